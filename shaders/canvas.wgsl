@@ -1,0 +1,139 @@
+// Colours one raster onto the screen. It writes sRGB values with premultiplied alpha, as egui does.
+
+struct Look {
+    // The texel coordinates of the pixel at (0, 0), and their change for a pixel across and down.
+    origin: vec2<f32>,
+    across: vec2<f32>,
+    down: vec2<f32>,
+    // The first cell's coordinates mod 255.
+    residue: vec2<u32>,
+    // The grid's left, top, right and bottom, in texel coordinates.
+    grid: vec4<f32>,
+    // With an alpha of zero, there are no lines.
+    line_colour: vec4<f32>,
+    edge_colour: vec4<f32>,
+    outside_colour: vec4<f32>,
+    // The pixels across one texel.
+    size: f32,
+    // For an overlay, how solid it is. The world itself has zero.
+    opacity: f32,
+    is_far: u32,
+    glows: u32,
+    is_hexagonal: u32,
+    erases: u32,
+}
+
+@group(0) @binding(0) var<uniform> look: Look;
+@group(0) @binding(1) var values: texture_2d<u32>;
+@group(0) @binding(2) var glows: texture_2d<u32>;
+@group(0) @binding(3) var palette: texture_2d<f32>;
+
+// The palette's rows.
+const LIVE = 0u;
+const DEAD = 1u;
+const STATES = 2u;
+const FAR = 3u;
+
+@vertex
+fn vertex(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4<f32> {
+    return vec4(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
+}
+
+fn byte_at(image: texture_2d<u32>, texel: vec2<i32>) -> u32 {
+    let size = textureDimensions(image);
+    let value = textureLoad(image, min(vec2<u32>(texel), size - 1u), 0).r;
+    return select(0u, value, all(vec2<u32>(texel) < size));
+}
+
+fn glow_at(texel: vec2<i32>) -> u32 {
+    if look.glows == 0u {
+        return 0u;
+    }
+    return byte_at(glows, texel);
+}
+
+// What shows between and behind the cells.
+fn backdrop(texel: vec2<i32>) -> vec4<f32> {
+    return textureLoad(palette, vec2(glow_at(texel), DEAD), 0) * f32(look.opacity == 0.0);
+}
+
+// As `Palette::colours` has it.
+fn colour_at(texel: vec2<i32>) -> vec4<f32> {
+    let value = byte_at(values, texel);
+    let glow = glow_at(texel);
+    let cell = (look.residue + vec2<u32>(texel)) % 255u;
+    var entry = vec2(value, FAR);
+    if value == 0u || look.erases != 0u {
+        entry = vec2(glow, DEAD);
+    } else if value > 1u && look.is_far == 0u {
+        entry = vec2(value, STATES);
+    } else if look.glows != 0u {
+        entry = vec2(glow, LIVE);
+    } else if look.is_far == 0u {
+        entry = vec2(cell.x * cell.y % 255u, LIVE);
+    }
+    return textureLoad(palette, entry, 0) * select(look.opacity * f32(value != 0u), 1.0, look.opacity == 0.0);
+}
+
+// Small texels are weighted by the area of the pixel that they cover, so nothing shimmers.
+fn small_cells(place: vec2<f32>) -> vec4<f32> {
+    let corner = round(place);
+    let share = saturate((place - corner) * look.size + 0.5);
+    let texel = vec2<i32>(corner);
+    let above = mix(colour_at(texel - 1), colour_at(texel - vec2(0, 1)), share.x);
+    let below = mix(colour_at(texel - vec2(1, 0)), colour_at(texel), share.x);
+    return mix(above, below, share.y);
+}
+
+// From the middle of a cell, in cells as they stand on the screen.
+fn offset_from(cell: vec2<f32>, place: vec2<f32>) -> vec2<f32> {
+    let offset = place - cell - 0.5;
+    return select(offset, vec2(offset.x - 0.5 * offset.y, 0.8660254 * offset.y), look.is_hexagonal != 0u);
+}
+
+fn cell_under(place: vec2<f32>) -> vec2<f32> {
+    if look.is_hexagonal == 0u {
+        return floor(place);
+    }
+    let row = floor(place.y - 0.5);
+    let upper = vec2(floor(place.x - 0.5 * (place.y - row - 0.5)), row);
+    let lower = vec2(floor(place.x - 0.5 * (place.y - row - 1.5)), row + 1.0);
+    return select(lower, upper, length(offset_from(upper, place)) < length(offset_from(lower, place)));
+}
+
+// The pixels from here to the cell's border.
+fn depth_in_cell(offset: vec2<f32>) -> f32 {
+    let away = abs(offset);
+    return (0.5 - max(away.x, select(away.y, 0.5 * away.x + 0.8660254 * away.y, look.is_hexagonal != 0u))) * look.size;
+}
+
+fn cell_cover(offset: vec2<f32>) -> f32 {
+    if look.is_hexagonal != 0u {
+        return saturate(depth_in_cell(offset) + 0.5 - 0.03 * look.size);
+    }
+    let radius = 0.2;
+    return saturate(0.5 + (radius - length(max(abs(offset) - 0.47 + radius, vec2(0.0)))) * look.size);
+}
+
+@fragment
+fn fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
+    let place = look.origin + pixel.x * look.across + pixel.y * look.down;
+    var colour: vec4<f32>;
+    // Where the grid's edge is judged from: hexagons at the edge stay whole.
+    var judged = place;
+    if look.size < 6.0 {
+        colour = small_cells(place);
+    } else {
+        let cell = cell_under(place);
+        let offset = offset_from(cell, place);
+        let texel = vec2<i32>(cell);
+        let line = saturate(1.0 - depth_in_cell(offset)) * look.line_colour.a;
+        let ground = mix(backdrop(texel), vec4(look.line_colour.rgb, 1.0), line);
+        colour = mix(ground, colour_at(texel), cell_cover(offset) * f32(byte_at(values, texel) != 0u));
+        judged = select(place, cell + 0.5, look.is_hexagonal != 0u);
+    }
+    let beyond = max(look.grid.xy - judged, judged - look.grid.zw) * look.size;
+    let distance = max(beyond.x, beyond.y);
+    let outside = mix(look.edge_colour, look.outside_colour, saturate(distance - 1.5)) * f32(look.opacity == 0.0);
+    return mix(colour, outside, saturate(distance + 0.5));
+}

@@ -1,0 +1,46 @@
+// Counts the cells of a texture and finds their bounding box.
+
+struct Job {
+    // The texture's own cells, without its halo.
+    left: i32, right: i32,
+    // The grid's coordinates at the texture's top left.
+    first_x: i32, first_y: i32,
+    plane_rows: i32, planes: i32,
+    texel_columns: u32,
+    first_row: i32, end_row: i32,
+    strip_rows: i32,
+}
+
+// The population's low and high word; then the complements of left and top, and right and bottom,
+// so that all four grow from zero.
+@group(0) @binding(2) var<storage, read_write> totals: array<atomic<u32>, 6>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    let column = i32(id.x % job.texel_columns);
+    let top = job.first_row + i32(id.x / job.texel_columns) * job.strip_rows;
+    let mask = texel_mask(column, job.left, job.right);
+    var population = 0u;
+    var columns = vec4(0u);
+    var rows = vec2(job.end_row, 0);
+    for (var y = top; y < min(top + job.strip_rows, job.end_row); y++) {
+        let bits = occupied(column, y) & mask;
+        let count = count_cells(bits);
+        population += count;
+        columns |= bits;
+        rows = select(rows, vec2(min(rows.x, y), y + 1), count > 0u);
+    }
+    if population == 0u {
+        return;
+    }
+    if atomicAdd(&totals[0], population) > ~population {
+        atomicAdd(&totals[1], 1u);
+    }
+    let starts = u32(job.first_x + column * 128) + vec4(0u, 32u, 64u, 96u);
+    let lefts = select(vec4(0u), ~(starts + firstTrailingBit(columns)), columns != vec4(0u));
+    let rights = select(vec4(0u), starts + firstLeadingBit(columns) + 1u, columns != vec4(0u));
+    atomicMax(&totals[2], max(max(lefts.x, lefts.y), max(lefts.z, lefts.w)));
+    atomicMax(&totals[3], ~u32(job.first_y + rows.x));
+    atomicMax(&totals[4], max(max(rights.x, rights.y), max(rights.z, rights.w)));
+    atomicMax(&totals[5], u32(job.first_y + rows.y));
+}

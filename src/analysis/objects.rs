@@ -1,0 +1,259 @@
+//! Takes a settled pattern apart into objects.
+//!
+//! Every cell starts as an object of its own. The pattern is then run, and objects are joined
+//! wherever they touch, or wherever a cell's fate differs from what they would give it alone.
+
+use crate::engine::{Result, SimulationError};
+use crate::format::{Document, apgcode};
+use crate::geometry::Area;
+use crate::pattern::Cell;
+use crate::topology::Topology;
+use crate::{Pattern, Point, Progress, Rule};
+use hashbrown::{HashMap, HashSet};
+
+/// A still life, oscillator or spaceship.
+pub struct Object {
+    pub phases: Vec<Vec<Cell>>,
+    pub displacement: (i64, i64),
+}
+
+fn extent(cells: &[Cell]) -> Area {
+    cells.iter().fold(Area::NOTHING, |area, &(x, y, _)| area.union(Area::sized(x, y, 1, 1)))
+}
+
+fn shifted(cells: &[Cell], dx: i64, dy: i64) -> impl Iterator<Item = Cell> {
+    cells.iter().map(move |&(x, y, state)| (x + dx, y + dy, state))
+}
+
+impl Object {
+    /// The first phase, moved to the origin.
+    pub fn shape(&self) -> Vec<Cell> {
+        let area = extent(&self.phases[0]);
+        shifted(&self.phases[0], -area.left, -area.top).collect()
+    }
+
+    pub fn code(&self) -> String {
+        let prefix = match (self.displacement, self.phases.len()) {
+            ((0, 0), 1) => format!("xs{}", self.phases[0].len()),
+            ((0, 0), period) => format!("xp{period}"),
+            (_, period) => format!("xq{period}"),
+        };
+        format!("{prefix}_{}", apgcode::canonical(&self.phases))
+    }
+
+    pub fn apgcode(&self, rule: &Rule) -> Option<String> {
+        (rule.states() == 2).then(|| self.code())
+    }
+
+    /// All that it covers in one period.
+    pub fn envelope(&self) -> Area {
+        self.phases.iter().map(|cells| extent(cells)).fold(Area::NOTHING, Area::union)
+    }
+
+    fn velocity(&self) -> [f64; 2] {
+        [self.displacement.0, self.displacement.1].map(|cells| cells as f64 / self.phases.len() as f64)
+    }
+}
+
+#[derive(Default)]
+pub struct Separation {
+    /// Their cells are relative to `anchor`.
+    pub objects: Vec<Object>,
+    pub unresolved: u64,
+    pub anchor: Point,
+    /// The generations for which the objects were seen to leave each other alone.
+    pub window: u64,
+    /// The generations after the document's at which the first phases stand.
+    pub delay: u64,
+}
+
+impl Separation {
+    /// The common period, if the objects will never disturb each other.
+    pub fn lasting_period(&self, reach: i64) -> Option<u64> {
+        let period = self.objects.iter().try_fold(1, |period, object| {
+            Some(num_integer::lcm(period, object.phases.len() as u64)).filter(|&period| period <= self.window)
+        })?;
+        let courses: Vec<(Area, [f64; 2])> = self
+            .objects
+            .iter()
+            .map(|object| (object.envelope().grown(reach + object.displacement.0.abs().max(object.displacement.1.abs())), object.velocity()))
+            .collect();
+        let mut ships = courses.iter().filter(|(_, velocity)| *velocity != [0.0; 2]);
+        (self.unresolved == 0 && !ships.any(|ship| courses.iter().any(|other| will_meet(ship, other)))).then_some(period)
+    }
+
+    /// The objects, some generations after the document's or before it.
+    pub fn at(&self, generations: i64) -> Pattern {
+        let time = generations - self.delay as i64;
+        let cells = self.objects.iter().flat_map(|object| {
+            let period = object.phases.len() as i64;
+            let laps = time.div_euclid(period);
+            shifted(&object.phases[time.rem_euclid(period) as usize], laps * object.displacement.0, laps * object.displacement.1)
+        });
+        Pattern::from_cells(cells).translated(&self.anchor)
+    }
+}
+
+/// Whether two boxes with different velocities overlap now or later.
+fn will_meet((a, a_velocity): &(Area, [f64; 2]), (b, b_velocity): &(Area, [f64; 2])) -> bool {
+    let (mut from, mut until) = (0.0, f64::INFINITY);
+    for (axis, (near, far)) in [(b.left - a.right, b.right - a.left), (b.top - a.bottom, b.bottom - a.top)].into_iter().enumerate() {
+        let speed = a_velocity[axis] - b_velocity[axis];
+        if speed == 0.0 && (near > 0 || far < 0) {
+            return false;
+        } else if speed != 0.0 {
+            let [near, far] = [near, far].map(|distance| distance as f64 / speed);
+            (from, until) = (near.min(far).max(from), near.max(far).min(until));
+        }
+    }
+    a_velocity != b_velocity && from <= until
+}
+
+/// Live cells with their state and owner, and which owners have been joined.
+struct Field<'a> {
+    rule: &'a Rule,
+    odd: bool,
+    cells: HashMap<(i64, i64), (u8, usize)>,
+    joined_to: Vec<usize>,
+}
+
+impl Field<'_> {
+    fn owner(&mut self, mut id: usize) -> usize {
+        while self.joined_to[id] != id {
+            self.joined_to[id] = self.joined_to[self.joined_to[id]];
+            id = self.joined_to[id];
+        }
+        id
+    }
+
+    /// Advances one generation, and says whether any objects were joined.
+    fn step(&mut self) -> bool {
+        let (grid, reach) = (self.rule.topology(), self.rule.reach());
+        let around = |(x, y)| Area::sized(x, y, 1, 1).grown(reach).points().map(move |(x, y)| grid.source(x, y));
+        let places: HashSet<(i64, i64)> = self.cells.keys().flat_map(|&place| around(place)).flatten().collect();
+        let (mut next, mut has_joined) = (HashMap::with_capacity(self.cells.len()), false);
+        let (mut seen, mut owners) = (Vec::new(), Vec::new());
+        for place in places {
+            seen.clear();
+            for source in around(place) {
+                let cell = source.map(|source| self.cells.get(&source).copied());
+                seen.push(match cell {
+                    Some(Some((state, id))) => (state, Some(self.owner(id))),
+                    Some(None) => (0, None),
+                    None => (grid.wall().unwrap_or(0), None),
+                });
+            }
+            owners.clear();
+            owners.extend(seen.iter().filter_map(|(_, owner)| *owner));
+            owners.sort_unstable();
+            owners.dedup();
+            let fate = |only: Option<usize>| {
+                self.rule.next_state(self.odd, |dx, dy| match seen[((dy + reach) * (2 * reach + 1) + dx + reach) as usize] {
+                    (_, owner @ Some(_)) if only.is_some() && owner != only => 0,
+                    (state, _) => state,
+                })
+            };
+            let (state, Some(&first)) = (fate(None), owners.first()) else { continue };
+            let mut owner = first;
+            if owners.len() > 1 {
+                let mut claims = owners.iter().map(|&owner| (owner, fate(Some(owner)))).filter(|(_, state)| *state != 0);
+                let touches = reach == 1 && seen[seen.len() / 2].0 != 0;
+                match (claims.next(), claims.next()) {
+                    (None, _) if state == 0 && !touches => {}
+                    (Some((only, claimed)), None) if claimed == state && !touches => owner = only,
+                    _ => {
+                        owners.iter().for_each(|&other| self.joined_to[other] = first);
+                        has_joined = true;
+                    }
+                }
+            }
+            if state != 0 {
+                next.insert(place, (state, owner));
+            }
+        }
+        (self.cells, self.odd) = (next, !self.odd);
+        has_joined
+    }
+
+    fn by_owner(&mut self) -> HashMap<usize, Vec<Cell>> {
+        let mut groups: HashMap<usize, Vec<Cell>> = HashMap::new();
+        for ((x, y), (state, id)) in self.cells.clone() {
+            groups.entry(self.owner(id)).or_default().push((x, y, state));
+        }
+        for cells in groups.values_mut() {
+            cells.sort_unstable();
+            unwrap(cells, self.rule.topology(), self.rule.reach());
+        }
+        groups
+    }
+}
+
+/// Lays out in one piece an object that lies across joined edges.
+fn unwrap(cells: &mut Vec<Cell>, grid: Topology, reach: i64) {
+    let area = extent(cells);
+    let spans = |length: i64, side: u32| side != 0 && 2 * length > side.into();
+    if grid.wall().is_some() || !(spans(area.width(), grid.width) || spans(area.height(), grid.height)) {
+        return;
+    }
+    let mut rest: HashMap<(i64, i64), u8> = cells[1..].iter().map(|&(x, y, state)| ((x, y), state)).collect();
+    cells.truncate(1);
+    let mut visited = 0;
+    while let Some(&(x, y, _)) = cells.get(visited) {
+        let near = Area::sized(x, y, 1, 1).grown(5 * reach).points();
+        cells.extend(near.filter_map(|(x, y)| Some((x, y, rest.remove(&grid.source(x, y)?)?))));
+        visited += 1;
+    }
+    cells.extend(rest.into_iter().map(|((x, y), state)| (x, y, state)));
+    cells.sort_unstable();
+}
+
+/// Finds the objects whose period is at most `window`, which is even.
+pub fn separate(document: &Document, window: u64, progress: &Progress) -> Result<Separation> {
+    /// Something that is still joining objects after this many windows has not settled.
+    const MOST_WINDOWS: u64 = 3;
+    let grid = document.rule.topology();
+    let anchor = document.pattern.bounds().filter(|_| grid.is_plane()).map_or_else(|| grid.corner(), |bounds| bounds.min);
+    let cells: HashMap<_, _> = document.pattern.cells_from(&anchor).into_iter().enumerate().map(|(id, (x, y, state))| ((x, y), (state, id))).collect();
+    let most_cells = 4 * cells.len() + 1000;
+    let mut field = Field { rule: &document.rule, odd: document.generation.bit(0), joined_to: (0..cells.len()).collect(), cells };
+    let mut separation = Separation { anchor, window, ..Separation::default() };
+    for round in 0..MOST_WINDOWS {
+        let mut open: HashMap<usize, Vec<Vec<Cell>>> = field.by_owner().into_iter().map(|(id, cells)| (id, vec![cells])).collect();
+        let (mut closed, mut has_joined) = (Vec::new(), false);
+        for _ in 0..window {
+            if progress.is_cancelled() {
+                return Err(SimulationError::Cancelled);
+            }
+            if field.cells.len() > most_cells {
+                return Ok(Separation { unresolved: 1, objects: Vec::new(), ..separation });
+            }
+            has_joined |= field.step();
+            if round > 0 && !open.is_empty() {
+                let mut groups = field.by_owner();
+                let is_in_phase = field.odd == document.generation.bit(0) || !document.rule.alternates();
+                open.retain(|&id, phases| {
+                    let cells = groups.remove(&id).unwrap_or_default();
+                    let displacement = displacement(&phases[0], &cells).filter(|_| is_in_phase);
+                    match displacement {
+                        Some(displacement) => closed.push((id, Object { phases: std::mem::take(phases), displacement })),
+                        None => phases.push(cells),
+                    }
+                    displacement.is_none()
+                });
+            }
+        }
+        closed.sort_by_key(|(_, object)| object.phases[0][0]);
+        separation.unresolved = open.len() as u64 + u64::from(has_joined && open.is_empty());
+        (separation.objects, separation.delay) = (closed.into_iter().map(|(_, object)| object).collect(), round * window);
+        if round > 0 && !has_joined {
+            break;
+        }
+    }
+    Ok(separation)
+}
+
+/// How far `before` has moved, if `after` is the same shape. Both are sorted.
+fn displacement(before: &[Cell], after: &[Cell]) -> Option<(i64, i64)> {
+    let (dx, dy) = (after.first()?.0 - before[0].0, after[0].1 - before[0].1);
+    shifted(before, dx, dy).eq(after.iter().copied()).then_some((dx, dy))
+}

@@ -1,0 +1,73 @@
+//! `lifeloom identify` and `lifeloom census`
+
+use super::console;
+use super::run::begin;
+use super::world::Source;
+use crate::analysis::{self, Search};
+use crate::format::Document;
+use crate::{BigInt, text};
+use anyhow::Result;
+use serde_json::json;
+
+#[derive(clap::Args)]
+pub struct Analyse {
+    /// Report as JSON
+    #[arg(long)]
+    json: bool,
+    /// The most work to do, as live cells times generations, such as 1e11 [default: 5e8, more for a large census]
+    #[arg(long, value_name = "N", value_parser = text::parse_positive)]
+    effort: Option<BigInt>,
+    #[command(flatten)]
+    source: Source,
+}
+
+impl Analyse {
+    fn prepare(&self, is_patient: bool) -> Result<(Document, Search)> {
+        let mut world = begin(&self.source.start()?, &self.source)?;
+        let document = world.document()?;
+        let mut search = Search::patient(&document, world.options(), console::catch_interrupts());
+        search.effort = match &self.effort {
+            Some(effort) => effort.try_into().unwrap_or(u64::MAX),
+            None if is_patient => search.effort,
+            None => Search::default().effort,
+        };
+        Ok((document, search))
+    }
+
+    pub fn identify(self) -> Result<()> {
+        let (document, search) = self.prepare(false)?;
+        let identity = console::with_bar("searching", &search.progress, || analysis::identify(&document, &search))?;
+        if self.json {
+            return console::print(json!({
+                "kind": identity.kind.to_string(),
+                "period": identity.period,
+                "displacement": identity.displacement,
+                "speed": identity.speed(),
+                "apgcode": identity.apgcode,
+                "name": identity.name,
+                "lifespan": identity.lifespan,
+            }));
+        }
+        console::print(identity.name.map_or(identity.to_string(), |name| format!("{name}: {identity}")))?;
+        identity.apgcode.iter().try_for_each(|code| console::print(format_args!("apgcode {code}")))
+    }
+
+    pub fn census(self) -> Result<()> {
+        let (document, search) = self.prepare(true)?;
+        let census = console::with_bar("searching", &search.progress, || analysis::census(&document, &search))?;
+        if census.lifespan.is_none() || census.unresolved > 0 {
+            console::warn(census.summary());
+        }
+        if self.json {
+            let objects = census.objects.iter().map(|tally| json!({ "apgcode": tally.apgcode, "name": tally.name, "count": tally.count }));
+            return console::print(json!({ "objects": objects.collect::<Vec<_>>(), "lifespan": census.lifespan, "unresolved": census.unresolved }));
+        }
+        if census.lifespan.is_some() && census.unresolved == 0 {
+            console::print(census.summary())?;
+        }
+        let width = census.objects.iter().filter_map(|tally| tally.name).map(str::len).max().unwrap_or(0);
+        census.objects.iter().try_for_each(|tally| {
+            console::print(format_args!("{:>7}  {:width$}  {}", text::grouped(tally.count), tally.name.unwrap_or(""), tally.apgcode))
+        })
+    }
+}

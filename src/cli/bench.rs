@@ -1,0 +1,73 @@
+//! `lifeloom bench`
+
+use super::run::cannot_write;
+use super::world::World;
+use super::{Usage, console};
+use crate::benchmark::{self, Benchmark, Finding, SWEEP_SIDES};
+use crate::engine::gpu::step_shaders;
+use crate::{BigInt, Rule, text};
+use anyhow::{Context, Result};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Bench {
+    /// Generations for each run [default: what takes up to about three seconds]
+    #[arg(short, long, value_name = "N", value_parser = text::parse_positive)]
+    generations: Option<BigInt>,
+    /// Runs for each grid and engine; the median counts
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    runs: u32,
+    /// Report as JSON
+    #[arg(long)]
+    json: bool,
+    /// Write each candidate step kernel to this folder as WGSL; then measure only if -g or --json is given
+    #[arg(long, value_name = "FOLDER")]
+    dump_shaders: Option<PathBuf>,
+    #[command(flatten)]
+    world: World,
+}
+
+fn dump_shaders(rule: &Rule, folder: &Path) -> std::io::Result<()> {
+    fs::create_dir_all(folder)?;
+    step_shaders(rule).into_iter().try_for_each(|(name, source)| fs::write(folder.join(name), source))
+}
+
+impl Bench {
+    pub fn perform(self) -> Result<()> {
+        let rule = self.world.rule()?.unwrap_or_default();
+        let sizes = self.world.size(&rule).map_or_else(|| SWEEP_SIDES.map(|side| (side, side)).to_vec(), |size| vec![size]);
+        let rules = sizes.into_iter().map(|size| self.world.regridded(&rule, Some(size))).collect::<Result<Vec<_>>>()?;
+        if !rules[0].topology().is_bounded() {
+            return Err(Usage("bench measures bounded grids; on the infinite plane, time `lifeloom run`").into());
+        }
+        if let Some(folder) = &self.dump_shaders {
+            dump_shaders(&rules[0], folder).with_context(|| cannot_write(folder))?;
+            if self.generations.is_none() && !self.json {
+                return Ok(());
+            }
+        }
+        let generations = self.generations.map(u64::try_from).transpose().map_err(|_| Usage("-g is too large for a benchmark"))?;
+        let options = self.world.options();
+        if self.world.adapter.is_some() {
+            options.gpu.get()?;
+        }
+        let benchmark = Benchmark { rules, generations, soup: self.world.soup(50.0, 1), runs: self.runs, options };
+        let (progress, mut results) = (console::catch_interrupts(), Vec::new());
+        let outcome = console::with_bar("measuring", progress, || {
+            benchmark.run(progress, |finding| match finding {
+                Finding::Measured(measurement) => results.push(measurement),
+                Finding::Skipped(why) => console::warn(why),
+            })
+        });
+        if self.json && !results.is_empty() {
+            console::print(serde_json::json!({ "results": results }))?;
+        } else if !results.is_empty() {
+            console::print(benchmark::markdown(&results).trim_end())?;
+            if outcome.is_ok() && results.len() > benchmark.rules.len() {
+                console::print("\nOn each grid, the engines reached the same cells.")?;
+            }
+        }
+        Ok(outcome?)
+    }
+}

@@ -1,0 +1,73 @@
+//! Standard output and error, the progress bar, and Ctrl+C.
+
+use crate::{Progress, text};
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{LazyLock, Once};
+use std::time::Duration;
+
+pub const INTERRUPTED: u8 = 130;
+
+pub fn print(line: impl Display) -> Result<()> {
+    let mut out = io::stdout().lock();
+    writeln!(out, "{line}").and_then(|()| out.flush()).context("cannot write to standard output")
+}
+
+/// A message for people. If even that cannot be written, there is nobody left to tell.
+pub fn say(message: impl Display) {
+    let lines: Vec<String> = message.to_string().lines().map(text::printable).collect();
+    let wipe = if io::IsTerminal::is_terminal(&io::stderr()) { "\r\x1b[K" } else { "" };
+    writeln!(io::stderr(), "{wipe}{}", lines.join("\n")).ok();
+}
+
+pub fn warn(warning: impl Display) {
+    say(format_args!("warning: {warning}"));
+}
+
+/// Cancelled by Ctrl+C, once [`catch_interrupts`] has been called.
+pub fn interruption() -> &'static Progress {
+    static INTERRUPTION: LazyLock<Progress> = LazyLock::new(Progress::default);
+    &INTERRUPTION
+}
+
+/// From now on the first Ctrl+C only cancels. Until then it ends the process, as suits a blocked read.
+pub fn catch_interrupts() -> &'static Progress {
+    static INSTALL: Once = Once::new();
+    INSTALL.call_once(|| {
+        let mut first = None;
+        // `timeout` and some shells send one interrupt twice, which is no reason to give up the output.
+        let handler = move || match first.get_or_insert_with(std::time::Instant::now).elapsed() {
+            waited if waited < Duration::from_millis(500) => interruption().cancel(),
+            _ => {
+                super::watch::restore_terminal();
+                std::process::exit(INTERRUPTED.into())
+            }
+        };
+        ctrlc::set_handler(handler).unwrap_or_else(|error| log::warn!("cannot catch Ctrl+C: {error}"));
+    });
+    interruption()
+}
+
+/// Runs `job`, with a bar on a terminal if it takes long.
+pub fn with_bar<T>(doing: &'static str, progress: &Progress, job: impl FnOnce() -> T) -> T {
+    progress.report(0.0);
+    std::thread::scope(|scope| {
+        let (_running, ended) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            let lasts = |milliseconds| ended.recv_timeout(Duration::from_millis(milliseconds)) == Err(RecvTimeoutError::Timeout);
+            if lasts(400) {
+                let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {elapsed}");
+                let bar = ProgressBar::new(1000).with_message(doing).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+                while lasts(100) {
+                    bar.set_position((progress.fraction() * 1000.0) as u64);
+                    bar.tick();
+                }
+                bar.finish_and_clear();
+            }
+        });
+        job()
+    })
+}

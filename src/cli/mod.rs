@@ -1,0 +1,109 @@
+//! The command line: it parses the arguments, runs one command and turns its end into an exit status.
+
+mod analyse;
+mod bench;
+mod console;
+mod render;
+mod run;
+mod watch;
+mod window;
+mod world;
+
+use crate::SimulationError;
+use crate::format::FormatError;
+use crate::render::export::ExportError;
+use clap::{CommandFactory, Parser, Subcommand};
+use std::io;
+use std::process::ExitCode;
+
+/// A fast Game of Life. With no command, it opens the window.
+#[derive(Parser)]
+#[command(name = "lifeloom", version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    window: window::Window,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Advance a pattern, and report on it, save it or watch it in the terminal
+    Run(run::Run),
+    /// Make a PNG picture or a looping GIF
+    Render(render::Render),
+    /// Say whether a pattern is a still life, an oscillator or a spaceship, or how it ends
+    Identify(analyse::Analyse),
+    /// Run a pattern until it settles, and count the objects by name
+    Census(analyse::Analyse),
+    /// Measure the engines on this machine
+    Bench(bench::Bench),
+    /// List the built-in patterns
+    Library,
+    /// Print a script that completes commands in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Options that make no sense together.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(&'static str);
+
+/// Runs the `lifeloom` program with this process's arguments.
+pub fn main() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).try_init().ok();
+    let Arguments { command, window } = Arguments::parse();
+    let outcome = match command {
+        None => window.open(),
+        Some(Command::Run(run)) => run.perform(),
+        Some(Command::Render(render)) => render.perform(),
+        Some(Command::Identify(analyse)) => analyse.identify(),
+        Some(Command::Census(analyse)) => analyse.census(),
+        Some(Command::Bench(bench)) => bench.perform(),
+        Some(Command::Library) => list_library(),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "lifeloom", &mut script);
+            console::print(String::from_utf8_lossy(&script).trim_end())
+        }
+    };
+    match outcome {
+        Ok(()) if console::interruption().is_cancelled() => ExitCode::from(console::INTERRUPTED),
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever closed the pipe has all that they wanted.
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) if is_cancellation(&error) => {
+            console::say("interrupted");
+            ExitCode::from(console::INTERRUPTED)
+        }
+        Err(error) => {
+            console::say(format_args!("error: {error:#}"));
+            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let io_error = match error.downcast_ref() {
+        Some(FormatError::Io(error)) => Some(error),
+        _ => error.downcast_ref::<io::Error>(),
+    };
+    io_error.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn is_cancellation(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(SimulationError::Cancelled))
+        || matches!(error.downcast_ref(), Some(ExportError::Simulation(SimulationError::Cancelled)))
+}
+
+fn list_library() -> anyhow::Result<()> {
+    let entries = crate::library::entries();
+    let width = entries.iter().map(|entry| entry.name.len()).max().unwrap_or(0);
+    entries.iter().try_for_each(|entry| console::print(format_args!("{:width$}  {:12}  {}", entry.name, entry.category, entry.about)))
+}
+
+#[cfg(test)]
+#[test]
+fn the_arguments_are_consistent() {
+    Arguments::command().debug_assert();
+}

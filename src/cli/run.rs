@@ -1,0 +1,206 @@
+//! `lifeloom run`
+
+use super::world::Source;
+use super::{Usage, console, watch};
+use crate::analysis::Search;
+use crate::analysis::fate::{self, Ending};
+use crate::engine::Survey;
+use crate::format::{self, Document, Format};
+use crate::render::theme::Theme;
+use crate::simulation::{Limits, Start, as_float};
+use crate::{BigInt, Progress, Simulation, SimulationError, text};
+use anyhow::{Context, Result};
+use num_traits::{Signed, Zero};
+use serde_json::json;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+#[derive(clap::Args)]
+pub struct Run {
+    /// Generations to advance by, such as 1000, 1e9 or 2^100; negative for a SecondOrder rule [default: 0]
+    #[arg(short, long, value_name = "N", allow_hyphen_values = true, value_parser = text::parse_count)]
+    generations: Option<BigInt>,
+    /// Save the result as .rle, .cells, .lif or .mc, with or without .gz; - is RLE on standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Report as JSON
+    #[arg(long)]
+    json: bool,
+    /// Play in the terminal, until -g generations have passed or you quit
+    #[arg(long, conflicts_with = "csv")]
+    watch: bool,
+    /// The colours for --watch
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    theme: Theme,
+    /// Write the population over time to this file; - is standard output
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Generations between the rows of --csv
+    #[arg(long, value_name = "N", default_value = "1", requires = "csv", value_parser = text::parse_positive)]
+    every: BigInt,
+    /// Stop when the world dies or starts to repeat; -g is then the most to run
+    #[arg(long)]
+    until_stable: bool,
+    #[command(flatten)]
+    source: Source,
+}
+
+fn is_stdout(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", if is_stdout(path) { "to standard output".into() } else { text::printable(&path.to_string_lossy()) })
+}
+
+/// Builds the simulation, and passes on what the reader had to say.
+pub fn begin(start: &Start, source: &Source) -> Result<Simulation> {
+    start.warnings.iter().for_each(console::warn);
+    Ok(start.simulation(&source.world.options())?)
+}
+
+impl Run {
+    fn files_on_stdout(&self) -> usize {
+        [&self.output, &self.csv].into_iter().flatten().filter(|path| is_stdout(path)).count()
+    }
+
+    pub fn perform(self) -> Result<()> {
+        if self.files_on_stdout() + usize::from(self.json) > 1 {
+            return Err(Usage("only one of --json, -o - and --csv - can have standard output").into());
+        }
+        // A wrong name must not cost the whole run.
+        for path in self.output.iter().filter(|path| !is_stdout(path)) {
+            Format::for_path(path).with_context(|| cannot_write(path))?;
+            format::check_writable(path).with_context(|| cannot_write(path))?;
+        }
+        let start = if self.watch { self.source.start_to_watch() } else { self.source.start() }?;
+        let (mut world, notes) = (begin(&start, &self.source)?, start.notes.clone());
+        drop(start);
+        let progress = console::catch_interrupts();
+        if self.until_stable || self.generations.as_ref().is_some_and(|generations| !generations.is_zero()) {
+            world.prepare()?;
+        }
+
+        let (clock, mut ending) = (Instant::now(), None);
+        let outcome = self.advance(&mut world, progress, &mut ending);
+        world.finish()?;
+        let seconds = clock.elapsed().as_secs_f64();
+        world.take_notices().iter().for_each(console::warn);
+        let (survey, engine, generation) = (world.survey()?, world.engine(), world.generation().clone());
+        let ending = ending.filter(|ending: &Ending| ending.generation == generation);
+        let mut document = Document { generation, notes, ..Document::new(Default::default(), world.rule().clone()) };
+        if let Some(path) = &self.output {
+            document.pattern = world.into_pattern()?;
+            save(&document, path).with_context(|| cannot_write(path))?;
+        }
+        // Where the run failed, it stands at its last whole generation, which is worth having.
+        let outcome = outcome.with_context(|| format!("stopped at generation {}", text::grouped(&document.generation)));
+        if outcome.as_ref().is_err_and(|error| !super::is_cancellation(error)) {
+            return outcome;
+        }
+        self.report(&document, &survey, &engine.to_string(), seconds, ending).and(outcome)
+    }
+
+    fn advance(&self, world: &mut Simulation, progress: &Progress, ending: &mut Option<Ending>) -> Result<()> {
+        let mut generations = self.generations.clone();
+        if self.until_stable {
+            *ending = self.find_ending(world, progress, &mut generations)?;
+        }
+        if self.watch {
+            return watch::play(world, generations.map(|generations| world.generation() + generations), self.theme, false, "");
+        }
+        let generations = generations.unwrap_or_default();
+        console::with_bar("running", progress, || match &self.csv {
+            Some(path) => self.record(world, &generations, path, progress),
+            None => Ok(world.advance_with(generations, progress)?),
+        })
+    }
+
+    /// Also shortens `generations` to end there.
+    fn find_ending(&self, world: &mut Simulation, progress: &Progress, generations: &mut Option<BigInt>) -> Result<Option<Ending>> {
+        if generations.as_ref().is_some_and(Signed::is_negative) {
+            return Err(Usage("--until-stable cannot run backwards").into());
+        }
+        let document = world.document()?;
+        let mut search = Search::patient(&document, world.options(), progress);
+        search.horizon = generations.as_ref().and_then(|most| most.try_into().ok());
+        let fate = console::with_bar("searching", progress, || fate::find(&document, &search))?;
+        let ending = fate.ending(&document.generation);
+        let end = match (&ending, &fate) {
+            (Some(ending), _) => Some(&ending.generation),
+            (None, fate::Fate::Unknown { last }) if generations.is_none() => Some(&last.generation),
+            _ => None,
+        };
+        *generations = generations.take().into_iter().chain(end.map(|end| end - &document.generation)).min();
+        Ok(ending)
+    }
+
+    fn record(&self, world: &mut Simulation, generations: &BigInt, path: &Path, progress: &Progress) -> Result<()> {
+        let mut outcome = Ok(());
+        let mut write_rows = |file: &mut dyn Write| {
+            let (mut file, mut remaining) = (BufWriter::new(file), generations.clone());
+            writeln!(file, "generation,population")?;
+            while let Ok(population) = world.population().inspect_err(|error| outcome = Err(error.clone())) {
+                writeln!(file, "{},{population}", world.generation())?;
+                if remaining.is_zero() || outcome.is_err() {
+                    break;
+                }
+                let (before, stride) = (world.generation().clone(), remaining.clone().clamp(-&self.every, self.every.clone()));
+                outcome = world.run(&stride, Limits::part_of(progress));
+                if *world.generation() == before {
+                    break;
+                }
+                remaining -= stride;
+                progress.report(1.0 - as_float(remaining.magnitude()) / as_float(generations.magnitude()));
+            }
+            file.flush()
+        };
+        let written = if is_stdout(path) { write_rows(&mut io::stdout().lock()) } else { format::write_atomically(path, write_rows) };
+        written.with_context(|| cannot_write(path))?;
+        outcome.map_err(|error: SimulationError| error.into())
+    }
+
+    fn report(&self, document: &Document, survey: &Survey, engine: &str, seconds: f64, ending: Option<Ending>) -> Result<()> {
+        let verdict = ending.as_ref().map_or("the world has not been seen to die or repeat".into(), Ending::to_string);
+        if self.json {
+            let bounds = survey.bounds.as_ref().map(|bounds| {
+                let [x, y, width, height] = [&bounds.min.x, &bounds.min.y, &bounds.width(), &bounds.height()].map(BigInt::to_string);
+                json!({ "x": x, "y": y, "width": width, "height": height })
+            });
+            let mut report = json!({
+                "rule": document.rule.to_string(),
+                "generation": document.generation.to_string(),
+                "population": survey.population.to_string(),
+                "bounds": bounds,
+                "engine": engine,
+                "seconds": seconds,
+            });
+            if self.until_stable {
+                report["stable"] = json!(ending.map(|ending| json!({ "kind": ending.kind, "generation": ending.generation.to_string(), "period": ending.period })));
+            }
+            console::print(report)?;
+        } else if self.files_on_stdout() == 0 {
+            let bounds = survey.bounds.as_ref().map_or("none".into(), |bounds| {
+                format!("{} x {} at ({}, {})", text::grouped(bounds.width()), text::grouped(bounds.height()), bounds.min.x, bounds.min.y)
+            });
+            let (rule, generation, population) = (&document.rule, text::in_full(&document.generation), text::in_full(&survey.population));
+            console::print(format_args!(
+                "rule        {rule}\ngeneration  {generation}\npopulation  {population}\nbounds      {bounds}\nengine      {engine}, {seconds:.3} s"
+            ))?;
+            return if self.until_stable { console::print(format_args!("stopped     {verdict}")) } else { Ok(()) };
+        }
+        if self.until_stable {
+            console::say(verdict);
+        }
+        Ok(())
+    }
+}
+
+fn save(document: &Document, path: &Path) -> Result<()> {
+    if is_stdout(path) {
+        return Ok(format::write(document, Format::Rle, io::stdout().lock())?);
+    }
+    format::losses(document, Format::for_path(path)?.0)?.iter().for_each(console::warn);
+    Ok(format::save(document, path)?)
+}

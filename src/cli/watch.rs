@@ -1,0 +1,162 @@
+//! Plays a world in the terminal.
+
+use super::console;
+use crate::pattern::raster::View;
+use crate::render::{afterglow::Afterglow, palette::Palette, terminal, theme::Theme};
+use crate::simulation::pacing::{FRAME, Pacer, Speed};
+use crate::simulation::{Limits, as_float};
+use crate::{BigInt, Point, Simulation, text};
+use anyhow::{Result, ensure};
+use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+use crossterm::terminal::{Clear, ClearType, DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute, queue, style};
+use std::io::{self, IsTerminal, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::{Duration, Instant};
+
+const KEYS: &str = "q quit  Enter pause  Space step  + - speed  arrows pan  [ ] zoom  f fit";
+/// Terminals cannot draw much faster.
+const REDRAW: Duration = Duration::from_millis(33);
+
+static HOLDS_TERMINAL: AtomicBool = AtomicBool::new(false);
+
+pub fn restore_terminal() {
+    if HOLDS_TERMINAL.swap(false, SeqCst) {
+        execute!(io::stdout(), style::ResetColor, EnableLineWrap, cursor::Show, LeaveAlternateScreen).ok();
+        crossterm::terminal::disable_raw_mode().ok();
+    }
+}
+
+struct Player<'a> {
+    world: &'a mut Simulation,
+    centre: Point,
+    shift: u32,
+    speed: Speed,
+    /// Present while running.
+    pacer: Option<Pacer>,
+    palette: Palette,
+    afterglow: Afterglow,
+    note: &'a str,
+}
+
+/// Until the user quits, or the world reaches generation `last`. `note` shows until a key is pressed.
+pub fn play(world: &mut Simulation, last: Option<BigInt>, theme: Theme, is_paused: bool, note: &str) -> Result<()> {
+    ensure!(io::stdout().is_terminal(), "--watch needs a terminal on standard output");
+    console::catch_interrupts();
+    // A panic's message would otherwise vanish with the alternate screen.
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        restore_terminal();
+        report_panic(panic);
+    }));
+    crossterm::terminal::enable_raw_mode()?;
+    HOLDS_TERMINAL.store(true, SeqCst);
+    let (palette, pacer) = (Palette::new(theme, world.rule().family()), (!is_paused).then(|| Pacer::start(Instant::now())));
+    let mut player = Player { world, centre: Point::default(), shift: 0, speed: Speed::default(), pacer, palette, afterglow: Afterglow::default(), note };
+    let outcome = player.play(last.as_ref());
+    restore_terminal();
+    outcome
+}
+
+/// In texels, less two lines for the status.
+fn screen_size() -> (u32, u32) {
+    let (columns, rows) = crossterm::terminal::size().ok().filter(|&(columns, rows)| columns > 0 && rows > 0).unwrap_or((80, 24));
+    (columns.into(), 2 * u32::from(rows.saturating_sub(2).max(1)))
+}
+
+impl Player<'_> {
+    fn play(&mut self, last: Option<&BigInt>) -> Result<()> {
+        execute!(io::stdout(), EnterAlternateScreen, DisableLineWrap, cursor::Hide)?;
+        self.fit()?;
+        // A soup is better seen cell by cell than whole.
+        self.shift = if self.world.rule().topology().is_bounded() { 0 } else { self.shift };
+        let (mut is_stale, mut next_redraw) = (true, Instant::now());
+        while last != Some(self.world.generation()) && !console::interruption().is_cancelled() {
+            if is_stale && Instant::now() >= next_redraw {
+                self.draw()?;
+                (is_stale, next_redraw) = (false, Instant::now() + REDRAW);
+            }
+            let next_step = self.pacer.as_ref().map(|pacer| pacer.next_due(self.speed));
+            let wake = next_step.into_iter().chain(is_stale.then_some(next_redraw)).fold(Instant::now() + Duration::from_millis(100), Instant::min);
+            let mut wait = wake.saturating_duration_since(Instant::now());
+            while event::poll(std::mem::take(&mut wait))? {
+                is_stale = true;
+                if let Event::Key(key) = event::read()? && key.kind != KeyEventKind::Release && !self.obey(key)? {
+                    return Ok(());
+                }
+            }
+            if let Some(pacer) = &mut self.pacer {
+                let (due, before) = (pacer.due(self.speed, Instant::now()), self.world.generation().clone());
+                let stride = last.map_or(due.clone(), |last| (last - &before).clamp(-&due, due));
+                self.world.run(&stride, Limits::watched(console::interruption(), FRAME))?;
+                pacer.record(as_float((self.world.generation() - &before).magnitude()), Instant::now());
+                is_stale |= *self.world.generation() != before;
+            }
+        }
+        Ok(())
+    }
+
+    /// Says whether to go on.
+    fn obey(&mut self, key: KeyEvent) -> Result<bool> {
+        let is_infinite = self.world.rule().topology().is_plane();
+        let mut pan = |dx: i64, dy: i64| self.centre = &self.centre + &Point::new(BigInt::from(8 * dx) << self.shift, BigInt::from(8 * dy) << self.shift);
+        self.note = "";
+        match key.code {
+            KeyCode::Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => console::interruption().cancel(),
+            KeyCode::Char('q' | 'Q') | KeyCode::Esc => return Ok(false),
+            KeyCode::Enter | KeyCode::Char('p') => self.pacer = self.pacer.is_none().then(|| Pacer::start(Instant::now())),
+            KeyCode::Char(' ') => {
+                self.pacer = None;
+                self.world.advance(1)?;
+            }
+            KeyCode::Char('+' | '=') => self.speed = self.speed.nudged(1, is_infinite),
+            KeyCode::Char('-') => self.speed = self.speed.nudged(-1, is_infinite),
+            KeyCode::Left | KeyCode::Char('h') => pan(-1, 0),
+            KeyCode::Right | KeyCode::Char('l') => pan(1, 0),
+            KeyCode::Up | KeyCode::Char('k') => pan(0, -1),
+            KeyCode::Down | KeyCode::Char('j') => pan(0, 1),
+            KeyCode::Char('[') => self.shift = (self.shift + 1).min(1100),
+            KeyCode::Char(']') => self.shift = self.shift.saturating_sub(1),
+            KeyCode::Char('f' | 'F') => self.fit()?,
+            _ => {}
+        }
+        Ok(true)
+    }
+
+    fn fit(&mut self) -> Result<()> {
+        if let Some(bounds) = self.world.bounds()? {
+            let (width, height) = screen_size();
+            let screens = ((bounds.width() - 1_u8) / width).max((bounds.height() - 1_u8) / height);
+            (self.centre, self.shift) = (bounds.centre(), screens.bits() as u32);
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self) -> Result<()> {
+        let (width, height) = screen_size();
+        let half = Point::new(BigInt::from(width / 2) << self.shift, BigInt::from(height / 2) << self.shift);
+        let view = View { origin: &self.centre - &half, shift: self.shift, width, height };
+        let raster = Arc::new(self.world.rasterise(&view)?.into_memory()?);
+        if self.palette.theme.glows() {
+            self.afterglow.update(self.palette.theme, &raster, self.world.generation());
+        }
+        let true_colour = std::env::var("COLORTERM").is_ok_and(|depth| depth == "truecolor" || depth == "24bit");
+        let mut screen = Vec::new();
+        terminal::draw(&mut screen, &raster, &self.afterglow.values, &self.palette, true_colour)?;
+        let status = format!(
+            "generation {}  population {}  {}  1:{}  {}",
+            text::grouped(self.world.generation()),
+            text::grouped(self.world.population()?),
+            if self.pacer.is_some() { self.speed.in_words() } else { "paused".into() },
+            text::grouped(BigInt::from(1) << self.shift),
+            self.world.rule(),
+        );
+        for (row, line) in (height as u16 / 2..).zip([status.as_str(), if self.note.is_empty() { KEYS } else { self.note }]) {
+            let line: String = line.chars().take(width as usize).collect();
+            queue!(screen, cursor::MoveTo(0, row), Clear(ClearType::UntilNewLine), style::Print(line))?;
+        }
+        let mut out = io::stdout().lock();
+        Ok(out.write_all(&screen).and_then(|()| out.flush())?)
+    }
+}

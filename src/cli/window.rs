@@ -1,0 +1,34 @@
+//! `lifeloom` with no command: the window, or the terminal view where there is no display.
+
+use super::world::Source;
+use super::{console, run, watch};
+use crate::render::theme::Theme;
+use anyhow::{Result, bail};
+use std::io::{self, IsTerminal};
+
+#[derive(clap::Args)]
+pub struct Window {
+    /// Start without running
+    #[arg(long)]
+    paused: bool,
+    /// The colours [default: those last chosen in the window]
+    #[arg(long, value_enum, ignore_case = true)]
+    theme: Option<Theme>,
+    #[command(flatten)]
+    source: Source,
+}
+
+impl Window {
+    pub fn open(self) -> Result<()> {
+        let start = self.source.start_to_watch()?;
+        let cause = "x";
+        if !io::stdout().is_terminal() {
+            bail!(
+                "cannot open a window: {cause}\nWithout a display, use `lifeloom run`, `render`, `identify`, `census` or `bench`; `lifeloom --help` explains them."
+            );
+        }
+        console::warn(format_args!("playing in the terminal, since no window can be opened: {cause}"));
+        let mut world = run::begin(&start, &self.source)?;
+        watch::play(&mut world, None, self.theme.unwrap_or_default(), self.paused, "No display, so this plays in the terminal. q quits; any key shows more.")
+    }
+}

@@ -1,0 +1,219 @@
+//! The options that say which world to start from, and what may run it.
+
+use super::{Usage, console};
+use crate::format::{self, Document, ReadOptions, apgcode};
+use crate::gpu::GpuProvider;
+use crate::simulation::{Seed, Start};
+use crate::topology::{Boundary, MAX_SIDE, Topology};
+use crate::{EngineKind, Options, Rule, Soup, library, text};
+use anyhow::{Context, Result, anyhow, bail};
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The grid of the soup that plays when nothing is asked for.
+const OPENING_SIZE: (u32, u32) = (1024, 1024);
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Engine {
+    Auto,
+    Gpu,
+    Cpu,
+    Hashlife,
+    Reference,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "World")]
+pub struct World {
+    /// The rule in any spelling or by name, with or without a grid such as :T640,480; it replaces the file's
+    #[arg(long)]
+    rule: Option<String>,
+    /// A bounded grid, which wraps unless --boundary says otherwise
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    size: Option<(u32, u32)>,
+    /// What lies beyond the edges
+    #[arg(long, ignore_case = true)]
+    boundary: Option<Boundary>,
+    /// Fill the grid at random, with this share of live cells
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
+    soup: Option<f64>,
+    /// Which soup: a seed gives the same cells on every engine and in every release [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// A named engine runs or refuses, and is never swapped
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    engine: Engine,
+    /// Threads for the cpu engine [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Such as 500M or 4G [default: half of the machine's memory]
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    memory_limit: Option<u64>,
+    /// The graphics adapter, by its number in the list or a part of its name [default: the most capable]
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Source {
+    /// A file, - for standard input, a name from the built-in library, or an apgcode
+    #[arg(conflicts_with = "soup")]
+    pattern: Option<PathBuf>,
+    #[command(flatten)]
+    pub world: World,
+}
+
+fn parse_size(typed: &str) -> Result<(u32, u32), String> {
+    let side = |side: &str| side.trim().replace([',', '_'], "").parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let (width, height) = typed.split_once(['x', 'X', '×']).unwrap_or((typed, typed));
+    side(width).zip(side(height)).ok_or_else(|| format!("write it like 640x480, with sides from 1 to {MAX_SIDE}"))
+}
+
+fn parse_percent(typed: &str) -> Result<f64, String> {
+    let percent = typed.trim().trim_end_matches('%').parse().ok().filter(|percent| (0.0..=100.0).contains(percent));
+    percent.ok_or_else(|| "give a number from 0 to 100".into())
+}
+
+fn parse_bytes(typed: &str) -> Result<u64, String> {
+    let upper = typed.trim().to_uppercase();
+    let scaled = upper.trim_end_matches('B').trim_end_matches('I');
+    let power = scaled.chars().last().and_then(|unit| "KMGT".find(unit)).map_or(0, |index| index as i32 + 1);
+    let number = scaled[..scaled.len() - usize::from(power > 0)].trim().parse::<f64>().ok();
+    let bytes = number.map(|number| number * 1024_f64.powi(power)).filter(|bytes| bytes.is_finite() && *bytes >= 1.0);
+    bytes.map(|bytes| bytes as u64).ok_or_else(|| "write it like 500M or 4G".into())
+}
+
+impl World {
+    pub fn options(&self) -> Options {
+        let defaults = Options::default();
+        Options {
+            engine: match self.engine {
+                Engine::Auto => None,
+                Engine::Gpu => Some(EngineKind::Gpu),
+                Engine::Cpu => Some(EngineKind::Cpu),
+                Engine::Hashlife => Some(EngineKind::HashLife),
+                Engine::Reference => Some(EngineKind::Reference),
+            },
+            threads: self.threads.map(usize::from),
+            memory_limit: self.memory_limit.unwrap_or(defaults.memory_limit),
+            gpu: if self.adapter.is_some() { GpuProvider::for_adapter(self.adapter.clone()) } else { defaults.gpu },
+            ..defaults
+        }
+    }
+
+    pub fn rule(&self) -> Result<Option<Rule>> {
+        Ok(self.rule.as_deref().map(str::parse).transpose()?)
+    }
+
+    pub fn soup(&self, default_percent: f64, default_seed: u64) -> Soup {
+        Soup::new(self.soup.unwrap_or(default_percent) / 100.0, self.seed.unwrap_or(default_seed))
+    }
+
+    /// The size that `--size` or the rule's own grid gives.
+    pub fn size(&self, rule: &Rule) -> Option<(u32, u32)> {
+        let grid = rule.topology();
+        self.size.or(grid.is_bounded().then_some((grid.width, grid.height)))
+    }
+
+    /// The rule on the grid that the options ask for. `fallback` is the size where none is given.
+    pub fn regridded(&self, rule: &Rule, fallback: Option<(u32, u32)>) -> Result<Rule> {
+        let own = rule.topology();
+        let size = self.size.or((!own.is_plane()).then_some((own.width, own.height))).or(fallback);
+        let grid = match (self.boundary, size) {
+            (Some(Boundary::Infinite), _) => Ok(Topology::PLANE),
+            (None, _) if self.size.is_none() && (!own.is_plane() || fallback.is_none()) => Ok(own),
+            (boundary, Some((width, height))) => Topology::with_boundary(boundary.unwrap_or(Boundary::Wrap), width, height),
+            (_, None) => return Err(Usage("this --boundary needs a --size").into()),
+        };
+        grid.and_then(|grid| rule.on(grid)).map_err(|cause| anyhow!("cannot use this grid: {cause}"))
+    }
+}
+
+impl Source {
+    /// The world for a headless command.
+    pub fn start(&self) -> Result<Start> {
+        let world = &self.world;
+        if let Some(pattern) = &self.pattern {
+            return self.open(pattern);
+        }
+        let rule = world.rule()?.unwrap_or_default();
+        match (world.size(&rule), world.soup.is_some() || world.seed.is_some()) {
+            (Some(size), true) => self.soup(&rule, size, world.soup(50.0, 1)),
+            (Some(_), false) => Ok(Document::new(Default::default(), world.regridded(&rule, None)?).into()),
+            (None, true) => Err(Usage("a soup needs a --size").into()),
+            (None, false) => Err(Usage("name a pattern, or ask for a soup with --size and --soup").into()),
+        }
+    }
+
+    /// The world for someone to look at: a new soup, unless they ask for something else.
+    pub fn start_to_watch(&self) -> Result<Start> {
+        if let Some(pattern) = &self.pattern {
+            return self.open(pattern);
+        }
+        let rule = self.world.rule()?.unwrap_or_default();
+        let seed = if self.world.soup.is_some() { 1 } else { Soup::fresh_seed() };
+        self.soup(&rule, self.world.size(&rule).unwrap_or(OPENING_SIZE), self.world.soup(35.0, seed))
+    }
+
+    /// Whether [`Self::start_to_watch`] gives a soup whose size nobody asked for.
+    pub fn is_opening(&self) -> bool {
+        self.pattern.is_none() && self.world.rule().is_ok_and(|rule| self.world.size(&rule.unwrap_or_default()).is_none())
+    }
+
+    fn soup(&self, rule: &Rule, size: (u32, u32), soup: Soup) -> Result<Start> {
+        // HashLife has no other grid, so there the size is only the soup's.
+        let is_plane = matches!(self.world.engine, Engine::Hashlife) && self.world.size.is_none();
+        let rule = self.world.regridded(rule, Some(size).filter(|_| !is_plane))?;
+        let rect = Topology::torus(size.0, size.1).rect().context("a soup needs a size")?;
+        Ok(Start { seed: Seed::Soup(soup, rect), ..Document::new(Default::default(), rule).into() })
+    }
+
+    fn open(&self, pattern: &Path) -> Result<Start> {
+        let memory_limit = self.world.options().memory_limit;
+        let options = ReadOptions { rule: self.world.rule()?, memory_limit, keep_outside_cells: true, ..ReadOptions::default() };
+        let (mut document, path) = read(pattern, &options)?;
+        let rule = self.world.regridded(&document.rule, None)?;
+        if rule != document.rule && !rule.topology().is_plane() {
+            document.centre();
+        }
+        document.rule = rule;
+        document.clip_to_grid();
+        Ok(Start { path, ..document.into() })
+    }
+}
+
+/// The document, and its file if it has one.
+fn read(pattern: &Path, options: &ReadOptions) -> Result<(Document, Option<PathBuf>)> {
+    let name = pattern.to_string_lossy();
+    if name == "-" {
+        return Ok((format::read(io::stdin().lock(), options).context("cannot read standard input")?, None));
+    }
+    if !pattern.is_file() {
+        if let Some(entry) = library::find(&name) {
+            let mut document = entry.document();
+            document.rule = options.rule.clone().unwrap_or(document.rule);
+            return Ok((document, None));
+        }
+        if apgcode::body(name.as_bytes()).is_some() {
+            return Ok((format::read(name.as_bytes(), options).with_context(|| format!("cannot read {}", text::quoted(&name)))?, None));
+        }
+        if !pattern.try_exists().unwrap_or(true) && !name.contains(['.', '/', '\\']) {
+            bail!("{} is no file, command, apgcode or built-in pattern; `lifeloom library` lists those", text::quoted(&name));
+        }
+    }
+    let document = console::with_bar("reading", &options.progress, || format::open(pattern, options));
+    Ok((document.with_context(|| format!("cannot open {}", text::printable(&name)))?, pattern.is_file().then(|| pattern.into())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_read_as_people_write_them() {
+        assert_eq!(["640x480", "640 X 480", "1,024×2", "64"].map(parse_size), [(640, 480), (640, 480), (1024, 2), (64, 64)].map(Ok));
+        assert_eq!(["500M", "4g", "1.5GiB", "20 kB", "77"].map(parse_bytes), [500 << 20, 4 << 30, 3 << 29, 20 << 10, 77].map(Ok));
+        assert!(["0x5", "x", "-1x4", "3x4x5"].iter().all(|wrong| parse_size(wrong).is_err()));
+        assert!(["", "G", "-1G", "0", "nan", "5é"].iter().all(|wrong| parse_bytes(wrong).is_err()));
+    }
+}

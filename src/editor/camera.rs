@@ -1,0 +1,246 @@
+//! Which part of the world the canvas shows. Pixels are physical, from the canvas's top-left corner.
+
+use crate::pattern::raster::View;
+use crate::render::canvas::Placement;
+use crate::topology::Topology;
+use crate::{BigInt, Point, Rect};
+use num_traits::{FromPrimitive, ToPrimitive};
+
+pub type Pixel = [f64; 2];
+
+/// Powers of two of pixels for a cell. The lower end keeps a screenful of cells within an `f64`.
+const ZOOMS: std::ops::RangeInclusive<f64> = -1005.0..=8.0;
+/// The distance between the rows of a hexagonal lattice.
+const ROW_PITCH: f64 = 0.866_025_403_784_438_6;
+/// No adapter that we run on has smaller textures.
+const LONGEST_RASTER: f64 = 8192.0;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Camera {
+    /// The middle of the canvas is this far into the cell at `anchor`.
+    anchor: Point,
+    fraction: [f64; 2],
+    zoom: f64,
+    /// The zoom that is being eased towards, and the pixel that stays put meanwhile.
+    glide: Option<(f64, Pixel)>,
+    pub size: Pixel,
+    pub is_hexagonal: bool,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { anchor: Point::default(), fraction: [0.0; 2], zoom: 3.0, glide: None, size: [1.0; 2], is_hexagonal: false }
+    }
+}
+
+fn float(number: &BigInt) -> f64 {
+    number.to_f64().unwrap_or(0.0).clamp(-1e307, 1e307)
+}
+
+fn whole(number: f64) -> BigInt {
+    BigInt::from_f64(number.floor()).unwrap_or_default()
+}
+
+impl Camera {
+    /// Pixels for a cell.
+    pub fn scale(&self) -> f64 {
+        self.zoom.exp2()
+    }
+
+    pub fn middle(&self) -> Pixel {
+        self.size.map(|side| side / 2.0)
+    }
+
+    /// The power of two of cells that makes up one or two pixels.
+    pub fn shift(&self) -> u32 {
+        (-self.zoom - 1e-9).ceil().max(0.0) as u32
+    }
+
+    /// A distance on the screen, in cells.
+    fn to_cells(&self, [x, y]: Pixel) -> [f64; 2] {
+        let [x, y] = [x, y].map(|pixels| pixels / self.scale());
+        if self.is_hexagonal { [x + y / ROW_PITCH / 2.0, y / ROW_PITCH] } else { [x, y] }
+    }
+
+    fn to_pixels(&self, [x, y]: [f64; 2]) -> Pixel {
+        if self.is_hexagonal { [x - y / 2.0, y * ROW_PITCH] } else { [x, y] }.map(|cells| cells * self.scale())
+    }
+
+    /// In cells from the anchor.
+    fn place_of(&self, pixel: Pixel) -> [f64; 2] {
+        let [x, y] = self.to_cells([pixel[0] - self.middle()[0], pixel[1] - self.middle()[1]]);
+        [x + self.fraction[0], y + self.fraction[1]]
+    }
+
+    pub fn cell_at(&self, pixel: Pixel) -> Point {
+        let [mut x, mut y] = self.place_of(pixel);
+        if self.is_hexagonal && self.shift() == 0 {
+            // The nearer of the nearest cells in the two rows around, as in shaders/canvas.wgsl.
+            let in_row = |row: f64| {
+                let (down, across) = (y - row - 0.5, x - (y - row - 0.5) / 2.0);
+                ((across - across.floor() - 0.5).hypot(down * ROW_PITCH), across, row)
+            };
+            let [upper, lower] = [0.0, 1.0].map(|step| in_row((y - 0.5).floor() + step));
+            (_, x, y) = if upper.0 < lower.0 { upper } else { lower };
+        }
+        &self.anchor + &Point::new(whole(x), whole(y))
+    }
+
+    /// Where a point `within` cells from a cell's corner shows. Far pixels are clamped to stay far.
+    pub fn pixel_of(&self, cell: &Point, within: [f64; 2]) -> Pixel {
+        let offset = cell - &self.anchor;
+        let far = 1e7 / self.scale();
+        let cells = [float(&offset.x) + within[0] - self.fraction[0], float(&offset.y) + within[1] - self.fraction[1]];
+        let [x, y] = self.to_pixels(cells.map(|cells| cells.clamp(-far, far)));
+        [x + self.middle()[0], y + self.middle()[1]]
+    }
+
+    /// Moves the world on the screen.
+    pub fn pan(&mut self, by: Pixel) {
+        let [x, y] = self.to_cells(by);
+        let place = [self.fraction[0] - x, self.fraction[1] - y];
+        self.anchor = &self.anchor + &Point::new(whole(place[0]), whole(place[1]));
+        self.fraction = place.map(|cells| cells - cells.floor());
+    }
+
+    /// Zooms at once by some doublings, keeping what is under `pivot` there.
+    pub fn zoom_by(&mut self, doublings: f64, pivot: Pixel) {
+        let offset = [pivot[0] - self.middle()[0], pivot[1] - self.middle()[1]];
+        self.pan(offset.map(|pixels| -pixels));
+        self.zoom = (self.zoom + doublings).clamp(*ZOOMS.start(), *ZOOMS.end());
+        self.pan(offset);
+    }
+
+    /// Like [`Self::zoom_by`], over the next few frames.
+    pub fn glide_by(&mut self, doublings: f64, pivot: Pixel) {
+        let target = self.glide.map_or(self.zoom, |(target, _)| target) + doublings;
+        self.glide = Some((target.clamp(*ZOOMS.start(), *ZOOMS.end()), pivot));
+    }
+
+    /// Says whether the camera is still moving.
+    pub fn animate(&mut self, seconds: f64) -> bool {
+        if let Some((target, pivot)) = self.glide {
+            let rest = target - self.zoom;
+            let has_arrived = rest.abs() < 0.01;
+            self.zoom_by(if has_arrived { rest } else { rest * (1.0 - (-seconds * 22.0).exp()) }, pivot);
+            self.glide.take_if(|_| has_arrived);
+        }
+        self.glide.is_some()
+    }
+
+    pub fn set_scale(&mut self, pixels: f64) {
+        (self.zoom, self.glide) = (pixels.log2().clamp(*ZOOMS.start(), *ZOOMS.end()), None);
+    }
+
+    pub fn centre_on(&mut self, rect: &Rect) {
+        self.anchor = rect.centre();
+        self.fraction = [rect.width(), rect.height()].map(|cells| if cells.bit(0) { 0.5 } else { 0.0 });
+    }
+
+    /// The largest scale at which all of `rect` shows.
+    pub fn scale_for(&self, rect: &Rect) -> f64 {
+        let [width, height] = [rect.width(), rect.height()].map(|cells| float(&cells));
+        let [width, height] = if self.is_hexagonal { [width + height / 2.0, height * ROW_PITCH] } else { [width, height] };
+        (self.size[0] / width).min(self.size[1] / height)
+    }
+
+    /// Shows all of `rect`, with cells of at most `largest` pixels.
+    pub fn fit(&mut self, rect: &Rect, largest: f64) {
+        let scale = (0.94 * self.scale_for(rect)).min(largest);
+        // Whole pixels keep small cells crisp.
+        self.set_scale(if scale >= 2.0 { scale.floor() } else { scale });
+        self.centre_on(rect);
+    }
+
+    /// Eases towards `rect`, zooming out if it would not fit. Says whether there is further to go.
+    pub fn follow(&mut self, rect: &Rect, seconds: f64) -> bool {
+        let share = 1.0 - (-seconds * 8.0).exp();
+        let excess = (self.scale() / (0.85 * self.scale_for(rect))).log2().max(0.0);
+        self.zoom_by(-if excess > 1.0 { excess - 0.5 } else { excess * share }, self.middle());
+        let target = self.pixel_of(&rect.min, [rect.width(), rect.height()].map(|cells| float(&cells) / 2.0));
+        let offset = [self.middle()[0] - target[0], self.middle()[1] - target[1]];
+        if offset[0].abs() > self.size[0] / 3.0 || offset[1].abs() > self.size[1] / 3.0 {
+            self.centre_on(rect);
+        } else {
+            self.pan(offset.map(|pixels| pixels * share));
+        }
+        excess > 0.01 || offset[0].hypot(offset[1]) > 1.0
+    }
+
+    /// The cells on the canvas, and `margin` pixels around it.
+    pub fn visible(&self, margin: f64) -> Rect {
+        let [left, top] = [-margin; 2];
+        Rect::spanning(&self.cell_at([left, top]).offset(-1, -1), &self.cell_at(self.size.map(|side| side + margin)).offset(1, 1))
+    }
+
+    /// The texels that picture `rect` at this zoom, with room for an engine to align them.
+    pub fn view_of(&self, rect: &Rect) -> View {
+        let shift = self.shift();
+        let [width, height] = [rect.width(), rect.height()].map(|cells| (float(&(cells >> shift)) + 2.0).min(LONGEST_RASTER) as u32);
+        View { origin: rect.min.clone(), shift, width, height }
+    }
+
+    /// What to ask an engine for: enough that a short pan needs nothing new.
+    pub fn view(&self, grid: Topology) -> View {
+        let visible = self.visible(48.0);
+        self.view_of(&grid.clip(&visible).unwrap_or_else(|| Rect::sized(grid.corner(), 1, 1)))
+    }
+
+    /// Where a raster lies, on a target in which the canvas starts at `corner`.
+    pub fn placement(&self, view: &View, corner: Pixel, grid: Topology) -> Placement {
+        let texels = |cells: f64| (cells * (-f64::from(view.shift)).exp2()).clamp(-1e9, 1e9) as f32;
+        let offset = &self.anchor - &view.origin;
+        let place = self.place_of(corner.map(|pixels| -pixels));
+        let start = &grid.corner() - &view.origin;
+        let span = |first: &BigInt, side: u32| if side == 0 { (-1e30, 1e30) } else { (texels(float(first)), texels(float(&(first + side)))) };
+        let ((left, right), (top, bottom)) = (span(&start.x, grid.width), span(&start.y, grid.height));
+        // An engine may begin its texels a little before or after the grid, and none may be hidden.
+        let [left, top, right, bottom] = [left.floor(), top.floor(), right.ceil(), bottom.ceil()];
+        Placement {
+            origin: [texels(float(&offset.x) + place[0]), texels(float(&offset.y) + place[1])],
+            across: self.to_cells([1.0, 0.0]).map(texels),
+            down: self.to_cells([0.0, 1.0]).map(texels),
+            grid: [left, top, right, bottom],
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn far_camera(is_hexagonal: bool) -> Camera {
+        Camera { anchor: Point::new(BigInt::from(-7) << 200, 1_u64 << 63), size: [801.0, 600.0], is_hexagonal, ..Camera::default() }
+    }
+
+    #[test]
+    fn the_middle_of_a_cell_picks_that_cell_at_any_distance() {
+        for camera in [false, true].map(far_camera) {
+            for (dx, dy) in crate::geometry::Area::sized(-9, -9, 18, 18).points() {
+                let cell = camera.anchor.offset(dx, dy);
+                assert_eq!(camera.cell_at(camera.pixel_of(&cell, [0.5; 2])), cell);
+            }
+        }
+    }
+
+    #[test]
+    fn zooming_keeps_the_cell_under_the_pointer() {
+        let (mut camera, pivot) = (far_camera(false), [103.0, 517.0]);
+        let cell = camera.cell_at(pivot);
+        for doublings in [2.5, -9.0, 6.5] {
+            camera.glide_by(doublings, pivot);
+            while camera.animate(0.016) {}
+            assert_eq!(camera.cell_at(pivot), cell);
+        }
+    }
+
+    #[test]
+    fn anything_can_be_fitted() {
+        for bits in [0, 9, 70, 1000] {
+            let (mut camera, rect) = (far_camera(false), Rect::sized(Point::new(5, -5), BigInt::from(1) << bits, 3));
+            camera.fit(&rect, 20.0);
+            let view = camera.view(Topology::PLANE);
+            assert!(view.rect().covers(&rect) && view.width < 1000, "{bits}");
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! Opening and saving, and the questions that guard the user's work.
+
+use super::command::{Command, Source};
+use super::jobs::{Failure, Kind};
+use super::recovery::Recovery;
+use super::study::Picture;
+use super::worker::order::Order;
+use super::{Editor, Request};
+use crate::format::{self, Document, Format, ReadOptions};
+use crate::simulation::Start;
+use crate::{BigUint, Progress, Rule, library};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+const OPENING: Kind = Kind::Cancellable("Opening");
+const SAVING: Kind = Kind::Vital("Saving");
+pub const PATTERN_EXTENSIONS: [&str; 9] = ["rle", "cells", "lif", "life", "mc", "mcl", "gz", "txt", "l"];
+
+/// What a path is wanted for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Purpose {
+    Open,
+    Save,
+    Picture(Picture),
+    Csv,
+    Folder,
+}
+
+impl Purpose {
+    /// The endings of the file to write, the usual one first. None if nothing is written.
+    fn extensions(&self) -> &'static [&'static str] {
+        match self {
+            Self::Open | Self::Folder => &[],
+            Self::Save => &["rle", "mc", "cells", "lif", "gz"],
+            Self::Picture(picture) if picture.is_animated => &["gif"],
+            Self::Picture(_) => &["png"],
+            Self::Csv => &["csv"],
+        }
+    }
+}
+
+pub enum Question {
+    /// Whether to save before this command drops the unsaved changes.
+    Discard(Command),
+    /// Whether to take a grid that loses this many cells.
+    Cut(Rule, BigUint),
+    Recover(Arc<Recovery>),
+    /// Whether to save although the format cannot hold everything.
+    Lossy(PathBuf, String),
+    /// For systems without a file dialog; the text is the path so far.
+    Path(Purpose, String),
+    Overwrite(Purpose, PathBuf),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Yes,
+    No,
+    Cancel,
+}
+
+pub struct Files {
+    has_dialogs: bool,
+    is_choosing: bool,
+    /// What the user was about to do when they chose to save first.
+    after_saving: Option<Command>,
+    pub opens_clipboard: bool,
+}
+
+impl Files {
+    pub fn new(has_dialogs: bool) -> Self {
+        Self { has_dialogs, is_choosing: false, after_saving: None, opens_clipboard: false }
+    }
+
+    /// A save that failed or was called off must not lead on to anything later.
+    pub fn forget_plans_unless(&mut self, is_asking: bool) {
+        self.after_saving.take_if(|_| !is_asking && !self.is_choosing);
+    }
+}
+
+fn read_source(source: &Source, options: &ReadOptions) -> Result<Start, Failure> {
+    Ok(match source {
+        Source::File(path) => {
+            let document = format::open(path, options).map_err(|error| format!("cannot open {}: {error}", path.display()))?;
+            Start { path: Some(path.clone()), ..document.into() }
+        }
+        Source::Library(name) => library::find(name).ok_or("the library has no such pattern")?.document().into(),
+        Source::Text(text) => format::read(text.as_bytes(), options).map_err(|error| format!("cannot read the clipboard: {error}"))?.into(),
+    })
+}
+
+fn ask_system(purpose: &Purpose, suggestion: &Path) -> Option<PathBuf> {
+    let dialog = rfd::AsyncFileDialog::new().set_directory(suggestion.parent().unwrap_or(suggestion));
+    let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
+    let chosen = match purpose {
+        Purpose::Open => pollster::block_on(dialog.add_filter("Patterns", &PATTERN_EXTENSIONS).add_filter("All files", &["*"]).pick_file()),
+        Purpose::Folder => pollster::block_on(dialog.pick_folder()),
+        _ => pollster::block_on(dialog.add_filter(purpose.extensions().join(", "), purpose.extensions()).set_file_name(name).save_file()),
+    };
+    chosen.map(|file| file.path().into())
+}
+
+impl Editor {
+    fn read_options(&self) -> impl FnOnce(&Progress) -> ReadOptions + Send + use<> {
+        let memory_limit = self.options.memory_limit;
+        move |progress| ReadOptions { memory_limit, progress: progress.clone(), ..ReadOptions::default() }
+    }
+
+    /// With an `assumed` rule, for a source that names none, the cells are for pasting and all are kept.
+    pub(super) fn read(&mut self, source: Source, assumed: Option<Rule>, done: impl FnOnce(&mut Self, Start) + Send + 'static) {
+        let options = self.read_options();
+        self.jobs.cancel(|kind| kind == OPENING);
+        let read = move |progress: &_| read_source(&source, &ReadOptions { keep_outside_cells: assumed.is_some(), assumed_rule: assumed, ..options(progress) });
+        self.spawn(OPENING, read, done);
+    }
+
+    /// For the commands that end the present world.
+    pub(super) fn replace_world(&mut self, command: Command, may_discard: bool) {
+        if self.is_unsaved() && !may_discard {
+            if self.jobs.has(|kind| kind == SAVING) {
+                self.files.after_saving = Some(command);
+            } else {
+                self.question = Some(Question::Discard(command));
+            }
+            return;
+        }
+        match command {
+            Command::Open(source) => self.read(source, None, |editor, start| editor.open(start, true)),
+            Command::Quit => {
+                self.autosave.discard();
+                self.requests.push(Request::Quit);
+            }
+            _ => {
+                let rule = &self.frame.rule;
+                self.open(Document::new(Default::default(), rule.on(crate::topology::Topology::PLANE).unwrap_or(rule.clone())).into(), true);
+            }
+        }
+    }
+
+    fn open(&mut self, start: Start, is_saved: bool) {
+        start.warnings.iter().for_each(|warning| self.fail(warning));
+        start.path.iter().for_each(|path| self.settings.note_recent(path));
+        (self.ghost, self.findings.about_pattern) = (None, Default::default());
+        self.pause_and(Order::Open { start: Box::new(start), is_saved });
+        self.edit_order = if is_saved { 0 } else { self.worker.sent };
+    }
+
+    pub(super) fn save(&mut self) {
+        match self.frame.sheet.path.clone().filter(|path| Format::for_path(path).is_ok()) {
+            Some(path) => self.save_as(path, false),
+            None => self.choose_path(Purpose::Save),
+        }
+    }
+
+    fn save_as(&mut self, path: PathBuf, may_lose: bool) {
+        /// Saves go to disk in the order in which they were asked for.
+        static LATEST: std::sync::Mutex<Option<std::sync::mpsc::Receiver<()>>> = std::sync::Mutex::new(None);
+        let (turn, ended) = std::sync::mpsc::channel::<()>();
+        let (earlier, snapshot, target) = (crate::gpu::lock(&LATEST).replace(ended), self.snapshot(None), path.clone());
+        let write = move |_: &_| {
+            let (_turn, _) = (turn, earlier.map(|earlier| earlier.recv()));
+            let snapshot = snapshot()?;
+            let failed = |error| format!("cannot save {}: {error}", target.display());
+            let loss = Format::for_path(&target).and_then(|(format, _)| format::losses(&snapshot.document, format)).map_err(failed)?;
+            let loss = loss.filter(|_| !may_lose);
+            if loss.is_none() {
+                format::save(&snapshot.document, &target).map_err(failed)?;
+            }
+            Ok((loss, snapshot.root, snapshot.epoch))
+        };
+        self.spawn(SAVING, write, |editor, (loss, root, epoch)| {
+            if let Some(loss) = loss {
+                return editor.question = Some(Question::Lossy(path, loss));
+            }
+            editor.notify(format!("saved {}", path.display()));
+            editor.settings.note_recent(&path);
+            editor.worker.send(Order::Saved { root, epoch, path });
+            editor.files.after_saving.take().into_iter().for_each(|command| editor.replace_world(command, true));
+        });
+    }
+
+    pub(super) fn choose_path(&mut self, purpose: Purpose) {
+        let known = self.frame.sheet.path.as_ref().or(self.settings.recent_files.first()).and_then(|path| std::path::absolute(path).ok());
+        let folder = known.and_then(|path| Some(path.parent()?.to_owned())).or(std::env::current_dir().ok()).unwrap_or_default();
+        let stem: String = self.name().chars().take_while(|&c| c != '.').filter(|c| c.is_alphanumeric() || " -_'".contains(*c)).collect();
+        let suggestion = folder.join(purpose.extensions().first().map_or(String::new(), |extension| format!("{stem}.{extension}")));
+        if !self.files.has_dialogs {
+            return self.question = Some(Question::Path(purpose, suggestion.to_string_lossy().into()));
+        }
+        if std::mem::replace(&mut self.files.is_choosing, true) {
+            return;
+        }
+        let ask = move |_: &_| {
+            let start = Instant::now();
+            let chosen = std::panic::catch_unwind(|| ask_system(&purpose, &suggestion)).ok().flatten();
+            Ok((purpose, chosen, start.elapsed()))
+        };
+        self.spawn(Kind::Hidden, ask, |editor, (purpose, chosen, took)| {
+            editor.files.is_choosing = false;
+            match chosen {
+                Some(path) => editor.use_path(purpose, path, true),
+                // Nobody cancels this fast: the system has no dialog to show.
+                None if took < Duration::from_millis(400) => {
+                    editor.files.has_dialogs = false;
+                    editor.choose_path(purpose);
+                }
+                None => {}
+            }
+        });
+    }
+
+    fn use_path(&mut self, purpose: Purpose, mut path: PathBuf, mut may_overwrite: bool) {
+        if let Some(extension) = purpose.extensions().first().filter(|_| path.extension().is_none()) {
+            path.set_extension(extension);
+            may_overwrite = false;
+        }
+        match purpose {
+            Purpose::Open => self.perform(Command::Open(Source::File(path))),
+            Purpose::Folder => self.add_shelf(&path),
+            _ if !may_overwrite && path.exists() => self.question = Some(Question::Overwrite(purpose, path)),
+            Purpose::Save => self.save_as(path, false),
+            Purpose::Picture(picture) => self.export(&picture, path),
+            Purpose::Csv => self.export_graph(path),
+        }
+    }
+
+    pub(super) fn answer(&mut self, answer: Answer) {
+        match (self.question.take(), answer) {
+            (Some(Question::Discard(command)), Answer::Yes) => {
+                self.files.after_saving = Some(command);
+                self.save();
+            }
+            (Some(Question::Discard(command)), Answer::No) => self.replace_world(command, true),
+            (Some(Question::Cut(rule, _)), Answer::Yes) => self.worker.send(Order::SetRule { rule, may_cut: true }),
+            (Some(Question::Recover(file)), Answer::Yes) => {
+                let options = self.read_options();
+                let read = move |progress: &_| Ok((file.read(&options(progress)).map_err(|error| format!("cannot restore the work: {error}"))?, file));
+                self.spawn(OPENING, read, |editor, (start, file)| {
+                    editor.open(start, false);
+                    editor.autosave.restored = Some(file);
+                });
+            }
+            (Some(Question::Recover(file)), Answer::No) => file.discard(),
+            (Some(Question::Lossy(path, _)), Answer::Yes) => self.save_as(path, true),
+            (Some(Question::Path(purpose, typed)), Answer::Yes) => {
+                let at_home = typed.trim().strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+                self.use_path(purpose, at_home.unwrap_or_else(|| typed.trim().into()), false);
+            }
+            (Some(Question::Overwrite(purpose, path)), Answer::Yes) => self.use_path(purpose, path, true),
+            _ => {}
+        }
+    }
+}

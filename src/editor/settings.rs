@@ -1,0 +1,156 @@
+//! What the window remembers between runs.
+
+use crate::render::theme::Theme;
+use crate::{folders, format};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+const VERSION: u32 = 1;
+const MOST_RECENT_FILES: usize = 10;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Appearance {
+    #[default]
+    System,
+    Dark,
+    Light,
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    version: u32,
+    pub theme: Theme,
+    pub appearance: Appearance,
+    pub grid_lines: bool,
+    pub brush_size: u32,
+    pub density_percent: u32,
+    /// The generations that Tab advances by.
+    pub big_step: u64,
+    /// The memory for undo and rewind.
+    pub history_mebibytes: u32,
+    pub has_seen_hints: bool,
+    pub recent_files: Vec<PathBuf>,
+    pub pattern_folders: Vec<PathBuf>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            theme: Theme::default(),
+            appearance: Appearance::default(),
+            grid_lines: true,
+            brush_size: 1,
+            density_percent: 35,
+            big_step: 100,
+            history_mebibytes: 256,
+            has_seen_hints: false,
+            recent_files: Vec::new(),
+            pattern_folders: Vec::new(),
+        }
+    }
+}
+
+impl Settings {
+    fn read(path: &Path) -> Result<Self, String> {
+        let text = match fs::read_to_string(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
+            other => other.map_err(|error| error.to_string())?,
+        };
+        let mut settings: Self = toml::from_str(&text).map_err(|error| error.message().to_owned())?;
+        if settings.version > VERSION {
+            return Err("a later release wrote it".into());
+        }
+        settings.brush_size = settings.brush_size.clamp(1, super::tools::LARGEST_BRUSH);
+        settings.density_percent = settings.density_percent.min(100);
+        settings.big_step = settings.big_step.max(1);
+        settings.history_mebibytes = settings.history_mebibytes.max(1);
+        Ok(settings)
+    }
+
+    pub fn note_recent(&mut self, path: &Path) {
+        // TOML holds only Unicode.
+        if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
+            self.recent_files.retain(|known| *known != path);
+            self.recent_files.insert(0, path);
+            self.recent_files.truncate(MOST_RECENT_FILES);
+        }
+    }
+}
+
+/// The settings file, and what it holds.
+#[derive(Default)]
+pub struct SettingsFile {
+    path: Option<PathBuf>,
+    pub stored: Settings,
+}
+
+impl SettingsFile {
+    /// A file that cannot be read is set aside, and the text says so.
+    pub fn open(path: PathBuf) -> (Self, Option<String>) {
+        let cause = match Settings::read(&path) {
+            Ok(stored) => return (Self { path: Some(path), stored }, None),
+            Err(cause) => cause,
+        };
+        let names = (1..).map(|number| path.with_extension(format!("damaged-{number}.toml")));
+        let aside = names.into_iter().find(|name| !name.exists()).unwrap_or_default();
+        let is_aside = fs::rename(&path, &aside).is_ok();
+        let fate = if is_aside { format!("It was set aside as {}", aside.display()) } else { "It is left as it is".into() };
+        let notice = format!("The settings file cannot be read ({cause}), so the defaults apply. {fate}.");
+        (Self { path: is_aside.then_some(path), stored: Settings::default() }, Some(notice))
+    }
+
+    pub fn store(&mut self, settings: &Settings) -> io::Result<()> {
+        if self.stored == *settings {
+            return Ok(());
+        }
+        self.stored = settings.clone();
+        let Some(path) = &self.path else { return Ok(()) };
+        let text = toml::to_string(settings).map_err(io::Error::other)?;
+        folders::create_parent(path)?;
+        format::write_atomically(path, |file| file.write_all(text.as_bytes()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn version_1_opens_whole_and_is_written_back_the_same() {
+        let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/settings-v1.toml");
+        let expected = Settings {
+            version: 1,
+            theme: Theme::ColourBlind,
+            appearance: Appearance::Light,
+            grid_lines: false,
+            brush_size: 3,
+            density_percent: 20,
+            big_step: 64,
+            history_mebibytes: 512,
+            has_seen_hints: true,
+            recent_files: vec!["/patterns/a \"b\".rle".into()],
+            pattern_folders: vec!["/patterns".into()],
+        };
+        assert_eq!(Settings::read(&sample).unwrap(), expected);
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("new/settings.toml");
+        SettingsFile::open(path.clone()).0.store(&expected).unwrap();
+        assert_eq!(SettingsFile::open(path).0.stored, expected);
+    }
+
+    #[test]
+    fn damaged_files_are_set_aside_one_after_another() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("settings.toml");
+        for (number, content) in (1..).zip([&b"theme = [oops"[..], b"\xff\xfe", b"version = 99"]) {
+            fs::write(&path, content).unwrap();
+            let (mut file, notice) = SettingsFile::open(path.clone());
+            assert!(notice.unwrap().contains("set aside"));
+            file.store(&Settings { brush_size: 2, ..Settings::default() }).unwrap();
+            assert_eq!(fs::read(folder.path().join(format!("settings.damaged-{number}.toml"))).unwrap(), content);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Folders of pattern files: the user's own, and Golly's collection where it is installed.
+
+use super::Editor;
+use super::files::PATTERN_EXTENSIONS;
+use super::jobs::Kind;
+use crate::text;
+use std::path::{Path, PathBuf};
+
+/// Listing stops here, in case the folder is a whole disk.
+const MOST_ENTRIES: usize = 50_000;
+
+pub struct Shelf {
+    pub title: String,
+    pub folder: PathBuf,
+    pub is_own: bool,
+    /// Each file's path below the folder, as text, and its whole path. Sorted.
+    pub files: Vec<(String, PathBuf)>,
+}
+
+impl Shelf {
+    fn list(title: &str, folder: PathBuf, is_own: bool) -> Self {
+        let (mut files, mut pending, mut budget) = (Vec::new(), vec![folder.clone()], 0..MOST_ENTRIES);
+        while let Some(below) = pending.pop() {
+            for (entry, _) in std::fs::read_dir(below).into_iter().flatten().flatten().zip(&mut budget) {
+                let path = entry.path();
+                let is_pattern = path.extension().is_some_and(|extension| PATTERN_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)));
+                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    pending.push(path);
+                } else if let Some(name) = path.strip_prefix(&folder).ok().filter(|_| is_pattern) {
+                    files.push((text::printable(&name.to_string_lossy()).replace(std::path::MAIN_SEPARATOR, "/"), path));
+                }
+            }
+        }
+        files.sort_by_cached_key(|(name, _)| name.to_lowercase());
+        Self { title: text::printable(title), folder, is_own, files }
+    }
+}
+
+fn golly_collection() -> Option<PathBuf> {
+    let programs = std::env::var_os("PATH").map(|paths| std::env::split_paths(&paths).collect::<Vec<_>>()).unwrap_or_default();
+    let beside_programs = programs.into_iter().map(|folder| folder.join("../share/golly"));
+    let applications = ["/Applications", "C:\\Program Files", "/opt"].into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+    let installed = applications.filter(|entry| entry.file_name().to_string_lossy().to_lowercase().starts_with("golly")).map(|entry| entry.path());
+    let homes = ["/usr/share/golly", "/usr/local/share/golly"].map(PathBuf::from).into_iter().chain(beside_programs).chain(installed);
+    homes.map(|home| home.join("Patterns")).find(|patterns| patterns.is_dir())
+}
+
+impl Editor {
+    pub(super) fn list_shelves(&mut self) {
+        self.shelves.get_or_insert_default();
+        let folders = self.settings.pattern_folders.clone();
+        let list = |_: &_| {
+            let own = folders.into_iter().map(|folder| Shelf::list(&folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy(), folder.clone(), true));
+            Ok(own.chain(golly_collection().map(|folder| Shelf::list("Golly's collection", folder, false))).collect())
+        };
+        self.spawn(Kind::Hidden, list, |editor, shelves| editor.shelves = Some(shelves));
+    }
+
+    pub(super) fn add_shelf(&mut self, folder: &Path) {
+        match std::path::absolute(folder).ok().filter(|folder| folder.is_dir() && folder.to_str().is_some()) {
+            Some(folder) if self.settings.pattern_folders.contains(&folder) => {}
+            Some(folder) => self.settings.pattern_folders.push(folder),
+            None => self.fail(format!("{} is not a folder that can be added", folder.display())),
+        }
+        self.list_shelves();
+    }
+}

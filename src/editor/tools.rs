@@ -1,0 +1,138 @@
+//! The tools, and the cells that each of them draws.
+
+use crate::pattern::PatternBuilder;
+use crate::{BigInt, Pattern, Point, Rect, Soup};
+
+pub const LARGEST_BRUSH: u32 = 64;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tool {
+    #[default]
+    Pencil,
+    Eraser,
+    Spray,
+    Line,
+    Rectangle,
+    Ellipse,
+    Select,
+    Pan,
+}
+
+impl Tool {
+    pub fn draws(self) -> bool {
+        !matches!(self, Self::Select | Self::Pan)
+    }
+
+    /// Whether it marks all of the pointer's path, rather than a shape between its ends.
+    pub fn is_freehand(self) -> bool {
+        matches!(self, Self::Pencil | Self::Eraser | Self::Spray)
+    }
+}
+
+type Place = (i64, i64);
+
+/// Each place touches the one before, and both ends are included.
+fn line((x, y): Place, (to_x, to_y): Place) -> impl Iterator<Item = Place> {
+    let steps = (to_x - x).abs().max((to_y - y).abs());
+    let along = move |distance: i64, step: i64| (2 * distance * step + steps).div_euclid(2 * steps.max(1));
+    (0..=steps).map(move |step| (x + along(to_x - x, step), y + along(to_y - y, step)))
+}
+
+/// The outline that touches all four sides of the box from the origin to `(x, y)`.
+fn ellipse((x, y): Place) -> Vec<Place> {
+    let (left, top, width, height) = (x.min(0), y.min(0), x.abs(), y.abs());
+    // How far in from the side of the box the ellipse begins, in one row or column.
+    let inset = |along: i64, length: i64, breadth: i64| {
+        let from_middle = (2 * along - length) as f64 / (length + 1) as f64;
+        (((breadth + 1) as f64 * (1.0 - (1.0 - from_middle * from_middle).sqrt()) / 2.0).round() as i64).min(breadth / 2)
+    };
+    let rows = (0..=height).flat_map(|y| [(inset(y, height, width), y), (width - inset(y, height, width), y)]);
+    let columns = (0..=width).flat_map(|x| [(x, inset(x, width, height)), (x, height - inset(x, width, height))]);
+    rows.chain(columns).map(|(x, y)| (left + x, top + y)).collect()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Brush {
+    pub tool: Tool,
+    pub size: u32,
+    pub state: u8,
+}
+
+impl Brush {
+    /// A disc around the origin, as the row, first column and length of each of its runs.
+    fn runs(self) -> Vec<(i64, i64, i64)> {
+        let size = i64::from(if self.tool == Tool::Spray { 4 * self.size + 5 } else { self.size });
+        let run = |row: i64| {
+            let inset = (0..size).find(|column| (2 * row + 1 - size).pow(2) + (2 * column + 1 - size).pow(2) <= size * size).unwrap_or(0);
+            (row - size / 2, inset - size / 2, size - 2 * inset)
+        };
+        (0..size).map(run).collect()
+    }
+
+    /// All that one dab can reach.
+    pub fn footprint(self, at: &Point) -> Pattern {
+        self.dabs(&[(0, 0)]).translated(at)
+    }
+
+    fn dabs(self, places: &[Place]) -> Pattern {
+        let (mut builder, runs) = (PatternBuilder::default(), self.runs());
+        for &(x, y) in places {
+            runs.iter().for_each(|&(dy, dx, length)| builder.add_run(x + dx, y + dy, length, self.state));
+        }
+        builder.finish(&Point::default())
+    }
+
+    /// The cells for a drag from one cell to another, where a pixel spans `2^shift` cells.
+    pub fn draw(self, from: &Point, to: &Point, shift: u32) -> Pattern {
+        /// From further out, an unbroken stroke could outgrow memory, so it is dotted every few pixels.
+        const UNBROKEN_SHIFT: u32 = 8;
+        let spacing = if shift > UNBROKEN_SHIFT { shift + 2 } else { 0 };
+        let offset = to - from;
+        let [x, y] = [offset.x, offset.y].map(|cells| i64::try_from((cells >> spacing).clamp((-1 << 21).into(), (1 << 21).into())).unwrap_or(0));
+        let places: Vec<Place> = match self.tool {
+            Tool::Rectangle => [(0, 0), (x, 0), (x, y), (0, y), (0, 0)].windows(2).flat_map(|side| line(side[0], side[1])).collect(),
+            Tool::Ellipse => ellipse((x, y)),
+            Tool::Spray => line((0, 0), (x, y)).step_by(2 * self.size as usize + 2).collect(),
+            _ => line((0, 0), (x, y)).collect(),
+        };
+        if spacing == 0 && self.tool != Tool::Spray {
+            return self.dabs(&places).translated(from);
+        }
+        let dab = |&(x, y): &Place| {
+            let disc = self.footprint(&(from + &Point::new(BigInt::from(x) << spacing, BigInt::from(y) << spacing)));
+            let mist = |bounds: Rect| Soup::new(0.12, Soup::fresh_seed()).pattern(&bounds);
+            disc.bounds().filter(|_| self.tool == Tool::Spray).and_then(mist).map_or(disc.clone(), |mist| disc.within(&mist))
+        };
+        places.iter().map(dab).fold(Pattern::default(), |all, dab| all.overlaid(&dab))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_have_no_gaps() {
+        for end in crate::geometry::Area::sized(-9, -9, 19, 19).points() {
+            let places: Vec<Place> = line((0, 0), end).collect();
+            assert_eq!((places[0], places[places.len() - 1]), ((0, 0), end));
+            assert!(places.windows(2).all(|pair| (pair[0].0 - pair[1].0).abs().max((pair[0].1 - pair[1].1).abs()) == 1));
+        }
+    }
+
+    #[test]
+    fn an_ellipse_fills_its_box_symmetrically() {
+        for (x, y) in crate::geometry::Area::sized(-3, -3, 20, 20).points() {
+            let (from, to) = (Point::default(), Point::new(x, y));
+            let (cells, frame) = (Brush { tool: Tool::Ellipse, size: 1, state: 1 }.draw(&from, &to, 0), Rect::spanning(&from, &to));
+            assert_eq!(cells.bounds().as_ref(), Some(&frame));
+            assert_eq!(cells.turned_in(&frame, crate::pattern::Turn::FlipX).0, cells);
+        }
+    }
+
+    #[test]
+    fn a_stroke_from_very_far_out_stays_small() {
+        let cells = Brush { tool: Tool::Pencil, size: 1, state: 1 }.draw(&Point::default(), &Point::new(BigInt::from(400) << 100, 0), 100);
+        assert_eq!(cells.population(), 101_u8.into());
+    }
+}

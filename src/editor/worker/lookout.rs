@@ -1,0 +1,49 @@
+//! Runs ahead of the world on a thread of its own, to learn exactly when it will come to rest.
+
+use crate::analysis::Search;
+use crate::analysis::fate::{self, Ending};
+use crate::engine::Result;
+use crate::simulation::history::EpochId;
+use crate::{BigInt, Progress, Simulation};
+use std::sync::{Arc, OnceLock};
+
+pub struct Lookout {
+    pub epoch: EpochId,
+    progress: Progress,
+    /// The generation to stop at, and why.
+    sighting: Arc<OnceLock<(BigInt, Ending)>>,
+    has_stopped_run: bool,
+}
+
+impl Lookout {
+    pub fn post(world: &mut Simulation) -> Result<Self> {
+        let (document, progress, sighting) = (world.document()?, Progress::default(), Arc::new(OnceLock::new()));
+        let (search, seen) = (Search::patient(&document, &world.options().with_engine(None), &progress), sighting.clone());
+        std::thread::spawn(move || {
+            if let Some(ending) = fate::find(&document, &search).ok().and_then(|fate| fate.ending(&document.generation)) {
+                // What is at rest already gets to show one period.
+                let wait = if ending.generation == document.generation { ending.period.unwrap_or(0) } else { 0 };
+                seen.set((&ending.generation + wait, ending)).ok();
+            }
+        });
+        Ok(Self { epoch: world.history().now().epoch, progress, sighting, has_stopped_run: false })
+    }
+
+    /// The generation not to pass.
+    pub fn limit(&self) -> Option<&BigInt> {
+        self.sighting.get().filter(|_| !self.has_stopped_run).map(|(generation, _)| generation)
+    }
+
+    /// The ending, once the world has reached it. After that the user may run on.
+    pub fn arrival(&mut self, generation: &BigInt) -> Option<(BigInt, Ending)> {
+        self.limit().filter(|limit| *limit <= generation)?;
+        self.has_stopped_run = true;
+        self.sighting.get().cloned()
+    }
+}
+
+impl Drop for Lookout {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}

@@ -1,0 +1,185 @@
+//! The one thread that owns the simulation, seen from the window's side.
+//!
+//! Orders wait in a queue. What the window wishes to see, and the frame that answers it, are slots
+//! in which the latest wins.
+
+mod lookout;
+pub mod order;
+mod service;
+
+use super::graph::Graph;
+use crate::analysis::explain::Prospect;
+use crate::engine::{Picture, Survey};
+use crate::gpu::lock;
+use crate::pattern::raster::View;
+use crate::render::theme::Theme;
+use crate::simulation::history::EpochId;
+use crate::simulation::pacing::Speed;
+use crate::{BigInt, EngineKind, Progress, Rect, Rule, Simulation};
+use order::{Order, Sheet};
+use std::collections::VecDeque;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::thread::JoinHandle;
+use std::time::Instant;
+
+/// Asks the window to look for news, from any thread.
+pub type Waker = Arc<dyn Fn() + Send + Sync>;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Wishes {
+    pub view: View,
+    pub theme: Theme,
+    /// Whether the window needs to read the raster itself.
+    pub in_memory: bool,
+    pub explained: Option<Rect>,
+    pub speed: Speed,
+    pub runs_backwards: bool,
+    pub stops_when_stable: bool,
+    pub history_bytes: u64,
+}
+
+/// The world at one moment.
+#[derive(Clone, Default)]
+pub struct Frame {
+    /// How many orders it includes.
+    pub serial: u64,
+    pub picture: Option<Picture>,
+    pub glow: Arc<Vec<u8>>,
+    pub prospects: Arc<Vec<Prospect>>,
+    pub rule: Rule,
+    pub generation: BigInt,
+    pub survey: Survey,
+    /// The first and last generation of the timeline.
+    pub span: (BigInt, BigInt),
+    pub epoch: EpochId,
+    pub sheet: Sheet,
+    pub engine: Option<EngineKind>,
+    pub named_engine: Option<EngineKind>,
+    pub device: String,
+    /// Generations a second.
+    pub reached: Option<f64>,
+    pub can_undo: bool,
+    pub can_redo: bool,
+}
+
+impl Frame {
+    pub fn is_unsaved(&self) -> bool {
+        self.sheet.saved != Some(self.epoch)
+    }
+}
+
+pub enum Event {
+    Notice(String),
+    Failure(String),
+    /// The run ended by itself, after this many orders.
+    Halted(u64),
+    /// Another world is in place: this part of it is worth showing.
+    Replaced(Option<Rect>),
+    /// A change of grid was held back, since it would lose this many cells.
+    WouldCut(Rule, crate::BigUint),
+}
+
+#[derive(Default)]
+struct Exchange {
+    orders: VecDeque<(u64, Order)>,
+    wishes: Wishes,
+    frame: Option<Frame>,
+    events: Vec<Event>,
+    /// Since when an order has been in hand.
+    busy_since: Option<Instant>,
+    /// Whether anything has changed since the worker last looked.
+    has_news: bool,
+    is_closing: bool,
+}
+
+#[derive(Default)]
+struct Shared {
+    exchange: Mutex<Exchange>,
+    news: Condvar,
+    /// Of the order in hand.
+    order_progress: Progress,
+    /// Cancelled by any order, so that none waits for a long step of a free run.
+    run_progress: Progress,
+    graph: Mutex<Graph>,
+}
+
+impl Shared {
+    fn tell(&self, change: impl FnOnce(&mut Exchange)) {
+        let mut exchange = lock(&self.exchange);
+        change(&mut exchange);
+        exchange.has_news = true;
+        self.news.notify_one();
+    }
+}
+
+pub struct Worker {
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<()>>,
+    /// How many orders have been sent.
+    pub sent: u64,
+}
+
+impl Worker {
+    /// Also gives a first frame, which has no picture yet.
+    pub fn start(world: Simulation, sheet: Sheet, waker: Waker) -> std::io::Result<(Self, Frame)> {
+        let shared = Arc::new(Shared::default());
+        let mut service = service::Service::new(world, sheet, shared.clone(), waker);
+        let frame = service.describe();
+        let thread = std::thread::Builder::new().name("simulation".into()).stack_size(16 << 20).spawn(move || service.serve())?;
+        Ok((Self { shared, thread: Some(thread), sent: 0 }, frame))
+    }
+
+    pub fn send(&mut self, mut order: Order) {
+        self.sent += 1;
+        self.shared.tell(|exchange| {
+            // Of a scrub's places only the last matters.
+            if let (Order::GoTo { continues: continues @ true, .. }, Some((_, Order::GoTo { continues: earlier, .. }))) = (&mut order, exchange.orders.back()) {
+                *continues = *earlier;
+                exchange.orders.pop_back();
+            }
+            exchange.orders.push_back((self.sent, order));
+            self.shared.run_progress.cancel();
+        });
+    }
+
+    /// Abandons the generations that have been ordered. Edits are never dropped.
+    pub fn cancel(&self) {
+        self.shared.tell(|exchange| {
+            exchange.orders.retain(|(_, order)| !matches!(order, Order::Step(_) | Order::GoTo { .. }));
+            self.shared.order_progress.cancel();
+        });
+    }
+
+    pub fn wish(&self, wishes: Wishes) {
+        if lock(&self.shared.exchange).wishes != wishes {
+            self.shared.tell(|exchange| exchange.wishes = wishes);
+        }
+    }
+
+    pub fn take_news(&self) -> (Option<Frame>, Vec<Event>) {
+        let mut exchange = lock(&self.shared.exchange);
+        (exchange.frame.take(), std::mem::take(&mut exchange.events))
+    }
+
+    /// Since when the order in hand has been worked on, and how far it has come.
+    pub fn busy(&self) -> Option<(Instant, f32)> {
+        lock(&self.shared.exchange).busy_since.map(|since| (since, self.shared.order_progress.fraction()))
+    }
+
+    pub fn graph(&self) -> MutexGuard<'_, Graph> {
+        lock(&self.shared.graph)
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.shared.tell(|exchange| {
+            exchange.is_closing = true;
+            self.shared.run_progress.cancel();
+            self.shared.order_progress.cancel();
+        });
+        if let Some(thread) = self.thread.take() {
+            thread.join().ok();
+        }
+    }
+}

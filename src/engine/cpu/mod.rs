@@ -1,0 +1,72 @@
+//! The `cpu` engine: one layout for bounded grids, and two for grids without end.
+
+mod dense;
+mod halo;
+mod measure;
+mod patches;
+mod ranged;
+mod sparse;
+mod strip;
+
+pub use dense::Dense;
+pub use ranged::Ranged;
+pub use sparse::Sparse;
+
+use super::{Options, Result, SimulationError};
+use crate::geometry::Point;
+use crate::{Pattern, text};
+use fearless_simd::Level;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// The threads, instruction set and memory that an engine may use.
+pub struct Machine {
+    pool: Arc<ThreadPool>,
+    options: Options,
+}
+
+impl Machine {
+    pub fn new(options: &Options) -> Result<Self> {
+        // Engines come and go, so the threads are kept for the next one.
+        static POOL: Mutex<Option<(Option<usize>, Arc<ThreadPool>)>> = Mutex::new(None);
+        let mut kept = POOL.lock().unwrap_or_else(PoisonError::into_inner);
+        let pool = match kept.take() {
+            Some((threads, pool)) if threads == options.threads => pool,
+            _ => Arc::new(
+                ThreadPoolBuilder::new()
+                    .num_threads(options.threads.unwrap_or(0))
+                    .build()
+                    .map_err(|error| SimulationError::Unsupported(format!("cannot start threads: {error}")))?,
+            ),
+        };
+        *kept = Some((options.threads, pool.clone()));
+        Ok(Self { pool, options: options.clone() })
+    }
+
+    fn describe(&self) -> String {
+        format!("{}, {}", simd_name(self.options.simd), text::counted(self.pool.current_num_threads(), "thread"))
+    }
+}
+
+pub fn simd_name(level: Level) -> &'static str {
+    match level {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Avx512(_) => "CPU with AVX-512",
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Avx2(_) => "CPU with AVX2",
+        #[cfg(target_arch = "aarch64")]
+        Level::Neon(_) => "CPU with NEON",
+        _ => "CPU",
+    }
+}
+
+/// Refuses cells that machine coordinates around `anchor` cannot reach, with room to travel.
+fn check_reach(cells: &Pattern, anchor: &Point) -> Result<()> {
+    let near = |area: crate::geometry::Area| [area.left, area.top, area.right, area.bottom].iter().all(|edge| edge.abs() <= 1 << 60);
+    match cells.bounds() {
+        Some(bounds) if !bounds.relative_to(anchor).is_some_and(near) => {
+            Err(SimulationError::Unsupported("the cpu engine holds patterns up to 2^60 cells across".into()))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,142 @@
+//! The occupied parts of an endless grid, as linked squares that can be queued for work.
+
+use crate::engine::kernel::Line;
+use crate::geometry::Area;
+use hashbrown::HashMap;
+
+/// A patch and a rim from its neighbours make a square of 64.
+pub const SIDE: i64 = 48;
+pub const RIM: i64 = 8;
+/// The bits of a row that hold the patch's own cells. The others are zero.
+pub const OWN: u64 = ((1 << SIDE) - 1) << RIM;
+
+/// One plane of a patch: 48 rows.
+pub type Rows = [Line; 6];
+/// An index of a patch. Zero is a blank one that stands in wherever there is none.
+pub type Id = u32;
+
+#[derive(Clone, Default)]
+pub struct Patch {
+    pub place: (i64, i64),
+    /// The 3x3 patches around it, row by row, itself in the middle.
+    pub around: [Id; 9],
+    is_queued: bool,
+}
+
+pub struct Patches {
+    planes: usize,
+    patches: Vec<Patch>,
+    cells: Vec<Rows>,
+    ids: HashMap<(i64, i64), Id>,
+    free: Vec<Id>,
+    queue: Vec<Id>,
+    /// Empty patches are swept away when there are this many in all.
+    sweep_at: usize,
+}
+
+/// The cells of the patch at a place.
+pub fn area((column, row): (i64, i64)) -> Area {
+    Area::sized(column * SIDE, row * SIDE, SIDE, SIDE)
+}
+
+pub fn neighbour_place((column, row): (i64, i64), direction: usize) -> (i64, i64) {
+    (column + direction as i64 % 3 - 1, row + direction as i64 / 3 - 1)
+}
+
+impl Patches {
+    pub fn new(planes: usize) -> Self {
+        let (patches, cells) = (vec![Patch::default()], vec![Rows::default(); planes]);
+        Self { planes, patches, cells, ids: HashMap::new(), free: Vec::new(), queue: Vec::new(), sweep_at: 0 }
+    }
+
+    /// The memory for a number of patches, and for their results during a pass.
+    pub fn bytes(&self, count: u64) -> u64 {
+        count.saturating_mul((2 * self.planes * size_of::<Rows>() + 2 * size_of::<Patch>()) as u64)
+    }
+
+    pub fn count(&self) -> usize {
+        self.ids.len()
+    }
+
+    pub fn queued(&self) -> usize {
+        self.queue.len()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = Id> {
+        self.ids.values().copied()
+    }
+
+    #[inline(always)]
+    pub fn patch(&self, id: Id) -> &Patch {
+        &self.patches[id as usize]
+    }
+
+    #[inline(always)]
+    pub fn cells(&self, id: Id) -> &[Rows] {
+        &self.cells[id as usize * self.planes..][..self.planes]
+    }
+
+    #[inline(always)]
+    pub fn cells_mut(&mut self, id: Id) -> &mut [Rows] {
+        &mut self.cells[id as usize * self.planes..][..self.planes]
+    }
+
+    pub fn words(&self, id: Id) -> &[[u64; SIDE as usize]] {
+        bytemuck::cast_slice(self.cells(id))
+    }
+
+    pub fn find(&self, place: (i64, i64)) -> Id {
+        self.ids.get(&place).copied().unwrap_or(0)
+    }
+
+    pub fn find_or_add(&mut self, place: (i64, i64)) -> Id {
+        if let Some(&id) = self.ids.get(&place) {
+            return id;
+        }
+        let id = self.free.pop().unwrap_or_else(|| {
+            self.patches.push(Patch::default());
+            self.cells.resize(self.patches.len() * self.planes, Rows::default());
+            self.patches.len() as Id - 1
+        });
+        self.ids.insert(place, id);
+        let around = std::array::from_fn(|direction| self.find(neighbour_place(place, direction)));
+        self.patches[id as usize] = Patch { place, around, is_queued: false };
+        self.announce(around, id);
+        id
+    }
+
+    /// Tells the patches around a place what now lies there.
+    fn announce(&mut self, around: [Id; 9], id: Id) {
+        for (direction, neighbour) in around.into_iter().enumerate().filter(|(_, neighbour)| *neighbour != 0) {
+            self.patches[neighbour as usize].around[8 - direction] = id;
+        }
+    }
+
+    #[inline(always)]
+    pub fn enqueue(&mut self, id: Id) {
+        if !std::mem::replace(&mut self.patches[id as usize].is_queued, true) {
+            self.queue.push(id);
+        }
+    }
+
+    /// Moves the queue into `into`.
+    pub fn take_queue(&mut self, into: &mut Vec<Id>) {
+        into.clear();
+        std::mem::swap(into, &mut self.queue);
+        into.iter().for_each(|&id| self.patches[id as usize].is_queued = false);
+    }
+
+    pub fn sweep(&mut self) {
+        if self.count() < self.sweep_at {
+            return;
+        }
+        let is_idle = |&id: &Id| !self.patch(id).is_queued && self.cells(id).iter().all(|rows| *rows == Rows::default());
+        for id in self.ids().filter(is_idle).collect::<Vec<_>>() {
+            let Patch { place, around, .. } = self.patches[id as usize];
+            self.announce(around, 0);
+            self.ids.remove(&place);
+            self.free.push(id);
+        }
+        self.sweep_at = self.count() * 3 / 2 + 64;
+    }
+}

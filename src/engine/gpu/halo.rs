@@ -1,0 +1,80 @@
+//! Rebuilds the rim of every chunk from its neighbours and from wherever the topology says. A
+//! texture cannot be read and written at once, so the cells go through a buffer.
+
+use super::chunks::{ACCESS_WORK, Chunk, TEXEL_CELLS};
+use super::shaders;
+use crate::geometry::Area;
+use crate::gpu::{Binding, Gpu, GpuError, Task};
+use crate::topology::Topology;
+use std::collections::BTreeMap;
+
+/// The tasks for either side of the ping-pong pair.
+pub fn tasks(gpu: &Gpu, grid: Topology, chunks: &[Chunk]) -> Result<[Vec<Task>; 2], GpuError> {
+    let (gather, scatter) = (shaders::halo_gather(), shaders::halo_scatter());
+    let mut tasks = [Vec::new(), Vec::new()];
+    for chunk in chunks {
+        let Rim { places, pieces } = Rim::new(grid, chunk, chunks);
+        let planes = chunk.plan.planes;
+        let words = gpu.storage(places.len() * 4 * planes as usize);
+        for (source, pieces) in pieces {
+            let (source, count) = (&chunks[source], pieces.len() as i64);
+            let table = gpu.buffer_of(bytemuck::cast_slice(&pieces), wgpu::BufferUsages::STORAGE)?;
+            for (side, tasks) in tasks.iter_mut().enumerate() {
+                let bindings = [Binding::Read(&source.textures[side]), Binding::Table(&table), Binding::Storage(&words)];
+                tasks.push(gpu.task(&gather, &source.job(&[("count", count)]), &bindings, count, 2 * count * planes * ACCESS_WORK)?);
+            }
+        }
+        let (table, count) = (gpu.buffer_of(bytemuck::cast_slice(&places), wgpu::BufferUsages::STORAGE)?, places.len() as i64);
+        let job = chunk.job(&[("count", count), ("walls_are_alive", grid.wall().unwrap_or(0).into())]);
+        for (side, tasks) in tasks.iter_mut().enumerate() {
+            let bindings = [Binding::Write(&chunk.textures[side]), Binding::Table(&table), Binding::Storage(&words)];
+            tasks.push(gpu.task(&scatter, &job, &bindings, count, 2 * count * planes * ACCESS_WORK)?);
+        }
+    }
+    Ok(tasks)
+}
+
+/// The texels that hold any of a chunk's halo, and by source chunk the pieces that make them up.
+#[derive(Default)]
+struct Rim {
+    places: Vec<[i32; 2]>,
+    pieces: BTreeMap<usize, Vec<[i32; 4]>>,
+}
+
+impl Rim {
+    fn new(grid: Topology, chunk: &Chunk, chunks: &[Chunk]) -> Self {
+        let seen = chunk.own.grown(chunk.plan.depth);
+        let mut rim = Self::default();
+        for (column, row) in chunk.local(seen).blocks(TEXEL_CELLS, 1).points() {
+            let texel = Area::sized(chunk.covered.left + column * TEXEL_CELLS, chunk.covered.top + row, TEXEL_CELLS, 1);
+            if texel.intersection(chunk.own) != texel {
+                rim.add_pieces(grid, chunks, texel.left, texel.intersection(seen));
+                rim.places.push([column as i32, row as i32]);
+            }
+        }
+        rim
+    }
+
+    /// Adds the pieces of part of one row, within the next texel, which starts at `texel_left`.
+    fn add_pieces(&mut self, grid: Topology, chunks: &[Chunk], texel_left: i64, cells: Area) {
+        let mut x = cells.left;
+        while x < cells.right {
+            let mut length = (32 - (x & 31)).min(cells.right - x);
+            if let Some(run) = grid.run(x, cells.top) {
+                let index = chunks[0].plan.index_of(run.x, run.y);
+                let Chunk { own, covered, .. } = chunks[index];
+                let room = match run.step {
+                    (1, _) => own.right - run.x,
+                    (-1, _) => run.x - own.left + 1,
+                    (_, 1) => own.bottom - run.y,
+                    _ => run.y - own.top + 1,
+                };
+                length = length.min(run.length).min(room);
+                let word = self.places.len() as i64 * 4 + (x - texel_left) / 32;
+                let bytes = (x & 31) | length << 8 | (run.step.0 + 1) << 16 | (run.step.1 + 1) << 24;
+                self.pieces.entry(index).or_default().push([run.x - covered.left, run.y - covered.top, word, bytes].map(|value| value as i32));
+            }
+            x += length;
+        }
+    }
+}

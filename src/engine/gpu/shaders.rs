@@ -1,0 +1,63 @@
+//! The compute shaders, assembled from the files in `shaders/`.
+
+use crate::gpu::Shader;
+use crate::rule::range::{Outline, Range};
+
+macro_rules! wgsl {
+    ($name:literal) => {
+        include_str!(concat!("../../../shaders/", $name, ".wgsl"))
+    };
+}
+pub(super) use wgsl;
+
+fn reading_cells(body: &str) -> Shader {
+    Shader::new(&[wgsl!("masks"), wgsl!("cells"), body])
+}
+
+pub fn halo_gather() -> Shader {
+    reading_cells(wgsl!("halo_gather"))
+}
+
+pub fn halo_scatter() -> Shader {
+    Shader::new(&[wgsl!("masks"), wgsl!("halo_scatter")])
+}
+
+pub fn soup() -> Shader {
+    Shader::new(&[wgsl!("soup")])
+}
+
+pub fn survey() -> Shader {
+    reading_cells(wgsl!("survey"))
+}
+
+pub fn raster_count() -> Shader {
+    reading_cells(wgsl!("raster_count"))
+}
+
+pub fn raster_finish() -> Shader {
+    Shader::new(&[wgsl!("raster_finish")])
+}
+
+pub fn pack() -> Shader {
+    Shader::new(&[wgsl!("pack")])
+}
+
+pub fn range(range: &Range, states: u16) -> Shader {
+    let radius = i64::from(range.radius);
+    let widths: Vec<String> = (0..=radius).map(|dy| range.half_width(dy).to_string()).collect();
+    let [birth, survival] = [false, true].map(|alive| {
+        let tests = range.with_centre(alive).into_iter().map(|(low, high)| format!(" | (count - {low}u <= {}u)", high - low));
+        format!("false{}", tests.collect::<String>())
+    });
+    let generated = format!(
+        "const RADIUS = {radius};\nconst IS_SQUARE = {};\nconst LAST_STATE = {}u;\n\
+         var<private> half_widths: array<i32, {}> = array({});\n\
+         fn half_width(dy: i32) -> i32 {{ return half_widths[abs(dy)]; }}\n\
+         fn fires(alive: bool, count: u32) -> bool {{ return select({birth}, {survival}, alive); }}\n\n",
+        range.outline == Outline::Square,
+        states - 1,
+        widths.len(),
+        widths.join(", "),
+    );
+    reading_cells(&(generated + wgsl!("range")))
+}

@@ -1,0 +1,124 @@
+//! Values stored once each, under 32-bit indices that stay valid until the value is swept.
+
+use std::ops::{Index, IndexMut};
+
+/// Index 0 is the blank value. It is never looked up and never swept.
+pub struct Arena<T> {
+    values: Vec<T>,
+    /// The number of `T` in one value.
+    width: usize,
+    /// Open addressing. The low bits of a slot are an index; the rest repeat bits of the hash,
+    /// which saves looking at most values that do not match.
+    slots: Vec<u32>,
+    free: Vec<u32>,
+    count: usize,
+    hash: fn(&[T]) -> u64,
+}
+
+impl<T: Copy + Default> Arena<T> {
+    pub fn new(width: usize, hash: fn(&[T]) -> u64) -> Self {
+        Self { values: vec![T::default(); width], width, slots: vec![0; 1 << 10], free: Vec::new(), count: 1, hash }
+    }
+
+    /// One more than the highest index.
+    pub fn end(&self) -> usize {
+        self.values.len() / self.width
+    }
+
+    pub fn bytes(&self) -> u64 {
+        (self.count * self.width * size_of::<T>() + size_of_val(&self.slots[..])) as u64
+    }
+
+    #[inline(always)]
+    pub fn value(&self, index: u32) -> &[T] {
+        &self.values[index as usize * self.width..][..self.width]
+    }
+
+    /// Starts fetching the slot for a hash, so that several lookups wait for memory together.
+    #[inline(always)]
+    pub fn prefetch(&self, hash: u64) {
+        super::prefetch(&self.slots[hash as usize & (self.slots.len() - 1)]);
+    }
+
+    /// The index of the value that `matches`, or else the free slot where it belongs.
+    #[inline(always)]
+    pub fn find(&self, hash: u64, matches: impl Fn(u32) -> bool) -> Result<u32, usize> {
+        let mask = self.slots.len() - 1;
+        let mut position = hash as usize & mask;
+        loop {
+            let slot = self.slots[position];
+            if slot == 0 {
+                return Err(position);
+            }
+            if (slot ^ (hash >> 32) as u32) & !(mask as u32) == 0 && matches(slot & mask as u32) {
+                return Ok(slot & mask as u32);
+            }
+            position = (position + 1) & mask;
+        }
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, position: usize, hash: u64, value: &[T]) -> u32 {
+        let index = match self.free.pop() {
+            Some(index) => {
+                self.values[index as usize * value.len()..][..value.len()].copy_from_slice(value);
+                index
+            }
+            None => {
+                self.values.extend_from_slice(value);
+                self.count as u32
+            }
+        };
+        self.slots[position] = self.slot(hash, index);
+        self.count += 1;
+        if self.count * 8 > self.slots.len() * 5 {
+            self.index_again(self.slots.len() * 2, |_| true);
+        }
+        index
+    }
+
+    #[inline(always)]
+    fn slot(&self, hash: u64, index: u32) -> u32 {
+        (hash >> 32) as u32 & !(self.slots.len() as u32 - 1) | index
+    }
+
+    /// Frees every value that is not marked.
+    pub fn sweep(&mut self, marked: &[bool]) {
+        self.free = (1..self.end() as u32).rev().filter(|&index| !marked[index as usize]).collect();
+        self.count = self.end() - self.free.len();
+        self.index_again(self.slots.len(), |index| marked[index]);
+    }
+
+    #[cold]
+    fn index_again(&mut self, slots: usize, is_live: impl Fn(usize) -> bool) {
+        // The old table goes first: the values alone are enough to build the new one.
+        self.slots = Vec::new();
+        self.slots = vec![0; slots];
+        let mut pending = [(0, 0); 16];
+        let live = (1..self.end()).filter(|&index| is_live(index)).chain([0; 16]);
+        for (turn, index) in live.enumerate() {
+            let hash = (self.hash)(self.value(index as u32));
+            self.prefetch(hash);
+            let (hash, index) = std::mem::replace(&mut pending[turn % 16], (hash, index as u32));
+            if index != 0 && let Err(position) = self.find(hash, |_| false) {
+                self.slots[position] = self.slot(hash, index);
+            }
+        }
+    }
+}
+
+/// For arenas of width one.
+impl<T> Index<u32> for Arena<T> {
+    type Output = T;
+    #[inline(always)]
+    fn index(&self, index: u32) -> &T {
+        &self.values[index as usize]
+    }
+}
+
+impl<T> IndexMut<u32> for Arena<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, index: u32) -> &mut T {
+        &mut self.values[index as usize]
+    }
+}

@@ -1,0 +1,202 @@
+//! The recursion: the future of a square's middle, from the futures of overlapping smaller squares.
+
+use super::store::{Id, LeafPlane, Store, UNKNOWN};
+use crate::engine::kernel::{Kernel, Layout, Line, Run, Scratch};
+use crate::engine::{Options, SimulationError};
+use crate::pattern::tile::TILE_LEVEL;
+use crate::{Progress, Rule, text};
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16, u64x8};
+
+/// Small, so that the recursion returns in registers.
+#[derive(Clone, Copy)]
+pub enum Stop {
+    Cancelled,
+    Full,
+}
+
+pub struct Evolver {
+    pub store: Store,
+    kernel: Kernel,
+    pub simd: Level,
+    /// What the calls in progress still need, and the collector must keep.
+    pub pinned: Vec<Id>,
+    pub cancel: Progress,
+    /// The collector runs when the store grows past this. It rises, up to the ceiling.
+    threshold: u64,
+    pub ceiling: u64,
+    memory_limit: u64,
+    calls: u32,
+    square: Vec<Line>,
+    leaf: Vec<LeafPlane>,
+    scratch: Scratch,
+}
+
+impl Evolver {
+    pub fn new(rule: &Rule, options: &Options) -> Self {
+        // The rest is for the collector's own lists, and for a table that doubles.
+        let ceiling = (options.memory_limit / 4 * 3).min(Store::MAX_BYTES);
+        Self {
+            store: Store::new(rule.planes()),
+            kernel: Kernel::new(rule),
+            simd: options.simd,
+            pinned: Vec::new(),
+            cancel: Progress::default(),
+            threshold: ceiling.min(512 << 20),
+            ceiling,
+            memory_limit: options.memory_limit,
+            calls: 0,
+            square: vec![Line::default(); 8 * rule.planes()],
+            leaf: vec![LeafPlane::default(); rule.planes()],
+            scratch: Scratch::new(),
+        }
+    }
+
+    pub fn explain(&self, stop: Stop) -> SimulationError {
+        match stop {
+            Stop::Cancelled => SimulationError::Cancelled,
+            Stop::Full => SimulationError::OutOfMemory(format!("the pattern does not fit in the memory limit of {}", text::bytes(self.memory_limit))),
+        }
+    }
+
+    /// Collects if it is time to. Results are given up only if keeping them leaves little room.
+    #[cold]
+    pub fn make_room(&mut self) -> Result<(), Stop> {
+        if self.store.bytes() <= self.threshold {
+            return Ok(());
+        }
+        self.store.collect(&self.pinned, true);
+        self.threshold = self.threshold.max(self.store.bytes() * 3).min(self.ceiling);
+        if self.store.bytes() > self.ceiling / 3 * 2 {
+            self.store.collect(&self.pinned, false);
+        }
+        if self.store.bytes() > self.ceiling / 10 * 9 { Err(Stop::Full) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn check(&mut self) -> Result<(), Stop> {
+        self.calls = self.calls.wrapping_add(1);
+        match self.calls % 64 {
+            0 if self.cancel.is_cancelled() => Err(Stop::Cancelled),
+            0 => self.make_room(),
+            _ => Ok(()),
+        }
+    }
+
+    /// The middle half of a pinned square, `2^step` generations on; `step` is at most `level - 2`.
+    pub fn advance(&mut self, id: Id, level: u32, step: u32) -> Result<Id, Stop> {
+        if id == 0 || step == level - 2 {
+            return self.result(id, level);
+        }
+        if let Some(&known) = self.store.short_results.get(&(id, step)) {
+            return Ok(known);
+        }
+        let result = if level == TILE_LEVEL {
+            self.run_leaves(self.store.children(id), 1 << step)
+        } else {
+            self.check()?;
+            let cells = self.grandchildren(id);
+            let middles: [Id; 9] = std::array::from_fn(|part| self.middle(four::<4>(&cells, part % 3, part / 3), level - 1));
+            self.finish(&middles, |evolver, id| evolver.advance(id, level - 1, step))?
+        };
+        self.store.short_results.insert((id, step), result);
+        Ok(result)
+    }
+
+    #[inline(always)]
+    fn result(&mut self, id: Id, level: u32) -> Result<Id, Stop> {
+        match self.store.nodes[id].result {
+            UNKNOWN if level == TILE_LEVEL => Ok(self.compute_leaves(id)),
+            UNKNOWN => self.compute(id, level),
+            known => Ok(known),
+        }
+    }
+
+    fn compute_leaves(&mut self, id: Id) -> Id {
+        let result = self.run_leaves(self.store.children(id), 16);
+        self.store.nodes[id].result = result;
+        result
+    }
+
+    fn compute(&mut self, id: Id, level: u32) -> Result<Id, Stop> {
+        self.check()?;
+        let [nw, ne, sw, se] = self.store.children(id);
+        let cells = self.grandchildren(id);
+        let between = [four::<4>(&cells, 1, 0), four::<4>(&cells, 0, 1), four::<4>(&cells, 1, 1), four::<4>(&cells, 2, 1), four::<4>(&cells, 1, 2)];
+        let [north, west, centre, east, south] = self.store.join_all(between);
+        let mut parts = [nw, north, ne, west, centre, east, sw, south, se];
+        let depth = self.pinned.len();
+        self.pinned.extend_from_slice(&parts);
+        for (index, part) in parts.iter_mut().enumerate() {
+            *part = self.result(*part, level - 1)?;
+            self.pinned[depth + index] = *part;
+        }
+        let result = self.finish(&parts, |evolver, id| evolver.result(id, level - 1))?;
+        self.pinned.truncate(depth);
+        self.store.nodes[id].result = result;
+        Ok(result)
+    }
+
+    /// Joins 3x3 squares into 2x2 overlapping ones, and those, once advanced, into one.
+    #[inline(always)]
+    fn finish(&mut self, nine: &[Id; 9], advance: impl Fn(&mut Self, Id) -> Result<Id, Stop>) -> Result<Id, Stop> {
+        let mut parts = self.store.join_all([four::<3>(nine, 0, 0), four::<3>(nine, 1, 0), four::<3>(nine, 0, 1), four::<3>(nine, 1, 1)]);
+        let depth = self.pinned.len();
+        self.pinned.extend_from_slice(&parts);
+        for (index, part) in parts.iter_mut().enumerate() {
+            *part = advance(self, *part)?;
+            self.pinned[depth + index] = *part;
+        }
+        self.pinned.truncate(depth);
+        Ok(self.store.join_all([parts])[0])
+    }
+
+    /// Row by row.
+    #[inline(always)]
+    pub fn grandchildren(&self, id: Id) -> [Id; 16] {
+        let [nw, ne, sw, se] = self.store.children(id);
+        let [a, b, c, d] = [self.store.children(nw), self.store.children(ne), self.store.children(sw), self.store.children(se)];
+        [a[0], a[1], b[0], b[1], a[2], a[3], b[2], b[3], c[0], c[1], d[0], d[1], c[2], c[3], d[2], d[3]]
+    }
+
+    /// The middle half of the square of this level that has these children.
+    pub fn middle(&mut self, children: [Id; 4], level: u32) -> Id {
+        match children {
+            [0, 0, 0, 0] => 0,
+            _ if level == TILE_LEVEL => self.run_leaves(children, 0),
+            _ => self.store.join(std::array::from_fn(|quadrant| self.store.children(children[quadrant])[3 - quadrant])),
+        }
+    }
+
+    /// The middle of four leaves, up to 16 generations on.
+    fn run_leaves(&mut self, leaves: [Id; 4], generations: usize) -> Id {
+        dispatch!(self.simd, simd => self.run_leaves_with(simd, leaves, generations))
+    }
+
+    #[inline(always)]
+    fn run_leaves_with<S: Simd>(&mut self, simd: S, leaves: [Id; 4], generations: usize) -> Id {
+        for (plane, square) in self.square.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+            for band in 0..4 {
+                let west = u32x16::load_array_ref(simd, &self.store.leaf(leaves[band / 2 * 2])[plane][band % 2].0);
+                let east = u32x16::load_array_ref(simd, &self.store.leaf(leaves[band / 2 * 2 + 1])[plane][band % 2].0);
+                let (upper, lower) = west.interleave(east);
+                (square[2 * band], square[2 * band + 1]) = (Line(upper.to_array()), Line(lower.to_array()));
+            }
+        }
+        self.kernel.run(simd, &mut self.square, Run { layout: Layout::Square, generations, odd: false, walls: None }, &mut self.scratch);
+        for (square, leaf) in self.square.as_chunks::<8>().0.iter().zip(&mut self.leaf) {
+            for half in 0..2 {
+                let upper: u32x16<S> = (u64x8::load_array(simd, bytemuck::cast(square[2 + 2 * half])) >> 16).bitcast();
+                let lower: u32x16<S> = (u64x8::load_array(simd, bytemuck::cast(square[3 + 2 * half])) >> 16).bitcast();
+                leaf[half] = Line(upper.unzip_low(lower).to_array());
+            }
+        }
+        self.store.add_leaf(&self.leaf)
+    }
+}
+
+/// The 2x2 block at `(x, y)` of squares listed in rows of `SIDE`.
+#[inline(always)]
+pub fn four<const SIDE: usize>(squares: &[Id], x: usize, y: usize) -> [Id; 4] {
+    let first = y * SIDE + x;
+    [squares[first], squares[first + 1], squares[first + SIDE], squares[first + SIDE + 1]]
+}

@@ -1,0 +1,233 @@
+//! The engines that hold and advance cells, behind one blocking interface.
+
+mod bitmap;
+pub(crate) mod choice;
+mod cpu;
+pub(crate) mod gpu;
+mod hashlife;
+mod kernel;
+mod reference;
+#[cfg(test)]
+mod tests;
+
+use crate::geometry::Rect;
+use crate::gpu::{GpuError, GpuProvider, GpuRaster};
+use crate::pattern::raster::{Raster, View};
+use crate::{Pattern, Progress, Soup, memory, text};
+use num_bigint::BigUint;
+use std::fmt;
+use std::sync::Arc;
+
+/// A way of computing generations. All of them give the same cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EngineKind {
+    /// Compute shaders, for bounded grids.
+    Gpu,
+    /// SIMD and threads, for any grid.
+    Cpu,
+    /// A memoised quadtree, for regular patterns on the infinite plane.
+    HashLife,
+    /// Slow and plainly right, for bounded grids.
+    Reference,
+}
+
+impl EngineKind {
+    pub(crate) const ALL: [Self; 4] = [Self::Gpu, Self::Cpu, Self::HashLife, Self::Reference];
+}
+
+impl fmt::Display for EngineKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Gpu => "gpu",
+            Self::Cpu => "cpu",
+            Self::HashLife => "hashlife",
+            Self::Reference => "reference",
+        })
+    }
+}
+
+/// Why a simulation could not do what was asked. It stays at its last whole generation.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SimulationError {
+    /// The engine, or every engine, cannot run this world.
+    #[error("{0}")]
+    Unsupported(String),
+    /// The world does not fit in the memory limit.
+    #[error("{0}")]
+    OutOfMemory(String),
+    /// The graphics device stopped working, and nothing could take over.
+    #[error("the graphics device failed: {0}")]
+    Device(String),
+    /// [`Progress::cancel`] was called.
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl From<GpuError> for SimulationError {
+    fn from(error: GpuError) -> Self {
+        match error {
+            GpuError::Missing(cause) => Self::Unsupported(cause),
+            GpuError::Lost(cause) => Self::Device(cause),
+        }
+    }
+}
+
+pub type Result<T, E = SimulationError> = std::result::Result<T, E>;
+
+/// What a simulation may use.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// An engine to use or to refuse with. By default the fastest is chosen, and changed as needed.
+    pub engine: Option<EngineKind>,
+    /// The number of threads for the `cpu` engine. By default, one for each core.
+    pub threads: Option<usize>,
+    /// The most bytes that the engine may take. By default, half of the machine's memory.
+    pub memory_limit: u64,
+    pub(crate) gpu: Arc<GpuProvider>,
+    pub(crate) simd: fearless_simd::Level,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            engine: None,
+            threads: None,
+            memory_limit: memory::default_limit(),
+            gpu: GpuProvider::shared(),
+            simd: fearless_simd::Level::new(),
+        }
+    }
+}
+
+impl Options {
+    pub(crate) fn with_engine(&self, engine: Option<EngineKind>) -> Self {
+        Self { engine, ..self.clone() }
+    }
+
+    /// Refuses, before it is allocated, what would not fit.
+    pub(crate) fn reserve(&self, what: impl fmt::Display, bytes: u64) -> Result<()> {
+        if bytes <= self.memory_limit {
+            return Ok(());
+        }
+        let needed = if bytes == u64::MAX { "more than 16 EiB".into() } else { text::bytes(bytes) };
+        let available = text::bytes(self.memory_limit);
+        Err(SimulationError::OutOfMemory(format!("{what} needs {needed} of memory, and the limit leaves {available} available")))
+    }
+}
+
+/// The terms of one step.
+#[derive(Clone, Copy)]
+pub struct Step<'a> {
+    /// At least one.
+    pub at_most: &'a BigUint,
+    /// Whether the present generation is odd.
+    pub odd: bool,
+    /// Whether someone is watching, so that short steps matter more than throughput.
+    pub smooth: bool,
+    pub cancel: &'a Progress,
+}
+
+impl Step<'_> {
+    fn capped(&self, most: u64) -> u64 {
+        u64::try_from(self.at_most).map_or(most, |wanted| wanted.min(most))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Survey {
+    pub population: BigUint,
+    pub bounds: Option<Rect>,
+}
+
+impl Survey {
+    fn of(pattern: &Pattern) -> Self {
+        Self { population: pattern.population(), bounds: pattern.bounds() }
+    }
+}
+
+/// A raster, wherever its engine made it.
+#[derive(Clone)]
+pub enum Picture {
+    Memory(Arc<Raster>),
+    Gpu(GpuRaster),
+}
+
+impl From<Raster> for Picture {
+    fn from(raster: Raster) -> Self {
+        Self::Memory(Arc::new(raster))
+    }
+}
+
+impl Picture {
+    pub fn view(&self) -> &View {
+        match self {
+            Self::Memory(raster) => &raster.view,
+            Self::Gpu(raster) => &raster.view,
+        }
+    }
+
+    pub fn into_memory(self) -> Result<Raster> {
+        match self {
+            Self::Memory(raster) => Ok(Arc::unwrap_or_clone(raster)),
+            Self::Gpu(raster) => Ok(raster.download()?),
+        }
+    }
+}
+
+/// An engine starts empty. After any error but [`SimulationError::Device`] its cells are unchanged.
+pub trait Engine: Send {
+    /// What it runs on, for people.
+    fn device(&self) -> String;
+
+    /// Advances by one or more generations, as many as suit the engine, and says how many.
+    fn step(&mut self, step: Step) -> Result<BigUint>;
+
+    /// At least the cells under the live cells of `region`, or else all cells.
+    fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern>;
+
+    /// Exclusive-ors states into the cells. `change` lies on the grid. Every edit is one of these,
+    /// and so is its own undoing.
+    fn toggle(&mut self, change: &Pattern) -> Result<()>;
+
+    fn survey(&mut self) -> Result<Survey>;
+
+    /// Pictures about `view`; the engine aligns it to its own lattice.
+    fn rasterise(&mut self, view: &View) -> Result<Picture>;
+
+    /// Fills `rect` while the engine is still empty. On a bounded grid it is the whole grid.
+    fn fill(&mut self, soup: Soup, rect: &Rect) -> Result<()> {
+        self.toggle(&soup.pattern(rect).unwrap_or_default())
+    }
+
+    /// The memory held for a bounded grid.
+    fn grid_bytes(&self) -> u64 {
+        0
+    }
+
+    /// Does now, so that it is not timed, what the first step would: compiling and tuning.
+    fn prepare(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Waits for steps that are still running on a device.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// All cells, freeing whatever it can first.
+    fn into_pattern(mut self: Box<Self>) -> Result<Pattern> {
+        self.read(None)
+    }
+}
+
+/// Bytes for `count` things, or `u64::MAX`.
+fn total_bytes(count: u64, each: u64) -> u64 {
+    count.saturating_mul(each)
+}
+
+fn grid_name(grid: crate::topology::Topology) -> String {
+    format!("a {}x{} grid", grid.width, grid.height)
+}

@@ -1,0 +1,83 @@
+//! A byte for each cell, and the rule's definition applied to one cell after another.
+
+use super::{Engine, Options, Picture, Result, SimulationError, Step, Survey, grid_name, total_bytes};
+use crate::pattern::{PatternBuilder, raster::View, walk::Quadtree};
+use crate::topology::Topology;
+use crate::{Pattern, Rule};
+use num_bigint::BigUint;
+
+/// The cells, their padded copy and the next generation.
+const BYTES_A_CELL: u64 = 3;
+
+pub struct Reference {
+    rule: Rule,
+    grid: Topology,
+    cells: Vec<u8>,
+}
+
+impl Reference {
+    pub fn new(rule: &Rule, options: &Options) -> Result<Self> {
+        let grid = rule.topology();
+        options.reserve(grid_name(grid), total_bytes(grid.cell_count(), BYTES_A_CELL))?;
+        Ok(Self { rule: rule.clone(), grid, cells: vec![0; grid.cell_count() as usize] })
+    }
+
+    fn index(&self, x: i64, y: i64) -> usize {
+        (y * i64::from(self.grid.width) + x) as usize
+    }
+
+    fn state(&self, x: i64, y: i64) -> u8 {
+        match self.grid.source(x, y) {
+            Some((x, y)) => self.cells[self.index(x, y)],
+            None => self.grid.wall().unwrap_or(0),
+        }
+    }
+}
+
+impl Engine for Reference {
+    fn grid_bytes(&self) -> u64 {
+        self.grid.cell_count() * BYTES_A_CELL
+    }
+
+    fn device(&self) -> String {
+        "CPU, one cell at a time".into()
+    }
+
+    fn step(&mut self, step: Step) -> Result<BigUint> {
+        let mut next = Vec::with_capacity(self.cells.len());
+        for (x, y) in self.grid.area().points() {
+            if step.cancel.is_cancelled() {
+                return Err(SimulationError::Cancelled);
+            }
+            next.push(self.rule.next_state(step.odd, |dx, dy| self.state(x + dx, y + dy)));
+        }
+        self.cells = next;
+        Ok(1_u8.into())
+    }
+
+    fn read(&mut self, _: Option<&Pattern>) -> Result<Pattern> {
+        let mut builder = PatternBuilder::default();
+        for ((x, y), &state) in self.grid.area().points().zip(&self.cells).filter(|(_, state)| **state != 0) {
+            builder.set(x, y, state);
+        }
+        Ok(builder.finish(&self.grid.corner()))
+    }
+
+    fn toggle(&mut self, change: &Pattern) -> Result<()> {
+        change.for_each_tile(&self.grid.corner(), |column, row, tile| {
+            for (x, y, state) in tile.cells() {
+                let index = self.index(column * 64 + x as i64, row * 64 + y as i64);
+                self.cells[index] ^= state;
+            }
+        });
+        Ok(())
+    }
+
+    fn survey(&mut self) -> Result<Survey> {
+        Ok(Survey::of(&self.read(None)?))
+    }
+
+    fn rasterise(&mut self, view: &View) -> Result<Picture> {
+        Ok(self.read(None)?.as_tree().rasterise(view).into())
+    }
+}

@@ -1,0 +1,197 @@
+use super::*;
+use crate::pattern::walk::Quadtree;
+use crate::testing::{self, GLIDER, R_PENTOMINO, noise, pattern, rule};
+use crate::topology::Topology;
+use crate::{Point, Rule};
+use fearless_simd::Level;
+use num_bigint::BigInt;
+use proptest::prelude::*;
+
+fn engine(kind: EngineKind, rule: &Rule, simd: Level) -> Box<dyn Engine> {
+    choice::create(kind, rule, &Options { simd, ..Options::default() }).unwrap()
+}
+
+pub fn reference(rule: &Rule) -> Box<dyn Engine> {
+    engine(EngineKind::Reference, rule, Level::new())
+}
+
+/// Every instruction set that this machine has.
+fn simd_levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let lower = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)];
+    #[cfg(not(target_arch = "x86_64"))]
+    let lower: [Option<Level>; 0] = [];
+    [best, Level::baseline()].into_iter().chain(lower.into_iter().flatten()).collect()
+}
+
+pub fn advance(engine: &mut dyn Engine, from: u64, generations: impl Into<BigUint>) {
+    let (wanted, mut done) = (generations.into(), BigUint::ZERO);
+    while done < wanted {
+        let step = Step { at_most: &(&wanted - &done), odd: (&done + from).bit(0), smooth: false, cancel: &Progress::default() };
+        done += engine.step(step).unwrap();
+    }
+}
+
+pub fn filled(engine: &mut dyn Engine, rule: &Rule) -> Pattern {
+    engine.fill(Soup::new(0.37, 5), &rule.topology().rect().unwrap()).unwrap();
+    engine.read(None).unwrap()
+}
+
+fn assert_holds(engine: &mut dyn Engine, expected: &Pattern, context: &str) {
+    assert_eq!(&engine.read(None).unwrap(), expected, "{context}");
+    assert_eq!(engine.survey().unwrap(), Survey::of(expected), "{context}");
+    let region = Pattern::solid(&Rect::sized(Point::default(), 1, 1));
+    assert_eq!(engine.read(Some(&region)).unwrap().within(&region), expected.within(&region), "{context}");
+    for shift in [0, 2, 7, 70] {
+        let view = View { origin: Point::new(BigInt::from(-21) << shift, BigInt::from(-13) << shift), shift, width: 50, height: 30 };
+        let raster = engine.rasterise(&view).unwrap().into_memory().unwrap();
+        // Cut out anew, so that its lattice is the engine's.
+        let level = shift.max(6) + 7;
+        let aligned = Pattern::from_tree(expected.square(&raster.view.origin, level), level, raster.view.origin.clone());
+        assert!(raster == aligned.as_tree().rasterise(&raster.view), "{context}: raster at shift {shift}");
+    }
+}
+
+/// Edits and advances an engine beside the reference. An endless grid is compared with a bounded
+/// one that is too large for its edges to matter.
+pub fn assert_equals_reference(engine: &mut dyn Engine, rule: &Rule, seed: u64, stages: &[u64]) {
+    let grid = rule.topology();
+    let room = 2 * (stages.iter().sum::<u64>() as i64 * rule.reach() + 30) as u32;
+    let side = |side| if side == 0 { room } else { side };
+    let mut reference = reference(&rule.on(Topology { width: side(grid.width), height: side(grid.height), ..grid }).unwrap());
+    let field = grid.rect().or_else(|| grid.clip(&Rect::sized(Point::new(-28, -28), 56, 56))).unwrap();
+    let mut generation = 0;
+    for (stage, &generations) in stages.iter().enumerate() {
+        let wanted = noise(&field, rule.states(), seed.wrapping_add(stage as u64));
+        let region = if stage == 0 { Pattern::solid(&field) } else { Soup::new(0.01, seed).pattern(&field).unwrap() };
+        let change = reference.read(None).unwrap().toggled(&wanted).within(&region);
+        for engine in [&mut *engine, &mut *reference] {
+            engine.toggle(&change).unwrap();
+            advance(engine, generation, generations);
+        }
+        generation += generations;
+        assert_holds(engine, &reference.read(None).unwrap(), &format!("{rule} at {generation}"));
+    }
+}
+
+fn endless_rule() -> impl Strategy<Value = Rule> {
+    let strip = ("[PT]", prop_oneof![1..9, 9..110], any::<bool>())
+        .prop_map(|(edges, side, wide)| if wide { format!(":{edges}0,{side}") } else { format!(":{edges}{side},0") });
+    prop_oneof![3 => testing::near_law(), 3 => (testing::near_law(), strip).prop_map(|(law, grid)| law + &grid), 1 => testing::far_law()]
+        .prop_map(|text| rule(&text))
+}
+
+proptest! {
+    #![proptest_config(testing::seeded(120))]
+
+    #[test]
+    fn cpu_equals_the_reference_on_bounded_grids(
+        rule in testing::bounded_rule(), seed: u64, first in 1..6_u64, second in 1..66_u64, simd in prop::sample::select(simd_levels()),
+    ) {
+        let second = if rule.near().is_some() { second } else { 1 };
+        assert_equals_reference(&mut *engine(EngineKind::Cpu, &rule, simd), &rule, seed, &[first, second]);
+    }
+}
+
+proptest! {
+    #![proptest_config(testing::seeded(50))]
+
+    #[test]
+    fn cpu_and_hashlife_equal_the_reference_on_endless_grids(
+        rule in endless_rule(), seed: u64, first in 1..4_u64, second in 1..36_u64, simd in prop::sample::select(simd_levels()),
+    ) {
+        let second = if rule.near().is_some() { second } else { 1 };
+        for kind in [EngineKind::Cpu, EngineKind::HashLife].into_iter().filter(|&kind| choice::objection(kind, &rule).is_none()) {
+            assert_equals_reference(&mut *engine(kind, &rule, simd), &rule, seed, &[first, second]);
+        }
+    }
+
+    #[test]
+    fn advancing_in_two_parts_equals_advancing_at_once(seed: u64, a in 0..1500_u64, b in 0..1500_u64, law in "B3(6|8)?/S23(History)?") {
+        let rule = rule(&law);
+        let start = noise(&Rect::sized(Point::new(-9, 4), 40, 40), 2, seed);
+        let run = |kind, stages: &[u64]| {
+            let mut engine = engine(kind, &rule, Level::new());
+            engine.toggle(&start).unwrap();
+            stages.iter().for_each(|&generations| advance(&mut *engine, 0, generations));
+            engine.read(None).unwrap()
+        };
+        let whole = run(EngineKind::Cpu, &[a + b]);
+        prop_assert_eq!(&run(EngineKind::Cpu, &[a, b]), &whole);
+        prop_assert_eq!(&run(EngineKind::HashLife, &[a, b]), &whole);
+    }
+}
+
+#[test]
+fn life_is_right_at_every_simd_level() {
+    for simd in simd_levels() {
+        for (kind, text) in [(EngineKind::Cpu, "B3/S23:T500,40"), (EngineKind::Cpu, "B3/S23"), (EngineKind::HashLife, "B3/S23")] {
+            assert_equals_reference(&mut *engine(kind, &rule(text), simd), &rule(text), 3, &[33]);
+        }
+    }
+}
+
+#[test]
+fn sleeping_blocks_wake_for_a_glider_from_across_the_edge() {
+    for text in ["B3/S23:T1400,1400", "B3/S23:T0,1400"] {
+        let mut engine = engine(EngineKind::Cpu, &rule(text), Level::new());
+        let blinker = pattern("3o!").translated(&Point::new(300, -400));
+        engine.toggle(&pattern(GLIDER).overlaid(&blinker)).unwrap();
+        advance(&mut *engine, 0, 4 * 1400_u32);
+        let travelled = Point::new(if text.contains("T0") { 1400 } else { 0 }, 0);
+        assert_eq!(engine.read(None).unwrap(), pattern(GLIDER).translated(&travelled).overlaid(&blinker));
+    }
+}
+
+#[test]
+fn a_soup_made_in_place_is_the_soup() {
+    let rule = rule("B3/S23:T333,77");
+    assert_eq!(filled(&mut *engine(EngineKind::Cpu, &rule, Level::new()), &rule), filled(&mut *reference(&rule), &rule));
+}
+
+#[test]
+fn hashlife_is_exact_beyond_64_bits() {
+    let mut engine = engine(EngineKind::HashLife, &Rule::default(), Level::new());
+    engine.toggle(&pattern(GLIDER)).unwrap();
+    advance(&mut *engine, 0, BigUint::from(10_u8).pow(30) * 4_u8);
+    let distance = BigInt::from(10).pow(30);
+    assert_eq!(engine.read(None).unwrap(), pattern(GLIDER).translated(&Point::new(distance.clone(), distance)));
+}
+
+#[test]
+fn hashlife_collects_within_its_limit_or_says_that_it_cannot() {
+    let limited = || choice::create(EngineKind::HashLife, &Rule::default(), &Options { memory_limit: 150_000, ..Options::default() }).unwrap();
+    let mut engine = limited();
+    engine.toggle(&pattern(R_PENTOMINO)).unwrap();
+    advance(&mut *engine, 0, 5000_u32);
+    assert_eq!(engine.survey().unwrap().population, 116_u8.into());
+    let large = noise(&Rect::sized(Point::default(), 2000, 2000), 2, 1);
+    assert!(matches!(limited().toggle(&large), Err(SimulationError::OutOfMemory(_))));
+}
+
+#[test]
+fn a_cancelled_step_changes_nothing() {
+    let cancel = Progress::default();
+    for (kind, text) in [(EngineKind::Cpu, "B3/S23:T600"), (EngineKind::Cpu, "B3/S23"), (EngineKind::Cpu, "Bosco"), (EngineKind::HashLife, "B3/S23")] {
+        let start = noise(&Rect::sized(Point::new(-300, -300), 600, 600), 2, 9);
+        let [mut cancelled, mut undisturbed] = [(); 2].map(|()| engine(kind, &rule(text), Level::new()));
+        cancelled.toggle(&start).unwrap();
+        undisturbed.toggle(&start).unwrap();
+        cancel.cancel();
+        let outcome = cancelled.step(Step { at_most: &16_u8.into(), odd: false, smooth: false, cancel: &cancel });
+        assert_eq!((outcome, cancelled.read(None).unwrap()), (Err(SimulationError::Cancelled), start));
+        advance(&mut *cancelled, 0, 16_u8);
+        advance(&mut *undisturbed, 0, 16_u8);
+        assert_eq!(cancelled.read(None).unwrap(), undisturbed.read(None).unwrap());
+    }
+}
+
+#[test]
+fn a_grid_that_cannot_fit_is_refused_with_the_figures() {
+    let options = Options { memory_limit: 1 << 30, ..Options::default() };
+    for kind in [EngineKind::Cpu, EngineKind::Reference] {
+        let message = choice::create(kind, &rule("B3/S23:T2000000000"), &options).err().unwrap().to_string();
+        assert!(message.contains("needs") && message.contains("1.00 GiB available"), "{message}");
+    }
+}

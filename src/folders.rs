@@ -1,0 +1,25 @@
+//! Where Lifeloom keeps its own files. Tests keep none, unless they name a folder themselves.
+
+use directories::ProjectDirs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+fn project() -> Option<ProjectDirs> {
+    ProjectDirs::from("", "", "lifeloom").filter(|_| !cfg!(test))
+}
+
+pub fn kernel_cache() -> Option<PathBuf> {
+    Some(project()?.cache_dir().join("kernels.toml"))
+}
+
+pub fn settings() -> Option<PathBuf> {
+    Some(project()?.config_dir().join("settings.toml"))
+}
+
+pub fn recovery() -> Option<PathBuf> {
+    Some(project()?.data_local_dir().join("recovery"))
+}
+
+pub fn create_parent(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), std::fs::create_dir_all)
+}

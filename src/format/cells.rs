@@ -1,0 +1,105 @@
+//! Cells on their way in from, or out to, a format that lists them all.
+
+use super::{FormatError, limits};
+use crate::geometry::{Point, set_bits};
+use crate::pattern::{Pattern, PatternBuilder, Tile};
+use crate::{Rule, text};
+
+/// Collects cells, and refuses them before they pass a limit.
+pub struct CellSink {
+    builder: PatternBuilder,
+    rule: Rule,
+    states: u16,
+    cells: u64,
+    memory_limit: u64,
+    most_tiles: u64,
+}
+
+pub fn state_error(state: u32, rule: &Rule) -> String {
+    format!("cell state {state} does not exist in the rule {}, which has {} states", rule.law_text(), rule.states())
+}
+
+impl CellSink {
+    pub fn new(rule: &Rule, memory_limit: u64) -> Self {
+        // Half of the limit, as whatever runs the pattern needs its own copy.
+        let most_tiles = limits::TILES.min(memory_limit / 2 / Tile::bytes(rule.planes()));
+        Self { builder: PatternBuilder::default(), rule: rule.clone(), states: rule.states(), cells: 0, memory_limit, most_tiles }
+    }
+
+    pub fn states(&self) -> u16 {
+        self.states
+    }
+
+    /// `length` is at most [`limits::EXTENT`], and so is the distance of `(x, y)` from the origin.
+    #[inline]
+    pub fn add_run(&mut self, x: i64, y: i64, length: i64, state: u16) -> Result<(), String> {
+        self.cells += length as u64;
+        if state >= self.states || self.cells > limits::CELLS || self.builder.tile_count() + length as u64 / 64 > self.most_tiles {
+            return Err(self.refusal(state));
+        }
+        self.builder.add_run(x, y, length, state as u8);
+        Ok(())
+    }
+
+    #[cold]
+    fn refusal(&self, state: u16) -> String {
+        if state >= self.states {
+            state_error(state.into(), &self.rule)
+        } else if self.cells > limits::CELLS {
+            format!("the pattern has more than {} live cells, the limit outside macrocell files", text::grouped(limits::CELLS))
+        } else if self.most_tiles == limits::TILES {
+            format!("the cells are spread over more than {} squares of 64x64, the limit", text::grouped(limits::TILES))
+        } else {
+            format!("the cells do not fit in the memory limit of {}", text::bytes(self.memory_limit))
+        }
+    }
+
+    pub fn finish(self) -> Pattern {
+        self.builder.finish(&Point::default())
+    }
+}
+
+/// Refuses a pattern that could not be read back from a format that lists all cells.
+pub fn check_listable(pattern: &Pattern) -> Result<(), FormatError> {
+    let too_wide = pattern.bounds().is_some_and(|bounds| bounds.longest_side() > limits::EXTENT.into());
+    if too_wide || pattern.tile_count() > limits::TILES || pattern.population() > limits::CELLS.into() {
+        return Err(FormatError::Unsupported("the pattern is too large for this format; save it as macrocell (.mc)".into()));
+    }
+    Ok(())
+}
+
+/// Visits each run of one live state as `(x, y, length, state)`, row by row, relative to `anchor`.
+pub fn for_each_run<E>(pattern: &Pattern, anchor: &Point, mut visit: impl FnMut(i64, i64, i64, u8) -> Result<(), E>) -> Result<(), E> {
+    // The pattern's own lattice, so that no tile has to be shifted or copied.
+    let (tiles, (left, top)) = pattern.tiles_by_row(anchor);
+    for band in tiles.chunk_by(|a, b| a.1 == b.1) {
+        let used_rows = band.iter().fold(0, |used, (.., tile)| (0..64).fold(used, |used, y| used | u64::from(tile.occupied_row(y) != 0) << y));
+        for row in set_bits(used_rows) {
+            let y = top + band[0].1 * 64 + row as i64;
+            let mut pending: Option<(i64, i64, u8)> = None;
+            for (column, _, tile) in band {
+                let mut rest = tile.occupied_row(row);
+                while rest != 0 {
+                    let start = rest.trailing_zeros();
+                    let state = tile.state(start as usize, row);
+                    let alike = (0..).zip(&tile.planes).fold(rest, |alike, (plane, rows)| alike & if state >> plane & 1 == 1 { rows[row] } else { !rows[row] });
+                    let length = (alike >> start).trailing_ones();
+                    rest &= u64::MAX.unbounded_shl(start + length);
+                    let x = left + column * 64 + i64::from(start);
+                    match &mut pending {
+                        Some((from, so_far, same)) if *from + *so_far == x && *same == state => *so_far += i64::from(length),
+                        _ => {
+                            if let Some((from, length, state)) = pending.replace((x, length.into(), state)) {
+                                visit(from, y, length, state)?;
+                            }
+                        }
+                    }
+                }
+            }
+            if let Some((from, length, state)) = pending {
+                visit(from, y, length, state)?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,58 @@
+//! Life 1.05, which is pictures at positions, and Life 1.06, which is a list of coordinates.
+
+use super::lines::decoded;
+use super::reader::{Reader, number_pair};
+use super::write::Output;
+use super::{Document, FormatError, cells, plaintext};
+use crate::{Pattern, Point, text};
+
+pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
+    let mut sink = reader.sink();
+    let (mut left, mut y) = (0, 0);
+    // A blank line inside a picture is an empty row.
+    let mut previous_row = None;
+    let mut prose = None;
+    while let Some(line) = reader.lines.next_line()? {
+        let content = line.content();
+        match content {
+            [] => continue,
+            b"#P" => (left, y, previous_row) = (0, 0, None),
+            [b'#', b'P', b' ' | b'\t', rest @ ..] => {
+                (left, y) = number_pair(rest).ok_or_else(|| line.error("#P needs two whole numbers"))?;
+                previous_row = None;
+            }
+            [b'#', b'R', b' ' | b'\t', rule @ ..] => reader.set_rule(&line, &decoded(rule))?,
+            _ if content.starts_with(b"#Life 1.0") => {}
+            [b'#', ..] => {
+                reader.note(&line)?;
+                previous_row = previous_row.map(|number| number + 1);
+            }
+            _ if let Some((x, y)) = number_pair(content) => sink.add_run(x, y, 1, 1).map_err(|cause| line.error(cause))?,
+            [b'0'..=b'9' | b'-' | b'+', ..] => {
+                return Err(line.error(format!("expected two whole numbers up to 2^60, not {}", text::quoted(&decoded(content)))));
+            }
+            _ if plaintext::resembles_row(content) => {
+                y += previous_row.replace(line.number).map_or(0, |previous| line.number - previous) as i64;
+                plaintext::add_row(&mut sink, &line, (left, y), false)?;
+            }
+            _ => {
+                reader.prose(&line)?;
+                prose = prose.or(Some(line));
+                continue;
+            }
+        }
+        if let Some(prose) = prose.as_ref().filter(|_| !content.starts_with(b"#")) {
+            return Err(prose.error(format!("unexpected text among the cells: {}", text::quoted(&decoded(prose.content())))));
+        }
+    }
+    reader.document.positioned = true;
+    Ok(sink.finish())
+}
+
+pub fn write(document: &Document, out: &mut Output) -> Result<(), FormatError> {
+    out.line(format_args!("#Life 1.06"))?;
+    out.notes(&document.notes, ["#N ", "#O ", "#D "])?;
+    cells::for_each_run(&document.pattern, &Point::default(), |left, y, length, _| {
+        (left..left + length).try_for_each(|x| out.line(format_args!("{x} {y}")))
+    })
+}

@@ -1,0 +1,119 @@
+//! Splits text into lines, whatever ends them, and takes off what forums wrap around them.
+
+use super::decode::Stream;
+use super::{FormatError, limits};
+use crate::{Progress, text};
+use std::collections::VecDeque;
+use std::io::{BufRead, BufReader};
+
+/// A line, or a piece of a very long one.
+#[derive(Clone, Default)]
+pub struct Line {
+    pub number: u64,
+    bytes: Vec<u8>,
+    /// The next piece belongs to the same line.
+    pub is_cut: bool,
+}
+
+const OPENERS: [&str; 12] =
+    ["[code]", "[quote]", "<pre>", "<code>", "```rle", "```", "`", ">", "\u{a0}", "\u{feff}", "\u{200b}", "Code: Select all"];
+const CLOSERS: [&str; 12] =
+    ["[/code]", "[/quote]", "</pre>", "</code>", "<br>", "<br/>", "<br />", "`", "\u{a0}", "\u{200b}", "\x1a", "\0"];
+
+impl Line {
+    pub fn raw(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Without indentation, quoting marks and tags. The end of a comment is left as it is.
+    pub fn content(&self) -> &[u8] {
+        let mut rest = self.bytes.trim_ascii();
+        let starts = |rest: &[u8], tag: &str| rest.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()));
+        while let Some(tag) = OPENERS.iter().find(|tag| starts(rest, tag)) {
+            rest = rest[tag.len()..].trim_ascii_start();
+        }
+        if !matches!(rest.first(), Some(b'#' | b'!')) {
+            while let Some(tag) = CLOSERS.iter().find(|tag| starts(&rest[rest.len().saturating_sub(tag.len())..], tag)) {
+                rest = rest[..rest.len() - tag.len()].trim_ascii_end();
+            }
+        }
+        rest
+    }
+
+    pub fn error(&self, cause: impl ToString) -> FormatError {
+        FormatError::AtLine { line: self.number, cause: cause.to_string() }
+    }
+}
+
+/// Printable text from UTF-8 or, failing that, from the usual legacy encoding.
+pub fn decoded(bytes: &[u8]) -> String {
+    match std::str::from_utf8(bytes) {
+        Ok(text) => text::printable(text),
+        Err(_) => text::printable(&encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0),
+    }
+}
+
+pub struct Lines<'a> {
+    source: BufReader<Stream<'a>>,
+    progress: &'a Progress,
+    number: u64,
+    given_back: VecDeque<Line>,
+    lone_returns: u64,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(source: Stream<'a>, progress: &'a Progress) -> Self {
+        Self { source: BufReader::with_capacity(1 << 16, source), progress, number: 1, given_back: VecDeque::new(), lone_returns: 0 }
+    }
+
+    pub fn give_back(&mut self, lines: Vec<Line>) {
+        self.given_back = lines.into();
+    }
+
+    /// The next line that is not empty, or a piece of it. Line numbers show the gaps.
+    pub fn next_piece(&mut self) -> Result<Option<Line>, FormatError> {
+        if let Some(line) = self.given_back.pop_front() {
+            return Ok(Some(line));
+        }
+        let mut line = Line::default();
+        loop {
+            if self.progress.is_cancelled() {
+                return Err(FormatError::Cancelled);
+            }
+            let buffer = self.source.fill_buf()?;
+            if buffer.is_empty() {
+                return Ok((!line.bytes.is_empty()).then_some(line));
+            }
+            let is_end = |byte: &u8| matches!(byte, b'\r' | b'\n');
+            let mut start = 0;
+            if line.bytes.is_empty() {
+                // Carriage returns end lines of their own only if no line feed follows them.
+                for &byte in buffer.iter().take_while(|byte| is_end(byte)) {
+                    self.number += u64::from(byte == b'\n');
+                    self.lone_returns = if byte == b'\r' { self.lone_returns + 1 } else { 0 };
+                    start += 1;
+                }
+                if start < buffer.len() {
+                    self.number += std::mem::take(&mut self.lone_returns);
+                }
+                line.number = self.number;
+            }
+            let end = buffer[start..].iter().position(is_end).map_or(buffer.len(), |length| start + length);
+            line.bytes.extend_from_slice(&buffer[start..end]);
+            let ended = end < buffer.len();
+            self.source.consume(end);
+            line.is_cut = !ended && line.bytes.len() > limits::TEXT_BYTES;
+            if ended || line.is_cut {
+                return Ok(Some(line));
+            }
+        }
+    }
+
+    /// The next whole line that is not empty.
+    pub fn next_line(&mut self) -> Result<Option<Line>, FormatError> {
+        match self.next_piece()? {
+            Some(line) if line.is_cut => Err(line.error(format!("the line is longer than {}", text::bytes(limits::TEXT_BYTES as u64)))),
+            other => Ok(other),
+        }
+    }
+}

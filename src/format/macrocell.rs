@@ -1,0 +1,213 @@
+//! Golly's macrocell format: a quadtree with each distinct node on a line. It is never expanded.
+
+use super::lines::{Line, decoded};
+use super::reader::{Reader, big_number};
+use super::write::Output;
+use super::{Document, FormatError, cells, limits};
+use crate::geometry::set_bits;
+use crate::pattern::tile::{TILE_LEVEL, Tile};
+use crate::pattern::tree::{self, Node, Tree};
+use crate::{Pattern, Point, Rule, text};
+use hashbrown::HashMap;
+use num_bigint::BigInt;
+
+/// A line of the file. Children are line indices from 1, with 0 for an empty square.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Entry {
+    /// 8x8 cells of two states, a byte a row.
+    Picture([u8; 8]),
+    /// At level 1 the four numbers are states.
+    Quad(u32, [u32; 4]),
+}
+
+impl Entry {
+    fn level(self) -> u32 {
+        match self {
+            Self::Picture(_) => 3,
+            Self::Quad(level, _) => level,
+        }
+    }
+
+    fn picture(content: &[u8]) -> Result<Self, String> {
+        let (mut rows, mut x, mut y) = ([0; 8], 0, 0);
+        for byte in content {
+            match byte {
+                b'$' => (x, y) = (0, y + 1),
+                b'.' => x += 1,
+                b'*' if x < 8 && y < 8 => (rows[y], x) = (rows[y] | 1 << x, x + 1),
+                b'*' => return Err("a leaf is larger than 8x8".into()),
+                _ => return Err("a leaf may hold only the characters . * and $".into()),
+            }
+        }
+        Ok(Self::Picture(rows))
+    }
+
+    fn quad(content: &[u8], earlier: &[(Self, Tree)], rule: &Rule) -> Result<Self, String> {
+        let numbers: Option<Vec<u32>> = String::from_utf8_lossy(content).split_whitespace().map(|part| part.parse().ok()).collect();
+        let Some(&[level, a, b, c, d]) = numbers.as_deref() else {
+            return Err("expected a node: five whole numbers".into());
+        };
+        if !(1..=limits::MACROCELL_DEPTH).contains(&level) {
+            return Err(format!("a node's level must be from 1 to {}, not {level}", limits::MACROCELL_DEPTH));
+        }
+        for part in [a, b, c, d].into_iter().filter(|&part| part != 0) {
+            match earlier.get(part as usize - 1) {
+                _ if level == 1 && part >= rule.states().into() => return Err(cells::state_error(part, rule)),
+                _ if level == 1 => {}
+                None => return Err(format!("the node refers to node {part}, which does not come before it")),
+                Some((child, _)) if child.level() != level - 1 => return Err(format!("node {part} is of the wrong size for this node")),
+                Some(_) => {}
+            }
+        }
+        Ok(Self::Quad(level, [a, b, c, d]))
+    }
+
+    /// Draws a square that is no larger than a tile.
+    fn paint(self, earlier: &[(Self, Tree)], tile: &mut Tile, x: usize, y: usize) {
+        match self {
+            Self::Picture(rows) => (y..).zip(rows).for_each(|(y, row)| tile.add(y, u64::from(row) << x, 1)),
+            Self::Quad(level, parts) => {
+                for (quadrant, part) in parts.into_iter().enumerate().filter(|(_, part)| *part != 0) {
+                    let (x, y) = (x + ((quadrant % 2) << (level - 1)), y + ((quadrant / 2) << (level - 1)));
+                    match level {
+                        1 => tile.add(y, 1 << x, part as u8),
+                        _ => earlier[part as usize - 1].0.paint(earlier, tile, x, y),
+                    }
+                }
+            }
+        }
+    }
+
+    fn tree(self, earlier: &[(Self, Tree)]) -> Tree {
+        if let Self::Quad(level, parts) = self && level > TILE_LEVEL {
+            return tree::branch(parts.map(|part| earlier.get((part as usize).wrapping_sub(1)).and_then(|(_, tree)| tree.clone())));
+        }
+        let mut tile = Tile::default();
+        self.paint(earlier, &mut tile, 0, 0);
+        tree::leaf(tile)
+    }
+}
+
+/// The top-left cell of a root; Golly's is one row off centre.
+fn corner(level: u32) -> Point {
+    let half = BigInt::from(1) << (level - 1);
+    Point::new(-&half, 1 - half)
+}
+
+pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
+    let mut entries: Vec<(Entry, Tree)> = Vec::new();
+    let mut bytes = 0;
+    let mut prose: Option<Line> = None;
+    while let Some(line) = reader.lines.next_line()? {
+        let content = line.content();
+        let entry = match content {
+            [b'.' | b'*' | b'$', ..] => Entry::picture(content),
+            [b'0'..=b'9', ..] => Entry::quad(content, &entries, &reader.document.rule),
+            _ => {
+                match content {
+                    [] | [b'[', b'M', b'2', b']', ..] => {}
+                    [b'#', b'R', b' ', rule @ ..] if entries.is_empty() => reader.set_rule(&line, &decoded(rule))?,
+                    [b'#', b'G', b' ', count @ ..] => reader.document.generation = big_number(&line, &decoded(count))?,
+                    [b'#', ..] => reader.note(&line)?,
+                    _ => {
+                        reader.prose(&line)?;
+                        prose = prose.or(Some(line));
+                    }
+                }
+                continue;
+            }
+        };
+        if let Some(prose) = prose {
+            return Err(prose.error("expected a node or a comment"));
+        }
+        let entry = entry.map_err(|cause| line.error(cause))?;
+        let tree = if entry.level() >= TILE_LEVEL { entry.tree(&entries) } else { None };
+        bytes += 2 * size_of::<(Entry, Tree)>() as u64 + tree.as_ref().map_or(0, |_| Tile::bytes(tree::tile(&tree).planes.len()));
+        if bytes > reader.options.memory_limit {
+            return Err(line.error(format!("the nodes do not fit in the memory limit of {}", text::bytes(reader.options.memory_limit))));
+        }
+        entries.push((entry, tree));
+    }
+    reader.document.positioned = true;
+    Ok(entries.last().map_or_else(Pattern::default, |(root, _)| {
+        Pattern::from_tree(root.tree(&entries), root.level().max(TILE_LEVEL), corner(root.level()))
+    }))
+}
+
+/// The level of the root that a pattern needs.
+pub fn root_level(pattern: &Pattern) -> u32 {
+    let reach = pattern.bounds().map(|bounds| [bounds.min.x, bounds.min.y - 1, bounds.end.x, bounds.end.y].iter().map(BigInt::bits).max());
+    (reach.flatten().unwrap_or(0) as u32 + 1).max(TILE_LEVEL)
+}
+
+pub fn write(document: &Document, out: &mut Output) -> Result<(), FormatError> {
+    out.line(format_args!("[M2] (lifeloom {})", env!("CARGO_PKG_VERSION")))?;
+    out.line(format_args!("#R {}", document.rule))?;
+    out.line(format_args!("#G {}", document.generation))?;
+    out.notes(&document.notes, ["#N ", "#O ", "#C "])?;
+    let level = root_level(&document.pattern);
+    // Golly reads leaves as pictures only in the algorithm that runs two-state 3x3 rules.
+    let has_pictures = document.rule.family() == crate::rule::Family::TwoState && document.rule.near().is_some();
+    let mut writer = Writer { out, has_pictures, numbers: HashMap::new(), visited: HashMap::new() };
+    writer.tree(&document.pattern.square(&corner(level), level), level).map(drop)
+}
+
+struct Writer<'a, 'b> {
+    out: &'a mut Output<'b>,
+    has_pictures: bool,
+    numbers: HashMap<Entry, u32>,
+    visited: HashMap<usize, u32>,
+}
+
+impl Writer<'_, '_> {
+    fn tree(&mut self, tree: &Tree, level: u32) -> Result<u32, FormatError> {
+        let number = match tree.as_deref() {
+            None => return Ok(0),
+            _ if let Some(&known) = self.visited.get(&tree::address(tree)) => return Ok(known),
+            Some(Node::Leaf(tile)) => self.part(tile, level, 0, 0)?,
+            Some(Node::Branch(children)) => self.quad(level, |writer, quadrant| writer.tree(&children[quadrant], level - 1))?,
+        };
+        self.visited.insert(tree::address(tree), number);
+        Ok(number)
+    }
+
+    fn part(&mut self, tile: &Tile, level: u32, x: usize, y: usize) -> Result<u32, FormatError> {
+        match level {
+            0 => Ok(tile.state(x, y).into()),
+            3 if self.has_pictures => self.number(Entry::Picture(std::array::from_fn(|row| (tile.plane(0)[y + row] >> x) as u8))),
+            _ => self.quad(level, |writer, quadrant| {
+                writer.part(tile, level - 1, x + ((quadrant % 2) << (level - 1)), y + ((quadrant / 2) << (level - 1)))
+            }),
+        }
+    }
+
+    fn quad(&mut self, level: u32, mut part: impl FnMut(&mut Self, usize) -> Result<u32, FormatError>) -> Result<u32, FormatError> {
+        let parts = [part(self, 0)?, part(self, 1)?, part(self, 2)?, part(self, 3)?];
+        self.number(Entry::Quad(level, parts))
+    }
+
+    /// The entry's line, which is written now if it is new.
+    fn number(&mut self, entry: Entry) -> Result<u32, FormatError> {
+        match entry {
+            Entry::Picture([0, 0, 0, 0, 0, 0, 0, 0]) | Entry::Quad(_, [0, 0, 0, 0]) => return Ok(0),
+            _ if let Some(&known) = self.numbers.get(&entry) => return Ok(known),
+            Entry::Quad(level, [a, b, c, d]) => self.out.line(format_args!("{level} {a} {b} {c} {d}"))?,
+            Entry::Picture(rows) => {
+                let mut line = Vec::new();
+                for &row in &rows[..rows.iter().rposition(|&row| row != 0).map_or(0, |last| last + 1)] {
+                    let start = line.len();
+                    set_bits(row.into()).for_each(|x| {
+                        line.resize(start + x, b'.');
+                        line.push(b'*');
+                    });
+                    line.push(b'$');
+                }
+                line.push(b'\n');
+                self.out.bytes(&line)?;
+            }
+        }
+        let number = self.numbers.len() as u32 + 1;
+        self.numbers.insert(entry, number);
+        Ok(number)
+    }
+}

@@ -1,0 +1,93 @@
+//! Pictures of dots and letters, with `!` comments.
+
+use super::cells::{self, CellSink};
+use super::lines::{Line, decoded};
+use super::reader::Reader;
+use super::write::Output;
+use super::{Document, FormatError};
+use crate::{Pattern, text};
+
+const LIVE: &[u8] = b"O*oXx";
+
+fn is_picture_byte(byte: &u8) -> bool {
+    LIVE.contains(byte) || b". \t".contains(byte)
+}
+
+pub fn is_row(content: &[u8]) -> bool {
+    !content.is_empty() && content.iter().all(is_picture_byte)
+}
+
+/// Whether a line is more like a row, perhaps a damaged one, than like prose.
+pub fn resembles_row(content: &[u8]) -> bool {
+    content.iter().filter(|byte| **byte != b' ' && is_picture_byte(byte)).count() * 2 >= content.len().max(1)
+}
+
+/// Adds a row of a picture. Spaces only set the cells apart, unless `spaces_are_dead`.
+pub fn add_row(sink: &mut CellSink, line: &Line, (left, y): (i64, i64), spaces_are_dead: bool) -> Result<(), FormatError> {
+    if let Some(wrong) = line.content().iter().position(|byte| !is_picture_byte(byte)) {
+        let rest = decoded(&line.content()[wrong..]);
+        return Err(line.error(format!("unexpected text among the cells: {}", text::quoted(&rest))));
+    }
+    let indent = line.raw().iter().take_while(|byte| byte.is_ascii_whitespace()).count();
+    let left = if spaces_are_dead { left + indent as i64 } else { left };
+    let cells = line.content().iter().filter(|byte| spaces_are_dead || !byte.is_ascii_whitespace());
+    for (x, _) in (left..).zip(cells).filter(|(_, byte)| LIVE.contains(byte)) {
+        sink.add_run(x, y, 1, 1).map_err(|cause| line.error(cause))?;
+    }
+    Ok(())
+}
+
+pub fn read_dotted(reader: &mut Reader) -> Result<Pattern, FormatError> {
+    read(reader, false)
+}
+
+pub fn read_spaced(reader: &mut Reader) -> Result<Pattern, FormatError> {
+    read(reader, true)
+}
+
+fn read(reader: &mut Reader, spaces_are_dead: bool) -> Result<Pattern, FormatError> {
+    let mut sink = reader.sink();
+    // The line number that row zero would have if there were no comments in between.
+    let mut first_row = None;
+    let mut prose_after_rows: Option<Line> = None;
+    while let Some(line) = reader.lines.next_line()? {
+        match line.content() {
+            [] => {}
+            [b'!' | b'#', ..] => {
+                reader.note(&line)?;
+                first_row = first_row.map(|first| first + 1);
+            }
+            content if is_row(content) || resembles_row(content) => {
+                if let Some(prose) = prose_after_rows {
+                    return Err(prose.error("there is text between the rows of the picture"));
+                }
+                let y = line.number - *first_row.get_or_insert(line.number);
+                add_row(&mut sink, &line, (0, y as i64), spaces_are_dead)?;
+            }
+            _ => {
+                reader.prose(&line)?;
+                prose_after_rows = prose_after_rows.or(first_row.and(Some(line)));
+            }
+        }
+    }
+    Ok(sink.finish())
+}
+
+pub fn write(document: &Document, out: &mut Output) -> Result<(), FormatError> {
+    out.notes(&document.notes, ["!Name: ", "!Author: ", "! "])?;
+    let corner = document.pattern.bounds().map(|bounds| bounds.min).unwrap_or_default();
+    let (mut row, mut at_y) = (Vec::new(), 0);
+    let mut end_row = |row: &mut Vec<u8>| {
+        row.extend(if row.is_empty() { &b".\n"[..] } else { b"\n" });
+        out.bytes(&std::mem::take(row))
+    };
+    cells::for_each_run(&document.pattern, &corner, |x, y, length, _| {
+        for _ in std::mem::replace(&mut at_y, y)..y {
+            end_row(&mut row)?;
+        }
+        row.resize(x as usize, b'.');
+        row.resize((x + length) as usize, b'O');
+        Ok::<_, FormatError>(())
+    })?;
+    end_row(&mut row)
+}

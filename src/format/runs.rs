@@ -1,0 +1,109 @@
+//! The run-length encoded cells of RLE and MCell files.
+
+use super::cells::CellSink;
+use super::{limits, lines::decoded};
+use crate::text;
+
+/// Decodes cells piece by piece; a piece may end anywhere, even inside a count.
+#[derive(Default)]
+pub struct Runs {
+    x: i64,
+    pub y: i64,
+    count: Option<i64>,
+    /// A lower-case letter that may be the first half of a state.
+    prefix: Option<u8>,
+    /// MCell's first halves run from `a`, RLE's from `p`.
+    is_mcell: bool,
+    /// Whether `A` or `.` has occurred. If not, `B` and `O` in a two-state rule are `b` and `o`.
+    has_state_letters: bool,
+    has_capitals: bool,
+}
+
+impl Runs {
+    pub fn mcell() -> Self {
+        Self { is_mcell: true, has_state_letters: true, ..Self::default() }
+    }
+
+    /// Gives what follows the closing `!`, once that is reached.
+    pub fn feed<'a>(&mut self, piece: &'a [u8], sink: &mut CellSink) -> Result<Option<&'a [u8]>, String> {
+        for (position, &byte) in piece.iter().enumerate() {
+            if let Some(prefix) = self.prefix.filter(|_| !byte.is_ascii_whitespace()) {
+                self.prefix = None;
+                if let b'A'..=b'X' = byte {
+                    let page = u16::from(prefix - if self.is_mcell { b'a' } else { b'p' }) + 1;
+                    self.run(page * 24 + u16::from(byte - b'@'), sink)?;
+                    continue;
+                }
+                self.lone_letter(prefix, sink)?;
+            }
+            match byte {
+                b'0'..=b'9' => {
+                    let count = self.count.unwrap_or(0) as u64 * 10 + u64::from(byte - b'0');
+                    if count > limits::EXTENT as u64 {
+                        return Err(format!("a run count is larger than the limit of {}", text::grouped(limits::EXTENT)));
+                    }
+                    self.count = Some(count as i64);
+                }
+                b'a'..=b'j' if self.is_mcell => self.prefix = Some(byte),
+                b'b' | b'o' => self.run((byte == b'o').into(), sink)?,
+                b'$' => (self.x, self.y) = (0, moved(self.y, self.count.take())?),
+                b'!' if self.count.is_some() => return Err("a run count has no cell after it".into()),
+                b'!' => return Ok(Some(&piece[position + 1..])),
+                b'B' | b'O' if sink.states() == 2 && !self.has_state_letters => {
+                    self.has_capitals = true;
+                    self.run((byte == b'O').into(), sink)?;
+                }
+                b'.' | b'A'..=b'X' => {
+                    self.has_state_letters = true;
+                    // After all, the earlier B was a state.
+                    self.run(if self.has_capitals { 2 } else { byte.saturating_sub(b'@').into() }, sink)?;
+                }
+                b'p'..=b'y' if !self.is_mcell => self.prefix = Some(byte),
+                b'z' | b'*' => self.run(1, sink)?,
+                // The two halves of a no-break space are here too.
+                b' ' | b'\t' | 0xc2 | 0xa0 => {}
+                _ => {
+                    let rest = decoded(&piece[position..piece.len().min(position + 12)]);
+                    return Err(format!("unexpected text among the cells: {}", text::quoted(&rest)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Checks that input which ends without `!` does not end in the middle of a run.
+    pub fn end(&mut self, sink: &mut CellSink) -> Result<(), String> {
+        if let Some(letter) = self.prefix.take() {
+            self.lone_letter(letter, sink)?;
+        }
+        self.count.map_or(Ok(()), |_| Err("the file ends in the middle of a run; it may be cut short".into()))
+    }
+
+    /// Some collections mark chosen live cells with `x` or `y`.
+    fn lone_letter(&mut self, letter: u8, sink: &mut CellSink) -> Result<(), String> {
+        match letter {
+            b'x' | b'y' => self.run(1, sink),
+            _ => Err(format!("unexpected \"{}\" among the cells", char::from(letter))),
+        }
+    }
+
+    #[inline]
+    fn run(&mut self, state: u16, sink: &mut CellSink) -> Result<(), String> {
+        let end = moved(self.x, self.count.take())?;
+        if state != 0 {
+            sink.add_run(self.x, self.y, end - self.x, state)?;
+        }
+        self.x = end;
+        Ok(())
+    }
+}
+
+#[inline]
+fn moved(from: i64, count: Option<i64>) -> Result<i64, String> {
+    // Like Golly, take a count of zero for one.
+    let to = from + count.unwrap_or(1).max(1);
+    if to > limits::EXTENT {
+        return Err(format!("the pattern is wider or higher than the limit of {} cells", text::grouped(limits::EXTENT)));
+    }
+    Ok(to)
+}

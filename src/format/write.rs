@@ -1,0 +1,159 @@
+//! Writing: the choice of format, what it cannot hold, and saving atomically.
+
+use super::{Document, FormatError, Notes, cells, life, limits, macrocell, plaintext, rle};
+use crate::{Point, Rule, text};
+use atomic_write_file::AtomicWriteFile;
+use flate2::{Compression, write::GzEncoder};
+use std::io::{self, BufWriter, Write};
+use std::{fmt, fs, path::Path};
+
+/// A format that can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// `.rle`: holds everything.
+    Rle,
+    /// `.cells` or `.txt`: two states, with no rule, position or generation.
+    Plaintext,
+    /// `.lif` or `.life`: two states, with no rule or generation.
+    Life106,
+    /// `.mc`: holds everything, and stores repeated regions once.
+    Macrocell,
+}
+
+impl Format {
+    /// The format that a file name asks for, and whether it ends in `.gz`.
+    pub(crate) fn for_path(path: &Path) -> Result<(Self, bool), FormatError> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let stem = name.strip_suffix(".gz").unwrap_or(&name);
+        let format = match stem.rsplit_once('.').map(|(_, extension)| extension) {
+            Some("rle") => Self::Rle,
+            Some("cells" | "txt") => Self::Plaintext,
+            Some("lif" | "life") => Self::Life106,
+            Some("mc") => Self::Macrocell,
+            _ => return Err(FormatError::Unsupported("the name must end in .rle, .cells, .lif or .mc, with or without .gz".into())),
+        };
+        Ok((format, stem.len() < name.len()))
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Rle => "RLE",
+            Self::Plaintext => "plaintext",
+            Self::Life106 => "Life 1.06",
+            Self::Macrocell => "macrocell",
+        }
+    }
+}
+
+/// A warning if the format would drop the rule; an error if it cannot hold the cells.
+pub fn losses(document: &Document, format: Format) -> Result<Option<String>, FormatError> {
+    let (pattern, name) = (&document.pattern, format.name());
+    let refuse = |cause: String| Err(FormatError::Unsupported(cause));
+    if !pattern.states_from(document.rule.states()).is_empty() {
+        return refuse(format!("the pattern has states that the rule {} lacks", document.rule));
+    }
+    if format == Format::Macrocell {
+        return match macrocell::root_level(pattern) > limits::MACROCELL_DEPTH {
+            true => refuse(format!("the pattern lies beyond the {} levels of a macrocell file", limits::MACROCELL_DEPTH)),
+            false => Ok(None),
+        };
+    }
+    cells::check_listable(pattern)?;
+    if format == Format::Rle {
+        return Ok(None);
+    }
+    if !pattern.states_from(2).is_empty() {
+        return refuse(format!("{name} cannot hold cell states above 1; save as .rle or .mc"));
+    }
+    let fits = pattern.bounds().is_none_or(|bounds| match format {
+        Format::Plaintext => bounds.width() * bounds.height() <= limits::PICTURE_CELLS.into() && bounds.width() < limits::TEXT_BYTES.into(),
+        _ => bounds.union(&crate::Rect::sized(Point::default(), 1, 1)).longest_side() <= limits::EXTENT.into(),
+    });
+    if !fits {
+        return refuse(format!("the pattern reaches too far for {name}; save as .rle or .mc"));
+    }
+    let warning = format!("{name} cannot hold the rule {}: the file will open as Life on the infinite plane", document.rule);
+    Ok((document.rule != Rule::default()).then_some(warning))
+}
+
+/// Writes a document. Nothing is written if the format cannot hold the cells.
+pub fn write(document: &Document, format: Format, mut destination: impl Write) -> Result<(), FormatError> {
+    losses(document, format)?;
+    let mut out = Output(BufWriter::with_capacity(1 << 16, &mut destination));
+    match format {
+        Format::Rle => rle::write(document, &mut out),
+        Format::Plaintext => plaintext::write(document, &mut out),
+        Format::Life106 => life::write(document, &mut out),
+        Format::Macrocell => macrocell::write(document, &mut out),
+    }?;
+    Ok(out.0.flush()?)
+}
+
+/// Saves in the format that the name's ending asks for, gzipped after `.gz`. If that fails or is
+/// interrupted, a file already at `path` stays whole.
+pub fn save(document: &Document, path: impl AsRef<Path>) -> Result<(), FormatError> {
+    let (format, gzipped) = Format::for_path(path.as_ref())?;
+    write_atomically(path.as_ref(), |file| {
+        if !gzipped {
+            return write(document, format, file);
+        }
+        let mut packer = GzEncoder::new(file, Compression::new(3));
+        write(document, format, &mut packer)?;
+        Ok(packer.try_finish()?)
+    })
+}
+
+/// Replaces a file only once `fill` has succeeded.
+pub fn write_atomically<E: From<io::Error>>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<(), E>) -> Result<(), E> {
+    // Write through a link, and into a pipe or device, instead of replacing them.
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    if fs::metadata(&path).is_ok_and(|existing| !existing.is_file()) {
+        return fill(&mut fs::OpenOptions::new().write(true).open(path)?);
+    }
+    let mut file = AtomicWriteFile::open(path)?;
+    fill(&mut file)?;
+    Ok(file.commit()?)
+}
+
+/// Fails where [`write_atomically`] would fail at once, and changes nothing.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    match fs::metadata(path) {
+        Ok(existing) if existing.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Ok(existing) if !existing.is_file() => Ok(()),
+        _ => AtomicWriteFile::open(fs::canonicalize(path).unwrap_or_else(|_| path.into()))?.discard(),
+    }
+}
+
+pub struct Output<'a>(BufWriter<&'a mut dyn Write>);
+
+impl Output<'_> {
+    pub fn bytes(&mut self, bytes: &[u8]) -> Result<(), FormatError> {
+        Ok(self.0.write_all(bytes)?)
+    }
+
+    pub fn line(&mut self, line: fmt::Arguments) -> Result<(), FormatError> {
+        Ok(writeln!(self.0, "{line}")?)
+    }
+
+    /// Writes the name, the author and the comments behind their tags.
+    pub fn notes(&mut self, notes: &Notes, [name, author, comment]: [&str; 3]) -> Result<(), FormatError> {
+        // Golly cuts a longer line in two, and would read its second half as cells.
+        const LONGEST_LINE: usize = 4000;
+        let named = [(name, &notes.name), (author, &notes.author)].into_iter().filter_map(|(tag, text)| Some((tag, text.as_ref()?)));
+        for (mut tag, text) in named.chain(notes.comments.iter().map(|text| (comment, text))) {
+            for line in text.split('\n').map(text::printable) {
+                let mut rest = line.as_str();
+                loop {
+                    let (piece, after) = rest.split_at(rest.floor_char_boundary(LONGEST_LINE));
+                    self.line(format_args!("{}", format!("{tag}{piece}").trim_end()))?;
+                    (tag, rest) = (comment, after);
+                    if rest.is_empty() {
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+//! The built-in patterns of `assets/library.toml`.
+
+use crate::Rule;
+use crate::format::{self, Document, ReadOptions};
+use std::sync::LazyLock;
+
+#[derive(serde::Deserialize)]
+pub struct Entry {
+    pub name: String,
+    pub category: String,
+    pub about: String,
+    #[serde(default)]
+    rule: String,
+    /// An apgcode, or run-length encoded cells.
+    cells: String,
+    /// What the tests hold it to.
+    #[cfg(test)]
+    behaviour: String,
+}
+
+impl Entry {
+    pub fn rule(&self) -> Rule {
+        if self.rule.is_empty() { Rule::default() } else { self.rule.parse().expect("the tests parse every rule") }
+    }
+
+    /// Whether `rule` is the pattern's own, on any grid.
+    pub fn suits(&self, rule: &Rule) -> bool {
+        self.rule.is_empty() && rule.is_life() || self.rule().law_text() == rule.law_text()
+    }
+
+    /// If it is a still life, an oscillator or a spaceship.
+    pub fn period(&self) -> Option<u32> {
+        let (prefix, _) = self.cells.strip_prefix('x')?.split_once('_')?;
+        if prefix.starts_with('s') { Some(1) } else { prefix[1..].parse().ok() }
+    }
+
+    /// Centred on the origin.
+    pub fn document(&self) -> Document {
+        let options = ReadOptions { rule: Some(self.rule()), ..ReadOptions::default() };
+        let mut document = format::read(self.cells.as_bytes(), &options).expect("the tests read every entry");
+        document.centre();
+        document.notes.name = Some(self.name.clone());
+        document.notes.comments = vec![self.about.clone()];
+        document
+    }
+}
+
+pub fn entries() -> &'static [Entry] {
+    #[derive(serde::Deserialize)]
+    struct File {
+        pattern: Vec<Entry>,
+    }
+    static FILE: LazyLock<File> = LazyLock::new(|| toml::from_str(include_str!("../assets/library.toml")).expect("the tests read the library"));
+    &FILE.pattern
+}
+
+/// By name, whatever the case, spaces and hyphens.
+pub fn find(name: &str) -> Option<&'static Entry> {
+    let folded = |name: &str| name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
+    entries().iter().find(|entry| folded(&entry.name) == folded(name))
+}
+
+/// The common name of an object under a rule.
+pub fn name_of(apgcode: &str, rule: &Rule) -> Option<&'static str> {
+    entries().iter().find(|entry| entry.cells == apgcode && entry.suits(rule)).map(|entry| entry.name.as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::{Search, identify};
+    use crate::{Options, Simulation};
+
+    /// The cells gained in each period, once the start is over, as `adds 5 cells every 30`.
+    fn growth(document: &Document, period: u32) -> String {
+        let mut world = Simulation::new(document, &Options::default()).unwrap();
+        world.advance(10_000).unwrap();
+        let populations = [(); 5].map(|()| world.advance(period).and_then(|()| world.population()).unwrap());
+        let gains: Vec<_> = populations.windows(2).map(|pair| crate::BigInt::from(pair[1].clone()) - crate::BigInt::from(pair[0].clone())).collect();
+        if gains.iter().all(|gain| *gain == gains[0]) { format!("adds {} cells every {period}", gains[0]) } else { format!("adds {gains:?}") }
+    }
+
+    fn observed(entry: &Entry) -> String {
+        let document = entry.document();
+        let last_number = || entry.behaviour.rsplit(' ').next().unwrap().parse::<u32>().unwrap();
+        if entry.behaviour.starts_with("adds") {
+            return growth(&document, last_number());
+        }
+        if entry.behaviour.contains("cells at") {
+            let mut world = Simulation::new(&document, &Options::default()).unwrap();
+            world.advance(last_number()).unwrap();
+            return format!("{} cells at {}", world.population().unwrap(), last_number());
+        }
+        let identity = identify(&document, &Search::default()).unwrap();
+        match &identity.apgcode {
+            Some(code) if *code != entry.cells => format!("{identity}; list it as {code}"),
+            _ => identity.to_string(),
+        }
+    }
+
+    #[test]
+    fn every_pattern_behaves_as_described() {
+        assert!(entries().len() >= 60);
+        let wrong = entries().iter().map(|entry| (entry, observed(entry))).filter(|(entry, seen)| *seen != entry.behaviour);
+        let wrong: Vec<String> = wrong.map(|(entry, seen)| format!("{}: {seen}", entry.name)).collect();
+        assert!(wrong.is_empty(), "{wrong:#?}");
+    }
+
+    #[test]
+    fn names_are_distinct() {
+        assert!(entries().iter().all(|entry| std::ptr::eq(find(&entry.name.to_uppercase()).unwrap(), entry)));
+    }
+}

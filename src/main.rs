@@ -1,0 +1,5 @@
+//! The `lifeloom` command.
+
+fn main() -> std::process::ExitCode {
+    lifeloom::main()
+}

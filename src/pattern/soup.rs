@@ -1,0 +1,70 @@
+//! Seeded random cells. `shaders/soup.wgsl` computes the same ones, and neither may ever change.
+
+use super::{Pattern, PatternBuilder, Tile};
+use crate::geometry::Rect;
+
+/// A random fill: a hash of the seed and of the position within the filled rectangle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Soup {
+    /// The chance of a live cell, in 65,536ths.
+    pub(crate) chance: u32,
+    pub(crate) key: u32,
+}
+
+#[inline]
+fn mix(mut value: u32) -> u32 {
+    value = (value ^ value >> 16).wrapping_mul(0x85eb_ca6b);
+    value = (value ^ value >> 13).wrapping_mul(0xc2b2_ae35);
+    value ^ value >> 16
+}
+
+const GOLDEN: u32 = 0x9e37_79b9;
+
+impl Soup {
+    /// A soup in which about `density`, from 0 to 1, of the cells are alive.
+    pub fn new(density: f64, seed: u64) -> Self {
+        let key = mix(mix((seed as u32).wrapping_add(GOLDEN)) ^ (seed >> 32) as u32);
+        Self { chance: (density.clamp(0.0, 1.0) * 65_536.0).round() as u32, key }
+    }
+
+    /// A seed that differs from call to call, and is short enough to note down.
+    pub(crate) fn fresh_seed() -> u64 {
+        std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0) % 1_000_000
+    }
+
+    /// The cells from `32 * column` on, in row `y`.
+    #[inline]
+    pub(crate) fn word(self, column: u32, y: u32) -> u32 {
+        if self.chance >= 65_536 {
+            return u32::MAX;
+        }
+        let row = mix(self.key ^ y.wrapping_mul(GOLDEN));
+        let place = mix(column.wrapping_add(self.key));
+        // Each random word halves the chance so far, or the distance to certainty: binary digits.
+        (self.chance.trailing_zeros()..16).fold(0, |cells, digit| {
+            let random = mix(mix(row.wrapping_add(digit.wrapping_mul(GOLDEN)) ^ place).wrapping_add(y));
+            if self.chance >> digit & 1 == 1 { cells | random } else { cells & random }
+        })
+    }
+
+    /// The memory that [`Self::pattern`] needs.
+    pub(crate) fn bytes(rect: &Rect) -> u64 {
+        let tiles = (rect.width() + 63) / 64 * ((rect.height() + 63) / 64);
+        u64::try_from(tiles * Tile::bytes(1)).unwrap_or(u64::MAX)
+    }
+
+    /// `None` if the rectangle is wider or higher than any grid.
+    pub(crate) fn pattern(self, rect: &Rect) -> Option<Pattern> {
+        u32::try_from(rect.longest_side()).ok()?;
+        let area = rect.relative_to(&rect.min)?;
+        let mut builder = PatternBuilder::default();
+        for (column, row) in area.blocks(64, 64).points() {
+            *builder.tile_mut((column, row)) = Tile::from_fn(1, |_, y| {
+                let y = row * 64 + y as i64;
+                let [low, high] = [0, 1].map(|half| u64::from(self.word(column as u32 * 2 + half, y as u32)));
+                if y < area.bottom { (low | high << 32) & area.column_mask(column * 64) } else { 0 }
+            });
+        }
+        Some(builder.finish(&rect.min))
+    }
+}

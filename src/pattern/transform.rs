@@ -1,0 +1,75 @@
+//! Flips, rotations and changes of state.
+
+use super::tile::{self, Tile};
+use super::walk::Quadtree;
+use super::{Pattern, tree};
+use crate::geometry::{Point, Rect};
+use hashbrown::HashMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    FlipX,
+    FlipY,
+    Transpose,
+    Clockwise,
+    Anticlockwise,
+}
+
+impl Pattern {
+    /// Turned about the centre of cell `(0, 0)`.
+    pub(crate) fn turned(&self, turn: Turn) -> Self {
+        let Rect { min, end } = self.as_tree().frame();
+        match turn {
+            Turn::FlipX => self.remade([1, 0, 3, 2], Point::new(1 - end.x, min.y), &|tile| {
+                tile.map_planes(|plane| plane.map(u64::reverse_bits))
+            }),
+            Turn::FlipY => self.remade([2, 3, 0, 1], Point::new(min.x, 1 - end.y), &|tile| {
+                tile.map_planes(|plane| std::array::from_fn(|y| plane[63 - y]))
+            }),
+            Turn::Transpose => self.remade([0, 2, 1, 3], Point::new(min.y, min.x), &|tile| tile.map_planes(tile::transposed)),
+            Turn::Clockwise => self.turned(Turn::Transpose).turned(Turn::FlipX),
+            Turn::Anticlockwise => self.turned(Turn::Transpose).turned(Turn::FlipY),
+        }
+    }
+
+    /// Turned with `frame` about the frame's middle; also gives where the frame ends up.
+    pub(crate) fn turned_in(&self, frame: &Rect, turn: Turn) -> (Self, Rect) {
+        let turned_frame = Self::solid(frame).turned(turn).bounds().unwrap_or_else(|| frame.clone());
+        let back = &frame.centre() - &turned_frame.centre();
+        (self.turned(turn).translated(&back), turned_frame.translated(&back))
+    }
+
+    /// With every state but 0 replaced.
+    pub(crate) fn map_states(&self, replace: impl Fn(u8) -> u8) -> Self {
+        self.remade([0, 1, 2, 3], self.origin.clone(), &|tile| {
+            let mut mapped = Tile::default();
+            if let [only] = &tile.planes[..] {
+                (0..64).for_each(|y| mapped.add(y, only[y], replace(1)));
+            } else {
+                tile.cells().for_each(|(x, y, state)| mapped.add(y, 1 << x, replace(state)));
+            }
+            mapped
+        })
+    }
+
+    /// With a second-order rule's present and past exchanged, which reverses time.
+    pub(crate) fn time_reversed(&self) -> Self {
+        self.remade([0, 1, 2, 3], self.origin.clone(), &|tile| Tile { planes: vec![*tile.plane(1), *tile.plane(0)] })
+    }
+
+    /// The cells in state `least` or higher.
+    pub(crate) fn states_from(&self, least: u16) -> Self {
+        self.remade([0, 1, 2, 3], self.origin.clone(), &|tile| {
+            let mut high = Tile::default();
+            if 1 << tile.planes.len() > least {
+                let cells = tile.cells().filter(|cell| u16::from(cell.2) >= least);
+                cells.for_each(|(x, y, state)| high.add(y, 1 << x, state));
+            }
+            high
+        })
+    }
+
+    fn remade(&self, order: [usize; 4], origin: Point, change: &dyn Fn(&Tile) -> Tile) -> Self {
+        Self::from_tree(tree::map(&self.root, order, change, &mut HashMap::new()), self.level, origin)
+    }
+}

@@ -1,0 +1,40 @@
+//! A handle for watching and stopping a long job from another thread.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+
+/// Shared between a job and whoever waits for it. Clones refer to the same job.
+#[derive(Clone, Debug, Default)]
+pub struct Progress(Arc<State>);
+
+#[derive(Debug, Default)]
+struct State {
+    cancelled: AtomicBool,
+    fraction: AtomicU32,
+}
+
+impl Progress {
+    /// Asks the job to stop as soon as it can.
+    pub fn cancel(&self) {
+        self.0.cancelled.store(true, Relaxed);
+    }
+
+    /// Whether [`Self::cancel`] has been called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.cancelled.load(Relaxed)
+    }
+
+    /// How much of the job is done, from 0 to 1.
+    pub fn fraction(&self) -> f32 {
+        f32::from_bits(self.0.fraction.load(Relaxed))
+    }
+
+    pub(crate) fn report(&self, fraction: f64) {
+        self.0.fraction.store((fraction.clamp(0.0, 1.0) as f32).to_bits(), Relaxed);
+    }
+
+    /// Makes the handle ready for another job.
+    pub(crate) fn reset(&self) {
+        self.0.cancelled.store(false, Relaxed);
+    }
+}

@@ -1,0 +1,169 @@
+//! Draws rasters into a render pass with `shaders/canvas.wgsl`.
+
+use super::palette::{Colour, Palette, mix, residue};
+use crate::engine::Picture;
+use crate::gpu::Gpu;
+use bytemuck::{Pod, Zeroable};
+use std::sync::Arc;
+
+pub const SHADER: &str = include_str!("../../shaders/canvas.wgsl");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    World,
+    /// A stroke that the world does not include yet.
+    Paint,
+    Erase,
+    /// What a click would put down.
+    Ghost,
+}
+
+/// Where a raster lies on the target.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    /// The texel coordinates of the target's corner, and their change for a pixel across and down.
+    pub origin: [f32; 2],
+    pub across: [f32; 2],
+    pub down: [f32; 2],
+    /// The grid's left, top, right and bottom, in texel coordinates.
+    pub grid: [f32; 4],
+}
+
+#[derive(Clone)]
+pub struct Layer {
+    pub picture: Picture,
+    /// Empty, or a byte for each texel.
+    pub glow: Arc<Vec<u8>>,
+    pub placement: Placement,
+    pub role: Role,
+}
+
+/// The layers are drawn first to last.
+#[derive(Clone)]
+pub struct Scene {
+    pub layers: Vec<Layer>,
+    pub palette: Arc<Palette>,
+    pub has_grid_lines: bool,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Look {
+    origin: [f32; 2],
+    across: [f32; 2],
+    down: [f32; 2],
+    residue: [u32; 2],
+    grid: [f32; 4],
+    line_colour: [f32; 4],
+    edge_colour: [f32; 4],
+    outside_colour: [f32; 4],
+    size: f32,
+    opacity: f32,
+    is_far: u32,
+    glows: u32,
+    is_hexagonal: u32,
+    erases: u32,
+    padding: [u32; 2],
+}
+
+impl Look {
+    fn new(scene: &Scene, layer: &Layer) -> Self {
+        let (view, palette) = (layer.picture.view(), &scene.palette);
+        let Placement { origin, across, down, grid } = layer.placement;
+        let size = 1.0 / across[0];
+        let rgba = |colour: Colour, alpha| [colour[0] as f32 / 255.0, colour[1] as f32 / 255.0, colour[2] as f32 / 255.0, alpha];
+        let has_lines = scene.has_grid_lines && layer.role == Role::World && view.shift == 0;
+        Self {
+            origin,
+            across,
+            down,
+            residue: [residue(&view.origin.x), residue(&view.origin.y)],
+            grid,
+            line_colour: rgba(palette.ink(0.16), if has_lines { ((size - 6.0) / 6.0).clamp(0.0, 1.0) } else { 0.0 }),
+            edge_colour: rgba(palette.ink(0.45), 1.0),
+            outside_colour: rgba(mix(palette.ink(0.05), [128; 3], 0.06), 1.0),
+            size,
+            opacity: match layer.role {
+                Role::World => 0.0,
+                Role::Paint | Role::Erase => 1.0,
+                Role::Ghost => 0.6,
+            },
+            is_far: (view.shift > 0).into(),
+            glows: palette.theme.glows().into(),
+            is_hexagonal: (down[0] != 0.0).into(),
+            erases: (layer.role == Role::Erase).into(),
+            padding: [0; 2],
+        }
+    }
+}
+
+pub struct CanvasRenderer {
+    gpu: Arc<Gpu>,
+    pipeline: wgpu::RenderPipeline,
+    palette: wgpu::Texture,
+    /// For each layer, the textures of its values and its glow.
+    textures: Vec<[Option<wgpu::Texture>; 2]>,
+    bind_groups: Vec<wgpu::BindGroup>,
+}
+
+impl CanvasRenderer {
+    pub fn new(gpu: Arc<Gpu>, target: wgpu::TextureFormat) -> Self {
+        let source = wgpu::ShaderSource::Wgsl(SHADER.into());
+        let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("canvas"), source });
+        let target = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..target.into() };
+        let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some("canvas"),
+            layout: None,
+            vertex: wgpu::VertexState { module: &module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
+            fragment: Some(wgpu::FragmentState { module: &module, entry_point: None, compilation_options: Default::default(), targets: &[Some(target)] }),
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        });
+        let palette = gpu.texture(256, 4, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::empty());
+        Self { gpu, pipeline, palette, textures: Vec::new(), bind_groups: Vec::new() }
+    }
+
+    pub fn prepare(&mut self, scene: &Scene) {
+        let tables = [&scene.palette.live, &scene.palette.dead, &scene.palette.states, &scene.palette.far];
+        let colours: Vec<u8> = tables.into_iter().flatten().flat_map(|&[red, green, blue]| [red, green, blue, 255]).collect();
+        self.gpu.upload(&self.palette, [0, 0, 256, 4], &colours, 1024);
+        self.textures.resize(scene.layers.len(), [None, None]);
+        self.bind_groups = scene.layers.iter().enumerate().filter_map(|(index, layer)| self.bind(scene, index, layer)).collect();
+    }
+
+    fn bind(&mut self, scene: &Scene, index: usize, layer: &Layer) -> Option<wgpu::BindGroup> {
+        let (gpu, view) = (&self.gpu, layer.picture.view());
+        let upload = |slot: &mut Option<wgpu::Texture>, bytes: &[u8]| {
+            let fits = !bytes.is_empty() && view.width.max(view.height) <= gpu.device.limits().max_texture_dimension_2d;
+            let (width, height, bytes) = if fits { (view.width, view.height, bytes) } else { (1, 1, &[0][..]) };
+            slot.take_if(|texture| (texture.width(), texture.height()) != (width, height));
+            let texture = slot.get_or_insert_with(|| gpu.texture(width, height, wgpu::TextureFormat::R8Uint, wgpu::TextureUsages::empty()));
+            gpu.upload(texture, [0, 0, width, height], bytes, width);
+            texture.clone()
+        };
+        let [value_slot, glow_slot] = &mut self.textures[index];
+        let values = match &layer.picture {
+            Picture::Memory(raster) => upload(value_slot, &raster.values),
+            Picture::Gpu(raster) if Arc::ptr_eq(&raster.gpu, gpu) => raster.texture.clone(),
+            // It was made on a device that has since been lost.
+            Picture::Gpu(_) => upload(value_slot, &[]),
+        };
+        let views = [&values, &upload(glow_slot, &layer.glow), &self.palette].map(|texture| texture.create_view(&Default::default()));
+        let look = gpu.buffer_of(bytemuck::bytes_of(&Look::new(scene, layer)), wgpu::BufferUsages::UNIFORM).ok()?;
+        let resources = std::iter::once(look.as_entire_binding()).chain(views.iter().map(wgpu::BindingResource::TextureView));
+        let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        let layout = self.pipeline.get_bind_group_layout(0);
+        Some(gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries }))
+    }
+
+    pub fn paint(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_pipeline(&self.pipeline);
+        for bind_group in &self.bind_groups {
+            pass.set_bind_group(0, bind_group, &[]);
+            pass.draw(0..3, 0..1);
+        }
+    }
+}

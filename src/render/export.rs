@@ -1,0 +1,262 @@
+//! PNG pictures and looping GIFs of a simulation, made without a display or an adapter.
+
+use super::afterglow::Afterglow;
+use super::palette::{Palette, mix};
+use super::theme::Theme;
+use crate::format::write_atomically;
+use crate::pattern::raster::{Raster, View};
+use crate::pattern::walk::Quadtree;
+use crate::simulation::Limits;
+use crate::{Point, Progress, Rect, Simulation, SimulationError, text};
+use num_bigint::BigInt;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, str::FromStr};
+
+const LONGEST_SIDE: u32 = 65_535;
+const MOST_PNG_PIXELS: u64 = 1 << 28;
+const MOST_GIF_PIXELS: u64 = 1 << 24;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ExportError {
+    #[error("the name must end in .png or .gif")]
+    UnknownKind,
+    #[error("an image of {} by {} pixels is too large to make; --cell-size {fitting} would fit", text::grouped(.width), text::grouped(.height))]
+    TooLarge { width: BigInt, height: BigInt, fitting: CellSize },
+    #[error(transparent)]
+    Simulation(#[from] SimulationError),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// Whole pixels for a cell, or a power of two of cells for a pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CellSize {
+    pixels: u32,
+    shift: u32,
+}
+
+impl CellSize {
+    fn image(self, rect: &Rect) -> [BigInt; 2] {
+        [rect.width(), rect.height()].map(|cells| (((cells - 1) >> self.shift) + 1) * self.pixels)
+    }
+
+    fn fits(self, rect: &Rect, longest_side: u32, most_pixels: u64) -> bool {
+        let [width, height] = self.image(rect);
+        &width * &height <= most_pixels.into() && width.max(height) <= longest_side.into()
+    }
+
+    /// The largest that fits, of at most `pixels`.
+    fn fitting(pixels: u32, fits: impl Fn(Self) -> bool) -> Self {
+        let sizes = (1..=pixels).rev().map(|pixels| Self { pixels, shift: 0 }).chain((1..).map(|shift| Self { pixels: 1, shift }));
+        sizes.into_iter().find(|&size| fits(size)).expect("one pixel always fits")
+    }
+}
+
+impl FromStr for CellSize {
+    type Err = String;
+
+    fn from_str(typed: &str) -> Result<Self, String> {
+        let cells = match typed.trim().strip_prefix("1/") {
+            Some(cells) => text::parse_count(cells).ok(),
+            None => typed.trim().parse::<f64>().ok().filter(|size| (1.0 / size).fract() == 0.0).map(|size| BigInt::from((1.0 / size) as u64)),
+        };
+        match (typed.trim().parse(), cells) {
+            (Ok(pixels @ 1..=LONGEST_SIDE), _) => Ok(Self { pixels, shift: 0 }),
+            (_, Some(cells)) if cells > BigInt::ZERO && cells.magnitude().count_ones() == 1 => Ok(Self { pixels: 1, shift: cells.bits() as u32 - 1 }),
+            _ => Err(format!("give whole pixels from 1 to {LONGEST_SIDE}, or 1/2, 1/4, 1/8 and so on")),
+        }
+    }
+}
+
+impl fmt::Display for CellSize {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.shift {
+            0 => write!(f, "{}", self.pixels),
+            shift @ ..=16 => write!(f, "1/{}", 1 << shift),
+            shift => write!(f, "1/2^{shift}"),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Export {
+    pub path: PathBuf,
+    pub theme: Theme,
+    /// By default, what makes a picture of a handy size.
+    pub cell_size: Option<CellSize>,
+    /// By default the grid, or on the infinite plane all that the frames' cells cover.
+    pub region: Option<Rect>,
+    /// For a GIF: its frames, the generations between them, and frames a second.
+    pub frames: u32,
+    pub every: BigInt,
+    pub rate: u32,
+    /// Generations to run before the first frame, so that age, trails and heat can build up.
+    pub lead_in: u32,
+    pub afterglow: Afterglow,
+}
+
+pub fn is_animated(path: &Path) -> Result<bool, ExportError> {
+    match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+        Some(extension) if extension == "png" || extension == "gif" => Ok(extension == "gif"),
+        _ => Err(ExportError::UnknownKind),
+    }
+}
+
+impl Export {
+    /// The cell size to use for `rect`, or why the one asked for will not do.
+    pub fn size_for(&self, rect: &Rect) -> Result<CellSize, ExportError> {
+        let (handy_side, most_pixels) = if is_animated(&self.path)? { (1024, MOST_GIF_PIXELS) } else { (8192, MOST_PNG_PIXELS) };
+        let fits = |size: CellSize| size.fits(rect, LONGEST_SIDE, most_pixels);
+        match self.cell_size {
+            None => Ok(CellSize::fitting(16, |size| size.fits(rect, if size.pixels > 1 { 1024 } else { handy_side }, most_pixels))),
+            Some(size) if fits(size) => Ok(size),
+            Some(size) => {
+                let [width, height] = size.image(rect);
+                Err(ExportError::TooLarge { width, height, fitting: CellSize::fitting(size.pixels, fits) })
+            }
+        }
+    }
+
+    /// Writes the file, and says its size in pixels. `world` ends at the last frame.
+    pub fn write(mut self, world: &mut Simulation, progress: &Progress) -> Result<(u32, u32), ExportError> {
+        let is_animated = is_animated(&self.path)?;
+        self.frames = if is_animated { self.frames } else { 1 };
+        let rect = self.covered(world, progress)?;
+        let size = self.size_for(&rect)?;
+        let [width, height] = size.image(&rect).map(|pixels| u32::try_from(pixels).unwrap_or(LONGEST_SIDE));
+        let view = View { origin: rect.min.clone(), shift: size.shift, width: width / size.pixels, height: height / size.pixels };
+        let painter = Painter::new(Palette::new(self.theme, world.rule().family()), size.pixels, !is_animated);
+        for _ in 0..self.lead_in {
+            self.raster(world, &view)?;
+            advance(world, &1.into(), progress)?;
+        }
+        write_atomically(&self.path.clone(), |file| {
+            let mut file = BufWriter::new(file);
+            if is_animated {
+                self.write_gif(&mut file, world, &view, &painter, progress)?;
+            } else {
+                let raster = self.raster(world, &view)?;
+                write_png(&mut file, &raster, &self.afterglow.values, &painter, progress)?;
+            }
+            Ok::<_, ExportError>(file.flush()?)
+        })?;
+        Ok((width, height))
+    }
+
+    fn covered(&self, world: &mut Simulation, progress: &Progress) -> Result<Rect, SimulationError> {
+        if let Some(rect) = self.region.clone().or_else(|| world.rule().topology().rect()) {
+            return Ok(rect);
+        }
+        let mut scout = Simulation::new(&world.document()?, world.options())?;
+        let mut covered: Option<Rect> = None;
+        for frame in 0..self.frames {
+            advance(&mut scout, &if frame == 0 { self.lead_in.into() } else { self.every.clone() }, progress)?;
+            covered = covered.into_iter().chain(scout.bounds()?).reduce(|a, b| a.union(&b));
+        }
+        Ok(covered.unwrap_or_else(|| Rect::sized(Point::default(), 1, 1)))
+    }
+
+    fn raster(&mut self, world: &mut Simulation, view: &View) -> Result<Arc<Raster>, SimulationError> {
+        // An engine would align the texels to its own lattice, and the picture has no margin for that.
+        let region = crate::Pattern::solid(&view.rect());
+        let raster = Arc::new(world.read(&region)?.reframed(&view.rect()).as_tree().rasterise(view));
+        if self.theme.glows() {
+            self.afterglow.update(self.theme, &raster, world.generation());
+        } else {
+            self.afterglow = Afterglow::default();
+        }
+        Ok(raster)
+    }
+
+    fn write_gif(&mut self, file: &mut dyn Write, world: &mut Simulation, view: &View, painter: &Painter, progress: &Progress) -> Result<(), ExportError> {
+        let failed = |error| match error {
+            gif::EncodingError::Io(error) => error,
+            other => io::Error::other(other),
+        };
+        let [width, height] = [view.width, view.height].map(|texels| (texels * painter.side) as u16);
+        let mut encoder = gif::Encoder::new(file, width, height, &[]).map_err(failed)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
+        for index in 0..self.frames {
+            advance(world, &if index == 0 { BigInt::ZERO } else { self.every.clone() }, progress)?;
+            let (raster, mut pixels) = (self.raster(world, view)?, Vec::new());
+            (0..view.height).try_for_each(|row| painter.write_row(&mut pixels, &raster, &self.afterglow.values, row))?;
+            let mut frame = gif::Frame::from_rgb_speed(width, height, &pixels, 10);
+            // Browsers slow down anything shorter than two hundredths of a second.
+            frame.delay = (100 / self.rate.max(1)).max(2) as u16;
+            encoder.write_frame(&frame).map_err(failed)?;
+            progress.report(f64::from(index + 1) / f64::from(self.frames));
+        }
+        encoder.into_inner().map_err(failed)?;
+        Ok(())
+    }
+}
+
+fn advance(world: &mut Simulation, generations: &BigInt, progress: &Progress) -> Result<(), SimulationError> {
+    if progress.is_cancelled() {
+        return Err(SimulationError::Cancelled);
+    }
+    world.run(generations, Limits::part_of(progress))
+}
+
+fn write_png(file: &mut dyn Write, raster: &Raster, glow: &[u8], painter: &Painter, progress: &Progress) -> Result<(), ExportError> {
+    let mut encoder = png::Encoder::new(file, raster.view.width * painter.side, raster.view.height * painter.side);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(if raster.values.len() > 1 << 22 { png::Compression::Fast } else { png::Compression::Balanced });
+    let mut writer = encoder.write_header().map_err(io::Error::from)?;
+    let mut rows = writer.stream_writer_with_size(1 << 16).map_err(io::Error::from)?;
+    for row in 0..raster.view.height {
+        if progress.is_cancelled() {
+            return Err(SimulationError::Cancelled.into());
+        }
+        painter.write_row(&mut rows, raster, glow, row)?;
+        progress.report(f64::from(row) / f64::from(raster.view.height));
+    }
+    rows.finish().map_err(io::Error::from)?;
+    Ok(writer.finish().map_err(io::Error::from)?)
+}
+
+/// Enlarges texels to cells of `side` pixels.
+struct Painter {
+    palette: Palette,
+    side: u32,
+    /// How much of each pixel a live cell covers. Empty for plain squares.
+    coverage: Vec<f32>,
+}
+
+impl Painter {
+    /// A GIF has too few colours for smooth edges.
+    fn new(palette: Palette, side: u32, is_smooth: bool) -> Self {
+        let is_rounded = (6..=1024).contains(&side) && palette.theme != Theme::CoordinateExact;
+        let size = side as f32;
+        // The shape of `cell_cover` in shaders/canvas.wgsl.
+        let (half, radius) = (0.47 * size, 0.2 * size);
+        let cover = |pixel: u32| {
+            let [x, y] = [pixel % side, pixel / side].map(|along| ((along as f32 + 0.5 - size / 2.0).abs() - half + radius).max(0.0));
+            let cover = (0.5 + radius - x.hypot(y)).clamp(0.0, 1.0);
+            if is_smooth { cover } else { cover.round() }
+        };
+        Self { palette, side, coverage: if is_rounded { (0..side * side).map(cover).collect() } else { Vec::new() } }
+    }
+
+    fn write_row(&self, out: &mut impl Write, raster: &Raster, glow: &[u8], row: u32) -> io::Result<()> {
+        let (colours, side, width) = (self.palette.colours(raster, glow), self.side as usize, raster.view.width as usize);
+        let mut line = Vec::with_capacity(3 * side * width);
+        for y in 0..side {
+            line.clear();
+            for x in 0..width {
+                let (colour, index) = (colours(x, row as usize), row as usize * width + x);
+                match self.coverage.get(y * side..(y + 1) * side).filter(|_| raster.values[index] != 0) {
+                    Some(coverage) => {
+                        let behind = self.palette.dead[usize::from(glow.get(index).copied().unwrap_or(0))];
+                        line.extend(coverage.iter().flat_map(|&cover| mix(behind, colour, cover)));
+                    }
+                    None => (0..side).for_each(|_| line.extend(colour)),
+                }
+            }
+            out.write_all(&line)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,153 @@
+//! A theme as tables of sRGB colours. `shaders/canvas.wgsl` reads the same tables in the same way.
+
+use super::theme::Theme;
+use crate::pattern::raster::Raster;
+use crate::rule::Family;
+use num_bigint::BigInt;
+use num_integer::Integer;
+
+pub type Colour = [u8; 3];
+pub type Table = [Colour; 256];
+
+const WHITE: Colour = [255; 3];
+const NIGHT: Colour = rgb(0x0f_11_18);
+const PAPER: Colour = rgb(0xf7_f6_f1);
+
+#[derive(Clone, PartialEq)]
+pub struct Palette {
+    pub theme: Theme,
+    pub family: Family,
+    /// State 1, by x·y mod 255; or by afterglow, in a theme that has it.
+    pub live: Table,
+    /// State 0, by afterglow.
+    pub dead: Table,
+    /// By state. Entry 1 stands for the live cells in pickers and previews.
+    pub states: Table,
+    /// Many cells in one texel, by density.
+    pub far: Table,
+}
+
+const fn rgb(hex: u32) -> Colour {
+    [(hex >> 16) as u8, (hex >> 8) as u8, hex as u8]
+}
+
+pub fn mix(from: Colour, to: Colour, share: f32) -> Colour {
+    [0, 1, 2].map(|channel| (f32::from(from[channel]) * (1.0 - share) + f32::from(to[channel]) * share).round() as u8)
+}
+
+fn along(stops: &[u32], share: f32) -> Colour {
+    let place = share.clamp(0.0, 1.0) * (stops.len() - 1) as f32;
+    let first = (place as usize).min(stops.len() - 2);
+    mix(rgb(stops[first]), rgb(stops[first + 1]), place - first as f32)
+}
+
+/// A `curve` below 1 spends more of the colours on low values.
+fn ramp(stops: &[u32], curve: f32) -> Table {
+    std::array::from_fn(|index| along(stops, (index as f32 / 255.0).powf(curve)))
+}
+
+/// The contrast ratio of WCAG, from 1 to 21.
+pub fn contrast(a: Colour, b: Colour) -> f32 {
+    let [a, b] = [a, b].map(|colour| {
+        let [red, green, blue] = colour.map(|value| ((f32::from(value) / 255.0 + 0.055) / 1.055).powf(2.4));
+        0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
+    });
+    a.max(b) / a.min(b)
+}
+
+/// The colour of the cells whose x·y leaves this remainder by 255.
+fn exact(product: usize) -> Colour {
+    [1_234_567, 7_654_321, 9_876_543].map(|factor: usize| (product * (factor % 255) % 255) as u8)
+}
+
+/// The same hue at full brightness, paled until it stands out at night.
+fn lifted(colour: Colour) -> Colour {
+    let brightest = u32::from(colour.into_iter().max().unwrap_or(0));
+    let full = colour.map(|value| (u32::from(value) * 255).checked_div(brightest).unwrap_or(235) as u8);
+    (1..20).map(|step| mix(full, WHITE, step as f32 / 20.0)).find(|&paled| contrast(paled, NIGHT) >= 5.5).unwrap_or(WHITE)
+}
+
+/// The colours of states 2 and up.
+fn higher_state(theme: Theme, family: Family, state: usize) -> Colour {
+    let is_light = matches!(theme, Theme::CoordinateExact | Theme::Contrast);
+    let is_safe = theme == Theme::ColourBlind;
+    let listed = |colours: [u32; 5]| rgb(colours[(state - 2).min(4)]);
+    match family {
+        Family::Generations(states) => {
+            let decay = (state - 2) as f32 / f32::from(states - 3).max(1.0);
+            match () {
+                () if is_light => along(&[0xe0_5a_1e, 0xe8_a0_50, 0xb4_c4_e4], decay),
+                () if is_safe => along(&[0x3d_8f_d1, 0x1f_5f_9e, 0x1b_33_5c], decay),
+                () => along(&[0xc2_41_6b, 0x6e_33_9e, 0x23_2c_6b], decay),
+            }
+        }
+        _ if is_light => listed([0xb4_c8_f0, 0x1a_8f_4a, 0xe0_40_40, 0xd0_90_00, 0x80_80_80]),
+        // From Okabe and Ito's set.
+        _ if is_safe => listed([0x00_4a_78, 0x56_b4_e9, 0xd5_5e_00, 0xff_ff_ff, 0x77_77_77]),
+        _ => listed([0x24_34_80, 0xf4_f4_ff, 0xe0_45_55, 0xff_d8_40, 0x70_76_84]),
+    }
+}
+
+impl Palette {
+    pub fn new(theme: Theme, family: Family) -> Self {
+        const MINT: Colour = rgb(0x5e_ea_b4);
+        // Where other live states have to be told from state 1, it keeps to one colour.
+        let has_other_live_states = matches!(family, Family::History | Family::SecondOrder);
+        let (live, dead) = match theme {
+            Theme::Coordinate if has_other_live_states => ([MINT; 256], [NIGHT; 256]),
+            Theme::Coordinate => (std::array::from_fn(|product| lifted(exact(product))), [NIGHT; 256]),
+            Theme::CoordinateExact => (std::array::from_fn(exact), [PAPER; 256]),
+            Theme::Age => (ramp(&[0xff_f7_c8, 0xff_e0_66, 0xff_8a_4c, 0xe0_4f_9a, 0x8d_6b_ff, 0x4a_8c_ff], 0.35), [NIGHT; 256]),
+            Theme::Trails => ([rgb(0xe6_ff_fa); 256], ramp(&[0x0f_11_18, 0x25_1f_5c, 0x1f_55_9e, 0x1c_a3_b8], 1.0)),
+            Theme::Heat => (
+                ramp(&[0x8f_9f_c8, 0xff_b3_6b, 0xff_f6_d0], 0.6),
+                ramp(&[0x0f_11_18, 0x42_14_5c, 0xa3_25_5a, 0xe8_60_22], 0.7),
+            ),
+            Theme::Contrast => ([[0; 3]; 256], [WHITE; 256]),
+            Theme::ColourBlind => ([rgb(0xf0_e4_42); 256], [NIGHT; 256]),
+        };
+        // Even the thinnest density is bright, so that a lone glider never vanishes.
+        let far = match theme {
+            Theme::CoordinateExact | Theme::Contrast => ramp(&[0x6a_6f_7c, 0x20_22_28, 0], 0.5),
+            Theme::ColourBlind => ramp(&[0x3d_8f_d1, 0xf0_e4_42, 0xff_ff_ff], 0.6),
+            _ => ramp(&[0x7c_6c_f0, 0x45_b8_f0, 0x6e_f0_b8, 0xff_e9_8a, 0xff_ff_ff], 0.7),
+        };
+        let states = std::array::from_fn(|state| match (state, theme) {
+            (0, _) => dead[0],
+            (1, Theme::Coordinate) => MINT,
+            (1, _) => live[0],
+            _ => higher_state(theme, family, state),
+        });
+        Self { theme, family, live, dead, states, far }
+    }
+
+    pub fn ground(&self) -> Colour {
+        self.dead[0]
+    }
+
+    /// The ground, moved towards black or white, whichever is further from it.
+    pub fn ink(&self, strength: f32) -> Colour {
+        mix(self.ground(), if self.ground()[1] > 128 { [0; 3] } else { rgb(0xc8_d4_ff) }, strength)
+    }
+
+    /// The colour of each texel of a raster, by column and row. `glow` may be empty.
+    pub fn colours<'a>(&'a self, raster: &'a Raster, glow: &'a [u8]) -> impl Fn(usize, usize) -> Colour + 'a {
+        let (left, top) = (residue(&raster.view.origin.x) as usize, residue(&raster.view.origin.y) as usize);
+        move |x, y| {
+            let index = y * raster.view.width as usize + x;
+            let glow = usize::from(glow.get(index).copied().unwrap_or(0));
+            match (usize::from(raster.values[index]), raster.view.shift) {
+                (0, _) => self.dead[glow],
+                (state @ 2.., 0) => self.states[state],
+                _ if self.theme.glows() => self.live[glow],
+                (_, 0) => self.live[(left + x) % 255 * ((top + y) % 255) % 255],
+                (density, _) => self.far[density],
+            }
+        }
+    }
+}
+
+/// The remainder by 255, never negative.
+pub fn residue(coordinate: &BigInt) -> u32 {
+    u32::try_from(coordinate.mod_floor(&255.into())).unwrap_or(0)
+}

@@ -1,0 +1,39 @@
+//! Draws a raster with half-block characters, two texels to a character.
+
+use super::palette::{Colour, Palette};
+use crate::pattern::raster::Raster;
+use crossterm::style::{Color, Print, ResetColor, SetBackgroundColor, SetForegroundColor};
+use crossterm::{cursor::MoveTo, queue};
+use std::io::{self, Write};
+
+/// Without `true_colour`, the nearest of the 216 colours that nearly every terminal has.
+fn terminal_colour([r, g, b]: Colour, true_colour: bool) -> Color {
+    let level = |value: u8| if value < 48 { 0 } else { (value.max(75) - 35) / 40 };
+    if true_colour { Color::Rgb { r, g, b } } else { Color::AnsiValue(16 + 36 * level(r) + 6 * level(g) + level(b)) }
+}
+
+/// Empty cells are spaces and live ones are blocks, so the picture also holds without colour.
+pub fn draw(out: &mut impl Write, raster: &Raster, glow: &[u8], palette: &Palette, true_colour: bool) -> io::Result<()> {
+    let (colours, width) = (palette.colours(raster, glow), raster.view.width as usize);
+    for row in 0..raster.view.height as usize / 2 {
+        queue!(out, MoveTo(0, row as u16))?;
+        let (mut foreground, mut background) = (None, None);
+        for x in 0..width {
+            let [top, bottom] = [2 * row, 2 * row + 1].map(|y| (raster.values[y * width + x] != 0, colours(x, y)));
+            let (glyph, front, back) = match (top.0, bottom.0) {
+                (false, false) if top == bottom => (' ', None, top.1),
+                (true, true) if top == bottom => ('█', Some(top.1), palette.ground()),
+                (false, true) => ('▄', Some(bottom.1), top.1),
+                _ => ('▀', Some(top.1), bottom.1),
+            };
+            if let Some(front) = front.filter(|&front| foreground.replace(front) != Some(front)) {
+                queue!(out, SetForegroundColor(terminal_colour(front, true_colour)))?;
+            }
+            if background.replace(back) != Some(back) {
+                queue!(out, SetBackgroundColor(terminal_colour(back, true_colour)))?;
+            }
+            queue!(out, Print(glyph))?;
+        }
+    }
+    queue!(out, ResetColor)
+}

@@ -1,0 +1,42 @@
+//! The ways to colour cells.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Theme {
+    /// Each cell's colour comes from its coordinates, on a dark ground
+    #[default]
+    Coordinate,
+    /// The coordinate formula's very values, on a light ground
+    CoordinateExact,
+    /// Newborn cells are bright, and cool as they age
+    Age,
+    /// Dead cells fade out behind whatever moves
+    Trails,
+    /// Places glow by how often they change
+    Heat,
+    /// Black on white, for projectors
+    #[value(alias = "high-contrast", alias = "plain")]
+    Contrast,
+    /// Colours that stay apart with any kind of colour blindness
+    #[value(alias = "colourblind", alias = "colorblind", alias = "color-blind")]
+    ColourBlind,
+}
+
+impl Theme {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Coordinate => "Coordinate",
+            Self::CoordinateExact => "Coordinate, exact",
+            Self::Age => "Age",
+            Self::Trails => "Trails",
+            Self::Heat => "Heat",
+            Self::Contrast => "High contrast",
+            Self::ColourBlind => "Colour-blind safe",
+        }
+    }
+
+    /// Whether a colour depends on earlier generations.
+    pub fn glows(self) -> bool {
+        matches!(self, Self::Age | Self::Trails | Self::Heat)
+    }
+}

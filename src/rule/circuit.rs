@@ -1,0 +1,166 @@
+//! Boolean circuits over bit planes, from which the CPU and GPU kernels are made.
+
+use hashbrown::HashMap;
+
+/// The output of a gate: its index in the circuit.
+pub type Wire = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Logic {
+    Not,
+    And,
+    Or,
+    Xor,
+    /// `a & !b`
+    AndNot,
+    Xor3,
+    Majority,
+    /// `if a { b } else { c }`
+    Select,
+}
+
+impl Logic {
+    pub fn arity(self) -> usize {
+        match self {
+            Self::Not => 1,
+            Self::And | Self::Or | Self::Xor | Self::AndNot => 2,
+            Self::Xor3 | Self::Majority | Self::Select => 3,
+        }
+    }
+
+    #[inline(always)]
+    pub fn apply<T>(self, a: T, b: T, c: T) -> T
+    where
+        T: Copy + std::ops::Not<Output = T>,
+        T: std::ops::BitAnd<Output = T> + std::ops::BitOr<Output = T> + std::ops::BitXor<Output = T>,
+    {
+        match self {
+            Self::Not => !a,
+            Self::And => a & b,
+            Self::Or => a | b,
+            Self::Xor => a ^ b,
+            Self::AndNot => a & !b,
+            Self::Xor3 => a ^ b ^ c,
+            Self::Majority => (a & b) | (c & (a ^ b)),
+            Self::Select => (a & b) | (!a & c),
+        }
+    }
+}
+
+/// `West` and `East` take a wire of one cell; `North` and `South` take a wire of one row. So
+/// whatever is computed from a row alone is computed once and serves three rows of output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Gate {
+    Zero,
+    Plane(usize),
+    West(Wire),
+    East(Wire),
+    North(Wire),
+    South(Wire),
+    /// Inputs past the arity repeat the first.
+    Logic(Logic, [Wire; 3]),
+}
+
+impl Gate {
+    pub fn inputs(&self) -> &[Wire] {
+        match self {
+            Self::Zero | Self::Plane(_) => &[],
+            Self::West(wire) | Self::East(wire) | Self::North(wire) | Self::South(wire) => std::slice::from_ref(wire),
+            Self::Logic(logic, inputs) => &inputs[..logic.arity()],
+        }
+    }
+
+    fn rewired(self, new: impl Fn(Wire) -> Wire) -> Self {
+        match self {
+            Self::Zero | Self::Plane(_) => self,
+            Self::West(wire) => Self::West(new(wire)),
+            Self::East(wire) => Self::East(new(wire)),
+            Self::North(wire) => Self::North(new(wire)),
+            Self::South(wire) => Self::South(new(wire)),
+            Self::Logic(logic, inputs) => Self::Logic(logic, inputs.map(new)),
+        }
+    }
+}
+
+/// Gates in an order in which they can be evaluated, and the wire of each next plane.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Circuit {
+    pub gates: Vec<Gate>,
+    pub outputs: Vec<Wire>,
+}
+
+impl Circuit {
+    /// About the number of two-input instructions for a word of cells.
+    pub fn cost(&self) -> usize {
+        let cost = |gate: &Gate| match gate {
+            Gate::Logic(Logic::Majority | Logic::Select, _) => 3,
+            Gate::Logic(Logic::Xor3, _) | Gate::West(_) | Gate::East(_) => 2,
+            Gate::Logic(..) => 1,
+            _ => 0,
+        };
+        self.gates.iter().map(cost).sum()
+    }
+}
+
+/// Builds a circuit, sharing equal gates.
+#[derive(Clone, Default)]
+pub struct Builder {
+    gates: Vec<Gate>,
+    known: HashMap<Gate, Wire>,
+}
+
+impl Builder {
+    pub fn add(&mut self, gate: Gate) -> Wire {
+        *self.known.entry(gate).or_insert_with(|| {
+            self.gates.push(gate);
+            self.gates.len() - 1
+        })
+    }
+
+    pub fn logic(&mut self, logic: Logic, inputs: &[Wire]) -> Wire {
+        self.add(Gate::Logic(logic, std::array::from_fn(|input| *inputs.get(input).unwrap_or(&inputs[0]))))
+    }
+
+    /// Joins one or more wires with a two-input gate.
+    pub fn reduce(&mut self, logic: Logic, wires: &[Wire]) -> Wire {
+        wires[1..].iter().fold(wires[0], |joined, &wire| self.logic(logic, &[joined, wire]))
+    }
+
+    /// The low and high bit of the sum of two or three wires.
+    pub fn sum(&mut self, wires: &[Wire]) -> [Wire; 2] {
+        let adder = if wires.len() == 2 { [Logic::Xor, Logic::And] } else { [Logic::Xor3, Logic::Majority] };
+        adder.map(|logic| self.logic(logic, wires))
+    }
+
+    /// The wire's value at a neighbouring cell.
+    pub fn at(&mut self, wire: Wire, (dx, dy): (i64, i64)) -> Wire {
+        let beside = match dx {
+            -1 => self.add(Gate::West(wire)),
+            1 => self.add(Gate::East(wire)),
+            _ => wire,
+        };
+        match dy {
+            -1 => self.add(Gate::North(beside)),
+            1 => self.add(Gate::South(beside)),
+            _ => beside,
+        }
+    }
+
+    /// The circuit of just the gates that the outputs need.
+    pub fn finish(&self, outputs: &[Wire]) -> Circuit {
+        let mut needed = vec![false; self.gates.len()];
+        outputs.iter().for_each(|&wire| needed[wire] = true);
+        for wire in (0..self.gates.len()).rev() {
+            if needed[wire] {
+                self.gates[wire].inputs().iter().for_each(|&input| needed[input] = true);
+            }
+        }
+        let mut renamed = vec![0; self.gates.len()];
+        let mut gates = Vec::new();
+        for wire in (0..self.gates.len()).filter(|&wire| needed[wire]) {
+            renamed[wire] = gates.len();
+            gates.push(self.gates[wire].rewired(|input| renamed[input]));
+        }
+        Circuit { gates, outputs: outputs.iter().map(|&wire| renamed[wire]).collect() }
+    }
+}

@@ -1,0 +1,136 @@
+//! Finds a small circuit for a truth table in which some entries do not matter.
+//!
+//! The table is split on one variable after another. Before each split, the wires made so far
+//! are searched for one, or a pair, that already gives the answer. Many orders are tried.
+
+use super::circuit::{Builder, Gate, Logic, Wire};
+use super::table::Table;
+
+const ORDERS_TRIED: usize = 96;
+/// With this few variables, every gate on two of them is worth offering to the search.
+const FEW_VARIABLES: usize = 5;
+
+/// Adds gates that give `value(index)` wherever that is `Some`. Bit `i` of the index is
+/// `variables[i]`.
+pub fn minimise(builder: &mut Builder, variables: &[Wire], value: impl Fn(usize) -> Option<bool>) -> Wire {
+    let entries = 1 << variables.len();
+    let [on, off] = [true, false].map(|wanted| Table::from_fn(|index| index < entries && value(index) == Some(wanted)));
+    let start = Search::new(builder.clone(), variables);
+    let mut order: Vec<usize> = (0..variables.len()).collect();
+    let mut best: Option<(usize, Vec<usize>, Builder, Wire)> = None;
+    let mut random = 1_usize;
+    for _ in 0..ORDERS_TRIED {
+        let mut search = start.clone();
+        let (wire, _) = search.solve(on, off, &order);
+        let cost = search.builder.finish(&[wire]).cost();
+        match &best {
+            Some((least, best_order, ..)) if cost > *least + 1 => order.clone_from(best_order),
+            Some((least, ..)) if cost > *least => {}
+            _ => best = Some((cost, order.clone(), search.builder, wire)),
+        }
+        // A fixed sequence, so that a rule always gives the same circuit.
+        random = (random * 75 + 74) % 65_537;
+        order.swap(random % variables.len(), random / 16 % variables.len());
+    }
+    let (_, _, smallest, wire) = best.expect("at least one order is tried");
+    *builder = smallest;
+    wire
+}
+
+type Signal = (Wire, Table);
+
+#[derive(Clone)]
+struct Search {
+    builder: Builder,
+    /// The variables first, then whatever has been made from them.
+    signals: Vec<Signal>,
+}
+
+impl Search {
+    fn new(builder: Builder, variables: &[Wire]) -> Self {
+        let signal = |(bit, &wire)| (wire, Table::from_fn(|index| index >> bit & 1 == 1));
+        let mut search = Self { builder, signals: variables.iter().enumerate().map(signal).collect() };
+        if variables.len() <= FEW_VARIABLES {
+            let inputs = search.signals.clone();
+            for (first, &a) in inputs.iter().enumerate() {
+                for &b in &inputs[..first] {
+                    for logic in [Logic::Xor, Logic::And, Logic::Or, Logic::AndNot] {
+                        search.gate(logic, &[a, b]);
+                    }
+                    search.gate(Logic::AndNot, &[b, a]);
+                }
+            }
+        }
+        search
+    }
+
+    fn gate(&mut self, logic: Logic, inputs: &[Signal]) -> Signal {
+        let wires: Vec<Wire> = inputs.iter().map(|input| input.0).collect();
+        let table = |input: usize| inputs[input % inputs.len()].1;
+        let signal = (self.builder.logic(logic, &wires), logic.apply(table(0), table(1), table(2)));
+        self.signals.push(signal);
+        signal
+    }
+
+    /// A signal that is true on all of `on` and false on all of `off`.
+    fn solve(&mut self, on: Table, off: Table, order: &[usize]) -> Signal {
+        if on.is_empty() || off.is_empty() {
+            let zero = (self.builder.add(Gate::Zero), Table::default());
+            return if on.is_empty() { zero } else { self.gate(Logic::Not, &[zero]) };
+        }
+        if let Some(found) = self.reuse(on, off) {
+            return found;
+        }
+        let (&bit, rest) = order.split_first().expect("with every variable fixed, a table is constant");
+        let variable = self.signals[bit];
+        let (set, clear) = (variable.1, !variable.1);
+        // The halves of the table, each made independent of the variable.
+        let half = |table: Table, side: Table| (table & side) | (table & side).flipped(bit);
+        let (on_set, off_set, on_clear, off_clear) = (half(on, set), half(off, set), half(on, clear), half(off, clear));
+        if ((on_set | on_clear) & (off_set | off_clear)).is_empty() {
+            self.solve(on_set | on_clear, off_set | off_clear, rest)
+        } else if on_clear.is_empty() {
+            let when_set = self.solve(on_set, off_set, rest);
+            self.gate(Logic::And, &[when_set, variable])
+        } else if on_set.is_empty() {
+            let when_clear = self.solve(on_clear, off_clear, rest);
+            self.gate(Logic::AndNot, &[when_clear, variable])
+        } else if off_set.is_empty() {
+            let when_clear = self.solve(on_clear, off_clear, rest);
+            self.gate(Logic::Or, &[when_clear, variable])
+        } else if ((on_clear | off_set) & (off_clear | on_set)).is_empty() {
+            let when_clear = self.solve(on_clear | off_set, off_clear | on_set, rest);
+            self.gate(Logic::Xor, &[when_clear, variable])
+        } else {
+            let when_set = self.solve(on_set, off_set, rest);
+            let when_clear = self.solve(on_clear, off_clear, rest);
+            self.gate(Logic::Select, &[variable, when_set, when_clear])
+        }
+    }
+
+    /// An existing signal that fits, or one new gate on existing signals.
+    fn reuse(&mut self, on: Table, off: Table) -> Option<Signal> {
+        let fits = |table: Table| (on & !table).is_empty() && (off & table).is_empty();
+        let those = |test: &dyn Fn(Table) -> bool| -> Vec<Signal> {
+            self.signals.iter().copied().filter(|signal| test(signal.1)).collect()
+        };
+        let covering = those(&|table| (on & !table).is_empty());
+        if let Some(&found) = covering.iter().find(|signal| fits(signal.1)) {
+            return Some(found);
+        }
+        let within = those(&|table| (off & table).is_empty());
+        let apart = those(&|table| (on & table).is_empty());
+        if let Some(&opposite) = apart.iter().find(|signal| fits(!signal.1)) {
+            return Some(self.gate(Logic::Not, &[opposite]));
+        }
+        let pairings = [(Logic::And, &covering, &covering), (Logic::Or, &within, &within), (Logic::AndNot, &covering, &apart)];
+        for (logic, firsts, seconds) in pairings {
+            for &a in firsts {
+                if let Some(&b) = seconds.iter().find(|b| fits(logic.apply(a.1, b.1, a.1))) {
+                    return Some(self.gate(logic, &[a, b]));
+                }
+            }
+        }
+        None
+    }
+}

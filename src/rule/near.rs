@@ -1,0 +1,129 @@
+//! Rules on the 3x3 neighbourhood: totalistic, Hensel and MAP.
+
+use super::{hensel, table::Table};
+use base64::Engine as _;
+use base64::engine::{GeneralPurpose, general_purpose::NO_PAD};
+
+/// The cells of a table index, highest bit first.
+pub const OFFSETS: [(i64, i64); 9] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+pub const CENTRE: usize = 0b000_010_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Moore,
+    Hexagonal,
+    VonNeumann,
+}
+
+impl Shape {
+    /// The neighbours' bits in a table index.
+    pub fn mask(self) -> usize {
+        match self {
+            Self::Moore => 0b111_101_111,
+            Self::Hexagonal => 0b110_101_011,
+            Self::VonNeumann => 0b010_101_010,
+        }
+    }
+
+    pub fn size(self) -> usize {
+        self.mask().count_ones() as usize
+    }
+
+    pub fn count(self, index: usize) -> usize {
+        (index & self.mask()).count_ones() as usize
+    }
+
+    pub fn offsets(self) -> impl Iterator<Item = (i64, i64)> {
+        (0..9).filter(move |cell| self.mask() >> (8 - cell) & 1 == 1).map(|cell| OFFSETS[cell])
+    }
+
+    pub fn letter(self) -> &'static str {
+        match self {
+            Self::Moore => "",
+            Self::Hexagonal => "H",
+            Self::VonNeumann => "V",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Near {
+    pub shape: Shape,
+    table: Table,
+    applied: [Table; 2],
+    /// The base64 text, if the rule was given as a MAP.
+    map: Option<String>,
+}
+
+impl Near {
+    pub fn new(shape: Shape, table: Table) -> Self {
+        // Like Golly, store a B0 rule's cells relative to the background, which then stays empty.
+        let last = Table::ENTRIES - 1;
+        let from_complement = Table::from_fn(|index| table.get(last - index));
+        let applied = match (table.get(0), table.get(last)) {
+            (false, _) => [table; 2],
+            (true, true) => [!from_complement; 2],
+            (true, false) => [!table, from_complement],
+        };
+        Self { shape, table, applied, map: None }
+    }
+
+    /// Reads the base64 part of a MAP rule. Golly orders a hexagonal map differently for Generations.
+    pub fn from_map(text: &str, generations: bool) -> Result<Self, String> {
+        let text = text.trim_end_matches('=');
+        let (shape, bits): (_, &[usize]) = match text.len() {
+            86 => (Shape::Moore, &[8, 7, 6, 5, 4, 3, 2, 1, 0]),
+            22 if generations => (Shape::Hexagonal, &[8, 7, 5, 4, 3, 1, 0]),
+            22 => (Shape::Hexagonal, &[1, 0, 5, 4, 3, 8, 7]),
+            6 => (Shape::VonNeumann, &[7, 5, 4, 3, 1]),
+            other => return Err(format!("a MAP has 86, 22 or 6 characters, not {other}")),
+        };
+        let decoder = GeneralPurpose::new(&base64::alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
+        let bytes = decoder.decode(text).map_err(|_| "a MAP holds only letters, digits, + and /")?;
+        let table = Table::from_fn(|index| {
+            let entry = bits.iter().fold(0, |entry, bit| entry << 1 | index >> bit & 1);
+            bytes[entry / 8] >> (7 - entry % 8) & 1 == 1
+        });
+        Ok(Self { map: Some(text.into()), ..Self::new(shape, table) })
+    }
+
+    pub fn table(&self) -> Table {
+        self.table
+    }
+
+    /// The table that takes the stored cells on from an even or an odd generation.
+    pub fn applied(&self, odd: bool) -> &Table {
+        &self.applied[usize::from(odd)]
+    }
+
+    pub fn is_symmetric(&self) -> bool {
+        (0..Table::ENTRIES).all(|index| hensel::images(index).all(|image| self.table.get(image) == self.table.get(index)))
+    }
+
+    /// For dead and for live cells, the neighbour counts that fire, if nothing else matters.
+    pub fn counts(&self) -> Option<[Vec<bool>; 2]> {
+        counts(&self.table, self.shape).filter(|_| self.map.is_none())
+    }
+
+    /// The canonical spelling; with a number of states, that of the Generations family.
+    pub fn spelling(&self, states: Option<u16>) -> String {
+        let [birth, survival] = [0, CENTRE].map(|centre| hensel::spell(&self.table, self.shape, centre));
+        let letter = self.shape.letter();
+        match (&self.map, states) {
+            (Some(map), None) => format!("MAP{map}"),
+            (Some(map), Some(states)) => format!("MAP{map}/{states}"),
+            (None, None) => format!("B{birth}/S{survival}{letter}"),
+            (None, Some(states)) => format!("{survival}/{birth}/{states}{letter}"),
+        }
+    }
+}
+
+pub fn counts(table: &Table, shape: Shape) -> Option<[Vec<bool>; 2]> {
+    let place = |index: usize| (usize::from(index & CENTRE != 0), shape.count(index));
+    let mut counts = [0, 1].map(|_| vec![false; shape.size() + 1]);
+    for index in 0..Table::ENTRIES {
+        let (alive, count) = place(index);
+        counts[alive][count] = table.get(index);
+    }
+    (Table::from_fn(|index| counts[place(index).0][place(index).1]) == *table).then_some(counts)
+}

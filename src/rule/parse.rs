@@ -1,0 +1,199 @@
+//! Reads a rule in any usual spelling.
+
+use super::near::{CENTRE, Near, Shape};
+use super::range::Range;
+use super::{Family, Neighbours, Rule, hensel, names};
+use crate::text;
+use crate::topology::Topology;
+use std::{fmt, ops, str::FromStr};
+
+const MAX_LENGTH: usize = 16_384;
+
+/// Why a text is not a rule, and which part of it is at fault.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct RuleError {
+    text: String,
+    span: ops::Range<usize>,
+    cause: String,
+}
+
+impl RuleError {
+    /// The rule with its wrong part set apart: before, wrong, after.
+    pub(crate) fn parts(&self) -> [&str; 3] {
+        [&self.text[..self.span.start], &self.text[self.span.clone()], &self.text[self.span.end..]]
+    }
+
+    pub(crate) fn cause(&self) -> &str {
+        &self.cause
+    }
+}
+
+impl fmt::Display for RuleError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "cannot use the rule {}", text::quoted(&self.text))?;
+        if !self.span.is_empty() && self.span.len() < self.text.len() {
+            let column = self.parts()[0].chars().count() + 1;
+            write!(f, " at {} (character {column})", text::quoted(self.parts()[1]))?;
+        }
+        write!(f, ": {}", self.cause)
+    }
+}
+
+/// A slice of the text being read, and what is wrong with it.
+pub struct Fault<'a> {
+    part: &'a str,
+    cause: String,
+}
+
+impl<'a> Fault<'a> {
+    pub fn new(part: &'a str, cause: impl Into<String>) -> Self {
+        Self { part, cause: cause.into() }
+    }
+}
+
+pub fn number<'a>(part: &'a str, what: &str, low: u32, high: u32) -> Result<u32, Fault<'a>> {
+    let value = part.parse().ok().filter(|value| (low..=high).contains(value));
+    value.ok_or_else(|| Fault::new(part, format!("{what} must be a number from {low} to {high}")))
+}
+
+impl FromStr for Rule {
+    type Err = RuleError;
+
+    fn from_str(typed: &str) -> Result<Self, RuleError> {
+        let text: String = typed.split_whitespace().collect();
+        // ASCII case folding keeps byte offsets, so a fault in `lower` is a span of `text`.
+        let lower = text.to_ascii_lowercase();
+        rule(&lower, &text).map_err(|fault| {
+            let start = fault.part.as_ptr().addr() - lower.as_ptr().addr();
+            RuleError { span: start..start + fault.part.len(), text, cause: fault.cause }
+        })
+    }
+}
+
+fn rule<'a>(lower: &'a str, typed: &str) -> Result<Rule, Fault<'a>> {
+    if lower.len() > MAX_LENGTH {
+        return Err(Fault::new(lower, format!("it is longer than {MAX_LENGTH} characters")));
+    }
+    let (law, grid) = lower.split_once(':').unwrap_or((lower, &lower[lower.len()..]));
+    let (neighbours, family) = with_family(law, typed)?;
+    let topology = if grid.is_empty() { Ok(Topology::PLANE) } else { grid.parse() };
+    let at_fault = if grid.is_empty() { law } else { grid };
+    topology
+        .and_then(|topology| Rule::from_parts(neighbours, family).on(topology))
+        .map_err(|cause| Fault::new(at_fault, cause))
+}
+
+fn with_family<'a>(law: &'a str, typed: &str) -> Result<(Neighbours, Family), Fault<'a>> {
+    if let Some(spelling) = names::lookup(law).filter(|spelling| !spelling.eq_ignore_ascii_case(law)) {
+        return with_family(&spelling.to_ascii_lowercase(), spelling).map_err(|fault| Fault::new(law, fault.cause));
+    }
+    let suffixed = [("history", Family::History), ("secondorder", Family::SecondOrder)]
+        .into_iter()
+        .find_map(|(suffix, family)| Some((law.strip_suffix(suffix)?, family)));
+    let (neighbours, family) = match suffixed {
+        None => base(law, typed)?,
+        Some((stem, family)) => match two_state_stem(stem, typed)? {
+            (near @ Neighbours::Near(_), Family::TwoState) => (near, family),
+            _ => return Err(Fault::new(&law[stem.len()..], "this form needs a two-state 3x3 rule")),
+        },
+    };
+    if family != Family::TwoState && matches!(&neighbours, Neighbours::Near(near) if near.table().get(0)) {
+        return Err(Fault::new(law, "only a two-state rule can have B0"));
+    }
+    Ok((neighbours, family))
+}
+
+/// The part before `History` or `SecondOrder`, which may be a name.
+fn two_state_stem<'a>(stem: &'a str, typed: &str) -> Result<(Neighbours, Family), Fault<'a>> {
+    match names::lookup(stem) {
+        Some(spelling) => base(&spelling.to_ascii_lowercase(), spelling).map_err(|fault| Fault::new(stem, fault.cause)),
+        None => base(stem, typed),
+    }
+}
+
+fn base<'a>(law: &'a str, typed: &str) -> Result<(Neighbours, Family), Fault<'a>> {
+    if law.is_empty() {
+        return Err(Fault::new(law, "it is empty; try B3/S23"));
+    }
+    if let Some(family) = names::unsupported_family(law) {
+        return Err(Fault::new(law, format!("{family} are not supported")));
+    }
+    if law.starts_with("map") {
+        return map(law, typed);
+    }
+    if law.contains(',') && law.trim_start_matches('r').starts_with(|c: char| c.is_ascii_digit()) {
+        let (range, states) = Range::parse(law)?;
+        let family = if states == 2 { Family::TwoState } else { Family::Generations(states) };
+        return Ok((Neighbours::Far(range), family));
+    }
+    if law.trim_start_matches(['b', 's', 'g']).starts_with(|c: char| !c.is_ascii_digit() && !"/_".contains(c)) {
+        return Err(Fault::new(law, "no rule has this name, and rule tables (.rule files) are not supported"));
+    }
+    counts(law)
+}
+
+fn generations(part: &str) -> Result<Family, Fault<'_>> {
+    Ok(Family::Generations(number(part, "the number of states", 2, 256)? as u16))
+}
+
+fn map<'a>(law: &'a str, typed: &str) -> Result<(Neighbours, Family), Fault<'a>> {
+    let body = &law["map".len()..];
+    let is_whole = |text: &str| [86, 22, 6].contains(&text.trim_end_matches('=').len());
+    // A slash is a base64 digit too, so the length decides whether a number of states follows.
+    let (digits, family) = match body.rsplit_once('/') {
+        Some((digits, states)) if !is_whole(body) && is_whole(digits) => {
+            (digits, generations(states.trim_start_matches(['c', 'g']))?)
+        }
+        _ => (body, Family::TwoState),
+    };
+    let near = Near::from_map(&typed["map".len()..][..digits.len()], family != Family::TwoState);
+    Ok((Neighbours::Near(near.map_err(|cause| Fault::new(digits, cause))?), family))
+}
+
+/// `B3/S23`, `23/3`, `345/2/4`, `B2/S345/C4`, `g4b2s345` and the like.
+fn counts(law: &str) -> Result<(Neighbours, Family), Fault<'_>> {
+    let mut shape = Shape::Moore;
+    let mut parts: Vec<&str> = law.split(['/', '_']).collect();
+    for part in &mut parts {
+        for (letter, named) in [('h', Shape::Hexagonal), ('v', Shape::VonNeumann)] {
+            if let Some(stem) = part.strip_suffix(letter) {
+                (*part, shape) = (stem, named);
+            }
+        }
+    }
+    let [survival, birth, states] = assign(&parts)?;
+    if birth.is_none() && !law.contains('s') {
+        return Err(Fault::new(law, "expected birth and survival counts, as in B3/S23"));
+    }
+    let [birth, survival] = [birth, survival].map(|list| list.unwrap_or(&law[..0]));
+    let table = hensel::parse(birth, shape, 0)? | hensel::parse(survival, shape, CENTRE)?;
+    let family = states.map_or(Ok(Family::TwoState), generations)?;
+    Ok((Neighbours::Near(Near::new(shape, table)), family))
+}
+
+/// Sorts the parts into survival, birth and states: by their letter, or else in that order.
+fn assign<'a>(parts: &[&'a str]) -> Result<[Option<&'a str>; 3], Fault<'a>> {
+    let mut slots = [None; 3];
+    let mut unlabelled = Vec::new();
+    for &part in parts {
+        let mut rest = part;
+        if !part.starts_with(['s', 'b', 'g', 'c']) {
+            let (list, tail) = part.split_at(part.find(['s', 'b', 'g']).unwrap_or(part.len()));
+            unlabelled.push(list);
+            rest = tail;
+        }
+        while !rest.is_empty() {
+            let (key, tail) = rest.split_at(1);
+            let (list, tail) = tail.split_at(tail.find(['s', 'b', 'g']).unwrap_or(tail.len()));
+            if slots["sb".find(key).unwrap_or(2)].replace(list).is_some() {
+                return Err(Fault::new(key, "this part is given twice"));
+            }
+            rest = tail;
+        }
+    }
+    for list in unlabelled {
+        let free = slots.iter_mut().find(|slot| slot.is_none());
+        *free.ok_or_else(|| Fault::new(list, "a rule has at most three parts"))? = Some(list);
+    }
+    Ok(slots)
+}

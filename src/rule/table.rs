@@ -1,0 +1,61 @@
+//! Truth tables of up to nine variables.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Table([u64; 8]);
+
+impl Table {
+    pub const ENTRIES: usize = 512;
+
+    pub fn from_fn(mut entry: impl FnMut(usize) -> bool) -> Self {
+        let mut table = Self::default();
+        (0..Self::ENTRIES).filter(|&index| entry(index)).for_each(|index| table.set(index));
+        table
+    }
+
+    pub fn get(&self, index: usize) -> bool {
+        self.0[index / 64] >> (index % 64) & 1 == 1
+    }
+
+    pub fn set(&mut self, index: usize) {
+        self.0[index / 64] |= 1 << (index % 64);
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Self::default()
+    }
+
+    /// The table with one variable negated.
+    pub fn flipped(self, variable: usize) -> Self {
+        Self(std::array::from_fn(|word| match variable {
+            6.. => self.0[word ^ (1 << (variable - 6))],
+            _ => {
+                let distance = 1 << variable;
+                let low = u64::MAX / ((1 << distance) + 1);
+                (self.0[word] & low) << distance | (self.0[word] >> distance) & low
+            }
+        }))
+    }
+}
+
+macro_rules! operator {
+    ($name:ident, $method:ident) => {
+        impl $name for Table {
+            type Output = Self;
+            fn $method(self, other: Self) -> Self {
+                Self(std::array::from_fn(|word| self.0[word].$method(other.0[word])))
+            }
+        }
+    };
+}
+operator!(BitAnd, bitand);
+operator!(BitOr, bitor);
+operator!(BitXor, bitxor);
+
+impl Not for Table {
+    type Output = Self;
+    fn not(self) -> Self {
+        Self(self.0.map(Not::not))
+    }
+}

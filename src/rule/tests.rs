@@ -1,0 +1,134 @@
+use super::circuit::{Circuit, Gate, Wire};
+use super::names::PRESETS;
+use super::*;
+use crate::testing::{self, rule};
+use proptest::prelude::*;
+
+#[test]
+fn every_spelling_prints_as_golly_prints_it() {
+    for (typed, canonical) in [
+        ("23/3", "B3/S23"),
+        ("b3s23", "B3/S23"),
+        ("S23/B3", "B3/S23"),
+        (" B3 / S32 ", "B3/S23"),
+        ("B3", "B3/S"),
+        ("b2/s34h", "B2/S34H"),
+        ("B13/S012v", "B13/S012V"),
+        ("B2nkiec3_S12ic", "B2-a3/S12ci"),
+        ("B2ceikn/S4aceijkn3aceij", "B2-a/S3aceij4aceijkn"),
+        ("B2/S345/C4", "345/2/4"),
+        ("B2/S345/4", "345/2/4"),
+        ("g4b2s345", "345/2/4"),
+        ("34/2/5h", "34/2/5H"),
+        ("23/3/2", "23/3/2"),
+        ("MAPARYXfg==", "MAPARYXfg"),
+        ("MAPARYXfg/4", "MAPARYXfg/4"),
+        ("5,34,45,34,58", "R5,C0,M1,S34..58,B34..45,NM"),
+        ("r5,c2,m0,s34..58,b34..45,nm:t5,5", "R5,C0,M0,S34..58,B34..45,NM:T10,10"),
+        ("R2,C3,S9,4-6,7,B7-8,NN", "R2,C3,S4-7,9,B7-8,NN"),
+        ("R2,C2,S,B3", "R2,C2,S,B3"),
+        ("DAY and night", "B3678/S34678"),
+        ("brians brain:T9", "/2/3:T9,9"),
+        ("B3/S23History", "LifeHistory"),
+        ("highlifehistory", "B36/S23History"),
+        ("lifesecondorder", "B3/S23SecondOrder"),
+    ] {
+        assert_eq!(rule(typed).to_string(), canonical, "{typed}");
+    }
+}
+
+#[test]
+fn presets_are_canonical_and_answer_to_their_names() {
+    for preset in PRESETS {
+        for name in preset.names {
+            assert_eq!(rule(&name.to_uppercase()).to_string(), preset.spelling);
+        }
+    }
+}
+
+#[test]
+fn a_wrong_rule_points_at_the_wrong_part() {
+    for (typed, part, cause) in [
+        ("B39/S23", "9", "only 8 neighbours"),
+        ("B2/S7H", "7", "only 6 neighbours"),
+        ("B2z/S23", "z", "aceikn"),
+        ("23/3/257", "257", "2 to 256"),
+        ("B3/S23:T20+1,20+2", "T20+1,20+2", "shift"),
+        ("R501,C0,M1,S1..2,B1..2,NM", "501", "1 to 500"),
+        ("R1,C2,S2-3,B3,N+", "N+", "NM, NN and NC"),
+        ("bosco:K50*,50", "K50*,50", "torus"),
+        ("B03/S23History", "B03/S23History", "B0"),
+        ("WireWorld", "WireWorld", "rule tables"),
+        ("W30", "W30", "one-dimensional"),
+        ("MAPabc", "abc", "86, 22 or 6"),
+        ("B3é/S23", "é", "letters"),
+    ] {
+        let error = typed.parse::<Rule>().unwrap_err();
+        assert_eq!(error.parts()[1], part, "{typed}");
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn life_compiles_to_two_adders_and_four_gates() {
+    let life = Rule::default();
+    let logic = life.circuits()[0].gates.iter().filter(|gate| matches!(gate, Gate::Logic(..)));
+    assert_eq!(logic.count(), 12);
+}
+
+fn evaluate(circuit: &Circuit, wire: Wire, at: (i64, i64), cells: &[u8; 9], memo: &mut hashbrown::HashMap<(Wire, (i64, i64)), bool>) -> bool {
+    if let Some(&known) = memo.get(&(wire, at)) {
+        return known;
+    }
+    let mut input = |wire, dx, dy| evaluate(circuit, wire, (at.0 + dx, at.1 + dy), cells, memo);
+    let value = match circuit.gates[wire] {
+        Gate::Zero => false,
+        Gate::Plane(plane) => cells[(4 + 3 * at.1 + at.0) as usize] >> plane & 1 == 1,
+        Gate::West(wire) => input(wire, -1, 0),
+        Gate::East(wire) => input(wire, 1, 0),
+        Gate::North(wire) => input(wire, 0, -1),
+        Gate::South(wire) => input(wire, 0, 1),
+        Gate::Logic(logic, [a, b, c]) => logic.apply(input(a, 0, 0), input(b, 0, 0), input(c, 0, 0)),
+    };
+    memo.insert((wire, at), value);
+    value
+}
+
+proptest! {
+    #![proptest_config(testing::seeded(60))]
+
+    #[test]
+    fn a_circuit_computes_its_rule(law in testing::near_law(), noise: [u8; 9]) {
+        let rule = rule(&law);
+        for (phase, circuit) in rule.circuits().iter().enumerate() {
+            for index in 0..512_usize {
+                let cells = std::array::from_fn(|cell| match index >> cell & 1 {
+                    1 => 1,
+                    _ if rule.states() == 2 => 0,
+                    _ => ((usize::from(noise[cell]) + index / 3) % usize::from(rule.states())) as u8,
+                });
+                let mut memo = Default::default();
+                let bits = circuit.outputs.iter().rev().map(|&wire| evaluate(circuit, wire, (0, 0), &cells, &mut memo));
+                let computed = bits.fold(0, |state, bit| state << 1 | u8::from(bit));
+                prop_assert_eq!(computed, rule.next_state(phase == 1, |dx, dy| cells[(4 + 3 * dy + dx) as usize]));
+            }
+        }
+    }
+
+    #[test]
+    fn the_canonical_spelling_reads_back(world in testing::bounded_rule()) {
+        prop_assert_eq!(rule(&world.to_string()), world);
+    }
+}
+
+proptest! {
+    #![proptest_config(testing::seeded(3000))]
+
+    #[test]
+    fn no_text_panics_the_parser(text in "(MAP|R|B|S|g|[0-9]{1,3}|[a-zé]|[/,:_*+=.-]|History|T|K){0,12}") {
+        match text.parse::<Rule>() {
+            Ok(read) => prop_assert_eq!(rule(&read.to_string()), read),
+            Err(error) => prop_assert_eq!(error.parts().concat(), text),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Changes to a world other than running it. Each begins an epoch of the history.
+
+use super::history::Origin;
+use super::{Governor, Seed, Simulation, build};
+use crate::engine::{Options, Result, choice};
+use crate::rule::Family;
+use crate::{Pattern, Rule};
+use num_bigint::BigInt;
+
+/// Clears the cells under `cleared`, then lays `cells` on top.
+#[derive(Clone, Debug, Default)]
+pub struct Edit {
+    pub cleared: Pattern,
+    pub cells: Pattern,
+    /// Where one of `cells` meets a cell that is already there, both go.
+    pub cancels: bool,
+}
+
+/// The cells as another rule and grid hold them.
+pub fn converted(cells: &Pattern, from: &Rule, to: &Rule) -> Pattern {
+    let cells = cells.clipped(to.topology());
+    match (from.family(), to.family()) {
+        (from, to) if from == to => cells,
+        (Family::TwoState, _) => cells,
+        (Family::Generations(_), Family::Generations(states)) => cells.without(&cells.states_from(states)),
+        (from, _) => cells.map_states(|state| from.is_alive(state).into()),
+    }
+}
+
+impl Simulation {
+    /// The cells under the live cells of `region`.
+    pub(crate) fn read(&mut self, region: &Pattern) -> Result<Pattern> {
+        let region = region.clipped(self.rule().topology());
+        if region.is_empty() {
+            return Ok(region);
+        }
+        Ok(self.with_engine(|engine| engine.read(Some(&region)))?.within(&region))
+    }
+
+    pub(crate) fn edit(&mut self, edit: &Edit) -> Result<()> {
+        let cells = edit.cells.clipped(self.rule().topology());
+        let too_high = cells.states_from(self.rule().states());
+        let cells = cells.overlaid(&too_high.map_states(|_| 1));
+        let old = self.read(&edit.cleared.overlaid(&cells))?;
+        let kept = old.without(&edit.cleared);
+        let new = if edit.cancels { kept.without(&cells).overlaid(&cells.without(&kept)) } else { kept.overlaid(&cells) };
+        let change = old.toggled(&new);
+        if !change.is_empty() {
+            self.with_any_engine(|engine| engine.toggle(&change))?;
+            let now = self.history.now().clone();
+            self.history.begin(Origin::Edit(now.epoch, change), self.rule().clone(), now.generation);
+        }
+        Ok(())
+    }
+
+    /// Replaces the whole world. If the new one cannot be built, the old one stays.
+    pub(crate) fn load(&mut self, seed: Seed, rule: &Rule, generation: BigInt) -> Result<()> {
+        let seed = seed.checked(rule)?;
+        self.install(rule, &seed)?;
+        self.history.begin(Origin::Seed(seed), rule.clone(), generation);
+        Ok(())
+    }
+
+    /// Changes the rule or the grid, and keeps what it can of the cells.
+    pub(crate) fn set_rule(&mut self, rule: &Rule) -> Result<()> {
+        if rule != self.rule() {
+            let cells = converted(&self.pattern()?, self.rule(), rule);
+            self.install(rule, &Seed::Cells(cells))?;
+            let now = self.history.now().clone();
+            self.history.begin(Origin::Rule(now.epoch), rule.clone(), now.generation);
+        }
+        Ok(())
+    }
+
+    /// Puts a new engine with these cells in place. A named engine that cannot run the world gives
+    /// way, with a notice.
+    pub(super) fn install(&mut self, rule: &Rule, seed: &Seed) -> Result<()> {
+        /// A device that keeps failing is left alone.
+        const MOST_DEVICE_FAILURES: u32 = 3;
+        let objection = self.options.engine.and_then(|named| choice::objection(named, rule));
+        let options: Options = self.options.with_engine(self.options.engine.filter(|_| objection.is_none()));
+        let mut kinds = seed.candidates(rule, &options);
+        kinds.retain(|&kind| kind != crate::EngineKind::Gpu || self.device_failures < MOST_DEVICE_FAILURES);
+        (self.kind, self.engine) = build(&kinds, rule, seed, &options)?;
+        (self.options, self.governor) = (options, Governor::default());
+        self.notices.extend(objection.map(|objection| format!("{objection}, so the engine is chosen automatically again")));
+        Ok(())
+    }
+}

@@ -1,0 +1,109 @@
+//! Decides when to change between `cpu` and `hashlife` on the infinite plane.
+//!
+//! The `cpu` engine's cost is steady and so predictable; HashLife's is not. Whenever much work is
+//! left, HashLife gets a trial, which ends once it has lost a tenth of the time that `cpu` would
+//! need for the rest. Generations computed in a trial are kept.
+
+use crate::engine::EngineKind;
+
+/// The share of the remaining time that a trial may lose.
+const TOLERANCE: f64 = 0.1;
+/// A guess, until the `cpu` engine has run: seconds for one generation of one live cell.
+const CPU_SECONDS_A_CELL: f64 = 3e-10;
+
+/// One step of an engine.
+#[derive(Clone, Copy)]
+pub struct Lap {
+    pub done: f64,
+    pub remaining: f64,
+    pub seconds: f64,
+    pub smooth: bool,
+}
+
+#[derive(Default)]
+pub struct Governor {
+    spent: f64,
+    next_trial: f64,
+    /// Seconds for a generation on `cpu`, and the population that this holds for.
+    cpu_cost: f64,
+    cpu_population: f64,
+    /// How far HashLife has fallen behind `cpu` since it was last ahead.
+    loss: f64,
+}
+
+impl Governor {
+    /// The time that `cpu` would need for the rest. A watched run has no end, so assume that it
+    /// goes on for about as long again.
+    fn horizon(&self, lap: Lap) -> f64 {
+        if lap.smooth { 3.0 + self.spent.min(30.0) } else { lap.remaining * self.cpu_cost }
+    }
+
+    /// Whether the other engine is worth a closer look.
+    pub fn doubts(&mut self, engine: EngineKind, lap: Lap) -> bool {
+        self.spent += lap.seconds;
+        if engine == EngineKind::HashLife {
+            self.loss = (self.loss + lap.seconds - lap.done * self.cpu_cost).max(0.0);
+            return self.is_losing(lap);
+        }
+        self.cpu_cost = lap.seconds / lap.done;
+        let worthwhile = if lap.smooth { 0.03 } else { 0.2 };
+        self.spent >= self.next_trial.max(0.002) && lap.remaining * self.cpu_cost > worthwhile
+    }
+
+    fn is_losing(&self, lap: Lap) -> bool {
+        let saving = lap.remaining * (lap.seconds / lap.done - self.cpu_cost);
+        self.loss > (TOLERANCE * self.horizon(lap)).max(0.005) && (lap.smooth || saving > 0.02)
+    }
+
+    /// Whether to change, now that the population is known.
+    pub fn confirms(&mut self, engine: EngineKind, lap: Lap, population: f64) -> bool {
+        if engine == EngineKind::HashLife {
+            // The pattern may have grown a great deal since `cpu` last ran it.
+            let measured = self.cpu_cost;
+            self.cpu_cost = if measured > 0.0 { measured / self.cpu_population } else { CPU_SECONDS_A_CELL } * population.max(1.0);
+            self.loss = (self.loss - lap.done * (self.cpu_cost - measured)).max(0.0);
+        }
+        self.cpu_population = population.max(1.0);
+        let changes = engine != EngineKind::HashLife || self.is_losing(lap);
+        if changes {
+            (self.loss, self.next_trial) = (0.0, 3.0 * self.spent);
+        }
+        changes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The seconds and the last engine of a run, given each engine's cost at a generation.
+    fn run(generations: f64, cost: impl Fn(EngineKind, f64) -> f64) -> (f64, EngineKind) {
+        let (mut governor, mut engine, mut at) = (Governor::default(), EngineKind::Cpu, 0.0);
+        while at < generations {
+            let done = (0.001 / cost(engine, at)).min(generations - at);
+            let lap = Lap { done, remaining: generations - at - done, seconds: done * cost(engine, at), smooth: false };
+            at += done;
+            if governor.doubts(engine, lap) && governor.confirms(engine, lap, 1000.0) {
+                engine = if engine == EngineKind::Cpu { EngineKind::HashLife } else { EngineKind::Cpu };
+            }
+        }
+        (governor.spent, engine)
+    }
+
+    #[test]
+    fn chaos_stays_on_the_cpu_at_little_cost() {
+        let (seconds, engine) = run(1e6, |engine, _| if engine == EngineKind::Cpu { 1e-5 } else { 2e-4 });
+        assert!(seconds < 13.0 && engine == EngineKind::Cpu, "{seconds} s on {engine}");
+    }
+
+    #[test]
+    fn a_pattern_that_turns_regular_goes_to_hashlife() {
+        let cost = |engine, at: f64| match engine {
+            EngineKind::Cpu => 1e-5,
+            _ if at < 2e5 => 2e-4,
+            _ => 1e-9,
+        };
+        let (seconds, engine) = run(5e6, cost);
+        assert!(seconds < 20.0 && engine == EngineKind::HashLife, "{seconds} s on {engine}");
+    }
+}

@@ -1,0 +1,240 @@
+//! The record from which any earlier state can be computed again. It serves undo, rewind and
+//! recovery from a lost device.
+//!
+//! An epoch is a stretch of undisturbed evolution. It begins with a seed, or with an edit or a
+//! change of rule to some moment of its parent. Checkpoints only make the replay shorter.
+
+use super::Seed;
+use crate::{Pattern, Rule};
+use num_bigint::BigInt;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::time::Duration;
+
+pub type EpochId = u64;
+
+const MOST_UNDOS: usize = 10_000;
+/// The computing between checkpoints, until they have had to be thinned.
+const FIRST_INTERVAL: Duration = Duration::from_millis(60);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Moment {
+    pub epoch: EpochId,
+    pub generation: BigInt,
+}
+
+#[derive(Clone)]
+pub enum Origin {
+    Seed(Seed),
+    /// The states that were toggled.
+    Edit(EpochId, Pattern),
+    Rule(EpochId),
+}
+
+pub struct Epoch {
+    pub origin: Origin,
+    pub rule: Rule,
+    pub start: BigInt,
+    /// The epoch of the seed that it descends from.
+    root: EpochId,
+    origin_bytes: u64,
+    checkpoints: BTreeMap<BigInt, (Pattern, u64)>,
+}
+
+impl Epoch {
+    pub fn parent(&self) -> Option<EpochId> {
+        match self.origin {
+            Origin::Seed(_) => None,
+            Origin::Edit(parent, _) | Origin::Rule(parent) => Some(parent),
+        }
+    }
+
+    /// The latest checkpoint that is not after `generation`.
+    pub fn checkpoint(&self, generation: &BigInt) -> Option<(&BigInt, &Pattern)> {
+        self.checkpoints.range(..=generation).next_back().map(|(at, (cells, _))| (at, cells))
+    }
+}
+
+/// Where the world stands, and the end of the timeline that it stands on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    pub now: Moment,
+    pub end: Moment,
+}
+
+pub struct History {
+    epochs: BTreeMap<EpochId, Epoch>,
+    next_epoch: EpochId,
+    pub place: Place,
+    pub undos: VecDeque<Place>,
+    pub redos: VecDeque<Place>,
+    /// Bytes for checkpoints and edits. At zero, no checkpoints are taken.
+    pub budget: u64,
+    bytes: u64,
+    interval: Duration,
+    /// How long the last checkpoint took, and the computing done since.
+    checkpoint_cost: Duration,
+    unsaved_work: Duration,
+}
+
+impl History {
+    pub fn new(seed: Seed, rule: Rule, generation: BigInt) -> Self {
+        let mut history = Self {
+            epochs: BTreeMap::new(),
+            next_epoch: 0,
+            place: Place::default(),
+            undos: VecDeque::new(),
+            redos: VecDeque::new(),
+            budget: 0,
+            bytes: 0,
+            interval: FIRST_INTERVAL,
+            checkpoint_cost: Duration::ZERO,
+            unsaved_work: Duration::ZERO,
+        };
+        history.begin(Origin::Seed(seed), rule, generation);
+        history
+    }
+
+    pub fn now(&self) -> &Moment {
+        &self.place.now
+    }
+
+    pub fn epoch(&self, id: EpochId) -> &Epoch {
+        &self.epochs[&id]
+    }
+
+    pub fn holds(&self, id: EpochId) -> bool {
+        self.epochs.contains_key(&id)
+    }
+
+    pub fn rule(&self) -> &Rule {
+        &self.epoch(self.now().epoch).rule
+    }
+
+    /// The epoch in which the present world was opened or made.
+    pub fn root(&self) -> EpochId {
+        self.epoch(self.now().epoch).root
+    }
+
+    /// An epoch and its ancestors.
+    pub fn lineage(&self, id: EpochId) -> impl Iterator<Item = EpochId> {
+        std::iter::successors(Some(id), |&id| self.epoch(id).parent())
+    }
+
+    /// The first and last generation of the timeline.
+    pub fn span(&self) -> (BigInt, BigInt) {
+        let (start, now) = (&self.epoch(self.root()).start, &self.now().generation);
+        (start.min(now).clone(), now.max(&self.place.end.generation).clone())
+    }
+
+    /// The moment of the timeline at a generation, after any edits made there.
+    pub fn moment_at(&self, generation: &BigInt) -> Moment {
+        let epoch = self.lineage(self.place.end.epoch).find(|&id| self.epoch(id).start <= *generation).unwrap_or(self.root());
+        let Epoch { rule, start, .. } = self.epoch(epoch);
+        Moment { epoch, generation: if rule.is_reversible() { generation } else { generation.max(start) }.clone() }
+    }
+
+    /// Starts an epoch, and makes it the present.
+    pub fn begin(&mut self, origin: Origin, rule: Rule, start: BigInt) {
+        let id = self.next_epoch;
+        self.next_epoch += 1;
+        let (root, origin_bytes) = match &origin {
+            Origin::Seed(seed) => {
+                (self.interval, self.checkpoint_cost) = (FIRST_INTERVAL, Duration::ZERO);
+                (id, if let Seed::Cells(cells) = seed { cells.bytes() } else { 0 })
+            }
+            Origin::Edit(parent, change) => (self.epoch(*parent).root, change.bytes()),
+            Origin::Rule(parent) => (self.epoch(*parent).root, 0),
+        };
+        self.bytes += origin_bytes;
+        self.epochs.insert(id, Epoch { origin, rule, start: start.clone(), root, origin_bytes, checkpoints: BTreeMap::new() });
+        let now = Moment { epoch: id, generation: start };
+        self.place = Place { end: now.clone(), now };
+    }
+
+    pub fn advance(&mut self, generations: &BigInt, work: Duration) {
+        self.place.now.generation += generations;
+        self.unsaved_work += work;
+    }
+
+    /// After running: what lay ahead on the timeline stays only if the run has not diverged from it.
+    pub fn extend_timeline(&mut self) {
+        let Place { now, end } = &self.place;
+        if now.generation > end.generation || now.epoch != end.epoch && self.moment_at(&now.generation) != *now {
+            self.place.end = now.clone();
+        }
+    }
+
+    /// Makes `place` what the next undo returns to.
+    pub fn remember(&mut self, place: Place) {
+        self.redos.clear();
+        if self.undos.back() != Some(&place) {
+            self.undos.push_back(place);
+        }
+        if self.undos.len() > MOST_UNDOS {
+            self.undos.pop_front();
+        }
+        self.keep_within_budget();
+    }
+
+    pub fn wants_checkpoint(&self) -> bool {
+        let grid_bytes = self.rule().topology().cell_count() / 8 * self.rule().planes() as u64;
+        grid_bytes < self.budget / 4 && self.unsaved_work > self.interval.max(30 * self.checkpoint_cost)
+    }
+
+    pub fn add_checkpoint(&mut self, cells: Pattern, cost: Duration) {
+        (self.checkpoint_cost, self.unsaved_work) = (cost, Duration::ZERO);
+        let (bytes, Moment { epoch, generation }) = (cells.bytes(), self.place.now.clone());
+        if let Some(epoch) = self.epochs.get_mut(&epoch).filter(|epoch| !epoch.checkpoints.contains_key(&generation)) {
+            epoch.checkpoints.insert(generation, (cells, bytes));
+            self.bytes += bytes;
+            self.thin_checkpoints();
+        }
+    }
+
+    #[cfg(test)]
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// Drops every other checkpoint, and takes them half as often, until they fit.
+    fn thin_checkpoints(&mut self) {
+        while self.bytes > self.budget && self.epochs.values().any(|epoch| !epoch.checkpoints.is_empty()) {
+            let mut keeps = true;
+            for epoch in self.epochs.values_mut() {
+                epoch.checkpoints.retain(|_, (_, bytes)| {
+                    keeps = !keeps;
+                    self.bytes -= if keeps { 0 } else { *bytes };
+                    keeps
+                });
+            }
+            self.interval = self.interval.saturating_mul(2).min(Duration::from_secs(60));
+        }
+    }
+
+    /// Past the budget, first checkpoints go and then earlier worlds; but the last undo stays, and
+    /// so do the edits that the present world is made of.
+    fn keep_within_budget(&mut self) {
+        if self.bytes <= self.budget && !self.next_epoch.is_multiple_of(64) {
+            return;
+        }
+        self.drop_unreachable();
+        self.thin_checkpoints();
+        while self.bytes > self.budget && self.undos.len() > 1 && self.epoch(self.undos[0].now.epoch).root != self.root() {
+            self.undos.pop_front();
+            self.drop_unreachable();
+        }
+    }
+
+    fn drop_unreachable(&mut self) {
+        let mut reachable = BTreeSet::new();
+        for place in self.undos.iter().chain(&self.redos).chain([&self.place]) {
+            for id in [place.now.epoch, place.end.epoch] {
+                let unseen: Vec<EpochId> = self.lineage(id).take_while(|id| !reachable.contains(id)).collect();
+                reachable.extend(unseen);
+            }
+        }
+        self.epochs.retain(|id, _| reachable.contains(id));
+        let bytes = |epoch: &Epoch| epoch.origin_bytes + epoch.checkpoints.values().map(|(_, bytes)| bytes).sum::<u64>();
+        self.bytes = self.epochs.values().map(bytes).sum();
+    }
+}

@@ -1,0 +1,30 @@
+//! All that a world begins with, wherever it came from.
+
+use super::{Seed, Simulation};
+use crate::engine::{Options, Result};
+use crate::format::{Document, Notes};
+use crate::{BigInt, Rule};
+use std::path::PathBuf;
+
+#[derive(Clone)]
+pub struct Start {
+    pub seed: Seed,
+    pub rule: Rule,
+    pub generation: BigInt,
+    pub notes: Notes,
+    pub warnings: Vec<String>,
+    /// The file that it was read from.
+    pub path: Option<PathBuf>,
+}
+
+impl From<Document> for Start {
+    fn from(Document { pattern, rule, generation, notes, warnings, .. }: Document) -> Self {
+        Self { seed: Seed::Cells(pattern), rule, generation, notes, warnings, path: None }
+    }
+}
+
+impl Start {
+    pub fn simulation(&self, options: &Options) -> Result<Simulation> {
+        Simulation::from_seed(self.seed.clone(), &self.rule, self.generation.clone(), options)
+    }
+}

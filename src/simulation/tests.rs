@@ -1,0 +1,177 @@
+use super::*;
+use crate::Point;
+use crate::gpu::GpuProvider;
+use crate::testing::{self, GLIDER, R_PENTOMINO, noise, pattern, rule};
+use proptest::prelude::*;
+use std::time::Duration;
+
+fn world(cells: Pattern, text: &str, options: &Options) -> Simulation {
+    let mut world = Simulation::new(&Document::new(cells, rule(text)), options).unwrap();
+    world.history.budget = 1 << 20;
+    world
+}
+
+fn state(world: &mut Simulation) -> (Pattern, Rule, BigInt) {
+    (world.pattern().unwrap(), world.rule().clone(), world.generation().clone())
+}
+
+fn field() -> Rect {
+    Rect::sized(Point::new(-20, -15), 40, 30)
+}
+
+#[derive(Clone, Debug)]
+enum Action {
+    Advance(u32),
+    Paint(u64, bool),
+    Rule(&'static str),
+    Soup(u64),
+    Rewind(u32),
+    Checkpoint,
+}
+
+fn action() -> impl Strategy<Value = Action> {
+    let rules = ["B3/S23", "B36/S23:T50,40", "345/2/4:K30*,20", "LifeHistory:P40,30", "B013/S23:T40,40", "B3/S23SecondOrder:T33,33"];
+    prop_oneof![
+        3 => (1..60_u32).prop_map(Action::Advance),
+        3 => any::<(u64, bool)>().prop_map(|(seed, cancels)| Action::Paint(seed, cancels)),
+        1 => prop::sample::select(rules.to_vec()).prop_map(Action::Rule),
+        1 => any::<u64>().prop_map(Action::Soup),
+        1 => (0..90_u32).prop_map(Action::Rewind),
+        1 => Just(Action::Checkpoint),
+    ]
+}
+
+fn perform(world: &mut Simulation, action: &Action) {
+    let outcome = match *action {
+        Action::Advance(generations) => world.advance(generations),
+        Action::Paint(seed, cancels) => {
+            let cleared = Soup::new(0.1, !seed).pattern(&field()).unwrap();
+            world.edit(&Edit { cleared, cells: noise(&field(), 4, seed), cancels })
+        }
+        Action::Rule(text) => world.set_rule(&rule(text)),
+        Action::Soup(seed) => world.load(Seed::Soup(Soup::new(0.4, seed), field()), &world.rule().clone(), BigInt::ZERO),
+        Action::Rewind(generation) => world.rewind(&generation.into(), &Progress::default()),
+        Action::Checkpoint => world.pattern().map(|cells| world.history.add_checkpoint(cells, Duration::ZERO)),
+    };
+    outcome.unwrap();
+}
+
+proptest! {
+    #![proptest_config(testing::seeded(60))]
+
+    #[test]
+    fn any_sequence_is_undone_and_redone_exactly(actions in proptest::collection::vec(action(), 1..14)) {
+        let mut world = world(pattern(R_PENTOMINO), "B3/S23", &Options::default());
+        let mut states = vec![state(&mut world)];
+        for action in &actions {
+            world.undoably(|world| perform(world, action));
+            if world.history.undos.len() == states.len() {
+                states.push(state(&mut world));
+            }
+        }
+        for expected in states.iter().rev().skip(1) {
+            world.undo(&Progress::default()).unwrap();
+            prop_assert_eq!(&state(&mut world), expected);
+        }
+        for expected in &states[1..] {
+            world.redo(&Progress::default()).unwrap();
+            prop_assert_eq!(&state(&mut world), expected);
+        }
+    }
+
+    #[test]
+    fn a_rewind_equals_a_fresh_run(actions in proptest::collection::vec(action(), 1..10), targets: [prop::sample::Index; 4]) {
+        let actions = actions.iter().filter(|action| !matches!(action, Action::Soup(_) | Action::Rewind(_)));
+        let [mut rewound, mut fresh] = [(); 2].map(|()| world(pattern(R_PENTOMINO), "B3/S23", &Options::default()));
+        let mut by_generation = vec![state(&mut fresh)];
+        for action in actions {
+            perform(&mut rewound, action);
+            if let Action::Advance(generations) = *action {
+                for _ in 0..generations {
+                    fresh.advance(1).unwrap();
+                    by_generation.push(state(&mut fresh));
+                }
+            } else {
+                perform(&mut fresh, action);
+                *by_generation.last_mut().unwrap() = state(&mut fresh);
+            }
+        }
+        for target in targets.map(|target| target.index(by_generation.len())) {
+            rewound.rewind(&target.into(), &Progress::default()).unwrap();
+            prop_assert_eq!(&state(&mut rewound), &by_generation[target]);
+        }
+    }
+}
+
+#[test]
+fn checkpoints_stay_within_the_budget() {
+    let mut world = world(noise(&field(), 2, 1), "B3/S23:T200,200", &Options::default());
+    world.history.budget = 40_000;
+    for _ in 0..100 {
+        world.advance(5).unwrap();
+        perform(&mut world, &Action::Checkpoint);
+        assert!(world.history.bytes() <= 40_000);
+    }
+}
+
+#[test]
+fn a_small_edit_on_a_large_grid_is_remembered_in_little() {
+    let mut world = Simulation::from_soup(Soup::new(0.5, 1), &rule("B3/S23:T4096"), &Options::default().with_engine(Some(EngineKind::Cpu))).unwrap();
+    let line = Pattern::from_cells([(-2000, -2000, 1), (2000, 2000, 1)]);
+    world.edit(&Edit { cells: line, cancels: true, ..Edit::default() }).unwrap();
+    assert!(world.history.bytes() < 5000, "{}", world.history.bytes());
+}
+
+#[test]
+fn second_order_rules_run_backwards_exactly() {
+    for text in ["B3/S23SecondOrder:K41*,30", "B36/S23SecondOrder"] {
+        let start = noise(&field(), 4, 3);
+        let mut world = world(start.clone(), text, &Options::default());
+        world.advance(-37).unwrap();
+        assert_ne!(world.pattern().unwrap(), start);
+        world.advance(90).unwrap();
+        world.advance(-53).unwrap();
+        assert_eq!(state(&mut world), (start, rule(text), BigInt::ZERO));
+    }
+    assert!(world(pattern(GLIDER), "B3/S23", &Options::default()).advance(-1).is_err());
+}
+
+#[test]
+fn auto_reaches_for_hashlife_and_paints_at_any_distance() {
+    let mut world = world(pattern(GLIDER), "B3/S23", &Options::default());
+    let far = Point::new(BigInt::from(1) << 90, 0);
+    world.edit(&Edit { cells: pattern("2o$2o!").translated(&far), ..Edit::default() }).unwrap();
+    world.advance(BigInt::from(1) << 70).unwrap();
+    assert_eq!((world.engine(), world.population().unwrap()), (EngineKind::HashLife, 9_u8.into()));
+}
+
+#[test]
+fn a_refused_grid_leaves_the_world_as_it_was() {
+    let mut world = world(pattern(GLIDER), "B3/S23", &Options { memory_limit: 1 << 24, ..Options::default().with_engine(Some(EngineKind::Cpu)) });
+    let before = state(&mut world);
+    assert!(matches!(world.set_rule(&rule("B3/S23:T100000")), Err(SimulationError::OutOfMemory(_))));
+    assert_eq!(state(&mut world), before);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_failed_device_is_replaced_at_the_generation_reached() {
+    let lose = |gpu: &crate::gpu::Gpu| gpu.device.destroy();
+    let overdraw = |gpu: &crate::gpu::Gpu| drop(gpu.buffer(u64::MAX / 2, wgpu::BufferUsages::STORAGE));
+    for (fault, can_reopen) in [(&lose as &dyn Fn(&_), true), (&overdraw, true), (&lose, false)] {
+        let own = GpuProvider::for_adapter(None);
+        let gpu = if can_reopen { own } else { GpuProvider::supplied(own.get().unwrap()) };
+        let options = Options { gpu: gpu.clone(), ..Options::default().with_engine(Some(EngineKind::Gpu)) };
+        let mut worlds = [&options, &Options::default()].map(|options| world(noise(&field(), 2, 1), "B3/S23:T90,70", options));
+        for (index, world) in worlds.iter_mut().enumerate() {
+            [Action::Advance(41), Action::Paint(7, false), Action::Advance(9)].iter().for_each(|action| perform(world, action));
+            if index == 0 {
+                fault(&gpu.get().unwrap());
+            }
+            world.advance(20).unwrap();
+        }
+        assert_eq!(state(&mut worlds[0]), state(&mut worlds[1]));
+        assert_eq!(worlds[0].engine(), if can_reopen { EngineKind::Gpu } else { EngineKind::Cpu });
+        assert!(worlds[0].take_notices()[0].contains("was restored"));
+    }
+}

@@ -1,0 +1,114 @@
+//! Returns to a moment of the history: by undoing edits in place where that is enough, and
+//! otherwise by replaying from the nearest checkpoint.
+
+use super::history::{Moment, Origin, Place};
+use super::{Limits, Seed, Simulation, converted};
+use crate::Progress;
+use crate::engine::{EngineKind, Result};
+use num_bigint::BigInt;
+
+impl Simulation {
+    /// Runs `change` so that one undo takes it back.
+    pub(crate) fn undoably<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.history.place.clone();
+        let outcome = change(self);
+        if *self.history.now() != before.now {
+            self.history.remember(before);
+        }
+        outcome
+    }
+
+    pub(crate) fn undo(&mut self, progress: &Progress) -> Result<()> {
+        let (Some(target), here) = (self.history.undos.back().cloned(), self.history.place.clone()) else { return Ok(()) };
+        // Recorded first, so that a cancelled undo can still be redone.
+        self.history.redos.push_back(here);
+        self.go_to(&target, progress)?;
+        self.history.undos.pop_back();
+        Ok(())
+    }
+
+    pub(crate) fn redo(&mut self, progress: &Progress) -> Result<()> {
+        let (Some(target), here) = (self.history.redos.back().cloned(), self.history.place.clone()) else { return Ok(()) };
+        self.history.undos.push_back(here);
+        self.go_to(&target, progress)?;
+        self.history.redos.pop_back();
+        Ok(())
+    }
+
+    /// Moves along the timeline, whose later part stays.
+    pub(crate) fn rewind(&mut self, generation: &BigInt, progress: &Progress) -> Result<()> {
+        let target = Place { now: self.history.moment_at(generation), end: self.history.place.end.clone() };
+        self.go_to(&target, progress)?;
+        self.history.extend_timeline();
+        Ok(())
+    }
+
+    /// Computes the present again on a new engine, trusting nothing in the old one.
+    pub(crate) fn rebuild(&mut self) -> Result<()> {
+        if self.options.engine == Some(EngineKind::Gpu) && self.history.budget > 0 && self.options.gpu.get().is_err() {
+            // In the window, carrying on matters more than the named engine.
+            self.options.engine = None;
+        }
+        let now = self.history.now().clone();
+        self.replay(&now, false, &Progress::default())
+    }
+
+    fn go_to(&mut self, target: &Place, progress: &Progress) -> Result<()> {
+        let outcome = self.undo_edits_towards(&target.now).and_then(|()| self.replay(&target.now, true, progress));
+        let is_on_timeline = self.history.lineage(target.end.epoch).any(|id| id == self.history.now().epoch);
+        self.history.place.end = if is_on_timeline { &target.end } else { self.history.now() }.clone();
+        outcome
+    }
+
+    fn undo_edits_towards(&mut self, target: &Moment) -> Result<()> {
+        loop {
+            let now = self.history.now();
+            let epoch = self.history.epoch(now.epoch);
+            let Origin::Edit(parent, change) = epoch.origin.clone() else { return Ok(()) };
+            if now.generation != epoch.start || now.generation != target.generation || self.history.lineage(target.epoch).any(|id| id == now.epoch) {
+                return Ok(());
+            }
+            self.with_any_engine(|engine| engine.toggle(&change))?;
+            self.history.place.now.epoch = parent;
+        }
+    }
+
+    fn replay(&mut self, target: &Moment, trusts_present: bool, progress: &Progress) -> Result<()> {
+        // The end of each stretch to compute, last first.
+        let mut stretches = vec![target.clone()];
+        while let Some(Moment { epoch: id, generation: until }) = stretches.last().cloned() {
+            let (epoch, now) = (self.history.epoch(id), self.history.now());
+            let checkpoint = epoch.checkpoint(&until);
+            let is_on_the_way = now.generation <= until && checkpoint.is_none_or(|(at, _)| *at <= now.generation);
+            if trusts_present && now.epoch == id && (is_on_the_way || epoch.rule.is_reversible() && checkpoint.is_none()) {
+                break;
+            }
+            let (seed, generation) = match (checkpoint, &epoch.origin) {
+                (Some((at, cells)), _) => (Seed::Cells(cells.clone()), at.clone()),
+                (None, Origin::Seed(seed)) => (seed.clone(), epoch.start.clone()),
+                (None, Origin::Edit(parent, _) | Origin::Rule(parent)) => {
+                    stretches.push(Moment { epoch: *parent, generation: epoch.start.clone() });
+                    continue;
+                }
+            };
+            self.install(&epoch.rule.clone(), &seed)?;
+            self.history.place.now = Moment { epoch: id, generation };
+            break;
+        }
+        for Moment { epoch: id, generation: until } in stretches.into_iter().rev() {
+            if self.history.now().epoch != id {
+                let epoch = self.history.epoch(id);
+                if let Origin::Edit(_, change) = epoch.origin.clone() {
+                    self.with_any_engine(|engine| engine.toggle(&change))?;
+                } else {
+                    let rule = epoch.rule.clone();
+                    let cells = converted(&self.pattern()?, self.rule(), &rule);
+                    self.install(&rule, &Seed::Cells(cells))?;
+                }
+                self.history.place.now.epoch = id;
+            }
+            self.step_by(&(until - self.generation()), Limits::reporting(progress))?;
+        }
+        Ok(())
+    }
+}

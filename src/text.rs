@@ -1,0 +1,123 @@
+//! Text and numbers as people read and type them.
+
+use num_bigint::BigInt;
+use num_traits::Pow;
+
+/// Counts of generations stop here, which keeps HashLife's recursion shallow.
+pub const MAX_COUNT_BITS: u64 = 1000;
+
+/// One line with nothing in it that a terminal or a file format would obey.
+pub fn printable(text: &str) -> String {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if steers(c) { ' ' } else { c }).collect()
+}
+
+/// A piece of someone's input, made safe and short enough for a message.
+pub fn quoted(text: &str) -> String {
+    const LONGEST: usize = 100;
+    let start: String = text.chars().take(LONGEST).collect();
+    format!("\"{}{}\"", printable(&start), if start.len() < text.len() { "…" } else { "" })
+}
+
+/// `1,234,567`, or `1.235e30` where the digits would be too many to take in.
+pub fn grouped(number: impl ToString) -> String {
+    let text = number.to_string();
+    let (sign, digits) = text.split_at(usize::from(text.starts_with('-')));
+    if digits.len() > 15 { format!("{sign}{}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1) } else { in_full(text) }
+}
+
+/// `1,234,567`, with every digit.
+pub fn in_full(number: impl ToString) -> String {
+    let text = number.to_string();
+    let (sign, digits) = text.split_at(usize::from(text.starts_with('-')));
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{sign}{}", groups.join(","))
+}
+
+/// `0.5`, `60`, `12 thousand`, `3.4 billion`.
+pub fn in_words(number: f64) -> String {
+    const SCALES: [&str; 7] = ["", " thousand", " million", " billion", " trillion", " quadrillion", " quintillion"];
+    let scale = ((number * 1.0005).max(1.0).log10() / 3.0) as usize;
+    let Some(word) = SCALES.get(scale) else { return format!("{number:.1e}") };
+    let scaled = number / 1000_f64.powi(scale as i32);
+    let digits = if scaled < 9.95 { format!("{scaled:.1}") } else { format!("{scaled:.0}") };
+    format!("{}{word}", digits.trim_end_matches(".0"))
+}
+
+/// `1 cell`, `2,000 cells`.
+pub fn counted(number: impl ToString, noun: &str) -> String {
+    let number = grouped(number);
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+pub fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
+    panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str)).unwrap_or("no cause was given")
+}
+
+pub fn bytes(count: u64) -> String {
+    indicatif::BinaryBytes(count).to_string()
+}
+
+/// Reads `1000`, `1,000`, `1e9`, `2.5e6` or `2^100`, with an optional minus.
+pub fn parse_count(typed: &str) -> Result<BigInt, String> {
+    let text = typed.trim().replace([',', '_'], "").to_lowercase();
+    let unsigned = text.strip_prefix('-').unwrap_or(&text);
+    let unreadable = || format!("{} is not a whole number; write it like 1000, 1e9 or 2^100", quoted(typed));
+    let too_large = || format!("{} is too large; the limit is 2^{MAX_COUNT_BITS}", quoted(typed));
+    let digits = |digits: &str| match digits.len() {
+        400.. => Err(too_large()),
+        _ if digits.bytes().all(|byte| byte.is_ascii_digit()) => digits.parse::<BigInt>().map_err(|_| unreadable()),
+        _ => Err(unreadable()),
+    };
+    let exponent = |text| u64::try_from(digits(text)?).ok().filter(|&power| power <= MAX_COUNT_BITS).ok_or_else(too_large);
+    let count = if let Some((base, power)) = unsigned.split_once('^') {
+        digits(base)?.pow(exponent(power)?)
+    } else if let Some((mantissa, power)) = unsigned.split_once('e') {
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let zeros = exponent(power)?.checked_sub(fraction.len() as u64).ok_or_else(unreadable)?;
+        digits(&format!("{whole}{fraction}"))? * BigInt::from(10).pow(zeros)
+    } else {
+        digits(unsigned)?
+    };
+    if count > BigInt::from(1) << MAX_COUNT_BITS {
+        return Err(too_large());
+    }
+    Ok(if unsigned.len() < text.len() { -count } else { count })
+}
+
+/// Like [`parse_count`], from 1 up.
+pub fn parse_positive(typed: &str) -> Result<BigInt, String> {
+    Some(parse_count(typed)?).filter(|count| *count > BigInt::ZERO).ok_or_else(|| "it must be at least 1".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_read_in_every_form() {
+        for (typed, value) in [("1,000", 1000), ("2.5e3", 2500), ("2^10", 1024), ("-7", -7), ("1E2", 100)] {
+            assert_eq!(parse_count(typed), Ok(value.into()));
+        }
+        for wrong in ["", "1.5", "1.25e1", "2^99999999999", "9^999", "ten", "--1"] {
+            assert!(parse_count(wrong).is_err(), "{wrong}");
+        }
+    }
+
+    #[test]
+    fn numbers_are_written_for_people() {
+        assert_eq!(grouped(-1_234_567), "-1,234,567");
+        assert_eq!(grouped(u64::MAX), "1.844e19");
+        assert_eq!([0.5, 60.0, 999.9, 3.4e9].map(in_words), ["0.5", "60", "1 thousand", "3.4 billion"]);
+    }
+
+    #[test]
+    fn control_sequences_are_disarmed() {
+        assert_eq!(printable("a\x1b[2J\u{9b}\r\nb"), "a [2J   b");
+    }
+}

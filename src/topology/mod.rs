@@ -1,0 +1,282 @@
+//! The shape of a grid, and where each cell beyond its edges comes from.
+
+mod suffix;
+
+use crate::geometry::{Area, Point, Rect};
+
+/// The longest side of a bounded grid, as in Golly.
+pub const MAX_SIDE: u32 = 2_000_000_000;
+
+/// How the edges of a grid join.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Edges {
+    Dead,
+    Alive,
+    Mirror,
+    /// Crossing the bottom adds `shift_x` to x; crossing the right adds `shift_y` to y.
+    Torus { shift_x: i64, shift_y: i64 },
+    /// `flips_x` twists the top and bottom edges; otherwise the left and right ones twist.
+    Klein { flips_x: bool, shifted: bool },
+    Cross,
+    Sphere,
+}
+
+/// The kinds of grid that a user picks from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Boundary {
+    Infinite,
+    Wrap,
+    Dead,
+    Alive,
+    Mirror,
+    Klein,
+    Cross,
+    Sphere,
+}
+
+/// A grid's size and edges. A side of zero is infinite.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Topology {
+    pub width: u32,
+    pub height: u32,
+    pub edges: Edges,
+}
+
+/// Cells that lie in a line on the grid and stand in for part of a row beyond it.
+#[derive(Clone, Copy, Debug)]
+pub struct Run {
+    pub x: i64,
+    pub y: i64,
+    pub step: (i64, i64),
+    pub length: i64,
+}
+
+impl Topology {
+    pub const PLANE: Self = Self { width: 0, height: 0, edges: Edges::Dead };
+
+    pub fn torus(width: u32, height: u32) -> Self {
+        Self { width, height, edges: Edges::Torus { shift_x: 0, shift_y: 0 } }
+    }
+
+    /// Checks a grid and brings it to Golly's canonical form.
+    pub fn new(width: u32, height: u32, edges: Edges) -> Result<Self, String> {
+        if width.max(height) > MAX_SIDE {
+            return Err(format!("a side can be at most {MAX_SIDE} cells"));
+        }
+        let grid = Self { width, height, edges };
+        if !grid.is_bounded() && !grid.is_plain() {
+            return Err("only a plane or a torus without a shift can have an infinite side".into());
+        }
+        let edges = match edges {
+            _ if grid.is_plane() => Edges::Dead,
+            Edges::Torus { shift_x, shift_y } if shift_x != 0 && shift_y != 0 => {
+                return Err("a torus can have a shift on one pair of edges, not on both".into());
+            }
+            Edges::Torus { shift_x, shift_y } => Edges::Torus {
+                shift_x: shift_x % i64::from(width.max(1)),
+                shift_y: shift_y % i64::from(height.max(1)),
+            },
+            Edges::Klein { flips_x, shifted } => {
+                let twisted = if flips_x { width } else { height };
+                Edges::Klein { flips_x, shifted: shifted && twisted % 2 == 0 }
+            }
+            Edges::Sphere if width != height => return Err("a sphere needs a square grid".into()),
+            other => other,
+        };
+        Ok(Self { edges, ..grid })
+    }
+
+    pub fn with_boundary(boundary: Boundary, width: u32, height: u32) -> Result<Self, String> {
+        let edges = match boundary {
+            Boundary::Infinite => return Ok(Self::PLANE),
+            Boundary::Wrap => Self::torus(width, height).edges,
+            Boundary::Dead => Edges::Dead,
+            Boundary::Alive => Edges::Alive,
+            Boundary::Mirror => Edges::Mirror,
+            Boundary::Klein => Edges::Klein { flips_x: true, shifted: false },
+            Boundary::Cross => Edges::Cross,
+            Boundary::Sphere => Edges::Sphere,
+        };
+        Self::new(width, height, edges)
+    }
+
+    pub fn boundary(self) -> Boundary {
+        match self.edges {
+            _ if self.is_plane() => Boundary::Infinite,
+            Edges::Dead => Boundary::Dead,
+            Edges::Alive => Boundary::Alive,
+            Edges::Mirror => Boundary::Mirror,
+            Edges::Torus { .. } => Boundary::Wrap,
+            Edges::Klein { .. } => Boundary::Klein,
+            Edges::Cross => Boundary::Cross,
+            Edges::Sphere => Boundary::Sphere,
+        }
+    }
+
+    pub fn is_plane(self) -> bool {
+        self.width == 0 && self.height == 0
+    }
+
+    pub fn is_bounded(self) -> bool {
+        self.width != 0 && self.height != 0
+    }
+
+    /// Dead edges, or a torus with no shift.
+    pub fn is_plain(self) -> bool {
+        matches!(self.edges, Edges::Dead | Edges::Torus { shift_x: 0, shift_y: 0 })
+    }
+
+    /// Whether crossing an edge reflects or turns the grid.
+    pub fn is_twisted(self) -> bool {
+        matches!(self.edges, Edges::Mirror | Edges::Klein { .. } | Edges::Cross | Edges::Sphere)
+    }
+
+    /// The state of every cell beyond the edges, where it is fixed.
+    pub fn wall(self) -> Option<u8> {
+        match self.edges {
+            Edges::Dead => Some(0),
+            Edges::Alive => Some(1),
+            _ => None,
+        }
+    }
+
+    pub fn cell_count(self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
+    }
+
+    /// The top-left cell; zero along an infinite side.
+    pub fn corner(self) -> Point {
+        Point::new(-i64::from(self.width / 2), -i64::from(self.height / 2))
+    }
+
+    /// The grid relative to [`Self::corner`]. An infinite side reaches as far as an [`Area`] can.
+    pub fn area(self) -> Area {
+        let span = |side: u32| if side == 0 { (-1 << 61, 1 << 61) } else { (0, i64::from(side)) };
+        let ((left, right), (top, bottom)) = (span(self.width), span(self.height));
+        Area { left, top, right, bottom }
+    }
+
+    pub fn rect(self) -> Option<Rect> {
+        self.is_bounded().then(|| Rect::sized(self.corner(), self.width, self.height))
+    }
+
+    /// The part of `rect` that lies on the grid.
+    pub fn clip(self, rect: &Rect) -> Option<Rect> {
+        let mut grid = Rect::sized(self.corner(), self.width, self.height);
+        if self.width == 0 {
+            (grid.min.x, grid.end.x) = (rect.min.x.clone(), rect.end.x.clone());
+        }
+        if self.height == 0 {
+            (grid.min.y, grid.end.y) = (rect.min.y.clone(), rect.end.y.clone());
+        }
+        grid.intersection(rect)
+    }
+
+    /// The grid cell that stands at `(x, y)`, counted from the corner; `None` inside a wall.
+    ///
+    /// The grid tiles the whole plane, so this holds at any distance from the edges.
+    pub fn source(self, x: i64, y: i64) -> Option<(i64, i64)> {
+        if self.area().contains(x, y) {
+            return Some((x, y));
+        }
+        let (width, height) = (i64::from(self.width), i64::from(self.height));
+        let wrap = |value: i64, side: i64| value.checked_rem_euclid(side).unwrap_or(value);
+        let across = x.checked_div_euclid(width).unwrap_or(0);
+        let down = y.checked_div_euclid(height).unwrap_or(0);
+        let flip = |value: i64, crossings: i64, shifted: bool| {
+            if crossings % 2 == 0 { value } else { -1 - value - i64::from(shifted) }
+        };
+        let (x, y) = match self.edges {
+            Edges::Dead | Edges::Alive => return None,
+            Edges::Mirror => (flip(x, across, false), flip(y, down, false)),
+            Edges::Torus { shift_x, shift_y } => (x + down * shift_x, y + across * shift_y),
+            Edges::Klein { flips_x: true, shifted } => (flip(x, down, shifted), y),
+            Edges::Klein { flips_x: false, shifted } => (x, flip(y, across, shifted)),
+            Edges::Cross => (flip(x, down, false), flip(y, across, false)),
+            Edges::Sphere => match (across % 2 == 0, down % 2 == 0) {
+                (true, true) => (x, y),
+                (false, true) => (y, -1 - x),
+                (true, false) => (-1 - y, x),
+                (false, false) => (-1 - x, -1 - y),
+            },
+        };
+        Some((wrap(x, width), wrap(y, height)))
+    }
+
+    /// The sources of `(x, y)` and of the cells to its right, as far as they form a line.
+    pub fn run(self, x: i64, y: i64) -> Option<Run> {
+        let (width, height) = (i64::from(self.width), i64::from(self.height));
+        let first = self.source(x, y)?;
+        let step = self.source(x + 1, y).map_or((0, 0), |next| (next.0 - first.0, next.1 - first.1));
+        let (step, room) = match step {
+            (1, 0) => (step, width - first.0),
+            (-1, 0) => (step, first.0 + 1),
+            (0, 1) => (step, height - first.1),
+            (0, -1) => (step, first.1 + 1),
+            _ => ((1, 0), 1),
+        };
+        Some(Run { x: first.0, y: first.1, step, length: room.min(width - x.rem_euclid(width)) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn grid(suffix: &str) -> Topology {
+        suffix.parse().unwrap()
+    }
+
+    #[test]
+    fn neighbours_beyond_an_edge_are_those_of_golly() {
+        for (suffix, outside, inside) in [
+            ("T10+3,6", (2, 6), (5, 0)),
+            ("T10+3,6", (2, -1), (9, 5)),
+            ("T10,6-1", (10, 0), (0, 5)),
+            ("K10*,6", (2, -1), (7, 5)),
+            ("K10*+1,6", (2, 6), (6, 0)),
+            ("K10,6", (-1, 1), (9, 4)),
+            ("C10,6", (-1, -1), (0, 0)),
+            ("S8", (-1, 3), (3, 0)),
+            ("S8", (3, 8), (7, 3)),
+            ("S8", (8, -1), (7, 0)),
+            ("M10,6", (10, -1), (9, 0)),
+            ("T0,6", (-500, 6), (-500, 0)),
+        ] {
+            assert_eq!(grid(suffix).source(outside.0, outside.1), Some(inside), "{suffix}");
+        }
+        assert_eq!(grid("P10,6").source(10, 0), None);
+    }
+
+    #[test]
+    fn runs_agree_with_single_cells() {
+        for suffix in ["T2+1,3", "T7,5+2", "K6*+1,5", "K5,4*", "C3,2", "S1", "S5", "M4,1"] {
+            let grid = grid(suffix);
+            for (x, y) in grid.area().grown(12).points() {
+                let run = grid.run(x, y).unwrap();
+                for i in 0..run.length {
+                    let along = (run.x + i * run.step.0, run.y + i * run.step.1);
+                    assert_eq!(grid.source(x + i, y), Some(along), "{suffix}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn suffixes_print_as_golly_prints_them() {
+        for (typed, canonical) in [
+            ("t7", "T7,7"),
+            ("T20+23,13", "T20+3,13"),
+            ("T20-3,13", "T20-3,13"),
+            ("K20,13", "K20,13*"),
+            ("k20*+3,13", "K20*+1,13"),
+            ("K21*+1,13", "K21*,13"),
+            ("T0,0", ""),
+        ] {
+            assert_eq!(grid(typed).to_string(), canonical);
+        }
+        for wrong in ["S5,5", "T5+1,5+1", "K0,5", "K5*,5*", "K6+1,6*", "T5*,5", "Q5", "T", "P5+1,5"] {
+            assert!(wrong.parse::<Topology>().is_err(), "{wrong}");
+        }
+    }
+}
