@@ -21,6 +21,7 @@
 //! ```
 
 pub mod analysis;
+mod app;
 mod benchmark;
 mod cli;
 mod editor;
@@ -40,6 +41,7 @@ mod simulation;
 mod testing;
 mod text;
 mod topology;
+mod ui;
 
 pub use cli::main;
 pub use engine::{EngineKind, Options, SimulationError};

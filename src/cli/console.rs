@@ -1,12 +1,13 @@
 //! Standard output and error, the progress bar, and Ctrl+C.
 
+use crate::gpu::lock;
 use crate::{Progress, text};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{LazyLock, Once};
+use std::sync::{LazyLock, Mutex, Once};
 use std::time::Duration;
 
 pub const INTERRUPTED: u8 = 130;
@@ -33,6 +34,14 @@ pub fn interruption() -> &'static Progress {
     &INTERRUPTION
 }
 
+static WAKE: Mutex<Option<Box<dyn Fn() + Send>>> = Mutex::new(None);
+
+/// Catches Ctrl+C for a thread that sleeps, and so has to be woken to notice.
+pub fn on_interrupt(wake: Box<dyn Fn() + Send>) {
+    *lock(&WAKE) = Some(wake);
+    catch_interrupts();
+}
+
 /// From now on the first Ctrl+C only cancels. Until then it ends the process, as suits a blocked read.
 pub fn catch_interrupts() -> &'static Progress {
     static INSTALL: Once = Once::new();
@@ -40,7 +49,10 @@ pub fn catch_interrupts() -> &'static Progress {
         let mut first = None;
         // `timeout` and some shells send one interrupt twice, which is no reason to give up the output.
         let handler = move || match first.get_or_insert_with(std::time::Instant::now).elapsed() {
-            waited if waited < Duration::from_millis(500) => interruption().cancel(),
+            waited if waited < Duration::from_millis(500) => {
+                interruption().cancel();
+                lock(&WAKE).iter().for_each(|wake| wake());
+            }
             _ => {
                 super::watch::restore_terminal();
                 std::process::exit(INTERRUPTED.into())

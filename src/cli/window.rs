@@ -2,6 +2,9 @@
 
 use super::world::Source;
 use super::{console, run, watch};
+use crate::app::{self, WindowError};
+use crate::editor::Launch;
+use crate::folders;
 use crate::render::theme::Theme;
 use anyhow::{Result, bail};
 use std::io::{self, IsTerminal};
@@ -21,7 +24,20 @@ pub struct Window {
 impl Window {
     pub fn open(self) -> Result<()> {
         let start = self.source.start_to_watch()?;
-        let cause = "x";
+        let launch = Launch {
+            start: start.clone(),
+            options: self.source.world.options(),
+            theme: self.theme,
+            is_paused: self.paused,
+            is_opening: self.source.is_opening(),
+            settings_path: folders::settings(),
+            recovery_folder: folders::recovery(),
+            has_file_dialogs: true,
+        };
+        let cause = match app::run(launch, self.source.world.adapter.clone(), console::interruption(), console::on_interrupt) {
+            Err(WindowError::Unavailable(cause)) => cause,
+            outcome => return Ok(outcome?),
+        };
         if !io::stdout().is_terminal() {
             bail!(
                 "cannot open a window: {cause}\nWithout a display, use `lifeloom run`, `render`, `identify`, `census` or `bench`; `lifeloom --help` explains them."
@@ -29,6 +45,6 @@ impl Window {
         }
         console::warn(format_args!("playing in the terminal, since no window can be opened: {cause}"));
         let mut world = run::begin(&start, &self.source)?;
-        watch::play(&mut world, None, self.theme.unwrap_or_default(), self.paused, "No display, so this plays in the terminal. q quits; any key shows more.")
+        watch::play(&mut world, None, self.theme.unwrap_or_default(), self.paused, &format!("q quits. This plays in the terminal, since {cause}"))
     }
 }

@@ -183,6 +183,11 @@ impl Editor {
             self.selection = None;
             self.notices.clear();
         }
+        self.cancel_work();
+    }
+
+    /// Pauses, and cancels whatever can be cancelled.
+    pub fn cancel_work(&mut self) {
         self.jobs.cancel(|kind| matches!(kind, Kind::Cancellable(_)));
         self.worker.cancel();
         self.worker.send(Order::Run(false));

@@ -80,6 +80,11 @@ impl Gpu {
         self.failure.get().map_or(Ok(()), |cause| Err(GpuError::Lost(cause.clone())))
     }
 
+    /// Marks the device as failed, unless it has failed already, and gives the first cause.
+    pub fn give_up(&self, cause: impl ToString) -> GpuError {
+        GpuError::Lost(self.failure.get_or_init(|| cause.to_string()).clone())
+    }
+
     /// Held to keep submissions out while a surface is configured.
     pub fn exclusive(&self) -> MutexGuard<'_, ()> {
         lock(&self.submitting)
@@ -98,7 +103,7 @@ impl Gpu {
     fn guarded<T>(&self, call: impl FnOnce() -> T) -> Result<T, GpuError> {
         self.check()?;
         let outcome = catch_unwind(AssertUnwindSafe(call));
-        let outcome = outcome.map_err(|_| GpuError::Lost(self.failure.get_or_init(|| "it stopped answering".into()).clone()));
+        let outcome = outcome.map_err(|_| self.give_up("it stopped answering"));
         self.check().and(outcome)
     }
 
@@ -109,7 +114,7 @@ impl Gpu {
             match self.guarded(|| self.device.poll(briefly.clone()))? {
                 Ok(_) => return Ok(()),
                 Err(wgpu::PollError::Timeout) => std::thread::yield_now(),
-                Err(error) => return Err(GpuError::Lost(self.failure.get_or_init(|| error.to_string()).clone())),
+                Err(error) => return Err(self.give_up(error)),
             }
         }
     }
@@ -178,7 +183,7 @@ impl Gpu {
             }
         };
         let view = outcome.then(|| buffer.get_mapped_range(..).ok()).flatten();
-        let view = view.ok_or_else(|| GpuError::Lost(self.failure.get_or_init(|| "its memory cannot be read".into()).clone()))?;
+        let view = view.ok_or_else(|| self.give_up("its memory cannot be read"))?;
         Ok(bytemuck::pod_collect_to_vec(&view))
     }
 }

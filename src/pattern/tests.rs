@@ -70,7 +70,7 @@ fn a_lone_cell_shows_at_any_zoom() {
 
 #[test]
 fn a_seed_gives_the_same_soup_in_every_release() {
-    assert_eq!([Soup::new(0.5, 1).word(0, 0), Soup::new(0.37, u64::MAX).word(3, 70_000)], [0, 0]);
+    assert_eq!([Soup::new(0.5, 1).word(0, 0), Soup::new(0.37, u64::MAX).word(3, 70_000)], [1_331_931_666, 3_490_903_107]);
 }
 
 #[test]

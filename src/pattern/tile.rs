@@ -3,7 +3,6 @@
 use crate::geometry::{Area, set_bits};
 
 pub const TILE_LEVEL: u32 = 6;
-pub const TILE_SIDE: i64 = 64;
 
 /// A word for each row; the lowest bit is the leftmost cell.
 pub type Plane = [u64; 64];

@@ -137,6 +137,14 @@ impl Rule {
         Ok(Self { law: self.law.clone(), topology })
     }
 
+    /// The same family and neighbourhood with other counts for birth and survival, on the plane.
+    pub(crate) fn with_counts(&self, counts: &[Vec<bool>; 2]) -> Result<Self, RuleError> {
+        let shape = self.near().map_or(Shape::Moore, |near| near.shape);
+        let table = table::Table::from_fn(|index| counts[usize::from(index & near::CENTRE != 0)][shape.count(index)]);
+        // By way of its spelling, so that the parser's checks apply.
+        Self::from_parts(Neighbours::Near(Near::new(shape, table)), self.family()).law_text().parse()
+    }
+
     /// Bits needed for a state.
     pub(crate) fn planes(&self) -> usize {
         (self.states() - 1).ilog2() as usize + 1

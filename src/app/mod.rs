@@ -1,0 +1,227 @@
+//! The window: winit's event loop, with the interface drawn into it.
+
+mod icon;
+mod screen;
+
+use crate::editor::command::Command;
+use crate::editor::{Editor, Launch, Request};
+use crate::gpu::GpuProvider;
+use crate::ui::Interface;
+use crate::{Progress, SimulationError};
+use egui::{ViewportId, ViewportInfo};
+use egui_winit::{ActionRequested, accesskit_winit};
+use screen::Screen;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::window::{Window, WindowId};
+
+/// Where presenting does not wait for the display, this keeps frames from taking all the time.
+const SHORTEST_FRAME: Duration = Duration::from_millis(6);
+
+#[derive(Debug, thiserror::Error)]
+pub enum WindowError {
+    /// There is no display, or nothing to draw on it with.
+    #[error("{0}")]
+    Unavailable(String),
+    /// The window was open, and could not go on.
+    #[error("{0}")]
+    Failed(String),
+    #[error(transparent)]
+    Simulation(#[from] SimulationError),
+}
+
+#[derive(Debug)]
+enum Signal {
+    /// Another thread has news.
+    Wake,
+    Accessibility(accesskit_winit::Event),
+}
+
+impl From<accesskit_winit::Event> for Signal {
+    fn from(event: accesskit_winit::Event) -> Self {
+        Self::Accessibility(event)
+    }
+}
+
+struct App<'a> {
+    /// Until the window is open.
+    launch: Option<Launch>,
+    adapter: Option<String>,
+    proxy: EventLoopProxy<Signal>,
+    interruption: &'a Progress,
+    session: Option<Session>,
+    outcome: Result<(), WindowError>,
+}
+
+/// Runs until the window is closed or `interruption` is cancelled. `on_wake` is given a way to
+/// make the window look at `interruption`.
+pub fn run(launch: Launch, adapter: Option<String>, interruption: &Progress, on_wake: impl FnOnce(Box<dyn Fn() + Send>)) -> Result<(), WindowError> {
+    let unavailable = |error: winit::error::EventLoopError| {
+        // winit puts the place in its own source before the cause.
+        let error = error.to_string();
+        WindowError::Unavailable(format!("there is no display ({})", error.split_once(": ").map_or(&*error, |(_, cause)| cause).trim_end_matches('.')))
+    };
+    let event_loop = EventLoop::<Signal>::with_user_event().build().map_err(unavailable)?;
+    let proxy = event_loop.create_proxy();
+    on_wake(Box::new(move || drop(proxy.send_event(Signal::Wake))));
+    let mut app = App { launch: Some(launch), adapter, proxy: event_loop.create_proxy(), interruption, session: None, outcome: Ok(()) };
+    event_loop.run_app(&mut app).map_err(|error| WindowError::Failed(format!("the display failed: {error}")))?;
+    app.outcome
+}
+
+struct Session {
+    interface: Interface,
+    screen: Screen,
+    input: egui_winit::State,
+    viewport: ViewportInfo,
+    provider: Arc<GpuProvider>,
+    window: Arc<Window>,
+    last_frame: Instant,
+    next_frame: Option<Instant>,
+    next_poll: Option<Instant>,
+}
+
+impl Session {
+    fn open(event_loop: &ActiveEventLoop, mut launch: Launch, adapter: Option<String>, proxy: &EventLoopProxy<Signal>) -> Result<Self, WindowError> {
+        let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+        let room = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor())).filter(|room| room.width > 0.0);
+        let size = room.map_or(LogicalSize::new(1280.0, 800.0), |room| LogicalSize::new(room.width.min(1280.0), room.height.min(800.0)));
+        // AccessKit has to be attached before the window first shows.
+        let attributes = Window::default_attributes().with_title("Lifeloom").with_inner_size(size).with_window_icon(icon::window_icon()).with_visible(false);
+        #[cfg(target_os = "linux")]
+        let attributes = winit::platform::x11::WindowAttributesExtX11::with_name(attributes, "lifeloom", "lifeloom");
+        let window = Arc::new(event_loop.create_window(attributes).map_err(|error| WindowError::Unavailable(error.to_string()))?);
+        let screen = Screen::open(event_loop.owned_display_handle(), window.clone(), adapter).map_err(|error| WindowError::Unavailable(error.to_string()))?;
+
+        let provider = GpuProvider::supplied(screen.gpu.clone());
+        launch.options.gpu = provider.clone();
+        let waking = proxy.clone();
+        let editor = Editor::new(launch, Arc::new(move || drop(waking.send_event(Signal::Wake))))?;
+        let context = egui::Context::default();
+        let longest_side = screen.gpu.device.limits().max_texture_dimension_2d as usize;
+        let mut input = egui_winit::State::new(context.clone(), ViewportId::ROOT, &*window, Some(window.scale_factor() as f32), window.theme(), Some(longest_side));
+        input.init_accesskit(event_loop, &window, proxy.clone());
+        window.set_title(&editor.title());
+        window.set_visible(true);
+        let (interface, now) = (Interface::new(editor, &context), Instant::now());
+        let mut session = Self { interface, screen, input, viewport: ViewportInfo::default(), provider, window, last_frame: now, next_frame: None, next_poll: None };
+        // Input that comes before the first frame still needs to know where the canvas is.
+        session.draw()?;
+        session.request_frame();
+        Ok(session)
+    }
+
+    fn request_frame(&mut self) {
+        self.request_frame_at(Instant::now());
+    }
+
+    fn request_frame_at(&mut self, time: Instant) {
+        let time = time.max(self.last_frame + SHORTEST_FRAME);
+        self.next_frame = Some(self.next_frame.map_or(time, |sooner| sooner.min(time)));
+    }
+
+    fn draw(&mut self) -> Result<(), WindowError> {
+        let (start, context) = (Instant::now(), self.input.egui_ctx().clone());
+        (self.last_frame, self.next_frame) = (start, None);
+        if let Err(cause) = self.screen.gpu.check() {
+            self.screen.replace_device(&context).map_err(|error| WindowError::Failed(format!("the graphics device failed ({cause}), and then {error}")))?;
+            self.provider.replace(self.screen.gpu.clone());
+            self.interface.editor.use_new_device();
+            self.interface.editor.notify(format!("the graphics device failed ({cause}), and was replaced"));
+        }
+        self.interface.editor.poll(start);
+        egui_winit::update_viewport_info(&mut self.viewport, &context, &self.window, false);
+        self.input.egui_input_mut().viewports.insert(ViewportId::ROOT, self.viewport.clone());
+        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.interface.show(ui));
+        self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
+        if let Some(viewport) = output.viewport_output.remove(&ViewportId::ROOT) {
+            let mut actions = Vec::new();
+            egui_winit::process_viewport_commands(&context, &mut self.viewport, viewport.commands, &self.window, &mut actions);
+            if actions.iter().any(|action| matches!(action, ActionRequested::Paste)) {
+                self.interface.editor.perform(Command::PasteText(self.input.clipboard_text().unwrap_or_default()));
+            }
+            start.checked_add(viewport.repaint_delay).into_iter().for_each(|time| self.request_frame_at(time));
+        }
+        let shapes = context.tessellate(output.shapes, output.pixels_per_point);
+        if !self.screen.show(&shapes, &mut output.textures_delta, output.pixels_per_point) {
+            self.request_frame_at(Instant::now() + Duration::from_millis(30));
+        }
+        log::trace!(target: "frames", "{:.2} ms", start.elapsed().as_secs_f64() * 1e3);
+        Ok(())
+    }
+}
+
+impl App<'_> {
+    /// Ends in a way that the user did not choose, so their work is kept for the next start.
+    fn abandon(&mut self, event_loop: &ActiveEventLoop, outcome: Result<(), WindowError>) {
+        self.session.take().into_iter().for_each(|mut session| session.interface.editor.rescue());
+        self.outcome = outcome;
+        event_loop.exit();
+    }
+}
+
+impl ApplicationHandler<Signal> for App<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        match self.launch.take().map(|launch| Session::open(event_loop, launch, self.adapter.take(), &self.proxy)) {
+            Some(Ok(session)) => self.session = Some(session),
+            Some(Err(error)) => self.abandon(event_loop, Err(error)),
+            None => {}
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(session) = &mut self.session else { return };
+        if event == WindowEvent::RedrawRequested {
+            return session.draw().unwrap_or_else(|error| self.abandon(event_loop, Err(error)));
+        }
+        if event == WindowEvent::CloseRequested {
+            session.interface.editor.perform(Command::Quit);
+        }
+        if session.input.on_window_event(&session.window, &event).repaint || event == WindowEvent::CloseRequested {
+            session.request_frame();
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, signal: Signal) {
+        let Some(session) = &mut self.session else { return };
+        if let Signal::Accessibility(event) = signal {
+            match event.window_event {
+                accesskit_winit::WindowEvent::InitialTreeRequested => session.input.egui_ctx().enable_accesskit(),
+                accesskit_winit::WindowEvent::ActionRequested(request) => session.input.on_accesskit_action_request(request),
+                accesskit_winit::WindowEvent::AccessibilityDeactivated => session.input.egui_ctx().disable_accesskit(),
+            }
+        }
+        session.request_frame();
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.interruption.is_cancelled() && !event_loop.exiting() {
+            return self.abandon(event_loop, Ok(()));
+        }
+        let (Some(session), now) = (&mut self.session, Instant::now()) else { return };
+        // A hidden window may get no redraws, and the editor must not wait for one.
+        if session.next_poll.is_some_and(|time| time <= now) {
+            session.request_frame();
+        }
+        session.next_poll = session.interface.editor.poll(now);
+        if session.interface.editor.requests.contains(&Request::Quit) {
+            session.interface.editor.store_settings();
+            return event_loop.exit();
+        }
+        if session.next_frame.take_if(|time| *time <= now).is_some() {
+            session.window.request_redraw();
+        }
+        event_loop.set_control_flow(session.next_frame.into_iter().chain(session.next_poll).min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface and the clipboard must go before the display does.
+        if let Some(mut session) = self.session.take().filter(|session| !session.interface.editor.requests.contains(&Request::Quit)) {
+            session.interface.editor.rescue();
+        }
+    }
+}

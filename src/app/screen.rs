@@ -1,0 +1,137 @@
+//! The window's surface and device, and what is done when either fails.
+
+use crate::gpu::{self, DRIVER_ADVICE, Gpu, GpuError, GpuProvider};
+use crate::render::canvas::CanvasRenderer;
+use egui::epaint::{ClippedPrimitive, ImageDelta, textures::TexturesDelta};
+use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use wgpu::CurrentSurfaceTexture;
+use winit::event_loop::OwnedDisplayHandle;
+use winit::window::Window;
+
+/// A device that fails this often without one frame shown in between will not recover.
+const MOST_FAILURES: u32 = 5;
+
+pub struct Screen {
+    pub gpu: Arc<Gpu>,
+    instance: wgpu::Instance,
+    window: Arc<Window>,
+    wanted_adapter: Option<String>,
+    /// `None` once it is lost.
+    surface: Option<wgpu::Surface<'static>>,
+    configuration: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    renderer: Renderer,
+    failures: u32,
+}
+
+/// What a surface needs after it has answered a request for a frame.
+#[derive(Debug, PartialEq, Eq)]
+enum Remedy {
+    None,
+    /// The window will ask for a frame when it shows again.
+    Rest,
+    Retry,
+    Reconfigure,
+    Rebuild,
+}
+
+fn diagnose(answer: CurrentSurfaceTexture) -> (Option<wgpu::SurfaceTexture>, Remedy) {
+    match answer {
+        CurrentSurfaceTexture::Success(frame) => (Some(frame), Remedy::None),
+        CurrentSurfaceTexture::Suboptimal(frame) => (Some(frame), Remedy::Reconfigure),
+        CurrentSurfaceTexture::Occluded => (None, Remedy::Rest),
+        CurrentSurfaceTexture::Timeout => (None, Remedy::Retry),
+        CurrentSurfaceTexture::Outdated => (None, Remedy::Reconfigure),
+        CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => (None, Remedy::Rebuild),
+    }
+}
+
+impl Screen {
+    pub fn open(display: OwnedDisplayHandle, window: Arc<Window>, wanted_adapter: Option<String>) -> Result<Self, GpuError> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
+        Self::on(instance, window, wanted_adapter)
+    }
+
+    fn on(instance: wgpu::Instance, window: Arc<Window>, wanted_adapter: Option<String>) -> Result<Self, GpuError> {
+        let missing = || GpuError::Missing(format!("no graphics adapter can draw this window; {DRIVER_ADVICE}"));
+        let surface = instance.create_surface(window.clone()).map_err(|_| missing())?;
+        let adapter = GpuProvider::choose(&instance, Some(&surface), wanted_adapter.as_deref())?;
+        let gpu = Gpu::open(&adapter)?;
+        let mut configuration = surface.get_default_config(&adapter, 1, 1).ok_or_else(missing)?;
+        configuration.format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&adapter).formats).map_err(|_| missing())?;
+        configuration.present_mode = wgpu::PresentMode::AutoVsync;
+        let mut renderer = Renderer::new(&gpu.device, configuration.format, RendererOptions { dithering: false, ..Default::default() });
+        renderer.callback_resources.insert(CanvasRenderer::new(gpu.clone(), configuration.format));
+        Ok(Self { gpu, instance, window, wanted_adapter, surface: Some(surface), configuration, is_configured: false, renderer, failures: 0 })
+    }
+
+    pub fn replace_device(&mut self, context: &egui::Context) -> Result<(), GpuError> {
+        if self.failures >= MOST_FAILURES {
+            return Err(GpuError::Missing(format!("it kept failing; {DRIVER_ADVICE}")));
+        }
+        // A window can have only one surface.
+        self.surface = None;
+        *self = Self { failures: self.failures + 1, ..Self::on(self.instance.clone(), self.window.clone(), self.wanted_adapter.clone())? };
+        // egui sends only what changes in its font atlas, and the new device has none of it.
+        let atlas = ImageDelta::full(context.fonts(|fonts| fonts.image()), egui::TextureOptions::LINEAR);
+        self.renderer.update_texture(&self.gpu.device, &self.gpu.queue, egui::TextureId::default(), &atlas);
+        Ok(())
+    }
+
+    /// Says whether all is well; if not, another frame is needed soon.
+    pub fn show(&mut self, shapes: &[ClippedPrimitive], textures: &mut TexturesDelta, pixels_per_point: f32) -> bool {
+        // wgpu panics in some calls once the device is gone.
+        let remedy = catch_unwind(AssertUnwindSafe(|| self.present(shapes, textures, pixels_per_point))).unwrap_or_else(|_| {
+            self.gpu.give_up("it stopped answering");
+            Remedy::Retry
+        });
+        textures.clear();
+        self.apply(&remedy);
+        matches!(remedy, Remedy::None | Remedy::Rest) && self.gpu.check().is_ok()
+    }
+
+    fn apply(&mut self, remedy: &Remedy) {
+        self.is_configured &= !matches!(remedy, Remedy::Reconfigure | Remedy::Rebuild);
+        self.surface.take_if(|_| *remedy == Remedy::Rebuild);
+    }
+
+    fn present(&mut self, shapes: &[ClippedPrimitive], textures: &mut TexturesDelta, pixels_per_point: f32) -> Remedy {
+        let gpu = self.gpu.clone();
+        for (id, deltas) in textures.set.drain() {
+            deltas.iter().for_each(|delta| self.renderer.update_texture(&gpu.device, &gpu.queue, id, delta));
+        }
+        let (frame, remedy) = self.acquire();
+        if let Some(frame) = frame {
+            let descriptor = ScreenDescriptor { size_in_pixels: [self.configuration.width, self.configuration.height], pixels_per_point };
+            let mut encoder = gpu.encoder();
+            let prepared = self.renderer.update_buffers(&gpu.device, &gpu.queue, &mut encoder, shapes, &descriptor);
+            self.renderer.render(&mut gpu::clearing_pass(&mut encoder, &frame.texture), shapes, &descriptor);
+            if gpu.submit(prepared.into_iter().chain([encoder.finish()])).is_ok() {
+                self.window.pre_present_notify();
+                gpu.queue.present(frame);
+                self.failures = 0;
+            }
+        }
+        textures.free.iter().for_each(|id| self.renderer.free_texture(id));
+        remedy
+    }
+
+    fn acquire(&mut self) -> (Option<wgpu::SurfaceTexture>, Remedy) {
+        let longest = self.gpu.device.limits().max_texture_dimension_2d;
+        let size = (self.window.inner_size().width.min(longest), self.window.inner_size().height.min(longest));
+        if size.0 == 0 || size.1 == 0 {
+            return (None, Remedy::Rest);
+        }
+        self.surface = self.surface.take().or_else(|| self.instance.create_surface(self.window.clone()).ok());
+        let Some(surface) = &self.surface else { return (None, Remedy::Rebuild) };
+        if !self.is_configured || size != (self.configuration.width, self.configuration.height) {
+            (self.configuration.width, self.configuration.height) = size;
+            let _exclusive = self.gpu.exclusive();
+            surface.configure(&self.gpu.device, &self.configuration);
+            self.is_configured = true;
+        }
+        diagnose(surface.get_current_texture())
+    }
+}

@@ -1,0 +1,91 @@
+//! The Analyse tab: the population graph, explain mode, identify and census.
+
+use super::Interface;
+use super::style::MARKER;
+use super::widgets::{miniature, note, section, text_button, thumbnail};
+use crate::editor::command::Command;
+use crate::editor::files::Purpose;
+use crate::text;
+use egui::{Label, RichText, Ui};
+use egui_plot::{HoverPosition, Line, Plot};
+use lucide_icons::Icon;
+
+/// A census of a large soup has a long tail.
+const MOST_ROWS: usize = 200;
+
+/// `12k`, `3.4M`: short enough for an axis.
+pub fn compact(value: f64) -> String {
+    let words = text::in_words(value.abs());
+    let short = [(" thousand", "k"), (" million", "M"), (" billion", "G"), (" trillion", "T")].iter().fold(words, |words, (long, short)| words.replace(long, short));
+    format!("{}{}", if value < 0.0 { "-" } else { "" }, if short.contains(' ') { format!("{:.0e}", value.abs()) } else { short })
+}
+
+impl Interface {
+    pub(super) fn show_analysis(&mut self, ui: &mut Ui) {
+        section(ui, "Population");
+        let plot = Plot::new("population").height(140.0).allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).include_y(0.0);
+        plot.x_axis_formatter(|mark, _| if mark.value.fract() == 0.0 { compact(mark.value) } else { String::new() })
+            .y_axis_formatter(|mark, _| if mark.value.fract() == 0.0 { compact(mark.value) } else { String::new() })
+            .label_formatter(|hover| match hover {
+                HoverPosition::NearDataPoint { position, .. } => Some(format!("generation {}\n{} cells", position.x, position.y)),
+                HoverPosition::Elsewhere { .. } => None,
+            })
+            .show(ui, |plot| plot.line(Line::new("population", self.editor.graph_points(600)).color(MARKER).width(1.5)))
+            .response
+            .accessible_name("Population over time");
+        ui.horizontal(|ui| {
+            if text_button(ui, Icon::Download, "Export CSV…").clicked() {
+                self.editor.perform(Command::Choose(Purpose::Csv));
+            }
+            self.button_for(ui, Command::ToggleExplain);
+        });
+        ui.checkbox(&mut self.editor.modes.stops_when_stable, "Stop when it dies or repeats");
+
+        section(ui, if self.editor.selection.is_some() { "The selection" } else { "The pattern" });
+        ui.horizontal(|ui| {
+            for (command, icon, label, about) in [
+                (Command::Identify, Icon::Microscope, "Identify", "Is it a still life, an oscillator or a spaceship? How does it end?"),
+                (Command::Census, Icon::ListOrdered, "Census", "Run a copy until it settles, and count what is left"),
+            ] {
+                if ui.add_enabled_ui(self.editor.can(&command), |ui| text_button(ui, icon, label)).inner.on_hover_text(about).clicked() {
+                    self.editor.perform(command);
+                }
+            }
+        });
+        note(ui, "Point at an object to see its name.");
+        self.show_identity(ui);
+        self.show_census(ui);
+    }
+
+    fn show_identity(&mut self, ui: &mut Ui) {
+        let Some((generation, identity)) = &self.editor.findings.about_pattern.identity else { return };
+        section(ui, &format!("Identified at generation {}", text::grouped(generation)));
+        if let Some(name) = identity.name {
+            ui.strong(text::capitalised(name));
+        }
+        ui.add(Label::new(text::capitalised(&identity.to_string())).wrap());
+        if let Some(code) = &identity.apgcode {
+            ui.add(Label::new(RichText::new(code).monospace().weak()).wrap().selectable(true));
+        }
+    }
+
+    fn show_census(&mut self, ui: &mut Ui) {
+        let Some((generation, census)) = &self.editor.findings.about_pattern.census else { return };
+        section(ui, &format!("Census from generation {}", text::grouped(generation)));
+        ui.add(Label::new(text::capitalised(&census.summary())).wrap());
+        let end = census.lifespan.filter(|&lifespan| lifespan > 0).map(|lifespan| generation + lifespan);
+        let goes = end.is_some() && text_button(ui, Icon::Flag, "Go there").clicked();
+        for tally in census.objects.iter().take(MOST_ROWS) {
+            ui.horizontal(|ui| {
+                let is_in_view = ui.clip_rect().expand(40.0).contains(ui.cursor().min);
+                thumbnail(ui, &if is_in_view { miniature(&tally.example) } else { Default::default() }, self.editor.palette(), 34.0);
+                ui.add_sized([52.0, 34.0], Label::new(RichText::new(text::grouped(tally.count)).strong()));
+                ui.add(Label::new(tally.name.unwrap_or(&tally.apgcode)).truncate()).on_hover_text(&tally.apgcode);
+            });
+        }
+        if census.objects.len() > MOST_ROWS {
+            note(ui, format!("And {}.", text::counted(census.objects.len() - MOST_ROWS, "rarer kind")));
+        }
+        end.filter(|_| goes).into_iter().for_each(|generation| self.editor.perform(Command::GoTo { generation, continues: false }));
+    }
+}

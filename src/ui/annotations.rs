@@ -1,0 +1,151 @@
+//! What is drawn over the cells: outlines, axes, neighbour counts and the words under the pointer.
+
+use super::style::{self, MARKER};
+use crate::analysis::explain::{LONGEST_REACH, Prospect};
+use crate::editor::Editor;
+use crate::editor::camera::Pixel;
+use crate::editor::symmetry::Symmetry;
+use crate::editor::tools::Tool;
+use crate::render::palette::{contrast, mix};
+use crate::{Point, Rect, text};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
+
+struct Sketch<'a> {
+    editor: &'a Editor,
+    painter: &'a Painter,
+    /// The canvas's corner in the window.
+    corner: Pixel,
+}
+
+pub fn draw(editor: &Editor, painter: &Painter, corner: Pixel) {
+    let sketch = Sketch { editor, painter, corner };
+    if editor.is_explaining() {
+        editor.frame.prospects.iter().for_each(|prospect| sketch.prospect(prospect));
+    }
+    if editor.symmetry != Symmetry::None {
+        sketch.axes();
+    }
+    if let Some(selection) = editor.shown_selection() {
+        sketch.outline(&selection, MARKER.gamma_multiply(0.14));
+    }
+    if let Some((_, frame)) = editor.placed_ghost() {
+        sketch.outline(&frame, Color32::TRANSPARENT);
+    } else if let Some(cell) = editor.pointed_cell() {
+        sketch.reach(&cell);
+        sketch.words(&cell).into_iter().for_each(|words| sketch.tag(words));
+    }
+}
+
+impl Sketch<'_> {
+    fn position(&self, [x, y]: Pixel) -> Pos2 {
+        pos2((x + self.corner[0]) as f32, (y + self.corner[1]) as f32) / self.painter.pixels_per_point()
+    }
+
+    fn at(&self, cell: &Point, within: f64) -> Pos2 {
+        self.position(self.editor.camera.pixel_of(cell, [within; 2]))
+    }
+
+    /// In points.
+    fn cell_size(&self) -> f32 {
+        self.editor.camera.scale() as f32 / self.painter.pixels_per_point()
+    }
+
+    fn outline(&self, rect: &Rect, fill: Color32) {
+        let corners = [rect.min.clone(), Point::new(rect.end.x.clone(), rect.min.y.clone()), rect.end.clone(), Point::new(rect.min.x.clone(), rect.end.y.clone())];
+        let (corners, stroke) = (corners.map(|corner| self.at(&corner, 0.0)), Stroke::new(1.5, MARKER));
+        if self.editor.camera.is_hexagonal {
+            self.painter.add(Shape::convex_polygon(corners.into(), fill, stroke));
+        } else {
+            let shown = egui::Rect::from_two_pos(corners[0], corners[2]).intersect(self.painter.clip_rect().expand(4.0));
+            self.painter.rect(shown, 0.0, fill, stroke, StrokeKind::Outside);
+        }
+    }
+
+    fn axes(&self) {
+        let frame = self.editor.symmetry_frame();
+        let within = [frame.width(), frame.height()].map(|cells| if cells.bit(0) { 0.5 } else { 0.0 });
+        let centre = self.position(self.editor.camera.pixel_of(&frame.centre(), within));
+        let directions = [vec2(0.0, 1.0), vec2(1.0, 0.0), vec2(1.0, 1.0), vec2(1.0, -1.0)];
+        let mirrors = match self.editor.symmetry {
+            Symmetry::LeftRight => 0..1,
+            Symmetry::TopBottom => 1..2,
+            Symmetry::FourMirrors => 0..2,
+            Symmetry::Kaleidoscope => 0..4,
+            _ => 0..0,
+        };
+        for &direction in directions[mirrors].iter().filter(|_| !self.editor.camera.is_hexagonal) {
+            self.painter.line_segment([centre - 1e4 * direction, centre + 1e4 * direction], (1.0, MARKER.gamma_multiply(0.55)));
+        }
+        self.painter.circle_stroke(centre, 5.0, (1.5, MARKER));
+    }
+
+    /// The preview of the tools that put no ghost under the pointer.
+    fn reach(&self, cell: &Point) {
+        match (self.editor.tool, self.editor.brush().footprint(cell).bounds()) {
+            (Tool::Eraser | Tool::Spray, Some(bounds)) => {
+                let area = egui::Rect::from_two_pos(self.at(&bounds.min, 0.0), self.at(&bounds.end, 0.0));
+                self.painter.circle_stroke(area.center(), (0.6 * area.height()).max(3.0), (1.5, MARKER));
+            }
+            (Tool::Select, _) if !self.editor.is_dragging() => self.outline(&Rect::sized(cell.clone(), 1, 1), Color32::TRANSPARENT),
+            _ => {}
+        }
+    }
+
+    /// A ring marks a birth and a slash a death, so that neither rests on colour.
+    fn prospect(&self, prospect: &Prospect) {
+        let (palette, family) = (self.editor.palette(), self.editor.frame.rule.family());
+        let (middle, size) = (self.at(&prospect.cell, 0.5), self.cell_size());
+        let is_dark = contrast(palette.ground(), [0; 3]) < 4.0;
+        let (birth, death) = if is_dark { ([0x4a, 0xe0, 0x8a], [0xff, 0x5c, 0x5c]) } else { ([0x0a, 0x80, 0x40], [0xd0, 0x20, 0x20]) };
+        let mut ink = palette.ink(0.62);
+        if prospect.state != 0 {
+            // A disc of the ground keeps the count readable on any colour of cell.
+            self.painter.circle_filled(middle, 0.36 * size, style::colour(palette.ground()));
+            ink = palette.ink(1.0);
+        }
+        match (family.is_alive(prospect.state), family.is_alive(prospect.next)) {
+            (false, true) => {
+                self.painter.circle(middle, 0.4 * size, style::colour(mix(palette.ground(), birth, 0.2)), (0.06 * size, style::colour(birth)));
+                ink = birth;
+            }
+            (true, false) => {
+                for end in [vec2(1.0, -1.0), vec2(-1.0, 1.0)] {
+                    self.painter.line_segment([middle + 0.2 * size * end, middle + 0.46 * size * end], (0.12 * size, style::colour(death)));
+                }
+                ink = death;
+            }
+            _ => {}
+        }
+        let count = prospect.neighbours.to_string();
+        // A few sizes of text are enough, and each one costs room in the font atlas.
+        let height = ((0.55 * size / count.len().max(1) as f32).log2() * 4.0).round() / 4.0;
+        self.painter.text(middle, Align2::CENTER_CENTER, count, FontId::monospace(height.exp2()), style::colour(ink));
+    }
+
+    fn words(&self, cell: &Point) -> Option<String> {
+        let (editor, rule) = (self.editor, &self.editor.frame.rule);
+        if editor.is_dragging() {
+            let selection = editor.shown_selection().filter(|_| editor.tool == Tool::Select)?;
+            return Some(format!("{} × {}", text::grouped(selection.width()), text::grouped(selection.height())));
+        }
+        let reason = editor.modes.explains.then(|| match editor.frame.prospects.iter().find(|prospect| prospect.cell == *cell) {
+            _ if rule.reach() > LONGEST_REACH => format!("ranges above {LONGEST_REACH} cannot be explained"),
+            _ if !editor.is_explaining() => "zoom in to see why".into(),
+            Some(prospect) => prospect.reason(rule),
+            None if rule.topology().clip(&Rect::sized(cell.clone(), 1, 1)).is_none() => "beyond the grid".into(),
+            None => Prospect { cell: cell.clone(), state: 0, neighbours: 0, next: 0 }.reason(rule),
+        });
+        editor.pointed_object().map(String::from).into_iter().chain(reason).reduce(|name, reason| format!("{name}\n{reason}"))
+    }
+
+    fn tag(&self, words: String) {
+        let Some(pointer) = self.editor.pointer else { return };
+        let visuals = self.painter.ctx().global_style().visuals.clone();
+        let galley = self.painter.layout_no_wrap(words, FontId::proportional(14.0), visuals.strong_text_color());
+        let (margin, room) = (vec2(8.0, 5.0), self.painter.clip_rect().shrink(4.0));
+        let size = galley.size() + 2.0 * margin;
+        let corner = (self.position(pointer) + Vec2::splat(18.0)).min(room.max - size);
+        self.painter.rect(egui::Rect::from_min_size(corner, size), 6.0, visuals.window_fill, visuals.window_stroke, StrokeKind::Inside);
+        self.painter.galley(corner + margin, galley, Color32::PLACEHOLDER);
+    }
+}

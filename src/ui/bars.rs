@@ -1,0 +1,164 @@
+//! The bars around the canvas: menus and speed, the timeline, and the status.
+
+use super::Interface;
+use super::commands::{Action, Dialog, GROUPS, Group};
+use super::widgets::{TOOL_SIZE, glyph};
+use crate::editor::command::{Command, Source};
+use crate::simulation::as_float;
+use crate::simulation::pacing::Speed;
+use crate::{BigInt, text};
+use egui::{Align, Button, Label, Layout, MenuBar, RichText, Slider, Ui, vec2};
+use lucide_icons::Icon;
+
+/// The stops of the timeline, where it has more generations than that.
+const TIMELINE_STOPS: u32 = 1 << 20;
+
+impl Interface {
+    pub(super) fn show_top_bar(&mut self, ui: &mut Ui) {
+        let is_roomy = ui.available_width() > 1000.0;
+        ui.horizontal(|ui| {
+            ui.set_height(TOOL_SIZE.y);
+            ui.spacing_mut().item_spacing.x = 2.0;
+            ui.allocate_ui(vec2(176.0, TOOL_SIZE.y), |ui| {
+                MenuBar::new().ui(ui, |ui| {
+                    ui.spacing_mut().button_padding = vec2(8.0, 4.0);
+                    for group in GROUPS.iter().filter(|group| group.is_menu) {
+                        ui.menu_button(group.title, |ui| self.show_menu(ui, group));
+                    }
+                });
+            });
+            ui.separator();
+            self.icon_for(ui, Command::Reset);
+            self.icon_for(ui, Command::StepBack);
+            let (icon, label) = if self.editor.is_running() { (Icon::Pause, "Pause") } else { (Icon::Play, "Run") };
+            let button = Button::new((glyph(icon), label)).selected(true).min_size(vec2(78.0, TOOL_SIZE.y));
+            self.add_button(ui, Command::RunOrPause.into(), button, true);
+            self.icon_for(ui, Command::Step);
+            if is_roomy {
+                self.icon_for(ui, Command::BigStep);
+            }
+            ui.add_space(10.0);
+            ui.spacing_mut().slider_width = if is_roomy { 190.0 } else { 100.0 };
+            self.show_speed(ui, |interface, ui| {
+                interface.icon_for(ui, Action::ToggleSidePanel);
+                if is_roomy {
+                    interface.icon_for(ui, Action::Open(Dialog::Help));
+                }
+                ui.separator();
+                if is_roomy {
+                    interface.icon_for(ui, Command::ToggleExplain);
+                    interface.icon_for(ui, Command::ToggleFollow);
+                }
+                interface.icon_for(ui, Command::Fit);
+                ui.separator();
+                interface.icon_for(ui, Command::Redo);
+                interface.icon_for(ui, Command::Undo);
+            });
+        });
+    }
+
+    /// The speed in words gets whatever room `right_end` leaves.
+    fn show_speed(&mut self, ui: &mut Ui, right_end: impl FnOnce(&mut Self, &mut Ui)) {
+        let stops = Speed::stops(self.editor.frame.rule.topology().is_plane());
+        let mut position = self.editor.speed.position(&stops);
+        let slider = ui.add(Slider::new(&mut position, 0..=stops.len() - 1).show_value(false));
+        if slider.accessible_name("Speed").on_hover_text("Speed, in generations  (+ and -)").changed() {
+            self.editor.speed = stops[position];
+        }
+        ui.add_space(8.0);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            right_end(self, ui);
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(self.editor.speed.in_words()).truncate()));
+        });
+    }
+
+    fn show_menu(&mut self, ui: &mut Ui, group: &Group) {
+        ui.set_min_width(240.0);
+        ui.spacing_mut().item_spacing.y = 1.0;
+        for (index, section) in group.sections.iter().enumerate() {
+            if index > 0 {
+                ui.separator();
+            }
+            for entry in section {
+                let icon = if self.is_on(&entry.action) { Icon::Check } else { entry.icon };
+                let button = Button::new((glyph(icon).size(14.0), entry.label)).gap(8.0).shortcut_text(entry.keys(ui.ctx()));
+                self.add_button(ui, entry.action.clone(), button, false);
+                if entry.action == Command::OpenClipboard.into() {
+                    ui.add_enabled_ui(!self.editor.settings.recent_files.is_empty(), |ui| self.show_recent_files(ui));
+                }
+            }
+        }
+    }
+
+    fn show_recent_files(&mut self, ui: &mut Ui) {
+        ui.menu_button((glyph(Icon::History).size(14.0), " Open recent"), |ui| {
+            for path in self.editor.settings.recent_files.clone() {
+                let name = text::printable(&path.file_name().unwrap_or_default().to_string_lossy());
+                if ui.button(name).on_hover_text(path.to_string_lossy()).clicked() {
+                    self.editor.perform(Command::Open(Source::File(path)));
+                }
+            }
+        });
+    }
+
+    pub(super) fn show_tabs(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            for entry in Group::named("Side panel").entries() {
+                let button = Button::selectable(self.is_on(&entry.action), (egui::Atom::grow(), entry.label, egui::Atom::grow())).gap(0.0);
+                self.add_button(ui, entry.action.clone(), button.min_size(vec2(64.0, 28.0)), true);
+            }
+        });
+    }
+
+    pub(super) fn show_timeline(&mut self, ui: &mut Ui) {
+        let (first, last) = self.editor.frame.span.clone();
+        let length = &last - &first;
+        let stops = u32::try_from(&length).unwrap_or(u32::MAX).clamp(1, TIMELINE_STOPS);
+        let share = as_float((&self.editor.frame.generation - &first).magnitude()) / as_float(length.magnitude()).max(1.0);
+        let mut stop = (share * f64::from(stops)).round() as u32;
+        ui.horizontal(|ui| {
+            ui.label(RichText::new(text::grouped(&first)).small().weak());
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                self.icon_for(ui, Action::Open(Dialog::GoTo));
+                ui.add_sized([64.0, 20.0], Label::new(RichText::new(text::grouped(&last)).small().weak()));
+                ui.spacing_mut().slider_width = ui.available_width() - 4.0;
+                let slider = ui.add_enabled(length > BigInt::ZERO, Slider::new(&mut stop, 0..=stops).show_value(false).smart_aim(false));
+                let slider = slider.accessible_name("Timeline").on_hover_text("Drag to go back and forth in time");
+                if slider.changed() {
+                    let continues = std::mem::replace(&mut self.forms.is_scrubbing, true);
+                    self.editor.perform(Command::GoTo { generation: first + length * stop / stops, continues });
+                }
+                self.forms.is_scrubbing &= slider.is_pointer_button_down_on();
+            });
+        });
+    }
+
+    pub(super) fn show_status(&mut self, ui: &mut Ui) {
+        let (editor, frame) = (&self.editor, &self.editor.frame);
+        let is_roomy = ui.available_width() > 1000.0;
+        let figure = |ui: &mut Ui, name: &str, value: String, width: f32| {
+            let start = ui.cursor().left();
+            ui.weak(name);
+            ui.strong(value);
+            // A figure that keeps its room does not shake its neighbours as it changes.
+            let used = ui.cursor().left() - start;
+            ui.add_space(if used < width { width - used } else { 30.0 - (used - width) % 30.0 });
+        };
+        ui.horizontal(|ui| {
+            figure(ui, "Generation", text::grouped(&frame.generation), 130.0);
+            figure(ui, "Population", text::grouped(&frame.survey.population), 140.0);
+            let reached = frame.reached.map_or("starting".into(), |rate| format!("{}/s", text::in_words(rate)));
+            figure(ui, "Speed", if editor.is_running() { reached } else { "paused".into() }, 130.0);
+            if let Some(cell) = editor.pointed_cell() {
+                ui.label(format!("x {}   y {}", text::grouped(cell.x), text::grouped(cell.y)));
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let (engine, scale) = (frame.engine.map(|engine| engine.to_string()).unwrap_or_default(), editor.camera.scale());
+                let zoom = if scale >= 1.0 { format!("{} px a cell", text::in_words(scale)) } else { format!("{} cells a px", text::in_words(1.0 / scale)) };
+                let line = if is_roomy { format!("{zoom}   ·   {engine} engine on {}", frame.device) } else { format!("{engine} engine") };
+                ui.add(Label::new(RichText::new(line).weak()).truncate());
+            });
+        });
+    }
+}

@@ -1,0 +1,72 @@
+//! The benchmark panel.
+
+use super::Interface;
+use super::analysis::compact;
+use super::widgets::{note, text_button};
+use crate::benchmark::{self, COLUMNS, Measurement};
+use crate::editor::command::Command;
+use egui::{Color32, Grid, Label, ProgressBar, ScrollArea, Ui};
+use egui_plot::{Corner, Legend, Line, Plot, Points};
+use lucide_icons::Icon;
+
+fn plot(ui: &mut Ui, measurements: &[Measurement]) {
+    let colours = [("gpu", Color32::from_rgb(0xe6, 0x9f, 0)), ("cpu", super::style::MARKER), ("reference", Color32::GRAY)];
+    let plot = Plot::new("benchmark").height(170.0).legend(Legend::default().position(Corner::RightBottom)).show_x(false).show_y(false);
+    // Both axes are logarithmic.
+    plot.allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .include_x(7.6)
+        .include_x(14.4)
+        .include_y(7.0)
+        .include_y(11.0)
+        .x_grid_spacer(egui_plot::uniform_grid_spacer(|_| [2.0; 3]))
+        .y_grid_spacer(egui_plot::uniform_grid_spacer(|_| [1.0; 3]))
+        .x_axis_formatter(|mark, _| format!("{}²", mark.value.exp2()))
+        .y_axis_formatter(|mark, _| format!("{}/s", compact(10_f64.powf(mark.value))))
+        .show(ui, |plot| {
+            for (engine, colour) in colours {
+                let own = measurements.iter().filter(|measurement| measurement.engine == engine);
+                let points: Vec<[f64; 2]> = own.map(|measurement| [f64::from(measurement.width).log2(), measurement.cells_per_second.log10()]).collect();
+                plot.line(Line::new(engine, points.clone()).color(colour).width(2.0));
+                plot.points(Points::new(engine, points).color(colour).radius(3.5));
+            }
+        })
+        .response
+        .accessible_name("Cell updates a second, by grid size");
+}
+
+impl Interface {
+    pub(super) fn show_benchmark(&mut self, ui: &mut Ui) {
+        let (measurements, skipped) = self.editor.findings.measurements();
+        note(ui, "Cell updates a second for Life, from a 50% soup on a torus. It takes about a minute, and leaves your pattern alone.");
+        plot(ui, &measurements);
+        ScrollArea::both().max_height(190.0).show(ui, |ui| {
+            ui.spacing_mut().interact_size.y = 16.0;
+            Grid::new("measurements").striped(true).spacing([14.0, 4.0]).show(ui, |ui| {
+                COLUMNS.iter().for_each(|column| drop(ui.weak(*column)));
+                ui.end_row();
+                for measurement in &measurements {
+                    measurement.row().into_iter().for_each(|cell| drop(ui.add(Label::new(cell).extend())));
+                    ui.end_row();
+                }
+            });
+        });
+        skipped.iter().for_each(|why| note(ui, crate::text::capitalised(why)));
+        ui.horizontal(|ui| {
+            if self.editor.can(&Command::Benchmark) {
+                if text_button(ui, Icon::Play, "Start").clicked() {
+                    self.editor.perform(Command::Benchmark);
+                }
+            } else {
+                if text_button(ui, Icon::Square, "Cancel").clicked() {
+                    self.editor.cancel_work();
+                }
+                ui.add(ProgressBar::new(self.editor.activity().map_or(0.0, |activity| activity.fraction)).desired_width(200.0).desired_height(8.0));
+            }
+            if !measurements.is_empty() && text_button(ui, Icon::Copy, "Copy as Markdown").clicked() {
+                ui.ctx().copy_text(benchmark::markdown(&measurements));
+            }
+        });
+    }
+}

@@ -1,0 +1,234 @@
+//! The one table of commands, which supplies the menus, buttons, tooltips, shortcuts and help sheet.
+
+use crate::editor::Rework;
+use crate::editor::command::Command;
+use crate::editor::files::Purpose;
+use crate::editor::tools::Tool;
+use crate::pattern::Turn;
+use egui::{Context, Key, KeyboardShortcut, Modifiers};
+use lucide_icons::Icon;
+use std::sync::LazyLock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tab {
+    World,
+    Library,
+    Analyse,
+    Look,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialog {
+    Help,
+    GoTo,
+    Export,
+    Benchmark,
+    Notes,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Editor(Command),
+    Show(Tab),
+    Open(Dialog),
+    ToggleSidePanel,
+    ToggleOverlay,
+    ToggleFullScreen,
+}
+
+impl From<Command> for Action {
+    fn from(command: Command) -> Self {
+        Self::Editor(command)
+    }
+}
+
+pub struct Entry {
+    pub action: Action,
+    pub label: &'static str,
+    pub icon: Icon,
+    /// The first is the one that is shown.
+    pub shortcuts: Vec<KeyboardShortcut>,
+}
+
+pub struct Group {
+    pub title: &'static str,
+    pub is_menu: bool,
+    /// A menu draws a line between sections.
+    pub sections: Vec<Vec<Entry>>,
+}
+
+const PLAIN: Modifiers = Modifiers::NONE;
+const SHIFT: Modifiers = Modifiers::SHIFT;
+const CTRL: Modifiers = Modifiers::COMMAND;
+const CTRL_SHIFT: Modifiers = CTRL.plus(SHIFT);
+
+fn entry(action: impl Into<Action>, label: &'static str, icon: Icon, keys: &[(Modifiers, Key)]) -> Entry {
+    Entry { action: action.into(), label, icon, shortcuts: keys.iter().map(|&(modifiers, key)| KeyboardShortcut::new(modifiers, key)).collect() }
+}
+
+#[rustfmt::skip]
+pub static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
+    use Command as C;
+    let menu = |title, sections| Group { title, is_menu: true, sections };
+    vec![
+        menu("File", vec![
+            vec![
+                entry(C::New, "New", Icon::FilePlus, &[(CTRL, Key::N)]),
+                entry(C::Choose(Purpose::Open), "Open…", Icon::FolderOpen, &[(CTRL, Key::O)]),
+                entry(C::OpenClipboard, "Open the clipboard", Icon::ClipboardPaste, &[(CTRL_SHIFT, Key::O)]),
+            ],
+            vec![
+                entry(C::Save, "Save", Icon::Save, &[(CTRL, Key::S)]),
+                entry(C::Choose(Purpose::Save), "Save as…", Icon::Save, &[(CTRL_SHIFT, Key::S)]),
+                entry(Action::Open(Dialog::Export), "Export a picture…", Icon::Image, &[(CTRL, Key::E)]),
+                entry(Action::Open(Dialog::Notes), "About this pattern", Icon::Info, &[(PLAIN, Key::I)]),
+            ],
+            vec![entry(C::Quit, "Quit", Icon::LogOut, &[(CTRL, Key::Q)])],
+        ]),
+        menu("Edit", vec![
+            vec![
+                entry(C::Undo, "Undo", Icon::Undo2, &[(CTRL, Key::Z)]),
+                entry(C::Redo, "Redo", Icon::Redo2, &[(CTRL_SHIFT, Key::Z), (CTRL, Key::Y)]),
+            ],
+            vec![
+                entry(C::Cut, "Cut", Icon::Scissors, &[(CTRL, Key::X)]),
+                entry(C::Copy, "Copy", Icon::Copy, &[(CTRL, Key::C)]),
+                entry(C::Paste, "Paste", Icon::ClipboardPaste, &[(CTRL, Key::V)]),
+            ],
+            vec![
+                entry(C::SelectAll, "Select all", Icon::SquareDashed, &[(CTRL, Key::A)]),
+                entry(C::Deselect, "Deselect", Icon::X, &[(CTRL, Key::K)]),
+                entry(C::Shrink, "Shrink to fit", Icon::Shrink, &[(PLAIN, Key::S)]),
+            ],
+            vec![
+                entry(C::Rework(Rework::Clear), "Clear inside", Icon::SquareX, &[(PLAIN, Key::Delete)]),
+                entry(C::Rework(Rework::ClearOutside), "Clear outside", Icon::Crop, &[(SHIFT, Key::Delete)]),
+                entry(C::Rework(Rework::Invert), "Invert", Icon::Contrast, &[(CTRL, Key::I)]),
+                entry(C::FillSelection, "Fill at random", Icon::Dices, &[(CTRL, Key::Num5)]),
+            ],
+            vec![
+                entry(C::Turn(Turn::Anticlockwise), "Rotate left", Icon::RotateCcw, &[(PLAIN, Key::Comma)]),
+                entry(C::Turn(Turn::Clockwise), "Rotate right", Icon::RotateCw, &[(PLAIN, Key::Period)]),
+                entry(C::Turn(Turn::FlipX), "Flip left and right", Icon::FlipHorizontal2, &[(PLAIN, Key::X)]),
+                entry(C::Turn(Turn::FlipY), "Flip top and bottom", Icon::FlipVertical2, &[(PLAIN, Key::Y)]),
+            ],
+        ]),
+        menu("Run", vec![
+            vec![
+                entry(C::RunOrPause, "Run or pause", Icon::Play, &[(PLAIN, Key::Enter)]),
+                entry(C::Stop, "Stop or cancel", Icon::Square, &[(PLAIN, Key::Escape)]),
+                entry(C::ChangeSpeed(1), "Faster", Icon::Plus, &[(PLAIN, Key::Plus), (PLAIN, Key::Equals)]),
+                entry(C::ChangeSpeed(-1), "Slower", Icon::Minus, &[(PLAIN, Key::Minus)]),
+            ],
+            vec![
+                entry(C::Step, "Step", Icon::StepForward, &[(PLAIN, Key::Space)]),
+                entry(C::BigStep, "Big step", Icon::FastForward, &[(PLAIN, Key::Tab)]),
+                entry(C::StepBack, "Step back", Icon::StepBack, &[(PLAIN, Key::Backspace)]),
+                entry(Action::Open(Dialog::GoTo), "Go to a generation…", Icon::Flag, &[(PLAIN, Key::G)]),
+                entry(C::Reset, "Reset", Icon::SkipBack, &[(CTRL, Key::R)]),
+            ],
+            vec![
+                entry(C::RandomFill { reseeds: true }, "New soup", Icon::Dices, &[(PLAIN, Key::R)]),
+                entry(C::Clear, "Clear", Icon::Trash2, &[(CTRL, Key::Delete)]),
+            ],
+            vec![entry(Action::Open(Dialog::Benchmark), "Benchmark…", Icon::Gauge, &[(CTRL, Key::B)])],
+        ]),
+        menu("View", vec![
+            vec![
+                entry(C::Zoom(1), "Zoom in", Icon::ZoomIn, &[(PLAIN, Key::CloseBracket)]),
+                entry(C::Zoom(-1), "Zoom out", Icon::ZoomOut, &[(PLAIN, Key::OpenBracket)]),
+                entry(C::Fit, "Fit the pattern", Icon::Scan, &[(PLAIN, Key::F)]),
+                entry(C::FitGrid, "Fit the grid", Icon::Frame, &[(SHIFT, Key::F)]),
+            ],
+            vec![
+                entry(C::ToggleFollow, "Follow the pattern", Icon::Crosshair, &[(PLAIN, Key::T)]),
+                entry(C::ToggleGridLines, "Grid lines", Icon::Grid3x3, &[(PLAIN, Key::L)]),
+                entry(C::ToggleExplain, "Explain", Icon::Lightbulb, &[(PLAIN, Key::E)]),
+            ],
+            vec![
+                entry(Action::ToggleSidePanel, "Side panel", Icon::PanelRight, &[(PLAIN, Key::P)]),
+                entry(Action::ToggleOverlay, "Hide the controls", Icon::EyeOff, &[(PLAIN, Key::H)]),
+                entry(Action::ToggleFullScreen, "Full screen", Icon::Maximize, &[(PLAIN, Key::F11)]),
+                entry(Action::Open(Dialog::Help), "Keys and mouse", Icon::Keyboard, &[(PLAIN, Key::F1)]),
+            ],
+        ]),
+        Group { title: "Tools", is_menu: false, sections: vec![vec![
+            entry(C::UseTool(Tool::Pencil), "Pencil", Icon::Pencil, &[(PLAIN, Key::F2)]),
+            entry(C::UseTool(Tool::Eraser), "Eraser", Icon::Eraser, &[(PLAIN, Key::F3)]),
+            entry(C::UseTool(Tool::Select), "Select", Icon::SquareDashed, &[(PLAIN, Key::F4)]),
+            entry(C::UseTool(Tool::Pan), "Pan", Icon::Hand, &[(PLAIN, Key::F5)]),
+            entry(C::UseTool(Tool::Spray), "Spray", Icon::SprayCan, &[(PLAIN, Key::F6)]),
+            entry(C::UseTool(Tool::Line), "Line", Icon::Slash, &[(PLAIN, Key::F7)]),
+            entry(C::UseTool(Tool::Rectangle), "Rectangle", Icon::Square, &[(PLAIN, Key::F8)]),
+            entry(C::UseTool(Tool::Ellipse), "Ellipse", Icon::Circle, &[(PLAIN, Key::F9)]),
+        ]] },
+        Group { title: "Side panel", is_menu: false, sections: vec![vec![
+            entry(Action::Show(Tab::World), "World", Icon::Globe, &[(PLAIN, Key::Num1)]),
+            entry(Action::Show(Tab::Library), "Library", Icon::LibraryBig, &[(PLAIN, Key::Num2)]),
+            entry(Action::Show(Tab::Analyse), "Analyse", Icon::ChartLine, &[(PLAIN, Key::Num3)]),
+            entry(Action::Show(Tab::Look), "Look", Icon::Palette, &[(PLAIN, Key::Num4)]),
+        ]] },
+        Group { title: "Selection or view", is_menu: false, sections: vec![vec![
+            entry(C::Nudge(-1, 0), "Nudge left", Icon::ArrowLeft, &[(PLAIN, Key::ArrowLeft)]),
+            entry(C::Nudge(1, 0), "Nudge right", Icon::ArrowRight, &[(PLAIN, Key::ArrowRight)]),
+            entry(C::Nudge(0, -1), "Nudge up", Icon::ArrowUp, &[(PLAIN, Key::ArrowUp)]),
+            entry(C::Nudge(0, 1), "Nudge down", Icon::ArrowDown, &[(PLAIN, Key::ArrowDown)]),
+            entry(C::NextPasteMode, "Next paste mode", Icon::ClipboardPaste, &[(PLAIN, Key::M)]),
+        ]] },
+    ]
+});
+
+impl Group {
+    pub fn named(title: &str) -> &'static Self {
+        GROUPS.iter().find(|group| group.title == title).expect("the tests show every group")
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.sections.iter().flatten()
+    }
+}
+
+pub fn entries() -> impl Iterator<Item = &'static Entry> {
+    GROUPS.iter().flat_map(Group::entries)
+}
+
+pub fn entry_for(action: &Action) -> &'static Entry {
+    entries().find(|entry| entry.action == *action).expect("the tests show every button")
+}
+
+/// `<` and `>` are no keys to egui, and lie elsewhere on some keyboards, so they are taken as text.
+pub fn typed(text: &str) -> Option<Action> {
+    match text {
+        "<" | "," => Some(Command::Turn(Turn::Anticlockwise).into()),
+        ">" | "." => Some(Command::Turn(Turn::Clockwise).into()),
+        _ => None,
+    }
+}
+
+pub fn pressed(key: Key, held: Modifiers) -> Option<Action> {
+    // Many keyboards need Shift or AltGr to reach these at all.
+    let is_symbol = matches!(key, Key::Plus | Key::Equals | Key::OpenBracket | Key::CloseBracket);
+    let matches = |shortcut: &KeyboardShortcut| shortcut.logical_key == key && (held.matches_exact(shortcut.modifiers) || is_symbol && (held.alt || !held.command));
+    entries().find(|entry| entry.shortcuts.iter().any(matches)).filter(|_| !matches!(key, Key::Comma | Key::Period)).map(|entry| entry.action.clone())
+}
+
+impl Entry {
+    pub fn keys(&self, context: &Context) -> String {
+        let Some(shortcut) = self.shortcuts.first() else { return String::new() };
+        match shortcut.logical_key {
+            Key::Comma => "<".into(),
+            Key::Period => ">".into(),
+            Key::Minus => "-".into(),
+            Key::Escape => "Esc".into(),
+            key @ (Key::Plus | Key::OpenBracket | Key::CloseBracket) => key.symbol_or_name().into(),
+            _ => shortcut.format(&egui::ModifierNames::NAMES, context.os().is_mac()),
+        }
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn no_shortcut_has_two_meanings() {
+    let shortcuts: Vec<_> = entries().flat_map(|entry| &entry.shortcuts).collect();
+    assert_eq!(shortcuts.iter().collect::<std::collections::HashSet<_>>().len(), shortcuts.len());
+}

@@ -1,0 +1,116 @@
+//! The small pieces that the panels share.
+
+use super::commands::{Action, entry_for};
+use super::{Interface, style};
+use crate::Pattern;
+use crate::editor::camera::Camera;
+use crate::editor::command::Command;
+use crate::pattern::{raster::Raster, walk::Quadtree};
+use crate::render::palette::Palette;
+use egui::{Button, Label, Rect, Response, RichText, Sense, Ui, Vec2, vec2};
+use lucide_icons::Icon;
+
+pub const TOOL_SIZE: Vec2 = vec2(32.0, 30.0);
+
+pub fn glyph(icon: Icon) -> RichText {
+    RichText::new(icon.unicode()).size(16.0)
+}
+
+pub fn icon_button(ui: &mut Ui, icon: Icon, name: &str, is_on: bool) -> Response {
+    ui.add(Button::selectable(is_on, glyph(icon)).min_size(TOOL_SIZE)).accessible_name(name)
+}
+
+pub fn text_button(ui: &mut Ui, icon: Icon, label: &str) -> Response {
+    ui.add(Button::new((glyph(icon).size(14.0), label))).accessible_name(label)
+}
+
+pub fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(10.0);
+    ui.label(RichText::new(title.to_uppercase()).small().weak().extra_letter_spacing(1.0));
+}
+
+pub fn note(ui: &mut Ui, text: impl Into<String>) {
+    ui.add(Label::new(RichText::new(text).small().weak()).wrap());
+}
+
+/// A label of a fixed width, and controls beside it.
+pub fn field<R>(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui) -> R) -> R {
+    let row = |ui: &mut Ui| {
+        let width = ui.label(label).rect.width();
+        ui.add_space((58.0 - width).max(0.0));
+        ui.spacing_mut().slider_width = ui.available_width() - 64.0;
+        controls(ui)
+    };
+    ui.horizontal(row).inner
+}
+
+/// The cells, small enough for [`thumbnail`].
+pub fn miniature(cells: &Pattern) -> Raster {
+    let Some(bounds) = cells.bounds() else { return Raster::default() };
+    let mut camera = Camera::default();
+    camera.size = [40.0; 2];
+    camera.fit(&bounds, 1.0);
+    let view = camera.view_of(&bounds);
+    let spare = if view.shift == 0 { 2 } else { 1 };
+    cells.reframed(&bounds).as_tree().rasterise(&crate::pattern::raster::View { width: view.width - spare, height: view.height - spare, ..view })
+}
+
+pub fn thumbnail(ui: &mut Ui, raster: &Raster, palette: &Palette, side: f32) {
+    let (rect, _) = ui.allocate_exact_size(Vec2::splat(side), Sense::hover());
+    if !ui.is_rect_visible(rect) {
+        return;
+    }
+    ui.painter().rect_filled(rect, 5.0, style::colour(palette.ground()));
+    let texels = vec2(raster.view.width as f32, raster.view.height as f32);
+    let cell = ((side - 6.0) / texels.max_elem()).min(7.0);
+    let (corner, gap) = (rect.center() - texels * cell / 2.0, if cell >= 4.0 { 0.5 } else { 0.0 });
+    for (index, &value) in (0..).zip(&raster.values).filter(|(_, value)| **value != 0) {
+        let place = corner + cell * vec2((index % raster.view.width) as f32, (index / raster.view.width) as f32);
+        let colour = palette.states[if raster.view.shift == 0 { value.into() } else { 1 }];
+        ui.painter().rect_filled(Rect::from_min_size(place, Vec2::splat(cell)).shrink(gap), 0.0, style::colour(colour));
+    }
+}
+
+impl Interface {
+    /// Whether a command that switches something stands at on.
+    pub(super) fn is_on(&self, action: &Action) -> bool {
+        let editor = &self.editor;
+        match action {
+            Action::Editor(Command::UseTool(tool)) => editor.tool == *tool,
+            Action::Editor(Command::ToggleFollow) => editor.modes.follows,
+            Action::Editor(Command::ToggleExplain) => editor.modes.explains,
+            Action::Editor(Command::ToggleGridLines) => editor.settings.grid_lines,
+            Action::Show(tab) => self.tab == Some(*tab),
+            Action::ToggleSidePanel => self.tab.is_some(),
+            _ => false,
+        }
+    }
+
+    /// Adds a command's button, in whatever form, with its name, tooltip and effect.
+    pub(super) fn add_button(&mut self, ui: &mut Ui, action: Action, button: Button, has_tooltip: bool) -> Response {
+        let entry = entry_for(&action);
+        let is_enabled = !matches!(&action, Action::Editor(command) if !self.editor.can(command));
+        let mut response = ui.add_enabled(is_enabled, button).accessible_name(entry.label);
+        if has_tooltip {
+            let tooltip = format!("{}  ({})", entry.label.trim_end_matches('…'), entry.keys(ui.ctx()));
+            response = response.on_hover_text(&tooltip).on_disabled_hover_text(tooltip);
+        }
+        if response.clicked() {
+            self.act(action, ui.ctx());
+        }
+        response
+    }
+
+    pub(super) fn icon_for(&mut self, ui: &mut Ui, action: impl Into<Action>) {
+        let action = action.into();
+        let button = Button::selectable(self.is_on(&action), glyph(entry_for(&action).icon)).min_size(TOOL_SIZE);
+        self.add_button(ui, action, button, true);
+    }
+
+    pub(super) fn button_for(&mut self, ui: &mut Ui, action: impl Into<Action>) {
+        let action = action.into();
+        let entry = entry_for(&action);
+        let button = Button::new((glyph(entry.icon).size(14.0), entry.label)).selected(self.is_on(&action));
+        self.add_button(ui, action, button, true);
+    }
+}

@@ -1,0 +1,114 @@
+//! The World tab: rule, grid, soup and engine.
+
+use super::Interface;
+use super::widgets::{field, note, section, text_button};
+use crate::editor::command::Command;
+use crate::engine::choice;
+use crate::topology::{Boundary, MAX_SIDE, Topology};
+use crate::{EngineKind, Rule};
+use egui::{ComboBox, DragValue, Slider, Ui};
+use lucide_icons::Icon;
+
+#[derive(Default)]
+pub struct WorldForm {
+    /// The rule that the fields were last filled from.
+    pub shown: Option<Rule>,
+    pub rule_text: String,
+    /// On the infinite plane, the size to go back to.
+    size: Option<[u32; 2]>,
+}
+
+impl Interface {
+    pub(super) fn show_world(&mut self, ui: &mut Ui) {
+        let rule = self.editor.frame.rule.clone();
+        let grid = rule.topology();
+        if self.world.shown.as_ref() != Some(&rule) {
+            self.world.rule_text = rule.law_text();
+            self.world.size = if grid.is_plane() { self.world.size } else { Some([grid.width, grid.height]) };
+            self.world.shown = Some(rule.clone());
+        }
+        section(ui, "Rule");
+        self.show_rule(ui, &rule);
+        section(ui, "Grid");
+        if let Some(boundary) = super::boundary::picker(ui, grid) {
+            self.set_grid(boundary, self.size_to_hold_the_pattern());
+        }
+        if let Some(size) = self.world.size.as_mut().filter(|_| !grid.is_plane()) {
+            let applies = field(ui, "Size", |ui| {
+                ui.spacing_mut().interact_size.x = 56.0;
+                let [width, height] = size.each_mut().map(|side| DragValue::new(side).range(0..=MAX_SIDE).speed(2.0));
+                let fields = ui.add(width).accessible_name("Width").union(ui.add(height).accessible_name("Height"));
+                let is_entered = fields.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+                ui.add_enabled(*size != [grid.width, grid.height], egui::Button::new("Apply")).clicked() || is_entered
+            });
+            if applies {
+                let [width, height] = *size;
+                self.use_grid(Topology::new(width, if grid.boundary() == Boundary::Sphere { width } else { height }, grid.edges));
+            }
+        }
+        section(ui, "Soup");
+        self.show_soup(ui);
+        section(ui, "Engine");
+        self.show_engine(ui, &rule);
+    }
+
+    fn size_to_hold_the_pattern(&self) -> [u32; 2] {
+        /// A pattern that reaches further would make a grid that is better asked for by number.
+        const LARGEST_GUESS: u32 = 8192;
+        let frame = &self.editor.frame;
+        let reach = frame.survey.bounds.iter().flat_map(|bounds| [&bounds.min.x, &bounds.min.y, &bounds.end.x, &bounds.end.y]);
+        let needed = reach.map(|edge| u32::try_from(edge.magnitude()).unwrap_or(u32::MAX).min(LARGEST_GUESS / 2)).max().unwrap_or(0);
+        let guess = (2 * needed).next_power_of_two().max(256);
+        let is_kept = |side: u32| side != 0 && (side >= 2 * needed || !frame.rule.topology().is_plane());
+        self.world.size.unwrap_or_default().map(|side| if is_kept(side) { side } else { guess })
+    }
+
+    fn set_grid(&mut self, boundary: Boundary, [width, height]: [u32; 2]) {
+        let [width, height] = if boundary == Boundary::Sphere { [width.max(height); 2] } else { [width, height] };
+        self.use_grid(Topology::with_boundary(boundary, width, height));
+    }
+
+    fn use_grid(&mut self, grid: Result<Topology, String>) {
+        match grid.and_then(|grid| self.editor.frame.rule.on(grid)) {
+            Ok(rule) => self.editor.perform(Command::SetRule(rule)),
+            Err(cause) => self.editor.fail(cause),
+        }
+    }
+
+    fn show_soup(&mut self, ui: &mut Ui) {
+        field(ui, "Density", |ui| ui.add(Slider::new(&mut self.editor.settings.density_percent, 0..=100).suffix("%")).accessible_name("Density"));
+        field(ui, "Seed", |ui| {
+            ui.spacing_mut().interact_size.x = 72.0;
+            ui.add(DragValue::new(&mut self.editor.seed).range(0..=1_u64 << 53)).accessible_name("Seed");
+            if text_button(ui, Icon::PaintBucket, "Fill").on_hover_text("Start again from the soup of this seed").clicked() {
+                self.editor.perform(Command::RandomFill { reseeds: false });
+            }
+        });
+        ui.horizontal(|ui| {
+            self.button_for(ui, Command::RandomFill { reseeds: true });
+            self.button_for(ui, Command::Clear);
+        });
+    }
+
+    fn show_engine(&mut self, ui: &mut Ui, rule: &Rule) {
+        let name = |engine| match engine {
+            None => "Automatic",
+            Some(EngineKind::Gpu) => "GPU",
+            Some(EngineKind::Cpu) => "CPU",
+            Some(EngineKind::HashLife) => "HashLife",
+            Some(EngineKind::Reference) => "Reference (slow)",
+        };
+        let (named, running) = (self.editor.frame.named_engine, self.editor.frame.engine);
+        let picker = ComboBox::from_id_salt("engine").selected_text(name(named)).width(ui.available_width()).show_ui(ui, |ui| {
+            for engine in std::iter::once(None).chain(EngineKind::ALL.map(Some)) {
+                let objection = engine.and_then(|engine| choice::objection(engine, rule));
+                let item = ui.add_enabled(objection.is_none(), egui::Button::selectable(engine == named, name(engine)));
+                if item.on_disabled_hover_text(crate::text::capitalised(&objection.unwrap_or_default())).clicked() {
+                    self.editor.perform(Command::SetEngine(engine));
+                }
+            }
+        });
+        picker.response.accessible_name("Engine");
+        note(ui, format!("Now {}, on {}.", name(running), self.editor.frame.device));
+    }
+}
