@@ -2,6 +2,8 @@
 
 mod icon;
 mod screen;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
 
 use crate::editor::command::Command;
 use crate::editor::{Editor, Launch, Request};

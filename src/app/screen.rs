@@ -21,14 +21,14 @@ pub struct Screen {
     /// `None` once it is lost.
     surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
-    is_configured: bool,
+    pub is_configured: bool,
     renderer: Renderer,
-    failures: u32,
+    pub failures: u32,
 }
 
 /// What a surface needs after it has answered a request for a frame.
 #[derive(Debug, PartialEq, Eq)]
-enum Remedy {
+pub enum Remedy {
     None,
     /// The window will ask for a frame when it shows again.
     Rest,
@@ -37,7 +37,7 @@ enum Remedy {
     Rebuild,
 }
 
-fn diagnose(answer: CurrentSurfaceTexture) -> (Option<wgpu::SurfaceTexture>, Remedy) {
+pub fn diagnose(answer: CurrentSurfaceTexture) -> (Option<wgpu::SurfaceTexture>, Remedy) {
     match answer {
         CurrentSurfaceTexture::Success(frame) => (Some(frame), Remedy::None),
         CurrentSurfaceTexture::Suboptimal(frame) => (Some(frame), Remedy::Reconfigure),
@@ -92,7 +92,7 @@ impl Screen {
         matches!(remedy, Remedy::None | Remedy::Rest) && self.gpu.check().is_ok()
     }
 
-    fn apply(&mut self, remedy: &Remedy) {
+    pub fn apply(&mut self, remedy: &Remedy) {
         self.is_configured &= !matches!(remedy, Remedy::Reconfigure | Remedy::Rebuild);
         self.surface.take_if(|_| *remedy == Remedy::Rebuild);
     }

@@ -196,6 +196,12 @@ impl History {
         self.bytes
     }
 
+    #[cfg(test)]
+    pub fn drop_checkpoints(&mut self) {
+        self.budget = 0;
+        self.thin_checkpoints();
+    }
+
     /// Drops every other checkpoint, and takes them half as often, until they fit.
     fn thin_checkpoints(&mut self) {
         while self.bytes > self.budget && self.epochs.values().any(|epoch| !epoch.checkpoints.is_empty()) {

@@ -154,9 +154,9 @@ impl Interface {
                 ui.label(format!("x {}   y {}", text::grouped(cell.x), text::grouped(cell.y)));
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let (engine, scale) = (frame.engine.map(|engine| engine.to_string()).unwrap_or_default(), editor.camera.scale());
+                let (engine, scale) = (super::world::engine_name(frame.engine), editor.camera.scale());
                 let zoom = if scale >= 1.0 { format!("{} px a cell", text::in_words(scale)) } else { format!("{} cells a px", text::in_words(1.0 / scale)) };
-                let line = if is_roomy { format!("{zoom}   ·   {engine} engine on {}", frame.device) } else { format!("{engine} engine") };
+                let line = if is_roomy { format!("{zoom}   ·   {engine}: {}", frame.device.trim_start_matches("CPU with ")) } else { engine.to_owned() };
                 ui.add(Label::new(RichText::new(line).weak()).truncate());
             });
         });

@@ -6,7 +6,7 @@ use egui::{Align2, Button, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, 
 
 const KINDS: [(Boundary, &str, &str); 8] = [
     (Boundary::Infinite, "Infinite", "No edge: Life as Conway defined it."),
-    (Boundary::Wrap, "Wrap", "What leaves on one side comes back on the other."),
+    (Boundary::Wrap, "Wrap", "What leaves one side comes in at the other."),
     (Boundary::Dead, "Dead", "Every cell beyond the edge is dead."),
     (Boundary::Alive, "Alive", "Every cell beyond the edge is alive."),
     (Boundary::Mirror, "Mirror", "Each edge reflects the cells beside it."),

@@ -13,7 +13,8 @@ pub fn colour([red, green, blue]: Colour) -> Color32 {
 
 pub fn install(context: &Context) {
     let mut fonts = FontDefinitions::default();
-    fonts.font_data.insert("icons".into(), FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES).into());
+    let icons = FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES).tweak(egui::FontTweak { y_offset_factor: 0.12, ..Default::default() });
+    fonts.font_data.insert("icons".into(), icons.into());
     // Second, so that no other font's private glyphs stand in for icons.
     fonts.families.entry(FontFamily::Proportional).or_default().insert(1, "icons".into());
     context.set_fonts(fonts);

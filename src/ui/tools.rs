@@ -21,7 +21,7 @@ impl Interface {
         }
         ui.separator();
         ui.spacing_mut().button_padding.x = 2.0;
-        let size = RichText::new(format!("{} px", self.editor.settings.brush_size).replace(" px", "×")).size(13.0);
+        let size = RichText::new(format!("{}×", self.editor.settings.brush_size)).size(13.0);
         let brush = ui.add_sized(TOOL_SIZE, Button::new(size).frame_when_inactive(false)).accessible_name("Brush size").on_hover_text("Brush size");
         flyout(&brush, |ui| {
             ui.add(Slider::new(&mut self.editor.settings.brush_size, 1..=LARGEST_BRUSH).logarithmic(true).text("cells across"));

@@ -18,6 +18,16 @@ pub struct WorldForm {
     size: Option<[u32; 2]>,
 }
 
+pub fn engine_name(engine: Option<EngineKind>) -> &'static str {
+    match engine {
+        None => "Automatic",
+        Some(EngineKind::Gpu) => "GPU engine",
+        Some(EngineKind::Cpu) => "CPU engine",
+        Some(EngineKind::HashLife) => "HashLife engine",
+        Some(EngineKind::Reference) => "Reference engine",
+    }
+}
+
 impl Interface {
     pub(super) fn show_world(&mut self, ui: &mut Ui) {
         let rule = self.editor.frame.rule.clone();
@@ -91,24 +101,17 @@ impl Interface {
     }
 
     fn show_engine(&mut self, ui: &mut Ui, rule: &Rule) {
-        let name = |engine| match engine {
-            None => "Automatic",
-            Some(EngineKind::Gpu) => "GPU",
-            Some(EngineKind::Cpu) => "CPU",
-            Some(EngineKind::HashLife) => "HashLife",
-            Some(EngineKind::Reference) => "Reference (slow)",
-        };
         let (named, running) = (self.editor.frame.named_engine, self.editor.frame.engine);
-        let picker = ComboBox::from_id_salt("engine").selected_text(name(named)).width(ui.available_width()).show_ui(ui, |ui| {
+        let picker = ComboBox::from_id_salt("engine").selected_text(engine_name(named)).width(ui.available_width()).show_ui(ui, |ui| {
             for engine in std::iter::once(None).chain(EngineKind::ALL.map(Some)) {
                 let objection = engine.and_then(|engine| choice::objection(engine, rule));
-                let item = ui.add_enabled(objection.is_none(), egui::Button::selectable(engine == named, name(engine)));
+                let item = ui.add_enabled(objection.is_none(), egui::Button::selectable(engine == named, engine_name(engine)));
                 if item.on_disabled_hover_text(crate::text::capitalised(&objection.unwrap_or_default())).clicked() {
                     self.editor.perform(Command::SetEngine(engine));
                 }
             }
         });
         picker.response.accessible_name("Engine");
-        note(ui, format!("Now {}, on {}.", name(running), self.editor.frame.device));
+        note(ui, format!("In use: the {}.\n{}", engine_name(running), self.editor.frame.device));
     }
 }

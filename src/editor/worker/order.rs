@@ -54,7 +54,7 @@ pub enum Order {
     Snapshot(Option<Rect>, Sender<Result<Snapshot>>),
     Saved { root: EpochId, epoch: EpochId, path: PathBuf },
     #[cfg(test)]
-    Panic,
+    Inspect(fn(&mut Simulation)),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

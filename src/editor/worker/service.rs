@@ -166,7 +166,7 @@ impl Service {
                 self.sheets.entry(root).and_modify(|sheet| (sheet.path, sheet.saved) = (Some(path), Some(epoch)));
             }
             #[cfg(test)]
-            Order::Panic => panic!("as ordered"),
+            Order::Inspect(inspect) => inspect(&mut self.world),
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Values stored once each, under 32-bit indices that stay valid until the value is swept.
 
+use super::hints;
 use std::ops::{Index, IndexMut};
 
 /// Index 0 is the blank value. It is never looked up and never swept.
@@ -12,12 +13,13 @@ pub struct Arena<T> {
     slots: Vec<u32>,
     free: Vec<u32>,
     count: usize,
+    most_bytes: usize,
     hash: fn(&[T]) -> u64,
 }
 
 impl<T: Copy + Default> Arena<T> {
-    pub fn new(width: usize, hash: fn(&[T]) -> u64) -> Self {
-        Self { values: vec![T::default(); width], width, slots: vec![0; 1 << 10], free: Vec::new(), count: 1, hash }
+    pub fn new(width: usize, most_bytes: usize, hash: fn(&[T]) -> u64) -> Self {
+        Self { values: vec![T::default(); width], width, slots: vec![0; 1 << 10], free: Vec::new(), count: 1, most_bytes, hash }
     }
 
     /// One more than the highest index.
@@ -37,7 +39,19 @@ impl<T: Copy + Default> Arena<T> {
     /// Starts fetching the slot for a hash, so that several lookups wait for memory together.
     #[inline(always)]
     pub fn prefetch(&self, hash: u64) {
-        super::prefetch(&self.slots[hash as usize & (self.slots.len() - 1)]);
+        hints::prefetch(self.slots.as_ptr().wrapping_add(hash as usize & (self.slots.len() - 1)));
+    }
+
+    /// Starts fetching the value that a hash most likely belongs to, in an arena of width one.
+    #[inline(always)]
+    pub fn prefetch_match(&self, hash: u64) {
+        let mask = self.slots.len() - 1;
+        let [first, second] = [0, 1].map(|probe| self.slots[(hash as usize).wrapping_add(probe) & mask]);
+        let slot = std::hint::select_unpredictable((first ^ (hash >> 32) as u32) & !(mask as u32) == 0, first, second);
+        let value = self.values.as_ptr().wrapping_add(slot as usize & mask);
+        // It may lie across two cache lines.
+        hints::prefetch(value);
+        hints::prefetch(value.wrapping_add(1).wrapping_byte_sub(1));
     }
 
     /// The index of the value that `matches`, or else the free slot where it belongs.
@@ -65,6 +79,9 @@ impl<T: Copy + Default> Arena<T> {
                 index
             }
             None => {
+                if self.values.len() + value.len() > self.values.capacity() {
+                    self.grow();
+                }
                 self.values.extend_from_slice(value);
                 self.count as u32
             }
@@ -75,6 +92,17 @@ impl<T: Copy + Default> Arena<T> {
             self.index_again(self.slots.len() * 2, |_| true);
         }
         index
+    }
+
+    /// Moving would break huge pages up, so where untouched memory is free, a large arena moves once only.
+    #[cold]
+    fn grow(&mut self) {
+        if cfg!(target_os = "linux") && size_of_val(&self.values[..]) >= hints::HUGE_PAGE {
+            let rest = (self.most_bytes / size_of::<T>()).saturating_sub(self.values.len());
+            if self.values.try_reserve_exact(rest).is_ok() {
+                hints::use_huge_pages(&mut self.values);
+            }
+        }
     }
 
     #[inline(always)]
@@ -94,6 +122,7 @@ impl<T: Copy + Default> Arena<T> {
         // The old table goes first: the values alone are enough to build the new one.
         self.slots = Vec::new();
         self.slots = vec![0; slots];
+        hints::use_huge_pages(&mut self.slots);
         let mut pending = [(0, 0); 16];
         let live = (1..self.end()).filter(|&index| is_live(index)).chain([0; 16]);
         for (turn, index) in live.enumerate() {

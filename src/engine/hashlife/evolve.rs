@@ -7,6 +7,9 @@ use crate::pattern::tile::TILE_LEVEL;
 use crate::{Progress, Rule, text};
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16, u64x8};
 
+/// Squares go down the recursion this many at a time, so that their lookups wait for memory together.
+const BATCH: usize = 32;
+
 /// Small, so that the recursion returns in registers.
 #[derive(Clone, Copy)]
 pub enum Stop {
@@ -26,6 +29,8 @@ pub struct Evolver {
     pub ceiling: u64,
     memory_limit: u64,
     calls: u32,
+    groups: Vec<[Id; 4]>,
+    joined: Vec<Id>,
     square: Vec<Line>,
     leaf: Vec<LeafPlane>,
     scratch: Scratch,
@@ -36,7 +41,7 @@ impl Evolver {
         // The rest is for the collector's own lists, and for a table that doubles.
         let ceiling = (options.memory_limit / 4 * 3).min(Store::MAX_BYTES);
         Self {
-            store: Store::new(rule.planes()),
+            store: Store::new(rule.planes(), ceiling),
             kernel: Kernel::new(rule),
             simd: options.simd,
             pinned: Vec::new(),
@@ -45,6 +50,8 @@ impl Evolver {
             ceiling,
             memory_limit: options.memory_limit,
             calls: 0,
+            groups: Vec::new(),
+            joined: Vec::new(),
             square: vec![Line::default(); 8 * rule.planes()],
             leaf: vec![LeafPlane::default(); rule.planes()],
             scratch: Scratch::new(),
@@ -75,7 +82,7 @@ impl Evolver {
     #[inline(always)]
     fn check(&mut self) -> Result<(), Stop> {
         self.calls = self.calls.wrapping_add(1);
-        match self.calls % 64 {
+        match self.calls % 4 {
             0 if self.cancel.is_cancelled() => Err(Stop::Cancelled),
             0 => self.make_room(),
             _ => Ok(()),
@@ -84,8 +91,11 @@ impl Evolver {
 
     /// The middle half of a pinned square, `2^step` generations on; `step` is at most `level - 2`.
     pub fn advance(&mut self, id: Id, level: u32, step: u32) -> Result<Id, Stop> {
+        let depth = self.pinned.len();
         if id == 0 || step == level - 2 {
-            return self.result(id, level);
+            self.pinned.push(id);
+            self.resolve(depth, level)?;
+            return Ok(self.pinned.remove(depth));
         }
         if let Some(&known) = self.store.short_results.get(&(id, step)) {
             return Ok(known);
@@ -96,58 +106,87 @@ impl Evolver {
             self.check()?;
             let cells = self.grandchildren(id);
             let middles: [Id; 9] = std::array::from_fn(|part| self.middle(four::<4>(&cells, part % 3, part / 3), level - 1));
-            self.finish(&middles, |evolver, id| evolver.advance(id, level - 1, step))?
+            self.store.join_all(&overlapping(&middles), &mut self.pinned);
+            if step == level - 3 {
+                self.resolve(depth, level - 1)?;
+            } else {
+                for place in depth..depth + 4 {
+                    self.pinned[place] = self.advance(self.pinned[place], level - 1, step)?;
+                }
+            }
+            let parts = self.pinned[depth..].as_chunks().0[0];
+            self.pinned.truncate(depth);
+            self.store.join(parts)
         };
         self.store.short_results.insert((id, step), result);
         Ok(result)
     }
 
-    #[inline(always)]
-    fn result(&mut self, id: Id, level: u32) -> Result<Id, Stop> {
-        match self.store.nodes[id].result {
-            UNKNOWN if level == TILE_LEVEL => Ok(self.compute_leaves(id)),
-            UNKNOWN => self.compute(id, level),
-            known => Ok(known),
+    /// Replaces the pinned squares from `depth` on by their results.
+    fn resolve(&mut self, depth: usize, level: u32) -> Result<(), Stop> {
+        let mut next = depth;
+        while next < self.pinned.len() {
+            let (mut places, mut waiting, mut batch, mut distinct) = ([0; BATCH], 0, [0; BATCH], 0);
+            while next < self.pinned.len() && waiting < BATCH {
+                let id = self.pinned[next];
+                match self.store.nodes[id].result {
+                    UNKNOWN => {
+                        (places[waiting], waiting) = (next as u32, waiting + 1);
+                        let is_new = !batch.iter().fold(false, |seen, &other| seen | (other == id));
+                        (batch[distinct], distinct) = (if is_new { id } else { 0 }, distinct + usize::from(is_new));
+                    }
+                    known => self.pinned[next] = known,
+                }
+                next += 1;
+            }
+            match &batch[..distinct] {
+                [] => {}
+                batch if level == TILE_LEVEL => self.compute_leaves(batch),
+                batch => self.compute(batch, level)?,
+            }
+            for &place in &places[..waiting] {
+                self.pinned[place as usize] = self.store.nodes[self.pinned[place as usize]].result;
+            }
+        }
+        Ok(())
+    }
+
+    fn compute_leaves(&mut self, batch: &[Id]) {
+        batch.iter().flat_map(|&id| self.store.children(id)).for_each(|leaf| self.store.prefetch_leaf(leaf));
+        for &id in batch {
+            self.store.nodes[id].result = self.run_leaves(self.store.children(id), 16);
         }
     }
 
-    fn compute_leaves(&mut self, id: Id) -> Id {
-        let result = self.run_leaves(self.store.children(id), 16);
-        self.store.nodes[id].result = result;
-        result
-    }
-
-    fn compute(&mut self, id: Id, level: u32) -> Result<Id, Stop> {
+    /// Gives each of some pinned squares its result: nine overlapping parts are advanced, joined into
+    /// four, advanced again, and joined into one.
+    fn compute(&mut self, batch: &[Id], level: u32) -> Result<(), Stop> {
         self.check()?;
-        let [nw, ne, sw, se] = self.store.children(id);
-        let cells = self.grandchildren(id);
-        let between = [four::<4>(&cells, 1, 0), four::<4>(&cells, 0, 1), four::<4>(&cells, 1, 1), four::<4>(&cells, 2, 1), four::<4>(&cells, 1, 2)];
-        let [north, west, centre, east, south] = self.store.join_all(between);
-        let mut parts = [nw, north, ne, west, centre, east, sw, south, se];
         let depth = self.pinned.len();
-        self.pinned.extend_from_slice(&parts);
-        for (index, part) in parts.iter_mut().enumerate() {
-            *part = self.result(*part, level - 1)?;
-            self.pinned[depth + index] = *part;
+        self.groups.clear();
+        for &id in batch {
+            let cells = self.grandchildren(id);
+            self.groups.extend([four::<4>(&cells, 1, 0), four::<4>(&cells, 0, 1), four::<4>(&cells, 1, 1), four::<4>(&cells, 2, 1), four::<4>(&cells, 1, 2)]);
         }
-        let result = self.finish(&parts, |evolver, id| evolver.result(id, level - 1))?;
-        self.pinned.truncate(depth);
-        self.store.nodes[id].result = result;
-        Ok(result)
-    }
+        self.joined.clear();
+        self.store.join_all(&self.groups, &mut self.joined);
+        for (&id, &[north, west, centre, east, south]) in batch.iter().zip(self.joined.as_chunks().0) {
+            let [nw, ne, sw, se] = self.store.children(id);
+            self.pinned.extend([nw, north, ne, west, centre, east, sw, south, se]);
+        }
+        self.resolve(depth, level - 1)?;
 
-    /// Joins 3x3 squares into 2x2 overlapping ones, and those, once advanced, into one.
-    #[inline(always)]
-    fn finish(&mut self, nine: &[Id; 9], advance: impl Fn(&mut Self, Id) -> Result<Id, Stop>) -> Result<Id, Stop> {
-        let mut parts = self.store.join_all([four::<3>(nine, 0, 0), four::<3>(nine, 1, 0), four::<3>(nine, 0, 1), four::<3>(nine, 1, 1)]);
-        let depth = self.pinned.len();
-        self.pinned.extend_from_slice(&parts);
-        for (index, part) in parts.iter_mut().enumerate() {
-            *part = advance(self, *part)?;
-            self.pinned[depth + index] = *part;
-        }
+        self.groups.clear();
+        self.pinned[depth..].as_chunks().0.iter().for_each(|nine| self.groups.extend(overlapping(nine)));
         self.pinned.truncate(depth);
-        Ok(self.store.join_all([parts])[0])
+        self.store.join_all(&self.groups, &mut self.pinned);
+        self.resolve(depth, level - 1)?;
+
+        self.joined.clear();
+        self.store.join_all(self.pinned[depth..].as_chunks().0, &mut self.joined);
+        self.pinned.truncate(depth);
+        batch.iter().zip(&self.joined).for_each(|(&id, &result)| self.store.nodes[id].result = result);
+        Ok(())
     }
 
     /// Row by row.
@@ -199,4 +238,10 @@ impl Evolver {
 pub fn four<const SIDE: usize>(squares: &[Id], x: usize, y: usize) -> [Id; 4] {
     let first = y * SIDE + x;
     [squares[first], squares[first + 1], squares[first + SIDE], squares[first + SIDE + 1]]
+}
+
+/// The four 2x2 blocks of 3x3 squares.
+#[inline(always)]
+fn overlapping(nine: &[Id; 9]) -> [[Id; 4]; 4] {
+    [four::<3>(nine, 0, 0), four::<3>(nine, 1, 0), four::<3>(nine, 0, 1), four::<3>(nine, 1, 1)]
 }

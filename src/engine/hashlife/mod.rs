@@ -2,6 +2,7 @@
 
 mod arena;
 mod evolve;
+mod hints;
 mod store;
 
 use super::{Engine, Options, Picture, Result, SimulationError, Step, Survey, cpu};
@@ -21,19 +22,6 @@ use store::Id;
 const MAX_LEVEL: u32 = 1200;
 /// How long a step may take while someone is watching.
 const SMOOTH_STEP: Duration = Duration::from_millis(25);
-
-#[inline(always)]
-fn prefetch<T>(value: &T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: SSE is part of x86-64, and a prefetch reads nothing.
-    #[expect(unsafe_code, reason = "table lookups wait for memory; docs/performance.md has the gain")]
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
-}
 
 pub struct HashLife {
     evolver: Evolver,

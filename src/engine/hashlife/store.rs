@@ -50,6 +50,7 @@ pub struct Store {
     pub nodes: Arena<Node>,
     leaves: Arena<LeafPlane>,
     planes: usize,
+    hashes: Vec<u64>,
     /// Results of steps shorter than a node's own, by node and base-2 logarithm of the step.
     pub short_results: HashMap<(Id, u32), Id>,
 }
@@ -58,9 +59,10 @@ impl Store {
     /// Keeps indices clear of [`LEAF`], and tables within 32 bits.
     pub const MAX_BYTES: u64 = 32 << 30;
 
-    pub fn new(planes: usize) -> Self {
-        let nodes = Arena::new(1, |node: &[Node]| hash_children(node[0].children));
-        Self { nodes, leaves: Arena::new(planes, hash_leaf), planes, short_results: HashMap::new() }
+    pub fn new(planes: usize, most_bytes: u64) -> Self {
+        let most_bytes = usize::try_from(most_bytes).unwrap_or(0);
+        let nodes = Arena::new(1, most_bytes, |node: &[Node]| hash_children(node[0].children));
+        Self { nodes, leaves: Arena::new(planes, most_bytes, hash_leaf), planes, hashes: Vec::new(), short_results: HashMap::new() }
     }
 
     pub fn planes(&self) -> usize {
@@ -81,29 +83,34 @@ impl Store {
         self.leaves.value(id & !LEAF)
     }
 
-    /// The nodes with these children. Looking several up together hides the wait for memory.
-    #[inline(always)]
-    pub fn join_all<const N: usize>(&mut self, groups: [[Id; 4]; N]) -> [Id; N] {
-        let mut hashes = [0; N];
-        for group in 0..N {
-            hashes[group] = hash_children(groups[group]);
-            self.nodes.prefetch(hashes[group]);
-        }
-        let mut ids = [0; N];
-        for group in 0..N {
-            let (children, hash) = (groups[group], hashes[group]);
-            if children != [0; 4] {
-                ids[group] = match self.nodes.find(hash, |id| self.children(id) == children) {
-                    Ok(id) => id,
-                    Err(position) => self.nodes.insert(position, hash, &[Node { children, result: UNKNOWN }]),
-                };
-            }
-        }
-        ids
+    /// Appends the nodes with these children. Looking many up together hides the wait for memory.
+    pub fn join_all(&mut self, groups: &[[Id; 4]], ids: &mut Vec<Id>) {
+        let mut hashes = std::mem::take(&mut self.hashes);
+        hashes.clear();
+        hashes.extend(groups.iter().map(|&children| hash_children(children)).inspect(|&hash| self.nodes.prefetch(hash)));
+        hashes.iter().for_each(|&hash| self.nodes.prefetch_match(hash));
+        ids.extend(groups.iter().zip(&hashes).map(|(&children, &hash)| self.join_hashed(children, hash)));
+        self.hashes = hashes;
     }
 
     pub fn join(&mut self, children: [Id; 4]) -> Id {
-        self.join_all([children])[0]
+        self.join_hashed(children, hash_children(children))
+    }
+
+    #[inline(always)]
+    fn join_hashed(&mut self, children: [Id; 4], hash: u64) -> Id {
+        if children == [0; 4] {
+            return 0;
+        }
+        match self.nodes.find(hash, |id| self.children(id) == children) {
+            Ok(id) => id,
+            Err(position) => self.nodes.insert(position, hash, &[Node { children, result: UNKNOWN }]),
+        }
+    }
+
+    #[inline(always)]
+    pub fn prefetch_leaf(&self, id: Id) {
+        self.leaf(id).as_flattened().iter().for_each(|line| super::hints::prefetch(line));
     }
 
     #[inline(always)]

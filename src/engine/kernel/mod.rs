@@ -1,14 +1,16 @@
 //! SIMD kernels that advance a block of cells in cache. They know no grid and no boundary: what
 //! lies at a block's rim goes stale, one cell further in with each generation.
 
-mod life;
 mod program;
 pub mod range;
+mod totalistic;
 
 use crate::Rule;
+use crate::rule::near::{self, Shape};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, Simd};
 use program::Program;
+use totalistic::{Counts, Life};
 
 #[cfg(target_endian = "big")]
 compile_error!("rows of cells are read both as 32-bit and as 64-bit little-endian words");
@@ -48,21 +50,32 @@ pub struct Run<'a> {
 /// A 3x3 rule, ready to run.
 pub struct Kernel {
     planes: usize,
-    /// One for each phase; none for Life, whose circuit is compiled in and stays in registers.
-    programs: Vec<Program>,
+    /// For even and for odd generations.
+    methods: [Method; 2],
+}
+
+/// The fastest first.
+enum Method {
+    Life,
+    Counts(Counts),
+    Program(Program),
 }
 
 impl Kernel {
     pub fn new(rule: &Rule) -> Self {
-        let programs = if rule.is_life() { Vec::new() } else { rule.circuits().iter().map(Program::new).collect() };
-        Self { planes: rule.planes(), programs }
+        let method = |odd: bool| match rule.near().and_then(|near| near::counts(near.applied(odd), Shape::Moore)) {
+            _ if rule.is_life() => Method::Life,
+            Some(counts) if rule.states() == 2 => Method::Counts(Counts::new(&counts)),
+            _ => Method::Program(Program::new(&rule.circuits()[usize::from(odd && rule.alternates())])),
+        };
+        Self { planes: rule.planes(), methods: [false, true].map(method) }
     }
 
     /// `block` holds one plane after another.
     #[inline(always)]
     pub fn run<S: Simd>(&self, simd: S, block: &mut [Line], run: Run, scratch: &mut Scratch) {
-        if self.programs.is_empty() && run.layout == Layout::Square && run.walls.is_none() {
-            life::square(simd, block, run.generations);
+        if matches!(self.methods[0], Method::Life) && run.layout == Layout::Square && run.walls.is_none() {
+            totalistic::square(simd, &Life, block, run.generations);
         } else {
             self.run_by_generation(simd.level(), block, run, scratch);
         }
@@ -74,13 +87,13 @@ impl Kernel {
             for generation in 0..run.generations {
                 // Stale rows need no work.
                 let fresh = if run.layout == Layout::Wide { generation..lines - generation } else { 0..lines };
-                match (&self.programs[..], run.layout) {
-                    ([], Layout::Wide) => life::wide(simd, &mut block[fresh.clone()]),
-                    ([], Layout::Square) => life::square(simd, block, 1),
-                    (programs, layout) => {
-                        let program = &programs[(generation + usize::from(run.odd)) % programs.len()];
-                        program.run(simd, block, layout, fresh.clone(), scratch);
-                    }
+                match (&self.methods[(generation + usize::from(run.odd)) % 2], run.layout) {
+                    (Method::Life, Layout::Wide) => totalistic::wide(simd, &Life, &mut block[fresh.clone()]),
+                    (Method::Life, Layout::Square) => totalistic::square(simd, &Life, block, 1),
+                    // A copy cannot be changed by writes to the block, so it may stay in registers.
+                    (&Method::Counts(counts), Layout::Wide) => totalistic::wide(simd, &counts, &mut block[fresh.clone()]),
+                    (&Method::Counts(counts), Layout::Square) => totalistic::square(simd, &counts, block, 1),
+                    (Method::Program(program), layout) => program.run(simd, block, layout, fresh.clone(), scratch),
                 }
                 if let Some(walls) = &run.walls {
                     for (plane, cells) in block.chunks_exact_mut(lines).enumerate() {

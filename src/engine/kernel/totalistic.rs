@@ -1,4 +1,4 @@
-//! Conway's Life with its circuit in registers.
+//! Two-state rules that only count their eight neighbours, with the whole circuit in registers.
 
 use super::Line;
 use fearless_simd::{Simd, prelude::*, u64x8};
@@ -49,29 +49,87 @@ fn add<S: Simd>(a: Cells<S>, b: Cells<S>, c: Cells<S>) -> Sum<S> {
     [gate!(a, b, c => a ^ b ^ c), gate!(a, b, c => (a & b) | (c & (a ^ b)))]
 }
 
-/// The next cells, from the sums of the three cells on either side and of the two in between.
+/// The neighbours of each cell number `one + 2 * (carry + two) + 4 * four`.
+pub struct Count<S: Simd> {
+    one: Cells<S>,
+    carry: Cells<S>,
+    two: Cells<S>,
+    four: Cells<S>,
+}
+
+/// Decides the next cells.
+pub trait Law {
+    fn next<S: Simd>(&self, count: Count<S>, centre: Cells<S>) -> Cells<S>;
+}
+
+pub struct Life;
+
+impl Law for Life {
+    #[inline(always)]
+    fn next<S: Simd>(&self, Count { one, carry, two, four }: Count<S>, centre: Cells<S>) -> Cells<S> {
+        let two_or_three = gate!(carry, two, four => (carry ^ two) & !four);
+        gate!(two_or_three, one, centre => two_or_three & (one | centre))
+    }
+}
+
+/// Any other rule, as a tree of selections. By count, all ones for birth and for survival.
+#[derive(Clone, Copy)]
+pub struct Counts([[u64; 2]; 9]);
+
+impl Counts {
+    pub fn new(counts: &[Vec<bool>; 2]) -> Self {
+        Self(std::array::from_fn(|count| [0, 1].map(|alive| u64::from(counts[alive][count]).wrapping_neg())))
+    }
+
+    #[inline(always)]
+    fn at<S: Simd>(&self, count: usize, centre: Cells<S>) -> Cells<S> {
+        select(centre, u64x8::splat(centre.simd, self.0[count][1]), u64x8::splat(centre.simd, self.0[count][0]))
+    }
+
+    /// For four counts from `first` on.
+    #[inline(always)]
+    fn among<S: Simd>(&self, first: usize, [ones, twos]: Sum<S>, centre: Cells<S>) -> Cells<S> {
+        let lower = select(ones, self.at(first + 1, centre), self.at(first, centre));
+        select(twos, select(ones, self.at(first + 3, centre), self.at(first + 2, centre)), lower)
+    }
+}
+
 #[inline(always)]
-fn next<S: Simd>(before: Sum<S>, between: Sum<S>, after: Sum<S>, centre: Cells<S>) -> Cells<S> {
+fn select<S: Simd>(condition: Cells<S>, yes: Cells<S>, no: Cells<S>) -> Cells<S> {
+    gate!(condition, yes, no => no ^ (condition & (yes ^ no)))
+}
+
+impl Law for Counts {
+    #[inline(always)]
+    fn next<S: Simd>(&self, Count { one, carry, two, four }: Count<S>, centre: Cells<S>) -> Cells<S> {
+        let (low, fours) = ([one, carry ^ two], gate!(carry, two, four => (carry & two) ^ four));
+        let below_eight = select(fours, self.among(4, low, centre), self.among(0, low, centre));
+        select(gate!(carry, two, four => carry & two & four), self.at(8, centre), below_eight)
+    }
+}
+
+/// From the sums of the three cells on either side and of the two in between.
+#[inline(always)]
+fn count<S: Simd>(before: Sum<S>, between: Sum<S>, after: Sum<S>) -> Count<S> {
     let [one, carry] = add(before[0], between[0], after[0]);
     let [two, four] = add(before[1], between[1], after[1]);
-    let two_or_three = gate!(carry, two, four => (carry ^ two) & !four);
-    gate!(two_or_three, one, centre => two_or_three & (one | centre))
+    Count { one, carry, two, four }
 }
 
 /// Advances 64 rows of 64 cells.
 #[inline(always)]
-pub fn square<S: Simd>(simd: S, block: &mut [Line], generations: usize) {
+pub fn square<S: Simd>(simd: S, law: &impl Law, block: &mut [Line], generations: usize) {
     let block = &mut block[..8];
     let mut rows = [load(simd, &block[0]); 8];
     for line in 1..8 {
         rows[line] = load(simd, &block[line]);
     }
     for _ in 0..generations.min(8) {
-        square_generation(&mut rows, 0);
+        square_generation(law, &mut rows, 0);
     }
     // By now the first and last line are stale.
     for _ in 8..generations {
-        square_generation(&mut rows, 1);
+        square_generation(law, &mut rows, 1);
     }
     for line in 0..8 {
         block[line] = stored(rows[line]);
@@ -79,7 +137,7 @@ pub fn square<S: Simd>(simd: S, block: &mut [Line], generations: usize) {
 }
 
 #[inline(always)]
-fn square_generation<S: Simd>(rows: &mut [Cells<S>; 8], skipped: usize) {
+fn square_generation<S: Simd>(law: &impl Law, rows: &mut [Cells<S>; 8], skipped: usize) {
     let old = *rows;
     macro_rules! lines {
         ($($line:literal)*) => {$(
@@ -88,7 +146,7 @@ fn square_generation<S: Simd>(rows: &mut [Cells<S>; 8], skipped: usize) {
                 let north = old[($line + 7) % 8].slide::<7>(centre);
                 let south = centre.slide::<1>(old[($line + 1) % 8]);
                 let [low, high] = add(north, south, centre);
-                rows[$line] = next([low << 1, high << 1], [north ^ south, north & south], [low >> 1, high >> 1], centre);
+                rows[$line] = law.next(count([low << 1, high << 1], [north ^ south, north & south], [low >> 1, high >> 1]), centre);
             }
         )*};
     }
@@ -105,14 +163,14 @@ fn row_sums<S: Simd>(centre: Cells<S>) -> (Sum<S>, Sum<S>) {
 
 /// Advances all but the first and last of some rows of 512 cells, by one generation.
 #[inline(always)]
-pub fn wide<S: Simd>(simd: S, rows: &mut [Line]) {
+pub fn wide<S: Simd>(simd: S, law: &impl Law, rows: &mut [Line]) {
     let (_, mut above) = row_sums(load(simd, &rows[0]));
     let mut centre = load(simd, &rows[1]);
     let (mut beside, mut level) = row_sums(centre);
     for y in 2..rows.len() {
         let lower = load(simd, &rows[y]);
         let (lower_beside, below) = row_sums(lower);
-        rows[y - 1] = stored(next(above, beside, below, centre));
+        rows[y - 1] = stored(law.next(count(above, beside, below), centre));
         (above, level, beside, centre) = (level, below, lower_beside, lower);
     }
 }

@@ -1,0 +1,47 @@
+use super::screen::Screen;
+use super::*;
+use crate::EngineKind;
+use crate::editor::tests::launch;
+use crate::testing::{R_PENTOMINO, pattern};
+use wgpu::CurrentSurfaceTexture;
+use winit::platform::x11::EventLoopBuilderExtX11;
+
+struct Faults(EventLoopProxy<Signal>);
+
+fn draws_again(session: &mut Session) -> bool {
+    let shown = |screen: &Screen| screen.is_configured && screen.failures == 0 && screen.gpu.check().is_ok();
+    (0..3).any(|_| session.draw().is_ok() && shown(&session.screen))
+}
+
+impl ApplicationHandler<Signal> for Faults {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let mut launch = launch(pattern(R_PENTOMINO), "B3/S23:T200,200");
+        launch.options.engine = Some(EngineKind::Gpu);
+        let mut session = Session::open(event_loop, launch, None, &self.0).unwrap();
+        for fault in [CurrentSurfaceTexture::Outdated, CurrentSurfaceTexture::Lost] {
+            session.screen.apply(&screen::diagnose(fault).1);
+            assert!(!session.screen.is_configured && draws_again(&mut session));
+        }
+
+        session.interface.editor.perform(Command::BigStep);
+        let (before, lost) = (session.interface.editor.world(), session.screen.gpu.clone());
+        lost.device.destroy();
+        assert!(draws_again(&mut session) && !Arc::ptr_eq(&lost, &session.screen.gpu));
+        let editor = &mut session.interface.editor;
+        assert_eq!(editor.world(), before);
+        assert!(editor.notice_texts().contains("graphics device failed"), "{}", editor.notice_texts());
+        assert!(draws_again(&mut session));
+        event_loop.exit();
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, _: WindowEvent) {}
+}
+
+/// One test, since a process can have only one event loop.
+#[test]
+#[ignore = "needs a display and a graphics adapter"]
+fn the_window_outlives_its_surface_and_its_device() {
+    let event_loop = EventLoop::<Signal>::with_user_event().with_x11().with_any_thread(true).build().unwrap();
+    let mut faults = Faults(event_loop.create_proxy());
+    event_loop.run_app(&mut faults).unwrap();
+}

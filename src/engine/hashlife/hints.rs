@@ -1,0 +1,32 @@
+//! Hints to the processor and the operating system. HashLife spends its time waiting for memory, and
+//! `docs/performance.md` has what each hint gains.
+#![cfg_attr(any(target_arch = "x86_64", target_os = "linux"), expect(unsafe_code, reason = "neither hint has a safe form"))]
+
+#[inline(always)]
+pub fn prefetch<T>(value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of x86-64, and a prefetch reads nothing, so any address will do.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(value.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}
+
+pub const HUGE_PAGE: usize = 2 << 20;
+
+/// Asks for huge pages under all of a vector's capacity, which saves a walk of the page tables at
+/// nearly every lookup.
+pub fn use_huge_pages<T>(values: &mut Vec<T>) {
+    let (start, bytes) = (values.as_mut_ptr().cast::<u8>(), values.capacity() * size_of::<T>());
+    let skipped = start.align_offset(HUGE_PAGE).min(bytes);
+    let (start, bytes) = (start.wrapping_add(skipped), (bytes - skipped) / HUGE_PAGE * HUGE_PAGE);
+    #[cfg(target_os = "linux")]
+    if bytes > 0 {
+        // SAFETY: the range lies within the vector's own allocation, and this advice changes no content.
+        unsafe { libc::madvise(start.cast(), bytes, libc::MADV_HUGEPAGE) };
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = (start, bytes);
+}

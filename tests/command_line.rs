@@ -1,0 +1,158 @@
+//! The commands, flags, JSON and exit statuses that other programs rely on.
+
+mod common;
+
+use common::{Sandbox, cells};
+use serde_json::json;
+use std::io::Read;
+use std::process::{Command, Stdio};
+
+fn failure(command: &mut Command) -> (i32, String) {
+    let output = command.output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn run_reports_exactly_beyond_64_bits() {
+    let sandbox = Sandbox::new();
+    sandbox.write("g.rle", "#N Mine\n#CXRLE Pos=-7,11 Gen=4\nx = 3, y = 3\nbo$2bo$3o!");
+    let mut report = sandbox.json("run g.rle -g 2^70 -o out.mc.gz");
+    assert!(report["seconds"].take().is_f64());
+    let bounds = json!({ "x": "295147905179352825849", "y": "295147905179352825867", "width": "3", "height": "3" });
+    let expected = json!({ "rule": "B3/S23", "generation": "1180591620717411303428", "population": "5", "bounds": bounds, "engine": "hashlife", "seconds": null });
+    assert_eq!(report, expected);
+    assert!(sandbox.output("run out.mc.gz -o -").starts_with("#CXRLE Pos=295147905179352825849,295147905179352825867 Gen=1180591620717411303428\n#N Mine\n"));
+}
+
+#[test]
+fn world_options_shape_the_grid() {
+    let sandbox = Sandbox::new();
+    for (options, rule) in [
+        ("glider --size 30x20", "B3/S23:T30,20"),
+        ("xq4_153 --size 30x20 --boundary mirror --rule HighLife", "B36/S23:M30,20"),
+        ("glider --rule seeds:p9,9 --boundary klein", "B2/S:K9*,9"),
+        ("--size 8x8 --soup 100 --boundary infinite", "B3/S23"),
+    ] {
+        let report = sandbox.json(&format!("run {options}"));
+        assert_eq!((&report["rule"], &report["population"]), (&json!(rule), &json!(if options.contains("soup") { "64" } else { "5" })));
+    }
+}
+
+#[test]
+fn a_second_order_run_is_undone_by_a_negative_one() {
+    let sandbox = Sandbox::new();
+    for arguments in ["--rule B3/S23SecondOrder --size 40x30 --soup 30 -o a.rle", "a.rle -g 50 -o b.rle", "b.rle -g -50 -o c.rle"] {
+        sandbox.output(&format!("run {arguments}"));
+    }
+    assert!(sandbox.read("a.rle") == sandbox.read("c.rle") && cells(&sandbox.open("a.rle")) != cells(&sandbox.open("b.rle")));
+}
+
+#[test]
+fn bad_input_is_named_and_wrong_usage_is_told_apart() {
+    let sandbox = Sandbox::new();
+    for (arguments, status, words) in [
+        ("run missing.rle", 1, "missing.rle"),
+        ("run glidr", 1, "lifeloom library"),
+        ("run glider --rule B3/S2x", 1, "\"x\""),
+        ("run glider --rule WireWorld", 1, "WireWorld"),
+        ("run glider --engine gpu", 1, "bounded grid"),
+        ("run glider -g -1", 1, "backwards"),
+        ("run glider -g 2^999 --size 9x9 -o a.bmp", 1, ".rle"),
+        ("run glider -g 2^999 --size 9x9 -o nowhere/a.rle", 1, "nowhere"),
+        ("run --size 1000000x1000000 --soup 50 --engine cpu --memory-limit 1G", 1, "1.00 GiB available"),
+        ("render glider --size 9000x9000 --cell-size 8 -o a.png", 1, "--cell-size 1 would fit"),
+        ("", 1, "lifeloom run"),
+        ("run glider -g ten", 2, "1e9"),
+        ("run --soup 50", 2, "--size"),
+        ("run glider --json -o -", 2, "standard output"),
+    ] {
+        // These two have a display wherever there is a desktop.
+        if arguments.is_empty() && !cfg!(target_os = "linux") {
+            continue;
+        }
+        let (code, message) = failure(&mut sandbox.lifeloom(arguments));
+        assert!(code == status && message.contains(words), "{arguments}: {code}, {message}");
+    }
+}
+
+#[test]
+fn csv_and_until_stable_follow_the_population() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.output("run R-pentomino -g 5 --csv - --every 2"), "generation,population\n0,5\n2,7\n4,8\n5,9\n");
+    assert_eq!(sandbox.json("run diehard --until-stable")["stable"], json!({ "kind": "dies", "generation": "130", "period": null }));
+    assert_eq!(sandbox.json("run pi-heptomino --until-stable -g 500")["stable"], json!({ "kind": "repeats", "generation": "173", "period": 2 }));
+    let early = sandbox.json("run diehard --until-stable -g 100");
+    assert_eq!((&early["generation"], &early["stable"]), (&json!("100"), &json!(null)));
+}
+
+#[test]
+fn identify_and_census_answer_in_json() {
+    let sandbox = Sandbox::new();
+    let expected = json!({ "kind": "spaceship", "period": 4, "displacement": [1, 1], "speed": "c/4 diagonal", "apgcode": "xq4_153", "name": "glider", "lifespan": null });
+    sandbox.write("g.rle", "bo$2bo$3o!");
+    assert_eq!(sandbox.json("identify g.rle"), expected);
+    assert_eq!(sandbox.json("census R-pentomino")["objects"][1], json!({ "apgcode": "xq4_153", "name": "glider", "count": 6 }));
+}
+
+#[test]
+fn without_an_adapter_the_headless_commands_use_the_cpu() {
+    let sandbox = Sandbox::new();
+    // This build has no such back end.
+    let without = |arguments: &str| {
+        let mut command = sandbox.lifeloom(arguments);
+        command.env("WGPU_BACKEND", "noop");
+        command
+    };
+    for arguments in ["run --size 2048x1024 --soup 50 -g 3", "render --size 2048x1024 --soup 50 -o a.png", "bench --size 300x300 -g 8"] {
+        assert_eq!(failure(&mut without(arguments)).0, 0, "{arguments}");
+    }
+    let (status, message) = failure(&mut without("run glider --size 9x9 --engine gpu"));
+    assert!(status == 1 && message.contains("driver"), "{message}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn bench_compares_the_engines_and_dumps_shaders() {
+    let sandbox = Sandbox::new();
+    let report = sandbox.json("bench --size 200x100 -g 20 --dump-shaders kernels");
+    let results = report["results"].as_array().unwrap();
+    assert_eq!(results.iter().map(|result| &result["engine"]).collect::<Vec<_>>(), ["gpu", "cpu", "reference"]);
+    let population = &sandbox.json("run --size 200x100 --soup 50 -g 20")["population"];
+    assert!(results.iter().all(|result| result["population"] == *population && result["width"] == 200 && result["cells_per_second"].is_f64()));
+    assert!(sandbox.read("kernels/default.wgsl").starts_with("//"));
+    assert!(failure(&mut sandbox.lifeloom("bench --adapter no-such-card")).1.contains("0: "));
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let sandbox = Sandbox::new();
+    let mut child = sandbox.lifeloom("run --size 2000x2000 --soup 50 --engine cpu -o -").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_an_error_with_its_cause() {
+    let sandbox = Sandbox::new();
+    for name in ["full.rle", "full.png", "full.gif"] {
+        std::os::unix::fs::symlink("/dev/full", sandbox.path(name)).unwrap();
+    }
+    for arguments in ["run glider", "run glider -o -", "run glider -o full.rle", "run glider --csv full.rle", "render glider -o full.png", "render glider -o full.gif", "completions bash"] {
+        let (status, message) = failure(sandbox.lifeloom(arguments).stdout(std::fs::File::create("/dev/full").unwrap()));
+        assert!(status == 1 && message.contains("No space left"), "{arguments}: {message}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn an_interrupt_stops_at_a_whole_generation_and_still_saves() {
+    let sandbox = Sandbox::new();
+    let mut child = sandbox.lifeloom("run --size 99x99 --soup 40 -g 1e15 --csv - -o last.rle").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0; 100]).unwrap();
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    assert_eq!(child.wait_with_output().unwrap().status.code(), Some(130));
+    sandbox.output(&format!("run --size 99x99 --soup 40 -g {} -o again.rle", sandbox.open("last.rle").generation));
+    assert_eq!(sandbox.read("last.rle"), sandbox.read("again.rle"));
+}

@@ -1,0 +1,54 @@
+//! The reference engine equals Golly, and Golly opens what we write.
+
+mod common;
+
+use common::{Sandbox, shape};
+
+fn bgolly(sandbox: &Sandbox, algorithm: &str, file: &str, generations: u32) -> Vec<(i64, i64, u8)> {
+    let arguments = ["-q", "-q", "-a", algorithm, "-m", &generations.to_string(), "-o", "golly.rle", file];
+    assert!(sandbox.command("bgolly").args(arguments).output().expect("bgolly is installed").status.success(), "{file}");
+    // Golly writes no position, so its cells might not fit its own grid.
+    sandbox.write("golly.rle", &sandbox.read("golly.rle").lines().map(|line| line.split(':').next().unwrap()).collect::<Vec<_>>().join("\n"));
+    shape(&sandbox.open("golly.rle"))
+}
+
+#[test]
+#[ignore = "needs bgolly"]
+fn the_reference_equals_golly_for_every_family_and_grid() {
+    let sandbox = Sandbox::new();
+    let all = ["T34,21", "P34,21", "T34+5,21", "T34,21-3", "K34*,21", "K34,22*+1", "C34,21", "S27"].as_slice();
+    let mut seeds = 1..;
+    for (law, algorithm, grids) in [
+        ("B3/S23", "QuickLife", all),
+        ("B1357/S02468", "QuickLife", all),
+        ("B2-a3ce/S12-k3", "QuickLife", all),
+        ("B2/S34H", "QuickLife", all),
+        ("B13/S012V", "QuickLife", &all[..2]),
+        ("B013/S23", "QuickLife", &all[..2]),
+        ("345/2/4", "Generations", all),
+        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life", &["T60,50", "P60,50"]),
+        ("R3,C4,M0,S6..14,B7..11,NN", "Larger than Life", &["T60,50"]),
+        ("R4,C0,M1,S22..40,B26..38,NC", "Larger than Life", &["P60,50"]),
+    ] {
+        for (grid, seed) in grids.iter().zip(&mut seeds) {
+            sandbox.output(&format!("run --rule {law}:{grid} --soup 45 --seed {seed} -o start.rle"));
+            sandbox.output("run start.rle -g 13 --engine reference -o end.rle");
+            assert_eq!(shape(&sandbox.open("end.rle")), bgolly(&sandbox, algorithm, "start.rle", 13), "{law}:{grid}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs bgolly"]
+fn golly_opens_every_format_to_the_same_cells() {
+    let sandbox = Sandbox::new();
+    for (law, algorithm, names) in [
+        ("B3/S23", "HashLife", ["a.rle", "a.rle.gz", "a.cells", "a.lif", "a.mc", "a.mc.gz"].as_slice()),
+        ("345/2/4", "Generations", &["b.rle", "b.mc"]),
+    ] {
+        for name in names {
+            sandbox.output(&format!("run --rule {law} --size 150x70 --boundary infinite --soup 30 -g 9 -o {name}"));
+            assert_eq!(shape(&sandbox.open(name)), bgolly(&sandbox, algorithm, name, 0), "{name}");
+        }
+    }
+}
