@@ -67,9 +67,12 @@ impl Measurement {
 pub fn markdown(measurements: &[Measurement]) -> String {
     let mut rows = vec![COLUMNS.map(String::from)];
     rows.extend(measurements.iter().map(|measurement| measurement.row().map(|cell| cell.replace('|', "\\|"))));
-    let widths: [usize; 7] = std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let widths: [usize; 7] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     rows.insert(1, widths.map(|width| "-".repeat(width)));
-    let line = |row: &[String; 7]| row.iter().zip(widths).map(|(cell, width)| format!("| {cell:width$} ")).collect::<String>() + "|\n";
+    let line = |row: &[String; 7]| {
+        row.iter().zip(widths).map(|(cell, width)| format!("| {cell:width$} ")).collect::<String>() + "|\n"
+    };
     rows.iter().map(line).collect()
 }
 
@@ -90,7 +93,8 @@ fn fingerprint(cells: &Pattern, grid: Topology) -> u64 {
 impl Benchmark {
     /// Life on tori of several sizes.
     pub fn sweep(options: Options) -> Self {
-        let rules = SWEEP_SIDES.iter().filter_map(|&side| Rule::default().on(Topology::torus(side, side)).ok()).collect();
+        let rules =
+            SWEEP_SIDES.iter().filter_map(|&side| Rule::default().on(Topology::torus(side, side)).ok()).collect();
         Self { rules, generations: None, soup: Soup::new(0.5, 1), runs: 3, options }
     }
 
@@ -112,15 +116,22 @@ impl Benchmark {
                 }
             }
             let slowest = rates.iter().map(|&(_, rate)| rate).fold(f64::MAX, f64::min);
-            let generations = self.generations.unwrap_or(((slowest * RUN_SECONDS) as u64).clamp(1, lively_generations(rule)).next_multiple_of(16));
+            let generations = self
+                .generations
+                .unwrap_or(((slowest * RUN_SECONDS) as u64).clamp(1, lively_generations(rule)).next_multiple_of(16));
             let mut first = None;
             for (place, &(kind, _)) in rates.iter().enumerate() {
-                let done = |run: u32| (index as f64 + (place as f64 + f64::from(run) / f64::from(self.runs)) / rates.len() as f64) / self.rules.len() as f64;
+                let done = |run: u32| {
+                    (index as f64 + (place as f64 + f64::from(run) / f64::from(self.runs)) / rates.len() as f64)
+                        / self.rules.len() as f64
+                };
                 let (measurement, world) = self.measure(rule, kind, generations, progress, done)?;
                 let cells = if rates.len() > 1 { fingerprint(&world.into_pattern()?, rule.topology()) } else { 0 };
                 let (other, expected) = *first.get_or_insert((kind, cells));
                 if cells != expected {
-                    return Err(SimulationError::Unsupported(format!("{kind} and {other} reached different cells under {rule}")));
+                    return Err(SimulationError::Unsupported(format!(
+                        "{kind} and {other} reached different cells under {rule}"
+                    )));
                 }
                 report(Finding::Measured(measurement));
                 has_measured = true;
@@ -131,7 +142,8 @@ impl Benchmark {
 
     fn engines(&self, rule: &Rule) -> Vec<EngineKind> {
         let is_small = rule.topology().cell_count() <= REFERENCE_CELLS && rule.reach() == 1;
-        let suits = |&kind: &EngineKind| choice::objection(kind, rule).is_none() && (kind != EngineKind::Reference || is_small);
+        let suits =
+            |&kind: &EngineKind| choice::objection(kind, rule).is_none() && (kind != EngineKind::Reference || is_small);
         self.options.engine.map_or_else(|| EngineKind::ALL.into_iter().filter(suits).collect(), |named| vec![named])
     }
 
@@ -145,12 +157,22 @@ impl Benchmark {
     fn rough_rate(&self, rule: &Rule, kind: EngineKind, progress: &Progress) -> Result<f64> {
         let (mut world, start) = (self.world(rule, kind)?, Instant::now());
         let deadline = Some(start + Duration::from_millis(150));
-        world.run(&self.generations.unwrap_or(lively_generations(rule)).into(), Limits { deadline, ..Limits::part_of(progress) })?;
+        world.run(
+            &self.generations.unwrap_or(lively_generations(rule)).into(),
+            Limits { deadline, ..Limits::part_of(progress) },
+        )?;
         world.finish()?;
         Ok(world.generation().to_f64().unwrap_or(1.0) / start.elapsed().as_secs_f64())
     }
 
-    fn measure(&self, rule: &Rule, kind: EngineKind, generations: u64, progress: &Progress, done: impl Fn(u32) -> f64) -> Result<(Measurement, Simulation)> {
+    fn measure(
+        &self,
+        rule: &Rule,
+        kind: EngineKind,
+        generations: u64,
+        progress: &Progress,
+        done: impl Fn(u32) -> f64,
+    ) -> Result<(Measurement, Simulation)> {
         let mut times = Vec::new();
         loop {
             let (mut world, start) = (self.world(rule, kind)?, Instant::now());

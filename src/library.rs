@@ -50,7 +50,8 @@ pub fn entries() -> &'static [Entry] {
     struct File {
         pattern: Vec<Entry>,
     }
-    static FILE: LazyLock<File> = LazyLock::new(|| toml::from_str(include_str!("../assets/library.toml")).expect("the tests read the library"));
+    static FILE: LazyLock<File> =
+        LazyLock::new(|| toml::from_str(include_str!("../assets/library.toml")).expect("the tests read the library"));
     &FILE.pattern
 }
 
@@ -69,15 +70,36 @@ pub fn name_of(apgcode: &str, rule: &Rule) -> Option<&'static str> {
 mod tests {
     use super::*;
     use crate::analysis::{Search, identify};
-    use crate::{Options, Simulation};
+    use crate::{Options, Pattern, Point, Rect, Simulation};
 
     /// The cells gained in each period, once the start is over, as `adds 5 cells every 30`.
     fn growth(document: &Document, period: u32) -> String {
         let mut world = Simulation::new(document, &Options::default()).unwrap();
         world.advance(10_000).unwrap();
         let populations = [(); 5].map(|()| world.advance(period).and_then(|()| world.population()).unwrap());
-        let gains: Vec<_> = populations.windows(2).map(|pair| crate::BigInt::from(pair[1].clone()) - crate::BigInt::from(pair[0].clone())).collect();
-        if gains.iter().all(|gain| *gain == gains[0]) { format!("adds {} cells every {period}", gains[0]) } else { format!("adds {gains:?}") }
+        let gains: Vec<_> = populations
+            .windows(2)
+            .map(|pair| crate::BigInt::from(pair[1].clone()) - crate::BigInt::from(pair[0].clone()))
+            .collect();
+        if gains.iter().all(|gain| *gain == gains[0]) {
+            format!("adds {} cells every {period}", gains[0])
+        } else {
+            format!("adds {gains:?}")
+        }
+    }
+
+    fn after(cells: &Pattern, generations: u32) -> Pattern {
+        let mut world = Simulation::new(&Document::new(cells.clone(), Rule::default()), &Options::default()).unwrap();
+        world.advance(generations).and_then(|()| world.pattern()).unwrap()
+    }
+
+    /// Where the one glider is flying. 1,380 generations are whole periods of every reflector.
+    fn heading(cells: &Pattern) -> String {
+        let glider = cells.without(&after(cells, 1380));
+        let identity = identify(&Document::new(glider, Rule::default()), &Search::default()).unwrap();
+        let (dx, dy) =
+            identity.displacement.filter(|_| identity.name == Some("glider")).expect("only a glider moves on");
+        format!("{}-{}", if dy < 0 { "north" } else { "south" }, if dx < 0 { "west" } else { "east" })
     }
 
     fn observed(entry: &Entry) -> String {
@@ -85,6 +107,13 @@ mod tests {
         let last_number = || entry.behaviour.rsplit(' ').next().unwrap().parse::<u32>().unwrap();
         if entry.behaviour.starts_with("adds") {
             return growth(&document, last_number());
+        }
+        if entry.behaviour.starts_with("turns") {
+            return format!(
+                "turns a glider from {} to {}",
+                heading(&document.pattern),
+                heading(&after(&document.pattern, 1380))
+            );
         }
         if entry.behaviour.contains("cells at") {
             let mut world = Simulation::new(&document, &Options::default()).unwrap();
@@ -101,9 +130,33 @@ mod tests {
     #[test]
     fn every_pattern_behaves_as_described() {
         assert!(entries().len() >= 60);
-        let wrong = entries().iter().map(|entry| (entry, observed(entry))).filter(|(entry, seen)| *seen != entry.behaviour);
+        let wrong =
+            entries().iter().map(|entry| (entry, observed(entry))).filter(|(entry, seen)| *seen != entry.behaviour);
         let wrong: Vec<String> = wrong.map(|(entry, seen)| format!("{}: {seen}", entry.name)).collect();
         assert!(wrong.is_empty(), "{wrong:#?}");
+    }
+
+    #[test]
+    fn the_gates_follow_their_truth_tables() {
+        let (west, east) = (-400, 200);
+        for (name, erased_guns, side, flows) in [
+            ("NOT gate", &[][..], west, false),
+            ("NOT gate", &[(0, 3)], west, true),
+            ("AND gate", &[], east, true),
+            ("AND gate", &[(0, 33)], east, false),
+            ("AND gate", &[(30, 3)], east, false),
+            ("AND gate", &[(0, 33), (30, 3)], east, false),
+        ] {
+            let gate = crate::testing::pattern(&find(name).unwrap().cells);
+            let cells = erased_guns
+                .iter()
+                .fold(gate, |cells, &(x, y)| cells.without(&Pattern::solid(&Rect::sized(Point::new(x, y), 36, 9))));
+            assert_eq!(
+                !after(&cells, 3000).cropped(&Rect::sized(Point::new(side, 0), 200, 600)).is_empty(),
+                flows,
+                "{name} without {erased_guns:?}"
+            );
+        }
     }
 
     #[test]

@@ -12,7 +12,13 @@ pub const GLIDER: &str = "bo$2bo$3o!";
 pub const R_PENTOMINO: &str = "b2o$2o$bo!";
 
 pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1970), failure_persistence: None, max_shrink_iters: 40, ..Default::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1970),
+        failure_persistence: None,
+        max_shrink_iters: 40,
+        ..Default::default()
+    }
 }
 
 pub fn rule(text: &str) -> Rule {

@@ -23,7 +23,11 @@ pub fn quoted(text: &str) -> String {
 pub fn grouped(number: impl ToString) -> String {
     let text = number.to_string();
     let (sign, digits) = text.split_at(usize::from(text.starts_with('-')));
-    if digits.len() > 15 { format!("{sign}{}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1) } else { in_full(text) }
+    if digits.len() > 15 {
+        format!("{sign}{}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1)
+    } else {
+        in_full(text)
+    }
 }
 
 /// `1,234,567`, with every digit.
@@ -56,7 +60,11 @@ pub fn capitalised(text: &str) -> String {
 }
 
 pub fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
-    panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str)).unwrap_or("no cause was given")
+    panic
+        .downcast_ref::<&str>()
+        .copied()
+        .or(panic.downcast_ref::<String>().map(String::as_str))
+        .unwrap_or("no cause was given")
 }
 
 pub fn bytes(count: u64) -> String {
@@ -74,7 +82,8 @@ pub fn parse_count(typed: &str) -> Result<BigInt, String> {
         _ if digits.bytes().all(|byte| byte.is_ascii_digit()) => digits.parse::<BigInt>().map_err(|_| unreadable()),
         _ => Err(unreadable()),
     };
-    let exponent = |text| u64::try_from(digits(text)?).ok().filter(|&power| power <= MAX_COUNT_BITS).ok_or_else(too_large);
+    let exponent =
+        |text| u64::try_from(digits(text)?).ok().filter(|&power| power <= MAX_COUNT_BITS).ok_or_else(too_large);
     let count = if let Some((base, power)) = unsigned.split_once('^') {
         digits(base)?.pow(exponent(power)?)
     } else if let Some((mantissa, power)) = unsigned.split_once('e') {

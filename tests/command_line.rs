@@ -21,7 +21,11 @@ fn run_reports_exactly_beyond_64_bits() {
     let bounds = json!({ "x": "295147905179352825849", "y": "295147905179352825867", "width": "3", "height": "3" });
     let expected = json!({ "rule": "B3/S23", "generation": "1180591620717411303428", "population": "5", "bounds": bounds, "engine": "hashlife", "seconds": null });
     assert_eq!(report, expected);
-    assert!(sandbox.output("run out.mc.gz -o -").starts_with("#CXRLE Pos=295147905179352825849,295147905179352825867 Gen=1180591620717411303428\n#N Mine\n"));
+    assert!(
+        sandbox.output("run out.mc.gz -o -").starts_with(
+            "#CXRLE Pos=295147905179352825849,295147905179352825867 Gen=1180591620717411303428\n#N Mine\n"
+        )
+    );
 }
 
 #[test]
@@ -34,17 +38,25 @@ fn world_options_shape_the_grid() {
         ("--size 8x8 --soup 100 --boundary infinite", "B3/S23"),
     ] {
         let report = sandbox.json(&format!("run {options}"));
-        assert_eq!((&report["rule"], &report["population"]), (&json!(rule), &json!(if options.contains("soup") { "64" } else { "5" })));
+        assert_eq!(
+            (&report["rule"], &report["population"]),
+            (&json!(rule), &json!(if options.contains("soup") { "64" } else { "5" }))
+        );
     }
 }
 
 #[test]
 fn a_second_order_run_is_undone_by_a_negative_one() {
     let sandbox = Sandbox::new();
-    for arguments in ["--rule B3/S23SecondOrder --size 40x30 --soup 30 -o a.rle", "a.rle -g 50 -o b.rle", "b.rle -g -50 -o c.rle"] {
+    for arguments in
+        ["--rule B3/S23SecondOrder --size 40x30 --soup 30 -o a.rle", "a.rle -g 50 -o b.rle", "b.rle -g -50 -o c.rle"]
+    {
         sandbox.output(&format!("run {arguments}"));
     }
-    assert!(sandbox.read("a.rle") == sandbox.read("c.rle") && cells(&sandbox.open("a.rle")) != cells(&sandbox.open("b.rle")));
+    assert!(
+        sandbox.read("a.rle") == sandbox.read("c.rle")
+            && cells(&sandbox.open("a.rle")) != cells(&sandbox.open("b.rle"))
+    );
 }
 
 #[test]
@@ -79,8 +91,14 @@ fn bad_input_is_named_and_wrong_usage_is_told_apart() {
 fn csv_and_until_stable_follow_the_population() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.output("run R-pentomino -g 5 --csv - --every 2"), "generation,population\n0,5\n2,7\n4,8\n5,9\n");
-    assert_eq!(sandbox.json("run diehard --until-stable")["stable"], json!({ "kind": "dies", "generation": "130", "period": null }));
-    assert_eq!(sandbox.json("run pi-heptomino --until-stable -g 500")["stable"], json!({ "kind": "repeats", "generation": "173", "period": 2 }));
+    assert_eq!(
+        sandbox.json("run diehard --until-stable")["stable"],
+        json!({ "kind": "dies", "generation": "130", "period": null })
+    );
+    assert_eq!(
+        sandbox.json("run pi-heptomino --until-stable -g 500")["stable"],
+        json!({ "kind": "repeats", "generation": "173", "period": 2 })
+    );
     let early = sandbox.json("run diehard --until-stable -g 100");
     assert_eq!((&early["generation"], &early["stable"]), (&json!("100"), &json!(null)));
 }
@@ -91,7 +109,10 @@ fn identify_and_census_answer_in_json() {
     let expected = json!({ "kind": "spaceship", "period": 4, "displacement": [1, 1], "speed": "c/4 diagonal", "apgcode": "xq4_153", "name": "glider", "lifespan": null });
     sandbox.write("g.rle", "bo$2bo$3o!");
     assert_eq!(sandbox.json("identify g.rle"), expected);
-    assert_eq!(sandbox.json("census R-pentomino")["objects"][1], json!({ "apgcode": "xq4_153", "name": "glider", "count": 6 }));
+    assert_eq!(
+        sandbox.json("census R-pentomino")["objects"][1],
+        json!({ "apgcode": "xq4_153", "name": "glider", "count": 6 })
+    );
 }
 
 #[test]
@@ -103,7 +124,11 @@ fn without_an_adapter_the_headless_commands_use_the_cpu() {
         command.env("WGPU_BACKEND", "noop");
         command
     };
-    for arguments in ["run --size 2048x1024 --soup 50 -g 3", "render --size 2048x1024 --soup 50 -o a.png", "bench --size 300x300 -g 8"] {
+    for arguments in [
+        "run --size 2048x1024 --soup 50 -g 3",
+        "render --size 2048x1024 --soup 50 -o a.png",
+        "bench --size 300x300 -g 8",
+    ] {
         assert_eq!(failure(&mut without(arguments)).0, 0, "{arguments}");
     }
     let (status, message) = failure(&mut without("run glider --size 9x9 --engine gpu"));
@@ -118,7 +143,9 @@ fn bench_compares_the_engines_and_dumps_shaders() {
     let results = report["results"].as_array().unwrap();
     assert_eq!(results.iter().map(|result| &result["engine"]).collect::<Vec<_>>(), ["gpu", "cpu", "reference"]);
     let population = &sandbox.json("run --size 200x100 --soup 50 -g 20")["population"];
-    assert!(results.iter().all(|result| result["population"] == *population && result["width"] == 200 && result["cells_per_second"].is_f64()));
+    assert!(results.iter().all(|result| result["population"] == *population
+        && result["width"] == 200
+        && result["cells_per_second"].is_f64()));
     assert!(sandbox.read("kernels/default.wgsl").starts_with("//"));
     assert!(failure(&mut sandbox.lifeloom("bench --adapter no-such-card")).1.contains("0: "));
 }
@@ -126,7 +153,12 @@ fn bench_compares_the_engines_and_dumps_shaders() {
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let sandbox = Sandbox::new();
-    let mut child = sandbox.lifeloom("run --size 2000x2000 --soup 50 --engine cpu -o -").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = sandbox
+        .lifeloom("run --size 2000x2000 --soup 50 --engine cpu -o -")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
@@ -139,8 +171,17 @@ fn a_full_disk_is_an_error_with_its_cause() {
     for name in ["full.rle", "full.png", "full.gif"] {
         std::os::unix::fs::symlink("/dev/full", sandbox.path(name)).unwrap();
     }
-    for arguments in ["run glider", "run glider -o -", "run glider -o full.rle", "run glider --csv full.rle", "render glider -o full.png", "render glider -o full.gif", "completions bash"] {
-        let (status, message) = failure(sandbox.lifeloom(arguments).stdout(std::fs::File::create("/dev/full").unwrap()));
+    for arguments in [
+        "run glider",
+        "run glider -o -",
+        "run glider -o full.rle",
+        "run glider --csv full.rle",
+        "render glider -o full.png",
+        "render glider -o full.gif",
+        "completions bash",
+    ] {
+        let (status, message) =
+            failure(sandbox.lifeloom(arguments).stdout(std::fs::File::create("/dev/full").unwrap()));
         assert!(status == 1 && message.contains("No space left"), "{arguments}: {message}");
     }
 }
@@ -149,10 +190,18 @@ fn a_full_disk_is_an_error_with_its_cause() {
 #[cfg(unix)]
 fn an_interrupt_stops_at_a_whole_generation_and_still_saves() {
     let sandbox = Sandbox::new();
-    let mut child = sandbox.lifeloom("run --size 99x99 --soup 40 -g 1e15 --csv - -o last.rle").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut child = sandbox
+        .lifeloom("run --size 99x99 --rule Seeds --soup 20 -g 1e15 --csv - -o last.rle")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     child.stdout.as_mut().unwrap().read_exact(&mut [0; 100]).unwrap();
     assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
     assert_eq!(child.wait_with_output().unwrap().status.code(), Some(130));
-    sandbox.output(&format!("run --size 99x99 --soup 40 -g {} -o again.rle", sandbox.open("last.rle").generation));
+    sandbox.output(&format!(
+        "run --size 99x99 --rule Seeds --soup 20 -g {} -o again.rle",
+        sandbox.open("last.rle").generation
+    ));
     assert_eq!(sandbox.read("last.rle"), sandbox.read("again.rle"));
 }

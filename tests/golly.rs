@@ -6,9 +6,15 @@ use common::{Sandbox, shape};
 
 fn bgolly(sandbox: &Sandbox, algorithm: &str, file: &str, generations: u32) -> Vec<(i64, i64, u8)> {
     let arguments = ["-q", "-q", "-a", algorithm, "-m", &generations.to_string(), "-o", "golly.rle", file];
-    assert!(sandbox.command("bgolly").args(arguments).output().expect("bgolly is installed").status.success(), "{file}");
+    assert!(
+        sandbox.command("bgolly").args(arguments).output().expect("bgolly is installed").status.success(),
+        "{file}"
+    );
     // Golly writes no position, so its cells might not fit its own grid.
-    sandbox.write("golly.rle", &sandbox.read("golly.rle").lines().map(|line| line.split(':').next().unwrap()).collect::<Vec<_>>().join("\n"));
+    sandbox.write(
+        "golly.rle",
+        &sandbox.read("golly.rle").lines().map(|line| line.split(':').next().unwrap()).collect::<Vec<_>>().join("\n"),
+    );
     shape(&sandbox.open("golly.rle"))
 }
 

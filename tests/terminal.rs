@@ -18,7 +18,8 @@ struct Terminal {
 
 impl Terminal {
     fn run(sandbox: &Sandbox, arguments: &str) -> Self {
-        let pair = portable_pty::native_pty_system().openpty(PtySize { rows: 24, cols: 100, ..PtySize::default() }).unwrap();
+        let pair =
+            portable_pty::native_pty_system().openpty(PtySize { rows: 24, cols: 100, ..PtySize::default() }).unwrap();
         let mut command = CommandBuilder::new(PROGRAM);
         command.args(arguments.split_whitespace());
         command.env_clear();
@@ -26,14 +27,21 @@ impl Terminal {
         command.env("HOME", sandbox.path(""));
         command.cwd(sandbox.path(""));
         let (master, screen) = (pair.master, Arc::new(Mutex::new(vt100::Parser::new(24, 100, 0))));
-        let (mut output, shown, modes) = (master.try_clone_reader().unwrap(), screen.clone(), format!("{:?}", master.get_termios()));
+        let (mut output, shown, modes) =
+            (master.try_clone_reader().unwrap(), screen.clone(), format!("{:?}", master.get_termios()));
         std::thread::spawn(move || {
             let mut bytes = [0; 4096];
             while let Ok(count @ 1..) = output.read(&mut bytes) {
                 shown.lock().unwrap().process(&bytes[..count]);
             }
         });
-        Self { child: pair.slave.spawn_command(command).unwrap(), keyboard: master.take_writer().unwrap(), master, screen, modes }
+        Self {
+            child: pair.slave.spawn_command(command).unwrap(),
+            keyboard: master.take_writer().unwrap(),
+            master,
+            screen,
+            modes,
+        }
     }
 
     fn text(&self) -> String {
@@ -50,7 +58,10 @@ impl Terminal {
 
     fn expect_clean_end(mut self, status: u32) {
         assert_eq!(self.child.wait().unwrap().exit_code(), status);
-        wait_until("the screen was restored", || Some(self.screen.lock().unwrap()).is_some_and(|parser| !parser.screen().alternate_screen() && !parser.screen().hide_cursor()));
+        wait_until("the screen was restored", || {
+            Some(self.screen.lock().unwrap())
+                .is_some_and(|parser| !parser.screen().alternate_screen() && !parser.screen().hide_cursor())
+        });
         assert_eq!(format!("{:?}", self.master.get_termios()), self.modes);
     }
 }
@@ -60,7 +71,9 @@ fn with_no_display_it_plays_here_and_obeys_its_keys() {
     let sandbox = Sandbox::new();
     sandbox.write("row.rle", "3o!");
     let mut terminal = Terminal::run(&sandbox, "row.rle --paused");
-    for (keys, words) in [("", "there is no display"), ("", "▀▀▀"), (" ", "generation 1  population 3  paused"), (" ", "▀▀▀")] {
+    for (keys, words) in
+        [("", "there is no display"), ("", "▀▀▀"), (" ", "generation 1  population 3  paused"), (" ", "▀▀▀")]
+    {
         terminal.press(keys);
         terminal.expect(words);
     }
@@ -83,7 +96,11 @@ fn watching_ends_at_its_generation_or_on_ctrl_c_or_a_signal() {
         let mut terminal = Terminal::run(&sandbox, "run glider --watch");
         terminal.expect("population 5");
         if is_signal {
-            sandbox.command("sh").args(["-c", &format!("kill {}", terminal.child.process_id().unwrap())]).status().unwrap();
+            sandbox
+                .command("sh")
+                .args(["-c", &format!("kill {}", terminal.child.process_id().unwrap())])
+                .status()
+                .unwrap();
         } else {
             terminal.press("\x03");
         }
@@ -94,7 +111,7 @@ fn watching_ends_at_its_generation_or_on_ctrl_c_or_a_signal() {
 #[test]
 fn a_long_run_shows_its_progress() {
     let sandbox = Sandbox::new();
-    let mut terminal = Terminal::run(&sandbox, "run --size 500x500 --soup 40 -g 1e15");
+    let mut terminal = Terminal::run(&sandbox, "run --size 500x500 --rule Seeds --soup 20 -g 1e15");
     terminal.expect("running");
     terminal.press("\x03");
     terminal.expect("population");

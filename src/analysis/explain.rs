@@ -22,16 +22,31 @@ pub fn prospects(world: &mut Simulation, rect: &Rect) -> Result<Vec<Prospect>> {
     let (rule, odd) = (world.rule().clone(), world.generation().bit(0));
     let grid = rule.topology();
     let anchor = if grid.is_plane() { rect.min.clone() } else { grid.corner() };
-    let Some(area) = grid.clip(rect).and_then(|rect| rect.relative_to(&anchor)).filter(|_| rule.reach() <= LONGEST_REACH) else { return Ok(Vec::new()) };
+    let Some(area) =
+        grid.clip(rect).and_then(|rect| rect.relative_to(&anchor)).filter(|_| rule.reach() <= LONGEST_REACH)
+    else {
+        return Ok(Vec::new());
+    };
     let around: Area = area.grown(rule.reach());
     let sources: Vec<_> = around.points().map(|(x, y)| grid.source(x, y)).collect();
     let region = Pattern::from_cells(sources.iter().flatten().map(|&(x, y)| (x, y, 1))).translated(&anchor);
-    let live: HashMap<_, _> = world.read(&region)?.cells_from(&anchor).into_iter().map(|(x, y, state)| ((x, y), state)).collect();
-    let states: Vec<u8> = sources.iter().map(|source| source.map_or(grid.wall(), |place| live.get(&place).copied()).unwrap_or(0)).collect();
+    let live: HashMap<_, _> =
+        world.read(&region)?.cells_from(&anchor).into_iter().map(|(x, y, state)| ((x, y), state)).collect();
+    let states: Vec<u8> = sources
+        .iter()
+        .map(|source| source.map_or(grid.wall(), |place| live.get(&place).copied()).unwrap_or(0))
+        .collect();
     let prospect = |(x, y): (i64, i64)| {
-        let state_at = |dx: i64, dy: i64| states[((y + dy - around.top) * around.width() + x + dx - around.left) as usize];
-        let (state, neighbours, next) = (state_at(0, 0), rule.live_neighbours(state_at), rule.next_state(odd, state_at));
-        (state != 0 || neighbours != 0 || next != 0).then(|| Prospect { cell: anchor.offset(x, y), state, neighbours, next })
+        let state_at =
+            |dx: i64, dy: i64| states[((y + dy - around.top) * around.width() + x + dx - around.left) as usize];
+        let (state, neighbours, next) =
+            (state_at(0, 0), rule.live_neighbours(state_at), rule.next_state(odd, state_at));
+        (state != 0 || neighbours != 0 || next != 0).then(|| Prospect {
+            cell: anchor.offset(x, y),
+            state,
+            neighbours,
+            next,
+        })
     };
     Ok(area.points().filter_map(prospect).collect())
 }
@@ -42,7 +57,9 @@ impl Prospect {
         let (family, neighbours) = (rule.family(), text::counted(self.neighbours, "neighbour"));
         let (is_alive, will_live) = (family.is_alive(self.state), family.is_alive(self.next));
         let fate = match (is_alive, will_live) {
-            _ if matches!(family, Family::Generations(_)) && self.state > 1 => return "fades, whatever its neighbours do".into(),
+            _ if matches!(family, Family::Generations(_)) && self.state > 1 => {
+                return "fades, whatever its neighbours do".into();
+            }
             (true, true) => "survives",
             (true, false) => "dies",
             (false, true) => "is born",
@@ -82,11 +99,16 @@ mod tests {
 
     #[test]
     fn reasons_are_in_plain_words() {
-        let seen = prospects(&mut world(pattern("bo$3o$bo3bo!"), rule("Life")), &Rect::sized(Point::default(), 6, 3)).unwrap();
-        let reason = |x, y| seen.iter().find(|prospect| prospect.cell == Point::new(x, y)).unwrap().reason(&rule("Life"));
+        let seen =
+            prospects(&mut world(pattern("bo$3o$bo3bo!"), rule("Life")), &Rect::sized(Point::default(), 6, 3)).unwrap();
+        let reason =
+            |x, y| seen.iter().find(|prospect| prospect.cell == Point::new(x, y)).unwrap().reason(&rule("Life"));
         assert_eq!(reason(1, 1), "dies: 4 neighbours, overcrowding");
         assert_eq!(reason(5, 2), "dies: 0 neighbours, loneliness");
-        assert_eq!([reason(0, 0), reason(1, 0), reason(3, 1)], ["is born: 3 neighbours", "survives: 3 neighbours", "stays dead: 1 neighbour"]);
+        assert_eq!(
+            [reason(0, 0), reason(1, 0), reason(3, 1)],
+            ["is born: 3 neighbours", "survives: 3 neighbours", "stays dead: 1 neighbour"]
+        );
     }
 
     proptest! {

@@ -16,12 +16,24 @@ use std::fmt;
 const MOST_CELLS: u64 = 2_000_000;
 
 pub enum Fate {
-    Dies { lifespan: u64 },
+    Dies {
+        lifespan: u64,
+    },
     /// The whole world repeats.
-    Repeats { lifespan: u64, period: u64, displacement: (i64, i64) },
+    Repeats {
+        lifespan: u64,
+        period: u64,
+        displacement: (i64, i64),
+    },
     /// Spaceships fly off, so the whole never repeats, but every part does.
-    Scatters { lifespan: u64, period: u64, separation: Separation },
-    Unknown { last: Document },
+    Scatters {
+        lifespan: u64,
+        period: u64,
+        separation: Separation,
+    },
+    Unknown {
+        last: Document,
+    },
 }
 
 /// When and how a world comes to rest.
@@ -50,8 +62,13 @@ impl fmt::Display for Ending {
         let generation = text::grouped(&self.generation);
         match (self.period, self.kind) {
             (None, _) => write!(f, "the world dies at generation {generation}"),
-            (Some(period), "repeats") => write!(f, "the world repeats from generation {generation}, with period {period}"),
-            (Some(period), _) => write!(f, "the world settles at generation {generation}: it repeats with period {period} while spaceships fly off"),
+            (Some(period), "repeats") => {
+                write!(f, "the world repeats from generation {generation}, with period {period}")
+            }
+            (Some(period), _) => write!(
+                f,
+                "the world settles at generation {generation}: it repeats with period {period} while spaceships fly off"
+            ),
         }
     }
 }
@@ -86,7 +103,9 @@ pub fn find(document: &Document, search: &Search) -> Result<Fate> {
         let mut survey = first.clone();
         for period in 1..=(64 + age / 16) & !1 {
             if survey.bounds.is_none() && rule.keeps_empty() {
-                return Ok(Fate::Dies { lifespan: earliest(document, probe.age, search, |probe| Ok(probe.world.bounds()?.is_none()))? });
+                return Ok(Fate::Dies {
+                    lifespan: earliest(document, probe.age, search, |probe| Ok(probe.world.bounds()?.is_none()))?,
+                });
             }
             if (spent > search.effort as f64 || search.horizon.is_some_and(|last| age / 2 > last)) && period > 4 {
                 return Ok(Fate::Unknown { last: probe.world.document()? });
@@ -94,7 +113,8 @@ pub fn find(document: &Document, search: &Search) -> Result<Fate> {
             probe.advance(1)?;
             survey = probe.world.survey()?;
             spent += as_float(&survey.population) + overhead;
-            if let Some(displacement) = possible_displacement(&first, &survey, grid).filter(|_| period % 2 == 0 || !rule.alternates())
+            if let Some(displacement) =
+                possible_displacement(&first, &survey, grid).filter(|_| period % 2 == 0 || !rule.alternates())
                 && moved(&base.pattern, displacement, grid) == probe.world.pattern()?
             {
                 let lifespan = earliest(document, age, search, |probe| {
@@ -111,7 +131,9 @@ pub fn find(document: &Document, search: &Search) -> Result<Fate> {
             && let Some(separation) = separated(&base, period as u64, search)?
             && let Some(period) = separation.lasting_period(rule.reach())
         {
-            let lifespan = earliest(document, age, search, |probe| Ok(separation.at(probe.age as i64 - age as i64) == probe.world.pattern()?))?;
+            let lifespan = earliest(document, age, search, |probe| {
+                Ok(separation.at(probe.age as i64 - age as i64) == probe.world.pattern()?)
+            })?;
             return Ok(Fate::Scatters { lifespan, period, separation });
         }
         let cost = as_float(&survey.population) + overhead;
@@ -128,7 +150,8 @@ fn possible_displacement(before: &Survey, after: &Survey, grid: Topology) -> Opt
         return None;
     }
     let (Some(from), Some(to)) = (&before.bounds, &after.bounds) else { return Some((0, 0)) };
-    let (dx, dy) = to.min.relative_to(&from.min).filter(|_| (from.width(), from.height()) == (to.width(), to.height()))?;
+    let (dx, dy) =
+        to.min.relative_to(&from.min).filter(|_| (from.width(), from.height()) == (to.width(), to.height()))?;
     // Only along an infinite or plainly wrapped side does a pattern behave the same when moved.
     let is_free = |side| side == 0 || grid.edges == Edges::Torus { shift_x: 0, shift_y: 0 };
     ((dx == 0 || is_free(grid.width)) && (dy == 0 || is_free(grid.height))).then_some((dx, dy))
@@ -136,13 +159,21 @@ fn possible_displacement(before: &Survey, after: &Survey, grid: Topology) -> Opt
 
 /// Moved, and wrapped around the grid.
 fn moved(cells: &Pattern, (dx, dy): (i64, i64), grid: Topology) -> Pattern {
-    let copies = |by: i64, side: u32| if by == 0 || side == 0 { vec![by] } else { vec![by, by - by.signum() * i64::from(side)] };
-    let offsets = copies(dx, grid.width).into_iter().flat_map(|dx| copies(dy, grid.height).into_iter().map(move |dy| Point::new(dx, dy)));
+    let copies =
+        |by: i64, side: u32| if by == 0 || side == 0 { vec![by] } else { vec![by, by - by.signum() * i64::from(side)] };
+    let offsets = copies(dx, grid.width)
+        .into_iter()
+        .flat_map(|dx| copies(dy, grid.height).into_iter().map(move |dy| Point::new(dx, dy)));
     offsets.fold(Pattern::default(), |all, offset| all.overlaid(&cells.translated(&offset).clipped(grid)))
 }
 
 /// The first age at which `holds` is true, given that it is at `known` and stays so.
-fn earliest(document: &Document, known: u64, search: &Search, holds: impl Fn(&mut Probe) -> Result<bool>) -> Result<u64> {
+fn earliest(
+    document: &Document,
+    known: u64,
+    search: &Search,
+    holds: impl Fn(&mut Probe) -> Result<bool>,
+) -> Result<u64> {
     let (mut low, mut high) = (0, known);
     let mut base = (document.clone(), 0);
     while low < high {
@@ -166,7 +197,10 @@ fn separated(document: &Document, period: u64, search: &Search) -> Result<Option
     let window = (4 * period).clamp(8, 2400);
     let reach = document.rule.reach() as f64;
     let population = as_float(&document.pattern.population());
-    if population > MOST_CELLS as f64 || population * window as f64 * reach.powi(4) > 1e8 || bounds.longest_side().bits() > 59 {
+    if population > MOST_CELLS as f64
+        || population * window as f64 * reach.powi(4) > 1e8
+        || bounds.longest_side().bits() > 59
+    {
         return Ok(None);
     }
     objects::separate(document, window, &search.progress).map(Some)
@@ -177,13 +211,21 @@ pub fn separate_after(document: &Document, generations: u64, period: u64, search
     probe.advance(generations)?;
     // On a torus the whole may repeat only when a spaceship has come around.
     let period = if period > 600 { 30 } else { period.div_ceil(4) };
-    Ok(separated(&probe.world.document()?, period, search)?.unwrap_or(Separation { unresolved: 1, ..Separation::default() }))
+    Ok(separated(&probe.world.document()?, period, search)?
+        .unwrap_or(Separation { unresolved: 1, ..Separation::default() }))
 }
 
 /// A periodic pattern as one object, if it is small enough for an apgcode to mean anything.
-pub fn as_object(document: &Document, period: u64, displacement: (i64, i64), search: &Search) -> Result<Option<Object>> {
+pub fn as_object(
+    document: &Document,
+    period: u64,
+    displacement: (i64, i64),
+    search: &Search,
+) -> Result<Option<Object>> {
     const LONGEST_SIDE: u32 = 200;
-    let Some(bounds) = document.pattern.bounds().filter(|bounds| bounds.longest_side() <= LONGEST_SIDE.into() && period <= 2000) else {
+    let Some(bounds) =
+        document.pattern.bounds().filter(|bounds| bounds.longest_side() <= LONGEST_SIDE.into() && period <= 2000)
+    else {
         return Ok(None);
     };
     let mut probe = Probe::new(document, search)?;

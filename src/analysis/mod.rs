@@ -112,7 +112,8 @@ impl Identity {
 
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (period, after) = (self.period.unwrap_or(1), crate::text::counted(self.lifespan.unwrap_or(0), "generation"));
+        let (period, after) =
+            (self.period.unwrap_or(1), crate::text::counted(self.lifespan.unwrap_or(0), "generation"));
         match self.kind {
             Kind::StillLife => write!(f, "still life"),
             Kind::Oscillator => write!(f, "oscillator of period {period}"),
@@ -126,7 +127,8 @@ impl fmt::Display for Identity {
 
 /// Finds out how a pattern behaves. It says [`Kind::Unknown`] rather than guess.
 pub fn identify(document: &Document, search: &Search) -> Result<Identity> {
-    let unknown = Identity { kind: Kind::Unknown, period: None, displacement: None, lifespan: None, apgcode: None, name: None };
+    let unknown =
+        Identity { kind: Kind::Unknown, period: None, displacement: None, lifespan: None, apgcode: None, name: None };
     Ok(match fate::find(document, search)? {
         Fate::Unknown { .. } => unknown,
         Fate::Dies { lifespan } => Identity { kind: Kind::Dies, lifespan: Some(lifespan), ..unknown },
@@ -190,7 +192,9 @@ pub fn census(document: &Document, search: &Search) -> Result<Census> {
     let (lifespan, separation) = match fate::find(document, search)? {
         Fate::Dies { lifespan } => (Some(lifespan), Default::default()),
         Fate::Scatters { lifespan, separation, .. } => (Some(lifespan), separation),
-        Fate::Repeats { lifespan, period, .. } => (Some(lifespan), fate::separate_after(document, lifespan, period, search)?),
+        Fate::Repeats { lifespan, period, .. } => {
+            (Some(lifespan), fate::separate_after(document, lifespan, period, search)?)
+        }
         Fate::Unknown { last } => (None, fate::separate_after(&last, 0, 30, search)?),
     };
     let mut by_code: BTreeMap<String, (u64, &Object)> = BTreeMap::new();

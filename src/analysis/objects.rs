@@ -76,10 +76,16 @@ impl Separation {
         let courses: Vec<(Area, [f64; 2])> = self
             .objects
             .iter()
-            .map(|object| (object.envelope().grown(reach + object.displacement.0.abs().max(object.displacement.1.abs())), object.velocity()))
+            .map(|object| {
+                (
+                    object.envelope().grown(reach + object.displacement.0.abs().max(object.displacement.1.abs())),
+                    object.velocity(),
+                )
+            })
             .collect();
         let mut ships = courses.iter().filter(|(_, velocity)| *velocity != [0.0; 2]);
-        (self.unresolved == 0 && !ships.any(|ship| courses.iter().any(|other| will_meet(ship, other)))).then_some(period)
+        (self.unresolved == 0 && !ships.any(|ship| courses.iter().any(|other| will_meet(ship, other))))
+            .then_some(period)
     }
 
     /// The objects, some generations after the document's or before it.
@@ -88,7 +94,11 @@ impl Separation {
         let cells = self.objects.iter().flat_map(|object| {
             let period = object.phases.len() as i64;
             let laps = time.div_euclid(period);
-            shifted(&object.phases[time.rem_euclid(period) as usize], laps * object.displacement.0, laps * object.displacement.1)
+            shifted(
+                &object.phases[time.rem_euclid(period) as usize],
+                laps * object.displacement.0,
+                laps * object.displacement.1,
+            )
         });
         Pattern::from_cells(cells).translated(&self.anchor)
     }
@@ -97,7 +107,9 @@ impl Separation {
 /// Whether two boxes with different velocities overlap now or later.
 fn will_meet((a, a_velocity): &(Area, [f64; 2]), (b, b_velocity): &(Area, [f64; 2])) -> bool {
     let (mut from, mut until) = (0.0, f64::INFINITY);
-    for (axis, (near, far)) in [(b.left - a.right, b.right - a.left), (b.top - a.bottom, b.bottom - a.top)].into_iter().enumerate() {
+    for (axis, (near, far)) in
+        [(b.left - a.right, b.right - a.left), (b.top - a.bottom, b.bottom - a.top)].into_iter().enumerate()
+    {
         let speed = a_velocity[axis] - b_velocity[axis];
         if speed == 0.0 && (near > 0 || far < 0) {
             return false;
@@ -148,15 +160,18 @@ impl Field<'_> {
             owners.sort_unstable();
             owners.dedup();
             let fate = |only: Option<usize>| {
-                self.rule.next_state(self.odd, |dx, dy| match seen[((dy + reach) * (2 * reach + 1) + dx + reach) as usize] {
-                    (_, owner @ Some(_)) if only.is_some() && owner != only => 0,
-                    (state, _) => state,
+                self.rule.next_state(self.odd, |dx, dy| {
+                    match seen[((dy + reach) * (2 * reach + 1) + dx + reach) as usize] {
+                        (_, owner @ Some(_)) if only.is_some() && owner != only => 0,
+                        (state, _) => state,
+                    }
                 })
             };
             let (state, Some(&first)) = (fate(None), owners.first()) else { continue };
             let mut owner = first;
             if owners.len() > 1 {
-                let mut claims = owners.iter().map(|&owner| (owner, fate(Some(owner)))).filter(|(_, state)| *state != 0);
+                let mut claims =
+                    owners.iter().map(|&owner| (owner, fate(Some(owner)))).filter(|(_, state)| *state != 0);
                 let touches = reach == 1 && seen[seen.len() / 2].0 != 0;
                 match (claims.next(), claims.next()) {
                     (None, _) if state == 0 && !touches => {}
@@ -212,13 +227,22 @@ pub fn separate(document: &Document, window: u64, progress: &Progress) -> Result
     /// Something that is still joining objects after this many windows has not settled.
     const MOST_WINDOWS: u64 = 3;
     let grid = document.rule.topology();
-    let anchor = document.pattern.bounds().filter(|_| grid.is_plane()).map_or_else(|| grid.corner(), |bounds| bounds.min);
-    let cells: HashMap<_, _> = document.pattern.cells_from(&anchor).into_iter().enumerate().map(|(id, (x, y, state))| ((x, y), (state, id))).collect();
+    let anchor =
+        document.pattern.bounds().filter(|_| grid.is_plane()).map_or_else(|| grid.corner(), |bounds| bounds.min);
+    let cells: HashMap<_, _> = document
+        .pattern
+        .cells_from(&anchor)
+        .into_iter()
+        .enumerate()
+        .map(|(id, (x, y, state))| ((x, y), (state, id)))
+        .collect();
     let most_cells = 4 * cells.len() + 1000;
-    let mut field = Field { rule: &document.rule, odd: document.generation.bit(0), joined_to: (0..cells.len()).collect(), cells };
+    let mut field =
+        Field { rule: &document.rule, odd: document.generation.bit(0), joined_to: (0..cells.len()).collect(), cells };
     let mut separation = Separation { anchor, window, ..Separation::default() };
     for round in 0..MOST_WINDOWS {
-        let mut open: HashMap<usize, Vec<Vec<Cell>>> = field.by_owner().into_iter().map(|(id, cells)| (id, vec![cells])).collect();
+        let mut open: HashMap<usize, Vec<Vec<Cell>>> =
+            field.by_owner().into_iter().map(|(id, cells)| (id, vec![cells])).collect();
         let (mut closed, mut has_joined) = (Vec::new(), false);
         for _ in 0..window {
             if progress.is_cancelled() {
@@ -235,7 +259,9 @@ pub fn separate(document: &Document, window: u64, progress: &Progress) -> Result
                     let cells = groups.remove(&id).unwrap_or_default();
                     let displacement = displacement(&phases[0], &cells).filter(|_| is_in_phase);
                     match displacement {
-                        Some(displacement) => closed.push((id, Object { phases: std::mem::take(phases), displacement })),
+                        Some(displacement) => {
+                            closed.push((id, Object { phases: std::mem::take(phases), displacement }))
+                        }
                         None => phases.push(cells),
                     }
                     displacement.is_none()
@@ -244,7 +270,8 @@ pub fn separate(document: &Document, window: u64, progress: &Progress) -> Result
         }
         closed.sort_by_key(|(_, object)| object.phases[0][0]);
         separation.unresolved = open.len() as u64 + u64::from(has_joined && open.is_empty());
-        (separation.objects, separation.delay) = (closed.into_iter().map(|(_, object)| object).collect(), round * window);
+        (separation.objects, separation.delay) =
+            (closed.into_iter().map(|(_, object)| object).collect(), round * window);
         if round > 0 && !has_joined {
             break;
         }

@@ -28,10 +28,12 @@ fn cluster(raster: &Raster, start: (i64, i64), hop: i64) -> Vec<Cell> {
     let frame = Area::sized(0, 0, raster.view.width.into(), raster.view.height.into());
     let around = |x, y, reach| Area::sized(x, y, 1, 1).grown(reach).intersection(frame).points();
     let is_live = |&(x, y): &(i64, i64)| raster.values[(y * frame.right + x) as usize] != 0;
-    let nearest = around(start.0, start.1, 1).filter(is_live).min_by_key(|&(x, y)| (x - start.0).abs() + (y - start.1).abs());
+    let nearest =
+        around(start.0, start.1, 1).filter(is_live).min_by_key(|&(x, y)| (x - start.0).abs() + (y - start.1).abs());
     let (mut cells, mut visited): (Vec<Cell>, _) = (nearest.map(|(x, y)| (x, y, 1)).into_iter().collect(), 0);
     while let Some(&(x, y, _)) = cells.get(visited).filter(|_| cells.len() <= MOST_CELLS) {
-        let fresh: Vec<Cell> = around(x, y, hop).filter(is_live).map(|(x, y)| (x, y, 1)).filter(|cell| !cells.contains(cell)).collect();
+        let fresh: Vec<Cell> =
+            around(x, y, hop).filter(is_live).map(|(x, y)| (x, y, 1)).filter(|cell| !cells.contains(cell)).collect();
         cells.extend(fresh);
         visited += 1;
     }
@@ -56,7 +58,10 @@ mod tests {
         let cells = pattern("2o4bobo$2o5b2o$7bo6$5o!");
         let raster = cells.as_tree().rasterise(&View { origin: Point::new(-5, -5), shift: 0, width: 30, height: 30 });
         let name = |x, y, text| name_at(&raster, &Point::new(x, y), &rule(text));
-        assert_eq!([name(0, 0, "Life"), name(7, 0, "Life"), name(2, 8, "Life"), name(20, 20, "Life")], [Some("block"), Some("glider"), None, None]);
+        assert_eq!(
+            [name(0, 0, "Life"), name(7, 0, "Life"), name(2, 8, "Life"), name(20, 20, "Life")],
+            [Some("block"), Some("glider"), None, None]
+        );
         assert_eq!(name(0, 0, "Seeds"), None);
     }
 }

@@ -15,7 +15,10 @@ fn counts(cells: Pattern, text: &str) -> Vec<(&'static str, u64)> {
 #[test]
 fn a_glider_is_named_with_its_speed() {
     let glider = identity(pattern("3o$o$bo!"), "B3/S23");
-    assert_eq!((glider.name, glider.apgcode.as_deref(), glider.displacement), (Some("glider"), Some("xq4_153"), Some((-1, -1))));
+    assert_eq!(
+        (glider.name, glider.apgcode.as_deref(), glider.displacement),
+        (Some("glider"), Some("xq4_153"), Some((-1, -1)))
+    );
     assert_eq!(glider.to_string(), "spaceship of period 4, c/4 diagonal");
 }
 

@@ -61,16 +61,31 @@ struct App<'a> {
 
 /// Runs until the window is closed or `interruption` is cancelled. `on_wake` is given a way to
 /// make the window look at `interruption`.
-pub fn run(launch: Launch, adapter: Option<String>, interruption: &Progress, on_wake: impl FnOnce(Box<dyn Fn() + Send>)) -> Result<(), WindowError> {
+pub fn run(
+    launch: Launch,
+    adapter: Option<String>,
+    interruption: &Progress,
+    on_wake: impl FnOnce(Box<dyn Fn() + Send>),
+) -> Result<(), WindowError> {
     let unavailable = |error: winit::error::EventLoopError| {
         // winit puts the place in its own source before the cause.
         let error = error.to_string();
-        WindowError::Unavailable(format!("there is no display ({})", error.split_once(": ").map_or(&*error, |(_, cause)| cause).trim_end_matches('.')))
+        WindowError::Unavailable(format!(
+            "there is no display ({})",
+            error.split_once(": ").map_or(&*error, |(_, cause)| cause).trim_end_matches('.')
+        ))
     };
     let event_loop = EventLoop::<Signal>::with_user_event().build().map_err(unavailable)?;
     let proxy = event_loop.create_proxy();
     on_wake(Box::new(move || drop(proxy.send_event(Signal::Wake))));
-    let mut app = App { launch: Some(launch), adapter, proxy: event_loop.create_proxy(), interruption, session: None, outcome: Ok(()) };
+    let mut app = App {
+        launch: Some(launch),
+        adapter,
+        proxy: event_loop.create_proxy(),
+        interruption,
+        session: None,
+        outcome: Ok(()),
+    };
     event_loop.run_app(&mut app).map_err(|error| WindowError::Failed(format!("the display failed: {error}")))?;
     app.outcome
 }
@@ -88,16 +103,32 @@ struct Session {
 }
 
 impl Session {
-    fn open(event_loop: &ActiveEventLoop, mut launch: Launch, adapter: Option<String>, proxy: &EventLoopProxy<Signal>) -> Result<Self, WindowError> {
+    fn open(
+        event_loop: &ActiveEventLoop,
+        mut launch: Launch,
+        adapter: Option<String>,
+        proxy: &EventLoopProxy<Signal>,
+    ) -> Result<Self, WindowError> {
         let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
-        let room = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor())).filter(|room| room.width > 0.0);
-        let size = room.map_or(LogicalSize::new(1280.0, 800.0), |room| LogicalSize::new(room.width.min(1280.0), room.height.min(800.0)));
+        let room = monitor
+            .map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()))
+            .filter(|room| room.width > 0.0);
+        let size = room.map_or(LogicalSize::new(1280.0, 800.0), |room| {
+            LogicalSize::new(room.width.min(1280.0), room.height.min(800.0))
+        });
         // AccessKit has to be attached before the window first shows.
-        let attributes = Window::default_attributes().with_title("Lifeloom").with_inner_size(size).with_window_icon(icon::window_icon()).with_visible(false);
+        let attributes = Window::default_attributes()
+            .with_title("Lifeloom")
+            .with_inner_size(size)
+            .with_window_icon(icon::window_icon())
+            .with_visible(false);
         #[cfg(target_os = "linux")]
         let attributes = winit::platform::x11::WindowAttributesExtX11::with_name(attributes, "lifeloom", "lifeloom");
-        let window = Arc::new(event_loop.create_window(attributes).map_err(|error| WindowError::Unavailable(error.to_string()))?);
-        let screen = Screen::open(event_loop.owned_display_handle(), window.clone(), adapter).map_err(|error| WindowError::Unavailable(error.to_string()))?;
+        let window = Arc::new(
+            event_loop.create_window(attributes).map_err(|error| WindowError::Unavailable(error.to_string()))?,
+        );
+        let screen = Screen::open(event_loop.owned_display_handle(), window.clone(), adapter)
+            .map_err(|error| WindowError::Unavailable(error.to_string()))?;
 
         let provider = GpuProvider::supplied(screen.gpu.clone());
         launch.options.gpu = provider.clone();
@@ -105,12 +136,29 @@ impl Session {
         let editor = Editor::new(launch, Arc::new(move || drop(waking.send_event(Signal::Wake))))?;
         let context = egui::Context::default();
         let longest_side = screen.gpu.device.limits().max_texture_dimension_2d as usize;
-        let mut input = egui_winit::State::new(context.clone(), ViewportId::ROOT, &*window, Some(window.scale_factor() as f32), window.theme(), Some(longest_side));
+        let mut input = egui_winit::State::new(
+            context.clone(),
+            ViewportId::ROOT,
+            &*window,
+            Some(window.scale_factor() as f32),
+            window.theme(),
+            Some(longest_side),
+        );
         input.init_accesskit(event_loop, &window, proxy.clone());
         window.set_title(&editor.title());
         window.set_visible(true);
         let (interface, now) = (Interface::new(editor, &context), Instant::now());
-        let mut session = Self { interface, screen, input, viewport: ViewportInfo::default(), provider, window, last_frame: now, next_frame: None, next_poll: None };
+        let mut session = Self {
+            interface,
+            screen,
+            input,
+            viewport: ViewportInfo::default(),
+            provider,
+            window,
+            last_frame: now,
+            next_frame: None,
+            next_poll: None,
+        };
         // Input that comes before the first frame still needs to know where the canvas is.
         session.draw()?;
         session.request_frame();
@@ -130,7 +178,9 @@ impl Session {
         let (start, context) = (Instant::now(), self.input.egui_ctx().clone());
         (self.last_frame, self.next_frame) = (start, None);
         if let Err(cause) = self.screen.gpu.check() {
-            self.screen.replace_device(&context).map_err(|error| WindowError::Failed(format!("the graphics device failed ({cause}), and then {error}")))?;
+            self.screen.replace_device(&context).map_err(|error| {
+                WindowError::Failed(format!("the graphics device failed ({cause}), and then {error}"))
+            })?;
             self.provider.replace(self.screen.gpu.clone());
             self.interface.editor.use_new_device();
             self.interface.editor.notify(format!("the graphics device failed ({cause}), and was replaced"));
@@ -142,7 +192,13 @@ impl Session {
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         if let Some(viewport) = output.viewport_output.remove(&ViewportId::ROOT) {
             let mut actions = Vec::new();
-            egui_winit::process_viewport_commands(&context, &mut self.viewport, viewport.commands, &self.window, &mut actions);
+            egui_winit::process_viewport_commands(
+                &context,
+                &mut self.viewport,
+                viewport.commands,
+                &self.window,
+                &mut actions,
+            );
             if actions.iter().any(|action| matches!(action, ActionRequested::Paste)) {
                 self.interface.editor.perform(Command::PasteText(self.input.clipboard_text().unwrap_or_default()));
             }
@@ -193,7 +249,9 @@ impl ApplicationHandler<Signal> for App<'_> {
         if let Signal::Accessibility(event) = signal {
             match event.window_event {
                 accesskit_winit::WindowEvent::InitialTreeRequested => session.input.egui_ctx().enable_accesskit(),
-                accesskit_winit::WindowEvent::ActionRequested(request) => session.input.on_accesskit_action_request(request),
+                accesskit_winit::WindowEvent::ActionRequested(request) => {
+                    session.input.on_accesskit_action_request(request)
+                }
                 accesskit_winit::WindowEvent::AccessibilityDeactivated => session.input.egui_ctx().disable_accesskit(),
             }
         }
@@ -217,12 +275,21 @@ impl ApplicationHandler<Signal> for App<'_> {
         if session.next_frame.take_if(|time| *time <= now).is_some() {
             session.window.request_redraw();
         }
-        event_loop.set_control_flow(session.next_frame.into_iter().chain(session.next_poll).min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        event_loop.set_control_flow(
+            session
+                .next_frame
+                .into_iter()
+                .chain(session.next_poll)
+                .min()
+                .map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
+        );
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface and the clipboard must go before the display does.
-        if let Some(mut session) = self.session.take().filter(|session| !session.interface.editor.requests.contains(&Request::Quit)) {
+        if let Some(mut session) =
+            self.session.take().filter(|session| !session.interface.editor.requests.contains(&Request::Quit))
+        {
             session.interface.editor.rescue();
         }
     }

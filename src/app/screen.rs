@@ -49,8 +49,13 @@ pub fn diagnose(answer: CurrentSurfaceTexture) -> (Option<wgpu::SurfaceTexture>,
 }
 
 impl Screen {
-    pub fn open(display: OwnedDisplayHandle, window: Arc<Window>, wanted_adapter: Option<String>) -> Result<Self, GpuError> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
+    pub fn open(
+        display: OwnedDisplayHandle,
+        window: Arc<Window>,
+        wanted_adapter: Option<String>,
+    ) -> Result<Self, GpuError> {
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
         Self::on(instance, window, wanted_adapter)
     }
 
@@ -60,11 +65,26 @@ impl Screen {
         let adapter = GpuProvider::choose(&instance, Some(&surface), wanted_adapter.as_deref())?;
         let gpu = Gpu::open(&adapter)?;
         let mut configuration = surface.get_default_config(&adapter, 1, 1).ok_or_else(missing)?;
-        configuration.format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&adapter).formats).map_err(|_| missing())?;
+        configuration.format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&adapter).formats)
+            .map_err(|_| missing())?;
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
-        let mut renderer = Renderer::new(&gpu.device, configuration.format, RendererOptions { dithering: false, ..Default::default() });
+        let mut renderer = Renderer::new(
+            &gpu.device,
+            configuration.format,
+            RendererOptions { dithering: false, ..Default::default() },
+        );
         renderer.callback_resources.insert(CanvasRenderer::new(gpu.clone(), configuration.format));
-        Ok(Self { gpu, instance, window, wanted_adapter, surface: Some(surface), configuration, is_configured: false, renderer, failures: 0 })
+        Ok(Self {
+            gpu,
+            instance,
+            window,
+            wanted_adapter,
+            surface: Some(surface),
+            configuration,
+            is_configured: false,
+            renderer,
+            failures: 0,
+        })
     }
 
     pub fn replace_device(&mut self, context: &egui::Context) -> Result<(), GpuError> {
@@ -73,7 +93,10 @@ impl Screen {
         }
         // A window can have only one surface.
         self.surface = None;
-        *self = Self { failures: self.failures + 1, ..Self::on(self.instance.clone(), self.window.clone(), self.wanted_adapter.clone())? };
+        *self = Self {
+            failures: self.failures + 1,
+            ..Self::on(self.instance.clone(), self.window.clone(), self.wanted_adapter.clone())?
+        };
         // egui sends only what changes in its font atlas, and the new device has none of it.
         let atlas = ImageDelta::full(context.fonts(|fonts| fonts.image()), egui::TextureOptions::LINEAR);
         self.renderer.update_texture(&self.gpu.device, &self.gpu.queue, egui::TextureId::default(), &atlas);
@@ -83,10 +106,11 @@ impl Screen {
     /// Says whether all is well; if not, another frame is needed soon.
     pub fn show(&mut self, shapes: &[ClippedPrimitive], textures: &mut TexturesDelta, pixels_per_point: f32) -> bool {
         // wgpu panics in some calls once the device is gone.
-        let remedy = catch_unwind(AssertUnwindSafe(|| self.present(shapes, textures, pixels_per_point))).unwrap_or_else(|_| {
-            self.gpu.give_up("it stopped answering");
-            Remedy::Retry
-        });
+        let remedy = catch_unwind(AssertUnwindSafe(|| self.present(shapes, textures, pixels_per_point)))
+            .unwrap_or_else(|_| {
+                self.gpu.give_up("it stopped answering");
+                Remedy::Retry
+            });
         textures.clear();
         self.apply(&remedy);
         matches!(remedy, Remedy::None | Remedy::Rest) && self.gpu.check().is_ok()
@@ -104,7 +128,10 @@ impl Screen {
         }
         let (frame, remedy) = self.acquire();
         if let Some(frame) = frame {
-            let descriptor = ScreenDescriptor { size_in_pixels: [self.configuration.width, self.configuration.height], pixels_per_point };
+            let descriptor = ScreenDescriptor {
+                size_in_pixels: [self.configuration.width, self.configuration.height],
+                pixels_per_point,
+            };
             let mut encoder = gpu.encoder();
             let prepared = self.renderer.update_buffers(&gpu.device, &gpu.queue, &mut encoder, shapes, &descriptor);
             self.renderer.render(&mut gpu::clearing_pass(&mut encoder, &frame.texture), shapes, &descriptor);

@@ -59,15 +59,25 @@ impl Analyse {
             console::warn(census.summary());
         }
         if self.json {
-            let objects = census.objects.iter().map(|tally| json!({ "apgcode": tally.apgcode, "name": tally.name, "count": tally.count }));
-            return console::print(json!({ "objects": objects.collect::<Vec<_>>(), "lifespan": census.lifespan, "unresolved": census.unresolved }));
+            let objects = census
+                .objects
+                .iter()
+                .map(|tally| json!({ "apgcode": tally.apgcode, "name": tally.name, "count": tally.count }));
+            return console::print(
+                json!({ "objects": objects.collect::<Vec<_>>(), "lifespan": census.lifespan, "unresolved": census.unresolved }),
+            );
         }
         if census.lifespan.is_some() && census.unresolved == 0 {
             console::print(census.summary())?;
         }
         let width = census.objects.iter().filter_map(|tally| tally.name).map(str::len).max().unwrap_or(0);
         census.objects.iter().try_for_each(|tally| {
-            console::print(format_args!("{:>7}  {:width$}  {}", text::grouped(tally.count), tally.name.unwrap_or(""), tally.apgcode))
+            console::print(format_args!(
+                "{:>7}  {:width$}  {}",
+                text::grouped(tally.count),
+                tally.name.unwrap_or(""),
+                tally.apgcode
+            ))
         })
     }
 }

@@ -36,8 +36,10 @@ fn dump_shaders(rule: &Rule, folder: &Path) -> std::io::Result<()> {
 impl Bench {
     pub fn perform(self) -> Result<()> {
         let rule = self.world.rule()?.unwrap_or_default();
-        let sizes = self.world.size(&rule).map_or_else(|| SWEEP_SIDES.map(|side| (side, side)).to_vec(), |size| vec![size]);
-        let rules = sizes.into_iter().map(|size| self.world.regridded(&rule, Some(size))).collect::<Result<Vec<_>>>()?;
+        let sizes =
+            self.world.size(&rule).map_or_else(|| SWEEP_SIDES.map(|side| (side, side)).to_vec(), |size| vec![size]);
+        let rules =
+            sizes.into_iter().map(|size| self.world.regridded(&rule, Some(size))).collect::<Result<Vec<_>>>()?;
         if !rules[0].topology().is_bounded() {
             return Err(Usage("bench measures bounded grids; on the infinite plane, time `lifeloom run`").into());
         }
@@ -47,7 +49,8 @@ impl Bench {
                 return Ok(());
             }
         }
-        let generations = self.generations.map(u64::try_from).transpose().map_err(|_| Usage("-g is too large for a benchmark"))?;
+        let generations =
+            self.generations.map(u64::try_from).transpose().map_err(|_| Usage("-g is too large for a benchmark"))?;
         let options = self.world.options();
         if self.world.adapter.is_some() {
             options.gpu.get()?;

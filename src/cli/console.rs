@@ -69,10 +69,14 @@ pub fn with_bar<T>(doing: &'static str, progress: &Progress, job: impl FnOnce() 
     std::thread::scope(|scope| {
         let (_running, ended) = mpsc::channel::<()>();
         scope.spawn(move || {
-            let lasts = |milliseconds| ended.recv_timeout(Duration::from_millis(milliseconds)) == Err(RecvTimeoutError::Timeout);
+            let lasts = |milliseconds| {
+                ended.recv_timeout(Duration::from_millis(milliseconds)) == Err(RecvTimeoutError::Timeout)
+            };
             if lasts(400) {
                 let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {elapsed}");
-                let bar = ProgressBar::new(1000).with_message(doing).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+                let bar = ProgressBar::new(1000)
+                    .with_message(doing)
+                    .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
                 while lasts(100) {
                     bar.set_position((progress.fraction() * 1000.0) as u64);
                     bar.tick();

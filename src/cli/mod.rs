@@ -99,7 +99,9 @@ fn is_cancellation(error: &anyhow::Error) -> bool {
 fn list_library() -> anyhow::Result<()> {
     let entries = crate::library::entries();
     let width = entries.iter().map(|entry| entry.name.len()).max().unwrap_or(0);
-    entries.iter().try_for_each(|entry| console::print(format_args!("{:width$}  {:12}  {}", entry.name, entry.category, entry.about)))
+    entries.iter().try_for_each(|entry| {
+        console::print(format_args!("{:width$}  {:12}  {}", entry.name, entry.category, entry.about))
+    })
 }
 
 #[cfg(test)]

@@ -65,7 +65,8 @@ impl Render {
         let mut world = begin(&start, &self.source)?;
         let progress = console::catch_interrupts();
         console::with_bar("running", progress, || world.advance_with(&self.generations - lead_in, progress))?;
-        let (width, height) = console::with_bar("drawing", progress, || export.write(&mut world, progress)).with_context(|| cannot_write(path))?;
+        let (width, height) = console::with_bar("drawing", progress, || export.write(&mut world, progress))
+            .with_context(|| cannot_write(path))?;
         console::say(format_args!("wrote {}, {width} by {height} pixels", path.display()));
         Ok(())
     }

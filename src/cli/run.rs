@@ -51,7 +51,10 @@ fn is_stdout(path: &Path) -> bool {
 }
 
 pub fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", if is_stdout(path) { "to standard output".into() } else { text::printable(&path.to_string_lossy()) })
+    format!(
+        "cannot write {}",
+        if is_stdout(path) { "to standard output".into() } else { text::printable(&path.to_string_lossy()) }
+    )
 }
 
 /// Builds the simulation, and passes on what the reader had to say.
@@ -108,7 +111,13 @@ impl Run {
             *ending = self.find_ending(world, progress, &mut generations)?;
         }
         if self.watch {
-            return watch::play(world, generations.map(|generations| world.generation() + generations), self.theme, false, "");
+            return watch::play(
+                world,
+                generations.map(|generations| world.generation() + generations),
+                self.theme,
+                false,
+                "",
+            );
         }
         let generations = generations.unwrap_or_default();
         console::with_bar("running", progress, || match &self.csv {
@@ -118,7 +127,12 @@ impl Run {
     }
 
     /// Also shortens `generations` to end there.
-    fn find_ending(&self, world: &mut Simulation, progress: &Progress, generations: &mut Option<BigInt>) -> Result<Option<Ending>> {
+    fn find_ending(
+        &self,
+        world: &mut Simulation,
+        progress: &Progress,
+        generations: &mut Option<BigInt>,
+    ) -> Result<Option<Ending>> {
         if generations.as_ref().is_some_and(Signed::is_negative) {
             return Err(Usage("--until-stable cannot run backwards").into());
         }
@@ -146,7 +160,8 @@ impl Run {
                 if remaining.is_zero() || outcome.is_err() {
                     break;
                 }
-                let (before, stride) = (world.generation().clone(), remaining.clone().clamp(-&self.every, self.every.clone()));
+                let (before, stride) =
+                    (world.generation().clone(), remaining.clone().clamp(-&self.every, self.every.clone()));
                 outcome = world.run(&stride, Limits::part_of(progress));
                 if *world.generation() == before {
                     break;
@@ -156,16 +171,28 @@ impl Run {
             }
             file.flush()
         };
-        let written = if is_stdout(path) { write_rows(&mut io::stdout().lock()) } else { format::write_atomically(path, write_rows) };
+        let written = if is_stdout(path) {
+            write_rows(&mut io::stdout().lock())
+        } else {
+            format::write_atomically(path, write_rows)
+        };
         written.with_context(|| cannot_write(path))?;
         outcome.map_err(|error: SimulationError| error.into())
     }
 
-    fn report(&self, document: &Document, survey: &Survey, engine: &str, seconds: f64, ending: Option<Ending>) -> Result<()> {
+    fn report(
+        &self,
+        document: &Document,
+        survey: &Survey,
+        engine: &str,
+        seconds: f64,
+        ending: Option<Ending>,
+    ) -> Result<()> {
         let verdict = ending.as_ref().map_or("the world has not been seen to die or repeat".into(), Ending::to_string);
         if self.json {
             let bounds = survey.bounds.as_ref().map(|bounds| {
-                let [x, y, width, height] = [&bounds.min.x, &bounds.min.y, &bounds.width(), &bounds.height()].map(BigInt::to_string);
+                let [x, y, width, height] =
+                    [&bounds.min.x, &bounds.min.y, &bounds.width(), &bounds.height()].map(BigInt::to_string);
                 json!({ "x": x, "y": y, "width": width, "height": height })
             });
             let mut report = json!({
@@ -182,9 +209,16 @@ impl Run {
             console::print(report)?;
         } else if self.files_on_stdout() == 0 {
             let bounds = survey.bounds.as_ref().map_or("none".into(), |bounds| {
-                format!("{} x {} at ({}, {})", text::grouped(bounds.width()), text::grouped(bounds.height()), bounds.min.x, bounds.min.y)
+                format!(
+                    "{} x {} at ({}, {})",
+                    text::grouped(bounds.width()),
+                    text::grouped(bounds.height()),
+                    bounds.min.x,
+                    bounds.min.y
+                )
             });
-            let (rule, generation, population) = (&document.rule, text::in_full(&document.generation), text::in_full(&survey.population));
+            let (rule, generation, population) =
+                (&document.rule, text::in_full(&document.generation), text::in_full(&survey.population));
             console::print(format_args!(
                 "rule        {rule}\ngeneration  {generation}\npopulation  {population}\nbounds      {bounds}\nengine      {engine}, {seconds:.3} s"
             ))?;

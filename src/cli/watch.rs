@@ -8,7 +8,9 @@ use crate::simulation::{Limits, as_float};
 use crate::{BigInt, Point, Simulation, text};
 use anyhow::{Result, ensure};
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
-use crossterm::terminal::{Clear, ClearType, DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::terminal::{
+    Clear, ClearType, DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen,
+};
 use crossterm::{cursor, execute, queue, style};
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
@@ -52,8 +54,18 @@ pub fn play(world: &mut Simulation, last: Option<BigInt>, theme: Theme, is_pause
     }));
     crossterm::terminal::enable_raw_mode()?;
     HOLDS_TERMINAL.store(true, SeqCst);
-    let (palette, pacer) = (Palette::new(theme, world.rule().family()), (!is_paused).then(|| Pacer::start(Instant::now())));
-    let mut player = Player { world, centre: Point::default(), shift: 0, speed: Speed::default(), pacer, palette, afterglow: Afterglow::default(), note };
+    let (palette, pacer) =
+        (Palette::new(theme, world.rule().family()), (!is_paused).then(|| Pacer::start(Instant::now())));
+    let mut player = Player {
+        world,
+        centre: Point::default(),
+        shift: 0,
+        speed: Speed::default(),
+        pacer,
+        palette,
+        afterglow: Afterglow::default(),
+        note,
+    };
     let outcome = player.play(last.as_ref());
     restore_terminal();
     outcome
@@ -61,7 +73,8 @@ pub fn play(world: &mut Simulation, last: Option<BigInt>, theme: Theme, is_pause
 
 /// In texels, less two lines for the status.
 fn screen_size() -> (u32, u32) {
-    let (columns, rows) = crossterm::terminal::size().ok().filter(|&(columns, rows)| columns > 0 && rows > 0).unwrap_or((80, 24));
+    let (columns, rows) =
+        crossterm::terminal::size().ok().filter(|&(columns, rows)| columns > 0 && rows > 0).unwrap_or((80, 24));
     (columns.into(), 2 * u32::from(rows.saturating_sub(2).max(1)))
 }
 
@@ -78,11 +91,17 @@ impl Player<'_> {
                 (is_stale, next_redraw) = (false, Instant::now() + REDRAW);
             }
             let next_step = self.pacer.as_ref().map(|pacer| pacer.next_due(self.speed));
-            let wake = next_step.into_iter().chain(is_stale.then_some(next_redraw)).fold(Instant::now() + Duration::from_millis(100), Instant::min);
+            let wake = next_step
+                .into_iter()
+                .chain(is_stale.then_some(next_redraw))
+                .fold(Instant::now() + Duration::from_millis(100), Instant::min);
             let mut wait = wake.saturating_duration_since(Instant::now());
             while event::poll(std::mem::take(&mut wait))? {
                 is_stale = true;
-                if let Event::Key(key) = event::read()? && key.kind != KeyEventKind::Release && !self.obey(key)? {
+                if let Event::Key(key) = event::read()?
+                    && key.kind != KeyEventKind::Release
+                    && !self.obey(key)?
+                {
                     return Ok(());
                 }
             }
@@ -100,12 +119,17 @@ impl Player<'_> {
     /// Says whether to go on.
     fn obey(&mut self, key: KeyEvent) -> Result<bool> {
         let is_infinite = self.world.rule().topology().is_plane();
-        let mut pan = |dx: i64, dy: i64| self.centre = &self.centre + &Point::new(BigInt::from(8 * dx) << self.shift, BigInt::from(8 * dy) << self.shift);
+        let mut pan = |dx: i64, dy: i64| {
+            self.centre =
+                &self.centre + &Point::new(BigInt::from(8 * dx) << self.shift, BigInt::from(8 * dy) << self.shift)
+        };
         self.note = "";
         match key.code {
             KeyCode::Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => console::interruption().cancel(),
             KeyCode::Char('q' | 'Q') | KeyCode::Esc => return Ok(false),
-            KeyCode::Enter | KeyCode::Char('p') => self.pacer = self.pacer.is_none().then(|| Pacer::start(Instant::now())),
+            KeyCode::Enter | KeyCode::Char('p') => {
+                self.pacer = self.pacer.is_none().then(|| Pacer::start(Instant::now()))
+            }
             KeyCode::Char(' ') => {
                 self.pacer = None;
                 self.world.advance(1)?;
@@ -152,7 +176,9 @@ impl Player<'_> {
             text::grouped(BigInt::from(1) << self.shift),
             self.world.rule(),
         );
-        for (row, line) in (height as u16 / 2..).zip([status.as_str(), if self.note.is_empty() { KEYS } else { self.note }]) {
+        for (row, line) in
+            (height as u16 / 2..).zip([status.as_str(), if self.note.is_empty() { KEYS } else { self.note }])
+        {
             let line: String = line.chars().take(width as usize).collect();
             queue!(screen, cursor::MoveTo(0, row), Clear(ClearType::UntilNewLine), style::Print(line))?;
         }

@@ -34,10 +34,11 @@ impl Window {
             recovery_folder: folders::recovery(),
             has_file_dialogs: true,
         };
-        let cause = match app::run(launch, self.source.world.adapter.clone(), console::interruption(), console::on_interrupt) {
-            Err(WindowError::Unavailable(cause)) => cause,
-            outcome => return Ok(outcome?),
-        };
+        let cause =
+            match app::run(launch, self.source.world.adapter.clone(), console::interruption(), console::on_interrupt) {
+                Err(WindowError::Unavailable(cause)) => cause,
+                outcome => return Ok(outcome?),
+            };
         if !io::stdout().is_terminal() {
             bail!(
                 "cannot open a window: {cause}\nWithout a display, use `lifeloom run`, `render`, `identify`, `census` or `bench`; `lifeloom --help` explains them."
@@ -45,6 +46,12 @@ impl Window {
         }
         console::warn(format_args!("playing in the terminal, since no window can be opened: {cause}"));
         let mut world = run::begin(&start, &self.source)?;
-        watch::play(&mut world, None, self.theme.unwrap_or_default(), self.paused, &format!("q quits. This plays in the terminal, since {cause}"))
+        watch::play(
+            &mut world,
+            None,
+            self.theme.unwrap_or_default(),
+            self.paused,
+            &format!("q quits. This plays in the terminal, since {cause}"),
+        )
     }
 }

@@ -64,7 +64,8 @@ pub struct Source {
 }
 
 fn parse_size(typed: &str) -> Result<(u32, u32), String> {
-    let side = |side: &str| side.trim().replace([',', '_'], "").parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let side =
+        |side: &str| side.trim().replace([',', '_'], "").parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
     let (width, height) = typed.split_once(['x', 'X', '×']).unwrap_or((typed, typed));
     side(width).zip(side(height)).ok_or_else(|| format!("write it like 640x480, with sides from 1 to {MAX_SIDE}"))
 }
@@ -122,7 +123,9 @@ impl World {
         let grid = match (self.boundary, size) {
             (Some(Boundary::Infinite), _) => Ok(Topology::PLANE),
             (None, _) if self.size.is_none() && (!own.is_plane() || fallback.is_none()) => Ok(own),
-            (boundary, Some((width, height))) => Topology::with_boundary(boundary.unwrap_or(Boundary::Wrap), width, height),
+            (boundary, Some((width, height))) => {
+                Topology::with_boundary(boundary.unwrap_or(Boundary::Wrap), width, height)
+            }
             (_, None) => return Err(Usage("this --boundary needs a --size").into()),
         };
         grid.and_then(|grid| rule.on(grid)).map_err(|cause| anyhow!("cannot use this grid: {cause}"))
@@ -157,7 +160,8 @@ impl Source {
 
     /// Whether [`Self::start_to_watch`] gives a soup whose size nobody asked for.
     pub fn is_opening(&self) -> bool {
-        self.pattern.is_none() && self.world.rule().is_ok_and(|rule| self.world.size(&rule.unwrap_or_default()).is_none())
+        self.pattern.is_none()
+            && self.world.rule().is_ok_and(|rule| self.world.size(&rule.unwrap_or_default()).is_none())
     }
 
     fn soup(&self, rule: &Rule, size: (u32, u32), soup: Soup) -> Result<Start> {
@@ -170,7 +174,8 @@ impl Source {
 
     fn open(&self, pattern: &Path) -> Result<Start> {
         let memory_limit = self.world.options().memory_limit;
-        let options = ReadOptions { rule: self.world.rule()?, memory_limit, keep_outside_cells: true, ..ReadOptions::default() };
+        let options =
+            ReadOptions { rule: self.world.rule()?, memory_limit, keep_outside_cells: true, ..ReadOptions::default() };
         let (mut document, path) = read(pattern, &options)?;
         let rule = self.world.regridded(&document.rule, None)?;
         if rule != document.rule && !rule.topology().is_plane() {
@@ -195,14 +200,24 @@ fn read(pattern: &Path, options: &ReadOptions) -> Result<(Document, Option<PathB
             return Ok((document, None));
         }
         if apgcode::body(name.as_bytes()).is_some() {
-            return Ok((format::read(name.as_bytes(), options).with_context(|| format!("cannot read {}", text::quoted(&name)))?, None));
+            return Ok((
+                format::read(name.as_bytes(), options)
+                    .with_context(|| format!("cannot read {}", text::quoted(&name)))?,
+                None,
+            ));
         }
         if !pattern.try_exists().unwrap_or(true) && !name.contains(['.', '/', '\\']) {
-            bail!("{} is no file, command, apgcode or built-in pattern; `lifeloom library` lists those", text::quoted(&name));
+            bail!(
+                "{} is no file, command, apgcode or built-in pattern; `lifeloom library` lists those",
+                text::quoted(&name)
+            );
         }
     }
     let document = console::with_bar("reading", &options.progress, || format::open(pattern, options));
-    Ok((document.with_context(|| format!("cannot open {}", text::printable(&name)))?, pattern.is_file().then(|| pattern.into())))
+    Ok((
+        document.with_context(|| format!("cannot open {}", text::printable(&name)))?,
+        pattern.is_file().then(|| pattern.into()),
+    ))
 }
 
 #[cfg(test)]
@@ -211,8 +226,14 @@ mod tests {
 
     #[test]
     fn sizes_are_read_as_people_write_them() {
-        assert_eq!(["640x480", "640 X 480", "1,024×2", "64"].map(parse_size), [(640, 480), (640, 480), (1024, 2), (64, 64)].map(Ok));
-        assert_eq!(["500M", "4g", "1.5GiB", "20 kB", "77"].map(parse_bytes), [500 << 20, 4 << 30, 3 << 29, 20 << 10, 77].map(Ok));
+        assert_eq!(
+            ["640x480", "640 X 480", "1,024×2", "64"].map(parse_size),
+            [(640, 480), (640, 480), (1024, 2), (64, 64)].map(Ok)
+        );
+        assert_eq!(
+            ["500M", "4g", "1.5GiB", "20 kB", "77"].map(parse_bytes),
+            [500 << 20, 4 << 30, 3 << 29, 20 << 10, 77].map(Ok)
+        );
         assert!(["0x5", "x", "-1x4", "3x4x5"].iter().all(|wrong| parse_size(wrong).is_err()));
         assert!(["", "G", "-1G", "0", "nan", "5é"].iter().all(|wrong| parse_bytes(wrong).is_err()));
     }

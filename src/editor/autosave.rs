@@ -50,8 +50,10 @@ impl Editor {
             return None;
         }
         let folder = self.autosave.folder.clone()?;
-        let cells = u64::try_from(&self.frame.survey.population).unwrap_or(0).min(self.frame.rule.topology().cell_count());
-        let due = *self.autosave.due.get_or_insert(now + DELAY + Duration::from_secs(cells / LIVE_CELLS_A_SECOND_OF_DELAY));
+        let cells =
+            u64::try_from(&self.frame.survey.population).unwrap_or(0).min(self.frame.rule.topology().cell_count());
+        let due =
+            *self.autosave.due.get_or_insert(now + DELAY + Duration::from_secs(cells / LIVE_CELLS_A_SECOND_OF_DELAY));
         if due <= now {
             self.write_recovery(folder);
         }
@@ -68,7 +70,13 @@ impl Editor {
         };
         self.spawn(
             WRITING,
-            move |progress| Ok(write().inspect(|(file, _)| if progress.is_cancelled() { file.discard() })),
+            move |progress| {
+                Ok(write().inspect(|(file, _)| {
+                    if progress.is_cancelled() {
+                        file.discard()
+                    }
+                }))
+            },
             |editor, written| {
                 editor.autosave.is_writing = false;
                 match written {
@@ -89,7 +97,8 @@ impl Editor {
     pub fn rescue(&mut self) {
         self.worker.cancel();
         self.worker.send(super::Order::Run(false));
-        let (deadline, long_after) = (Instant::now() + Duration::from_secs(20), Instant::now() + Duration::from_secs(1 << 20));
+        let (deadline, long_after) =
+            (Instant::now() + Duration::from_secs(20), Instant::now() + Duration::from_secs(1 << 20));
         while Instant::now() < deadline {
             self.autosave.due = Some(Instant::now());
             self.poll(long_after);

@@ -29,7 +29,14 @@ pub struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { anchor: Point::default(), fraction: [0.0; 2], zoom: 3.0, glide: None, size: [1.0; 2], is_hexagonal: false }
+        Self {
+            anchor: Point::default(),
+            fraction: [0.0; 2],
+            zoom: 3.0,
+            glide: None,
+            size: [1.0; 2],
+            is_hexagonal: false,
+        }
     }
 }
 
@@ -140,7 +147,8 @@ impl Camera {
     /// The largest scale at which all of `rect` shows.
     pub fn scale_for(&self, rect: &Rect) -> f64 {
         let [width, height] = [rect.width(), rect.height()].map(|cells| float(&cells));
-        let [width, height] = if self.is_hexagonal { [width + height / 2.0, height * ROW_PITCH] } else { [width, height] };
+        let [width, height] =
+            if self.is_hexagonal { [width + height / 2.0, height * ROW_PITCH] } else { [width, height] };
         (self.size[0] / width).min(self.size[1] / height)
     }
 
@@ -170,13 +178,17 @@ impl Camera {
     /// The cells on the canvas, and `margin` pixels around it.
     pub fn visible(&self, margin: f64) -> Rect {
         let [left, top] = [-margin; 2];
-        Rect::spanning(&self.cell_at([left, top]).offset(-1, -1), &self.cell_at(self.size.map(|side| side + margin)).offset(1, 1))
+        Rect::spanning(
+            &self.cell_at([left, top]).offset(-1, -1),
+            &self.cell_at(self.size.map(|side| side + margin)).offset(1, 1),
+        )
     }
 
     /// The texels that picture `rect` at this zoom, with room for an engine to align them.
     pub fn view_of(&self, rect: &Rect) -> View {
         let shift = self.shift();
-        let [width, height] = [rect.width(), rect.height()].map(|cells| (float(&(cells >> shift)) + 2.0).min(LONGEST_RASTER) as u32);
+        let [width, height] =
+            [rect.width(), rect.height()].map(|cells| (float(&(cells >> shift)) + 2.0).min(LONGEST_RASTER) as u32);
         View { origin: rect.min.clone(), shift, width, height }
     }
 
@@ -192,7 +204,9 @@ impl Camera {
         let offset = &self.anchor - &view.origin;
         let place = self.place_of(corner.map(|pixels| -pixels));
         let start = &grid.corner() - &view.origin;
-        let span = |first: &BigInt, side: u32| if side == 0 { (-1e30, 1e30) } else { (texels(float(first)), texels(float(&(first + side)))) };
+        let span = |first: &BigInt, side: u32| {
+            if side == 0 { (-1e30, 1e30) } else { (texels(float(first)), texels(float(&(first + side)))) }
+        };
         let ((left, right), (top, bottom)) = (span(&start.x, grid.width), span(&start.y, grid.height));
         // An engine may begin its texels a little before or after the grid, and none may be hidden.
         let [left, top, right, bottom] = [left.floor(), top.floor(), right.ceil(), bottom.ceil()];
@@ -210,7 +224,12 @@ mod tests {
     use super::*;
 
     fn far_camera(is_hexagonal: bool) -> Camera {
-        Camera { anchor: Point::new(BigInt::from(-7) << 200, 1_u64 << 63), size: [801.0, 600.0], is_hexagonal, ..Camera::default() }
+        Camera {
+            anchor: Point::new(BigInt::from(-7) << 200, 1_u64 << 63),
+            size: [801.0, 600.0],
+            is_hexagonal,
+            ..Camera::default()
+        }
     }
 
     #[test]

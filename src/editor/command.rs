@@ -56,11 +56,16 @@ pub enum Command {
     Step,
     BigStep,
     StepBack,
-    GoTo { generation: BigInt, continues: bool },
+    GoTo {
+        generation: BigInt,
+        continues: bool,
+    },
     Reset,
     Clear,
     /// With a new seed, or with the one shown.
-    RandomFill { reseeds: bool },
+    RandomFill {
+        reseeds: bool,
+    },
     ChangeSpeed(isize),
     SetRule(Rule),
     SetEngine(Option<EngineKind>),
@@ -84,11 +89,15 @@ impl Editor {
         match command {
             Command::Undo => self.frame.can_undo || self.is_working(),
             Command::Redo => self.frame.can_redo || self.is_working(),
-            Command::Cut | Command::Deselect | Command::Shrink | Command::Rework(_) | Command::FillSelection => self.selection.is_some(),
+            Command::Cut | Command::Deselect | Command::Shrink | Command::Rework(_) | Command::FillSelection => {
+                self.selection.is_some()
+            }
             Command::Turn(_) => self.selection.is_some() || self.ghost.is_some(),
             Command::NextPasteMode => self.ghost.is_some(),
             Command::FitGrid => self.frame.rule.topology().is_bounded(),
-            Command::Identify | Command::Census | Command::Benchmark => !self.jobs.has(|kind| kind == study::kind_of(command)),
+            Command::Identify | Command::Census | Command::Benchmark => {
+                !self.jobs.has(|kind| kind == study::kind_of(command))
+            }
             _ => true,
         }
     }
@@ -104,7 +113,9 @@ impl Editor {
                 self.files.opens_clipboard = command == Command::OpenClipboard;
                 self.requests.push(Request::Paste);
             }
-            Command::PasteText(text) if std::mem::take(&mut self.files.opens_clipboard) => self.perform(Command::Open(Source::Text(text))),
+            Command::PasteText(text) if std::mem::take(&mut self.files.opens_clipboard) => {
+                self.perform(Command::Open(Source::Text(text)))
+            }
             Command::PasteText(text) => self.stamp(Source::Text(text)),
             Command::Save => self.save(),
             Command::Answer(answer) => self.answer(answer),
@@ -130,7 +141,8 @@ impl Editor {
             Command::Nudge(dx, dy) => self.pan([dx, dy].map(|steps| -60.0 * self.display_scale * steps as f64)),
             Command::UseTool(tool) => (self.tool, self.ghost, self.gesture) = (tool, None, None),
             Command::SetSymmetry(symmetry) => {
-                (self.symmetry, self.symmetry_frame) = (symmetry, Rect::sized(self.camera.cell_at(self.camera.middle()), 1, 1));
+                (self.symmetry, self.symmetry_frame) =
+                    (symmetry, Rect::sized(self.camera.cell_at(self.camera.middle()), 1, 1));
             }
 
             Command::RunOrPause => self.set_running(!self.is_running()),
@@ -149,15 +161,21 @@ impl Editor {
             Command::SetRule(rule) => self.worker.send(Order::SetRule { rule, may_cut: false }),
             Command::SetEngine(engine) => self.worker.send(Order::SetEngine(engine)),
 
-            Command::Zoom(doublings) => self.camera.glide_by(doublings.into(), self.pointer.unwrap_or(self.camera.middle())),
-            Command::Fit => self.to_show = Some(Framing::Exactly(self.frame.survey.bounds.clone().or(self.frame.rule.topology().rect()))),
+            Command::Zoom(doublings) => {
+                self.camera.glide_by(doublings.into(), self.pointer.unwrap_or(self.camera.middle()))
+            }
+            Command::Fit => {
+                self.to_show =
+                    Some(Framing::Exactly(self.frame.survey.bounds.clone().or(self.frame.rule.topology().rect())))
+            }
             Command::FitGrid => self.to_show = Some(Framing::Exactly(self.frame.rule.topology().rect())),
             Command::ToggleFollow => self.modes.follows ^= true,
             Command::ToggleGridLines => self.settings.grid_lines ^= true,
             Command::ToggleExplain => {
                 self.modes.explains ^= true;
-                if self.modes.explains && !self.is_explaining() {
-                    self.camera.glide_by((2.0 * EXPLAINED_CELL * self.display_scale / self.camera.scale()).log2(), self.camera.middle());
+                let doublings = (2.0 * EXPLAINED_CELL * self.display_scale / self.camera.scale()).log2();
+                if self.modes.explains && doublings > 0.0 {
+                    self.camera.glide_by(doublings, self.pointer.unwrap_or(self.camera.middle()));
                 }
             }
             Command::SetTheme(theme) => (self.settings.theme, self.theme_override) = (theme, None),

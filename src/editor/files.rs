@@ -82,11 +82,14 @@ impl Files {
 fn read_source(source: &Source, options: &ReadOptions) -> Result<Start, Failure> {
     Ok(match source {
         Source::File(path) => {
-            let document = format::open(path, options).map_err(|error| format!("cannot open {}: {error}", path.display()))?;
+            let document =
+                format::open(path, options).map_err(|error| format!("cannot open {}: {error}", path.display()))?;
             Start { path: Some(path.clone()), ..document.into() }
         }
         Source::Library(name) => library::find(name).ok_or("the library has no such pattern")?.document().into(),
-        Source::Text(text) => format::read(text.as_bytes(), options).map_err(|error| format!("cannot read the clipboard: {error}"))?.into(),
+        Source::Text(text) => format::read(text.as_bytes(), options)
+            .map_err(|error| format!("cannot read the clipboard: {error}"))?
+            .into(),
     })
 }
 
@@ -94,9 +97,13 @@ fn ask_system(purpose: &Purpose, suggestion: &Path) -> Option<PathBuf> {
     let dialog = rfd::AsyncFileDialog::new().set_directory(suggestion.parent().unwrap_or(suggestion));
     let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
     let chosen = match purpose {
-        Purpose::Open => pollster::block_on(dialog.add_filter("Patterns", &PATTERN_EXTENSIONS).add_filter("All files", &["*"]).pick_file()),
+        Purpose::Open => pollster::block_on(
+            dialog.add_filter("Patterns", &PATTERN_EXTENSIONS).add_filter("All files", &["*"]).pick_file(),
+        ),
         Purpose::Folder => pollster::block_on(dialog.pick_folder()),
-        _ => pollster::block_on(dialog.add_filter(purpose.extensions().join(", "), purpose.extensions()).set_file_name(name).save_file()),
+        _ => pollster::block_on(
+            dialog.add_filter(purpose.extensions().join(", "), purpose.extensions()).set_file_name(name).save_file(),
+        ),
     };
     chosen.map(|file| file.path().into())
 }
@@ -108,10 +115,20 @@ impl Editor {
     }
 
     /// With an `assumed` rule, for a source that names none, the cells are for pasting and all are kept.
-    pub(super) fn read(&mut self, source: Source, assumed: Option<Rule>, done: impl FnOnce(&mut Self, Start) + Send + 'static) {
+    pub(super) fn read(
+        &mut self,
+        source: Source,
+        assumed: Option<Rule>,
+        done: impl FnOnce(&mut Self, Start) + Send + 'static,
+    ) {
         let options = self.read_options();
         self.jobs.cancel(|kind| kind == OPENING);
-        let read = move |progress: &_| read_source(&source, &ReadOptions { keep_outside_cells: assumed.is_some(), assumed_rule: assumed, ..options(progress) });
+        let read = move |progress: &_| {
+            read_source(
+                &source,
+                &ReadOptions { keep_outside_cells: assumed.is_some(), assumed_rule: assumed, ..options(progress) },
+            )
+        };
         self.spawn(OPENING, read, done);
     }
 
@@ -133,7 +150,14 @@ impl Editor {
             }
             _ => {
                 let rule = &self.frame.rule;
-                self.open(Document::new(Default::default(), rule.on(crate::topology::Topology::PLANE).unwrap_or(rule.clone())).into(), true);
+                self.open(
+                    Document::new(
+                        Default::default(),
+                        rule.on(crate::topology::Topology::PLANE).unwrap_or(rule.clone()),
+                    )
+                    .into(),
+                    true,
+                );
             }
         }
     }
@@ -162,7 +186,9 @@ impl Editor {
             let (_turn, _) = (turn, earlier.map(|earlier| earlier.recv()));
             let snapshot = snapshot()?;
             let failed = |error| format!("cannot save {}: {error}", target.display());
-            let loss = Format::for_path(&target).and_then(|(format, _)| format::losses(&snapshot.document, format)).map_err(failed)?;
+            let loss = Format::for_path(&target)
+                .and_then(|(format, _)| format::losses(&snapshot.document, format))
+                .map_err(failed)?;
             let loss = loss.filter(|_| !may_lose);
             if loss.is_none() {
                 format::save(&snapshot.document, &target).map_err(failed)?;
@@ -181,10 +207,23 @@ impl Editor {
     }
 
     pub(super) fn choose_path(&mut self, purpose: Purpose) {
-        let known = self.frame.sheet.path.as_ref().or(self.settings.recent_files.first()).and_then(|path| std::path::absolute(path).ok());
-        let folder = known.and_then(|path| Some(path.parent()?.to_owned())).or(std::env::current_dir().ok()).unwrap_or_default();
-        let stem: String = self.name().chars().take_while(|&c| c != '.').filter(|c| c.is_alphanumeric() || " -_'".contains(*c)).collect();
-        let suggestion = folder.join(purpose.extensions().first().map_or(String::new(), |extension| format!("{stem}.{extension}")));
+        let known = self
+            .frame
+            .sheet
+            .path
+            .as_ref()
+            .or(self.settings.recent_files.first())
+            .and_then(|path| std::path::absolute(path).ok());
+        let folder =
+            known.and_then(|path| Some(path.parent()?.to_owned())).or(std::env::current_dir().ok()).unwrap_or_default();
+        let stem: String = self
+            .name()
+            .chars()
+            .take_while(|&c| c != '.')
+            .filter(|c| c.is_alphanumeric() || " -_'".contains(*c))
+            .collect();
+        let suggestion =
+            folder.join(purpose.extensions().first().map_or(String::new(), |extension| format!("{stem}.{extension}")));
         if !self.files.has_dialogs {
             return self.question = Some(Question::Path(purpose, suggestion.to_string_lossy().into()));
         }
@@ -235,7 +274,12 @@ impl Editor {
             (Some(Question::Cut(rule, _)), Answer::Yes) => self.worker.send(Order::SetRule { rule, may_cut: true }),
             (Some(Question::Recover(file)), Answer::Yes) => {
                 let options = self.read_options();
-                let read = move |progress: &_| Ok((file.read(&options(progress)).map_err(|error| format!("cannot restore the work: {error}"))?, file));
+                let read = move |progress: &_| {
+                    Ok((
+                        file.read(&options(progress)).map_err(|error| format!("cannot restore the work: {error}"))?,
+                        file,
+                    ))
+                };
                 self.spawn(OPENING, read, |editor, (start, file)| {
                     editor.open(start, false);
                     editor.autosave.restored = Some(file);

@@ -28,10 +28,21 @@ pub struct Gesture {
 
 pub enum Action {
     /// `from` is the last cell of a freehand stroke, or the first of a shape.
-    Draw { brush: Brush, from: Point, stroke: Stroke },
-    Select { from: Point, has_moved: bool },
+    Draw {
+        brush: Brush,
+        from: Point,
+        stroke: Stroke,
+    },
+    Select {
+        from: Point,
+        has_moved: bool,
+    },
     /// `cells` are only for show, and arrive a moment late.
-    Move { from: Point, by: Point, cells: Pattern },
+    Move {
+        from: Point,
+        by: Point,
+        cells: Pattern,
+    },
     Pan,
 }
 
@@ -85,7 +96,8 @@ impl Editor {
             }
             (_, Tool::Select) => Action::Select { from, has_moved: false },
             _ => {
-                let stroke = Stroke { cells: Pattern::default(), erases: button == Button::Right || self.tool == Tool::Eraser };
+                let stroke =
+                    Stroke { cells: Pattern::default(), erases: button == Button::Right || self.tool == Tool::Eraser };
                 Action::Draw { brush: self.brush(), from, stroke }
             }
         };
@@ -95,11 +107,15 @@ impl Editor {
 
     fn lift_selection(&mut self) {
         let snapshot = self.snapshot(self.selection.clone());
-        self.spawn(Kind::Hidden, |_| snapshot(), |editor, lifted| {
-            if let Some(Gesture { action: Action::Move { cells, .. }, .. }) = &mut editor.gesture {
-                *cells = lifted.document.pattern;
-            }
-        });
+        self.spawn(
+            Kind::Hidden,
+            |_| snapshot(),
+            |editor, lifted| {
+                if let Some(Gesture { action: Action::Move { cells, .. }, .. }) = &mut editor.gesture {
+                    *cells = lifted.document.pattern;
+                }
+            },
+        );
     }
 
     pub fn move_to(&mut self, at: Pixel) {
@@ -122,7 +138,9 @@ impl Editor {
             }
             Some(Action::Move { from, by, .. }) => {
                 let wanted = &cell - from;
-                *by = self.selection.as_ref().map_or(wanted.clone(), |selection| super::selection::kept_on_grid(selection, &wanted, self.frame.rule.topology()));
+                *by = self.selection.as_ref().map_or(wanted.clone(), |selection| {
+                    super::selection::kept_on_grid(selection, &wanted, self.frame.rule.topology())
+                });
             }
         }
     }
@@ -131,7 +149,11 @@ impl Editor {
         match self.gesture.take_if(|gesture| gesture.button == button).map(|gesture| gesture.action) {
             Some(Action::Draw { stroke, .. }) => {
                 let cells = stroke.cells.clone();
-                self.send_edit(Order::Edit(if stroke.erases { Edit { cleared: cells, ..Edit::default() } } else { Edit { cells, ..Edit::default() } }));
+                self.send_edit(Order::Edit(if stroke.erases {
+                    Edit { cleared: cells, ..Edit::default() }
+                } else {
+                    Edit { cells, ..Edit::default() }
+                }));
                 self.drafts.push((self.worker.sent, stroke));
             }
             Some(Action::Move { by, .. }) if by != Point::default() => self.rework(Rework::Move(by)),

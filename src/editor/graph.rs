@@ -25,11 +25,16 @@ impl Graph {
     /// About `count` of the samples, the last among them.
     pub fn points(&self, count: usize) -> Vec<[f64; 2]> {
         let spread = self.samples.iter().step_by(self.samples.len() / count + 1).chain(self.samples.last());
-        spread.filter_map(|(generation, population)| Some([generation.to_f64()?, population.to_f64()?].map(|value| value.min(1e300)))).collect()
+        spread
+            .filter_map(|(generation, population)| {
+                Some([generation.to_f64()?, population.to_f64()?].map(|value| value.min(1e300)))
+            })
+            .collect()
     }
 
     pub fn write_csv(&self, file: &mut dyn Write) -> io::Result<()> {
-        let rows: String = self.samples.iter().map(|(generation, population)| format!("{generation},{population}\n")).collect();
+        let rows: String =
+            self.samples.iter().map(|(generation, population)| format!("{generation},{population}\n")).collect();
         write!(file, "generation,population\n{rows}")
     }
 }

@@ -63,7 +63,10 @@ impl Jobs {
 impl Drop for Jobs {
     fn drop(&mut self) {
         self.cancel(|_| true);
-        self.running.iter().filter(|job| matches!(job.kind, Kind::Vital(_))).for_each(|job| drop(job.completion.recv()));
+        self.running
+            .iter()
+            .filter(|job| matches!(job.kind, Kind::Vital(_)))
+            .for_each(|job| drop(job.completion.recv()));
     }
 }
 
@@ -80,7 +83,8 @@ impl Editor {
         self.jobs.running.push(Job { kind, progress: progress.clone(), since: Instant::now(), completion });
         let job = move || {
             let outcome = catch_unwind(AssertUnwindSafe(|| work(&progress)));
-            let outcome = outcome.unwrap_or_else(|panic| Err(format!("internal error: {}", text::panic_message(&*panic)).into()));
+            let outcome =
+                outcome.unwrap_or_else(|panic| Err(format!("internal error: {}", text::panic_message(&*panic)).into()));
             let complete = move |editor: &mut Self| match outcome {
                 _ if watched.is_cancelled() => {}
                 Ok(result) => done(editor, result),
@@ -95,7 +99,10 @@ impl Editor {
     }
 
     /// For a job to call: waits for the world as it is after all orders so far.
-    pub(super) fn snapshot(&mut self, region: Option<Rect>) -> impl FnOnce() -> Result<Snapshot, Failure> + Send + use<> {
+    pub(super) fn snapshot(
+        &mut self,
+        region: Option<Rect>,
+    ) -> impl FnOnce() -> Result<Snapshot, Failure> + Send + use<> {
         let (sender, reply) = mpsc::channel();
         self.worker.send(Order::Snapshot(region, sender));
         move || Ok(reply.recv().map_err(|_| "the cells could not be read")??)
@@ -103,7 +110,9 @@ impl Editor {
 
     pub(super) fn finish_jobs(&mut self) {
         let mut completions = Vec::new();
-        self.jobs.running.retain(|job| job.completion.try_recv().map(|completion| completions.push(completion)) == Err(TryRecvError::Empty));
+        self.jobs.running.retain(|job| {
+            job.completion.try_recv().map(|completion| completions.push(completion)) == Err(TryRecvError::Empty)
+        });
         completions.into_iter().for_each(|complete| complete(self));
         if !self.jobs.has(|kind| matches!(kind, Kind::Vital(_))) {
             self.files.forget_plans_unless(self.question.is_some());
@@ -112,11 +121,16 @@ impl Editor {
 
     pub fn activity(&self) -> Option<Activity> {
         let jobs = self.jobs.running.iter().filter_map(|job| match job.kind {
-            Kind::Cancellable(doing) => Some((job.since, Activity { doing, fraction: job.progress.fraction(), can_cancel: true })),
+            Kind::Cancellable(doing) => {
+                Some((job.since, Activity { doing, fraction: job.progress.fraction(), can_cancel: true }))
+            }
             Kind::Vital(doing) => Some((job.since, Activity { doing, fraction: 0.0, can_cancel: false })),
             Kind::Hidden => None,
         });
-        let order = self.worker.busy().map(|(since, fraction)| (since, Activity { doing: "Working", fraction, can_cancel: true }));
+        let order = self
+            .worker
+            .busy()
+            .map(|(since, fraction)| (since, Activity { doing: "Working", fraction, can_cancel: true }));
         jobs.chain(order).find(|(since, _)| since.elapsed() > NOTICEABLE).map(|(_, activity)| activity)
     }
 }

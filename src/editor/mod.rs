@@ -128,7 +128,8 @@ impl Editor {
         let Launch { start, options, .. } = &launch;
         let (settings_file, complaint) = launch.settings_path.clone().map(SettingsFile::open).unwrap_or_default();
         let started = Worker::start(start.simulation(options)?, Sheet::of(start), waker.clone());
-        let (worker, frame) = started.map_err(|error| SimulationError::Unsupported(format!("cannot start a thread: {error}")))?;
+        let (worker, frame) =
+            started.map_err(|error| SimulationError::Unsupported(format!("cannot start a thread: {error}")))?;
         let mut editor = Self {
             palette: Arc::new(Palette::new(Theme::default(), frame.rule.family())),
             frame,
@@ -194,7 +195,7 @@ impl Editor {
     }
 
     pub fn is_unsaved(&self) -> bool {
-        self.frame.is_unsaved() || self.frame.serial < self.edit_order
+        self.frame.is_unsaved || self.frame.serial < self.edit_order
     }
 
     /// Whether an order or a job is still under way.
@@ -217,7 +218,10 @@ impl Editor {
     pub fn name(&self) -> String {
         let Sheet { path, notes, .. } = &self.frame.sheet;
         let file_name = path.as_ref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy().into_owned());
-        text::printable(&file_name.or(notes.name.clone()).unwrap_or_else(|| "Untitled".into())).chars().take(120).collect()
+        text::printable(&file_name.or(notes.name.clone()).unwrap_or_else(|| "Untitled".into()))
+            .chars()
+            .take(120)
+            .collect()
     }
 
     pub fn title(&self) -> String {

@@ -3,9 +3,9 @@
 //! A recovery file is an ordinary pattern file whose first comment gives the format's version and
 //! the name of the user's own file. Its window holds a lock on a file beside it for as long as it lives.
 
+use crate::Soup;
 use crate::format::{self, Document, Format, FormatError, ReadOptions};
 use crate::simulation::Start;
-use crate::Soup;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -34,16 +34,22 @@ impl Recovery {
     /// The newest file whose window is gone.
     pub fn find_abandoned(folder: &Path) -> Option<Self> {
         let paths = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
-        let mut paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|extension| extension == "pattern")).collect();
+        let mut paths: Vec<_> =
+            paths.filter(|path| path.extension().is_some_and(|extension| extension == "pattern")).collect();
         paths.sort_by_key(|path| fs::metadata(path).and_then(|file| file.modified()).ok());
         paths.into_iter().rev().find_map(|path| Self::claim(path).ok())
     }
 
     pub fn write(&self, mut document: Document, original: Option<&Path>) -> Result<(), FormatError> {
         let original = original.and_then(|path| std::path::absolute(path).ok());
-        document.notes.comments.insert(0, format!("{MARK}{}", serde_json::json!(original.as_deref().and_then(Path::to_str))));
+        document
+            .notes
+            .comments
+            .insert(0, format!("{MARK}{}", serde_json::json!(original.as_deref().and_then(Path::to_str))));
         let is_listable = !document.pattern.is_repetitive() && format::losses(&document, Format::Rle).is_ok();
-        format::write_atomically(&self.path, |file| format::write(&document, if is_listable { Format::Rle } else { Format::Macrocell }, file))
+        format::write_atomically(&self.path, |file| {
+            format::write(&document, if is_listable { Format::Rle } else { Format::Macrocell }, file)
+        })
     }
 
     pub fn read(&self, options: &ReadOptions) -> Result<Start, FormatError> {
@@ -82,9 +88,14 @@ mod tests {
         let found = Recovery::find_abandoned(folder.path()).unwrap();
         assert!(Recovery::find_abandoned(folder.path()).is_none());
         let start = found.read(&ReadOptions::default()).unwrap();
-        assert!(matches!(start.seed, Seed::Cells(cells) if cells == pattern(GLIDER).translated(&crate::Point::new(-1, 4))));
+        assert!(
+            matches!(start.seed, Seed::Cells(cells) if cells == pattern(GLIDER).translated(&crate::Point::new(-1, 4)))
+        );
         assert_eq!((start.rule.to_string(), start.generation), ("B36/S23:T40,30".into(), 12.into()));
         assert_eq!(start.path.unwrap(), Path::new("/patterns/my glider.rle"));
-        assert_eq!((start.notes.name.unwrap(), start.notes.comments), ("Work in progress".into(), vec!["A comment of the user's.".into()]));
+        assert_eq!(
+            (start.notes.name.unwrap(), start.notes.comments),
+            ("Work in progress".into(), vec!["A comment of the user's.".into()])
+        );
     }
 }

@@ -33,7 +33,10 @@ impl Editor {
             Some(Framing::Close) => self.camera.fit(&origin, (CLOSE_CELL * scale).round()),
             Some(Framing::Exactly(rect)) => self.camera.fit(&rect.unwrap_or(origin), LARGEST_FITTED_CELL * scale),
             Some(Framing::Whole(bounds)) => {
-                let is_worth_showing = |grid: &Rect| self.camera.scale_for(grid) >= 3.0 || bounds.as_ref().is_some_and(|cells| cells.longest_side() * 3 > grid.longest_side());
+                let is_worth_showing = |grid: &Rect| {
+                    self.camera.scale_for(grid) >= 3.0
+                        || bounds.as_ref().is_some_and(|cells| cells.longest_side() * 3 > grid.longest_side())
+                };
                 match grid.rect().filter(is_worth_showing) {
                     Some(grid) => self.camera.fit(&grid, 2.0 * LARGEST_FITTED_CELL * scale),
                     None => {
@@ -53,15 +56,28 @@ impl Editor {
         if (self.palette.theme, self.palette.family) != (theme, rule.family()) {
             self.palette = Arc::new(Palette::new(theme, rule.family()));
         }
-        let layer = |picture: crate::engine::Picture, glow, role| Layer { placement: self.camera.placement(picture.view(), corner, rule.topology()), picture, glow, role };
-        let blank = || crate::pattern::raster::Raster { view: crate::pattern::raster::View { width: 0, ..self.camera.view(rule.topology()) }, values: Vec::new() }.into();
-        let mut layers = vec![layer(self.frame.picture.clone().unwrap_or_else(blank), self.frame.glow.clone(), Role::World)];
+        let layer = |picture: crate::engine::Picture, glow, role| Layer {
+            placement: self.camera.placement(picture.view(), corner, rule.topology()),
+            picture,
+            glow,
+            role,
+        };
+        let blank = || {
+            crate::pattern::raster::Raster {
+                view: crate::pattern::raster::View { width: 0, ..self.camera.view(rule.topology()) },
+                values: Vec::new(),
+            }
+            .into()
+        };
+        let mut layers =
+            vec![layer(self.frame.picture.clone().unwrap_or_else(blank), self.frame.glow.clone(), Role::World)];
         let visible = self.camera.visible(0.0);
         layers.extend(self.overlays().into_iter().filter_map(|(cells, role)| {
             let view = self.camera.view_of(&cells.bounds()?.intersection(&visible)?);
             Some(layer(cells.as_tree().rasterise(&view).into(), Arc::default(), role))
         }));
-        Scene { layers, palette: self.palette.clone(), has_grid_lines: self.settings.grid_lines }
+        let palette = if self.is_explaining() { Arc::new(self.palette.muted()) } else { self.palette.clone() };
+        Scene { layers, palette, has_grid_lines: self.settings.grid_lines }
     }
 
     fn overlays(&self) -> Vec<(Pattern, Role)> {
@@ -69,11 +85,14 @@ impl Editor {
         let mut overlays: Vec<_> = self.drafts.iter().map(|(_, stroke)| draft(stroke)).collect();
         match (self.gesture.as_ref().map(|gesture| &gesture.action), self.placed_ghost(), self.pointed_cell()) {
             (Some(Action::Draw { stroke, .. }), ..) => overlays.push(draft(stroke)),
-            (Some(Action::Move { by, cells, .. }), ..) => overlays.extend([(cells.clone(), Role::Erase), (cells.translated(by), Role::Paint)]),
+            (Some(Action::Move { by, cells, .. }), ..) => {
+                overlays.extend([(cells.clone(), Role::Erase), (cells.translated(by), Role::Paint)])
+            }
             (_, Some((cells, _)), _) => overlays.push((cells, Role::Ghost)),
             // The eraser and the spray get an outline instead.
             (None, _, Some(cell)) if self.tool.draws() && !matches!(self.tool, Tool::Eraser | Tool::Spray) => {
-                overlays.push((self.symmetry.spread(&self.brush().footprint(&cell), &self.symmetry_frame()), Role::Ghost));
+                overlays
+                    .push((self.symmetry.spread(&self.brush().footprint(&cell), &self.symmetry_frame()), Role::Ghost));
             }
             _ => {}
         }

@@ -47,7 +47,10 @@ pub fn kept_on_grid(rect: &Rect, by: &Point, grid: Topology) -> Point {
         0 => by.clone(),
         _ => by.clone().min(&corner + side - end).max(corner - first),
     };
-    Point::new(along(&by.x, &rect.min.x, &rect.end.x, grid.corner().x, grid.width), along(&by.y, &rect.min.y, &rect.end.y, grid.corner().y, grid.height))
+    Point::new(
+        along(&by.x, &rect.min.x, &rect.end.x, grid.corner().x, grid.width),
+        along(&by.y, &rect.min.y, &rect.end.y, grid.corner().y, grid.height),
+    )
 }
 
 impl Editor {
@@ -78,7 +81,11 @@ impl Editor {
             return self.selection = self.frame.survey.bounds.clone();
         }
         let snapshot = self.snapshot(region);
-        self.spawn(Kind::Hidden, |_| Ok(snapshot()?.document.pattern.bounds()), |editor, bounds| editor.selection = bounds);
+        self.spawn(
+            Kind::Hidden,
+            |_| Ok(snapshot()?.document.pattern.bounds()),
+            |editor, bounds| editor.selection = bounds,
+        );
     }
 
     /// Copies the selection, or else everything. A cut clears only what has really been copied.
@@ -96,14 +103,19 @@ impl Editor {
         self.spawn(Kind::Cancellable("Copying"), write, move |editor, (rle, cells)| {
             editor.requests.push(Request::Copy(rle));
             editor.notify(format!("{} {}", if cuts { "cut" } else { "copied" }, text::counted(cells, "cell")));
-            selection.filter(|_| cuts).into_iter().for_each(|rect| editor.send_edit(Order::Rework(rect, Rework::Clear)));
+            selection
+                .filter(|_| cuts)
+                .into_iter()
+                .for_each(|rect| editor.send_edit(Order::Rework(rect, Rework::Clear)));
         });
     }
 
     pub(super) fn stamp(&mut self, source: Source) {
         let assumed = self.frame.rule.on(Topology::PLANE).ok();
         self.read(source, assumed, |editor, Start { seed, rule, .. }| match seed {
-            Seed::Cells(cells) if !cells.is_empty() => editor.ghost = cells.bounds().map(|frame| Ghost { cells, frame, rule }),
+            Seed::Cells(cells) if !cells.is_empty() => {
+                editor.ghost = cells.bounds().map(|frame| Ghost { cells, frame, rule })
+            }
             _ => editor.notify("there are no live cells to paste"),
         });
     }

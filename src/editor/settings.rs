@@ -97,7 +97,8 @@ impl SettingsFile {
         let names = (1..).map(|number| path.with_extension(format!("damaged-{number}.toml")));
         let aside = names.into_iter().find(|name| !name.exists()).unwrap_or_default();
         let is_aside = fs::rename(&path, &aside).is_ok();
-        let fate = if is_aside { format!("It was set aside as {}", aside.display()) } else { "It is left as it is".into() };
+        let fate =
+            if is_aside { format!("It was set aside as {}", aside.display()) } else { "It is left as it is".into() };
         let notice = format!("The settings file cannot be read ({cause}), so the defaults apply. {fate}.");
         (Self { path: is_aside.then_some(path), stored: Settings::default() }, Some(notice))
     }

@@ -23,11 +23,14 @@ impl Shelf {
         while let Some(below) = pending.pop() {
             for (entry, _) in std::fs::read_dir(below).into_iter().flatten().flatten().zip(&mut budget) {
                 let path = entry.path();
-                let is_pattern = path.extension().is_some_and(|extension| PATTERN_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)));
+                let is_pattern = path.extension().is_some_and(|extension| {
+                    PATTERN_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+                });
                 if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                     pending.push(path);
                 } else if let Some(name) = path.strip_prefix(&folder).ok().filter(|_| is_pattern) {
-                    files.push((text::printable(&name.to_string_lossy()).replace(std::path::MAIN_SEPARATOR, "/"), path));
+                    files
+                        .push((text::printable(&name.to_string_lossy()).replace(std::path::MAIN_SEPARATOR, "/"), path));
                 }
             }
         }
@@ -37,11 +40,19 @@ impl Shelf {
 }
 
 fn golly_collection() -> Option<PathBuf> {
-    let programs = std::env::var_os("PATH").map(|paths| std::env::split_paths(&paths).collect::<Vec<_>>()).unwrap_or_default();
+    let programs =
+        std::env::var_os("PATH").map(|paths| std::env::split_paths(&paths).collect::<Vec<_>>()).unwrap_or_default();
     let beside_programs = programs.into_iter().map(|folder| folder.join("../share/golly"));
-    let applications = ["/Applications", "C:\\Program Files", "/opt"].into_iter().flat_map(std::fs::read_dir).flatten().flatten();
-    let installed = applications.filter(|entry| entry.file_name().to_string_lossy().to_lowercase().starts_with("golly")).map(|entry| entry.path());
-    let homes = ["/usr/share/golly", "/usr/local/share/golly"].map(PathBuf::from).into_iter().chain(beside_programs).chain(installed);
+    let applications =
+        ["/Applications", "C:\\Program Files", "/opt"].into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+    let installed = applications
+        .filter(|entry| entry.file_name().to_string_lossy().to_lowercase().starts_with("golly"))
+        .map(|entry| entry.path());
+    let homes = ["/usr/share/golly", "/usr/local/share/golly"]
+        .map(PathBuf::from)
+        .into_iter()
+        .chain(beside_programs)
+        .chain(installed);
     homes.map(|home| home.join("Patterns")).find(|patterns| patterns.is_dir())
 }
 
@@ -50,7 +61,9 @@ impl Editor {
         self.shelves.get_or_insert_default();
         let folders = self.settings.pattern_folders.clone();
         let list = |_: &_| {
-            let own = folders.into_iter().map(|folder| Shelf::list(&folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy(), folder.clone(), true));
+            let own = folders.into_iter().map(|folder| {
+                Shelf::list(&folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy(), folder.clone(), true)
+            });
             Ok(own.chain(golly_collection().map(|folder| Shelf::list("Golly's collection", folder, false))).collect())
         };
         self.spawn(Kind::Hidden, list, |editor, shelves| editor.shelves = Some(shelves));

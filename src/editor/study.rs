@@ -63,10 +63,13 @@ impl Editor {
         let (snapshot, options) = (self.snapshot(self.selection.clone()), self.options.with_engine(None));
         let identify = move |progress: &crate::Progress| {
             let document = snapshot()?.document;
-            let identity = analysis::identify(&document, &Search { options, progress: progress.clone(), ..Search::default() })?;
+            let identity =
+                analysis::identify(&document, &Search { options, progress: progress.clone(), ..Search::default() })?;
             Ok((document.generation, identity))
         };
-        self.spawn(kind_of(&Command::Identify), identify, |editor, found| editor.findings.about_pattern.identity = Some(found));
+        self.spawn(kind_of(&Command::Identify), identify, |editor, found| {
+            editor.findings.about_pattern.identity = Some(found)
+        });
     }
 
     pub(super) fn census(&mut self) {
@@ -76,12 +79,17 @@ impl Editor {
             let census = analysis::census(&document, &Search::patient(&document, &options, progress))?;
             Ok((document.generation, census))
         };
-        self.spawn(kind_of(&Command::Census), count, |editor, found| editor.findings.about_pattern.census = Some(found));
+        self.spawn(kind_of(&Command::Census), count, |editor, found| {
+            editor.findings.about_pattern.census = Some(found)
+        });
     }
 
     /// The name of the object under the pointer.
     pub fn pointed_object(&self) -> Option<&'static str> {
-        let Some(engine::Picture::Memory(raster)) = self.frame.picture.as_ref().filter(|_| self.modes.names_objects) else { return None };
+        let Some(engine::Picture::Memory(raster)) = self.frame.picture.as_ref().filter(|_| self.modes.names_objects)
+        else {
+            return None;
+        };
         spot::name_at(raster, &self.pointed_cell()?, &self.frame.rule)
     }
 
@@ -92,10 +100,13 @@ impl Editor {
     pub(super) fn export_graph(&mut self, path: PathBuf) {
         let graph = self.worker.graph().clone();
         let write = move |_: &_| {
-            format::write_atomically(&path, |file| graph.write_csv(file)).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+            format::write_atomically(&path, |file| graph.write_csv(file))
+                .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
             Ok(path)
         };
-        self.spawn(Kind::Vital("Saving the graph"), write, |editor, path| editor.notify(format!("wrote {}", path.display())));
+        self.spawn(Kind::Vital("Saving the graph"), write, |editor, path| {
+            editor.notify(format!("wrote {}", path.display()))
+        });
     }
 
     pub(super) fn export(&mut self, picture: &Picture, path: PathBuf) {
@@ -105,17 +116,31 @@ impl Editor {
             Extent::Selection => self.selection.clone(),
         };
         let afterglow = match &self.frame.picture {
-            Some(engine::Picture::Memory(raster)) if self.theme().glows() && self.frame.glow.len() == raster.values.len() => {
+            Some(engine::Picture::Memory(raster))
+                if self.theme().glows() && self.frame.glow.len() == raster.values.len() =>
+            {
                 Afterglow::resumed(self.theme(), raster, &self.frame.generation, &self.frame.glow)
             }
             _ => Afterglow::default(),
         };
         let Picture { cell_size, frames, every, .. } = *picture;
-        let export = Export { path: path.clone(), theme: self.theme(), cell_size, region, frames, every: every.into(), rate: 20, lead_in: 0, afterglow };
+        let export = Export {
+            path: path.clone(),
+            theme: self.theme(),
+            cell_size,
+            region,
+            frames,
+            every: every.into(),
+            rate: 20,
+            lead_in: 0,
+            afterglow,
+        };
         let (snapshot, options) = (self.snapshot(None), self.options.with_engine(None));
         let write = move |progress: &_| {
             let mut world = Simulation::new(&snapshot()?.document, &options)?;
-            let failed = |error: String| format!("cannot write {}: {}", path.display(), error.replace("--cell-size", "a cell size of"));
+            let failed = |error: String| {
+                format!("cannot write {}: {}", path.display(), error.replace("--cell-size", "a cell size of"))
+            };
             let (width, height) = export.write(&mut world, progress).map_err(|error| failed(error.to_string()))?;
             Ok(format!("wrote {}, {width} by {height} pixels", path.display()))
         };
@@ -126,7 +151,11 @@ impl Editor {
         // A running world would take from the very speed that is measured.
         self.set_running(false);
         self.findings.measurements = Arc::default();
-        let (benchmark, found, waker) = (Benchmark::sweep(self.options.with_engine(None)), self.findings.measurements.clone(), self.jobs.waker.clone());
+        let (benchmark, found, waker) = (
+            Benchmark::sweep(self.options.with_engine(None)),
+            self.findings.measurements.clone(),
+            self.jobs.waker.clone(),
+        );
         let measure = move |progress: &_| {
             let report = |finding| {
                 match finding {
@@ -137,6 +166,8 @@ impl Editor {
             };
             Ok(benchmark.run(progress, report)?)
         };
-        self.spawn(kind_of(&Command::Benchmark), measure, |editor, ()| editor.notify("the benchmark is done, and the engines reached the same cells"));
+        self.spawn(kind_of(&Command::Benchmark), measure, |editor, ()| {
+            editor.notify("the benchmark is done, and the engines reached the same cells")
+        });
     }
 }

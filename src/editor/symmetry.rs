@@ -79,7 +79,9 @@ mod tests {
 
     #[test]
     fn symmetric_soups_are_symmetric_and_keep_their_density() {
-        for ((symmetry, name), side) in Symmetry::ALL.into_iter().flat_map(|symmetry| [(symmetry, 200), (symmetry, 201)]) {
+        for ((symmetry, name), side) in
+            Symmetry::ALL.into_iter().flat_map(|symmetry| [(symmetry, 200), (symmetry, 201)])
+        {
             let rect = Rect::sized(Point::new(-70, 13), side, side);
             let cells = symmetry.soup(Soup::new(0.3, 5), &rect).unwrap();
             assert_eq!((cells.bounds(), symmetry.spread(&cells, &rect)), (Some(rect), cells.clone()), "{name}");

@@ -37,8 +37,16 @@ impl Editor {
     pub fn wait_until(&mut self, is_done: impl Fn(&Self) -> bool) {
         let start = Instant::now();
         self.send_wishes();
-        while (self.poll(Instant::now()), is_done(self)).1 == false {
-            assert!(start.elapsed() < Duration::from_secs(120), "it never happened; notices: {:?}", self.notice_texts());
+        loop {
+            self.poll(Instant::now());
+            if is_done(self) {
+                break;
+            }
+            assert!(
+                start.elapsed() < Duration::from_secs(120),
+                "it never happened; notices: {:?}",
+                self.notice_texts()
+            );
             std::thread::sleep(Duration::from_micros(200));
         }
     }
@@ -89,16 +97,44 @@ enum Deed {
 }
 
 fn deed() -> impl Strategy<Value = Deed> {
-    let tools = [Tool::Pencil, Tool::Eraser, Tool::Spray, Tool::Line, Tool::Rectangle, Tool::Ellipse, Tool::Select, Tool::Select];
-    let mut commands = vec![Command::Step, Command::BigStep, Command::StepBack, Command::Reset, Command::Clear, Command::RandomFill { reseeds: false }];
-    commands.extend([Command::Cut, Command::FillSelection, Command::SelectAll, Command::Shrink, Command::Nudge(1, 0), Command::NextPasteMode]);
-    commands.extend([Command::Turn(Turn::Clockwise), Command::Turn(Turn::FlipY), Command::Stamp(Source::Library("pulsar"))]);
+    let tools = [
+        Tool::Pencil,
+        Tool::Eraser,
+        Tool::Spray,
+        Tool::Line,
+        Tool::Rectangle,
+        Tool::Ellipse,
+        Tool::Select,
+        Tool::Select,
+    ];
+    let mut commands = vec![
+        Command::Step,
+        Command::BigStep,
+        Command::StepBack,
+        Command::Reset,
+        Command::Clear,
+        Command::RandomFill { reseeds: false },
+    ];
+    commands.extend([
+        Command::Cut,
+        Command::FillSelection,
+        Command::SelectAll,
+        Command::Shrink,
+        Command::Nudge(1, 0),
+        Command::NextPasteMode,
+    ]);
+    commands.extend([
+        Command::Turn(Turn::Clockwise),
+        Command::Turn(Turn::FlipY),
+        Command::Stamp(Source::Library("pulsar")),
+    ]);
     commands.extend([Rework::Invert, Rework::ClearOutside].map(Command::Rework));
     commands.extend([Symmetry::QuarterTurn, Symmetry::None].map(Command::SetSymmetry));
     commands.extend(["B36/S23:T70,50", "345/2/4:K70*,50", "B3/S23:M80,60"].map(|text| Command::SetRule(rule(text))));
     let place = || (-40..40_i64, -30..30_i64);
     prop_oneof![
-        (prop::sample::select(tools.to_vec()), prop::bool::weighted(0.8), place(), place()).prop_map(|(tool, is_left, from, to)| Deed::Drag(tool, is_left, from, to)),
+        (prop::sample::select(tools.to_vec()), prop::bool::weighted(0.8), place(), place())
+            .prop_map(|(tool, is_left, from, to)| Deed::Drag(tool, is_left, from, to)),
         prop::sample::select(commands).prop_map(Deed::Do),
     ]
 }
@@ -162,7 +198,11 @@ fn soak(engine: Option<EngineKind>) {
     }));
     assert_eq!(editor.world(), reached);
     assert_eq!(editor.frame.engine, Some(EngineKind::Reference));
-    assert!(editor.drafts.is_empty() && editor.notices.iter().all(|notice| notice.expires.is_some()), "{}", editor.notice_texts());
+    assert!(
+        editor.drafts.is_empty() && editor.notices.iter().all(|notice| notice.expires.is_some()),
+        "{}",
+        editor.notice_texts()
+    );
     drop(editor);
     // A job's thread may hold its copy of the options for a moment after it has answered.
     assert!((0..5000).any(|_| (std::thread::sleep(Duration::from_millis(2)), provider.strong_count() == 0).1));
@@ -199,7 +239,11 @@ fn a_refused_file_or_grid_leaves_the_world() {
     let mut editor = open(launch(pattern(GLIDER), "B3/S23"));
     let before = editor.world();
     editor.run_commands([Command::Open(Source::File(path)), Command::SetRule(rule("B3/S23:T2000000000"))]);
-    assert!(editor.notice_texts().contains("line 1") && editor.notice_texts().contains("available"), "{}", editor.notice_texts());
+    assert!(
+        editor.notice_texts().contains("line 1") && editor.notice_texts().contains("available"),
+        "{}",
+        editor.notice_texts()
+    );
     assert_eq!(editor.world(), before);
 }
 
@@ -244,7 +288,8 @@ fn a_format_that_drops_the_rule_is_asked_about_before_writing() {
 #[test]
 fn work_comes_back_after_a_crash_and_not_after_a_clean_end() {
     let folder = tempfile::tempdir().unwrap();
-    let start = || open(Launch { recovery_folder: Some(folder.path().into()), ..launch(Pattern::default(), "B36/S23:P30,30") });
+    let start =
+        || open(Launch { recovery_folder: Some(folder.path().into()), ..launch(Pattern::default(), "B36/S23:P30,30") });
     let mut crashed = start();
     crashed.drag(Button::Left, (-3, 4), (5, 4));
     let work = crashed.world();
@@ -262,7 +307,10 @@ fn work_comes_back_after_a_crash_and_not_after_a_clean_end() {
 
 #[test]
 fn a_run_stops_exactly_where_the_world_dies_or_repeats() {
-    for (name, generation, words) in [("diehard", 130, "dies at generation 130"), ("pi-heptomino", 173, "repeats from generation 173, with period 2")] {
+    for (name, generation, words) in [
+        ("diehard", 130, "dies at generation 130"),
+        ("pi-heptomino", 173, "repeats from generation 173, with period 2"),
+    ] {
         let mut editor = open(launch(crate::library::find(name).unwrap().document().pattern, "B3/S23"));
         (editor.speed, editor.modes.stops_when_stable) = (Speed::Unlimited, true);
         editor.send_wishes();
@@ -287,13 +335,15 @@ fn a_reversible_world_runs_backwards_past_its_start() {
 
 #[test]
 fn stop_cancels_a_journey_at_a_whole_generation() {
-    let mut editor = open(launch(pattern("3o!"), "B3/S23:T64,64"));
+    let mut editor = open(launch(pattern(GLIDER), "B3/S23:T64,64"));
     editor.perform(Command::GoTo { generation: BigInt::from(1) << 80, continues: false });
     editor.wait_until(|editor| editor.activity().is_some());
     editor.perform(Command::Stop);
     let (cells, _, generation) = editor.world();
-    assert_eq!(cells == pattern("3o!"), !generation.bit(0));
-    assert!(generation > BigInt::ZERO && cells.population() == 3_u8.into());
+    assert!(generation > BigInt::ZERO);
+    // The glider comes round every 256 generations.
+    editor.run_commands([Command::GoTo { generation: generation % 256, continues: false }]);
+    assert_eq!(editor.world().0, cells);
 }
 
 #[test]
@@ -303,10 +353,16 @@ fn exports_and_the_graph_leave_the_world_alone() {
     editor.run_commands([Command::Step, Command::Step]);
     let before = editor.world();
     editor.give_path(Purpose::Csv, &folder.path().join("graph"));
-    assert_eq!(std::fs::read_to_string(folder.path().join("graph.csv")).unwrap(), "generation,population\n0,5\n1,6\n2,7\n");
+    assert_eq!(
+        std::fs::read_to_string(folder.path().join("graph.csv")).unwrap(),
+        "generation,population\n0,5\n1,6\n2,7\n"
+    );
     let picture = Picture { is_animated: true, extent: Extent::Everything, cell_size: None, frames: 3, every: 1 };
     editor.give_path(Purpose::Picture(picture), &folder.path().join("a.gif"));
-    assert_eq!(gif::Decoder::new(std::fs::File::open(folder.path().join("a.gif")).unwrap()).unwrap().into_iter().count(), 3);
+    assert_eq!(
+        gif::Decoder::new(std::fs::File::open(folder.path().join("a.gif")).unwrap()).unwrap().into_iter().count(),
+        3
+    );
     assert_eq!(editor.world(), before);
 }
 
@@ -319,5 +375,8 @@ fn a_folder_of_patterns_is_listed_with_its_subfolders() {
     }
     let mut editor = open(launch(Pattern::default(), "B3/S23"));
     editor.give_path(Purpose::Folder, folder.path());
-    assert_eq!(editor.shelves.unwrap()[0].files.iter().map(|(name, _)| name).collect::<Vec<_>>(), ["a.mc.gz", "guns/b.RLE"]);
+    assert_eq!(
+        editor.shelves.unwrap()[0].files.iter().map(|(name, _)| name).collect::<Vec<_>>(),
+        ["a.mc.gz", "guns/b.RLE"]
+    );
 }

@@ -44,7 +44,8 @@ fn ellipse((x, y): Place) -> Vec<Place> {
     // How far in from the side of the box the ellipse begins, in one row or column.
     let inset = |along: i64, length: i64, breadth: i64| {
         let from_middle = (2 * along - length) as f64 / (length + 1) as f64;
-        (((breadth + 1) as f64 * (1.0 - (1.0 - from_middle * from_middle).sqrt()) / 2.0).round() as i64).min(breadth / 2)
+        (((breadth + 1) as f64 * (1.0 - (1.0 - from_middle * from_middle).sqrt()) / 2.0).round() as i64)
+            .min(breadth / 2)
     };
     let rows = (0..=height).flat_map(|y| [(inset(y, height, width), y), (width - inset(y, height, width), y)]);
     let columns = (0..=width).flat_map(|x| [(x, inset(x, width, height)), (x, height - inset(x, width, height))]);
@@ -63,7 +64,9 @@ impl Brush {
     fn runs(self) -> Vec<(i64, i64, i64)> {
         let size = i64::from(if self.tool == Tool::Spray { 4 * self.size + 5 } else { self.size });
         let run = |row: i64| {
-            let inset = (0..size).find(|column| (2 * row + 1 - size).pow(2) + (2 * column + 1 - size).pow(2) <= size * size).unwrap_or(0);
+            let inset = (0..size)
+                .find(|column| (2 * row + 1 - size).pow(2) + (2 * column + 1 - size).pow(2) <= size * size)
+                .unwrap_or(0);
             (row - size / 2, inset - size / 2, size - 2 * inset)
         };
         (0..size).map(run).collect()
@@ -88,9 +91,12 @@ impl Brush {
         const UNBROKEN_SHIFT: u32 = 8;
         let spacing = if shift > UNBROKEN_SHIFT { shift + 2 } else { 0 };
         let offset = to - from;
-        let [x, y] = [offset.x, offset.y].map(|cells| i64::try_from((cells >> spacing).clamp((-1 << 21).into(), (1 << 21).into())).unwrap_or(0));
+        let [x, y] = [offset.x, offset.y]
+            .map(|cells| i64::try_from((cells >> spacing).clamp((-1 << 21).into(), (1 << 21).into())).unwrap_or(0));
         let places: Vec<Place> = match self.tool {
-            Tool::Rectangle => [(0, 0), (x, 0), (x, y), (0, y), (0, 0)].windows(2).flat_map(|side| line(side[0], side[1])).collect(),
+            Tool::Rectangle => {
+                [(0, 0), (x, 0), (x, y), (0, y), (0, 0)].windows(2).flat_map(|side| line(side[0], side[1])).collect()
+            }
             Tool::Ellipse => ellipse((x, y)),
             Tool::Spray => line((0, 0), (x, y)).step_by(2 * self.size as usize + 2).collect(),
             _ => line((0, 0), (x, y)).collect(),
@@ -101,7 +107,10 @@ impl Brush {
         let dab = |&(x, y): &Place| {
             let disc = self.footprint(&(from + &Point::new(BigInt::from(x) << spacing, BigInt::from(y) << spacing)));
             let mist = |bounds: Rect| Soup::new(0.12, Soup::fresh_seed()).pattern(&bounds);
-            disc.bounds().filter(|_| self.tool == Tool::Spray).and_then(mist).map_or(disc.clone(), |mist| disc.within(&mist))
+            disc.bounds()
+                .filter(|_| self.tool == Tool::Spray)
+                .and_then(mist)
+                .map_or(disc.clone(), |mist| disc.within(&mist))
         };
         places.iter().map(dab).fold(Pattern::default(), |all, dab| all.overlaid(&dab))
     }
@@ -116,7 +125,9 @@ mod tests {
         for end in crate::geometry::Area::sized(-9, -9, 19, 19).points() {
             let places: Vec<Place> = line((0, 0), end).collect();
             assert_eq!((places[0], places[places.len() - 1]), ((0, 0), end));
-            assert!(places.windows(2).all(|pair| (pair[0].0 - pair[1].0).abs().max((pair[0].1 - pair[1].1).abs()) == 1));
+            assert!(
+                places.windows(2).all(|pair| (pair[0].0 - pair[1].0).abs().max((pair[0].1 - pair[1].1).abs()) == 1)
+            );
         }
     }
 
@@ -124,7 +135,8 @@ mod tests {
     fn an_ellipse_fills_its_box_symmetrically() {
         for (x, y) in crate::geometry::Area::sized(-3, -3, 20, 20).points() {
             let (from, to) = (Point::default(), Point::new(x, y));
-            let (cells, frame) = (Brush { tool: Tool::Ellipse, size: 1, state: 1 }.draw(&from, &to, 0), Rect::spanning(&from, &to));
+            let (cells, frame) =
+                (Brush { tool: Tool::Ellipse, size: 1, state: 1 }.draw(&from, &to, 0), Rect::spanning(&from, &to));
             assert_eq!(cells.bounds().as_ref(), Some(&frame));
             assert_eq!(cells.turned_in(&frame, crate::pattern::Turn::FlipX).0, cells);
         }
@@ -132,7 +144,11 @@ mod tests {
 
     #[test]
     fn a_stroke_from_very_far_out_stays_small() {
-        let cells = Brush { tool: Tool::Pencil, size: 1, state: 1 }.draw(&Point::default(), &Point::new(BigInt::from(400) << 100, 0), 100);
+        let cells = Brush { tool: Tool::Pencil, size: 1, state: 1 }.draw(
+            &Point::default(),
+            &Point::new(BigInt::from(400) << 100, 0),
+            100,
+        );
         assert_eq!(cells.population(), 101_u8.into());
     }
 }

@@ -65,6 +65,7 @@ pub enum SimulationError {
     Cancelled,
 }
 
+#[doc(hidden)]
 impl From<GpuError> for SimulationError {
     fn from(error: GpuError) -> Self {
         match error {
@@ -114,7 +115,9 @@ impl Options {
         }
         let needed = if bytes == u64::MAX { "more than 16 EiB".into() } else { text::bytes(bytes) };
         let available = text::bytes(self.memory_limit);
-        Err(SimulationError::OutOfMemory(format!("{what} needs {needed} of memory, and the limit leaves {available} available")))
+        Err(SimulationError::OutOfMemory(format!(
+            "{what} needs {needed} of memory, and the limit leaves {available} available"
+        )))
     }
 }
 

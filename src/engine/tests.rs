@@ -28,7 +28,12 @@ fn simd_levels() -> Vec<Level> {
 pub fn advance(engine: &mut dyn Engine, from: u64, generations: impl Into<BigUint>) {
     let (wanted, mut done) = (generations.into(), BigUint::ZERO);
     while done < wanted {
-        let step = Step { at_most: &(&wanted - &done), odd: (&done + from).bit(0), smooth: false, cancel: &Progress::default() };
+        let step = Step {
+            at_most: &(&wanted - &done),
+            odd: (&done + from).bit(0),
+            smooth: false,
+            cancel: &Progress::default(),
+        };
         done += engine.step(step).unwrap();
     }
 }
@@ -44,11 +49,17 @@ fn assert_holds(engine: &mut dyn Engine, expected: &Pattern, context: &str) {
     let region = Pattern::solid(&Rect::sized(Point::default(), 1, 1));
     assert_eq!(engine.read(Some(&region)).unwrap().within(&region), expected.within(&region), "{context}");
     for shift in [0, 2, 7, 70] {
-        let view = View { origin: Point::new(BigInt::from(-21) << shift, BigInt::from(-13) << shift), shift, width: 50, height: 30 };
+        let view = View {
+            origin: Point::new(BigInt::from(-21) << shift, BigInt::from(-13) << shift),
+            shift,
+            width: 50,
+            height: 30,
+        };
         let raster = engine.rasterise(&view).unwrap().into_memory().unwrap();
         // Cut out anew, so that its lattice is the engine's.
         let level = shift.max(6) + 7;
-        let aligned = Pattern::from_tree(expected.square(&raster.view.origin, level), level, raster.view.origin.clone());
+        let aligned =
+            Pattern::from_tree(expected.square(&raster.view.origin, level), level, raster.view.origin.clone());
         assert!(raster == aligned.as_tree().rasterise(&raster.view), "{context}: raster at shift {shift}");
     }
 }
@@ -59,7 +70,8 @@ pub fn assert_equals_reference(engine: &mut dyn Engine, rule: &Rule, seed: u64, 
     let grid = rule.topology();
     let room = 2 * (stages.iter().sum::<u64>() as i64 * rule.reach() + 30) as u32;
     let side = |side| if side == 0 { room } else { side };
-    let mut reference = reference(&rule.on(Topology { width: side(grid.width), height: side(grid.height), ..grid }).unwrap());
+    let mut reference =
+        reference(&rule.on(Topology { width: side(grid.width), height: side(grid.height), ..grid }).unwrap());
     let field = grid.rect().or_else(|| grid.clip(&Rect::sized(Point::new(-28, -28), 56, 56))).unwrap();
     let mut generation = 0;
     for (stage, &generations) in stages.iter().enumerate() {
@@ -126,7 +138,9 @@ proptest! {
 #[test]
 fn life_is_right_at_every_simd_level() {
     for simd in simd_levels() {
-        for (kind, text) in [(EngineKind::Cpu, "B3/S23:T500,40"), (EngineKind::Cpu, "B3/S23"), (EngineKind::HashLife, "B3/S23")] {
+        for (kind, text) in
+            [(EngineKind::Cpu, "B3/S23:T500,40"), (EngineKind::Cpu, "B3/S23"), (EngineKind::HashLife, "B3/S23")]
+        {
             assert_equals_reference(&mut *engine(kind, &rule(text), simd), &rule(text), 3, &[33]);
         }
     }
@@ -147,7 +161,10 @@ fn sleeping_blocks_wake_for_a_glider_from_across_the_edge() {
 #[test]
 fn a_soup_made_in_place_is_the_soup() {
     let rule = rule("B3/S23:T333,77");
-    assert_eq!(filled(&mut *engine(EngineKind::Cpu, &rule, Level::new()), &rule), filled(&mut *reference(&rule), &rule));
+    assert_eq!(
+        filled(&mut *engine(EngineKind::Cpu, &rule, Level::new()), &rule),
+        filled(&mut *reference(&rule), &rule)
+    );
 }
 
 #[test]
@@ -161,7 +178,10 @@ fn hashlife_is_exact_beyond_64_bits() {
 
 #[test]
 fn hashlife_collects_within_its_limit_or_says_that_it_cannot() {
-    let limited = || choice::create(EngineKind::HashLife, &Rule::default(), &Options { memory_limit: 150_000, ..Options::default() }).unwrap();
+    let limited = || {
+        choice::create(EngineKind::HashLife, &Rule::default(), &Options { memory_limit: 150_000, ..Options::default() })
+            .unwrap()
+    };
     let mut engine = limited();
     engine.toggle(&pattern(R_PENTOMINO)).unwrap();
     advance(&mut *engine, 0, 5000_u32);
@@ -173,7 +193,12 @@ fn hashlife_collects_within_its_limit_or_says_that_it_cannot() {
 #[test]
 fn a_cancelled_step_changes_nothing() {
     let cancel = Progress::default();
-    for (kind, text) in [(EngineKind::Cpu, "B3/S23:T600"), (EngineKind::Cpu, "B3/S23"), (EngineKind::Cpu, "Bosco"), (EngineKind::HashLife, "B3/S23")] {
+    for (kind, text) in [
+        (EngineKind::Cpu, "B3/S23:T600"),
+        (EngineKind::Cpu, "B3/S23"),
+        (EngineKind::Cpu, "Bosco"),
+        (EngineKind::HashLife, "B3/S23"),
+    ] {
         let start = noise(&Rect::sized(Point::new(-300, -300), 600, 600), 2, 9);
         let [mut cancelled, mut undisturbed] = [(); 2].map(|()| engine(kind, &rule(text), Level::new()));
         cancelled.toggle(&start).unwrap();

@@ -23,7 +23,14 @@ impl CellSink {
     pub fn new(rule: &Rule, memory_limit: u64) -> Self {
         // Half of the limit, as whatever runs the pattern needs its own copy.
         let most_tiles = limits::TILES.min(memory_limit / 2 / Tile::bytes(rule.planes()));
-        Self { builder: PatternBuilder::default(), rule: rule.clone(), states: rule.states(), cells: 0, memory_limit, most_tiles }
+        Self {
+            builder: PatternBuilder::default(),
+            rule: rule.clone(),
+            states: rule.states(),
+            cells: 0,
+            memory_limit,
+            most_tiles,
+        }
     }
 
     pub fn states(&self) -> u16 {
@@ -34,7 +41,10 @@ impl CellSink {
     #[inline]
     pub fn add_run(&mut self, x: i64, y: i64, length: i64, state: u16) -> Result<(), String> {
         self.cells += length as u64;
-        if state >= self.states || self.cells > limits::CELLS || self.builder.tile_count() + length as u64 / 64 > self.most_tiles {
+        if state >= self.states
+            || self.cells > limits::CELLS
+            || self.builder.tile_count() + length as u64 / 64 > self.most_tiles
+        {
             return Err(self.refusal(state));
         }
         self.builder.add_run(x, y, length, state as u8);
@@ -46,7 +56,10 @@ impl CellSink {
         if state >= self.states {
             state_error(state.into(), &self.rule)
         } else if self.cells > limits::CELLS {
-            format!("the pattern has more than {} live cells, the limit outside macrocell files", text::grouped(limits::CELLS))
+            format!(
+                "the pattern has more than {} live cells, the limit outside macrocell files",
+                text::grouped(limits::CELLS)
+            )
         } else if self.most_tiles == limits::TILES {
             format!("the cells are spread over more than {} squares of 64x64, the limit", text::grouped(limits::TILES))
         } else {
@@ -63,17 +76,25 @@ impl CellSink {
 pub fn check_listable(pattern: &Pattern) -> Result<(), FormatError> {
     let too_wide = pattern.bounds().is_some_and(|bounds| bounds.longest_side() > limits::EXTENT.into());
     if too_wide || pattern.tile_count() > limits::TILES || pattern.population() > limits::CELLS.into() {
-        return Err(FormatError::Unsupported("the pattern is too large for this format; save it as macrocell (.mc)".into()));
+        return Err(FormatError::Unsupported(
+            "the pattern is too large for this format; save it as macrocell (.mc)".into(),
+        ));
     }
     Ok(())
 }
 
 /// Visits each run of one live state as `(x, y, length, state)`, row by row, relative to `anchor`.
-pub fn for_each_run<E>(pattern: &Pattern, anchor: &Point, mut visit: impl FnMut(i64, i64, i64, u8) -> Result<(), E>) -> Result<(), E> {
+pub fn for_each_run<E>(
+    pattern: &Pattern,
+    anchor: &Point,
+    mut visit: impl FnMut(i64, i64, i64, u8) -> Result<(), E>,
+) -> Result<(), E> {
     // The pattern's own lattice, so that no tile has to be shifted or copied.
     let (tiles, (left, top)) = pattern.tiles_by_row(anchor);
     for band in tiles.chunk_by(|a, b| a.1 == b.1) {
-        let used_rows = band.iter().fold(0, |used, (.., tile)| (0..64).fold(used, |used, y| used | u64::from(tile.occupied_row(y) != 0) << y));
+        let used_rows = band
+            .iter()
+            .fold(0, |used, (.., tile)| (0..64).fold(used, |used, y| used | u64::from(tile.occupied_row(y) != 0) << y));
         for row in set_bits(used_rows) {
             let y = top + band[0].1 * 64 + row as i64;
             let mut pending: Option<(i64, i64, u8)> = None;
@@ -82,12 +103,16 @@ pub fn for_each_run<E>(pattern: &Pattern, anchor: &Point, mut visit: impl FnMut(
                 while rest != 0 {
                     let start = rest.trailing_zeros();
                     let state = tile.state(start as usize, row);
-                    let alike = (0..).zip(&tile.planes).fold(rest, |alike, (plane, rows)| alike & if state >> plane & 1 == 1 { rows[row] } else { !rows[row] });
+                    let alike = (0..).zip(&tile.planes).fold(rest, |alike, (plane, rows)| {
+                        alike & if state >> plane & 1 == 1 { rows[row] } else { !rows[row] }
+                    });
                     let length = (alike >> start).trailing_ones();
                     rest &= u64::MAX.unbounded_shl(start + length);
                     let x = left + column * 64 + i64::from(start);
                     match &mut pending {
-                        Some((from, so_far, same)) if *from + *so_far == x && *same == state => *so_far += i64::from(length),
+                        Some((from, so_far, same)) if *from + *so_far == x && *same == state => {
+                            *so_far += i64::from(length)
+                        }
                         _ => {
                             if let Some((from, length, state)) = pending.replace((x, length.into(), state)) {
                                 visit(from, y, length, state)?;

@@ -90,8 +90,12 @@ struct Unpacked<'a> {
 impl Read for Unpacked<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.decoder.read(buffer).map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => io::Error::other("the gzip data is cut short; the download may be incomplete"),
-            io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => io::Error::other(format!("the gzip data is damaged: {error}")),
+            io::ErrorKind::UnexpectedEof => {
+                io::Error::other("the gzip data is cut short; the download may be incomplete")
+            }
+            io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
+                io::Error::other(format!("the gzip data is damaged: {error}"))
+            }
             _ => error,
         })?;
         self.bytes += count as u64;

@@ -18,13 +18,18 @@ fn is_comment(line: &Line) -> bool {
 pub fn is_run_length(content: &[u8]) -> bool {
     let cells = content.split(|&byte| byte == b'!').next().unwrap_or_default();
     cells.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'b' | b'o' | b'$' | b'.' | b'A'..=b'X' | b'p'..=b'z' | b' '))
-        && (cells.contains(&b'$') || cells.iter().all(|byte| b"0123456789bo ".contains(byte)) && cells.iter().any(|byte| b"bo".contains(byte)))
+        && (cells.contains(&b'$')
+            || cells.iter().all(|byte| b"0123456789bo ".contains(byte))
+                && cells.iter().any(|byte| b"bo".contains(byte)))
 }
 
 pub fn format(reader: &mut Reader) -> Result<ReadCells, FormatError> {
     let mut sample = Vec::new();
     let (mut bytes, mut others) = (0, 0);
-    while others < SAMPLE_LINES && bytes <= 3 * limits::TEXT_BYTES && let Some(line) = reader.lines.next_piece()? {
+    while others < SAMPLE_LINES
+        && bytes <= 3 * limits::TEXT_BYTES
+        && let Some(line) = reader.lines.next_piece()?
+    {
         bytes += line.raw().len() + 16;
         if !line.content().is_empty() {
             others += usize::from(!is_comment(&line));
@@ -60,7 +65,9 @@ fn recognise(sample: &[Line]) -> Option<(usize, Found)> {
     let found = |start: usize, cells: ReadCells, keeps_preamble| Some((start, Found { cells, keeps_preamble }));
     let closed = first(&|content| is_run_length(content) && content.contains(&b'!'));
     let header = first(&|content| rle::Header::parse(content).is_some());
-    let tagged = |tag: &'static str| first(&|content| content.starts_with(tag.as_bytes())).filter(|&at| header.is_none_or(|header| at < header));
+    let tagged = |tag: &'static str| {
+        first(&|content| content.starts_with(tag.as_bytes())).filter(|&at| header.is_none_or(|header| at < header))
+    };
 
     if let Some(start) = tagged("[M2]") {
         return found(start, macrocell::read, false);
@@ -78,8 +85,13 @@ fn recognise(sample: &[Line]) -> Option<(usize, Found)> {
     let runs = first(&|content| is_run_length(content) && (closed.is_some() || content.contains(&b'$')));
     if let Some(start) = runs.filter(|&runs| row.is_none_or(|row| runs < row)) {
         // Lines just above may be damaged cells; the reader will say so.
-        let is_wordless = |line: &&Line| !is_comment(line) && !line.content().contains(&b' ') && line.content().iter().any(u8::is_ascii_digit)
-            && line.content().iter().filter(|byte| b"0123456789bo$".contains(byte)).count() * 2 > line.content().len();
+        let is_wordless = |line: &&Line| {
+            !is_comment(line)
+                && !line.content().contains(&b' ')
+                && line.content().iter().any(u8::is_ascii_digit)
+                && line.content().iter().filter(|byte| b"0123456789bo$".contains(byte)).count() * 2
+                    > line.content().len()
+        };
         return found(start - sample[..start].iter().rev().take_while(is_wordless).count(), rle::read, true);
     }
     if let Some(start) = first(&|content| apgcode::body(content).is_some()) {
@@ -90,26 +102,41 @@ fn recognise(sample: &[Line]) -> Option<(usize, Found)> {
             return found(row, life::read, true);
         }
         let has_dots = first(&|content| plaintext::is_row(content) && content.contains(&b'.')).is_some();
-        let damaged = sample[..row].iter().rev().take_while(|line| !is_comment(line) && plaintext::resembles_row(line.content()));
-        return found(row - damaged.count(), if has_dots { plaintext::read_dotted } else { plaintext::read_spaced }, false);
+        let damaged =
+            sample[..row].iter().rev().take_while(|line| !is_comment(line) && plaintext::resembles_row(line.content()));
+        return found(
+            row - damaged.count(),
+            if has_dots { plaintext::read_dotted } else { plaintext::read_spaced },
+            false,
+        );
     }
     let pairs = sample.iter().filter(|line| number_pair(line.content()).is_some()).count();
-    let start = first(&|content| number_pair(content).is_some()).filter(|_| pairs * 2 > sample.iter().filter(|line| !is_comment(line)).count())?;
+    let start = first(&|content| number_pair(content).is_some())
+        .filter(|_| pairs * 2 > sample.iter().filter(|line| !is_comment(line)).count())?;
     found(start, life::read, true)
 }
 
 fn refusal(sample: &[Line], bytes: usize) -> FormatError {
     let Some(line) = sample.iter().find(|line| !is_comment(line)) else {
         return FormatError::Unsupported(match sample {
-            _ if bytes > limits::TEXT_BYTES => format!("the comments are longer than {}", text::bytes(limits::TEXT_BYTES as u64)),
+            _ if bytes > limits::TEXT_BYTES => {
+                format!("the comments are longer than {}", text::bytes(limits::TEXT_BYTES as u64))
+            }
             [] => "the file is empty".into(),
             _ => "the file has comments but no cells".into(),
         });
     };
     let start = decoded(line.content());
     line.error(match start.to_lowercase() {
-        lower if lower.starts_with("@rule") => "this is a rule table, not a pattern, and rule tables are not supported".into(),
-        lower if lower.starts_with("<!doctype") || lower.starts_with("<html") => "this is a web page, not a pattern; save the raw file".into(),
-        _ => format!("{} does not begin a pattern in RLE, plaintext, Life 1.05 or 1.06, macrocell, MCell or apgcode form", text::quoted(&start)),
+        lower if lower.starts_with("@rule") => {
+            "this is a rule table, not a pattern, and rule tables are not supported".into()
+        }
+        lower if lower.starts_with("<!doctype") || lower.starts_with("<html") => {
+            "this is a web page, not a pattern; save the raw file".into()
+        }
+        _ => format!(
+            "{} does not begin a pattern in RLE, plaintext, Life 1.05 or 1.06, macrocell, MCell or apgcode form",
+            text::quoted(&start)
+        ),
     })
 }

@@ -27,9 +27,12 @@ pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
                 reader.note(&line)?;
                 previous_row = previous_row.map(|number| number + 1);
             }
-            _ if let Some((x, y)) = number_pair(content) => sink.add_run(x, y, 1, 1).map_err(|cause| line.error(cause))?,
+            _ if let Some((x, y)) = number_pair(content) => {
+                sink.add_run(x, y, 1, 1).map_err(|cause| line.error(cause))?
+            }
             [b'0'..=b'9' | b'-' | b'+', ..] => {
-                return Err(line.error(format!("expected two whole numbers up to 2^60, not {}", text::quoted(&decoded(content)))));
+                return Err(line
+                    .error(format!("expected two whole numbers up to 2^60, not {}", text::quoted(&decoded(content)))));
             }
             _ if plaintext::resembles_row(content) => {
                 y += previous_row.replace(line.number).map_or(0, |previous| line.number - previous) as i64;
@@ -42,7 +45,9 @@ pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
             }
         }
         if let Some(prose) = prose.as_ref().filter(|_| !content.starts_with(b"#")) {
-            return Err(prose.error(format!("unexpected text among the cells: {}", text::quoted(&decoded(prose.content())))));
+            return Err(
+                prose.error(format!("unexpected text among the cells: {}", text::quoted(&decoded(prose.content()))))
+            );
         }
     }
     reader.document.positioned = true;

@@ -15,8 +15,20 @@ pub struct Line {
     pub is_cut: bool,
 }
 
-const OPENERS: [&str; 12] =
-    ["[code]", "[quote]", "<pre>", "<code>", "```rle", "```", "`", ">", "\u{a0}", "\u{feff}", "\u{200b}", "Code: Select all"];
+const OPENERS: [&str; 12] = [
+    "[code]",
+    "[quote]",
+    "<pre>",
+    "<code>",
+    "```rle",
+    "```",
+    "`",
+    ">",
+    "\u{a0}",
+    "\u{feff}",
+    "\u{200b}",
+    "Code: Select all",
+];
 const CLOSERS: [&str; 12] =
     ["[/code]", "[/quote]", "</pre>", "</code>", "<br>", "<br/>", "<br />", "`", "\u{a0}", "\u{200b}", "\x1a", "\0"];
 
@@ -28,12 +40,15 @@ impl Line {
     /// Without indentation, quoting marks and tags. The end of a comment is left as it is.
     pub fn content(&self) -> &[u8] {
         let mut rest = self.bytes.trim_ascii();
-        let starts = |rest: &[u8], tag: &str| rest.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()));
+        let starts = |rest: &[u8], tag: &str| {
+            rest.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()))
+        };
         while let Some(tag) = OPENERS.iter().find(|tag| starts(rest, tag)) {
             rest = rest[tag.len()..].trim_ascii_start();
         }
         if !matches!(rest.first(), Some(b'#' | b'!')) {
-            while let Some(tag) = CLOSERS.iter().find(|tag| starts(&rest[rest.len().saturating_sub(tag.len())..], tag)) {
+            while let Some(tag) = CLOSERS.iter().find(|tag| starts(&rest[rest.len().saturating_sub(tag.len())..], tag))
+            {
                 rest = rest[..rest.len() - tag.len()].trim_ascii_end();
             }
         }
@@ -63,7 +78,13 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(source: Stream<'a>, progress: &'a Progress) -> Self {
-        Self { source: BufReader::with_capacity(1 << 16, source), progress, number: 1, given_back: VecDeque::new(), lone_returns: 0 }
+        Self {
+            source: BufReader::with_capacity(1 << 16, source),
+            progress,
+            number: 1,
+            given_back: VecDeque::new(),
+            lone_returns: 0,
+        }
     }
 
     pub fn give_back(&mut self, lines: Vec<Line>) {
@@ -112,7 +133,9 @@ impl<'a> Lines<'a> {
     /// The next whole line that is not empty.
     pub fn next_line(&mut self) -> Result<Option<Line>, FormatError> {
         match self.next_piece()? {
-            Some(line) if line.is_cut => Err(line.error(format!("the line is longer than {}", text::bytes(limits::TEXT_BYTES as u64)))),
+            Some(line) if line.is_cut => {
+                Err(line.error(format!("the line is longer than {}", text::bytes(limits::TEXT_BYTES as u64))))
+            }
             other => Ok(other),
         }
     }

@@ -43,7 +43,8 @@ impl Entry {
     }
 
     fn quad(content: &[u8], earlier: &[(Self, Tree)], rule: &Rule) -> Result<Self, String> {
-        let numbers: Option<Vec<u32>> = String::from_utf8_lossy(content).split_whitespace().map(|part| part.parse().ok()).collect();
+        let numbers: Option<Vec<u32>> =
+            String::from_utf8_lossy(content).split_whitespace().map(|part| part.parse().ok()).collect();
         let Some(&[level, a, b, c, d]) = numbers.as_deref() else {
             return Err("expected a node: five whole numbers".into());
         };
@@ -55,7 +56,9 @@ impl Entry {
                 _ if level == 1 && part >= rule.states().into() => return Err(cells::state_error(part, rule)),
                 _ if level == 1 => {}
                 None => return Err(format!("the node refers to node {part}, which does not come before it")),
-                Some((child, _)) if child.level() != level - 1 => return Err(format!("node {part} is of the wrong size for this node")),
+                Some((child, _)) if child.level() != level - 1 => {
+                    return Err(format!("node {part} is of the wrong size for this node"));
+                }
                 Some(_) => {}
             }
         }
@@ -79,8 +82,12 @@ impl Entry {
     }
 
     fn tree(self, earlier: &[(Self, Tree)]) -> Tree {
-        if let Self::Quad(level, parts) = self && level > TILE_LEVEL {
-            return tree::branch(parts.map(|part| earlier.get((part as usize).wrapping_sub(1)).and_then(|(_, tree)| tree.clone())));
+        if let Self::Quad(level, parts) = self
+            && level > TILE_LEVEL
+        {
+            return tree::branch(
+                parts.map(|part| earlier.get((part as usize).wrapping_sub(1)).and_then(|(_, tree)| tree.clone())),
+            );
         }
         let mut tile = Tile::default();
         self.paint(earlier, &mut tile, 0, 0);
@@ -122,9 +129,13 @@ pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
         }
         let entry = entry.map_err(|cause| line.error(cause))?;
         let tree = if entry.level() >= TILE_LEVEL { entry.tree(&entries) } else { None };
-        bytes += 2 * size_of::<(Entry, Tree)>() as u64 + tree.as_ref().map_or(0, |_| Tile::bytes(tree::tile(&tree).planes.len()));
+        bytes += 2 * size_of::<(Entry, Tree)>() as u64
+            + tree.as_ref().map_or(0, |_| Tile::bytes(tree::tile(&tree).planes.len()));
         if bytes > reader.options.memory_limit {
-            return Err(line.error(format!("the nodes do not fit in the memory limit of {}", text::bytes(reader.options.memory_limit))));
+            return Err(line.error(format!(
+                "the nodes do not fit in the memory limit of {}",
+                text::bytes(reader.options.memory_limit)
+            )));
         }
         entries.push((entry, tree));
     }
@@ -136,7 +147,9 @@ pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
 
 /// The level of the root that a pattern needs.
 pub fn root_level(pattern: &Pattern) -> u32 {
-    let reach = pattern.bounds().map(|bounds| [bounds.min.x, bounds.min.y - 1, bounds.end.x, bounds.end.y].iter().map(BigInt::bits).max());
+    let reach = pattern
+        .bounds()
+        .map(|bounds| [bounds.min.x, bounds.min.y - 1, bounds.end.x, bounds.end.y].iter().map(BigInt::bits).max());
     (reach.flatten().unwrap_or(0) as u32 + 1).max(TILE_LEVEL)
 }
 
@@ -165,7 +178,9 @@ impl Writer<'_, '_> {
             None => return Ok(0),
             _ if let Some(&known) = self.visited.get(&tree::address(tree)) => return Ok(known),
             Some(Node::Leaf(tile)) => self.part(tile, level, 0, 0)?,
-            Some(Node::Branch(children)) => self.quad(level, |writer, quadrant| writer.tree(&children[quadrant], level - 1))?,
+            Some(Node::Branch(children)) => {
+                self.quad(level, |writer, quadrant| writer.tree(&children[quadrant], level - 1))?
+            }
         };
         self.visited.insert(tree::address(tree), number);
         Ok(number)
@@ -174,14 +189,20 @@ impl Writer<'_, '_> {
     fn part(&mut self, tile: &Tile, level: u32, x: usize, y: usize) -> Result<u32, FormatError> {
         match level {
             0 => Ok(tile.state(x, y).into()),
-            3 if self.has_pictures => self.number(Entry::Picture(std::array::from_fn(|row| (tile.plane(0)[y + row] >> x) as u8))),
+            3 if self.has_pictures => {
+                self.number(Entry::Picture(std::array::from_fn(|row| (tile.plane(0)[y + row] >> x) as u8)))
+            }
             _ => self.quad(level, |writer, quadrant| {
                 writer.part(tile, level - 1, x + ((quadrant % 2) << (level - 1)), y + ((quadrant / 2) << (level - 1)))
             }),
         }
     }
 
-    fn quad(&mut self, level: u32, mut part: impl FnMut(&mut Self, usize) -> Result<u32, FormatError>) -> Result<u32, FormatError> {
+    fn quad(
+        &mut self,
+        level: u32,
+        mut part: impl FnMut(&mut Self, usize) -> Result<u32, FormatError>,
+    ) -> Result<u32, FormatError> {
         let parts = [part(self, 0)?, part(self, 1)?, part(self, 2)?, part(self, 3)?];
         self.number(Entry::Quad(level, parts))
     }

@@ -17,7 +17,9 @@ impl Settings {
     fn apply(&self, reader: &mut Reader, here: &Line) -> Result<(), FormatError> {
         let (line, rule) = self.rule.as_ref().map_or((here, "23/3"), |(line, rule)| (line, rule));
         match (&self.board, self.wraps) {
-            (Some(board), Some(wraps)) => reader.set_rule(line, &format!("{rule}:{}{board}", if wraps { 'T' } else { 'P' })),
+            (Some(board), Some(wraps)) => {
+                reader.set_rule(line, &format!("{rule}:{}{board}", if wraps { 'T' } else { 'P' }))
+            }
             _ => reader.set_rule(line, rule),
         }
     }

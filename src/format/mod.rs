@@ -17,8 +17,8 @@ mod runs;
 mod tests;
 mod write;
 
-pub(crate) use write::{check_writable, losses, write_atomically};
 pub use write::{Format, save, write};
+pub(crate) use write::{check_writable, losses, write_atomically};
 
 use crate::{Pattern, Progress, Rule, memory, text};
 use num_bigint::BigInt;
@@ -100,7 +100,13 @@ pub struct ReadOptions {
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        Self { rule: None, memory_limit: memory::default_limit(), progress: Progress::default(), assumed_rule: None, keep_outside_cells: false }
+        Self {
+            rule: None,
+            memory_limit: memory::default_limit(),
+            progress: Progress::default(),
+            assumed_rule: None,
+            keep_outside_cells: false,
+        }
     }
 }
 

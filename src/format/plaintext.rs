@@ -23,7 +23,12 @@ pub fn resembles_row(content: &[u8]) -> bool {
 }
 
 /// Adds a row of a picture. Spaces only set the cells apart, unless `spaces_are_dead`.
-pub fn add_row(sink: &mut CellSink, line: &Line, (left, y): (i64, i64), spaces_are_dead: bool) -> Result<(), FormatError> {
+pub fn add_row(
+    sink: &mut CellSink,
+    line: &Line,
+    (left, y): (i64, i64),
+    spaces_are_dead: bool,
+) -> Result<(), FormatError> {
     if let Some(wrong) = line.content().iter().position(|byte| !is_picture_byte(byte)) {
         let rest = decoded(&line.content()[wrong..]);
         return Err(line.error(format!("unexpected text among the cells: {}", text::quoted(&rest))));

@@ -15,7 +15,10 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(lines: Lines<'a>, options: &'a ReadOptions) -> Self {
-        let document = Document { rule: options.rule.clone().or_else(|| options.assumed_rule.clone()).unwrap_or_default(), ..Document::default() };
+        let document = Document {
+            rule: options.rule.clone().or_else(|| options.assumed_rule.clone()).unwrap_or_default(),
+            ..Document::default()
+        };
         Self { lines, options, document, text_bytes: 0 }
     }
 
@@ -62,7 +65,9 @@ impl<'a> Reader<'a> {
         } else {
             match content {
                 b"#N" | b"#O" => {}
-                [b'#', b'C' | b'c' | b'D' | b'N' | b'O', rest @ ..] if matches!(rest.first(), None | Some(b' ' | b'\t')) => {
+                [b'#', b'C' | b'c' | b'D' | b'N' | b'O', rest @ ..]
+                    if matches!(rest.first(), None | Some(b' ' | b'\t')) =>
+                {
                     self.comment(line, rest)?;
                 }
                 _ => self.comment(line, &content[1..])?,
@@ -88,14 +93,21 @@ impl<'a> Reader<'a> {
 
 /// A whole number of a size that a position or a generation can have.
 pub fn big_number(line: &Line, digits: &str) -> Result<BigInt, FormatError> {
-    let number = Some(digits.trim()).filter(|digits| digits.len() < 320).and_then(|digits| digits.replace(',', "").parse().ok());
-    number.ok_or_else(|| line.error(format!("expected a whole number of at most 319 digits, not {}", text::quoted(digits))))
+    let number =
+        Some(digits.trim()).filter(|digits| digits.len() < 320).and_then(|digits| digits.replace(',', "").parse().ok());
+    number.ok_or_else(|| {
+        line.error(format!("expected a whole number of at most 319 digits, not {}", text::quoted(digits)))
+    })
 }
 
 /// Exactly two whole numbers, apart by spaces, a comma or a semicolon.
 pub fn number_pair(bytes: &[u8]) -> Option<(i64, i64)> {
     let mut numbers = std::str::from_utf8(bytes).ok()?.split([' ', '\t', ',', ';']).filter(|part| !part.is_empty());
-    let mut next = || numbers.next().map(|part| part.parse::<i64>().ok().filter(|number| number.unsigned_abs() <= limits::EXTENT as u64));
+    let mut next = || {
+        numbers
+            .next()
+            .map(|part| part.parse::<i64>().ok().filter(|number| number.unsigned_abs() <= limits::EXTENT as u64))
+    };
     match (next(), next(), next()) {
         (Some(x), Some(y), None) => x.zip(y),
         _ => None,

@@ -61,7 +61,9 @@ pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
             directive(reader, &line, &mut position)?;
             continue;
         }
-        if sink.is_none() && let Some(found) = Header::parse(body) {
+        if sink.is_none()
+            && let Some(found) = Header::parse(body)
+        {
             reader.set_rule(&line, &found.rule)?;
             header = found;
             body = header.body.as_bytes();
@@ -80,7 +82,11 @@ pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     let mut sink = sink.unwrap_or_else(|| reader.sink());
     runs.end(&mut sink).map_err(|cause| last.error(cause))?;
     if !is_closed && runs.y + 1 < header.size.1 {
-        let warning = format!("the file may be cut short: it has no closing \"!\" and ends in row {} of {}", runs.y + 1, header.size.1);
+        let warning = format!(
+            "the file may be cut short: it has no closing \"!\" and ends in row {} of {}",
+            runs.y + 1,
+            header.size.1
+        );
         reader.document.warnings.push(warning);
     }
     let pattern = sink.finish();
@@ -91,12 +97,15 @@ pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
 
 fn directive(reader: &mut Reader, line: &Line, position: &mut Option<Point>) -> Result<(), FormatError> {
     match line.content() {
-        [b'#', b'P' | b'R', rest @ ..] if let Some((x, y)) = number_pair(rest) => *position = position.take().or(Some(Point::new(x, y))),
+        [b'#', b'P' | b'R', rest @ ..] if let Some((x, y)) = number_pair(rest) => {
+            *position = position.take().or(Some(Point::new(x, y)))
+        }
         [b'#', b'r', b' ', rule @ ..] => reader.set_rule(line, &decoded(rule))?,
         content if let Some(fields) = content.strip_prefix(b"#CXRLE") => {
             for field in decoded(fields).replace(" = ", "=").replace(", ", ",").split_whitespace() {
                 if let Some(place) = field.strip_prefix("Pos=") {
-                    let (x, y) = place.split_once(',').ok_or_else(|| line.error("Pos needs two numbers, as in Pos=-5,3"))?;
+                    let (x, y) =
+                        place.split_once(',').ok_or_else(|| line.error("Pos needs two numbers, as in Pos=-5,3"))?;
                     *position = Some(Point::new(big_number(line, x)?, big_number(line, y)?));
                 } else if let Some(generation) = field.strip_prefix("Gen=") {
                     reader.document.generation = big_number(line, generation)?;
@@ -120,7 +129,9 @@ pub fn placement(size: (i64, i64), cells: Option<Rect>, grid: Topology) -> Point
     };
     let corner = centred(size);
     match cells.map(|cells| (cells.translated(&corner), cells.end)) {
-        Some((placed, end)) if grid.clip(&placed).as_ref() != Some(&placed) => centred(end.relative_to(&Point::default()).unwrap_or(size)),
+        Some((placed, end)) if grid.clip(&placed).as_ref() != Some(&placed) => {
+            centred(end.relative_to(&Point::default()).unwrap_or(size))
+        }
         _ => corner,
     }
 }

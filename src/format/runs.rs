@@ -40,7 +40,10 @@ impl Runs {
                 b'0'..=b'9' => {
                     let count = self.count.unwrap_or(0) as u64 * 10 + u64::from(byte - b'0');
                     if count > limits::EXTENT as u64 {
-                        return Err(format!("a run count is larger than the limit of {}", text::grouped(limits::EXTENT)));
+                        return Err(format!(
+                            "a run count is larger than the limit of {}",
+                            text::grouped(limits::EXTENT)
+                        ));
                     }
                     self.count = Some(count as i64);
                 }
@@ -103,7 +106,10 @@ fn moved(from: i64, count: Option<i64>) -> Result<i64, String> {
     // Like Golly, take a count of zero for one.
     let to = from + count.unwrap_or(1).max(1);
     if to > limits::EXTENT {
-        return Err(format!("the pattern is wider or higher than the limit of {} cells", text::grouped(limits::EXTENT)));
+        return Err(format!(
+            "the pattern is wider or higher than the limit of {} cells",
+            text::grouped(limits::EXTENT)
+        ));
     }
     Ok(to)
 }

@@ -22,8 +22,10 @@ fn at_origin(pattern: &Pattern) -> Pattern {
 
 fn samples() -> Vec<(serde_json::Value, Vec<u8>)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples");
-    let cases: Vec<serde_json::Value> = serde_json::from_slice(&std::fs::read(folder.join("patterns.json")).unwrap()).unwrap();
-    let bytes = |case: &serde_json::Value| std::fs::read(folder.join("patterns").join(case["file"].as_str().unwrap())).unwrap();
+    let cases: Vec<serde_json::Value> =
+        serde_json::from_slice(&std::fs::read(folder.join("patterns.json")).unwrap()).unwrap();
+    let bytes =
+        |case: &serde_json::Value| std::fs::read(folder.join("patterns").join(case["file"].as_str().unwrap())).unwrap();
     cases.into_iter().map(|case| (case.clone(), bytes(&case))).collect()
 }
 
@@ -51,7 +53,10 @@ fn sample_files_open_or_are_refused_as_listed() {
 fn every_format_opens_however_it_was_saved_or_posted() {
     let original = Document::new(pattern("bo$2bo2$3o!"), Rule::default());
     let mut texts = FORMATS.map(|format| String::from_utf8(written(&original, format)).unwrap()).to_vec();
-    texts.extend(["#Life 1.05\n#P 0 0\n.*\n..*\n\n***\n", "#MCell 4.20\n#L .A$..A$$3A\n", "bo$2bo2$\n3o!\n", "xs5_89a\n"].map(String::from));
+    texts.extend(
+        ["#Life 1.05\n#P 0 0\n.*\n..*\n\n***\n", "#MCell 4.20\n#L .A$..A$$3A\n", "bo$2bo2$\n3o!\n", "xs5_89a\n"]
+            .map(String::from),
+    );
     for text in texts {
         let each_line = |prefix: &str| text.lines().map(|line| format!("{prefix}{line}\n")).collect::<String>();
         let utf16 = |order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<u8>>();
@@ -78,7 +83,13 @@ fn every_format_opens_however_it_was_saved_or_posted() {
 
 #[test]
 fn looser_spellings_of_a_glider_open() {
-    for text in ["x = 3, y = 3, rule = B3/S23 bo$2bo$3o!", "X=3; Y=3\nBO$2BO$3O!", " O\n  O\nOOO", ". O .\n. . O\nO O O", "1,0\n2,1\n0,2\n1,2\n2,2"] {
+    for text in [
+        "x = 3, y = 3, rule = B3/S23 bo$2bo$3o!",
+        "X=3; Y=3\nBO$2BO$3O!",
+        " O\n  O\nOOO",
+        ". O .\n. . O\nO O O",
+        "1,0\n2,1\n0,2\n1,2\n2,2",
+    ] {
         assert_eq!(pattern(text), pattern(GLIDER), "{text}");
     }
 }
@@ -147,7 +158,8 @@ fn a_failed_save_leaves_the_old_file_whole() {
     let path = folder.path().join("work.rle.gz");
     let document = Document::new(pattern(GLIDER), Rule::default());
     save(&document, &path).unwrap();
-    let full_disk = write_atomically(&path, |file| file.write_all(b"half").and(Err(io::Error::from(io::ErrorKind::StorageFull))));
+    let full_disk =
+        write_atomically(&path, |file| file.write_all(b"half").and(Err(io::Error::from(io::ErrorKind::StorageFull))));
     assert!(full_disk.is_err());
     assert_eq!(open(&path, &ReadOptions::default()).unwrap(), document);
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
@@ -157,7 +169,8 @@ fn a_failed_save_leaves_the_old_file_whole() {
 fn notes_never_become_cells_or_headers() {
     let mut document = Document::new(pattern(GLIDER), Rule::default());
     let hostile = "\x1b[2J\nx = 9, y = 9, rule = B2/S\r9o!\n#R B2/S\n#CXRLE Pos=5,5\nOOO\n7 7\n[M2]";
-    document.notes = Notes { name: Some(hostile.into()), author: Some("o".repeat(30_000)), comments: vec![hostile.into()] };
+    document.notes =
+        Notes { name: Some(hostile.into()), author: Some("o".repeat(30_000)), comments: vec![hostile.into()] };
     for format in FORMATS {
         let bytes = written(&document, format);
         assert!(!bytes.contains(&0x1b) && bytes.split(|&byte| byte == b'\n').all(|line| line.len() < 5000));

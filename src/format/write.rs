@@ -31,7 +31,11 @@ impl Format {
             Some("cells" | "txt") => Self::Plaintext,
             Some("lif" | "life") => Self::Life106,
             Some("mc") => Self::Macrocell,
-            _ => return Err(FormatError::Unsupported("the name must end in .rle, .cells, .lif or .mc, with or without .gz".into())),
+            _ => {
+                return Err(FormatError::Unsupported(
+                    "the name must end in .rle, .cells, .lif or .mc, with or without .gz".into(),
+                ));
+            }
         };
         Ok((format, stem.len() < name.len()))
     }
@@ -55,7 +59,9 @@ pub fn losses(document: &Document, format: Format) -> Result<Option<String>, For
     }
     if format == Format::Macrocell {
         return match macrocell::root_level(pattern) > limits::MACROCELL_DEPTH {
-            true => refuse(format!("the pattern lies beyond the {} levels of a macrocell file", limits::MACROCELL_DEPTH)),
+            true => {
+                refuse(format!("the pattern lies beyond the {} levels of a macrocell file", limits::MACROCELL_DEPTH))
+            }
             false => Ok(None),
         };
     }
@@ -67,13 +73,17 @@ pub fn losses(document: &Document, format: Format) -> Result<Option<String>, For
         return refuse(format!("{name} cannot hold cell states above 1; save as .rle or .mc"));
     }
     let fits = pattern.bounds().is_none_or(|bounds| match format {
-        Format::Plaintext => bounds.width() * bounds.height() <= limits::PICTURE_CELLS.into() && bounds.width() < limits::TEXT_BYTES.into(),
+        Format::Plaintext => {
+            bounds.width() * bounds.height() <= limits::PICTURE_CELLS.into()
+                && bounds.width() < limits::TEXT_BYTES.into()
+        }
         _ => bounds.union(&crate::Rect::sized(Point::default(), 1, 1)).longest_side() <= limits::EXTENT.into(),
     });
     if !fits {
         return refuse(format!("the pattern reaches too far for {name}; save as .rle or .mc"));
     }
-    let warning = format!("{name} cannot hold the rule {}: the file will open as Life on the infinite plane", document.rule);
+    let warning =
+        format!("{name} cannot hold the rule {}: the file will open as Life on the infinite plane", document.rule);
     Ok((document.rule != Rule::default()).then_some(warning))
 }
 
@@ -105,7 +115,10 @@ pub fn save(document: &Document, path: impl AsRef<Path>) -> Result<(), FormatErr
 }
 
 /// Replaces a file only once `fill` has succeeded.
-pub fn write_atomically<E: From<io::Error>>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<(), E>) -> Result<(), E> {
+pub fn write_atomically<E: From<io::Error>>(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<(), E>,
+) -> Result<(), E> {
     // Write through a link, and into a pipe or device, instead of replacing them.
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     if fs::metadata(&path).is_ok_and(|existing| !existing.is_file()) {
@@ -140,7 +153,9 @@ impl Output<'_> {
     pub fn notes(&mut self, notes: &Notes, [name, author, comment]: [&str; 3]) -> Result<(), FormatError> {
         // Golly cuts a longer line in two, and would read its second half as cells.
         const LONGEST_LINE: usize = 4000;
-        let named = [(name, &notes.name), (author, &notes.author)].into_iter().filter_map(|(tag, text)| Some((tag, text.as_ref()?)));
+        let named = [(name, &notes.name), (author, &notes.author)]
+            .into_iter()
+            .filter_map(|(tag, text)| Some((tag, text.as_ref()?)));
         for (mut tag, text) in named.chain(notes.comments.iter().map(|text| (comment, text))) {
             for line in text.split('\n').map(text::printable) {
                 let mut rest = line.as_str();

@@ -55,13 +55,23 @@ impl Gpu {
             .map_err(|error| GpuError::Missing(format!("cannot open the graphics adapter: {error}")))?;
         let failure = Arc::new(OnceLock::new());
         let (on_loss, on_error) = (failure.clone(), failure.clone());
-        device.set_device_lost_callback(move |_, message| drop(on_loss.set(format!("it was lost. {message}").trim().into())));
+        device.set_device_lost_callback(move |_, message| {
+            drop(on_loss.set(format!("it was lost. {message}").trim().into()))
+        });
         // After a failed allocation nothing made since can be trusted, so it counts as a loss.
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
         let has_compute = adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
             && adapter.limits().max_storage_textures_per_shader_stage > 0;
         let info = adapter.get_info();
-        Ok(Arc::new(Self { device, queue, info, has_compute, failure, submitting: Mutex::default(), pipelines: Mutex::default() }))
+        Ok(Arc::new(Self {
+            device,
+            queue,
+            info,
+            has_compute,
+            failure,
+            submitting: Mutex::default(),
+            pipelines: Mutex::default(),
+        }))
     }
 
     pub fn is_software(&self) -> bool {
@@ -94,7 +104,10 @@ impl Gpu {
         self.device.create_command_encoder(&Default::default())
     }
 
-    pub fn submit(&self, commands: impl IntoIterator<Item = wgpu::CommandBuffer>) -> Result<wgpu::SubmissionIndex, GpuError> {
+    pub fn submit(
+        &self,
+        commands: impl IntoIterator<Item = wgpu::CommandBuffer>,
+    ) -> Result<wgpu::SubmissionIndex, GpuError> {
         let _exclusive = self.exclusive();
         self.guarded(|| self.queue.submit(commands))
     }
@@ -109,7 +122,10 @@ impl Gpu {
 
     pub fn wait(&self, submission: &wgpu::SubmissionIndex) -> Result<(), GpuError> {
         // Waiting holds a lock that presenting needs, so let go of it often.
-        let briefly = wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout: Some(Duration::from_millis(1)) };
+        let briefly = wgpu::PollType::Wait {
+            submission_index: Some(submission.clone()),
+            timeout: Some(Duration::from_millis(1)),
+        };
         loop {
             match self.guarded(|| self.device.poll(briefly.clone()))? {
                 Ok(_) => return Ok(()),
@@ -120,7 +136,12 @@ impl Gpu {
     }
 
     pub fn buffer(&self, bytes: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size: bytes.max(16), usage, mapped_at_creation: false })
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: bytes.max(16),
+            usage,
+            mapped_at_creation: false,
+        })
     }
 
     /// Zeroed words that shaders read and write.
@@ -129,11 +150,19 @@ impl Gpu {
     }
 
     pub fn buffer_of(&self, contents: &[u8], usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, GpuError> {
-        self.guarded(|| self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage }))
+        self.guarded(|| {
+            self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+        })
     }
 
     /// A texture that can be read by shaders and copied both ways, and used as `usage` says.
-    pub fn texture(&self, width: u32, height: u32, format: wgpu::TextureFormat, usage: wgpu::TextureUsages) -> wgpu::Texture {
+    pub fn texture(
+        &self,
+        width: u32,
+        height: u32,
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::Texture {
         self.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
             size: extent(width, height),
@@ -141,7 +170,10 @@ impl Gpu {
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format,
-            usage: usage | wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST,
+            usage: usage
+                | wgpu::TextureUsages::TEXTURE_BINDING
+                | wgpu::TextureUsages::COPY_SRC
+                | wgpu::TextureUsages::COPY_DST,
             view_formats: &[],
         })
     }
@@ -158,16 +190,30 @@ impl Gpu {
         let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let padded = self.read_back(u64::from(pitch) * u64::from(height), |encoder, buffer| {
             let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(pitch), rows_per_image: None };
-            encoder.copy_texture_to_buffer(place(texture, x, y), wgpu::TexelCopyBufferInfo { buffer, layout }, extent(width, height));
+            encoder.copy_texture_to_buffer(
+                place(texture, x, y),
+                wgpu::TexelCopyBufferInfo { buffer, layout },
+                extent(width, height),
+            );
         })?;
-        Ok(padded.chunks_exact(pitch as usize / 4).map(|row| &row[..row_bytes as usize / 4]).collect::<Vec<_>>().concat())
+        Ok(padded
+            .chunks_exact(pitch as usize / 4)
+            .map(|row| &row[..row_bytes as usize / 4])
+            .collect::<Vec<_>>()
+            .concat())
     }
 
     pub fn download_buffer(&self, source: &wgpu::Buffer) -> Result<Vec<u32>, GpuError> {
-        self.read_back(source.size(), |encoder, buffer| encoder.copy_buffer_to_buffer(source, 0, buffer, 0, source.size()))
+        self.read_back(source.size(), |encoder, buffer| {
+            encoder.copy_buffer_to_buffer(source, 0, buffer, 0, source.size())
+        })
     }
 
-    fn read_back(&self, bytes: u64, copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer)) -> Result<Vec<u32>, GpuError> {
+    fn read_back(
+        &self,
+        bytes: u64,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Result<Vec<u32>, GpuError> {
         let buffer = self.buffer(bytes, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
         let mut encoder = self.encoder();
         copy(&mut encoder, &buffer);
@@ -198,7 +244,9 @@ pub fn clearing_pass(encoder: &mut wgpu::CommandEncoder, target: &wgpu::Texture)
     let view = target.create_view(&Default::default());
     let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
     let attachment = wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops };
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() }).forget_lifetime()
+    encoder
+        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
+        .forget_lifetime()
 }
 
 fn extent(width: u32, height: u32) -> wgpu::Extent3d {

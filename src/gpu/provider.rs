@@ -46,7 +46,10 @@ impl GpuProvider {
         let gpu = current.get_or_insert_with(open).clone()?;
         gpu.check()?;
         if !gpu.has_compute {
-            return Err(GpuError::Missing(format!("the adapter {} has no compute shaders; {DRIVER_ADVICE}", gpu.describe())));
+            return Err(GpuError::Missing(format!(
+                "the adapter {} has no compute shaders; {DRIVER_ADVICE}",
+                gpu.describe()
+            )));
         }
         Ok(gpu)
     }
@@ -56,7 +59,11 @@ impl GpuProvider {
     }
 
     /// The wanted adapter, or else the most capable.
-    pub fn choose(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>, wanted: Option<&str>) -> Result<wgpu::Adapter, GpuError> {
+    pub fn choose(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface>,
+        wanted: Option<&str>,
+    ) -> Result<wgpu::Adapter, GpuError> {
         let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
         adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
         adapters.sort_by_key(|adapter| {
@@ -68,13 +75,19 @@ impl GpuProvider {
         let names: Vec<String> = adapters.iter().map(|adapter| describe(&adapter.get_info())).collect();
         let index = match wanted {
             None => Some(0),
-            Some(wanted) => (wanted.parse().ok().filter(|&index| index < names.len()))
-                .or_else(|| names.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase())).filter(|_| wanted.len() > 1)),
+            Some(wanted) => (wanted.parse().ok().filter(|&index| index < names.len())).or_else(|| {
+                names
+                    .iter()
+                    .position(|name| name.to_lowercase().contains(&wanted.to_lowercase()))
+                    .filter(|_| wanted.len() > 1)
+            }),
         };
         index.and_then(|index| adapters.get(index).cloned()).ok_or_else(|| {
             let list: String = names.iter().enumerate().map(|(index, name)| format!("\n  {index}: {name}")).collect();
             GpuError::Missing(match wanted {
-                Some(wanted) if !names.is_empty() => format!("no adapter matches {}; there are:{list}", text::quoted(wanted)),
+                Some(wanted) if !names.is_empty() => {
+                    format!("no adapter matches {}; there are:{list}", text::quoted(wanted))
+                }
                 _ => format!("no graphics adapter was found; {DRIVER_ADVICE}"),
             })
         })

@@ -18,9 +18,16 @@ impl Shader {
     }
 
     fn job(&self, values: &[(&str, i64)]) -> Vec<u32> {
-        let body = self.source.split_once("struct Job {").and_then(|(_, rest)| rest.split_once('}')).expect("a Job struct").0;
-        let names = body.lines().filter_map(|line| line.split("//").next()).flat_map(|line| line.split(',')).filter_map(|field| field.split_once(':'));
-        let value = |name: &str| values.iter().find(|(given, _)| *given == name).unwrap_or_else(|| panic!("no value for job.{name}")).1;
+        let body =
+            self.source.split_once("struct Job {").and_then(|(_, rest)| rest.split_once('}')).expect("a Job struct").0;
+        let names = body
+            .lines()
+            .filter_map(|line| line.split("//").next())
+            .flat_map(|line| line.split(','))
+            .filter_map(|field| field.split_once(':'));
+        let value = |name: &str| {
+            values.iter().find(|(given, _)| *given == name).unwrap_or_else(|| panic!("no value for job.{name}")).1
+        };
         let mut words: Vec<u32> = names.map(|(name, _)| value(name.trim()) as u32).collect();
         words.resize(words.len().next_multiple_of(4), 0);
         words
@@ -40,10 +47,16 @@ impl Binding<'_> {
     fn kind(self) -> wgpu::BindingType {
         let view_dimension = wgpu::TextureViewDimension::D2;
         match self {
-            Self::Read(_) => wgpu::BindingType::Texture { sample_type: wgpu::TextureSampleType::Uint, view_dimension, multisampled: false },
-            Self::Write(texture) => {
-                wgpu::BindingType::StorageTexture { access: wgpu::StorageTextureAccess::WriteOnly, format: texture.format(), view_dimension }
-            }
+            Self::Read(_) => wgpu::BindingType::Texture {
+                sample_type: wgpu::TextureSampleType::Uint,
+                view_dimension,
+                multisampled: false,
+            },
+            Self::Write(texture) => wgpu::BindingType::StorageTexture {
+                access: wgpu::StorageTextureAccess::WriteOnly,
+                format: texture.format(),
+                view_dimension,
+            },
             Self::Table(_) => buffer_kind(wgpu::BufferBindingType::Storage { read_only: true }),
             Self::Storage(_) => buffer_kind(wgpu::BufferBindingType::Storage { read_only: false }),
         }
@@ -65,11 +78,27 @@ pub struct Task {
 
 impl Gpu {
     /// `work` is the time that it will take, in the time of one cell update of Life.
-    pub fn task(&self, shader: &Shader, job: &[(&str, i64)], bindings: &[Binding], invocations: i64, work: i64) -> Result<Task, GpuError> {
-        let kinds = std::iter::once(buffer_kind(wgpu::BufferBindingType::Uniform)).chain(bindings.iter().map(|binding| binding.kind()));
-        let entries: Vec<_> =
-            (0..).zip(kinds).map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }).collect();
-        let layout = self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+    pub fn task(
+        &self,
+        shader: &Shader,
+        job: &[(&str, i64)],
+        bindings: &[Binding],
+        invocations: i64,
+        work: i64,
+    ) -> Result<Task, GpuError> {
+        let kinds = std::iter::once(buffer_kind(wgpu::BufferBindingType::Uniform))
+            .chain(bindings.iter().map(|binding| binding.kind()));
+        let entries: Vec<_> = (0..)
+            .zip(kinds)
+            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility: wgpu::ShaderStages::COMPUTE,
+                ty,
+                count: None,
+            })
+            .collect();
+        let layout =
+            self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
 
         let uniform = self.buffer_of(bytemuck::cast_slice(&shader.job(job)), wgpu::BufferUsages::UNIFORM)?;
         let views: Vec<Result<wgpu::TextureView, &wgpu::Buffer>> = bindings
@@ -79,10 +108,18 @@ impl Gpu {
                 Binding::Table(buffer) | Binding::Storage(buffer) => Err(buffer),
             })
             .collect();
-        let resources = views.iter().map(|view| view.as_ref().map_or_else(|buffer| buffer.as_entire_binding(), wgpu::BindingResource::TextureView));
-        let entries: Vec<_> =
-            (0..).zip(std::iter::once(uniform.as_entire_binding()).chain(resources)).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        let bind_group = self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries });
+        let resources = views.iter().map(|view| {
+            view.as_ref().map_or_else(|buffer| buffer.as_entire_binding(), wgpu::BindingResource::TextureView)
+        });
+        let entries: Vec<_> = (0..)
+            .zip(std::iter::once(uniform.as_entire_binding()).chain(resources))
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        let bind_group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout,
+            entries: &entries,
+        });
 
         let workgroups = (invocations as u64).div_ceil(shader.workgroup_size.into()) as u32;
         let task = Task { pipeline: self.pipeline(shader, &layout), bind_group, workgroups, work: work as u64 };
@@ -95,7 +132,8 @@ impl Gpu {
             return known.clone();
         }
         let source = wgpu::ShaderSource::Wgsl(shader.source.as_str().into());
-        let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &[Some(layout)], immediate_size: 0 };
+        let layout =
+            wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &[Some(layout)], immediate_size: 0 };
         let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: Some(&self.device.create_pipeline_layout(&layout)),
@@ -174,7 +212,9 @@ impl Batch {
     }
 
     fn wait_until(&mut self, in_flight: usize) -> Result<(), GpuError> {
-        while self.in_flight.len() > in_flight && let Some(oldest) = self.in_flight.pop_front() {
+        while self.in_flight.len() > in_flight
+            && let Some(oldest) = self.in_flight.pop_front()
+        {
             self.gpu.wait(&oldest)?;
         }
         self.gpu.check()

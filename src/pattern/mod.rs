@@ -82,14 +82,18 @@ impl Pattern {
                 match square.as_deref() {
                     None => {}
                     Some(Node::Leaf(tile)) => return Some((corner, tile)),
-                    Some(Node::Branch(children)) => pending.extend(children.iter().enumerate().map(|(quadrant, child)| {
-                        let [x, y] = [quadrant % 2, quadrant / 2].map(|side| BigInt::from(side) << (level - 1));
-                        (child, level - 1, &corner + &Point::new(x, y))
-                    })),
+                    Some(Node::Branch(children)) => {
+                        pending.extend(children.iter().enumerate().map(|(quadrant, child)| {
+                            let [x, y] = [quadrant % 2, quadrant / 2].map(|side| BigInt::from(side) << (level - 1));
+                            (child, level - 1, &corner + &Point::new(x, y))
+                        }))
+                    }
                 }
             }
         });
-        tiles.flat_map(|(corner, tile)| tile.cells().map(move |(x, y, state)| (corner.offset(x as i64, y as i64), state)))
+        tiles.flat_map(|(corner, tile)| {
+            tile.cells().map(move |(x, y, state)| (corner.offset(x as i64, y as i64), state))
+        })
     }
 
     /// The same cells, moved.
@@ -174,7 +178,9 @@ impl Pattern {
         let mut tiles = Vec::new();
         for (part, square) in (0..).zip(squares) {
             let tree = square.map_or(&None, |square| square.0);
-            tree::for_each_tile(tree, side, part % 2 * side, part / 2 * side, &mut |x, y, tile| tiles.push((x, y, tile)));
+            tree::for_each_tile(tree, side, part % 2 * side, part / 2 * side, &mut |x, y, tile| {
+                tiles.push((x, y, tile))
+            });
         }
         tiles.sort_unstable_by_key(|&(x, y, _)| (y, x));
         (tiles, corner.relative_to(anchor).unwrap_or_default())

@@ -30,7 +30,8 @@ impl View {
     pub fn texels_from(&self, anchor: &Point) -> Area {
         let offset = &self.origin - anchor;
         let far = BigInt::from(1_i64 << 62);
-        let [left, top] = [offset.x, offset.y].map(|cells| i64::try_from((cells >> self.shift).clamp(-&far, far.clone())).unwrap_or(0));
+        let [left, top] = [offset.x, offset.y]
+            .map(|cells| i64::try_from((cells >> self.shift).clamp(-&far, far.clone())).unwrap_or(0));
         Area::sized(left, top, self.width.into(), self.height.into())
     }
 
@@ -83,7 +84,9 @@ impl RasterBuilder {
     }
 
     fn index(&self, x: i64, y: i64) -> Option<usize> {
-        self.texels.contains(x, y).then(|| ((y - self.texels.top) * self.texels.width() + x - self.texels.left) as usize)
+        self.texels
+            .contains(x, y)
+            .then(|| ((y - self.texels.top) * self.texels.width() + x - self.texels.left) as usize)
     }
 
     pub fn add_density(&mut self, x: i64, y: i64, density: f32) {

@@ -70,13 +70,17 @@ fn a_lone_cell_shows_at_any_zoom() {
 
 #[test]
 fn a_seed_gives_the_same_soup_in_every_release() {
-    assert_eq!([Soup::new(0.5, 1).word(0, 0), Soup::new(0.37, u64::MAX).word(3, 70_000)], [1_331_931_666, 3_490_903_107]);
+    assert_eq!(
+        [Soup::new(0.5, 1).word(0, 0), Soup::new(0.37, u64::MAX).word(3, 70_000)],
+        [1_331_931_666, 3_490_903_107]
+    );
 }
 
 #[test]
 fn a_soup_has_its_density() {
     let rect = Rect::sized(Point::default(), 500, 400);
-    for (density, least, most) in [(0.0, 0, 0), (0.1, 19_400, 20_600), (0.5, 99_000, 101_000), (1.0, 200_000, 200_000)] {
+    for (density, least, most) in [(0.0, 0, 0), (0.1, 19_400, 20_600), (0.5, 99_000, 101_000), (1.0, 200_000, 200_000)]
+    {
         let population = u32::try_from(Soup::new(density, 7).pattern(&rect).unwrap().population()).unwrap();
         assert!((least..=most).contains(&population), "{density}: {population}");
     }

@@ -26,7 +26,9 @@ impl Pattern {
             Turn::FlipY => self.remade([2, 3, 0, 1], Point::new(min.x, 1 - end.y), &|tile| {
                 tile.map_planes(|plane| std::array::from_fn(|y| plane[63 - y]))
             }),
-            Turn::Transpose => self.remade([0, 2, 1, 3], Point::new(min.y, min.x), &|tile| tile.map_planes(tile::transposed)),
+            Turn::Transpose => {
+                self.remade([0, 2, 1, 3], Point::new(min.y, min.x), &|tile| tile.map_planes(tile::transposed))
+            }
             Turn::Clockwise => self.turned(Turn::Transpose).turned(Turn::FlipX),
             Turn::Anticlockwise => self.turned(Turn::Transpose).turned(Turn::FlipY),
         }

@@ -180,7 +180,9 @@ pub fn solid(level: u32, width: &BigUint, height: &BigUint, memo: &mut HashMap<(
     } else {
         let half = side >> 1;
         let part = |length: &BigUint, second: bool| if second { length - length.min(&half) } else { length.clone() };
-        branch(std::array::from_fn(|quadrant| solid(level - 1, &part(&key.1, quadrant % 2 == 1), &part(&key.2, quadrant >= 2), memo)))
+        branch(std::array::from_fn(|quadrant| {
+            solid(level - 1, &part(&key.1, quadrant % 2 == 1), &part(&key.2, quadrant >= 2), memo)
+        }))
     };
     memo.insert(key, tree.clone());
     tree

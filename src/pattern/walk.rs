@@ -56,7 +56,9 @@ pub trait Quadtree {
         if x.is_negative() || y.is_negative() || x.bits().max(y.bits()) > depth {
             return None;
         }
-        (0..depth).rev().try_fold(self.root()?, |id, bit| self.children(id)[usize::from(y.bit(bit)) * 2 + usize::from(x.bit(bit))])
+        (0..depth)
+            .rev()
+            .try_fold(self.root()?, |id, bit| self.children(id)[usize::from(y.bit(bit)) * 2 + usize::from(x.bit(bit))])
     }
 
     /// A 2x2 block of squares of at least `least_level` that holds all cells within `rect`:

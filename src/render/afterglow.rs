@@ -38,7 +38,8 @@ impl Afterglow {
             Theme::Heat => glow,
             _ => 0,
         };
-        let mut values: Vec<u8> = raster.values.iter().map(|&now| if theme == Theme::Trails { next(0, 0, now) } else { 0 }).collect();
+        let mut values: Vec<u8> =
+            raster.values.iter().map(|&now| if theme == Theme::Trails { next(0, 0, now) } else { 0 }).collect();
         let here = view.texels_from(&old.origin);
         let shared = here.intersection(old.texels_from(&old.origin));
         for y in (shared.top..shared.bottom).filter(|_| continues && !shared.is_empty()) {

@@ -71,7 +71,9 @@ impl Look {
         let (view, palette) = (layer.picture.view(), &scene.palette);
         let Placement { origin, across, down, grid } = layer.placement;
         let size = 1.0 / across[0];
-        let rgba = |colour: Colour, alpha| [colour[0] as f32 / 255.0, colour[1] as f32 / 255.0, colour[2] as f32 / 255.0, alpha];
+        let rgba = |colour: Colour, alpha| {
+            [colour[0] as f32 / 255.0, colour[1] as f32 / 255.0, colour[2] as f32 / 255.0, alpha]
+        };
         let has_lines = scene.has_grid_lines && layer.role == Role::World && view.shift == 0;
         Self {
             origin,
@@ -79,7 +81,7 @@ impl Look {
             down,
             residue: [residue(&view.origin.x), residue(&view.origin.y)],
             grid,
-            line_colour: rgba(palette.ink(0.16), if has_lines { ((size - 6.0) / 6.0).clamp(0.0, 1.0) } else { 0.0 }),
+            line_colour: rgba(palette.ink(0.11), if has_lines { ((size - 6.0) / 6.0).clamp(0.0, 1.0) } else { 0.0 }),
             edge_colour: rgba(palette.ink(0.45), 1.0),
             outside_colour: rgba(mix(palette.ink(0.05), [128; 3], 0.06), 1.0),
             size,
@@ -110,12 +112,23 @@ impl CanvasRenderer {
     pub fn new(gpu: Arc<Gpu>, target: wgpu::TextureFormat) -> Self {
         let source = wgpu::ShaderSource::Wgsl(SHADER.into());
         let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("canvas"), source });
-        let target = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..target.into() };
+        let target =
+            wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..target.into() };
         let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("canvas"),
             layout: None,
-            vertex: wgpu::VertexState { module: &module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
-            fragment: Some(wgpu::FragmentState { module: &module, entry_point: None, compilation_options: Default::default(), targets: &[Some(target)] }),
+            vertex: wgpu::VertexState {
+                module: &module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module: &module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets: &[Some(target)],
+            }),
             primitive: Default::default(),
             depth_stencil: None,
             multisample: Default::default(),
@@ -128,10 +141,12 @@ impl CanvasRenderer {
 
     pub fn prepare(&mut self, scene: &Scene) {
         let tables = [&scene.palette.live, &scene.palette.dead, &scene.palette.states, &scene.palette.far];
-        let colours: Vec<u8> = tables.into_iter().flatten().flat_map(|&[red, green, blue]| [red, green, blue, 255]).collect();
+        let colours: Vec<u8> =
+            tables.into_iter().flatten().flat_map(|&[red, green, blue]| [red, green, blue, 255]).collect();
         self.gpu.upload(&self.palette, [0, 0, 256, 4], &colours, 1024);
         self.textures.resize(scene.layers.len(), [None, None]);
-        self.bind_groups = scene.layers.iter().enumerate().filter_map(|(index, layer)| self.bind(scene, index, layer)).collect();
+        self.bind_groups =
+            scene.layers.iter().enumerate().filter_map(|(index, layer)| self.bind(scene, index, layer)).collect();
     }
 
     fn bind(&mut self, scene: &Scene, index: usize, layer: &Layer) -> Option<wgpu::BindGroup> {
@@ -140,7 +155,9 @@ impl CanvasRenderer {
             let fits = !bytes.is_empty() && view.width.max(view.height) <= gpu.device.limits().max_texture_dimension_2d;
             let (width, height, bytes) = if fits { (view.width, view.height, bytes) } else { (1, 1, &[0][..]) };
             slot.take_if(|texture| (texture.width(), texture.height()) != (width, height));
-            let texture = slot.get_or_insert_with(|| gpu.texture(width, height, wgpu::TextureFormat::R8Uint, wgpu::TextureUsages::empty()));
+            let texture = slot.get_or_insert_with(|| {
+                gpu.texture(width, height, wgpu::TextureFormat::R8Uint, wgpu::TextureUsages::empty())
+            });
             gpu.upload(texture, [0, 0, width, height], bytes, width);
             texture.clone()
         };
@@ -151,12 +168,19 @@ impl CanvasRenderer {
             // It was made on a device that has since been lost.
             Picture::Gpu(_) => upload(value_slot, &[]),
         };
-        let views = [&values, &upload(glow_slot, &layer.glow), &self.palette].map(|texture| texture.create_view(&Default::default()));
+        let views = [&values, &upload(glow_slot, &layer.glow), &self.palette]
+            .map(|texture| texture.create_view(&Default::default()));
         let look = gpu.buffer_of(bytemuck::bytes_of(&Look::new(scene, layer)), wgpu::BufferUsages::UNIFORM).ok()?;
-        let resources = std::iter::once(look.as_entire_binding()).chain(views.iter().map(wgpu::BindingResource::TextureView));
-        let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        let resources =
+            std::iter::once(look.as_entire_binding()).chain(views.iter().map(wgpu::BindingResource::TextureView));
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         let layout = self.pipeline.get_bind_group_layout(0);
-        Some(gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries }))
+        Some(gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout,
+            entries: &entries,
+        }))
     }
 
     pub fn paint(&self, pass: &mut wgpu::RenderPass) {

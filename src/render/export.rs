@@ -49,7 +49,10 @@ impl CellSize {
 
     /// The largest that fits, of at most `pixels`.
     fn fitting(pixels: u32, fits: impl Fn(Self) -> bool) -> Self {
-        let sizes = (1..=pixels).rev().map(|pixels| Self { pixels, shift: 0 }).chain((1..).map(|shift| Self { pixels: 1, shift }));
+        let sizes = (1..=pixels)
+            .rev()
+            .map(|pixels| Self { pixels, shift: 0 })
+            .chain((1..).map(|shift| Self { pixels: 1, shift }));
         sizes.into_iter().find(|&size| fits(size)).expect("one pixel always fits")
     }
 }
@@ -60,11 +63,18 @@ impl FromStr for CellSize {
     fn from_str(typed: &str) -> Result<Self, String> {
         let cells = match typed.trim().strip_prefix("1/") {
             Some(cells) => text::parse_count(cells).ok(),
-            None => typed.trim().parse::<f64>().ok().filter(|size| (1.0 / size).fract() == 0.0).map(|size| BigInt::from((1.0 / size) as u64)),
+            None => typed
+                .trim()
+                .parse::<f64>()
+                .ok()
+                .filter(|size| (1.0 / size).fract() == 0.0)
+                .map(|size| BigInt::from((1.0 / size) as u64)),
         };
         match (typed.trim().parse(), cells) {
             (Ok(pixels @ 1..=LONGEST_SIDE), _) => Ok(Self { pixels, shift: 0 }),
-            (_, Some(cells)) if cells > BigInt::ZERO && cells.magnitude().count_ones() == 1 => Ok(Self { pixels: 1, shift: cells.bits() as u32 - 1 }),
+            (_, Some(cells)) if cells > BigInt::ZERO && cells.magnitude().count_ones() == 1 => {
+                Ok(Self { pixels: 1, shift: cells.bits() as u32 - 1 })
+            }
             _ => Err(format!("give whole pixels from 1 to {LONGEST_SIDE}, or 1/2, 1/4, 1/8 and so on")),
         }
     }
@@ -107,10 +117,13 @@ pub fn is_animated(path: &Path) -> Result<bool, ExportError> {
 impl Export {
     /// The cell size to use for `rect`, or why the one asked for will not do.
     pub fn size_for(&self, rect: &Rect) -> Result<CellSize, ExportError> {
-        let (handy_side, most_pixels) = if is_animated(&self.path)? { (1024, MOST_GIF_PIXELS) } else { (8192, MOST_PNG_PIXELS) };
+        let (handy_side, most_pixels) =
+            if is_animated(&self.path)? { (1024, MOST_GIF_PIXELS) } else { (8192, MOST_PNG_PIXELS) };
         let fits = |size: CellSize| size.fits(rect, LONGEST_SIDE, most_pixels);
         match self.cell_size {
-            None => Ok(CellSize::fitting(16, |size| size.fits(rect, if size.pixels > 1 { 1024 } else { handy_side }, most_pixels))),
+            None => Ok(CellSize::fitting(16, |size| {
+                size.fits(rect, if size.pixels > 1 { 1024 } else { handy_side }, most_pixels)
+            })),
             Some(size) if fits(size) => Ok(size),
             Some(size) => {
                 let [width, height] = size.image(rect);
@@ -126,7 +139,12 @@ impl Export {
         let rect = self.covered(world, progress)?;
         let size = self.size_for(&rect)?;
         let [width, height] = size.image(&rect).map(|pixels| u32::try_from(pixels).unwrap_or(LONGEST_SIDE));
-        let view = View { origin: rect.min.clone(), shift: size.shift, width: width / size.pixels, height: height / size.pixels };
+        let view = View {
+            origin: rect.min.clone(),
+            shift: size.shift,
+            width: width / size.pixels,
+            height: height / size.pixels,
+        };
         let painter = Painter::new(Palette::new(self.theme, world.rule().family()), size.pixels, !is_animated);
         for _ in 0..self.lead_in {
             self.raster(world, &view)?;
@@ -170,7 +188,14 @@ impl Export {
         Ok(raster)
     }
 
-    fn write_gif(&mut self, file: &mut dyn Write, world: &mut Simulation, view: &View, painter: &Painter, progress: &Progress) -> Result<(), ExportError> {
+    fn write_gif(
+        &mut self,
+        file: &mut dyn Write,
+        world: &mut Simulation,
+        view: &View,
+        painter: &Painter,
+        progress: &Progress,
+    ) -> Result<(), ExportError> {
         let failed = |error| match error {
             gif::EncodingError::Io(error) => error,
             other => io::Error::other(other),
@@ -181,7 +206,8 @@ impl Export {
         for index in 0..self.frames {
             advance(world, &if index == 0 { BigInt::ZERO } else { self.every.clone() }, progress)?;
             let (raster, mut pixels) = (self.raster(world, view)?, Vec::new());
-            (0..view.height).try_for_each(|row| painter.write_row(&mut pixels, &raster, &self.afterglow.values, row))?;
+            (0..view.height)
+                .try_for_each(|row| painter.write_row(&mut pixels, &raster, &self.afterglow.values, row))?;
             let mut frame = gif::Frame::from_rgb_speed(width, height, &pixels, 10);
             // Browsers slow down anything shorter than two hundredths of a second.
             frame.delay = (100 / self.rate.max(1)).max(2) as u16;
@@ -200,10 +226,20 @@ fn advance(world: &mut Simulation, generations: &BigInt, progress: &Progress) ->
     world.run(generations, Limits::part_of(progress))
 }
 
-fn write_png(file: &mut dyn Write, raster: &Raster, glow: &[u8], painter: &Painter, progress: &Progress) -> Result<(), ExportError> {
+fn write_png(
+    file: &mut dyn Write,
+    raster: &Raster,
+    glow: &[u8],
+    painter: &Painter,
+    progress: &Progress,
+) -> Result<(), ExportError> {
     let mut encoder = png::Encoder::new(file, raster.view.width * painter.side, raster.view.height * painter.side);
     encoder.set_color(png::ColorType::Rgb);
-    encoder.set_compression(if raster.values.len() > 1 << 22 { png::Compression::Fast } else { png::Compression::Balanced });
+    encoder.set_compression(if raster.values.len() > 1 << 22 {
+        png::Compression::Fast
+    } else {
+        png::Compression::Balanced
+    });
     let mut writer = encoder.write_header().map_err(io::Error::from)?;
     let mut rows = writer.stream_writer_with_size(1 << 16).map_err(io::Error::from)?;
     for row in 0..raster.view.height {
@@ -233,7 +269,8 @@ impl Painter {
         // The shape of `cell_cover` in shaders/canvas.wgsl.
         let (half, radius) = (0.47 * size, 0.2 * size);
         let cover = |pixel: u32| {
-            let [x, y] = [pixel % side, pixel / side].map(|along| ((along as f32 + 0.5 - size / 2.0).abs() - half + radius).max(0.0));
+            let [x, y] = [pixel % side, pixel / side]
+                .map(|along| ((along as f32 + 0.5 - size / 2.0).abs() - half + radius).max(0.0));
             let cover = (0.5 + radius - x.hypot(y)).clamp(0.0, 1.0);
             if is_smooth { cover } else { cover.round() }
         };
@@ -241,7 +278,8 @@ impl Painter {
     }
 
     fn write_row(&self, out: &mut impl Write, raster: &Raster, glow: &[u8], row: u32) -> io::Result<()> {
-        let (colours, side, width) = (self.palette.colours(raster, glow), self.side as usize, raster.view.width as usize);
+        let (colours, side, width) =
+            (self.palette.colours(raster, glow), self.side as usize, raster.view.width as usize);
         let mut line = Vec::with_capacity(3 * side * width);
         for y in 0..side {
             line.clear();

@@ -64,7 +64,10 @@ fn exact(product: usize) -> Colour {
 fn lifted(colour: Colour) -> Colour {
     let brightest = u32::from(colour.into_iter().max().unwrap_or(0));
     let full = colour.map(|value| (u32::from(value) * 255).checked_div(brightest).unwrap_or(235) as u8);
-    (1..20).map(|step| mix(full, WHITE, step as f32 / 20.0)).find(|&paled| contrast(paled, NIGHT) >= 5.5).unwrap_or(WHITE)
+    (1..20)
+        .map(|step| mix(full, WHITE, step as f32 / 20.0))
+        .find(|&paled| contrast(paled, NIGHT) >= 5.5)
+        .unwrap_or(WHITE)
 }
 
 /// The colours of states 2 and up.
@@ -97,7 +100,9 @@ impl Palette {
             Theme::Coordinate if has_other_live_states => ([MINT; 256], [NIGHT; 256]),
             Theme::Coordinate => (std::array::from_fn(|product| lifted(exact(product))), [NIGHT; 256]),
             Theme::CoordinateExact => (std::array::from_fn(exact), [PAPER; 256]),
-            Theme::Age => (ramp(&[0xff_f7_c8, 0xff_e0_66, 0xff_8a_4c, 0xe0_4f_9a, 0x8d_6b_ff, 0x4a_8c_ff], 0.35), [NIGHT; 256]),
+            Theme::Age => {
+                (ramp(&[0xff_f7_c8, 0xff_e0_66, 0xff_8a_4c, 0xe0_4f_9a, 0x8d_6b_ff, 0x4a_8c_ff], 0.35), [NIGHT; 256])
+            }
             Theme::Trails => ([rgb(0xe6_ff_fa); 256], ramp(&[0x0f_11_18, 0x25_1f_5c, 0x1f_55_9e, 0x1c_a3_b8], 1.0)),
             Theme::Heat => (
                 ramp(&[0x8f_9f_c8, 0xff_b3_6b, 0xff_f6_d0], 0.6),
@@ -119,6 +124,11 @@ impl Palette {
             _ => higher_state(theme, family, state),
         });
         Self { theme, family, live, dead, states, far }
+    }
+
+    /// With every live cell alike, so that marks and numbers can be read on them.
+    pub fn muted(&self) -> Self {
+        Self { live: [self.ink(0.9); 256], dead: [self.ground(); 256], ..self.clone() }
     }
 
     pub fn ground(&self) -> Colour {

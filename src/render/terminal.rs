@@ -13,7 +13,13 @@ fn terminal_colour([r, g, b]: Colour, true_colour: bool) -> Color {
 }
 
 /// Empty cells are spaces and live ones are blocks, so the picture also holds without colour.
-pub fn draw(out: &mut impl Write, raster: &Raster, glow: &[u8], palette: &Palette, true_colour: bool) -> io::Result<()> {
+pub fn draw(
+    out: &mut impl Write,
+    raster: &Raster,
+    glow: &[u8],
+    palette: &Palette,
+    true_colour: bool,
+) -> io::Result<()> {
     let (colours, width) = (palette.colours(raster, glow), raster.view.width as usize);
     for row in 0..raster.view.height as usize / 2 {
         queue!(out, MoveTo(0, row as u16))?;

@@ -16,11 +16,24 @@ use std::sync::Arc;
 
 fn export(path: &Path, theme: Theme, cell_size: &str) -> Export {
     let cell_size = Some(cell_size.parse().unwrap());
-    Export { path: path.into(), theme, cell_size, region: None, frames: 5, every: 4.into(), rate: 20, lead_in: 0, afterglow: Afterglow::default() }
+    Export {
+        path: path.into(),
+        theme,
+        cell_size,
+        region: None,
+        frames: 5,
+        every: 4.into(),
+        rate: 20,
+        lead_in: 0,
+        afterglow: Afterglow::default(),
+    }
 }
 
 fn write(export: Export, cells: Pattern) -> Result<(u32, u32), ExportError> {
-    export.write(&mut Simulation::new(&Document::new(cells, rule("Life")), &Options::default()).unwrap(), &Progress::default())
+    export.write(
+        &mut Simulation::new(&Document::new(cells, rule("Life")), &Options::default()).unwrap(),
+        &Progress::default(),
+    )
 }
 
 fn png_pixels(path: &Path) -> Vec<u8> {
@@ -40,7 +53,8 @@ fn exact_colours_follow_the_formula_at_any_coordinates() {
         assert_eq!(write(export(&path, Theme::CoordinateExact, "1"), cells).unwrap(), (40, 30));
         for (index, pixel) in (0..).zip(png_pixels(&path).chunks(3)) {
             let cell = corner.offset(index % 40, index / 40);
-            let formula = [1_234_567_u32, 7_654_321, 9_876_543].map(|factor| u8::try_from((&cell.x * &cell.y * factor).mod_floor(&255.into())).unwrap());
+            let formula = [1_234_567_u32, 7_654_321, 9_876_543]
+                .map(|factor| u8::try_from((&cell.x * &cell.y * factor).mod_floor(&255.into())).unwrap());
             assert_eq!(pixel, formula, "{cell:?}");
         }
     }
@@ -57,7 +71,9 @@ fn live_cells_and_lone_gliders_stand_out_in_every_theme() {
 
 #[test]
 fn states_have_distinct_colours() {
-    for (&theme, family) in Theme::value_variants().iter().flat_map(|theme| [(theme, Family::History), (theme, Family::Generations(24))]) {
+    for (&theme, family) in
+        Theme::value_variants().iter().flat_map(|theme| [(theme, Family::History), (theme, Family::Generations(24))])
+    {
         let states = Palette::new(theme, family).states;
         let distinct: std::collections::HashSet<_> = states.iter().take(family.states().into()).collect();
         assert_eq!(distinct.len(), usize::from(family.states()), "{theme:?}");
@@ -78,18 +94,28 @@ fn a_gif_loops_and_covers_every_frame() {
 fn a_refused_image_names_a_size_that_works() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.png");
-    let cells = pattern(GLIDER).translated(&Point::new(-77, 5)).overlaid(&pattern(GLIDER).translated(&Point::new(1_i64 << 50, 0)));
-    let Err(ExportError::TooLarge { fitting, .. }) = write(export(&path, Theme::Contrast, "3"), cells.clone()) else { panic!("not refused") };
+    let cells = pattern(GLIDER)
+        .translated(&Point::new(-77, 5))
+        .overlaid(&pattern(GLIDER).translated(&Point::new(1_i64 << 50, 0)));
+    let Err(ExportError::TooLarge { fitting, .. }) = write(export(&path, Theme::Contrast, "3"), cells.clone()) else {
+        panic!("not refused")
+    };
     assert!(!path.exists());
     assert_eq!(write(export(&path, Theme::Contrast, &fitting.to_string()), cells).unwrap(), (32_769, 1));
-    let marked: Vec<usize> = png_pixels(&path).chunks(3).enumerate().filter(|(_, pixel)| pixel[0] < 255).map(|(x, _)| x).collect();
+    let marked: Vec<usize> =
+        png_pixels(&path).chunks(3).enumerate().filter(|(_, pixel)| pixel[0] < 255).map(|(x, _)| x).collect();
     assert_eq!(marked, [0, 32_768]);
     assert!(["0", "-1", "1/3", "1/0", "1.5", "nan", "inf"].iter().all(|wrong| wrong.parse::<CellSize>().is_err()));
 }
 
 #[test]
 fn age_follows_a_pan() {
-    let raster = |x, values: [u8; 3]| Arc::new(Raster { view: View { origin: Point::new(x, 0), shift: 0, width: 3, height: 1 }, values: values.into() });
+    let raster = |x, values: [u8; 3]| {
+        Arc::new(Raster {
+            view: View { origin: Point::new(x, 0), shift: 0, width: 3, height: 1 },
+            values: values.into(),
+        })
+    };
     let mut afterglow = Afterglow::default();
     for (x, values, generation) in [(0, [1, 1, 0], 0), (0, [1, 1, 1], 5), (1, [1, 1, 1], 7)] {
         afterglow.update(Theme::Age, &raster(x, values), &generation.into());
@@ -104,13 +130,17 @@ fn the_window_colours_as_exports_do() {
     let format = wgpu::TextureFormat::Rgba8Unorm;
     let target = gpu.texture(64, 64, format, wgpu::TextureUsages::RENDER_ATTACHMENT);
     let mut renderer = CanvasRenderer::new(gpu.clone(), format);
-    for (&theme, shift, size) in Theme::value_variants().iter().flat_map(|theme| [(theme, 0, 1), (theme, 0, 8), (theme, 3, 1)]) {
+    for (&theme, shift, size) in
+        Theme::value_variants().iter().flat_map(|theme| [(theme, 0, 1), (theme, 0, 8), (theme, 3, 1)])
+    {
         let view = View { origin: Point::new(-(BigInt::from(1) << 80_u8), -31), shift, width: 64, height: 64 };
         let raster = Raster { view, values: (0..4096_u32).map(|index| (index * index / 7 % 4) as u8).collect() };
         let glow: Vec<u8> = (0..4096_u32).filter(|_| theme.glows()).map(|index| (index * 7) as u8).collect();
         let step = 1.0 / size as f32;
-        let placement = Placement { origin: [0.0; 2], across: [step, 0.0], down: [0.0, step], grid: [-9.0, -9.0, 99.0, 99.0] };
-        let layer = Layer { picture: raster.clone().into(), glow: Arc::new(glow.clone()), placement, role: Role::World };
+        let placement =
+            Placement { origin: [0.0; 2], across: [step, 0.0], down: [0.0, step], grid: [-9.0, -9.0, 99.0, 99.0] };
+        let layer =
+            Layer { picture: raster.clone().into(), glow: Arc::new(glow.clone()), placement, role: Role::World };
         let palette = Arc::new(Palette::new(theme, Family::Generations(4)));
         renderer.prepare(&Scene { layers: vec![layer], palette: palette.clone(), has_grid_lines: true });
         let mut encoder = gpu.encoder();

@@ -39,7 +39,9 @@ pub fn circuit(near: &Near, odd: bool, family: Family) -> Circuit {
 
 /// True where the planes spell `state`, which is not zero.
 fn is_state(builder: &mut Builder, planes: &[Wire], state: u16) -> Wire {
-    let with = |bit| -> Vec<Wire> { (0..planes.len()).filter(|plane| state >> plane & 1 == bit).map(|plane| planes[plane]).collect() };
+    let with = |bit| -> Vec<Wire> {
+        (0..planes.len()).filter(|plane| state >> plane & 1 == bit).map(|plane| planes[plane]).collect()
+    };
     let set = builder.reduce(Logic::And, &with(1));
     builder.reduce(Logic::AndNot, &[vec![set], with(0)].concat())
 }

@@ -91,7 +91,10 @@ pub fn spell(table: &Table, shape: Shape, centre: usize) -> String {
         list += &count.to_string();
         if !fired.all(|fires| fires) {
             let [with, without] = [true, false].map(|wanted| -> String {
-                letters(count).filter(|(_, index)| table.get(index | centre) == wanted).map(|(letter, _)| letter).collect()
+                letters(count)
+                    .filter(|(_, index)| table.get(index | centre) == wanted)
+                    .map(|(letter, _)| letter)
+                    .collect()
             });
             list += &if with.len() <= without.len() + 1 { with } else { format!("-{without}") };
         }

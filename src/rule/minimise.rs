@@ -123,7 +123,8 @@ impl Search {
         if let Some(&opposite) = apart.iter().find(|signal| fits(!signal.1)) {
             return Some(self.gate(Logic::Not, &[opposite]));
         }
-        let pairings = [(Logic::And, &covering, &covering), (Logic::Or, &within, &within), (Logic::AndNot, &covering, &apart)];
+        let pairings =
+            [(Logic::And, &covering, &covering), (Logic::Or, &within, &within), (Logic::AndNot, &covering, &apart)];
         for (logic, firsts, seconds) in pairings {
             for &a in firsts {
                 if let Some(&b) = seconds.iter().find(|b| fits(logic.apply(a.1, b.1, a.1))) {

@@ -97,7 +97,8 @@ impl Near {
     }
 
     pub fn is_symmetric(&self) -> bool {
-        (0..Table::ENTRIES).all(|index| hensel::images(index).all(|image| self.table.get(image) == self.table.get(index)))
+        (0..Table::ENTRIES)
+            .all(|index| hensel::images(index).all(|image| self.table.get(image) == self.table.get(index)))
     }
 
     /// For dead and for live cells, the neighbour counts that fire, if nothing else matters.

@@ -66,7 +66,9 @@ impl Range {
             };
         }
         if !grid.is_plain() {
-            return Err("Larger than Life runs on the infinite plane, with dead edges, or on a torus with no shift".into());
+            return Err(
+                "Larger than Life runs on the infinite plane, with dead edges, or on a torus with no shift".into()
+            );
         }
         Ok(Topology { width: grid.width.max(2 * self.radius), height: grid.height.max(2 * self.radius), ..grid })
     }
@@ -159,7 +161,12 @@ impl Range {
         if self.counts_centre {
             let survival = self.survival.iter().filter(|&&(_, high)| high > 0);
             self.survival = survival.map(|&(low, high)| (low.saturating_sub(1), high - 1)).collect();
-            self.birth = self.birth.iter().filter(|&&(low, _)| low < most).map(|&(low, high)| (low, high.min(most - 1))).collect();
+            self.birth = self
+                .birth
+                .iter()
+                .filter(|&&(low, _)| low < most)
+                .map(|&(low, high)| (low, high.min(most - 1)))
+                .collect();
         }
         (self.counts_centre, self.list_form) = (false, true);
     }

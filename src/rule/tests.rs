@@ -76,7 +76,13 @@ fn life_compiles_to_two_adders_and_four_gates() {
     assert_eq!(logic.count(), 12);
 }
 
-fn evaluate(circuit: &Circuit, wire: Wire, at: (i64, i64), cells: &[u8; 9], memo: &mut hashbrown::HashMap<(Wire, (i64, i64)), bool>) -> bool {
+fn evaluate(
+    circuit: &Circuit,
+    wire: Wire,
+    at: (i64, i64),
+    cells: &[u8; 9],
+    memo: &mut hashbrown::HashMap<(Wire, (i64, i64)), bool>,
+) -> bool {
     if let Some(&known) = memo.get(&(wire, at)) {
         return known;
     }

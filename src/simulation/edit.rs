@@ -43,7 +43,8 @@ impl Simulation {
         let cells = cells.overlaid(&too_high.map_states(|_| 1));
         let old = self.read(&edit.cleared.overlaid(&cells))?;
         let kept = old.without(&edit.cleared);
-        let new = if edit.cancels { kept.without(&cells).overlaid(&cells.without(&kept)) } else { kept.overlaid(&cells) };
+        let new =
+            if edit.cancels { kept.without(&cells).overlaid(&cells.without(&kept)) } else { kept.overlaid(&cells) };
         let change = old.toggled(&new);
         if !change.is_empty() {
             self.with_any_engine(|engine| engine.toggle(&change))?;
@@ -83,7 +84,8 @@ impl Simulation {
         kinds.retain(|&kind| kind != crate::EngineKind::Gpu || self.device_failures < MOST_DEVICE_FAILURES);
         (self.kind, self.engine) = build(&kinds, rule, seed, &options)?;
         (self.options, self.governor) = (options, Governor::default());
-        self.notices.extend(objection.map(|objection| format!("{objection}, so the engine is chosen automatically again")));
+        self.notices
+            .extend(objection.map(|objection| format!("{objection}, so the engine is chosen automatically again")));
         Ok(())
     }
 }

@@ -60,7 +60,8 @@ impl Governor {
         if engine == EngineKind::HashLife {
             // The pattern may have grown a great deal since `cpu` last ran it.
             let measured = self.cpu_cost;
-            self.cpu_cost = if measured > 0.0 { measured / self.cpu_population } else { CPU_SECONDS_A_CELL } * population.max(1.0);
+            self.cpu_cost =
+                if measured > 0.0 { measured / self.cpu_population } else { CPU_SECONDS_A_CELL } * population.max(1.0);
             self.loss = (self.loss - lap.done * (self.cpu_cost - measured)).max(0.0);
         }
         self.cpu_population = population.max(1.0);

@@ -128,7 +128,8 @@ impl History {
 
     /// The moment of the timeline at a generation, after any edits made there.
     pub fn moment_at(&self, generation: &BigInt) -> Moment {
-        let epoch = self.lineage(self.place.end.epoch).find(|&id| self.epoch(id).start <= *generation).unwrap_or(self.root());
+        let epoch =
+            self.lineage(self.place.end.epoch).find(|&id| self.epoch(id).start <= *generation).unwrap_or(self.root());
         let Epoch { rule, start, .. } = self.epoch(epoch);
         Moment { epoch, generation: if rule.is_reversible() { generation } else { generation.max(start) }.clone() }
     }
@@ -146,7 +147,8 @@ impl History {
             Origin::Rule(parent) => (self.epoch(*parent).root, 0),
         };
         self.bytes += origin_bytes;
-        self.epochs.insert(id, Epoch { origin, rule, start: start.clone(), root, origin_bytes, checkpoints: BTreeMap::new() });
+        self.epochs
+            .insert(id, Epoch { origin, rule, start: start.clone(), root, origin_bytes, checkpoints: BTreeMap::new() });
         let now = Moment { epoch: id, generation: start };
         self.place = Place { end: now.clone(), now };
     }
@@ -225,7 +227,10 @@ impl History {
         }
         self.drop_unreachable();
         self.thin_checkpoints();
-        while self.bytes > self.budget && self.undos.len() > 1 && self.epoch(self.undos[0].now.epoch).root != self.root() {
+        while self.bytes > self.budget
+            && self.undos.len() > 1
+            && self.epoch(self.undos[0].now.epoch).root != self.root()
+        {
             self.undos.pop_front();
             self.drop_unreachable();
         }
@@ -240,7 +245,8 @@ impl History {
             }
         }
         self.epochs.retain(|id, _| reachable.contains(id));
-        let bytes = |epoch: &Epoch| epoch.origin_bytes + epoch.checkpoints.values().map(|(_, bytes)| bytes).sum::<u64>();
+        let bytes =
+            |epoch: &Epoch| epoch.origin_bytes + epoch.checkpoints.values().map(|(_, bytes)| bytes).sum::<u64>();
         self.bytes = self.epochs.values().map(bytes).sum();
     }
 }

@@ -108,7 +108,10 @@ impl Seed {
                 Err(SimulationError::Unsupported(format!("the pattern has states that the rule {rule} lacks")))
             }
             Self::Cells(cells) => Ok(Self::Cells(cells.clipped(grid))),
-            Self::Soup(soup, rect) => Ok(grid.rect().or_else(|| grid.clip(&rect)).map_or(Self::Cells(Pattern::default()), |rect| Self::Soup(soup, rect))),
+            Self::Soup(soup, rect) => Ok(grid
+                .rect()
+                .or_else(|| grid.clip(&rect))
+                .map_or(Self::Cells(Pattern::default()), |rect| Self::Soup(soup, rect))),
         }
     }
 }
@@ -122,7 +125,8 @@ impl Simulation {
     /// Starts from a bounded grid filled at random. A soup is the same on every engine and in
     /// every release.
     pub fn from_soup(soup: Soup, rule: &Rule, options: &Options) -> Result<Self> {
-        let rect = rule.topology().rect().ok_or_else(|| SimulationError::Unsupported("a soup needs a bounded grid".into()))?;
+        let rect =
+            rule.topology().rect().ok_or_else(|| SimulationError::Unsupported("a soup needs a bounded grid".into()))?;
         Self::from_seed(Seed::Soup(soup, rect), rule, BigInt::ZERO, options)
     }
 
@@ -251,14 +255,24 @@ impl Simulation {
                 return Err(SimulationError::Cancelled);
             }
             let start = Instant::now();
-            let step = Step { at_most: &remaining, odd: self.generation().bit(0), smooth: limits.smooth, cancel: limits.progress };
+            let step = Step {
+                at_most: &remaining,
+                odd: self.generation().bit(0),
+                smooth: limits.smooth,
+                cancel: limits.progress,
+            };
             let done = self.with_any_engine(|engine| engine.step(step))?;
             remaining -= &done;
             self.history.advance(&done.clone().into(), start.elapsed());
             if limits.reports {
                 limits.progress.report(1.0 - as_float(&remaining) / as_float(generations.magnitude()));
             }
-            self.govern(governor::Lap { done: as_float(&done), remaining: as_float(&remaining), seconds: start.elapsed().as_secs_f64(), smooth: limits.smooth })?;
+            self.govern(governor::Lap {
+                done: as_float(&done),
+                remaining: as_float(&remaining),
+                seconds: start.elapsed().as_secs_f64(),
+                smooth: limits.smooth,
+            })?;
             if self.history.wants_checkpoint() {
                 let start = Instant::now();
                 let cells = self.pattern()?;
@@ -274,7 +288,10 @@ impl Simulation {
     /// A second-order world runs backwards when its present and past change places.
     fn step_back(&mut self, generations: &BigUint, limits: Limits) -> Result<()> {
         if !self.rule().is_reversible() {
-            return Err(SimulationError::Unsupported(format!("the rule {} cannot run backwards; only SecondOrder rules can", self.rule().law_text())));
+            return Err(SimulationError::Unsupported(format!(
+                "the rule {} cannot run backwards; only SecondOrder rules can",
+                self.rule().law_text()
+            )));
         }
         let now = self.pattern()?;
         let mut mirror = Self::from_seed(Seed::Cells(now.time_reversed()), self.rule(), BigInt::ZERO, &self.options)?;
@@ -287,13 +304,17 @@ impl Simulation {
 
     /// Changes between `cpu` and `hashlife` when the other promises to be faster.
     fn govern(&mut self, lap: governor::Lap) -> Result<()> {
-        if self.options.engine.is_some() || choice::objection(EngineKind::HashLife, self.rule()).is_some() || !self.governor.doubts(self.kind, lap) {
+        if self.options.engine.is_some()
+            || choice::objection(EngineKind::HashLife, self.rule()).is_some()
+            || !self.governor.doubts(self.kind, lap)
+        {
             return Ok(());
         }
         let population = as_float(&self.population()?);
         if self.governor.confirms(self.kind, lap, population) {
             // If the other engine has no room, staying is right.
-            self.switch_to(&[self.other_plane_engine()]).unwrap_or_else(|error| log::info!("staying on {}: {error}", self.kind));
+            self.switch_to(&[self.other_plane_engine()])
+                .unwrap_or_else(|error| log::info!("staying on {}: {error}", self.kind));
         }
         Ok(())
     }
@@ -327,7 +348,9 @@ impl Simulation {
                 self.device_failures += 1;
                 self.rebuild().map_err(|error| SimulationError::Device(format!("{cause}; then {error}")))?;
                 let (generation, device) = (crate::text::grouped(self.generation()), self.device());
-                self.notices.push(format!("the graphics device failed ({cause}); generation {generation} was restored on {device}"));
+                self.notices.push(format!(
+                    "the graphics device failed ({cause}); generation {generation} was restored on {device}"
+                ));
                 self.with_engine(call)
             }
             outcome => outcome,

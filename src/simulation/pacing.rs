@@ -23,7 +23,8 @@ impl Default for Speed {
 impl Speed {
     /// The stops of the speed slider, slowest first. Doubling is for the infinite plane.
     pub fn stops(is_infinite: bool) -> Vec<Self> {
-        let slow = [0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 60.0, 120.0, 300.0, 1e3, 3e3, 1e4, 3e4, 1e5, 1e6].map(Self::Steady);
+        let slow = [0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 60.0, 120.0, 300.0, 1e3, 3e3, 1e4, 3e4, 1e5, 1e6]
+            .map(Self::Steady);
         let vast = [Self::Steady(1e7), Self::Steady(1e9), Self::Steady(1e12), Self::Doubling(1.0), Self::Doubling(4.0)];
         slow.into_iter().chain(vast.into_iter().filter(|_| is_infinite)).chain([Self::Unlimited]).collect()
     }

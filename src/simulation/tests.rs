@@ -30,7 +30,14 @@ enum Action {
 }
 
 fn action() -> impl Strategy<Value = Action> {
-    let rules = ["B3/S23", "B36/S23:T50,40", "345/2/4:K30*,20", "LifeHistory:P40,30", "B013/S23:T40,40", "B3/S23SecondOrder:T33,33"];
+    let rules = [
+        "B3/S23",
+        "B36/S23:T50,40",
+        "345/2/4:K30*,20",
+        "LifeHistory:P40,30",
+        "B013/S23:T40,40",
+        "B3/S23SecondOrder:T33,33",
+    ];
     prop_oneof![
         3 => (1..60_u32).prop_map(Action::Advance),
         3 => any::<(u64, bool)>().prop_map(|(seed, cancels)| Action::Paint(seed, cancels)),
@@ -49,7 +56,9 @@ fn perform(world: &mut Simulation, action: &Action) {
             world.edit(&Edit { cleared, cells: noise(&field(), 4, seed), cancels })
         }
         Action::Rule(text) => world.set_rule(&rule(text)),
-        Action::Soup(seed) => world.load(Seed::Soup(Soup::new(0.4, seed), field()), &world.rule().clone(), BigInt::ZERO),
+        Action::Soup(seed) => {
+            world.load(Seed::Soup(Soup::new(0.4, seed), field()), &world.rule().clone(), BigInt::ZERO)
+        }
         Action::Rewind(generation) => world.rewind(&generation.into(), &Progress::default()),
         Action::Checkpoint => world.pattern().map(|cells| world.history.add_checkpoint(cells, Duration::ZERO)),
     };
@@ -116,7 +125,12 @@ fn checkpoints_stay_within_the_budget() {
 
 #[test]
 fn a_small_edit_on_a_large_grid_is_remembered_in_little() {
-    let mut world = Simulation::from_soup(Soup::new(0.5, 1), &rule("B3/S23:T4096"), &Options::default().with_engine(Some(EngineKind::Cpu))).unwrap();
+    let mut world = Simulation::from_soup(
+        Soup::new(0.5, 1),
+        &rule("B3/S23:T4096"),
+        &Options::default().with_engine(Some(EngineKind::Cpu)),
+    )
+    .unwrap();
     let line = Pattern::from_cells([(-2000, -2000, 1), (2000, 2000, 1)]);
     world.edit(&Edit { cells: line, cancels: true, ..Edit::default() }).unwrap();
     assert!(world.history.bytes() < 5000, "{}", world.history.bytes());
@@ -147,7 +161,11 @@ fn auto_reaches_for_hashlife_and_paints_at_any_distance() {
 
 #[test]
 fn a_refused_grid_leaves_the_world_as_it_was() {
-    let mut world = world(pattern(GLIDER), "B3/S23", &Options { memory_limit: 1 << 24, ..Options::default().with_engine(Some(EngineKind::Cpu)) });
+    let mut world = world(
+        pattern(GLIDER),
+        "B3/S23",
+        &Options { memory_limit: 1 << 24, ..Options::default().with_engine(Some(EngineKind::Cpu)) },
+    );
     let before = state(&mut world);
     assert!(matches!(world.set_rule(&rule("B3/S23:T100000")), Err(SimulationError::OutOfMemory(_))));
     assert_eq!(state(&mut world), before);
@@ -162,9 +180,12 @@ fn a_failed_device_is_replaced_at_the_generation_reached() {
         let own = GpuProvider::for_adapter(None);
         let gpu = if can_reopen { own } else { GpuProvider::supplied(own.get().unwrap()) };
         let options = Options { gpu: gpu.clone(), ..Options::default().with_engine(Some(EngineKind::Gpu)) };
-        let mut worlds = [&options, &Options::default()].map(|options| world(noise(&field(), 2, 1), "B3/S23:T90,70", options));
+        let mut worlds =
+            [&options, &Options::default()].map(|options| world(noise(&field(), 2, 1), "B3/S23:T90,70", options));
         for (index, world) in worlds.iter_mut().enumerate() {
-            [Action::Advance(41), Action::Paint(7, false), Action::Advance(9)].iter().for_each(|action| perform(world, action));
+            [Action::Advance(41), Action::Paint(7, false), Action::Advance(9)]
+                .iter()
+                .for_each(|action| perform(world, action));
             if index == 0 {
                 fault(&gpu.get().unwrap());
             }

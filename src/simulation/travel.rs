@@ -19,7 +19,9 @@ impl Simulation {
     }
 
     pub(crate) fn undo(&mut self, progress: &Progress) -> Result<()> {
-        let (Some(target), here) = (self.history.undos.back().cloned(), self.history.place.clone()) else { return Ok(()) };
+        let (Some(target), here) = (self.history.undos.back().cloned(), self.history.place.clone()) else {
+            return Ok(());
+        };
         // Recorded first, so that a cancelled undo can still be redone.
         self.history.redos.push_back(here);
         self.go_to(&target, progress)?;
@@ -28,7 +30,9 @@ impl Simulation {
     }
 
     pub(crate) fn redo(&mut self, progress: &Progress) -> Result<()> {
-        let (Some(target), here) = (self.history.redos.back().cloned(), self.history.place.clone()) else { return Ok(()) };
+        let (Some(target), here) = (self.history.redos.back().cloned(), self.history.place.clone()) else {
+            return Ok(());
+        };
         self.history.undos.push_back(here);
         self.go_to(&target, progress)?;
         self.history.redos.pop_back();
@@ -65,7 +69,10 @@ impl Simulation {
             let now = self.history.now();
             let epoch = self.history.epoch(now.epoch);
             let Origin::Edit(parent, change) = epoch.origin.clone() else { return Ok(()) };
-            if now.generation != epoch.start || now.generation != target.generation || self.history.lineage(target.epoch).any(|id| id == now.epoch) {
+            if now.generation != epoch.start
+                || now.generation != target.generation
+                || self.history.lineage(target.epoch).any(|id| id == now.epoch)
+            {
                 return Ok(());
             }
             self.with_any_engine(|engine| engine.toggle(&change))?;
@@ -80,7 +87,10 @@ impl Simulation {
             let (epoch, now) = (self.history.epoch(id), self.history.now());
             let checkpoint = epoch.checkpoint(&until);
             let is_on_the_way = now.generation <= until && checkpoint.is_none_or(|(at, _)| *at <= now.generation);
-            if trusts_present && now.epoch == id && (is_on_the_way || epoch.rule.is_reversible() && checkpoint.is_none()) {
+            if trusts_present
+                && now.epoch == id
+                && (is_on_the_way || epoch.rule.is_reversible() && checkpoint.is_none())
+            {
                 break;
             }
             let (seed, generation) = match (checkpoint, &epoch.origin) {

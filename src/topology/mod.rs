@@ -14,9 +14,15 @@ pub enum Edges {
     Alive,
     Mirror,
     /// Crossing the bottom adds `shift_x` to x; crossing the right adds `shift_y` to y.
-    Torus { shift_x: i64, shift_y: i64 },
+    Torus {
+        shift_x: i64,
+        shift_y: i64,
+    },
     /// `flips_x` twists the top and bottom edges; otherwise the left and right ones twist.
-    Klein { flips_x: bool, shifted: bool },
+    Klein {
+        flips_x: bool,
+        shifted: bool,
+    },
     Cross,
     Sphere,
 }
@@ -72,10 +78,9 @@ impl Topology {
             Edges::Torus { shift_x, shift_y } if shift_x != 0 && shift_y != 0 => {
                 return Err("a torus can have a shift on one pair of edges, not on both".into());
             }
-            Edges::Torus { shift_x, shift_y } => Edges::Torus {
-                shift_x: shift_x % i64::from(width.max(1)),
-                shift_y: shift_y % i64::from(height.max(1)),
-            },
+            Edges::Torus { shift_x, shift_y } => {
+                Edges::Torus { shift_x: shift_x % i64::from(width.max(1)), shift_y: shift_y % i64::from(height.max(1)) }
+            }
             Edges::Klein { flips_x, shifted } => {
                 let twisted = if flips_x { width } else { height };
                 Edges::Klein { flips_x, shifted: shifted && twisted % 2 == 0 }

@@ -7,8 +7,9 @@ use crate::editor::command::Command;
 use crate::editor::files::Purpose;
 use crate::text;
 use egui::{Label, RichText, Ui};
-use egui_plot::{HoverPosition, Line, Plot};
+use egui_plot::{AxisHints, GridMark, HoverPosition, Line, Plot};
 use lucide_icons::Icon;
+use std::ops::RangeInclusive;
 
 /// A census of a large soup has a long tail.
 const MOST_ROWS: usize = 200;
@@ -16,18 +17,51 @@ const MOST_ROWS: usize = 200;
 /// `12k`, `3.4M`: short enough for an axis.
 pub fn compact(value: f64) -> String {
     let words = text::in_words(value.abs());
-    let short = [(" thousand", "k"), (" million", "M"), (" billion", "G"), (" trillion", "T")].iter().fold(words, |words, (long, short)| words.replace(long, short));
-    format!("{}{}", if value < 0.0 { "-" } else { "" }, if short.contains(' ') { format!("{:.0e}", value.abs()) } else { short })
+    let short = [(" thousand", "k"), (" million", "M"), (" billion", "G"), (" trillion", "T")]
+        .iter()
+        .fold(words, |words, (long, short)| words.replace(long, short));
+    format!(
+        "{}{}",
+        if value < 0.0 { "-" } else { "" },
+        if short.contains(' ') { format!("{:.0e}", value.abs()) } else { short }
+    )
+}
+
+/// Two to five of them, which is all that a small graph has room for.
+fn round_marks((low, high): (f64, f64)) -> Vec<GridMark> {
+    let decade = 10_f64.powf(((high - low) / 5.0).log10().floor());
+    let step_size = [1.0, 2.0, 5.0]
+        .map(|factor| factor * decade)
+        .into_iter()
+        .find(|step| 5.0 * step >= high - low)
+        .unwrap_or(10.0 * decade);
+    (0..6)
+        .map(|index| GridMark { value: ((low / step_size).ceil() + f64::from(index)) * step_size, step_size })
+        .filter(|mark| mark.value <= high)
+        .collect()
 }
 
 impl Interface {
     pub(super) fn show_analysis(&mut self, ui: &mut Ui) {
         section(ui, "Population");
-        let plot = Plot::new("population").height(140.0).allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).include_y(0.0);
-        plot.x_axis_formatter(|mark, _| if mark.value.fract() == 0.0 { compact(mark.value) } else { String::new() })
-            .y_axis_formatter(|mark, _| if mark.value.fract() == 0.0 { compact(mark.value) } else { String::new() })
+        let plot = Plot::new("population")
+            .height(140.0)
+            .allow_drag(false)
+            .allow_zoom(false)
+            .allow_scroll(false)
+            .allow_boxed_zoom(false)
+            .include_y(0.0);
+        let label = |mark: GridMark, _: &RangeInclusive<f64>| {
+            if mark.value.fract() == 0.0 { compact(mark.value) } else { String::new() }
+        };
+        plot.custom_x_axes(vec![AxisHints::new_x().formatter(label).label_spacing(30.0..=34.0)])
+            .custom_y_axes(vec![AxisHints::new_y().formatter(label).label_spacing(16.0..=18.0)])
+            .x_grid_spacer(|axis| round_marks(axis.bounds))
+            .y_grid_spacer(|axis| round_marks(axis.bounds))
             .label_formatter(|hover| match hover {
-                HoverPosition::NearDataPoint { position, .. } => Some(format!("generation {}\n{} cells", position.x, position.y)),
+                HoverPosition::NearDataPoint { position, .. } => {
+                    Some(format!("generation {}\n{} cells", position.x, position.y))
+                }
                 HoverPosition::Elsewhere { .. } => None,
             })
             .show(ui, |plot| plot.line(Line::new("population", self.editor.graph_points(600)).color(MARKER).width(1.5)))
@@ -44,10 +78,20 @@ impl Interface {
         section(ui, if self.editor.selection.is_some() { "The selection" } else { "The pattern" });
         ui.horizontal(|ui| {
             for (command, icon, label, about) in [
-                (Command::Identify, Icon::Microscope, "Identify", "Is it a still life, an oscillator or a spaceship? How does it end?"),
+                (
+                    Command::Identify,
+                    Icon::Microscope,
+                    "Identify",
+                    "Is it a still life, an oscillator or a spaceship? How does it end?",
+                ),
                 (Command::Census, Icon::ListOrdered, "Census", "Run a copy until it settles, and count what is left"),
             ] {
-                if ui.add_enabled_ui(self.editor.can(&command), |ui| text_button(ui, icon, label)).inner.on_hover_text(about).clicked() {
+                if ui
+                    .add_enabled_ui(self.editor.can(&command), |ui| text_button(ui, icon, label))
+                    .inner
+                    .on_hover_text(about)
+                    .clicked()
+                {
                     self.editor.perform(command);
                 }
             }
@@ -78,7 +122,12 @@ impl Interface {
         for tally in census.objects.iter().take(MOST_ROWS) {
             ui.horizontal(|ui| {
                 let is_in_view = ui.clip_rect().expand(40.0).contains(ui.cursor().min);
-                thumbnail(ui, &if is_in_view { miniature(&tally.example) } else { Default::default() }, self.editor.palette(), 34.0);
+                thumbnail(
+                    ui,
+                    &if is_in_view { miniature(&tally.example) } else { Default::default() },
+                    self.editor.palette(),
+                    34.0,
+                );
                 ui.add_sized([52.0, 34.0], Label::new(RichText::new(text::grouped(tally.count)).strong()));
                 ui.add(Label::new(tally.name.unwrap_or(&tally.apgcode)).truncate()).on_hover_text(&tally.apgcode);
             });
@@ -86,6 +135,8 @@ impl Interface {
         if census.objects.len() > MOST_ROWS {
             note(ui, format!("And {}.", text::counted(census.objects.len() - MOST_ROWS, "rarer kind")));
         }
-        end.filter(|_| goes).into_iter().for_each(|generation| self.editor.perform(Command::GoTo { generation, continues: false }));
+        end.filter(|_| goes)
+            .into_iter()
+            .for_each(|generation| self.editor.perform(Command::GoTo { generation, continues: false }));
     }
 }

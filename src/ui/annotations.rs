@@ -6,9 +6,11 @@ use crate::editor::Editor;
 use crate::editor::camera::Pixel;
 use crate::editor::symmetry::Symmetry;
 use crate::editor::tools::Tool;
-use crate::render::palette::{contrast, mix};
+use crate::render::palette::{Colour, contrast, mix};
 use crate::{Point, Rect, text};
 use egui::{Align2, Color32, FontId, Painter, Pos2, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
+
+const DEATH: Colour = [0xc8, 0x28, 0x3c];
 
 struct Sketch<'a> {
     editor: &'a Editor,
@@ -51,12 +53,18 @@ impl Sketch<'_> {
     }
 
     fn outline(&self, rect: &Rect, fill: Color32) {
-        let corners = [rect.min.clone(), Point::new(rect.end.x.clone(), rect.min.y.clone()), rect.end.clone(), Point::new(rect.min.x.clone(), rect.end.y.clone())];
+        let corners = [
+            rect.min.clone(),
+            Point::new(rect.end.x.clone(), rect.min.y.clone()),
+            rect.end.clone(),
+            Point::new(rect.min.x.clone(), rect.end.y.clone()),
+        ];
         let (corners, stroke) = (corners.map(|corner| self.at(&corner, 0.0)), Stroke::new(1.5, MARKER));
         if self.editor.camera.is_hexagonal {
             self.painter.add(Shape::convex_polygon(corners.into(), fill, stroke));
         } else {
-            let shown = egui::Rect::from_two_pos(corners[0], corners[2]).intersect(self.painter.clip_rect().expand(4.0));
+            let shown =
+                egui::Rect::from_two_pos(corners[0], corners[2]).intersect(self.painter.clip_rect().expand(4.0));
             self.painter.rect(shown, 0.0, fill, stroke, StrokeKind::Outside);
         }
     }
@@ -74,7 +82,8 @@ impl Sketch<'_> {
             _ => 0..0,
         };
         for &direction in directions[mirrors].iter().filter(|_| !self.editor.camera.is_hexagonal) {
-            self.painter.line_segment([centre - 1e4 * direction, centre + 1e4 * direction], (1.0, MARKER.gamma_multiply(0.55)));
+            self.painter
+                .line_segment([centre - 1e4 * direction, centre + 1e4 * direction], (1.0, MARKER.gamma_multiply(0.55)));
         }
         self.painter.circle_stroke(centre, 5.0, (1.5, MARKER));
     }
@@ -86,33 +95,38 @@ impl Sketch<'_> {
                 let area = egui::Rect::from_two_pos(self.at(&bounds.min, 0.0), self.at(&bounds.end, 0.0));
                 self.painter.circle_stroke(area.center(), (0.6 * area.height()).max(3.0), (1.5, MARKER));
             }
-            (Tool::Select, _) if !self.editor.is_dragging() => self.outline(&Rect::sized(cell.clone(), 1, 1), Color32::TRANSPARENT),
+            (Tool::Select, _) if !self.editor.is_dragging() => {
+                self.outline(&Rect::sized(cell.clone(), 1, 1), Color32::TRANSPARENT)
+            }
             _ => {}
         }
     }
 
-    /// A ring marks a birth and a slash a death, so that neither rests on colour.
+    /// A ring marks a birth and a disc a death, so that neither rests on colour.
     fn prospect(&self, prospect: &Prospect) {
         let (palette, family) = (self.editor.palette(), self.editor.frame.rule.family());
         let (middle, size) = (self.at(&prospect.cell, 0.5), self.cell_size());
         let is_dark = contrast(palette.ground(), [0; 3]) < 4.0;
-        let (birth, death) = if is_dark { ([0x4a, 0xe0, 0x8a], [0xff, 0x5c, 0x5c]) } else { ([0x0a, 0x80, 0x40], [0xd0, 0x20, 0x20]) };
-        let mut ink = palette.ink(0.62);
-        if prospect.state != 0 {
-            // A disc of the ground keeps the count readable on any colour of cell.
-            self.painter.circle_filled(middle, 0.36 * size, style::colour(palette.ground()));
-            ink = palette.ink(1.0);
-        }
+        let birth = if is_dark { [0x4a, 0xe0, 0x8a] } else { [0x0a, 0x80, 0x40] };
+        let is_alive = prospect.state == 1;
+        let mut ink =
+            if is_alive { palette.ground() } else { palette.ink(if prospect.state == 0 { 0.6 } else { 1.0 }) };
         match (family.is_alive(prospect.state), family.is_alive(prospect.next)) {
             (false, true) => {
-                self.painter.circle(middle, 0.4 * size, style::colour(mix(palette.ground(), birth, 0.2)), (0.06 * size, style::colour(birth)));
+                self.painter.circle(
+                    middle,
+                    0.38 * size,
+                    style::colour(mix(palette.ground(), birth, 0.2)),
+                    (0.06 * size, style::colour(birth)),
+                );
                 ink = birth;
             }
             (true, false) => {
-                for end in [vec2(1.0, -1.0), vec2(-1.0, 1.0)] {
-                    self.painter.line_segment([middle + 0.2 * size * end, middle + 0.46 * size * end], (0.12 * size, style::colour(death)));
-                }
-                ink = death;
+                self.painter.circle_filled(middle, 0.38 * size, style::colour(DEATH));
+                ink = [255; 3];
+            }
+            _ if prospect.state > 1 => {
+                drop(self.painter.circle_filled(middle, 0.34 * size, style::colour(palette.ground())))
             }
             _ => {}
         }
@@ -128,14 +142,21 @@ impl Sketch<'_> {
             let selection = editor.shown_selection().filter(|_| editor.tool == Tool::Select)?;
             return Some(format!("{} × {}", text::grouped(selection.width()), text::grouped(selection.height())));
         }
-        let reason = editor.modes.explains.then(|| match editor.frame.prospects.iter().find(|prospect| prospect.cell == *cell) {
-            _ if rule.reach() > LONGEST_REACH => format!("ranges above {LONGEST_REACH} cannot be explained"),
-            _ if !editor.is_explaining() => "zoom in to see why".into(),
-            Some(prospect) => prospect.reason(rule),
-            None if rule.topology().clip(&Rect::sized(cell.clone(), 1, 1)).is_none() => "beyond the grid".into(),
-            None => Prospect { cell: cell.clone(), state: 0, neighbours: 0, next: 0 }.reason(rule),
+        let reason = editor.modes.explains.then(|| {
+            match editor.frame.prospects.iter().find(|prospect| prospect.cell == *cell) {
+                _ if rule.reach() > LONGEST_REACH => format!("ranges above {LONGEST_REACH} cannot be explained"),
+                _ if !editor.is_explaining() => "zoom in to see why".into(),
+                Some(prospect) => prospect.reason(rule),
+                None if rule.topology().clip(&Rect::sized(cell.clone(), 1, 1)).is_none() => "beyond the grid".into(),
+                None => Prospect { cell: cell.clone(), state: 0, neighbours: 0, next: 0 }.reason(rule),
+            }
         });
-        editor.pointed_object().map(String::from).into_iter().chain(reason).reduce(|name, reason| format!("{name}\n{reason}"))
+        editor
+            .pointed_object()
+            .map(String::from)
+            .into_iter()
+            .chain(reason)
+            .reduce(|name, reason| format!("{name}\n{reason}"))
     }
 
     fn tag(&self, words: String) {
@@ -145,7 +166,13 @@ impl Sketch<'_> {
         let (margin, room) = (vec2(8.0, 5.0), self.painter.clip_rect().shrink(4.0));
         let size = galley.size() + 2.0 * margin;
         let corner = (self.position(pointer) + Vec2::splat(18.0)).min(room.max - size);
-        self.painter.rect(egui::Rect::from_min_size(corner, size), 6.0, visuals.window_fill, visuals.window_stroke, StrokeKind::Inside);
+        self.painter.rect(
+            egui::Rect::from_min_size(corner, size),
+            6.0,
+            visuals.window_fill,
+            visuals.window_stroke,
+            StrokeKind::Inside,
+        );
         self.painter.galley(corner + margin, galley, Color32::PLACEHOLDER);
     }
 }

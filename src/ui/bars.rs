@@ -68,7 +68,9 @@ impl Interface {
         ui.add_space(8.0);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             right_end(self, ui);
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(self.editor.speed.in_words()).truncate()));
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(self.editor.speed.in_words()).truncate())
+            });
         });
     }
 
@@ -81,7 +83,8 @@ impl Interface {
             }
             for entry in section {
                 let icon = if self.is_on(&entry.action) { Icon::Check } else { entry.icon };
-                let button = Button::new((glyph(icon).size(14.0), entry.label)).gap(8.0).shortcut_text(entry.keys(ui.ctx()));
+                let button =
+                    Button::new((glyph(icon).size(14.0), entry.label)).gap(8.0).shortcut_text(entry.keys(ui.ctx()));
                 self.add_button(ui, entry.action.clone(), button, false);
                 if entry.action == Command::OpenClipboard.into() {
                     ui.add_enabled_ui(!self.editor.settings.recent_files.is_empty(), |ui| self.show_recent_files(ui));
@@ -105,7 +108,11 @@ impl Interface {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             for entry in Group::named("Side panel").entries() {
-                let button = Button::selectable(self.is_on(&entry.action), (egui::Atom::grow(), entry.label, egui::Atom::grow())).gap(0.0);
+                let button = Button::selectable(
+                    self.is_on(&entry.action),
+                    (egui::Atom::grow(), entry.label, egui::Atom::grow()),
+                )
+                .gap(0.0);
                 self.add_button(ui, entry.action.clone(), button.min_size(vec2(64.0, 28.0)), true);
             }
         });
@@ -115,15 +122,20 @@ impl Interface {
         let (first, last) = self.editor.frame.span.clone();
         let length = &last - &first;
         let stops = u32::try_from(&length).unwrap_or(u32::MAX).clamp(1, TIMELINE_STOPS);
-        let share = as_float((&self.editor.frame.generation - &first).magnitude()) / as_float(length.magnitude()).max(1.0);
+        let share =
+            as_float((&self.editor.frame.generation - &first).magnitude()) / as_float(length.magnitude()).max(1.0);
         let mut stop = (share * f64::from(stops)).round() as u32;
         ui.horizontal(|ui| {
+            ui.set_height(TOOL_SIZE.y);
             ui.label(RichText::new(text::grouped(&first)).small().weak());
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 self.icon_for(ui, Action::Open(Dialog::GoTo));
                 ui.add_sized([64.0, 20.0], Label::new(RichText::new(text::grouped(&last)).small().weak()));
                 ui.spacing_mut().slider_width = ui.available_width() - 4.0;
-                let slider = ui.add_enabled(length > BigInt::ZERO, Slider::new(&mut stop, 0..=stops).show_value(false).smart_aim(false));
+                let slider = ui.add_enabled(
+                    length > BigInt::ZERO,
+                    Slider::new(&mut stop, 0..=stops).show_value(false).smart_aim(false),
+                );
                 let slider = slider.accessible_name("Timeline").on_hover_text("Drag to go back and forth in time");
                 if slider.changed() {
                     let continues = std::mem::replace(&mut self.forms.is_scrubbing, true);
@@ -155,8 +167,16 @@ impl Interface {
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let (engine, scale) = (super::world::engine_name(frame.engine), editor.camera.scale());
-                let zoom = if scale >= 1.0 { format!("{} px a cell", text::in_words(scale)) } else { format!("{} cells a px", text::in_words(1.0 / scale)) };
-                let line = if is_roomy { format!("{zoom}   ·   {engine}: {}", frame.device.trim_start_matches("CPU with ")) } else { engine.to_owned() };
+                let zoom = if scale >= 1.0 {
+                    format!("{} px a cell", text::in_words(scale))
+                } else {
+                    format!("{} cells a px", text::in_words(1.0 / scale))
+                };
+                let line = if is_roomy {
+                    format!("{zoom}   ·   {engine}: {}", frame.device.trim_start_matches("CPU with "))
+                } else {
+                    engine.to_owned()
+                };
                 ui.add(Label::new(RichText::new(line).weak()).truncate());
             });
         });

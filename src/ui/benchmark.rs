@@ -10,8 +10,13 @@ use egui_plot::{Corner, Legend, Line, Plot, Points};
 use lucide_icons::Icon;
 
 fn plot(ui: &mut Ui, measurements: &[Measurement]) {
-    let colours = [("gpu", Color32::from_rgb(0xe6, 0x9f, 0)), ("cpu", super::style::MARKER), ("reference", Color32::GRAY)];
-    let plot = Plot::new("benchmark").height(170.0).legend(Legend::default().position(Corner::RightBottom)).show_x(false).show_y(false);
+    let colours =
+        [("gpu", Color32::from_rgb(0xe6, 0x9f, 0)), ("cpu", super::style::MARKER), ("reference", Color32::GRAY)];
+    let plot = Plot::new("benchmark")
+        .height(170.0)
+        .legend(Legend::default().position(Corner::RightBottom))
+        .show_x(false)
+        .show_y(false);
     // Both axes are logarithmic.
     plot.allow_drag(false)
         .allow_zoom(false)
@@ -27,7 +32,9 @@ fn plot(ui: &mut Ui, measurements: &[Measurement]) {
         .show(ui, |plot| {
             for (engine, colour) in colours {
                 let own = measurements.iter().filter(|measurement| measurement.engine == engine);
-                let points: Vec<[f64; 2]> = own.map(|measurement| [f64::from(measurement.width).log2(), measurement.cells_per_second.log10()]).collect();
+                let points: Vec<[f64; 2]> = own
+                    .map(|measurement| [f64::from(measurement.width).log2(), measurement.cells_per_second.log10()])
+                    .collect();
                 plot.line(Line::new(engine, points.clone()).color(colour).width(2.0));
                 plot.points(Points::new(engine, points).color(colour).radius(3.5));
             }
@@ -39,7 +46,10 @@ fn plot(ui: &mut Ui, measurements: &[Measurement]) {
 impl Interface {
     pub(super) fn show_benchmark(&mut self, ui: &mut Ui) {
         let (measurements, skipped) = self.editor.findings.measurements();
-        note(ui, "Cell updates a second for Life, from a 50% soup on a torus. It takes about a minute, and leaves your pattern alone.");
+        note(
+            ui,
+            "Cell updates a second for Life, from a 50% soup on a torus. It takes about a minute, and leaves your pattern alone.",
+        );
         plot(ui, &measurements);
         ScrollArea::both().max_height(190.0).show(ui, |ui| {
             ui.spacing_mut().interact_size.y = 16.0;
@@ -62,7 +72,11 @@ impl Interface {
                 if text_button(ui, Icon::Square, "Cancel").clicked() {
                     self.editor.cancel_work();
                 }
-                ui.add(ProgressBar::new(self.editor.activity().map_or(0.0, |activity| activity.fraction)).desired_width(200.0).desired_height(8.0));
+                ui.add(
+                    ProgressBar::new(self.editor.activity().map_or(0.0, |activity| activity.fraction))
+                        .desired_width(200.0)
+                        .desired_height(8.0),
+                );
             }
             if !measurements.is_empty() && text_button(ui, Icon::Copy, "Copy as Markdown").clicked() {
                 ui.ctx().copy_text(benchmark::markdown(&measurements));

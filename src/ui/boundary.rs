@@ -29,10 +29,23 @@ fn diagram(painter: &Painter, middle: Pos2, boundary: Boundary, ink: Color32, [f
     };
     for (outward, (colour, arrow)) in [-down, down, -right, right].into_iter().zip(arrows) {
         let (edge, along) = (middle + HALF * outward, outward.rot90());
-        let line = |inset: f32, stroke: Stroke| painter.line_segment([-1.0, 1.0].map(|end| edge - inset * outward + end * (HALF - inset + stroke.width / 2.0) * along), stroke);
-        let head = |tip: Pos2, way: Vec2| painter.add(Shape::convex_polygon(vec![tip, tip - 6.0 * way - 4.0 * way.rot90(), tip - 6.0 * way + 4.0 * way.rot90()], colour, Stroke::NONE));
+        let line = |inset: f32, stroke: Stroke| {
+            painter.line_segment(
+                [-1.0, 1.0].map(|end| edge - inset * outward + end * (HALF - inset + stroke.width / 2.0) * along),
+                stroke,
+            )
+        };
+        let head = |tip: Pos2, way: Vec2| {
+            painter.add(Shape::convex_polygon(
+                vec![tip, tip - 6.0 * way - 4.0 * way.rot90(), tip - 6.0 * way + 4.0 * way.rot90()],
+                colour,
+                Stroke::NONE,
+            ))
+        };
         match boundary {
-            Boundary::Infinite => drop((painter.line_segment([middle, edge], (1.5, ink)), head(edge + 3.0 * outward, outward))),
+            Boundary::Infinite => {
+                drop((painter.line_segment([middle, edge], (1.5, ink)), head(edge + 3.0 * outward, outward)))
+            }
             Boundary::Dead => drop(line(0.0, Stroke::new(1.5, ink))),
             Boundary::Alive => drop(line(0.0, Stroke::new(5.0, first))),
             Boundary::Mirror => drop((line(1.5, Stroke::new(1.5, ink)), line(-2.0, Stroke::new(1.0, second)))),
@@ -44,17 +57,36 @@ fn diagram(painter: &Painter, middle: Pos2, boundary: Boundary, ink: Color32, [f
 /// Gives the boundary that was clicked, if it is a new one.
 pub fn picker(ui: &mut Ui, grid: Topology) -> Option<Boundary> {
     let size = vec2((ui.available_width() - 3.0 * 4.0) / 4.0, 56.0);
-    let pairs = if ui.visuals().dark_mode { [(0xff, 0xc0, 0x5c), (0x6e, 0xe7, 0xf0)] } else { [(0xb4, 0x5a, 0), (0, 0x70, 0x8c)] };
+    let pairs = if ui.visuals().dark_mode {
+        [(0xff, 0xc0, 0x5c), (0x6e, 0xe7, 0xf0)]
+    } else {
+        [(0xb4, 0x5a, 0), (0, 0x70, 0x8c)]
+    };
     let mut clicked = None;
     for row in KINDS.chunks(4) {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
             for &(boundary, name, about) in row {
                 let is_chosen = boundary == grid.boundary();
-                let button = ui.add(Button::new("").selected(is_chosen).min_size(size)).accessible_name(name).on_hover_text(about);
+                let button = ui
+                    .add(Button::new("").selected(is_chosen).min_size(size))
+                    .accessible_name(name)
+                    .on_hover_text(about);
                 let (Rect { min, max }, ink) = (button.rect, ui.visuals().strong_text_color());
-                diagram(ui.painter(), min + vec2(size.x / 2.0, 21.0), boundary, ink, pairs.map(|(red, green, blue)| Color32::from_rgb(red, green, blue)));
-                ui.painter().text(max - vec2(size.x / 2.0, 3.0), Align2::CENTER_BOTTOM, name, FontId::proportional(12.0), ink);
+                diagram(
+                    ui.painter(),
+                    min + vec2(size.x / 2.0, 21.0),
+                    boundary,
+                    ink,
+                    pairs.map(|(red, green, blue)| Color32::from_rgb(red, green, blue)),
+                );
+                ui.painter().text(
+                    max - vec2(size.x / 2.0, 3.0),
+                    Align2::CENTER_BOTTOM,
+                    name,
+                    FontId::proportional(12.0),
+                    ink,
+                );
                 clicked = clicked.or(Some(boundary).filter(|_| button.clicked() && !is_chosen));
             }
         });

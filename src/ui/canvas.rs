@@ -10,7 +10,14 @@ use egui_wgpu::{Callback, CallbackResources, CallbackTrait, ScreenDescriptor};
 struct Paint(Scene);
 
 impl CallbackTrait for Paint {
-    fn prepare(&self, _: &wgpu::Device, _: &wgpu::Queue, _: &ScreenDescriptor, _: &mut wgpu::CommandEncoder, resources: &mut CallbackResources) -> Vec<wgpu::CommandBuffer> {
+    fn prepare(
+        &self,
+        _: &wgpu::Device,
+        _: &wgpu::Queue,
+        _: &ScreenDescriptor,
+        _: &mut wgpu::CommandEncoder,
+        resources: &mut CallbackResources,
+    ) -> Vec<wgpu::CommandBuffer> {
         if let Some(renderer) = resources.get_mut::<CanvasRenderer>() {
             renderer.prepare(&self.0);
         }
@@ -26,10 +33,12 @@ impl CallbackTrait for Paint {
 
 impl Interface {
     pub(super) fn show_canvas(&mut self, ui: &mut Ui) {
-        let (rect, response) = ui.allocate_exact_size(ui.available_size().max(egui::Vec2::splat(1.0)), Sense::CLICK | Sense::DRAG);
+        let (rect, response) =
+            ui.allocate_exact_size(ui.available_size().max(egui::Vec2::splat(1.0)), Sense::CLICK | Sense::DRAG);
         let (editor, scale) = (&mut self.editor, ui.pixels_per_point());
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Canvas"));
-        let [left, top, right, bottom] = [rect.left(), rect.top(), rect.right(), rect.bottom()].map(|points| f64::from((points * scale).round()));
+        let [left, top, right, bottom] =
+            [rect.left(), rect.top(), rect.right(), rect.bottom()].map(|points| f64::from((points * scale).round()));
         (self.canvas, editor.camera.size) = (rect, [(right - left).max(1.0), (bottom - top).max(1.0)]);
         if editor.move_camera(ui.input(|input| input.stable_dt).min(0.1).into()) {
             ui.ctx().request_repaint();
@@ -40,7 +49,9 @@ impl Interface {
                 _ if editor.ghost.is_some() => CursorIcon::Copy,
                 Tool::Pan if editor.is_dragging() => CursorIcon::Grabbing,
                 Tool::Pan => CursorIcon::Grab,
-                Tool::Select if editor.shown_selection().is_some_and(|selection| selection.contains(&cell)) => CursorIcon::Move,
+                Tool::Select if editor.shown_selection().is_some_and(|selection| selection.contains(&cell)) => {
+                    CursorIcon::Move
+                }
                 _ => CursorIcon::Crosshair,
             });
         }

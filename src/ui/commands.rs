@@ -63,7 +63,12 @@ const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = CTRL.plus(SHIFT);
 
 fn entry(action: impl Into<Action>, label: &'static str, icon: Icon, keys: &[(Modifiers, Key)]) -> Entry {
-    Entry { action: action.into(), label, icon, shortcuts: keys.iter().map(|&(modifiers, key)| KeyboardShortcut::new(modifiers, key)).collect() }
+    Entry {
+        action: action.into(),
+        label,
+        icon,
+        shortcuts: keys.iter().map(|&(modifiers, key)| KeyboardShortcut::new(modifiers, key)).collect(),
+    }
 }
 
 #[rustfmt::skip]
@@ -109,8 +114,8 @@ pub static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
             vec![
                 entry(C::Turn(Turn::Anticlockwise), "Rotate left", Icon::RotateCcw, &[(PLAIN, Key::Comma)]),
                 entry(C::Turn(Turn::Clockwise), "Rotate right", Icon::RotateCw, &[(PLAIN, Key::Period)]),
-                entry(C::Turn(Turn::FlipX), "Flip left and right", Icon::FlipHorizontal2, &[(PLAIN, Key::X)]),
-                entry(C::Turn(Turn::FlipY), "Flip top and bottom", Icon::FlipVertical2, &[(PLAIN, Key::Y)]),
+                entry(C::Turn(Turn::FlipX), "Flip left and right", Icon::FlipVertical2, &[(PLAIN, Key::X)]),
+                entry(C::Turn(Turn::FlipY), "Flip top and bottom", Icon::FlipHorizontal2, &[(PLAIN, Key::Y)]),
             ],
         ]),
         menu("Run", vec![
@@ -208,8 +213,14 @@ pub fn typed(text: &str) -> Option<Action> {
 pub fn pressed(key: Key, held: Modifiers) -> Option<Action> {
     // Many keyboards need Shift or AltGr to reach these at all.
     let is_symbol = matches!(key, Key::Plus | Key::Equals | Key::OpenBracket | Key::CloseBracket);
-    let matches = |shortcut: &KeyboardShortcut| shortcut.logical_key == key && (held.matches_exact(shortcut.modifiers) || is_symbol && (held.alt || !held.command));
-    entries().find(|entry| entry.shortcuts.iter().any(matches)).filter(|_| !matches!(key, Key::Comma | Key::Period)).map(|entry| entry.action.clone())
+    let matches = |shortcut: &KeyboardShortcut| {
+        shortcut.logical_key == key
+            && (held.matches_exact(shortcut.modifiers) || is_symbol && (held.alt || !held.command))
+    };
+    entries()
+        .find(|entry| entry.shortcuts.iter().any(matches))
+        .filter(|_| !matches!(key, Key::Comma | Key::Period))
+        .map(|entry| entry.action.clone())
 }
 
 impl Entry {

@@ -15,7 +15,11 @@ const WHEEL_ZOOM: f64 = 0.5;
 impl Interface {
     fn pixel(&self, context: &Context, position: Pos2) -> Pixel {
         let scale = context.pixels_per_point();
-        [position.x * scale - (self.canvas.left() * scale).round(), position.y * scale - (self.canvas.top() * scale).round()].map(f64::from)
+        [
+            position.x * scale - (self.canvas.left() * scale).round(),
+            position.y * scale - (self.canvas.top() * scale).round(),
+        ]
+        .map(f64::from)
     }
 
     fn is_modal(&self) -> bool {
@@ -30,14 +34,21 @@ impl Interface {
     pub(super) fn read_input(&mut self, context: &Context) {
         // Escape has already taken the focus away by now, and must do no more than that.
         let had_focus = std::mem::replace(&mut self.forms.has_focus, false);
-        let (events, dropped) = context.input(|input| (input.events.clone(), input.raw.dropped_files.first().map(|file| file.path().to_owned())));
+        let (events, dropped) = context
+            .input(|input| (input.events.clone(), input.raw.dropped_files.first().map(|file| file.path().to_owned())));
         for event in events {
             let is_typing = context.text_edit_focused() || self.is_modal() || Popup::is_any_open(context);
             let action = match event {
-                Event::Key { key: Key::F1, pressed: true, .. } if self.editor.question.is_none() => commands::pressed(Key::F1, Modifiers::NONE),
+                Event::Key { key: Key::F1, pressed: true, .. } if self.editor.question.is_none() => {
+                    commands::pressed(Key::F1, Modifiers::NONE)
+                }
                 Event::Key { key: Key::Escape, .. } if had_focus => None,
-                Event::Key { key: Key::S, pressed: true, modifiers, .. } if modifiers.command && !self.is_modal() => commands::pressed(Key::S, modifiers),
-                Event::Key { key, pressed: true, repeat, modifiers, .. } if !is_typing => self.key_action(context, key, modifiers, repeat),
+                Event::Key { key: Key::S, pressed: true, modifiers, .. } if modifiers.command && !self.is_modal() => {
+                    commands::pressed(Key::S, modifiers)
+                }
+                Event::Key { key, pressed: true, repeat, modifiers, .. } if !is_typing => {
+                    self.key_action(context, key, modifiers, repeat)
+                }
                 Event::Text(text) if !is_typing => commands::typed(&text),
                 Event::Copy if !is_typing => Some(Command::Copy.into()),
                 Event::Cut if !is_typing => Some(Command::Cut.into()),
@@ -53,7 +64,10 @@ impl Interface {
     }
 
     fn key_action(&self, context: &Context, key: Key, modifiers: Modifiers, is_repeat: bool) -> Option<Action> {
-        let works_controls = matches!(key, Key::Tab | Key::Enter | Key::Space | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown);
+        let works_controls = matches!(
+            key,
+            Key::Tab | Key::Enter | Key::Space | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown
+        );
         if works_controls && context.memory(|memory| memory.focused().is_some()) || is_repeat && key == Key::Enter {
             return None;
         }
@@ -86,7 +100,9 @@ impl Interface {
                 }
             }
             // The button's release will go to another window.
-            Event::WindowFocused(false) => [Button::Left, Button::Right, Button::Middle].into_iter().for_each(|button| self.editor.release(button)),
+            Event::WindowFocused(false) => {
+                [Button::Left, Button::Right, Button::Middle].into_iter().for_each(|button| self.editor.release(button))
+            }
             Event::MouseWheel { unit, delta, modifiers, .. } => self.scroll(unit, delta, modifiers),
             Event::Zoom(factor) => self.pinch(factor),
             _ => {}

@@ -15,7 +15,8 @@ use std::sync::LazyLock;
 /// More matches than this in one folder are no help to anyone.
 const MOST_MATCHES: usize = 200;
 
-static MINIATURES: LazyLock<Vec<Raster>> = LazyLock::new(|| library::entries().iter().map(|entry| miniature(&entry.document().pattern)).collect());
+static MINIATURES: LazyLock<Vec<Raster>> =
+    LazyLock::new(|| library::entries().iter().map(|entry| miniature(&entry.document().pattern)).collect());
 
 #[derive(Default)]
 pub struct Browser {
@@ -57,13 +58,26 @@ impl Interface {
         kinds.dedup();
         ui.add_space(6.0);
         ui.horizontal(|ui| {
-            let picker = ComboBox::from_id_salt("category").selected_text(self.library.category.title()).width(108.0).show_ui(ui, |ui| {
-                for category in [Category::All].into_iter().chain(kinds.iter().copied().map(Category::BuiltIn)).chain([Category::Folders]) {
-                    ui.selectable_value(&mut self.library.category, category, category.title());
-                }
-            });
+            let picker = ComboBox::from_id_salt("category")
+                .selected_text(self.library.category.title())
+                .width(108.0)
+                .show_ui(ui, |ui| {
+                    for category in [Category::All]
+                        .into_iter()
+                        .chain(kinds.iter().copied().map(Category::BuiltIn))
+                        .chain([Category::Folders])
+                    {
+                        ui.selectable_value(&mut self.library.category, category, category.title());
+                    }
+                });
             picker.response.accessible_name("Category");
-            ui.add(TextEdit::singleline(&mut self.library.search).hint_text("Search").desired_width(f32::INFINITY).margin(vec2(6.0, 4.0))).accessible_name("Search");
+            ui.add(
+                TextEdit::singleline(&mut self.library.search)
+                    .hint_text("Search")
+                    .desired_width(f32::INFINITY)
+                    .margin(vec2(6.0, 4.0)),
+            )
+            .accessible_name("Search");
         });
         let (chosen, mut is_empty) = (self.library.category, true);
         let shows_folders = matches!(chosen, Category::All | Category::Folders);
@@ -71,8 +85,11 @@ impl Interface {
             self.show_shelves(ui);
         }
         for kind in kinds.into_iter().filter(|&kind| chosen == Category::All || chosen == Category::BuiltIn(kind)) {
-            let is_wanted = |entry: &Entry| entry.category == kind && self.library.matches(&format!("{} {kind}s {}", entry.name, entry.about));
-            let found: Vec<_> = library::entries().iter().zip(MINIATURES.iter()).filter(|(entry, _)| is_wanted(entry)).collect();
+            let is_wanted = |entry: &Entry| {
+                entry.category == kind && self.library.matches(&format!("{} {kind}s {}", entry.name, entry.about))
+            };
+            let found: Vec<_> =
+                library::entries().iter().zip(MINIATURES.iter()).filter(|(entry, _)| is_wanted(entry)).collect();
             if !found.is_empty() {
                 section(ui, &Category::BuiltIn(kind).title());
                 is_empty = false;
@@ -87,22 +104,31 @@ impl Interface {
     fn show_entry(&mut self, ui: &mut Ui, entry: &'static Entry, miniature: &Raster) {
         let row = ui.scope_builder(UiBuilder::new().id_salt(&entry.name).sense(Sense::click()), |ui| {
             let is_lit = ui.response().hovered() || ui.response().has_focus();
-            egui::Frame::new().fill(if is_lit { ui.visuals().widgets.inactive.bg_fill } else { ui.visuals().faint_bg_color }).corner_radius(7).inner_margin(5).show(ui, |ui| {
-                ui.horizontal_top(|ui| {
-                    thumbnail(ui, miniature, self.editor.palette(), 50.0);
-                    ui.vertical(|ui| {
-                        ui.set_width(ui.available_width() - 38.0);
-                        ui.spacing_mut().item_spacing.y = 1.0;
-                        ui.add(Label::new(RichText::new(text::capitalised(&entry.name)).strong()).truncate());
-                        note(ui, &entry.about);
+            egui::Frame::new()
+                .fill(if is_lit { ui.visuals().widgets.inactive.bg_fill } else { ui.visuals().faint_bg_color })
+                .corner_radius(7)
+                .inner_margin(5)
+                .show(ui, |ui| {
+                    ui.horizontal_top(|ui| {
+                        thumbnail(ui, miniature, self.editor.palette(), 50.0);
+                        ui.vertical(|ui| {
+                            ui.set_width(ui.available_width() - 38.0);
+                            ui.spacing_mut().item_spacing.y = 1.0;
+                            ui.add(Label::new(RichText::new(text::capitalised(&entry.name)).strong()).truncate());
+                            note(ui, &entry.about);
+                        });
+                        if icon_button(ui, Icon::FolderOpen, &format!("Open {}", entry.name), false)
+                            .on_hover_text("Open it on its own")
+                            .clicked()
+                        {
+                            self.editor.perform(Command::Open(Source::Library(&entry.name)));
+                        }
                     });
-                    if icon_button(ui, Icon::FolderOpen, &format!("Open {}", entry.name), false).on_hover_text("Open it on its own").clicked() {
-                        self.editor.perform(Command::Open(Source::Library(&entry.name)));
-                    }
                 });
-            });
         });
-        row.response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, format!("Stamp {}", entry.name)));
+        row.response.widget_info(|| {
+            egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, format!("Stamp {}", entry.name))
+        });
         if row.response.on_hover_text("Click, then click on the canvas to stamp it").clicked() {
             self.editor.perform(Command::Stamp(Source::Library(&entry.name)));
         }
@@ -111,13 +137,16 @@ impl Interface {
     fn show_shelves(&mut self, ui: &mut Ui) {
         let mut commands = Vec::new();
         for shelf in self.editor.shelves.iter().flatten() {
-            CollapsingHeader::new(format!("{} ({})", shelf.title, shelf.files.len())).id_salt(&shelf.folder).show(ui, |ui| {
-                show_tree(ui, &shelf.files, 0, &mut commands);
-                if shelf.is_own && text_button(ui, Icon::X, "Take off the list").clicked() {
-                    self.editor.settings.pattern_folders.retain(|folder| *folder != shelf.folder);
-                    commands.push(Command::ListShelves);
-                }
-            });
+            CollapsingHeader::new(format!("{} ({})", shelf.title, shelf.files.len())).id_salt(&shelf.folder).show(
+                ui,
+                |ui| {
+                    show_tree(ui, &shelf.files, 0, &mut commands);
+                    if shelf.is_own && text_button(ui, Icon::X, "Take off the list").clicked() {
+                        self.editor.settings.pattern_folders.retain(|folder| *folder != shelf.folder);
+                        commands.push(Command::ListShelves);
+                    }
+                },
+            );
         }
         if text_button(ui, Icon::FolderPlus, "Add a folder…").clicked() {
             commands.push(Command::Choose(Purpose::Folder));
@@ -129,7 +158,9 @@ impl Interface {
     fn show_matching_files(&mut self, ui: &mut Ui) -> bool {
         let (mut commands, mut has_matches) = (Vec::new(), false);
         for shelf in self.editor.shelves.iter().flatten() {
-            for (index, (name, path)) in shelf.files.iter().filter(|(name, _)| self.library.matches(name)).take(MOST_MATCHES).enumerate() {
+            for (index, (name, path)) in
+                shelf.files.iter().filter(|(name, _)| self.library.matches(name)).take(MOST_MATCHES).enumerate()
+            {
                 if index == 0 {
                     section(ui, &shelf.title);
                 }
@@ -144,11 +175,16 @@ impl Interface {
 
 /// The files share their first `depth` folders.
 fn show_tree(ui: &mut Ui, files: &[(String, PathBuf)], depth: usize, commands: &mut Vec<Command>) {
-    let folder = |name: &str| name.rsplit_once('/').and_then(|(folders, _)| folders.split('/').nth(depth)).map(str::to_owned);
+    let folder =
+        |name: &str| name.rsplit_once('/').and_then(|(folders, _)| folders.split('/').nth(depth)).map(str::to_owned);
     ui.spacing_mut().item_spacing.y = 0.0;
     for group in files.chunk_by(|(a, _), (b, _)| folder(a) == folder(b)) {
         match folder(&group[0].0) {
-            Some(name) => drop(CollapsingHeader::new(name).id_salt(&group[0].1).show(ui, |ui| show_tree(ui, group, depth + 1, commands))),
+            Some(name) => drop(
+                CollapsingHeader::new(name)
+                    .id_salt(&group[0].1)
+                    .show(ui, |ui| show_tree(ui, group, depth + 1, commands)),
+            ),
             None => group.iter().for_each(|(name, path)| show_file(ui, name, path, commands)),
         }
     }
@@ -157,10 +193,16 @@ fn show_tree(ui: &mut Ui, files: &[(String, PathBuf)], depth: usize, commands: &
 fn show_file(ui: &mut Ui, name: &str, path: &std::path::Path, commands: &mut Vec<Command>) {
     let short = name.rsplit('/').next().unwrap_or(name);
     ui.allocate_ui_with_layout(vec2(ui.available_width(), 26.0), Layout::right_to_left(Align::Center), |ui| {
-        if icon_button(ui, Icon::Stamp, &format!("Stamp {short}"), false).on_hover_text("Stamp it into this world").clicked() {
+        if icon_button(ui, Icon::Stamp, &format!("Stamp {short}"), false)
+            .on_hover_text("Stamp it into this world")
+            .clicked()
+        {
             commands.push(Command::Stamp(Source::File(path.into())));
         }
-        let button = Button::new((short, egui::Atom::grow())).frame_when_inactive(false).truncate().min_size(vec2(ui.available_width(), 0.0));
+        let button = Button::new((short, egui::Atom::grow()))
+            .frame_when_inactive(false)
+            .truncate()
+            .min_size(vec2(ui.available_width(), 0.0));
         if ui.add(button).on_hover_text(format!("Open {name}")).clicked() {
             commands.push(Command::Open(Source::File(path.into())));
         }

@@ -12,7 +12,8 @@ use clap::ValueEnum;
 use egui::{Atom, Button, DragValue, Rect, Ui, Vec2, vec2};
 use std::sync::LazyLock;
 
-static PALETTES: LazyLock<Vec<Palette>> = LazyLock::new(|| Theme::value_variants().iter().map(|&theme| Palette::new(theme, Family::TwoState)).collect());
+static PALETTES: LazyLock<Vec<Palette>> =
+    LazyLock::new(|| Theme::value_variants().iter().map(|&theme| Palette::new(theme, Family::TwoState)).collect());
 
 /// A few cells in the theme's colours, at the right end of its button.
 fn sample(ui: &Ui, button: Rect, palette: &Palette) {
@@ -21,7 +22,8 @@ fn sample(ui: &Ui, button: Rect, palette: &Palette) {
     for (place, level) in [7, 22, 49, 94, 151, 250].into_iter().enumerate() {
         let shows_wake = matches!(palette.theme, Theme::Trails | Theme::Heat) && place < 5;
         let colour = if shows_wake { palette.dead[50 * place + 50] } else { palette.live[level] };
-        let cell = Rect::from_center_size(strip.left_center() + vec2(12.0 + 15.0 * place as f32, 0.0), Vec2::splat(13.0));
+        let cell =
+            Rect::from_center_size(strip.left_center() + vec2(12.0 + 15.0 * place as f32, 0.0), Vec2::splat(13.0));
         ui.painter().rect_filled(cell, 3.0, style::colour(colour));
     }
 }
@@ -31,8 +33,13 @@ impl Interface {
         section(ui, "Cells");
         for palette in PALETTES.iter() {
             let (theme, size) = (palette.theme, vec2(ui.available_width(), 30.0));
-            let about = theme.to_possible_value().and_then(|value| value.get_help().map(ToString::to_string)).unwrap_or_default();
-            let button = ui.add(Button::new((theme.title(), Atom::grow())).selected(self.editor.theme() == theme).min_size(size)).on_hover_text(about);
+            let about = theme
+                .to_possible_value()
+                .and_then(|value| value.get_help().map(ToString::to_string))
+                .unwrap_or_default();
+            let button = ui
+                .add(Button::new((theme.title(), Atom::grow())).selected(self.editor.theme() == theme).min_size(size))
+                .on_hover_text(about);
             sample(ui, button.rect, palette);
             if button.clicked() {
                 self.editor.perform(Command::SetTheme(theme));
@@ -45,13 +52,21 @@ impl Interface {
         let settings = &mut self.editor.settings;
         section(ui, "Controls");
         ui.horizontal(|ui| {
-            for (appearance, name) in [(Appearance::System, "As the system"), (Appearance::Dark, "Dark"), (Appearance::Light, "Light")] {
+            for (appearance, name) in
+                [(Appearance::System, "As the system"), (Appearance::Dark, "Dark"), (Appearance::Light, "Light")]
+            {
                 ui.selectable_value(&mut settings.appearance, appearance, name);
             }
         });
         section(ui, "Time");
-        field(ui, "Big step", |ui| ui.add(DragValue::new(&mut settings.big_step).range(1..=1_u64 << 53).suffix(" generations")).accessible_name("Big step size"));
-        field(ui, "History", |ui| ui.add(DragValue::new(&mut settings.history_mebibytes).range(1..=1 << 20).suffix(" MiB")).accessible_name("History memory"));
+        field(ui, "Big step", |ui| {
+            ui.add(DragValue::new(&mut settings.big_step).range(1..=1_u64 << 53).suffix(" generations"))
+                .accessible_name("Big step size")
+        });
+        field(ui, "History", |ui| {
+            ui.add(DragValue::new(&mut settings.history_mebibytes).range(1..=1 << 20).suffix(" MiB"))
+                .accessible_name("History memory")
+        });
         note(ui, "With less memory for history, going back in time takes longer. It is always exact.");
     }
 }

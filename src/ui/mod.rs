@@ -24,6 +24,9 @@ use crate::editor::{Editor, Request};
 use commands::{Action, Dialog, Tab};
 use egui::{CentralPanel, Context, Frame, Margin, Panel, ScrollArea, Ui, ViewportCommand};
 
+/// In a smaller window there is only the canvas.
+const SMALLEST_FOR_CONTROLS: egui::Vec2 = egui::vec2(660.0, 320.0);
+
 /// What the interface remembers between frames, beside the editor's state.
 pub struct Interface {
     pub editor: Editor,
@@ -60,12 +63,15 @@ impl Interface {
         style::apply(&context, self.editor.settings.appearance);
         self.editor.display_scale = context.pixels_per_point().into();
         self.read_input(&context);
-        if !self.is_overlay_hidden {
+        let has_room = context.content_rect().size().min(SMALLEST_FOR_CONTROLS) == SMALLEST_FOR_CONTROLS;
+        if has_room && !self.is_overlay_hidden {
             self.show_panels(ui);
         }
         self.editor.modes.names_objects = self.tab == Some(Tab::Analyse) && !self.is_overlay_hidden;
         CentralPanel::no_frame().show(ui, |ui| self.show_canvas(ui));
-        self.show_overlays(&context);
+        if has_room {
+            self.show_overlays(&context);
+        }
         self.show_dialogs(&context);
         self.editor.send_wishes();
         if !context.input(|input| input.pointer.any_down()) {
@@ -91,13 +97,17 @@ impl Interface {
         Panel::left("tools").resizable(false).exact_size(44.0).frame(strip).show(ui, |ui| self.show_tools(ui));
         if let Some(tab) = self.tab {
             Panel::right("side").resizable(false).exact_size(284.0).frame(side).show(ui, |ui| {
-                Frame::new().inner_margin(Margin { left: 10, right: 10, top: 8, bottom: 0 }).show(ui, |ui| self.show_tabs(ui));
+                Frame::new()
+                    .inner_margin(Margin { left: 10, right: 10, top: 8, bottom: 0 })
+                    .show(ui, |ui| self.show_tabs(ui));
                 ScrollArea::vertical().id_salt(tab).auto_shrink(false).show(ui, |ui| {
-                    Frame::new().inner_margin(Margin { left: 12, right: 14, top: 0, bottom: 12 }).show(ui, |ui| match tab {
-                        Tab::World => self.show_world(ui),
-                        Tab::Library => self.show_library(ui),
-                        Tab::Analyse => self.show_analysis(ui),
-                        Tab::Look => self.show_look(ui),
+                    Frame::new().inner_margin(Margin { left: 12, right: 14, top: 0, bottom: 12 }).show(ui, |ui| {
+                        match tab {
+                            Tab::World => self.show_world(ui),
+                            Tab::Library => self.show_library(ui),
+                            Tab::Analyse => self.show_analysis(ui),
+                            Tab::Look => self.show_look(ui),
+                        }
                     });
                 });
             });

@@ -18,7 +18,9 @@ fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
 impl Interface {
     pub(super) fn show_overlays(&mut self, context: &Context) {
         let room = self.canvas.shrink(10.0);
-        let float = |name: &str, pivot: Align2| Area::new(egui::Id::unique(name)).pivot(pivot).fixed_pos(pivot.pos_in_rect(&room)).fade_in(false);
+        let float = |name: &str, pivot: Align2| {
+            Area::new(egui::Id::unique(name)).pivot(pivot).fixed_pos(pivot.pos_in_rect(&room)).fade_in(false)
+        };
         if self.editor.ghost.is_some() {
             float("paste", Align2::CENTER_TOP).show(context, |ui| card(ui, |ui| self.show_paste_bar(ui)));
         } else if self.editor.selection.is_some() && !self.editor.is_dragging() && !self.is_overlay_hidden {
@@ -55,7 +57,10 @@ impl Interface {
                 self.editor.ghost = None;
             }
         });
-        ui.add(Label::new(egui::RichText::new("Click to place, Shift+click for more.  < > turn,  X Y flip.").small()).extend());
+        ui.add(
+            Label::new(egui::RichText::new("Click to place, Shift+click for more.  < > turn,  X Y flip.").small())
+                .extend(),
+        );
         if let Some(rule) = self.editor.offered_rule() {
             let name: String = rule.law_text().chars().take(32).collect();
             if ui.button(format!("It was made for {name}: switch to that rule")).clicked() {
@@ -69,7 +74,9 @@ impl Interface {
         let commands = [Command::Copy, Command::Cut].into_iter().chain(TURNS.map(Command::Turn)).chain(reworks);
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
-            commands.chain([Command::FillSelection, Command::Shrink, Command::Deselect]).for_each(|command| self.icon_for(ui, command));
+            commands
+                .chain([Command::FillSelection, Command::Shrink, Command::Deselect])
+                .for_each(|command| self.icon_for(ui, command));
         });
     }
 
@@ -79,7 +86,11 @@ impl Interface {
             card(ui, |ui| {
                 ui.horizontal(|ui| {
                     let is_failure = notice.expires.is_none();
-                    ui.label(if is_failure { glyph(Icon::TriangleAlert).color(ui.visuals().error_fg_color) } else { glyph(Icon::Info) });
+                    ui.label(if is_failure {
+                        glyph(Icon::TriangleAlert).color(ui.visuals().error_fg_color)
+                    } else {
+                        glyph(Icon::Info)
+                    });
                     ui.scope(|ui| {
                         ui.set_max_width((ui.available_width() - 40.0).max(60.0));
                         ui.add(Label::new(&notice.text).wrap());
@@ -92,7 +103,10 @@ impl Interface {
     }
 
     pub(super) fn show_activity(&mut self, ui: &mut Ui) {
-        let Some(activity) = self.editor.activity().filter(|_| self.dialog != Some(super::commands::Dialog::Benchmark)) else { return };
+        let Some(activity) = self.editor.activity().filter(|_| self.dialog != Some(super::commands::Dialog::Benchmark))
+        else {
+            return;
+        };
         card(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.label(format!("{}…", activity.doing));

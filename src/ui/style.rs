@@ -2,7 +2,10 @@
 
 use crate::editor::settings::Appearance;
 use crate::render::palette::Colour;
-use egui::{Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Stroke, Style, TextStyle, Theme, ThemePreference, vec2};
+use egui::{
+    Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Stroke, Style, TextStyle, Theme,
+    ThemePreference, vec2,
+};
 
 /// The same on the canvas whatever its theme.
 pub const MARKER: Color32 = Color32::from_rgb(0x4c, 0x9f, 0xff);
@@ -13,7 +16,8 @@ pub fn colour([red, green, blue]: Colour) -> Color32 {
 
 pub fn install(context: &Context) {
     let mut fonts = FontDefinitions::default();
-    let icons = FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES).tweak(egui::FontTweak { y_offset_factor: 0.12, ..Default::default() });
+    let icons = FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES)
+        .tweak(egui::FontTweak { y_offset_factor: 0.12, ..Default::default() });
     fonts.font_data.insert("icons".into(), icons.into());
     // Second, so that no other font's private glyphs stand in for icons.
     fonts.families.entry(FontFamily::Proportional).or_default().insert(1, "icons".into());
@@ -36,14 +40,17 @@ fn dress(style: &mut Style, theme: Theme) {
         let [_, red, green, blue] = if theme == Theme::Dark { dark } else { light }.to_be_bytes();
         Color32::from_rgb(red, green, blue)
     };
-    for (text, size) in [(TextStyle::Small, 12.0), (TextStyle::Body, 14.0), (TextStyle::Button, 14.0), (TextStyle::Heading, 18.0)] {
+    for (text, size) in
+        [(TextStyle::Small, 12.0), (TextStyle::Body, 14.0), (TextStyle::Button, 14.0), (TextStyle::Heading, 18.0)]
+    {
         style.text_styles.insert(text, FontId::proportional(size));
     }
     style.text_styles.insert(TextStyle::Monospace, FontId::monospace(13.0));
     style.interaction.selectable_labels = false;
     style.interaction.tooltip_delay = 0.35;
     let spacing = &mut style.spacing;
-    (spacing.item_spacing, spacing.button_padding, spacing.interact_size) = (vec2(6.0, 6.0), vec2(8.0, 3.0), vec2(28.0, 26.0));
+    (spacing.item_spacing, spacing.button_padding, spacing.interact_size) =
+        (vec2(6.0, 6.0), vec2(8.0, 3.0), vec2(28.0, 26.0));
     (spacing.slider_rail_height, spacing.icon_width, spacing.combo_height) = (5.0, 16.0, 420.0);
     spacing.window_margin = 14.into();
 
@@ -69,6 +76,7 @@ fn dress(style: &mut Style, theme: Theme) {
         (&mut widgets.active, pick(0x46_50_6b, 0xc0_c9_de), strong, MARKER),
     ] {
         (widget.bg_fill, widget.weak_bg_fill, widget.expansion) = (fill, fill, 0.0);
-        (widget.fg_stroke, widget.bg_stroke, widget.corner_radius) = (Stroke::new(1.2, ink), Stroke::new(1.0, border), CornerRadius::same(6));
+        (widget.fg_stroke, widget.bg_stroke, widget.corner_radius) =
+            (Stroke::new(1.2, ink), Stroke::new(1.0, border), CornerRadius::same(6));
     }
 }

@@ -30,7 +30,11 @@ impl User {
     }
 
     fn new(cells: &str, rule: &str) -> Self {
-        Self::with(launch(if cells.is_empty() { Pattern::default() } else { pattern(cells) }, rule), [1280.0, 800.0], 1.0)
+        Self::with(
+            launch(if cells.is_empty() { Pattern::default() } else { pattern(cells) }, rule),
+            [1280.0, 800.0],
+            1.0,
+        )
     }
 
     fn interface(&mut self) -> &mut Interface {
@@ -74,13 +78,16 @@ impl User {
 
     fn position(&mut self, (x, y): Cell) -> Pos2 {
         let Interface { editor, canvas, .. } = self.interface();
-        let [x, y] = editor.camera.pixel_of(&Point::new(x, y), [0.5; 2]).map(|pixels| (pixels / editor.display_scale) as f32);
+        let [x, y] =
+            editor.camera.pixel_of(&Point::new(x, y), [0.5; 2]).map(|pixels| (pixels / editor.display_scale) as f32);
         canvas.min + vec2(x, y)
     }
 
     fn drag_between(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
         let click = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
-        [Event::PointerMoved(from), click(from, true), Event::PointerMoved(to), click(to, false)].into_iter().for_each(|event| self.0.event(event));
+        [Event::PointerMoved(from), click(from, true), Event::PointerMoved(to), click(to, false)]
+            .into_iter()
+            .for_each(|event| self.0.event(event));
         self.settle();
     }
 
@@ -110,7 +117,9 @@ fn the_pencil_leaves_no_gaps_and_the_right_button_erases_at_any_scale() {
 
 #[test]
 fn each_shape_tool_draws_its_shape() {
-    for (tool, to, expected) in [("Line", (4, 0), "5o!"), ("Rectangle", (3, 2), "4o$o2bo$4o!"), ("Ellipse", (4, 4), "b3o$o3bo$o3bo$o3bo$b3o!")] {
+    for (tool, to, expected) in
+        [("Line", (4, 0), "5o!"), ("Rectangle", (3, 2), "4o$o2bo$4o!"), ("Ellipse", (4, 4), "b3o$o3bo$o3bo$o3bo$b3o!")]
+    {
         let mut user = User::new("", "Life");
         user.click(tool);
         user.drag((0, 0), to);
@@ -163,7 +172,10 @@ fn symmetry_and_the_state_picker_apply_to_strokes() {
         user.click(label);
     }
     user.drag((2, 5), (2, 5));
-    assert_eq!(user.interface().editor.world().0, Pattern::from_cells([(2, 5, 3), (-3, 5, 3), (2, -6, 3), (-3, -6, 3)]));
+    assert_eq!(
+        user.interface().editor.world().0,
+        Pattern::from_cells([(2, 5, 3), (-3, 5, 3), (2, -6, 3), (-3, -6, 3)])
+    );
 }
 
 #[test]
@@ -265,10 +277,18 @@ fn every_menu_tab_and_dialog_shows_within_a_small_window() {
     let window = egui::Rect::from_min_size(Pos2::ZERO, vec2(800.0, 600.0));
     for group in GROUPS.iter().filter(|group| group.is_menu) {
         user.click(group.title);
-        assert!(group.entries().all(|entry| user.0.get_all_by_label(entry.label).all(|item| window.contains_rect(item.rect()))), "{}", group.title);
+        assert!(
+            group
+                .entries()
+                .all(|entry| user.0.get_all_by_label(entry.label).all(|item| window.contains_rect(item.rect()))),
+            "{}",
+            group.title
+        );
         user.key(Key::Escape);
     }
-    for entry in commands::entries().filter(|entry| matches!(entry.action, commands::Action::Show(_) | commands::Action::Open(_))) {
+    for entry in commands::entries()
+        .filter(|entry| matches!(entry.action, commands::Action::Show(_) | commands::Action::Open(_)))
+    {
         user.press(entry.shortcuts[0].modifiers, entry.shortcuts[0].logical_key);
         assert!(user.interface().canvas.width() > 450.0);
         assert!(user.0.query_all_by_label("Close").all(|close| window.contains_rect(close.rect())), "{}", entry.label);

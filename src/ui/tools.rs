@@ -10,7 +10,11 @@ use egui::{Button, Popup, PopupCloseBehavior, RectAlign, Response, RichText, Scr
 use lucide_icons::Icon;
 
 fn flyout(button: &Response, contents: impl FnOnce(&mut Ui)) {
-    Popup::from_toggle_button_response(button).align(RectAlign::RIGHT_START).gap(8.0).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(contents);
+    Popup::from_toggle_button_response(button)
+        .align(RectAlign::RIGHT_START)
+        .gap(8.0)
+        .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
+        .show(contents);
 }
 
 impl Interface {
@@ -22,12 +26,20 @@ impl Interface {
         ui.separator();
         ui.spacing_mut().button_padding.x = 2.0;
         let size = RichText::new(format!("{}×", self.editor.settings.brush_size)).size(13.0);
-        let brush = ui.add_sized(TOOL_SIZE, Button::new(size).frame_when_inactive(false)).accessible_name("Brush size").on_hover_text("Brush size");
+        let brush = ui
+            .add_sized(TOOL_SIZE, Button::new(size).frame_when_inactive(false))
+            .accessible_name("Brush size")
+            .on_hover_text("Brush size");
         flyout(&brush, |ui| {
-            ui.add(Slider::new(&mut self.editor.settings.brush_size, 1..=LARGEST_BRUSH).logarithmic(true).text("cells across"));
+            ui.add(
+                Slider::new(&mut self.editor.settings.brush_size, 1..=LARGEST_BRUSH)
+                    .logarithmic(true)
+                    .text("cells across"),
+            );
         });
         ui.spacing_mut().button_padding.x = 8.0;
-        let symmetry = icon_button(ui, Icon::Snowflake, "Symmetry", self.editor.symmetry != Symmetry::None).on_hover_text("Symmetry, for drawing and soups");
+        let symmetry = icon_button(ui, Icon::Snowflake, "Symmetry", self.editor.symmetry != Symmetry::None)
+            .on_hover_text("Symmetry, for drawing and soups");
         flyout(&symmetry, |ui| self.show_symmetries(ui));
         if self.editor.frame.rule.states() > 2 {
             let state = self.editor.drawn_state;
@@ -49,10 +61,17 @@ impl Interface {
 
     fn swatch(&self, ui: &mut Ui, state: u8, is_chosen: bool) -> Response {
         let fill = self.editor.palette().states[usize::from(state)];
-        let ink = if crate::render::palette::contrast(fill, [0; 3]) > 5.0 { egui::Color32::BLACK } else { egui::Color32::WHITE };
+        let ink = if crate::render::palette::contrast(fill, [0; 3]) > 5.0 {
+            egui::Color32::BLACK
+        } else {
+            egui::Color32::WHITE
+        };
         let border = egui::Stroke::new(if is_chosen { 2.0 } else { 0.0 }, ui.visuals().strong_text_color());
         ui.spacing_mut().button_padding = vec2(1.0, 1.0);
-        ui.add_sized(TOOL_SIZE, Button::new(RichText::new(state.to_string()).small().color(ink)).fill(style::colour(fill)).stroke(border))
+        ui.add_sized(
+            TOOL_SIZE,
+            Button::new(RichText::new(state.to_string()).small().color(ink)).fill(style::colour(fill)).stroke(border),
+        )
     }
 
     fn show_states(&mut self, ui: &mut Ui) {
@@ -60,7 +79,11 @@ impl Interface {
         ScrollArea::vertical().max_height(280.0).show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
                 for state in (1..self.editor.frame.rule.states()).map(|state| state as u8) {
-                    if self.swatch(ui, state, state == self.editor.drawn_state).accessible_name(format!("State {state}")).clicked() {
+                    if self
+                        .swatch(ui, state, state == self.editor.drawn_state)
+                        .accessible_name(format!("State {state}"))
+                        .clicked()
+                    {
                         self.editor.drawn_state = state;
                         ui.close();
                     }

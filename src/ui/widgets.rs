@@ -52,7 +52,11 @@ pub fn miniature(cells: &Pattern) -> Raster {
     camera.fit(&bounds, 1.0);
     let view = camera.view_of(&bounds);
     let spare = if view.shift == 0 { 2 } else { 1 };
-    cells.reframed(&bounds).as_tree().rasterise(&crate::pattern::raster::View { width: view.width - spare, height: view.height - spare, ..view })
+    cells.reframed(&bounds).as_tree().rasterise(&crate::pattern::raster::View {
+        width: view.width - spare,
+        height: view.height - spare,
+        ..view
+    })
 }
 
 pub fn thumbnail(ui: &mut Ui, raster: &Raster, palette: &Palette, side: f32) {

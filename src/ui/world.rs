@@ -53,7 +53,11 @@ impl Interface {
             });
             if applies {
                 let [width, height] = *size;
-                self.use_grid(Topology::new(width, if grid.boundary() == Boundary::Sphere { width } else { height }, grid.edges));
+                self.use_grid(Topology::new(
+                    width,
+                    if grid.boundary() == Boundary::Sphere { width } else { height },
+                    grid.edges,
+                ));
             }
         }
         section(ui, "Soup");
@@ -66,8 +70,12 @@ impl Interface {
         /// A pattern that reaches further would make a grid that is better asked for by number.
         const LARGEST_GUESS: u32 = 8192;
         let frame = &self.editor.frame;
-        let reach = frame.survey.bounds.iter().flat_map(|bounds| [&bounds.min.x, &bounds.min.y, &bounds.end.x, &bounds.end.y]);
-        let needed = reach.map(|edge| u32::try_from(edge.magnitude()).unwrap_or(u32::MAX).min(LARGEST_GUESS / 2)).max().unwrap_or(0);
+        let reach =
+            frame.survey.bounds.iter().flat_map(|bounds| [&bounds.min.x, &bounds.min.y, &bounds.end.x, &bounds.end.y]);
+        let needed = reach
+            .map(|edge| u32::try_from(edge.magnitude()).unwrap_or(u32::MAX).min(LARGEST_GUESS / 2))
+            .max()
+            .unwrap_or(0);
         let guess = (2 * needed).next_power_of_two().max(256);
         let is_kept = |side: u32| side != 0 && (side >= 2 * needed || !frame.rule.topology().is_plane());
         self.world.size.unwrap_or_default().map(|side| if is_kept(side) { side } else { guess })
@@ -86,11 +94,17 @@ impl Interface {
     }
 
     fn show_soup(&mut self, ui: &mut Ui) {
-        field(ui, "Density", |ui| ui.add(Slider::new(&mut self.editor.settings.density_percent, 0..=100).suffix("%")).accessible_name("Density"));
+        field(ui, "Density", |ui| {
+            ui.add(Slider::new(&mut self.editor.settings.density_percent, 0..=100).suffix("%"))
+                .accessible_name("Density")
+        });
         field(ui, "Seed", |ui| {
             ui.spacing_mut().interact_size.x = 72.0;
             ui.add(DragValue::new(&mut self.editor.seed).range(0..=1_u64 << 53)).accessible_name("Seed");
-            if text_button(ui, Icon::PaintBucket, "Fill").on_hover_text("Start again from the soup of this seed").clicked() {
+            if text_button(ui, Icon::PaintBucket, "Fill")
+                .on_hover_text("Start again from the soup of this seed")
+                .clicked()
+            {
                 self.editor.perform(Command::RandomFill { reseeds: false });
             }
         });
@@ -102,15 +116,21 @@ impl Interface {
 
     fn show_engine(&mut self, ui: &mut Ui, rule: &Rule) {
         let (named, running) = (self.editor.frame.named_engine, self.editor.frame.engine);
-        let picker = ComboBox::from_id_salt("engine").selected_text(engine_name(named)).width(ui.available_width()).show_ui(ui, |ui| {
-            for engine in std::iter::once(None).chain(EngineKind::ALL.map(Some)) {
-                let objection = engine.and_then(|engine| choice::objection(engine, rule));
-                let item = ui.add_enabled(objection.is_none(), egui::Button::selectable(engine == named, engine_name(engine)));
-                if item.on_disabled_hover_text(crate::text::capitalised(&objection.unwrap_or_default())).clicked() {
-                    self.editor.perform(Command::SetEngine(engine));
+        let picker = ComboBox::from_id_salt("engine")
+            .selected_text(engine_name(named))
+            .width(ui.available_width())
+            .show_ui(ui, |ui| {
+                for engine in std::iter::once(None).chain(EngineKind::ALL.map(Some)) {
+                    let objection = engine.and_then(|engine| choice::objection(engine, rule));
+                    let item = ui.add_enabled(
+                        objection.is_none(),
+                        egui::Button::selectable(engine == named, engine_name(engine)),
+                    );
+                    if item.on_disabled_hover_text(crate::text::capitalised(&objection.unwrap_or_default())).clicked() {
+                        self.editor.perform(Command::SetEngine(engine));
+                    }
                 }
-            }
-        });
+            });
         picker.response.accessible_name("Engine");
         note(ui, format!("In use: the {}.\n{}", engine_name(running), self.editor.frame.device));
     }

@@ -35,7 +35,15 @@ impl Sandbox {
     pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env("HOME", self.0.path()).env("XDG_RUNTIME_DIR", self.0.path());
-        for name in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "DBUS_SESSION_BUS_ADDRESS"] {
+        for name in [
+            "DISPLAY",
+            "WAYLAND_DISPLAY",
+            "WAYLAND_SOCKET",
+            "XDG_CONFIG_HOME",
+            "XDG_DATA_HOME",
+            "XDG_CACHE_HOME",
+            "DBUS_SESSION_BUS_ADDRESS",
+        ] {
             command.env_remove(name);
         }
         command
@@ -70,7 +78,11 @@ pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 
 /// Row by row.
 pub(crate) fn cells(document: &Document) -> Vec<(i64, i64, u8)> {
-    let mut cells: Vec<_> = document.pattern.cells().map(|(at, state)| (at.x.try_into().unwrap(), at.y.try_into().unwrap(), state)).collect();
+    let mut cells: Vec<_> = document
+        .pattern
+        .cells()
+        .map(|(at, state)| (at.x.try_into().unwrap(), at.y.try_into().unwrap(), state))
+        .collect();
     cells.sort_by_key(|&(x, y, _)| (y, x));
     cells
 }

@@ -18,9 +18,11 @@ pub struct Lookout {
 impl Lookout {
     pub fn post(world: &mut Simulation) -> Result<Self> {
         let (document, progress, sighting) = (world.document()?, Progress::default(), Arc::new(OnceLock::new()));
-        let (search, seen) = (Search::patient(&document, &world.options().with_engine(None), &progress), sighting.clone());
+        let (search, seen) =
+            (Search::patient(&document, &world.options().with_engine(None), &progress), sighting.clone());
         std::thread::spawn(move || {
-            if let Some(ending) = fate::find(&document, &search).ok().and_then(|fate| fate.ending(&document.generation)) {
+            if let Some(ending) = fate::find(&document, &search).ok().and_then(|fate| fate.ending(&document.generation))
+            {
                 // What is at rest already gets to show one period.
                 let wait = if ending.generation == document.generation { ending.period.unwrap_or(0) } else { 0 };
                 seen.set((&ending.generation + wait, ending)).ok();

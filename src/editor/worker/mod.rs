@@ -53,6 +53,7 @@ pub struct Frame {
     pub span: (BigInt, BigInt),
     pub epoch: EpochId,
     pub sheet: Sheet,
+    pub is_unsaved: bool,
     pub engine: Option<EngineKind>,
     pub named_engine: Option<EngineKind>,
     pub device: String,
@@ -60,12 +61,6 @@ pub struct Frame {
     pub reached: Option<f64>,
     pub can_undo: bool,
     pub can_redo: bool,
-}
-
-impl Frame {
-    pub fn is_unsaved(&self) -> bool {
-        self.sheet.saved != Some(self.epoch)
-    }
 }
 
 pub enum Event {
@@ -125,7 +120,10 @@ impl Worker {
         let shared = Arc::new(Shared::default());
         let mut service = service::Service::new(world, sheet, shared.clone(), waker);
         let frame = service.describe();
-        let thread = std::thread::Builder::new().name("simulation".into()).stack_size(16 << 20).spawn(move || service.serve())?;
+        let thread = std::thread::Builder::new()
+            .name("simulation".into())
+            .stack_size(16 << 20)
+            .spawn(move || service.serve())?;
         Ok((Self { shared, thread: Some(thread), sent: 0 }, frame))
     }
 
@@ -133,7 +131,11 @@ impl Worker {
         self.sent += 1;
         self.shared.tell(|exchange| {
             // Of a scrub's places only the last matters.
-            if let (Order::GoTo { continues: continues @ true, .. }, Some((_, Order::GoTo { continues: earlier, .. }))) = (&mut order, exchange.orders.back()) {
+            if let (
+                Order::GoTo { continues: continues @ true, .. },
+                Some((_, Order::GoTo { continues: earlier, .. })),
+            ) = (&mut order, exchange.orders.back())
+            {
                 *continues = *earlier;
                 exchange.orders.pop_back();
             }

@@ -37,22 +37,35 @@ pub enum Order {
     /// Forwards or back.
     Step(BigInt),
     /// With `continues`, it is one undo together with the order before.
-    GoTo { generation: BigInt, continues: bool },
+    GoTo {
+        generation: BigInt,
+        continues: bool,
+    },
     Reset,
     Undo,
     Redo,
     Edit(Edit),
     Rework(Rect, Rework),
-    Open { start: Box<Start>, is_saved: bool },
+    Open {
+        start: Box<Start>,
+        is_saved: bool,
+    },
     /// Starts again from generation 0 under the same rule and name: with a soup, or empty.
     Restart(Option<(Fill, Rect)>),
-    SetRule { rule: Rule, may_cut: bool },
+    SetRule {
+        rule: Rule,
+        may_cut: bool,
+    },
     SetEngine(Option<EngineKind>),
     /// The window has a new device, which is worth drawing on and perhaps computing on.
     UseNewDevice,
     /// Of all cells, or of those in a rectangle.
     Snapshot(Option<Rect>, Sender<Result<Snapshot>>),
-    Saved { root: EpochId, epoch: EpochId, path: PathBuf },
+    Saved {
+        root: EpochId,
+        epoch: EpochId,
+        path: PathBuf,
+    },
     #[cfg(test)]
     Inspect(fn(&mut Simulation)),
 }
@@ -66,11 +79,17 @@ pub struct Fill {
 impl Fill {
     fn cells(self, rect: &Rect, options: &Options) -> Result<Pattern> {
         options.reserve("the soup", Soup::bytes(rect).saturating_mul(4))?;
-        self.symmetry.soup(self.soup, rect).ok_or_else(|| SimulationError::Unsupported("the area is too large to fill".into()))
+        self.symmetry
+            .soup(self.soup, rect)
+            .ok_or_else(|| SimulationError::Unsupported("the area is too large to fill".into()))
     }
 
     pub fn seed(self, rect: &Rect, options: &Options) -> Result<Seed> {
-        Ok(if self.symmetry == Symmetry::None { Seed::Soup(self.soup, rect.clone()) } else { Seed::Cells(self.cells(rect, options)?) })
+        Ok(if self.symmetry == Symmetry::None {
+            Seed::Soup(self.soup, rect.clone())
+        } else {
+            Seed::Cells(self.cells(rect, options)?)
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use crate::engine::{Picture, Result, Survey};
 use crate::format::Document;
 use crate::gpu::lock;
 use crate::render::afterglow::Afterglow;
-use crate::simulation::history::{EpochId, Moment};
+use crate::simulation::history::{EpochId, Moment, Origin};
 use crate::simulation::pacing::{FRAME, Pacer};
 use crate::simulation::{Limits, Seed, as_float};
 use crate::{BigInt, Pattern, Progress, Rect, Rule, Simulation, SimulationError, text};
@@ -87,7 +87,9 @@ impl Service {
         let next_step = self.pacer.as_ref().map(|pacer| pacer.next_due(self.wishes.speed));
         let wake = next_step.into_iter().chain(self.is_stale.then_some(self.next_frame)).min();
         let patience = wake.map_or(Duration::from_secs(1 << 24), |wake| wake.saturating_duration_since(Instant::now()));
-        let waited = self.shared.news.wait_timeout_while(lock(&self.shared.exchange), patience, |exchange| !exchange.has_news && exchange.orders.is_empty());
+        let waited = self.shared.news.wait_timeout_while(lock(&self.shared.exchange), patience, |exchange| {
+            !exchange.has_news && exchange.orders.is_empty()
+        });
         let mut exchange = waited.unwrap_or_else(PoisonError::into_inner).0;
         exchange.has_news = false;
         if self.wishes != exchange.wishes {
@@ -118,9 +120,16 @@ impl Service {
             Ok(Err(error)) => self.emit(Event::Failure(error.to_string())),
             Err(panic) => {
                 let is_rebuilt = matches!(catch_unwind(AssertUnwindSafe(|| self.world.rebuild())), Ok(Ok(())));
-                let fate = if is_rebuilt { "The world was restored, and can be saved" } else { "Save the world under a new name, or undo" };
+                let fate = if is_rebuilt {
+                    "The world was restored, and can be saved"
+                } else {
+                    "Save the world under a new name, or undo"
+                };
                 self.halt();
-                self.emit(Event::Failure(format!("an internal error stopped the simulation: {}. {fate}", text::panic_message(&*panic))));
+                self.emit(Event::Failure(format!(
+                    "an internal error stopped the simulation: {}. {fate}",
+                    text::panic_message(&*panic)
+                )));
             }
         }
         self.world.take_notices().into_iter().for_each(|notice| self.emit(Event::Notice(notice)));
@@ -133,7 +142,9 @@ impl Service {
     fn obey(&mut self, order: Order) -> Result<()> {
         let progress = self.shared.order_progress.clone();
         match order {
-            Order::Run(runs) => (self.pacer, self.is_run_remembered) = (runs.then(|| Pacer::start(Instant::now())), false),
+            Order::Run(runs) => {
+                (self.pacer, self.is_run_remembered) = (runs.then(|| Pacer::start(Instant::now())), false)
+            }
             Order::Step(by) if by.is_negative() => self.go_to(&(self.world.generation() + by), false, &progress)?,
             Order::Step(by) => self.world.undoably(|world| world.advance_with(by, &progress))?,
             Order::GoTo { generation, continues } => self.go_to(&generation, continues, &progress)?,
@@ -153,7 +164,9 @@ impl Service {
                 self.show_whole()?;
             }
             Order::Restart(fill) => {
-                let seed = fill.map_or(Ok(Seed::Cells(Pattern::default())), |(fill, rect)| fill.seed(&rect, self.world.options()))?;
+                let seed = fill.map_or(Ok(Seed::Cells(Pattern::default())), |(fill, rect)| {
+                    fill.seed(&rect, self.world.options())
+                })?;
                 let path = self.sheet().path;
                 let sheet = if path.is_some() { self.sheet() } else { Sheet::default() };
                 self.load(seed, &self.world.rule().clone(), BigInt::ZERO, sheet, path.is_none())?;
@@ -173,7 +186,11 @@ impl Service {
 
     fn go_to(&mut self, generation: &BigInt, continues: bool, progress: &Progress) -> Result<()> {
         self.lookout = None;
-        if continues { self.world.rewind(generation, progress) } else { self.world.undoably(|world| world.rewind(generation, progress)) }
+        if continues {
+            self.world.rewind(generation, progress)
+        } else {
+            self.world.undoably(|world| world.rewind(generation, progress))
+        }
     }
 
     fn travel(&mut self, journey: impl FnOnce(&mut Simulation) -> Result<()>) -> Result<()> {
@@ -208,19 +225,16 @@ impl Service {
             self.emit(Event::WouldCut(rule, cells.population() - cells.clipped(grid).population()));
             return Ok(());
         }
-        // Trying rules on a soup that has no file leaves nothing to save.
-        let is_scratch = self.sheet().path.is_none() && self.sheet().saved == Some(self.world.history().now().epoch);
-        self.world.undoably(|world| world.set_rule(&rule))?;
-        if let Some(sheet) = self.sheets.get_mut(&self.world.history().root()).filter(|_| is_scratch) {
-            sheet.saved = Some(self.world.history().now().epoch);
-        }
-        Ok(())
+        self.world.undoably(|world| world.set_rule(&rule))
     }
 
     fn snapshot(&mut self, region: Option<Rect>) -> Result<Snapshot> {
         let Sheet { path, notes, .. } = self.sheet();
         let document = match region {
-            Some(rect) => Document { generation: self.world.generation().clone(), ..Document::new(self.world.read(&Pattern::solid(&rect))?, self.world.rule().clone()) },
+            Some(rect) => Document {
+                generation: self.world.generation().clone(),
+                ..Document::new(self.world.read(&Pattern::solid(&rect))?, self.world.rule().clone())
+            },
             None => Document { notes: (*notes).clone(), ..self.world.document()? },
         };
         Ok(Snapshot { document, path, root: self.world.history().root(), epoch: self.world.history().now().epoch })
@@ -228,9 +242,12 @@ impl Service {
 
     fn run_a_while(&mut self) -> Result<()> {
         let speed = self.wishes.speed;
-        let Some(pacer) = self.pacer.as_mut().filter(|pacer| pacer.next_due(speed) <= Instant::now()) else { return Ok(()) };
+        let Some(pacer) = self.pacer.as_mut().filter(|pacer| pacer.next_due(speed) <= Instant::now()) else {
+            return Ok(());
+        };
         let due = pacer.due(speed, Instant::now());
-        let outcome = self.run_by(if self.wishes.runs_backwards && self.world.rule().is_reversible() { -due } else { due });
+        let outcome =
+            self.run_by(if self.wishes.runs_backwards && self.world.rule().is_reversible() { -due } else { due });
         if outcome.as_ref().is_err_and(|error| *error != SimulationError::Cancelled) {
             self.halt();
         }
@@ -257,7 +274,9 @@ impl Service {
         if let Some(pacer) = &mut self.pacer {
             pacer.record(as_float(done.magnitude()), Instant::now());
         }
-        if let Some((generation, ending)) = self.lookout.as_mut().and_then(|lookout| lookout.arrival(self.world.generation())) {
+        if let Some((generation, ending)) =
+            self.lookout.as_mut().and_then(|lookout| lookout.arrival(self.world.generation()))
+        {
             self.world.rewind(&generation, &Progress::default())?;
             self.halt();
             self.emit(Event::Notice(format!("stopped: {ending}")));
@@ -265,8 +284,16 @@ impl Service {
         outcome
     }
 
+    fn is_unsaved(&self) -> bool {
+        let (history, Sheet { path, saved, .. }) = (self.world.history(), self.sheet());
+        let is_edited =
+            || history.lineage(history.now().epoch).any(|id| matches!(history.epoch(id).origin, Origin::Edit(..)));
+        // Trying rules on a soup that has no file leaves nothing to save.
+        saved != Some(history.now().epoch) && (path.is_some() || saved.is_none() || is_edited())
+    }
+
     /// A frame without what takes the engine time.
-    pub fn describe(&mut self) -> Frame {
+    pub fn describe(&self) -> Frame {
         let history = self.world.history();
         Frame {
             serial: self.serial,
@@ -275,6 +302,7 @@ impl Service {
             span: history.span(),
             epoch: history.now().epoch,
             sheet: self.sheet(),
+            is_unsaved: self.is_unsaved(),
             engine: Some(self.world.engine()),
             named_engine: self.world.options().engine,
             device: self.world.device(),
@@ -315,10 +343,19 @@ impl Service {
             picture = picture.map(|picture| picture.into_memory().map(Picture::from)).transpose()?;
         }
         match &picture {
-            Some(Picture::Memory(raster)) if theme.glows() => self.afterglow.update(*theme, raster, self.world.generation()),
+            Some(Picture::Memory(raster)) if theme.glows() => {
+                self.afterglow.update(*theme, raster, self.world.generation())
+            }
             _ => self.afterglow = Afterglow::default(),
         }
-        let prospects = explained.as_ref().map(|rect| explain::prospects(&mut self.world, rect)).transpose()?.unwrap_or_default();
-        Ok(Frame { picture, glow: self.afterglow.values.clone(), prospects: Arc::new(prospects), survey, ..self.describe() })
+        let prospects =
+            explained.as_ref().map(|rect| explain::prospects(&mut self.world, rect)).transpose()?.unwrap_or_default();
+        Ok(Frame {
+            picture,
+            glow: self.afterglow.values.clone(),
+            prospects: Arc::new(prospects),
+            survey,
+            ..self.describe()
+        })
     }
 }

@@ -77,7 +77,9 @@ impl Dense {
     pub fn new(rule: &Rule, machine: Machine) -> Result<Self> {
         let (grid, inside) = (rule.topology(), rule.topology().area());
         let (method, depth, margin) = match rule.neighbours() {
-            Neighbours::Near(_) => (Method::Near(Kernel::new(rule)), if rule.halo_stays_true() { PASS as i64 } else { 1 }, 32),
+            Neighbours::Near(_) => {
+                (Method::Near(Kernel::new(rule)), if rule.halo_stays_true() { PASS as i64 } else { 1 }, 32)
+            }
             Neighbours::Far(range) => {
                 let kernel = RangeKernel::new(range, rule.states());
                 let margin = kernel.margin();
@@ -99,7 +101,20 @@ impl Dense {
         let [front, back] = [(); 2].map(|()| Bitmap::new(padded, rule.planes()));
         let halo = Halo::new(grid, depth, &front);
         let blocks = vec![Block::default(); lattice.index(0, lattice.all().bottom)];
-        Ok(Self { rule: rule.clone(), grid, machine, method, lattice, front, back, halo, depth, bytes, blocks, last_pass: (0, false) })
+        Ok(Self {
+            rule: rule.clone(),
+            grid,
+            machine,
+            method,
+            lattice,
+            front,
+            back,
+            halo,
+            depth,
+            bytes,
+            blocks,
+            last_pass: (0, false),
+        })
     }
 
     fn awake_blocks(&self, repeats_last_pass: bool) -> Vec<bool> {
@@ -152,7 +167,8 @@ impl Dense {
     fn occupied_areas(&self) -> Vec<Area> {
         let lattice = self.lattice;
         let span = |(row, blocks): (i64, &[Block])| {
-            let (first, last) = (blocks.iter().position(|block| block.occupied)?, blocks.iter().rposition(|block| block.occupied)?);
+            let (first, last) =
+                (blocks.iter().position(|block| block.occupied)?, blocks.iter().rposition(|block| block.occupied)?);
             Some(lattice.area(first as i64, row).union(lattice.area(last as i64, row)))
         };
         (0..).zip(self.blocks.chunks(lattice.columns)).filter_map(span).collect()
@@ -194,7 +210,8 @@ impl Pass<'_> {
             Method::Near(kernel) => kernel,
             Method::Far(kernel) => {
                 let next = kernel.run(simd.level(), self.front, Area { right: area.left + self.lattice.width, ..area });
-                let mask: Vec<u32> = (0..next.stride as i64).map(|word| inside.column_mask(area.left + 32 * word) as u32).collect();
+                let mask: Vec<u32> =
+                    (0..next.stride as i64).map(|word| inside.column_mask(area.left + 32 * word) as u32).collect();
                 return self.store(area, band, &mask, |plane, y| next.row(plane, area.left, y, next.stride));
             }
         };
@@ -213,12 +230,25 @@ impl Pass<'_> {
             open.extend((seen.top..seen.bottom).map(|y| if inside.contains(0, y) { mask } else { Line::default() }));
             Walls { open, state }
         });
-        kernel.run(simd, block, Run { layout: Layout::Wide, generations: self.generations, odd: self.odd, walls }, scratch);
-        self.store(area, band, &mask.0[1..=BLOCK_WORDS], |plane, y| &block[plane * rows + (y - seen.top) as usize].0[1..=BLOCK_WORDS])
+        kernel.run(
+            simd,
+            block,
+            Run { layout: Layout::Wide, generations: self.generations, odd: self.odd, walls },
+            scratch,
+        );
+        self.store(area, band, &mask.0[1..=BLOCK_WORDS], |plane, y| {
+            &block[plane * rows + (y - seen.top) as usize].0[1..=BLOCK_WORDS]
+        })
     }
 
     #[inline(always)]
-    fn store<'a>(&self, area: Area, band: &mut [&mut [u32]], mask: &[u32], row: impl Fn(usize, i64) -> &'a [u32]) -> Block {
+    fn store<'a>(
+        &self,
+        area: Area,
+        band: &mut [&mut [u32]],
+        mask: &[u32],
+        row: impl Fn(usize, i64) -> &'a [u32],
+    ) -> Block {
         let (mut changed, mut occupied) = (0, 0);
         for (plane, words) in band.iter_mut().enumerate() {
             for y in area.top..area.bottom {
@@ -252,13 +282,16 @@ impl Engine for Dense {
         const CELLS_A_STEP: u64 = 1 << 25;
         let longest = if matches!(self.method, Method::Near(_)) { self.depth as u64 } else { 1 };
         let generations = step.capped(longest);
-        let passes = step.capped(generations * (CELLS_A_STEP / (self.grid.cell_count() * longest)).clamp(1, 64)) / generations;
+        let passes =
+            step.capped(generations * (CELLS_A_STEP / (self.grid.cell_count() * longest)).clamp(1, 64)) / generations;
         self.machine.pool.clone().install(|| {
             for done in 0..passes {
                 match self.pass(generations as usize, step.odd ^ (done * generations % 2 == 1), step) {
                     Ok(true) => {}
                     // Every later pass would find the same, unless it starts at the other parity.
-                    Ok(false) if !self.rule.alternates() || generations.is_multiple_of(2) => return Ok(step.at_most - step.at_most % generations),
+                    Ok(false) if !self.rule.alternates() || generations.is_multiple_of(2) => {
+                        return Ok(step.at_most - step.at_most % generations);
+                    }
                     Ok(false) => self.last_pass = (0, false),
                     Err(error) if done == 0 => return Err(error),
                     Err(_) => return Ok((done * generations).into()),
@@ -277,7 +310,11 @@ impl Engine for Dense {
         };
         match region {
             Some(region) => region.for_each_tile(&self.grid.corner(), |column, row, _| copy(column, row)),
-            None => self.occupied_areas().into_iter().flat_map(|area| area.blocks(64, 64).points()).for_each(|(column, row)| copy(column, row)),
+            None => self
+                .occupied_areas()
+                .into_iter()
+                .flat_map(|area| area.blocks(64, 64).points())
+                .for_each(|(column, row)| copy(column, row)),
         }
         Ok(builder.finish(&self.grid.corner()))
     }

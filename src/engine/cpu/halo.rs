@@ -76,7 +76,8 @@ impl Halo {
                     Some(state) => 0_u32.wrapping_sub(u32::from(state >> plane & 1)),
                     None if piece.is_vertical => {
                         if transposed_place.replace((x / 64, y / 64)) != Some((x / 64, y / 64)) {
-                            let row = |row: usize| cells.pair(plane, x & !63, ((y & !63) + row as i64).min(inside.bottom));
+                            let row =
+                                |row: usize| cells.pair(plane, x & !63, ((y & !63) + row as i64).min(inside.bottom));
                             transposed = tile::transposed(&std::array::from_fn(row));
                         }
                         (transposed[x as usize % 64] >> (y % 64)) as u32

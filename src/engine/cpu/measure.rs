@@ -60,7 +60,8 @@ pub fn rasterise(machine: &Machine, cells: &Bitmap, occupied: Area, view: &View,
         rows.take(shown.height() as usize).enumerate().for_each(|(row, values)| {
             let values = &mut values[(shown.left - texels.left) as usize..][..shown.width() as usize];
             let y = shown.top + row as i64;
-            let area = Area::sized(shown.left << shift, y << shift, shown.width() << shift, 1 << shift).intersection(occupied);
+            let area =
+                Area::sized(shown.left << shift, y << shift, shown.width() << shift, 1 << shift).intersection(occupied);
             dispatch!(machine.options.simd, _ => if shift == 0 {
                 states(cells, area, values);
             } else {

@@ -62,7 +62,9 @@ pub fn simd_name(level: Level) -> &'static str {
 
 /// Refuses cells that machine coordinates around `anchor` cannot reach, with room to travel.
 fn check_reach(cells: &Pattern, anchor: &Point) -> Result<()> {
-    let near = |area: crate::geometry::Area| [area.left, area.top, area.right, area.bottom].iter().all(|edge| edge.abs() <= 1 << 60);
+    let near = |area: crate::geometry::Area| {
+        [area.left, area.top, area.right, area.bottom].iter().all(|edge| edge.abs() <= 1 << 60)
+    };
     match cells.bounds() {
         Some(bounds) if !bounds.relative_to(anchor).is_some_and(near) => {
             Err(SimulationError::Unsupported("the cpu engine holds patterns up to 2^60 cells across".into()))

@@ -130,7 +130,8 @@ impl Patches {
         if self.count() < self.sweep_at {
             return;
         }
-        let is_idle = |&id: &Id| !self.patch(id).is_queued && self.cells(id).iter().all(|rows| *rows == Rows::default());
+        let is_idle =
+            |&id: &Id| !self.patch(id).is_queued && self.cells(id).iter().all(|rows| *rows == Rows::default());
         for id in self.ids().filter(is_idle).collect::<Vec<_>>() {
             let Patch { place, around, .. } = self.patches[id as usize];
             self.announce(around, 0);

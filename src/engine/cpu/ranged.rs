@@ -41,9 +41,15 @@ impl Engine for Ranged {
         let kernel = RangeKernel::new(range, self.rule.states());
         let side = 2 * kernel.margin();
         let (tiles, (left, top)) = self.cells.tiles_by_row(&bounds.min);
-        let tiles: HashMap<(i64, i64), &Tile> = tiles.into_iter().map(|(column, row, tile)| ((column, row), tile)).collect();
+        let tiles: HashMap<(i64, i64), &Tile> =
+            tiles.into_iter().map(|(column, row, tile)| ((column, row), tile)).collect();
         let reached = tiles.iter().filter_map(|(&(column, row), tile)| {
-            Some(tile::extent(&tile.occupied())?.shifted(column * 64, row * 64).grown(self.rule.reach()).blocks(side, side))
+            Some(
+                tile::extent(&tile.occupied())?
+                    .shifted(column * 64, row * 64)
+                    .grown(self.rule.reach())
+                    .blocks(side, side),
+            )
         });
         let blocks: Vec<(i64, i64)> = reached.flat_map(Area::points).collect::<HashSet<_>>().into_iter().collect();
         self.reserve(total_bytes(blocks.len() as u64, (side * side) as u64 / 4096))?;
@@ -56,7 +62,10 @@ impl Engine for Ranged {
                 tiles.get(&place).inspect(|tile| source.toggle_tile(place.0, place.1, tile));
             }
             let next = (!step.cancel.is_cancelled()).then(|| kernel.run(self.machine.options.simd, &source, area))?;
-            let tiles = area.blocks(64, 64).points().filter_map(|(column, row)| Some(((column, row), next.tile(column, row, area)?)));
+            let tiles = area
+                .blocks(64, 64)
+                .points()
+                .filter_map(|(column, row)| Some(((column, row), next.tile(column, row, area)?)));
             Some(tiles.collect::<Vec<_>>())
         };
         let results: Option<Vec<_>> = self.machine.pool.install(|| blocks.par_iter().map(advance).collect());

@@ -53,7 +53,8 @@ fn seen_from<S: Simd>(cells: [u64x8<S>; 6]) -> u16 {
     let mut directions = 0;
     for (row, band) in [cells[0], all, cells[5]].into_iter().enumerate() {
         let columns = band.to_array().into_iter().fold(0, |any, row| any | row);
-        let sides = u16::from(columns & 0xff << RIM != 0) | u16::from(columns != 0) << 1 | u16::from(columns >> SIDE != 0) << 2;
+        let sides =
+            u16::from(columns & 0xff << RIM != 0) | u16::from(columns != 0) << 1 | u16::from(columns >> SIDE != 0) << 2;
         directions |= sides << (3 * row);
     }
     directions
@@ -69,7 +70,14 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     #[inline(always)]
-    fn share<S: Simd>(&self, simd: S, ids: &[Id], results: &mut [Rows], stirred: &mut [u16], workspace: &mut Workspace) {
+    fn share<S: Simd>(
+        &self,
+        simd: S,
+        ids: &[Id],
+        results: &mut [Rows],
+        stirred: &mut [u16],
+        workspace: &mut Workspace,
+    ) {
         let planes = self.patches.cells(0).len();
         workspace.square.resize(8 * planes, Line::default());
         for ((&id, results), stirred) in ids.iter().zip(results.chunks_exact_mut(planes)).zip(stirred) {
@@ -78,14 +86,22 @@ impl Pass<'_> {
     }
 
     #[inline(always)]
-    fn visit<S: Simd>(&self, simd: S, id: Id, results: &mut [Rows], Workspace { square, scratch }: &mut Workspace) -> u16 {
+    fn visit<S: Simd>(
+        &self,
+        simd: S,
+        id: Id,
+        results: &mut [Rows],
+        Workspace { square, scratch }: &mut Workspace,
+    ) -> u16 {
         let patch = self.patches.patch(id);
         for (plane, square) in square.as_chunks_mut::<8>().0.iter_mut().enumerate() {
             let mut around = [&self.patches.cells(0)[0]; 9];
             for direction in 0..9 {
                 around[direction] = &self.patches.cells(patch.around[direction])[plane];
             }
-            for (line, (row, source)) in square.iter_mut().zip([(0, 5), (3, 0), (3, 1), (3, 2), (3, 3), (3, 4), (3, 5), (6, 0)]) {
+            for (line, (row, source)) in
+                square.iter_mut().zip([(0, 5), (3, 0), (3, 1), (3, 2), (3, 3), (3, 4), (3, 5), (6, 0)])
+            {
                 let west = load(simd, &around[row][source]) >> SIDE as u32;
                 let east = load(simd, &around[row + 2][source]) << SIDE as u32;
                 *line = bytemuck::cast((west | load(simd, &around[row + 1][source]) | east).to_array());
@@ -181,7 +197,11 @@ impl Sparse {
         }
         let pass = Pass { patches: &self.patches, kernel: &self.kernel, strip: self.strip, generations, odd };
         if count >= 2 * SHARE && self.machine.pool.current_thread_index().is_some() {
-            let shares = (self.active.par_chunks(SHARE), self.results.par_chunks_mut(SHARE * planes), self.stirred.par_chunks_mut(SHARE));
+            let shares = (
+                self.active.par_chunks(SHARE),
+                self.results.par_chunks_mut(SHARE * planes),
+                self.stirred.par_chunks_mut(SHARE),
+            );
             shares.into_par_iter().for_each_init(Workspace::default, |workspace, (ids, results, stirred)| {
                 if !step.cancel.is_cancelled() {
                     dispatch!(level, simd => pass.share(simd, ids, results, stirred, workspace));
@@ -238,7 +258,11 @@ impl Engine for Sparse {
     }
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
-        if self.patches.queued() >= 2 * SHARE { self.machine.pool.clone().install(|| self.passes(step)) } else { self.passes(step) }
+        if self.patches.queued() >= 2 * SHARE {
+            self.machine.pool.clone().install(|| self.passes(step))
+        } else {
+            self.passes(step)
+        }
     }
 
     fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern> {
@@ -258,8 +282,12 @@ impl Engine for Sparse {
     fn toggle(&mut self, change: &Pattern) -> Result<()> {
         if let Some(bounds) = change.bounds().filter(|_| self.patches.count() == 0) {
             let grid = self.rule.topology();
-            let along = |side: u32, middle: &num_bigint::BigInt, corner| if side == 0 { middle.clone() } else { corner };
-            self.anchor = Point::new(along(grid.width, &bounds.centre().x, grid.corner().x), along(grid.height, &bounds.centre().y, grid.corner().y));
+            let along =
+                |side: u32, middle: &num_bigint::BigInt, corner| if side == 0 { middle.clone() } else { corner };
+            self.anchor = Point::new(
+                along(grid.width, &bounds.centre().x, grid.corner().x),
+                along(grid.height, &bounds.centre().y, grid.corner().y),
+            );
         }
         check_reach(change, &self.anchor)?;
         let count = change.tile_count().saturating_mul(2).saturating_add(self.patches.count() as u64);
@@ -276,7 +304,8 @@ impl Engine for Sparse {
                         let bits = if shift < 0 { row >> -shift } else { row << shift } & OWN;
                         if bits != 0 {
                             id = if id == 0 { self.patches.find_or_add(place) } else { id };
-                            bytemuck::cast_slice_mut::<_, u64>(&mut self.patches.cells_mut(id)[plane])[(y - patch.top) as usize] ^= bits;
+                            bytemuck::cast_slice_mut::<_, u64>(&mut self.patches.cells_mut(id)[plane])
+                                [(y - patch.top) as usize] ^= bits;
                         }
                     }
                 }

@@ -21,7 +21,9 @@ impl Strip {
     /// The cells of a patch's square of 64 that lie on the strip.
     pub fn open(self, place: (i64, i64)) -> [u64; 64] {
         let (seen, strip) = (patches::area(place).grown(RIM), self.0.area());
-        std::array::from_fn(|y| if (strip.top..strip.bottom).contains(&(seen.top + y as i64)) { strip.column_mask(seen.left) } else { 0 })
+        std::array::from_fn(|y| {
+            if (strip.top..strip.bottom).contains(&(seen.top + y as i64)) { strip.column_mask(seen.left) } else { 0 }
+        })
     }
 
     /// The offsets of the copies of the strip, itself aside, that `area` touches when the edges wrap.
@@ -59,6 +61,7 @@ impl Strip {
     /// The places across the edges from which a patch can be seen.
     pub fn across(self, place: (i64, i64)) -> impl Iterator<Item = (i64, i64)> {
         let reach = patches::area(place).intersection(self.0.area()).grown(RIM);
-        self.copies(reach).flat_map(move |(dx, dy)| reach.shifted(-dx, -dy).intersection(self.0.area()).blocks(SIDE, SIDE).points())
+        self.copies(reach)
+            .flat_map(move |(dx, dy)| reach.shifted(-dx, -dy).intersection(self.0.area()).blocks(SIDE, SIDE).points())
     }
 }

@@ -40,14 +40,19 @@ impl Plan {
     }
 
     fn own(self, (column, row): (i64, i64)) -> Area {
-        Area::sized(column * self.chunk_width, row * self.chunk_height, self.chunk_width, self.chunk_height).intersection(self.grid)
+        Area::sized(column * self.chunk_width, row * self.chunk_height, self.chunk_width, self.chunk_height)
+            .intersection(self.grid)
     }
 
     /// The cells of a chunk's texture: tiles start at words, and rows are pairs of texels.
     fn covered(self, own: Area) -> Area {
         let seen = own.grown(self.depth);
         let left = seen.left.div_euclid(64) * 64;
-        Area { left, right: left + ((seen.right - left) as u64).next_multiple_of(2 * TEXEL_CELLS as u64) as i64, ..seen }
+        Area {
+            left,
+            right: left + ((seen.right - left) as u64).next_multiple_of(2 * TEXEL_CELLS as u64) as i64,
+            ..seen
+        }
     }
 
     /// For both textures of every chunk, and the tables of their halos.
@@ -65,7 +70,9 @@ impl Plan {
             let own = self.own(place);
             let covered = self.covered(own);
             let (width, height) = ((covered.width() / TEXEL_CELLS) as u32, (covered.height() * self.planes) as u32);
-            let textures = [(); 2].map(|()| gpu.texture(width, height, wgpu::TextureFormat::Rgba32Uint, wgpu::TextureUsages::STORAGE_BINDING));
+            let textures = [(); 2].map(|()| {
+                gpu.texture(width, height, wgpu::TextureFormat::Rgba32Uint, wgpu::TextureUsages::STORAGE_BINDING)
+            });
             gpu.check().map(|()| Chunk { own, covered, plan: self, textures })
         };
         self.places().points().map(chunk).collect()
@@ -114,13 +121,15 @@ impl Chunk {
     /// The texels of a plane that hold `area`, as `[x, y, width, height]`.
     fn texels(&self, area: Area, plane: usize) -> [u32; 4] {
         let texels = self.local(area).blocks(TEXEL_CELLS, 1);
-        [texels.left, texels.top + plane as i64 * self.covered.height(), texels.width(), texels.height()].map(|value| value as u32)
+        [texels.left, texels.top + plane as i64 * self.covered.height(), texels.width(), texels.height()]
+            .map(|value| value as u32)
     }
 
     /// The whole texels that hold `area`.
     pub fn download(&self, gpu: &Gpu, side: usize, area: Area) -> Result<Bitmap, GpuError> {
         let [x, _, width, _] = self.texels(area, 0);
-        let planes = (0..self.plan.planes as usize).map(|plane| gpu.download(&self.textures[side], self.texels(area, plane)));
+        let planes =
+            (0..self.plan.planes as usize).map(|plane| gpu.download(&self.textures[side], self.texels(area, plane)));
         let left = self.covered.left + i64::from(x) * TEXEL_CELLS;
         Ok(Bitmap { left, top: area.top, stride: 4 * width as usize, planes: planes.collect::<Result<_, _>>()? })
     }
@@ -128,14 +137,25 @@ impl Chunk {
     /// Puts back what [`Self::download`] gave.
     pub fn upload(&self, gpu: &Gpu, side: usize, area: Area, cells: &Bitmap) {
         for (plane, words) in cells.planes.iter().enumerate() {
-            gpu.upload(&self.textures[side], self.texels(area, plane), bytemuck::cast_slice(words), 4 * cells.stride as u32);
+            gpu.upload(
+                &self.textures[side],
+                self.texels(area, plane),
+                bytemuck::cast_slice(words),
+                4 * cells.stride as u32,
+            );
         }
     }
 }
 
 /// Divides rows into slices of about `budget` work, in multiples of `granule` rows. The limit on
 /// invocations keeps a dispatch within 65,535 workgroups.
-pub fn slices(rows: std::ops::Range<i64>, granule: i64, invocations_each: i64, work_each: i64, budget: u64) -> impl Iterator<Item = (i64, i64)> {
+pub fn slices(
+    rows: std::ops::Range<i64>,
+    granule: i64,
+    invocations_each: i64,
+    work_each: i64,
+    budget: u64,
+) -> impl Iterator<Item = (i64, i64)> {
     const MOST_INVOCATIONS: i64 = 1 << 19;
     let granules = (budget as i64 / work_each.max(1)).min(MOST_INVOCATIONS / invocations_each).max(1);
     let end = rows.end;

@@ -18,7 +18,8 @@ impl Stages {
     fn new(circuit: &Circuit) -> Self {
         let mut stages = Self { is_of_row: Vec::new(), carried: Vec::new() };
         for gate in &circuit.gates {
-            let is_of_row = !matches!(gate, Gate::North(_) | Gate::South(_)) && gate.inputs().iter().all(|&input| stages.is_of_row[input]);
+            let is_of_row = !matches!(gate, Gate::North(_) | Gate::South(_))
+                && gate.inputs().iter().all(|&input| stages.is_of_row[input]);
             stages.is_of_row.push(is_of_row);
             match *gate {
                 Gate::North(wire) => stages.carried.extend([(wire, 1), (wire, 2)]),
@@ -95,21 +96,34 @@ fn generation(circuit: &Circuit, phase: usize, shape: Shape) -> String {
                 Gate::South(source) => new(source, word),
                 Gate::West(source) => {
                     let before = new(source, word + words - 1);
-                    let before = if shape.shuffles && word == 0 { format!("subgroupShuffleUp({before}, 1u)") } else { before };
+                    let before =
+                        if shape.shuffles && word == 0 { format!("subgroupShuffleUp({before}, 1u)") } else { before };
                     format!("({} << 1u) | ({before} >> 31u)", new(source, word))
                 }
                 Gate::East(source) => {
                     let after = new(source, word + 1);
-                    let after = if shape.shuffles && word == words - 1 { format!("subgroupShuffleDown({after}, 1u)") } else { after };
+                    let after = if shape.shuffles && word == words - 1 {
+                        format!("subgroupShuffleDown({after}, 1u)")
+                    } else {
+                        after
+                    };
                     format!("({} >> 1u) | ({after} << 31u)", new(source, word))
                 }
-                Gate::Logic(logic, inputs) => formula(logic, inputs.map(|input| value(input, usize::from(!stages.is_of_row[wire]), word))),
+                Gate::Logic(logic, inputs) => {
+                    formula(logic, inputs.map(|input| value(input, usize::from(!stages.is_of_row[wire]), word)))
+                }
             };
             body += &format!("    let w{wire}_{word} = {expression};\n");
         }
     }
     let row = list(circuit.outputs.iter().flat_map(|&wire| (0..words).map(move |word| value(wire, 1, word))));
-    let carried = list(stages.carried.iter().flat_map(|&(wire, age)| (0..words).map(move |word| value(wire, age - 1, word))).chain(["0u".into()]));
+    let carried = list(
+        stages
+            .carried
+            .iter()
+            .flat_map(|&(wire, age)| (0..words).map(move |word| value(wire, age - 1, word)))
+            .chain(["0u".into()]),
+    );
     format!(
         "alias Carried{phase} = array<u32, {}>;\nstruct Step{phase} {{ row: Row, carried: Carried{phase} }}\n\n\
          fn generation{phase}(carried: Carried{phase}, row: Row) -> Step{phase} {{\n{body}    \
@@ -138,14 +152,18 @@ fn transfers(planes: usize, shape: Shape) -> String {
         for texel in 0..shape.texels {
             loads += &format!("    let t{plane}_{texel} = texel(x + {texel}, y, {plane});\n");
             let stored = list((words.len()..words.len() + 4).map(|word| format!("row[{word}]")));
-            stores += &format!("    textureStore(next, vec2(x + {texel}, y + {plane} * job.plane_rows), vec4({stored}));\n");
+            stores +=
+                &format!("    textureStore(next, vec2(x + {texel}, y + {plane} * job.plane_rows), vec4({stored}));\n");
             words.extend(['x', 'y', 'z', 'w'].map(|part| format!("t{plane}_{texel}.{part}")));
         }
         if !shape.shuffles {
             words.push(format!("seam(texel(x - 1, y, {plane}).w, texel(x + TEXELS, y, {plane}).x)"));
         }
     }
-    format!("fn load_row(x: i32, y: i32) -> Row {{\n{loads}    return Row({});\n}}\n\nfn store_row(x: i32, y: i32, row: Row) {{\n{stores}}}\n\n", list(words))
+    format!(
+        "fn load_row(x: i32, y: i32) -> Row {{\n{loads}    return Row({});\n}}\n\nfn store_row(x: i32, y: i32, row: Row) {{\n{stores}}}\n\n",
+        list(words)
+    )
 }
 
 fn walls(wall: Option<u8>, planes: usize, shape: Shape) -> String {

@@ -20,11 +20,19 @@ pub fn tasks(gpu: &Gpu, grid: Topology, chunks: &[Chunk]) -> Result<[Vec<Task>; 
             let (source, count) = (&chunks[source], pieces.len() as i64);
             let table = gpu.buffer_of(bytemuck::cast_slice(&pieces), wgpu::BufferUsages::STORAGE)?;
             for (side, tasks) in tasks.iter_mut().enumerate() {
-                let bindings = [Binding::Read(&source.textures[side]), Binding::Table(&table), Binding::Storage(&words)];
-                tasks.push(gpu.task(&gather, &source.job(&[("count", count)]), &bindings, count, 2 * count * planes * ACCESS_WORK)?);
+                let bindings =
+                    [Binding::Read(&source.textures[side]), Binding::Table(&table), Binding::Storage(&words)];
+                tasks.push(gpu.task(
+                    &gather,
+                    &source.job(&[("count", count)]),
+                    &bindings,
+                    count,
+                    2 * count * planes * ACCESS_WORK,
+                )?);
             }
         }
-        let (table, count) = (gpu.buffer_of(bytemuck::cast_slice(&places), wgpu::BufferUsages::STORAGE)?, places.len() as i64);
+        let (table, count) =
+            (gpu.buffer_of(bytemuck::cast_slice(&places), wgpu::BufferUsages::STORAGE)?, places.len() as i64);
         let job = chunk.job(&[("count", count), ("walls_are_alive", grid.wall().unwrap_or(0).into())]);
         for (side, tasks) in tasks.iter_mut().enumerate() {
             let bindings = [Binding::Write(&chunk.textures[side]), Binding::Table(&table), Binding::Storage(&words)];
@@ -72,7 +80,10 @@ impl Rim {
                 length = length.min(run.length).min(room);
                 let word = self.places.len() as i64 * 4 + (x - texel_left) / 32;
                 let bytes = (x & 31) | length << 8 | (run.step.0 + 1) << 16 | (run.step.1 + 1) << 24;
-                self.pieces.entry(index).or_default().push([run.x - covered.left, run.y - covered.top, word, bytes].map(|value| value as i32));
+                self.pieces
+                    .entry(index)
+                    .or_default()
+                    .push([run.x - covered.left, run.y - covered.top, word, bytes].map(|value| value as i32));
             }
             x += length;
         }

@@ -14,7 +14,9 @@ impl GpuEngine {
         for chunk in &self.chunks {
             let (own, columns) = (chunk.local(chunk.own), chunk.texel_columns());
             let row_work = columns * chunk.plan.planes * ACCESS_WORK;
-            for (first, end) in slices(own.top..own.bottom, STRIP_ROWS, columns, row_work * STRIP_ROWS, self.batch.budget) {
+            for (first, end) in
+                slices(own.top..own.bottom, STRIP_ROWS, columns, row_work * STRIP_ROWS, self.batch.budget)
+            {
                 let job = chunk.job(&[("first_row", first), ("end_row", end), ("strip_rows", STRIP_ROWS)]);
                 let bindings = [Binding::Read(&chunk.textures[self.front]), Binding::Storage(&totals)];
                 let invocations = (end - first + STRIP_ROWS - 1) / STRIP_ROWS * columns;
@@ -23,7 +25,12 @@ impl GpuEngine {
         }
         self.batch.flush()?;
         let totals = self.gpu.download_buffer(&totals)?;
-        let extent = Area { left: (!totals[2]).into(), top: (!totals[3]).into(), right: totals[4].into(), bottom: totals[5].into() };
+        let extent = Area {
+            left: (!totals[2]).into(),
+            top: (!totals[3]).into(),
+            right: totals[4].into(),
+            bottom: totals[5].into(),
+        };
         let population = u64::from(totals[1]) << 32 | u64::from(totals[0]);
         Ok(Survey { population: population.into(), bounds: extent.anchored(&self.rule.topology().corner()) })
     }
@@ -43,7 +50,8 @@ impl GpuEngine {
             if shown.is_empty() {
                 continue;
             }
-            let cells = Area::sized(shown.left << shift, shown.top << shift, shown.width() << shift, shown.height() << shift);
+            let cells =
+                Area::sized(shown.left << shift, shown.top << shift, shown.width() << shift, shown.height() << shift);
             let cells = chunk.local(cells.intersection(chunk.own));
             let across = cells.blocks(side, 1).width();
             let row_work = across * chunk.plan.planes * ACCESS_WORK;
@@ -60,16 +68,33 @@ impl GpuEngine {
                     ("raster_width", texels.width()),
                 ]);
                 let bindings = [Binding::Read(&chunk.textures[self.front]), Binding::Storage(&sums)];
-                self.batch.push(self.gpu.task(&count, &job, &bindings, (bottom - top + side - 1) / side * across, row_work * (bottom - top))?)?;
+                self.batch.push(self.gpu.task(
+                    &count,
+                    &job,
+                    &bindings,
+                    (bottom - top + side - 1) / side * across,
+                    row_work * (bottom - top),
+                )?)?;
             }
         }
 
-        let texture = self.gpu.texture(view.width, view.height, wgpu::TextureFormat::R32Uint, wgpu::TextureUsages::STORAGE_BINDING);
+        let texture = self.gpu.texture(
+            view.width,
+            view.height,
+            wgpu::TextureFormat::R32Uint,
+            wgpu::TextureUsages::STORAGE_BINDING,
+        );
         let (finish, width) = (shaders::raster_finish(), texels.width());
         for (first, end) in slices(0..texels.height(), 1, width, width * ACCESS_WORK, self.batch.budget) {
             let job = [("shift", view.shift.min(40).into()), ("width", width), ("first_row", first), ("end_row", end)];
             let count = (end - first) * width;
-            self.batch.push(self.gpu.task(&finish, &job, &[Binding::Write(&texture), Binding::Storage(&sums)], count, count * ACCESS_WORK)?)?;
+            self.batch.push(self.gpu.task(
+                &finish,
+                &job,
+                &[Binding::Write(&texture), Binding::Storage(&sums)],
+                count,
+                count * ACCESS_WORK,
+            )?)?;
         }
         self.batch.flush()?;
         self.sums = Some(sums);

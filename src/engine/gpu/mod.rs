@@ -79,7 +79,9 @@ impl GpuEngine {
             front: 0,
             batch: Batch::new(gpu.clone(), None),
             shape: shape.unwrap_or_else(|| Shape::candidates(rule, gpu.is_software(), false)[0]),
-            awaits_tuning: shape.is_none() && rule.near().is_some() && rule.topology().cell_count() >= tuner::WORTHY_CELLS,
+            awaits_tuning: shape.is_none()
+                && rule.near().is_some()
+                && rule.topology().cell_count() >= tuner::WORTHY_CELLS,
             halo_life: 0,
             passes: HashMap::new(),
             sums: None,
@@ -89,7 +91,9 @@ impl GpuEngine {
 
     /// Says whether tuning is still awaited.
     fn adopt_tuning(&mut self) -> Result<bool> {
-        if self.awaits_tuning && let Some(choice) = tuner::known(&self.gpu, &self.rule) {
+        if self.awaits_tuning
+            && let Some(choice) = tuner::known(&self.gpu, &self.rule)
+        {
             self.batch.finish()?;
             self.batch = Batch::new(self.gpu.clone(), Some(choice.rate));
             (self.shape, self.awaits_tuning) = (choice.shape, false);
@@ -209,10 +213,15 @@ impl Engine for GpuEngine {
         self.batch.flush()?;
         let mut slabs: BTreeMap<(usize, i64, i64), Vec<(i64, i64, &Tile)>> = BTreeMap::new();
         let aligned = change.aligned_to(&self.rule.topology().corner());
-        aligned.for_each_tile(|column, row, tile| slabs.entry(self.slab_of(column, row)).or_default().push((column, row, tile)));
+        aligned.for_each_tile(|column, row, tile| {
+            slabs.entry(self.slab_of(column, row)).or_default().push((column, row, tile))
+        });
         for ((chunk, ..), tiles) in slabs {
             let chunk = &self.chunks[chunk];
-            let area = tiles.iter().fold(Area::NOTHING, |area, &(column, row, _)| area.union(tile_area(column, row))).intersection(chunk.own);
+            let area = tiles
+                .iter()
+                .fold(Area::NOTHING, |area, &(column, row, _)| area.union(tile_area(column, row)))
+                .intersection(chunk.own);
             let mut cells = chunk.download(&self.gpu, self.front, area)?;
             tiles.into_iter().for_each(|(column, row, tile)| cells.toggle_tile(column, row, tile));
             chunk.upload(&self.gpu, self.front, area, &cells);
@@ -235,7 +244,13 @@ impl Engine for GpuEngine {
                     ("key", soup.key.into()),
                 ]);
                 let count = (end - first) * columns;
-                self.batch.push(self.gpu.task(&shader, &job, &[Binding::Write(&chunk.textures[self.front])], count, count * texel_work)?)?;
+                self.batch.push(self.gpu.task(
+                    &shader,
+                    &job,
+                    &[Binding::Write(&chunk.textures[self.front])],
+                    count,
+                    count * texel_work,
+                )?)?;
             }
         }
         self.halo_life = 0;

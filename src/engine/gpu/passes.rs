@@ -16,7 +16,9 @@ pub struct Passes<'a> {
 
 /// The work of one cell update under a rule, where Life's is 1.
 pub fn relative_cost(rule: &Rule) -> f64 {
-    rule.circuits().first().map_or(1.0, |circuit| (circuit.cost() as f64 / Rule::default().circuits()[0].cost() as f64).max(1.0))
+    rule.circuits()
+        .first()
+        .map_or(1.0, |circuit| (circuit.cost() as f64 / Rule::default().circuits()[0].cost() as f64).max(1.0))
 }
 
 impl Passes<'_> {
@@ -31,7 +33,8 @@ impl Passes<'_> {
             // Strips shrink until a slice has enough invocations to fill the device.
             let wanted = if self.gpu.is_software() { 256 } else { 1 << 16 };
             let slice_rows = rows.min(self.budget as i64 / row_work);
-            let longest = (slice_rows * columns / wanted).clamp(if self.gpu.is_software() { 16 } else { 4 } * generations, 512);
+            let longest =
+                (slice_rows * columns / wanted).clamp(if self.gpu.is_software() { 16 } else { 4 } * generations, 512);
             let strips = (rows as u64).div_ceil(longest as u64);
             let strip_rows = (rows as u64).div_ceil(strips) as i64;
             for (first, end) in slices(0..rows, strip_rows, 2 * columns, row_work * strip_rows, self.budget) {
@@ -40,7 +43,12 @@ impl Passes<'_> {
                     let lanes = u64::from(self.gpu.info.subgroup_min_size.min(shape.workgroup));
                     invocations = invocations.div_ceil(lanes - 2) * lanes;
                 }
-                let job = chunk.job(&[("columns", columns), ("first_row", first), ("end_row", end), ("strip_rows", strip_rows)]);
+                let job = chunk.job(&[
+                    ("columns", columns),
+                    ("first_row", first),
+                    ("end_row", end),
+                    ("strip_rows", strip_rows),
+                ]);
                 let bindings = [Binding::Read(&chunk.textures[from]), Binding::Write(&chunk.textures[1 - from])];
                 tasks.push(self.gpu.task(&shader, &job, &bindings, invocations as i64, row_work * (end - first))?);
             }
@@ -51,22 +59,31 @@ impl Passes<'_> {
     pub fn far(&self, range: &Range, from: usize) -> Result<Vec<Task>, GpuError> {
         let (shader, pack) = (shaders::range(range, self.rule.states()), shaders::pack());
         let (radius, planes) = (self.rule.reach(), self.rule.planes() as i64);
-        let words = self.gpu.storage((self.chunks[0].covered.width() / 32 * self.chunks[0].covered.height() * planes) as usize);
+        let words =
+            self.gpu.storage((self.chunks[0].covered.width() / 32 * self.chunks[0].covered.height() * planes) as usize);
         // A square's strip is long enough to spread the cost of its first row.
-        let (strip_rows, rows_added) = if range.outline == Outline::Square { ((2 * radius).max(32), 3) } else { (1, 2 * radius + 1) };
+        let (strip_rows, rows_added) =
+            if range.outline == Outline::Square { ((2 * radius).max(32), 3) } else { (1, 2 * radius + 1) };
         let mut tasks = Vec::new();
         for chunk in self.chunks {
             let own = chunk.local(chunk.own);
             let columns = own.blocks(32, 1).width();
             let row_work = columns * rows_added * (8 + radius / 8) * planes * ACCESS_WORK;
             for (first, end) in slices(own.top..own.bottom, strip_rows, columns, row_work * strip_rows, self.budget) {
-                let job = chunk.job(&[("word_columns", columns), ("first_row", first), ("end_row", end), ("strip_rows", strip_rows)]);
+                let job = chunk.job(&[
+                    ("word_columns", columns),
+                    ("first_row", first),
+                    ("end_row", end),
+                    ("strip_rows", strip_rows),
+                ]);
                 let invocations = ((end - first) as u64).div_ceil(strip_rows as u64) as i64 * columns;
                 let bindings = [Binding::Read(&chunk.textures[from]), Binding::Storage(&words)];
                 tasks.push(self.gpu.task(&shader, &job, &bindings, invocations, row_work * (end - first))?);
             }
             let columns = chunk.texel_columns();
-            for (first, end) in slices(0..chunk.covered.height() * planes, 1, columns, 2 * columns * ACCESS_WORK, self.budget) {
+            for (first, end) in
+                slices(0..chunk.covered.height() * planes, 1, columns, 2 * columns * ACCESS_WORK, self.budget)
+            {
                 let (job, count) = (chunk.job(&[("first_row", first), ("end_row", end)]), (end - first) * columns);
                 let bindings = [Binding::Write(&chunk.textures[1 - from]), Binding::Table(&words)];
                 tasks.push(self.gpu.task(&pack, &job, &bindings, count, 2 * count * ACCESS_WORK)?);

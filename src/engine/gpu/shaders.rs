@@ -46,7 +46,8 @@ pub fn range(range: &Range, states: u16) -> Shader {
     let radius = i64::from(range.radius);
     let widths: Vec<String> = (0..=radius).map(|dy| range.half_width(dy).to_string()).collect();
     let [birth, survival] = [false, true].map(|alive| {
-        let tests = range.with_centre(alive).into_iter().map(|(low, high)| format!(" | (count - {low}u <= {}u)", high - low));
+        let tests =
+            range.with_centre(alive).into_iter().map(|(low, high)| format!(" | (count - {low}u <= {}u)", high - low));
         format!("false{}", tests.collect::<String>())
     });
     let generated = format!(

@@ -42,8 +42,20 @@ impl Shape {
             Self { texels, generations, unroll, shuffles, workgroup: if is_software && !shuffles { 16 } else { 64 } }
         };
         let mut shapes = match is_software {
-            true => vec![shape(1, 1, 1, false), shape(1, 2, 1, false), shape(2, 2, 1, false), shape(2, 4, 1, false), shape(1, 4, 1, true)],
-            false => vec![shape(1, 1, unroll, false), shape(1, 2, 2, false), shape(2, 1, 2, false), shape(1, 1, unroll, true), shape(1, 2, 2, true)],
+            true => vec![
+                shape(1, 1, 1, false),
+                shape(1, 2, 1, false),
+                shape(2, 2, 1, false),
+                shape(2, 4, 1, false),
+                shape(1, 4, 1, true),
+            ],
+            false => vec![
+                shape(1, 1, unroll, false),
+                shape(1, 2, 2, false),
+                shape(2, 1, 2, false),
+                shape(1, 1, unroll, true),
+                shape(1, 2, 2, true),
+            ],
         };
         shapes.retain(|shape| has_subgroups || !shape.shuffles);
         shapes.dedup();

@@ -11,8 +11,17 @@ fn gpu() -> Arc<Gpu> {
 #[test]
 fn every_shader_is_valid_wgsl() {
     use wgpu::naga::{front::wgsl, valid};
-    let fixed = [shaders::halo_gather, shaders::halo_scatter, shaders::soup, shaders::survey, shaders::raster_count, shaders::raster_finish, shaders::pack];
-    let rules = ["B3/S23:T9", "B013/S23:A9", "B/S:T9", "LifeHistory:P9", "2/3-a/200:T9", "Bosco:T50", "R3,C5,S,B4,7-9,NC:P50"];
+    let fixed = [
+        shaders::halo_gather,
+        shaders::halo_scatter,
+        shaders::soup,
+        shaders::survey,
+        shaders::raster_count,
+        shaders::raster_finish,
+        shaders::pack,
+    ];
+    let rules =
+        ["B3/S23:T9", "B013/S23:A9", "B/S:T9", "LifeHistory:P9", "2/3-a/200:T9", "Bosco:T50", "R3,C5,S,B4,7-9,NC:P50"];
     let steps = rules.into_iter().flat_map(|text| step_shaders(&rule(text))).map(|(_, source)| source);
     for source in fixed.map(|shader| shader().source).into_iter().chain(steps) {
         let module = wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
@@ -24,7 +33,9 @@ fn every_shader_is_valid_wgsl() {
 #[ignore = "needs a graphics adapter"]
 fn every_shape_equals_the_reference() {
     for rule in [rule("B3/S23:T700,41"), rule("B013/S23:A300,20")] {
-        for shape in [false, true].map(|is_software| Shape::candidates(&rule, is_software, gpu().has_subgroups())).concat() {
+        for shape in
+            [false, true].map(|is_software| Shape::candidates(&rule, is_software, gpu().has_subgroups())).concat()
+        {
             let mut engine = GpuEngine::with_plan(&rule, gpu(), Plan::new(&rule, &gpu()), Some(shape)).unwrap();
             assert_equals_reference(&mut engine, &rule, 1, &[35]);
         }

@@ -76,11 +76,13 @@ pub fn tune(gpu: &Arc<Gpu>, rule: &Rule) -> Result<()> {
         log::info!("{shape}: {rate:.3e} cell updates a second");
         best = best.filter(|best| best.rate >= rate).or(Some(Choice { shape, rate }));
     }
-    let best = best.ok_or_else(|| SimulationError::Unsupported(format!("the adapter {} computes wrong cells", gpu.describe())))?;
+    let best = best
+        .ok_or_else(|| SimulationError::Unsupported(format!("the adapter {} computes wrong cells", gpu.describe())))?;
     let mut choices = lock(&CHOICES);
     choices.insert(key(gpu, rule), best);
     if let (Some(path), Ok(text)) = (folders::kernel_cache(), toml::to_string(&*choices)) {
-        let saved = folders::create_parent(&path).and_then(|()| format::write_atomically(&path, |file| file.write_all(text.as_bytes())));
+        let saved = folders::create_parent(&path)
+            .and_then(|()| format::write_atomically(&path, |file| file.write_all(text.as_bytes())));
         saved.unwrap_or_else(|error| log::warn!("cannot keep the choice of kernel: {error}"));
     }
     Ok(())
@@ -93,7 +95,12 @@ fn run(engine: &mut dyn Engine, rule: &Rule, fills: bool, generations: u32) -> R
     }
     let (start, mut done) = (Instant::now(), BigUint::ZERO);
     while done < generations.into() {
-        done += engine.step(Step { at_most: &(generations - &done), odd: done.bit(0), smooth: false, cancel: &Progress::default() })?;
+        done += engine.step(Step {
+            at_most: &(generations - &done),
+            odd: done.bit(0),
+            smooth: false,
+            cancel: &Progress::default(),
+        })?;
     }
     engine.finish().map(|()| start.elapsed())
 }

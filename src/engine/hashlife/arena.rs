@@ -19,7 +19,15 @@ pub struct Arena<T> {
 
 impl<T: Copy + Default> Arena<T> {
     pub fn new(width: usize, most_bytes: usize, hash: fn(&[T]) -> u64) -> Self {
-        Self { values: vec![T::default(); width], width, slots: vec![0; 1 << 10], free: Vec::new(), count: 1, most_bytes, hash }
+        Self {
+            values: vec![T::default(); width],
+            width,
+            slots: vec![0; 1 << 10],
+            free: Vec::new(),
+            count: 1,
+            most_bytes,
+            hash,
+        }
     }
 
     /// One more than the highest index.
@@ -129,7 +137,9 @@ impl<T: Copy + Default> Arena<T> {
             let hash = (self.hash)(self.value(index as u32));
             self.prefetch(hash);
             let (hash, index) = std::mem::replace(&mut pending[turn % 16], (hash, index as u32));
-            if index != 0 && let Err(position) = self.find(hash, |_| false) {
+            if index != 0
+                && let Err(position) = self.find(hash, |_| false)
+            {
                 self.slots[position] = self.slot(hash, index);
             }
         }

@@ -61,7 +61,10 @@ impl Evolver {
     pub fn explain(&self, stop: Stop) -> SimulationError {
         match stop {
             Stop::Cancelled => SimulationError::Cancelled,
-            Stop::Full => SimulationError::OutOfMemory(format!("the pattern does not fit in the memory limit of {}", text::bytes(self.memory_limit))),
+            Stop::Full => SimulationError::OutOfMemory(format!(
+                "the pattern does not fit in the memory limit of {}",
+                text::bytes(self.memory_limit)
+            )),
         }
     }
 
@@ -105,7 +108,8 @@ impl Evolver {
         } else {
             self.check()?;
             let cells = self.grandchildren(id);
-            let middles: [Id; 9] = std::array::from_fn(|part| self.middle(four::<4>(&cells, part % 3, part / 3), level - 1));
+            let middles: [Id; 9] =
+                std::array::from_fn(|part| self.middle(four::<4>(&cells, part % 3, part / 3), level - 1));
             self.store.join_all(&overlapping(&middles), &mut self.pinned);
             if step == level - 3 {
                 self.resolve(depth, level - 1)?;
@@ -166,7 +170,13 @@ impl Evolver {
         self.groups.clear();
         for &id in batch {
             let cells = self.grandchildren(id);
-            self.groups.extend([four::<4>(&cells, 1, 0), four::<4>(&cells, 0, 1), four::<4>(&cells, 1, 1), four::<4>(&cells, 2, 1), four::<4>(&cells, 1, 2)]);
+            self.groups.extend([
+                four::<4>(&cells, 1, 0),
+                four::<4>(&cells, 0, 1),
+                four::<4>(&cells, 1, 1),
+                four::<4>(&cells, 2, 1),
+                four::<4>(&cells, 1, 2),
+            ]);
         }
         self.joined.clear();
         self.store.join_all(&self.groups, &mut self.joined);
@@ -193,7 +203,8 @@ impl Evolver {
     #[inline(always)]
     pub fn grandchildren(&self, id: Id) -> [Id; 16] {
         let [nw, ne, sw, se] = self.store.children(id);
-        let [a, b, c, d] = [self.store.children(nw), self.store.children(ne), self.store.children(sw), self.store.children(se)];
+        let [a, b, c, d] =
+            [self.store.children(nw), self.store.children(ne), self.store.children(sw), self.store.children(se)];
         [a[0], a[1], b[0], b[1], a[2], a[3], b[2], b[3], c[0], c[1], d[0], d[1], c[2], c[3], d[2], d[3]]
     }
 
@@ -221,7 +232,12 @@ impl Evolver {
                 (square[2 * band], square[2 * band + 1]) = (Line(upper.to_array()), Line(lower.to_array()));
             }
         }
-        self.kernel.run(simd, &mut self.square, Run { layout: Layout::Square, generations, odd: false, walls: None }, &mut self.scratch);
+        self.kernel.run(
+            simd,
+            &mut self.square,
+            Run { layout: Layout::Square, generations, odd: false, walls: None },
+            &mut self.scratch,
+        );
         for (square, leaf) in self.square.as_chunks::<8>().0.iter().zip(&mut self.leaf) {
             for half in 0..2 {
                 let upper: u32x16<S> = (u64x8::load_array(simd, bytemuck::cast(square[2 + 2 * half])) >> 16).bitcast();

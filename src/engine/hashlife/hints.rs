@@ -1,6 +1,9 @@
 //! Hints to the processor and the operating system. HashLife spends its time waiting for memory, and
 //! `docs/performance.md` has what each hint gains.
-#![cfg_attr(any(target_arch = "x86_64", target_os = "linux"), expect(unsafe_code, reason = "neither hint has a safe form"))]
+#![cfg_attr(
+    any(target_arch = "x86_64", target_os = "linux"),
+    expect(unsafe_code, reason = "neither hint has a safe form")
+)]
 
 #[inline(always)]
 pub fn prefetch<T>(value: *const T) {

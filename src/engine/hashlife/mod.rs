@@ -184,7 +184,11 @@ impl Engine for HashLife {
     fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern> {
         let mut memo = HashMap::new();
         let Some(bounds) = region.and_then(Pattern::bounds) else {
-            return Ok(Pattern::from_tree(self.exported(self.root, self.level, &mut memo), self.level, self.origin.clone()));
+            return Ok(Pattern::from_tree(
+                self.exported(self.root, self.level, &mut memo),
+                self.level,
+                self.origin.clone(),
+            ));
         };
         let (corner, level, squares) = self.cover(&bounds, 0);
         let root = tree::branch(squares.map(|square| self.exported(square.unwrap_or(0), level, &mut memo)));
@@ -206,7 +210,8 @@ impl Engine for HashLife {
         }
         self.evolver.pinned = vec![self.root];
         let change = change.square(&self.origin, self.level);
-        let toggled = self.evolver.make_room().and_then(|()| self.toggled(self.root, &change, self.level, &mut HashMap::new()));
+        let toggled =
+            self.evolver.make_room().and_then(|()| self.toggled(self.root, &change, self.level, &mut HashMap::new()));
         self.root = toggled.map_err(|stop| self.evolver.explain(stop))?;
         (self.age, self.smooth_step) = (BigUint::ZERO, 0);
         Ok(())

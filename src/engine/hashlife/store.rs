@@ -62,7 +62,13 @@ impl Store {
     pub fn new(planes: usize, most_bytes: u64) -> Self {
         let most_bytes = usize::try_from(most_bytes).unwrap_or(0);
         let nodes = Arena::new(1, most_bytes, |node: &[Node]| hash_children(node[0].children));
-        Self { nodes, leaves: Arena::new(planes, most_bytes, hash_leaf), planes, hashes: Vec::new(), short_results: HashMap::new() }
+        Self {
+            nodes,
+            leaves: Arena::new(planes, most_bytes, hash_leaf),
+            planes,
+            hashes: Vec::new(),
+            short_results: HashMap::new(),
+        }
     }
 
     pub fn planes(&self) -> usize {
@@ -87,7 +93,8 @@ impl Store {
     pub fn join_all(&mut self, groups: &[[Id; 4]], ids: &mut Vec<Id>) {
         let mut hashes = std::mem::take(&mut self.hashes);
         hashes.clear();
-        hashes.extend(groups.iter().map(|&children| hash_children(children)).inspect(|&hash| self.nodes.prefetch(hash)));
+        hashes
+            .extend(groups.iter().map(|&children| hash_children(children)).inspect(|&hash| self.nodes.prefetch(hash)));
         hashes.iter().for_each(|&hash| self.nodes.prefetch_match(hash));
         ids.extend(groups.iter().zip(&hashes).map(|(&children, &hash)| self.join_hashed(children, hash)));
         self.hashes = hashes;
@@ -117,7 +124,9 @@ impl Store {
     pub fn add_leaf(&mut self, planes: &[LeafPlane]) -> Id {
         let differs = |a: &[LeafPlane], b: &[LeafPlane]| {
             let words = |plane| bytemuck::cast_ref::<LeafPlane, [u64; 16]>(plane);
-            a.iter().zip(b).any(|(a, b)| words(a).iter().zip(bytemuck::cast_ref::<_, [u64; 16]>(b)).fold(0, |any, (a, b)| any | (a ^ b)) != 0)
+            a.iter().zip(b).any(|(a, b)| {
+                words(a).iter().zip(bytemuck::cast_ref::<_, [u64; 16]>(b)).fold(0, |any, (a, b)| any | (a ^ b)) != 0
+            })
         };
         if !differs(planes, self.leaf(0)) {
             return 0;
@@ -141,7 +150,8 @@ impl Store {
     pub fn add_tile(&mut self, tile: &Tile) -> Id {
         let leaves = std::array::from_fn(|quadrant| {
             let plane = |plane| {
-                let rows: [u32; 32] = std::array::from_fn(|y| (tile.plane(plane)[quadrant / 2 * 32 + y] >> (quadrant % 2 * 32)) as u32);
+                let rows: [u32; 32] =
+                    std::array::from_fn(|y| (tile.plane(plane)[quadrant / 2 * 32 + y] >> (quadrant % 2 * 32)) as u32);
                 bytemuck::cast(rows)
             };
             self.add_leaf(&(0..self.planes).map(plane).collect::<Vec<LeafPlane>>())
@@ -163,7 +173,8 @@ impl Store {
                 pending.extend(Some(result).filter(|&result| keep_results && result != UNKNOWN));
             }
         }
-        let is_kept = |id: Id| if id & LEAF == 0 { nodes[id as usize] } else { id != UNKNOWN && leaves[(id & !LEAF) as usize] };
+        let is_kept =
+            |id: Id| if id & LEAF == 0 { nodes[id as usize] } else { id != UNKNOWN && leaves[(id & !LEAF) as usize] };
         for id in (1..nodes.len() as Id).filter(|&id| nodes[id as usize]) {
             if !is_kept(self.nodes[id].result) {
                 self.nodes[id].result = UNKNOWN;

@@ -67,7 +67,9 @@ impl Program {
             let operand = operation.map_or_else(std::convert::identity, |operation| {
                 let output = free.pop().unwrap_or(program.slots);
                 program.slots = program.slots.max(output + 1);
-                let input = |index: usize| gate.inputs().get(index).map_or(Operand { slot: 0, dy: 0 }, |&input| operands[input]);
+                let input = |index: usize| {
+                    gate.inputs().get(index).map_or(Operand { slot: 0, dy: 0 }, |&input| operands[input])
+                };
                 program.instructions.push(Instruction { operation, inputs: std::array::from_fn(input), output });
                 for &input in gate.inputs() {
                     let slot = operands[input].slot;
@@ -86,7 +88,14 @@ impl Program {
     /// Advances the given lines of each plane by one generation; in a wide block, all but the first
     /// and the last of them.
     #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, block: &mut [Line], layout: Layout, lines: Range<usize>, scratch: &mut Scratch) {
+    pub fn run<S: Simd>(
+        &self,
+        simd: S,
+        block: &mut [Line],
+        layout: Layout,
+        lines: Range<usize>,
+        scratch: &mut Scratch,
+    ) {
         if scratch.len() < self.slots * SLOT {
             scratch.resize(self.slots * SLOT, Line::default());
         }
@@ -102,14 +111,23 @@ impl Program {
                 slot[1 + kept..1 + count].copy_from_slice(&block[plane * plane_lines + start..][kept..count]);
             }
             let words: &mut [u32] = bytemuck::cast_slice_mut(scratch);
-            let first_word = |operand: Operand| (operand.slot * SLOT * 16 + 16).wrapping_add_signed(operand.dy * row_words);
+            let first_word =
+                |operand: Operand| (operand.slot * SLOT * 16 + 16).wrapping_add_signed(operand.dy * row_words);
             for instruction in &self.instructions {
                 let inputs = [0, 1, 2].map(|input| first_word(instruction.inputs[input]));
-                execute(simd, &instruction.operation, words, inputs, first_word(Operand { slot: instruction.output, dy: 0 }), count * 16);
+                execute(
+                    simd,
+                    &instruction.operation,
+                    words,
+                    inputs,
+                    first_word(Operand { slot: instruction.output, dy: 0 }),
+                    count * 16,
+                );
             }
             for (plane, &output) in self.outputs.iter().enumerate() {
                 let result = &words[first_word(output)..][rim * 16..(count - rim) * 16];
-                bytemuck::cast_slice_mut(&mut block[plane * plane_lines + start..][rim..count - rim]).copy_from_slice(result);
+                bytemuck::cast_slice_mut(&mut block[plane * plane_lines + start..][rim..count - rim])
+                    .copy_from_slice(result);
             }
             start += count - 2 * rim;
         }
@@ -117,15 +135,33 @@ impl Program {
 }
 
 #[inline(always)]
-fn execute<S: Simd>(simd: S, operation: &Operation, words: &mut [u32], [a, b, c]: [usize; 3], output: usize, length: usize) {
+fn execute<S: Simd>(
+    simd: S,
+    operation: &Operation,
+    words: &mut [u32],
+    [a, b, c]: [usize; 3],
+    output: usize,
+    length: usize,
+) {
     let (before, rest) = words.split_at_mut(output);
     let (results, after) = rest.split_at_mut(length);
-    let input = |start: usize| if start < output { &before[start..][..length] } else { &after[start - output - length..][..length] };
+    let input = |start: usize| {
+        if start < output { &before[start..][..length] } else { &after[start - output - length..][..length] }
+    };
     macro_rules! each {
         ($first:expr, $second:expr, |$a:ident, $b:ident, $c:pat_param| $result:expr) => {{
-            let inputs = input($first).as_chunks::<16>().0.iter().zip(input($second).as_chunks::<16>().0).zip(input(c).as_chunks::<16>().0);
+            let inputs = input($first)
+                .as_chunks::<16>()
+                .0
+                .iter()
+                .zip(input($second).as_chunks::<16>().0)
+                .zip(input(c).as_chunks::<16>().0);
             for (result, ((first, second), third)) in results.as_chunks_mut::<16>().0.iter_mut().zip(inputs) {
-                let ($a, $b, $c) = (u32x16::load_array_ref(simd, first), u32x16::load_array_ref(simd, second), u32x16::load_array_ref(simd, third));
+                let ($a, $b, $c) = (
+                    u32x16::load_array_ref(simd, first),
+                    u32x16::load_array_ref(simd, second),
+                    u32x16::load_array_ref(simd, third),
+                );
                 *result = ($result).to_array();
             }
         }};

@@ -58,8 +58,11 @@ impl RangeKernel {
             }
             counts.fill(0);
             for dy in if is_square { 0..1 } else { -radius..radius + 1 } {
-                let (sums, half) = (&sums[if is_square { 0 } else { ring(y + dy) }], self.range.half_width(dy) as usize);
-                for (count, (end, start)) in counts.iter_mut().zip(sums[margin + half + 1..].iter().zip(&sums[margin - half..])) {
+                let (sums, half) =
+                    (&sums[if is_square { 0 } else { ring(y + dy) }], self.range.half_width(dy) as usize);
+                for (count, (end, start)) in
+                    counts.iter_mut().zip(sums[margin + half + 1..].iter().zip(&sums[margin - half..]))
+                {
                     *count = count.wrapping_add(end.wrapping_sub(*start));
                 }
             }
@@ -102,7 +105,10 @@ fn live_cells(source: &Bitmap, x: i64, y: i64, alive: &mut [u32]) {
 
 #[inline(always)]
 fn add_cells<S: Simd>(simd: S, columns: &mut [u32], cells: &[u32], weight: u32) {
-    let bits = u32x16::load_array(simd, const { [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16_384, 32_768] });
+    let bits = u32x16::load_array(
+        simd,
+        const { [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16_384, 32_768] },
+    );
     for (columns, &half) in columns.as_chunks_mut::<16>().0.iter_mut().zip(bytemuck::cast_slice::<_, u16>(cells)) {
         let old = u32x16::load_array_ref(simd, columns);
         *columns = (bits & u32::from(half)).simd_eq(bits).select(old + weight, old).to_array();
@@ -130,7 +136,8 @@ fn within<S: Simd>(simd: S, counts: &[u32; 32], intervals: &Intervals) -> u32 {
     let mut bits = 0;
     for &(low, high) in intervals {
         for (half, counts) in counts.as_chunks::<16>().0.iter().enumerate() {
-            bits |= ((u32x16::load_array_ref(simd, counts) - low).simd_le(high - low).to_bitmask() as u32) << (16 * half);
+            bits |=
+                ((u32x16::load_array_ref(simd, counts) - low).simd_le(high - low).to_bitmask() as u32) << (16 * half);
         }
     }
     bits
