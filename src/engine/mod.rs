@@ -5,6 +5,7 @@ pub(crate) mod choice;
 mod cpu;
 pub(crate) mod gpu;
 mod hashlife;
+mod hints;
 mod kernel;
 mod reference;
 #[cfg(test)]

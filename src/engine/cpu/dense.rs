@@ -4,6 +4,7 @@
 use super::halo::Halo;
 use super::{Machine, measure};
 use crate::engine::bitmap::Bitmap;
+use crate::engine::hints;
 use crate::engine::kernel::{Kernel, Layout, Line, Run, Scratch, Walls, range::RangeKernel};
 use crate::engine::{Engine, Picture, Result, SimulationError, Step, Survey, grid_name, total_bytes};
 use crate::geometry::{Area, Rect};
@@ -21,6 +22,8 @@ const PASS: u64 = 30;
 const BLOCK_WORDS: usize = 14;
 /// With its halo, a block of one plane stays within 32 KiB.
 const BLOCK_ROWS: i64 = 448;
+/// A plane of up to this size stays in cache from one pass to the next.
+const CACHED_WORDS: usize = 1 << 20;
 
 enum Method {
     Near(Kernel),
@@ -230,10 +233,25 @@ impl Pass<'_> {
             open.extend((seen.top..seen.bottom).map(|y| if inside.contains(0, y) { mask } else { Line::default() }));
             Walls { open, state }
         });
+        // The rows of a block lie too far apart for the processor to foresee: fetch where this block
+        // will be stored, and what the next one will load.
+        let fetch = |generation: usize| {
+            let share = rows.div_ceil(self.generations);
+            for (front, back) in self.front.planes.iter().zip(&*band) {
+                for row in generation * share..rows.min((generation + 1) * share) {
+                    let end = self.front.index(area.right, self.front.top + row as i64);
+                    hints::prefetch_far(back.as_ptr().wrapping_add(end));
+                    hints::prefetch_far(
+                        front.as_ptr().wrapping_add(end + self.front.index(self.front.left, seen.top) + BLOCK_WORDS),
+                    );
+                }
+            }
+        };
+        let meanwhile = (self.front.planes[0].len() > CACHED_WORDS).then_some(&fetch as _);
         kernel.run(
             simd,
             block,
-            Run { layout: Layout::Wide, generations: self.generations, odd: self.odd, walls },
+            Run { layout: Layout::Wide, generations: self.generations, odd: self.odd, walls, meanwhile },
             scratch,
         );
         self.store(area, band, &mask.0[1..=BLOCK_WORDS], |plane, y| {
@@ -332,6 +350,11 @@ impl Engine for Dense {
     }
 
     fn fill(&mut self, soup: Soup, _: &Rect) -> Result<()> {
+        // A soup touches all of both bitmaps, so nothing is saved by mapping them late or in small pages.
+        self.front.planes.iter_mut().chain(&mut self.back.planes).for_each(hints::use_huge_pages);
+        self.machine
+            .pool
+            .install(|| self.back.planes[0].par_chunks_mut(hints::HUGE_PAGE).for_each(|words| words.fill(0)));
         let (stride, first) = (self.front.stride, self.front.index(0, 0));
         let (words, level) = (self.grid.width.div_ceil(32) as usize, self.machine.options.simd);
         let rows = self.front.planes[0][first..].par_chunks_mut(stride).take(self.grid.height as usize).enumerate();

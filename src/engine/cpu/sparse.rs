@@ -107,7 +107,8 @@ impl Pass<'_> {
                 *line = bytemuck::cast((west | load(simd, &around[row + 1][source]) | east).to_array());
             }
         }
-        let mut run = Run { layout: Layout::Square, generations: self.generations, odd: self.odd, walls: None };
+        let mut run =
+            Run { meanwhile: None, layout: Layout::Square, generations: self.generations, odd: self.odd, walls: None };
         if let Some(strip) = self.strip.filter(|strip| strip.borders(patch.place)) {
             let open: [Line; 8] = bytemuck::cast(strip.open(patch.place));
             strip.wrap_into(self.patches, patch.place, bytemuck::cast_slice_mut(square));

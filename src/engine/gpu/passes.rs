@@ -36,7 +36,10 @@ impl Passes<'_> {
             let longest =
                 (slice_rows * columns / wanted).clamp(if self.gpu.is_software() { 16 } else { 4 } * generations, 512);
             let strips = (rows as u64).div_ceil(longest as u64);
-            let strip_rows = (rows as u64).div_ceil(strips) as i64;
+            // With its warm-up rows, a strip fills whole turns of the unrolled loop.
+            let walked =
+                ((rows as u64).div_ceil(strips) + 2 * generations as u64).next_multiple_of(shape.unroll.into());
+            let strip_rows = walked as i64 - 2 * generations;
             for (first, end) in slices(0..rows, strip_rows, 2 * columns, row_work * strip_rows, self.budget) {
                 let mut invocations = ((end - first) as u64).div_ceil(strip_rows as u64) * columns as u64;
                 if shape.shuffles {

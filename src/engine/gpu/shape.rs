@@ -36,7 +36,7 @@ impl Shape {
         let cost = rule.circuits().iter().map(|circuit| circuit.cost()).max().unwrap_or(1);
         // A large circuit is bound by arithmetic anyway, and slow to compile many times over.
         let fitting = if cost > 100 { 2 } else { 1 << (CARRIED_REGISTERS / (5 * carried)).clamp(1, 4).ilog2() };
-        let unroll = if cost > 60 { 2 } else { 4 };
+        let unroll = if cost > 60 { 2 } else { 6 };
         let shape = |texels, factor: u32, unroll, shuffles| {
             let generations = if rule.halo_stays_true() { fitting * factor } else { 1 };
             Self { texels, generations, unroll, shuffles, workgroup: if is_software && !shuffles { 16 } else { 64 } }

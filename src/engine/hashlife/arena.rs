@@ -1,6 +1,6 @@
 //! Values stored once each, under 32-bit indices that stay valid until the value is swept.
 
-use super::hints;
+use crate::engine::hints;
 use std::ops::{Index, IndexMut};
 
 /// Index 0 is the blank value. It is never looked up and never swept.

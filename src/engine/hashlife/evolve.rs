@@ -235,7 +235,7 @@ impl Evolver {
         self.kernel.run(
             simd,
             &mut self.square,
-            Run { layout: Layout::Square, generations, odd: false, walls: None },
+            Run { meanwhile: None, layout: Layout::Square, generations, odd: false, walls: None },
             &mut self.scratch,
         );
         for (square, leaf) in self.square.as_chunks::<8>().0.iter().zip(&mut self.leaf) {

@@ -2,7 +2,6 @@
 
 mod arena;
 mod evolve;
-mod hints;
 mod store;
 
 use super::{Engine, Options, Picture, Result, SimulationError, Step, Survey, cpu};

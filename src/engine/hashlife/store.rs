@@ -117,7 +117,7 @@ impl Store {
 
     #[inline(always)]
     pub fn prefetch_leaf(&self, id: Id) {
-        self.leaf(id).as_flattened().iter().for_each(|line| super::hints::prefetch(line));
+        self.leaf(id).as_flattened().iter().for_each(|line| crate::engine::hints::prefetch(line));
     }
 
     #[inline(always)]

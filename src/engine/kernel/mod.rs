@@ -45,6 +45,8 @@ pub struct Run<'a> {
     pub generations: usize,
     pub odd: bool,
     pub walls: Option<Walls<'a>>,
+    /// Called before each generation of a wide block, to fetch memory while the kernel computes.
+    pub meanwhile: Option<&'a dyn Fn(usize)>,
 }
 
 /// A 3x3 rule, ready to run.
@@ -85,6 +87,7 @@ impl Kernel {
         fearless_simd::dispatch!(level, simd => {
             let lines = block.len() / self.planes;
             for generation in 0..run.generations {
+                run.meanwhile.inspect(|fetch| fetch(generation));
                 // Stale rows need no work.
                 let fresh = if run.layout == Layout::Wide { generation..lines - generation } else { 0..lines };
                 match (&self.methods[(generation + usize::from(run.odd)) % 2], run.layout) {

@@ -1,26 +1,37 @@
-//! Hints to the processor and the operating system. HashLife spends its time waiting for memory, and
-//! `docs/performance.md` has what each hint gains.
+//! Hints to the processor and the operating system. HashLife and huge grids spend their time
+//! waiting for memory, and `docs/performance.md` has what each hint gains.
 #![cfg_attr(
     any(target_arch = "x86_64", target_os = "linux"),
     expect(unsafe_code, reason = "neither hint has a safe form")
 )]
 
 #[inline(always)]
-pub fn prefetch<T>(value: *const T) {
+fn fetch<const IS_URGENT: bool>(address: *const i8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: SSE is part of x86-64, and a prefetch reads nothing, so any address will do.
     unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(value.cast());
+        use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
+        if IS_URGENT { _mm_prefetch::<_MM_HINT_T0>(address) } else { _mm_prefetch::<_MM_HINT_T1>(address) }
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
+    let _ = address;
+}
+
+#[inline(always)]
+pub fn prefetch<T>(value: *const T) {
+    fetch::<true>(value.cast());
+}
+
+/// Into the second-level cache only, for what is not needed yet.
+#[inline(always)]
+pub fn prefetch_far<T>(value: *const T) {
+    fetch::<false>(value.cast());
 }
 
 pub const HUGE_PAGE: usize = 2 << 20;
 
 /// Asks for huge pages under all of a vector's capacity, which saves a walk of the page tables at
-/// nearly every lookup.
+/// nearly every scattered access.
 pub fn use_huge_pages<T>(values: &mut Vec<T>) {
     let (start, bytes) = (values.as_mut_ptr().cast::<u8>(), values.capacity() * size_of::<T>());
     let skipped = start.align_offset(HUGE_PAGE).min(bytes);
