@@ -8,13 +8,13 @@ use num_traits::ToPrimitive;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
-pub const SWEEP_SIDES: [u32; 4] = [256, 1024, 4096, 16_384];
+pub(crate) const SWEEP_SIDES: [u32; 4] = [256, 1024, 4096, 16_384];
 /// The reference engine joins a sweep up to this many cells.
 const REFERENCE_CELLS: u64 = 1 << 16;
 /// About how long the slowest engine takes for one run, unless the generations are given.
 const RUN_SECONDS: f64 = 3.0;
 
-pub struct Benchmark {
+pub(crate) struct Benchmark {
     /// Each on a bounded grid.
     pub rules: Vec<Rule>,
     pub generations: Option<u64>,
@@ -24,7 +24,7 @@ pub struct Benchmark {
 }
 
 #[derive(Clone, Debug, serde::Serialize)]
-pub struct Measurement {
+pub(crate) struct Measurement {
     pub engine: String,
     pub device: String,
     pub width: u32,
@@ -41,16 +41,17 @@ pub struct Measurement {
     pub population: String,
 }
 
-pub enum Finding {
+pub(crate) enum Finding {
     Measured(Measurement),
     Skipped(String),
 }
 
-pub const COLUMNS: [&str; 7] = ["Grid", "Engine", "Cell updates/s", "Generations/s", "Spread", "Memory", "Adapter"];
+pub(crate) const COLUMNS: [&str; 7] =
+    ["Grid", "Engine", "Cell updates/s", "Generations/s", "Spread", "Memory", "Adapter"];
 
 impl Measurement {
     /// Under [`COLUMNS`].
-    pub fn row(&self) -> [String; 7] {
+    pub(crate) fn row(&self) -> [String; 7] {
         [
             format!("{}x{}", self.width, self.height),
             self.engine.clone(),
@@ -64,7 +65,7 @@ impl Measurement {
 }
 
 /// A table in Markdown, aligned so that it also reads well as it is.
-pub fn markdown(measurements: &[Measurement]) -> String {
+pub(crate) fn markdown(measurements: &[Measurement]) -> String {
     let mut rows = vec![COLUMNS.map(String::from)];
     rows.extend(measurements.iter().map(|measurement| measurement.row().map(|cell| cell.replace('|', "\\|"))));
     let widths: [usize; 7] =
@@ -92,14 +93,14 @@ fn fingerprint(cells: &Pattern, grid: Topology) -> u64 {
 
 impl Benchmark {
     /// Life on tori of several sizes.
-    pub fn sweep(options: Options) -> Self {
+    pub(crate) fn sweep(options: Options) -> Self {
         let rules =
             SWEEP_SIDES.iter().filter_map(|&side| Rule::default().on(Topology::torus(side, side)).ok()).collect();
         Self { rules, generations: None, soup: Soup::new(0.5, 1), runs: 3, options }
     }
 
     /// Reports each finding as it is made. It fails if nothing could run, or if engines disagree.
-    pub fn run(&self, progress: &Progress, mut report: impl FnMut(Finding)) -> Result<()> {
+    pub(crate) fn run(&self, progress: &Progress, mut report: impl FnMut(Finding)) -> Result<()> {
         let (mut has_measured, mut refusal) = (false, None);
         for (index, rule) in self.rules.iter().enumerate() {
             let mut rates = Vec::new();

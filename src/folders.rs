@@ -8,18 +8,18 @@ fn project() -> Option<ProjectDirs> {
     ProjectDirs::from("", "", "lifeloom").filter(|_| !cfg!(test))
 }
 
-pub fn kernel_cache() -> Option<PathBuf> {
+pub(crate) fn kernel_cache() -> Option<PathBuf> {
     Some(project()?.cache_dir().join("kernels.toml"))
 }
 
-pub fn settings() -> Option<PathBuf> {
+pub(crate) fn settings() -> Option<PathBuf> {
     Some(project()?.config_dir().join("settings.toml"))
 }
 
-pub fn recovery() -> Option<PathBuf> {
+pub(crate) fn recovery() -> Option<PathBuf> {
     Some(project()?.data_local_dir().join("recovery"))
 }
 
-pub fn create_parent(path: &Path) -> io::Result<()> {
+pub(crate) fn create_parent(path: &Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all)
 }

@@ -119,7 +119,7 @@ fn pick(a: &Point, b: &Point, choose: fn(BigInt, BigInt) -> BigInt) -> Point {
 
 /// A half-open rectangle in machine integers, relative to some anchor. It may be empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Area {
+pub(crate) struct Area {
     pub left: i64,
     pub top: i64,
     pub right: i64,
@@ -128,37 +128,37 @@ pub struct Area {
 
 impl Area {
     /// The identity of [`Self::union`].
-    pub const NOTHING: Self = Self { left: i64::MAX, top: i64::MAX, right: i64::MIN, bottom: i64::MIN };
+    pub(crate) const NOTHING: Self = Self { left: i64::MAX, top: i64::MAX, right: i64::MIN, bottom: i64::MIN };
 
-    pub fn sized(left: i64, top: i64, width: i64, height: i64) -> Self {
+    pub(crate) fn sized(left: i64, top: i64, width: i64, height: i64) -> Self {
         Self { left, top, right: left + width, bottom: top + height }
     }
 
-    pub fn width(self) -> i64 {
+    pub(crate) fn width(self) -> i64 {
         self.right - self.left
     }
 
-    pub fn height(self) -> i64 {
+    pub(crate) fn height(self) -> i64 {
         self.bottom - self.top
     }
 
-    pub fn is_empty(self) -> bool {
+    pub(crate) fn is_empty(self) -> bool {
         self.left >= self.right || self.top >= self.bottom
     }
 
-    pub fn contains(self, x: i64, y: i64) -> bool {
+    pub(crate) fn contains(self, x: i64, y: i64) -> bool {
         (self.left..self.right).contains(&x) && (self.top..self.bottom).contains(&y)
     }
 
-    pub fn shifted(self, dx: i64, dy: i64) -> Self {
+    pub(crate) fn shifted(self, dx: i64, dy: i64) -> Self {
         Self::sized(self.left + dx, self.top + dy, self.width(), self.height())
     }
 
-    pub fn grown(self, by: i64) -> Self {
+    pub(crate) fn grown(self, by: i64) -> Self {
         Self { left: self.left - by, top: self.top - by, right: self.right + by, bottom: self.bottom + by }
     }
 
-    pub fn union(self, other: Self) -> Self {
+    pub(crate) fn union(self, other: Self) -> Self {
         Self {
             left: self.left.min(other.left),
             top: self.top.min(other.top),
@@ -167,7 +167,7 @@ impl Area {
         }
     }
 
-    pub fn intersection(self, other: Self) -> Self {
+    pub(crate) fn intersection(self, other: Self) -> Self {
         Self {
             left: self.left.max(other.left),
             top: self.top.max(other.top),
@@ -177,7 +177,7 @@ impl Area {
     }
 
     /// The indices of the `width` by `height` blocks that this area touches.
-    pub fn blocks(self, width: i64, height: i64) -> Self {
+    pub(crate) fn blocks(self, width: i64, height: i64) -> Self {
         Self {
             left: self.left.div_euclid(width),
             top: self.top.div_euclid(height),
@@ -187,30 +187,30 @@ impl Area {
     }
 
     /// Every position, row by row.
-    pub fn points(self) -> impl Iterator<Item = (i64, i64)> {
+    pub(crate) fn points(self) -> impl Iterator<Item = (i64, i64)> {
         (self.top..self.bottom).flat_map(move |y| (self.left..self.right).map(move |x| (x, y)))
     }
 
     /// Which of the 64 cells from column `x` on lie within this area's columns.
-    pub fn column_mask(self, x: i64) -> u64 {
+    pub(crate) fn column_mask(self, x: i64) -> u64 {
         let below = |edge: i64| low_bits(edge.saturating_sub(x).clamp(0, 64) as u32);
         below(self.right) & !below(self.left)
     }
 
-    pub fn anchored(self, anchor: &Point) -> Option<Rect> {
+    pub(crate) fn anchored(self, anchor: &Point) -> Option<Rect> {
         (!self.is_empty()).then(|| Rect::sized(anchor.offset(self.left, self.top), self.width(), self.height()))
     }
 }
 
 /// A word whose lowest `count` bits are set, for `count` up to 64.
 #[inline]
-pub fn low_bits(count: u32) -> u64 {
+pub(crate) fn low_bits(count: u32) -> u64 {
     !u64::MAX.unbounded_shl(count)
 }
 
 /// The positions of a word's set bits, lowest first.
 #[inline]
-pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
         word &= word - 1;

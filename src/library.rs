@@ -5,7 +5,7 @@ use crate::format::{self, Document, ReadOptions};
 use std::sync::LazyLock;
 
 #[derive(serde::Deserialize)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub name: String,
     pub category: String,
     pub about: String,
@@ -19,23 +19,23 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn rule(&self) -> Rule {
+    pub(crate) fn rule(&self) -> Rule {
         if self.rule.is_empty() { Rule::default() } else { self.rule.parse().expect("the tests parse every rule") }
     }
 
     /// Whether `rule` is the pattern's own, on any grid.
-    pub fn suits(&self, rule: &Rule) -> bool {
+    pub(crate) fn suits(&self, rule: &Rule) -> bool {
         self.rule.is_empty() && rule.is_life() || self.rule().law_text() == rule.law_text()
     }
 
     /// If it is a still life, an oscillator or a spaceship.
-    pub fn period(&self) -> Option<u32> {
+    pub(crate) fn period(&self) -> Option<u32> {
         let (prefix, _) = self.cells.strip_prefix('x')?.split_once('_')?;
         if prefix.starts_with('s') { Some(1) } else { prefix[1..].parse().ok() }
     }
 
     /// Centred on the origin.
-    pub fn document(&self) -> Document {
+    pub(crate) fn document(&self) -> Document {
         let options = ReadOptions { rule: Some(self.rule()), ..ReadOptions::default() };
         let mut document = format::read(self.cells.as_bytes(), &options).expect("the tests read every entry");
         document.centre();
@@ -45,7 +45,7 @@ impl Entry {
     }
 }
 
-pub fn entries() -> &'static [Entry] {
+pub(crate) fn entries() -> &'static [Entry] {
     #[derive(serde::Deserialize)]
     struct File {
         pattern: Vec<Entry>,
@@ -56,13 +56,13 @@ pub fn entries() -> &'static [Entry] {
 }
 
 /// By name, whatever the case, spaces and hyphens.
-pub fn find(name: &str) -> Option<&'static Entry> {
+pub(crate) fn find(name: &str) -> Option<&'static Entry> {
     let folded = |name: &str| name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
     entries().iter().find(|entry| folded(&entry.name) == folded(name))
 }
 
 /// The common name of an object under a rule.
-pub fn name_of(apgcode: &str, rule: &Rule) -> Option<&'static str> {
+pub(crate) fn name_of(apgcode: &str, rule: &Rule) -> Option<&'static str> {
     entries().iter().find(|entry| entry.cells == apgcode && entry.suits(rule)).map(|entry| entry.name.as_str())
 }
 

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 /// Half of the machine's memory, or of the container's where that is less.
-pub fn default_limit() -> u64 {
+pub(crate) fn default_limit() -> u64 {
     static LIMIT: LazyLock<u64> = LazyLock::new(|| {
         let total = sysinfo::System::new().ok().map(|mut system| {
             system.refresh_memory();

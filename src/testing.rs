@@ -8,10 +8,10 @@ use crate::{Point, Rect};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-pub const GLIDER: &str = "bo$2bo$3o!";
-pub const R_PENTOMINO: &str = "b2o$2o$bo!";
+pub(crate) const GLIDER: &str = "bo$2bo$3o!";
+pub(crate) const R_PENTOMINO: &str = "b2o$2o$bo!";
 
-pub fn seeded(cases: u32) -> ProptestConfig {
+pub(crate) fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
         rng_seed: RngSeed::Fixed(1970),
@@ -21,21 +21,21 @@ pub fn seeded(cases: u32) -> ProptestConfig {
     }
 }
 
-pub fn rule(text: &str) -> Rule {
+pub(crate) fn rule(text: &str) -> Rule {
     text.parse().unwrap_or_else(|error| panic!("{error}"))
 }
 
-pub fn pattern(text: &str) -> Pattern {
+pub(crate) fn pattern(text: &str) -> Pattern {
     format::read(text.as_bytes(), &ReadOptions::default()).unwrap().pattern
 }
 
 /// The positions of the live cells, row by row.
-pub fn positions(pattern: &Pattern) -> Vec<(i64, i64)> {
+pub(crate) fn positions(pattern: &Pattern) -> Vec<(i64, i64)> {
     pattern.cells_from(&Point::default()).into_iter().map(|(x, y, _)| (x, y)).collect()
 }
 
 /// Random cells in all of the rule's states, most of them dead or alive.
-pub fn noise(rect: &Rect, states: u16, seed: u64) -> Pattern {
+pub(crate) fn noise(rect: &Rect, states: u16, seed: u64) -> Pattern {
     let layer = |density, salt: u64| Soup::new(density, seed ^ salt).pattern(rect).unwrap();
     (2..states.min(8)).fold(layer(0.4, 0), |cells, index| {
         let state = if index == 7 { states - 1 } else { index };
@@ -58,7 +58,7 @@ fn two_state_law(births: &'static str) -> BoxedStrategy<String> {
 }
 
 /// Any 3x3 rule, without a grid.
-pub fn near_law() -> impl Strategy<Value = String> {
+pub(crate) fn near_law() -> impl Strategy<Value = String> {
     prop_oneof![
         4 => two_state_law(""),
         1 => two_state_law("0"),
@@ -69,7 +69,7 @@ pub fn near_law() -> impl Strategy<Value = String> {
 }
 
 /// Any Larger than Life rule with a small range, without a grid.
-pub fn far_law() -> impl Strategy<Value = String> {
+pub(crate) fn far_law() -> impl Strategy<Value = String> {
     (2..6_u32, prop_oneof![Just(2), 3..20], "[MNC]", any::<bool>()).prop_map(|(radius, states, outline, list)| {
         let (low, high) = (radius * radius * 3 / 4, radius * radius * 3 / 2);
         match list {
@@ -79,7 +79,7 @@ pub fn far_law() -> impl Strategy<Value = String> {
     })
 }
 
-pub fn bounded_grid() -> impl Strategy<Value = Topology> {
+pub(crate) fn bounded_grid() -> impl Strategy<Value = Topology> {
     let edges = prop_oneof![
         Just(Edges::Dead),
         Just(Edges::Alive),
@@ -98,7 +98,7 @@ pub fn bounded_grid() -> impl Strategy<Value = Topology> {
 }
 
 /// Any rule on any bounded grid that it allows.
-pub fn bounded_rule() -> impl Strategy<Value = Rule> {
+pub(crate) fn bounded_rule() -> impl Strategy<Value = Rule> {
     prop_oneof![
         6 => (near_law(), bounded_grid()).prop_map(|(law, grid)| rule(&law).on(grid).unwrap()),
         1 => (far_law(), "[PT]", 1..90, 1..40).prop_map(|(law, edges, width, height)| rule(&format!("{law}:{edges}{width},{height}"))),

@@ -4,23 +4,23 @@ use num_bigint::BigInt;
 use num_traits::Pow;
 
 /// Counts of generations stop here, which keeps HashLife's recursion shallow.
-pub const MAX_COUNT_BITS: u64 = 1000;
+pub(crate) const MAX_COUNT_BITS: u64 = 1000;
 
 /// One line with nothing in it that a terminal or a file format would obey.
-pub fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|c| if steers(c) { ' ' } else { c }).collect()
 }
 
 /// A piece of someone's input, made safe and short enough for a message.
-pub fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     const LONGEST: usize = 100;
     let start: String = text.chars().take(LONGEST).collect();
     format!("\"{}{}\"", printable(&start), if start.len() < text.len() { "…" } else { "" })
 }
 
 /// `1,234,567`, or `1.235e30` where the digits would be too many to take in.
-pub fn grouped(number: impl ToString) -> String {
+pub(crate) fn grouped(number: impl ToString) -> String {
     let text = number.to_string();
     let (sign, digits) = text.split_at(usize::from(text.starts_with('-')));
     if digits.len() > 15 {
@@ -31,7 +31,7 @@ pub fn grouped(number: impl ToString) -> String {
 }
 
 /// `1,234,567`, with every digit.
-pub fn in_full(number: impl ToString) -> String {
+pub(crate) fn in_full(number: impl ToString) -> String {
     let text = number.to_string();
     let (sign, digits) = text.split_at(usize::from(text.starts_with('-')));
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
@@ -39,7 +39,7 @@ pub fn in_full(number: impl ToString) -> String {
 }
 
 /// `0.5`, `60`, `12 thousand`, `3.4 billion`.
-pub fn in_words(number: f64) -> String {
+pub(crate) fn in_words(number: f64) -> String {
     const SCALES: [&str; 7] = ["", " thousand", " million", " billion", " trillion", " quadrillion", " quintillion"];
     let scale = ((number * 1.0005).max(1.0).log10() / 3.0) as usize;
     let Some(word) = SCALES.get(scale) else { return format!("{number:.1e}") };
@@ -49,17 +49,17 @@ pub fn in_words(number: f64) -> String {
 }
 
 /// `1 cell`, `2,000 cells`.
-pub fn counted(number: impl ToString, noun: &str) -> String {
+pub(crate) fn counted(number: impl ToString, noun: &str) -> String {
     let number = grouped(number);
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
-pub fn capitalised(text: &str) -> String {
+pub(crate) fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-pub fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
+pub(crate) fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
     panic
         .downcast_ref::<&str>()
         .copied()
@@ -67,12 +67,12 @@ pub fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
         .unwrap_or("no cause was given")
 }
 
-pub fn bytes(count: u64) -> String {
+pub(crate) fn bytes(count: u64) -> String {
     indicatif::BinaryBytes(count).to_string()
 }
 
 /// Reads `1000`, `1,000`, `1e9`, `2.5e6` or `2^100`, with an optional minus.
-pub fn parse_count(typed: &str) -> Result<BigInt, String> {
+pub(crate) fn parse_count(typed: &str) -> Result<BigInt, String> {
     let text = typed.trim().replace([',', '_'], "").to_lowercase();
     let unsigned = text.strip_prefix('-').unwrap_or(&text);
     let unreadable = || format!("{} is not a whole number; write it like 1000, 1e9 or 2^100", quoted(typed));
@@ -100,7 +100,7 @@ pub fn parse_count(typed: &str) -> Result<BigInt, String> {
 }
 
 /// Like [`parse_count`], from 1 up.
-pub fn parse_positive(typed: &str) -> Result<BigInt, String> {
+pub(crate) fn parse_positive(typed: &str) -> Result<BigInt, String> {
     Some(parse_count(typed)?).filter(|count| *count > BigInt::ZERO).ok_or_else(|| "it must be at least 1".into())
 }
 

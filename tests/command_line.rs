@@ -88,6 +88,16 @@ fn bad_input_is_named_and_wrong_usage_is_told_apart() {
 }
 
 #[test]
+fn a_run_that_cannot_start_leaves_its_output_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("kept.rle", "3o!");
+    for options in ["-g -5", "--until-stable -g -1", "--watch", "-g 9 --csv nowhere/a.csv"] {
+        assert_ne!(failure(&mut sandbox.lifeloom(&format!("run glider -o kept.rle {options}"))).0, 0);
+        assert_eq!(sandbox.read("kept.rle"), "3o!", "{options}");
+    }
+}
+
+#[test]
 fn csv_and_until_stable_follow_the_population() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.output("run R-pentomino -g 5 --csv - --every 2"), "generation,population\n0,5\n2,7\n4,8\n5,9\n");

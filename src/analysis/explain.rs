@@ -7,10 +7,10 @@ use crate::{Pattern, Point, Rect, Rule, Simulation, text};
 use hashbrown::HashMap;
 
 /// Counting further than this for every cell on a screen would take too long.
-pub const LONGEST_REACH: i64 = 10;
+pub(crate) const LONGEST_REACH: i64 = 10;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Prospect {
+pub(crate) struct Prospect {
     pub cell: Point,
     pub state: u8,
     pub neighbours: u32,
@@ -18,7 +18,7 @@ pub struct Prospect {
 }
 
 /// For the cells of a small `rect` that are not empty, or have a live neighbour, or will change.
-pub fn prospects(world: &mut Simulation, rect: &Rect) -> Result<Vec<Prospect>> {
+pub(crate) fn prospects(world: &mut Simulation, rect: &Rect) -> Result<Vec<Prospect>> {
     let (rule, odd) = (world.rule().clone(), world.generation().bit(0));
     let grid = rule.topology();
     let anchor = if grid.is_plane() { rect.min.clone() } else { grid.corner() };
@@ -53,7 +53,7 @@ pub fn prospects(world: &mut Simulation, rect: &Rect) -> Result<Vec<Prospect>> {
 
 impl Prospect {
     /// Such as `dies: 4 neighbours, overcrowding`.
-    pub fn reason(&self, rule: &Rule) -> String {
+    pub(crate) fn reason(&self, rule: &Rule) -> String {
         let (family, neighbours) = (rule.family(), text::counted(self.neighbours, "neighbour"));
         let (is_alive, will_live) = (family.is_alive(self.state), family.is_alive(self.next));
         let fate = match (is_alive, will_live) {

@@ -15,7 +15,7 @@ use std::fmt;
 /// Patterns are taken apart cell by cell only up to this population.
 const MOST_CELLS: u64 = 2_000_000;
 
-pub enum Fate {
+pub(crate) enum Fate {
     Dies {
         lifespan: u64,
     },
@@ -38,7 +38,7 @@ pub enum Fate {
 
 /// When and how a world comes to rest.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Ending {
+pub(crate) struct Ending {
     /// `dies`, `repeats` or `settles`.
     pub kind: &'static str,
     pub generation: BigInt,
@@ -46,7 +46,7 @@ pub struct Ending {
 }
 
 impl Fate {
-    pub fn ending(&self, start: &BigInt) -> Option<Ending> {
+    pub(crate) fn ending(&self, start: &BigInt) -> Option<Ending> {
         let (kind, lifespan, period) = match *self {
             Self::Dies { lifespan } => ("dies", lifespan, None),
             Self::Repeats { lifespan, period, .. } => ("repeats", lifespan, Some(period)),
@@ -91,7 +91,7 @@ impl<'a> Probe<'a> {
     }
 }
 
-pub fn find(document: &Document, search: &Search) -> Result<Fate> {
+pub(crate) fn find(document: &Document, search: &Search) -> Result<Fate> {
     let (rule, grid) = (&document.rule, document.rule.topology());
     let mut probe = Probe::new(document, search)?;
     let mut spent = 0.0;
@@ -206,7 +206,12 @@ fn separated(document: &Document, period: u64, search: &Search) -> Result<Option
     objects::separate(document, window, &search.progress).map(Some)
 }
 
-pub fn separate_after(document: &Document, generations: u64, period: u64, search: &Search) -> Result<Separation> {
+pub(crate) fn separate_after(
+    document: &Document,
+    generations: u64,
+    period: u64,
+    search: &Search,
+) -> Result<Separation> {
     let mut probe = Probe::new(document, search)?;
     probe.advance(generations)?;
     // On a torus the whole may repeat only when a spaceship has come around.
@@ -216,7 +221,7 @@ pub fn separate_after(document: &Document, generations: u64, period: u64, search
 }
 
 /// A periodic pattern as one object, if it is small enough for an apgcode to mean anything.
-pub fn as_object(
+pub(crate) fn as_object(
     document: &Document,
     period: u64,
     displacement: (i64, i64),

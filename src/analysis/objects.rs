@@ -12,7 +12,7 @@ use crate::{Pattern, Point, Progress, Rule};
 use hashbrown::{HashMap, HashSet};
 
 /// A still life, oscillator or spaceship.
-pub struct Object {
+pub(crate) struct Object {
     pub phases: Vec<Vec<Cell>>,
     pub displacement: (i64, i64),
 }
@@ -27,12 +27,12 @@ fn shifted(cells: &[Cell], dx: i64, dy: i64) -> impl Iterator<Item = Cell> {
 
 impl Object {
     /// The first phase, moved to the origin.
-    pub fn shape(&self) -> Vec<Cell> {
+    pub(crate) fn shape(&self) -> Vec<Cell> {
         let area = extent(&self.phases[0]);
         shifted(&self.phases[0], -area.left, -area.top).collect()
     }
 
-    pub fn code(&self) -> String {
+    pub(crate) fn code(&self) -> String {
         let prefix = match (self.displacement, self.phases.len()) {
             ((0, 0), 1) => format!("xs{}", self.phases[0].len()),
             ((0, 0), period) => format!("xp{period}"),
@@ -41,12 +41,12 @@ impl Object {
         format!("{prefix}_{}", apgcode::canonical(&self.phases))
     }
 
-    pub fn apgcode(&self, rule: &Rule) -> Option<String> {
+    pub(crate) fn apgcode(&self, rule: &Rule) -> Option<String> {
         (rule.states() == 2).then(|| self.code())
     }
 
     /// All that it covers in one period.
-    pub fn envelope(&self) -> Area {
+    pub(crate) fn envelope(&self) -> Area {
         self.phases.iter().map(|cells| extent(cells)).fold(Area::NOTHING, Area::union)
     }
 
@@ -56,7 +56,7 @@ impl Object {
 }
 
 #[derive(Default)]
-pub struct Separation {
+pub(crate) struct Separation {
     /// Their cells are relative to `anchor`.
     pub objects: Vec<Object>,
     pub unresolved: u64,
@@ -69,7 +69,7 @@ pub struct Separation {
 
 impl Separation {
     /// The common period, if the objects will never disturb each other.
-    pub fn lasting_period(&self, reach: i64) -> Option<u64> {
+    pub(crate) fn lasting_period(&self, reach: i64) -> Option<u64> {
         let period = self.objects.iter().try_fold(1, |period, object| {
             Some(num_integer::lcm(period, object.phases.len() as u64)).filter(|&period| period <= self.window)
         })?;
@@ -89,7 +89,7 @@ impl Separation {
     }
 
     /// The objects, some generations after the document's or before it.
-    pub fn at(&self, generations: i64) -> Pattern {
+    pub(crate) fn at(&self, generations: i64) -> Pattern {
         let time = generations - self.delay as i64;
         let cells = self.objects.iter().flat_map(|object| {
             let period = object.phases.len() as i64;
@@ -223,7 +223,7 @@ fn unwrap(cells: &mut Vec<Cell>, grid: Topology, reach: i64) {
 }
 
 /// Finds the objects whose period is at most `window`, which is even.
-pub fn separate(document: &Document, window: u64, progress: &Progress) -> Result<Separation> {
+pub(super) fn separate(document: &Document, window: u64, progress: &Progress) -> Result<Separation> {
     /// Something that is still joining objects after this many windows has not settled.
     const MOST_WINDOWS: u64 = 3;
     let grid = document.rule.topology();

@@ -40,7 +40,7 @@ fn cluster(raster: &Raster, start: (i64, i64), hop: i64) -> Vec<Cell> {
     cells
 }
 
-pub fn name_at(raster: &Raster, cell: &Point, rule: &Rule) -> Option<&'static str> {
+pub(crate) fn name_at(raster: &Raster, cell: &Point, rule: &Rule) -> Option<&'static str> {
     let start = cell.relative_to(&raster.view.origin).filter(|_| raster.view.shift == 0)?;
     // Some objects have gaps, and some stand close to others: try the widest reading first.
     let shapes = [6, 4, 2, 1].into_iter().map(|hop| apgcode::canonical(&[cluster(raster, start, hop)]));

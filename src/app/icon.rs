@@ -2,7 +2,7 @@
 
 use winit::window::Icon;
 
-pub fn window_icon() -> Option<Icon> {
+pub(super) fn window_icon() -> Option<Icon> {
     let mut reader =
         png::Decoder::new(std::io::Cursor::new(include_bytes!("../../assets/lifeloom.png"))).read_info().ok()?;
     let mut rgba = vec![0; reader.output_buffer_size()?];

@@ -25,7 +25,7 @@ use winit::window::{Window, WindowId};
 const SHORTEST_FRAME: Duration = Duration::from_millis(6);
 
 #[derive(Debug, thiserror::Error)]
-pub enum WindowError {
+pub(crate) enum WindowError {
     /// There is no display, or nothing to draw on it with.
     #[error("{0}")]
     Unavailable(String),
@@ -61,7 +61,7 @@ struct App<'a> {
 
 /// Runs until the window is closed or `interruption` is cancelled. `on_wake` is given a way to
 /// make the window look at `interruption`.
-pub fn run(
+pub(crate) fn run(
     launch: Launch,
     adapter: Option<String>,
     interruption: &Progress,

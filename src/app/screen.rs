@@ -13,7 +13,7 @@ use winit::window::Window;
 /// A device that fails this often without one frame shown in between will not recover.
 const MOST_FAILURES: u32 = 5;
 
-pub struct Screen {
+pub(super) struct Screen {
     pub gpu: Arc<Gpu>,
     instance: wgpu::Instance,
     window: Arc<Window>,
@@ -28,7 +28,7 @@ pub struct Screen {
 
 /// What a surface needs after it has answered a request for a frame.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Remedy {
+pub(super) enum Remedy {
     None,
     /// The window will ask for a frame when it shows again.
     Rest,
@@ -37,7 +37,7 @@ pub enum Remedy {
     Rebuild,
 }
 
-pub fn diagnose(answer: CurrentSurfaceTexture) -> (Option<wgpu::SurfaceTexture>, Remedy) {
+pub(super) fn diagnose(answer: CurrentSurfaceTexture) -> (Option<wgpu::SurfaceTexture>, Remedy) {
     match answer {
         CurrentSurfaceTexture::Success(frame) => (Some(frame), Remedy::None),
         CurrentSurfaceTexture::Suboptimal(frame) => (Some(frame), Remedy::Reconfigure),
@@ -49,7 +49,7 @@ pub fn diagnose(answer: CurrentSurfaceTexture) -> (Option<wgpu::SurfaceTexture>,
 }
 
 impl Screen {
-    pub fn open(
+    pub(super) fn open(
         display: OwnedDisplayHandle,
         window: Arc<Window>,
         wanted_adapter: Option<String>,
@@ -87,7 +87,7 @@ impl Screen {
         })
     }
 
-    pub fn replace_device(&mut self, context: &egui::Context) -> Result<(), GpuError> {
+    pub(super) fn replace_device(&mut self, context: &egui::Context) -> Result<(), GpuError> {
         if self.failures >= MOST_FAILURES {
             return Err(GpuError::Missing(format!("it kept failing; {DRIVER_ADVICE}")));
         }
@@ -104,7 +104,12 @@ impl Screen {
     }
 
     /// Says whether all is well; if not, another frame is needed soon.
-    pub fn show(&mut self, shapes: &[ClippedPrimitive], textures: &mut TexturesDelta, pixels_per_point: f32) -> bool {
+    pub(super) fn show(
+        &mut self,
+        shapes: &[ClippedPrimitive],
+        textures: &mut TexturesDelta,
+        pixels_per_point: f32,
+    ) -> bool {
         // wgpu panics in some calls once the device is gone.
         let remedy = catch_unwind(AssertUnwindSafe(|| self.present(shapes, textures, pixels_per_point)))
             .unwrap_or_else(|_| {
@@ -116,7 +121,7 @@ impl Screen {
         matches!(remedy, Remedy::None | Remedy::Rest) && self.gpu.check().is_ok()
     }
 
-    pub fn apply(&mut self, remedy: &Remedy) {
+    pub(super) fn apply(&mut self, remedy: &Remedy) {
         self.is_configured &= !matches!(remedy, Remedy::Reconfigure | Remedy::Rebuild);
         self.surface.take_if(|_| *remedy == Remedy::Rebuild);
     }

@@ -10,7 +10,7 @@ use anyhow::Result;
 use serde_json::json;
 
 #[derive(clap::Args)]
-pub struct Analyse {
+pub(super) struct Analyse {
     /// Report as JSON
     #[arg(long)]
     json: bool,
@@ -34,7 +34,7 @@ impl Analyse {
         Ok((document, search))
     }
 
-    pub fn identify(self) -> Result<()> {
+    pub(super) fn identify(self) -> Result<()> {
         let (document, search) = self.prepare(false)?;
         let identity = console::with_bar("searching", &search.progress, || analysis::identify(&document, &search))?;
         if self.json {
@@ -52,7 +52,7 @@ impl Analyse {
         identity.apgcode.iter().try_for_each(|code| console::print(format_args!("apgcode {code}")))
     }
 
-    pub fn census(self) -> Result<()> {
+    pub(super) fn census(self) -> Result<()> {
         let (document, search) = self.prepare(true)?;
         let census = console::with_bar("searching", &search.progress, || analysis::census(&document, &search))?;
         if census.lifespan.is_none() || census.unresolved > 0 {

@@ -11,7 +11,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
-pub struct Bench {
+pub(super) struct Bench {
     /// Generations for each run [default: what takes up to about three seconds]
     #[arg(short, long, value_name = "N", value_parser = text::parse_positive)]
     generations: Option<BigInt>,
@@ -34,7 +34,7 @@ fn dump_shaders(rule: &Rule, folder: &Path) -> std::io::Result<()> {
 }
 
 impl Bench {
-    pub fn perform(self) -> Result<()> {
+    pub(super) fn perform(self) -> Result<()> {
         let rule = self.world.rule()?.unwrap_or_default();
         let sizes =
             self.world.size(&rule).map_or_else(|| SWEEP_SIDES.map(|side| (side, side)).to_vec(), |size| vec![size]);

@@ -10,26 +10,26 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{LazyLock, Mutex, Once};
 use std::time::Duration;
 
-pub const INTERRUPTED: u8 = 130;
+pub(super) const INTERRUPTED: u8 = 130;
 
-pub fn print(line: impl Display) -> Result<()> {
+pub(super) fn print(line: impl Display) -> Result<()> {
     let mut out = io::stdout().lock();
     writeln!(out, "{line}").and_then(|()| out.flush()).context("cannot write to standard output")
 }
 
 /// A message for people. If even that cannot be written, there is nobody left to tell.
-pub fn say(message: impl Display) {
+pub(super) fn say(message: impl Display) {
     let lines: Vec<String> = message.to_string().lines().map(text::printable).collect();
     let wipe = if io::IsTerminal::is_terminal(&io::stderr()) { "\r\x1b[K" } else { "" };
     writeln!(io::stderr(), "{wipe}{}", lines.join("\n")).ok();
 }
 
-pub fn warn(warning: impl Display) {
+pub(super) fn warn(warning: impl Display) {
     say(format_args!("warning: {warning}"));
 }
 
 /// Cancelled by Ctrl+C, once [`catch_interrupts`] has been called.
-pub fn interruption() -> &'static Progress {
+pub(super) fn interruption() -> &'static Progress {
     static INTERRUPTION: LazyLock<Progress> = LazyLock::new(Progress::default);
     &INTERRUPTION
 }
@@ -37,13 +37,13 @@ pub fn interruption() -> &'static Progress {
 static WAKE: Mutex<Option<Box<dyn Fn() + Send>>> = Mutex::new(None);
 
 /// Catches Ctrl+C for a thread that sleeps, and so has to be woken to notice.
-pub fn on_interrupt(wake: Box<dyn Fn() + Send>) {
+pub(super) fn on_interrupt(wake: Box<dyn Fn() + Send>) {
     *lock(&WAKE) = Some(wake);
     catch_interrupts();
 }
 
 /// From now on the first Ctrl+C only cancels. Until then it ends the process, as suits a blocked read.
-pub fn catch_interrupts() -> &'static Progress {
+pub(super) fn catch_interrupts() -> &'static Progress {
     static INSTALL: Once = Once::new();
     INSTALL.call_once(|| {
         let mut first = None;
@@ -64,7 +64,7 @@ pub fn catch_interrupts() -> &'static Progress {
 }
 
 /// Runs `job`, with a bar on a terminal if it takes long.
-pub fn with_bar<T>(doing: &'static str, progress: &Progress, job: impl FnOnce() -> T) -> T {
+pub(super) fn with_bar<T>(doing: &'static str, progress: &Progress, job: impl FnOnce() -> T) -> T {
     progress.report(0.0);
     std::thread::scope(|scope| {
         let (_running, ended) = mpsc::channel::<()>();

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Render {
+pub(super) struct Render {
     /// Generations to advance by before the first frame
     #[arg(short, long, value_name = "N", default_value = "0", allow_hyphen_values = true, value_parser = text::parse_count)]
     generations: BigInt,
@@ -38,7 +38,7 @@ pub struct Render {
 }
 
 impl Render {
-    pub fn perform(self) -> Result<()> {
+    pub(super) fn perform(self) -> Result<()> {
         let path = &self.output;
         let is_animated = export::is_animated(path).with_context(|| cannot_write(path))?;
         if !is_animated && self.frames.is_some_and(|frames| frames > 1) {

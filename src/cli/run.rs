@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 #[derive(clap::Args)]
-pub struct Run {
+pub(super) struct Run {
     /// Generations to advance by, such as 1000, 1e9 or 2^100; negative for a SecondOrder rule [default: 0]
     #[arg(short, long, value_name = "N", allow_hyphen_values = true, value_parser = text::parse_count)]
     generations: Option<BigInt>,
@@ -50,7 +50,7 @@ fn is_stdout(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-pub fn cannot_write(path: &Path) -> String {
+pub(super) fn cannot_write(path: &Path) -> String {
     format!(
         "cannot write {}",
         if is_stdout(path) { "to standard output".into() } else { text::printable(&path.to_string_lossy()) }
@@ -58,7 +58,7 @@ pub fn cannot_write(path: &Path) -> String {
 }
 
 /// Builds the simulation, and passes on what the reader had to say.
-pub fn begin(start: &Start, source: &Source) -> Result<Simulation> {
+pub(super) fn begin(start: &Start, source: &Source) -> Result<Simulation> {
     start.warnings.iter().for_each(console::warn);
     Ok(start.simulation(&source.world.options())?)
 }
@@ -68,7 +68,7 @@ impl Run {
         [&self.output, &self.csv].into_iter().flatten().filter(|path| is_stdout(path)).count()
     }
 
-    pub fn perform(self) -> Result<()> {
+    pub(super) fn perform(self) -> Result<()> {
         if self.files_on_stdout() + usize::from(self.json) > 1 {
             return Err(Usage("only one of --json, -o - and --csv - can have standard output").into());
         }
@@ -85,7 +85,7 @@ impl Run {
             world.prepare()?;
         }
 
-        let (clock, mut ending) = (Instant::now(), None);
+        let (clock, first, mut ending) = (Instant::now(), world.generation().clone(), None);
         let outcome = self.advance(&mut world, progress, &mut ending);
         world.finish()?;
         let seconds = clock.elapsed().as_secs_f64();
@@ -93,15 +93,22 @@ impl Run {
         let (survey, engine, generation) = (world.survey()?, world.engine(), world.generation().clone());
         let ending = ending.filter(|ending: &Ending| ending.generation == generation);
         let mut document = Document { generation, notes, ..Document::new(Default::default(), world.rule().clone()) };
+        let has_failed = outcome.as_ref().is_err_and(|error| !super::is_cancellation(error));
+        if has_failed && document.generation == first {
+            return outcome;
+        }
+        // A run that failed on the way stands at its last whole generation, which is worth having.
         if let Some(path) = &self.output {
             document.pattern = world.into_pattern()?;
             save(&document, path).with_context(|| cannot_write(path))?;
         }
-        // Where the run failed, it stands at its last whole generation, which is worth having.
-        let outcome = outcome.with_context(|| format!("stopped at generation {}", text::grouped(&document.generation)));
-        if outcome.as_ref().is_err_and(|error| !super::is_cancellation(error)) {
-            return outcome;
-        }
+        let stopped = format!("stopped at generation {}", text::grouped(&document.generation));
+        let outcome = match outcome {
+            // Even a closed pipe is a failure if it leaves a file short of its generation.
+            Err(error) if has_failed && self.output.is_some() => anyhow::bail!("{stopped}: {error:#}"),
+            Err(error) if has_failed => return Err(error.context(stopped)),
+            outcome => outcome,
+        };
         self.report(&document, &survey, &engine.to_string(), seconds, ending).and(outcome)
     }
 

@@ -23,7 +23,7 @@ const REDRAW: Duration = Duration::from_millis(33);
 
 static HOLDS_TERMINAL: AtomicBool = AtomicBool::new(false);
 
-pub fn restore_terminal() {
+pub(super) fn restore_terminal() {
     if HOLDS_TERMINAL.swap(false, SeqCst) {
         execute!(io::stdout(), style::ResetColor, EnableLineWrap, cursor::Show, LeaveAlternateScreen).ok();
         crossterm::terminal::disable_raw_mode().ok();
@@ -43,7 +43,13 @@ struct Player<'a> {
 }
 
 /// Until the user quits, or the world reaches generation `last`. `note` shows until a key is pressed.
-pub fn play(world: &mut Simulation, last: Option<BigInt>, theme: Theme, is_paused: bool, note: &str) -> Result<()> {
+pub(super) fn play(
+    world: &mut Simulation,
+    last: Option<BigInt>,
+    theme: Theme,
+    is_paused: bool,
+    note: &str,
+) -> Result<()> {
     ensure!(io::stdout().is_terminal(), "--watch needs a terminal on standard output");
     console::catch_interrupts();
     // A panic's message would otherwise vanish with the alternate screen.

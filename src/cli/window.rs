@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 use std::io::{self, IsTerminal};
 
 #[derive(clap::Args)]
-pub struct Window {
+pub(super) struct Window {
     /// Start without running
     #[arg(long)]
     paused: bool,
@@ -22,7 +22,7 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn open(self) -> Result<()> {
+    pub(super) fn open(self) -> Result<()> {
         let start = self.source.start_to_watch()?;
         let launch = Launch {
             start: start.clone(),

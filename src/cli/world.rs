@@ -24,7 +24,7 @@ enum Engine {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "World")]
-pub struct World {
+pub(super) struct World {
     /// The rule in any spelling or by name, with or without a grid such as :T640,480; it replaces the file's
     #[arg(long)]
     rule: Option<String>,
@@ -55,7 +55,7 @@ pub struct World {
 }
 
 #[derive(clap::Args)]
-pub struct Source {
+pub(super) struct Source {
     /// A file, - for standard input, a name from the built-in library, or an apgcode
     #[arg(conflicts_with = "soup")]
     pattern: Option<PathBuf>,
@@ -85,7 +85,7 @@ fn parse_bytes(typed: &str) -> Result<u64, String> {
 }
 
 impl World {
-    pub fn options(&self) -> Options {
+    pub(super) fn options(&self) -> Options {
         let defaults = Options::default();
         Options {
             engine: match self.engine {
@@ -102,22 +102,22 @@ impl World {
         }
     }
 
-    pub fn rule(&self) -> Result<Option<Rule>> {
+    pub(super) fn rule(&self) -> Result<Option<Rule>> {
         Ok(self.rule.as_deref().map(str::parse).transpose()?)
     }
 
-    pub fn soup(&self, default_percent: f64, default_seed: u64) -> Soup {
+    pub(super) fn soup(&self, default_percent: f64, default_seed: u64) -> Soup {
         Soup::new(self.soup.unwrap_or(default_percent) / 100.0, self.seed.unwrap_or(default_seed))
     }
 
     /// The size that `--size` or the rule's own grid gives.
-    pub fn size(&self, rule: &Rule) -> Option<(u32, u32)> {
+    pub(super) fn size(&self, rule: &Rule) -> Option<(u32, u32)> {
         let grid = rule.topology();
         self.size.or(grid.is_bounded().then_some((grid.width, grid.height)))
     }
 
     /// The rule on the grid that the options ask for. `fallback` is the size where none is given.
-    pub fn regridded(&self, rule: &Rule, fallback: Option<(u32, u32)>) -> Result<Rule> {
+    pub(super) fn regridded(&self, rule: &Rule, fallback: Option<(u32, u32)>) -> Result<Rule> {
         let own = rule.topology();
         let size = self.size.or((!own.is_plane()).then_some((own.width, own.height))).or(fallback);
         let grid = match (self.boundary, size) {
@@ -134,7 +134,7 @@ impl World {
 
 impl Source {
     /// The world for a headless command.
-    pub fn start(&self) -> Result<Start> {
+    pub(super) fn start(&self) -> Result<Start> {
         let world = &self.world;
         if let Some(pattern) = &self.pattern {
             return self.open(pattern);
@@ -149,7 +149,7 @@ impl Source {
     }
 
     /// The world for someone to look at: a new soup, unless they ask for something else.
-    pub fn start_to_watch(&self) -> Result<Start> {
+    pub(super) fn start_to_watch(&self) -> Result<Start> {
         if let Some(pattern) = &self.pattern {
             return self.open(pattern);
         }
@@ -159,7 +159,7 @@ impl Source {
     }
 
     /// Whether [`Self::start_to_watch`] gives a soup whose size nobody asked for.
-    pub fn is_opening(&self) -> bool {
+    pub(super) fn is_opening(&self) -> bool {
         self.pattern.is_none()
             && self.world.rule().is_ok_and(|rule| self.world.size(&rule.unwrap_or_default()).is_none())
     }

@@ -14,27 +14,29 @@ const LIVE_CELLS_A_SECOND_OF_DELAY: u64 = 5_000_000;
 const WRITING: Kind = Kind::Hidden;
 
 #[derive(Default)]
-pub struct Autosave {
+pub(super) struct Autosave {
     folder: Option<PathBuf>,
     file: Option<Arc<Recovery>>,
     /// The file that the present work was restored from; it stays until this one has the work.
-    pub restored: Option<Arc<Recovery>>,
+    restored: Option<Arc<Recovery>>,
+    /// The same, until the order with this number has shown that the work could be opened.
+    pub restoring: Option<(u64, Arc<Recovery>)>,
     holds: Option<EpochId>,
     due: Option<Instant>,
     is_writing: bool,
 }
 
 impl Autosave {
-    pub fn new(folder: Option<PathBuf>) -> Self {
+    pub(super) fn new(folder: Option<PathBuf>) -> Self {
         Self { folder, ..Self::default() }
     }
 
-    pub fn find_abandoned(&self) -> Option<Arc<Recovery>> {
+    pub(super) fn find_abandoned(&self) -> Option<Arc<Recovery>> {
         Recovery::find_abandoned(self.folder.as_ref()?).map(Arc::new)
     }
 
     /// The work is saved, or unwanted.
-    pub fn discard(&mut self) {
+    pub(super) fn discard(&mut self) {
         self.file.take().into_iter().chain(self.restored.take()).for_each(|file| file.discard());
         (self.holds, self.due) = (None, None);
     }
@@ -43,6 +45,9 @@ impl Autosave {
 impl Editor {
     /// Gives the time of the next write.
     pub(super) fn autosave(&mut self, now: Instant) -> Option<Instant> {
+        if let Some((_, file)) = self.autosave.restoring.take_if(|(order, _)| *order <= self.frame.serial) {
+            self.autosave.restored = Some(file).filter(|_| self.frame.sheet.saved.is_none());
+        }
         if !self.is_unsaved() {
             self.autosave.discard();
         }
@@ -66,7 +71,7 @@ impl Editor {
         let write = move || {
             let (snapshot, file) = (snapshot()?, file.map_or_else(|| Recovery::create(&folder).map(Arc::new), Ok)?);
             file.write(snapshot.document, snapshot.path.as_deref())?;
-            Ok::<_, super::jobs::Failure>((file, snapshot.epoch))
+            Ok::<_, super::jobs::Failure>((file, snapshot.mark.now))
         };
         self.spawn(
             WRITING,
@@ -94,7 +99,7 @@ impl Editor {
     }
 
     /// For an end that the user did not choose: waits until the recovery file has the latest work.
-    pub fn rescue(&mut self) {
+    pub(crate) fn rescue(&mut self) {
         self.worker.cancel();
         self.worker.send(super::Order::Run(false));
         let (deadline, long_after) =

@@ -6,7 +6,7 @@ use crate::topology::Topology;
 use crate::{BigInt, Point, Rect};
 use num_traits::{FromPrimitive, ToPrimitive};
 
-pub type Pixel = [f64; 2];
+pub(crate) type Pixel = [f64; 2];
 
 /// Powers of two of pixels for a cell. The lower end keeps a screenful of cells within an `f64`.
 const ZOOMS: std::ops::RangeInclusive<f64> = -1005.0..=8.0;
@@ -16,7 +16,7 @@ const ROW_PITCH: f64 = 0.866_025_403_784_438_6;
 const LONGEST_RASTER: f64 = 8192.0;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Camera {
+pub(crate) struct Camera {
     /// The middle of the canvas is this far into the cell at `anchor`.
     anchor: Point,
     fraction: [f64; 2],
@@ -50,16 +50,16 @@ fn whole(number: f64) -> BigInt {
 
 impl Camera {
     /// Pixels for a cell.
-    pub fn scale(&self) -> f64 {
+    pub(crate) fn scale(&self) -> f64 {
         self.zoom.exp2()
     }
 
-    pub fn middle(&self) -> Pixel {
+    pub(crate) fn middle(&self) -> Pixel {
         self.size.map(|side| side / 2.0)
     }
 
     /// The power of two of cells that makes up one or two pixels.
-    pub fn shift(&self) -> u32 {
+    pub(crate) fn shift(&self) -> u32 {
         (-self.zoom - 1e-9).ceil().max(0.0) as u32
     }
 
@@ -79,7 +79,7 @@ impl Camera {
         [x + self.fraction[0], y + self.fraction[1]]
     }
 
-    pub fn cell_at(&self, pixel: Pixel) -> Point {
+    pub(crate) fn cell_at(&self, pixel: Pixel) -> Point {
         let [mut x, mut y] = self.place_of(pixel);
         if self.is_hexagonal && self.shift() == 0 {
             // The nearer of the nearest cells in the two rows around, as in shaders/canvas.wgsl.
@@ -94,7 +94,7 @@ impl Camera {
     }
 
     /// Where a point `within` cells from a cell's corner shows. Far pixels are clamped to stay far.
-    pub fn pixel_of(&self, cell: &Point, within: [f64; 2]) -> Pixel {
+    pub(crate) fn pixel_of(&self, cell: &Point, within: [f64; 2]) -> Pixel {
         let offset = cell - &self.anchor;
         let far = 1e7 / self.scale();
         let cells = [float(&offset.x) + within[0] - self.fraction[0], float(&offset.y) + within[1] - self.fraction[1]];
@@ -103,7 +103,7 @@ impl Camera {
     }
 
     /// Moves the world on the screen.
-    pub fn pan(&mut self, by: Pixel) {
+    pub(crate) fn pan(&mut self, by: Pixel) {
         let [x, y] = self.to_cells(by);
         let place = [self.fraction[0] - x, self.fraction[1] - y];
         self.anchor = &self.anchor + &Point::new(whole(place[0]), whole(place[1]));
@@ -111,7 +111,7 @@ impl Camera {
     }
 
     /// Zooms at once by some doublings, keeping what is under `pivot` there.
-    pub fn zoom_by(&mut self, doublings: f64, pivot: Pixel) {
+    pub(crate) fn zoom_by(&mut self, doublings: f64, pivot: Pixel) {
         let offset = [pivot[0] - self.middle()[0], pivot[1] - self.middle()[1]];
         self.pan(offset.map(|pixels| -pixels));
         self.zoom = (self.zoom + doublings).clamp(*ZOOMS.start(), *ZOOMS.end());
@@ -119,13 +119,13 @@ impl Camera {
     }
 
     /// Like [`Self::zoom_by`], over the next few frames.
-    pub fn glide_by(&mut self, doublings: f64, pivot: Pixel) {
+    pub(crate) fn glide_by(&mut self, doublings: f64, pivot: Pixel) {
         let target = self.glide.map_or(self.zoom, |(target, _)| target) + doublings;
         self.glide = Some((target.clamp(*ZOOMS.start(), *ZOOMS.end()), pivot));
     }
 
     /// Says whether the camera is still moving.
-    pub fn animate(&mut self, seconds: f64) -> bool {
+    pub(crate) fn animate(&mut self, seconds: f64) -> bool {
         if let Some((target, pivot)) = self.glide {
             let rest = target - self.zoom;
             let has_arrived = rest.abs() < 0.01;
@@ -135,17 +135,17 @@ impl Camera {
         self.glide.is_some()
     }
 
-    pub fn set_scale(&mut self, pixels: f64) {
+    pub(crate) fn set_scale(&mut self, pixels: f64) {
         (self.zoom, self.glide) = (pixels.log2().clamp(*ZOOMS.start(), *ZOOMS.end()), None);
     }
 
-    pub fn centre_on(&mut self, rect: &Rect) {
+    pub(crate) fn centre_on(&mut self, rect: &Rect) {
         self.anchor = rect.centre();
         self.fraction = [rect.width(), rect.height()].map(|cells| if cells.bit(0) { 0.5 } else { 0.0 });
     }
 
     /// The largest scale at which all of `rect` shows.
-    pub fn scale_for(&self, rect: &Rect) -> f64 {
+    pub(crate) fn scale_for(&self, rect: &Rect) -> f64 {
         let [width, height] = [rect.width(), rect.height()].map(|cells| float(&cells));
         let [width, height] =
             if self.is_hexagonal { [width + height / 2.0, height * ROW_PITCH] } else { [width, height] };
@@ -153,7 +153,7 @@ impl Camera {
     }
 
     /// Shows all of `rect`, with cells of at most `largest` pixels.
-    pub fn fit(&mut self, rect: &Rect, largest: f64) {
+    pub(crate) fn fit(&mut self, rect: &Rect, largest: f64) {
         let scale = (0.94 * self.scale_for(rect)).min(largest);
         // Whole pixels keep small cells crisp.
         self.set_scale(if scale >= 2.0 { scale.floor() } else { scale });
@@ -161,7 +161,7 @@ impl Camera {
     }
 
     /// Eases towards `rect`, zooming out if it would not fit. Says whether there is further to go.
-    pub fn follow(&mut self, rect: &Rect, seconds: f64) -> bool {
+    pub(crate) fn follow(&mut self, rect: &Rect, seconds: f64) -> bool {
         let share = 1.0 - (-seconds * 8.0).exp();
         let excess = (self.scale() / (0.85 * self.scale_for(rect))).log2().max(0.0);
         self.zoom_by(-if excess > 1.0 { excess - 0.5 } else { excess * share }, self.middle());
@@ -176,7 +176,7 @@ impl Camera {
     }
 
     /// The cells on the canvas, and `margin` pixels around it.
-    pub fn visible(&self, margin: f64) -> Rect {
+    pub(crate) fn visible(&self, margin: f64) -> Rect {
         let [left, top] = [-margin; 2];
         Rect::spanning(
             &self.cell_at([left, top]).offset(-1, -1),
@@ -185,7 +185,7 @@ impl Camera {
     }
 
     /// The texels that picture `rect` at this zoom, with room for an engine to align them.
-    pub fn view_of(&self, rect: &Rect) -> View {
+    pub(crate) fn view_of(&self, rect: &Rect) -> View {
         let shift = self.shift();
         let [width, height] =
             [rect.width(), rect.height()].map(|cells| (float(&(cells >> shift)) + 2.0).min(LONGEST_RASTER) as u32);
@@ -193,13 +193,13 @@ impl Camera {
     }
 
     /// What to ask an engine for: enough that a short pan needs nothing new.
-    pub fn view(&self, grid: Topology) -> View {
+    pub(crate) fn view(&self, grid: Topology) -> View {
         let visible = self.visible(48.0);
         self.view_of(&grid.clip(&visible).unwrap_or_else(|| Rect::sized(grid.corner(), 1, 1)))
     }
 
     /// Where a raster lies, on a target in which the canvas starts at `corner`.
-    pub fn placement(&self, view: &View, corner: Pixel, grid: Topology) -> Placement {
+    pub(crate) fn placement(&self, view: &View, corner: Pixel, grid: Topology) -> Placement {
         let texels = |cells: f64| (cells * (-f64::from(view.shift)).exp2()).clamp(-1e9, 1e9) as f32;
         let offset = &self.anchor - &view.origin;
         let place = self.place_of(corner.map(|pixels| -pixels));

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 
 /// Where a pattern can be had.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Source {
+pub(crate) enum Source {
     File(PathBuf),
     /// A name in the built-in library.
     Library(&'static str),
@@ -22,7 +22,7 @@ pub enum Source {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Command {
+pub(crate) enum Command {
     New,
     Choose(Purpose),
     Open(Source),
@@ -85,7 +85,7 @@ pub enum Command {
 }
 
 impl Editor {
-    pub fn can(&self, command: &Command) -> bool {
+    pub(crate) fn can(&self, command: &Command) -> bool {
         match command {
             Command::Undo => self.frame.can_undo || self.is_working(),
             Command::Redo => self.frame.can_redo || self.is_working(),
@@ -102,7 +102,7 @@ impl Editor {
         }
     }
 
-    pub fn perform(&mut self, command: Command) {
+    pub(crate) fn perform(&mut self, command: Command) {
         if !self.can(&command) {
             return;
         }
@@ -117,7 +117,7 @@ impl Editor {
                 self.perform(Command::Open(Source::Text(text)))
             }
             Command::PasteText(text) => self.stamp(Source::Text(text)),
-            Command::Save => self.save(),
+            Command::Save => self.save(None, false),
             Command::Answer(answer) => self.answer(answer),
 
             // A stroke in the making is the latest thing to take back.
@@ -205,7 +205,7 @@ impl Editor {
     }
 
     /// Pauses, and cancels whatever can be cancelled.
-    pub fn cancel_work(&mut self) {
+    pub(crate) fn cancel_work(&mut self) {
         self.jobs.cancel(|kind| matches!(kind, Kind::Cancellable(_)));
         self.worker.cancel();
         self.worker.send(Order::Run(false));

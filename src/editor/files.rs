@@ -6,7 +6,7 @@ use super::recovery::Recovery;
 use super::study::Picture;
 use super::worker::order::Order;
 use super::{Editor, Request};
-use crate::format::{self, Document, Format, ReadOptions};
+use crate::format::{self, Document, ReadOptions};
 use crate::simulation::Start;
 use crate::{BigUint, Progress, Rule, library};
 use std::path::{Path, PathBuf};
@@ -14,12 +14,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const OPENING: Kind = Kind::Cancellable("Opening");
-const SAVING: Kind = Kind::Vital("Saving");
-pub const PATTERN_EXTENSIONS: [&str; 9] = ["rle", "cells", "lif", "life", "mc", "mcl", "gz", "txt", "l"];
+pub(crate) const PATTERN_EXTENSIONS: [&str; 9] = ["rle", "cells", "lif", "life", "mc", "mcl", "gz", "txt", "l"];
 
 /// What a path is wanted for.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Purpose {
+pub(crate) enum Purpose {
     Open,
     Save,
     Picture(Picture),
@@ -40,7 +39,7 @@ impl Purpose {
     }
 }
 
-pub enum Question {
+pub(crate) enum Question {
     /// Whether to save before this command drops the unsaved changes.
     Discard(Command),
     /// Whether to take a grid that loses this many cells.
@@ -54,28 +53,21 @@ pub enum Question {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Answer {
+pub(crate) enum Answer {
     Yes,
     No,
     Cancel,
 }
 
-pub struct Files {
+pub(crate) struct Files {
     has_dialogs: bool,
     is_choosing: bool,
-    /// What the user was about to do when they chose to save first.
-    after_saving: Option<Command>,
     pub opens_clipboard: bool,
 }
 
 impl Files {
-    pub fn new(has_dialogs: bool) -> Self {
-        Self { has_dialogs, is_choosing: false, after_saving: None, opens_clipboard: false }
-    }
-
-    /// A save that failed or was called off must not lead on to anything later.
-    pub fn forget_plans_unless(&mut self, is_asking: bool) {
-        self.after_saving.take_if(|_| !is_asking && !self.is_choosing);
+    pub(crate) fn new(has_dialogs: bool) -> Self {
+        Self { has_dialogs, is_choosing: false, opens_clipboard: false }
     }
 }
 
@@ -134,31 +126,27 @@ impl Editor {
 
     /// For the commands that end the present world.
     pub(super) fn replace_world(&mut self, command: Command, may_discard: bool) {
-        if self.is_unsaved() && !may_discard {
-            if self.jobs.has(|kind| kind == SAVING) {
-                self.files.after_saving = Some(command);
-            } else {
-                self.question = Some(Question::Discard(command));
-            }
-            return;
+        if self.saves.is_under_way() {
+            return self.saves.then = Some(command);
         }
-        match command {
-            Command::Open(source) => self.read(source, None, |editor, start| editor.open(start, true)),
+        if self.is_unsaved() && !may_discard {
+            return self.question = Some(Question::Discard(command));
+        }
+        let edit_order = self.edit_order;
+        match command.clone() {
+            Command::Open(source) => {
+                self.read(source, None, move |editor, start| match editor.edit_order > edit_order {
+                    // The user drew while the file was being read.
+                    true => editor.replace_world(command, false),
+                    false => editor.open(start, true),
+                })
+            }
             Command::Quit => {
+                self.cancel_work();
                 self.autosave.discard();
                 self.requests.push(Request::Quit);
             }
-            _ => {
-                let rule = &self.frame.rule;
-                self.open(
-                    Document::new(
-                        Default::default(),
-                        rule.on(crate::topology::Topology::PLANE).unwrap_or(rule.clone()),
-                    )
-                    .into(),
-                    true,
-                );
-            }
+            _ => self.open(Document::new(Default::default(), self.frame.rule.on_the_plane()).into(), true),
         }
     }
 
@@ -168,42 +156,6 @@ impl Editor {
         (self.ghost, self.findings.about_pattern) = (None, Default::default());
         self.pause_and(Order::Open { start: Box::new(start), is_saved });
         self.edit_order = if is_saved { 0 } else { self.worker.sent };
-    }
-
-    pub(super) fn save(&mut self) {
-        match self.frame.sheet.path.clone().filter(|path| Format::for_path(path).is_ok()) {
-            Some(path) => self.save_as(path, false),
-            None => self.choose_path(Purpose::Save),
-        }
-    }
-
-    fn save_as(&mut self, path: PathBuf, may_lose: bool) {
-        /// Saves go to disk in the order in which they were asked for.
-        static LATEST: std::sync::Mutex<Option<std::sync::mpsc::Receiver<()>>> = std::sync::Mutex::new(None);
-        let (turn, ended) = std::sync::mpsc::channel::<()>();
-        let (earlier, snapshot, target) = (crate::gpu::lock(&LATEST).replace(ended), self.snapshot(None), path.clone());
-        let write = move |_: &_| {
-            let (_turn, _) = (turn, earlier.map(|earlier| earlier.recv()));
-            let snapshot = snapshot()?;
-            let failed = |error| format!("cannot save {}: {error}", target.display());
-            let loss = Format::for_path(&target)
-                .and_then(|(format, _)| format::losses(&snapshot.document, format))
-                .map_err(failed)?;
-            let loss = loss.filter(|_| !may_lose);
-            if loss.is_none() {
-                format::save(&snapshot.document, &target).map_err(failed)?;
-            }
-            Ok((loss, snapshot.root, snapshot.epoch))
-        };
-        self.spawn(SAVING, write, |editor, (loss, root, epoch)| {
-            if let Some(loss) = loss {
-                return editor.question = Some(Question::Lossy(path, loss));
-            }
-            editor.notify(format!("saved {}", path.display()));
-            editor.settings.note_recent(&path);
-            editor.worker.send(Order::Saved { root, epoch, path });
-            editor.files.after_saving.take().into_iter().for_each(|command| editor.replace_world(command, true));
-        });
     }
 
     pub(super) fn choose_path(&mut self, purpose: Purpose) {
@@ -244,7 +196,7 @@ impl Editor {
                     editor.files.has_dialogs = false;
                     editor.choose_path(purpose);
                 }
-                None => {}
+                None => editor.saves.then = None,
             }
         });
     }
@@ -258,7 +210,7 @@ impl Editor {
             Purpose::Open => self.perform(Command::Open(Source::File(path))),
             Purpose::Folder => self.add_shelf(&path),
             _ if !may_overwrite && path.exists() => self.question = Some(Question::Overwrite(purpose, path)),
-            Purpose::Save => self.save_as(path, false),
+            Purpose::Save => self.save(Some(path), false),
             Purpose::Picture(picture) => self.export(&picture, path),
             Purpose::Csv => self.export_graph(path),
         }
@@ -267,8 +219,8 @@ impl Editor {
     pub(super) fn answer(&mut self, answer: Answer) {
         match (self.question.take(), answer) {
             (Some(Question::Discard(command)), Answer::Yes) => {
-                self.files.after_saving = Some(command);
-                self.save();
+                self.saves.then = Some(command);
+                self.save(None, false);
             }
             (Some(Question::Discard(command)), Answer::No) => self.replace_world(command, true),
             (Some(Question::Cut(rule, _)), Answer::Yes) => self.worker.send(Order::SetRule { rule, may_cut: true }),
@@ -282,17 +234,17 @@ impl Editor {
                 };
                 self.spawn(OPENING, read, |editor, (start, file)| {
                     editor.open(start, false);
-                    editor.autosave.restored = Some(file);
+                    editor.autosave.restoring = Some((editor.worker.sent, file));
                 });
             }
             (Some(Question::Recover(file)), Answer::No) => file.discard(),
-            (Some(Question::Lossy(path, _)), Answer::Yes) => self.save_as(path, true),
+            (Some(Question::Lossy(path, _)), Answer::Yes) => self.save(Some(path), true),
             (Some(Question::Path(purpose, typed)), Answer::Yes) => {
                 let at_home = typed.trim().strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
                 self.use_path(purpose, at_home.unwrap_or_else(|| typed.trim().into()), false);
             }
             (Some(Question::Overwrite(purpose, path)), Answer::Yes) => self.use_path(purpose, path, true),
-            _ => {}
+            _ => self.saves.then = None,
         }
     }
 }

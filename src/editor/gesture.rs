@@ -9,24 +9,24 @@ use crate::simulation::Edit;
 use crate::{Pattern, Point, Rect};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Button {
+pub(crate) enum Button {
     Left,
     Right,
     Middle,
 }
 
 #[derive(Clone)]
-pub struct Stroke {
+pub(super) struct Stroke {
     pub cells: Pattern,
     pub erases: bool,
 }
 
-pub struct Gesture {
+pub(super) struct Gesture {
     button: Button,
     pub action: Action,
 }
 
-pub enum Action {
+pub(super) enum Action {
     /// `from` is the last cell of a freehand stroke, or the first of a shape.
     Draw {
         brush: Brush,
@@ -47,39 +47,39 @@ pub enum Action {
 }
 
 impl Editor {
-    pub fn brush(&self) -> Brush {
+    pub(crate) fn brush(&self) -> Brush {
         Brush { tool: self.tool, size: self.settings.brush_size, state: self.drawn_state }
     }
 
-    pub fn is_dragging(&self) -> bool {
+    pub(crate) fn is_dragging(&self) -> bool {
         self.gesture.is_some()
     }
 
     /// The rectangle whose middle is the centre of symmetry.
-    pub fn symmetry_frame(&self) -> Rect {
+    pub(crate) fn symmetry_frame(&self) -> Rect {
         let frame = self.selection.clone().or(self.frame.rule.topology().rect());
         self.symmetry.frame(frame.as_ref().unwrap_or(&self.symmetry_frame))
     }
 
-    pub fn pointed_cell(&self) -> Option<Point> {
+    pub(crate) fn pointed_cell(&self) -> Option<Point> {
         self.pointer.map(|pixel| self.camera.cell_at(pixel))
     }
 
     /// The selection, where it would be if it were dropped now.
-    pub fn shown_selection(&self) -> Option<Rect> {
+    pub(crate) fn shown_selection(&self) -> Option<Rect> {
         match self.gesture.as_ref().map(|gesture| &gesture.action) {
             Some(Action::Move { by, .. }) => Some(self.selection.as_ref()?.translated(by)),
             _ => self.selection.clone(),
         }
     }
 
-    pub fn pan(&mut self, by: Pixel) {
+    pub(crate) fn pan(&mut self, by: Pixel) {
         self.modes.follows = false;
         self.camera.pan(by);
     }
 
     /// With `repeats`, what is being pasted stays for another click.
-    pub fn press(&mut self, at: Pixel, button: Button, repeats: bool) {
+    pub(crate) fn press(&mut self, at: Pixel, button: Button, repeats: bool) {
         if self.gesture.is_some() {
             return;
         }
@@ -118,7 +118,7 @@ impl Editor {
         );
     }
 
-    pub fn move_to(&mut self, at: Pixel) {
+    pub(crate) fn move_to(&mut self, at: Pixel) {
         let before = self.pointer.replace(at).unwrap_or(at);
         let (cell, frame) = (self.camera.cell_at(at), self.symmetry_frame());
         match self.gesture.as_mut().map(|gesture| &mut gesture.action) {
@@ -145,7 +145,7 @@ impl Editor {
         }
     }
 
-    pub fn release(&mut self, button: Button) {
+    pub(crate) fn release(&mut self, button: Button) {
         match self.gesture.take_if(|gesture| gesture.button == button).map(|gesture| gesture.action) {
             Some(Action::Draw { stroke, .. }) => {
                 let cells = stroke.cells.clone();

@@ -8,13 +8,13 @@ use std::io::{self, Write};
 const MOST_SAMPLES: usize = 20_000;
 
 #[derive(Clone, Default)]
-pub struct Graph {
+pub(super) struct Graph {
     samples: Vec<(BigInt, BigUint)>,
 }
 
 impl Graph {
     /// Forgets whatever was noted for this generation or later.
-    pub fn note(&mut self, generation: &BigInt, population: &BigUint) {
+    pub(super) fn note(&mut self, generation: &BigInt, population: &BigUint) {
         self.samples.truncate(self.samples.partition_point(|(earlier, _)| earlier < generation));
         if self.samples.len() >= MOST_SAMPLES {
             self.samples = self.samples.drain(..).step_by(2).collect();
@@ -23,7 +23,7 @@ impl Graph {
     }
 
     /// About `count` of the samples, the last among them.
-    pub fn points(&self, count: usize) -> Vec<[f64; 2]> {
+    pub(super) fn points(&self, count: usize) -> Vec<[f64; 2]> {
         let spread = self.samples.iter().step_by(self.samples.len() / count + 1).chain(self.samples.last());
         spread
             .filter_map(|(generation, population)| {
@@ -32,7 +32,7 @@ impl Graph {
             .collect()
     }
 
-    pub fn write_csv(&self, file: &mut dyn Write) -> io::Result<()> {
+    pub(super) fn write_csv(&self, file: &mut dyn Write) -> io::Result<()> {
         let rows: String =
             self.samples.iter().map(|(generation, population)| format!("{generation},{population}\n")).collect();
         write!(file, "generation,population\n{rows}")

@@ -1,6 +1,6 @@
 //! Work that would hold up the window: each job has a thread, progress and a way to cancel.
 
-use super::worker::order::{Order, Snapshot};
+use super::worker::order::{Order, Reply, Snapshot};
 use super::{Editor, Waker};
 use crate::{Progress, Rect, text};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -8,14 +8,14 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::{Duration, Instant};
 
 /// A message for the user.
-pub type Failure = Box<dyn std::error::Error + Send + Sync>;
+pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
 type Completion = Box<dyn FnOnce(&mut Editor) + Send>;
 
 /// Shorter work is not worth showing.
 const NOTICEABLE: Duration = Duration::from_millis(300);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     /// Shown with its progress, and cancelled by Esc.
     Cancellable(&'static str),
     /// Shown, and waited for before the window closes.
@@ -30,32 +30,38 @@ struct Job {
     completion: Receiver<Completion>,
 }
 
-pub struct Jobs {
+pub(super) struct Jobs {
     running: Vec<Job>,
     pub waker: Waker,
 }
 
 /// Something that is taking a while.
-pub struct Activity {
+pub(crate) struct Activity {
     pub doing: &'static str,
     pub fraction: f32,
     pub can_cancel: bool,
 }
 
+/// Turns a panic into a failure.
+pub(super) fn caught<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|panic| Err(format!("internal error: {}", text::panic_message(&*panic)).into()))
+}
+
 impl Jobs {
-    pub fn new(waker: Waker) -> Self {
+    pub(super) fn new(waker: Waker) -> Self {
         Self { running: Vec::new(), waker }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.running.is_empty()
     }
 
-    pub fn has(&self, wanted: impl Fn(Kind) -> bool) -> bool {
+    pub(super) fn has(&self, wanted: impl Fn(Kind) -> bool) -> bool {
         self.running.iter().any(|job| wanted(job.kind))
     }
 
-    pub fn cancel(&self, unwanted: impl Fn(Kind) -> bool) {
+    pub(super) fn cancel(&self, unwanted: impl Fn(Kind) -> bool) {
         self.running.iter().filter(|job| unwanted(job.kind)).for_each(|job| job.progress.cancel());
     }
 }
@@ -82,9 +88,7 @@ impl Editor {
         let (waker, watched) = (self.jobs.waker.clone(), progress.clone());
         self.jobs.running.push(Job { kind, progress: progress.clone(), since: Instant::now(), completion });
         let job = move || {
-            let outcome = catch_unwind(AssertUnwindSafe(|| work(&progress)));
-            let outcome =
-                outcome.unwrap_or_else(|panic| Err(format!("internal error: {}", text::panic_message(&*panic)).into()));
+            let outcome = caught(|| work(&progress));
             let complete = move |editor: &mut Self| match outcome {
                 _ if watched.is_cancelled() => {}
                 Ok(result) => done(editor, result),
@@ -103,8 +107,15 @@ impl Editor {
         &mut self,
         region: Option<Rect>,
     ) -> impl FnOnce() -> Result<Snapshot, Failure> + Send + use<> {
+        self.ask_for_cells(|reply| Order::Snapshot(region, reply))
+    }
+
+    pub(super) fn ask_for_cells<F: FnOnce(Reply) -> Order>(
+        &mut self,
+        order: F,
+    ) -> impl FnOnce() -> Result<Snapshot, Failure> + Send + use<F> {
         let (sender, reply) = mpsc::channel();
-        self.worker.send(Order::Snapshot(region, sender));
+        self.worker.send(order(sender));
         move || Ok(reply.recv().map_err(|_| "the cells could not be read")??)
     }
 
@@ -114,12 +125,9 @@ impl Editor {
             job.completion.try_recv().map(|completion| completions.push(completion)) == Err(TryRecvError::Empty)
         });
         completions.into_iter().for_each(|complete| complete(self));
-        if !self.jobs.has(|kind| matches!(kind, Kind::Vital(_))) {
-            self.files.forget_plans_unless(self.question.is_some());
-        }
     }
 
-    pub fn activity(&self) -> Option<Activity> {
+    pub(crate) fn activity(&self) -> Option<Activity> {
         let jobs = self.jobs.running.iter().filter_map(|job| match job.kind {
             Kind::Cancellable(doing) => {
                 Some((job.since, Activity { doing, fraction: job.progress.fraction(), can_cancel: true }))

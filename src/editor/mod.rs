@@ -1,27 +1,28 @@
 //! All that the window does, without a window: commands go in, and state and a scene come out.
 
 mod autosave;
-pub mod camera;
-pub mod command;
-pub mod files;
+pub(crate) mod camera;
+pub(crate) mod command;
+pub(crate) mod files;
 mod gesture;
 mod graph;
 mod jobs;
 mod recovery;
+mod saving;
 mod scene;
-pub mod selection;
-pub mod settings;
-pub mod shelf;
-pub mod study;
-pub mod symmetry;
+pub(crate) mod selection;
+pub(crate) mod settings;
+pub(crate) mod shelf;
+pub(crate) mod study;
+pub(crate) mod symmetry;
 #[cfg(test)]
-pub mod tests;
-pub mod tools;
+pub(crate) mod tests;
+pub(crate) mod tools;
 mod worker;
 
-pub use gesture::Button;
-pub use worker::Waker;
-pub use worker::order::Rework;
+pub(crate) use gesture::Button;
+pub(crate) use worker::Waker;
+pub(crate) use worker::order::Rework;
 
 use crate::render::palette::Palette;
 use crate::render::theme::Theme;
@@ -42,7 +43,7 @@ const EXPLAINED_CELL: f64 = 14.0;
 
 /// How the window starts.
 #[derive(Clone)]
-pub struct Launch {
+pub(crate) struct Launch {
     pub start: Start,
     pub options: Options,
     pub theme: Option<Theme>,
@@ -55,7 +56,7 @@ pub struct Launch {
     pub has_file_dialogs: bool,
 }
 
-pub struct Notice {
+pub(crate) struct Notice {
     pub text: String,
     /// A failure stays until it is dismissed.
     pub expires: Option<Instant>,
@@ -63,7 +64,7 @@ pub struct Notice {
 
 /// What only the window system can do.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Request {
+pub(crate) enum Request {
     Copy(String),
     /// To be answered with [`command::Command::PasteText`].
     Paste,
@@ -72,7 +73,7 @@ pub enum Request {
 
 /// The switches that last until the window closes.
 #[derive(Default)]
-pub struct Modes {
+pub(crate) struct Modes {
     pub follows: bool,
     pub explains: bool,
     pub names_objects: bool,
@@ -80,7 +81,7 @@ pub struct Modes {
     pub stops_when_stable: bool,
 }
 
-pub struct Editor {
+pub(crate) struct Editor {
     pub frame: Frame,
     pub camera: Camera,
     pub settings: Settings,
@@ -117,6 +118,7 @@ pub struct Editor {
     theme_override: Option<Theme>,
     options: Options,
     files: files::Files,
+    saves: saving::Saves,
     autosave: autosave::Autosave,
     settings_file: SettingsFile,
     jobs: jobs::Jobs,
@@ -124,7 +126,7 @@ pub struct Editor {
 }
 
 impl Editor {
-    pub fn new(launch: Launch, waker: Waker) -> Result<Self, SimulationError> {
+    pub(crate) fn new(launch: Launch, waker: Waker) -> Result<Self, SimulationError> {
         let Launch { start, options, .. } = &launch;
         let (settings_file, complaint) = launch.settings_path.clone().map(SettingsFile::open).unwrap_or_default();
         let started = Worker::start(start.simulation(options)?, Sheet::of(start), waker.clone());
@@ -164,6 +166,7 @@ impl Editor {
             theme_override: launch.theme,
             options: options.clone(),
             files: files::Files::new(launch.has_file_dialogs),
+            saves: Default::default(),
             autosave: autosave::Autosave::new(launch.recovery_folder.clone()),
             settings_file,
             jobs: jobs::Jobs::new(waker),
@@ -177,7 +180,7 @@ impl Editor {
         Ok(editor)
     }
 
-    pub fn is_running(&self) -> bool {
+    pub(crate) fn is_running(&self) -> bool {
         self.run_order.is_some()
     }
 
@@ -194,28 +197,28 @@ impl Editor {
         self.edit_order = self.worker.sent;
     }
 
-    pub fn is_unsaved(&self) -> bool {
+    pub(crate) fn is_unsaved(&self) -> bool {
         self.frame.is_unsaved || self.frame.serial < self.edit_order
     }
 
     /// Whether an order or a job is still under way.
-    pub fn is_working(&self) -> bool {
+    pub(crate) fn is_working(&self) -> bool {
         self.frame.serial < self.worker.sent || !self.jobs.is_empty()
     }
 
-    pub fn theme(&self) -> Theme {
+    pub(crate) fn theme(&self) -> Theme {
         self.theme_override.unwrap_or(self.settings.theme)
     }
 
-    pub fn palette(&self) -> &Palette {
+    pub(crate) fn palette(&self) -> &Palette {
         &self.palette
     }
 
-    pub fn is_explaining(&self) -> bool {
+    pub(crate) fn is_explaining(&self) -> bool {
         self.modes.explains && self.camera.scale() >= EXPLAINED_CELL * self.display_scale - 1e-6
     }
 
-    pub fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         let Sheet { path, notes, .. } = &self.frame.sheet;
         let file_name = path.as_ref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy().into_owned());
         text::printable(&file_name.or(notes.name.clone()).unwrap_or_else(|| "Untitled".into()))
@@ -224,15 +227,15 @@ impl Editor {
             .collect()
     }
 
-    pub fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         format!("{}{} - Lifeloom", if self.is_unsaved() { "*" } else { "" }, self.name())
     }
 
-    pub fn notify(&mut self, text: impl ToString) {
+    pub(crate) fn notify(&mut self, text: impl ToString) {
         self.add_notice(&text.to_string(), Some(Instant::now() + Duration::from_secs(7)));
     }
 
-    pub fn fail(&mut self, text: impl ToString) {
+    pub(crate) fn fail(&mut self, text: impl ToString) {
         self.add_notice(&text.to_string(), None);
     }
 
@@ -245,7 +248,7 @@ impl Editor {
     }
 
     /// Takes in what the other threads have done. Gives the time by which to call again, if any.
-    pub fn poll(&mut self, now: Instant) -> Option<Instant> {
+    pub(crate) fn poll(&mut self, now: Instant) -> Option<Instant> {
         let (frame, events) = self.worker.take_news();
         if let Some(frame) = frame {
             self.drafts.retain(|(order, _)| *order > frame.serial);
@@ -270,7 +273,7 @@ impl Editor {
     }
 
     /// Tells the worker what the window shows now.
-    pub fn send_wishes(&mut self) {
+    pub(crate) fn send_wishes(&mut self) {
         self.worker.wish(Wishes {
             view: self.camera.view(self.frame.rule.topology()),
             theme: self.theme(),
@@ -283,14 +286,14 @@ impl Editor {
         });
     }
 
-    pub fn store_settings(&mut self) {
+    pub(crate) fn store_settings(&mut self) {
         if let Err(error) = self.settings_file.store(&self.settings) {
             self.fail(format!("cannot keep the settings: {error}"));
         }
     }
 
     /// The window has replaced a lost device.
-    pub fn use_new_device(&mut self) {
+    pub(crate) fn use_new_device(&mut self) {
         self.worker.send(Order::UseNewDevice);
     }
 }

@@ -14,7 +14,7 @@ const MARK: &str = "Lifeloom recovery 1 ";
 
 /// A recovery file that no other window can claim.
 #[derive(Debug)]
-pub struct Recovery {
+pub(crate) struct Recovery {
     path: PathBuf,
     lock: Option<File>,
 }
@@ -26,13 +26,13 @@ impl Recovery {
         Ok(Self { path, lock: Some(lock) })
     }
 
-    pub fn create(folder: &Path) -> io::Result<Self> {
+    pub(crate) fn create(folder: &Path) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         Self::claim(folder.join(format!("{}-{}.pattern", std::process::id(), Soup::fresh_seed())))
     }
 
     /// The newest file whose window is gone.
-    pub fn find_abandoned(folder: &Path) -> Option<Self> {
+    pub(crate) fn find_abandoned(folder: &Path) -> Option<Self> {
         let paths = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
         let mut paths: Vec<_> =
             paths.filter(|path| path.extension().is_some_and(|extension| extension == "pattern")).collect();
@@ -40,7 +40,7 @@ impl Recovery {
         paths.into_iter().rev().find_map(|path| Self::claim(path).ok())
     }
 
-    pub fn write(&self, mut document: Document, original: Option<&Path>) -> Result<(), FormatError> {
+    pub(crate) fn write(&self, mut document: Document, original: Option<&Path>) -> Result<(), FormatError> {
         let original = original.and_then(|path| std::path::absolute(path).ok());
         document
             .notes
@@ -52,7 +52,7 @@ impl Recovery {
         })
     }
 
-    pub fn read(&self, options: &ReadOptions) -> Result<Start, FormatError> {
+    pub(crate) fn read(&self, options: &ReadOptions) -> Result<Start, FormatError> {
         let mut start = Start::from(format::open(&self.path, options)?);
         let comments = &mut start.notes.comments;
         if let Some(original) = comments.first().and_then(|first| first.strip_prefix(MARK)) {
@@ -62,7 +62,7 @@ impl Recovery {
         Ok(start)
     }
 
-    pub fn discard(&self) {
+    pub(crate) fn discard(&self) {
         fs::remove_file(&self.path).ok();
     }
 }

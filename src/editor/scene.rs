@@ -15,7 +15,7 @@ const CLOSE_CELL: f64 = 6.0;
 const BLANK_CELL: f64 = 14.0;
 const LARGEST_FITTED_CELL: f64 = 28.0;
 
-pub enum Framing {
+pub(super) enum Framing {
     Close,
     /// A new world with these bounds: its grid, or else the cells with room to grow.
     Whole(Option<Rect>),
@@ -24,7 +24,7 @@ pub enum Framing {
 
 impl Editor {
     /// Says whether the camera is still moving.
-    pub fn move_camera(&mut self, seconds: f64) -> bool {
+    pub(crate) fn move_camera(&mut self, seconds: f64) -> bool {
         let (grid, scale) = (self.frame.rule.topology(), self.display_scale);
         self.camera.is_hexagonal = self.frame.rule.is_hexagonal();
         let origin = Rect::sized(Default::default(), 1, 1);
@@ -51,7 +51,7 @@ impl Editor {
     }
 
     /// For a target in which the canvas starts at `corner`.
-    pub fn scene(&mut self, corner: Pixel) -> Scene {
+    pub(crate) fn scene(&mut self, corner: Pixel) -> Scene {
         let (theme, rule) = (self.theme(), &self.frame.rule);
         if (self.palette.theme, self.palette.family) != (theme, rule.family()) {
             self.palette = Arc::new(Palette::new(theme, rule.family()));

@@ -10,11 +10,8 @@ use crate::simulation::{Edit, Seed, Start, converted};
 use crate::topology::Topology;
 use crate::{BigInt, Pattern, Point, Rect, Rule, text};
 
-/// More text than this would choke the programs that it is pasted into.
-const MOST_COPIED_TILES: u64 = 20_000;
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum PasteMode {
+pub(crate) enum PasteMode {
     /// Adds to the cells that are there.
     #[default]
     Or,
@@ -25,7 +22,7 @@ pub enum PasteMode {
 }
 
 impl PasteMode {
-    pub fn next(self) -> Self {
+    pub(crate) fn next(self) -> Self {
         match self {
             Self::Or => Self::Copy,
             Self::Copy => Self::Xor,
@@ -34,7 +31,7 @@ impl PasteMode {
     }
 }
 
-pub struct Ghost {
+pub(crate) struct Ghost {
     cells: Pattern,
     frame: Rect,
     /// The rule that came with the cells.
@@ -42,7 +39,7 @@ pub struct Ghost {
 }
 
 /// As much of a move as keeps `rect` on the grid.
-pub fn kept_on_grid(rect: &Rect, by: &Point, grid: Topology) -> Point {
+pub(crate) fn kept_on_grid(rect: &Rect, by: &Point, grid: Topology) -> Point {
     let along = |by: &BigInt, first: &BigInt, end: &BigInt, corner: BigInt, side: u32| match side {
         0 => by.clone(),
         _ => by.clone().min(&corner + side - end).max(corner - first),
@@ -88,30 +85,25 @@ impl Editor {
         );
     }
 
-    /// Copies the selection, or else everything. A cut clears only what has really been copied.
+    /// Copies the selection, or else everything.
     pub(super) fn copy(&mut self, cuts: bool) {
-        let (snapshot, selection) = (self.snapshot(self.selection.clone()), self.selection.clone());
+        let region = self.selection.clone();
+        let snapshot = self.ask_for_cells(move |reply| Order::Copy { region, cuts, reply });
+        self.edit_order = if cuts { self.worker.sent } else { self.edit_order };
         let write = |_: &_| {
             let (mut document, mut rle) = (snapshot()?.document, Vec::new());
-            if document.pattern.tile_count() > MOST_COPIED_TILES {
-                return Err("that is too much for the clipboard; select less, or save it as a file".into());
-            }
-            document.rule = document.rule.on(Topology::PLANE).unwrap_or(document.rule);
+            document.rule = document.rule.on_the_plane();
             format::write(&document, Format::Rle, &mut rle)?;
             Ok((String::from_utf8(rle)?, document.pattern.population()))
         };
-        self.spawn(Kind::Cancellable("Copying"), write, move |editor, (rle, cells)| {
+        self.spawn(Kind::Hidden, write, move |editor, (rle, cells)| {
             editor.requests.push(Request::Copy(rle));
             editor.notify(format!("{} {}", if cuts { "cut" } else { "copied" }, text::counted(cells, "cell")));
-            selection
-                .filter(|_| cuts)
-                .into_iter()
-                .for_each(|rect| editor.send_edit(Order::Rework(rect, Rework::Clear)));
         });
     }
 
     pub(super) fn stamp(&mut self, source: Source) {
-        let assumed = self.frame.rule.on(Topology::PLANE).ok();
+        let assumed = Some(self.frame.rule.on_the_plane());
         self.read(source, assumed, |editor, Start { seed, rule, .. }| match seed {
             Seed::Cells(cells) if !cells.is_empty() => {
                 editor.ghost = cells.bounds().map(|frame| Ghost { cells, frame, rule })
@@ -121,14 +113,14 @@ impl Editor {
     }
 
     /// The ghost's own rule on the present grid, if that is not the present rule.
-    pub fn offered_rule(&self) -> Option<Rule> {
+    pub(crate) fn offered_rule(&self) -> Option<Rule> {
         let (own, present) = (&self.ghost.as_ref()?.rule, &self.frame.rule);
         let is_same = own.law_text() == present.law_text() || own.is_life() && present.is_life();
         own.on(present.topology()).ok().filter(|_| !is_same)
     }
 
     /// The ghost's cells and frame, under the pointer or else in the middle of the canvas.
-    pub fn placed_ghost(&self) -> Option<(Pattern, Rect)> {
+    pub(crate) fn placed_ghost(&self) -> Option<(Pattern, Rect)> {
         let ghost = self.ghost.as_ref()?;
         let by = &self.camera.cell_at(self.pointer.unwrap_or(self.camera.middle())) - &ghost.frame.centre();
         Some((ghost.cells.translated(&by), ghost.frame.translated(&by)))

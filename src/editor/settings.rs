@@ -10,7 +10,7 @@ const MOST_RECENT_FILES: usize = 10;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Appearance {
+pub(crate) enum Appearance {
     #[default]
     System,
     Dark,
@@ -19,7 +19,7 @@ pub enum Appearance {
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
-pub struct Settings {
+pub(crate) struct Settings {
     version: u32,
     pub theme: Theme,
     pub appearance: Appearance,
@@ -70,7 +70,7 @@ impl Settings {
         Ok(settings)
     }
 
-    pub fn note_recent(&mut self, path: &Path) {
+    pub(crate) fn note_recent(&mut self, path: &Path) {
         // TOML holds only Unicode.
         if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
             self.recent_files.retain(|known| *known != path);
@@ -82,14 +82,14 @@ impl Settings {
 
 /// The settings file, and what it holds.
 #[derive(Default)]
-pub struct SettingsFile {
+pub(crate) struct SettingsFile {
     path: Option<PathBuf>,
     pub stored: Settings,
 }
 
 impl SettingsFile {
     /// A file that cannot be read is set aside, and the text says so.
-    pub fn open(path: PathBuf) -> (Self, Option<String>) {
+    pub(crate) fn open(path: PathBuf) -> (Self, Option<String>) {
         let cause = match Settings::read(&path) {
             Ok(stored) => return (Self { path: Some(path), stored }, None),
             Err(cause) => cause,
@@ -103,7 +103,7 @@ impl SettingsFile {
         (Self { path: is_aside.then_some(path), stored: Settings::default() }, Some(notice))
     }
 
-    pub fn store(&mut self, settings: &Settings) -> io::Result<()> {
+    pub(crate) fn store(&mut self, settings: &Settings) -> io::Result<()> {
         if self.stored == *settings {
             return Ok(());
         }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 /// Listing stops here, in case the folder is a whole disk.
 const MOST_ENTRIES: usize = 50_000;
 
-pub struct Shelf {
+pub(crate) struct Shelf {
     pub title: String,
     pub folder: PathBuf,
     pub is_own: bool,

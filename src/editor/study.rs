@@ -14,13 +14,13 @@ use std::sync::{Arc, Mutex};
 
 /// What was found out about the pattern, and the generation that it was asked at.
 #[derive(Default)]
-pub struct AboutPattern {
+pub(crate) struct AboutPattern {
     pub identity: Option<(BigInt, Identity)>,
     pub census: Option<(BigInt, Census)>,
 }
 
 #[derive(Default)]
-pub struct Findings {
+pub(crate) struct Findings {
     pub about_pattern: AboutPattern,
     /// These arrive while the benchmark runs.
     measurements: Arc<Mutex<(Vec<Measurement>, Vec<String>)>>,
@@ -28,13 +28,13 @@ pub struct Findings {
 
 impl Findings {
     /// The benchmark's results so far, and what it skipped.
-    pub fn measurements(&self) -> (Vec<Measurement>, Vec<String>) {
+    pub(crate) fn measurements(&self) -> (Vec<Measurement>, Vec<String>) {
         lock(&self.measurements).clone()
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Extent {
+pub(crate) enum Extent {
     Everything,
     View,
     Selection,
@@ -42,7 +42,7 @@ pub enum Extent {
 
 /// What the user asks of an export.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Picture {
+pub(crate) struct Picture {
     pub is_animated: bool,
     pub extent: Extent,
     pub cell_size: Option<CellSize>,
@@ -50,7 +50,7 @@ pub struct Picture {
     pub every: u64,
 }
 
-pub fn kind_of(command: &Command) -> Kind {
+pub(crate) fn kind_of(command: &Command) -> Kind {
     Kind::Cancellable(match command {
         Command::Identify => "Identifying",
         Command::Census => "Counting",
@@ -85,7 +85,7 @@ impl Editor {
     }
 
     /// The name of the object under the pointer.
-    pub fn pointed_object(&self) -> Option<&'static str> {
+    pub(crate) fn pointed_object(&self) -> Option<&'static str> {
         let Some(engine::Picture::Memory(raster)) = self.frame.picture.as_ref().filter(|_| self.modes.names_objects)
         else {
             return None;
@@ -93,7 +93,7 @@ impl Editor {
         spot::name_at(raster, &self.pointed_cell()?, &self.frame.rule)
     }
 
-    pub fn graph_points(&self, count: usize) -> Vec<[f64; 2]> {
+    pub(crate) fn graph_points(&self, count: usize) -> Vec<[f64; 2]> {
         self.worker.graph().points(count)
     }
 

@@ -4,7 +4,7 @@ use crate::pattern::{PatternBuilder, Turn};
 use crate::{BigInt, Pattern, Point, Rect, Soup};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Symmetry {
+pub(crate) enum Symmetry {
     #[default]
     None,
     LeftRight,
@@ -16,7 +16,7 @@ pub enum Symmetry {
 }
 
 impl Symmetry {
-    pub const ALL: [(Self, &str); 7] = [
+    pub(crate) const ALL: [(Self, &str); 7] = [
         (Self::None, "No symmetry"),
         (Self::LeftRight, "Left and right"),
         (Self::TopBottom, "Top and bottom"),
@@ -27,7 +27,7 @@ impl Symmetry {
     ];
 
     /// The part of `frame` whose middle is the centre: a square, where columns turn into rows.
-    pub fn frame(self, frame: &Rect) -> Rect {
+    pub(crate) fn frame(self, frame: &Rect) -> Rect {
         if !matches!(self, Self::QuarterTurn | Self::Kaleidoscope) {
             return frame.clone();
         }
@@ -36,7 +36,7 @@ impl Symmetry {
     }
 
     /// The cells together with all their images.
-    pub fn spread(self, cells: &Pattern, frame: &Rect) -> Pattern {
+    pub(crate) fn spread(self, cells: &Pattern, frame: &Rect) -> Pattern {
         use Turn::{Clockwise, FlipX, FlipY, Transpose};
         let doublings: &[&[Turn]] = match self {
             Self::None => &[],
@@ -54,7 +54,7 @@ impl Symmetry {
     }
 
     /// A symmetric soup of the same density. `None` if `rect` is too large for one.
-    pub fn soup(self, soup: Soup, rect: &Rect) -> Option<Pattern> {
+    pub(crate) fn soup(self, soup: Soup, rect: &Rect) -> Option<Pattern> {
         let frame = self.frame(rect);
         let half = |cells: BigInt| (cells + 1) / 2;
         let (width, height) = match self {

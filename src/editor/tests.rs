@@ -11,7 +11,7 @@ use crate::{BigInt, EngineKind, Pattern, Point, Rule};
 use proptest::prelude::*;
 use std::path::Path;
 
-pub fn launch(cells: Pattern, text: &str) -> Launch {
+pub(crate) fn launch(cells: Pattern, text: &str) -> Launch {
     Launch {
         start: Document::new(cells, rule(text)).into(),
         options: Options::default(),
@@ -34,7 +34,7 @@ fn open(launch: Launch) -> Editor {
 
 impl Editor {
     /// The limit only turns a hang into a failure.
-    pub fn wait_until(&mut self, is_done: impl Fn(&Self) -> bool) {
+    pub(crate) fn wait_until(&mut self, is_done: impl Fn(&Self) -> bool) {
         let start = Instant::now();
         self.send_wishes();
         loop {
@@ -51,18 +51,18 @@ impl Editor {
         }
     }
 
-    pub fn settle(&mut self) {
+    pub(crate) fn settle(&mut self) {
         self.wait_until(|editor| !editor.is_working());
     }
 
-    pub fn world(&mut self) -> (Pattern, Rule, BigInt) {
+    pub(crate) fn world(&mut self) -> (Pattern, Rule, BigInt) {
         self.settle();
         let document = self.snapshot(None)().unwrap().document;
         self.settle();
         (document.pattern, document.rule, document.generation)
     }
 
-    pub fn notice_texts(&self) -> String {
+    pub(crate) fn notice_texts(&self) -> String {
         self.notices.iter().map(|notice| notice.text.as_str()).collect()
     }
 
@@ -273,6 +273,49 @@ fn unsaved_work_is_asked_about_and_its_file_follows_undo() {
     assert_eq!((saved(&path), editor.title().as_str()), (pattern("4o!"), "glider - Lifeloom"));
     editor.run_commands([Command::Undo, Command::Undo]);
     assert_eq!(editor.title(), "*mine.rle - Lifeloom");
+}
+
+#[test]
+fn commands_in_quick_succession_lose_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut editor, path) = (open(launch(pattern(GLIDER), "B3/S23")), folder.path().join("a.rle"));
+    editor.give_path(Purpose::Save, &path);
+    [Command::New, Command::Save].into_iter().for_each(|command| editor.perform(command));
+    editor.run_commands([Command::Stop, Command::Answer(Answer::Cancel), Command::Undo]);
+    assert_eq!(saved(&path), pattern(GLIDER), "another world went into the file");
+
+    editor.perform(Command::Save);
+    editor.drag(Button::Left, (9, 9), (9, 9));
+    editor.run_commands([Command::Quit]);
+    assert!(matches!(editor.question.take(), Some(Question::Discard(Command::Quit))) && editor.requests.is_empty());
+
+    editor.replace_world(Command::Open(Source::Library("block")), true);
+    editor.drag(Button::Left, (7, 9), (7, 9));
+    assert_eq!(editor.world().0.population(), 7_u8.into());
+    assert!(matches!(editor.question, Some(Question::Discard(Command::Open(_)))));
+}
+
+#[test]
+fn a_drawing_stays_unsaved_behind_a_rewind_or_a_soup() {
+    for command in [Command::Reset, Command::Clear, Command::RandomFill { reseeds: true }] {
+        let mut editor = open(launch(pattern(GLIDER), "B3/S23"));
+        editor.run_commands([command.clone(), Command::BigStep]);
+        assert!(!editor.is_unsaved(), "{command:?}");
+        editor.drag(Button::Left, (90, 9), (90, 9));
+        editor.run_commands([command.clone()]);
+        assert!(editor.is_unsaved(), "{command:?}");
+    }
+}
+
+#[test]
+fn a_recovery_file_outlasts_a_failure_to_restore_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("1.pattern");
+    std::fs::write(&path, "x = 1, y = 1, rule = B3/S23:T2000000000\no!").unwrap();
+    let mut editor =
+        open(Launch { recovery_folder: Some(folder.path().into()), ..launch(Pattern::default(), "B3/S23") });
+    editor.run_commands([Command::Answer(Answer::Yes), Command::Quit]);
+    assert!(editor.notice_texts().contains("available") && path.exists());
 }
 
 #[test]

@@ -3,10 +3,10 @@
 use crate::pattern::PatternBuilder;
 use crate::{BigInt, Pattern, Point, Rect, Soup};
 
-pub const LARGEST_BRUSH: u32 = 64;
+pub(crate) const LARGEST_BRUSH: u32 = 64;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Tool {
+pub(crate) enum Tool {
     #[default]
     Pencil,
     Eraser,
@@ -19,12 +19,12 @@ pub enum Tool {
 }
 
 impl Tool {
-    pub fn draws(self) -> bool {
+    pub(crate) fn draws(self) -> bool {
         !matches!(self, Self::Select | Self::Pan)
     }
 
     /// Whether it marks all of the pointer's path, rather than a shape between its ends.
-    pub fn is_freehand(self) -> bool {
+    pub(crate) fn is_freehand(self) -> bool {
         matches!(self, Self::Pencil | Self::Eraser | Self::Spray)
     }
 }
@@ -53,7 +53,7 @@ fn ellipse((x, y): Place) -> Vec<Place> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Brush {
+pub(crate) struct Brush {
     pub tool: Tool,
     pub size: u32,
     pub state: u8,
@@ -73,7 +73,7 @@ impl Brush {
     }
 
     /// All that one dab can reach.
-    pub fn footprint(self, at: &Point) -> Pattern {
+    pub(crate) fn footprint(self, at: &Point) -> Pattern {
         self.dabs(&[(0, 0)]).translated(at)
     }
 
@@ -86,7 +86,7 @@ impl Brush {
     }
 
     /// The cells for a drag from one cell to another, where a pixel spans `2^shift` cells.
-    pub fn draw(self, from: &Point, to: &Point, shift: u32) -> Pattern {
+    pub(crate) fn draw(self, from: &Point, to: &Point, shift: u32) -> Pattern {
         /// From further out, an unbroken stroke could outgrow memory, so it is dotted every few pixels.
         const UNBROKEN_SHIFT: u32 = 8;
         let spacing = if shift > UNBROKEN_SHIFT { shift + 2 } else { 0 };

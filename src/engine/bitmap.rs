@@ -4,7 +4,7 @@ use crate::geometry::Area;
 use crate::pattern::Tile;
 
 #[derive(Default)]
-pub struct Bitmap {
+pub(super) struct Bitmap {
     /// The grid cell that the first word begins at; `left` is a multiple of 32.
     pub left: i64,
     pub top: i64,
@@ -15,7 +15,7 @@ pub struct Bitmap {
 
 impl Bitmap {
     /// Blank cells over `area`, whose sides are at multiples of 32. Pages stay unmapped until written.
-    pub fn new(area: Area, planes: usize) -> Self {
+    pub(super) fn new(area: Area, planes: usize) -> Self {
         let stride = area.width() as usize / 32;
         let planes = (0..planes).map(|_| vec![0; stride * area.height() as usize]).collect();
         Self { left: area.left, top: area.top, stride, planes }
@@ -23,31 +23,31 @@ impl Bitmap {
 
     /// The index of the word that holds a cell.
     #[inline(always)]
-    pub fn index(&self, x: i64, y: i64) -> usize {
+    pub(super) fn index(&self, x: i64, y: i64) -> usize {
         (y - self.top) as usize * self.stride + ((x - self.left) >> 5) as usize
     }
 
     #[inline(always)]
-    pub fn row(&self, plane: usize, x: i64, y: i64, words: usize) -> &[u32] {
+    pub(super) fn row(&self, plane: usize, x: i64, y: i64, words: usize) -> &[u32] {
         &self.planes[plane][self.index(x, y)..][..words]
     }
 
     /// The 64 cells from the start of the word that holds `(x, y)`.
     #[inline(always)]
-    pub fn pair(&self, plane: usize, x: i64, y: i64) -> u64 {
+    pub(super) fn pair(&self, plane: usize, x: i64, y: i64) -> u64 {
         let words = self.row(plane, x, y, 2);
         u64::from(words[0]) | u64::from(words[1]) << 32
     }
 
     #[inline(always)]
-    pub fn toggle_pair(&mut self, plane: usize, x: i64, y: i64, bits: u64) {
+    pub(super) fn toggle_pair(&mut self, plane: usize, x: i64, y: i64, bits: u64) {
         let index = self.index(x, y);
         self.planes[plane][index] ^= bits as u32;
         self.planes[plane][index + 1] ^= (bits >> 32) as u32;
     }
 
     /// The cells of one tile, as far as they lie within `inside`.
-    pub fn tile(&self, column: i64, row: i64, inside: Area) -> Option<Tile> {
+    pub(super) fn tile(&self, column: i64, row: i64, inside: Area) -> Option<Tile> {
         let mask = inside.column_mask(column * 64);
         let word = |plane, y| match row * 64 + y as i64 {
             y if y < inside.bottom => self.pair(plane, column * 64, y) & mask,
@@ -56,7 +56,7 @@ impl Bitmap {
         Tile::from_fn(self.planes.len(), word).trimmed()
     }
 
-    pub fn toggle_tile(&mut self, column: i64, row: i64, tile: &Tile) {
+    pub(super) fn toggle_tile(&mut self, column: i64, row: i64, tile: &Tile) {
         for (plane, rows) in tile.planes.iter().enumerate() {
             for (y, &bits) in (row * 64..).zip(rows).filter(|(_, bits)| **bits != 0) {
                 self.toggle_pair(plane, column * 64, y, bits);

@@ -11,7 +11,7 @@ use crate::{Pattern, Rule};
 const GPU_WORTHY_CELLS: u64 = 1 << 20;
 
 /// Why an engine cannot run a rule on its grid, if it cannot.
-pub fn objection(kind: EngineKind, rule: &Rule) -> Option<String> {
+pub(crate) fn objection(kind: EngineKind, rule: &Rule) -> Option<String> {
     let grid = rule.topology();
     let cause = match kind {
         EngineKind::Gpu | EngineKind::Reference if !grid.is_bounded() => "needs a bounded grid".into(),
@@ -25,7 +25,7 @@ pub fn objection(kind: EngineKind, rule: &Rule) -> Option<String> {
 }
 
 /// The engines to try for a world, best first.
-pub fn candidates(rule: &Rule, cells: &Pattern, options: &Options) -> Vec<EngineKind> {
+pub(crate) fn candidates(rule: &Rule, cells: &Pattern, options: &Options) -> Vec<EngineKind> {
     if let Some(named) = options.engine {
         return vec![named];
     }
@@ -43,7 +43,7 @@ pub fn candidates(rule: &Rule, cells: &Pattern, options: &Options) -> Vec<Engine
 }
 
 /// An empty engine.
-pub fn create(kind: EngineKind, rule: &Rule, options: &Options) -> Result<Box<dyn Engine>> {
+pub(crate) fn create(kind: EngineKind, rule: &Rule, options: &Options) -> Result<Box<dyn Engine>> {
     if let Some(objection) = objection(kind, rule) {
         return Err(SimulationError::Unsupported(objection));
     }

@@ -18,21 +18,21 @@ fn fetch<const IS_URGENT: bool>(address: *const i8) {
 }
 
 #[inline(always)]
-pub fn prefetch<T>(value: *const T) {
+pub(super) fn prefetch<T>(value: *const T) {
     fetch::<true>(value.cast());
 }
 
 /// Into the second-level cache only, for what is not needed yet.
 #[inline(always)]
-pub fn prefetch_far<T>(value: *const T) {
+pub(super) fn prefetch_far<T>(value: *const T) {
     fetch::<false>(value.cast());
 }
 
-pub const HUGE_PAGE: usize = 2 << 20;
+pub(super) const HUGE_PAGE: usize = 2 << 20;
 
 /// Asks for huge pages under all of a vector's capacity, which saves a walk of the page tables at
 /// nearly every scattered access.
-pub fn use_huge_pages<T>(values: &mut Vec<T>) {
+pub(super) fn use_huge_pages<T>(values: &mut Vec<T>) {
     let (start, bytes) = (values.as_mut_ptr().cast::<u8>(), values.capacity() * size_of::<T>());
     let skipped = start.align_offset(HUGE_PAGE).min(bytes);
     let (start, bytes) = (start.wrapping_add(skipped), (bytes - skipped) / HUGE_PAGE * HUGE_PAGE);

@@ -76,7 +76,7 @@ impl From<GpuError> for SimulationError {
     }
 }
 
-pub type Result<T, E = SimulationError> = std::result::Result<T, E>;
+pub(crate) type Result<T, E = SimulationError> = std::result::Result<T, E>;
 
 /// What a simulation may use.
 #[derive(Clone, Debug)]
@@ -124,7 +124,7 @@ impl Options {
 
 /// The terms of one step.
 #[derive(Clone, Copy)]
-pub struct Step<'a> {
+pub(crate) struct Step<'a> {
     /// At least one.
     pub at_most: &'a BigUint,
     /// Whether the present generation is odd.
@@ -141,7 +141,7 @@ impl Step<'_> {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Survey {
+pub(crate) struct Survey {
     pub population: BigUint,
     pub bounds: Option<Rect>,
 }
@@ -154,7 +154,7 @@ impl Survey {
 
 /// A raster, wherever its engine made it.
 #[derive(Clone)]
-pub enum Picture {
+pub(crate) enum Picture {
     Memory(Arc<Raster>),
     Gpu(GpuRaster),
 }
@@ -166,14 +166,14 @@ impl From<Raster> for Picture {
 }
 
 impl Picture {
-    pub fn view(&self) -> &View {
+    pub(crate) fn view(&self) -> &View {
         match self {
             Self::Memory(raster) => &raster.view,
             Self::Gpu(raster) => &raster.view,
         }
     }
 
-    pub fn into_memory(self) -> Result<Raster> {
+    pub(crate) fn into_memory(self) -> Result<Raster> {
         match self {
             Self::Memory(raster) => Ok(Arc::unwrap_or_clone(raster)),
             Self::Gpu(raster) => Ok(raster.download()?),
@@ -182,7 +182,7 @@ impl Picture {
 }
 
 /// An engine starts empty. After any error but [`SimulationError::Device`] its cells are unchanged.
-pub trait Engine: Send {
+pub(crate) trait Engine: Send {
     /// What it runs on, for people.
     fn device(&self) -> String;
 

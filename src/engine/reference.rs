@@ -9,14 +9,14 @@ use num_bigint::BigUint;
 /// The cells, their padded copy and the next generation.
 const BYTES_A_CELL: u64 = 3;
 
-pub struct Reference {
+pub(super) struct Reference {
     rule: Rule,
     grid: Topology,
     cells: Vec<u8>,
 }
 
 impl Reference {
-    pub fn new(rule: &Rule, options: &Options) -> Result<Self> {
+    pub(super) fn new(rule: &Rule, options: &Options) -> Result<Self> {
         let grid = rule.topology();
         options.reserve(grid_name(grid), total_bytes(grid.cell_count(), BYTES_A_CELL))?;
         Ok(Self { rule: rule.clone(), grid, cells: vec![0; grid.cell_count() as usize] })

@@ -11,7 +11,7 @@ fn engine(kind: EngineKind, rule: &Rule, simd: Level) -> Box<dyn Engine> {
     choice::create(kind, rule, &Options { simd, ..Options::default() }).unwrap()
 }
 
-pub fn reference(rule: &Rule) -> Box<dyn Engine> {
+pub(super) fn reference(rule: &Rule) -> Box<dyn Engine> {
     engine(EngineKind::Reference, rule, Level::new())
 }
 
@@ -25,7 +25,7 @@ fn simd_levels() -> Vec<Level> {
     [best, Level::baseline()].into_iter().chain(lower.into_iter().flatten()).collect()
 }
 
-pub fn advance(engine: &mut dyn Engine, from: u64, generations: impl Into<BigUint>) {
+pub(super) fn advance(engine: &mut dyn Engine, from: u64, generations: impl Into<BigUint>) {
     let (wanted, mut done) = (generations.into(), BigUint::ZERO);
     while done < wanted {
         let step = Step {
@@ -38,7 +38,7 @@ pub fn advance(engine: &mut dyn Engine, from: u64, generations: impl Into<BigUin
     }
 }
 
-pub fn filled(engine: &mut dyn Engine, rule: &Rule) -> Pattern {
+pub(super) fn filled(engine: &mut dyn Engine, rule: &Rule) -> Pattern {
     engine.fill(Soup::new(0.37, 5), &rule.topology().rect().unwrap()).unwrap();
     engine.read(None).unwrap()
 }
@@ -66,7 +66,7 @@ fn assert_holds(engine: &mut dyn Engine, expected: &Pattern, context: &str) {
 
 /// Edits and advances an engine beside the reference. An endless grid is compared with a bounded
 /// one that is too large for its edges to matter.
-pub fn assert_equals_reference(engine: &mut dyn Engine, rule: &Rule, seed: u64, stages: &[u64]) {
+pub(super) fn assert_equals_reference(engine: &mut dyn Engine, rule: &Rule, seed: u64, stages: &[u64]) {
     let grid = rule.topology();
     let room = 2 * (stages.iter().sum::<u64>() as i64 * rule.reach() + 30) as u32;
     let side = |side| if side == 0 { room } else { side };

@@ -10,13 +10,13 @@ use crate::pattern::Cell;
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
 /// The part after the underscore, if `content` has the form of an apgcode.
-pub fn body(content: &[u8]) -> Option<&[u8]> {
+pub(crate) fn body(content: &[u8]) -> Option<&[u8]> {
     let [b'x', b's' | b'p' | b'q', rest @ ..] = content else { return None };
     let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
     rest[digits..].strip_prefix(b"_").filter(|_| digits > 0)
 }
 
-pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
+pub(crate) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     let mut sink = reader.sink();
     let Some(line) = reader.lines.next_line()? else { return Ok(Pattern::default()) };
     // A Catagolue address has the rule after the code.
@@ -42,7 +42,7 @@ pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
 }
 
 /// The shortest, and then the first, encoding among all phases and orientations.
-pub fn canonical(phases: &[Vec<Cell>]) -> String {
+pub(crate) fn canonical(phases: &[Vec<Cell>]) -> String {
     let orientations = phases.iter().flat_map(|cells| {
         (0..8).map(move |symmetry| {
             encode(cells.iter().map(|&(x, y, _)| {

@@ -6,7 +6,7 @@ use crate::pattern::{Pattern, PatternBuilder, Tile};
 use crate::{Rule, text};
 
 /// Collects cells, and refuses them before they pass a limit.
-pub struct CellSink {
+pub(crate) struct CellSink {
     builder: PatternBuilder,
     rule: Rule,
     states: u16,
@@ -15,12 +15,12 @@ pub struct CellSink {
     most_tiles: u64,
 }
 
-pub fn state_error(state: u32, rule: &Rule) -> String {
+pub(super) fn state_error(state: u32, rule: &Rule) -> String {
     format!("cell state {state} does not exist in the rule {}, which has {} states", rule.law_text(), rule.states())
 }
 
 impl CellSink {
-    pub fn new(rule: &Rule, memory_limit: u64) -> Self {
+    pub(crate) fn new(rule: &Rule, memory_limit: u64) -> Self {
         // Half of the limit, as whatever runs the pattern needs its own copy.
         let most_tiles = limits::TILES.min(memory_limit / 2 / Tile::bytes(rule.planes()));
         Self {
@@ -33,13 +33,13 @@ impl CellSink {
         }
     }
 
-    pub fn states(&self) -> u16 {
+    pub(crate) fn states(&self) -> u16 {
         self.states
     }
 
     /// `length` is at most [`limits::EXTENT`], and so is the distance of `(x, y)` from the origin.
     #[inline]
-    pub fn add_run(&mut self, x: i64, y: i64, length: i64, state: u16) -> Result<(), String> {
+    pub(crate) fn add_run(&mut self, x: i64, y: i64, length: i64, state: u16) -> Result<(), String> {
         self.cells += length as u64;
         if state >= self.states
             || self.cells > limits::CELLS
@@ -67,13 +67,13 @@ impl CellSink {
         }
     }
 
-    pub fn finish(self) -> Pattern {
+    pub(crate) fn finish(self) -> Pattern {
         self.builder.finish(&Point::default())
     }
 }
 
 /// Refuses a pattern that could not be read back from a format that lists all cells.
-pub fn check_listable(pattern: &Pattern) -> Result<(), FormatError> {
+pub(super) fn check_listable(pattern: &Pattern) -> Result<(), FormatError> {
     let too_wide = pattern.bounds().is_some_and(|bounds| bounds.longest_side() > limits::EXTENT.into());
     if too_wide || pattern.tile_count() > limits::TILES || pattern.population() > limits::CELLS.into() {
         return Err(FormatError::Unsupported(
@@ -84,7 +84,7 @@ pub fn check_listable(pattern: &Pattern) -> Result<(), FormatError> {
 }
 
 /// Visits each run of one live state as `(x, y, length, state)`, row by row, relative to `anchor`.
-pub fn for_each_run<E>(
+pub(super) fn for_each_run<E>(
     pattern: &Pattern,
     anchor: &Point,
     mut visit: impl FnMut(i64, i64, i64, u8) -> Result<(), E>,

@@ -6,9 +6,9 @@ use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::rc::Rc;
 
-pub type Stream<'a> = Box<dyn Read + 'a>;
+pub(super) type Stream<'a> = Box<dyn Read + 'a>;
 
-pub fn to_text<'a>(source: impl Read + 'a) -> Result<Stream<'a>, FormatError> {
+pub(super) fn to_text<'a>(source: impl Read + 'a) -> Result<Stream<'a>, FormatError> {
     let (mut head, mut rest) = split_head(Box::new(source))?;
     // A server that compresses a .gz file again leaves two layers.
     let packed_bytes = Rc::new(Cell::new(0));
@@ -60,14 +60,14 @@ fn binary_kind(head: &[u8]) -> &'static str {
 }
 
 /// Reports the total of bytes read so far.
-pub struct Counted<R, F> {
+pub(super) struct Counted<R, F> {
     source: R,
     bytes: u64,
     report: F,
 }
 
 impl<R, F: FnMut(u64)> Counted<R, F> {
-    pub fn new(source: R, report: F) -> Self {
+    pub(super) fn new(source: R, report: F) -> Self {
         Self { source, bytes: 0, report }
     }
 }

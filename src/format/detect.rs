@@ -15,7 +15,7 @@ fn is_comment(line: &Line) -> bool {
 }
 
 /// Whether the text, up to any `!`, could be run-length encoded cells.
-pub fn is_run_length(content: &[u8]) -> bool {
+pub(super) fn is_run_length(content: &[u8]) -> bool {
     let cells = content.split(|&byte| byte == b'!').next().unwrap_or_default();
     cells.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'b' | b'o' | b'$' | b'.' | b'A'..=b'X' | b'p'..=b'z' | b' '))
         && (cells.contains(&b'$')
@@ -23,7 +23,7 @@ pub fn is_run_length(content: &[u8]) -> bool {
                 && cells.iter().any(|byte| b"bo".contains(byte)))
 }
 
-pub fn format(reader: &mut Reader) -> Result<ReadCells, FormatError> {
+pub(super) fn format(reader: &mut Reader) -> Result<ReadCells, FormatError> {
     let mut sample = Vec::new();
     let (mut bytes, mut others) = (0, 0);
     while others < SAMPLE_LINES

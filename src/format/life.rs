@@ -6,7 +6,7 @@ use super::write::Output;
 use super::{Document, FormatError, cells, plaintext};
 use crate::{Pattern, Point, text};
 
-pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
+pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     let mut sink = reader.sink();
     let (mut left, mut y) = (0, 0);
     // A blank line inside a picture is an empty row.
@@ -54,7 +54,7 @@ pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     Ok(sink.finish())
 }
 
-pub fn write(document: &Document, out: &mut Output) -> Result<(), FormatError> {
+pub(super) fn write(document: &Document, out: &mut Output) -> Result<(), FormatError> {
     out.line(format_args!("#Life 1.06"))?;
     out.notes(&document.notes, ["#N ", "#O ", "#D "])?;
     cells::for_each_run(&document.pattern, &Point::default(), |left, y, length, _| {

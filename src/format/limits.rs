@@ -1,16 +1,16 @@
 //! What a file may claim. `docs/formats.md` lists these.
 
 /// Gzipped input may unpack to this many bytes, plus [`UNPACKED_RATIO`] times its own size.
-pub const UNPACKED_BYTES: u64 = 256 << 20;
-pub const UNPACKED_RATIO: u64 = 100;
+pub(crate) const UNPACKED_BYTES: u64 = 256 << 20;
+pub(crate) const UNPACKED_RATIO: u64 = 100;
 /// For all comments together, and for one line outside run-length encoded cells.
-pub const TEXT_BYTES: usize = 4 << 20;
-pub const MACROCELL_DEPTH: u32 = 1024;
+pub(crate) const TEXT_BYTES: usize = 4 << 20;
+pub(crate) const MACROCELL_DEPTH: u32 = 1024;
 /// Live cells in a format that lists them all.
-pub const CELLS: u64 = 1 << 34;
+pub(crate) const CELLS: u64 = 1 << 34;
 /// Squares of 64x64 cells with something in them, in such a format.
-pub const TILES: u64 = 5_000_000;
+pub(crate) const TILES: u64 = 5_000_000;
 /// The width and height of a pattern in such a format.
-pub const EXTENT: i64 = 1 << 60;
+pub(crate) const EXTENT: i64 = 1 << 60;
 /// The cells of a plaintext picture that we write, dead ones included.
-pub const PICTURE_CELLS: u64 = 1 << 32;
+pub(crate) const PICTURE_CELLS: u64 = 1 << 32;

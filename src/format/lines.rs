@@ -8,7 +8,7 @@ use std::io::{BufRead, BufReader};
 
 /// A line, or a piece of a very long one.
 #[derive(Clone, Default)]
-pub struct Line {
+pub(crate) struct Line {
     pub number: u64,
     bytes: Vec<u8>,
     /// The next piece belongs to the same line.
@@ -33,12 +33,12 @@ const CLOSERS: [&str; 12] =
     ["[/code]", "[/quote]", "</pre>", "</code>", "<br>", "<br/>", "<br />", "`", "\u{a0}", "\u{200b}", "\x1a", "\0"];
 
 impl Line {
-    pub fn raw(&self) -> &[u8] {
+    pub(crate) fn raw(&self) -> &[u8] {
         &self.bytes
     }
 
     /// Without indentation, quoting marks and tags. The end of a comment is left as it is.
-    pub fn content(&self) -> &[u8] {
+    pub(crate) fn content(&self) -> &[u8] {
         let mut rest = self.bytes.trim_ascii();
         let starts = |rest: &[u8], tag: &str| {
             rest.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()))
@@ -55,20 +55,20 @@ impl Line {
         rest
     }
 
-    pub fn error(&self, cause: impl ToString) -> FormatError {
+    pub(crate) fn error(&self, cause: impl ToString) -> FormatError {
         FormatError::AtLine { line: self.number, cause: cause.to_string() }
     }
 }
 
 /// Printable text from UTF-8 or, failing that, from the usual legacy encoding.
-pub fn decoded(bytes: &[u8]) -> String {
+pub(super) fn decoded(bytes: &[u8]) -> String {
     match std::str::from_utf8(bytes) {
         Ok(text) => text::printable(text),
         Err(_) => text::printable(&encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0),
     }
 }
 
-pub struct Lines<'a> {
+pub(crate) struct Lines<'a> {
     source: BufReader<Stream<'a>>,
     progress: &'a Progress,
     number: u64,
@@ -77,7 +77,7 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(source: Stream<'a>, progress: &'a Progress) -> Self {
+    pub(crate) fn new(source: Stream<'a>, progress: &'a Progress) -> Self {
         Self {
             source: BufReader::with_capacity(1 << 16, source),
             progress,
@@ -87,12 +87,12 @@ impl<'a> Lines<'a> {
         }
     }
 
-    pub fn give_back(&mut self, lines: Vec<Line>) {
+    pub(crate) fn give_back(&mut self, lines: Vec<Line>) {
         self.given_back = lines.into();
     }
 
     /// The next line that is not empty, or a piece of it. Line numbers show the gaps.
-    pub fn next_piece(&mut self) -> Result<Option<Line>, FormatError> {
+    pub(crate) fn next_piece(&mut self) -> Result<Option<Line>, FormatError> {
         if let Some(line) = self.given_back.pop_front() {
             return Ok(Some(line));
         }
@@ -131,7 +131,7 @@ impl<'a> Lines<'a> {
     }
 
     /// The next whole line that is not empty.
-    pub fn next_line(&mut self) -> Result<Option<Line>, FormatError> {
+    pub(crate) fn next_line(&mut self) -> Result<Option<Line>, FormatError> {
         match self.next_piece()? {
             Some(line) if line.is_cut => {
                 Err(line.error(format!("the line is longer than {}", text::bytes(limits::TEXT_BYTES as u64))))

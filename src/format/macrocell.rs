@@ -101,7 +101,7 @@ fn corner(level: u32) -> Point {
     Point::new(-&half, 1 - half)
 }
 
-pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
+pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     let mut entries: Vec<(Entry, Tree)> = Vec::new();
     let mut bytes = 0;
     let mut prose: Option<Line> = None;
@@ -146,14 +146,14 @@ pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
 }
 
 /// The level of the root that a pattern needs.
-pub fn root_level(pattern: &Pattern) -> u32 {
+pub(super) fn root_level(pattern: &Pattern) -> u32 {
     let reach = pattern
         .bounds()
         .map(|bounds| [bounds.min.x, bounds.min.y - 1, bounds.end.x, bounds.end.y].iter().map(BigInt::bits).max());
     (reach.flatten().unwrap_or(0) as u32 + 1).max(TILE_LEVEL)
 }
 
-pub fn write(document: &Document, out: &mut Output) -> Result<(), FormatError> {
+pub(super) fn write(document: &Document, out: &mut Output) -> Result<(), FormatError> {
     out.line(format_args!("[M2] (lifeloom {})", env!("CARGO_PKG_VERSION")))?;
     out.line(format_args!("#R {}", document.rule))?;
     out.line(format_args!("#G {}", document.generation))?;

@@ -25,7 +25,7 @@ impl Settings {
     }
 }
 
-pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
+pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     let mut settings = Settings::default();
     let (mut runs, mut sink) = (Runs::mcell(), None);
     let mut last = Line::default();

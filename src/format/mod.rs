@@ -17,15 +17,15 @@ mod runs;
 mod tests;
 mod write;
 
-pub use write::{Format, save, write};
-pub(crate) use write::{check_writable, losses, write_atomically};
+pub use write::{Format, losses, save, write};
+pub(crate) use write::{check_writable, write_atomically};
 
 use crate::{Pattern, Progress, Rule, memory, text};
 use num_bigint::BigInt;
 use std::{fs::File, io, path::Path};
 
 /// What a pattern file holds.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Document {
     /// The cells.
@@ -52,6 +52,14 @@ pub struct Notes {
     pub author: Option<String>,
     /// One entry for each line.
     pub comments: Vec<String>,
+}
+
+/// Documents are equal if they would be written the same.
+impl PartialEq for Document {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.pattern, &self.rule, &self.generation, &self.notes)
+            == (&other.pattern, &other.rule, &other.generation, &other.notes)
+    }
 }
 
 impl Document {

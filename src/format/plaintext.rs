@@ -13,17 +13,17 @@ fn is_picture_byte(byte: &u8) -> bool {
     LIVE.contains(byte) || b". \t".contains(byte)
 }
 
-pub fn is_row(content: &[u8]) -> bool {
+pub(super) fn is_row(content: &[u8]) -> bool {
     !content.is_empty() && content.iter().all(is_picture_byte)
 }
 
 /// Whether a line is more like a row, perhaps a damaged one, than like prose.
-pub fn resembles_row(content: &[u8]) -> bool {
+pub(super) fn resembles_row(content: &[u8]) -> bool {
     content.iter().filter(|byte| **byte != b' ' && is_picture_byte(byte)).count() * 2 >= content.len().max(1)
 }
 
 /// Adds a row of a picture. Spaces only set the cells apart, unless `spaces_are_dead`.
-pub fn add_row(
+pub(super) fn add_row(
     sink: &mut CellSink,
     line: &Line,
     (left, y): (i64, i64),
@@ -42,11 +42,11 @@ pub fn add_row(
     Ok(())
 }
 
-pub fn read_dotted(reader: &mut Reader) -> Result<Pattern, FormatError> {
+pub(super) fn read_dotted(reader: &mut Reader) -> Result<Pattern, FormatError> {
     read(reader, false)
 }
 
-pub fn read_spaced(reader: &mut Reader) -> Result<Pattern, FormatError> {
+pub(super) fn read_spaced(reader: &mut Reader) -> Result<Pattern, FormatError> {
     read(reader, true)
 }
 
@@ -78,7 +78,7 @@ fn read(reader: &mut Reader, spaces_are_dead: bool) -> Result<Pattern, FormatErr
     Ok(sink.finish())
 }
 
-pub fn write(document: &Document, out: &mut Output) -> Result<(), FormatError> {
+pub(super) fn write(document: &Document, out: &mut Output) -> Result<(), FormatError> {
     out.notes(&document.notes, ["!Name: ", "!Author: ", "! "])?;
     let corner = document.pattern.bounds().map(|bounds| bounds.min).unwrap_or_default();
     let (mut row, mut at_y) = (Vec::new(), 0);

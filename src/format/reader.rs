@@ -6,7 +6,7 @@ use super::{Document, FormatError, ReadOptions, limits};
 use crate::{Pattern, Rule, text};
 use num_bigint::BigInt;
 
-pub struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     pub lines: Lines<'a>,
     pub options: &'a ReadOptions,
     pub document: Document,
@@ -14,7 +14,7 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(lines: Lines<'a>, options: &'a ReadOptions) -> Self {
+    pub(crate) fn new(lines: Lines<'a>, options: &'a ReadOptions) -> Self {
         let document = Document {
             rule: options.rule.clone().or_else(|| options.assumed_rule.clone()).unwrap_or_default(),
             ..Document::default()
@@ -22,11 +22,11 @@ impl<'a> Reader<'a> {
         Self { lines, options, document, text_bytes: 0 }
     }
 
-    pub fn sink(&self) -> CellSink {
+    pub(crate) fn sink(&self) -> CellSink {
         CellSink::new(&self.document.rule, self.options.memory_limit)
     }
 
-    pub fn set_rule(&mut self, line: &Line, spelling: &str) -> Result<(), FormatError> {
+    pub(crate) fn set_rule(&mut self, line: &Line, spelling: &str) -> Result<(), FormatError> {
         if self.options.rule.is_none() && !spelling.trim().is_empty() {
             self.document.rule = spelling.parse::<Rule>().map_err(|error| line.error(error))?;
         }
@@ -42,19 +42,19 @@ impl<'a> Reader<'a> {
         Ok(decoded(bytes.strip_prefix(b" ").unwrap_or(bytes)))
     }
 
-    pub fn comment(&mut self, line: &Line, bytes: &[u8]) -> Result<(), FormatError> {
+    pub(crate) fn comment(&mut self, line: &Line, bytes: &[u8]) -> Result<(), FormatError> {
         let comment = self.text(line, bytes)?;
         self.document.notes.comments.push(comment);
         Ok(())
     }
 
     /// Keeps a title or other prose that stands outside the pattern.
-    pub fn prose(&mut self, line: &Line) -> Result<(), FormatError> {
+    pub(crate) fn prose(&mut self, line: &Line) -> Result<(), FormatError> {
         if line.content().is_empty() { Ok(()) } else { self.comment(line, line.content()) }
     }
 
     /// Takes a line that starts with `#` or `!` as the name, the author or a comment.
-    pub fn note(&mut self, line: &Line) -> Result<(), FormatError> {
+    pub(crate) fn note(&mut self, line: &Line) -> Result<(), FormatError> {
         let content = line.content();
         let field = |tags: [&[u8]; 2]| tags.iter().find_map(|tag| content.strip_prefix(*tag));
         let notes = &self.document.notes;
@@ -77,7 +77,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads to the end, which checks a gzip stream, and keeps what follows the cells as comments.
-    pub fn finish(mut self, pattern: Pattern) -> Result<Document, FormatError> {
+    pub(crate) fn finish(mut self, pattern: Pattern) -> Result<Document, FormatError> {
         let mut has_room = true;
         while let Some(line) = self.lines.next_piece()? {
             if has_room {
@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
 }
 
 /// A whole number of a size that a position or a generation can have.
-pub fn big_number(line: &Line, digits: &str) -> Result<BigInt, FormatError> {
+pub(super) fn big_number(line: &Line, digits: &str) -> Result<BigInt, FormatError> {
     let number =
         Some(digits.trim()).filter(|digits| digits.len() < 320).and_then(|digits| digits.replace(',', "").parse().ok());
     number.ok_or_else(|| {
@@ -101,7 +101,7 @@ pub fn big_number(line: &Line, digits: &str) -> Result<BigInt, FormatError> {
 }
 
 /// Exactly two whole numbers, apart by spaces, a comma or a semicolon.
-pub fn number_pair(bytes: &[u8]) -> Option<(i64, i64)> {
+pub(super) fn number_pair(bytes: &[u8]) -> Option<(i64, i64)> {
     let mut numbers = std::str::from_utf8(bytes).ok()?.split([' ', '\t', ',', ';']).filter(|part| !part.is_empty());
     let mut next = || {
         numbers

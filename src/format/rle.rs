@@ -10,7 +10,7 @@ use crate::{Pattern, Point, Rect};
 
 /// The line `x = 3, y = 3, rule = B3/S23`.
 #[derive(Default)]
-pub struct Header {
+pub(super) struct Header {
     /// Zero where the line gives no usable size.
     size: (i64, i64),
     rule: String,
@@ -19,7 +19,7 @@ pub struct Header {
 }
 
 impl Header {
-    pub fn parse(content: &[u8]) -> Option<Self> {
+    pub(super) fn parse(content: &[u8]) -> Option<Self> {
         let text = decoded(&content[..content.len().min(1 << 16)]).replace('\u{a0}', " ");
         let mut rest = text.as_str();
         let mut header = Self::default();
@@ -49,7 +49,7 @@ impl Header {
     }
 }
 
-pub fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
+pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     let mut position = None;
     let mut header = Header::default();
     let (mut runs, mut sink) = (Runs::default(), None);
@@ -119,7 +119,7 @@ fn directive(reader: &mut Reader, line: &Line, position: &mut Option<Point>) -> 
 
 /// Where Golly puts a pattern that has no position; but a header that understates the size
 /// does not push cells off the grid.
-pub fn placement(size: (i64, i64), cells: Option<Rect>, grid: Topology) -> Point {
+pub(super) fn placement(size: (i64, i64), cells: Option<Rect>, grid: Topology) -> Point {
     let centred = |(width, height): (i64, i64)| {
         let fits = |length: i64, side: u32| length > 0 && (side == 0 || length <= side.into());
         match fits(width, grid.width) && fits(height, grid.height) && !grid.is_plane() {
@@ -136,7 +136,7 @@ pub fn placement(size: (i64, i64), cells: Option<Rect>, grid: Topology) -> Point
     }
 }
 
-pub fn write(document: &Document, out: &mut Output) -> Result<(), FormatError> {
+pub(super) fn write(document: &Document, out: &mut Output) -> Result<(), FormatError> {
     let bounds = document.pattern.bounds();
     let corner = bounds.as_ref().map(|bounds| bounds.min.clone()).unwrap_or_default();
     let (width, height) = bounds.map(|bounds| (bounds.width(), bounds.height())).unwrap_or_default();

@@ -6,7 +6,7 @@ use crate::text;
 
 /// Decodes cells piece by piece; a piece may end anywhere, even inside a count.
 #[derive(Default)]
-pub struct Runs {
+pub(super) struct Runs {
     x: i64,
     pub y: i64,
     count: Option<i64>,
@@ -20,12 +20,12 @@ pub struct Runs {
 }
 
 impl Runs {
-    pub fn mcell() -> Self {
+    pub(super) fn mcell() -> Self {
         Self { is_mcell: true, has_state_letters: true, ..Self::default() }
     }
 
     /// Gives what follows the closing `!`, once that is reached.
-    pub fn feed<'a>(&mut self, piece: &'a [u8], sink: &mut CellSink) -> Result<Option<&'a [u8]>, String> {
+    pub(super) fn feed<'a>(&mut self, piece: &'a [u8], sink: &mut CellSink) -> Result<Option<&'a [u8]>, String> {
         for (position, &byte) in piece.iter().enumerate() {
             if let Some(prefix) = self.prefix.filter(|_| !byte.is_ascii_whitespace()) {
                 self.prefix = None;
@@ -75,7 +75,7 @@ impl Runs {
     }
 
     /// Checks that input which ends without `!` does not end in the middle of a run.
-    pub fn end(&mut self, sink: &mut CellSink) -> Result<(), String> {
+    pub(super) fn end(&mut self, sink: &mut CellSink) -> Result<(), String> {
         if let Some(letter) = self.prefix.take() {
             self.lone_letter(letter, sink)?;
         }

@@ -115,7 +115,7 @@ pub fn save(document: &Document, path: impl AsRef<Path>) -> Result<(), FormatErr
 }
 
 /// Replaces a file only once `fill` has succeeded.
-pub fn write_atomically<E: From<io::Error>>(
+pub(crate) fn write_atomically<E: From<io::Error>>(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> Result<(), E>,
 ) -> Result<(), E> {
@@ -130,7 +130,7 @@ pub fn write_atomically<E: From<io::Error>>(
 }
 
 /// Fails where [`write_atomically`] would fail at once, and changes nothing.
-pub fn check_writable(path: &Path) -> io::Result<()> {
+pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
     match fs::metadata(path) {
         Ok(existing) if existing.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
         Ok(existing) if !existing.is_file() => Ok(()),
@@ -138,19 +138,19 @@ pub fn check_writable(path: &Path) -> io::Result<()> {
     }
 }
 
-pub struct Output<'a>(BufWriter<&'a mut dyn Write>);
+pub(super) struct Output<'a>(BufWriter<&'a mut dyn Write>);
 
 impl Output<'_> {
-    pub fn bytes(&mut self, bytes: &[u8]) -> Result<(), FormatError> {
+    pub(super) fn bytes(&mut self, bytes: &[u8]) -> Result<(), FormatError> {
         Ok(self.0.write_all(bytes)?)
     }
 
-    pub fn line(&mut self, line: fmt::Arguments) -> Result<(), FormatError> {
+    pub(super) fn line(&mut self, line: fmt::Arguments) -> Result<(), FormatError> {
         Ok(writeln!(self.0, "{line}")?)
     }
 
     /// Writes the name, the author and the comments behind their tags.
-    pub fn notes(&mut self, notes: &Notes, [name, author, comment]: [&str; 3]) -> Result<(), FormatError> {
+    pub(super) fn notes(&mut self, notes: &Notes, [name, author, comment]: [&str; 3]) -> Result<(), FormatError> {
         // Golly cuts a longer line in two, and would read its second half as cells.
         const LONGEST_LINE: usize = 4000;
         let named = [(name, &notes.name), (author, &notes.author)]

@@ -3,8 +3,8 @@
 mod provider;
 mod task;
 
-pub use provider::GpuProvider;
-pub use task::{Batch, Binding, Shader, Task};
+pub(crate) use provider::GpuProvider;
+pub(crate) use task::{Batch, Binding, Shader, Task};
 
 use crate::pattern::raster::{Raster, View};
 use hashbrown::HashMap;
@@ -22,13 +22,13 @@ pub enum GpuError {
 }
 
 /// What to do about a missing adapter.
-pub const DRIVER_ADVICE: &str = if cfg!(target_os = "linux") {
+pub(crate) const DRIVER_ADVICE: &str = if cfg!(target_os = "linux") {
     "install your card's Vulkan or OpenGL driver, or Mesa's (on Debian and Ubuntu: mesa-vulkan-drivers)"
 } else {
     "install or update your graphics card's driver"
 };
 
-pub struct Gpu {
+pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub info: wgpu::AdapterInfo,
@@ -39,12 +39,12 @@ pub struct Gpu {
 }
 
 /// A poisoned lock here guards nothing that a panic could have left half done.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Gpu {
-    pub fn open(adapter: &wgpu::Adapter) -> Result<Arc<Self>, GpuError> {
+    pub(crate) fn open(adapter: &wgpu::Adapter) -> Result<Arc<Self>, GpuError> {
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wgpu::Features::SUBGROUP,
             required_limits: adapter.limits(),
@@ -74,37 +74,37 @@ impl Gpu {
         }))
     }
 
-    pub fn is_software(&self) -> bool {
+    pub(crate) fn is_software(&self) -> bool {
         self.info.device_type == wgpu::DeviceType::Cpu
     }
 
-    pub fn has_subgroups(&self) -> bool {
+    pub(crate) fn has_subgroups(&self) -> bool {
         self.device.features().contains(wgpu::Features::SUBGROUP) && self.info.subgroup_min_size >= 4
     }
 
-    pub fn describe(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         describe(&self.info)
     }
 
-    pub fn check(&self) -> Result<(), GpuError> {
+    pub(crate) fn check(&self) -> Result<(), GpuError> {
         self.failure.get().map_or(Ok(()), |cause| Err(GpuError::Lost(cause.clone())))
     }
 
     /// Marks the device as failed, unless it has failed already, and gives the first cause.
-    pub fn give_up(&self, cause: impl ToString) -> GpuError {
+    pub(crate) fn give_up(&self, cause: impl ToString) -> GpuError {
         GpuError::Lost(self.failure.get_or_init(|| cause.to_string()).clone())
     }
 
     /// Held to keep submissions out while a surface is configured.
-    pub fn exclusive(&self) -> MutexGuard<'_, ()> {
+    pub(crate) fn exclusive(&self) -> MutexGuard<'_, ()> {
         lock(&self.submitting)
     }
 
-    pub fn encoder(&self) -> wgpu::CommandEncoder {
+    pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&Default::default())
     }
 
-    pub fn submit(
+    pub(crate) fn submit(
         &self,
         commands: impl IntoIterator<Item = wgpu::CommandBuffer>,
     ) -> Result<wgpu::SubmissionIndex, GpuError> {
@@ -120,7 +120,7 @@ impl Gpu {
         self.check().and(outcome)
     }
 
-    pub fn wait(&self, submission: &wgpu::SubmissionIndex) -> Result<(), GpuError> {
+    pub(crate) fn wait(&self, submission: &wgpu::SubmissionIndex) -> Result<(), GpuError> {
         // Waiting holds a lock that presenting needs, so let go of it often.
         let briefly = wgpu::PollType::Wait {
             submission_index: Some(submission.clone()),
@@ -135,7 +135,7 @@ impl Gpu {
         }
     }
 
-    pub fn buffer(&self, bytes: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    pub(crate) fn buffer(&self, bytes: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
             size: bytes.max(16),
@@ -145,18 +145,18 @@ impl Gpu {
     }
 
     /// Zeroed words that shaders read and write.
-    pub fn storage(&self, words: usize) -> wgpu::Buffer {
+    pub(crate) fn storage(&self, words: usize) -> wgpu::Buffer {
         self.buffer(4 * words as u64, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC)
     }
 
-    pub fn buffer_of(&self, contents: &[u8], usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, GpuError> {
+    pub(crate) fn buffer_of(&self, contents: &[u8], usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, GpuError> {
         self.guarded(|| {
             self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
         })
     }
 
     /// A texture that can be read by shaders and copied both ways, and used as `usage` says.
-    pub fn texture(
+    pub(crate) fn texture(
         &self,
         width: u32,
         height: u32,
@@ -179,13 +179,23 @@ impl Gpu {
     }
 
     /// Writes a rectangle of texels, `[x, y, width, height]`, from rows that are `row_bytes` apart.
-    pub fn upload(&self, texture: &wgpu::Texture, [x, y, width, height]: [u32; 4], bytes: &[u8], row_bytes: u32) {
+    pub(crate) fn upload(
+        &self,
+        texture: &wgpu::Texture,
+        [x, y, width, height]: [u32; 4],
+        bytes: &[u8],
+        row_bytes: u32,
+    ) {
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
         self.queue.write_texture(place(texture, x, y), bytes, layout, extent(width, height));
     }
 
     /// The words of a rectangle of texels, `[x, y, width, height]`, row after row.
-    pub fn download(&self, texture: &wgpu::Texture, [x, y, width, height]: [u32; 4]) -> Result<Vec<u32>, GpuError> {
+    pub(crate) fn download(
+        &self,
+        texture: &wgpu::Texture,
+        [x, y, width, height]: [u32; 4],
+    ) -> Result<Vec<u32>, GpuError> {
         let row_bytes = width * texture.format().block_copy_size(None).unwrap_or(4);
         let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let padded = self.read_back(u64::from(pitch) * u64::from(height), |encoder, buffer| {
@@ -203,7 +213,7 @@ impl Gpu {
             .concat())
     }
 
-    pub fn download_buffer(&self, source: &wgpu::Buffer) -> Result<Vec<u32>, GpuError> {
+    pub(crate) fn download_buffer(&self, source: &wgpu::Buffer) -> Result<Vec<u32>, GpuError> {
         self.read_back(source.size(), |encoder, buffer| {
             encoder.copy_buffer_to_buffer(source, 0, buffer, 0, source.size())
         })
@@ -234,13 +244,13 @@ impl Gpu {
     }
 }
 
-pub fn describe(info: &wgpu::AdapterInfo) -> String {
+pub(crate) fn describe(info: &wgpu::AdapterInfo) -> String {
     let software = if info.device_type == wgpu::DeviceType::Cpu { ", software" } else { "" };
     format!("{}, {}{software}", crate::text::printable(&info.name), info.backend)
 }
 
 /// A render pass that starts from black.
-pub fn clearing_pass(encoder: &mut wgpu::CommandEncoder, target: &wgpu::Texture) -> wgpu::RenderPass<'static> {
+pub(crate) fn clearing_pass(encoder: &mut wgpu::CommandEncoder, target: &wgpu::Texture) -> wgpu::RenderPass<'static> {
     let view = target.create_view(&Default::default());
     let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
     let attachment = wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops };
@@ -259,14 +269,14 @@ fn place(texture: &wgpu::Texture, x: u32, y: u32) -> wgpu::TexelCopyTextureInfo<
 
 /// A raster that was made on the device and can be drawn from there.
 #[derive(Clone)]
-pub struct GpuRaster {
+pub(crate) struct GpuRaster {
     pub view: View,
     pub texture: wgpu::Texture,
     pub gpu: Arc<Gpu>,
 }
 
 impl GpuRaster {
-    pub fn download(&self) -> Result<Raster, GpuError> {
+    pub(crate) fn download(&self) -> Result<Raster, GpuError> {
         let values = self.gpu.download(&self.texture, [0, 0, self.view.width, self.view.height])?;
         Ok(Raster { view: self.view.clone(), values: values.into_iter().map(|value| value as u8).collect() })
     }

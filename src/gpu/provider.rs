@@ -6,7 +6,7 @@ use std::fmt;
 use std::sync::{Arc, LazyLock, Mutex};
 
 #[derive(Default)]
-pub struct GpuProvider {
+pub(crate) struct GpuProvider {
     current: Mutex<Option<Result<Arc<Gpu>, GpuError>>>,
     /// A number in the list of adapters, or part of a name.
     wanted: Option<String>,
@@ -16,25 +16,25 @@ pub struct GpuProvider {
 
 impl GpuProvider {
     /// The process's device for work without a window.
-    pub fn shared() -> Arc<Self> {
+    pub(crate) fn shared() -> Arc<Self> {
         static SHARED: LazyLock<Arc<GpuProvider>> = LazyLock::new(Arc::default);
         SHARED.clone()
     }
 
-    pub fn for_adapter(wanted: Option<String>) -> Arc<Self> {
+    pub(crate) fn for_adapter(wanted: Option<String>) -> Arc<Self> {
         Arc::new(Self { wanted, ..Self::default() })
     }
 
-    pub fn supplied(gpu: Arc<Gpu>) -> Arc<Self> {
+    pub(crate) fn supplied(gpu: Arc<Gpu>) -> Arc<Self> {
         Arc::new(Self { current: Mutex::new(Some(Ok(gpu))), wanted: None, is_supplied: true })
     }
 
-    pub fn replace(&self, gpu: Arc<Gpu>) {
+    pub(crate) fn replace(&self, gpu: Arc<Gpu>) {
         *lock(&self.current) = Some(Ok(gpu));
     }
 
     /// A working device that has compute shaders.
-    pub fn get(&self) -> Result<Arc<Gpu>, GpuError> {
+    pub(crate) fn get(&self) -> Result<Arc<Gpu>, GpuError> {
         let mut current = lock(&self.current);
         if !self.is_supplied {
             current.take_if(|gpu| gpu.as_ref().is_ok_and(|gpu| gpu.check().is_err()));
@@ -54,12 +54,12 @@ impl GpuProvider {
         Ok(gpu)
     }
 
-    pub fn has_hardware(&self) -> bool {
+    pub(crate) fn has_hardware(&self) -> bool {
         self.get().is_ok_and(|gpu| !gpu.is_software())
     }
 
     /// The wanted adapter, or else the most capable.
-    pub fn choose(
+    pub(crate) fn choose(
         instance: &wgpu::Instance,
         surface: Option<&wgpu::Surface>,
         wanted: Option<&str>,

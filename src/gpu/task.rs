@@ -7,13 +7,13 @@ use std::sync::Arc;
 /// A whole WGSL module with one entry point. Binding 0 is a uniform `struct Job` of 32-bit
 /// integers, which are filled in by name, so no layout has to be kept in step by hand.
 #[derive(Clone)]
-pub struct Shader {
+pub(crate) struct Shader {
     pub source: String,
     pub workgroup_size: u32,
 }
 
 impl Shader {
-    pub fn new(parts: &[&str]) -> Self {
+    pub(crate) fn new(parts: &[&str]) -> Self {
         Self { source: parts.concat(), workgroup_size: 64 }
     }
 
@@ -36,7 +36,7 @@ impl Shader {
 
 /// A resource at binding 1 and up.
 #[derive(Clone, Copy)]
-pub enum Binding<'a> {
+pub(crate) enum Binding<'a> {
     Read(&'a wgpu::Texture),
     Write(&'a wgpu::Texture),
     Table(&'a wgpu::Buffer),
@@ -69,7 +69,7 @@ fn buffer_kind(ty: wgpu::BufferBindingType) -> wgpu::BindingType {
 
 /// A dispatch that can be run again and again.
 #[derive(Clone)]
-pub struct Task {
+pub(crate) struct Task {
     pipeline: wgpu::ComputePipeline,
     bind_group: wgpu::BindGroup,
     workgroups: u32,
@@ -78,7 +78,7 @@ pub struct Task {
 
 impl Gpu {
     /// `work` is the time that it will take, in the time of one cell update of Life.
-    pub fn task(
+    pub(crate) fn task(
         &self,
         shader: &Shader,
         job: &[(&str, i64)],
@@ -153,7 +153,7 @@ impl Gpu {
 
 /// Drawing shares the queue with compute, and Windows resets a driver that is busy for seconds. So
 /// tasks go out in submissions of about 4 ms, with at most two in flight.
-pub struct Batch {
+pub(crate) struct Batch {
     gpu: Arc<Gpu>,
     /// The work of one submission.
     pub budget: u64,
@@ -167,7 +167,7 @@ impl Batch {
     const MOST_TASKS: u64 = 128;
 
     /// `rate` is the adapter's cell updates a second, if that has been measured.
-    pub fn new(gpu: Arc<Gpu>, rate: Option<f64>) -> Self {
+    pub(crate) fn new(gpu: Arc<Gpu>, rate: Option<f64>) -> Self {
         let assumed = match gpu.info.device_type {
             wgpu::DeviceType::Cpu => 4e10,
             wgpu::DeviceType::DiscreteGpu => 2e12,
@@ -178,7 +178,7 @@ impl Batch {
     }
 
     /// Says whether that filled a submission.
-    pub fn push(&mut self, task: Task) -> Result<bool, GpuError> {
+    pub(crate) fn push(&mut self, task: Task) -> Result<bool, GpuError> {
         self.pending_work += task.work + self.budget / Self::MOST_TASKS;
         self.pending.push(task);
         let is_full = self.pending_work >= self.budget * 3 / 4;
@@ -188,7 +188,7 @@ impl Batch {
         Ok(is_full)
     }
 
-    pub fn flush(&mut self) -> Result<(), GpuError> {
+    pub(crate) fn flush(&mut self) -> Result<(), GpuError> {
         if self.pending.is_empty() {
             return Ok(());
         }
@@ -206,7 +206,7 @@ impl Batch {
         Ok(())
     }
 
-    pub fn finish(&mut self) -> Result<(), GpuError> {
+    pub(crate) fn finish(&mut self) -> Result<(), GpuError> {
         self.flush()?;
         self.wait_until(0)
     }

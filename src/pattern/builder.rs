@@ -8,20 +8,20 @@ use hashbrown::HashMap;
 
 /// Coordinates are relative to the anchor given at the end, and within ±2^62.
 #[derive(Default)]
-pub struct PatternBuilder {
+pub(crate) struct PatternBuilder {
     tiles: Vec<((i64, i64), Tile)>,
     places: HashMap<(i64, i64), usize>,
     latest: usize,
 }
 
 impl PatternBuilder {
-    pub fn tile_count(&self) -> u64 {
+    pub(crate) fn tile_count(&self) -> u64 {
         self.tiles.len() as u64
     }
 
     /// The tile in this column and row of tiles.
     #[inline]
-    pub fn tile_mut(&mut self, place: (i64, i64)) -> &mut Tile {
+    pub(crate) fn tile_mut(&mut self, place: (i64, i64)) -> &mut Tile {
         if self.tiles.get(self.latest).is_none_or(|(latest, _)| *latest != place) {
             self.latest = *self.places.entry(place).or_insert_with(|| {
                 self.tiles.push((place, Tile::default()));
@@ -32,7 +32,7 @@ impl PatternBuilder {
     }
 
     /// Sets one cell, whatever it held.
-    pub fn set(&mut self, x: i64, y: i64, state: u8) {
+    pub(crate) fn set(&mut self, x: i64, y: i64, state: u8) {
         let (tile, row, mask) = (self.tile_mut((x >> 6, y >> 6)), (y & 63) as usize, 1 << (x & 63));
         tile.planes.iter_mut().for_each(|plane| plane[row] &= !mask);
         tile.add(row, mask, state);
@@ -40,7 +40,7 @@ impl PatternBuilder {
 
     /// Fills dead cells from `(x, y)` rightward.
     #[inline]
-    pub fn add_run(&mut self, mut x: i64, y: i64, length: i64, state: u8) {
+    pub(crate) fn add_run(&mut self, mut x: i64, y: i64, length: i64, state: u8) {
         let end = x + length;
         while x < end {
             let count = (64 - (x & 63)).min(end - x);
@@ -50,7 +50,7 @@ impl PatternBuilder {
     }
 
     /// Adds one plane of some rows of 64 cells, the first of them at `(x, y)`.
-    pub fn add_rows(&mut self, x: i64, y: i64, plane: usize, rows: &[u64]) {
+    pub(crate) fn add_rows(&mut self, x: i64, y: i64, plane: usize, rows: &[u64]) {
         for side in 0..2 {
             let offset = (x & 63) as u32;
             for (y, row) in (y..).zip(rows) {
@@ -62,7 +62,7 @@ impl PatternBuilder {
         }
     }
 
-    pub fn finish(self, anchor: &Point) -> Pattern {
+    pub(crate) fn finish(self, anchor: &Point) -> Pattern {
         let left = self.tiles.iter().map(|(place, _)| place.0).min().unwrap_or(0);
         let top = self.tiles.iter().map(|(place, _)| place.1).min().unwrap_or(0);
         let mut squares: Vec<((i64, i64), Tree)> =

@@ -25,7 +25,10 @@ use tree::{Merge, Node, Shift, Tree};
 use walk::Quadtree;
 
 /// A cell's position relative to some anchor, and its state.
-pub type Cell = (i64, i64, u8);
+pub(crate) type Cell = (i64, i64, u8);
+
+/// A tile with its column and row.
+pub(crate) type PlacedTile<'a> = (i64, i64, &'a Tile);
 
 /// Cells at their positions. Cloning and moving are cheap, and repeated regions are stored once.
 #[derive(Clone)]
@@ -171,7 +174,7 @@ impl Pattern {
 
     /// The pattern's own tiles as column, row and tile, sorted by row, and the position of column
     /// and row zero relative to `anchor`. The pattern must lie within 2^60 of the anchor.
-    pub(crate) fn tiles_by_row(&self, anchor: &Point) -> (Vec<(i64, i64, &Tile)>, (i64, i64)) {
+    pub(crate) fn tiles_by_row(&self, anchor: &Point) -> (Vec<PlacedTile<'_>>, (i64, i64)) {
         let Some(bounds) = self.bounds() else { return Default::default() };
         let (corner, level, squares) = self.as_tree().cover(&bounds, 0);
         let side = 1 << (level - TILE_LEVEL);

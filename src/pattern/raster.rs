@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 /// The part of the world to picture. Each texel covers `2^shift` cells each way.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct View {
+pub(crate) struct View {
     pub origin: Point,
     pub shift: u32,
     pub width: u32,
@@ -14,20 +14,20 @@ pub struct View {
 }
 
 impl View {
-    pub fn rect(&self) -> Rect {
+    pub(crate) fn rect(&self) -> Rect {
         let cells = |texels: u32| BigInt::from(texels) << self.shift;
         Rect::sized(self.origin.clone(), cells(self.width), cells(self.height))
     }
 
     /// Moved up and left so that texels begin at `anchor`. They then stay put as the view pans.
-    pub fn aligned_to(&self, anchor: &Point) -> Self {
+    pub(crate) fn aligned_to(&self, anchor: &Point) -> Self {
         let offset = &self.origin - anchor;
         let rounded = Point::new(offset.x >> self.shift << self.shift, offset.y >> self.shift << self.shift);
         Self { origin: anchor + &rounded, ..*self }
     }
 
     /// The texels of an aligned view, counted from `anchor`. Far ones are clamped to stay far.
-    pub fn texels_from(&self, anchor: &Point) -> Area {
+    pub(crate) fn texels_from(&self, anchor: &Point) -> Area {
         let offset = &self.origin - anchor;
         let far = BigInt::from(1_i64 << 62);
         let [left, top] = [offset.x, offset.y]
@@ -35,24 +35,24 @@ impl View {
         Area::sized(left, top, self.width.into(), self.height.into())
     }
 
-    pub fn texel_count(&self) -> usize {
+    pub(crate) fn texel_count(&self) -> usize {
         self.width as usize * self.height as usize
     }
 }
 
 /// With no shift a value is a cell's state. Otherwise it is 0 for no live cell, up to 255 for all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Raster {
+pub(crate) struct Raster {
     pub view: View,
     pub values: Vec<u8>,
 }
 
 /// The value of a texel that holds at least one live cell.
-pub fn density_value(density: f32) -> u8 {
+pub(crate) fn density_value(density: f32) -> u8 {
     (density * 255.0).ceil().clamp(1.0, 255.0) as u8
 }
 
-pub struct RasterBuilder {
+pub(crate) struct RasterBuilder {
     view: View,
     texels: Area,
     states: Vec<u8>,
@@ -61,22 +61,22 @@ pub struct RasterBuilder {
 
 impl RasterBuilder {
     /// Positions will be given relative to `anchor`, to which `view` is aligned.
-    pub fn new(view: View, anchor: &Point) -> Self {
+    pub(crate) fn new(view: View, anchor: &Point) -> Self {
         let [states, densities] = if view.shift == 0 { [view.texel_count(), 0] } else { [0, view.texel_count()] };
         Self { texels: view.texels_from(anchor), view, states: vec![0; states], densities: vec![0.0; densities] }
     }
 
-    pub fn view(&self) -> &View {
+    pub(crate) fn view(&self) -> &View {
         &self.view
     }
 
     /// Whether any of a square of texels is in view.
-    pub fn shows(&self, x: i64, y: i64, side: i64) -> bool {
+    pub(crate) fn shows(&self, x: i64, y: i64, side: i64) -> bool {
         !self.texels.intersection(Area::sized(x, y, side, side)).is_empty()
     }
 
     /// The planes to add: all for states, or their union for densities.
-    pub fn layers<'a, const ROWS: usize>(&self, planes: &'a [[u64; ROWS]]) -> Cow<'a, [[u64; ROWS]]> {
+    pub(crate) fn layers<'a, const ROWS: usize>(&self, planes: &'a [[u64; ROWS]]) -> Cow<'a, [[u64; ROWS]]> {
         if self.view.shift == 0 || planes.len() == 1 {
             return planes.into();
         }
@@ -89,14 +89,14 @@ impl RasterBuilder {
             .then(|| ((y - self.texels.top) * self.texels.width() + x - self.texels.left) as usize)
     }
 
-    pub fn add_density(&mut self, x: i64, y: i64, density: f32) {
+    pub(crate) fn add_density(&mut self, x: i64, y: i64, density: f32) {
         if let Some(index) = self.index(x, y) {
             self.densities[index] += density.max(f32::MIN_POSITIVE);
         }
     }
 
     /// Adds rows of 64 cells, the first of them at cell `(x, y)`.
-    pub fn add_rows(&mut self, x: i64, y: i64, plane: usize, rows: &[u64]) {
+    pub(crate) fn add_rows(&mut self, x: i64, y: i64, plane: usize, rows: &[u64]) {
         let shift = self.view.shift.min(62);
         let share = 0.25_f32.powi(self.view.shift as i32);
         for (y, &row) in (y..).zip(rows).filter(|(_, row)| **row != 0) {
@@ -118,7 +118,7 @@ impl RasterBuilder {
         }
     }
 
-    pub fn finish(self) -> Raster {
+    pub(crate) fn finish(self) -> Raster {
         let values = match self.view.shift {
             0 => self.states,
             _ => self.densities.iter().map(|&density| if density > 0.0 { density_value(density) } else { 0 }).collect(),

@@ -2,36 +2,36 @@
 
 use crate::geometry::{Area, set_bits};
 
-pub const TILE_LEVEL: u32 = 6;
+pub(crate) const TILE_LEVEL: u32 = 6;
 
 /// A word for each row; the lowest bit is the leftmost cell.
-pub type Plane = [u64; 64];
-pub const BLANK: Plane = [0; 64];
+pub(crate) type Plane = [u64; 64];
+pub(crate) const BLANK: Plane = [0; 64];
 
 /// Plane `p` holds bit `p` of each state. Missing planes are blank.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Tile {
+pub(crate) struct Tile {
     pub planes: Vec<Plane>,
 }
 
 impl Tile {
     /// Roughly what a tile takes in a tree, besides its planes.
-    pub const OVERHEAD_BYTES: u64 = 112;
+    pub(crate) const OVERHEAD_BYTES: u64 = 112;
 
-    pub fn from_fn(planes: usize, mut word: impl FnMut(usize, usize) -> u64) -> Self {
+    pub(crate) fn from_fn(planes: usize, mut word: impl FnMut(usize, usize) -> u64) -> Self {
         Self { planes: (0..planes).map(|plane| std::array::from_fn(|y| word(plane, y))).collect() }
     }
 
-    pub fn bytes(planes: usize) -> u64 {
+    pub(crate) fn bytes(planes: usize) -> u64 {
         Self::OVERHEAD_BYTES + (planes * size_of::<Plane>()) as u64
     }
 
-    pub fn plane(&self, plane: usize) -> &Plane {
+    pub(crate) fn plane(&self, plane: usize) -> &Plane {
         self.planes.get(plane).unwrap_or(&BLANK)
     }
 
     #[inline]
-    pub fn plane_mut(&mut self, plane: usize) -> &mut Plane {
+    pub(crate) fn plane_mut(&mut self, plane: usize) -> &mut Plane {
         if self.planes.len() <= plane {
             self.planes.reserve_exact(plane + 1 - self.planes.len());
             self.planes.resize(plane + 1, BLANK);
@@ -41,29 +41,29 @@ impl Tile {
 
     /// Sets the bits of `state` in the cells of row `y` that `mask` picks.
     #[inline]
-    pub fn add(&mut self, y: usize, mask: u64, state: u8) {
+    pub(crate) fn add(&mut self, y: usize, mask: u64, state: u8) {
         set_bits(state.into()).for_each(|plane| self.plane_mut(plane)[y] |= mask);
     }
 
     /// Without its trailing blank planes; `None` if nothing is left.
-    pub fn trimmed(mut self) -> Option<Self> {
+    pub(crate) fn trimmed(mut self) -> Option<Self> {
         while self.planes.last()? == &BLANK {
             self.planes.pop();
         }
         Some(self)
     }
 
-    pub fn state(&self, x: usize, y: usize) -> u8 {
+    pub(crate) fn state(&self, x: usize, y: usize) -> u8 {
         self.planes.iter().rev().fold(0, |state, plane| state << 1 | (plane[y] >> x & 1) as u8)
     }
 
     /// The cells of a row that are not in state 0.
     #[inline]
-    pub fn occupied_row(&self, y: usize) -> u64 {
+    pub(crate) fn occupied_row(&self, y: usize) -> u64 {
         self.planes.iter().fold(0, |row, plane| row | plane[y])
     }
 
-    pub fn occupied(&self) -> Plane {
+    pub(crate) fn occupied(&self) -> Plane {
         let mut all = BLANK;
         for plane in &self.planes {
             all.iter_mut().zip(plane).for_each(|(all, row)| *all |= row);
@@ -71,21 +71,21 @@ impl Tile {
         all
     }
 
-    pub fn population(&self) -> u32 {
+    pub(crate) fn population(&self) -> u32 {
         self.occupied().iter().map(|row| row.count_ones()).sum()
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = (usize, usize, u8)> {
+    pub(crate) fn cells(&self) -> impl Iterator<Item = (usize, usize, u8)> {
         (0..64).flat_map(move |y| set_bits(self.occupied_row(y)).map(move |x| (x, y, self.state(x, y))))
     }
 
-    pub fn map_planes(&self, map: impl Fn(&Plane) -> Plane) -> Self {
+    pub(crate) fn map_planes(&self, map: impl Fn(&Plane) -> Plane) -> Self {
         Self { planes: self.planes.iter().map(map).collect() }
     }
 }
 
 /// The bounding box of the set bits in some rows.
-pub fn extent(rows: &[u64]) -> Option<Area> {
+pub(crate) fn extent(rows: &[u64]) -> Option<Area> {
     let columns = rows.iter().fold(0, |columns, row| columns | row);
     Some(Area {
         top: rows.iter().position(|&row| row != 0)? as i64,
@@ -97,7 +97,7 @@ pub fn extent(rows: &[u64]) -> Option<Area> {
 
 /// Exchanges rows and columns, by swapping ever smaller off-diagonal blocks.
 #[inline]
-pub fn transposed(plane: &Plane) -> Plane {
+pub(crate) fn transposed(plane: &Plane) -> Plane {
     let mut rows = *plane;
     for size in [32, 16, 8, 4, 2, 1] {
         let low = u64::MAX / ((1 << size) + 1);

@@ -7,7 +7,7 @@ use crate::geometry::{Point, Rect};
 use hashbrown::HashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Turn {
+pub(crate) enum Turn {
     FlipX,
     FlipY,
     Transpose,

@@ -7,35 +7,35 @@ use std::sync::Arc;
 
 /// A square of cells; `None` if it is empty. Its level, the base-2 logarithm of its side, is
 /// known from its place.
-pub type Tree = Option<Arc<Node>>;
+pub(crate) type Tree = Option<Arc<Node>>;
 
 #[derive(Debug)]
-pub enum Node {
+pub(crate) enum Node {
     Leaf(Tile),
     /// North-west, north-east, south-west, south-east.
     Branch([Tree; 4]),
 }
 
-pub fn leaf(tile: Tile) -> Tree {
+pub(crate) fn leaf(tile: Tile) -> Tree {
     tile.trimmed().map(|tile| Arc::new(Node::Leaf(tile)))
 }
 
-pub fn branch(children: [Tree; 4]) -> Tree {
+pub(crate) fn branch(children: [Tree; 4]) -> Tree {
     children.iter().any(Option::is_some).then(|| Arc::new(Node::Branch(children)))
 }
 
-pub fn address(tree: &Tree) -> usize {
+pub(crate) fn address(tree: &Tree) -> usize {
     tree.as_ref().map_or(0, |node| Arc::as_ptr(node).addr())
 }
 
-pub fn child(tree: &Tree, quadrant: usize) -> &Tree {
+pub(crate) fn child(tree: &Tree, quadrant: usize) -> &Tree {
     match tree.as_deref() {
         Some(Node::Branch(children)) => &children[quadrant],
         _ => &None,
     }
 }
 
-pub fn tile(tree: &Tree) -> &Tile {
+pub(crate) fn tile(tree: &Tree) -> &Tile {
     static EMPTY: Tile = Tile { planes: Vec::new() };
     match tree.as_deref() {
         Some(Node::Leaf(tile)) => tile,
@@ -44,7 +44,7 @@ pub fn tile(tree: &Tree) -> &Tile {
 }
 
 /// Visits each tile with its column and row, given those of the tree and its side in tiles.
-pub fn for_each_tile<'a>(tree: &'a Tree, side: i64, x: i64, y: i64, visit: &mut impl FnMut(i64, i64, &'a Tile)) {
+pub(crate) fn for_each_tile<'a>(tree: &'a Tree, side: i64, x: i64, y: i64, visit: &mut impl FnMut(i64, i64, &'a Tile)) {
     match tree.as_deref() {
         None => {}
         Some(Node::Leaf(tile)) => visit(x, y, tile),
@@ -57,7 +57,12 @@ pub fn for_each_tile<'a>(tree: &'a Tree, side: i64, x: i64, y: i64, visit: &mut 
 }
 
 /// Rebuilds a tree from changed tiles, taking each branch's children in the given order.
-pub fn map(tree: &Tree, order: [usize; 4], change: &dyn Fn(&Tile) -> Tile, memo: &mut HashMap<usize, Tree>) -> Tree {
+pub(crate) fn map(
+    tree: &Tree,
+    order: [usize; 4],
+    change: &dyn Fn(&Tile) -> Tile,
+    memo: &mut HashMap<usize, Tree>,
+) -> Tree {
     if let Some(known) = memo.get(&address(tree)) {
         return known.clone();
     }
@@ -71,7 +76,7 @@ pub fn map(tree: &Tree, order: [usize; 4], change: &dyn Fn(&Tile) -> Tile, memo:
 
 /// A way to combine the cells of two trees.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Merge {
+pub(crate) enum Merge {
     /// The second's live cells replace the first's.
     Overlay,
     /// The states' bits are exclusive-ored.
@@ -83,11 +88,11 @@ pub enum Merge {
 }
 
 impl Merge {
-    pub fn adds_cells(self) -> bool {
+    pub(crate) fn adds_cells(self) -> bool {
         matches!(self, Self::Overlay | Self::Toggle)
     }
 
-    pub fn trees(self, a: &Tree, b: &Tree, memo: &mut HashMap<(usize, usize), Tree>) -> Tree {
+    pub(crate) fn trees(self, a: &Tree, b: &Tree, memo: &mut HashMap<(usize, usize), Tree>) -> Tree {
         let key = (address(a), address(b));
         let merged = match (a.as_deref(), b) {
             (None, _) => return b.clone().filter(|_| self.adds_cells()),
@@ -119,18 +124,18 @@ impl Merge {
 }
 
 /// Cuts a square out of a 2x2 block of squares of its own size, at an offset.
-pub struct Shift {
+pub(crate) struct Shift {
     dx: BigUint,
     dy: BigUint,
     memo: HashMap<[usize; 4], Tree>,
 }
 
 impl Shift {
-    pub fn new(dx: BigUint, dy: BigUint) -> Self {
+    pub(crate) fn new(dx: BigUint, dy: BigUint) -> Self {
         Self { dx, dy, memo: HashMap::new() }
     }
 
-    pub fn cut(&mut self, block: [&Tree; 4], level: u32) -> Tree {
+    pub(crate) fn cut(&mut self, block: [&Tree; 4], level: u32) -> Tree {
         let aligned = |offset: &BigUint| offset.trailing_zeros().is_none_or(|zeros| zeros >= level.into());
         let key = block.map(address);
         if key == [0; 4] || aligned(&self.dx) && aligned(&self.dy) {
@@ -165,7 +170,12 @@ impl Shift {
 }
 
 /// A square that is alive in its top-left `width` by `height` cells.
-pub fn solid(level: u32, width: &BigUint, height: &BigUint, memo: &mut HashMap<(u32, BigUint, BigUint), Tree>) -> Tree {
+pub(crate) fn solid(
+    level: u32,
+    width: &BigUint,
+    height: &BigUint,
+    memo: &mut HashMap<(u32, BigUint, BigUint), Tree>,
+) -> Tree {
     let side = BigUint::from(1_u8) << level;
     let key = (level, width.min(&side).clone(), height.min(&side).clone());
     if key.1 == BigUint::ZERO || key.2 == BigUint::ZERO {

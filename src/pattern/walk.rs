@@ -9,7 +9,7 @@ use num_traits::Signed;
 use std::borrow::Cow;
 use std::hash::Hash;
 
-pub trait Quadtree {
+pub(crate) trait Quadtree {
     /// A square that is not empty. Equal ids mean equal cells.
     type Id: Copy + Eq + Hash;
 

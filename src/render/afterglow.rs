@@ -6,10 +6,10 @@ use num_bigint::BigInt;
 use std::sync::Arc;
 
 /// After this many generations an afterglow looks as it would after any more.
-pub const WARM_UP: u32 = 120;
+pub(crate) const WARM_UP: u32 = 120;
 
 #[derive(Clone, Default)]
-pub struct Afterglow {
+pub(crate) struct Afterglow {
     theme: Theme,
     raster: Arc<Raster>,
     generation: BigInt,
@@ -19,12 +19,12 @@ pub struct Afterglow {
 
 impl Afterglow {
     /// Carries on from `values`, which belong to `raster`.
-    pub fn resumed(theme: Theme, raster: &Arc<Raster>, generation: &BigInt, values: &Arc<Vec<u8>>) -> Self {
+    pub(crate) fn resumed(theme: Theme, raster: &Arc<Raster>, generation: &BigInt, values: &Arc<Vec<u8>>) -> Self {
         Self { theme, raster: raster.clone(), generation: generation.clone(), values: values.clone() }
     }
 
     /// Takes in the next raster. It follows a pan; a new scale or a step back starts it afresh.
-    pub fn update(&mut self, theme: Theme, raster: &Arc<Raster>, generation: &BigInt) {
+    pub(crate) fn update(&mut self, theme: Theme, raster: &Arc<Raster>, generation: &BigInt) {
         let (view, old) = (&raster.view, &self.raster.view);
         let continues = theme == self.theme && view.shift == old.shift && *generation >= self.generation;
         let elapsed = u8::try_from(generation - &self.generation).unwrap_or(u8::MAX);

@@ -6,10 +6,10 @@ use crate::gpu::Gpu;
 use bytemuck::{Pod, Zeroable};
 use std::sync::Arc;
 
-pub const SHADER: &str = include_str!("../../shaders/canvas.wgsl");
+pub(crate) const SHADER: &str = include_str!("../../shaders/canvas.wgsl");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub(crate) enum Role {
     World,
     /// A stroke that the world does not include yet.
     Paint,
@@ -20,7 +20,7 @@ pub enum Role {
 
 /// Where a raster lies on the target.
 #[derive(Clone, Copy)]
-pub struct Placement {
+pub(crate) struct Placement {
     /// The texel coordinates of the target's corner, and their change for a pixel across and down.
     pub origin: [f32; 2],
     pub across: [f32; 2],
@@ -30,7 +30,7 @@ pub struct Placement {
 }
 
 #[derive(Clone)]
-pub struct Layer {
+pub(crate) struct Layer {
     pub picture: Picture,
     /// Empty, or a byte for each texel.
     pub glow: Arc<Vec<u8>>,
@@ -40,7 +40,7 @@ pub struct Layer {
 
 /// The layers are drawn first to last.
 #[derive(Clone)]
-pub struct Scene {
+pub(crate) struct Scene {
     pub layers: Vec<Layer>,
     pub palette: Arc<Palette>,
     pub has_grid_lines: bool,
@@ -99,7 +99,7 @@ impl Look {
     }
 }
 
-pub struct CanvasRenderer {
+pub(crate) struct CanvasRenderer {
     gpu: Arc<Gpu>,
     pipeline: wgpu::RenderPipeline,
     palette: wgpu::Texture,
@@ -109,7 +109,7 @@ pub struct CanvasRenderer {
 }
 
 impl CanvasRenderer {
-    pub fn new(gpu: Arc<Gpu>, target: wgpu::TextureFormat) -> Self {
+    pub(crate) fn new(gpu: Arc<Gpu>, target: wgpu::TextureFormat) -> Self {
         let source = wgpu::ShaderSource::Wgsl(SHADER.into());
         let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("canvas"), source });
         let target =
@@ -139,7 +139,7 @@ impl CanvasRenderer {
         Self { gpu, pipeline, palette, textures: Vec::new(), bind_groups: Vec::new() }
     }
 
-    pub fn prepare(&mut self, scene: &Scene) {
+    pub(crate) fn prepare(&mut self, scene: &Scene) {
         let tables = [&scene.palette.live, &scene.palette.dead, &scene.palette.states, &scene.palette.far];
         let colours: Vec<u8> =
             tables.into_iter().flatten().flat_map(|&[red, green, blue]| [red, green, blue, 255]).collect();
@@ -183,7 +183,7 @@ impl CanvasRenderer {
         }))
     }
 
-    pub fn paint(&self, pass: &mut wgpu::RenderPass) {
+    pub(crate) fn paint(&self, pass: &mut wgpu::RenderPass) {
         pass.set_pipeline(&self.pipeline);
         for bind_group in &self.bind_groups {
             pass.set_bind_group(0, bind_group, &[]);

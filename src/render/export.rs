@@ -19,7 +19,7 @@ const MOST_PNG_PIXELS: u64 = 1 << 28;
 const MOST_GIF_PIXELS: u64 = 1 << 24;
 
 #[derive(Debug, thiserror::Error)]
-pub enum ExportError {
+pub(crate) enum ExportError {
     #[error("the name must end in .png or .gif")]
     UnknownKind,
     #[error("an image of {} by {} pixels is too large to make; --cell-size {fitting} would fit", text::grouped(.width), text::grouped(.height))]
@@ -32,7 +32,7 @@ pub enum ExportError {
 
 /// Whole pixels for a cell, or a power of two of cells for a pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct CellSize {
+pub(crate) struct CellSize {
     pixels: u32,
     shift: u32,
 }
@@ -91,7 +91,7 @@ impl fmt::Display for CellSize {
 }
 
 #[derive(Clone)]
-pub struct Export {
+pub(crate) struct Export {
     pub path: PathBuf,
     pub theme: Theme,
     /// By default, what makes a picture of a handy size.
@@ -107,7 +107,7 @@ pub struct Export {
     pub afterglow: Afterglow,
 }
 
-pub fn is_animated(path: &Path) -> Result<bool, ExportError> {
+pub(crate) fn is_animated(path: &Path) -> Result<bool, ExportError> {
     match path.extension().map(|extension| extension.to_ascii_lowercase()) {
         Some(extension) if extension == "png" || extension == "gif" => Ok(extension == "gif"),
         _ => Err(ExportError::UnknownKind),
@@ -116,7 +116,7 @@ pub fn is_animated(path: &Path) -> Result<bool, ExportError> {
 
 impl Export {
     /// The cell size to use for `rect`, or why the one asked for will not do.
-    pub fn size_for(&self, rect: &Rect) -> Result<CellSize, ExportError> {
+    pub(crate) fn size_for(&self, rect: &Rect) -> Result<CellSize, ExportError> {
         let (handy_side, most_pixels) =
             if is_animated(&self.path)? { (1024, MOST_GIF_PIXELS) } else { (8192, MOST_PNG_PIXELS) };
         let fits = |size: CellSize| size.fits(rect, LONGEST_SIDE, most_pixels);
@@ -133,7 +133,7 @@ impl Export {
     }
 
     /// Writes the file, and says its size in pixels. `world` ends at the last frame.
-    pub fn write(mut self, world: &mut Simulation, progress: &Progress) -> Result<(u32, u32), ExportError> {
+    pub(crate) fn write(mut self, world: &mut Simulation, progress: &Progress) -> Result<(u32, u32), ExportError> {
         let is_animated = is_animated(&self.path)?;
         self.frames = if is_animated { self.frames } else { 1 };
         let rect = self.covered(world, progress)?;

@@ -1,10 +1,10 @@
 //! Colours rasters, for any target: the window, PNG and GIF, and the terminal. It knows no engine.
 
-pub mod afterglow;
-pub mod canvas;
-pub mod export;
-pub mod palette;
-pub mod terminal;
+pub(crate) mod afterglow;
+pub(crate) mod canvas;
+pub(crate) mod export;
+pub(crate) mod palette;
+pub(crate) mod terminal;
 #[cfg(test)]
 mod tests;
-pub mod theme;
+pub(crate) mod theme;

@@ -6,15 +6,15 @@ use crate::rule::Family;
 use num_bigint::BigInt;
 use num_integer::Integer;
 
-pub type Colour = [u8; 3];
-pub type Table = [Colour; 256];
+pub(crate) type Colour = [u8; 3];
+pub(crate) type Table = [Colour; 256];
 
 const WHITE: Colour = [255; 3];
 const NIGHT: Colour = rgb(0x0f_11_18);
 const PAPER: Colour = rgb(0xf7_f6_f1);
 
 #[derive(Clone, PartialEq)]
-pub struct Palette {
+pub(crate) struct Palette {
     pub theme: Theme,
     pub family: Family,
     /// State 1, by x·y mod 255; or by afterglow, in a theme that has it.
@@ -31,7 +31,7 @@ const fn rgb(hex: u32) -> Colour {
     [(hex >> 16) as u8, (hex >> 8) as u8, hex as u8]
 }
 
-pub fn mix(from: Colour, to: Colour, share: f32) -> Colour {
+pub(crate) fn mix(from: Colour, to: Colour, share: f32) -> Colour {
     [0, 1, 2].map(|channel| (f32::from(from[channel]) * (1.0 - share) + f32::from(to[channel]) * share).round() as u8)
 }
 
@@ -47,7 +47,7 @@ fn ramp(stops: &[u32], curve: f32) -> Table {
 }
 
 /// The contrast ratio of WCAG, from 1 to 21.
-pub fn contrast(a: Colour, b: Colour) -> f32 {
+pub(crate) fn contrast(a: Colour, b: Colour) -> f32 {
     let [a, b] = [a, b].map(|colour| {
         let [red, green, blue] = colour.map(|value| ((f32::from(value) / 255.0 + 0.055) / 1.055).powf(2.4));
         0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
@@ -92,7 +92,7 @@ fn higher_state(theme: Theme, family: Family, state: usize) -> Colour {
 }
 
 impl Palette {
-    pub fn new(theme: Theme, family: Family) -> Self {
+    pub(crate) fn new(theme: Theme, family: Family) -> Self {
         const MINT: Colour = rgb(0x5e_ea_b4);
         // Where other live states have to be told from state 1, it keeps to one colour.
         let has_other_live_states = matches!(family, Family::History | Family::SecondOrder);
@@ -127,21 +127,21 @@ impl Palette {
     }
 
     /// With every live cell alike, so that marks and numbers can be read on them.
-    pub fn muted(&self) -> Self {
+    pub(crate) fn muted(&self) -> Self {
         Self { live: [self.ink(0.9); 256], dead: [self.ground(); 256], ..self.clone() }
     }
 
-    pub fn ground(&self) -> Colour {
+    pub(crate) fn ground(&self) -> Colour {
         self.dead[0]
     }
 
     /// The ground, moved towards black or white, whichever is further from it.
-    pub fn ink(&self, strength: f32) -> Colour {
+    pub(crate) fn ink(&self, strength: f32) -> Colour {
         mix(self.ground(), if self.ground()[1] > 128 { [0; 3] } else { rgb(0xc8_d4_ff) }, strength)
     }
 
     /// The colour of each texel of a raster, by column and row. `glow` may be empty.
-    pub fn colours<'a>(&'a self, raster: &'a Raster, glow: &'a [u8]) -> impl Fn(usize, usize) -> Colour + 'a {
+    pub(crate) fn colours<'a>(&'a self, raster: &'a Raster, glow: &'a [u8]) -> impl Fn(usize, usize) -> Colour + 'a {
         let (left, top) = (residue(&raster.view.origin.x) as usize, residue(&raster.view.origin.y) as usize);
         move |x, y| {
             let index = y * raster.view.width as usize + x;
@@ -158,6 +158,6 @@ impl Palette {
 }
 
 /// The remainder by 255, never negative.
-pub fn residue(coordinate: &BigInt) -> u32 {
+pub(crate) fn residue(coordinate: &BigInt) -> u32 {
     u32::try_from(coordinate.mod_floor(&255.into())).unwrap_or(0)
 }

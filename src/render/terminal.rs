@@ -13,7 +13,7 @@ fn terminal_colour([r, g, b]: Colour, true_colour: bool) -> Color {
 }
 
 /// Empty cells are spaces and live ones are blocks, so the picture also holds without colour.
-pub fn draw(
+pub(crate) fn draw(
     out: &mut impl Write,
     raster: &Raster,
     glow: &[u8],

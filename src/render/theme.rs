@@ -2,7 +2,7 @@
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Theme {
+pub(crate) enum Theme {
     /// Each cell's colour comes from its coordinates, on a dark ground
     #[default]
     Coordinate,
@@ -23,7 +23,7 @@ pub enum Theme {
 }
 
 impl Theme {
-    pub fn title(self) -> &'static str {
+    pub(crate) fn title(self) -> &'static str {
         match self {
             Self::Coordinate => "Coordinate",
             Self::CoordinateExact => "Coordinate, exact",
@@ -36,7 +36,7 @@ impl Theme {
     }
 
     /// Whether a colour depends on earlier generations.
-    pub fn glows(self) -> bool {
+    pub(crate) fn glows(self) -> bool {
         matches!(self, Self::Age | Self::Trails | Self::Heat)
     }
 }

@@ -3,10 +3,10 @@
 use hashbrown::HashMap;
 
 /// The output of a gate: its index in the circuit.
-pub type Wire = usize;
+pub(crate) type Wire = usize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Logic {
+pub(crate) enum Logic {
     Not,
     And,
     Or,
@@ -20,7 +20,7 @@ pub enum Logic {
 }
 
 impl Logic {
-    pub fn arity(self) -> usize {
+    pub(crate) fn arity(self) -> usize {
         match self {
             Self::Not => 1,
             Self::And | Self::Or | Self::Xor | Self::AndNot => 2,
@@ -29,7 +29,7 @@ impl Logic {
     }
 
     #[inline(always)]
-    pub fn apply<T>(self, a: T, b: T, c: T) -> T
+    pub(crate) fn apply<T>(self, a: T, b: T, c: T) -> T
     where
         T: Copy + std::ops::Not<Output = T>,
         T: std::ops::BitAnd<Output = T> + std::ops::BitOr<Output = T> + std::ops::BitXor<Output = T>,
@@ -50,7 +50,7 @@ impl Logic {
 /// `West` and `East` take a wire of one cell; `North` and `South` take a wire of one row. So
 /// whatever is computed from a row alone is computed once and serves three rows of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Gate {
+pub(crate) enum Gate {
     Zero,
     Plane(usize),
     West(Wire),
@@ -62,7 +62,7 @@ pub enum Gate {
 }
 
 impl Gate {
-    pub fn inputs(&self) -> &[Wire] {
+    pub(crate) fn inputs(&self) -> &[Wire] {
         match self {
             Self::Zero | Self::Plane(_) => &[],
             Self::West(wire) | Self::East(wire) | Self::North(wire) | Self::South(wire) => std::slice::from_ref(wire),
@@ -84,14 +84,14 @@ impl Gate {
 
 /// Gates in an order in which they can be evaluated, and the wire of each next plane.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Circuit {
+pub(crate) struct Circuit {
     pub gates: Vec<Gate>,
     pub outputs: Vec<Wire>,
 }
 
 impl Circuit {
     /// About the number of two-input instructions for a word of cells.
-    pub fn cost(&self) -> usize {
+    pub(crate) fn cost(&self) -> usize {
         let cost = |gate: &Gate| match gate {
             Gate::Logic(Logic::Majority | Logic::Select, _) => 3,
             Gate::Logic(Logic::Xor3, _) | Gate::West(_) | Gate::East(_) => 2,
@@ -104,36 +104,36 @@ impl Circuit {
 
 /// Builds a circuit, sharing equal gates.
 #[derive(Clone, Default)]
-pub struct Builder {
+pub(crate) struct Builder {
     gates: Vec<Gate>,
     known: HashMap<Gate, Wire>,
 }
 
 impl Builder {
-    pub fn add(&mut self, gate: Gate) -> Wire {
+    pub(crate) fn add(&mut self, gate: Gate) -> Wire {
         *self.known.entry(gate).or_insert_with(|| {
             self.gates.push(gate);
             self.gates.len() - 1
         })
     }
 
-    pub fn logic(&mut self, logic: Logic, inputs: &[Wire]) -> Wire {
+    pub(crate) fn logic(&mut self, logic: Logic, inputs: &[Wire]) -> Wire {
         self.add(Gate::Logic(logic, std::array::from_fn(|input| *inputs.get(input).unwrap_or(&inputs[0]))))
     }
 
     /// Joins one or more wires with a two-input gate.
-    pub fn reduce(&mut self, logic: Logic, wires: &[Wire]) -> Wire {
+    pub(crate) fn reduce(&mut self, logic: Logic, wires: &[Wire]) -> Wire {
         wires[1..].iter().fold(wires[0], |joined, &wire| self.logic(logic, &[joined, wire]))
     }
 
     /// The low and high bit of the sum of two or three wires.
-    pub fn sum(&mut self, wires: &[Wire]) -> [Wire; 2] {
+    pub(crate) fn sum(&mut self, wires: &[Wire]) -> [Wire; 2] {
         let adder = if wires.len() == 2 { [Logic::Xor, Logic::And] } else { [Logic::Xor3, Logic::Majority] };
         adder.map(|logic| self.logic(logic, wires))
     }
 
     /// The wire's value at a neighbouring cell.
-    pub fn at(&mut self, wire: Wire, (dx, dy): (i64, i64)) -> Wire {
+    pub(crate) fn at(&mut self, wire: Wire, (dx, dy): (i64, i64)) -> Wire {
         let beside = match dx {
             -1 => self.add(Gate::West(wire)),
             1 => self.add(Gate::East(wire)),
@@ -147,7 +147,7 @@ impl Builder {
     }
 
     /// The circuit of just the gates that the outputs need.
-    pub fn finish(&self, outputs: &[Wire]) -> Circuit {
+    pub(crate) fn finish(&self, outputs: &[Wire]) -> Circuit {
         let mut needed = vec![false; self.gates.len()];
         outputs.iter().for_each(|&wire| needed[wire] = true);
         for wire in (0..self.gates.len()).rev() {

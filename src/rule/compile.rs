@@ -6,7 +6,7 @@ use super::near::{self, Near, OFFSETS, Shape};
 use super::table::Table;
 use super::{Family, HISTORY_WALL};
 
-pub fn circuit(near: &Near, odd: bool, family: Family) -> Circuit {
+pub(super) fn circuit(near: &Near, odd: bool, family: Family) -> Circuit {
     let mut builder = Builder::default();
     let bits = (family.states() - 1).ilog2() as usize + 1;
     let planes: Vec<Wire> = (0..bits).map(|plane| builder.add(Gate::Plane(plane))).collect();

@@ -23,7 +23,7 @@ fn letters(count: usize) -> impl Iterator<Item = (char, usize)> {
 }
 
 /// A table index under each rotation and reflection.
-pub fn images(index: usize) -> impl Iterator<Item = usize> {
+pub(super) fn images(index: usize) -> impl Iterator<Item = usize> {
     (0..8).map(move |symmetry| {
         OFFSETS.iter().fold(0, |image, &(dx, dy)| {
             let (dx, dy) = if symmetry & 4 == 0 { (dx, dy) } else { (dy, dx) };
@@ -46,7 +46,7 @@ fn letter_of(index: usize) -> Option<char> {
 }
 
 /// The entries, among those with this `centre` bit, that the lower-case `list` selects.
-pub fn parse<'a>(list: &'a str, shape: Shape, centre: usize) -> Result<Table, Fault<'a>> {
+pub(super) fn parse<'a>(list: &'a str, shape: Shape, centre: usize) -> Result<Table, Fault<'a>> {
     let mut table = Table::default();
     let mut rest = list;
     while let Some(first) = rest.chars().next() {
@@ -79,7 +79,7 @@ pub fn parse<'a>(list: &'a str, shape: Shape, centre: usize) -> Result<Table, Fa
 }
 
 /// The shortest list for an isotropic table; of two as short, the one without a minus.
-pub fn spell(table: &Table, shape: Shape, centre: usize) -> String {
+pub(super) fn spell(table: &Table, shape: Shape, centre: usize) -> String {
     let mut list = String::new();
     for count in 0..=shape.size() {
         let mut fired = (0..Table::ENTRIES)

@@ -12,7 +12,7 @@ const FEW_VARIABLES: usize = 5;
 
 /// Adds gates that give `value(index)` wherever that is `Some`. Bit `i` of the index is
 /// `variables[i]`.
-pub fn minimise(builder: &mut Builder, variables: &[Wire], value: impl Fn(usize) -> Option<bool>) -> Wire {
+pub(super) fn minimise(builder: &mut Builder, variables: &[Wire], value: impl Fn(usize) -> Option<bool>) -> Wire {
     let entries = 1 << variables.len();
     let [on, off] = [true, false].map(|wanted| Table::from_fn(|index| index < entries && value(index) == Some(wanted)));
     let start = Search::new(builder.clone(), variables);

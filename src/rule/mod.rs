@@ -44,14 +44,14 @@ struct Law {
 
 /// The test of its surroundings that decides whether a cell *fires*: is born, or survives.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Neighbours {
+pub(crate) enum Neighbours {
     Near(Near),
     Far(Range),
 }
 
 /// What the states mean, and how they follow from firing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
+pub(crate) enum Family {
     TwoState,
     /// A cell that fails to survive decays through the remaining states.
     Generations(u16),
@@ -60,10 +60,10 @@ pub enum Family {
 }
 
 /// The History state that never changes and kills the live cells beside it.
-pub const HISTORY_WALL: u8 = 6;
+pub(crate) const HISTORY_WALL: u8 = 6;
 
 impl Family {
-    pub fn states(self) -> u16 {
+    pub(crate) fn states(self) -> u16 {
         match self {
             Self::TwoState => 2,
             Self::Generations(states) => states,
@@ -73,14 +73,14 @@ impl Family {
     }
 
     /// Whether a cell in this state counts as a live neighbour.
-    pub fn is_alive(self, state: u8) -> bool {
+    pub(crate) fn is_alive(self, state: u8) -> bool {
         match self {
             Self::TwoState | Self::Generations(_) => state == 1,
             Self::History | Self::SecondOrder => state & 1 == 1,
         }
     }
 
-    pub fn next(self, state: u8, fires: bool) -> u8 {
+    pub(crate) fn next(self, state: u8, fires: bool) -> u8 {
         match (self, state, fires) {
             (Self::TwoState, ..) => u8::from(fires),
             (Self::Generations(_), 0, _) | (Self::Generations(_), 1, true) => u8::from(fires),
@@ -135,6 +135,11 @@ impl Rule {
             topology = range.fit_grid(topology)?;
         }
         Ok(Self { law: self.law.clone(), topology })
+    }
+
+    /// The same automaton on the infinite plane, unless it cannot run there.
+    pub(crate) fn on_the_plane(&self) -> Self {
+        self.on(Topology::PLANE).unwrap_or_else(|_| self.clone())
     }
 
     /// The same family and neighbourhood with other counts for birth and survival, on the plane.

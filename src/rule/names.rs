@@ -1,6 +1,6 @@
 //! Well-known rules by name.
 
-pub struct Preset {
+pub(crate) struct Preset {
     /// The usual name first, then others that mean the same.
     pub names: &'static [&'static str],
     pub spelling: &'static str,
@@ -12,7 +12,7 @@ const fn preset(names: &'static [&'static str], spelling: &'static str, about: &
 }
 
 #[rustfmt::skip]
-pub const PRESETS: &[Preset] = &[
+pub(crate) const PRESETS: &[Preset] = &[
     preset(&["Life", "Conway", "Conway's Life", "Game of Life", "Conway's Game of Life"], "B3/S23", "Conway's original: gliders, guns and computers."),
     preset(&["HighLife"], "B36/S23", "Close to Life, with a small pattern that copies itself."),
     preset(&["Day & Night"], "B3678/S34678", "Live and dead regions behave exactly alike."),
@@ -59,14 +59,14 @@ fn folded(name: &str) -> String {
 }
 
 /// The spelling of a rule with this name, in any letter case.
-pub fn lookup(name: &str) -> Option<&'static str> {
+pub(crate) fn lookup(name: &str) -> Option<&'static str> {
     let name = folded(name);
     let named = PRESETS.iter().find(|preset| preset.names.iter().any(|known| folded(known) == name));
     named.map(|preset| preset.spelling)
 }
 
 /// Names the family of a lower-case rule that other programs run and we do not.
-pub fn unsupported_family(law: &str) -> Option<&'static str> {
+pub(crate) fn unsupported_family(law: &str) -> Option<&'static str> {
     let numbered = |prefix| law.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
     match law {
         _ if numbered("w") => Some("one-dimensional Wolfram rules"),

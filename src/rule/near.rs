@@ -5,11 +5,12 @@ use base64::Engine as _;
 use base64::engine::{GeneralPurpose, general_purpose::NO_PAD};
 
 /// The cells of a table index, highest bit first.
-pub const OFFSETS: [(i64, i64); 9] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
-pub const CENTRE: usize = 0b000_010_000;
+pub(crate) const OFFSETS: [(i64, i64); 9] =
+    [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+pub(crate) const CENTRE: usize = 0b000_010_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub(crate) enum Shape {
     Moore,
     Hexagonal,
     VonNeumann,
@@ -17,7 +18,7 @@ pub enum Shape {
 
 impl Shape {
     /// The neighbours' bits in a table index.
-    pub fn mask(self) -> usize {
+    pub(crate) fn mask(self) -> usize {
         match self {
             Self::Moore => 0b111_101_111,
             Self::Hexagonal => 0b110_101_011,
@@ -25,19 +26,19 @@ impl Shape {
         }
     }
 
-    pub fn size(self) -> usize {
+    pub(crate) fn size(self) -> usize {
         self.mask().count_ones() as usize
     }
 
-    pub fn count(self, index: usize) -> usize {
+    pub(crate) fn count(self, index: usize) -> usize {
         (index & self.mask()).count_ones() as usize
     }
 
-    pub fn offsets(self) -> impl Iterator<Item = (i64, i64)> {
+    pub(crate) fn offsets(self) -> impl Iterator<Item = (i64, i64)> {
         (0..9).filter(move |cell| self.mask() >> (8 - cell) & 1 == 1).map(|cell| OFFSETS[cell])
     }
 
-    pub fn letter(self) -> &'static str {
+    pub(crate) fn letter(self) -> &'static str {
         match self {
             Self::Moore => "",
             Self::Hexagonal => "H",
@@ -47,7 +48,7 @@ impl Shape {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Near {
+pub(crate) struct Near {
     pub shape: Shape,
     table: Table,
     applied: [Table; 2],
@@ -56,7 +57,7 @@ pub struct Near {
 }
 
 impl Near {
-    pub fn new(shape: Shape, table: Table) -> Self {
+    pub(crate) fn new(shape: Shape, table: Table) -> Self {
         // Like Golly, store a B0 rule's cells relative to the background, which then stays empty.
         let last = Table::ENTRIES - 1;
         let from_complement = Table::from_fn(|index| table.get(last - index));
@@ -69,7 +70,7 @@ impl Near {
     }
 
     /// Reads the base64 part of a MAP rule. Golly orders a hexagonal map differently for Generations.
-    pub fn from_map(text: &str, generations: bool) -> Result<Self, String> {
+    pub(crate) fn from_map(text: &str, generations: bool) -> Result<Self, String> {
         let text = text.trim_end_matches('=');
         let (shape, bits): (_, &[usize]) = match text.len() {
             86 => (Shape::Moore, &[8, 7, 6, 5, 4, 3, 2, 1, 0]),
@@ -87,27 +88,27 @@ impl Near {
         Ok(Self { map: Some(text.into()), ..Self::new(shape, table) })
     }
 
-    pub fn table(&self) -> Table {
+    pub(crate) fn table(&self) -> Table {
         self.table
     }
 
     /// The table that takes the stored cells on from an even or an odd generation.
-    pub fn applied(&self, odd: bool) -> &Table {
+    pub(crate) fn applied(&self, odd: bool) -> &Table {
         &self.applied[usize::from(odd)]
     }
 
-    pub fn is_symmetric(&self) -> bool {
+    pub(crate) fn is_symmetric(&self) -> bool {
         (0..Table::ENTRIES)
             .all(|index| hensel::images(index).all(|image| self.table.get(image) == self.table.get(index)))
     }
 
     /// For dead and for live cells, the neighbour counts that fire, if nothing else matters.
-    pub fn counts(&self) -> Option<[Vec<bool>; 2]> {
+    pub(crate) fn counts(&self) -> Option<[Vec<bool>; 2]> {
         counts(&self.table, self.shape).filter(|_| self.map.is_none())
     }
 
     /// The canonical spelling; with a number of states, that of the Generations family.
-    pub fn spelling(&self, states: Option<u16>) -> String {
+    pub(crate) fn spelling(&self, states: Option<u16>) -> String {
         let [birth, survival] = [0, CENTRE].map(|centre| hensel::spell(&self.table, self.shape, centre));
         let letter = self.shape.letter();
         match (&self.map, states) {
@@ -119,7 +120,7 @@ impl Near {
     }
 }
 
-pub fn counts(table: &Table, shape: Shape) -> Option<[Vec<bool>; 2]> {
+pub(crate) fn counts(table: &Table, shape: Shape) -> Option<[Vec<bool>; 2]> {
     let place = |index: usize| (usize::from(index & CENTRE != 0), shape.count(index));
     let mut counts = [0, 1].map(|_| vec![false; shape.size() + 1]);
     for index in 0..Table::ENTRIES {

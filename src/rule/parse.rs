@@ -40,18 +40,18 @@ impl fmt::Display for RuleError {
 }
 
 /// A slice of the text being read, and what is wrong with it.
-pub struct Fault<'a> {
+pub(crate) struct Fault<'a> {
     part: &'a str,
     cause: String,
 }
 
 impl<'a> Fault<'a> {
-    pub fn new(part: &'a str, cause: impl Into<String>) -> Self {
+    pub(crate) fn new(part: &'a str, cause: impl Into<String>) -> Self {
         Self { part, cause: cause.into() }
     }
 }
 
-pub fn number<'a>(part: &'a str, what: &str, low: u32, high: u32) -> Result<u32, Fault<'a>> {
+pub(super) fn number<'a>(part: &'a str, what: &str, low: u32, high: u32) -> Result<u32, Fault<'a>> {
     let value = part.parse().ok().filter(|value| (low..=high).contains(value));
     value.ok_or_else(|| Fault::new(part, format!("{what} must be a number from {low} to {high}")))
 }

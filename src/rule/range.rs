@@ -3,20 +3,20 @@
 use super::parse::{Fault, number};
 use crate::topology::Topology;
 
-pub const MAX_RADIUS: u32 = 500;
+pub(crate) const MAX_RADIUS: u32 = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outline {
+pub(crate) enum Outline {
     Square,
     Diamond,
     Circle,
 }
 
 /// Inclusive intervals of counts, sorted and apart.
-pub type Intervals = Vec<(u32, u32)>;
+pub(crate) type Intervals = Vec<(u32, u32)>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Range {
+pub(crate) struct Range {
     pub radius: u32,
     pub outline: Outline,
     counts_centre: bool,
@@ -27,7 +27,7 @@ pub struct Range {
 
 impl Range {
     /// How far the neighbourhood reaches to each side, `dy` rows from its centre.
-    pub fn half_width(&self, dy: i64) -> i64 {
+    pub(crate) fn half_width(&self, dy: i64) -> i64 {
         let radius = i64::from(self.radius);
         match self.outline {
             Outline::Square => radius,
@@ -37,27 +37,27 @@ impl Range {
     }
 
     /// The cells that are counted.
-    pub fn offsets(&self) -> impl Iterator<Item = (i64, i64)> {
+    pub(crate) fn offsets(&self) -> impl Iterator<Item = (i64, i64)> {
         let radius = i64::from(self.radius);
         (-radius..=radius)
             .flat_map(|dy| (-self.half_width(dy)..=self.half_width(dy)).map(move |dx| (dx, dy)))
             .filter(|&offset| self.counts_centre || offset != (0, 0))
     }
 
-    pub fn fires(&self, alive: bool, count: u32) -> bool {
+    pub(crate) fn fires(&self, alive: bool, count: u32) -> bool {
         let intervals = if alive { &self.survival } else { &self.birth };
         intervals.iter().any(|&(low, high)| (low..=high).contains(&count))
     }
 
     /// The counts that fire when the centre is counted too, as the kernels count it.
-    pub fn with_centre(&self, alive: bool) -> Intervals {
+    pub(crate) fn with_centre(&self, alive: bool) -> Intervals {
         let extra = u32::from(alive && !self.counts_centre);
         let intervals = if alive { &self.survival } else { &self.birth };
         intervals.iter().map(|(low, high)| (low + extra, high + extra)).collect()
     }
 
     /// The grid that Golly would use in place of `grid`.
-    pub fn fit_grid(&self, grid: Topology) -> Result<Topology, String> {
+    pub(crate) fn fit_grid(&self, grid: Topology) -> Result<Topology, String> {
         if grid.is_plane() {
             return if self.fires(false, 0) {
                 Err("a Larger than Life rule with B0 needs a bounded grid".into())
@@ -73,7 +73,7 @@ impl Range {
         Ok(Topology { width: grid.width.max(2 * self.radius), height: grid.height.max(2 * self.radius), ..grid })
     }
 
-    pub fn spelling(&self, states: u16) -> String {
+    pub(crate) fn spelling(&self, states: u16) -> String {
         let radius = self.radius;
         let letter = match self.outline {
             Outline::Square => 'M',
@@ -93,7 +93,7 @@ impl Range {
     }
 
     /// Reads a lower-case rule, and its number of states.
-    pub fn parse(text: &str) -> Result<(Self, u16), Fault<'_>> {
+    pub(crate) fn parse(text: &str) -> Result<(Self, u16), Fault<'_>> {
         let fields: Vec<&str> = text.split(',').collect();
         let mut range = Self {
             radius: number(fields[0].trim_start_matches('r'), "the range", 1, MAX_RADIUS)?,

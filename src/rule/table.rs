@@ -3,31 +3,31 @@
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Table([u64; 8]);
+pub(crate) struct Table([u64; 8]);
 
 impl Table {
-    pub const ENTRIES: usize = 512;
+    pub(crate) const ENTRIES: usize = 512;
 
-    pub fn from_fn(mut entry: impl FnMut(usize) -> bool) -> Self {
+    pub(crate) fn from_fn(mut entry: impl FnMut(usize) -> bool) -> Self {
         let mut table = Self::default();
         (0..Self::ENTRIES).filter(|&index| entry(index)).for_each(|index| table.set(index));
         table
     }
 
-    pub fn get(&self, index: usize) -> bool {
+    pub(crate) fn get(&self, index: usize) -> bool {
         self.0[index / 64] >> (index % 64) & 1 == 1
     }
 
-    pub fn set(&mut self, index: usize) {
+    pub(crate) fn set(&mut self, index: usize) {
         self.0[index / 64] |= 1 << (index % 64);
     }
 
-    pub fn is_empty(self) -> bool {
+    pub(crate) fn is_empty(self) -> bool {
         self == Self::default()
     }
 
     /// The table with one variable negated.
-    pub fn flipped(self, variable: usize) -> Self {
+    pub(crate) fn flipped(self, variable: usize) -> Self {
         Self(std::array::from_fn(|word| match variable {
             6.. => self.0[word ^ (1 << (variable - 6))],
             _ => {

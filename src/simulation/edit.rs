@@ -9,7 +9,7 @@ use num_bigint::BigInt;
 
 /// Clears the cells under `cleared`, then lays `cells` on top.
 #[derive(Clone, Debug, Default)]
-pub struct Edit {
+pub(crate) struct Edit {
     pub cleared: Pattern,
     pub cells: Pattern,
     /// Where one of `cells` meets a cell that is already there, both go.
@@ -17,7 +17,7 @@ pub struct Edit {
 }
 
 /// The cells as another rule and grid hold them.
-pub fn converted(cells: &Pattern, from: &Rule, to: &Rule) -> Pattern {
+pub(crate) fn converted(cells: &Pattern, from: &Rule, to: &Rule) -> Pattern {
     let cells = cells.clipped(to.topology());
     match (from.family(), to.family()) {
         (from, to) if from == to => cells,

@@ -13,7 +13,7 @@ const CPU_SECONDS_A_CELL: f64 = 3e-10;
 
 /// One step of an engine.
 #[derive(Clone, Copy)]
-pub struct Lap {
+pub(super) struct Lap {
     pub done: f64,
     pub remaining: f64,
     pub seconds: f64,
@@ -21,7 +21,7 @@ pub struct Lap {
 }
 
 #[derive(Default)]
-pub struct Governor {
+pub(super) struct Governor {
     spent: f64,
     next_trial: f64,
     /// Seconds for a generation on `cpu`, and the population that this holds for.
@@ -39,7 +39,7 @@ impl Governor {
     }
 
     /// Whether the other engine is worth a closer look.
-    pub fn doubts(&mut self, engine: EngineKind, lap: Lap) -> bool {
+    pub(super) fn doubts(&mut self, engine: EngineKind, lap: Lap) -> bool {
         self.spent += lap.seconds;
         if engine == EngineKind::HashLife {
             self.loss = (self.loss + lap.seconds - lap.done * self.cpu_cost).max(0.0);
@@ -56,7 +56,7 @@ impl Governor {
     }
 
     /// Whether to change, now that the population is known.
-    pub fn confirms(&mut self, engine: EngineKind, lap: Lap, population: f64) -> bool {
+    pub(super) fn confirms(&mut self, engine: EngineKind, lap: Lap, population: f64) -> bool {
         if engine == EngineKind::HashLife {
             // The pattern may have grown a great deal since `cpu` last ran it.
             let measured = self.cpu_cost;

@@ -10,27 +10,27 @@ use num_bigint::BigInt;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
-pub type EpochId = u64;
+pub(crate) type EpochId = u64;
 
 const MOST_UNDOS: usize = 10_000;
 /// The computing between checkpoints, until they have had to be thinned.
 const FIRST_INTERVAL: Duration = Duration::from_millis(60);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Moment {
+pub(crate) struct Moment {
     pub epoch: EpochId,
     pub generation: BigInt,
 }
 
 #[derive(Clone)]
-pub enum Origin {
+pub(crate) enum Origin {
     Seed(Seed),
     /// The states that were toggled.
     Edit(EpochId, Pattern),
     Rule(EpochId),
 }
 
-pub struct Epoch {
+pub(crate) struct Epoch {
     pub origin: Origin,
     pub rule: Rule,
     pub start: BigInt,
@@ -41,7 +41,7 @@ pub struct Epoch {
 }
 
 impl Epoch {
-    pub fn parent(&self) -> Option<EpochId> {
+    pub(crate) fn parent(&self) -> Option<EpochId> {
         match self.origin {
             Origin::Seed(_) => None,
             Origin::Edit(parent, _) | Origin::Rule(parent) => Some(parent),
@@ -49,19 +49,19 @@ impl Epoch {
     }
 
     /// The latest checkpoint that is not after `generation`.
-    pub fn checkpoint(&self, generation: &BigInt) -> Option<(&BigInt, &Pattern)> {
+    pub(crate) fn checkpoint(&self, generation: &BigInt) -> Option<(&BigInt, &Pattern)> {
         self.checkpoints.range(..=generation).next_back().map(|(at, (cells, _))| (at, cells))
     }
 }
 
 /// Where the world stands, and the end of the timeline that it stands on.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Place {
+pub(crate) struct Place {
     pub now: Moment,
     pub end: Moment,
 }
 
-pub struct History {
+pub(crate) struct History {
     epochs: BTreeMap<EpochId, Epoch>,
     next_epoch: EpochId,
     pub place: Place,
@@ -77,7 +77,7 @@ pub struct History {
 }
 
 impl History {
-    pub fn new(seed: Seed, rule: Rule, generation: BigInt) -> Self {
+    pub(crate) fn new(seed: Seed, rule: Rule, generation: BigInt) -> Self {
         let mut history = Self {
             epochs: BTreeMap::new(),
             next_epoch: 0,
@@ -94,40 +94,40 @@ impl History {
         history
     }
 
-    pub fn now(&self) -> &Moment {
+    pub(crate) fn now(&self) -> &Moment {
         &self.place.now
     }
 
-    pub fn epoch(&self, id: EpochId) -> &Epoch {
+    pub(crate) fn epoch(&self, id: EpochId) -> &Epoch {
         &self.epochs[&id]
     }
 
-    pub fn holds(&self, id: EpochId) -> bool {
+    pub(crate) fn holds(&self, id: EpochId) -> bool {
         self.epochs.contains_key(&id)
     }
 
-    pub fn rule(&self) -> &Rule {
+    pub(crate) fn rule(&self) -> &Rule {
         &self.epoch(self.now().epoch).rule
     }
 
     /// The epoch in which the present world was opened or made.
-    pub fn root(&self) -> EpochId {
+    pub(crate) fn root(&self) -> EpochId {
         self.epoch(self.now().epoch).root
     }
 
     /// An epoch and its ancestors.
-    pub fn lineage(&self, id: EpochId) -> impl Iterator<Item = EpochId> {
+    pub(crate) fn lineage(&self, id: EpochId) -> impl Iterator<Item = EpochId> {
         std::iter::successors(Some(id), |&id| self.epoch(id).parent())
     }
 
     /// The first and last generation of the timeline.
-    pub fn span(&self) -> (BigInt, BigInt) {
+    pub(crate) fn span(&self) -> (BigInt, BigInt) {
         let (start, now) = (&self.epoch(self.root()).start, &self.now().generation);
         (start.min(now).clone(), now.max(&self.place.end.generation).clone())
     }
 
     /// The moment of the timeline at a generation, after any edits made there.
-    pub fn moment_at(&self, generation: &BigInt) -> Moment {
+    pub(crate) fn moment_at(&self, generation: &BigInt) -> Moment {
         let epoch =
             self.lineage(self.place.end.epoch).find(|&id| self.epoch(id).start <= *generation).unwrap_or(self.root());
         let Epoch { rule, start, .. } = self.epoch(epoch);
@@ -135,7 +135,7 @@ impl History {
     }
 
     /// Starts an epoch, and makes it the present.
-    pub fn begin(&mut self, origin: Origin, rule: Rule, start: BigInt) {
+    pub(crate) fn begin(&mut self, origin: Origin, rule: Rule, start: BigInt) {
         let id = self.next_epoch;
         self.next_epoch += 1;
         let (root, origin_bytes) = match &origin {
@@ -153,13 +153,13 @@ impl History {
         self.place = Place { end: now.clone(), now };
     }
 
-    pub fn advance(&mut self, generations: &BigInt, work: Duration) {
+    pub(crate) fn advance(&mut self, generations: &BigInt, work: Duration) {
         self.place.now.generation += generations;
         self.unsaved_work += work;
     }
 
     /// After running: what lay ahead on the timeline stays only if the run has not diverged from it.
-    pub fn extend_timeline(&mut self) {
+    pub(crate) fn extend_timeline(&mut self) {
         let Place { now, end } = &self.place;
         if now.generation > end.generation || now.epoch != end.epoch && self.moment_at(&now.generation) != *now {
             self.place.end = now.clone();
@@ -167,7 +167,7 @@ impl History {
     }
 
     /// Makes `place` what the next undo returns to.
-    pub fn remember(&mut self, place: Place) {
+    pub(crate) fn remember(&mut self, place: Place) {
         self.redos.clear();
         if self.undos.back() != Some(&place) {
             self.undos.push_back(place);
@@ -178,12 +178,12 @@ impl History {
         self.keep_within_budget();
     }
 
-    pub fn wants_checkpoint(&self) -> bool {
+    pub(crate) fn wants_checkpoint(&self) -> bool {
         let grid_bytes = self.rule().topology().cell_count() / 8 * self.rule().planes() as u64;
         grid_bytes < self.budget / 4 && self.unsaved_work > self.interval.max(30 * self.checkpoint_cost)
     }
 
-    pub fn add_checkpoint(&mut self, cells: Pattern, cost: Duration) {
+    pub(crate) fn add_checkpoint(&mut self, cells: Pattern, cost: Duration) {
         (self.checkpoint_cost, self.unsaved_work) = (cost, Duration::ZERO);
         let (bytes, Moment { epoch, generation }) = (cells.bytes(), self.place.now.clone());
         if let Some(epoch) = self.epochs.get_mut(&epoch).filter(|epoch| !epoch.checkpoints.contains_key(&generation)) {
@@ -194,12 +194,12 @@ impl History {
     }
 
     #[cfg(test)]
-    pub fn bytes(&self) -> u64 {
+    pub(crate) fn bytes(&self) -> u64 {
         self.bytes
     }
 
     #[cfg(test)]
-    pub fn drop_checkpoints(&mut self) {
+    pub(crate) fn drop_checkpoints(&mut self) {
         self.budget = 0;
         self.thin_checkpoints();
     }

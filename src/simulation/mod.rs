@@ -24,7 +24,7 @@ use std::time::{Duration, Instant};
 
 /// The cells that a world begins with.
 #[derive(Clone)]
-pub enum Seed {
+pub(crate) enum Seed {
     Cells(Pattern),
     /// Made in place by the engine, and remembered in a few bytes.
     Soup(Soup, Rect),
@@ -32,7 +32,7 @@ pub enum Seed {
 
 /// When to stop advancing early.
 #[derive(Clone, Copy)]
-pub struct Limits<'a> {
+pub(crate) struct Limits<'a> {
     pub progress: &'a Progress,
     /// Checked between steps, so that every step can end.
     pub deadline: Option<Instant>,
@@ -43,16 +43,16 @@ pub struct Limits<'a> {
 
 impl<'a> Limits<'a> {
     /// For a run within a longer job, which reports its own progress.
-    pub fn part_of(progress: &'a Progress) -> Self {
+    pub(crate) fn part_of(progress: &'a Progress) -> Self {
         Self { progress, deadline: None, smooth: false, reports: false }
     }
 
-    pub fn reporting(progress: &'a Progress) -> Self {
+    pub(crate) fn reporting(progress: &'a Progress) -> Self {
         Self { reports: true, ..Self::part_of(progress) }
     }
 
     /// For a slice of a run that someone is watching.
-    pub fn watched(progress: &'a Progress, time: Duration) -> Self {
+    pub(crate) fn watched(progress: &'a Progress, time: Duration) -> Self {
         Self { deadline: Some(Instant::now() + time), smooth: true, ..Self::part_of(progress) }
     }
 }
@@ -371,6 +371,6 @@ impl Simulation {
     }
 }
 
-pub fn as_float(number: &BigUint) -> f64 {
+pub(crate) fn as_float(number: &BigUint) -> f64 {
     number.to_f64().unwrap_or(f64::MAX).min(f64::MAX)
 }

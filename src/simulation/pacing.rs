@@ -6,7 +6,7 @@ use num_traits::FromPrimitive;
 use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub enum Speed {
+pub(crate) enum Speed {
     /// Generations a second.
     Steady(f64),
     /// Each frame's step is a growing share of all so far: the generation doubles this often a second.
@@ -22,7 +22,7 @@ impl Default for Speed {
 
 impl Speed {
     /// The stops of the speed slider, slowest first. Doubling is for the infinite plane.
-    pub fn stops(is_infinite: bool) -> Vec<Self> {
+    pub(crate) fn stops(is_infinite: bool) -> Vec<Self> {
         let slow = [0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 60.0, 120.0, 300.0, 1e3, 3e3, 1e4, 3e4, 1e5, 1e6]
             .map(Self::Steady);
         let vast = [Self::Steady(1e7), Self::Steady(1e9), Self::Steady(1e12), Self::Doubling(1.0), Self::Doubling(4.0)];
@@ -30,7 +30,7 @@ impl Speed {
     }
 
     /// The stop that stands for this speed.
-    pub fn position(self, stops: &[Self]) -> usize {
+    pub(crate) fn position(self, stops: &[Self]) -> usize {
         let rank = |speed| match speed {
             Self::Steady(rate) => (0, rate),
             Self::Doubling(rate) => (1, rate),
@@ -39,12 +39,12 @@ impl Speed {
         stops.iter().position(|&stop| rank(stop) >= rank(self)).unwrap_or(0)
     }
 
-    pub fn nudged(self, by: isize, is_infinite: bool) -> Self {
+    pub(crate) fn nudged(self, by: isize, is_infinite: bool) -> Self {
         let stops = Self::stops(is_infinite);
         stops[self.position(&stops).saturating_add_signed(by).min(stops.len() - 1)]
     }
 
-    pub fn in_words(self) -> String {
+    pub(crate) fn in_words(self) -> String {
         match self {
             Self::Steady(rate) => format!("{} a second", text::in_words(rate)),
             Self::Doubling(1.0) => "doubles each second".into(),
@@ -54,9 +54,9 @@ impl Speed {
     }
 }
 
-pub const FRAME: Duration = Duration::from_micros(16_667);
+pub(crate) const FRAME: Duration = Duration::from_micros(16_667);
 
-pub struct Pacer {
+pub(crate) struct Pacer {
     last: Instant,
     owed: f64,
     /// Generations run since the start, for doubling.
@@ -68,7 +68,7 @@ pub struct Pacer {
 
 impl Pacer {
     /// One generation is due at once.
-    pub fn start(now: Instant) -> Self {
+    pub(crate) fn start(now: Instant) -> Self {
         Self { last: now, owed: 1.0, total: 0.0, sample: (now, -1.0), reached: None }
     }
 
@@ -80,7 +80,7 @@ impl Pacer {
         }
     }
 
-    pub fn due(&mut self, speed: Speed, now: Instant) -> BigInt {
+    pub(crate) fn due(&mut self, speed: Speed, now: Instant) -> BigInt {
         let rate = self.rate(speed);
         // Falling behind is not made up for later.
         self.owed = (self.owed + rate * now.duration_since(self.last).as_secs_f64()).min(rate / 8.0 + 1.0);
@@ -91,7 +91,7 @@ impl Pacer {
         BigInt::from_f64(owed).unwrap_or_default()
     }
 
-    pub fn record(&mut self, generations: f64, now: Instant) {
+    pub(crate) fn record(&mut self, generations: f64, now: Instant) {
         self.owed = (self.owed - generations).max(0.0);
         self.total += generations;
         self.sample.1 += generations;
@@ -102,7 +102,7 @@ impl Pacer {
     }
 
     /// When to look again: not before the next frame, nor before a generation is due.
-    pub fn next_due(&self, speed: Speed) -> Instant {
+    pub(crate) fn next_due(&self, speed: Speed) -> Instant {
         let wait = Duration::try_from_secs_f64((1.0 - self.owed) / self.rate(speed)).unwrap_or_default();
         self.last + if speed == Speed::Unlimited { Duration::ZERO } else { wait.max(FRAME) }
     }

@@ -7,7 +7,7 @@ use crate::{BigInt, Rule};
 use std::path::PathBuf;
 
 #[derive(Clone)]
-pub struct Start {
+pub(crate) struct Start {
     pub seed: Seed,
     pub rule: Rule,
     pub generation: BigInt,
@@ -24,7 +24,7 @@ impl From<Document> for Start {
 }
 
 impl Start {
-    pub fn simulation(&self, options: &Options) -> Result<Simulation> {
+    pub(crate) fn simulation(&self, options: &Options) -> Result<Simulation> {
         Simulation::from_seed(self.seed.clone(), &self.rule, self.generation.clone(), options)
     }
 }

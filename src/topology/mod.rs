@@ -5,11 +5,11 @@ mod suffix;
 use crate::geometry::{Area, Point, Rect};
 
 /// The longest side of a bounded grid, as in Golly.
-pub const MAX_SIDE: u32 = 2_000_000_000;
+pub(crate) const MAX_SIDE: u32 = 2_000_000_000;
 
 /// How the edges of a grid join.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Edges {
+pub(crate) enum Edges {
     Dead,
     Alive,
     Mirror,
@@ -29,7 +29,7 @@ pub enum Edges {
 
 /// The kinds of grid that a user picks from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Boundary {
+pub(crate) enum Boundary {
     Infinite,
     Wrap,
     Dead,
@@ -42,7 +42,7 @@ pub enum Boundary {
 
 /// A grid's size and edges. A side of zero is infinite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Topology {
+pub(crate) struct Topology {
     pub width: u32,
     pub height: u32,
     pub edges: Edges,
@@ -50,7 +50,7 @@ pub struct Topology {
 
 /// Cells that lie in a line on the grid and stand in for part of a row beyond it.
 #[derive(Clone, Copy, Debug)]
-pub struct Run {
+pub(crate) struct Run {
     pub x: i64,
     pub y: i64,
     pub step: (i64, i64),
@@ -58,14 +58,14 @@ pub struct Run {
 }
 
 impl Topology {
-    pub const PLANE: Self = Self { width: 0, height: 0, edges: Edges::Dead };
+    pub(crate) const PLANE: Self = Self { width: 0, height: 0, edges: Edges::Dead };
 
-    pub fn torus(width: u32, height: u32) -> Self {
+    pub(crate) fn torus(width: u32, height: u32) -> Self {
         Self { width, height, edges: Edges::Torus { shift_x: 0, shift_y: 0 } }
     }
 
     /// Checks a grid and brings it to Golly's canonical form.
-    pub fn new(width: u32, height: u32, edges: Edges) -> Result<Self, String> {
+    pub(crate) fn new(width: u32, height: u32, edges: Edges) -> Result<Self, String> {
         if width.max(height) > MAX_SIDE {
             return Err(format!("a side can be at most {MAX_SIDE} cells"));
         }
@@ -91,7 +91,7 @@ impl Topology {
         Ok(Self { edges, ..grid })
     }
 
-    pub fn with_boundary(boundary: Boundary, width: u32, height: u32) -> Result<Self, String> {
+    pub(crate) fn with_boundary(boundary: Boundary, width: u32, height: u32) -> Result<Self, String> {
         let edges = match boundary {
             Boundary::Infinite => return Ok(Self::PLANE),
             Boundary::Wrap => Self::torus(width, height).edges,
@@ -105,7 +105,7 @@ impl Topology {
         Self::new(width, height, edges)
     }
 
-    pub fn boundary(self) -> Boundary {
+    pub(crate) fn boundary(self) -> Boundary {
         match self.edges {
             _ if self.is_plane() => Boundary::Infinite,
             Edges::Dead => Boundary::Dead,
@@ -118,26 +118,26 @@ impl Topology {
         }
     }
 
-    pub fn is_plane(self) -> bool {
+    pub(crate) fn is_plane(self) -> bool {
         self.width == 0 && self.height == 0
     }
 
-    pub fn is_bounded(self) -> bool {
+    pub(crate) fn is_bounded(self) -> bool {
         self.width != 0 && self.height != 0
     }
 
     /// Dead edges, or a torus with no shift.
-    pub fn is_plain(self) -> bool {
+    pub(crate) fn is_plain(self) -> bool {
         matches!(self.edges, Edges::Dead | Edges::Torus { shift_x: 0, shift_y: 0 })
     }
 
     /// Whether crossing an edge reflects or turns the grid.
-    pub fn is_twisted(self) -> bool {
+    pub(crate) fn is_twisted(self) -> bool {
         matches!(self.edges, Edges::Mirror | Edges::Klein { .. } | Edges::Cross | Edges::Sphere)
     }
 
     /// The state of every cell beyond the edges, where it is fixed.
-    pub fn wall(self) -> Option<u8> {
+    pub(crate) fn wall(self) -> Option<u8> {
         match self.edges {
             Edges::Dead => Some(0),
             Edges::Alive => Some(1),
@@ -145,28 +145,28 @@ impl Topology {
         }
     }
 
-    pub fn cell_count(self) -> u64 {
+    pub(crate) fn cell_count(self) -> u64 {
         u64::from(self.width) * u64::from(self.height)
     }
 
     /// The top-left cell; zero along an infinite side.
-    pub fn corner(self) -> Point {
+    pub(crate) fn corner(self) -> Point {
         Point::new(-i64::from(self.width / 2), -i64::from(self.height / 2))
     }
 
     /// The grid relative to [`Self::corner`]. An infinite side reaches as far as an [`Area`] can.
-    pub fn area(self) -> Area {
+    pub(crate) fn area(self) -> Area {
         let span = |side: u32| if side == 0 { (-1 << 61, 1 << 61) } else { (0, i64::from(side)) };
         let ((left, right), (top, bottom)) = (span(self.width), span(self.height));
         Area { left, top, right, bottom }
     }
 
-    pub fn rect(self) -> Option<Rect> {
+    pub(crate) fn rect(self) -> Option<Rect> {
         self.is_bounded().then(|| Rect::sized(self.corner(), self.width, self.height))
     }
 
     /// The part of `rect` that lies on the grid.
-    pub fn clip(self, rect: &Rect) -> Option<Rect> {
+    pub(crate) fn clip(self, rect: &Rect) -> Option<Rect> {
         let mut grid = Rect::sized(self.corner(), self.width, self.height);
         if self.width == 0 {
             (grid.min.x, grid.end.x) = (rect.min.x.clone(), rect.end.x.clone());
@@ -180,7 +180,7 @@ impl Topology {
     /// The grid cell that stands at `(x, y)`, counted from the corner; `None` inside a wall.
     ///
     /// The grid tiles the whole plane, so this holds at any distance from the edges.
-    pub fn source(self, x: i64, y: i64) -> Option<(i64, i64)> {
+    pub(crate) fn source(self, x: i64, y: i64) -> Option<(i64, i64)> {
         if self.area().contains(x, y) {
             return Some((x, y));
         }
@@ -209,7 +209,7 @@ impl Topology {
     }
 
     /// The sources of `(x, y)` and of the cells to its right, as far as they form a line.
-    pub fn run(self, x: i64, y: i64) -> Option<Run> {
+    pub(crate) fn run(self, x: i64, y: i64) -> Option<Run> {
         let (width, height) = (i64::from(self.width), i64::from(self.height));
         let first = self.source(x, y)?;
         let step = self.source(x + 1, y).map_or((0, 0), |next| (next.0 - first.0, next.1 - first.1));

@@ -15,7 +15,7 @@ use std::ops::RangeInclusive;
 const MOST_ROWS: usize = 200;
 
 /// `12k`, `3.4M`: short enough for an axis.
-pub fn compact(value: f64) -> String {
+pub(super) fn compact(value: f64) -> String {
     let words = text::in_words(value.abs());
     let short = [(" thousand", "k"), (" million", "M"), (" billion", "G"), (" trillion", "T")]
         .iter()

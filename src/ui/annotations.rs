@@ -19,7 +19,7 @@ struct Sketch<'a> {
     corner: Pixel,
 }
 
-pub fn draw(editor: &Editor, painter: &Painter, corner: Pixel) {
+pub(super) fn draw(editor: &Editor, painter: &Painter, corner: Pixel) {
     let sketch = Sketch { editor, painter, corner };
     if editor.is_explaining() {
         editor.frame.prospects.iter().for_each(|prospect| sketch.prospect(prospect));
@@ -126,7 +126,7 @@ impl Sketch<'_> {
                 ink = [255; 3];
             }
             _ if prospect.state > 1 => {
-                drop(self.painter.circle_filled(middle, 0.34 * size, style::colour(palette.ground())))
+                self.painter.circle_filled(middle, 0.34 * size, style::colour(palette.ground()));
             }
             _ => {}
         }

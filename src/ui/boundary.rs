@@ -44,18 +44,25 @@ fn diagram(painter: &Painter, middle: Pos2, boundary: Boundary, ink: Color32, [f
         };
         match boundary {
             Boundary::Infinite => {
-                drop((painter.line_segment([middle, edge], (1.5, ink)), head(edge + 3.0 * outward, outward)))
+                painter.line_segment([middle, edge], (1.5, ink));
+                head(edge + 3.0 * outward, outward)
             }
-            Boundary::Dead => drop(line(0.0, Stroke::new(1.5, ink))),
-            Boundary::Alive => drop(line(0.0, Stroke::new(5.0, first))),
-            Boundary::Mirror => drop((line(1.5, Stroke::new(1.5, ink)), line(-2.0, Stroke::new(1.0, second)))),
-            _ => drop((line(0.0, Stroke::new(1.5, colour)), head(edge + 3.0 * arrow, arrow))),
-        }
+            Boundary::Dead => line(0.0, Stroke::new(1.5, ink)),
+            Boundary::Alive => line(0.0, Stroke::new(5.0, first)),
+            Boundary::Mirror => {
+                line(1.5, Stroke::new(1.5, ink));
+                line(-2.0, Stroke::new(1.0, second))
+            }
+            _ => {
+                line(0.0, Stroke::new(1.5, colour));
+                head(edge + 3.0 * arrow, arrow)
+            }
+        };
     }
 }
 
 /// Gives the boundary that was clicked, if it is a new one.
-pub fn picker(ui: &mut Ui, grid: Topology) -> Option<Boundary> {
+pub(super) fn picker(ui: &mut Ui, grid: Topology) -> Option<Boundary> {
     let size = vec2((ui.available_width() - 3.0 * 4.0) / 4.0, 56.0);
     let pairs = if ui.visuals().dark_mode {
         [(0xff, 0xc0, 0x5c), (0x6e, 0xe7, 0xf0)]

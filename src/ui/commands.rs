@@ -10,7 +10,7 @@ use lucide_icons::Icon;
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Tab {
+pub(super) enum Tab {
     World,
     Library,
     Analyse,
@@ -18,7 +18,7 @@ pub enum Tab {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialog {
+pub(super) enum Dialog {
     Help,
     GoTo,
     Export,
@@ -27,7 +27,7 @@ pub enum Dialog {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Action {
+pub(super) enum Action {
     Editor(Command),
     Show(Tab),
     Open(Dialog),
@@ -42,7 +42,7 @@ impl From<Command> for Action {
     }
 }
 
-pub struct Entry {
+pub(super) struct Entry {
     pub action: Action,
     pub label: &'static str,
     pub icon: Icon,
@@ -50,7 +50,7 @@ pub struct Entry {
     pub shortcuts: Vec<KeyboardShortcut>,
 }
 
-pub struct Group {
+pub(super) struct Group {
     pub title: &'static str,
     pub is_menu: bool,
     /// A menu draws a line between sections.
@@ -72,7 +72,7 @@ fn entry(action: impl Into<Action>, label: &'static str, icon: Icon, keys: &[(Mo
 }
 
 #[rustfmt::skip]
-pub static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
+pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
     use Command as C;
     let menu = |title, sections| Group { title, is_menu: true, sections };
     vec![
@@ -184,25 +184,25 @@ pub static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
 });
 
 impl Group {
-    pub fn named(title: &str) -> &'static Self {
+    pub(super) fn named(title: &str) -> &'static Self {
         GROUPS.iter().find(|group| group.title == title).expect("the tests show every group")
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+    pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.sections.iter().flatten()
     }
 }
 
-pub fn entries() -> impl Iterator<Item = &'static Entry> {
+pub(super) fn entries() -> impl Iterator<Item = &'static Entry> {
     GROUPS.iter().flat_map(Group::entries)
 }
 
-pub fn entry_for(action: &Action) -> &'static Entry {
+pub(super) fn entry_for(action: &Action) -> &'static Entry {
     entries().find(|entry| entry.action == *action).expect("the tests show every button")
 }
 
 /// `<` and `>` are no keys to egui, and lie elsewhere on some keyboards, so they are taken as text.
-pub fn typed(text: &str) -> Option<Action> {
+pub(super) fn typed(text: &str) -> Option<Action> {
     match text {
         "<" | "," => Some(Command::Turn(Turn::Anticlockwise).into()),
         ">" | "." => Some(Command::Turn(Turn::Clockwise).into()),
@@ -210,7 +210,7 @@ pub fn typed(text: &str) -> Option<Action> {
     }
 }
 
-pub fn pressed(key: Key, held: Modifiers) -> Option<Action> {
+pub(super) fn pressed(key: Key, held: Modifiers) -> Option<Action> {
     // Many keyboards need Shift or AltGr to reach these at all.
     let is_symbol = matches!(key, Key::Plus | Key::Equals | Key::OpenBracket | Key::CloseBracket);
     let matches = |shortcut: &KeyboardShortcut| {
@@ -224,7 +224,7 @@ pub fn pressed(key: Key, held: Modifiers) -> Option<Action> {
 }
 
 impl Entry {
-    pub fn keys(&self, context: &Context) -> String {
+    pub(super) fn keys(&self, context: &Context) -> String {
         let Some(shortcut) = self.shortcuts.first() else { return String::new() };
         match shortcut.logical_key {
             Key::Comma => "<".into(),

@@ -22,7 +22,7 @@ const MOUSE: [(&str, &str); 6] = [
 ];
 
 /// What has been typed and chosen, but not yet used.
-pub struct Forms {
+pub(super) struct Forms {
     generation: String,
     picture: Picture,
     cell_size: String,

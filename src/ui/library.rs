@@ -19,7 +19,7 @@ static MINIATURES: LazyLock<Vec<Raster>> =
     LazyLock::new(|| library::entries().iter().map(|entry| miniature(&entry.document().pattern)).collect());
 
 #[derive(Default)]
-pub struct Browser {
+pub(super) struct Browser {
     search: String,
     category: Category,
 }
@@ -96,7 +96,9 @@ impl Interface {
             }
             found.into_iter().for_each(|(entry, miniature)| self.show_entry(ui, entry, miniature));
         }
-        if !self.library.search.trim().is_empty() && !(shows_folders && self.show_matching_files(ui)) && is_empty {
+        let is_searching = !self.library.search.trim().is_empty();
+        let has_files = is_searching && shows_folders && self.show_matching_files(ui);
+        if is_searching && is_empty && !has_files {
             note(ui, "Nothing matches.");
         }
     }

@@ -28,7 +28,7 @@ use egui::{CentralPanel, Context, Frame, Margin, Panel, ScrollArea, Ui, Viewport
 const SMALLEST_FOR_CONTROLS: egui::Vec2 = egui::vec2(660.0, 320.0);
 
 /// What the interface remembers between frames, beside the editor's state.
-pub struct Interface {
+pub(crate) struct Interface {
     pub editor: Editor,
     /// `None` while the side panel is closed.
     tab: Option<Tab>,
@@ -43,7 +43,7 @@ pub struct Interface {
 }
 
 impl Interface {
-    pub fn new(editor: Editor, context: &Context) -> Self {
+    pub(crate) fn new(editor: Editor, context: &Context) -> Self {
         style::install(context);
         Self {
             editor,
@@ -58,7 +58,7 @@ impl Interface {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui) {
+    pub(crate) fn show(&mut self, ui: &mut Ui) {
         let context = ui.ctx().clone();
         style::apply(&context, self.editor.settings.appearance);
         self.editor.display_scale = context.pixels_per_point().into();

@@ -8,13 +8,13 @@ use egui::{
 };
 
 /// The same on the canvas whatever its theme.
-pub const MARKER: Color32 = Color32::from_rgb(0x4c, 0x9f, 0xff);
+pub(super) const MARKER: Color32 = Color32::from_rgb(0x4c, 0x9f, 0xff);
 
-pub fn colour([red, green, blue]: Colour) -> Color32 {
+pub(super) fn colour([red, green, blue]: Colour) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-pub fn install(context: &Context) {
+pub(super) fn install(context: &Context) {
     let mut fonts = FontDefinitions::default();
     let icons = FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES)
         .tweak(egui::FontTweak { y_offset_factor: 0.12, ..Default::default() });
@@ -27,7 +27,7 @@ pub fn install(context: &Context) {
     }
 }
 
-pub fn apply(context: &Context, appearance: Appearance) {
+pub(super) fn apply(context: &Context, appearance: Appearance) {
     context.set_theme(match appearance {
         Appearance::System => ThemePreference::System,
         Appearance::Dark => ThemePreference::Dark,

@@ -10,31 +10,31 @@ use crate::render::palette::Palette;
 use egui::{Button, Label, Rect, Response, RichText, Sense, Ui, Vec2, vec2};
 use lucide_icons::Icon;
 
-pub const TOOL_SIZE: Vec2 = vec2(32.0, 30.0);
+pub(super) const TOOL_SIZE: Vec2 = vec2(32.0, 30.0);
 
-pub fn glyph(icon: Icon) -> RichText {
+pub(super) fn glyph(icon: Icon) -> RichText {
     RichText::new(icon.unicode()).size(16.0)
 }
 
-pub fn icon_button(ui: &mut Ui, icon: Icon, name: &str, is_on: bool) -> Response {
+pub(super) fn icon_button(ui: &mut Ui, icon: Icon, name: &str, is_on: bool) -> Response {
     ui.add(Button::selectable(is_on, glyph(icon)).min_size(TOOL_SIZE)).accessible_name(name)
 }
 
-pub fn text_button(ui: &mut Ui, icon: Icon, label: &str) -> Response {
+pub(super) fn text_button(ui: &mut Ui, icon: Icon, label: &str) -> Response {
     ui.add(Button::new((glyph(icon).size(14.0), label))).accessible_name(label)
 }
 
-pub fn section(ui: &mut Ui, title: &str) {
+pub(super) fn section(ui: &mut Ui, title: &str) {
     ui.add_space(10.0);
     ui.label(RichText::new(title.to_uppercase()).small().weak().extra_letter_spacing(1.0));
 }
 
-pub fn note(ui: &mut Ui, text: impl Into<String>) {
+pub(super) fn note(ui: &mut Ui, text: impl Into<String>) {
     ui.add(Label::new(RichText::new(text).small().weak()).wrap());
 }
 
 /// A label of a fixed width, and controls beside it.
-pub fn field<R>(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui) -> R) -> R {
+pub(super) fn field<R>(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui) -> R) -> R {
     let row = |ui: &mut Ui| {
         let width = ui.label(label).rect.width();
         ui.add_space((58.0 - width).max(0.0));
@@ -45,7 +45,7 @@ pub fn field<R>(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui) -> R) -
 }
 
 /// The cells, small enough for [`thumbnail`].
-pub fn miniature(cells: &Pattern) -> Raster {
+pub(super) fn miniature(cells: &Pattern) -> Raster {
     let Some(bounds) = cells.bounds() else { return Raster::default() };
     let mut camera = Camera::default();
     camera.size = [40.0; 2];
@@ -59,7 +59,7 @@ pub fn miniature(cells: &Pattern) -> Raster {
     })
 }
 
-pub fn thumbnail(ui: &mut Ui, raster: &Raster, palette: &Palette, side: f32) {
+pub(super) fn thumbnail(ui: &mut Ui, raster: &Raster, palette: &Palette, side: f32) {
     let (rect, _) = ui.allocate_exact_size(Vec2::splat(side), Sense::hover());
     if !ui.is_rect_visible(rect) {
         return;

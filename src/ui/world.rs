@@ -10,7 +10,7 @@ use egui::{ComboBox, DragValue, Slider, Ui};
 use lucide_icons::Icon;
 
 #[derive(Default)]
-pub struct WorldForm {
+pub(super) struct WorldForm {
     /// The rule that the fields were last filled from.
     pub shown: Option<Rule>,
     pub rule_text: String,
@@ -18,7 +18,7 @@ pub struct WorldForm {
     size: Option<[u32; 2]>,
 }
 
-pub fn engine_name(engine: Option<EngineKind>) -> &'static str {
+pub(super) fn engine_name(engine: Option<EngineKind>) -> &'static str {
     match engine {
         None => "Automatic",
         Some(EngineKind::Gpu) => "GPU engine",

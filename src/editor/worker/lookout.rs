@@ -7,16 +7,16 @@ use crate::simulation::history::EpochId;
 use crate::{BigInt, Progress, Simulation};
 use std::sync::{Arc, OnceLock};
 
-pub struct Lookout {
+pub(super) struct Lookout {
     pub epoch: EpochId,
     progress: Progress,
     /// The generation to stop at, and why.
     sighting: Arc<OnceLock<(BigInt, Ending)>>,
-    has_stopped_run: bool,
+    pub has_stopped_run: bool,
 }
 
 impl Lookout {
-    pub fn post(world: &mut Simulation) -> Result<Self> {
+    pub(super) fn post(world: &mut Simulation) -> Result<Self> {
         let (document, progress, sighting) = (world.document()?, Progress::default(), Arc::new(OnceLock::new()));
         let (search, seen) =
             (Search::patient(&document, &world.options().with_engine(None), &progress), sighting.clone());
@@ -32,12 +32,12 @@ impl Lookout {
     }
 
     /// The generation not to pass.
-    pub fn limit(&self) -> Option<&BigInt> {
+    pub(super) fn limit(&self) -> Option<&BigInt> {
         self.sighting.get().filter(|_| !self.has_stopped_run).map(|(generation, _)| generation)
     }
 
     /// The ending, once the world has reached it. After that the user may run on.
-    pub fn arrival(&mut self, generation: &BigInt) -> Option<(BigInt, Ending)> {
+    pub(super) fn arrival(&mut self, generation: &BigInt) -> Option<(BigInt, Ending)> {
         self.limit().filter(|limit| *limit <= generation)?;
         self.has_stopped_run = true;
         self.sighting.get().cloned()

@@ -4,7 +4,7 @@
 //! in which the latest wins.
 
 mod lookout;
-pub mod order;
+pub(super) mod order;
 mod service;
 
 use super::graph::Graph;
@@ -23,10 +23,10 @@ use std::thread::JoinHandle;
 use std::time::Instant;
 
 /// Asks the window to look for news, from any thread.
-pub type Waker = Arc<dyn Fn() + Send + Sync>;
+pub(crate) type Waker = Arc<dyn Fn() + Send + Sync>;
 
 #[derive(Clone, Default, PartialEq)]
-pub struct Wishes {
+pub(super) struct Wishes {
     pub view: View,
     pub theme: Theme,
     /// Whether the window needs to read the raster itself.
@@ -40,7 +40,7 @@ pub struct Wishes {
 
 /// The world at one moment.
 #[derive(Clone, Default)]
-pub struct Frame {
+pub(crate) struct Frame {
     /// How many orders it includes.
     pub serial: u64,
     pub picture: Option<Picture>,
@@ -63,7 +63,7 @@ pub struct Frame {
     pub can_redo: bool,
 }
 
-pub enum Event {
+pub(super) enum Event {
     Notice(String),
     Failure(String),
     /// The run ended by itself, after this many orders.
@@ -107,7 +107,7 @@ impl Shared {
     }
 }
 
-pub struct Worker {
+pub(super) struct Worker {
     shared: Arc<Shared>,
     thread: Option<JoinHandle<()>>,
     /// How many orders have been sent.
@@ -116,7 +116,7 @@ pub struct Worker {
 
 impl Worker {
     /// Also gives a first frame, which has no picture yet.
-    pub fn start(world: Simulation, sheet: Sheet, waker: Waker) -> std::io::Result<(Self, Frame)> {
+    pub(super) fn start(world: Simulation, sheet: Sheet, waker: Waker) -> std::io::Result<(Self, Frame)> {
         let shared = Arc::new(Shared::default());
         let mut service = service::Service::new(world, sheet, shared.clone(), waker);
         let frame = service.describe();
@@ -127,7 +127,7 @@ impl Worker {
         Ok((Self { shared, thread: Some(thread), sent: 0 }, frame))
     }
 
-    pub fn send(&mut self, mut order: Order) {
+    pub(super) fn send(&mut self, mut order: Order) {
         self.sent += 1;
         self.shared.tell(|exchange| {
             // Of a scrub's places only the last matters.
@@ -145,30 +145,30 @@ impl Worker {
     }
 
     /// Abandons the generations that have been ordered. Edits are never dropped.
-    pub fn cancel(&self) {
+    pub(super) fn cancel(&self) {
         self.shared.tell(|exchange| {
             exchange.orders.retain(|(_, order)| !matches!(order, Order::Step(_) | Order::GoTo { .. }));
             self.shared.order_progress.cancel();
         });
     }
 
-    pub fn wish(&self, wishes: Wishes) {
+    pub(super) fn wish(&self, wishes: Wishes) {
         if lock(&self.shared.exchange).wishes != wishes {
             self.shared.tell(|exchange| exchange.wishes = wishes);
         }
     }
 
-    pub fn take_news(&self) -> (Option<Frame>, Vec<Event>) {
+    pub(super) fn take_news(&self) -> (Option<Frame>, Vec<Event>) {
         let mut exchange = lock(&self.shared.exchange);
         (exchange.frame.take(), std::mem::take(&mut exchange.events))
     }
 
     /// Since when the order in hand has been worked on, and how far it has come.
-    pub fn busy(&self) -> Option<(Instant, f32)> {
+    pub(super) fn busy(&self) -> Option<(Instant, f32)> {
         lock(&self.shared.exchange).busy_since.map(|since| (since, self.shared.order_progress.fraction()))
     }
 
-    pub fn graph(&self) -> MutexGuard<'_, Graph> {
+    pub(super) fn graph(&self) -> MutexGuard<'_, Graph> {
         lock(&self.shared.graph)
     }
 }

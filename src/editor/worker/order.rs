@@ -4,35 +4,60 @@ use crate::editor::symmetry::Symmetry;
 use crate::engine::{Options, Result};
 use crate::format::{Document, Notes};
 use crate::pattern::Turn;
-use crate::simulation::history::EpochId;
+use crate::simulation::history::{EpochId, Origin};
 use crate::simulation::{Edit, Seed, Start};
 use crate::{BigInt, EngineKind, Pattern, Point, Rect, Rule, Simulation, SimulationError, Soup};
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc::Sender};
 
-/// The file that a world belongs to. It goes with the world through undo and redo.
-#[derive(Clone, Debug, Default)]
-pub struct Sheet {
-    pub path: Option<PathBuf>,
-    pub notes: Arc<Notes>,
-    /// The epoch that the file holds, or that is no loss.
-    pub saved: Option<EpochId>,
+/// A state of the edits: the epochs in which the world began, in which it is, and in which its timeline ends.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mark {
+    pub root: EpochId,
+    pub now: EpochId,
+    pub end: EpochId,
 }
 
-impl Sheet {
-    pub fn of(start: &Start) -> Self {
-        Self { path: start.path.clone(), notes: Arc::new(start.notes.clone()), saved: None }
+impl Mark {
+    pub(crate) fn of(world: &Simulation) -> Self {
+        let history = world.history();
+        Self { root: history.root(), now: history.now().epoch, end: history.place.end.epoch }
     }
 }
 
-pub struct Snapshot {
-    pub document: Document,
+/// The file that a world belongs to. It goes with the world through undo and redo.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sheet {
     pub path: Option<PathBuf>,
-    pub root: EpochId,
-    pub epoch: EpochId,
+    pub notes: Arc<Notes>,
+    /// What the file holds, or what is no loss.
+    pub saved: Option<Mark>,
 }
 
-pub enum Order {
+impl Sheet {
+    pub(crate) fn of(start: &Start) -> Self {
+        Self { path: start.path.clone(), notes: Arc::new(start.notes.clone()), saved: None }
+    }
+
+    /// Edits that lie ahead on the timeline count too.
+    pub(crate) fn is_unsaved(&self, world: &Simulation) -> bool {
+        let (Some(saved), mark, history) = (self.saved, Mark::of(world), world.history()) else { return true };
+        let is_edited = |epoch| history.lineage(epoch).any(|id| matches!(history.epoch(id).origin, Origin::Edit(..)));
+        // Trying rules on a soup that has no file leaves nothing to save.
+        let differs = |epoch| epoch != saved.now && (self.path.is_some() || is_edited(epoch));
+        differs(mark.now) || differs(mark.end) && mark.end != saved.end
+    }
+}
+
+pub(crate) struct Snapshot {
+    pub document: Document,
+    pub path: Option<PathBuf>,
+    pub mark: Mark,
+}
+
+pub(crate) type Reply = Sender<Result<Snapshot>>;
+
+pub(crate) enum Order {
     Run(bool),
     /// Forwards or back.
     Step(BigInt),
@@ -60,18 +85,20 @@ pub enum Order {
     /// The window has a new device, which is worth drawing on and perhaps computing on.
     UseNewDevice,
     /// Of all cells, or of those in a rectangle.
-    Snapshot(Option<Rect>, Sender<Result<Snapshot>>),
-    Saved {
-        root: EpochId,
-        epoch: EpochId,
-        path: PathBuf,
+    Snapshot(Option<Rect>, Reply),
+    /// Like a snapshot, but refused if it is too much for the clipboard.
+    Copy {
+        region: Option<Rect>,
+        cuts: bool,
+        reply: Reply,
     },
+    Saved(PathBuf, Mark),
     #[cfg(test)]
     Inspect(fn(&mut Simulation)),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fill {
+pub(crate) struct Fill {
     pub soup: Soup,
     pub symmetry: Symmetry,
 }
@@ -84,7 +111,7 @@ impl Fill {
             .ok_or_else(|| SimulationError::Unsupported("the area is too large to fill".into()))
     }
 
-    pub fn seed(self, rect: &Rect, options: &Options) -> Result<Seed> {
+    pub(crate) fn seed(self, rect: &Rect, options: &Options) -> Result<Seed> {
         Ok(if self.symmetry == Symmetry::None {
             Seed::Soup(self.soup, rect.clone())
         } else {
@@ -95,7 +122,7 @@ impl Fill {
 
 /// A change to the cells of a rectangle.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Rework {
+pub(crate) enum Rework {
     Clear,
     ClearOutside,
     Invert,
@@ -106,7 +133,7 @@ pub enum Rework {
 
 impl Rework {
     /// Where the rectangle lies afterwards.
-    pub fn moved(&self, rect: &Rect) -> Rect {
+    pub(crate) fn moved(&self, rect: &Rect) -> Rect {
         match self {
             Self::Turn(turn) => Pattern::default().turned_in(rect, *turn).1,
             Self::Move(by) => rect.translated(by),
@@ -114,7 +141,7 @@ impl Rework {
         }
     }
 
-    pub fn edit(&self, rect: &Rect, world: &mut Simulation) -> Result<Edit> {
+    pub(crate) fn edit(&self, rect: &Rect, world: &mut Simulation) -> Result<Edit> {
         let area = Pattern::solid(rect);
         let cells = match self {
             Self::Clear => Pattern::default(),

@@ -1,14 +1,14 @@
 //! The worker's loop: obey orders, run at the wished speed, and publish frames.
 
 use super::lookout::Lookout;
-use super::order::{Order, Sheet, Snapshot};
+use super::order::{Mark, Order, Rework, Sheet, Snapshot};
 use super::{Event, Frame, Shared, Waker, Wishes};
 use crate::analysis::explain;
 use crate::engine::{Picture, Result, Survey};
 use crate::format::Document;
 use crate::gpu::lock;
 use crate::render::afterglow::Afterglow;
-use crate::simulation::history::{EpochId, Moment, Origin};
+use crate::simulation::history::{EpochId, Moment};
 use crate::simulation::pacing::{FRAME, Pacer};
 use crate::simulation::{Limits, Seed, as_float};
 use crate::{BigInt, Pattern, Progress, Rect, Rule, Simulation, SimulationError, text};
@@ -18,7 +18,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
-pub struct Service {
+pub(super) struct Service {
     world: Simulation,
     shared: Arc<Shared>,
     waker: Waker,
@@ -40,14 +40,14 @@ pub struct Service {
 }
 
 impl Service {
-    pub fn new(world: Simulation, sheet: Sheet, shared: Arc<Shared>, waker: Waker) -> Self {
-        let root = world.history().root();
+    pub(super) fn new(world: Simulation, sheet: Sheet, shared: Arc<Shared>, waker: Waker) -> Self {
+        let (root, saved) = (world.history().root(), Some(Mark::of(&world)));
         Self {
             world,
             shared,
             waker,
             wishes: Wishes::default(),
-            sheets: [(root, Sheet { saved: Some(root), ..sheet })].into(),
+            sheets: [(root, Sheet { saved, ..sheet })].into(),
             serial: 0,
             pacer: None,
             is_run_remembered: false,
@@ -60,7 +60,7 @@ impl Service {
         }
     }
 
-    pub fn serve(&mut self) {
+    pub(super) fn serve(&mut self) {
         while let Some(order) = self.wait() {
             let is_order = order.is_some();
             match order {
@@ -143,9 +143,13 @@ impl Service {
         let progress = self.shared.order_progress.clone();
         match order {
             Order::Run(runs) => {
-                (self.pacer, self.is_run_remembered) = (runs.then(|| Pacer::start(Instant::now())), false)
+                (self.pacer, self.is_run_remembered) = (runs.then(|| Pacer::start(Instant::now())), false);
+                // It would keep a core busy while paused, and what it has seen may be stepped past.
+                self.lookout.take_if(|lookout| !lookout.has_stopped_run);
             }
-            Order::Step(by) if by.is_negative() => self.go_to(&(self.world.generation() + by), false, &progress)?,
+            Order::Step(by) if by.is_negative() && !self.is_before_its_epoch() => {
+                self.go_to(&(self.world.generation() + by), false, &progress)?
+            }
             Order::Step(by) => self.world.undoably(|world| world.advance_with(by, &progress))?,
             Order::GoTo { generation, continues } => self.go_to(&generation, continues, &progress)?,
             Order::Reset => {
@@ -167,21 +171,30 @@ impl Service {
                 let seed = fill.map_or(Ok(Seed::Cells(Pattern::default())), |(fill, rect)| {
                     fill.seed(&rect, self.world.options())
                 })?;
-                let path = self.sheet().path;
-                let sheet = if path.is_some() { self.sheet() } else { Sheet::default() };
-                self.load(seed, &self.world.rule().clone(), BigInt::ZERO, sheet, path.is_none())?;
+                let sheet = self.sheet();
+                // Work that was not saved is one undo away, and must still be asked about.
+                let is_no_loss = sheet.path.is_none() && !sheet.is_unsaved(&self.world);
+                let sheet = if sheet.path.is_some() { sheet } else { Sheet::default() };
+                self.load(seed, &self.world.rule().clone(), BigInt::ZERO, sheet, is_no_loss)?;
             }
             Order::SetRule { rule, may_cut } => self.set_rule(rule, may_cut)?,
             Order::SetEngine(engine) => self.world.set_engine(engine)?,
             Order::UseNewDevice => self.world.set_engine(self.world.options().engine)?,
             Order::Snapshot(region, reply) => drop(reply.send(self.snapshot(region))),
-            Order::Saved { root, epoch, path } => {
-                self.sheets.entry(root).and_modify(|sheet| (sheet.path, sheet.saved) = (Some(path), Some(epoch)));
+            Order::Copy { region, cuts, reply } => drop(reply.send(self.copy(region, cuts))),
+            Order::Saved(path, mark) => {
+                self.sheets.entry(mark.root).and_modify(|sheet| (sheet.path, sheet.saved) = (Some(path), Some(mark)));
             }
             #[cfg(test)]
             Order::Inspect(inspect) => inspect(&mut self.world),
         }
         Ok(())
+    }
+
+    /// Whether a reversible world has been run back past its last edit, and so off the timeline.
+    fn is_before_its_epoch(&self) -> bool {
+        let history = self.world.history();
+        *self.world.generation() < history.epoch(history.now().epoch).start
     }
 
     fn go_to(&mut self, generation: &BigInt, continues: bool, progress: &Progress) -> Result<()> {
@@ -213,7 +226,7 @@ impl Service {
         self.world.undoably(|world| world.load(seed, rule, generation))?;
         let history = self.world.history();
         self.sheets.retain(|&root, _| history.holds(root));
-        self.sheets.insert(history.root(), Sheet { saved: is_saved.then_some(history.root()), ..sheet });
+        self.sheets.insert(history.root(), Sheet { saved: is_saved.then_some(Mark::of(&self.world)), ..sheet });
         self.afterglow = Afterglow::default();
         Ok(())
     }
@@ -237,7 +250,20 @@ impl Service {
             },
             None => Document { notes: (*notes).clone(), ..self.world.document()? },
         };
-        Ok(Snapshot { document, path, root: self.world.history().root(), epoch: self.world.history().now().epoch })
+        Ok(Snapshot { document, path, mark: Mark::of(&self.world) })
+    }
+
+    fn copy(&mut self, region: Option<Rect>, cuts: bool) -> Result<Snapshot> {
+        /// More text than this would choke the programs that it is pasted into.
+        const MOST_COPIED_TILES: u64 = 20_000;
+        let snapshot = self.snapshot(region.clone())?;
+        if snapshot.document.pattern.tile_count() > MOST_COPIED_TILES {
+            return Err(SimulationError::Unsupported(
+                "that is too much for the clipboard; select less, or save it as a file".into(),
+            ));
+        }
+        region.filter(|_| cuts).map_or(Ok(()), |rect| self.obey(Order::Rework(rect, Rework::Clear)))?;
+        Ok(snapshot)
     }
 
     fn run_a_while(&mut self) -> Result<()> {
@@ -284,16 +310,8 @@ impl Service {
         outcome
     }
 
-    fn is_unsaved(&self) -> bool {
-        let (history, Sheet { path, saved, .. }) = (self.world.history(), self.sheet());
-        let is_edited =
-            || history.lineage(history.now().epoch).any(|id| matches!(history.epoch(id).origin, Origin::Edit(..)));
-        // Trying rules on a soup that has no file leaves nothing to save.
-        saved != Some(history.now().epoch) && (path.is_some() || saved.is_none() || is_edited())
-    }
-
     /// A frame without what takes the engine time.
-    pub fn describe(&self) -> Frame {
+    pub(super) fn describe(&self) -> Frame {
         let history = self.world.history();
         Frame {
             serial: self.serial,
@@ -302,7 +320,7 @@ impl Service {
             span: history.span(),
             epoch: history.now().epoch,
             sheet: self.sheet(),
-            is_unsaved: self.is_unsaved(),
+            is_unsaved: self.sheet().is_unsaved(&self.world),
             engine: Some(self.world.engine()),
             named_engine: self.world.options().engine,
             device: self.world.device(),

@@ -60,7 +60,7 @@ impl Lattice {
     }
 }
 
-pub struct Dense {
+pub(crate) struct Dense {
     rule: Rule,
     grid: Topology,
     machine: Machine,
@@ -77,7 +77,7 @@ pub struct Dense {
 }
 
 impl Dense {
-    pub fn new(rule: &Rule, machine: Machine) -> Result<Self> {
+    pub(crate) fn new(rule: &Rule, machine: Machine) -> Result<Self> {
         let (grid, inside) = (rule.topology(), rule.topology().area());
         let (method, depth, margin) = match rule.neighbours() {
             Neighbours::Near(_) => {

@@ -17,19 +17,19 @@ struct Piece {
     y: u32,
 }
 
-pub struct Halo {
+pub(super) struct Halo {
     pieces: Vec<Piece>,
     wall: Option<u8>,
 }
 
 impl Halo {
-    pub fn bytes(grid: Topology, depth: i64) -> u64 {
+    pub(super) fn bytes(grid: Topology, depth: i64) -> u64 {
         let (width, height, depth) = (u64::from(grid.width), u64::from(grid.height), depth as u64);
         let beside = 2 * (height + 2 * depth) * (depth.div_ceil(width.min(32)) + 1);
         (beside + 2 * depth * width.div_ceil(16)) * size_of::<Piece>() as u64
     }
 
-    pub fn new(grid: Topology, depth: i64, cells: &Bitmap) -> Self {
+    pub(super) fn new(grid: Topology, depth: i64, cells: &Bitmap) -> Self {
         let (inside, outer) = (grid.area(), grid.area().grown(depth));
         let mut pieces = Vec::new();
         for y in outer.top..outer.bottom {
@@ -67,7 +67,7 @@ impl Halo {
     }
 
     #[inline(always)]
-    pub fn fill(&self, cells: &mut Bitmap, inside: Area) {
+    pub(super) fn fill(&self, cells: &mut Bitmap, inside: Area) {
         for plane in 0..cells.planes.len() {
             let (mut transposed_place, mut transposed) = (None, BLANK);
             for piece in &self.pieces {

@@ -20,7 +20,7 @@ fn occupied_row(cells: &Bitmap, area: Area, y: i64, row: &mut Vec<u32>) {
 }
 
 /// The population and bounding box of the cells in some areas that start at a word.
-pub fn survey(machine: &Machine, cells: &Bitmap, areas: &[Area]) -> (u64, Area) {
+pub(super) fn survey(machine: &Machine, cells: &Bitmap, areas: &[Area]) -> (u64, Area) {
     let one = |&area: &Area| {
         dispatch!(machine.options.simd, _ => {
             let (mut population, mut extent) = (0, Area::NOTHING);
@@ -41,7 +41,7 @@ pub fn survey(machine: &Machine, cells: &Bitmap, areas: &[Area]) -> (u64, Area) 
 }
 
 /// Pictures the cells within `occupied`, which starts at a word. The bitmap counts from `anchor`.
-pub fn rasterise(machine: &Machine, cells: &Bitmap, occupied: Area, view: &View, anchor: &Point) -> Raster {
+pub(super) fn rasterise(machine: &Machine, cells: &Bitmap, occupied: Area, view: &View, anchor: &Point) -> Raster {
     let view = view.aligned_to(anchor);
     let mut raster = Raster { values: vec![0; view.texel_count()], view };
     if occupied.is_empty() {

@@ -8,9 +8,9 @@ mod ranged;
 mod sparse;
 mod strip;
 
-pub use dense::Dense;
-pub use ranged::Ranged;
-pub use sparse::Sparse;
+pub(super) use dense::Dense;
+pub(super) use ranged::Ranged;
+pub(super) use sparse::Sparse;
 
 use super::{Options, Result, SimulationError};
 use crate::geometry::Point;
@@ -20,13 +20,13 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// The threads, instruction set and memory that an engine may use.
-pub struct Machine {
+pub(super) struct Machine {
     pool: Arc<ThreadPool>,
     options: Options,
 }
 
 impl Machine {
-    pub fn new(options: &Options) -> Result<Self> {
+    pub(super) fn new(options: &Options) -> Result<Self> {
         // Engines come and go, so the threads are kept for the next one.
         static POOL: Mutex<Option<(Option<usize>, Arc<ThreadPool>)>> = Mutex::new(None);
         let mut kept = POOL.lock().unwrap_or_else(PoisonError::into_inner);
@@ -48,7 +48,7 @@ impl Machine {
     }
 }
 
-pub fn simd_name(level: Level) -> &'static str {
+pub(super) fn simd_name(level: Level) -> &'static str {
     match level {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         Level::Avx512(_) => "CPU with AVX-512",

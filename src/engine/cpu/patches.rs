@@ -5,25 +5,25 @@ use crate::geometry::Area;
 use hashbrown::HashMap;
 
 /// A patch and a rim from its neighbours make a square of 64.
-pub const SIDE: i64 = 48;
-pub const RIM: i64 = 8;
+pub(super) const SIDE: i64 = 48;
+pub(super) const RIM: i64 = 8;
 /// The bits of a row that hold the patch's own cells. The others are zero.
-pub const OWN: u64 = ((1 << SIDE) - 1) << RIM;
+pub(super) const OWN: u64 = ((1 << SIDE) - 1) << RIM;
 
 /// One plane of a patch: 48 rows.
-pub type Rows = [Line; 6];
+pub(super) type Rows = [Line; 6];
 /// An index of a patch. Zero is a blank one that stands in wherever there is none.
-pub type Id = u32;
+pub(super) type Id = u32;
 
 #[derive(Clone, Default)]
-pub struct Patch {
+pub(super) struct Patch {
     pub place: (i64, i64),
     /// The 3x3 patches around it, row by row, itself in the middle.
     pub around: [Id; 9],
     is_queued: bool,
 }
 
-pub struct Patches {
+pub(super) struct Patches {
     planes: usize,
     patches: Vec<Patch>,
     cells: Vec<Rows>,
@@ -35,61 +35,61 @@ pub struct Patches {
 }
 
 /// The cells of the patch at a place.
-pub fn area((column, row): (i64, i64)) -> Area {
+pub(super) fn area((column, row): (i64, i64)) -> Area {
     Area::sized(column * SIDE, row * SIDE, SIDE, SIDE)
 }
 
-pub fn neighbour_place((column, row): (i64, i64), direction: usize) -> (i64, i64) {
+pub(super) fn neighbour_place((column, row): (i64, i64), direction: usize) -> (i64, i64) {
     (column + direction as i64 % 3 - 1, row + direction as i64 / 3 - 1)
 }
 
 impl Patches {
-    pub fn new(planes: usize) -> Self {
+    pub(super) fn new(planes: usize) -> Self {
         let (patches, cells) = (vec![Patch::default()], vec![Rows::default(); planes]);
         Self { planes, patches, cells, ids: HashMap::new(), free: Vec::new(), queue: Vec::new(), sweep_at: 0 }
     }
 
     /// The memory for a number of patches, and for their results during a pass.
-    pub fn bytes(&self, count: u64) -> u64 {
+    pub(super) fn bytes(&self, count: u64) -> u64 {
         count.saturating_mul((2 * self.planes * size_of::<Rows>() + 2 * size_of::<Patch>()) as u64)
     }
 
-    pub fn count(&self) -> usize {
+    pub(super) fn count(&self) -> usize {
         self.ids.len()
     }
 
-    pub fn queued(&self) -> usize {
+    pub(super) fn queued(&self) -> usize {
         self.queue.len()
     }
 
-    pub fn ids(&self) -> impl Iterator<Item = Id> {
+    pub(super) fn ids(&self) -> impl Iterator<Item = Id> {
         self.ids.values().copied()
     }
 
     #[inline(always)]
-    pub fn patch(&self, id: Id) -> &Patch {
+    pub(super) fn patch(&self, id: Id) -> &Patch {
         &self.patches[id as usize]
     }
 
     #[inline(always)]
-    pub fn cells(&self, id: Id) -> &[Rows] {
+    pub(super) fn cells(&self, id: Id) -> &[Rows] {
         &self.cells[id as usize * self.planes..][..self.planes]
     }
 
     #[inline(always)]
-    pub fn cells_mut(&mut self, id: Id) -> &mut [Rows] {
+    pub(super) fn cells_mut(&mut self, id: Id) -> &mut [Rows] {
         &mut self.cells[id as usize * self.planes..][..self.planes]
     }
 
-    pub fn words(&self, id: Id) -> &[[u64; SIDE as usize]] {
+    pub(super) fn words(&self, id: Id) -> &[[u64; SIDE as usize]] {
         bytemuck::cast_slice(self.cells(id))
     }
 
-    pub fn find(&self, place: (i64, i64)) -> Id {
+    pub(super) fn find(&self, place: (i64, i64)) -> Id {
         self.ids.get(&place).copied().unwrap_or(0)
     }
 
-    pub fn find_or_add(&mut self, place: (i64, i64)) -> Id {
+    pub(super) fn find_or_add(&mut self, place: (i64, i64)) -> Id {
         if let Some(&id) = self.ids.get(&place) {
             return id;
         }
@@ -113,20 +113,20 @@ impl Patches {
     }
 
     #[inline(always)]
-    pub fn enqueue(&mut self, id: Id) {
+    pub(super) fn enqueue(&mut self, id: Id) {
         if !std::mem::replace(&mut self.patches[id as usize].is_queued, true) {
             self.queue.push(id);
         }
     }
 
     /// Moves the queue into `into`.
-    pub fn take_queue(&mut self, into: &mut Vec<Id>) {
+    pub(super) fn take_queue(&mut self, into: &mut Vec<Id>) {
         into.clear();
         std::mem::swap(into, &mut self.queue);
         into.iter().for_each(|&id| self.patches[id as usize].is_queued = false);
     }
 
-    pub fn sweep(&mut self) {
+    pub(super) fn sweep(&mut self) {
         if self.count() < self.sweep_at {
             return;
         }

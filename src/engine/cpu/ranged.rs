@@ -13,14 +13,14 @@ use hashbrown::{HashMap, HashSet};
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
-pub struct Ranged {
+pub(crate) struct Ranged {
     rule: Rule,
     machine: Machine,
     cells: Pattern,
 }
 
 impl Ranged {
-    pub fn new(rule: &Rule, machine: Machine) -> Self {
+    pub(crate) fn new(rule: &Rule, machine: Machine) -> Self {
         Self { rule: rule.clone(), machine, cells: Pattern::default() }
     }
 

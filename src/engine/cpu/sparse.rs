@@ -19,7 +19,7 @@ const SHARE: usize = 64;
 /// About a millisecond of work.
 const VISITS_A_STEP: usize = 8192;
 
-pub struct Sparse {
+pub(crate) struct Sparse {
     rule: Rule,
     machine: Machine,
     kernel: Kernel,
@@ -96,8 +96,8 @@ impl Pass<'_> {
         let patch = self.patches.patch(id);
         for (plane, square) in square.as_chunks_mut::<8>().0.iter_mut().enumerate() {
             let mut around = [&self.patches.cells(0)[0]; 9];
-            for direction in 0..9 {
-                around[direction] = &self.patches.cells(patch.around[direction])[plane];
+            for (cells, &neighbour) in around.iter_mut().zip(&patch.around) {
+                *cells = &self.patches.cells(neighbour)[plane];
             }
             for (line, (row, source)) in
                 square.iter_mut().zip([(0, 5), (3, 0), (3, 1), (3, 2), (3, 3), (3, 4), (3, 5), (6, 0)])
@@ -133,7 +133,7 @@ impl Pass<'_> {
 }
 
 impl Sparse {
-    pub fn new(rule: &Rule, machine: Machine) -> Self {
+    pub(crate) fn new(rule: &Rule, machine: Machine) -> Self {
         let grid = rule.topology();
         Self {
             rule: rule.clone(),

@@ -5,11 +5,11 @@ use crate::engine::bitmap::Bitmap;
 use crate::geometry::Area;
 use crate::gpu::{Gpu, GpuError};
 
-pub const TEXEL_CELLS: i64 = 128;
+pub(super) const TEXEL_CELLS: i64 = 128;
 
 /// Where the chunks lie. It allocates nothing, so it can say first what they will need.
 #[derive(Clone, Copy)]
-pub struct Plan {
+pub(super) struct Plan {
     pub grid: Area,
     pub planes: i64,
     /// The cells of halo around each chunk.
@@ -19,7 +19,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(rule: &Rule, gpu: &Gpu) -> Self {
+    pub(super) fn new(rule: &Rule, gpu: &Gpu) -> Self {
         /// Within every adapter's limit for a buffer, which Larger than Life needs of a chunk's size.
         const MOST_BYTES: i64 = 64 << 20;
         let (grid, planes) = (rule.topology().area(), rule.planes() as i64);
@@ -31,11 +31,11 @@ impl Plan {
         Self { grid, planes, depth, chunk_width, chunk_height: grid.blocks(1, bands * 64).bottom * 64 }
     }
 
-    pub fn places(self) -> Area {
+    pub(super) fn places(self) -> Area {
         self.grid.blocks(self.chunk_width, self.chunk_height)
     }
 
-    pub fn index_of(self, x: i64, y: i64) -> usize {
+    pub(super) fn index_of(self, x: i64, y: i64) -> usize {
         (y / self.chunk_height * self.places().right + x / self.chunk_width) as usize
     }
 
@@ -56,7 +56,7 @@ impl Plan {
     }
 
     /// For both textures of every chunk, and the tables of their halos.
-    pub fn bytes(self) -> u64 {
+    pub(super) fn bytes(self) -> u64 {
         let own = self.own((0, 0));
         let covered = self.covered(own);
         let pieces_a_row = 16 + 2 * self.depth / own.width().min(32);
@@ -65,7 +65,7 @@ impl Plan {
         (each as u64).saturating_mul((self.places().right * self.places().bottom) as u64)
     }
 
-    pub fn allocate(self, gpu: &Gpu) -> Result<Vec<Chunk>, GpuError> {
+    pub(super) fn allocate(self, gpu: &Gpu) -> Result<Vec<Chunk>, GpuError> {
         let chunk = |place| {
             let own = self.own(place);
             let covered = self.covered(own);
@@ -80,7 +80,7 @@ impl Plan {
 }
 
 /// A ping-pong pair of textures. The planes lie one below another.
-pub struct Chunk {
+pub(super) struct Chunk {
     /// The grid cells that it is responsible for.
     pub own: Area,
     /// The grid cells that each plane covers, the halo included.
@@ -90,17 +90,17 @@ pub struct Chunk {
 }
 
 impl Chunk {
-    pub fn texel_columns(&self) -> i64 {
+    pub(super) fn texel_columns(&self) -> i64 {
         self.covered.width() / TEXEL_CELLS
     }
 
     /// From the grid's coordinates to the texture's.
-    pub fn local(&self, area: Area) -> Area {
+    pub(super) fn local(&self, area: Area) -> Area {
         area.shifted(-self.covered.left, -self.covered.top)
     }
 
     /// The values that shaders may ask for about any chunk, after `particular` ones.
-    pub fn job<'a>(&self, particular: &[(&'a str, i64)]) -> Vec<(&'a str, i64)> {
+    pub(super) fn job<'a>(&self, particular: &[(&'a str, i64)]) -> Vec<(&'a str, i64)> {
         let (grid, own) = (self.local(self.plan.grid), self.local(self.own));
         let common = [
             ("grid_left", grid.left),
@@ -126,7 +126,7 @@ impl Chunk {
     }
 
     /// The whole texels that hold `area`.
-    pub fn download(&self, gpu: &Gpu, side: usize, area: Area) -> Result<Bitmap, GpuError> {
+    pub(super) fn download(&self, gpu: &Gpu, side: usize, area: Area) -> Result<Bitmap, GpuError> {
         let [x, _, width, _] = self.texels(area, 0);
         let planes =
             (0..self.plan.planes as usize).map(|plane| gpu.download(&self.textures[side], self.texels(area, plane)));
@@ -135,7 +135,7 @@ impl Chunk {
     }
 
     /// Puts back what [`Self::download`] gave.
-    pub fn upload(&self, gpu: &Gpu, side: usize, area: Area, cells: &Bitmap) {
+    pub(super) fn upload(&self, gpu: &Gpu, side: usize, area: Area, cells: &Bitmap) {
         for (plane, words) in cells.planes.iter().enumerate() {
             gpu.upload(
                 &self.textures[side],
@@ -149,7 +149,7 @@ impl Chunk {
 
 /// Divides rows into slices of about `budget` work, in multiples of `granule` rows. The limit on
 /// invocations keeps a dispatch within 65,535 workgroups.
-pub fn slices(
+pub(super) fn slices(
     rows: std::ops::Range<i64>,
     granule: i64,
     invocations_each: i64,
@@ -163,4 +163,4 @@ pub fn slices(
 }
 
 /// About what loading or storing a texel costs, in cell updates.
-pub const ACCESS_WORK: i64 = 400;
+pub(super) const ACCESS_WORK: i64 = 400;

@@ -39,7 +39,7 @@ impl Stages {
 }
 
 /// The words that each generation keeps in registers, for each word of its width.
-pub fn carried_words(circuit: &Circuit) -> usize {
+pub(super) fn carried_words(circuit: &Circuit) -> usize {
     Stages::new(circuit).carried.len()
 }
 
@@ -48,7 +48,7 @@ fn list(items: impl IntoIterator<Item = String>) -> String {
 }
 
 /// The kernel for passes that start at an even or an odd generation.
-pub fn step(rule: &Rule, shape: Shape, odd: bool) -> Shader {
+pub(super) fn step(rule: &Rule, shape: Shape, odd: bool) -> Shader {
     let Shape { texels, generations, unroll, workgroup, .. } = shape;
     let (circuits, planes, words) = (rule.circuits(), rule.planes(), shape.words());
     let mut code = format!(

@@ -9,7 +9,7 @@ use crate::topology::Topology;
 use std::collections::BTreeMap;
 
 /// The tasks for either side of the ping-pong pair.
-pub fn tasks(gpu: &Gpu, grid: Topology, chunks: &[Chunk]) -> Result<[Vec<Task>; 2], GpuError> {
+pub(super) fn tasks(gpu: &Gpu, grid: Topology, chunks: &[Chunk]) -> Result<[Vec<Task>; 2], GpuError> {
     let (gather, scatter) = (shaders::halo_gather(), shaders::halo_scatter());
     let mut tasks = [Vec::new(), Vec::new()];
     for chunk in chunks {

@@ -14,7 +14,7 @@ mod tuner;
 use super::{Engine, Options, Picture, Result, SimulationError, Step, Survey, grid_name};
 use crate::geometry::{Area, Rect};
 use crate::gpu::{Batch, Binding, Gpu, Task};
-use crate::pattern::{PatternBuilder, Tile, raster::View};
+use crate::pattern::{PatternBuilder, PlacedTile, raster::View};
 use crate::rule::Neighbours;
 use crate::{Pattern, Rule, Soup};
 use chunks::{ACCESS_WORK, Chunk, Plan, slices};
@@ -29,7 +29,7 @@ use std::sync::Arc;
 const SLAB_ROWS: i64 = 512;
 const SLAB_COLUMNS: i64 = 8192;
 
-pub struct GpuEngine {
+pub(crate) struct GpuEngine {
     gpu: Arc<Gpu>,
     rule: Rule,
     chunks: Vec<Chunk>,
@@ -48,7 +48,7 @@ pub struct GpuEngine {
 }
 
 /// Every step kernel that some adapter may get for a rule, by file name.
-pub fn step_shaders(rule: &Rule) -> Vec<(String, String)> {
+pub(crate) fn step_shaders(rule: &Rule) -> Vec<(String, String)> {
     let source = |shape| match rule.neighbours() {
         Neighbours::Near(_) => generate::step(rule, shape, false).source,
         Neighbours::Far(range) => shaders::range(range, rule.states()).source,
@@ -60,9 +60,9 @@ pub fn step_shaders(rule: &Rule) -> Vec<(String, String)> {
 
 impl GpuEngine {
     /// Beyond this one invocation would loop for longer than some drivers allow.
-    pub const MAX_RANGE: i64 = 100;
+    pub(crate) const MAX_RANGE: i64 = 100;
 
-    pub fn new(rule: &Rule, options: &Options) -> Result<Self> {
+    pub(crate) fn new(rule: &Rule, options: &Options) -> Result<Self> {
         let gpu = options.gpu.get()?;
         let plan = Plan::new(rule, &gpu);
         options.reserve(grid_name(rule.topology()), plan.bytes())?;
@@ -211,7 +211,7 @@ impl Engine for GpuEngine {
 
     fn toggle(&mut self, change: &Pattern) -> Result<()> {
         self.batch.flush()?;
-        let mut slabs: BTreeMap<(usize, i64, i64), Vec<(i64, i64, &Tile)>> = BTreeMap::new();
+        let mut slabs: BTreeMap<_, Vec<PlacedTile>> = BTreeMap::new();
         let aligned = change.aligned_to(&self.rule.topology().corner());
         aligned.for_each_tile(|column, row, tile| {
             slabs.entry(self.slab_of(column, row)).or_default().push((column, row, tile))

@@ -7,7 +7,7 @@ use crate::Rule;
 use crate::gpu::{Binding, Gpu, GpuError, Task};
 use crate::rule::range::{Outline, Range};
 
-pub struct Passes<'a> {
+pub(super) struct Passes<'a> {
     pub gpu: &'a Gpu,
     pub rule: &'a Rule,
     pub chunks: &'a [Chunk],
@@ -15,14 +15,14 @@ pub struct Passes<'a> {
 }
 
 /// The work of one cell update under a rule, where Life's is 1.
-pub fn relative_cost(rule: &Rule) -> f64 {
+pub(super) fn relative_cost(rule: &Rule) -> f64 {
     rule.circuits()
         .first()
         .map_or(1.0, |circuit| (circuit.cost() as f64 / Rule::default().circuits()[0].cost() as f64).max(1.0))
 }
 
 impl Passes<'_> {
-    pub fn near(&self, shape: Shape, odd: bool, from: usize) -> Result<Vec<Task>, GpuError> {
+    pub(super) fn near(&self, shape: Shape, odd: bool, from: usize) -> Result<Vec<Task>, GpuError> {
         let shader = generate::step(self.rule, shape, odd);
         let generations = i64::from(shape.generations);
         let mut tasks = Vec::new();
@@ -59,7 +59,7 @@ impl Passes<'_> {
         Ok(tasks)
     }
 
-    pub fn far(&self, range: &Range, from: usize) -> Result<Vec<Task>, GpuError> {
+    pub(super) fn far(&self, range: &Range, from: usize) -> Result<Vec<Task>, GpuError> {
         let (shader, pack) = (shaders::range(range, self.rule.states()), shaders::pack());
         let (radius, planes) = (self.rule.reach(), self.rule.planes() as i64);
         let words =

@@ -14,35 +14,35 @@ fn reading_cells(body: &str) -> Shader {
     Shader::new(&[wgsl!("masks"), wgsl!("cells"), body])
 }
 
-pub fn halo_gather() -> Shader {
+pub(super) fn halo_gather() -> Shader {
     reading_cells(wgsl!("halo_gather"))
 }
 
-pub fn halo_scatter() -> Shader {
+pub(super) fn halo_scatter() -> Shader {
     Shader::new(&[wgsl!("masks"), wgsl!("halo_scatter")])
 }
 
-pub fn soup() -> Shader {
+pub(super) fn soup() -> Shader {
     Shader::new(&[wgsl!("soup")])
 }
 
-pub fn survey() -> Shader {
+pub(super) fn survey() -> Shader {
     reading_cells(wgsl!("survey"))
 }
 
-pub fn raster_count() -> Shader {
+pub(super) fn raster_count() -> Shader {
     reading_cells(wgsl!("raster_count"))
 }
 
-pub fn raster_finish() -> Shader {
+pub(super) fn raster_finish() -> Shader {
     Shader::new(&[wgsl!("raster_finish")])
 }
 
-pub fn pack() -> Shader {
+pub(super) fn pack() -> Shader {
     Shader::new(&[wgsl!("pack")])
 }
 
-pub fn range(range: &Range, states: u16) -> Shader {
+pub(super) fn range(range: &Range, states: u16) -> Shader {
     let radius = i64::from(range.radius);
     let widths: Vec<String> = (0..=radius).map(|dy| range.half_width(dy).to_string()).collect();
     let [birth, survival] = [false, true].map(|alive| {

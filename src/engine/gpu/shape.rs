@@ -5,7 +5,7 @@ use crate::Rule;
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-pub struct Shape {
+pub(super) struct Shape {
     /// Texels side by side in one invocation: 1 or 2.
     pub texels: u32,
     /// Generations in one pass, at most 16.
@@ -19,17 +19,17 @@ pub struct Shape {
 
 impl Shape {
     /// The words of each plane that an invocation computes.
-    pub fn words(self) -> usize {
+    pub(super) fn words(self) -> usize {
         4 * self.texels as usize + usize::from(!self.shuffles)
     }
 
     /// The same layout for a single generation.
-    pub fn single(self) -> Self {
+    pub(super) fn single(self) -> Self {
         Self { texels: 1, generations: 1, unroll: 1, shuffles: false, ..self }
     }
 
     /// The shapes worth measuring for a rule. The first is used until that has been done.
-    pub fn candidates(rule: &Rule, is_software: bool, has_subgroups: bool) -> Vec<Self> {
+    pub(super) fn candidates(rule: &Rule, is_software: bool, has_subgroups: bool) -> Vec<Self> {
         /// Registers that the carried rows may take, of the 128 that keep a GPU well occupied.
         const CARRIED_REGISTERS: usize = 100;
         let carried = rule.circuits().iter().map(generate::carried_words).max().unwrap_or(1).max(1);
@@ -62,7 +62,7 @@ impl Shape {
         shapes
     }
 
-    pub fn file_name(self) -> String {
+    pub(super) fn file_name(self) -> String {
         let edges = if self.shuffles { "shuffled" } else { "alone" };
         format!("{}x{}-unroll{}-{edges}-group{}.wgsl", self.texels * 128, self.generations, self.unroll, self.workgroup)
     }

@@ -13,10 +13,10 @@ use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 /// Smaller grids are fast in any shape.
-pub const WORTHY_CELLS: u64 = 1 << 20;
+pub(super) const WORTHY_CELLS: u64 = 1 << 20;
 
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
-pub struct Choice {
+pub(super) struct Choice {
     pub shape: Shape,
     /// Cell updates of Life a second.
     pub rate: f64,
@@ -38,12 +38,12 @@ fn key(gpu: &Gpu, rule: &Rule) -> String {
     format!("{version}; {}; {}; {} planes; {first}", gpu.describe(), gpu.info.driver_info, rule.planes())
 }
 
-pub fn known(gpu: &Gpu, rule: &Rule) -> Option<Choice> {
+pub(super) fn known(gpu: &Gpu, rule: &Rule) -> Option<Choice> {
     lock(&CHOICES).get(&key(gpu, rule)).copied().filter(|choice| candidates(gpu, rule).contains(&choice.shape))
 }
 
 /// Tunes on another thread, at most once for each kind of rule.
-pub fn tune_in_background(gpu: &Arc<Gpu>, rule: &Rule) {
+pub(super) fn tune_in_background(gpu: &Arc<Gpu>, rule: &Rule) {
     static STARTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     if lock(&STARTED).insert(key(gpu, rule)) {
         let (gpu, rule) = (gpu.clone(), rule.clone());
@@ -51,7 +51,7 @@ pub fn tune_in_background(gpu: &Arc<Gpu>, rule: &Rule) {
     }
 }
 
-pub fn tune(gpu: &Arc<Gpu>, rule: &Rule) -> Result<()> {
+pub(super) fn tune(gpu: &Arc<Gpu>, rule: &Rule) -> Result<()> {
     let on_torus = |width, height| rule.on(Topology::torus(width, height)).map_err(SimulationError::Unsupported);
     let side = if gpu.is_software() { 4096 } else { 8192 };
     let (small, large) = (on_torus(397, 45)?, on_torus(side, side)?);

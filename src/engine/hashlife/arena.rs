@@ -4,7 +4,7 @@ use crate::engine::hints;
 use std::ops::{Index, IndexMut};
 
 /// Index 0 is the blank value. It is never looked up and never swept.
-pub struct Arena<T> {
+pub(super) struct Arena<T> {
     values: Vec<T>,
     /// The number of `T` in one value.
     width: usize,
@@ -18,7 +18,7 @@ pub struct Arena<T> {
 }
 
 impl<T: Copy + Default> Arena<T> {
-    pub fn new(width: usize, most_bytes: usize, hash: fn(&[T]) -> u64) -> Self {
+    pub(super) fn new(width: usize, most_bytes: usize, hash: fn(&[T]) -> u64) -> Self {
         Self {
             values: vec![T::default(); width],
             width,
@@ -31,28 +31,28 @@ impl<T: Copy + Default> Arena<T> {
     }
 
     /// One more than the highest index.
-    pub fn end(&self) -> usize {
+    pub(super) fn end(&self) -> usize {
         self.values.len() / self.width
     }
 
-    pub fn bytes(&self) -> u64 {
+    pub(super) fn bytes(&self) -> u64 {
         (self.count * self.width * size_of::<T>() + size_of_val(&self.slots[..])) as u64
     }
 
     #[inline(always)]
-    pub fn value(&self, index: u32) -> &[T] {
+    pub(super) fn value(&self, index: u32) -> &[T] {
         &self.values[index as usize * self.width..][..self.width]
     }
 
     /// Starts fetching the slot for a hash, so that several lookups wait for memory together.
     #[inline(always)]
-    pub fn prefetch(&self, hash: u64) {
+    pub(super) fn prefetch(&self, hash: u64) {
         hints::prefetch(self.slots.as_ptr().wrapping_add(hash as usize & (self.slots.len() - 1)));
     }
 
     /// Starts fetching the value that a hash most likely belongs to, in an arena of width one.
     #[inline(always)]
-    pub fn prefetch_match(&self, hash: u64) {
+    pub(super) fn prefetch_match(&self, hash: u64) {
         let mask = self.slots.len() - 1;
         let [first, second] = [0, 1].map(|probe| self.slots[(hash as usize).wrapping_add(probe) & mask]);
         let slot = std::hint::select_unpredictable((first ^ (hash >> 32) as u32) & !(mask as u32) == 0, first, second);
@@ -64,7 +64,7 @@ impl<T: Copy + Default> Arena<T> {
 
     /// The index of the value that `matches`, or else the free slot where it belongs.
     #[inline(always)]
-    pub fn find(&self, hash: u64, matches: impl Fn(u32) -> bool) -> Result<u32, usize> {
+    pub(super) fn find(&self, hash: u64, matches: impl Fn(u32) -> bool) -> Result<u32, usize> {
         let mask = self.slots.len() - 1;
         let mut position = hash as usize & mask;
         loop {
@@ -80,7 +80,7 @@ impl<T: Copy + Default> Arena<T> {
     }
 
     #[inline(always)]
-    pub fn insert(&mut self, position: usize, hash: u64, value: &[T]) -> u32 {
+    pub(super) fn insert(&mut self, position: usize, hash: u64, value: &[T]) -> u32 {
         let index = match self.free.pop() {
             Some(index) => {
                 self.values[index as usize * value.len()..][..value.len()].copy_from_slice(value);
@@ -119,7 +119,7 @@ impl<T: Copy + Default> Arena<T> {
     }
 
     /// Frees every value that is not marked.
-    pub fn sweep(&mut self, marked: &[bool]) {
+    pub(super) fn sweep(&mut self, marked: &[bool]) {
         self.free = (1..self.end() as u32).rev().filter(|&index| !marked[index as usize]).collect();
         self.count = self.end() - self.free.len();
         self.index_again(self.slots.len(), |index| marked[index]);

@@ -12,12 +12,12 @@ const BATCH: usize = 32;
 
 /// Small, so that the recursion returns in registers.
 #[derive(Clone, Copy)]
-pub enum Stop {
+pub(super) enum Stop {
     Cancelled,
     Full,
 }
 
-pub struct Evolver {
+pub(super) struct Evolver {
     pub store: Store,
     kernel: Kernel,
     pub simd: Level,
@@ -37,7 +37,7 @@ pub struct Evolver {
 }
 
 impl Evolver {
-    pub fn new(rule: &Rule, options: &Options) -> Self {
+    pub(super) fn new(rule: &Rule, options: &Options) -> Self {
         // The rest is for the collector's own lists, and for a table that doubles.
         let ceiling = (options.memory_limit / 4 * 3).min(Store::MAX_BYTES);
         Self {
@@ -58,7 +58,7 @@ impl Evolver {
         }
     }
 
-    pub fn explain(&self, stop: Stop) -> SimulationError {
+    pub(super) fn explain(&self, stop: Stop) -> SimulationError {
         match stop {
             Stop::Cancelled => SimulationError::Cancelled,
             Stop::Full => SimulationError::OutOfMemory(format!(
@@ -70,7 +70,7 @@ impl Evolver {
 
     /// Collects if it is time to. Results are given up only if keeping them leaves little room.
     #[cold]
-    pub fn make_room(&mut self) -> Result<(), Stop> {
+    pub(super) fn make_room(&mut self) -> Result<(), Stop> {
         if self.store.bytes() <= self.threshold {
             return Ok(());
         }
@@ -93,7 +93,7 @@ impl Evolver {
     }
 
     /// The middle half of a pinned square, `2^step` generations on; `step` is at most `level - 2`.
-    pub fn advance(&mut self, id: Id, level: u32, step: u32) -> Result<Id, Stop> {
+    pub(super) fn advance(&mut self, id: Id, level: u32, step: u32) -> Result<Id, Stop> {
         let depth = self.pinned.len();
         if id == 0 || step == level - 2 {
             self.pinned.push(id);
@@ -201,7 +201,7 @@ impl Evolver {
 
     /// Row by row.
     #[inline(always)]
-    pub fn grandchildren(&self, id: Id) -> [Id; 16] {
+    pub(super) fn grandchildren(&self, id: Id) -> [Id; 16] {
         let [nw, ne, sw, se] = self.store.children(id);
         let [a, b, c, d] =
             [self.store.children(nw), self.store.children(ne), self.store.children(sw), self.store.children(se)];
@@ -209,7 +209,7 @@ impl Evolver {
     }
 
     /// The middle half of the square of this level that has these children.
-    pub fn middle(&mut self, children: [Id; 4], level: u32) -> Id {
+    pub(super) fn middle(&mut self, children: [Id; 4], level: u32) -> Id {
         match children {
             [0, 0, 0, 0] => 0,
             _ if level == TILE_LEVEL => self.run_leaves(children, 0),
@@ -251,7 +251,7 @@ impl Evolver {
 
 /// The 2x2 block at `(x, y)` of squares listed in rows of `SIDE`.
 #[inline(always)]
-pub fn four<const SIDE: usize>(squares: &[Id], x: usize, y: usize) -> [Id; 4] {
+pub(super) fn four<const SIDE: usize>(squares: &[Id], x: usize, y: usize) -> [Id; 4] {
     let first = y * SIDE + x;
     [squares[first], squares[first + 1], squares[first + SIDE], squares[first + SIDE + 1]]
 }

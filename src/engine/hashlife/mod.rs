@@ -22,7 +22,7 @@ const MAX_LEVEL: u32 = 1200;
 /// How long a step may take while someone is watching.
 const SMOOTH_STEP: Duration = Duration::from_millis(25);
 
-pub struct HashLife {
+pub(super) struct HashLife {
     evolver: Evolver,
     root: Id,
     level: u32,
@@ -36,7 +36,7 @@ pub struct HashLife {
 }
 
 impl HashLife {
-    pub fn new(rule: &Rule, options: &Options) -> Self {
+    pub(super) fn new(rule: &Rule, options: &Options) -> Self {
         Self {
             evolver: Evolver::new(rule, options),
             root: 0,

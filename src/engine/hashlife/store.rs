@@ -6,20 +6,20 @@ use crate::pattern::Tile;
 use hashbrown::HashMap;
 
 /// A square. Zero is the empty one of any size.
-pub type Id = u32;
+pub(super) type Id = u32;
 /// Set in the id of a leaf, a square of 32x32 cells.
 const LEAF: Id = 1 << 31;
-pub const UNKNOWN: Id = Id::MAX;
+pub(super) const UNKNOWN: Id = Id::MAX;
 
 #[derive(Clone, Copy, Default)]
-pub struct Node {
+pub(super) struct Node {
     pub children: [Id; 4],
     /// The middle half, a quarter of the side in generations later.
     pub result: Id,
 }
 
 /// One plane of a leaf: 32 rows.
-pub type LeafPlane = [Line; 2];
+pub(super) type LeafPlane = [Line; 2];
 
 #[inline(always)]
 fn fold(a: u64, b: u64) -> u64 {
@@ -46,7 +46,7 @@ fn hash_leaf(planes: &[LeafPlane]) -> u64 {
     fold(sum, 0x9e37_79b9_7f4a_7c15)
 }
 
-pub struct Store {
+pub(super) struct Store {
     pub nodes: Arena<Node>,
     leaves: Arena<LeafPlane>,
     planes: usize,
@@ -57,9 +57,9 @@ pub struct Store {
 
 impl Store {
     /// Keeps indices clear of [`LEAF`], and tables within 32 bits.
-    pub const MAX_BYTES: u64 = 32 << 30;
+    pub(super) const MAX_BYTES: u64 = 32 << 30;
 
-    pub fn new(planes: usize, most_bytes: u64) -> Self {
+    pub(super) fn new(planes: usize, most_bytes: u64) -> Self {
         let most_bytes = usize::try_from(most_bytes).unwrap_or(0);
         let nodes = Arena::new(1, most_bytes, |node: &[Node]| hash_children(node[0].children));
         Self {
@@ -71,26 +71,26 @@ impl Store {
         }
     }
 
-    pub fn planes(&self) -> usize {
+    pub(super) fn planes(&self) -> usize {
         self.planes
     }
 
-    pub fn bytes(&self) -> u64 {
+    pub(super) fn bytes(&self) -> u64 {
         self.nodes.bytes() + self.leaves.bytes() + self.short_results.allocation_size() as u64
     }
 
     #[inline(always)]
-    pub fn children(&self, id: Id) -> [Id; 4] {
+    pub(super) fn children(&self, id: Id) -> [Id; 4] {
         self.nodes[id].children
     }
 
     #[inline(always)]
-    pub fn leaf(&self, id: Id) -> &[LeafPlane] {
+    pub(super) fn leaf(&self, id: Id) -> &[LeafPlane] {
         self.leaves.value(id & !LEAF)
     }
 
     /// Appends the nodes with these children. Looking many up together hides the wait for memory.
-    pub fn join_all(&mut self, groups: &[[Id; 4]], ids: &mut Vec<Id>) {
+    pub(super) fn join_all(&mut self, groups: &[[Id; 4]], ids: &mut Vec<Id>) {
         let mut hashes = std::mem::take(&mut self.hashes);
         hashes.clear();
         hashes
@@ -100,7 +100,7 @@ impl Store {
         self.hashes = hashes;
     }
 
-    pub fn join(&mut self, children: [Id; 4]) -> Id {
+    pub(super) fn join(&mut self, children: [Id; 4]) -> Id {
         self.join_hashed(children, hash_children(children))
     }
 
@@ -116,12 +116,12 @@ impl Store {
     }
 
     #[inline(always)]
-    pub fn prefetch_leaf(&self, id: Id) {
+    pub(super) fn prefetch_leaf(&self, id: Id) {
         self.leaf(id).as_flattened().iter().for_each(|line| crate::engine::hints::prefetch(line));
     }
 
     #[inline(always)]
-    pub fn add_leaf(&mut self, planes: &[LeafPlane]) -> Id {
+    pub(super) fn add_leaf(&mut self, planes: &[LeafPlane]) -> Id {
         let differs = |a: &[LeafPlane], b: &[LeafPlane]| {
             let words = |plane| bytemuck::cast_ref::<LeafPlane, [u64; 16]>(plane);
             a.iter().zip(b).any(|(a, b)| {
@@ -139,7 +139,7 @@ impl Store {
     }
 
     /// The cells of a node of four leaves.
-    pub fn tile(&self, id: Id) -> Tile {
+    pub(super) fn tile(&self, id: Id) -> Tile {
         let leaves = self.children(id).map(|leaf| bytemuck::cast_slice::<_, [u32; 32]>(self.leaf(leaf)));
         Tile::from_fn(self.planes, |plane, y| {
             let [west, east] = [0, 1].map(|side| u64::from(leaves[y / 32 * 2 + side][plane][y % 32]));
@@ -147,7 +147,7 @@ impl Store {
         })
     }
 
-    pub fn add_tile(&mut self, tile: &Tile) -> Id {
+    pub(super) fn add_tile(&mut self, tile: &Tile) -> Id {
         let leaves = std::array::from_fn(|quadrant| {
             let plane = |plane| {
                 let rows: [u32; 32] =
@@ -160,7 +160,7 @@ impl Store {
     }
 
     /// Frees all that the roots do not reach, through children and, if they are kept, results.
-    pub fn collect(&mut self, roots: &[Id], keep_results: bool) {
+    pub(super) fn collect(&mut self, roots: &[Id], keep_results: bool) {
         let (mut nodes, mut leaves) = (vec![false; self.nodes.end()], vec![false; self.leaves.end()]);
         (nodes[0], leaves[0]) = (true, true);
         let mut pending = roots.to_vec();

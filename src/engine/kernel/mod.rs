@@ -2,7 +2,7 @@
 //! lies at a block's rim goes stale, one cell further in with each generation.
 
 mod program;
-pub mod range;
+pub(super) mod range;
 mod totalistic;
 
 use crate::Rule;
@@ -18,11 +18,11 @@ compile_error!("rows of cells are read both as 32-bit and as 64-bit little-endia
 /// 512 cells on one cache line.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub struct Line(pub [u32; 16]);
+pub(super) struct Line(pub [u32; 16]);
 
 /// How the lines of each plane of a block make up rows.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Layout {
+pub(super) enum Layout {
     /// A line is a row of 512 cells.
     Wide,
     /// Eight lines are 64 rows of 64 cells.
@@ -30,17 +30,17 @@ pub enum Layout {
 }
 
 /// Cells that are held in a fixed state, 0 or 1, at every generation.
-pub struct Walls<'a> {
+pub(super) struct Walls<'a> {
     /// Laid out like a plane; clear bits are wall.
     pub open: &'a [Line],
     pub state: u8,
 }
 
 /// Working memory for one thread.
-pub type Scratch = Vec<Line>;
+pub(super) type Scratch = Vec<Line>;
 
 /// The terms of one run.
-pub struct Run<'a> {
+pub(super) struct Run<'a> {
     pub layout: Layout,
     pub generations: usize,
     pub odd: bool,
@@ -50,7 +50,7 @@ pub struct Run<'a> {
 }
 
 /// A 3x3 rule, ready to run.
-pub struct Kernel {
+pub(super) struct Kernel {
     planes: usize,
     /// For even and for odd generations.
     methods: [Method; 2],
@@ -64,7 +64,7 @@ enum Method {
 }
 
 impl Kernel {
-    pub fn new(rule: &Rule) -> Self {
+    pub(super) fn new(rule: &Rule) -> Self {
         let method = |odd: bool| match rule.near().and_then(|near| near::counts(near.applied(odd), Shape::Moore)) {
             _ if rule.is_life() => Method::Life,
             Some(counts) if rule.states() == 2 => Method::Counts(Counts::new(&counts)),
@@ -75,7 +75,7 @@ impl Kernel {
 
     /// `block` holds one plane after another.
     #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, block: &mut [Line], run: Run, scratch: &mut Scratch) {
+    pub(super) fn run<S: Simd>(&self, simd: S, block: &mut [Line], run: Run, scratch: &mut Scratch) {
         if matches!(self.methods[0], Method::Life) && run.layout == Layout::Square && run.walls.is_none() {
             totalistic::square(simd, &Life, block, run.generations);
         } else {

@@ -32,14 +32,14 @@ struct Instruction {
 }
 
 /// The planes are in the first slots.
-pub struct Program {
+pub(super) struct Program {
     instructions: Vec<Instruction>,
     outputs: Vec<Operand>,
     slots: usize,
 }
 
 impl Program {
-    pub fn new(circuit: &Circuit) -> Self {
+    pub(super) fn new(circuit: &Circuit) -> Self {
         let planes = circuit.outputs.len();
         // Reading north or south is only an offset, so it keeps the wire that it reads alive.
         let held = |wire: usize| match circuit.gates[wire] {
@@ -88,7 +88,7 @@ impl Program {
     /// Advances the given lines of each plane by one generation; in a wide block, all but the first
     /// and the last of them.
     #[inline(always)]
-    pub fn run<S: Simd>(
+    pub(super) fn run<S: Simd>(
         &self,
         simd: S,
         block: &mut [Line],

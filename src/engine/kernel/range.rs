@@ -6,7 +6,7 @@ use crate::geometry::Area;
 use crate::rule::range::{Intervals, Outline, Range};
 use fearless_simd::{Level, Simd, prelude::*, u32x16};
 
-pub struct RangeKernel {
+pub(crate) struct RangeKernel {
     range: Range,
     states: u16,
     /// For dead and for live cells.
@@ -14,17 +14,17 @@ pub struct RangeKernel {
 }
 
 impl RangeKernel {
-    pub fn new(range: &Range, states: u16) -> Self {
+    pub(crate) fn new(range: &Range, states: u16) -> Self {
         Self { range: range.clone(), states, firing: [false, true].map(|alive| range.with_centre(alive)) }
     }
 
     /// The cells needed on each side of a block, in whole tiles.
-    pub fn margin(&self) -> i64 {
+    pub(crate) fn margin(&self) -> i64 {
         self.range.radius.next_multiple_of(64).into()
     }
 
     /// The next generation of `area`, whose sides are at multiples of 32. `source` covers it with a margin.
-    pub fn run(&self, level: Level, source: &Bitmap, area: Area) -> Bitmap {
+    pub(crate) fn run(&self, level: Level, source: &Bitmap, area: Area) -> Bitmap {
         fearless_simd::dispatch!(level, simd => self.run_with(simd, source, area))
     }
 

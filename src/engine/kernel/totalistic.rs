@@ -50,7 +50,7 @@ fn add<S: Simd>(a: Cells<S>, b: Cells<S>, c: Cells<S>) -> Sum<S> {
 }
 
 /// The neighbours of each cell number `one + 2 * (carry + two) + 4 * four`.
-pub struct Count<S: Simd> {
+pub(super) struct Count<S: Simd> {
     one: Cells<S>,
     carry: Cells<S>,
     two: Cells<S>,
@@ -58,11 +58,11 @@ pub struct Count<S: Simd> {
 }
 
 /// Decides the next cells.
-pub trait Law {
+pub(super) trait Law {
     fn next<S: Simd>(&self, count: Count<S>, centre: Cells<S>) -> Cells<S>;
 }
 
-pub struct Life;
+pub(super) struct Life;
 
 impl Law for Life {
     #[inline(always)]
@@ -74,10 +74,10 @@ impl Law for Life {
 
 /// Any other rule, as a tree of selections. By count, all ones for birth and for survival.
 #[derive(Clone, Copy)]
-pub struct Counts([[u64; 2]; 9]);
+pub(super) struct Counts([[u64; 2]; 9]);
 
 impl Counts {
-    pub fn new(counts: &[Vec<bool>; 2]) -> Self {
+    pub(super) fn new(counts: &[Vec<bool>; 2]) -> Self {
         Self(std::array::from_fn(|count| [0, 1].map(|alive| u64::from(counts[alive][count]).wrapping_neg())))
     }
 
@@ -118,7 +118,7 @@ fn count<S: Simd>(before: Sum<S>, between: Sum<S>, after: Sum<S>) -> Count<S> {
 
 /// Advances 64 rows of 64 cells.
 #[inline(always)]
-pub fn square<S: Simd>(simd: S, law: &impl Law, block: &mut [Line], generations: usize) {
+pub(super) fn square<S: Simd>(simd: S, law: &impl Law, block: &mut [Line], generations: usize) {
     let block = &mut block[..8];
     let mut rows = [load(simd, &block[0]); 8];
     for line in 1..8 {
@@ -163,7 +163,7 @@ fn row_sums<S: Simd>(centre: Cells<S>) -> (Sum<S>, Sum<S>) {
 
 /// Advances all but the first and last of some rows of 512 cells, by one generation.
 #[inline(always)]
-pub fn wide<S: Simd>(simd: S, law: &impl Law, rows: &mut [Line]) {
+pub(super) fn wide<S: Simd>(simd: S, law: &impl Law, rows: &mut [Line]) {
     let (_, mut above) = row_sums(load(simd, &rows[0]));
     let mut centre = load(simd, &rows[1]);
     let (mut beside, mut level) = row_sums(centre);
