@@ -182,7 +182,9 @@ impl Census {
         let rest = if self.unresolved > 0 { "; the rest could not be taken apart" } else { "" };
         match self.lifespan {
             Some(lifespan) => format!("{objects} after {}{rest}", crate::text::counted(lifespan, "generation")),
-            None => format!("it had not settled when the effort ran out; {objects} stood apart by then"),
+            None => {
+                format!("it had not settled when the effort ran out, so this counts only what stood apart: {objects}")
+            }
         }
     }
 }

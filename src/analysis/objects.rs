@@ -224,8 +224,6 @@ fn unwrap(cells: &mut Vec<Cell>, grid: Topology, reach: i64) {
 
 /// Finds the objects whose period is at most `window`, which is even.
 pub(super) fn separate(document: &Document, window: u64, progress: &Progress) -> Result<Separation> {
-    /// Something that is still joining objects after this many windows has not settled.
-    const MOST_WINDOWS: u64 = 3;
     let grid = document.rule.topology();
     let anchor =
         document.pattern.bounds().filter(|_| grid.is_plane()).map_or_else(|| grid.corner(), |bounds| bounds.min);
@@ -240,7 +238,10 @@ pub(super) fn separate(document: &Document, window: u64, progress: &Progress) ->
     let mut field =
         Field { rule: &document.rule, odd: document.generation.bit(0), joined_to: (0..cells.len()).collect(), cells };
     let mut separation = Separation { anchor, window, ..Separation::default() };
-    for round in 0..MOST_WINDOWS {
+    // Something that is still joining objects after this many windows has not settled. A glider on
+    // its way to an eater joins late, so a small pattern gets longer.
+    let most_windows = (1_000_000 / (most_cells as u64 * window)).clamp(3, 40);
+    for round in 0..most_windows {
         let mut open: HashMap<usize, Vec<Vec<Cell>>> =
             field.by_owner().into_iter().map(|(id, cells)| (id, vec![cells])).collect();
         let (mut closed, mut has_joined) = (Vec::new(), false);

@@ -44,6 +44,12 @@ fn a_gun_is_unknown_and_a_wall_stops_a_glider() {
 }
 
 #[test]
+fn gliders_between_two_guns_are_part_of_one_oscillator() {
+    let objects = counts(crate::library::find("NOT gate").unwrap().document().pattern, "B3/S23");
+    assert_eq!(objects, [("?", 1)]);
+}
+
+#[test]
 fn neighbours_are_told_apart_and_objects_across_an_edge_are_whole() {
     assert_eq!(counts(pattern("2ob2o$2ob2o!"), "B3/S23"), [("block", 2)]);
     let corners = Pattern::from_cells([(-10, -10, 1), (9, -10, 1), (-10, 9, 1), (9, 9, 1)]);

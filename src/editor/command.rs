@@ -5,7 +5,8 @@ use super::jobs::Kind;
 use super::scene::Framing;
 use super::symmetry::Symmetry;
 use super::tools::Tool;
-use super::worker::order::{Fill, Order, Rework};
+use super::worker::order::Order;
+use super::worker::rework::{Fill, Rework};
 use super::{EXPLAINED_CELL, Editor, Request, study};
 use crate::pattern::Turn;
 use crate::render::theme::Theme;
@@ -39,6 +40,8 @@ pub(crate) enum Command {
     PasteText(String),
     Stamp(Source),
     NextPasteMode,
+    /// Puts down what is being pasted.
+    Place,
     SelectAll,
     Deselect,
     Shrink,
@@ -46,7 +49,7 @@ pub(crate) enum Command {
     FillSelection,
     /// Of what is being pasted, or else of the selection.
     Turn(Turn),
-    /// Moves the selection, or else the view.
+    /// Moves what is being pasted, or the selection, or else the view.
     Nudge(i64, i64),
     UseTool(Tool),
     SetSymmetry(Symmetry),
@@ -93,7 +96,7 @@ impl Editor {
                 self.selection.is_some()
             }
             Command::Turn(_) => self.selection.is_some() || self.ghost.is_some(),
-            Command::NextPasteMode => self.ghost.is_some(),
+            Command::NextPasteMode | Command::Place => self.ghost.is_some(),
             Command::FitGrid => self.frame.rule.topology().is_bounded(),
             Command::Identify | Command::Census | Command::Benchmark => {
                 !self.jobs.has(|kind| kind == study::kind_of(command))
@@ -128,6 +131,7 @@ impl Editor {
             Command::Copy => self.copy(false),
             Command::Stamp(source) => self.stamp(source),
             Command::NextPasteMode => self.paste_mode = self.paste_mode.next(),
+            Command::Place => self.place_ghost(false),
             Command::SelectAll => self.select_live_cells(None),
             Command::Deselect => self.selection = None,
             Command::Shrink => self.select_live_cells(self.selection.clone()),
@@ -137,6 +141,7 @@ impl Editor {
                 self.rework(Rework::Fill(self.fill()));
             }
             Command::Turn(turn) => self.turn(turn),
+            Command::Nudge(dx, dy) if let Some(ghost) = &mut self.ghost => ghost.nudge = ghost.nudge.offset(dx, dy),
             Command::Nudge(dx, dy) if self.selection.is_some() => self.rework(Rework::Move(Point::new(dx, dy))),
             Command::Nudge(dx, dy) => self.pan([dx, dy].map(|steps| -60.0 * self.display_scale * steps as f64)),
             Command::UseTool(tool) => (self.tool, self.ghost, self.gesture) = (tool, None, None),
@@ -152,10 +157,13 @@ impl Editor {
             Command::StepBack => self.pause_and(Order::Step((-1).into())),
             Command::GoTo { generation, continues } => self.pause_and(Order::GoTo { generation, continues }),
             Command::Reset => self.pause_and(Order::Reset),
-            Command::Clear => self.pause_and(Order::Restart(None)),
+            Command::Clear => {
+                self.set_running(false);
+                self.restart(None);
+            }
             Command::RandomFill { reseeds } => {
                 self.seed = if reseeds { Soup::fresh_seed() } else { self.seed };
-                self.worker.send(Order::Restart(Some((self.fill(), self.area_to_fill()))));
+                self.restart(Some((self.fill(), self.area_to_fill())));
             }
             Command::ChangeSpeed(by) => self.speed = self.speed.nudged(by, self.frame.rule.topology().is_plane()),
             Command::SetRule(rule) => self.worker.send(Order::SetRule { rule, may_cut: false }),
@@ -210,6 +218,13 @@ impl Editor {
         self.worker.cancel();
         self.worker.send(Order::Run(false));
         self.run_order = None;
+    }
+
+    fn restart(&mut self, soup: Option<(Fill, Rect)>) {
+        if self.is_unsaved() {
+            self.notify("Undo brings back the cells from before");
+        }
+        self.worker.send(Order::Restart(soup));
     }
 
     fn fill(&self) -> Fill {

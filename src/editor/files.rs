@@ -27,6 +27,16 @@ pub(crate) enum Purpose {
 }
 
 impl Purpose {
+    /// Whether the file could be written.
+    fn check(&self, path: &Path) -> Result<(), Failure> {
+        match self {
+            Self::Save => format::Format::for_path(path).map(drop)?,
+            Self::Picture(_) => crate::render::export::is_animated(path).map(drop)?,
+            _ => {}
+        }
+        Ok(format::check_writable(path)?)
+    }
+
     /// The endings of the file to write, the usual one first. None if nothing is written.
     fn extensions(&self) -> &'static [&'static str] {
         match self {
@@ -150,10 +160,17 @@ impl Editor {
         }
     }
 
-    fn open(&mut self, start: Start, is_saved: bool) {
+    fn open(&mut self, mut start: Start, is_saved: bool) {
+        // Golly's files are not the user's to save over.
+        let is_borrowed = |path: &mut PathBuf| {
+            self.shelves.iter().flatten().any(|shelf| !shelf.is_own && path.starts_with(&shelf.folder))
+        };
+        if let Some(path) = start.path.take_if(is_borrowed) {
+            start.notes.name = start.notes.name.or(path.file_name().map(|name| name.to_string_lossy().into()));
+        }
         start.warnings.iter().for_each(|warning| self.fail(warning));
         start.path.iter().for_each(|path| self.settings.note_recent(path));
-        (self.ghost, self.findings.about_pattern) = (None, Default::default());
+        self.ghost = None;
         self.pause_and(Order::Open { start: Box::new(start), is_saved });
         self.edit_order = if is_saved { 0 } else { self.worker.sent };
     }
@@ -209,6 +226,12 @@ impl Editor {
         match purpose {
             Purpose::Open => self.perform(Command::Open(Source::File(path))),
             Purpose::Folder => self.add_shelf(&path),
+            _ if let Err(cause) = purpose.check(&path) => {
+                self.fail(format!("cannot save {}: {cause}", path.display()));
+                self.question =
+                    Some(Question::Path(purpose, path.to_string_lossy().into())).filter(|_| !self.files.has_dialogs);
+                self.saves.then.take_if(|_| self.question.is_none());
+            }
             _ if !may_overwrite && path.exists() => self.question = Some(Question::Overwrite(purpose, path)),
             Purpose::Save => self.save(Some(path), false),
             Purpose::Picture(picture) => self.export(&picture, path),

@@ -4,7 +4,8 @@ use super::Editor;
 use super::camera::Pixel;
 use super::jobs::Kind;
 use super::tools::{Brush, Tool};
-use super::worker::order::{Order, Rework};
+use super::worker::order::Order;
+use super::worker::rework::Rework;
 use crate::simulation::Edit;
 use crate::{Pattern, Point, Rect};
 

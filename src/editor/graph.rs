@@ -13,13 +13,16 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    /// Forgets whatever was noted for this generation or later.
-    pub(super) fn note(&mut self, generation: &BigInt, population: &BigUint) {
-        self.samples.truncate(self.samples.partition_point(|(earlier, _)| earlier < generation));
+    /// Forgets whatever was noted after `last`, where the timeline ends.
+    pub(crate) fn note(&mut self, generation: &BigInt, population: &BigUint, last: &BigInt) {
+        self.samples.truncate(self.samples.partition_point(|(earlier, _)| earlier <= last));
         if self.samples.len() >= MOST_SAMPLES {
             self.samples = self.samples.drain(..).step_by(2).collect();
         }
-        self.samples.push((generation.clone(), population.clone()));
+        match self.samples.binary_search_by(|(other, _)| other.cmp(generation)) {
+            Ok(index) => self.samples[index].1 = population.clone(),
+            Err(index) => self.samples.insert(index, (generation.clone(), population.clone())),
+        }
     }
 
     /// About `count` of the samples, the last among them.

@@ -22,7 +22,7 @@ mod worker;
 
 pub(crate) use gesture::Button;
 pub(crate) use worker::Waker;
-pub(crate) use worker::order::Rework;
+pub(crate) use worker::rework::Rework;
 
 use crate::render::palette::Palette;
 use crate::render::theme::Theme;
@@ -254,6 +254,9 @@ impl Editor {
             self.drafts.retain(|(order, _)| *order > frame.serial);
             self.camera.is_hexagonal = frame.rule.is_hexagonal();
             self.drawn_state = if u16::from(self.drawn_state) < frame.rule.states() { self.drawn_state } else { 1 };
+            if frame.epoch != self.frame.epoch {
+                self.findings.about_pattern = Default::default();
+            }
             self.frame = frame;
         }
         for event in events {

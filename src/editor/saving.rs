@@ -64,6 +64,7 @@ impl Editor {
                 Ok(Outcome::NeedsName) => editor.choose_path(Purpose::Save),
                 Ok(Outcome::WouldLose(path, loss)) => editor.question = Some(Question::Lossy(path, loss)),
                 Ok(Outcome::Saved(path, mark)) => {
+                    editor.notices.retain(|notice| !notice.text.starts_with("Cannot save"));
                     editor.notify(format!("saved {}", path.display()));
                     editor.settings.note_recent(&path);
                     editor.worker.send(Order::Saved(path, mark));

@@ -2,7 +2,8 @@
 
 use super::command::Source;
 use super::jobs::Kind;
-use super::worker::order::{Order, Rework};
+use super::worker::order::Order;
+use super::worker::rework::Rework;
 use super::{Editor, Request};
 use crate::format::{self, Format};
 use crate::pattern::Turn;
@@ -36,6 +37,8 @@ pub(crate) struct Ghost {
     frame: Rect,
     /// The rule that came with the cells.
     rule: Rule,
+    /// From the pointer, by the arrow keys.
+    pub nudge: Point,
 }
 
 /// As much of a move as keeps `rect` on the grid.
@@ -106,7 +109,7 @@ impl Editor {
         let assumed = Some(self.frame.rule.on_the_plane());
         self.read(source, assumed, |editor, Start { seed, rule, .. }| match seed {
             Seed::Cells(cells) if !cells.is_empty() => {
-                editor.ghost = cells.bounds().map(|frame| Ghost { cells, frame, rule })
+                editor.ghost = cells.bounds().map(|frame| Ghost { cells, frame, rule, nudge: Point::default() })
             }
             _ => editor.notify("there are no live cells to paste"),
         });
@@ -122,7 +125,8 @@ impl Editor {
     /// The ghost's cells and frame, under the pointer or else in the middle of the canvas.
     pub(crate) fn placed_ghost(&self) -> Option<(Pattern, Rect)> {
         let ghost = self.ghost.as_ref()?;
-        let by = &self.camera.cell_at(self.pointer.unwrap_or(self.camera.middle())) - &ghost.frame.centre();
+        let middle = &self.camera.cell_at(self.pointer.unwrap_or(self.camera.middle())) + &ghost.nudge;
+        let by = &middle - &ghost.frame.centre();
         Some((ghost.cells.translated(&by), ghost.frame.translated(&by)))
     }
 
@@ -136,5 +140,6 @@ impl Editor {
         let cleared = if self.paste_mode == PasteMode::Copy { Pattern::solid(&frame) } else { Pattern::default() };
         self.send_edit(Order::Edit(Edit { cleared, cells: kept, cancels: self.paste_mode == PasteMode::Xor }));
         self.ghost.take_if(|_| !repeats);
+        self.selection = None;
     }
 }

@@ -3,7 +3,8 @@
 use super::Editor;
 use super::files::PATTERN_EXTENSIONS;
 use super::jobs::Kind;
-use crate::text;
+use crate::format::{self, FormatError};
+use crate::{RuleError, text};
 use std::path::{Path, PathBuf};
 
 /// Listing stops here, in case the folder is a whole disk.
@@ -34,9 +35,16 @@ impl Shelf {
                 }
             }
         }
+        files.retain(|(_, path)| is_own || has_supported_rule(path));
         files.sort_by_cached_key(|(name, _)| name.to_lowercase());
         Self { title: text::printable(title), folder, is_own, files }
     }
+}
+
+/// Much of Golly's collection needs rule tables. The start of a file is enough to tell.
+fn has_supported_rule(path: &Path) -> bool {
+    let read = |file: std::fs::File| format::read(std::io::Read::take(file, 16 << 10), &Default::default());
+    !matches!(std::fs::File::open(path).map(read), Ok(Err(FormatError::AtLine { cause, .. })) if cause.starts_with(RuleError::OPENING))
 }
 
 fn golly_collection() -> Option<PathBuf> {

@@ -10,7 +10,7 @@ use crate::pattern::raster::{Raster, View};
 use hashbrown::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use wgpu::util::DeviceExt;
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -37,6 +37,10 @@ pub(crate) struct Gpu {
     submitting: Mutex<()>,
     pipelines: Mutex<HashMap<String, wgpu::ComputePipeline>>,
 }
+
+/// Set once the device has done the work.
+#[derive(Default)]
+pub(crate) struct Submission(Arc<OnceLock<()>>);
 
 /// A poisoned lock here guards nothing that a panic could have left half done.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -107,9 +111,15 @@ impl Gpu {
     pub(crate) fn submit(
         &self,
         commands: impl IntoIterator<Item = wgpu::CommandBuffer>,
-    ) -> Result<wgpu::SubmissionIndex, GpuError> {
+    ) -> Result<Submission, GpuError> {
         let _exclusive = self.exclusive();
-        self.guarded(|| self.queue.submit(commands))
+        let submission = Submission::default();
+        let done = submission.0.clone();
+        self.guarded(|| {
+            self.queue.submit(commands);
+            self.queue.on_submitted_work_done(move || done.set(()).unwrap_or_default());
+        })?;
+        Ok(submission)
     }
 
     /// wgpu panics in some calls once the device is gone.
@@ -120,18 +130,16 @@ impl Gpu {
         self.check().and(outcome)
     }
 
-    pub(crate) fn wait(&self, submission: &wgpu::SubmissionIndex) -> Result<(), GpuError> {
-        // Waiting holds a lock that presenting needs, so let go of it often.
-        let briefly = wgpu::PollType::Wait {
-            submission_index: Some(submission.clone()),
-            timeout: Some(Duration::from_millis(1)),
-        };
+    /// It polls, because wgpu's own waiting holds a lock that presenting needs, and its waiting with a
+    /// timeout can panic when another thread submits at the same moment.
+    pub(crate) fn wait(&self, submission: &Submission) -> Result<(), GpuError> {
+        let start = Instant::now();
         loop {
-            match self.guarded(|| self.device.poll(briefly.clone()))? {
-                Ok(_) => return Ok(()),
-                Err(wgpu::PollError::Timeout) => std::thread::yield_now(),
-                Err(error) => return Err(self.give_up(error)),
+            self.guarded(|| self.device.poll(wgpu::PollType::Poll))?.map_err(|error| self.give_up(error))?;
+            if submission.0.get().is_some() {
+                return Ok(());
             }
+            std::thread::sleep((start.elapsed() / 8).clamp(Duration::from_micros(20), Duration::from_millis(1)));
         }
     }
 

@@ -159,7 +159,7 @@ pub(crate) struct Batch {
     pub budget: u64,
     pending: Vec<Task>,
     pending_work: u64,
-    in_flight: VecDeque<wgpu::SubmissionIndex>,
+    in_flight: VecDeque<super::Submission>,
 }
 
 impl Batch {

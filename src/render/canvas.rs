@@ -88,7 +88,7 @@ impl Look {
             opacity: match layer.role {
                 Role::World => 0.0,
                 Role::Paint | Role::Erase => 1.0,
-                Role::Ghost => 0.6,
+                Role::Ghost => 0.45,
             },
             is_far: (view.shift > 0).into(),
             glows: palette.theme.glows().into(),

@@ -18,6 +18,9 @@ pub struct RuleError {
 }
 
 impl RuleError {
+    /// How every message begins.
+    pub(crate) const OPENING: &str = "cannot use the rule";
+
     /// The rule with its wrong part set apart: before, wrong, after.
     pub(crate) fn parts(&self) -> [&str; 3] {
         [&self.text[..self.span.start], &self.text[self.span.clone()], &self.text[self.span.end..]]
@@ -30,7 +33,7 @@ impl RuleError {
 
 impl fmt::Display for RuleError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "cannot use the rule {}", text::quoted(&self.text))?;
+        write!(f, "{} {}", Self::OPENING, text::quoted(&self.text))?;
         if !self.span.is_empty() && self.span.len() < self.text.len() {
             let column = self.parts()[0].chars().count() + 1;
             write!(f, " at {} (character {column})", text::quoted(self.parts()[1]))?;

@@ -44,13 +44,18 @@ fn round_marks((low, high): (f64, f64)) -> Vec<GridMark> {
 impl Interface {
     pub(super) fn show_analysis(&mut self, ui: &mut Ui) {
         section(ui, "Population");
+        let points = self.editor.graph_points(600);
+        let first = points.first().map_or(0.0, |point| point[0]);
         let plot = Plot::new("population")
             .height(140.0)
             .allow_drag(false)
             .allow_zoom(false)
             .allow_scroll(false)
             .allow_boxed_zoom(false)
-            .include_y(0.0);
+            .include_y(0.0)
+            .include_y(5.0)
+            .include_x(first)
+            .include_x(first + 10.0);
         let label = |mark: GridMark, _: &RangeInclusive<f64>| {
             if mark.value.fract() == 0.0 { compact(mark.value) } else { String::new() }
         };
@@ -64,7 +69,7 @@ impl Interface {
                 }
                 HoverPosition::Elsewhere { .. } => None,
             })
-            .show(ui, |plot| plot.line(Line::new("population", self.editor.graph_points(600)).color(MARKER).width(1.5)))
+            .show(ui, |plot| plot.line(Line::new("population", points).color(MARKER).width(1.5)))
             .response
             .accessible_name("Population over time");
         ui.horizontal(|ui| {
@@ -109,7 +114,12 @@ impl Interface {
         }
         ui.add(Label::new(text::capitalised(&identity.to_string())).wrap());
         if let Some(code) = &identity.apgcode {
-            ui.add(Label::new(RichText::new(code).monospace().weak()).wrap().selectable(true));
+            let code_label = Label::new(RichText::new(format!("apgcode {code}")).small().weak())
+                .truncate()
+                .sense(egui::Sense::click());
+            if ui.add(code_label).on_hover_text("Click to copy").clicked() {
+                ui.copy_text(code.clone());
+            }
         }
     }
 

@@ -165,7 +165,9 @@ impl Sketch<'_> {
         let galley = self.painter.layout_no_wrap(words, FontId::proportional(14.0), visuals.strong_text_color());
         let (margin, room) = (vec2(8.0, 5.0), self.painter.clip_rect().shrink(4.0));
         let size = galley.size() + 2.0 * margin;
-        let corner = (self.position(pointer) + Vec2::splat(18.0)).min(room.max - size);
+        let corner = (self.position(pointer)
+            + Vec2::splat(if self.editor.is_explaining() { 2.0 * self.cell_size().min(40.0) } else { 18.0 }))
+        .min(room.max - size);
         self.painter.rect(
             egui::Rect::from_min_size(corner, size),
             6.0,

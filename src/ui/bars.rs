@@ -127,7 +127,7 @@ impl Interface {
         let mut stop = (share * f64::from(stops)).round() as u32;
         ui.horizontal(|ui| {
             ui.set_height(TOOL_SIZE.y);
-            ui.label(RichText::new(text::grouped(&first)).small().weak());
+            ui.label(RichText::new(format!("Rewind   {}", text::grouped(&first))).small().weak());
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 self.icon_for(ui, Action::Open(Dialog::GoTo));
                 ui.add_sized([64.0, 20.0], Label::new(RichText::new(text::grouped(&last)).small().weak()));
@@ -136,7 +136,7 @@ impl Interface {
                     length > BigInt::ZERO,
                     Slider::new(&mut stop, 0..=stops).show_value(false).smart_aim(false),
                 );
-                let slider = slider.accessible_name("Timeline").on_hover_text("Drag to go back and forth in time");
+                let slider = slider.accessible_name("Timeline");
                 if slider.changed() {
                     let continues = std::mem::replace(&mut self.forms.is_scrubbing, true);
                     self.editor.perform(Command::GoTo { generation: first + length * stop / stops, continues });

@@ -1,6 +1,6 @@
 //! The boundary picker: a small diagram for each way in which the edges can join.
 
-use super::widgets::note;
+use super::widgets::caption;
 use crate::topology::{Boundary, Topology};
 use egui::{Align2, Button, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Ui, Vec2, vec2};
 
@@ -10,9 +10,9 @@ const KINDS: [(Boundary, &str, &str); 8] = [
     (Boundary::Dead, "Dead", "Every cell beyond the edge is dead."),
     (Boundary::Alive, "Alive", "Every cell beyond the edge is alive."),
     (Boundary::Mirror, "Mirror", "Each edge reflects the cells beside it."),
-    (Boundary::Klein, "Klein", "A Klein bottle: one pair of edges joins with a twist."),
-    (Boundary::Cross, "Cross", "A cross-surface: both pairs of edges join with a twist."),
-    (Boundary::Sphere, "Sphere", "The top joins the left, and the bottom joins the right."),
+    (Boundary::Klein, "Klein", "One pair of edges joins with a twist."),
+    (Boundary::Cross, "Cross", "Both pairs of edges join with a twist."),
+    (Boundary::Sphere, "Sphere", "Top joins left, and bottom joins right."),
 ];
 
 /// Edges of one colour are glued so that their arrows agree.
@@ -64,11 +64,6 @@ fn diagram(painter: &Painter, middle: Pos2, boundary: Boundary, ink: Color32, [f
 /// Gives the boundary that was clicked, if it is a new one.
 pub(super) fn picker(ui: &mut Ui, grid: Topology) -> Option<Boundary> {
     let size = vec2((ui.available_width() - 3.0 * 4.0) / 4.0, 56.0);
-    let pairs = if ui.visuals().dark_mode {
-        [(0xff, 0xc0, 0x5c), (0x6e, 0xe7, 0xf0)]
-    } else {
-        [(0xb4, 0x5a, 0), (0, 0x70, 0x8c)]
-    };
     let mut clicked = None;
     for row in KINDS.chunks(4) {
         ui.horizontal(|ui| {
@@ -79,7 +74,13 @@ pub(super) fn picker(ui: &mut Ui, grid: Topology) -> Option<Boundary> {
                     .add(Button::new("").selected(is_chosen).min_size(size))
                     .accessible_name(name)
                     .on_hover_text(about);
-                let (Rect { min, max }, ink) = (button.rect, ui.visuals().strong_text_color());
+                let (Rect { min, max }, ink) =
+                    (button.rect, if is_chosen { Color32::WHITE } else { ui.visuals().strong_text_color() });
+                let pairs = if ui.visuals().dark_mode || is_chosen {
+                    [(0xff, 0xc0, 0x5c), (0x6e, 0xe7, 0xf0)]
+                } else {
+                    [(0xb4, 0x5a, 0), (0, 0x70, 0x8c)]
+                };
                 diagram(
                     ui.painter(),
                     min + vec2(size.x / 2.0, 21.0),
@@ -98,6 +99,6 @@ pub(super) fn picker(ui: &mut Ui, grid: Topology) -> Option<Boundary> {
             }
         });
     }
-    KINDS.iter().filter(|(boundary, ..)| *boundary == grid.boundary()).for_each(|(.., about)| note(ui, *about));
+    KINDS.iter().filter(|(boundary, ..)| *boundary == grid.boundary()).for_each(|(.., about)| caption(ui, *about));
     clicked
 }

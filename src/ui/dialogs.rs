@@ -190,9 +190,9 @@ impl Interface {
             false => Ok(target),
         });
         match &target {
-            Err(cause) if !typed.is_empty() => {
-                drop(ui.add(Label::new(RichText::new(cause).small().color(ui.visuals().error_fg_color)).wrap()))
-            }
+            Err(cause) if !typed.is_empty() => drop(ui.add(
+                Label::new(RichText::new(text::capitalised(cause)).small().color(ui.visuals().error_fg_color)).wrap(),
+            )),
             _ => note(ui, "Such as 1000, 1e9 or 2^100. With + or -, it counts from now."),
         }
         let is_chosen =
@@ -234,7 +234,8 @@ impl Interface {
                 ui.add(DragValue::new(&mut picture.frames).range(1..=100_000)).accessible_name("Frames")
             });
             field(ui, "Every", |ui| {
-                ui.add(DragValue::new(&mut picture.every).range(1..=1_u64 << 53).suffix(" generations"))
+                let unit = if picture.every == 1 { " generation" } else { " generations" };
+                ui.add(DragValue::new(&mut picture.every).range(1..=1_u64 << 53).suffix(unit))
                     .accessible_name("Generations a frame")
             });
         }

@@ -7,6 +7,7 @@ use super::commands::{self, Action};
 use crate::editor::Button;
 use crate::editor::camera::Pixel;
 use crate::editor::command::{Command, Source};
+use crate::pattern::Turn;
 use egui::{Context, Event, FocusDirection, Key, Modifiers, MouseWheelUnit, Order, PointerButton, Popup, Pos2, Vec2};
 
 /// Doublings for one notch of a wheel.
@@ -71,7 +72,14 @@ impl Interface {
         if works_controls && context.memory(|memory| memory.focused().is_some()) || is_repeat && key == Key::Enter {
             return None;
         }
-        let action = commands::pressed(key, modifiers)?;
+        let action = match commands::pressed(key, modifiers)? {
+            Action::Editor(Command::RunOrPause) if self.editor.ghost.is_some() => Command::Place.into(),
+            // With something to paste in hand, R can only be meant as "rotate".
+            Action::Editor(Command::RandomFill { .. }) if self.editor.ghost.is_some() => {
+                Command::Turn(Turn::Clockwise).into()
+            }
+            action => action,
+        };
         // Tab is the big step, and the arrows nudge; Shift+Tab is the way into the controls.
         context.memory_mut(|memory| memory.move_focus(FocusDirection::None));
         context.input_mut(|input| input.events.retain(|event| !matches!(event, Event::Key { .. } | Event::Text(_))));

@@ -83,6 +83,7 @@ impl Interface {
         let shows_folders = matches!(chosen, Category::All | Category::Folders);
         if shows_folders && self.library.search.trim().is_empty() {
             self.show_shelves(ui);
+            note(ui, "Click a card to stamp it, or its folder to open it.");
         }
         for kind in kinds.into_iter().filter(|&kind| chosen == Category::All || chosen == Category::BuiltIn(kind)) {
             let is_wanted = |entry: &Entry| {
@@ -108,8 +109,12 @@ impl Interface {
             let is_lit = ui.response().hovered() || ui.response().has_focus();
             egui::Frame::new()
                 .fill(if is_lit { ui.visuals().widgets.inactive.bg_fill } else { ui.visuals().faint_bg_color })
+                .stroke((
+                    2.0,
+                    if ui.response().has_focus() { super::style::MARKER } else { egui::Color32::TRANSPARENT },
+                ))
                 .corner_radius(7)
-                .inner_margin(5)
+                .inner_margin(3)
                 .show(ui, |ui| {
                     ui.horizontal_top(|ui| {
                         thumbnail(ui, miniature, self.editor.palette(), 50.0);
@@ -131,8 +136,10 @@ impl Interface {
         row.response.widget_info(|| {
             egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, format!("Stamp {}", entry.name))
         });
+        let id = row.response.id;
         if row.response.on_hover_text("Click, then click on the canvas to stamp it").clicked() {
             self.editor.perform(Command::Stamp(Source::Library(&entry.name)));
+            ui.memory_mut(|memory| memory.surrender_focus(id));
         }
     }
 

@@ -108,6 +108,7 @@ impl Interface {
                             Tab::Analyse => self.show_analysis(ui),
                             Tab::Look => self.show_look(ui),
                         }
+                        widgets::keep_focus_in_view(ui);
                     });
                 });
             });

@@ -25,6 +25,11 @@ impl Interface {
             float("paste", Align2::CENTER_TOP).show(context, |ui| card(ui, |ui| self.show_paste_bar(ui)));
         } else if self.editor.selection.is_some() && !self.editor.is_dragging() && !self.is_overlay_hidden {
             float("selection", Align2::CENTER_TOP).show(context, |ui| card(ui, |ui| self.show_selection_bar(ui)));
+        } else if self.editor.is_explaining() && !self.is_overlay_hidden {
+            let legend = "Numbers count live neighbours. Green rings are born next, and red discs die.";
+            float("legend", Align2::CENTER_TOP).interactable(false).show(context, |ui| {
+                card(ui, |ui| drop(ui.add(Label::new(egui::RichText::new(legend).small()).extend())))
+            });
         }
         let has_hints = !self.editor.settings.has_seen_hints && !self.is_overlay_hidden;
         if has_hints || !self.editor.notices.is_empty() || self.editor.activity().is_some() {
@@ -46,20 +51,19 @@ impl Interface {
             TURNS.into_iter().for_each(|turn| self.icon_for(ui, Command::Turn(turn)));
             ui.separator();
             for (mode, name, about) in [
-                (PasteMode::Or, "Or", "Add to the cells that are there  (M)"),
-                (PasteMode::Copy, "Copy", "Replace the whole rectangle  (M)"),
-                (PasteMode::Xor, "Xor", "Cells that meet cancel out  (M)"),
+                (PasteMode::Or, "Add (or)", "Add to the cells that are there  (M)"),
+                (PasteMode::Copy, "Replace (copy)", "Replace the whole rectangle  (M)"),
+                (PasteMode::Xor, "Toggle (xor)", "Cells that meet cancel out  (M)"),
             ] {
                 ui.selectable_value(&mut self.editor.paste_mode, mode, name).on_hover_text(about);
             }
-            ui.separator();
-            if ui.button("Cancel").on_hover_text("Esc").clicked() {
-                self.editor.ghost = None;
-            }
         });
         ui.add(
-            Label::new(egui::RichText::new("Click to place, Shift+click for more.  < > turn,  X Y flip.").small())
-                .extend(),
+            Label::new(
+                egui::RichText::new("Click or Enter places, Shift+click repeats.  < > turn,  X Y flip,  Esc cancels.")
+                    .small(),
+            )
+            .extend(),
         );
         if let Some(rule) = self.editor.offered_rule() {
             let name: String = rule.law_text().chars().take(32).collect();
@@ -73,6 +77,16 @@ impl Interface {
         let reworks = [Rework::Clear, Rework::ClearOutside, Rework::Invert].map(Command::Rework);
         let commands = [Command::Copy, Command::Cut].into_iter().chain(TURNS.map(Command::Turn)).chain(reworks);
         ui.horizontal(|ui| {
+            if let Some(selection) = &self.editor.selection {
+                note(
+                    ui,
+                    format!(
+                        "{} × {}",
+                        crate::text::grouped(selection.width()),
+                        crate::text::grouped(selection.height())
+                    ),
+                );
+            }
             ui.spacing_mut().item_spacing.x = 0.0;
             commands
                 .chain([Command::FillSelection, Command::Shrink, Command::Deselect])

@@ -1,7 +1,7 @@
 //! The rule picker: presets, the rule's text with its faults marked, and birth and survival counts.
 
 use super::Interface;
-use super::widgets::note;
+use super::widgets::caption;
 use crate::editor::command::Command;
 use crate::rule::names::{PRESETS, Preset};
 use crate::{Rule, RuleError, text};
@@ -77,9 +77,9 @@ impl Interface {
         match self.world.rule_text.parse::<Rule>() {
             Err(error) => show_fault(ui, &error),
             Ok(typed) if typed.law_text() != rule.law_text() || !typed.topology().is_plane() => {
-                note(ui, format!("Enter switches to {typed}."))
+                caption(ui, format!("Enter switches to {typed}."))
             }
-            Ok(_) => preset.into_iter().for_each(|preset| note(ui, preset.about)),
+            Ok(_) => caption(ui, preset.map_or("", |preset| preset.about)),
         }
         self.show_counts(ui, rule);
         if rule.is_reversible() {

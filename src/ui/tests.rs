@@ -202,6 +202,23 @@ fn a_selection_is_moved_turned_and_changed() {
 }
 
 #[test]
+fn a_nudged_selection_passes_over_other_cells() {
+    let mut user = User::new("obo2b2o$5b2o!", "Life");
+    user.click("Select");
+    user.drag((0, 0), (2, 1));
+    (0..9).for_each(|_| user.key(Key::ArrowRight));
+    assert_eq!(user.cells(), picture("5b2o2bobo$5b2o!"));
+}
+
+#[test]
+fn a_paste_is_placed_by_keyboard_alone() {
+    let mut user = User::new("", "Life");
+    user.send(Event::Paste("3o!".into()));
+    [Key::R, Key::ArrowRight, Key::ArrowDown, Key::Enter].into_iter().for_each(|key| user.key(key));
+    assert_eq!(user.cells(), [(1, 0), (1, 1), (1, 2)]);
+}
+
+#[test]
 fn a_paste_is_turned_and_placed_in_each_mode() {
     for (presses, expected) in [(0, "3o$b2o$3o!"), (1, "3o$2bo$2bo!"), (2, "obo$b2o$3o!")] {
         let mut user = User::new("bo$bo$2o!", "Life");
@@ -237,6 +254,10 @@ fn the_world_tab_changes_rule_and_boundary_and_keeps_the_cells() {
     user.press(Modifiers::COMMAND, Key::A);
     user.send(Event::Text("day & night".into()));
     user.key(Key::Enter);
+    user.click("Width");
+    user.send(Event::Text("30".into()));
+    user.key(Key::Enter);
+    assert_eq!(user.rule_and_generation(), "B3678/S34678:K30*,256 at 0");
     user.click("Infinite");
     assert_eq!((user.rule_and_generation(), user.cells()), ("B3678/S34678 at 0".into(), picture(GLIDER)));
 }

@@ -33,15 +33,31 @@ pub(super) fn note(ui: &mut Ui, text: impl Into<String>) {
     ui.add(Label::new(RichText::new(text).small().weak()).wrap());
 }
 
+/// A note that takes one line whatever it says, so that the controls below it stay put.
+pub(crate) fn caption(ui: &mut Ui, text: impl Into<String>) {
+    ui.add(Label::new(RichText::new(text.into() + " ").small().weak()).truncate());
+}
+
+/// For the end of a scroll area's contents.
+pub(crate) fn keep_focus_in_view(ui: &Ui) {
+    let focused = ui.memory(|memory| memory.focused()).and_then(|id| ui.read_response(id));
+    let is_new = |control: &Response| {
+        ui.data_mut(|data| data.get_temp_mut_or(ui.scope_id(), None).replace(control.id)) != Some(control.id)
+    };
+    if let Some(control) = focused.filter(|control| ui.min_rect().contains(control.rect.center())).filter(is_new) {
+        ui.scroll_to_rect(control.rect, None);
+    }
+}
+
 /// A label of a fixed width, and controls beside it.
 pub(super) fn field<R>(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui) -> R) -> R {
     let row = |ui: &mut Ui| {
         let width = ui.label(label).rect.width();
         ui.add_space((58.0 - width).max(0.0));
-        ui.spacing_mut().slider_width = ui.available_width() - 64.0;
+        ui.spacing_mut().slider_width = ui.available_size_before_wrap().x - 64.0;
         controls(ui)
     };
-    ui.horizontal(row).inner
+    ui.horizontal_wrapped(row).inner
 }
 
 /// The cells, small enough for [`thumbnail`].

@@ -47,12 +47,13 @@ impl Interface {
             let applies = field(ui, "Size", |ui| {
                 ui.spacing_mut().interact_size.x = 56.0;
                 let [width, height] = size.each_mut().map(|side| DragValue::new(side).range(0..=MAX_SIDE).speed(2.0));
-                let fields = ui.add(width).accessible_name("Width").union(ui.add(height).accessible_name("Height"));
-                let is_entered = fields.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
-                ui.add_enabled(*size != [grid.width, grid.height], egui::Button::new("Apply")).clicked() || is_entered
+                let fields = [ui.add(width).accessible_name("Width"), ui.add(height).accessible_name("Height")];
+                let is_entered = fields.iter().any(|field| field.lost_focus())
+                    && ui.input(|input| input.key_pressed(egui::Key::Enter));
+                (ui.add_enabled(*size != [grid.width, grid.height], egui::Button::new("Apply")).clicked() || is_entered)
+                    .then_some(*size)
             });
-            if applies {
-                let [width, height] = *size;
+            if let Some([width, height]) = applies {
                 self.use_grid(Topology::new(
                     width,
                     if grid.boundary() == Boundary::Sphere { width } else { height },

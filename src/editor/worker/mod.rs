@@ -5,6 +5,7 @@
 
 mod lookout;
 pub(super) mod order;
+pub(crate) mod rework;
 mod service;
 
 use super::graph::Graph;

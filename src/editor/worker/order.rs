@@ -1,12 +1,11 @@
 //! What the worker can be told to do.
 
-use crate::editor::symmetry::Symmetry;
-use crate::engine::{Options, Result};
+use super::rework::{Fill, Rework};
+use crate::engine::Result;
 use crate::format::{Document, Notes};
-use crate::pattern::Turn;
 use crate::simulation::history::{EpochId, Origin};
-use crate::simulation::{Edit, Seed, Start};
-use crate::{BigInt, EngineKind, Pattern, Point, Rect, Rule, Simulation, SimulationError, Soup};
+use crate::simulation::{Edit, Start};
+use crate::{BigInt, EngineKind, Rect, Rule, Simulation};
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc::Sender};
 
@@ -95,62 +94,4 @@ pub(crate) enum Order {
     Saved(PathBuf, Mark),
     #[cfg(test)]
     Inspect(fn(&mut Simulation)),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Fill {
-    pub soup: Soup,
-    pub symmetry: Symmetry,
-}
-
-impl Fill {
-    fn cells(self, rect: &Rect, options: &Options) -> Result<Pattern> {
-        options.reserve("the soup", Soup::bytes(rect).saturating_mul(4))?;
-        self.symmetry
-            .soup(self.soup, rect)
-            .ok_or_else(|| SimulationError::Unsupported("the area is too large to fill".into()))
-    }
-
-    pub(crate) fn seed(self, rect: &Rect, options: &Options) -> Result<Seed> {
-        Ok(if self.symmetry == Symmetry::None {
-            Seed::Soup(self.soup, rect.clone())
-        } else {
-            Seed::Cells(self.cells(rect, options)?)
-        })
-    }
-}
-
-/// A change to the cells of a rectangle.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Rework {
-    Clear,
-    ClearOutside,
-    Invert,
-    Fill(Fill),
-    Turn(Turn),
-    Move(Point),
-}
-
-impl Rework {
-    /// Where the rectangle lies afterwards.
-    pub(crate) fn moved(&self, rect: &Rect) -> Rect {
-        match self {
-            Self::Turn(turn) => Pattern::default().turned_in(rect, *turn).1,
-            Self::Move(by) => rect.translated(by),
-            _ => rect.clone(),
-        }
-    }
-
-    pub(crate) fn edit(&self, rect: &Rect, world: &mut Simulation) -> Result<Edit> {
-        let area = Pattern::solid(rect);
-        let cells = match self {
-            Self::Clear => Pattern::default(),
-            Self::ClearOutside => return Ok(Edit { cleared: world.pattern()?.without(&area), ..Edit::default() }),
-            Self::Invert => area.without(&world.read(&area)?),
-            Self::Fill(fill) => fill.cells(rect, world.options())?,
-            Self::Turn(turn) => world.read(&area)?.turned_in(rect, *turn).0,
-            Self::Move(by) => world.read(&area)?.translated(by),
-        };
-        Ok(Edit { cleared: area, cells, cancels: false })
-    }
 }

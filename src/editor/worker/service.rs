@@ -1,7 +1,8 @@
 //! The worker's loop: obey orders, run at the wished speed, and publish frames.
 
 use super::lookout::Lookout;
-use super::order::{Mark, Order, Rework, Sheet, Snapshot};
+use super::order::{Mark, Order, Sheet, Snapshot};
+use super::rework::{Carried, Rework};
 use super::{Event, Frame, Shared, Waker, Wishes};
 use crate::analysis::explain;
 use crate::engine::{Picture, Result, Survey};
@@ -31,6 +32,7 @@ pub(super) struct Service {
     /// A whole run is one undo.
     is_run_remembered: bool,
     lookout: Option<Lookout>,
+    carried: Option<Carried>,
     afterglow: Afterglow,
     surveyed: Option<(Moment, Survey)>,
     graphed_root: EpochId,
@@ -52,6 +54,7 @@ impl Service {
             pacer: None,
             is_run_remembered: false,
             lookout: None,
+            carried: None,
             afterglow: Afterglow::default(),
             surveyed: None,
             graphed_root: root,
@@ -160,8 +163,7 @@ impl Service {
             Order::Redo => self.travel(|world| world.redo(&progress))?,
             Order::Edit(edit) => self.world.undoably(|world| world.edit(&edit))?,
             Order::Rework(rect, rework) => {
-                let edit = rework.edit(&rect, &mut self.world)?;
-                self.world.undoably(|world| world.edit(&edit))?;
+                self.world.undoably(|world| rework.apply(&rect, world, &mut self.carried))?;
             }
             Order::Open { start, is_saved } => {
                 self.load(start.seed.clone(), &start.rule, start.generation.clone(), Sheet::of(&start), is_saved)?;
@@ -351,7 +353,7 @@ impl Service {
         if std::mem::replace(&mut self.graphed_root, self.world.history().root()) != self.graphed_root {
             *graph = Default::default();
         }
-        graph.note(&now.generation, &survey.population);
+        graph.note(&now.generation, &survey.population, &self.world.history().span().1);
         drop(graph);
         self.surveyed = Some((now, survey.clone()));
 

@@ -1,0 +1,104 @@
+//! Changes to the cells of a selection.
+
+use crate::editor::symmetry::Symmetry;
+use crate::engine::{Options, Result};
+use crate::pattern::Turn;
+use crate::simulation::history::Moment;
+use crate::simulation::{Edit, Seed};
+use crate::{Pattern, Point, Rect, Simulation, SimulationError, Soup};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Fill {
+    pub soup: Soup,
+    pub symmetry: Symmetry,
+}
+
+impl Fill {
+    fn cells(self, rect: &Rect, options: &Options) -> Result<Pattern> {
+        options.reserve("the soup", Soup::bytes(rect).saturating_mul(4))?;
+        self.symmetry
+            .soup(self.soup, rect)
+            .ok_or_else(|| SimulationError::Unsupported("the area is too large to fill".into()))
+    }
+
+    pub(crate) fn seed(self, rect: &Rect, options: &Options) -> Result<Seed> {
+        Ok(if self.symmetry == Symmetry::None {
+            Seed::Soup(self.soup, rect.clone())
+        } else {
+            Seed::Cells(self.cells(rect, options)?)
+        })
+    }
+}
+
+/// A change to the cells of a rectangle.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Rework {
+    Clear,
+    ClearOutside,
+    Invert,
+    Fill(Fill),
+    Turn(Turn),
+    Move(Point),
+}
+
+impl Rework {
+    /// Where the rectangle lies afterwards.
+    pub(crate) fn moved(&self, rect: &Rect) -> Rect {
+        match self {
+            Self::Turn(turn) => Pattern::default().turned_in(rect, *turn).1,
+            Self::Move(by) => rect.translated(by),
+            _ => rect.clone(),
+        }
+    }
+
+    /// `carried` is what the last rework left, and is replaced.
+    pub(crate) fn apply(&self, rect: &Rect, world: &mut Simulation, carried: &mut Option<Carried>) -> Result<()> {
+        let area = Pattern::solid(rect);
+        let earlier =
+            carried.take().filter(|carried| carried.rect == *rect && carried.moment == *world.history().now());
+        let edit = match self {
+            Self::Clear => Edit { cleared: area, ..Edit::default() },
+            Self::ClearOutside => Edit { cleared: world.pattern()?.without(&area), ..Edit::default() },
+            Self::Invert => Edit { cells: area.without(&world.read(&area)?), cleared: area, cancels: false },
+            Self::Fill(fill) => Edit { cells: fill.cells(rect, world.options())?, cleared: area, cancels: false },
+            Self::Turn(turn) => {
+                return self
+                    .carry(rect, world, earlier, |cells| cells.turned_in(rect, *turn).0)
+                    .map(|next| *carried = Some(next));
+            }
+            Self::Move(by) => {
+                return self
+                    .carry(rect, world, earlier, |cells| cells.translated(by))
+                    .map(|next| *carried = Some(next));
+            }
+        };
+        world.edit(&edit)
+    }
+
+    fn carry(
+        &self,
+        from: &Rect,
+        world: &mut Simulation,
+        earlier: Option<Carried>,
+        transform: impl Fn(&Pattern) -> Pattern,
+    ) -> Result<Carried> {
+        let rect = self.moved(from);
+        let (left, reached) = (Pattern::solid(from), Pattern::solid(&rect));
+        let (cells, uncovered) = match earlier {
+            Some(Carried { cells, covered, .. }) => (transform(&cells), covered),
+            None => (transform(&world.read(&left)?), Pattern::default()),
+        };
+        let covered = world.read(&reached)?.without(&left).overlaid(&uncovered.within(&reached));
+        world.edit(&Edit { cleared: left, cells: uncovered.overlaid(&cells), cancels: false })?;
+        Ok(Carried { moment: world.history().now().clone(), rect, cells, covered })
+    }
+}
+
+/// A selection on its way, which passes over other cells without taking them along.
+pub(crate) struct Carried {
+    moment: Moment,
+    rect: Rect,
+    cells: Pattern,
+    /// What lies under it.
+    covered: Pattern,
+}
