@@ -176,7 +176,8 @@ impl Session {
 
     fn draw(&mut self) -> Result<(), WindowError> {
         let (start, context) = (Instant::now(), self.input.egui_ctx().clone());
-        (self.last_frame, self.next_frame) = (start, None);
+        let interval = start - std::mem::replace(&mut self.last_frame, start);
+        self.next_frame = None;
         if let Err(cause) = self.screen.gpu.check() {
             self.screen.replace_device(&context).map_err(|error| {
                 WindowError::Failed(format!("the graphics device failed ({cause}), and then {error}"))
@@ -208,7 +209,7 @@ impl Session {
         if !self.screen.show(&shapes, &mut output.textures_delta, output.pixels_per_point) {
             self.request_frame_at(Instant::now() + Duration::from_millis(30));
         }
-        log::trace!(target: "frames", "{:.2} ms", start.elapsed().as_secs_f64() * 1e3);
+        log::trace!(target: "frames", "drawn in {} µs, {} µs after the last", start.elapsed().as_micros(), interval.as_micros());
         Ok(())
     }
 }

@@ -120,17 +120,23 @@ impl<T: Copy + Default> Arena<T> {
 
     /// Frees every value that is not marked.
     pub(super) fn sweep(&mut self, marked: &[bool]) {
-        self.free = (1..self.end() as u32).rev().filter(|&index| !marked[index as usize]).collect();
+        self.free.clear();
+        self.free.reserve_exact(marked.iter().filter(|&&is_marked| !is_marked).count());
+        self.free.extend((1..marked.len() as u32).rev().filter(|&index| !marked[index as usize]));
         self.count = self.end() - self.free.len();
         self.index_again(self.slots.len(), |index| marked[index]);
     }
 
     #[cold]
     fn index_again(&mut self, slots: usize, is_live: impl Fn(usize) -> bool) {
-        // The old table goes first: the values alone are enough to build the new one.
-        self.slots = Vec::new();
-        self.slots = vec![0; slots];
-        hints::use_huge_pages(&mut self.slots);
+        if slots == self.slots.len() {
+            self.slots.fill(0);
+        } else {
+            // The old table goes first: the values alone are enough to build the new one.
+            self.slots = Vec::new();
+            self.slots = vec![0; slots];
+            hints::use_huge_pages(&mut self.slots);
+        }
         let mut pending = [(0, 0); 16];
         let live = (1..self.end()).filter(|&index| is_live(index)).chain([0; 16]);
         for (turn, index) in live.enumerate() {

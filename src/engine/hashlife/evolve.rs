@@ -10,6 +10,10 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16, u64x8};
 /// Squares go down the recursion this many at a time, so that their lookups wait for memory together.
 const BATCH: usize = 32;
 
+/// A step that has filled the memory this often, and with this much in all, is going round in circles.
+const MOST_COLLECTIONS: u64 = 100;
+const MOST_COLLECTED_BYTES: u64 = 1 << 30;
+
 /// Small, so that the recursion returns in registers.
 #[derive(Clone, Copy)]
 pub(super) enum Stop {
@@ -28,6 +32,8 @@ pub(super) struct Evolver {
     threshold: u64,
     pub ceiling: u64,
     memory_limit: u64,
+    /// How often the ceiling has been reached during this step.
+    pub collections: u64,
     calls: u32,
     groups: Vec<[Id; 4]>,
     joined: Vec<Id>,
@@ -39,7 +45,7 @@ pub(super) struct Evolver {
 impl Evolver {
     pub(super) fn new(rule: &Rule, options: &Options) -> Self {
         // The rest is for the collector's own lists, and for a table that doubles.
-        let ceiling = (options.memory_limit / 4 * 3).min(Store::MAX_BYTES);
+        let ceiling = (options.memory_limit / 8 * 5).min(Store::MAX_BYTES);
         Self {
             store: Store::new(rule.planes(), ceiling),
             kernel: Kernel::new(rule),
@@ -49,6 +55,7 @@ impl Evolver {
             threshold: ceiling.min(512 << 20),
             ceiling,
             memory_limit: options.memory_limit,
+            collections: 0,
             calls: 0,
             groups: Vec::new(),
             joined: Vec::new(),
@@ -74,12 +81,19 @@ impl Evolver {
         if self.store.bytes() <= self.threshold {
             return Ok(());
         }
+        self.collections += u64::from(self.threshold == self.ceiling);
         self.store.collect(&self.pinned, true);
         self.threshold = self.threshold.max(self.store.bytes() * 3).min(self.ceiling);
         if self.store.bytes() > self.ceiling / 3 * 2 {
             self.store.collect(&self.pinned, false);
         }
-        if self.store.bytes() > self.ceiling / 10 * 9 { Err(Stop::Full) } else { Ok(()) }
+        if self.store.bytes() > self.ceiling / 10 * 9
+            || self.collections > MOST_COLLECTIONS.max(MOST_COLLECTED_BYTES / self.ceiling.max(1 << 20))
+        {
+            Err(Stop::Full)
+        } else {
+            Ok(())
+        }
     }
 
     #[inline(always)]

@@ -33,6 +33,8 @@ pub(super) struct HashLife {
     /// The base-2 logarithm of the longest step to take while someone is watching.
     smooth_step: u32,
     last_duration: Duration,
+    /// Likewise, of the longest step that the memory limit has not been too small for.
+    affordable_step: u32,
 }
 
 impl HashLife {
@@ -44,6 +46,7 @@ impl HashLife {
             origin: Point::default(),
             age: BigUint::ZERO,
             smooth_step: 0,
+            affordable_step: u32::MAX,
             last_duration: Duration::MAX / 4,
         }
     }
@@ -88,10 +91,11 @@ impl HashLife {
     fn step_length(&self, step: Step) -> u32 {
         const FIRST_STEP: u64 = 4;
         let longest = match step.smooth {
-            true => self.smooth_step.into(),
-            false => self.age.bits().saturating_sub(1).max(FIRST_STEP),
+            true => u64::from(self.smooth_step).min(step.at_most.bits() - 1),
+            // Short steps come first, while the pattern is small and they are cheap.
+            false => self.age.bits().saturating_sub(1).max(FIRST_STEP).min(step.at_most.trailing_zeros().unwrap_or(0)),
         };
-        longest.min(step.at_most.bits() - 1) as u32
+        (longest as u32).min(self.affordable_step)
     }
 
     /// Lengthens the step while that is quick or nearly free, and shortens it when it drags.
@@ -168,10 +172,19 @@ impl Engine for HashLife {
             self.pad();
         }
         self.evolver.pinned = vec![self.root];
-        self.evolver.cancel = step.cancel.clone();
+        (self.evolver.cancel, self.evolver.collections) = (step.cancel.clone(), 0);
         let result = self.evolver.advance(self.root, self.level, length);
         if step.smooth && length == self.smooth_step {
             self.adapt(start.elapsed());
+        }
+        // Shorter steps need less memory, but more than this many of them would never end.
+        const MOST_SHORT_STEPS_LOG: u64 = 8;
+        if matches!(result, Err(Stop::Full))
+            && length > 0
+            && (step.smooth || step.at_most.bits() <= u64::from(length) + MOST_SHORT_STEPS_LOG)
+        {
+            self.affordable_step = length.saturating_sub(2);
+            return self.step(step);
         }
         let middle = result.map_err(|stop| self.evolver.explain(stop))?;
         self.narrow_to(middle);
