@@ -1,4 +1,7 @@
 // Colours one raster onto the screen. It writes sRGB values with premultiplied alpha, as egui does.
+//
+// Set above: IS_CLOSE, IS_FAR, GLOWS, IS_HEXAGONAL, IS_OVERLAY and ERASES. They are constants because
+// a software adapter runs both sides of every branch.
 
 struct Look {
     // The texel coordinates of the pixel at (0, 0), and their change for a pixel across and down.
@@ -11,16 +14,13 @@ struct Look {
     grid: vec4<f32>,
     // With an alpha of zero, there are no lines.
     line_colour: vec4<f32>,
+    ground_colour: vec4<f32>,
     edge_colour: vec4<f32>,
     outside_colour: vec4<f32>,
     // The pixels across one texel.
     size: f32,
-    // For an overlay, how solid it is. The world itself has zero.
+    // Of an overlay.
     opacity: f32,
-    is_far: u32,
-    glows: u32,
-    is_hexagonal: u32,
-    erases: u32,
 }
 
 @group(0) @binding(0) var<uniform> look: Look;
@@ -46,7 +46,7 @@ fn byte_at(image: texture_2d<u32>, texel: vec2<i32>) -> u32 {
 }
 
 fn glow_at(texel: vec2<i32>) -> u32 {
-    if look.glows == 0u {
+    if !GLOWS {
         return 0u;
     }
     return byte_at(glows, texel);
@@ -54,25 +54,41 @@ fn glow_at(texel: vec2<i32>) -> u32 {
 
 // What shows between and behind the cells.
 fn backdrop(texel: vec2<i32>) -> vec4<f32> {
-    return textureLoad(palette, vec2(glow_at(texel), DEAD), 0) * f32(look.opacity == 0.0);
+    if IS_OVERLAY {
+        return vec4(0.0);
+    }
+    if !GLOWS {
+        return look.ground_colour;
+    }
+    return textureLoad(palette, vec2(glow_at(texel), DEAD), 0);
 }
 
 // As `Palette::colours` has it.
-fn colour_at(texel: vec2<i32>) -> vec4<f32> {
-    let value = byte_at(values, texel);
+fn colour_of(value: u32, texel: vec2<i32>) -> vec4<f32> {
     let glow = glow_at(texel);
-    let cell = (look.residue + vec2<u32>(texel)) % 255u;
+    // A raster is small enough that the product fits.
+    let cell = look.residue + (vec2<u32>(texel) & vec2(0x7fffu));
     var entry = vec2(value, FAR);
-    if value == 0u || look.erases != 0u {
-        entry = vec2(glow, DEAD);
-    } else if value > 1u && look.is_far == 0u {
-        entry = vec2(value, STATES);
-    } else if look.glows != 0u {
+    if GLOWS {
         entry = vec2(glow, LIVE);
-    } else if look.is_far == 0u {
-        entry = vec2(cell.x * cell.y % 255u, LIVE);
+    } else if !IS_FAR {
+        entry = vec2(residue(cell.x * cell.y), LIVE);
     }
-    return textureLoad(palette, entry, 0) * select(look.opacity * f32(value != 0u), 1.0, look.opacity == 0.0);
+    entry = select(entry, vec2(value, STATES), value > 1u && !IS_FAR);
+    entry = select(entry, vec2(glow, DEAD), value == 0u || ERASES);
+    return textureLoad(palette, entry, 0) * select(1.0, look.opacity * f32(value != 0u), IS_OVERLAY);
+}
+
+fn colour_at(texel: vec2<i32>) -> vec4<f32> {
+    return colour_of(byte_at(values, texel), texel);
+}
+
+// The remainder by 255, without a division: 256 leaves a remainder of one.
+fn residue(number: u32) -> u32 {
+    var sum = (number >> 16u) + (number & 0xffffu);
+    sum = (sum >> 8u) + (sum & 0xffu);
+    sum = (sum >> 8u) + (sum & 0xffu);
+    return select(sum, sum - 255u, sum >= 255u);
 }
 
 // Small texels are weighted by the area of the pixel that they cover, so nothing shimmers.
@@ -88,11 +104,11 @@ fn small_cells(place: vec2<f32>) -> vec4<f32> {
 // From the middle of a cell, in cells as they stand on the screen.
 fn offset_from(cell: vec2<f32>, place: vec2<f32>) -> vec2<f32> {
     let offset = place - cell - 0.5;
-    return select(offset, vec2(offset.x - 0.5 * offset.y, 0.8660254 * offset.y), look.is_hexagonal != 0u);
+    return select(offset, vec2(offset.x - 0.5 * offset.y, 0.8660254 * offset.y), IS_HEXAGONAL);
 }
 
 fn cell_under(place: vec2<f32>) -> vec2<f32> {
-    if look.is_hexagonal == 0u {
+    if !IS_HEXAGONAL {
         return floor(place);
     }
     let row = floor(place.y - 0.5);
@@ -104,11 +120,11 @@ fn cell_under(place: vec2<f32>) -> vec2<f32> {
 // The pixels from here to the cell's border.
 fn depth_in_cell(offset: vec2<f32>) -> f32 {
     let away = abs(offset);
-    return (0.5 - max(away.x, select(away.y, 0.5 * away.x + 0.8660254 * away.y, look.is_hexagonal != 0u))) * look.size;
+    return (0.5 - max(away.x, select(away.y, 0.5 * away.x + 0.8660254 * away.y, IS_HEXAGONAL))) * look.size;
 }
 
 fn cell_cover(offset: vec2<f32>) -> f32 {
-    if look.is_hexagonal != 0u {
+    if IS_HEXAGONAL {
         return saturate(depth_in_cell(offset) + 0.5 - 0.03 * look.size);
     }
     let radius = 0.2;
@@ -121,7 +137,7 @@ fn fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
     var colour: vec4<f32>;
     // Where the grid's edge is judged from: hexagons at the edge stay whole.
     var judged = place;
-    if look.size < 6.0 {
+    if !IS_CLOSE {
         colour = small_cells(place);
     } else {
         let cell = cell_under(place);
@@ -129,11 +145,12 @@ fn fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
         let texel = vec2<i32>(cell);
         let line = saturate(1.0 - depth_in_cell(offset)) * look.line_colour.a;
         let ground = mix(backdrop(texel), vec4(look.line_colour.rgb, 1.0), line);
-        colour = mix(ground, colour_at(texel), cell_cover(offset) * f32(byte_at(values, texel) != 0u));
-        judged = select(place, cell + 0.5, look.is_hexagonal != 0u);
+        let value = byte_at(values, texel);
+        colour = mix(ground, colour_of(value, texel), cell_cover(offset) * f32(value != 0u));
+        judged = select(place, cell + 0.5, IS_HEXAGONAL);
     }
     let beyond = max(look.grid.xy - judged, judged - look.grid.zw) * look.size;
     let distance = max(beyond.x, beyond.y);
-    let outside = mix(look.edge_colour, look.outside_colour, saturate(distance - 1.5)) * f32(look.opacity == 0.0);
+    let outside = mix(look.edge_colour, look.outside_colour, saturate(distance - 1.5)) * f32(!IS_OVERLAY);
     return mix(colour, outside, saturate(distance + 0.5));
 }

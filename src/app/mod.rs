@@ -131,7 +131,7 @@ impl Session {
             .map_err(|error| WindowError::Unavailable(error.to_string()))?;
 
         let provider = GpuProvider::supplied(screen.gpu.clone());
-        launch.options.gpu = provider.clone();
+        (launch.options.gpu, launch.options.yields) = (provider.clone(), true);
         let waking = proxy.clone();
         let editor = Editor::new(launch, Arc::new(move || drop(waking.send_event(Signal::Wake))))?;
         let context = egui::Context::default();

@@ -198,6 +198,24 @@ impl Camera {
         self.view_of(&grid.clip(&visible).unwrap_or_else(|| Rect::sized(grid.corner(), 1, 1)))
     }
 
+    /// The left, top, right and bottom of a rectangle's part of the canvas, which starts at `corner`.
+    pub(crate) fn pixels_of(&self, rect: &Rect, corner: Pixel) -> [u32; 4] {
+        // On a hexagonal lattice, the bottom leans to the left.
+        let margin = 3.0 + self.scale();
+        let [left, top] = [
+            self.pixel_of(&Point::new(rect.min.x.clone(), rect.end.y.clone()), [0.0; 2])[0],
+            self.pixel_of(&rect.min, [0.0; 2])[1],
+        ]
+        .map(|edge| edge - margin);
+        let [right, bottom] = [
+            self.pixel_of(&Point::new(rect.end.x.clone(), rect.min.y.clone()), [0.0; 2])[0],
+            self.pixel_of(&rect.end, [0.0; 2])[1],
+        ]
+        .map(|edge| edge + margin);
+        let edges = [left, top, right, bottom];
+        std::array::from_fn(|edge| (corner[edge % 2] + edges[edge].clamp(0.0, self.size[edge % 2])) as u32)
+    }
+
     /// Where a raster lies, on a target in which the canvas starts at `corner`.
     pub(crate) fn placement(&self, view: &View, corner: Pixel, grid: Topology) -> Placement {
         let texels = |cells: f64| (cells * (-f64::from(view.shift)).exp2()).clamp(-1e9, 1e9) as f32;
@@ -215,6 +233,7 @@ impl Camera {
             across: self.to_cells([1.0, 0.0]).map(texels),
             down: self.to_cells([0.0, 1.0]).map(texels),
             grid: [left, top, right, bottom],
+            pixels: self.pixels_of(&self.visible(0.0), corner),
         }
     }
 }

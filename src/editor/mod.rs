@@ -24,6 +24,7 @@ pub(crate) use gesture::Button;
 pub(crate) use worker::Waker;
 pub(crate) use worker::rework::Rework;
 
+use crate::pattern::raster::View;
 use crate::render::palette::Palette;
 use crate::render::theme::Theme;
 use crate::simulation::pacing::Speed;
@@ -277,7 +278,12 @@ impl Editor {
 
     /// Tells the worker what the window shows now.
     pub(crate) fn send_wishes(&mut self) {
-        self.worker.wish(Wishes {
+        let visible = self.frame.rule.topology().clip(&self.camera.visible(0.0));
+        let serves = |view: &View| {
+            view.shift == self.camera.shift() && visible.iter().all(|visible| view.rect().covers(visible))
+        };
+        let is_urgent = !self.frame.picture.as_ref().is_some_and(|picture| serves(picture.view()));
+        let wishes = Wishes {
             view: self.camera.view(self.frame.rule.topology()),
             theme: self.theme(),
             in_memory: self.modes.names_objects && self.camera.shift() == 0,
@@ -286,7 +292,8 @@ impl Editor {
             runs_backwards: self.modes.runs_backwards,
             stops_when_stable: self.modes.stops_when_stable,
             history_bytes: u64::from(self.settings.history_mebibytes) << 20,
-        });
+        };
+        self.worker.wish(wishes, is_urgent);
     }
 
     pub(crate) fn store_settings(&mut self) {

@@ -51,6 +51,9 @@ fn write(snapshot: Snapshot, path: Option<PathBuf>, may_lose: bool) -> Result<Ou
 impl Editor {
     /// Without a `path`, to the world's own file.
     pub(super) fn save(&mut self, path: Option<PathBuf>, may_lose: bool) {
+        if path.is_none() && self.frame.sheet.path.is_none() && self.frame.serial == self.worker.sent {
+            return self.choose_path(Purpose::Save);
+        }
         let (turn, ended) = mpsc::channel();
         let (earlier, snapshot, order) = (self.saves.latest.replace(ended), self.snapshot(None), self.worker.sent);
         self.saves.under_way += 1;

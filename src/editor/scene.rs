@@ -74,7 +74,9 @@ impl Editor {
         let visible = self.camera.visible(0.0);
         layers.extend(self.overlays().into_iter().filter_map(|(cells, role)| {
             let view = self.camera.view_of(&cells.bounds()?.intersection(&visible)?);
-            Some(layer(cells.as_tree().rasterise(&view).into(), Arc::default(), role))
+            let mut overlay = layer(cells.as_tree().rasterise(&view).into(), Arc::default(), role);
+            overlay.placement.pixels = self.camera.pixels_of(&view.rect(), corner);
+            Some(overlay)
         }));
         let palette = if self.is_explaining() { Arc::new(self.palette.muted()) } else { self.palette.clone() };
         Scene { layers, palette, has_grid_lines: self.settings.grid_lines }

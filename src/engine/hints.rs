@@ -1,9 +1,6 @@
 //! Hints to the processor and the operating system. HashLife and huge grids spend their time
 //! waiting for memory, and `docs/performance.md` has what each hint gains.
-#![cfg_attr(
-    any(target_arch = "x86_64", target_os = "linux"),
-    expect(unsafe_code, reason = "neither hint has a safe form")
-)]
+#![cfg_attr(any(target_arch = "x86_64", target_os = "linux"), expect(unsafe_code, reason = "no hint has a safe form"))]
 
 #[inline(always)]
 fn fetch<const IS_URGENT: bool>(address: *const i8) {
@@ -43,4 +40,13 @@ pub(super) fn use_huge_pages<T>(values: &mut Vec<T>) {
     }
     #[cfg(not(target_os = "linux"))]
     let _ = (start, bytes);
+}
+
+/// Lets the window's own threads go first when every core is busy.
+pub(super) fn lower_priority() {
+    // SAFETY: it takes a number and touches no memory. On Linux it applies to the calling thread alone.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::nice(10)
+    };
 }

@@ -90,6 +90,8 @@ pub struct Options {
     pub memory_limit: u64,
     pub(crate) gpu: Arc<GpuProvider>,
     pub(crate) simd: fearless_simd::Level,
+    /// Whether a window has the first claim on the cores.
+    pub(crate) yields: bool,
 }
 
 impl Default for Options {
@@ -100,6 +102,7 @@ impl Default for Options {
             memory_limit: memory::default_limit(),
             gpu: GpuProvider::shared(),
             simd: fearless_simd::Level::new(),
+            yields: false,
         }
     }
 }

@@ -4,9 +4,11 @@ use super::palette::{Colour, Palette, mix, residue};
 use crate::engine::Picture;
 use crate::gpu::Gpu;
 use bytemuck::{Pod, Zeroable};
+use hashbrown::HashMap;
 use std::sync::Arc;
 
-pub(crate) const SHADER: &str = include_str!("../../shaders/canvas.wgsl");
+/// From this many pixels on, a cell is drawn as a shape.
+pub(crate) const SHAPED_CELL: u32 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -27,6 +29,8 @@ pub(crate) struct Placement {
     pub down: [f32; 2],
     /// The grid's left, top, right and bottom, in texel coordinates.
     pub grid: [f32; 4],
+    /// The left, top, right and bottom of the pixels to draw.
+    pub pixels: [u32; 4],
 }
 
 #[derive(Clone)]
@@ -55,21 +59,18 @@ struct Look {
     residue: [u32; 2],
     grid: [f32; 4],
     line_colour: [f32; 4],
+    ground_colour: [f32; 4],
     edge_colour: [f32; 4],
     outside_colour: [f32; 4],
     size: f32,
     opacity: f32,
-    is_far: u32,
-    glows: u32,
-    is_hexagonal: u32,
-    erases: u32,
     padding: [u32; 2],
 }
 
 impl Look {
     fn new(scene: &Scene, layer: &Layer) -> Self {
         let (view, palette) = (layer.picture.view(), &scene.palette);
-        let Placement { origin, across, down, grid } = layer.placement;
+        let Placement { origin, across, down, grid, .. } = layer.placement;
         let size = 1.0 / across[0];
         let rgba = |colour: Colour, alpha| {
             [colour[0] as f32 / 255.0, colour[1] as f32 / 255.0, colour[2] as f32 / 255.0, alpha]
@@ -82,61 +83,115 @@ impl Look {
             residue: [residue(&view.origin.x), residue(&view.origin.y)],
             grid,
             line_colour: rgba(palette.ink(0.11), if has_lines { ((size - 6.0) / 6.0).clamp(0.0, 1.0) } else { 0.0 }),
+            ground_colour: rgba(palette.ground(), 1.0),
             edge_colour: rgba(palette.ink(0.45), 1.0),
             outside_colour: rgba(mix(palette.ink(0.05), [128; 3], 0.06), 1.0),
             size,
-            opacity: match layer.role {
-                Role::World => 0.0,
-                Role::Paint | Role::Erase => 1.0,
-                Role::Ghost => 0.45,
-            },
-            is_far: (view.shift > 0).into(),
-            glows: palette.theme.glows().into(),
-            is_hexagonal: (down[0] != 0.0).into(),
-            erases: (layer.role == Role::Erase).into(),
+            opacity: if layer.role == Role::Ghost { 0.45 } else { 1.0 },
             padding: [0; 2],
         }
     }
 }
 
+/// The shader, with the constants that suit a layer.
+fn source(scene: &Scene, layer: &Layer) -> String {
+    let constants = [
+        ("IS_CLOSE", layer.picture.view().shift == 0 && 1.0 / layer.placement.across[0] > SHAPED_CELL as f32 - 0.01),
+        ("IS_FAR", layer.picture.view().shift > 0),
+        ("GLOWS", scene.palette.theme.glows()),
+        ("IS_HEXAGONAL", layer.placement.down[0] != 0.0),
+        ("IS_OVERLAY", layer.role != Role::World),
+        ("ERASES", layer.role == Role::Erase),
+    ];
+    constants.map(|(name, value)| format!("const {name} = {value};\n")).concat()
+        + include_str!("../../shaders/canvas.wgsl")
+}
+
+struct Draw {
+    pipeline: wgpu::RenderPipeline,
+    bind_group: wgpu::BindGroup,
+    pixels: [u32; 4],
+}
+
 pub(crate) struct CanvasRenderer {
     gpu: Arc<Gpu>,
-    pipeline: wgpu::RenderPipeline,
+    target: wgpu::TextureFormat,
+    layout: wgpu::BindGroupLayout,
+    /// By their source.
+    pipelines: HashMap<String, wgpu::RenderPipeline>,
     palette: wgpu::Texture,
     /// For each layer, the textures of its values and its glow.
     textures: Vec<[Option<wgpu::Texture>; 2]>,
-    bind_groups: Vec<wgpu::BindGroup>,
+    draws: Vec<Draw>,
 }
 
 impl CanvasRenderer {
     pub(crate) fn new(gpu: Arc<Gpu>, target: wgpu::TextureFormat) -> Self {
-        let source = wgpu::ShaderSource::Wgsl(SHADER.into());
-        let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("canvas"), source });
-        let target =
-            wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..target.into() };
-        let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some("canvas"),
-            layout: None,
-            vertex: wgpu::VertexState {
-                module: &module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module: &module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(target)],
-            }),
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
+        use wgpu::{BindingType, TextureSampleType};
+        let uniform = BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: wgpu::BufferSize::new(size_of::<Look>() as u64),
+        };
+        let textures =
+            [TextureSampleType::Uint, TextureSampleType::Uint, TextureSampleType::Float { filterable: false }].map(
+                |sample_type| BindingType::Texture {
+                    sample_type,
+                    view_dimension: wgpu::TextureViewDimension::D2,
+                    multisampled: false,
+                },
+            );
+        let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::FRAGMENT,
+            ty,
+            count: None,
+        };
+        let entries: Vec<_> = (0..).zip([uniform].into_iter().chain(textures)).map(entry).collect();
+        let layout =
+            gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
         let palette = gpu.texture(256, 4, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::empty());
-        Self { gpu, pipeline, palette, textures: Vec::new(), bind_groups: Vec::new() }
+        Self { gpu, target, layout, pipelines: HashMap::new(), palette, textures: Vec::new(), draws: Vec::new() }
+    }
+
+    fn pipeline(&mut self, source: String) -> wgpu::RenderPipeline {
+        let device = &self.gpu.device;
+        let create = |source: &String| {
+            let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: Some("canvas"),
+                source: wgpu::ShaderSource::Wgsl(source.into()),
+            });
+            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                bind_group_layouts: &[Some(&self.layout)],
+                ..Default::default()
+            });
+            let target = wgpu::ColorTargetState {
+                blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                ..self.target.into()
+            };
+            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some("canvas"),
+                layout: Some(&layout),
+                vertex: wgpu::VertexState {
+                    module: &module,
+                    entry_point: None,
+                    compilation_options: Default::default(),
+                    buffers: &[],
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module: &module,
+                    entry_point: None,
+                    compilation_options: Default::default(),
+                    targets: &[Some(target)],
+                }),
+                primitive: Default::default(),
+                depth_stencil: None,
+                multisample: Default::default(),
+                multiview_mask: None,
+                cache: None,
+            })
+        };
+        self.pipelines.entry(source).or_insert_with_key(create).clone()
     }
 
     pub(crate) fn prepare(&mut self, scene: &Scene) {
@@ -145,8 +200,14 @@ impl CanvasRenderer {
             tables.into_iter().flatten().flat_map(|&[red, green, blue]| [red, green, blue, 255]).collect();
         self.gpu.upload(&self.palette, [0, 0, 256, 4], &colours, 1024);
         self.textures.resize(scene.layers.len(), [None, None]);
-        self.bind_groups =
-            scene.layers.iter().enumerate().filter_map(|(index, layer)| self.bind(scene, index, layer)).collect();
+        let draw = |(index, layer): (usize, &Layer)| {
+            Some(Draw {
+                bind_group: self.bind(scene, index, layer)?,
+                pipeline: self.pipeline(source(scene, layer)),
+                pixels: layer.placement.pixels,
+            })
+        };
+        self.draws = scene.layers.iter().enumerate().filter_map(draw).collect();
     }
 
     fn bind(&mut self, scene: &Scene, index: usize, layer: &Layer) -> Option<wgpu::BindGroup> {
@@ -175,17 +236,19 @@ impl CanvasRenderer {
             std::iter::once(look.as_entire_binding()).chain(views.iter().map(wgpu::BindingResource::TextureView));
         let entries: Vec<_> =
             (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        let layout = self.pipeline.get_bind_group_layout(0);
         Some(gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
-            layout: &layout,
+            layout: &self.layout,
             entries: &entries,
         }))
     }
 
-    pub(crate) fn paint(&self, pass: &mut wgpu::RenderPass) {
-        pass.set_pipeline(&self.pipeline);
-        for bind_group in &self.bind_groups {
+    /// Draws nothing beyond `room`, the width and height of the target.
+    pub(crate) fn paint(&self, pass: &mut wgpu::RenderPass, room: [u32; 2]) {
+        for Draw { pipeline, bind_group, pixels } in &self.draws {
+            let [left, top, right, bottom] = [0, 1, 2, 3].map(|edge| pixels[edge].min(room[edge % 2]));
+            pass.set_scissor_rect(left, top, right.saturating_sub(left), bottom.saturating_sub(top));
+            pass.set_pipeline(pipeline);
             pass.set_bind_group(0, bind_group, &[]);
             pass.draw(0..3, 0..1);
         }

@@ -264,7 +264,7 @@ struct Painter {
 impl Painter {
     /// A GIF has too few colours for smooth edges.
     fn new(palette: Palette, side: u32, is_smooth: bool) -> Self {
-        let is_rounded = (6..=1024).contains(&side) && palette.theme != Theme::CoordinateExact;
+        let is_rounded = (super::canvas::SHAPED_CELL..=1024).contains(&side) && palette.theme != Theme::CoordinateExact;
         let size = side as f32;
         // The shape of `cell_cover` in shaders/canvas.wgsl.
         let (half, radius) = (0.47 * size, 0.2 * size);

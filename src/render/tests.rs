@@ -137,14 +137,19 @@ fn the_window_colours_as_exports_do() {
         let raster = Raster { view, values: (0..4096_u32).map(|index| (index * index / 7 % 4) as u8).collect() };
         let glow: Vec<u8> = (0..4096_u32).filter(|_| theme.glows()).map(|index| (index * 7) as u8).collect();
         let step = 1.0 / size as f32;
-        let placement =
-            Placement { origin: [0.0; 2], across: [step, 0.0], down: [0.0, step], grid: [-9.0, -9.0, 99.0, 99.0] };
+        let placement = Placement {
+            origin: [0.0; 2],
+            across: [step, 0.0],
+            down: [0.0, step],
+            grid: [-9.0, -9.0, 99.0, 99.0],
+            pixels: [0, 0, 99, 99],
+        };
         let layer =
             Layer { picture: raster.clone().into(), glow: Arc::new(glow.clone()), placement, role: Role::World };
         let palette = Arc::new(Palette::new(theme, Family::Generations(4)));
         renderer.prepare(&Scene { layers: vec![layer], palette: palette.clone(), has_grid_lines: true });
         let mut encoder = gpu.encoder();
-        renderer.paint(&mut crate::gpu::clearing_pass(&mut encoder, &target));
+        renderer.paint(&mut crate::gpu::clearing_pass(&mut encoder, &target), [64; 2]);
         gpu.submit([encoder.finish()]).unwrap();
         let (pixels, colours) = (gpu.download(&target, [0, 0, 64, 64]).unwrap(), palette.colours(&raster, &glow));
         for (x, y) in (0..64 / size).flat_map(|y| (0..64 / size).map(move |x| (x, y))) {

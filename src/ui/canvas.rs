@@ -24,9 +24,14 @@ impl CallbackTrait for Paint {
         Vec::new()
     }
 
-    fn paint(&self, _: egui::PaintCallbackInfo, pass: &mut wgpu::RenderPass<'static>, resources: &CallbackResources) {
+    fn paint(
+        &self,
+        info: egui::PaintCallbackInfo,
+        pass: &mut wgpu::RenderPass<'static>,
+        resources: &CallbackResources,
+    ) {
         if let Some(renderer) = resources.get::<CanvasRenderer>() {
-            renderer.paint(pass);
+            renderer.paint(pass, info.screen_size_px);
         }
     }
 }

@@ -85,6 +85,7 @@ struct Exchange {
     busy_since: Option<Instant>,
     /// Whether anything has changed since the worker last looked.
     has_news: bool,
+    is_urgent: bool,
     is_closing: bool,
 }
 
@@ -153,9 +154,15 @@ impl Worker {
         });
     }
 
-    pub(super) fn wish(&self, wishes: Wishes) {
+    /// If the last picture is of no more use, `is_urgent` gets the next one without waiting for a step.
+    pub(super) fn wish(&self, wishes: Wishes, is_urgent: bool) {
         if lock(&self.shared.exchange).wishes != wishes {
-            self.shared.tell(|exchange| exchange.wishes = wishes);
+            self.shared.tell(|exchange| {
+                (exchange.wishes, exchange.is_urgent) = (wishes, exchange.is_urgent || is_urgent);
+                if is_urgent {
+                    self.shared.run_progress.cancel();
+                }
+            });
         }
     }
 

@@ -28,18 +28,25 @@ pub(super) struct Machine {
 impl Machine {
     pub(super) fn new(options: &Options) -> Result<Self> {
         // Engines come and go, so the threads are kept for the next one.
-        static POOL: Mutex<Option<(Option<usize>, Arc<ThreadPool>)>> = Mutex::new(None);
+        type Terms = (Option<usize>, bool);
+        static POOL: Mutex<Option<(Terms, Arc<ThreadPool>)>> = Mutex::new(None);
         let mut kept = POOL.lock().unwrap_or_else(PoisonError::into_inner);
+        let terms @ (_, yields) = (options.threads, options.yields);
         let pool = match kept.take() {
-            Some((threads, pool)) if threads == options.threads => pool,
+            Some((kept_terms, pool)) if kept_terms == terms => pool,
             _ => Arc::new(
                 ThreadPoolBuilder::new()
                     .num_threads(options.threads.unwrap_or(0))
+                    .start_handler(move |_| {
+                        if yields {
+                            super::hints::lower_priority()
+                        }
+                    })
                     .build()
                     .map_err(|error| SimulationError::Unsupported(format!("cannot start threads: {error}")))?,
             ),
         };
-        *kept = Some((options.threads, pool.clone()));
+        *kept = Some((terms, pool.clone()));
         Ok(Self { pool, options: options.clone() })
     }
 

@@ -1,11 +1,12 @@
 //! The worker's loop: obey orders, run at the wished speed, and publish frames.
 
+mod frames;
+
 use super::lookout::Lookout;
 use super::order::{Mark, Order, Sheet, Snapshot};
 use super::rework::{Carried, Rework};
-use super::{Event, Frame, Shared, Waker, Wishes};
-use crate::analysis::explain;
-use crate::engine::{Picture, Result, Survey};
+use super::{Event, Shared, Waker, Wishes};
+use crate::engine::{Result, Survey};
 use crate::format::Document;
 use crate::gpu::lock;
 use crate::render::afterglow::Afterglow;
@@ -37,6 +38,8 @@ pub(super) struct Service {
     surveyed: Option<(Moment, Survey)>,
     graphed_root: EpochId,
     is_stale: bool,
+    /// Whether a running world owes the window a picture, even with a population that is out of date.
+    is_hurried: bool,
     /// While running, frames wait until then, so that they take a small share of the time.
     next_frame: Instant,
 }
@@ -59,6 +62,7 @@ impl Service {
             surveyed: None,
             graphed_root: root,
             is_stale: true,
+            is_hurried: false,
             next_frame: Instant::now(),
         }
     }
@@ -71,6 +75,10 @@ impl Service {
                     self.serial = serial;
                     self.guarded(|service| service.obey(order));
                     self.is_stale = true;
+                }
+                None if self.is_hurried => {
+                    self.publish();
+                    continue;
                 }
                 None => self.guarded(Self::run_a_while),
             }
@@ -95,6 +103,7 @@ impl Service {
         });
         let mut exchange = waited.unwrap_or_else(PoisonError::into_inner).0;
         exchange.has_news = false;
+        self.is_hurried = std::mem::take(&mut exchange.is_urgent) && self.pacer.is_some() && exchange.orders.is_empty();
         if self.wishes != exchange.wishes {
             (self.wishes, self.is_stale) = (exchange.wishes.clone(), true);
             self.world.history_mut().budget = self.wishes.history_bytes;
@@ -310,72 +319,5 @@ impl Service {
             self.emit(Event::Notice(format!("stopped: {ending}")));
         }
         outcome
-    }
-
-    /// A frame without what takes the engine time.
-    pub(super) fn describe(&self) -> Frame {
-        let history = self.world.history();
-        Frame {
-            serial: self.serial,
-            rule: self.world.rule().clone(),
-            generation: self.world.generation().clone(),
-            span: history.span(),
-            epoch: history.now().epoch,
-            sheet: self.sheet(),
-            is_unsaved: self.sheet().is_unsaved(&self.world),
-            engine: Some(self.world.engine()),
-            named_engine: self.world.options().engine,
-            device: self.world.device(),
-            reached: self.pacer.as_ref().and_then(|pacer| pacer.reached),
-            can_undo: !history.undos.is_empty(),
-            can_redo: !history.redos.is_empty(),
-            ..Frame::default()
-        }
-    }
-
-    fn publish(&mut self) {
-        // Steps that a device is still working on are not the frame's cost.
-        self.guarded(|service| service.world.finish());
-        let (start, mut frame) = (Instant::now(), None);
-        self.guarded(|service| service.picture().map(|pictured| frame = Some(pictured)));
-        lock(&self.shared.exchange).frame = Some(frame.unwrap_or_else(|| self.describe()));
-        (self.is_stale, self.next_frame) = (false, start + (FRAME * 3 / 4).max(4 * start.elapsed()));
-        (self.waker)();
-    }
-
-    fn picture(&mut self) -> Result<Frame> {
-        let now = self.world.history().now().clone();
-        let survey = match self.surveyed.take().filter(|(moment, _)| *moment == now) {
-            Some((_, survey)) => survey,
-            None => self.world.survey()?,
-        };
-        let mut graph = lock(&self.shared.graph);
-        if std::mem::replace(&mut self.graphed_root, self.world.history().root()) != self.graphed_root {
-            *graph = Default::default();
-        }
-        graph.note(&now.generation, &survey.population, &self.world.history().span().1);
-        drop(graph);
-        self.surveyed = Some((now, survey.clone()));
-
-        let Wishes { view, theme, in_memory, explained, .. } = &self.wishes;
-        let mut picture = (view.texel_count() > 0).then(|| self.world.rasterise(view)).transpose()?;
-        if theme.glows() || *in_memory {
-            picture = picture.map(|picture| picture.into_memory().map(Picture::from)).transpose()?;
-        }
-        match &picture {
-            Some(Picture::Memory(raster)) if theme.glows() => {
-                self.afterglow.update(*theme, raster, self.world.generation())
-            }
-            _ => self.afterglow = Afterglow::default(),
-        }
-        let prospects =
-            explained.as_ref().map(|rect| explain::prospects(&mut self.world, rect)).transpose()?.unwrap_or_default();
-        Ok(Frame {
-            picture,
-            glow: self.afterglow.values.clone(),
-            prospects: Arc::new(prospects),
-            survey,
-            ..self.describe()
-        })
     }
 }
