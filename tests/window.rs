@@ -213,6 +213,10 @@ fn it_runs_on_through_resizing_and_minimising_and_quits_cleanly() {
     assert!(saved.generation > 0.into() && cells(&saved).len() == 5);
     desktop.xdotool("key ctrl+q");
     assert!(desktop.program.as_mut().unwrap().0.wait().unwrap().success());
+    desktop.start("--paused", &[]);
+    wait_until("it had the size that it was left at", || {
+        desktop.xdotool("getwindowgeometry WINDOW").ends_with("800x600")
+    });
 }
 
 #[test]

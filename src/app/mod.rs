@@ -102,6 +102,13 @@ struct Session {
     next_poll: Option<Instant>,
 }
 
+fn within_monitor(event_loop: &ActiveEventLoop, [width, height]: [u32; 2]) -> LogicalSize<u32> {
+    let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+    let room = monitor.map(|monitor| monitor.size().to_logical::<u32>(monitor.scale_factor()));
+    let room = room.filter(|room| room.width > 0).unwrap_or(LogicalSize::new(width, height));
+    LogicalSize::new(width.min(room.width), height.min(room.height))
+}
+
 impl Session {
     fn open(
         event_loop: &ActiveEventLoop,
@@ -109,17 +116,9 @@ impl Session {
         adapter: Option<String>,
         proxy: &EventLoopProxy<Signal>,
     ) -> Result<Self, WindowError> {
-        let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
-        let room = monitor
-            .map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()))
-            .filter(|room| room.width > 0.0);
-        let size = room.map_or(LogicalSize::new(1280.0, 800.0), |room| {
-            LogicalSize::new(room.width.min(1280.0), room.height.min(800.0))
-        });
         // AccessKit has to be attached before the window first shows.
         let attributes = Window::default_attributes()
             .with_title("Lifeloom")
-            .with_inner_size(size)
             .with_window_icon(icon::window_icon())
             .with_visible(false);
         #[cfg(target_os = "linux")]
@@ -146,6 +145,8 @@ impl Session {
         );
         input.init_accesskit(event_loop, &window, proxy.clone());
         window.set_title(&editor.title());
+        // The size that is granted comes with the next frame.
+        let _ = window.request_inner_size(within_monitor(event_loop, editor.settings.window_size));
         window.set_visible(true);
         let (interface, now) = (Interface::new(editor, &context), Instant::now());
         let mut session = Self {
@@ -163,6 +164,14 @@ impl Session {
         session.draw()?;
         session.request_frame();
         Ok(session)
+    }
+
+    fn store_settings(&mut self) {
+        let (window, editor) = (&self.window, &mut self.interface.editor);
+        if !window.is_maximized() && window.fullscreen().is_none() && window.is_minimized() != Some(true) {
+            editor.settings.window_size = window.inner_size().to_logical::<u32>(window.scale_factor()).into();
+        }
+        editor.store_settings();
     }
 
     fn request_frame(&mut self) {
@@ -270,7 +279,7 @@ impl ApplicationHandler<Signal> for App<'_> {
         }
         session.next_poll = session.interface.editor.poll(now);
         if session.interface.editor.requests.contains(&Request::Quit) {
-            session.interface.editor.store_settings();
+            session.store_settings();
             return event_loop.exit();
         }
         if session.next_frame.take_if(|time| *time <= now).is_some() {

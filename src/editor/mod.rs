@@ -173,6 +173,13 @@ impl Editor {
             jobs: jobs::Jobs::new(waker),
             worker,
         };
+        if let Seed::Soup(soup, _) = start.seed {
+            editor.seed = soup.seed;
+            // The opening soup must not undo the user's choice at every start.
+            if !launch.is_opening {
+                editor.settings.density_percent = soup.percent();
+            }
+        }
         complaint.into_iter().for_each(|complaint| editor.fail(complaint));
         start.warnings.iter().for_each(|warning| editor.fail(warning));
         start.path.iter().for_each(|path| editor.settings.note_recent(path));

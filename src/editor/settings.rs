@@ -31,6 +31,8 @@ pub(crate) struct Settings {
     /// The memory for undo and rewind.
     pub history_mebibytes: u32,
     pub has_seen_hints: bool,
+    /// In points.
+    pub window_size: [u32; 2],
     pub recent_files: Vec<PathBuf>,
     pub pattern_folders: Vec<PathBuf>,
 }
@@ -47,6 +49,7 @@ impl Default for Settings {
             big_step: 100,
             history_mebibytes: 256,
             has_seen_hints: false,
+            window_size: [1280, 800],
             recent_files: Vec::new(),
             pattern_folders: Vec::new(),
         }
@@ -67,6 +70,7 @@ impl Settings {
         settings.density_percent = settings.density_percent.min(100);
         settings.big_step = settings.big_step.max(1);
         settings.history_mebibytes = settings.history_mebibytes.max(1);
+        settings.window_size = settings.window_size.map(|side| side.clamp(300, 8192));
         Ok(settings)
     }
 
@@ -132,6 +136,7 @@ mod tests {
             big_step: 64,
             history_mebibytes: 512,
             has_seen_hints: true,
+            window_size: [1000, 700],
             recent_files: vec!["/patterns/a \"b\".rle".into()],
             pattern_folders: vec!["/patterns".into()],
         };

@@ -423,3 +423,14 @@ fn a_folder_of_patterns_is_listed_with_its_subfolders() {
         ["a.mc.gz", "guns/b.RLE"]
     );
 }
+
+#[test]
+fn the_panel_shows_the_seed_and_density_of_the_soup_that_was_asked_for() {
+    let mut asked = launch(Pattern::default(), "B3/S23:T40,30");
+    asked.start.seed = Seed::Soup(Soup::new(0.2, 7), Rect::sized(Point::new(-20, -15), 40, 30));
+    let mut editor = open(asked);
+    assert_eq!((editor.seed, editor.settings.density_percent), (7, 20));
+    let soup = editor.world();
+    editor.run_commands([Command::Step, Command::RandomFill { reseeds: false }]);
+    assert_eq!(editor.world(), soup);
+}

@@ -8,6 +8,8 @@ use crate::geometry::Rect;
 pub struct Soup {
     /// The chance of a live cell, in 65,536ths.
     pub(crate) chance: u32,
+    pub(crate) seed: u64,
+    /// The hash of the seed.
     pub(crate) key: u32,
 }
 
@@ -24,7 +26,11 @@ impl Soup {
     /// A soup in which about `density`, from 0 to 1, of the cells are alive.
     pub fn new(density: f64, seed: u64) -> Self {
         let key = mix(mix((seed as u32).wrapping_add(GOLDEN)) ^ (seed >> 32) as u32);
-        Self { chance: (density.clamp(0.0, 1.0) * 65_536.0).round() as u32, key }
+        Self { chance: (density.clamp(0.0, 1.0) * 65_536.0).round() as u32, seed, key }
+    }
+
+    pub(crate) fn percent(self) -> u32 {
+        (self.chance * 100 + 32_768) >> 16
     }
 
     /// A seed that differs from call to call, and is short enough to note down.
