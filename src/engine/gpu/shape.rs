@@ -42,13 +42,17 @@ impl Shape {
             Self { texels, generations, unroll, shuffles, workgroup: if is_software && !shuffles { 16 } else { 64 } }
         };
         let mut shapes = match is_software {
-            true => vec![
-                shape(1, 1, 1, false),
-                shape(1, 2, 1, false),
-                shape(2, 2, 1, false),
-                shape(2, 4, 1, false),
-                shape(1, 4, 1, true),
-            ],
+            // A software adapter copies every carried word under a mask at each turn of the loop, which
+            // takes half of its time unless the loop is unrolled. The first shape is quick to compile.
+            true => {
+                let unroll = if cost > 100 { 1 } else { unroll.min(4) };
+                vec![
+                    shape(1, 1, 1, false),
+                    shape(1, 2, unroll, false),
+                    shape(1, 4, unroll, false),
+                    shape(1, 4, unroll, true),
+                ]
+            }
             false => vec![
                 shape(1, 1, unroll, false),
                 shape(1, 2, 2, false),

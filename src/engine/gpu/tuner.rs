@@ -34,8 +34,9 @@ fn candidates(gpu: &Gpu, rule: &Rule) -> Vec<Shape> {
 
 /// Rules that are offered the same shapes share a choice.
 fn key(gpu: &Gpu, rule: &Rule) -> String {
-    let (version, first) = (env!("CARGO_PKG_VERSION"), candidates(gpu, rule)[0].file_name());
-    format!("{version}; {}; {}; {} planes; {first}", gpu.describe(), gpu.info.driver_info, rule.planes())
+    let (version, last) =
+        (env!("CARGO_PKG_VERSION"), candidates(gpu, rule).pop().map(Shape::file_name).unwrap_or_default());
+    format!("{version}; {}; {}; {} planes; {last}", gpu.describe(), gpu.info.driver_info, rule.planes())
 }
 
 pub(super) fn known(gpu: &Gpu, rule: &Rule) -> Option<Choice> {
