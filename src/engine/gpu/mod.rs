@@ -266,10 +266,10 @@ impl Engine for GpuEngine {
     }
 
     fn prepare(&mut self) -> Result<()> {
-        if self.adopt_tuning()? {
-            tuner::tune(&self.gpu, &self.rule)?;
-            self.adopt_tuning()?;
+        if self.awaits_tuning && tuner::known(&self.gpu, &self.rule).is_none_or(|choice| choice.is_rough) {
+            tuner::tune(&self.gpu, &self.rule, false)?;
         }
+        self.adopt_tuning()?;
         // Some drivers compile only at the first dispatch. A pass into the back changes nothing.
         let mut shapes = vec![self.shape.single(), self.shape];
         shapes.truncate(if self.rule.near().is_some() { 2 } else { 1 });

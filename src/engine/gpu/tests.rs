@@ -57,11 +57,14 @@ fn seams_between_chunks_leave_no_trace() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn tuning_picks_a_shape_that_is_then_used() {
-    let rule = rule("B3/S23:T1024");
+    // No other test tunes a rule of two planes, so none can replace the choice meanwhile.
+    let rule = rule("/2/3:T1024");
     let mut engine = GpuEngine::new(&rule, &Options::default()).unwrap();
     let start = filled(&mut engine, &rule);
+    tuner::tune(&gpu(), &rule, true).unwrap();
     engine.prepare().unwrap();
-    assert_eq!(tuner::known(&gpu(), &rule).unwrap().shape, engine.shape);
+    let choice = tuner::known(&gpu(), &rule).unwrap();
+    assert_eq!((choice.shape, choice.is_rough), (engine.shape, false));
     assert_eq!(engine.read(None).unwrap(), start);
     advance(&mut engine, 0, 1_u8);
     assert_ne!(engine.read(None).unwrap(), start);

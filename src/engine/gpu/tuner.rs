@@ -20,6 +20,8 @@ pub(super) struct Choice {
     pub shape: Shape,
     /// Cell updates of Life a second.
     pub rate: f64,
+    /// Whether it was measured beside a running world, which took a share of the adapter.
+    pub is_rough: bool,
 }
 
 /// The file is only a cache: whatever cannot be read is measured again.
@@ -48,11 +50,11 @@ pub(super) fn tune_in_background(gpu: &Arc<Gpu>, rule: &Rule) {
     static STARTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     if lock(&STARTED).insert(key(gpu, rule)) {
         let (gpu, rule) = (gpu.clone(), rule.clone());
-        std::thread::spawn(move || tune(&gpu, &rule).inspect_err(|error| log::warn!("tuning failed: {error}")));
+        std::thread::spawn(move || tune(&gpu, &rule, true).inspect_err(|error| log::warn!("tuning failed: {error}")));
     }
 }
 
-pub(super) fn tune(gpu: &Arc<Gpu>, rule: &Rule) -> Result<()> {
+pub(super) fn tune(gpu: &Arc<Gpu>, rule: &Rule, is_rough: bool) -> Result<()> {
     let on_torus = |width, height| rule.on(Topology::torus(width, height)).map_err(SimulationError::Unsupported);
     let side = if gpu.is_software() { 4096 } else { 8192 };
     let (small, large) = (on_torus(397, 45)?, on_torus(side, side)?);
@@ -75,12 +77,15 @@ pub(super) fn tune(gpu: &Arc<Gpu>, rule: &Rule) -> Result<()> {
         }
         let rate = 64.0 * large.topology().cell_count() as f64 * passes::relative_cost(rule) / fastest.as_secs_f64();
         log::info!("{shape}: {rate:.3e} cell updates a second");
-        best = best.filter(|best| best.rate >= rate).or(Some(Choice { shape, rate }));
+        best = best.filter(|best| best.rate >= rate).or(Some(Choice { shape, rate, is_rough }));
     }
     let best = best
         .ok_or_else(|| SimulationError::Unsupported(format!("the adapter {} computes wrong cells", gpu.describe())))?;
     let mut choices = lock(&CHOICES);
-    choices.insert(key(gpu, rule), best);
+    let kept = choices.entry(key(gpu, rule)).or_insert(best);
+    if kept.is_rough || !is_rough || !candidates(gpu, rule).contains(&kept.shape) {
+        *kept = best;
+    }
     if let (Some(path), Ok(text)) = (folders::kernel_cache(), toml::to_string(&*choices)) {
         let saved = folders::create_parent(&path)
             .and_then(|()| format::write_atomically(&path, |file| file.write_all(text.as_bytes())));
