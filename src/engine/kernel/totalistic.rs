@@ -29,7 +29,8 @@ fearless_simd::kernel!(
 
 /// A three-input gate: one instruction with AVX-512, which the compiler would not always find.
 macro_rules! gate {
-    ($a:ident, $b:ident, $c:ident => $formula:expr) => {
+    ($a:ident, $b:ident, $c:ident => $formula:expr) => {{
+        #[cfg_attr(not(target_arch = "x86_64"), expect(unused_labels))]
         'gate: {
             #[cfg(target_arch = "x86_64")]
             if let Some(avx512) = $a.simd.level().as_avx512() {
@@ -41,7 +42,7 @@ macro_rules! gate {
             }
             $formula
         }
-    };
+    }};
 }
 
 #[inline(always)]
