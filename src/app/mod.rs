@@ -98,6 +98,7 @@ struct Session {
     provider: Arc<GpuProvider>,
     window: Arc<Window>,
     last_frame: Instant,
+    last_frame_cost: Duration,
     next_frame: Option<Instant>,
     next_poll: Option<Instant>,
 }
@@ -157,6 +158,7 @@ impl Session {
             provider,
             window,
             last_frame: now,
+            last_frame_cost: Duration::ZERO,
             next_frame: None,
             next_poll: None,
         };
@@ -218,7 +220,8 @@ impl Session {
         if !self.screen.show(&shapes, &mut output.textures_delta, output.pixels_per_point) {
             self.request_frame_at(Instant::now() + Duration::from_millis(30));
         }
-        log::trace!(target: "frames", "drawn in {} µs, {} µs after the last", start.elapsed().as_micros(), interval.as_micros());
+        self.last_frame_cost = start.elapsed();
+        log::trace!(target: "frames", "drawn in {} µs, {} µs after the last", self.last_frame_cost.as_micros(), interval.as_micros());
         Ok(())
     }
 }
@@ -275,7 +278,8 @@ impl ApplicationHandler<Signal> for App<'_> {
         let (Some(session), now) = (&mut self.session, Instant::now()) else { return };
         // A hidden window may get no redraws, and the editor must not wait for one.
         if session.next_poll.is_some_and(|time| time <= now) {
-            session.request_frame();
+            // On a software adapter, a progress bar would otherwise take the cores from the work that it shows.
+            session.request_frame_at(session.last_frame + (10 * session.last_frame_cost).min(Duration::from_secs(1)));
         }
         session.next_poll = session.interface.editor.poll(now);
         if session.interface.editor.requests.contains(&Request::Quit) {

@@ -279,7 +279,8 @@ impl Editor {
         self.finish_jobs();
         self.notices.retain(|notice| notice.expires.is_none_or(|expires| expires > now));
         let next_autosave = self.autosave(now);
-        let next_progress = self.is_working().then(|| now + Duration::from_millis(100));
+        // Drawing would take from what a benchmark measures, so it asks for a frame only with each result.
+        let next_progress = (self.is_working() && !self.is_benchmarking()).then(|| now + Duration::from_millis(100));
         self.notices.iter().filter_map(|notice| notice.expires).chain(next_autosave).chain(next_progress).min()
     }
 

@@ -147,12 +147,16 @@ impl Editor {
         self.spawn(Kind::Cancellable("Exporting"), write, Self::notify);
     }
 
+    pub(super) fn is_benchmarking(&self) -> bool {
+        self.jobs.has(|kind| kind == kind_of(&Command::Benchmark))
+    }
+
     pub(super) fn benchmark(&mut self) {
         // A running world would take from the very speed that is measured.
         self.set_running(false);
         self.findings.measurements = Arc::default();
         let (benchmark, found, waker) = (
-            Benchmark::sweep(self.options.with_engine(None)),
+            Benchmark::sweep(crate::Options { yields: false, ..self.options.with_engine(None) }),
             self.findings.measurements.clone(),
             self.jobs.waker.clone(),
         );

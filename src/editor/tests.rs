@@ -434,3 +434,13 @@ fn the_panel_shows_the_seed_and_density_of_the_soup_that_was_asked_for() {
     editor.run_commands([Command::Step, Command::RandomFill { reseeds: false }]);
     assert_eq!(editor.world(), soup);
 }
+
+#[test]
+fn a_benchmark_is_not_disturbed_by_frames_and_leaves_the_world() {
+    let mut editor = open(launch(pattern(GLIDER), "B3/S23"));
+    let before = editor.world();
+    editor.perform(Command::Benchmark);
+    assert_eq!((editor.poll(Instant::now()), editor.is_benchmarking()), (None, true));
+    editor.cancel_work();
+    assert_eq!(editor.world(), before);
+}

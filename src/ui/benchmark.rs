@@ -51,7 +51,7 @@ impl Interface {
             "Cell updates a second for Life, from a 50% soup on a torus. It takes about a minute, and leaves your pattern alone.",
         );
         plot(ui, &measurements);
-        ScrollArea::both().max_height(190.0).show(ui, |ui| {
+        ScrollArea::both().max_height(210.0).show(ui, |ui| {
             ui.spacing_mut().interact_size.y = 16.0;
             Grid::new("measurements").striped(true).spacing([14.0, 4.0]).show(ui, |ui| {
                 COLUMNS.iter().for_each(|column| drop(ui.weak(*column)));

@@ -171,7 +171,7 @@ impl Interface {
             Some(Dialog::Help) => modal(context, "Keys and mouse", 860.0, show_help),
             Some(Dialog::GoTo) => modal(context, "Go to a generation", 340.0, |ui| self.show_go_to(ui)),
             Some(Dialog::Export) => modal(context, "Export a picture", 380.0, |ui| self.show_export(ui)),
-            Some(Dialog::Benchmark) => modal(context, "Benchmark", 820.0, |ui| self.show_benchmark(ui)),
+            Some(Dialog::Benchmark) => modal(context, "Benchmark", 860.0, |ui| self.show_benchmark(ui)),
             Some(Dialog::Notes) => modal(context, "About this pattern", 620.0, |ui| self.show_notes(ui)),
         };
         if is_dismissed {
