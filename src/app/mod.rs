@@ -8,6 +8,7 @@ mod tests;
 use crate::editor::command::Command;
 use crate::editor::{Editor, Launch, Request};
 use crate::gpu::GpuProvider;
+use crate::simulation::pacing::Speed;
 use crate::ui::Interface;
 use crate::{Progress, SimulationError};
 use egui::{ViewportId, ViewportInfo};
@@ -180,6 +181,11 @@ impl Session {
         self.request_frame_at(Instant::now());
     }
 
+    /// Keeps drawing to one part in `parts` of the time: a software adapter takes the cores from the work that it shows.
+    fn request_frame_within_share(&mut self, parts: u32) {
+        self.request_frame_at(self.last_frame + (parts * self.last_frame_cost).min(Duration::from_secs(1)));
+    }
+
     fn request_frame_at(&mut self, time: Instant) {
         let time = time.max(self.last_frame + SHORTEST_FRAME);
         self.next_frame = Some(self.next_frame.map_or(time, |sooner| sooner.min(time)));
@@ -268,7 +274,9 @@ impl ApplicationHandler<Signal> for App<'_> {
                 accesskit_winit::WindowEvent::AccessibilityDeactivated => session.input.egui_ctx().disable_accesskit(),
             }
         }
-        session.request_frame();
+        let editor = &session.interface.editor;
+        let is_flat_out = editor.is_running() && editor.speed == Speed::Unlimited;
+        session.request_frame_within_share(if is_flat_out && session.screen.gpu.is_software() { 3 } else { 0 });
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
@@ -278,8 +286,7 @@ impl ApplicationHandler<Signal> for App<'_> {
         let (Some(session), now) = (&mut self.session, Instant::now()) else { return };
         // A hidden window may get no redraws, and the editor must not wait for one.
         if session.next_poll.is_some_and(|time| time <= now) {
-            // On a software adapter, a progress bar would otherwise take the cores from the work that it shows.
-            session.request_frame_at(session.last_frame + (10 * session.last_frame_cost).min(Duration::from_secs(1)));
+            session.request_frame_within_share(10);
         }
         session.next_poll = session.interface.editor.poll(now);
         if session.interface.editor.requests.contains(&Request::Quit) {

@@ -166,14 +166,16 @@ impl Batch {
     const SECONDS: f64 = 0.004;
     const MOST_TASKS: u64 = 128;
 
-    /// `rate` is the adapter's cell updates a second, if that has been measured.
-    pub(crate) fn new(gpu: Arc<Gpu>, rate: Option<f64>) -> Self {
+    /// `rate` is the adapter's cell updates a second, if that has been measured. `yields` is for a window.
+    pub(crate) fn new(gpu: Arc<Gpu>, rate: Option<f64>, yields: bool) -> Self {
         let assumed = match gpu.info.device_type {
             wgpu::DeviceType::Cpu => 4e10,
             wgpu::DeviceType::DiscreteGpu => 2e12,
             _ => 3e11,
         };
-        let budget = (rate.unwrap_or(assumed).max(1e9) * Self::SECONDS) as u64;
+        // A software adapter's frame waits for the queue several times over.
+        let seconds = if yields && gpu.is_software() { Self::SECONDS / 3.0 } else { Self::SECONDS };
+        let budget = (rate.unwrap_or(assumed).max(1e9) * seconds) as u64;
         Self { gpu, budget, pending: Vec::new(), pending_work: 0, in_flight: VecDeque::new() }
     }
 

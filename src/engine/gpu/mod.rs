@@ -36,6 +36,7 @@ pub(crate) struct GpuEngine {
     /// The side of each ping-pong pair that holds the present generation.
     front: usize,
     batch: Batch,
+    yields: bool,
     shape: Shape,
     awaits_tuning: bool,
     halo_tasks: [Vec<Task>; 2],
@@ -66,7 +67,8 @@ impl GpuEngine {
         let gpu = options.gpu.get()?;
         let plan = Plan::new(rule, &gpu);
         options.reserve(grid_name(rule.topology()), plan.bytes())?;
-        Self::with_plan(rule, gpu, plan, None)
+        let (batch, yields) = (Batch::new(gpu.clone(), None, options.yields), options.yields);
+        Ok(Self { batch, yields, ..Self::with_plan(rule, gpu, plan, None)? })
     }
 
     /// Without a `shape`, the tuner's choice is taken up as soon as there is one.
@@ -77,7 +79,8 @@ impl GpuEngine {
             halo_tasks: halo::tasks(&gpu, rule.topology(), &chunks)?,
             chunks,
             front: 0,
-            batch: Batch::new(gpu.clone(), None),
+            batch: Batch::new(gpu.clone(), None, false),
+            yields: false,
             shape: shape.unwrap_or_else(|| Shape::candidates(rule, gpu.is_software(), false)[0]),
             awaits_tuning: shape.is_none()
                 && rule.near().is_some()
@@ -95,7 +98,7 @@ impl GpuEngine {
             && let Some(choice) = tuner::known(&self.gpu, &self.rule)
         {
             self.batch.finish()?;
-            self.batch = Batch::new(self.gpu.clone(), Some(choice.rate));
+            self.batch = Batch::new(self.gpu.clone(), Some(choice.rate), self.yields);
             (self.shape, self.awaits_tuning) = (choice.shape, false);
             self.passes.clear();
         }
