@@ -199,7 +199,7 @@ impl Camera {
     }
 
     /// The left, top, right and bottom of a rectangle's part of the canvas, which starts at `corner`.
-    pub(crate) fn pixels_of(&self, rect: &Rect, corner: Pixel) -> [u32; 4] {
+    fn pixels_of(&self, rect: &Rect, corner: Pixel) -> [u32; 4] {
         // On a hexagonal lattice, the bottom leans to the left.
         let margin = 3.0 + self.scale();
         let [left, top] = [
@@ -216,8 +216,8 @@ impl Camera {
         std::array::from_fn(|edge| (corner[edge % 2] + edges[edge].clamp(0.0, self.size[edge % 2])) as u32)
     }
 
-    /// Where a raster lies, on a target in which the canvas starts at `corner`.
-    pub(crate) fn placement(&self, view: &View, corner: Pixel, grid: Topology) -> Placement {
+    /// Where a raster lies, on a target in which the canvas starts at `corner`. Only `drawn` is coloured.
+    pub(crate) fn placement(&self, view: &View, drawn: &Rect, corner: Pixel, grid: Topology) -> Placement {
         let texels = |cells: f64| (cells * (-f64::from(view.shift)).exp2()).clamp(-1e9, 1e9) as f32;
         let offset = &self.anchor - &view.origin;
         let place = self.place_of(corner.map(|pixels| -pixels));
@@ -233,7 +233,7 @@ impl Camera {
             across: self.to_cells([1.0, 0.0]).map(texels),
             down: self.to_cells([0.0, 1.0]).map(texels),
             grid: [left, top, right, bottom],
-            pixels: self.pixels_of(&self.visible(0.0), corner),
+            pixels: self.pixels_of(drawn, corner),
         }
     }
 }

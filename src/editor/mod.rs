@@ -280,7 +280,8 @@ impl Editor {
         self.notices.retain(|notice| notice.expires.is_none_or(|expires| expires > now));
         let next_autosave = self.autosave(now);
         // Drawing would take from what a benchmark measures, so it asks for a frame only with each result.
-        let next_progress = (self.is_working() && !self.is_benchmarking()).then(|| now + Duration::from_millis(100));
+        let next_progress =
+            (self.is_working() && self.can(&command::Command::Benchmark)).then(|| now + Duration::from_millis(100));
         self.notices.iter().filter_map(|notice| notice.expires).chain(next_autosave).chain(next_progress).min()
     }
 

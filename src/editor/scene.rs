@@ -56,8 +56,8 @@ impl Editor {
         if (self.palette.theme, self.palette.family) != (theme, rule.family()) {
             self.palette = Arc::new(Palette::new(theme, rule.family()));
         }
-        let layer = |picture: crate::engine::Picture, glow, role| Layer {
-            placement: self.camera.placement(picture.view(), corner, rule.topology()),
+        let layer = |picture: crate::engine::Picture, drawn: &Rect, glow, role| Layer {
+            placement: self.camera.placement(picture.view(), drawn, corner, rule.topology()),
             picture,
             glow,
             role,
@@ -69,14 +69,16 @@ impl Editor {
             }
             .into()
         };
-        let mut layers =
-            vec![layer(self.frame.picture.clone().unwrap_or_else(blank), self.frame.glow.clone(), Role::World)];
         let visible = self.camera.visible(0.0);
+        let mut layers = vec![layer(
+            self.frame.picture.clone().unwrap_or_else(blank),
+            &visible,
+            self.frame.glow.clone(),
+            Role::World,
+        )];
         layers.extend(self.overlays().into_iter().filter_map(|(cells, role)| {
             let view = self.camera.view_of(&cells.bounds()?.intersection(&visible)?);
-            let mut overlay = layer(cells.as_tree().rasterise(&view).into(), Arc::default(), role);
-            overlay.placement.pixels = self.camera.pixels_of(&view.rect(), corner);
-            Some(overlay)
+            Some(layer(cells.as_tree().rasterise(&view).into(), &view.rect(), Arc::default(), role))
         }));
         let palette = if self.is_explaining() { Arc::new(self.palette.muted()) } else { self.palette.clone() };
         Scene { layers, palette, has_grid_lines: self.settings.grid_lines }

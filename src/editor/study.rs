@@ -147,10 +147,6 @@ impl Editor {
         self.spawn(Kind::Cancellable("Exporting"), write, Self::notify);
     }
 
-    pub(super) fn is_benchmarking(&self) -> bool {
-        self.jobs.has(|kind| kind == kind_of(&Command::Benchmark))
-    }
-
     pub(super) fn benchmark(&mut self) {
         // A running world would take from the very speed that is measured.
         self.set_running(false);

@@ -440,7 +440,7 @@ fn a_benchmark_is_not_disturbed_by_frames_and_leaves_the_world() {
     let mut editor = open(launch(pattern(GLIDER), "B3/S23"));
     let before = editor.world();
     editor.perform(Command::Benchmark);
-    assert_eq!((editor.poll(Instant::now()), editor.is_benchmarking()), (None, true));
+    assert_eq!((editor.poll(Instant::now()), editor.can(&Command::Benchmark)), (None, false));
     editor.cancel_work();
     assert_eq!(editor.world(), before);
 }

@@ -157,6 +157,8 @@ pub(crate) struct Batch {
     gpu: Arc<Gpu>,
     /// The work of one submission.
     pub budget: u64,
+    /// How long one submission should take.
+    seconds: f64,
     pending: Vec<Task>,
     pending_work: u64,
     in_flight: VecDeque<super::Submission>,
@@ -166,8 +168,8 @@ impl Batch {
     const SECONDS: f64 = 0.004;
     const MOST_TASKS: u64 = 128;
 
-    /// `rate` is the adapter's cell updates a second, if that has been measured. `yields` is for a window.
-    pub(crate) fn new(gpu: Arc<Gpu>, rate: Option<f64>, yields: bool) -> Self {
+    /// `yields` is for a window.
+    pub(crate) fn new(gpu: Arc<Gpu>, yields: bool) -> Self {
         let assumed = match gpu.info.device_type {
             wgpu::DeviceType::Cpu => 4e10,
             wgpu::DeviceType::DiscreteGpu => 2e12,
@@ -175,8 +177,13 @@ impl Batch {
         };
         // A software adapter's frame waits for the queue several times over.
         let seconds = if yields && gpu.is_software() { Self::SECONDS / 3.0 } else { Self::SECONDS };
-        let budget = (rate.unwrap_or(assumed).max(1e9) * seconds) as u64;
-        Self { gpu, budget, pending: Vec::new(), pending_work: 0, in_flight: VecDeque::new() }
+        let budget = (assumed * seconds) as u64;
+        Self { gpu, budget, seconds, pending: Vec::new(), pending_work: 0, in_flight: VecDeque::new() }
+    }
+
+    /// Takes up the adapter's measured cell updates a second.
+    pub(crate) fn set_rate(&mut self, rate: f64) {
+        self.budget = (rate.max(1e9) * self.seconds) as u64;
     }
 
     /// Says whether that filled a submission.

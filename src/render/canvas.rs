@@ -93,16 +93,21 @@ impl Look {
     }
 }
 
-/// The shader, with the constants that suit a layer.
-fn source(scene: &Scene, layer: &Layer) -> String {
-    let constants = [
+/// The names and values that specialise the shader.
+type Constants = [(&'static str, bool); 6];
+
+fn constants(scene: &Scene, layer: &Layer) -> Constants {
+    [
         ("IS_CLOSE", layer.picture.view().shift == 0 && 1.0 / layer.placement.across[0] > SHAPED_CELL as f32 - 0.01),
         ("IS_FAR", layer.picture.view().shift > 0),
         ("GLOWS", scene.palette.theme.glows()),
         ("IS_HEXAGONAL", layer.placement.down[0] != 0.0),
         ("IS_OVERLAY", layer.role != Role::World),
         ("ERASES", layer.role == Role::Erase),
-    ];
+    ]
+}
+
+fn source(constants: &Constants) -> String {
     constants.map(|(name, value)| format!("const {name} = {value};\n")).concat()
         + include_str!("../../shaders/canvas.wgsl")
 }
@@ -117,8 +122,7 @@ pub(crate) struct CanvasRenderer {
     gpu: Arc<Gpu>,
     target: wgpu::TextureFormat,
     layout: wgpu::BindGroupLayout,
-    /// By their source.
-    pipelines: HashMap<String, wgpu::RenderPipeline>,
+    pipelines: HashMap<Constants, wgpu::RenderPipeline>,
     palette: wgpu::Texture,
     /// For each layer, the textures of its values and its glow.
     textures: Vec<[Option<wgpu::Texture>; 2]>,
@@ -154,12 +158,12 @@ impl CanvasRenderer {
         Self { gpu, target, layout, pipelines: HashMap::new(), palette, textures: Vec::new(), draws: Vec::new() }
     }
 
-    fn pipeline(&mut self, source: String) -> wgpu::RenderPipeline {
+    fn pipeline(&mut self, constants: Constants) -> wgpu::RenderPipeline {
         let device = &self.gpu.device;
-        let create = |source: &String| {
+        let create = |constants: &Constants| {
             let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: Some("canvas"),
-                source: wgpu::ShaderSource::Wgsl(source.into()),
+                source: wgpu::ShaderSource::Wgsl(source(constants).into()),
             });
             let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 bind_group_layouts: &[Some(&self.layout)],
@@ -191,7 +195,7 @@ impl CanvasRenderer {
                 cache: None,
             })
         };
-        self.pipelines.entry(source).or_insert_with_key(create).clone()
+        self.pipelines.entry(constants).or_insert_with_key(create).clone()
     }
 
     pub(crate) fn prepare(&mut self, scene: &Scene) {
@@ -203,7 +207,7 @@ impl CanvasRenderer {
         let draw = |(index, layer): (usize, &Layer)| {
             Some(Draw {
                 bind_group: self.bind(scene, index, layer)?,
-                pipeline: self.pipeline(source(scene, layer)),
+                pipeline: self.pipeline(constants(scene, layer)),
                 pixels: layer.placement.pixels,
             })
         };

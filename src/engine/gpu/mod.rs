@@ -36,7 +36,6 @@ pub(crate) struct GpuEngine {
     /// The side of each ping-pong pair that holds the present generation.
     front: usize,
     batch: Batch,
-    yields: bool,
     shape: Shape,
     awaits_tuning: bool,
     halo_tasks: [Vec<Task>; 2],
@@ -67,20 +66,18 @@ impl GpuEngine {
         let gpu = options.gpu.get()?;
         let plan = Plan::new(rule, &gpu);
         options.reserve(grid_name(rule.topology()), plan.bytes())?;
-        let (batch, yields) = (Batch::new(gpu.clone(), None, options.yields), options.yields);
-        Ok(Self { batch, yields, ..Self::with_plan(rule, gpu, plan, None)? })
+        Self::with_plan(rule, gpu, plan, None, options.yields)
     }
 
     /// Without a `shape`, the tuner's choice is taken up as soon as there is one.
-    fn with_plan(rule: &Rule, gpu: Arc<Gpu>, plan: Plan, shape: Option<Shape>) -> Result<Self> {
+    fn with_plan(rule: &Rule, gpu: Arc<Gpu>, plan: Plan, shape: Option<Shape>, yields: bool) -> Result<Self> {
         let chunks = plan.allocate(&gpu)?;
         Ok(Self {
             rule: rule.clone(),
             halo_tasks: halo::tasks(&gpu, rule.topology(), &chunks)?,
             chunks,
             front: 0,
-            batch: Batch::new(gpu.clone(), None, false),
-            yields: false,
+            batch: Batch::new(gpu.clone(), yields),
             shape: shape.unwrap_or_else(|| Shape::candidates(rule, gpu.is_software(), false)[0]),
             awaits_tuning: shape.is_none()
                 && rule.near().is_some()
@@ -98,7 +95,7 @@ impl GpuEngine {
             && let Some(choice) = tuner::known(&self.gpu, &self.rule)
         {
             self.batch.finish()?;
-            self.batch = Batch::new(self.gpu.clone(), Some(choice.rate), self.yields);
+            self.batch.set_rate(choice.rate);
             (self.shape, self.awaits_tuning) = (choice.shape, false);
             self.passes.clear();
         }

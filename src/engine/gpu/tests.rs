@@ -36,7 +36,7 @@ fn every_shape_equals_the_reference() {
         for shape in
             [false, true].map(|is_software| Shape::candidates(&rule, is_software, gpu().has_subgroups())).concat()
         {
-            let mut engine = GpuEngine::with_plan(&rule, gpu(), Plan::new(&rule, &gpu()), Some(shape)).unwrap();
+            let mut engine = GpuEngine::with_plan(&rule, gpu(), Plan::new(&rule, &gpu()), Some(shape), false).unwrap();
             assert_equals_reference(&mut engine, &rule, 1, &[35]);
         }
     }
@@ -48,7 +48,7 @@ fn seams_between_chunks_leave_no_trace() {
     for text in ["B1357/S02468:K300*+1,150", "B3/S23:S200", "345/2/4:P260,130", "Bosco:T270,140"] {
         let rule = rule(text);
         let plan = Plan { chunk_width: 128, chunk_height: 64, ..Plan::new(&rule, &gpu()) };
-        let engine = || GpuEngine::with_plan(&rule, gpu(), plan, None).unwrap();
+        let engine = || GpuEngine::with_plan(&rule, gpu(), plan, None, false).unwrap();
         assert_equals_reference(&mut engine(), &rule, 2, if rule.near().is_some() { &[37] } else { &[2] });
         assert_eq!(filled(&mut engine(), &rule), filled(&mut *reference(&rule), &rule));
     }

@@ -63,7 +63,7 @@ pub(super) fn tune(gpu: &Arc<Gpu>, rule: &Rule, is_rough: bool) -> Result<()> {
 
     let mut best: Option<Choice> = None;
     for shape in candidates(gpu, rule) {
-        let engine = |rule| GpuEngine::with_plan(rule, gpu.clone(), Plan::new(rule, gpu), Some(shape));
+        let engine = |rule| GpuEngine::with_plan(rule, gpu.clone(), Plan::new(rule, gpu), Some(shape), false);
         let mut checked = engine(&small)?;
         if run(&mut checked, &small, true, 19).and_then(|_| checked.read(None))? != expected {
             log::warn!("this adapter gives wrong cells with {shape}");
