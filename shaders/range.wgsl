@@ -2,19 +2,21 @@
 // for each of its 32 cells. For the square it adds the row that enters and subtracts the one that
 // leaves; for other outlines it adds up every row afresh.
 //
-// Generated above: RADIUS, IS_SQUARE, LAST_STATE, half_width and fires.
+// Generated above: WORKGROUP, RADIUS, IS_SQUARE, LAST_STATE, half_width and fires.
 
 struct Job {
     left: i32,
     plane_rows: i32, planes: i32,
-    texel_columns: i32,
+    // A multiple of 4, so that the words of a texel are in one workgroup.
     word_columns: u32,
     first_row: i32, end_row: i32,
     strip_rows: i32,
 }
 
-// The next generation, laid out like the texture.
-@group(0) @binding(2) var<storage, read_write> words: array<u32>;
+@group(0) @binding(2) var next: texture_storage_2d<rgba32uint, write>;
+
+// A texture is written a whole texel at a time, so the words of each plane meet here first.
+var<workgroup> words: array<u32, 8 * WORKGROUP>;
 
 var<private> counts: array<u32, 32>;
 
@@ -41,7 +43,7 @@ fn add_row(x: i32, y: i32, reach: i32, weight: u32) {
     }
 }
 
-fn store_word(x: i32, y: i32) {
+fn finish_word(x: i32, y: i32, lane: i32) {
     let alive = live_cells(x, y);
     var fired = 0u;
     for (var i = 0u; i < 32u; i++) {
@@ -59,26 +61,43 @@ fn store_word(x: i32, y: i32) {
     var born = fired & ~filled;
     for (var plane = 0; plane < job.planes; plane++) {
         let bits = word_at(x, y, plane);
-        words[(plane * job.plane_rows + y) * job.texel_columns * 4 + (x >> 5u)] = ((bits ^ carry) & ~expired) | born;
+        words[plane * WORKGROUP + lane] = ((bits ^ carry) & ~expired) | born;
         carry &= bits;
         born = 0u;
     }
 }
 
-@compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+fn store_texel(x: i32, y: i32, lane: i32) {
+    for (var plane = 0; plane < job.planes; plane++) {
+        let first = plane * WORKGROUP + lane;
+        let texel = vec4(words[first], words[first + 1], words[first + 2], words[first + 3]);
+        textureStore(next, vec2(x >> 7u, y + plane * job.plane_rows), texel);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     let x = job.left + i32(id.x % job.word_columns) * 32;
     let top = job.first_row + i32(id.x / job.word_columns) * job.strip_rows;
-    for (var y = top; y < min(top + job.strip_rows, job.end_row); y++) {
-        if IS_SQUARE && y > top {
-            add_row(x, y + RADIUS, RADIUS, 1u);
-            add_row(x, y - RADIUS - 1, RADIUS, 0xffffffffu);
-        } else {
-            counts = array<u32, 32>();
-            for (var dy = -RADIUS; dy <= RADIUS; dy++) {
-                add_row(x, y + dy, half_width(dy), 1u);
+    for (var row = 0; row < job.strip_rows; row++) {
+        // A lane past the end has nothing to do, but must come to the barriers.
+        let y = top + row;
+        if y < job.end_row {
+            if IS_SQUARE && row > 0 {
+                add_row(x, y + RADIUS, RADIUS, 1u);
+                add_row(x, y - RADIUS - 1, RADIUS, 0xffffffffu);
+            } else {
+                counts = array<u32, 32>();
+                for (var dy = -RADIUS; dy <= RADIUS; dy++) {
+                    add_row(x, y + dy, half_width(dy), 1u);
+                }
             }
+            finish_word(x, y, i32(lane));
         }
-        store_word(x, y);
+        workgroupBarrier();
+        if y < job.end_row && lane % 4u == 0u {
+            store_texel(x, y, i32(lane));
+        }
+        workgroupBarrier();
     }
 }

@@ -1,53 +1,111 @@
-// Advances a bit-packed texture by GENERATIONS generations.
+// Advances a bit-packed texture by `job.generations`, which is at most GENERATIONS.
 //
-// A texel holds 128 cells of one bit plane. Each invocation walks down a column of texels, and
-// feeds every row that it loads through a pipeline of generations held in registers: generation g
-// comes out g rows behind. Cells within GENERATIONS of the texture's rim go stale; that is the halo.
+// A texel holds 128 cells of one bit plane. Each lane holds ROWS rows of one texel in registers for
+// the whole pass, and lanes stand one below another to make a tile. The GENERATIONS rows at either
+// end of a tile go stale, so tiles overlap. The same happens at the texture's rim; that is the halo.
 //
-// Generated above: the constants, Row, load_row, store_row, advance and advance_rows.
+// Generated above: the constants, and `advance`, which loads, steps and stores the rows of a lane.
 
 struct Job {
     // The grid's cells in this texture's coordinates. Beyond them lie the walls, if any.
     grid_left: i32, grid_top: i32, grid_right: i32, grid_bottom: i32,
     plane_rows: i32,
-    columns: u32,
+    texel_columns: u32,
     first_row: i32, end_row: i32,
-    strip_rows: i32,
+    generations: u32,
+    // 1 if the pass starts at an odd generation.
+    parity: u32,
 }
 
 @group(0) @binding(0) var<uniform> job: Job;
 @group(0) @binding(1) var cells: texture_2d<u32>;
 @group(0) @binding(2) var next: texture_storage_2d<rgba32uint, write>;
 
-// The rows of one invocation. Its first texel is in column `x`.
-struct Strip {
-    x: i32,
-    top: i32,
-    rows: u32,
+struct Lane {
+    // Its place in the tile, from the top.
+    index: u32,
+    // Its first texel.
+    x: i32, y: i32,
+    // The rows that the tile keeps.
+    first_kept: i32, end_kept: i32,
 }
 
-fn texel(x: i32, y: i32, plane: i32) -> vec4<u32> {
-    return textureLoad(cells, vec2(x, y + plane * job.plane_rows), 0);
+// A ring of 160 cells: those of a texel, then 16 from its right, then 16 from its left.
+alias Ring = array<u32, 5>;
+
+fn lane_of(tile: u32, index: u32, lanes: u32) -> Lane {
+    let kept = i32(lanes) * ROWS - 2 * GENERATIONS;
+    let first_kept = job.first_row + i32(tile / job.texel_columns) * kept;
+    let y = first_kept - GENERATIONS + i32(index) * ROWS;
+    return Lane(index, i32(tile % job.texel_columns), y, first_kept, min(first_kept + kept, job.end_row));
 }
 
-// One extra word closes a row into a ring: 16 cells from its right, then 16 from its left.
 fn seam(left: u32, right: u32) -> u32 {
     return (left & 0xffff0000u) | (right & 0xffffu);
 }
 
-fn advance_row(strip: Strip, y: i32) {
-    let row = advance(load_row(strip.x, y), y);
-    if u32(y - GENERATIONS - strip.top) < strip.rows {
-        store_row(strip.x, y - GENERATIONS, row);
+fn load_ring(lane: Lane, row: i32, plane: i32) -> Ring {
+    let y = lane.y + row + plane * job.plane_rows;
+    let own = textureLoad(cells, vec2(lane.x, y), 0);
+    let left = textureLoad(cells, vec2(lane.x - 1, y), 0);
+    let right = textureLoad(cells, vec2(lane.x + 1, y), 0);
+    return Ring(own.x, own.y, own.z, own.w, seam(left.w, right.x));
+}
+
+fn store_ring(lane: Lane, row: i32, plane: i32, ring: Ring) {
+    let y = lane.y + row;
+    if y >= lane.first_kept && y < lane.end_kept {
+        textureStore(next, vec2(lane.x, y + plane * job.plane_rows), vec4(ring[0], ring[1], ring[2], ring[3]));
     }
 }
 
-fn walk(index: u32, stores: bool) {
-    let top = job.first_row + i32(index / job.columns) * job.strip_rows;
-    let rows = select(0, clamp(job.end_row - top, 0, job.strip_rows), stores);
-    let strip = Strip(i32(index % job.columns) * TEXELS, top, u32(rows));
-    find_walls(strip.x * 128);
-    for (var y = -GENERATIONS; y < job.strip_rows + GENERATIONS; y += UNROLL) {
-        advance_rows(strip, top + y);
-    }
+fn open_word(x: i32) -> u32 {
+    return column_mask(x, job.grid_left, job.grid_right);
+}
+
+// The cells of a lane's rings that lie between the walls.
+fn open_columns(lane: Lane) -> Ring {
+    let x = lane.x * 128;
+    let beside = seam(open_word(x - 32), open_word(x + 128));
+    return Ring(open_word(x), open_word(x + 32), open_word(x + 64), open_word(x + 96), beside);
+}
+
+fn open_row(lane: Lane, row: i32) -> u32 {
+    return select(0u, 0xffffffffu, (lane.y + row >= job.grid_top) & (lane.y + row < job.grid_bottom));
+}
+
+fn turn_right(word: u32, by: u32) -> u32 {
+    return (word >> by) | (word << (32u - by));
+}
+
+// Bits `first`, `first + 5` and so on.
+fn fifths(first: u32) -> u32 {
+    return 0x42108421u << (first % 5u);
+}
+
+// A fifth of the bits of each word, beginning `stride` bits later from one word to the next.
+fn gather(ring: Ring, first: u32, stride: u32) -> u32 {
+    return (ring[0] & fifths(first)) | (ring[1] & fifths(first + stride)) | (ring[2] & fifths(first + 2u * stride))
+        | (ring[3] & fifths(first + 3u * stride)) | (ring[4] & fifths(first + 4u * stride));
+}
+
+// Deals a ring's cells out, so that word j holds cells j, j + 5, j + 10 and so on, and the cell to the
+// right of each is the same bit of the next word. Only the first and last word then need a turn to find
+// their neighbours. Since 5 and 32 have no common factor, those cells all lie in different bits already.
+fn weave(ring: Ring) -> Ring {
+    return Ring(
+        gather(ring, 0u, 3u),
+        turn_right(gather(ring, 1u, 3u), 1u),
+        turn_right(gather(ring, 2u, 3u), 2u),
+        turn_right(gather(ring, 3u, 3u), 3u),
+        turn_right(gather(ring, 4u, 3u), 4u),
+    );
+}
+
+// Leaves out the seam, which is never stored.
+fn unweave(ring: Ring) -> Ring {
+    let dealt = Ring(
+        ring[0], turn_right(ring[1], 31u), turn_right(ring[2], 30u), turn_right(ring[3], 29u), turn_right(ring[4], 28u),
+    );
+    return Ring(gather(dealt, 0u, 1u), gather(dealt, 3u, 1u), gather(dealt, 1u, 1u), gather(dealt, 4u, 1u), 0u);
 }

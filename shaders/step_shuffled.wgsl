@@ -1,14 +1,29 @@
 
-// Neighbouring columns exchange their edge cells by shuffles. The first and last lane of a
-// subgroup have no one to ask, so they only feed the others.
+// A tile is a subgroup, whose lanes show each other their first and last rows by shuffles.
+
+fn show_rows(lane: Lane, generation: u32, slot: u32, first: u32, last: u32) {}
+
+fn wait_for_rows() {}
+
+fn row_above(lane: Lane, generation: u32, slot: u32, own_last: u32) -> u32 {
+    return subgroupShuffleUp(own_last, 1u);
+}
+
+fn row_below(lane: Lane, generation: u32, slot: u32, own_first: u32) -> u32 {
+    return subgroupShuffleDown(own_first, 1u);
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn main(
     @builtin(workgroup_id) workgroup: vec3<u32>,
     @builtin(num_subgroups) subgroups: u32,
     @builtin(subgroup_id) subgroup: u32,
     @builtin(subgroup_size) lanes: u32,
-    @builtin(subgroup_invocation_id) lane: u32,
+    @builtin(subgroup_invocation_id) index: u32,
 ) {
-    let first = (workgroup.x * subgroups + subgroup) * (lanes - 2u);
-    walk(max(first + lane, 1u) - 1u, lane > 0u && lane < lanes - 1u);
+    let lane = lane_of(workgroup.x * subgroups + subgroup, index, lanes);
+    // The dispatch is large enough for any size that a subgroup may have, so there can be tiles to spare.
+    if lane.first_kept < job.end_row {
+        advance(lane);
+    }
 }

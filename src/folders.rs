@@ -8,8 +8,8 @@ fn project() -> Option<ProjectDirs> {
     ProjectDirs::from("", "", "lifeloom").filter(|_| !cfg!(test))
 }
 
-pub(crate) fn kernel_cache() -> Option<PathBuf> {
-    Some(project()?.cache_dir().join("kernels.toml"))
+pub(crate) fn cache() -> Option<PathBuf> {
+    Some(project()?.cache_dir().into())
 }
 
 pub(crate) fn settings() -> Option<PathBuf> {

@@ -67,7 +67,7 @@ fn bad_input_is_named_and_wrong_usage_is_told_apart() {
         ("run glidr", 1, "lifeloom library"),
         ("run glider --rule B3/S2x", 1, "\"x\""),
         ("run glider --rule WireWorld", 1, "WireWorld"),
-        ("run glider --engine gpu", 1, "bounded grid"),
+        ("run glider --engine reference", 1, "bounded grid"),
         ("run glider -g -1", 1, "backwards"),
         ("run glider -g 2^999 --size 9x9 -o a.bmp", 1, ".rle"),
         ("run glider -g 2^999 --size 9x9 -o nowhere/a.rle", 1, "nowhere"),
@@ -158,6 +158,21 @@ fn bench_compares_the_engines_and_dumps_shaders() {
         && result["cells_per_second"].is_f64()));
     assert!(sandbox.read("kernels/default.wgsl").starts_with("//"));
     assert!(failure(&mut sandbox.lifeloom("bench --adapter no-such-card")).1.contains("0: "));
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_report_names_the_machine_and_checks_every_family() {
+    let sandbox = Sandbox::new();
+    assert!(failure(&mut sandbox.lifeloom("bench --report missing/report.md")).1.contains("cannot write"));
+    assert_eq!(sandbox.json("bench --size 300x200 -g 20 --report report.md")["results"].as_array().unwrap().len(), 3);
+    let report = sandbox.read("report.md");
+    let machine = ["Version: 0", "Date: 2", "System: ", "Processor: ", "Adapter: ", "Driver: "];
+    let parts = ["| 300x200 | gpu", "| History ", "| Larger than Life, round ", "### B3/S23:T300,200", "| cpu engine "];
+    assert!(
+        machine.iter().chain(&parts).all(|part| report.contains(part)) && !report.contains("wrong cells"),
+        "{report}"
+    );
 }
 
 #[test]

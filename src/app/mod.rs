@@ -4,6 +4,7 @@ mod icon;
 mod screen;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
+mod vsync;
 
 use crate::editor::command::Command;
 use crate::editor::{Editor, Launch, Request};
@@ -53,7 +54,6 @@ impl From<accesskit_winit::Event> for Signal {
 struct App<'a> {
     /// Until the window is open.
     launch: Option<Launch>,
-    adapter: Option<String>,
     proxy: EventLoopProxy<Signal>,
     interruption: &'a Progress,
     session: Option<Session>,
@@ -64,7 +64,6 @@ struct App<'a> {
 /// make the window look at `interruption`.
 pub(crate) fn run(
     launch: Launch,
-    adapter: Option<String>,
     interruption: &Progress,
     on_wake: impl FnOnce(Box<dyn Fn() + Send>),
 ) -> Result<(), WindowError> {
@@ -79,14 +78,8 @@ pub(crate) fn run(
     let event_loop = EventLoop::<Signal>::with_user_event().build().map_err(unavailable)?;
     let proxy = event_loop.create_proxy();
     on_wake(Box::new(move || drop(proxy.send_event(Signal::Wake))));
-    let mut app = App {
-        launch: Some(launch),
-        adapter,
-        proxy: event_loop.create_proxy(),
-        interruption,
-        session: None,
-        outcome: Ok(()),
-    };
+    let mut app =
+        App { launch: Some(launch), proxy: event_loop.create_proxy(), interruption, session: None, outcome: Ok(()) };
     event_loop.run_app(&mut app).map_err(|error| WindowError::Failed(format!("the display failed: {error}")))?;
     app.outcome
 }
@@ -115,7 +108,6 @@ impl Session {
     fn open(
         event_loop: &ActiveEventLoop,
         mut launch: Launch,
-        adapter: Option<String>,
         proxy: &EventLoopProxy<Signal>,
     ) -> Result<Self, WindowError> {
         // AccessKit has to be attached before the window first shows.
@@ -128,11 +120,11 @@ impl Session {
         let window = Arc::new(
             event_loop.create_window(attributes).map_err(|error| WindowError::Unavailable(error.to_string()))?,
         );
-        let screen = Screen::open(event_loop.owned_display_handle(), window.clone(), adapter)
+        let screen = Screen::open(event_loop.owned_display_handle(), window.clone(), &launch.options.gpu.setup)
             .map_err(|error| WindowError::Unavailable(error.to_string()))?;
 
         let provider = GpuProvider::supplied(screen.gpu.clone());
-        (launch.options.gpu, launch.options.yields) = (provider.clone(), true);
+        (launch.options.gpu, launch.options.is_interactive) = (provider.clone(), true);
         let waking = proxy.clone();
         let editor = Editor::new(launch, Arc::new(move || drop(waking.send_event(Signal::Wake))))?;
         let context = egui::Context::default();
@@ -191,18 +183,23 @@ impl Session {
         self.next_frame = Some(self.next_frame.map_or(time, |sooner| sooner.min(time)));
     }
 
+    fn replace_lost_device(&mut self) -> Result<(), WindowError> {
+        let Err(cause) = self.screen.gpu.check() else { return Ok(()) };
+        self.screen
+            .replace_device(self.input.egui_ctx())
+            .map_err(|error| WindowError::Failed(format!("the graphics device failed ({cause}), and then {error}")))?;
+        self.provider.replace(self.screen.gpu.clone());
+        self.interface.editor.use_new_device();
+        self.interface.editor.notify(format!("the graphics device failed ({cause}), and was replaced"));
+        self.request_frame();
+        Ok(())
+    }
+
     fn draw(&mut self) -> Result<(), WindowError> {
         let (start, context) = (Instant::now(), self.input.egui_ctx().clone());
         let interval = start - std::mem::replace(&mut self.last_frame, start);
         self.next_frame = None;
-        if let Err(cause) = self.screen.gpu.check() {
-            self.screen.replace_device(&context).map_err(|error| {
-                WindowError::Failed(format!("the graphics device failed ({cause}), and then {error}"))
-            })?;
-            self.provider.replace(self.screen.gpu.clone());
-            self.interface.editor.use_new_device();
-            self.interface.editor.notify(format!("the graphics device failed ({cause}), and was replaced"));
-        }
+        self.replace_lost_device()?;
         self.interface.editor.poll(start);
         egui_winit::update_viewport_info(&mut self.viewport, &context, &self.window, false);
         self.input.egui_input_mut().viewports.insert(ViewportId::ROOT, self.viewport.clone());
@@ -243,7 +240,7 @@ impl App<'_> {
 
 impl ApplicationHandler<Signal> for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        match self.launch.take().map(|launch| Session::open(event_loop, launch, self.adapter.take(), &self.proxy)) {
+        match self.launch.take().map(|launch| Session::open(event_loop, launch, &self.proxy)) {
             Some(Ok(session)) => self.session = Some(session),
             Some(Err(error)) => self.abandon(event_loop, Err(error)),
             None => {}
@@ -284,7 +281,10 @@ impl ApplicationHandler<Signal> for App<'_> {
             return self.abandon(event_loop, Ok(()));
         }
         let (Some(session), now) = (&mut self.session, Instant::now()) else { return };
-        // A hidden window may get no redraws, and the editor must not wait for one.
+        // A hidden window may get no redraws, and neither the world nor the editor must wait for one.
+        if let Err(error) = session.replace_lost_device() {
+            return self.abandon(event_loop, Err(error));
+        }
         if session.next_poll.is_some_and(|time| time <= now) {
             session.request_frame_within_share(10);
         }

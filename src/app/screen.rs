@@ -1,11 +1,13 @@
 //! The window's surface and device, and what is done when either fails.
 
-use crate::gpu::{self, DRIVER_ADVICE, Gpu, GpuError, GpuProvider};
+use super::vsync::Vsync;
+use crate::gpu::{self, DRIVER_ADVICE, Gpu, GpuError, Setup, Submission, adapters};
 use crate::render::canvas::CanvasRenderer;
 use egui::epaint::{ClippedPrimitive, ImageDelta, textures::TexturesDelta};
 use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::time::Instant;
 use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
@@ -17,7 +19,7 @@ pub(super) struct Screen {
     pub gpu: Arc<Gpu>,
     instance: wgpu::Instance,
     window: Arc<Window>,
-    wanted_adapter: Option<String>,
+    vsync: Vsync,
     /// `None` once it is lost.
     surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
@@ -49,36 +51,32 @@ pub(super) fn diagnose(answer: CurrentSurfaceTexture) -> (Option<wgpu::SurfaceTe
 }
 
 impl Screen {
-    pub(super) fn open(
-        display: OwnedDisplayHandle,
-        window: Arc<Window>,
-        wanted_adapter: Option<String>,
-    ) -> Result<Self, GpuError> {
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
-        Self::on(instance, window, wanted_adapter)
+    pub(super) fn open(display: OwnedDisplayHandle, window: Arc<Window>, setup: &Setup) -> Result<Self, GpuError> {
+        let descriptor = wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display));
+        Self::on(adapters::instance(descriptor), window, setup)
     }
 
-    fn on(instance: wgpu::Instance, window: Arc<Window>, wanted_adapter: Option<String>) -> Result<Self, GpuError> {
+    fn on(instance: wgpu::Instance, window: Arc<Window>, setup: &Setup) -> Result<Self, GpuError> {
         let missing = || GpuError::Missing(format!("no graphics adapter can draw this window; {DRIVER_ADVICE}"));
         let surface = instance.create_surface(window.clone()).map_err(|_| missing())?;
-        let adapter = GpuProvider::choose(&instance, Some(&surface), wanted_adapter.as_deref())?;
-        let gpu = Gpu::open(&adapter)?;
-        let mut configuration = surface.get_default_config(&adapter, 1, 1).ok_or_else(missing)?;
-        configuration.format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&adapter).formats)
-            .map_err(|_| missing())?;
-        configuration.present_mode = wgpu::PresentMode::AutoVsync;
+        let (gpu, configuration) = adapters::open_best(&instance, Some(&surface), setup, |adapter| {
+            let mut configuration = surface.get_default_config(adapter, 1, 1).ok_or_else(missing)?;
+            configuration.format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(adapter).formats)
+                .map_err(|_| missing())?;
+            configuration.present_mode = wgpu::PresentMode::AutoVsync;
+            Ok((Gpu::open(adapter, setup)?, configuration))
+        })?;
         let mut renderer = Renderer::new(
             &gpu.device,
             configuration.format,
             RendererOptions { dithering: false, ..Default::default() },
         );
-        renderer.callback_resources.insert(CanvasRenderer::new(gpu.clone(), configuration.format));
+        renderer.callback_resources.insert(CanvasRenderer::new(gpu.clone(), configuration.format)?);
         Ok(Self {
             gpu,
             instance,
             window,
-            wanted_adapter,
+            vsync: Vsync::default(),
             surface: Some(surface),
             configuration,
             is_configured: false,
@@ -95,7 +93,7 @@ impl Screen {
         self.surface = None;
         *self = Self {
             failures: self.failures + 1,
-            ..Self::on(self.instance.clone(), self.window.clone(), self.wanted_adapter.clone())?
+            ..Self::on(self.instance.clone(), self.window.clone(), &self.gpu.setup)?
         };
         // egui sends only what changes in its font atlas, and the new device has none of it.
         let atlas = ImageDelta::full(context.fonts(|fonts| fonts.image()), egui::TextureOptions::LINEAR);
@@ -129,6 +127,7 @@ impl Screen {
     fn present(&mut self, shapes: &[ClippedPrimitive], textures: &mut TexturesDelta, pixels_per_point: f32) -> Remedy {
         let gpu = self.gpu.clone();
         for (id, deltas) in textures.set.drain() {
+            let _uploading = gpu.hold_memory();
             deltas.iter().for_each(|delta| self.renderer.update_texture(&gpu.device, &gpu.queue, id, delta));
         }
         let (frame, remedy) = self.acquire();
@@ -138,16 +137,33 @@ impl Screen {
                 pixels_per_point,
             };
             let mut encoder = gpu.encoder();
+            let uploading = gpu.hold_memory();
             let prepared = self.renderer.update_buffers(&gpu.device, &gpu.queue, &mut encoder, shapes, &descriptor);
+            drop(uploading);
             self.renderer.render(&mut gpu::clearing_pass(&mut encoder, &frame.texture), shapes, &descriptor);
-            if gpu.submit(prepared.into_iter().chain([encoder.finish()])).is_ok() {
-                self.window.pre_present_notify();
-                gpu.queue.present(frame);
+            if let Ok(drawing) = gpu.submit(prepared.into_iter().chain([encoder.finish()])) {
+                self.hand_over(frame, &drawing);
                 self.failures = 0;
             }
         }
         textures.free.iter().for_each(|id| self.renderer.free_texture(id));
         remedy
+    }
+
+    /// Presenting holds a lock that submitting needs. So while an engine is at work, whatever the
+    /// driver would wait for inside that lock is waited for here.
+    fn hand_over(&mut self, frame: wgpu::SurfaceTexture, drawing: &Submission) {
+        let is_shared = self.gpu.is_computing() && self.gpu.wait(drawing).is_ok();
+        if is_shared {
+            let refresh_rate = || self.window.current_monitor()?.refresh_rate_millihertz();
+            std::thread::sleep(self.vsync.delay(Instant::now(), refresh_rate));
+        }
+        self.window.pre_present_notify();
+        let start = Instant::now();
+        self.gpu.queue.present(frame);
+        if is_shared {
+            self.vsync.note_present(start, Instant::now());
+        }
     }
 
     fn acquire(&mut self) -> (Option<wgpu::SurfaceTexture>, Remedy) {

@@ -17,7 +17,7 @@ impl ApplicationHandler<Signal> for Faults {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let mut launch = launch(pattern(R_PENTOMINO), "B3/S23:T200,200");
         launch.options.engine = Some(EngineKind::Gpu);
-        let mut session = Session::open(event_loop, launch, None, &self.0).unwrap();
+        let mut session = Session::open(event_loop, launch, &self.0).unwrap();
         for fault in [CurrentSurfaceTexture::Outdated, CurrentSurfaceTexture::Lost] {
             session.screen.apply(&screen::diagnose(fault).1);
             assert!(!session.screen.is_configured && draws_again(&mut session));

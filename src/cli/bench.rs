@@ -3,10 +3,10 @@
 use super::run::cannot_write;
 use super::world::World;
 use super::{Usage, console};
-use crate::benchmark::{self, Benchmark, Finding, SWEEP_SIDES};
+use crate::benchmark::{Benchmark, Finding, Report, SWEEP_SIDES};
 use crate::engine::gpu::step_shaders;
-use crate::{BigInt, Rule, text};
-use anyhow::{Context, Result};
+use crate::{BigInt, Options, Rule, format, text};
+use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -21,7 +21,10 @@ pub(super) struct Bench {
     /// Report as JSON
     #[arg(long)]
     json: bool,
-    /// Write each candidate step kernel to this folder as WGSL; then measure only if -g or --json is given
+    /// Also check and time every GPU kernel, and write it all as Markdown; takes up to five minutes
+    #[arg(long, value_name = "FILE.md")]
+    report: Option<PathBuf>,
+    /// Write each candidate step kernel to this folder as WGSL; then measure only if -g, --json or --report is given
     #[arg(long, value_name = "FOLDER")]
     dump_shaders: Option<PathBuf>,
     #[command(flatten)]
@@ -36,6 +39,7 @@ fn dump_shaders(rule: &Rule, folder: &Path) -> std::io::Result<()> {
 impl Bench {
     pub(super) fn perform(self) -> Result<()> {
         let rule = self.world.rule()?.unwrap_or_default();
+        let has_own_grids = self.world.rule()?.is_some() || self.world.size(&rule).is_some();
         let sizes =
             self.world.size(&rule).map_or_else(|| SWEEP_SIDES.map(|side| (side, side)).to_vec(), |size| vec![size]);
         let rules =
@@ -45,32 +49,54 @@ impl Bench {
         }
         if let Some(folder) = &self.dump_shaders {
             dump_shaders(&rules[0], folder).with_context(|| cannot_write(folder))?;
-            if self.generations.is_none() && !self.json {
+            if self.generations.is_none() && !self.json && self.report.is_none() {
                 return Ok(());
             }
         }
-        let generations =
-            self.generations.map(u64::try_from).transpose().map_err(|_| Usage("-g is too large for a benchmark"))?;
-        let options = self.world.options();
+        let generations = self
+            .generations
+            .as_ref()
+            .map(u64::try_from)
+            .transpose()
+            .map_err(|_| Usage("-g is too large for a benchmark"))?;
+        if let Some(path) = &self.report {
+            format::check_writable(path).with_context(|| cannot_write(path))?;
+        }
+        // Nothing may compile beside a measurement.
+        let options = Options { works_in_background: false, ..self.world.options() };
         if self.world.adapter.is_some() {
             options.gpu.get()?;
         }
         let benchmark = Benchmark { rules, generations, soup: self.world.soup(50.0, 1), runs: self.runs, options };
-        let (progress, mut results) = (console::catch_interrupts(), Vec::new());
-        let outcome = console::with_bar("measuring", progress, || {
-            benchmark.run(progress, |finding| match finding {
-                Finding::Measured(measurement) => results.push(measurement),
-                Finding::Skipped(why) => console::warn(why),
-            })
+        let (progress, mut report) = (console::catch_interrupts(), Report::default());
+        let note = |finding| {
+            if let Finding::Skipped(why) = &finding {
+                console::warn(why);
+            }
+            report.add(finding);
+        };
+        let outcome = console::with_bar("measuring", progress, || match self.report {
+            Some(_) => benchmark.run_in_full(has_own_grids, progress, note),
+            None => benchmark.run(progress, note),
         });
+        if let Some(path) = &self.report {
+            report.skipped.extend(outcome.is_err().then(|| "the benchmark was interrupted".into()));
+            format::write_atomically(path, |file| file.write_all(report.markdown().as_bytes()))
+                .with_context(|| cannot_write(path))?;
+            report.warnings().iter().for_each(console::warn);
+        }
+        let results = &report.measurements;
         if self.json && !results.is_empty() {
             console::print(serde_json::json!({ "results": results }))?;
         } else if !results.is_empty() {
-            console::print(benchmark::markdown(&results).trim_end())?;
-            if outcome.is_ok() && results.len() > benchmark.rules.len() {
+            console::print(report.engine_table().trim_end())?;
+            if outcome.is_ok() && report.faults.is_empty() && results.len() > benchmark.rules.len() {
                 console::print("\nOn each grid, the engines reached the same cells.")?;
             }
+            report.kernel_summary().into_iter().try_for_each(console::print)?;
         }
-        Ok(outcome?)
+        outcome?;
+        ensure!(report.faults.is_empty(), "not everything was computed rightly; the report has the details");
+        Ok(())
     }
 }

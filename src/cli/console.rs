@@ -28,6 +28,18 @@ pub(super) fn warn(warning: impl Display) {
     say(format_args!("warning: {warning}"));
 }
 
+/// Ends the process while other threads may still be inside a graphics driver.
+pub(super) fn exit_at_once(status: u8) -> ! {
+    #[cfg(target_os = "linux")]
+    #[expect(unsafe_code, reason = "an ordinary exit runs Mesa's destructors under a compiling thread, which crashes")]
+    // SAFETY: it takes a number and never returns. All output is flushed where it is written.
+    unsafe {
+        libc::_exit(status.into())
+    }
+    #[cfg(not(target_os = "linux"))]
+    std::process::exit(status.into())
+}
+
 /// Cancelled by Ctrl+C, once [`catch_interrupts`] has been called.
 pub(super) fn interruption() -> &'static Progress {
     static INTERRUPTION: LazyLock<Progress> = LazyLock::new(Progress::default);
@@ -55,7 +67,7 @@ pub(super) fn catch_interrupts() -> &'static Progress {
             }
             _ => {
                 super::watch::restore_terminal();
-                std::process::exit(INTERRUPTED.into())
+                exit_at_once(INTERRUPTED)
             }
         };
         ctrlc::set_handler(handler).unwrap_or_else(|error| log::warn!("cannot catch Ctrl+C: {error}"));

@@ -67,20 +67,24 @@ pub fn main() -> ExitCode {
             console::print(String::from_utf8_lossy(&script).trim_end())
         }
     };
-    match outcome {
-        Ok(()) if console::interruption().is_cancelled() => ExitCode::from(console::INTERRUPTED),
-        Ok(()) => ExitCode::SUCCESS,
+    let status = match outcome {
+        Ok(()) if console::interruption().is_cancelled() => console::INTERRUPTED,
+        Ok(()) => 0,
         // Whoever closed the pipe has all that they wanted.
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) if is_closed_pipe(&error) => 0,
         Err(error) if is_cancellation(&error) => {
             console::say("interrupted");
-            ExitCode::from(console::INTERRUPTED)
+            console::INTERRUPTED
         }
         Err(error) => {
             console::say(format_args!("error: {error:#}"));
-            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+            if error.is::<Usage>() { 2 } else { 1 }
         }
+    };
+    if crate::engine::errand::any_is_running() {
+        console::exit_at_once(status);
     }
+    ExitCode::from(status)
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

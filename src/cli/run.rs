@@ -7,7 +7,7 @@ use crate::analysis::fate::{self, Ending};
 use crate::engine::Survey;
 use crate::format::{self, Document, Format};
 use crate::render::theme::Theme;
-use crate::simulation::{Limits, Start, as_float};
+use crate::simulation::{Limits, Start, Watcher, as_float};
 use crate::{BigInt, Progress, Simulation, SimulationError, text};
 use anyhow::{Context, Result};
 use num_traits::{Signed, Zero};
@@ -50,6 +50,10 @@ fn is_stdout(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+fn stopped_at(generation: &BigInt) -> String {
+    format!("stopped at generation {}", text::grouped(generation))
+}
+
 pub(super) fn cannot_write(path: &Path) -> String {
     format!(
         "cannot write {}",
@@ -60,7 +64,14 @@ pub(super) fn cannot_write(path: &Path) -> String {
 /// Builds the simulation, and passes on what the reader had to say.
 pub(super) fn begin(start: &Start, source: &Source) -> Result<Simulation> {
     start.warnings.iter().for_each(console::warn);
-    Ok(start.simulation(&source.world.options())?)
+    let mut world = start.simulation(&source.world.options())?;
+    let announce = |is_restoring| {
+        if is_restoring {
+            console::warn("the graphics device failed; restoring the world from its last checkpoint");
+        }
+    };
+    world.watch_recovery(Watcher { progress: console::interruption().clone(), announce: Box::new(announce) });
+    Ok(world)
 }
 
 impl Run {
@@ -83,30 +94,34 @@ impl Run {
         let progress = console::catch_interrupts();
         if self.until_stable || self.generations.as_ref().is_some_and(|generations| !generations.is_zero()) {
             world.prepare()?;
+            world.take_notices().iter().for_each(console::warn);
         }
 
         let (clock, first, mut ending) = (Instant::now(), world.generation().clone(), None);
-        let outcome = self.advance(&mut world, progress, &mut ending);
-        world.finish()?;
+        let outcome = self.advance(&mut world, progress, &mut ending).and_then(|()| Ok(world.finish()?));
         let seconds = clock.elapsed().as_secs_f64();
-        world.take_notices().iter().for_each(console::warn);
-        let (survey, engine, generation) = (world.survey()?, world.engine(), world.generation().clone());
-        let ending = ending.filter(|ending: &Ending| ending.generation == generation);
-        let mut document = Document { generation, notes, ..Document::new(Default::default(), world.rule().clone()) };
         let has_failed = outcome.as_ref().is_err_and(|error| !super::is_cancellation(error));
-        if has_failed && document.generation == first {
+        world.take_notices().iter().for_each(console::warn);
+        if has_failed && *world.generation() == first {
             return outcome;
         }
+        if has_failed && self.output.is_none() {
+            return outcome.context(stopped_at(world.generation()));
+        }
+        // Restoring a lost world can be cancelled too. It then stands at an earlier generation.
+        let survey = console::with_bar("restoring", progress, || world.survey()).or_else(|_| world.survey())?;
+        world.take_notices().iter().for_each(console::warn);
+        let (engine, generation) = (world.engine(), world.generation().clone());
+        let ending = ending.filter(|ending: &Ending| ending.generation == generation);
+        let mut document = Document { generation, notes, ..Document::new(Default::default(), world.rule().clone()) };
         // A run that failed on the way stands at its last whole generation, which is worth having.
         if let Some(path) = &self.output {
             document.pattern = world.into_pattern()?;
             save(&document, path).with_context(|| cannot_write(path))?;
         }
-        let stopped = format!("stopped at generation {}", text::grouped(&document.generation));
         let outcome = match outcome {
             // Even a closed pipe is a failure if it leaves a file short of its generation.
-            Err(error) if has_failed && self.output.is_some() => anyhow::bail!("{stopped}: {error:#}"),
-            Err(error) if has_failed => return Err(error.context(stopped)),
+            Err(error) if has_failed => anyhow::bail!("{}: {error:#}", stopped_at(&document.generation)),
             outcome => outcome,
         };
         self.report(&document, &survey, &engine.to_string(), seconds, ending).and(outcome)

@@ -3,7 +3,7 @@
 use super::console;
 use crate::pattern::raster::View;
 use crate::render::{afterglow::Afterglow, palette::Palette, terminal, theme::Theme};
-use crate::simulation::pacing::{FRAME, Pacer, Speed};
+use crate::simulation::pacing::{Pacer, Speed};
 use crate::simulation::{Limits, as_float};
 use crate::{BigInt, Point, Simulation, text};
 use anyhow::{Result, ensure};
@@ -114,7 +114,7 @@ impl Player<'_> {
             if let Some(pacer) = &mut self.pacer {
                 let (due, before) = (pacer.due(self.speed, Instant::now()), self.world.generation().clone());
                 let stride = last.map_or(due.clone(), |last| (last - &before).clamp(-&due, due));
-                self.world.run(&stride, Limits::watched(console::interruption(), FRAME))?;
+                self.world.run(&stride, Limits::watched(console::interruption(), self.speed))?;
                 pacer.record(as_float((self.world.generation() - &before).magnitude()), Instant::now());
                 is_stale |= *self.world.generation() != before;
             }

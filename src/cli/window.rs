@@ -34,11 +34,10 @@ impl Window {
             recovery_folder: folders::recovery(),
             has_file_dialogs: true,
         };
-        let cause =
-            match app::run(launch, self.source.world.adapter.clone(), console::interruption(), console::on_interrupt) {
-                Err(WindowError::Unavailable(cause)) => cause,
-                outcome => return Ok(outcome?),
-            };
+        let cause = match app::run(launch, console::interruption(), console::on_interrupt) {
+            Err(WindowError::Unavailable(cause)) => cause,
+            outcome => return Ok(outcome?),
+        };
         if !io::stdout().is_terminal() {
             bail!(
                 "cannot open a window: {cause}\nWithout a display, use `lifeloom run`, `render`, `identify`, `census` or `bench`; `lifeloom --help` explains them."

@@ -2,13 +2,14 @@
 
 use super::{Usage, console};
 use crate::format::{self, Document, ReadOptions, apgcode};
-use crate::gpu::GpuProvider;
+use crate::gpu::{GpuProvider, Setup};
 use crate::simulation::{Seed, Start};
 use crate::topology::{Boundary, MAX_SIDE, Topology};
-use crate::{EngineKind, Options, Rule, Soup, library, text};
+use crate::{EngineKind, Options, Rule, Soup, folders, library, text};
 use anyhow::{Context, Result, anyhow, bail};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 /// The grid of the soup that plays when nothing is asked for.
 const OPENING_SIZE: (u32, u32) = (1024, 1024);
@@ -52,6 +53,8 @@ pub(super) struct World {
     /// The graphics adapter, by its number in the list or a part of its name [default: the most capable]
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
+    #[arg(skip)]
+    gpu: OnceLock<Arc<GpuProvider>>,
 }
 
 #[derive(clap::Args)]
@@ -97,9 +100,17 @@ impl World {
             },
             threads: self.threads.map(usize::from),
             memory_limit: self.memory_limit.unwrap_or(defaults.memory_limit),
-            gpu: if self.adapter.is_some() { GpuProvider::for_adapter(self.adapter.clone()) } else { defaults.gpu },
+            gpu: self.gpu.get_or_init(|| GpuProvider::new(self.gpu_setup())).clone(),
+            works_in_background: true,
             ..defaults
         }
+    }
+
+    fn gpu_setup(&self) -> Setup {
+        let mut setup = Setup::default();
+        setup.adapter.clone_from(&self.adapter);
+        setup.cache_folder = folders::cache();
+        setup
     }
 
     pub(super) fn rule(&self) -> Result<Option<Rule>> {

@@ -43,6 +43,11 @@ impl Autosave {
 }
 
 impl Editor {
+    /// A file that has the timeline's last edit is not replaced by an earlier moment.
+    fn is_in_recovery_file(&self) -> bool {
+        self.autosave.holds.is_some_and(|epoch| epoch == self.frame.epoch || epoch == self.frame.last_epoch)
+    }
+
     /// Gives the time of the next write.
     pub(super) fn autosave(&mut self, now: Instant) -> Option<Instant> {
         if let Some((_, file)) = self.autosave.restoring.take_if(|(order, _)| *order <= self.frame.serial) {
@@ -51,7 +56,7 @@ impl Editor {
         if !self.is_unsaved() {
             self.autosave.discard();
         }
-        if !self.is_unsaved() || self.autosave.is_writing || self.autosave.holds == Some(self.frame.epoch) {
+        if !self.is_unsaved() || self.autosave.is_writing || self.is_in_recovery_file() {
             return None;
         }
         let folder = self.autosave.folder.clone()?;
@@ -101,6 +106,10 @@ impl Editor {
     /// For an end that the user did not choose: waits until the recovery file has the latest work.
     pub(crate) fn rescue(&mut self) {
         self.worker.cancel();
+        // Work that is in no file yet can only be had by restoring it.
+        if !self.is_unsaved() || self.is_in_recovery_file() && self.frame.serial >= self.edit_order {
+            self.worker.cancel_restoring();
+        }
         self.worker.send(super::Order::Run(false));
         let (deadline, long_after) =
             (Instant::now() + Duration::from_secs(20), Instant::now() + Duration::from_secs(1 << 20));

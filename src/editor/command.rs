@@ -216,6 +216,7 @@ impl Editor {
     pub(crate) fn cancel_work(&mut self) {
         self.jobs.cancel(|kind| matches!(kind, Kind::Cancellable(_)));
         self.worker.cancel();
+        self.worker.cancel_restoring();
         self.worker.send(Order::Run(false));
         self.run_order = None;
     }

@@ -139,6 +139,15 @@ impl Editor {
             .worker
             .busy()
             .map(|(since, fraction)| (since, Activity { doing: "Working", fraction, can_cancel: true }));
-        jobs.chain(order).find(|(since, _)| since.elapsed() > NOTICEABLE).map(|(_, activity)| activity)
+        let restoring = self
+            .worker
+            .restoring()
+            .map(|(since, fraction)| (since, Activity { doing: "Restoring the world", fraction, can_cancel: true }));
+        restoring
+            .into_iter()
+            .chain(jobs)
+            .chain(order)
+            .find(|(since, _)| since.elapsed() > NOTICEABLE)
+            .map(|(_, activity)| activity)
     }
 }

@@ -156,10 +156,9 @@ impl Editor {
             display_scale: 1.0,
             run_order: None,
             edit_order: 0,
-            to_show: Some(match &start.seed {
-                _ if launch.is_opening => scene::Framing::Close,
-                Seed::Cells(cells) => scene::Framing::Whole(cells.bounds()),
-                Seed::Soup(_, rect) => scene::Framing::Whole(Some(rect.clone())),
+            to_show: Some(match launch.is_opening {
+                true => scene::Framing::Close,
+                false => scene::Framing::Whole(start.seed.bounds()),
             }),
             gesture: None,
             drafts: Vec::new(),
@@ -211,7 +210,7 @@ impl Editor {
 
     /// Whether an order or a job is still under way.
     pub(crate) fn is_working(&self) -> bool {
-        self.frame.serial < self.worker.sent || !self.jobs.is_empty()
+        self.frame.serial < self.worker.sent || !self.jobs.is_empty() || self.worker.restoring().is_some()
     }
 
     pub(crate) fn theme(&self) -> Theme {

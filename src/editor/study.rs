@@ -4,7 +4,7 @@ use super::Editor;
 use super::command::Command;
 use super::jobs::Kind;
 use crate::analysis::{self, Census, Identity, Search, spot};
-use crate::benchmark::{Benchmark, Finding, Measurement};
+use crate::benchmark::{Benchmark, Report};
 use crate::gpu::lock;
 use crate::render::afterglow::Afterglow;
 use crate::render::export::{CellSize, Export};
@@ -22,14 +22,14 @@ pub(crate) struct AboutPattern {
 #[derive(Default)]
 pub(crate) struct Findings {
     pub about_pattern: AboutPattern,
-    /// These arrive while the benchmark runs.
-    measurements: Arc<Mutex<(Vec<Measurement>, Vec<String>)>>,
+    /// It grows while the benchmark runs.
+    report: Arc<Mutex<Report>>,
 }
 
 impl Findings {
-    /// The benchmark's results so far, and what it skipped.
-    pub(crate) fn measurements(&self) -> (Vec<Measurement>, Vec<String>) {
-        lock(&self.measurements).clone()
+    /// The benchmark's results so far.
+    pub(crate) fn report(&self) -> Report {
+        lock(&self.report).clone()
     }
 }
 
@@ -150,24 +150,26 @@ impl Editor {
     pub(super) fn benchmark(&mut self) {
         // A running world would take from the very speed that is measured.
         self.set_running(false);
-        self.findings.measurements = Arc::default();
+        self.findings.report = Arc::default();
         let (benchmark, found, waker) = (
-            Benchmark::sweep(crate::Options { yields: false, ..self.options.with_engine(None) }),
-            self.findings.measurements.clone(),
+            Benchmark::sweep(crate::Options {
+                is_interactive: false,
+                works_in_background: false,
+                ..self.options.with_engine(None)
+            }),
+            self.findings.report.clone(),
             self.jobs.waker.clone(),
         );
         let measure = move |progress: &_| {
             let report = |finding| {
-                match finding {
-                    Finding::Measured(measurement) => lock(&found).0.push(measurement),
-                    Finding::Skipped(why) => lock(&found).1.push(why),
-                }
+                lock(&found).add(finding);
                 waker();
             };
-            Ok(benchmark.run(progress, report)?)
+            Ok(benchmark.run_in_full(false, progress, report)?)
         };
-        self.spawn(kind_of(&Command::Benchmark), measure, |editor, ()| {
-            editor.notify("the benchmark is done, and the engines reached the same cells")
+        self.spawn(kind_of(&Command::Benchmark), measure, |editor, ()| match editor.findings.report().faults.first() {
+            Some(fault) => editor.fail(format!("the benchmark found a fault: {fault}")),
+            None => editor.notify("the benchmark is done, and the engines reached the same cells"),
         });
     }
 }

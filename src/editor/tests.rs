@@ -178,7 +178,8 @@ proptest! {
 fn soak(engine: Option<EngineKind>) {
     use proptest::strategy::ValueTree;
     let mut runner = proptest::test_runner::TestRunner::new(testing::seeded(1));
-    let options = Options { gpu: crate::gpu::GpuProvider::for_adapter(None), ..Options::default().with_engine(engine) };
+    let options =
+        Options { gpu: crate::gpu::GpuProvider::new(Default::default()), ..Options::default().with_engine(engine) };
     let provider = Arc::downgrade(&options.gpu);
     let mut editor = open(Launch { options, ..launch(pattern(R_PENTOMINO), "B3/S23:T70,50") });
     (editor.speed, editor.settings.history_mebibytes) = (Speed::Steady(300.0), 1);

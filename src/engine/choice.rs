@@ -1,21 +1,18 @@
 //! Which engines can run a world, and which of them to start with.
 
 use super::cpu::{self, Dense, Ranged, Sparse};
-use super::gpu::GpuEngine;
+use super::gpu::{self, GpuGrid, GpuPlane};
 use super::hashlife::HashLife;
 use super::reference::Reference;
 use super::{Engine, EngineKind, Options, Result, SimulationError};
 use crate::{Pattern, Rule};
 
-/// Below this many cells, dispatching to a GPU costs more than the CPU takes for the work.
-const GPU_WORTHY_CELLS: u64 = 1 << 20;
-
 /// Why an engine cannot run a rule on its grid, if it cannot.
 pub(crate) fn objection(kind: EngineKind, rule: &Rule) -> Option<String> {
     let grid = rule.topology();
     let cause = match kind {
-        EngineKind::Gpu | EngineKind::Reference if !grid.is_bounded() => "needs a bounded grid".into(),
-        EngineKind::Gpu if rule.reach() > GpuEngine::MAX_RANGE => format!("runs ranges up to {}", GpuEngine::MAX_RANGE),
+        EngineKind::Reference if !grid.is_bounded() => "needs a bounded grid".into(),
+        EngineKind::Gpu if rule.reach() > gpu::MAX_RANGE => format!("runs ranges up to {}", gpu::MAX_RANGE),
         EngineKind::HashLife if !grid.is_plane() => "runs only on the infinite plane".into(),
         EngineKind::HashLife if rule.near().is_none() => "cannot run Larger than Life".into(),
         EngineKind::HashLife if rule.alternates() => "cannot run a B0 rule whose background blinks".into(),
@@ -24,16 +21,12 @@ pub(crate) fn objection(kind: EngineKind, rule: &Rule) -> Option<String> {
     Some(format!("the {kind} engine {cause}"))
 }
 
-/// The engines to try for a world, best first.
+/// The engines to try for a world, best first. The GPU is not among them until it has been measured.
 pub(crate) fn candidates(rule: &Rule, cells: &Pattern, options: &Options) -> Vec<EngineKind> {
     if let Some(named) = options.engine {
         return vec![named];
     }
-    let grid = rule.topology();
-    let allowed = |kind| objection(kind, rule).is_none();
-    if allowed(EngineKind::Gpu) && grid.cell_count() >= GPU_WORTHY_CELLS && options.gpu.has_hardware() {
-        vec![EngineKind::Gpu, EngineKind::Cpu]
-    } else if !allowed(EngineKind::HashLife) {
+    if objection(EngineKind::HashLife, rule).is_some() {
         vec![EngineKind::Cpu]
     } else if cells.is_repetitive() {
         vec![EngineKind::HashLife, EngineKind::Cpu]
@@ -49,7 +42,8 @@ pub(crate) fn create(kind: EngineKind, rule: &Rule, options: &Options) -> Result
     }
     let machine = || cpu::Machine::new(options);
     Ok(match kind {
-        EngineKind::Gpu => Box::new(GpuEngine::new(rule, options)?),
+        EngineKind::Gpu if rule.topology().is_bounded() => Box::new(GpuGrid::new(rule, options)?),
+        EngineKind::Gpu => Box::new(GpuPlane::new(rule, options)?),
         EngineKind::Reference => Box::new(Reference::new(rule, options)?),
         EngineKind::HashLife => Box::new(HashLife::new(rule, options)),
         EngineKind::Cpu if rule.topology().is_bounded() => Box::new(Dense::new(rule, machine()?)?),

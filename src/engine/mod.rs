@@ -3,6 +3,7 @@
 mod bitmap;
 pub(crate) mod choice;
 mod cpu;
+pub(crate) mod errand;
 pub(crate) mod gpu;
 mod hashlife;
 mod hints;
@@ -23,7 +24,7 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EngineKind {
-    /// Compute shaders, for bounded grids.
+    /// Compute shaders, for any grid.
     Gpu,
     /// SIMD and threads, for any grid.
     Cpu,
@@ -72,6 +73,7 @@ impl From<GpuError> for SimulationError {
         match error {
             GpuError::Missing(cause) => Self::Unsupported(cause),
             GpuError::Lost(cause) => Self::Device(cause),
+            GpuError::Full(cause) => Self::OutOfMemory(cause),
         }
     }
 }
@@ -90,8 +92,11 @@ pub struct Options {
     pub memory_limit: u64,
     pub(crate) gpu: Arc<GpuProvider>,
     pub(crate) simd: fearless_simd::Level,
-    /// Whether a window has the first claim on the cores.
-    pub(crate) yields: bool,
+    /// Whether a window shows the world. It has the first claim on the cores, and must not be kept waiting.
+    pub(crate) is_interactive: bool,
+    /// Whether compiling may go on beside stepping. A driver can crash if the process ends meanwhile, so
+    /// this is only for the program, which knows how it ends.
+    pub(crate) works_in_background: bool,
 }
 
 impl Default for Options {
@@ -102,7 +107,8 @@ impl Default for Options {
             memory_limit: memory::default_limit(),
             gpu: GpuProvider::shared(),
             simd: fearless_simd::Level::new(),
-            yields: false,
+            is_interactive: false,
+            works_in_background: false,
         }
     }
 }
@@ -230,11 +236,20 @@ pub(crate) trait Engine: Send {
     }
 }
 
+/// Advances by exactly so many generations from generation `from`.
+fn advance(engine: &mut dyn Engine, from: u64, generations: impl Into<BigUint>) -> Result<()> {
+    let (wanted, mut done, cancel) = (generations.into(), BigUint::ZERO, &Progress::default());
+    while done < wanted {
+        done += engine.step(Step { at_most: &(&wanted - &done), odd: (&done + from).bit(0), smooth: false, cancel })?;
+    }
+    Ok(())
+}
+
 /// Bytes for `count` things, or `u64::MAX`.
 fn total_bytes(count: u64, each: u64) -> u64 {
     count.saturating_mul(each)
 }
 
-fn grid_name(grid: crate::topology::Topology) -> String {
+pub(crate) fn grid_name(grid: crate::topology::Topology) -> String {
     format!("a {}x{} grid", grid.width, grid.height)
 }

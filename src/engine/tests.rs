@@ -26,16 +26,7 @@ fn simd_levels() -> Vec<Level> {
 }
 
 pub(super) fn advance(engine: &mut dyn Engine, from: u64, generations: impl Into<BigUint>) {
-    let (wanted, mut done) = (generations.into(), BigUint::ZERO);
-    while done < wanted {
-        let step = Step {
-            at_most: &(&wanted - &done),
-            odd: (&done + from).bit(0),
-            smooth: false,
-            cancel: &Progress::default(),
-        };
-        done += engine.step(step).unwrap();
-    }
+    super::advance(engine, from, generations).unwrap();
 }
 
 pub(super) fn filled(engine: &mut dyn Engine, rule: &Rule) -> Pattern {
@@ -87,7 +78,7 @@ pub(super) fn assert_equals_reference(engine: &mut dyn Engine, rule: &Rule, seed
     }
 }
 
-fn endless_rule() -> impl Strategy<Value = Rule> {
+pub(super) fn endless_rule() -> impl Strategy<Value = Rule> {
     let strip = ("[PT]", prop_oneof![1..9, 9..110], any::<bool>())
         .prop_map(|(edges, side, wide)| if wide { format!(":{edges}0,{side}") } else { format!(":{edges}{side},0") });
     prop_oneof![3 => testing::near_law(), 3 => (testing::near_law(), strip).prop_map(|(law, grid)| law + &grid), 1 => testing::far_law()]

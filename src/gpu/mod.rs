@@ -1,17 +1,26 @@
-//! The graphics device: opening it, submitting to it, reading from it, and noticing its loss.
+//! The graphics device: opening it, submitting to it, and noticing its loss.
 
+pub(crate) mod adapters;
+mod batch;
+#[cfg(test)]
+pub(crate) mod faults;
+mod memory;
+mod pipelines;
 mod provider;
 mod task;
+mod transfer;
 
+pub(crate) use adapters::Setup;
+pub(crate) use batch::Batch;
+pub(crate) use memory::GridMemory;
 pub(crate) use provider::GpuProvider;
-pub(crate) use task::{Batch, Binding, Shader, Task};
+pub(crate) use task::{Binding, Shader, Task};
+pub(crate) use transfer::{GpuRaster, extent, place};
 
-use crate::pattern::raster::{Raster, View};
-use hashbrown::HashMap;
+use std::ops::RangeInclusive;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
-use wgpu::util::DeviceExt;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum GpuError {
@@ -19,6 +28,9 @@ pub enum GpuError {
     Missing(String),
     #[error("{0}")]
     Lost(String),
+    /// Video memory ran out. The device still works.
+    #[error("{0}")]
+    Full(String),
 }
 
 /// What to do about a missing adapter.
@@ -33,9 +45,12 @@ pub(crate) struct Gpu {
     pub queue: wgpu::Queue,
     pub info: wgpu::AdapterInfo,
     pub has_compute: bool,
+    pub setup: Setup,
     failure: Arc<OnceLock<String>>,
     submitting: Mutex<()>,
-    pipelines: Mutex<HashMap<String, wgpu::ComputePipeline>>,
+    last_computed: Mutex<Option<Instant>>,
+    ledger: memory::Ledger,
+    pipelines: pipelines::Pipelines,
 }
 
 /// Set once the device has done the work.
@@ -48,33 +63,39 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Gpu {
-    pub(crate) fn open(adapter: &wgpu::Adapter) -> Result<Arc<Self>, GpuError> {
+    pub(crate) fn open(adapter: &wgpu::Adapter, setup: &Setup) -> Result<Arc<Self>, GpuError> {
+        let wanted = wgpu::Features::SUBGROUP | wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::PIPELINE_CACHE;
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features() & wgpu::Features::SUBGROUP,
+            required_features: adapter.features() & wanted,
             required_limits: adapter.limits(),
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            memory_hints: memory::HINTS,
             ..Default::default()
         };
+        let info = adapter.get_info();
+        #[cfg(test)]
+        let info = setup.faults.disguise(info);
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|error| GpuError::Missing(format!("cannot open the graphics adapter: {error}")))?;
+            .map_err(|error| GpuError::Missing(format!("cannot open the adapter {}: {error}", describe(&info))))?;
         let failure = Arc::new(OnceLock::new());
         let (on_loss, on_error) = (failure.clone(), failure.clone());
         device.set_device_lost_callback(move |_, message| {
             drop(on_loss.set(format!("it was lost. {message}").trim().into()))
         });
-        // After a failed allocation nothing made since can be trusted, so it counts as a loss.
+        // After an error that no one was ready for, nothing made since can be trusted.
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
         let has_compute = adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
             && adapter.limits().max_storage_textures_per_shader_stage > 0;
-        let info = adapter.get_info();
         Ok(Arc::new(Self {
+            pipelines: pipelines::Pipelines::new(&device, &info, setup),
             device,
             queue,
             info,
             has_compute,
+            setup: setup.clone(),
             failure,
             submitting: Mutex::default(),
-            pipelines: Mutex::default(),
+            last_computed: Mutex::default(),
+            ledger: Default::default(),
         }))
     }
 
@@ -82,8 +103,20 @@ impl Gpu {
         self.info.device_type == wgpu::DeviceType::Cpu
     }
 
-    pub(crate) fn has_subgroups(&self) -> bool {
-        self.device.features().contains(wgpu::Features::SUBGROUP) && self.info.subgroup_min_size >= 4
+    /// The sizes that a subgroup may have, if shaders can use subgroups.
+    pub(crate) fn subgroup_lanes(&self) -> Option<RangeInclusive<u32>> {
+        let wgpu::AdapterInfo { subgroup_min_size: least, subgroup_max_size: most, .. } = self.info;
+        if !self.device.features().contains(wgpu::Features::SUBGROUP) || least < 4 {
+            return None;
+        }
+        // wgpu gives one range for all of Metal, but Apple's own GPUs always run 32 lanes.
+        let is_apple = self.info.backend == wgpu::Backend::Metal && self.info.name.starts_with("Apple");
+        Some(if is_apple { 32..=32 } else { least..=most.max(least) })
+    }
+
+    /// Whether an engine has submitted work within the last few frames.
+    pub(crate) fn is_computing(&self) -> bool {
+        lock(&self.last_computed).is_some_and(|time| time.elapsed() < Duration::from_millis(200))
     }
 
     pub(crate) fn describe(&self) -> String {
@@ -142,114 +175,6 @@ impl Gpu {
             std::thread::sleep((start.elapsed() / 8).clamp(Duration::from_micros(20), Duration::from_millis(1)));
         }
     }
-
-    pub(crate) fn buffer(&self, bytes: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: bytes.max(16),
-            usage,
-            mapped_at_creation: false,
-        })
-    }
-
-    /// Zeroed words that shaders read and write.
-    pub(crate) fn storage(&self, words: usize) -> wgpu::Buffer {
-        self.buffer(4 * words as u64, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC)
-    }
-
-    pub(crate) fn buffer_of(&self, contents: &[u8], usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, GpuError> {
-        self.guarded(|| {
-            self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
-        })
-    }
-
-    /// A texture that can be read by shaders and copied both ways, and used as `usage` says.
-    pub(crate) fn texture(
-        &self,
-        width: u32,
-        height: u32,
-        format: wgpu::TextureFormat,
-        usage: wgpu::TextureUsages,
-    ) -> wgpu::Texture {
-        self.device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: extent(width, height),
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: usage
-                | wgpu::TextureUsages::TEXTURE_BINDING
-                | wgpu::TextureUsages::COPY_SRC
-                | wgpu::TextureUsages::COPY_DST,
-            view_formats: &[],
-        })
-    }
-
-    /// Writes a rectangle of texels, `[x, y, width, height]`, from rows that are `row_bytes` apart.
-    pub(crate) fn upload(
-        &self,
-        texture: &wgpu::Texture,
-        [x, y, width, height]: [u32; 4],
-        bytes: &[u8],
-        row_bytes: u32,
-    ) {
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
-        self.queue.write_texture(place(texture, x, y), bytes, layout, extent(width, height));
-    }
-
-    /// The words of a rectangle of texels, `[x, y, width, height]`, row after row.
-    pub(crate) fn download(
-        &self,
-        texture: &wgpu::Texture,
-        [x, y, width, height]: [u32; 4],
-    ) -> Result<Vec<u32>, GpuError> {
-        let row_bytes = width * texture.format().block_copy_size(None).unwrap_or(4);
-        let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let padded = self.read_back(u64::from(pitch) * u64::from(height), |encoder, buffer| {
-            let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(pitch), rows_per_image: None };
-            encoder.copy_texture_to_buffer(
-                place(texture, x, y),
-                wgpu::TexelCopyBufferInfo { buffer, layout },
-                extent(width, height),
-            );
-        })?;
-        Ok(padded
-            .chunks_exact(pitch as usize / 4)
-            .map(|row| &row[..row_bytes as usize / 4])
-            .collect::<Vec<_>>()
-            .concat())
-    }
-
-    pub(crate) fn download_buffer(&self, source: &wgpu::Buffer) -> Result<Vec<u32>, GpuError> {
-        self.read_back(source.size(), |encoder, buffer| {
-            encoder.copy_buffer_to_buffer(source, 0, buffer, 0, source.size())
-        })
-    }
-
-    fn read_back(
-        &self,
-        bytes: u64,
-        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
-    ) -> Result<Vec<u32>, GpuError> {
-        let buffer = self.buffer(bytes, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
-        let mut encoder = self.encoder();
-        copy(&mut encoder, &buffer);
-        let submission = self.submit([encoder.finish()])?;
-        let (sender, mapped) = mpsc::channel();
-        buffer.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
-        // Another thread's poll may be the one that runs the callback.
-        let outcome = loop {
-            self.wait(&submission)?;
-            match mapped.recv_timeout(Duration::from_micros(200)) {
-                Err(mpsc::RecvTimeoutError::Timeout) => {}
-                other => break other.is_ok_and(|outcome| outcome.is_ok()),
-            }
-        };
-        let view = outcome.then(|| buffer.get_mapped_range(..).ok()).flatten();
-        let view = view.ok_or_else(|| self.give_up("its memory cannot be read"))?;
-        Ok(bytemuck::pod_collect_to_vec(&view))
-    }
 }
 
 pub(crate) fn describe(info: &wgpu::AdapterInfo) -> String {
@@ -265,27 +190,4 @@ pub(crate) fn clearing_pass(encoder: &mut wgpu::CommandEncoder, target: &wgpu::T
     encoder
         .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
         .forget_lifetime()
-}
-
-fn extent(width: u32, height: u32) -> wgpu::Extent3d {
-    wgpu::Extent3d { width, height, depth_or_array_layers: 1 }
-}
-
-fn place(texture: &wgpu::Texture, x: u32, y: u32) -> wgpu::TexelCopyTextureInfo<'_> {
-    wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() }
-}
-
-/// A raster that was made on the device and can be drawn from there.
-#[derive(Clone)]
-pub(crate) struct GpuRaster {
-    pub view: View,
-    pub texture: wgpu::Texture,
-    pub gpu: Arc<Gpu>,
-}
-
-impl GpuRaster {
-    pub(crate) fn download(&self) -> Result<Raster, GpuError> {
-        let values = self.gpu.download(&self.texture, [0, 0, self.view.width, self.view.height])?;
-        Ok(Raster { view: self.view.clone(), values: values.into_iter().map(|value| value as u8).collect() })
-    }
 }

@@ -1,17 +1,20 @@
 //! Finds a device when one is first needed, and another after it is lost.
 
-use super::{DRIVER_ADVICE, Gpu, GpuError, describe, lock};
-use crate::text;
+use super::{DRIVER_ADVICE, Gpu, GpuError, Setup, adapters, lock};
 use std::fmt;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex};
+
+/// After this many losses no engine is given a device, until the user asks for one.
+const MOST_LOSSES: u32 = 3;
 
 #[derive(Default)]
 pub(crate) struct GpuProvider {
     current: Mutex<Option<Result<Arc<Gpu>, GpuError>>>,
-    /// A number in the list of adapters, or part of a name.
-    wanted: Option<String>,
+    pub setup: Setup,
     /// The window draws with the same device, so only the window may replace it.
     is_supplied: bool,
+    losses: AtomicU32,
 }
 
 impl GpuProvider {
@@ -21,81 +24,59 @@ impl GpuProvider {
         SHARED.clone()
     }
 
-    pub(crate) fn for_adapter(wanted: Option<String>) -> Arc<Self> {
-        Arc::new(Self { wanted, ..Self::default() })
+    pub(crate) fn new(setup: Setup) -> Arc<Self> {
+        Arc::new(Self { setup, ..Self::default() })
     }
 
     pub(crate) fn supplied(gpu: Arc<Gpu>) -> Arc<Self> {
-        Arc::new(Self { current: Mutex::new(Some(Ok(gpu))), wanted: None, is_supplied: true })
+        let setup = gpu.setup.clone();
+        Arc::new(Self { current: Mutex::new(Some(Ok(gpu))), setup, is_supplied: true, ..Self::default() })
     }
 
+    /// Takes the place of a supplied device that was lost.
     pub(crate) fn replace(&self, gpu: Arc<Gpu>) {
+        self.losses.fetch_add(1, Relaxed);
         *lock(&self.current) = Some(Ok(gpu));
     }
 
-    /// A working device that has compute shaders.
+    /// A working device that has compute shaders. [`GpuError::Lost`] means that another may come.
     pub(crate) fn get(&self) -> Result<Arc<Gpu>, GpuError> {
         let mut current = lock(&self.current);
-        if !self.is_supplied {
-            current.take_if(|gpu| gpu.as_ref().is_ok_and(|gpu| gpu.check().is_err()));
+        if !self.is_supplied && current.take_if(|gpu| gpu.as_ref().is_ok_and(|gpu| gpu.check().is_err())).is_some() {
+            self.losses.fetch_add(1, Relaxed);
         }
-        let open = || {
-            let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-            Gpu::open(&Self::choose(&instance, None, self.wanted.as_deref())?)
-        };
-        let gpu = current.get_or_insert_with(open).clone()?;
+        if self.losses.load(Relaxed) >= MOST_LOSSES {
+            return Err(GpuError::Missing(format!("the graphics device has failed {MOST_LOSSES} times")));
+        }
+        let gpu = current.get_or_insert_with(|| self.open()).clone()?;
         gpu.check()?;
-        if !gpu.has_compute {
-            return Err(GpuError::Missing(format!(
-                "the adapter {} has no compute shaders; {DRIVER_ADVICE}",
-                gpu.describe()
-            )));
-        }
-        Ok(gpu)
+        with_compute(gpu)
     }
 
-    pub(crate) fn has_hardware(&self) -> bool {
-        self.get().is_ok_and(|gpu| !gpu.is_software())
+    fn open(&self) -> Result<Arc<Gpu>, GpuError> {
+        let instance = adapters::instance(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        adapters::open_best(&instance, None, &self.setup, |adapter| with_compute(Gpu::open(adapter, &self.setup)?))
     }
 
-    /// The wanted adapter, or else the most capable.
-    pub(crate) fn choose(
-        instance: &wgpu::Instance,
-        surface: Option<&wgpu::Surface>,
-        wanted: Option<&str>,
-    ) -> Result<wgpu::Adapter, GpuError> {
-        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-        adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
-        adapters.sort_by_key(|adapter| {
-            use wgpu::DeviceType::{Cpu, DiscreteGpu, IntegratedGpu};
-            let info = adapter.get_info();
-            let kind = info.device_type;
-            (kind == Cpu, info.backend == wgpu::Backend::Gl, kind != DiscreteGpu, kind != IntegratedGpu)
-        });
-        let names: Vec<String> = adapters.iter().map(|adapter| describe(&adapter.get_info())).collect();
-        let index = match wanted {
-            None => Some(0),
-            Some(wanted) => (wanted.parse().ok().filter(|&index| index < names.len())).or_else(|| {
-                names
-                    .iter()
-                    .position(|name| name.to_lowercase().contains(&wanted.to_lowercase()))
-                    .filter(|_| wanted.len() > 1)
-            }),
-        };
-        index.and_then(|index| adapters.get(index).cloned()).ok_or_else(|| {
-            let list: String = names.iter().enumerate().map(|(index, name)| format!("\n  {index}: {name}")).collect();
-            GpuError::Missing(match wanted {
-                Some(wanted) if !names.is_empty() => {
-                    format!("no adapter matches {}; there are:{list}", text::quoted(wanted))
-                }
-                _ => format!("no graphics adapter was found; {DRIVER_ADVICE}"),
-            })
-        })
+    pub(crate) fn has_lost_a_device(&self) -> bool {
+        self.losses.load(Relaxed) > 0
     }
+
+    /// Gives a device that kept failing one more chance.
+    pub(crate) fn forgive(&self) {
+        self.losses.fetch_min(MOST_LOSSES - 1, Relaxed);
+    }
+}
+
+fn with_compute(gpu: Arc<Gpu>) -> Result<Arc<Gpu>, GpuError> {
+    if gpu.has_compute {
+        return Ok(gpu);
+    }
+    Err(GpuError::Missing(format!("the adapter {} has no compute shaders; {DRIVER_ADVICE}", gpu.describe())))
 }
 
 impl fmt::Debug for GpuProvider {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("GpuProvider").field("wanted", &self.wanted).finish_non_exhaustive()
+        f.debug_struct("GpuProvider").field("adapter", &self.setup.adapter).finish_non_exhaustive()
     }
 }

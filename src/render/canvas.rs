@@ -2,7 +2,7 @@
 
 use super::palette::{Colour, Palette, mix, residue};
 use crate::engine::Picture;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, GpuError};
 use bytemuck::{Pod, Zeroable};
 use hashbrown::HashMap;
 use std::sync::Arc;
@@ -130,7 +130,7 @@ pub(crate) struct CanvasRenderer {
 }
 
 impl CanvasRenderer {
-    pub(crate) fn new(gpu: Arc<Gpu>, target: wgpu::TextureFormat) -> Self {
+    pub(crate) fn new(gpu: Arc<Gpu>, target: wgpu::TextureFormat) -> Result<Self, GpuError> {
         use wgpu::{BindingType, TextureSampleType};
         let uniform = BindingType::Buffer {
             ty: wgpu::BufferBindingType::Uniform,
@@ -154,8 +154,8 @@ impl CanvasRenderer {
         let entries: Vec<_> = (0..).zip([uniform].into_iter().chain(textures)).map(entry).collect();
         let layout =
             gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
-        let palette = gpu.texture(256, 4, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::empty());
-        Self { gpu, target, layout, pipelines: HashMap::new(), palette, textures: Vec::new(), draws: Vec::new() }
+        let palette = gpu.texture(256, 4, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::empty())?;
+        Ok(Self { gpu, target, layout, pipelines: HashMap::new(), palette, textures: Vec::new(), draws: Vec::new() })
     }
 
     fn pipeline(&mut self, constants: Constants) -> wgpu::RenderPipeline {
@@ -202,7 +202,7 @@ impl CanvasRenderer {
         let tables = [&scene.palette.live, &scene.palette.dead, &scene.palette.states, &scene.palette.far];
         let colours: Vec<u8> =
             tables.into_iter().flatten().flat_map(|&[red, green, blue]| [red, green, blue, 255]).collect();
-        self.gpu.upload(&self.palette, [0, 0, 256, 4], &colours, 1024);
+        self.gpu.upload(&self.palette, &colours);
         self.textures.resize(scene.layers.len(), [None, None]);
         let draw = |(index, layer): (usize, &Layer)| {
             Some(Draw {
@@ -220,22 +220,23 @@ impl CanvasRenderer {
             let fits = !bytes.is_empty() && view.width.max(view.height) <= gpu.device.limits().max_texture_dimension_2d;
             let (width, height, bytes) = if fits { (view.width, view.height, bytes) } else { (1, 1, &[0][..]) };
             slot.take_if(|texture| (texture.width(), texture.height()) != (width, height));
-            let texture = slot.get_or_insert_with(|| {
-                gpu.texture(width, height, wgpu::TextureFormat::R8Uint, wgpu::TextureUsages::empty())
-            });
-            gpu.upload(texture, [0, 0, width, height], bytes, width);
-            texture.clone()
+            if slot.is_none() {
+                *slot = gpu.texture(width, height, wgpu::TextureFormat::R8Uint, wgpu::TextureUsages::empty()).ok();
+            }
+            slot.clone().inspect(|texture| gpu.upload(texture, bytes))
         };
         let [value_slot, glow_slot] = &mut self.textures[index];
         let values = match &layer.picture {
-            Picture::Memory(raster) => upload(value_slot, &raster.values),
-            Picture::Gpu(raster) if Arc::ptr_eq(&raster.gpu, gpu) => raster.texture.clone(),
+            Picture::Memory(raster) => upload(value_slot, &raster.values)?,
+            Picture::Gpu(raster) if Arc::ptr_eq(&raster.gpu, gpu) => (*raster.texture).clone(),
             // It was made on a device that has since been lost.
-            Picture::Gpu(_) => upload(value_slot, &[]),
+            Picture::Gpu(_) => upload(value_slot, &[])?,
         };
-        let views = [&values, &upload(glow_slot, &layer.glow), &self.palette]
+        let views = [&values, &upload(glow_slot, &layer.glow)?, &self.palette]
             .map(|texture| texture.create_view(&Default::default()));
-        let look = gpu.buffer_of(bytemuck::bytes_of(&Look::new(scene, layer)), wgpu::BufferUsages::UNIFORM).ok()?;
+        let look =
+            gpu.buffer(size_of::<Look>() as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST).ok()?;
+        gpu.queue.write_buffer(&look, 0, bytemuck::bytes_of(&Look::new(scene, layer)));
         let resources =
             std::iter::once(look.as_entire_binding()).chain(views.iter().map(wgpu::BindingResource::TextureView));
         let entries: Vec<_> =

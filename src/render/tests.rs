@@ -126,10 +126,10 @@ fn age_follows_a_pan() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn the_window_colours_as_exports_do() {
-    let gpu = GpuProvider::for_adapter(None).get().unwrap();
+    let gpu = GpuProvider::shared().get().unwrap();
     let format = wgpu::TextureFormat::Rgba8Unorm;
-    let target = gpu.texture(64, 64, format, wgpu::TextureUsages::RENDER_ATTACHMENT);
-    let mut renderer = CanvasRenderer::new(gpu.clone(), format);
+    let target = gpu.texture(64, 64, format, wgpu::TextureUsages::RENDER_ATTACHMENT).unwrap();
+    let mut renderer = CanvasRenderer::new(gpu.clone(), format).unwrap();
     for (&theme, shift, size) in
         Theme::value_variants().iter().flat_map(|theme| [(theme, 0, 1), (theme, 0, 8), (theme, 3, 1)])
     {
@@ -151,7 +151,8 @@ fn the_window_colours_as_exports_do() {
         let mut encoder = gpu.encoder();
         renderer.paint(&mut crate::gpu::clearing_pass(&mut encoder, &target), [64; 2]);
         gpu.submit([encoder.finish()]).unwrap();
-        let (pixels, colours) = (gpu.download(&target, [0, 0, 64, 64]).unwrap(), palette.colours(&raster, &glow));
+        let (pixels, colours) =
+            (gpu.download::<u32>(&target, [0, 0, 64, 64]).unwrap(), palette.colours(&raster, &glow));
         for (x, y) in (0..64 / size).flat_map(|y| (0..64 / size).map(move |x| (x, y))) {
             let middle = (y * size + size / 2) * 64 + x * size + size / 2;
             assert_eq!(pixels[middle].to_le_bytes()[..3], colours(x, y), "{theme:?} at {x}, {y}");

@@ -1,8 +1,8 @@
 //! Changes to a world other than running it. Each begins an epoch of the history.
 
 use super::history::Origin;
-use super::{Governor, Seed, Simulation, build};
-use crate::engine::{Options, Result, choice};
+use super::{Seed, Simulation};
+use crate::engine::Result;
 use crate::rule::Family;
 use crate::{Pattern, Rule};
 use num_bigint::BigInt;
@@ -34,7 +34,7 @@ impl Simulation {
         if region.is_empty() {
             return Ok(region);
         }
-        Ok(self.with_engine(|engine| engine.read(Some(&region)))?.within(&region))
+        Ok(self.inspect(|engine| engine.read(Some(&region)))?.within(&region))
     }
 
     pub(crate) fn edit(&mut self, edit: &Edit) -> Result<()> {
@@ -57,7 +57,8 @@ impl Simulation {
     /// Replaces the whole world. If the new one cannot be built, the old one stays.
     pub(crate) fn load(&mut self, seed: Seed, rule: &Rule, generation: BigInt) -> Result<()> {
         let seed = seed.checked(rule)?;
-        self.install(rule, &seed)?;
+        let fallback = self.cells_at_risk(rule)?;
+        self.install(rule, &seed, fallback)?;
         self.history.begin(Origin::Seed(seed), rule.clone(), generation);
         Ok(())
     }
@@ -65,27 +66,17 @@ impl Simulation {
     /// Changes the rule or the grid, and keeps what it can of the cells.
     pub(crate) fn set_rule(&mut self, rule: &Rule) -> Result<()> {
         if rule != self.rule() {
-            let cells = converted(&self.pattern()?, self.rule(), rule);
-            self.install(rule, &Seed::Cells(cells))?;
+            self.convert(rule)?;
             let now = self.history.now().clone();
             self.history.begin(Origin::Rule(now.epoch), rule.clone(), now.generation);
         }
         Ok(())
     }
 
-    /// Puts a new engine with these cells in place. A named engine that cannot run the world gives
-    /// way, with a notice.
-    pub(super) fn install(&mut self, rule: &Rule, seed: &Seed) -> Result<()> {
-        /// A device that keeps failing is left alone.
-        const MOST_DEVICE_FAILURES: u32 = 3;
-        let objection = self.options.engine.and_then(|named| choice::objection(named, rule));
-        let options: Options = self.options.with_engine(self.options.engine.filter(|_| objection.is_none()));
-        let mut kinds = seed.candidates(rule, &options);
-        kinds.retain(|&kind| kind != crate::EngineKind::Gpu || self.device_failures < MOST_DEVICE_FAILURES);
-        (self.kind, self.engine) = build(&kinds, rule, seed, &options)?;
-        (self.options, self.governor) = (options, Governor::default());
-        self.notices
-            .extend(objection.map(|objection| format!("{objection}, so the engine is chosen automatically again")));
-        Ok(())
+    /// Puts the present cells in an engine for another rule.
+    pub(super) fn convert(&mut self, rule: &Rule) -> Result<()> {
+        self.admit(rule)?;
+        let cells = self.take_cells()?;
+        self.install(rule, &Seed::Cells(converted(&cells, self.rule(), rule)), Some(Seed::Cells(cells)))
     }
 }

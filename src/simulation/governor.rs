@@ -4,6 +4,7 @@
 //! left, HashLife gets a trial, which ends once it has lost a tenth of the time that `cpu` would
 //! need for the rest. Generations computed in a trial are kept.
 
+use super::Lap;
 use crate::engine::EngineKind;
 
 /// The share of the remaining time that a trial may lose.
@@ -11,17 +12,12 @@ const TOLERANCE: f64 = 0.1;
 /// A guess, until the `cpu` engine has run: seconds for one generation of one live cell.
 const CPU_SECONDS_A_CELL: f64 = 3e-10;
 
-/// One step of an engine.
-#[derive(Clone, Copy)]
-pub(super) struct Lap {
-    pub done: f64,
-    pub remaining: f64,
-    pub seconds: f64,
-    pub smooth: bool,
-}
-
 #[derive(Default)]
 pub(super) struct Governor {
+    /// Whether someone is watching.
+    pub is_watched: bool,
+    /// Seconds for a generation on `gpu`, if that is known. HashLife has to beat it too.
+    pub gpu_cost: Option<f64>,
     spent: f64,
     next_trial: f64,
     /// Seconds for a generation on `cpu`, and the population that this holds for.
@@ -32,37 +28,41 @@ pub(super) struct Governor {
 }
 
 impl Governor {
+    fn steady_cost(&self) -> f64 {
+        self.gpu_cost.map_or(self.cpu_cost, |gpu_cost| gpu_cost.min(self.cpu_cost))
+    }
+
     /// The time that `cpu` would need for the rest. A watched run has no end, so assume that it
     /// goes on for about as long again.
     fn horizon(&self, lap: Lap) -> f64 {
-        if lap.smooth { 3.0 + self.spent.min(30.0) } else { lap.remaining * self.cpu_cost }
+        if self.is_watched { 3.0 + self.spent.min(30.0) } else { lap.remaining * self.steady_cost() }
     }
 
     /// Whether the other engine is worth a closer look.
     pub(super) fn doubts(&mut self, engine: EngineKind, lap: Lap) -> bool {
         self.spent += lap.seconds;
         if engine == EngineKind::HashLife {
-            self.loss = (self.loss + lap.seconds - lap.done * self.cpu_cost).max(0.0);
+            self.loss = (self.loss + lap.seconds - lap.done * self.steady_cost()).max(0.0);
             return self.is_losing(lap);
         }
         self.cpu_cost = lap.seconds / lap.done;
-        let worthwhile = if lap.smooth { 0.03 } else { 0.2 };
-        self.spent >= self.next_trial.max(0.002) && lap.remaining * self.cpu_cost > worthwhile
+        let worthwhile = if self.is_watched { 0.03 } else { 0.2 };
+        self.spent >= self.next_trial.max(0.002) && lap.remaining * self.steady_cost() > worthwhile
     }
 
     fn is_losing(&self, lap: Lap) -> bool {
-        let saving = lap.remaining * (lap.seconds / lap.done - self.cpu_cost);
-        self.loss > (TOLERANCE * self.horizon(lap)).max(0.005) && (lap.smooth || saving > 0.02)
+        let saving = lap.remaining * (lap.seconds / lap.done - self.steady_cost());
+        self.loss > (TOLERANCE * self.horizon(lap)).max(0.005) && (self.is_watched || saving > 0.02)
     }
 
     /// Whether to change, now that the population is known.
     pub(super) fn confirms(&mut self, engine: EngineKind, lap: Lap, population: f64) -> bool {
         if engine == EngineKind::HashLife {
             // The pattern may have grown a great deal since `cpu` last ran it.
-            let measured = self.cpu_cost;
+            let (measured, before) = (self.cpu_cost, self.steady_cost());
             self.cpu_cost =
                 if measured > 0.0 { measured / self.cpu_population } else { CPU_SECONDS_A_CELL } * population.max(1.0);
-            self.loss = (self.loss - lap.done * (self.cpu_cost - measured)).max(0.0);
+            self.loss = (self.loss - lap.done * (self.steady_cost() - before)).max(0.0);
         }
         self.cpu_population = population.max(1.0);
         let changes = engine != EngineKind::HashLife || self.is_losing(lap);
@@ -82,7 +82,7 @@ mod tests {
         let (mut governor, mut engine, mut at) = (Governor::default(), EngineKind::Cpu, 0.0);
         while at < generations {
             let done = (0.001 / cost(engine, at)).min(generations - at);
-            let lap = Lap { done, remaining: generations - at - done, seconds: done * cost(engine, at), smooth: false };
+            let lap = Lap { done, remaining: generations - at - done, seconds: done * cost(engine, at) };
             at += done;
             if governor.doubts(engine, lap) && governor.confirms(engine, lap, 1000.0) {
                 engine = if engine == EngineKind::Cpu { EngineKind::HashLife } else { EngineKind::Cpu };

@@ -4,10 +4,11 @@
 //! An epoch is a stretch of undisturbed evolution. It begins with a seed, or with an edit or a
 //! change of rule to some moment of its parent. Checkpoints only make the replay shorter.
 
-use super::Seed;
+use super::{Seed, StoredCells};
 use crate::{Pattern, Rule};
 use num_bigint::BigInt;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) type EpochId = u64;
@@ -15,6 +16,13 @@ pub(crate) type EpochId = u64;
 const MOST_UNDOS: usize = 10_000;
 /// The computing between checkpoints, until they have had to be thinned.
 const FIRST_INTERVAL: Duration = Duration::from_millis(60);
+/// The most computing between checkpoints in memory, and between those on disk. With the time that a
+/// checkpoint takes to load, a replay stays within about a minute.
+const LONGEST_INTERVAL: Duration = Duration::from_secs(30);
+const STORED_INTERVAL: Duration = Duration::from_secs(45);
+/// Beyond either of these the oldest checkpoints on disk go, but never the latest.
+const MOST_STORED: usize = 32;
+const MOST_STORED_BYTES: u64 = 4 << 30;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Moment {
@@ -38,6 +46,7 @@ pub(crate) struct Epoch {
     root: EpochId,
     origin_bytes: u64,
     checkpoints: BTreeMap<BigInt, (Pattern, u64)>,
+    stored: BTreeMap<BigInt, Arc<StoredCells>>,
 }
 
 impl Epoch {
@@ -49,8 +58,12 @@ impl Epoch {
     }
 
     /// The latest checkpoint that is not after `generation`.
-    pub(crate) fn checkpoint(&self, generation: &BigInt) -> Option<(&BigInt, &Pattern)> {
-        self.checkpoints.range(..=generation).next_back().map(|(at, (cells, _))| (at, cells))
+    pub(crate) fn checkpoint(&self, generation: &BigInt) -> Option<(&BigInt, Seed)> {
+        let on_disk = self.stored.range(..=generation).rfind(|(_, cells)| !cells.is_damaged());
+        let on_disk = on_disk.map(|(at, cells)| (at, Seed::Stored(cells.clone())));
+        let in_memory = self.checkpoints.range(..=generation).next_back();
+        let in_memory = in_memory.map(|(at, (cells, _))| (at, Seed::Cells(cells.clone())));
+        on_disk.into_iter().chain(in_memory).max_by_key(|(at, _)| *at)
     }
 }
 
@@ -141,16 +154,22 @@ impl History {
         let (root, origin_bytes) = match &origin {
             Origin::Seed(seed) => {
                 (self.interval, self.checkpoint_cost) = (FIRST_INTERVAL, Duration::ZERO);
+                self.unsaved_work = Duration::ZERO;
                 (id, if let Seed::Cells(cells) = seed { cells.bytes() } else { 0 })
             }
             Origin::Edit(parent, change) => (self.epoch(*parent).root, change.bytes()),
             Origin::Rule(parent) => (self.epoch(*parent).root, 0),
         };
         self.bytes += origin_bytes;
-        self.epochs
-            .insert(id, Epoch { origin, rule, start: start.clone(), root, origin_bytes, checkpoints: BTreeMap::new() });
+        let (checkpoints, stored) = Default::default();
+        self.epochs.insert(id, Epoch { origin, rule, start: start.clone(), root, origin_bytes, checkpoints, stored });
         let now = Moment { epoch: id, generation: start };
         self.place = Place { end: now.clone(), now };
+    }
+
+    /// Makes a checkpoint or a seed the present.
+    pub(crate) fn resume_at(&mut self, moment: Moment) {
+        (self.place.now, self.unsaved_work) = (moment, Duration::ZERO);
     }
 
     pub(crate) fn advance(&mut self, generations: &BigInt, work: Duration) {
@@ -180,7 +199,8 @@ impl History {
 
     pub(crate) fn wants_checkpoint(&self) -> bool {
         let grid_bytes = self.rule().topology().cell_count() / 8 * self.rule().planes() as u64;
-        grid_bytes < self.budget / 4 && self.unsaved_work > self.interval.max(30 * self.checkpoint_cost)
+        grid_bytes < self.budget / 4
+            && self.unsaved_work > self.interval.max(30 * self.checkpoint_cost).min(LONGEST_INTERVAL)
     }
 
     pub(crate) fn add_checkpoint(&mut self, cells: Pattern, cost: Duration) {
@@ -190,6 +210,33 @@ impl History {
             epoch.checkpoints.insert(generation, (cells, bytes));
             self.bytes += bytes;
             self.thin_checkpoints();
+        }
+    }
+
+    pub(crate) fn wants_stored_checkpoint(&self) -> bool {
+        self.unsaved_work > STORED_INTERVAL
+    }
+
+    pub(crate) fn whole_stored_checkpoints(&self) -> usize {
+        self.epochs.values().flat_map(|epoch| epoch.stored.values()).filter(|cells| !cells.is_damaged()).count()
+    }
+
+    /// Without `cells`, the next try is a whole interval away.
+    pub(crate) fn add_stored_checkpoint(&mut self, cells: Option<StoredCells>) {
+        self.unsaved_work = Duration::ZERO;
+        let Moment { epoch, generation } = self.place.now.clone();
+        let (Some(cells), Some(epoch)) = (cells, self.epochs.get_mut(&epoch)) else { return };
+        epoch.stored.insert(generation, Arc::new(cells));
+
+        let mut files: Vec<_> = self.epochs.values().flat_map(|epoch| epoch.stored.values()).cloned().collect();
+        files.sort_by_key(|file| std::cmp::Reverse(file.written));
+        // With no budget nothing is rewound, so only the latest is of any use.
+        files.truncate(if self.budget == 0 { 1 } else { MOST_STORED });
+        while files.len() > 1 && files.iter().map(|file| file.bytes).sum::<u64>() > MOST_STORED_BYTES {
+            files.pop();
+        }
+        for epoch in self.epochs.values_mut() {
+            epoch.stored.retain(|_, cells| files.iter().any(|file| Arc::ptr_eq(file, cells)));
         }
     }
 
@@ -215,7 +262,7 @@ impl History {
                     keeps
                 });
             }
-            self.interval = self.interval.saturating_mul(2).min(Duration::from_secs(60));
+            self.interval = self.interval.saturating_mul(2).min(LONGEST_INTERVAL);
         }
     }
 

@@ -1,15 +1,23 @@
 //! A world in motion: an engine, a rule, a generation and a history. Everything here blocks.
 
+#[cfg(test)]
+mod device_tests;
 mod edit;
+mod engines;
 mod governor;
 pub(crate) mod history;
 pub(crate) mod pacing;
+mod recovery;
+mod selector;
 mod start;
+mod steering;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod travel;
 
 pub(crate) use edit::{Edit, converted};
+pub(crate) use recovery::Watcher;
 pub(crate) use start::Start;
 
 use crate::engine::{Engine, EngineKind, Options, Picture, Result, SimulationError, Step, Survey, choice};
@@ -20,7 +28,13 @@ use governor::Governor;
 use history::History;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{Signed, ToPrimitive, Zero};
-use std::time::{Duration, Instant};
+use pacing::{FRAME, Speed};
+use recovery::Recovery;
+use selector::Selector;
+use std::sync::Arc;
+use std::time::Instant;
+use steering::Audition;
+use stored::StoredCells;
 
 /// The cells that a world begins with.
 #[derive(Clone)]
@@ -28,6 +42,8 @@ pub(crate) enum Seed {
     Cells(Pattern),
     /// Made in place by the engine, and remembered in a few bytes.
     Soup(Soup, Rect),
+    /// A checkpoint that is too large for memory.
+    Stored(Arc<StoredCells>),
 }
 
 /// When to stop advancing early.
@@ -38,13 +54,15 @@ pub(crate) struct Limits<'a> {
     pub deadline: Option<Instant>,
     /// Whether someone is watching, so that short steps matter more than throughput.
     pub smooth: bool,
+    /// The generations a second that they want, unless that is as many as can be.
+    pub pace: Option<f64>,
     pub reports: bool,
 }
 
 impl<'a> Limits<'a> {
     /// For a run within a longer job, which reports its own progress.
     pub(crate) fn part_of(progress: &'a Progress) -> Self {
-        Self { progress, deadline: None, smooth: false, reports: false }
+        Self { progress, deadline: None, smooth: false, pace: None, reports: false }
     }
 
     pub(crate) fn reporting(progress: &'a Progress) -> Self {
@@ -52,51 +70,47 @@ impl<'a> Limits<'a> {
     }
 
     /// For a slice of a run that someone is watching.
-    pub(crate) fn watched(progress: &'a Progress, time: Duration) -> Self {
-        Self { deadline: Some(Instant::now() + time), smooth: true, ..Self::part_of(progress) }
+    pub(crate) fn watched(progress: &'a Progress, speed: Speed) -> Self {
+        let pace = if let Speed::Steady(rate) = speed { Some(rate) } else { None };
+        Self { deadline: Some(Instant::now() + FRAME), smooth: true, pace, ..Self::part_of(progress) }
     }
+}
+
+/// One step of an engine.
+#[derive(Clone, Copy)]
+struct Lap {
+    done: f64,
+    remaining: f64,
+    seconds: f64,
 }
 
 /// Cells advancing under a rule, on the fastest engine for them.
 pub struct Simulation {
-    engine: Box<dyn Engine>,
+    /// `None` once it is lost or let go. It is then restored from the history when it is next needed.
+    engine: Option<Box<dyn Engine>>,
     kind: EngineKind,
     options: Options,
     governor: Governor,
+    selector: Selector,
+    audition: Audition,
     history: History,
-    device_failures: u32,
+    recovery: Recovery,
     notices: Vec<String>,
-}
-
-/// The first of `kinds` that takes the cells. If none does, the first one's reason.
-fn build(kinds: &[EngineKind], rule: &Rule, seed: &Seed, options: &Options) -> Result<(EngineKind, Box<dyn Engine>)> {
-    let mut first_error = None;
-    for &kind in kinds {
-        let filled = choice::create(kind, rule, options).and_then(|mut engine| {
-            match seed {
-                Seed::Cells(cells) => engine.toggle(cells)?,
-                Seed::Soup(soup, rect) => {
-                    if !rule.topology().is_bounded() {
-                        options.reserve("the soup", Soup::bytes(rect).saturating_mul(4))?;
-                    }
-                    engine.fill(*soup, rect)?;
-                }
-            }
-            Ok(engine)
-        });
-        match filled {
-            Ok(engine) => return Ok((kind, engine)),
-            Err(error) => first_error = first_error.or(Some(error)),
-        }
-    }
-    Err(first_error.unwrap_or_else(|| SimulationError::Unsupported("no engine can run this world".into())))
 }
 
 impl Seed {
     fn candidates(&self, rule: &Rule, options: &Options) -> Vec<EngineKind> {
         match self {
             Self::Cells(cells) => choice::candidates(rule, cells, options),
-            Self::Soup(..) => choice::candidates(rule, &Pattern::default(), options),
+            Self::Soup(..) | Self::Stored(_) => choice::candidates(rule, &Pattern::default(), options),
+        }
+    }
+
+    pub(crate) fn bounds(&self) -> Option<Rect> {
+        match self {
+            Self::Cells(cells) => cells.bounds(),
+            Self::Soup(_, rect) => Some(rect.clone()),
+            Self::Stored(stored) => Some(stored.rect.clone()),
         }
     }
 
@@ -112,6 +126,7 @@ impl Seed {
                 .rect()
                 .or_else(|| grid.clip(&rect))
                 .map_or(Self::Cells(Pattern::default()), |rect| Self::Soup(soup, rect))),
+            Self::Stored(_) => Ok(self),
         }
     }
 }
@@ -132,14 +147,16 @@ impl Simulation {
 
     pub(crate) fn from_seed(seed: Seed, rule: &Rule, generation: BigInt, options: &Options) -> Result<Self> {
         let seed = seed.checked(rule)?;
-        let (kind, engine) = build(&seed.candidates(rule, options), rule, &seed, options)?;
+        let built = engines::build(&seed.candidates(rule, options), rule, &seed, options)?;
         Ok(Self {
-            engine,
-            kind,
+            engine: Some(built.engine),
+            kind: built.kind,
             options: options.clone(),
             governor: Governor::default(),
+            selector: Selector::default(),
+            audition: built.audition.unwrap_or_default(),
             history: History::new(seed, rule.clone(), generation),
-            device_failures: 0,
+            recovery: Recovery::default(),
             notices: Vec::new(),
         })
     }
@@ -171,7 +188,7 @@ impl Simulation {
 
     /// The present cells.
     pub fn pattern(&mut self) -> Result<Pattern> {
-        self.with_engine(|engine| engine.read(None))
+        self.inspect(|engine| engine.read(None))
     }
 
     /// Advances by some generations, or goes back by them under a reversible rule.
@@ -182,16 +199,27 @@ impl Simulation {
     /// Like [`Self::advance`], reporting to `progress`. Cancelling leaves a whole generation.
     pub fn advance_with(&mut self, generations: impl Into<BigInt>, progress: &Progress) -> Result<()> {
         self.run(&generations.into(), Limits::reporting(progress))?;
-        self.finish()
+        self.finish_unless_cancelled(progress)
     }
 
     /// Waits for the steps that a device is still working on.
     pub(crate) fn finish(&mut self) -> Result<()> {
-        self.with_engine(|engine| engine.finish())
+        self.finish_unless_cancelled(&Progress::default())
+    }
+
+    fn finish_unless_cancelled(&mut self, progress: &Progress) -> Result<()> {
+        let waited = self.with_restored_engine(progress, |engine| {
+            let start = Instant::now();
+            engine.finish().map(|()| start.elapsed())
+        })?;
+        // On a device that keeps up, this is where most of the time goes.
+        self.history.advance(&BigInt::ZERO, waited);
+        self.selector.add_waiting(waited.as_secs_f64());
+        Ok(())
     }
 
     pub(crate) fn grid_bytes(&self) -> u64 {
-        self.engine.grid_bytes()
+        self.engine.as_ref().map_or(0, |engine| engine.grid_bytes())
     }
 
     /// The present cells, rule and generation.
@@ -204,7 +232,7 @@ impl Simulation {
     }
 
     pub(crate) fn device(&self) -> String {
-        self.engine.device()
+        self.engine.as_ref().map_or("waiting to be restored".into(), |engine| engine.device())
     }
 
     pub(crate) fn history(&self) -> &History {
@@ -221,21 +249,22 @@ impl Simulation {
     }
 
     pub(crate) fn survey(&mut self) -> Result<Survey> {
-        self.with_engine(|engine| engine.survey())
+        self.inspect(|engine| engine.survey())
     }
 
     pub(crate) fn rasterise(&mut self, view: &View) -> Result<Picture> {
-        self.with_engine(|engine| engine.rasterise(view))
+        self.with_any_engine(|engine| engine.rasterise(view))
     }
 
     /// Compiles and tunes now, so that no step has to.
     pub(crate) fn prepare(&mut self) -> Result<()> {
-        self.with_engine(|engine| engine.prepare())
+        self.choose_before_running()?;
+        self.with_any_engine(|engine| engine.prepare())
     }
 
     /// The cells, with less memory at the peak than [`Self::pattern`] needs.
-    pub(crate) fn into_pattern(self) -> Result<Pattern> {
-        self.engine.into_pattern()
+    pub(crate) fn into_pattern(mut self) -> Result<Pattern> {
+        self.take_cells()
     }
 
     /// Advances as far as the limits allow; the generation says how far that was.
@@ -254,30 +283,21 @@ impl Simulation {
             if limits.progress.is_cancelled() {
                 return Err(SimulationError::Cancelled);
             }
-            let start = Instant::now();
             let step = Step {
                 at_most: &remaining,
                 odd: self.generation().bit(0),
                 smooth: limits.smooth,
                 cancel: limits.progress,
             };
-            let done = self.with_any_engine(|engine| engine.step(step))?;
+            let (done, work) = self.step(step)?;
             remaining -= &done;
-            self.history.advance(&done.clone().into(), start.elapsed());
+            self.history.advance(&done.clone().into(), work);
             if limits.reports {
                 limits.progress.report(1.0 - as_float(&remaining) / as_float(generations.magnitude()));
             }
-            self.govern(governor::Lap {
-                done: as_float(&done),
-                remaining: as_float(&remaining),
-                seconds: start.elapsed().as_secs_f64(),
-                smooth: limits.smooth,
-            })?;
-            if self.history.wants_checkpoint() {
-                let start = Instant::now();
-                let cells = self.pattern()?;
-                self.history.add_checkpoint(cells, start.elapsed());
-            }
+            let lap = Lap { done: as_float(&done), remaining: as_float(&remaining), seconds: work.as_secs_f64() };
+            self.steer(lap, limits)?;
+            self.checkpoint_if_due(limits.progress)?;
             if limits.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                 break;
             }
@@ -300,74 +320,6 @@ impl Simulation {
         self.with_any_engine(|engine| engine.toggle(&change))?;
         self.history.advance(&-mirror.generation(), Default::default());
         outcome
-    }
-
-    /// Changes between `cpu` and `hashlife` when the other promises to be faster.
-    fn govern(&mut self, lap: governor::Lap) -> Result<()> {
-        if self.options.engine.is_some()
-            || choice::objection(EngineKind::HashLife, self.rule()).is_some()
-            || !self.governor.doubts(self.kind, lap)
-        {
-            return Ok(());
-        }
-        let population = as_float(&self.population()?);
-        if self.governor.confirms(self.kind, lap, population) {
-            // If the other engine has no room, staying is right.
-            self.switch_to(&[self.other_plane_engine()])
-                .unwrap_or_else(|error| log::info!("staying on {}: {error}", self.kind));
-        }
-        Ok(())
-    }
-
-    fn other_plane_engine(&self) -> EngineKind {
-        if self.kind == EngineKind::HashLife { EngineKind::Cpu } else { EngineKind::HashLife }
-    }
-
-    fn switch_to(&mut self, kinds: &[EngineKind]) -> Result<()> {
-        let seed = Seed::Cells(self.pattern()?);
-        (self.kind, self.engine) = build(kinds, self.rule(), &seed, &self.options)?;
-        log::info!("on {} from generation {}", self.kind, self.generation());
-        Ok(())
-    }
-
-    /// Uses a named engine from now on, or chooses again.
-    pub(crate) fn set_engine(&mut self, engine: Option<EngineKind>) -> Result<()> {
-        let options = self.options.with_engine(engine);
-        let kinds = choice::candidates(self.rule(), &Pattern::default(), &options);
-        if kinds[0] != self.kind && !(engine.is_none() && self.rule().topology().is_plane()) {
-            self.switch_to(&kinds)?;
-        }
-        (self.options, self.governor) = (options, Governor::default());
-        Ok(())
-    }
-
-    /// Calls the engine. If its device fails, the world is rebuilt from the history for another try.
-    fn with_engine<T>(&mut self, mut call: impl FnMut(&mut dyn Engine) -> Result<T>) -> Result<T> {
-        match call(&mut *self.engine) {
-            Err(SimulationError::Device(cause)) => {
-                self.device_failures += 1;
-                self.rebuild().map_err(|error| SimulationError::Device(format!("{cause}; then {error}")))?;
-                let (generation, device) = (crate::text::grouped(self.generation()), self.device());
-                self.notices.push(format!(
-                    "the graphics device failed ({cause}); generation {generation} was restored on {device}"
-                ));
-                self.with_engine(call)
-            }
-            outcome => outcome,
-        }
-    }
-
-    /// Like [`Self::with_engine`]; but what one engine of the plane cannot hold, the other may.
-    fn with_any_engine<T>(&mut self, mut call: impl FnMut(&mut dyn Engine) -> Result<T>) -> Result<T> {
-        match self.with_engine(&mut call) {
-            Err(error @ (SimulationError::OutOfMemory(_) | SimulationError::Unsupported(_)))
-                if self.options.engine.is_none() && self.rule().topology().is_plane() =>
-            {
-                self.switch_to(&[self.other_plane_engine()]).map_err(|_| error)?;
-                self.with_engine(call)
-            }
-            outcome => outcome,
-        }
     }
 }
 

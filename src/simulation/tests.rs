@@ -1,21 +1,20 @@
 use super::*;
 use crate::Point;
-use crate::gpu::GpuProvider;
 use crate::testing::{self, GLIDER, R_PENTOMINO, noise, pattern, rule};
 use proptest::prelude::*;
 use std::time::Duration;
 
-fn world(cells: Pattern, text: &str, options: &Options) -> Simulation {
+pub(super) fn world(cells: Pattern, text: &str, options: &Options) -> Simulation {
     let mut world = Simulation::new(&Document::new(cells, rule(text)), options).unwrap();
     world.history.budget = 1 << 20;
     world
 }
 
-fn state(world: &mut Simulation) -> (Pattern, Rule, BigInt) {
+pub(super) fn state(world: &mut Simulation) -> (Pattern, Rule, BigInt) {
     (world.pattern().unwrap(), world.rule().clone(), world.generation().clone())
 }
 
-fn field() -> Rect {
+pub(super) fn field() -> Rect {
     Rect::sized(Point::new(-20, -15), 40, 30)
 }
 
@@ -169,30 +168,4 @@ fn a_refused_grid_leaves_the_world_as_it_was() {
     let before = state(&mut world);
     assert!(matches!(world.set_rule(&rule("B3/S23:T100000")), Err(SimulationError::OutOfMemory(_))));
     assert_eq!(state(&mut world), before);
-}
-
-#[test]
-#[ignore = "needs a graphics adapter"]
-fn a_failed_device_is_replaced_at_the_generation_reached() {
-    let lose = |gpu: &crate::gpu::Gpu| gpu.device.destroy();
-    let overdraw = |gpu: &crate::gpu::Gpu| drop(gpu.buffer(u64::MAX / 2, wgpu::BufferUsages::STORAGE));
-    for (fault, can_reopen) in [(&lose as &dyn Fn(&_), true), (&overdraw, true), (&lose, false)] {
-        let own = GpuProvider::for_adapter(None);
-        let gpu = if can_reopen { own } else { GpuProvider::supplied(own.get().unwrap()) };
-        let options = Options { gpu: gpu.clone(), ..Options::default().with_engine(Some(EngineKind::Gpu)) };
-        let mut worlds =
-            [&options, &Options::default()].map(|options| world(noise(&field(), 2, 1), "B3/S23:T90,70", options));
-        for (index, world) in worlds.iter_mut().enumerate() {
-            [Action::Advance(41), Action::Paint(7, false), Action::Advance(9)]
-                .iter()
-                .for_each(|action| perform(world, action));
-            if index == 0 {
-                fault(&gpu.get().unwrap());
-            }
-            world.advance(20).unwrap();
-        }
-        assert_eq!(state(&mut worlds[0]), state(&mut worlds[1]));
-        assert_eq!(worlds[0].engine(), if can_reopen { EngineKind::Gpu } else { EngineKind::Cpu });
-        assert!(worlds[0].take_notices()[0].contains("was restored"));
-    }
 }

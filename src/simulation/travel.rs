@@ -2,9 +2,9 @@
 //! otherwise by replaying from the nearest checkpoint.
 
 use super::history::{Moment, Origin, Place};
-use super::{Limits, Seed, Simulation, converted};
+use super::{Limits, Simulation};
 use crate::Progress;
-use crate::engine::{EngineKind, Result};
+use crate::engine::Result;
 use num_bigint::BigInt;
 
 impl Simulation {
@@ -47,18 +47,8 @@ impl Simulation {
         Ok(())
     }
 
-    /// Computes the present again on a new engine, trusting nothing in the old one.
-    pub(crate) fn rebuild(&mut self) -> Result<()> {
-        if self.options.engine == Some(EngineKind::Gpu) && self.history.budget > 0 && self.options.gpu.get().is_err() {
-            // In the window, carrying on matters more than the named engine.
-            self.options.engine = None;
-        }
-        let now = self.history.now().clone();
-        self.replay(&now, false, &Progress::default())
-    }
-
     fn go_to(&mut self, target: &Place, progress: &Progress) -> Result<()> {
-        let outcome = self.undo_edits_towards(&target.now).and_then(|()| self.replay(&target.now, true, progress));
+        let outcome = self.undo_edits_towards(&target.now).and_then(|()| self.replay(&target.now, progress));
         let is_on_timeline = self.history.lineage(target.end.epoch).any(|id| id == self.history.now().epoch);
         self.history.place.end = if is_on_timeline { &target.end } else { self.history.now() }.clone();
         outcome
@@ -80,29 +70,30 @@ impl Simulation {
         }
     }
 
-    fn replay(&mut self, target: &Moment, trusts_present: bool, progress: &Progress) -> Result<()> {
+    pub(super) fn replay(&mut self, target: &Moment, progress: &Progress) -> Result<()> {
         // The end of each stretch to compute, last first.
         let mut stretches = vec![target.clone()];
         while let Some(Moment { epoch: id, generation: until }) = stretches.last().cloned() {
             let (epoch, now) = (self.history.epoch(id), self.history.now());
             let checkpoint = epoch.checkpoint(&until);
-            let is_on_the_way = now.generation <= until && checkpoint.is_none_or(|(at, _)| *at <= now.generation);
-            if trusts_present
+            let is_on_the_way =
+                now.generation <= until && checkpoint.as_ref().is_none_or(|(at, _)| **at <= now.generation);
+            if self.engine.is_some()
                 && now.epoch == id
                 && (is_on_the_way || epoch.rule.is_reversible() && checkpoint.is_none())
             {
                 break;
             }
             let (seed, generation) = match (checkpoint, &epoch.origin) {
-                (Some((at, cells)), _) => (Seed::Cells(cells.clone()), at.clone()),
+                (Some((at, cells)), _) => (cells, at.clone()),
                 (None, Origin::Seed(seed)) => (seed.clone(), epoch.start.clone()),
                 (None, Origin::Edit(parent, _) | Origin::Rule(parent)) => {
                     stretches.push(Moment { epoch: *parent, generation: epoch.start.clone() });
                     continue;
                 }
             };
-            self.install(&epoch.rule.clone(), &seed)?;
-            self.history.place.now = Moment { epoch: id, generation };
+            self.install(&epoch.rule.clone(), &seed, None)?;
+            self.history.resume_at(Moment { epoch: id, generation });
             break;
         }
         for Moment { epoch: id, generation: until } in stretches.into_iter().rev() {
@@ -111,9 +102,7 @@ impl Simulation {
                 if let Origin::Edit(_, change) = epoch.origin.clone() {
                     self.with_any_engine(|engine| engine.toggle(&change))?;
                 } else {
-                    let rule = epoch.rule.clone();
-                    let cells = converted(&self.pattern()?, self.rule(), &rule);
-                    self.install(&rule, &Seed::Cells(cells))?;
+                    self.convert(&epoch.rule.clone())?;
                 }
                 self.history.place.now.epoch = id;
             }

@@ -12,6 +12,8 @@ use lucide_icons::Icon;
 
 /// The stops of the timeline, where it has more generations than that.
 const TIMELINE_STOPS: u32 = 1 << 20;
+/// From 2048² up, generations a second no longer tell how much work is being done.
+const LARGE_GRID_CELLS: u64 = 1 << 22;
 
 impl Interface {
     pub(super) fn show_top_bar(&mut self, ui: &mut Ui) {
@@ -162,6 +164,16 @@ impl Interface {
             figure(ui, "Population", text::grouped(&frame.survey.population), 140.0);
             let reached = frame.reached.map_or("starting".into(), |rate| format!("{}/s", text::in_words(rate)));
             figure(ui, "Speed", if editor.is_running() { reached } else { "paused".into() }, 130.0);
+            let cells = frame.rule.topology().cell_count();
+            if let Some(rate) = frame.reached.filter(|_| editor.is_running() && cells >= LARGE_GRID_CELLS) {
+                let updates = format!("{}/s", text::in_words(rate * cells as f64));
+                figure(
+                    ui,
+                    if is_roomy { "Cell updates" } else { "Cells" },
+                    updates,
+                    if is_roomy { 190.0 } else { 130.0 },
+                );
+            }
             if let Some(cell) = editor.pointed_cell() {
                 ui.label(format!("x {}   y {}", text::grouped(cell.x), text::grouped(cell.y)));
             }

@@ -3,7 +3,7 @@
 use super::Interface;
 use super::analysis::compact;
 use super::widgets::{note, text_button};
-use crate::benchmark::{self, COLUMNS, Measurement};
+use crate::benchmark::{COLUMNS, Measurement};
 use crate::editor::command::Command;
 use egui::{Color32, Grid, Label, ProgressBar, ScrollArea, Ui};
 use egui_plot::{Corner, Legend, Line, Plot, Points};
@@ -45,24 +45,27 @@ fn plot(ui: &mut Ui, measurements: &[Measurement]) {
 
 impl Interface {
     pub(super) fn show_benchmark(&mut self, ui: &mut Ui) {
-        let (measurements, skipped) = self.editor.findings.measurements();
+        let report = self.editor.findings.report();
+        let measurements = &report.measurements;
         note(
             ui,
-            "Cell updates a second for Life, from a 50% soup on a torus. It takes about a minute, and leaves your pattern alone.",
+            "Cell updates a second for Life, from a 50% soup on a torus. Every GPU kernel is then checked and timed for the report. It takes up to five minutes, and leaves your pattern alone.",
         );
-        plot(ui, &measurements);
+        plot(ui, measurements);
         ScrollArea::both().max_height(210.0).show(ui, |ui| {
             ui.spacing_mut().interact_size.y = 16.0;
             Grid::new("measurements").striped(true).spacing([14.0, 4.0]).show(ui, |ui| {
                 COLUMNS.iter().for_each(|column| drop(ui.weak(*column)));
                 ui.end_row();
-                for measurement in &measurements {
+                for measurement in measurements {
                     measurement.row().into_iter().for_each(|cell| drop(ui.add(Label::new(cell).extend())));
                     ui.end_row();
                 }
             });
         });
-        skipped.iter().for_each(|why| note(ui, crate::text::capitalised(why)));
+        // The report has them all.
+        let remarks = report.kernel_summary().into_iter().chain(report.warnings()).chain(report.skipped.clone());
+        remarks.take(3).for_each(|remark| note(ui, crate::text::capitalised(&remark)));
         ui.horizontal(|ui| {
             if self.editor.can(&Command::Benchmark) {
                 if text_button(ui, Icon::Play, "Start").clicked() {
@@ -78,8 +81,8 @@ impl Interface {
                         .desired_height(8.0),
                 );
             }
-            if !measurements.is_empty() && text_button(ui, Icon::Copy, "Copy as Markdown").clicked() {
-                ui.ctx().copy_text(benchmark::markdown(&measurements));
+            if !measurements.is_empty() && text_button(ui, Icon::Copy, "Copy the report").clicked() {
+                ui.ctx().copy_text(report.markdown());
             }
         });
     }

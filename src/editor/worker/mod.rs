@@ -14,6 +14,7 @@ use crate::engine::{Picture, Survey};
 use crate::gpu::lock;
 use crate::pattern::raster::View;
 use crate::render::theme::Theme;
+use crate::simulation::Watcher;
 use crate::simulation::history::EpochId;
 use crate::simulation::pacing::Speed;
 use crate::{BigInt, EngineKind, Progress, Rect, Rule, Simulation};
@@ -53,6 +54,8 @@ pub(crate) struct Frame {
     /// The first and last generation of the timeline.
     pub span: (BigInt, BigInt),
     pub epoch: EpochId,
+    /// The epoch in which the timeline ends.
+    pub last_epoch: EpochId,
     pub sheet: Sheet,
     pub is_unsaved: bool,
     pub engine: Option<EngineKind>,
@@ -83,6 +86,8 @@ struct Exchange {
     events: Vec<Event>,
     /// Since when an order has been in hand.
     busy_since: Option<Instant>,
+    /// Since when the world has been computed again from its history.
+    restoring_since: Option<Instant>,
     /// Whether anything has changed since the worker last looked.
     has_news: bool,
     is_urgent: bool,
@@ -97,6 +102,7 @@ struct Shared {
     order_progress: Progress,
     /// Cancelled by any order, so that none waits for a long step of a free run.
     run_progress: Progress,
+    restoring_progress: Progress,
     graph: Mutex<Graph>,
 }
 
@@ -109,6 +115,20 @@ impl Shared {
     }
 }
 
+fn recovery_watcher(shared: Arc<Shared>, waker: Waker) -> Watcher {
+    let progress = shared.restoring_progress.clone();
+    let announce = move |is_restoring: bool| {
+        let mut exchange = lock(&shared.exchange);
+        exchange.restoring_since = is_restoring.then(Instant::now);
+        if is_restoring && !exchange.is_closing {
+            shared.restoring_progress.reset();
+        }
+        drop(exchange);
+        waker();
+    };
+    Watcher { progress, announce: Box::new(announce) }
+}
+
 pub(super) struct Worker {
     shared: Arc<Shared>,
     thread: Option<JoinHandle<()>>,
@@ -118,8 +138,9 @@ pub(super) struct Worker {
 
 impl Worker {
     /// Also gives a first frame, which has no picture yet.
-    pub(super) fn start(world: Simulation, sheet: Sheet, waker: Waker) -> std::io::Result<(Self, Frame)> {
+    pub(super) fn start(mut world: Simulation, sheet: Sheet, waker: Waker) -> std::io::Result<(Self, Frame)> {
         let shared = Arc::new(Shared::default());
+        world.watch_recovery(recovery_watcher(shared.clone(), waker.clone()));
         let mut service = service::Service::new(world, sheet, shared.clone(), waker);
         let frame = service.describe();
         let thread = std::thread::Builder::new()
@@ -176,6 +197,15 @@ impl Worker {
         lock(&self.shared.exchange).busy_since.map(|since| (since, self.shared.order_progress.fraction()))
     }
 
+    /// Like [`Self::busy`], for a world that is being restored.
+    pub(super) fn restoring(&self) -> Option<(Instant, f32)> {
+        lock(&self.shared.exchange).restoring_since.map(|since| (since, self.shared.restoring_progress.fraction()))
+    }
+
+    pub(super) fn cancel_restoring(&self) {
+        self.shared.restoring_progress.cancel();
+    }
+
     pub(super) fn graph(&self) -> MutexGuard<'_, Graph> {
         lock(&self.shared.graph)
     }
@@ -187,6 +217,7 @@ impl Drop for Worker {
             exchange.is_closing = true;
             self.shared.run_progress.cancel();
             self.shared.order_progress.cancel();
+            self.shared.restoring_progress.cancel();
         });
         if let Some(thread) = self.thread.take() {
             thread.join().ok();

@@ -81,7 +81,7 @@ pub(crate) enum Order {
         may_cut: bool,
     },
     SetEngine(Option<EngineKind>),
-    /// The window has a new device, which is worth drawing on and perhaps computing on.
+    /// The window has a new device, so a world that was on the old one must be restored.
     UseNewDevice,
     /// Of all cells, or of those in a rectangle.
     Snapshot(Option<Rect>, Reply),

@@ -31,14 +31,14 @@ impl Machine {
         type Terms = (Option<usize>, bool);
         static POOL: Mutex<Option<(Terms, Arc<ThreadPool>)>> = Mutex::new(None);
         let mut kept = POOL.lock().unwrap_or_else(PoisonError::into_inner);
-        let terms @ (_, yields) = (options.threads, options.yields);
+        let terms @ (_, is_interactive) = (options.threads, options.is_interactive);
         let pool = match kept.take() {
             Some((kept_terms, pool)) if kept_terms == terms => pool,
             _ => Arc::new(
                 ThreadPoolBuilder::new()
                     .num_threads(options.threads.unwrap_or(0))
                     .start_handler(move |_| {
-                        if yields {
+                        if is_interactive {
                             super::hints::lower_priority()
                         }
                     })

@@ -15,13 +15,13 @@ pub(super) fn tasks(gpu: &Gpu, grid: Topology, chunks: &[Chunk]) -> Result<[Vec<
     for chunk in chunks {
         let Rim { places, pieces } = Rim::new(grid, chunk, chunks);
         let planes = chunk.plan.planes;
-        let words = gpu.storage(places.len() * 4 * planes as usize);
+        let words = gpu.storage(places.len() * 4 * planes as usize)?;
         for (source, pieces) in pieces {
             let (source, count) = (&chunks[source], pieces.len() as i64);
             let table = gpu.buffer_of(bytemuck::cast_slice(&pieces), wgpu::BufferUsages::STORAGE)?;
             for (side, tasks) in tasks.iter_mut().enumerate() {
                 let bindings =
-                    [Binding::Read(&source.textures[side]), Binding::Table(&table), Binding::Storage(&words)];
+                    [Binding::Texture(&source.views[side]), Binding::Buffer(&table), Binding::Buffer(&words)];
                 tasks.push(gpu.task(
                     &gather,
                     &source.job(&[("count", count)]),
@@ -35,7 +35,7 @@ pub(super) fn tasks(gpu: &Gpu, grid: Topology, chunks: &[Chunk]) -> Result<[Vec<
             (gpu.buffer_of(bytemuck::cast_slice(&places), wgpu::BufferUsages::STORAGE)?, places.len() as i64);
         let job = chunk.job(&[("count", count), ("walls_are_alive", grid.wall().unwrap_or(0).into())]);
         for (side, tasks) in tasks.iter_mut().enumerate() {
-            let bindings = [Binding::Write(&chunk.textures[side]), Binding::Table(&table), Binding::Storage(&words)];
+            let bindings = [Binding::Texture(&chunk.views[side]), Binding::Buffer(&table), Binding::Buffer(&words)];
             tasks.push(gpu.task(&scatter, &job, &bindings, count, 2 * count * planes * ACCESS_WORK)?);
         }
     }
@@ -53,10 +53,13 @@ impl Rim {
     fn new(grid: Topology, chunk: &Chunk, chunks: &[Chunk]) -> Self {
         let seen = chunk.own.grown(chunk.plan.depth);
         let mut rim = Self::default();
-        for (column, row) in chunk.local(seen).blocks(TEXEL_CELLS, 1).points() {
-            let texel = Area::sized(chunk.covered.left + column * TEXEL_CELLS, chunk.covered.top + row, TEXEL_CELLS, 1);
-            if texel.intersection(chunk.own) != texel {
-                rim.add_pieces(grid, chunks, texel.left, texel.intersection(seen));
+        let (texels, own) = (chunk.local(seen).blocks(TEXEL_CELLS, 1), chunk.local(chunk.own));
+        for row in texels.top..texels.bottom {
+            let is_beside_own = (own.top..own.bottom).contains(&row);
+            let wholly_own = if is_beside_own { own.left / TEXEL_CELLS..own.right / TEXEL_CELLS } else { 0..0 };
+            for column in (texels.left..wholly_own.start).chain(wholly_own.end..texels.right) {
+                let (left, top) = (chunk.covered.left + column * TEXEL_CELLS, chunk.covered.top + row);
+                rim.add_pieces(grid, chunks, left, Area::sized(left, top, TEXEL_CELLS, 1).intersection(seen));
                 rim.places.push([column as i32, row as i32]);
             }
         }

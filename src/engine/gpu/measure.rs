@@ -1,30 +1,59 @@
 //! Counts and pictures the cells where they are, on the device.
 
-use super::chunks::{ACCESS_WORK, slices};
-use super::{GpuEngine, shaders};
-use crate::engine::{Result, Survey};
+use super::chunks::ACCESS_WORK;
+use super::slices::Band;
+use super::{GpuGrid, shaders};
+use crate::engine::Survey;
 use crate::geometry::Area;
-use crate::gpu::{Binding, GpuRaster};
+use crate::gpu::{Binding, Gpu, GpuError, GpuRaster};
 use crate::pattern::raster::View;
+use std::sync::Arc;
 
-impl GpuEngine {
-    pub(super) fn count(&mut self) -> Result<Survey> {
+/// What rasters are made in. It is kept from frame to frame.
+#[derive(Default)]
+pub(super) struct Easel {
+    /// All zero between rasters.
+    sums: Option<wgpu::Buffer>,
+    bytes: Option<wgpu::Buffer>,
+    textures: Vec<Arc<wgpu::Texture>>,
+}
+
+fn reused(kept: Option<wgpu::Buffer>, gpu: &Gpu, words: usize) -> Result<wgpu::Buffer, GpuError> {
+    kept.filter(|buffer| buffer.size() >= 4 * words as u64).map_or_else(|| gpu.storage(words), Ok)
+}
+
+impl Easel {
+    /// A texture that no frame still shows.
+    fn texture(&mut self, gpu: &Gpu, view: &View) -> Result<Arc<wgpu::Texture>, GpuError> {
+        self.textures.retain(|texture| (texture.width(), texture.height()) == (view.width, view.height));
+        if let Some(free) = self.textures.iter().find(|texture| Arc::strong_count(texture) == 1) {
+            return Ok(free.clone());
+        }
+        let texture =
+            gpu.texture(view.width, view.height, wgpu::TextureFormat::R8Uint, wgpu::TextureUsages::empty())?;
+        let texture = Arc::new(texture);
+        self.textures.push(texture.clone());
+        Ok(texture)
+    }
+}
+
+impl GpuGrid {
+    pub(super) fn count(&mut self) -> Result<Survey, GpuError> {
         const STRIP_ROWS: i64 = 64;
-        let (shader, totals) = (shaders::survey(), self.gpu.storage(6));
+        let (shader, totals) = (shaders::survey(), self.gpu.storage(6)?);
         for chunk in &self.chunks {
             let (own, columns) = (chunk.local(chunk.own), chunk.texel_columns());
             let row_work = columns * chunk.plan.planes * ACCESS_WORK;
-            for (first, end) in
-                slices(own.top..own.bottom, STRIP_ROWS, columns, row_work * STRIP_ROWS, self.batch.budget)
-            {
+            let band = Band::of(STRIP_ROWS, columns, row_work * STRIP_ROWS);
+            for (first, end) in self.slicer().slices(own.top..own.bottom, band) {
                 let job = chunk.job(&[("first_row", first), ("end_row", end), ("strip_rows", STRIP_ROWS)]);
-                let bindings = [Binding::Read(&chunk.textures[self.front]), Binding::Storage(&totals)];
+                let bindings = [Binding::Texture(&chunk.views[self.front]), Binding::Buffer(&totals)];
                 let invocations = (end - first + STRIP_ROWS - 1) / STRIP_ROWS * columns;
                 self.batch.push(self.gpu.task(&shader, &job, &bindings, invocations, row_work * (end - first))?)?;
             }
         }
         self.batch.flush()?;
-        let totals = self.gpu.download_buffer(&totals)?;
+        let totals: Vec<u32> = self.gpu.download_buffer(&totals)?;
         let extent = Area {
             left: (!totals[2]).into(),
             top: (!totals[3]).into(),
@@ -32,19 +61,46 @@ impl GpuEngine {
             bottom: totals[5].into(),
         };
         let population = u64::from(totals[1]) << 32 | u64::from(totals[0]);
-        Ok(Survey { population: population.into(), bounds: extent.anchored(&self.rule.topology().corner()) })
+        Ok(Survey { population: population.into(), bounds: extent.anchored(&self.corner) })
     }
 
-    pub(super) fn picture(&mut self, view: &View) -> Result<GpuRaster> {
-        let anchor = self.rule.topology().corner();
-        let view = view.aligned_to(&anchor);
+    pub(super) fn picture(&mut self, view: &View) -> Result<GpuRaster, GpuError> {
+        let view = view.aligned_to(&self.corner);
+        let row_bytes = view.width.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let (row_words, height) = (i64::from(row_bytes / 4), i64::from(view.height));
+        let sums = reused(self.easel.sums.take(), &self.gpu, view.texel_count())?;
+        let bytes = reused(self.easel.bytes.take(), &self.gpu, (row_words * height) as usize)?;
+        let texture = self.easel.texture(&self.gpu, &view)?;
+        self.add_up(&view, &sums)?;
+
+        let (finish, row_work) = (shaders::raster_finish(), 2 * row_words * ACCESS_WORK);
+        for (first, end) in self.slicer().slices(0..height, Band::of(1, row_words, row_work)) {
+            let job = [
+                ("shift", view.shift.min(40).into()),
+                ("width", view.width.into()),
+                ("row_words", row_words),
+                ("first_row", first),
+                ("end_row", end),
+            ];
+            let (bindings, rows) = ([Binding::Buffer(&bytes), Binding::Buffer(&sums)], end - first);
+            self.batch.push(self.gpu.task(&finish, &job, &bindings, rows * row_words, rows * row_work)?)?;
+        }
+        self.batch.flush_and(|encoder| {
+            let layout =
+                wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
+            let source = wgpu::TexelCopyBufferInfo { buffer: &bytes, layout };
+            encoder.copy_buffer_to_texture(source, texture.as_image_copy(), texture.size());
+        })?;
+        (self.easel.sums, self.easel.bytes) = (Some(sums), Some(bytes));
+        Ok(GpuRaster { view, texture, gpu: self.gpu.clone() })
+    }
+
+    /// Adds every cell in the view to the sum of its texel.
+    fn add_up(&mut self, view: &View, sums: &wgpu::Buffer) -> Result<(), GpuError> {
         // No grid is so large that a greater shift would put its cells in other texels.
         let shift = view.shift.min(31);
-        let texels = view.texels_from(&anchor);
-        let sums = self.sums.take().filter(|sums| sums.size() >= 4 * view.texel_count() as u64);
-        let sums = sums.unwrap_or_else(|| self.gpu.storage(view.texel_count()));
-
-        let (count, side) = (shaders::raster_count(), 1 << shift.min(6));
+        let texels = view.texels_from(&self.corner);
+        let (shader, side) = (shaders::raster_count(), 1 << shift.min(6));
         for chunk in &self.chunks {
             let shown = texels.intersection(chunk.own.blocks(1 << shift, 1 << shift));
             if shown.is_empty() {
@@ -55,7 +111,8 @@ impl GpuEngine {
             let cells = chunk.local(cells.intersection(chunk.own));
             let across = cells.blocks(side, 1).width();
             let row_work = across * chunk.plan.planes * ACCESS_WORK;
-            for (top, bottom) in slices(cells.top..cells.bottom, side, across, row_work * side, self.batch.budget) {
+            for (top, bottom) in self.slicer().slices(cells.top..cells.bottom, Band::of(side, across, row_work * side))
+            {
                 let job = chunk.job(&[
                     ("left", cells.left),
                     ("right", cells.right),
@@ -67,37 +124,11 @@ impl GpuEngine {
                     ("raster_top", texels.top),
                     ("raster_width", texels.width()),
                 ]);
-                let bindings = [Binding::Read(&chunk.textures[self.front]), Binding::Storage(&sums)];
-                self.batch.push(self.gpu.task(
-                    &count,
-                    &job,
-                    &bindings,
-                    (bottom - top + side - 1) / side * across,
-                    row_work * (bottom - top),
-                )?)?;
+                let bindings = [Binding::Texture(&chunk.views[self.front]), Binding::Buffer(sums)];
+                let invocations = (bottom - top + side - 1) / side * across;
+                self.batch.push(self.gpu.task(&shader, &job, &bindings, invocations, row_work * (bottom - top))?)?;
             }
         }
-
-        let texture = self.gpu.texture(
-            view.width,
-            view.height,
-            wgpu::TextureFormat::R32Uint,
-            wgpu::TextureUsages::STORAGE_BINDING,
-        );
-        let (finish, width) = (shaders::raster_finish(), texels.width());
-        for (first, end) in slices(0..texels.height(), 1, width, width * ACCESS_WORK, self.batch.budget) {
-            let job = [("shift", view.shift.min(40).into()), ("width", width), ("first_row", first), ("end_row", end)];
-            let count = (end - first) * width;
-            self.batch.push(self.gpu.task(
-                &finish,
-                &job,
-                &[Binding::Write(&texture), Binding::Storage(&sums)],
-                count,
-                count * ACCESS_WORK,
-            )?)?;
-        }
-        self.batch.flush()?;
-        self.sums = Some(sums);
-        Ok(GpuRaster { view, texture, gpu: self.gpu.clone() })
+        Ok(())
     }
 }

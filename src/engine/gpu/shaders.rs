@@ -38,11 +38,20 @@ pub(super) fn raster_finish() -> Shader {
     Shader::new(&[wgsl!("raster_finish")])
 }
 
-pub(super) fn pack() -> Shader {
-    Shader::new(&[wgsl!("pack")])
+pub(super) fn paint() -> Shader {
+    Shader::new(&[wgsl!("paint")])
 }
 
-pub(super) fn range(range: &Range, states: u16) -> Shader {
+/// All that an engine needs besides its step kernel. Only a window asks for rasters at once.
+pub(super) fn helpers(with_rasters: bool) -> Vec<Shader> {
+    let mut shaders = vec![halo_gather(), halo_scatter(), soup(), paint(), survey()];
+    if with_rasters {
+        shaders.extend([raster_count(), raster_finish()]);
+    }
+    shaders
+}
+
+pub(super) fn range(range: &Range, states: u16, workgroup: u32) -> Shader {
     let radius = i64::from(range.radius);
     let widths: Vec<String> = (0..=radius).map(|dy| range.half_width(dy).to_string()).collect();
     let [birth, survival] = [false, true].map(|alive| {
@@ -51,7 +60,7 @@ pub(super) fn range(range: &Range, states: u16) -> Shader {
         format!("false{}", tests.collect::<String>())
     });
     let generated = format!(
-        "const RADIUS = {radius};\nconst IS_SQUARE = {};\nconst LAST_STATE = {}u;\n\
+        "const WORKGROUP = {workgroup};\nconst RADIUS = {radius};\nconst IS_SQUARE = {};\nconst LAST_STATE = {}u;\n\
          var<private> half_widths: array<i32, {}> = array({});\n\
          fn half_width(dy: i32) -> i32 {{ return half_widths[abs(dy)]; }}\n\
          fn fires(alive: bool, count: u32) -> bool {{ return select({birth}, {survival}, alive); }}\n\n",
@@ -60,5 +69,5 @@ pub(super) fn range(range: &Range, states: u16) -> Shader {
         widths.len(),
         widths.join(", "),
     );
-    reading_cells(&(generated + wgsl!("range")))
+    Shader { workgroup_size: workgroup, ..reading_cells(&(generated + wgsl!("range"))) }
 }

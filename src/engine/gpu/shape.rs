@@ -1,86 +1,250 @@
-//! The ways in which the step kernel can be laid out.
+//! The ways in which a step kernel can be laid out, and which of them suit a rule, an adapter and a grid.
 
-use super::generate;
+use super::chunks::{Plan, TEXEL_CELLS};
+use super::slices::FILLING_WORKGROUPS;
+use super::{generate, shaders};
 use crate::Rule;
+use crate::geometry::Area;
+use crate::gpu::{Gpu, Shader};
+use crate::rule::Neighbours;
+use crate::rule::range::{Outline, Range};
 use std::fmt;
+use std::ops::RangeInclusive;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+/// From 4096² up, a card is only given shapes that fill it.
+pub(super) const FILLED_CELLS: u64 = 1 << 24;
+/// Below this, a software adapter takes longer to compile a good kernel than to run a plain one.
+const LEAST_SOFTWARE_CELLS: u64 = 1 << 20;
+/// What every adapter has.
+const WORKGROUP_BYTES: usize = 16 << 10;
+
+/// What matters about an adapter for the choice of shapes.
+#[derive(Clone)]
+pub(super) struct Target {
+    pub is_software: bool,
+    /// The sizes that a subgroup may have, if there are subgroups.
+    pub lanes: Option<RangeInclusive<u32>>,
+}
+
+impl Target {
+    pub(super) fn of(gpu: &Gpu) -> Self {
+        Self { is_software: gpu.is_software(), lanes: gpu.subgroup_lanes() }
+    }
+}
+
+/// How an invocation gets at the rows above and below its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Exchange {
+    Shuffles,
+    SharedMemory,
+    /// Larger than Life loads all that it needs.
+    Loads,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Shape {
-    /// Texels side by side in one invocation: 1 or 2.
-    pub texels: u32,
-    /// Generations in one pass, at most 16.
+    /// The most generations in one pass, up to 16.
     pub generations: u32,
-    /// Rows in one turn of the loop. Unrolling spares moving the carried rows between registers.
-    pub unroll: u32,
-    /// Whether edge cells come by subgroup shuffles instead of an extra word.
-    pub shuffles: bool,
+    /// The rows of one invocation.
+    pub rows: u32,
     pub workgroup: u32,
+    pub exchange: Exchange,
+    /// Whether cells are dealt out among the words of a row, which spares most shifts in a long pass.
+    pub is_woven: bool,
 }
 
 impl Shape {
-    /// The words of each plane that an invocation computes.
-    pub(super) fn words(self) -> usize {
-        4 * self.texels as usize + usize::from(!self.shuffles)
+    pub(super) fn shader(self, rule: &Rule) -> Shader {
+        match rule.neighbours() {
+            Neighbours::Near(_) => generate::step(rule, self),
+            Neighbours::Far(range) => shaders::range(range, rule.states(), self.workgroup),
+        }
     }
 
-    /// The same layout for a single generation.
-    pub(super) fn single(self) -> Self {
-        Self { texels: 1, generations: 1, unroll: 1, shuffles: false, ..self }
+    /// Each number of lanes that a tile may have.
+    pub(super) fn tile_lanes(self, target: &Target) -> Vec<u32> {
+        match (self.exchange, &target.lanes) {
+            (Exchange::Shuffles, Some(lanes)) => (2..8).map(|power| 1 << power).filter(|n| lanes.contains(n)).collect(),
+            _ => vec![self.workgroup],
+        }
     }
 
-    /// The shapes worth measuring for a rule. The first is used until that has been done.
-    pub(super) fn candidates(rule: &Rule, is_software: bool, has_subgroups: bool) -> Vec<Self> {
-        /// Registers that the carried rows may take, of the 128 that keep a GPU well occupied.
-        const CARRIED_REGISTERS: usize = 100;
-        let carried = rule.circuits().iter().map(generate::carried_words).max().unwrap_or(1).max(1);
-        let cost = rule.circuits().iter().map(|circuit| circuit.cost()).max().unwrap_or(1);
-        // A large circuit is bound by arithmetic anyway, and slow to compile many times over.
-        let fitting = if cost > 100 { 2 } else { 1 << (CARRIED_REGISTERS / (5 * carried)).clamp(1, 4).ilog2() };
-        let unroll = if cost > 60 { 2 } else { 6 };
-        let shape = |texels, factor: u32, unroll, shuffles| {
-            let generations = if rule.halo_stays_true() { fitting * factor } else { 1 };
-            Self { texels, generations, unroll, shuffles, workgroup: if is_software && !shuffles { 16 } else { 64 } }
+    /// The rows that a tile of so many lanes, or a strip of Larger than Life, gives out.
+    pub(super) fn kept_rows(self, lanes: u32) -> i64 {
+        match self.exchange {
+            Exchange::Loads => self.rows.into(),
+            _ => i64::from(lanes * self.rows) - 2 * i64::from(self.generations),
+        }
+    }
+
+    /// The most rows that a tile or strip may give out.
+    pub(super) fn band_rows(self, target: &Target) -> i64 {
+        self.kept_rows(self.tile_lanes(target).pop().unwrap_or(self.workgroup))
+    }
+
+    /// The cells that a pass computes in a chunk, in the grid's coordinates.
+    pub(super) fn computed(self, plan: Plan, own: Area) -> Area {
+        if self.exchange == Exchange::Loads { own } else { plan.covered(own) }
+    }
+
+    /// The invocations that have work to do in `area`, for each size that a subgroup may have.
+    pub(super) fn invocations(self, target: &Target, area: Area) -> impl Iterator<Item = i64> {
+        let columns = area.blocks(TEXEL_CELLS, 1).width();
+        self.tile_lanes(target).into_iter().map(move |lanes| {
+            let bands = (area.height() as u64).div_ceil(self.kept_rows(lanes) as u64) as i64;
+            bands * columns * if self.exchange == Exchange::Loads { 4 } else { i64::from(lanes) }
+        })
+    }
+
+    /// The fewest workgroups that have work to do in `area`.
+    pub(super) fn workgroups(self, target: &Target, area: Area) -> f64 {
+        self.invocations(target, area).min().unwrap_or(0) as f64 / f64::from(self.workgroup)
+    }
+
+    /// Every shape that an adapter may be given for a rule, on a grid of any size.
+    pub(super) fn all(rule: &Rule, target: &Target) -> Vec<Self> {
+        let mut listed = match rule.neighbours() {
+            Neighbours::Far(range) => strips(range, target),
+            Neighbours::Near(_) if target.is_software => software_tiles(rule, target),
+            Neighbours::Near(_) => hardware_tiles(rule, target),
         };
-        let mut shapes = match is_software {
-            // A software adapter copies every carried word under a mask at each turn of the loop, which
-            // takes half of its time unless the loop is unrolled. The first shape is quick to compile.
-            true => {
-                let unroll = if cost > 100 { 1 } else { unroll.min(4) };
-                vec![
-                    shape(1, 1, 1, false),
-                    shape(1, 2, unroll, false),
-                    shape(1, 4, unroll, false),
-                    shape(1, 4, unroll, true),
-                ]
+        listed.retain(|shape| shape.exchange != Exchange::Shuffles || target.lanes.is_some());
+        let mut shapes = Vec::new();
+        for mut shape in listed {
+            if !rule.halo_stays_true() {
+                (shape.generations, shape.is_woven) = (1, false);
             }
-            false => vec![
-                shape(1, 1, unroll, false),
-                shape(1, 2, 2, false),
-                shape(2, 1, 2, false),
-                shape(1, 1, unroll, true),
-                shape(1, 2, 2, true),
-            ],
-        };
-        shapes.retain(|shape| has_subgroups || !shape.shuffles);
-        shapes.dedup();
+            if shape.is_sound(rule, target) && !shapes.contains(&shape) {
+                shapes.push(shape);
+            }
+        }
         shapes
     }
 
-    pub(super) fn file_name(self) -> String {
-        let edges = if self.shuffles { "shuffled" } else { "alone" };
-        format!("{}x{}-unroll{}-{edges}-group{}.wgsl", self.texels * 128, self.generations, self.unroll, self.workgroup)
+    fn is_sound(self, rule: &Rule, target: &Target) -> bool {
+        let keeps_half = |&lanes: &u32| 2 * self.kept_rows(lanes) >= i64::from(lanes * self.rows);
+        match self.exchange {
+            Exchange::Loads => true,
+            Exchange::Shuffles => self.workgroup <= 128 && self.tile_lanes(target).iter().all(keeps_half),
+            Exchange::SharedMemory => {
+                let bytes = 16 * generate::shown_words(rule) * self.workgroup as usize;
+                bytes <= WORKGROUP_BYTES && keeps_half(&self.workgroup)
+            }
+        }
+    }
+
+    /// The shapes worth measuring on a grid. The first is used until that has been done.
+    pub(super) fn candidates(rule: &Rule, target: &Target, plan: Plan) -> Vec<Self> {
+        let (mut shapes, cells) = (Self::all(rule, target), rule.topology().cell_count());
+        if target.is_software && cells < LEAST_SOFTWARE_CELLS {
+            return shapes.into_iter().min_by_key(|shape| shape.rows).into_iter().collect();
+        }
+        if !target.is_software && cells >= FILLED_CELLS {
+            let places = plan.places();
+            let smallest = plan.own((places.right - 1, places.bottom - 1));
+            let workgroups = |shape: &Self| shape.workgroups(target, shape.computed(plan, smallest));
+            let enough = shapes.iter().map(workgroups).fold(0.0, f64::max).min(FILLING_WORKGROUPS);
+            shapes.retain(|shape| workgroups(shape) >= enough);
+        }
+        shapes
+    }
+
+    /// Names it in files and reports.
+    pub(super) fn name(self) -> String {
+        let exchange = match self.exchange {
+            Exchange::Shuffles => "shuffled",
+            Exchange::SharedMemory => "shared",
+            Exchange::Loads => "strip",
+        };
+        let woven = if self.is_woven { "-woven" } else { "" };
+        format!("{exchange}-depth{}-rows{}-group{}{woven}", self.generations, self.rows, self.workgroup)
+    }
+}
+
+/// The most rows that an invocation should hold, given what each plane and each gate may take.
+fn fitting_rows(rule: &Rule, rings: usize, gates: usize) -> u32 {
+    let cost = rule.circuits().iter().map(|circuit| circuit.cost()).sum::<usize>().max(1);
+    1 << (rings / rule.planes()).min(gates / cost).max(1).ilog2()
+}
+
+fn hardware_tiles(rule: &Rule, target: &Target) -> Vec<Shape> {
+    // Eight rings and their sums fit in the 128 registers that keep a card well occupied. A large
+    // circuit is bound by arithmetic anyway, and slow to compile many times over.
+    let most = fitting_rows(rule, 8, 400);
+    let shared = |generations, rows: u32, workgroup| Shape {
+        generations,
+        rows: rows.max(1),
+        workgroup,
+        exchange: Exchange::SharedMemory,
+        is_woven: true,
+    };
+    // A workgroup must hold whole subgroups.
+    let workgroup = target.lanes.as_ref().map_or(64, |lanes| *lanes.end()).max(32);
+    let shuffled = |generations, rows| Shape { exchange: Exchange::Shuffles, ..shared(generations, rows, workgroup) };
+    // Tiles of 256 rows fill a card at 4096², taller ones waste less, and shorter ones suit small grids.
+    let middling = most.min(4);
+    vec![
+        shared(16, middling, (256 / middling).min(128)),
+        shared(16, most, 64),
+        shared(16, most * 3 / 2, 128),
+        shared(8, most, 64),
+        shared(16, most.min(2), 64),
+        shared(8, 1, 64),
+        shuffled(16, most),
+        shuffled(16, most * 3 / 2),
+        shuffled(8, most),
+        shuffled(8, most / 2),
+    ]
+}
+
+/// A software adapter pays far more for loads, stores and barriers than for spills and shifts.
+fn software_tiles(rule: &Rule, target: &Target) -> Vec<Shape> {
+    let most = fitting_rows(rule, 32, 600);
+    let lanes = target.lanes.as_ref().map_or(8, |lanes| *lanes.end());
+    let shuffled = |generations, rows| Shape {
+        generations,
+        rows,
+        workgroup: lanes,
+        exchange: Exchange::Shuffles,
+        is_woven: false,
+    };
+    let shared = |generations, rows, workgroup| Shape {
+        workgroup,
+        exchange: Exchange::SharedMemory,
+        ..shuffled(generations, rows)
+    };
+    let depth_for = |rows: u32| (lanes * rows / 8).clamp(1, 16);
+    match target.lanes {
+        Some(_) => [most, 2 * most, most.min(2)].map(|rows| shuffled(depth_for(rows), rows)).into(),
+        None => vec![shared(16, most, (256 / most).clamp(16, 64)), shared(8, most.min(2), 32)],
+    }
+}
+
+fn strips(range: &Range, target: &Target) -> Vec<Shape> {
+    let strip = |rows, workgroup| Shape { generations: 1, rows, workgroup, exchange: Exchange::Loads, is_woven: false };
+    // A long strip spreads the cost of its first row. Some drivers end a loop that is longer than this.
+    let long = (4 * range.radius).next_power_of_two().clamp(32, 128);
+    match (range.outline == Outline::Square, target.is_software) {
+        (true, true) => vec![strip(long, 8), strip(long / 2, 8)],
+        (false, true) => vec![strip(1, 8), strip(1, 32)],
+        (true, false) => [(long / 2, 64), (16, 64), (32, 32), (long, 64), (8, 32), (2, 64)]
+            .map(|(rows, lanes)| strip(rows, lanes))
+            .into(),
+        (false, false) => vec![strip(1, 64), strip(1, 32), strip(1, 128)],
     }
 }
 
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let edges = if self.shuffles { "subgroup shuffles" } else { "one extra word" };
+        let exchange = match self.exchange {
+            Exchange::Shuffles => "edges by subgroup shuffles",
+            Exchange::SharedMemory => "edges through workgroup memory",
+            Exchange::Loads => "in a strip",
+        };
+        let Self { generations, rows, workgroup, .. } = self;
         write!(
             f,
-            "{} cells an invocation, {} generations a pass, {} rows a loop turn, edges by {edges}",
-            self.texels * 128,
-            self.generations,
-            self.unroll
+            "{generations} generations a pass, {rows} rows an invocation, {exchange}, {workgroup} invocations a workgroup"
         )
     }
 }

@@ -1,112 +1,213 @@
-//! Chooses the kernel's shape by a short measurement on the adapter, and remembers the choice.
+//! Chooses the kernel's shape by timing each candidate on the very grid that will run, and remembers
+//! the choice for grids of that size.
 
-use super::shape::Shape;
-use super::{GpuEngine, chunks::Plan, passes};
-use crate::engine::reference::Reference;
-use crate::engine::{Engine, Options, Result, SimulationError, Step};
-use crate::gpu::{Gpu, lock};
-use crate::topology::Topology;
-use crate::{Progress, Rule, Soup, folders, format};
-use num_bigint::BigUint;
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, LazyLock, Mutex};
-use std::time::{Duration, Instant};
+use super::chunks::Plan;
+use super::passes::{Pass, relative_cost};
+use super::shape::{Shape, Target};
+use super::{GpuGrid, check};
+use crate::engine::errand::Errand;
+use crate::engine::{Result, SimulationError};
+use crate::gpu::{Gpu, Task, lock};
+use crate::{Rule, folders, format};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::Duration;
 
-/// Smaller grids are fast in any shape.
-pub(super) const WORTHY_CELLS: u64 = 1 << 20;
+/// Smaller grids are bound by dispatching, in any shape.
+const WORTHY_CELLS: u64 = 1 << 18;
+/// Grids from this size on are beyond every cache, and so share a choice.
+const UNCACHED_CELLS: u64 = 1 << 30;
+/// A world that has been stepped for less than this is not worth compiling more kernels for.
+const WORTHY_WORK: Duration = Duration::from_millis(300);
+/// How long a run waits for the other kernels before it starts without them.
+const PATIENCE: Duration = Duration::from_secs(4);
+const MOST_FILE_BYTES: u64 = 1 << 20;
 
-#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy)]
 pub(super) struct Choice {
     pub shape: Shape,
     /// Cell updates of Life a second.
     pub rate: f64,
-    /// Whether it was measured beside a running world, which took a share of the adapter.
-    pub is_rough: bool,
+}
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct Record {
+    shape: String,
+    rate: f64,
+}
+
+type Records = BTreeMap<String, Record>;
+
+static RECORDS: Mutex<Records> = Mutex::new(Records::new());
+
+fn file(gpu: &Gpu) -> Option<PathBuf> {
+    Some(gpu.setup.cache_folder.as_ref()?.join("kernels.toml"))
 }
 
 /// The file is only a cache: whatever cannot be read is measured again.
-static CHOICES: LazyLock<Mutex<BTreeMap<String, Choice>>> = LazyLock::new(|| {
-    let text = folders::kernel_cache().and_then(|path| std::fs::read_to_string(path).ok());
-    Mutex::new(text.and_then(|text| toml::from_str(&text).ok()).unwrap_or_default())
-});
+fn read_file(gpu: &Gpu) -> Option<Records> {
+    let path =
+        file(gpu).filter(|path| path.metadata().is_ok_and(|file| file.is_file() && file.len() < MOST_FILE_BYTES))?;
+    toml::from_str(&std::fs::read_to_string(path).ok()?).ok()
+}
 
 fn candidates(gpu: &Gpu, rule: &Rule) -> Vec<Shape> {
-    Shape::candidates(rule, gpu.is_software(), gpu.has_subgroups())
+    Shape::candidates(rule, &Target::of(gpu), Plan::new(rule, gpu))
 }
 
-/// Rules that are offered the same shapes share a choice.
+/// Rules of about the same cost share a choice, on grids whose sides are within a factor of two.
 fn key(gpu: &Gpu, rule: &Rule) -> String {
-    let (version, last) =
-        (env!("CARGO_PKG_VERSION"), candidates(gpu, rule).pop().map(Shape::file_name).unwrap_or_default());
-    format!("{version}; {}; {}; {} planes; {last}", gpu.describe(), gpu.info.driver_info, rule.planes())
+    let side = 1_u64 << (rule.topology().cell_count().min(UNCACHED_CELLS).ilog2() / 2);
+    let (version, adapter, driver) = (env!("CARGO_PKG_VERSION"), gpu.describe(), &gpu.info.driver_info);
+    let (planes, cost, shapes) = (rule.planes(), relative_cost(rule).log2().round(), candidates(gpu, rule));
+    format!(
+        "{version}; {adapter}; {driver}; side {side}; {planes} planes; cost 2^{cost}; {} shapes from {}",
+        shapes.len(),
+        shapes[0].name()
+    )
 }
 
-pub(super) fn known(gpu: &Gpu, rule: &Rule) -> Option<Choice> {
-    lock(&CHOICES).get(&key(gpu, rule)).copied().filter(|choice| candidates(gpu, rule).contains(&choice.shape))
+pub(super) fn recorded(gpu: &Gpu, rule: &Rule) -> Option<Choice> {
+    let key = key(gpu, rule);
+    let known = lock(&RECORDS).get(&key).cloned();
+    let record = known.or_else(|| read_file(gpu)?.remove(&key)).filter(|record| record.rate.is_finite())?;
+    let shape = candidates(gpu, rule).into_iter().find(|shape| shape.name() == record.shape)?;
+    Some(Choice { shape, rate: record.rate })
 }
 
-/// Tunes on another thread, at most once for each kind of rule.
-pub(super) fn tune_in_background(gpu: &Arc<Gpu>, rule: &Rule) {
-    static STARTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    if lock(&STARTED).insert(key(gpu, rule)) {
-        let (gpu, rule) = (gpu.clone(), rule.clone());
-        std::thread::spawn(move || tune(&gpu, &rule, true).inspect_err(|error| log::warn!("tuning failed: {error}")));
-    }
-}
-
-pub(super) fn tune(gpu: &Arc<Gpu>, rule: &Rule, is_rough: bool) -> Result<()> {
-    let on_torus = |width, height| rule.on(Topology::torus(width, height)).map_err(SimulationError::Unsupported);
-    let side = if gpu.is_software() { 4096 } else { 8192 };
-    let (small, large) = (on_torus(397, 45)?, on_torus(side, side)?);
-    let mut reference = Reference::new(&small, &Options::default())?;
-    let expected = run(&mut reference, &small, true, 19).and_then(|_| reference.read(None))?;
-
-    let mut best: Option<Choice> = None;
-    for shape in candidates(gpu, rule) {
-        let engine = |rule| GpuEngine::with_plan(rule, gpu.clone(), Plan::new(rule, gpu), Some(shape), false);
-        let mut checked = engine(&small)?;
-        if run(&mut checked, &small, true, 19).and_then(|_| checked.read(None))? != expected {
-            log::warn!("this adapter gives wrong cells with {shape}");
-            continue;
-        }
-        let mut timed = engine(&large)?;
-        run(&mut timed, &large, true, 32)?;
-        let (start, mut fastest) = (Instant::now(), Duration::MAX);
-        while start.elapsed() < Duration::from_millis(100) {
-            fastest = fastest.min(run(&mut timed, &large, false, 64)?);
-        }
-        let rate = 64.0 * large.topology().cell_count() as f64 * passes::relative_cost(rule) / fastest.as_secs_f64();
-        log::info!("{shape}: {rate:.3e} cell updates a second");
-        best = best.filter(|best| best.rate >= rate).or(Some(Choice { shape, rate, is_rough }));
-    }
-    let best = best
-        .ok_or_else(|| SimulationError::Unsupported(format!("the adapter {} computes wrong cells", gpu.describe())))?;
-    let mut choices = lock(&CHOICES);
-    let kept = choices.entry(key(gpu, rule)).or_insert(best);
-    if kept.is_rough || !is_rough || !candidates(gpu, rule).contains(&kept.shape) {
-        *kept = best;
-    }
-    if let (Some(path), Ok(text)) = (folders::kernel_cache(), toml::to_string(&*choices)) {
+fn record(gpu: &Gpu, rule: &Rule, choice: Choice) {
+    let (key, record) = (key(gpu, rule), Record { shape: choice.shape.name(), rate: choice.rate });
+    lock(&RECORDS).insert(key.clone(), record.clone());
+    let mut records = read_file(gpu).unwrap_or_default();
+    records.insert(key, record);
+    if let (Some(path), Ok(text)) = (file(gpu), toml::to_string(&records)) {
         let saved = folders::create_parent(&path)
             .and_then(|()| format::write_atomically(&path, |file| file.write_all(text.as_bytes())));
         saved.unwrap_or_else(|error| log::warn!("cannot keep the choice of kernel: {error}"));
     }
-    Ok(())
 }
 
-/// Advances from an even generation, and times that.
-fn run(engine: &mut dyn Engine, rule: &Rule, fills: bool, generations: u32) -> Result<Duration> {
-    if let Some(rect) = rule.topology().rect().filter(|_| fills) {
-        engine.fill(Soup::new(0.5, 1), &rect)?;
+#[derive(Default)]
+pub(super) struct Tuner {
+    /// The time spent on stepping.
+    pub busy: Duration,
+    stage: Stage,
+}
+
+#[derive(Default)]
+enum Stage {
+    #[default]
+    Settled,
+    Due,
+    /// Gives the shapes that compute the right cells.
+    Proving(Errand<Vec<Shape>>),
+}
+
+impl Tuner {
+    pub(super) fn due() -> Self {
+        Self { busy: Duration::ZERO, stage: Stage::Due }
     }
-    let (start, mut done) = (Instant::now(), BigUint::ZERO);
-    while done < generations.into() {
-        done += engine.step(Step {
-            at_most: &(generations - &done),
-            odd: done.bit(0),
-            smooth: false,
-            cancel: &Progress::default(),
-        })?;
+}
+
+/// How fast a shape ran.
+#[derive(Clone, Copy)]
+pub(crate) struct Timing {
+    /// Of the smallest dispatch.
+    pub workgroups: u32,
+    /// Cell updates a second in the fastest run and in the slowest.
+    pub best: f64,
+    pub worst: f64,
+}
+
+impl GpuGrid {
+    pub(super) fn adopt(&mut self, choice: Choice) -> Result<()> {
+        self.batch.finish()?;
+        self.batch.set_rate(choice.rate);
+        self.set_shape(choice.shape);
+        self.tuner.stage = Stage::Settled;
+        Ok(())
     }
-    engine.finish().map(|()| start.elapsed())
+
+    pub(super) fn tune_when_worthwhile(&mut self) -> Result<()> {
+        if self.tuner.busy >= WORTHY_WORK { self.tune(Duration::ZERO) } else { Ok(()) }
+    }
+
+    pub(super) fn tune_now(&mut self) -> Result<()> {
+        self.tune(PATIENCE)
+    }
+
+    fn tune(&mut self, patience: Duration) -> Result<()> {
+        if matches!(self.tuner.stage, Stage::Due) {
+            self.tuner.stage = self.begin_proving();
+        }
+        let Stage::Proving(errand) = &self.tuner.stage else { return Ok(()) };
+        let Some(shapes) = errand.wait(patience) else { return Ok(()) };
+        self.tuner.stage = Stage::Settled;
+        match shapes.and_then(|shapes| self.choose_among(&shapes)) {
+            Err(error @ SimulationError::Device(_)) => return Err(error),
+            Err(error) => log::warn!("keeping {}: {error}", self.shape()),
+            Ok(()) => {}
+        }
+        Ok(())
+    }
+
+    fn begin_proving(&self) -> Stage {
+        let (gpu, rule, options) = (self.gpu.clone(), self.rule.clone(), self.options.clone());
+        let shapes = recorded(&gpu, &rule).map_or_else(|| candidates(&gpu, &rule), |choice| vec![choice.shape]);
+        // One of the other kernels may be what the last device died of.
+        if rule.topology().cell_count() < WORTHY_CELLS || shapes == [self.shape()] || options.gpu.has_lost_a_device() {
+            return Stage::Settled;
+        }
+        Stage::Proving(Errand::start(&self.options, move |progress| {
+            let mut right = Vec::new();
+            for shape in shapes.into_iter().take_while(|_| !progress.is_cancelled()) {
+                if check::is_right(&gpu, &rule, shape, &options)? {
+                    right.push(shape);
+                }
+            }
+            Ok(right)
+        }))
+    }
+
+    fn choose_among(&mut self, shapes: &[Shape]) -> Result<()> {
+        if let Some(choice) = recorded(&self.gpu, &self.rule).filter(|choice| shapes.contains(&choice.shape)) {
+            return self.adopt(choice);
+        }
+        let mut best: Option<Choice> = None;
+        for &shape in shapes {
+            let rate = self.time(shape)?.best * relative_cost(&self.rule);
+            log::info!("{shape}: the work of {rate:.3e} cell updates of Life a second");
+            best = best.filter(|best| best.rate >= rate).or(Some(Choice { shape, rate }));
+        }
+        let Some(best) = best else { return Ok(()) };
+        record(&self.gpu, &self.rule, best);
+        self.adopt(best)
+    }
+
+    /// Times passes from the front into the back, which change nothing.
+    pub(super) fn time(&mut self, shape: Shape) -> Result<Timing> {
+        /// Long enough for a card to raise its clock, and short enough to go unnoticed.
+        const RUN_SECONDS: f64 = 0.015;
+        const MOST_DISPATCHES: usize = 128;
+        const RUNS: usize = 3;
+        let pass = Pass { generations: shape.generations, odd: false, from: self.front };
+        let tasks = self.pass_tasks(shape, &shape.shader(&self.rule), pass)?;
+        let work = |tasks: &[Task]| tasks.iter().map(|task| task.work as f64).sum::<f64>();
+        let updates_a_work = self.rule.topology().cell_count() as f64 * f64::from(shape.generations) / work(&tasks);
+
+        // The first run also pays for whatever the driver leaves until then.
+        self.batch.time(&tasks[..1])?;
+        let count = ((RUN_SECONDS / self.batch.time(&tasks[..1])?) as usize).clamp(1, MOST_DISPATCHES);
+        // Each run goes on where the last ended, so that a grid beyond the cache is timed as one.
+        let mut dispatches = tasks.iter().cycle();
+        let workgroups = tasks.iter().map(|task| task.workgroups).min().unwrap_or(0);
+        let mut timing = Timing { workgroups, best: 0.0, worst: f64::MAX };
+        for _ in 0..RUNS {
+            let run: Vec<Task> = dispatches.by_ref().take(count).cloned().collect();
+            let rate = work(&run) * updates_a_work / self.batch.time(&run)?;
+            (timing.best, timing.worst) = (timing.best.max(rate), timing.worst.min(rate));
+        }
+        Ok(timing)
+    }
 }

@@ -20,6 +20,7 @@ impl Service {
             generation: self.world.generation().clone(),
             span: history.span(),
             epoch: history.now().epoch,
+            last_epoch: history.place.end.epoch,
             sheet: self.sheet(),
             is_unsaved: self.sheet().is_unsaved(&self.world),
             engine: Some(self.world.engine()),

@@ -11,7 +11,7 @@ use crate::format::Document;
 use crate::gpu::lock;
 use crate::render::afterglow::Afterglow;
 use crate::simulation::history::{EpochId, Moment};
-use crate::simulation::pacing::{FRAME, Pacer};
+use crate::simulation::pacing::Pacer;
 use crate::simulation::{Limits, Seed, as_float};
 use crate::{BigInt, Pattern, Progress, Rect, Rule, Simulation, SimulationError, text};
 use hashbrown::HashMap;
@@ -96,7 +96,8 @@ impl Service {
     /// Sleeps until there is something to do, and gives the next order if there is one. `None` closes.
     fn wait(&mut self) -> Option<Option<(u64, Order)>> {
         let next_step = self.pacer.as_ref().map(|pacer| pacer.next_due(self.wishes.speed));
-        let wake = next_step.into_iter().chain(self.is_stale.then_some(self.next_frame)).min();
+        let next_look = self.world.is_standing_in().then(|| Instant::now() + Duration::from_millis(100));
+        let wake = next_step.into_iter().chain(self.is_stale.then_some(self.next_frame)).chain(next_look).min();
         let patience = wake.map_or(Duration::from_secs(1 << 24), |wake| wake.saturating_duration_since(Instant::now()));
         let waited = self.shared.news.wait_timeout_while(lock(&self.shared.exchange), patience, |exchange| {
             !exchange.has_news && exchange.orders.is_empty()
@@ -190,7 +191,7 @@ impl Service {
             }
             Order::SetRule { rule, may_cut } => self.set_rule(rule, may_cut)?,
             Order::SetEngine(engine) => self.world.set_engine(engine)?,
-            Order::UseNewDevice => self.world.set_engine(self.world.options().engine)?,
+            Order::UseNewDevice => self.world.finish()?,
             Order::Snapshot(region, reply) => drop(reply.send(self.snapshot(region))),
             Order::Copy { region, cuts, reply } => drop(reply.send(self.copy(region, cuts))),
             Order::Saved(path, mark) => {
@@ -278,6 +279,10 @@ impl Service {
     }
 
     fn run_a_while(&mut self) -> Result<()> {
+        if self.world.is_standing_in() {
+            self.world.relieve_stand_in()?;
+            self.is_stale |= !self.world.is_standing_in();
+        }
         let speed = self.wishes.speed;
         let Some(pacer) = self.pacer.as_mut().filter(|pacer| pacer.next_due(speed) <= Instant::now()) else {
             return Ok(());
@@ -305,7 +310,7 @@ impl Service {
             let place = self.world.history().place.clone();
             self.world.history_mut().remember(place);
         }
-        let outcome = self.world.run(&stride, Limits::watched(&progress, FRAME));
+        let outcome = self.world.run(&stride, Limits::watched(&progress, self.wishes.speed));
         let done = self.world.generation() - before;
         self.is_stale |= !done.is_zero();
         if let Some(pacer) = &mut self.pacer {

@@ -1,9 +1,16 @@
 //! Times the engines on soups, and checks that they reach the same cells.
 
+mod kernels;
+mod machine;
+mod report;
+
+pub(crate) use report::Report;
+
 use crate::engine::{Result, choice};
 use crate::simulation::Limits;
 use crate::topology::Topology;
 use crate::{EngineKind, Options, Pattern, Progress, Rule, Simulation, SimulationError, Soup, text};
+use kernels::{Check, KernelSurvey, Timings};
 use num_traits::ToPrimitive;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
@@ -13,6 +20,10 @@ pub(crate) const SWEEP_SIDES: [u32; 4] = [256, 1024, 4096, 16_384];
 const REFERENCE_CELLS: u64 = 1 << 16;
 /// About how long the slowest engine takes for one run, unless the generations are given.
 const RUN_SECONDS: f64 = 3.0;
+/// A report begins nothing new after this, which leaves a slow compiler time to end within five minutes.
+const REPORT_TIME: Duration = Duration::from_secs(240);
+/// The part of a report's progress that the engines make up.
+const ENGINES_SHARE: f64 = 0.4;
 
 pub(crate) struct Benchmark {
     /// Each on a bounded grid.
@@ -42,8 +53,13 @@ pub(crate) struct Measurement {
 }
 
 pub(crate) enum Finding {
+    Machine(Vec<(&'static str, String)>),
     Measured(Measurement),
+    Checked(Check),
+    Timed(Timings),
     Skipped(String),
+    /// Cells were not the right ones.
+    Wrong(String),
 }
 
 pub(crate) const COLUMNS: [&str; 7] =
@@ -62,19 +78,6 @@ impl Measurement {
             self.device.clone(),
         ]
     }
-}
-
-/// A table in Markdown, aligned so that it also reads well as it is.
-pub(crate) fn markdown(measurements: &[Measurement]) -> String {
-    let mut rows = vec![COLUMNS.map(String::from)];
-    rows.extend(measurements.iter().map(|measurement| measurement.row().map(|cell| cell.replace('|', "\\|"))));
-    let widths: [usize; 7] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-    rows.insert(1, widths.map(|width| "-".repeat(width)));
-    let line = |row: &[String; 7]| {
-        row.iter().zip(widths).map(|(cell, width)| format!("| {cell:width$} ")).collect::<String>() + "|\n"
-    };
-    rows.iter().map(line).collect()
 }
 
 /// For longer than this, parts of a soup would settle, and an engine that skips them would seem faster.
@@ -100,7 +103,38 @@ impl Benchmark {
     }
 
     /// Reports each finding as it is made. It fails if nothing could run, or if engines disagree.
-    pub(crate) fn run(&self, progress: &Progress, mut report: impl FnMut(Finding)) -> Result<()> {
+    pub(crate) fn run(&self, progress: &Progress, report: impl FnMut(Finding)) -> Result<()> {
+        self.run_engines(progress, 1.0, report)
+    }
+
+    /// Also describes the machine, and checks and times its GPU kernels: on the usual grids, or only on
+    /// this benchmark's own. What goes wrong is a finding, so that there is a report all the same.
+    pub(crate) fn run_in_full(
+        &self,
+        only_own_grids: bool,
+        progress: &Progress,
+        mut report: impl FnMut(Finding),
+    ) -> Result<()> {
+        let survey = KernelSurvey { options: &self.options, progress, deadline: Instant::now() + REPORT_TIME };
+        report(Finding::Machine(machine::describe(&self.options)));
+        match self.run_engines(progress, ENGINES_SHARE, &mut report) {
+            Err(SimulationError::Cancelled) => return Err(SimulationError::Cancelled),
+            Err(error) => report(Finding::Wrong(error.to_string())),
+            Ok(()) => {}
+        }
+        let grids = if only_own_grids { Ok(self.rules.clone()) } else { survey.usual_grids() };
+        let done = |share| progress.report(ENGINES_SHARE + (1.0 - ENGINES_SHARE) * share);
+        match grids.and_then(|grids| survey.run(&grids, &mut report, done)) {
+            Err(SimulationError::Cancelled) => return Err(SimulationError::Cancelled),
+            Err(error @ SimulationError::Device(_)) => report(Finding::Wrong(error.to_string())),
+            Err(error) => report(Finding::Skipped(format!("skipping the GPU kernels: {error}"))),
+            Ok(()) => {}
+        }
+        Ok(())
+    }
+
+    /// `share` is its part of the whole job's progress.
+    fn run_engines(&self, progress: &Progress, share: f64, mut report: impl FnMut(Finding)) -> Result<()> {
         let (mut has_measured, mut refusal) = (false, None);
         for (index, rule) in self.rules.iter().enumerate() {
             let mut rates = Vec::new();
@@ -123,7 +157,7 @@ impl Benchmark {
             let mut first = None;
             for (place, &(kind, _)) in rates.iter().enumerate() {
                 let done = |run: u32| {
-                    (index as f64 + (place as f64 + f64::from(run) / f64::from(self.runs)) / rates.len() as f64)
+                    share * (index as f64 + (place as f64 + f64::from(run) / f64::from(self.runs)) / rates.len() as f64)
                         / self.rules.len() as f64
                 };
                 let (measurement, world) = self.measure(rule, kind, generations, progress, done)?;

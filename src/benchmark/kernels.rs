@@ -1,0 +1,133 @@
+//! Checks every family of GPU kernels against the reference, and times every shape beside the CPU.
+
+use super::Finding;
+use crate::engine::Result;
+use crate::engine::gpu::trials::{self, KernelTrial, Timing};
+use crate::topology::Topology;
+use crate::{EngineKind, Options, Progress, Rule, SimulationError};
+use std::time::Instant;
+
+/// A rule for each kind of kernel, and between them each kind of edge.
+const FAMILIES: [(&str, &str); 11] = [
+    ("Life", "B3/S23:T64"),
+    ("Dead edges", "B36/S23:P64"),
+    ("B0, alive edges", "B013/S23:A64"),
+    ("Non-totalistic, Klein bottle", "B2-a/S12:K64*,64"),
+    ("Hexagonal, cross-surface", "B2/S34H:C64"),
+    ("Generations", "345/2/4:T64"),
+    ("Generations with many states", "23/3/40:M64"),
+    ("History", "LifeHistory:T64"),
+    ("Second order", "B3/S23SecondOrder:T64"),
+    ("Larger than Life, square", "Bosco:T64"),
+    ("Larger than Life, round", "R4,C3,M1,S14..28,B15..21,NC:P64"),
+];
+const TIMED_RULES: [&str; 3] = ["B3/S23", "345/2/4", "Bosco"];
+/// One that cannot fill a card, one within its cache, and one beyond that.
+const TIMED_SIDES: [u32; 3] = [1024, 4096, 16_384];
+/// The largest cards hold even that in their cache.
+const CARD_SIDE: u32 = 32_768;
+
+/// One shape of one family's kernel.
+#[derive(Clone)]
+pub(crate) struct Check {
+    pub family: &'static str,
+    pub shape: String,
+    /// `None` if there was no time for it.
+    pub is_right: Option<bool>,
+}
+
+/// Every shape on one grid.
+#[derive(Clone)]
+pub(crate) struct Timings {
+    pub rule: Rule,
+    pub shapes: Vec<(String, Timing)>,
+    /// Cell updates a second.
+    pub cpu: Option<f64>,
+}
+
+pub(super) struct KernelSurvey<'a> {
+    pub options: &'a Options,
+    pub progress: &'a Progress,
+    /// No new trial begins after this.
+    pub deadline: Instant,
+}
+
+fn parsed(rule: &str) -> Result<Rule> {
+    rule.parse().map_err(|error: crate::RuleError| SimulationError::Unsupported(error.to_string()))
+}
+
+impl KernelSurvey<'_> {
+    fn has_time(&self) -> Result<bool> {
+        if self.progress.is_cancelled() { Err(SimulationError::Cancelled) } else { Ok(Instant::now() < self.deadline) }
+    }
+
+    /// The grids to time where none are asked for.
+    pub(super) fn usual_grids(&self) -> Result<Vec<Rule>> {
+        let mut grids: Vec<_> = TIMED_RULES.iter().flat_map(|rule| TIMED_SIDES.map(|side| (rule, side))).collect();
+        if !self.options.gpu.get()?.is_software() {
+            grids.insert(TIMED_SIDES.len(), (&TIMED_RULES[0], CARD_SIDE));
+        }
+        let on_torus = |(rule, side): (&&str, u32)| {
+            parsed(rule)?.on(Topology::torus(side, side)).map_err(SimulationError::Unsupported)
+        };
+        grids.into_iter().map(on_torus).collect()
+    }
+
+    /// What matters most comes first, in case a slow compiler leaves no time for the rest: one shape
+    /// of each family, then the timings, then the other shapes. `done` is told the share so far.
+    pub(super) fn run(&self, grids: &[Rule], mut report: impl FnMut(Finding), done: impl Fn(f64)) -> Result<()> {
+        let (mut first, mut others) = (Vec::new(), Vec::new());
+        for (family, rule) in FAMILIES {
+            let mut trials = KernelTrial::all(&parsed(rule)?, self.options)?.into_iter().map(|trial| (family, trial));
+            first.extend(trials.next());
+            others.extend(trials);
+        }
+        for (index, (family, trial)) in first.iter().enumerate() {
+            report(Finding::Checked(self.check(family, trial)?));
+            done(0.1 * index as f64 / first.len() as f64);
+        }
+        for (index, grid) in grids.iter().enumerate() {
+            match self.time(grid, &mut report) {
+                Err(error @ (SimulationError::OutOfMemory(_) | SimulationError::Unsupported(_))) => {
+                    report(Finding::Skipped(format!("skipping the kernels of {grid}: {error}")))
+                }
+                outcome => outcome?,
+            }
+            done(0.1 + 0.5 * (index + 1) as f64 / grids.len() as f64);
+        }
+        for (index, (family, trial)) in others.iter().enumerate() {
+            report(Finding::Checked(self.check(family, trial)?));
+            done(0.6 + 0.4 * index as f64 / others.len() as f64);
+        }
+        Ok(())
+    }
+
+    fn check(&self, family: &'static str, trial: &KernelTrial) -> Result<Check> {
+        Ok(Check { family, shape: trial.name(), is_right: self.has_time()?.then(|| trial.is_right()).transpose()? })
+    }
+
+    fn time(&self, grid: &Rule, report: &mut impl FnMut(Finding)) -> Result<()> {
+        let mut shapes = Vec::new();
+        for trial in KernelTrial::all(grid, self.options)? {
+            if !self.has_time()? {
+                report(Finding::Skipped(format!("there was no time for every kernel of {grid}")));
+                break;
+            }
+            if trial.is_right()? {
+                shapes.push((trial.name(), trial.time()?));
+            } else {
+                report(Finding::Wrong(format!("{} gives wrong cells under {grid}", trial.name())));
+            }
+        }
+        if !shapes.is_empty() {
+            let cells = grid.topology().cell_count();
+            let seconds = trials::generation_seconds(EngineKind::Cpu, grid, cells, self.options).ok();
+            report(Finding::Timed(Timings {
+                rule: grid.clone(),
+                shapes,
+                cpu: seconds.map(|each| cells as f64 / each),
+            }));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,123 @@
+//! Holds a kernel to the reference engine on this very device, before any result is taken from it.
+
+use super::chunks::Plan;
+use super::shape::{Exchange, Shape, Target};
+use super::{GpuGrid, shaders, tuner};
+use crate::engine::{Engine, EngineKind, Options, Result, SimulationError, advance, choice};
+use crate::gpu::{DRIVER_ADVICE, Gpu};
+use crate::pattern::raster::View;
+use crate::topology::{Edges, Topology};
+use crate::{Pattern, Rect, Rule, Soup};
+use std::sync::Arc;
+
+/// Past this many looks at a neighbour, the reference would hold up the start, and `cpu` stands in.
+const MOST_REFERENCE_WORK: u64 = 20_000_000;
+
+/// The edges that a rule is checked with: its own, as far as they fit any size.
+fn edges(rule: &Rule) -> Edges {
+    match rule.topology().edges {
+        Edges::Sphere => Edges::Cross,
+        Edges::Torus { .. } => Topology::torus(1, 1).edges,
+        Edges::Klein { flips_x, .. } => Edges::Klein { flips_x, shifted: false },
+        edges => edges,
+    }
+}
+
+fn kernel_name(rule: &Rule, shape: Shape, options: &Options) -> String {
+    format!("{} {:?} {} {}", rule.law_text(), edges(rule), shape.name(), options.is_interactive)
+}
+
+/// The shapes to start with, best first.
+fn first_shapes(gpu: &Gpu, rule: &Rule) -> Vec<Shape> {
+    let candidates = Shape::candidates(rule, &Target::of(gpu), Plan::new(rule, gpu));
+    // A driver that is wrong about one way of exchanging rows may be right about the other.
+    let other = candidates.iter().find(|shape| shape.exchange != candidates[0].exchange);
+    let recorded = tuner::recorded(gpu, rule).map(|choice| choice.shape);
+    recorded.into_iter().chain([candidates[0]]).chain(other.copied()).collect()
+}
+
+/// The best shape that can be used without waiting for the compiler.
+pub(super) fn proven_shape(gpu: &Gpu, rule: &Rule, options: &Options) -> Option<Shape> {
+    let mut shapes = first_shapes(gpu, rule).into_iter().chain(Shape::all(rule, &Target::of(gpu)));
+    shapes.find(|&shape| gpu.verdict(&kernel_name(rule, shape, options)) == Some(true))
+}
+
+pub(super) fn prove_first_shape(gpu: &Arc<Gpu>, rule: &Rule, options: &Options) -> Result<Shape> {
+    for shape in first_shapes(gpu, rule) {
+        if is_right(gpu, rule, shape, options)? {
+            return Ok(shape);
+        }
+    }
+    Err(SimulationError::Unsupported(format!("the adapter {} computes wrong cells; {DRIVER_ADVICE}", gpu.describe())))
+}
+
+/// Compiles and checks a kernel with all its helpers, once for each device.
+pub(super) fn is_right(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Options) -> Result<bool> {
+    let name = kernel_name(rule, shape, options);
+    if let Some(verdict) = gpu.verdict(&name) {
+        return Ok(verdict);
+    }
+    gpu.compile_all(&[vec![shape.shader(rule)], shaders::helpers(options.is_interactive)].concat())?;
+    // One grid crosses the seam between texels, and the other that between tiles.
+    let (thin, tall) = (11.max(2 * rule.reach() as u32), shape.band_rows(&Target::of(gpu)) as u32 + 9);
+    let mut verdict = true;
+    for (width, height) in [(thin + 140, thin), (thin, tall)] {
+        let sample = rule.on(Topology { width, height, edges: edges(rule) }).map_err(SimulationError::Unsupported)?;
+        verdict = verdict && agrees(gpu, &sample, shape, options)?;
+    }
+    if !verdict {
+        log::warn!("{} gives wrong cells under {rule} with {shape}", gpu.describe());
+    }
+    gpu.record_verdict(name, verdict);
+    Ok(verdict)
+}
+
+/// Cells in every plane, in stripes from sparse to dense, so that a rule with narrow bands has
+/// something to do somewhere.
+fn sample_cells(rule: &Rule, rect: &Rect) -> Pattern {
+    const STRIPES: u32 = 8;
+    let soup = |density, seed: u32, rect: &Rect| Soup::new(density, seed.into()).pattern(rect).unwrap_or_default();
+    let mut cells = Pattern::default();
+    for stripe in 0..STRIPES {
+        let mut part = rect.clone();
+        if rect.width() > rect.height() {
+            part.min.x += rect.width() * stripe / STRIPES;
+        } else {
+            part.min.y += rect.height() * stripe / STRIPES;
+        }
+        let density = 0.15 + 0.6 * f64::from(stripe) / f64::from(STRIPES);
+        cells = cells.without(&Pattern::solid(&part)).overlaid(&soup(density, stripe, &part));
+    }
+    let states = (2..rule.states().min(7)).chain([rule.states() - 1]);
+    states.fold(cells, |cells, state| cells.overlaid(&soup(0.01, state.into(), rect).map_states(|_| state as u8)))
+}
+
+fn agrees(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Options) -> Result<bool> {
+    // Before, within and after a whole pass, which then starts at an odd generation.
+    let stages = if shape.exchange == Exchange::Loads { vec![0, 1] } else { vec![0, 1, shape.generations.into()] };
+    let work = rule.topology().cell_count() * (2 * rule.reach() as u64 + 1).pow(2) * stages.iter().sum::<u64>();
+    let kind = if work <= MOST_REFERENCE_WORK { EngineKind::Reference } else { EngineKind::Cpu };
+    let mut oracle = choice::create(kind, rule, &Options { memory_limit: u64::MAX, ..options.clone() })?;
+    let mut grid = GpuGrid::with_shape(rule, options, gpu.clone(), Plan::new(rule, gpu), shape)?;
+
+    let (rect, soup) = (grid.rect(), Soup::new(0.4, 1));
+    oracle.fill(soup, &rect)?;
+    grid.fill(soup, &rect)?;
+    let change = oracle.read(None)?.toggled(&sample_cells(rule, &rect));
+    oracle.toggle(&change)?;
+    grid.toggle(&change)?;
+    let mut generation = 0;
+    for generations in stages {
+        advance(&mut *oracle, generation, generations)?;
+        advance(&mut grid, generation, generations)?;
+        generation += generations;
+        if grid.read(None)? != oracle.read(None)? || grid.survey()? != oracle.survey()? {
+            return Ok(false);
+        }
+    }
+    if !options.is_interactive {
+        return Ok(true);
+    }
+    let view = View { origin: rect.min, shift: 0, width: 150, height: 11 };
+    Ok(grid.rasterise(&view)?.into_memory()? == oracle.rasterise(&view)?.into_memory()?)
+}

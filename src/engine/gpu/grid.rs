@@ -1,0 +1,221 @@
+//! A bounded grid on the device.
+
+use super::chunks::{Chunk, Plan};
+use super::measure::Easel;
+use super::passes::Pass;
+use super::shape::Shape;
+use super::slices::Slicer;
+use super::tuner::{self, Tuner};
+use super::{check, halo};
+use crate::engine::{Engine, Options, Picture, Result, SimulationError, Step, Survey, grid_name};
+use crate::gpu::{Batch, Gpu, GridMemory, Shader, Task};
+use crate::pattern::raster::View;
+use crate::{Pattern, Point, Rect, Rule, Soup};
+use hashbrown::HashMap;
+use num_bigint::BigUint;
+use std::sync::Arc;
+use std::time::Instant;
+
+pub(in crate::engine) struct GpuGrid {
+    pub(super) gpu: Arc<Gpu>,
+    pub(super) rule: Rule,
+    pub(super) options: Options,
+    /// Where the grid's top-left cell lies in the world.
+    pub(super) corner: Point,
+    pub(super) chunks: Vec<Chunk>,
+    /// The side of each ping-pong pair that holds the present generation.
+    pub(super) front: usize,
+    pub(super) batch: Batch,
+    /// How many more generations the halos are good for.
+    pub(super) halo_life: u64,
+    pub(super) easel: Easel,
+    pub(super) tuner: Tuner,
+    kernel: Kernel,
+    halo_tasks: [Vec<Task>; 2],
+    _memory: GridMemory,
+}
+
+/// The step kernel in use, and its dispatches.
+struct Kernel {
+    shape: Shape,
+    shader: Shader,
+    passes: HashMap<Pass, Arc<[Task]>>,
+}
+
+impl Kernel {
+    fn new(shape: Shape, rule: &Rule) -> Self {
+        Self { shape, shader: shape.shader(rule), passes: HashMap::new() }
+    }
+}
+
+impl GpuGrid {
+    /// With a kernel that has given the reference's cells on this device.
+    pub(in crate::engine) fn new(rule: &Rule, options: &Options) -> Result<Self> {
+        let gpu = options.gpu.get()?;
+        let plan = Plan::new(rule, &gpu);
+        options.reserve(grid_name(rule.topology()), plan.bytes())?;
+        // Room comes first, so that a refusal does not wait for the compiler.
+        let storage = plan.allocate(rule, &gpu)?;
+        let shape = match check::proven_shape(&gpu, rule, options) {
+            Some(shape) if options.works_in_background => shape,
+            _ => check::prove_first_shape(&gpu, rule, options)?,
+        };
+        let mut grid = Self::assemble(rule, options, gpu, storage, shape)?;
+        grid.tuner = Tuner::due();
+        if let Some(choice) = tuner::recorded(&grid.gpu, rule).filter(|choice| choice.shape == shape) {
+            grid.adopt(choice)?;
+        }
+        Ok(grid)
+    }
+
+    /// With a kernel that is neither checked nor ever changed.
+    pub(super) fn with_shape(rule: &Rule, options: &Options, gpu: Arc<Gpu>, plan: Plan, shape: Shape) -> Result<Self> {
+        let storage = plan.allocate(rule, &gpu)?;
+        Self::assemble(rule, options, gpu, storage, shape)
+    }
+
+    fn assemble(
+        rule: &Rule,
+        options: &Options,
+        gpu: Arc<Gpu>,
+        (chunks, memory): (Vec<Chunk>, GridMemory),
+        shape: Shape,
+    ) -> Result<Self> {
+        Ok(Self {
+            rule: rule.clone(),
+            options: options.clone(),
+            corner: rule.topology().corner(),
+            halo_tasks: halo::tasks(&gpu, rule.topology(), &chunks)?,
+            chunks,
+            front: 0,
+            batch: Batch::new(gpu.clone(), options.is_interactive),
+            halo_life: 0,
+            easel: Easel::default(),
+            tuner: Tuner::default(),
+            kernel: Kernel::new(shape, rule),
+            gpu,
+            _memory: memory,
+        })
+    }
+
+    pub(super) fn plan(&self) -> Plan {
+        self.chunks[0].plan
+    }
+
+    pub(super) fn rect(&self) -> Rect {
+        Rect::sized(self.corner.clone(), self.plan().grid.width(), self.plan().grid.height())
+    }
+
+    pub(super) fn shape(&self) -> Shape {
+        self.kernel.shape
+    }
+
+    pub(super) fn set_shape(&mut self, shape: Shape) {
+        self.kernel = Kernel::new(shape, &self.rule);
+    }
+
+    pub(super) fn slicer(&self) -> Slicer {
+        Slicer { budget: self.batch.budget, fills_card: !self.gpu.is_software() }
+    }
+
+    fn pass(&mut self, generations: u32, odd: bool) -> Result<Arc<[Task]>> {
+        let pass = Pass { generations, odd: odd && self.rule.alternates(), from: self.front };
+        if !self.kernel.passes.contains_key(&pass) {
+            let tasks = self.pass_tasks(self.kernel.shape, &self.kernel.shader, pass)?;
+            self.kernel.passes.insert(pass, tasks.into());
+        }
+        Ok(self.kernel.passes[&pass].clone())
+    }
+
+    /// Says whether a submission was filled. A pass that fails has written only to the back.
+    fn advance_once(&mut self, generations: u32, odd: bool, step: Step) -> Result<bool> {
+        let (tasks, mut filled) = (self.pass(generations, odd)?, false);
+        if self.halo_life < generations.into() {
+            // Never cancelled, since the gathered words must be cleared by their scatter.
+            for task in &self.halo_tasks[self.front] {
+                filled |= self.batch.push(task.clone())?;
+            }
+            self.halo_life = (self.plan().depth / self.rule.reach()) as u64;
+        }
+        for task in tasks.iter() {
+            if step.cancel.is_cancelled() {
+                return Err(SimulationError::Cancelled);
+            }
+            filled |= self.batch.push(task.clone())?;
+        }
+        self.front = 1 - self.front;
+        self.halo_life -= u64::from(generations);
+        Ok(filled)
+    }
+}
+
+impl Engine for GpuGrid {
+    fn grid_bytes(&self) -> u64 {
+        self.plan().bytes()
+    }
+
+    fn device(&self) -> String {
+        self.gpu.describe()
+    }
+
+    fn step(&mut self, step: Step) -> Result<BigUint> {
+        self.tune_when_worthwhile()?;
+        let (start, wanted, mut done) = (Instant::now(), step.capped(1 << 20), 0);
+        while done < wanted {
+            let generations = (wanted - done).min(self.kernel.shape.generations.into());
+            let filled = match self.advance_once(generations as u32, step.odd ^ (done % 2 == 1), step) {
+                // The generations so far count, and the next step will meet the same obstacle.
+                Err(SimulationError::Cancelled | SimulationError::OutOfMemory(_)) if done > 0 => break,
+                outcome => outcome?,
+            };
+            done += generations;
+            if filled {
+                break;
+            }
+        }
+        self.tuner.busy += start.elapsed();
+        Ok(done.into())
+    }
+
+    fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern> {
+        Ok(self.download(region)?)
+    }
+
+    fn toggle(&mut self, change: &Pattern) -> Result<()> {
+        Ok(self.paint(change)?)
+    }
+
+    fn fill(&mut self, soup: Soup, _: &Rect) -> Result<()> {
+        Ok(self.fill_with(soup)?)
+    }
+
+    fn survey(&mut self) -> Result<Survey> {
+        Ok(self.count()?)
+    }
+
+    fn rasterise(&mut self, view: &View) -> Result<Picture> {
+        Ok(Picture::Gpu(self.picture(view)?))
+    }
+
+    fn prepare(&mut self) -> Result<()> {
+        self.tune_now()?;
+        // The first use of a texture clears it. A pass into the back changes nothing.
+        for task in self.pass(self.kernel.shape.generations, false)?.iter().take(1) {
+            self.batch.push(task.clone())?;
+        }
+        self.finish()
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        let start = Instant::now();
+        self.batch.finish()?;
+        self.tuner.busy += start.elapsed();
+        Ok(())
+    }
+
+    fn into_pattern(mut self: Box<Self>) -> Result<Pattern> {
+        self.finish()?;
+        self.chunks.iter().for_each(|chunk| chunk.textures[1 - self.front].destroy());
+        self.read(None)
+    }
+}

@@ -1,0 +1,93 @@
+//! Tries the adapter on scratch grids: for the choice of engine, and for the benchmark's report.
+
+pub(crate) use super::tuner::Timing;
+
+use super::chunks::Plan;
+use super::shape::{Shape, Target};
+use super::{GpuGrid, check};
+use crate::engine::{Engine, EngineKind, Options, Result, SimulationError, Step, choice, grid_name};
+use crate::topology::Topology;
+use crate::{BigUint, Progress, Rect, Rule, Soup};
+use std::time::{Duration, Instant};
+
+/// Whether a grid can be made without waiting for the compiler.
+pub(crate) fn is_ready(rule: &Rule, options: &Options) -> bool {
+    options.gpu.get().is_ok_and(|gpu| check::proven_shape(&gpu, rule, options).is_some())
+}
+
+/// Makes sure that a grid fits, and that its kernel is compiled and right.
+pub(crate) fn make_ready(rule: &Rule, options: &Options) -> Result<()> {
+    let gpu = options.gpu.get()?;
+    let plan = Plan::new(rule, &gpu);
+    options.reserve(grid_name(rule.topology()), plan.bytes())?;
+    drop(plan.allocate(rule, &gpu)?);
+    gpu.settle()?;
+    check::prove_first_shape(&gpu, rule, options).map(drop)
+}
+
+fn fixed_grid(rule: &Rule, options: &Options, shape: Shape) -> Result<GpuGrid> {
+    let gpu = options.gpu.get()?;
+    let plan = Plan::new(rule, &gpu);
+    options.reserve(grid_name(rule.topology()), plan.bytes())?;
+    GpuGrid::with_shape(rule, options, gpu, plan, shape)
+}
+
+/// The seconds that an engine takes for a generation of a busy grid, with all its overheads. A grid of
+/// more than `most_cells` is judged by a part.
+pub(crate) fn generation_seconds(kind: EngineKind, rule: &Rule, most_cells: u64, options: &Options) -> Result<f64> {
+    const RUN: Duration = Duration::from_millis(10);
+    let whole = rule.topology();
+    let shrink = (whole.cell_count() as f64 / most_cells as f64).sqrt().max(1.0);
+    let [width, height] = [whole.width, whole.height].map(|side| (f64::from(side) / shrink).ceil() as u32);
+    let part = Topology::new(width, height, whole.edges).and_then(|part| rule.on(part));
+    let part = part.map_err(SimulationError::Unsupported)?;
+    let mut engine: Box<dyn Engine> = match kind {
+        EngineKind::Gpu => {
+            let shape = check::prove_first_shape(&options.gpu.get()?, rule, options)?;
+            Box::new(fixed_grid(&part, options, shape)?)
+        }
+        _ => choice::create(kind, &part, options)?,
+    };
+    let grid = part.topology();
+    engine.fill(Soup::new(0.5, 1), &Rect::sized(grid.corner(), grid.width, grid.height))?;
+    let mut seconds = f64::MAX;
+    // The first run pays for waking the card, or for mapping the pages.
+    for _ in 0..3 {
+        let (start, mut done) = (Instant::now(), 0.0);
+        while start.elapsed() < RUN {
+            let step = Step { at_most: &BigUint::from(64_u8), odd: false, smooth: false, cancel: &Progress::default() };
+            done += f64::from(u32::try_from(engine.step(step)?).unwrap_or(1));
+        }
+        engine.finish()?;
+        seconds = seconds.min(start.elapsed().as_secs_f64() / done);
+    }
+    Ok(seconds * whole.cell_count() as f64 / grid.cell_count() as f64)
+}
+
+/// One layout of a rule's kernel on the adapter in use.
+pub(crate) struct KernelTrial {
+    rule: Rule,
+    options: Options,
+    shape: Shape,
+}
+
+impl KernelTrial {
+    pub(crate) fn all(rule: &Rule, options: &Options) -> Result<Vec<Self>> {
+        let shapes = Shape::all(rule, &Target::of(&*options.gpu.get()?));
+        Ok(shapes.into_iter().map(|shape| Self { rule: rule.clone(), options: options.clone(), shape }).collect())
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.shape.name()
+    }
+
+    pub(crate) fn is_right(&self) -> Result<bool> {
+        check::is_right(&self.options.gpu.get()?, &self.rule, self.shape, &self.options)
+    }
+
+    pub(crate) fn time(&self) -> Result<Timing> {
+        let mut grid = fixed_grid(&self.rule, &self.options, self.shape)?;
+        grid.fill_with(Soup::new(0.5, 1))?;
+        grid.time(self.shape)
+    }
+}

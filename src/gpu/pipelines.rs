@@ -1,0 +1,147 @@
+//! Compiles each compute shader once, and keeps the driver's work between runs where wgpu can.
+
+use super::{Gpu, GpuError, Setup, Shader, lock};
+use crate::{folders, format};
+use hashbrown::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+const MOST_KEPT: usize = 128;
+/// A cache file that has grown past this is begun anew.
+const MOST_CACHE_BYTES: u64 = 64 << 20;
+
+pub(super) struct Pipelines {
+    /// By source. Whoever wants a shader that is being compiled waits for that one alone.
+    compiled: Mutex<HashMap<String, Arc<OnceLock<wgpu::ComputePipeline>>>>,
+    /// Whether each kernel that has been checked on this device gave the right cells.
+    verdicts: Mutex<HashMap<String, bool>>,
+    stored: Option<StoredCache>,
+}
+
+struct StoredCache {
+    cache: wgpu::PipelineCache,
+    path: PathBuf,
+    /// The length of what the file holds.
+    length: Mutex<usize>,
+}
+
+fn checksum(data: &[u8]) -> [u8; 4] {
+    let mut sum = flate2::Crc::new();
+    sum.update(data);
+    sum.sum().to_le_bytes()
+}
+
+fn read_cache(path: &Path) -> Option<Vec<u8>> {
+    std::fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= MOST_CACHE_BYTES)?;
+    let file = std::fs::read(path).ok()?;
+    let (sum, data) = file.split_first_chunk()?;
+    (*sum == checksum(data)).then(|| data.to_vec())
+}
+
+fn write_cache(path: &Path, data: &[u8]) -> std::io::Result<()> {
+    folders::create_parent(path)?;
+    format::write_atomically(path, |file| file.write_all(&checksum(data)).and_then(|()| file.write_all(data)))
+}
+
+impl StoredCache {
+    fn open(device: &wgpu::Device, path: PathBuf) -> Self {
+        let data = read_cache(&path);
+        let descriptor = wgpu::PipelineCacheDescriptor { label: None, data: data.as_deref(), fallback: true };
+        #[expect(unsafe_code, reason = "wgpu has no safe way to give a driver its cache")]
+        // SAFETY: the data is what `get_data` gave, as its checksum shows. wgpu itself turns away that of
+        // another adapter or driver.
+        let cache = unsafe { device.create_pipeline_cache(&descriptor) };
+        Self { cache, path, length: Mutex::new(data.map_or(0, |data| data.len())) }
+    }
+
+    fn save(&self) {
+        let mut length = lock(&self.length);
+        if let Some(data) = self.cache.get_data().filter(|data| data.len() != *length) {
+            *length = data.len();
+            write_cache(&self.path, &data).unwrap_or_else(|error| log::warn!("cannot keep the pipelines: {error}"));
+        }
+    }
+}
+
+impl Pipelines {
+    pub(super) fn new(device: &wgpu::Device, info: &wgpu::AdapterInfo, setup: &Setup) -> Self {
+        let folder = setup.cache_folder.as_ref().filter(|_| device.features().contains(wgpu::Features::PIPELINE_CACHE));
+        let path = folder.zip(wgpu::util::pipeline_cache_key(info)).map(|(folder, name)| folder.join(name));
+        let stored = path.map(|path| StoredCache::open(device, path));
+        Self { compiled: Mutex::default(), verdicts: Mutex::default(), stored }
+    }
+}
+
+impl Gpu {
+    pub(super) fn pipeline(&self, shader: &Shader) -> Result<wgpu::ComputePipeline, GpuError> {
+        let slot = {
+            let mut compiled = lock(&self.pipelines.compiled);
+            if compiled.len() >= MOST_KEPT && !compiled.contains_key(&shader.source) {
+                compiled.clear();
+                lock(&self.pipelines.verdicts).retain(|_, is_right| !*is_right);
+            }
+            compiled.entry_ref(&shader.source).or_default().clone()
+        };
+        self.guarded(|| slot.get_or_init(|| self.compile(&shader.source)).clone())
+    }
+
+    fn compile(&self, source: &str) -> wgpu::ComputePipeline {
+        #[cfg(test)]
+        let source = self.setup.faults.compile(source);
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: None,
+            module: &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+            entry_point: None,
+            // Every kernel writes its workgroup memory before it reads it.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: self.pipelines.stored.as_ref().map(|stored| &stored.cache),
+        })
+    }
+
+    /// Compiles side by side, so that a slow compiler is waited for once.
+    pub(crate) fn compile_all(&self, shaders: &[Shader]) -> Result<(), GpuError> {
+        // OpenGL has one context, and wgpu panics if it waits long for it.
+        if self.info.backend != wgpu::Backend::Gl {
+            std::thread::scope(|scope| {
+                for shader in shaders {
+                    // What a thread could not do is done, or reported, below.
+                    std::thread::Builder::new().stack_size(16 << 20).spawn_scoped(scope, || self.pipeline(shader)).ok();
+                }
+            });
+        }
+        shaders.iter().try_for_each(|shader| self.pipeline(shader).map(drop))?;
+        self.guarded(|| self.pipelines.stored.iter().for_each(StoredCache::save))
+    }
+
+    /// Whether a kernel gave the right cells, if it has been checked on this device.
+    pub(crate) fn verdict(&self, kernel: &str) -> Option<bool> {
+        lock(&self.pipelines.verdicts).get(kernel).copied()
+    }
+
+    pub(crate) fn record_verdict(&self, kernel: String, is_right: bool) {
+        lock(&self.pipelines.verdicts).insert(kernel, is_right);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_damaged_cache_never_reaches_the_driver() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("new/cache");
+        write_cache(&path, b"pipelines").unwrap();
+        assert_eq!(read_cache(&path).unwrap(), b"pipelines");
+        let whole = std::fs::read(&path).unwrap();
+        for length in 0..whole.len() {
+            std::fs::write(&path, &whole[..length]).unwrap();
+            assert_eq!(read_cache(&path), None);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! A checkpoint on disk. Its file has no name, so it goes with the process however that ends.
+//!
+//! The cells are written and read a band of rows at a time, so they are never all in memory twice.
+//! A band is a count of tiles; a tile is its column, its row, its number of planes, and those planes.
+
+use crate::engine::{Engine, Result, SimulationError};
+use crate::gpu::lock;
+use crate::pattern::{PatternBuilder, Tile};
+use crate::{Pattern, Progress, Rect};
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, Write};
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
+
+const BAND_CELLS: u64 = 1 << 26;
+/// 256 states.
+const MOST_PLANES: i64 = 8;
+
+pub(crate) struct StoredCells {
+    pub rect: Rect,
+    pub bytes: u64,
+    pub written: Instant,
+    bands: usize,
+    file: Mutex<File>,
+    is_damaged: AtomicBool,
+}
+
+fn bands(rect: &Rect) -> impl Iterator<Item = Rect> {
+    let rows = (BAND_CELLS / u64::try_from(rect.width()).unwrap_or(u64::MAX)).max(1).next_multiple_of(64);
+    (0_u64..).map_while(move |band| {
+        Rect::sized(rect.min.offset(0, (band * rows) as i64), rect.width(), rows).intersection(rect)
+    })
+}
+
+/// The system's folder for temporary files is often in memory, so it comes second.
+fn create(folder: Option<&Path>) -> io::Result<File> {
+    let in_folder = |folder| std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)).ok();
+    folder.and_then(in_folder).map_or_else(tempfile::tempfile, Ok)
+}
+
+fn read_number(file: &mut impl Read) -> io::Result<i64> {
+    let mut bytes = [0; 8];
+    file.read_exact(&mut bytes).map(|()| i64::from_ne_bytes(bytes))
+}
+
+impl StoredCells {
+    pub(super) fn write(
+        engine: &mut dyn Engine,
+        rect: &Rect,
+        folder: Option<&Path>,
+        cancel: &Progress,
+    ) -> Result<Self> {
+        let failed = |error| SimulationError::Unsupported(format!("cannot keep a checkpoint on disk: {error}"));
+        let (mut file, mut bytes) = (create(folder).map_err(failed)?, 0);
+        for band in bands(rect) {
+            if cancel.is_cancelled() {
+                return Err(SimulationError::Cancelled);
+            }
+            let mut words = vec![0_u64];
+            engine.read(Some(&Pattern::solid(&band)))?.cropped(&band).for_each_tile(&rect.min, |column, row, tile| {
+                words[0] += 1;
+                words.extend([column as u64, row as u64, tile.planes.len() as u64]);
+                words.extend(tile.planes.as_flattened());
+            });
+            file.write_all(bytemuck::cast_slice(&words)).map_err(failed)?;
+            bytes += 8 * words.len() as u64;
+        }
+        let (bands, file, is_damaged) = (bands(rect).count(), Mutex::new(file), AtomicBool::new(false));
+        Ok(Self { rect: rect.clone(), bytes, written: Instant::now(), bands, file, is_damaged })
+    }
+
+    /// Once it could not be read, replays start from an earlier point.
+    pub(super) fn is_damaged(&self) -> bool {
+        self.is_damaged.load(Relaxed)
+    }
+
+    /// Fills an empty engine.
+    pub(super) fn load_into(&self, engine: &mut dyn Engine) -> Result<()> {
+        let failed = |error| {
+            self.is_damaged.store(true, Relaxed);
+            SimulationError::Unsupported(format!("cannot read a checkpoint from disk: {error}"))
+        };
+        let mut file = lock(&self.file);
+        file.rewind().map_err(failed)?;
+        let mut file = BufReader::new(&*file);
+        (0..self.bands).try_for_each(|_| engine.toggle(&self.read_band(&mut file).map_err(failed)?))
+    }
+
+    fn read_band(&self, file: &mut impl Read) -> io::Result<Pattern> {
+        let mut builder = PatternBuilder::default();
+        for _ in 0..read_number(file)? {
+            let (column, row, planes) = (read_number(file)?, read_number(file)?, read_number(file)?);
+            if !(0..=MOST_PLANES).contains(&planes) {
+                return Err(io::ErrorKind::InvalidData.into());
+            }
+            let mut tile = Tile { planes: vec![[0; 64]; planes as usize] };
+            file.read_exact(bytemuck::cast_slice_mut(tile.planes.as_flattened_mut()))?;
+            *builder.tile_mut((column, row)) = tile;
+        }
+        Ok(builder.finish(&self.rect.min))
+    }
+
+    #[cfg(test)]
+    pub(super) fn truncate(&self) {
+        lock(&self.file).set_len(self.bytes / 2).unwrap();
+    }
+}
