@@ -2,7 +2,7 @@
 // for each of its 32 cells. For the square it adds the row that enters and subtracts the one that
 // leaves; for other outlines it adds up every row afresh.
 //
-// Generated above: WORKGROUP, RADIUS, IS_SQUARE, LAST_STATE, half_width and fires.
+// Generated above: WORKGROUP, PLANES, RADIUS, IS_SQUARE, LAST_STATE, half_width and fires.
 
 struct Job {
     left: i32,
@@ -16,14 +16,14 @@ struct Job {
 @group(0) @binding(2) var next: texture_storage_2d<rgba32uint, write>;
 
 // A texture is written a whole texel at a time, so the words of each plane meet here first.
-var<workgroup> words: array<u32, 8 * WORKGROUP>;
+var<workgroup> words: array<u32, PLANES * WORKGROUP>;
 
 var<private> counts: array<u32, 32>;
 
 // Those of the 32 cells from `x` on that are in state 1.
 fn live_cells(x: i32, y: i32) -> u32 {
     var bits = cells_at(x, y, 0);
-    for (var plane = 1; plane < job.planes; plane++) {
+    for (var plane = 1; plane < PLANES; plane++) {
         bits &= ~cells_at(x, y, plane);
     }
     return bits;
@@ -51,7 +51,7 @@ fn finish_word(x: i32, y: i32, lane: i32) {
     }
     var filled = 0u;
     var in_last_state = 0xffffffffu;
-    for (var plane = 0; plane < job.planes; plane++) {
+    for (var plane = 0; plane < PLANES; plane++) {
         let bits = word_at(x, y, plane);
         filled |= bits;
         in_last_state &= select(~bits, bits, ((LAST_STATE >> u32(plane)) & 1u) == 1u);
@@ -59,7 +59,7 @@ fn finish_word(x: i32, y: i32, lane: i32) {
     var carry = filled & ~(alive & fired);
     let expired = carry & in_last_state;
     var born = fired & ~filled;
-    for (var plane = 0; plane < job.planes; plane++) {
+    for (var plane = 0; plane < PLANES; plane++) {
         let bits = word_at(x, y, plane);
         words[plane * WORKGROUP + lane] = ((bits ^ carry) & ~expired) | born;
         carry &= bits;
@@ -68,7 +68,7 @@ fn finish_word(x: i32, y: i32, lane: i32) {
 }
 
 fn store_texel(x: i32, y: i32, lane: i32) {
-    for (var plane = 0; plane < job.planes; plane++) {
+    for (var plane = 0; plane < PLANES; plane++) {
         let first = plane * WORKGROUP + lane;
         let texel = vec4(words[first], words[first + 1], words[first + 2], words[first + 3]);
         textureStore(next, vec2(x >> 7u, y + plane * job.plane_rows), texel);

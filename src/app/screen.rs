@@ -20,12 +20,16 @@ pub(super) struct Screen {
     instance: wgpu::Instance,
     window: Arc<Window>,
     vsync: Vsync,
+    /// The surface's texture, while a frame is being drawn.
+    acquired: Option<wgpu::Texture>,
     /// `None` once it is lost.
     surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
     pub is_configured: bool,
     renderer: Renderer,
     pub failures: u32,
+    #[cfg(test)]
+    pub loses_device_in_frame: bool,
 }
 
 /// What a surface needs after it has answered a request for a frame.
@@ -77,11 +81,14 @@ impl Screen {
             instance,
             window,
             vsync: Vsync::default(),
+            acquired: None,
             surface: Some(surface),
             configuration,
             is_configured: false,
             renderer,
             failures: 0,
+            #[cfg(test)]
+            loses_device_in_frame: false,
         })
     }
 
@@ -114,6 +121,8 @@ impl Screen {
                 self.gpu.give_up("it stopped answering");
                 Remedy::Retry
             });
+        // A lost device neither presents nor discards a frame, and wgpu panics if its surface goes first.
+        self.acquired.take().inspect(|texture| texture.destroy());
         textures.clear();
         self.apply(&remedy);
         matches!(remedy, Remedy::None | Remedy::Rest) && self.gpu.check().is_ok()
@@ -132,6 +141,11 @@ impl Screen {
         }
         let (frame, remedy) = self.acquire();
         if let Some(frame) = frame {
+            self.acquired = Some(frame.texture.clone());
+            #[cfg(test)]
+            if std::mem::take(&mut self.loses_device_in_frame) {
+                gpu.device.destroy();
+            }
             let descriptor = ScreenDescriptor {
                 size_in_pixels: [self.configuration.width, self.configuration.height],
                 pixels_per_point,

@@ -31,6 +31,12 @@ impl ApplicationHandler<Signal> for Faults {
         assert_eq!(editor.world(), before);
         assert!(editor.notice_texts().contains("graphics device failed"), "{}", editor.notice_texts());
         assert!(draws_again(&mut session));
+
+        let lost = session.screen.gpu.clone();
+        session.screen.loses_device_in_frame = true;
+        session.draw().unwrap();
+        assert!(draws_again(&mut session) && !Arc::ptr_eq(&lost, &session.screen.gpu));
+        assert_eq!(session.interface.editor.world(), before);
         event_loop.exit();
     }
 

@@ -151,8 +151,22 @@ impl Gpu {
         self.guarded(|| {
             self.queue.submit(commands);
             self.queue.on_submitted_work_done(move || done.set(()).unwrap_or_default());
-        })?;
+        })
+        .inspect_err(|_| self.drain())?;
         Ok(submission)
+    }
+
+    /// Under Vulkan a submission that reports a lost device may run all the same. wgpu forgets it, so
+    /// this waits for it before anything that it uses is freed. The caller holds [`Self::exclusive`].
+    fn drain(&self) {
+        #[cfg(any(target_os = "linux", windows))]
+        #[expect(unsafe_code, reason = "wgpu waits only for submissions that succeeded")]
+        // SAFETY: nothing is destroyed. No other thread submits meanwhile, and wgpu presents nothing on
+        // a lost device.
+        unsafe {
+            use wgpu::hal::{Queue, api::Vulkan};
+            self.queue.as_hal::<Vulkan>().inspect(|queue| drop(queue.wait_for_idle()));
+        }
     }
 
     /// wgpu panics in some calls once the device is gone.

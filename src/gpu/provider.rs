@@ -3,7 +3,7 @@
 use super::{DRIVER_ADVICE, Gpu, GpuError, Setup, adapters, lock};
 use std::fmt;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 /// After this many losses no engine is given a device, until the user asks for one.
 const MOST_LOSSES: u32 = 3;
@@ -11,6 +11,7 @@ const MOST_LOSSES: u32 = 3;
 #[derive(Default)]
 pub(crate) struct GpuProvider {
     current: Mutex<Option<Result<Arc<Gpu>, GpuError>>>,
+    instance: OnceLock<wgpu::Instance>,
     pub setup: Setup,
     /// The window draws with the same device, so only the window may replace it.
     is_supplied: bool,
@@ -54,8 +55,9 @@ impl GpuProvider {
     }
 
     fn open(&self) -> Result<Arc<Gpu>, GpuError> {
-        let instance = adapters::instance(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        adapters::open_best(&instance, None, &self.setup, |adapter| with_compute(Gpu::open(adapter, &self.setup)?))
+        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env;
+        let instance = self.instance.get_or_init(|| adapters::instance(descriptor()));
+        adapters::open_best(instance, None, &self.setup, |adapter| with_compute(Gpu::open(adapter, &self.setup)?))
     }
 
     pub(crate) fn has_lost_a_device(&self) -> bool {

@@ -5,6 +5,7 @@
 
 use super::Lap;
 use crate::engine::EngineKind;
+use std::time::Instant;
 
 /// On a bounded grid the GPU may be this much slower, since it leaves the processor free.
 const CLOSE: f64 = 1.25;
@@ -12,10 +13,12 @@ const CLOSE: f64 = 1.25;
 const CLEARLY_FASTER: f64 = 0.7;
 /// How much faster the CPU must be to get a world back. It is beyond [`CLOSE`], so that they do not take turns.
 const HYSTERESIS: f64 = 1.5;
-/// The shares of the time within which the GPU is taken to keep a speed: before it has the world, when
-/// only long passes have been timed, and afterwards.
+/// The share of the time within which a GPU is expected to keep a speed, since only long passes were timed.
 const EASY_LOAD: f64 = 0.25;
+/// The share within which an engine is seen to keep it, and the share of the speed that counts as kept.
 const BEARABLE_LOAD: f64 = 0.8;
+const KEPT_SHARE: f64 = 0.8;
+const MOST_SHORTFALLS: u32 = 3;
 /// A cautious rate for moving cells between engines, by way of a pattern, and what a move costs anyway.
 const MOVED_CELLS_A_SECOND: f64 = 2e9;
 const MOVE_SECONDS: f64 = 0.02;
@@ -64,6 +67,16 @@ struct Sample {
     done: f64,
     seconds: f64,
     laps: u32,
+    /// When the first step ended, and its generations.
+    first: Option<(Instant, f64)>,
+}
+
+impl Sample {
+    /// Generations a second by the clock. Waiting behind the window's frames looks like work, but
+    /// does not show here.
+    fn reached(&self) -> f64 {
+        self.first.map_or(0.0, |(since, first)| (self.done - first) / since.elapsed().as_secs_f64())
+    }
 }
 
 #[derive(Default)]
@@ -74,6 +87,8 @@ pub(super) struct Selector {
     pub spent: f64,
     spent_on_gpu: f64,
     trials: i32,
+    /// How many samples in a row have fallen short of the wanted speed. One may hold a pause.
+    shortfalls: u32,
     next_survey: f64,
     pace: Option<f64>,
     sample: Sample,
@@ -104,6 +119,7 @@ impl Selector {
         self.add_waiting(lap.seconds);
         self.sample.done += lap.done;
         self.sample.laps += 1;
+        self.sample.first.get_or_insert_with(|| (Instant::now(), lap.done));
         // A step on the GPU returns before its work is done, which evens out over many.
         let enough = if engine == EngineKind::Gpu { 0.2 } else { 0.02 };
         self.sample.laps >= 3 && self.sample.seconds >= enough
@@ -136,6 +152,8 @@ impl Selector {
     /// The engine for the world, which `engine` has now.
     pub(super) fn judge(&mut self, engine: EngineKind, outlook: Outlook) -> EngineKind {
         let (recent, seconds) = (self.recent_cost(), self.sample.seconds);
+        let is_short = outlook.pace.is_some_and(|pace| self.sample.reached() < KEPT_SHARE * pace);
+        self.shortfalls = if is_short && engine == EngineKind::Gpu { self.shortfalls + 1 } else { 0 };
         self.forget_sample();
         let wants_gpu = if engine == EngineKind::Gpu {
             self.gpu = recent.map(|seconds| Cost { seconds, size: outlook.cells }).or(self.gpu);
@@ -166,7 +184,7 @@ impl Selector {
 
     fn should_hand_back(&mut self, outlook: Outlook) -> bool {
         let Some(gpu) = self.gpu_cost(outlook.cells) else { return false };
-        let (cpu, keeps_pace) = (self.cpu_cost(outlook), outlook.keeps_pace(gpu, BEARABLE_LOAD));
+        let (cpu, keeps_pace) = (self.cpu_cost(outlook), outlook.pace.is_some() && self.shortfalls < MOST_SHORTFALLS);
         if outlook.is_bounded && keeps_pace {
             return false;
         }

@@ -4,7 +4,7 @@ use super::chunks::Plan;
 use super::shape::{Exchange, Shape, Target};
 use super::{GpuGrid, shaders, tuner};
 use crate::engine::{Engine, EngineKind, Options, Result, SimulationError, advance, choice};
-use crate::gpu::{DRIVER_ADVICE, Gpu};
+use crate::gpu::Gpu;
 use crate::pattern::raster::View;
 use crate::topology::{Edges, Topology};
 use crate::{Pattern, Rect, Rule, Soup};
@@ -48,7 +48,10 @@ pub(super) fn prove_first_shape(gpu: &Arc<Gpu>, rule: &Rule, options: &Options) 
             return Ok(shape);
         }
     }
-    Err(SimulationError::Unsupported(format!("the adapter {} computes wrong cells; {DRIVER_ADVICE}", gpu.describe())))
+    Err(SimulationError::Unsupported(format!(
+        "the adapter {} computes wrong cells; try another driver",
+        gpu.describe()
+    )))
 }
 
 /// Compiles and checks a kernel with all its helpers, once for each device.

@@ -14,7 +14,6 @@ use crate::{Pattern, Point, Rect, Rule, Soup};
 use hashbrown::HashMap;
 use num_bigint::BigUint;
 use std::sync::Arc;
-use std::time::Instant;
 
 pub(in crate::engine) struct GpuGrid {
     pub(super) gpu: Arc<Gpu>,
@@ -62,8 +61,9 @@ impl GpuGrid {
         };
         let mut grid = Self::assemble(rule, options, gpu, storage, shape)?;
         grid.tuner = Tuner::due();
-        if let Some(choice) = tuner::recorded(&grid.gpu, rule).filter(|choice| choice.shape == shape) {
-            grid.adopt(choice)?;
+        match tuner::recorded(&grid.gpu, rule).filter(|choice| choice.shape == shape) {
+            Some(choice) => grid.adopt(choice)?,
+            None => grid.gauge()?,
         }
         Ok(grid)
     }
@@ -160,7 +160,7 @@ impl Engine for GpuGrid {
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
         self.tune_when_worthwhile()?;
-        let (start, wanted, mut done) = (Instant::now(), step.capped(1 << 20), 0);
+        let (wanted, mut done) = (step.capped(1 << 20), 0);
         while done < wanted {
             let generations = (wanted - done).min(self.kernel.shape.generations.into());
             let filled = match self.advance_once(generations as u32, step.odd ^ (done % 2 == 1), step) {
@@ -170,10 +170,10 @@ impl Engine for GpuGrid {
             };
             done += generations;
             if filled {
+                self.tuner.note_full_step();
                 break;
             }
         }
-        self.tuner.busy += start.elapsed();
         Ok(done.into())
     }
 
@@ -207,10 +207,7 @@ impl Engine for GpuGrid {
     }
 
     fn finish(&mut self) -> Result<()> {
-        let start = Instant::now();
-        self.batch.finish()?;
-        self.tuner.busy += start.elapsed();
-        Ok(())
+        Ok(self.batch.finish()?)
     }
 
     fn into_pattern(mut self: Box<Self>) -> Result<Pattern> {

@@ -1,7 +1,7 @@
 //! The dispatches that take every chunk from one side of its ping-pong pair to the other.
 
 use super::GpuGrid;
-use super::chunks::{ACCESS_WORK, TEXEL_CELLS};
+use super::chunks::{ACCESS_WORK, Chunk, TEXEL_CELLS};
 use super::shape::{Shape, Target};
 use super::slices::Band;
 use crate::Rule;
@@ -33,30 +33,39 @@ pub(super) fn relative_cost(rule: &Rule) -> f64 {
 
 impl GpuGrid {
     pub(super) fn pass_tasks(&self, shape: Shape, shader: &Shader, pass: Pass) -> Result<Vec<Task>, GpuError> {
+        let tasks = self.chunks.iter().map(|chunk| self.chunk_tasks(chunk, shape, shader, pass));
+        Ok(tasks.collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
+    pub(super) fn chunk_tasks(
+        &self,
+        chunk: &Chunk,
+        shape: Shape,
+        shader: &Shader,
+        pass: Pass,
+    ) -> Result<Vec<Task>, GpuError> {
         let target = Target::of(&self.gpu);
         // A pass of few generations is bound by its loads and stores.
         let generations = if self.rule.near().is_some() { pass.generations.max(4) } else { 1 };
         let cell_work = f64::from(generations) * relative_cost(&self.rule);
         let mut tasks = Vec::new();
-        for chunk in &self.chunks {
-            let area = chunk.local(shape.computed(chunk.plan, chunk.own));
-            let work = |rows: i64| ((chunk.own.width() * rows) as f64 * cell_work) as i64;
-            let rows = shape.band_rows(&target);
-            let workgroups = shape.workgroups(&target, Area { bottom: area.top + rows, ..area });
-            let band = Band { rows, workgroups, work: work(rows) };
-            for (top, bottom) in self.slicer().slices(area.top..area.bottom, band) {
-                let job = chunk.job(&[
-                    ("first_row", top),
-                    ("end_row", bottom),
-                    ("generations", pass.generations.into()),
-                    ("parity", pass.odd.into()),
-                    ("word_columns", 4 * area.blocks(TEXEL_CELLS, 1).width()),
-                    ("strip_rows", shape.rows.into()),
-                ]);
-                let bindings = [pass.from, 1 - pass.from].map(|side| Binding::Texture(&chunk.views[side]));
-                let invocations = shape.invocations(&target, Area { top, bottom, ..area }).max().unwrap_or(0);
-                tasks.push(self.gpu.task(shader, &job, &bindings, invocations, work(bottom - top))?);
-            }
+        let area = chunk.local(shape.computed(chunk.plan, chunk.own));
+        let work = |rows: i64| ((chunk.own.width() * rows) as f64 * cell_work) as i64;
+        let rows = shape.band_rows(&target);
+        let workgroups = shape.workgroups(&target, Area { bottom: area.top + rows, ..area });
+        let band = Band { rows, workgroups, work: work(rows) };
+        for (top, bottom) in self.slicer().slices(area.top..area.bottom, band) {
+            let job = chunk.job(&[
+                ("first_row", top),
+                ("end_row", bottom),
+                ("generations", pass.generations.into()),
+                ("parity", pass.odd.into()),
+                ("word_columns", 4 * area.blocks(TEXEL_CELLS, 1).width()),
+                ("strip_rows", shape.rows.into()),
+            ]);
+            let bindings = [pass.from, 1 - pass.from].map(|side| Binding::Texture(&chunk.views[side]));
+            let invocations = shape.invocations(&target, Area { top, bottom, ..area }).max().unwrap_or(0);
+            tasks.push(self.gpu.task(shader, &job, &bindings, invocations, work(bottom - top))?);
         }
         Ok(tasks)
     }

@@ -121,7 +121,7 @@ impl GpuPlane {
                 // The provider gives a new device in place of a lost one, and only the old has the cells.
                 old.gpu.check()?;
                 grid.copy_from(old)?;
-                (grid.tuner.busy, grid.easel) = (old.tuner.busy, std::mem::take(&mut old.easel));
+                (grid.tuner.full_steps, grid.easel) = (old.tuner.full_steps, std::mem::take(&mut old.easel));
             }
         }
         self.holding = Holding::Placed(Box::new(grid));

@@ -1,5 +1,6 @@
 //! The compute shaders, assembled from the files in `shaders/`.
 
+use crate::Rule;
 use crate::gpu::Shader;
 use crate::rule::range::{Outline, Range};
 
@@ -51,8 +52,8 @@ pub(super) fn helpers(with_rasters: bool) -> Vec<Shader> {
     shaders
 }
 
-pub(super) fn range(range: &Range, states: u16, workgroup: u32) -> Shader {
-    let radius = i64::from(range.radius);
+pub(super) fn range(range: &Range, rule: &Rule, workgroup: u32) -> Shader {
+    let (radius, planes) = (rule.reach(), rule.planes());
     let widths: Vec<String> = (0..=radius).map(|dy| range.half_width(dy).to_string()).collect();
     let [birth, survival] = [false, true].map(|alive| {
         let tests =
@@ -60,12 +61,13 @@ pub(super) fn range(range: &Range, states: u16, workgroup: u32) -> Shader {
         format!("false{}", tests.collect::<String>())
     });
     let generated = format!(
-        "const WORKGROUP = {workgroup};\nconst RADIUS = {radius};\nconst IS_SQUARE = {};\nconst LAST_STATE = {}u;\n\
+        "const WORKGROUP = {workgroup};\nconst PLANES = {planes};\n\
+         const RADIUS = {radius};\nconst IS_SQUARE = {};\nconst LAST_STATE = {}u;\n\
          var<private> half_widths: array<i32, {}> = array({});\n\
          fn half_width(dy: i32) -> i32 {{ return half_widths[abs(dy)]; }}\n\
          fn fires(alive: bool, count: u32) -> bool {{ return select({birth}, {survival}, alive); }}\n\n",
         range.outline == Outline::Square,
-        states - 1,
+        rule.states() - 1,
         widths.len(),
         widths.join(", "),
     );

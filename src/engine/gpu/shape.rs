@@ -57,7 +57,7 @@ impl Shape {
     pub(super) fn shader(self, rule: &Rule) -> Shader {
         match rule.neighbours() {
             Neighbours::Near(_) => generate::step(rule, self),
-            Neighbours::Far(range) => shaders::range(range, rule.states(), self.workgroup),
+            Neighbours::Far(range) => shaders::range(range, rule, self.workgroup),
         }
     }
 

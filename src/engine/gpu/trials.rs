@@ -29,7 +29,9 @@ fn fixed_grid(rule: &Rule, options: &Options, shape: Shape) -> Result<GpuGrid> {
     let gpu = options.gpu.get()?;
     let plan = Plan::new(rule, &gpu);
     options.reserve(grid_name(rule.topology()), plan.bytes())?;
-    GpuGrid::with_shape(rule, options, gpu, plan, shape)
+    let mut grid = GpuGrid::with_shape(rule, options, gpu, plan, shape)?;
+    grid.gauge()?;
+    Ok(grid)
 }
 
 /// The seconds that an engine takes for a generation of a busy grid, with all its overheads. A grid of

@@ -18,8 +18,9 @@ use std::time::Duration;
 const WORTHY_CELLS: u64 = 1 << 18;
 /// Grids from this size on are beyond every cache, and so share a choice.
 const UNCACHED_CELLS: u64 = 1 << 30;
-/// A world that has been stepped for less than this is not worth compiling more kernels for.
-const WORTHY_WORK: Duration = Duration::from_millis(300);
+/// A step that fills a submission takes some milliseconds. A world that has had fewer of them is not
+/// held up by its kernel, and so not worth compiling others for.
+const WORTHY_STEPS: u32 = 64;
 /// How long a run waits for the other kernels before it starts without them.
 const PATIENCE: Duration = Duration::from_secs(4);
 const MOST_FILE_BYTES: u64 = 1 << 20;
@@ -90,8 +91,7 @@ fn record(gpu: &Gpu, rule: &Rule, choice: Choice) {
 
 #[derive(Default)]
 pub(super) struct Tuner {
-    /// The time spent on stepping.
-    pub busy: Duration,
+    pub full_steps: u32,
     stage: Stage,
 }
 
@@ -102,11 +102,20 @@ enum Stage {
     Due,
     /// Gives the shapes that compute the right cells.
     Proving(Errand<Vec<Shape>>),
+    /// One shape is timed before each step, so that none is held up for long.
+    Timing {
+        waiting: Vec<Shape>,
+        best: Option<Choice>,
+    },
 }
 
 impl Tuner {
     pub(super) fn due() -> Self {
-        Self { busy: Duration::ZERO, stage: Stage::Due }
+        Self { full_steps: 0, stage: Stage::Due }
+    }
+
+    pub(super) fn note_full_step(&mut self) {
+        self.full_steps = self.full_steps.saturating_add(1);
     }
 }
 
@@ -129,25 +138,52 @@ impl GpuGrid {
         Ok(())
     }
 
+    /// Fits submissions to the card's speed before tuning does. Cards differ a hundredfold, and a
+    /// submission that is too long freezes the window, or has the driver reset.
+    pub(super) fn gauge(&mut self) -> Result<()> {
+        if self.gpu.is_software() || self.rule.topology().cell_count() < WORTHY_CELLS {
+            return Ok(());
+        }
+        // The smallest dispatch that fills the card, twice, since the first also clears the textures.
+        self.batch.set_rate(0.0);
+        let pass = Pass { generations: self.shape().generations, odd: false, from: self.front };
+        let task = self.chunk_tasks(&self.chunks[0], self.shape(), &self.shape().shader(&self.rule), pass)?.remove(0);
+        self.batch.time(std::slice::from_ref(&task))?;
+        let seconds = self.batch.time(std::slice::from_ref(&task))?;
+        self.batch.set_rate(task.work as f64 / seconds);
+        Ok(())
+    }
+
     pub(super) fn tune_when_worthwhile(&mut self) -> Result<()> {
-        if self.tuner.busy >= WORTHY_WORK { self.tune(Duration::ZERO) } else { Ok(()) }
+        if self.tuner.full_steps >= WORTHY_STEPS { self.tune(Duration::ZERO) } else { Ok(()) }
     }
 
     pub(super) fn tune_now(&mut self) -> Result<()> {
-        self.tune(PATIENCE)
+        self.tune(PATIENCE)?;
+        while matches!(self.tuner.stage, Stage::Timing { .. }) {
+            self.tune(PATIENCE)?;
+        }
+        Ok(())
     }
 
+    /// Tuning that fails leaves the present shape in use.
     fn tune(&mut self, patience: Duration) -> Result<()> {
-        if matches!(self.tuner.stage, Stage::Due) {
-            self.tuner.stage = self.begin_proving();
-        }
-        let Stage::Proving(errand) = &self.tuner.stage else { return Ok(()) };
-        let Some(shapes) = errand.wait(patience) else { return Ok(()) };
-        self.tuner.stage = Stage::Settled;
-        match shapes.and_then(|shapes| self.choose_among(&shapes)) {
+        let stage = match std::mem::take(&mut self.tuner.stage) {
+            Stage::Due => self.begin_proving(),
+            stage => stage,
+        };
+        let next = match stage {
+            Stage::Proving(errand) => match errand.wait(patience) {
+                None => Ok(Stage::Proving(errand)),
+                Some(shapes) => shapes.and_then(|shapes| self.begin_timing(shapes)),
+            },
+            Stage::Timing { waiting, best } => self.time_next(waiting, best),
+            stage => Ok(stage),
+        };
+        match next {
+            Ok(stage) => self.tuner.stage = stage,
             Err(error @ SimulationError::Device(_)) => return Err(error),
             Err(error) => log::warn!("keeping {}: {error}", self.shape()),
-            Ok(()) => {}
         }
         Ok(())
     }
@@ -170,19 +206,25 @@ impl GpuGrid {
         }))
     }
 
-    fn choose_among(&mut self, shapes: &[Shape]) -> Result<()> {
-        if let Some(choice) = recorded(&self.gpu, &self.rule).filter(|choice| shapes.contains(&choice.shape)) {
-            return self.adopt(choice);
+    fn begin_timing(&mut self, shapes: Vec<Shape>) -> Result<Stage> {
+        match recorded(&self.gpu, &self.rule).filter(|choice| shapes.contains(&choice.shape)) {
+            Some(choice) => self.adopt(choice).map(|()| Stage::Settled),
+            None => Ok(Stage::Timing { waiting: shapes, best: None }),
         }
-        let mut best: Option<Choice> = None;
-        for &shape in shapes {
+    }
+
+    fn time_next(&mut self, mut waiting: Vec<Shape>, best: Option<Choice>) -> Result<Stage> {
+        if let Some(shape) = waiting.pop() {
             let rate = self.time(shape)?.best * relative_cost(&self.rule);
             log::info!("{shape}: the work of {rate:.3e} cell updates of Life a second");
-            best = best.filter(|best| best.rate >= rate).or(Some(Choice { shape, rate }));
+            let best = best.filter(|best| best.rate >= rate).unwrap_or(Choice { shape, rate });
+            return Ok(Stage::Timing { waiting, best: Some(best) });
         }
-        let Some(best) = best else { return Ok(()) };
-        record(&self.gpu, &self.rule, best);
-        self.adopt(best)
+        if let Some(best) = best {
+            record(&self.gpu, &self.rule, best);
+            self.adopt(best)?;
+        }
+        Ok(Stage::Settled)
     }
 
     /// Times passes from the front into the back, which change nothing.
