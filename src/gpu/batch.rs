@@ -58,9 +58,7 @@ impl Batch {
     pub(crate) fn flush_and(&mut self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<(), GpuError> {
         let mut encoder = self.gpu.encoder();
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        // Kept until the submission has been made or has failed.
-        let tasks = std::mem::take(&mut self.pending);
-        tasks.iter().for_each(|task| task.record(&mut pass));
+        self.pending.drain(..).for_each(|task| task.record(&mut pass));
         drop(pass);
         record(&mut encoder);
         self.pending_work = 0;

@@ -17,6 +17,7 @@ pub(crate) use provider::GpuProvider;
 pub(crate) use task::{Binding, Shader, Task};
 pub(crate) use transfer::{GpuRaster, extent, place};
 
+use std::cell::Cell;
 use std::ops::RangeInclusive;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -62,6 +63,25 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+thread_local! {
+    /// The queue that this thread is submitting to, and so has to itself.
+    static SUBMITTING_TO: Cell<Option<wgpu::Queue>> = const { Cell::new(None) };
+}
+
+/// Under Vulkan a submission that reports a lost device may run all the same, yet wgpu frees what it uses
+/// as soon as it has told of the loss. So that is the moment to wait for the queue.
+fn drain(queue: &wgpu::Queue) {
+    #[cfg(any(target_os = "linux", windows))]
+    #[expect(unsafe_code, reason = "wgpu waits only for submissions that succeeded")]
+    // SAFETY: nothing is destroyed, and this thread is within a submission, which keeps others off the queue.
+    unsafe {
+        use wgpu::hal::{Queue, api::Vulkan};
+        queue.as_hal::<Vulkan>().inspect(|queue| drop(queue.wait_for_idle()));
+    }
+    #[cfg(not(any(target_os = "linux", windows)))]
+    let _ = queue;
+}
+
 impl Gpu {
     pub(crate) fn open(adapter: &wgpu::Adapter, setup: &Setup) -> Result<Arc<Self>, GpuError> {
         let wanted = wgpu::Features::SUBGROUP | wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::PIPELINE_CACHE;
@@ -79,7 +99,9 @@ impl Gpu {
         let failure = Arc::new(OnceLock::new());
         let (on_loss, on_error) = (failure.clone(), failure.clone());
         device.set_device_lost_callback(move |_, message| {
-            drop(on_loss.set(format!("it was lost. {message}").trim().into()))
+            SUBMITTING_TO.take().inspect(drain);
+            let says_more = !message.is_empty() && !message.contains("lost");
+            drop(on_loss.set(if says_more { format!("it was lost ({message})") } else { "it was lost".into() }))
         });
         // After an error that no one was ready for, nothing made since can be trusted.
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
@@ -148,25 +170,13 @@ impl Gpu {
         let _exclusive = self.exclusive();
         let submission = Submission::default();
         let done = submission.0.clone();
-        self.guarded(|| {
+        SUBMITTING_TO.set(Some(self.queue.clone()));
+        let outcome = self.guarded(|| {
             self.queue.submit(commands);
             self.queue.on_submitted_work_done(move || done.set(()).unwrap_or_default());
-        })
-        .inspect_err(|_| self.drain())?;
-        Ok(submission)
-    }
-
-    /// Under Vulkan a submission that reports a lost device may run all the same. wgpu forgets it, so
-    /// this waits for it before anything that it uses is freed. The caller holds [`Self::exclusive`].
-    fn drain(&self) {
-        #[cfg(any(target_os = "linux", windows))]
-        #[expect(unsafe_code, reason = "wgpu waits only for submissions that succeeded")]
-        // SAFETY: nothing is destroyed. No other thread submits meanwhile, and wgpu presents nothing on
-        // a lost device.
-        unsafe {
-            use wgpu::hal::{Queue, api::Vulkan};
-            self.queue.as_hal::<Vulkan>().inspect(|queue| drop(queue.wait_for_idle()));
-        }
+        });
+        SUBMITTING_TO.set(None);
+        outcome.map(|()| submission)
     }
 
     /// wgpu panics in some calls once the device is gone.

@@ -107,6 +107,7 @@ impl Simulation {
     fn restore(&mut self, progress: &Progress) -> Result<()> {
         let progress = &self.recovery.watcher.as_ref().map_or(progress, |watcher| &watcher.progress).clone();
         let (before, named) = (self.history.place.clone(), self.options.engine);
+        let earlier_notices = self.notices.len();
         self.announce(true);
         let outcome = loop {
             progress.report(0.0);
@@ -128,15 +129,18 @@ impl Simulation {
             self.options.engine = named;
         }
 
-        let (cause, generation) = (self.recovery.cause.take(), text::grouped(self.generation()));
-        let cause = cause.map_or(String::new(), |cause| format!("{cause}; "));
+        // One notice tells it all, since a window shows one at a time.
+        let mut story: Vec<String> = self.recovery.cause.take().iter().map(ToString::to_string).collect();
+        story.extend(self.notices.drain(earlier_notices..));
+        let generation = text::grouped(self.generation());
         if *self.history.now() != before.now {
             let lost = text::grouped(&before.now.generation);
-            self.notices.push(format!("{cause}restoring generation {lost} stopped at generation {generation}"));
+            story.push(format!("restoring generation {lost} stopped at generation {generation}"));
             self.history.remember(before);
-        } else if outcome.is_ok() && !cause.is_empty() {
-            self.notices.push(format!("{cause}generation {generation} was restored on {}", self.device()));
+        } else if outcome.is_ok() && !story.is_empty() {
+            story.push(format!("generation {generation} was restored on {}", self.device()));
         }
+        self.notices.extend((!story.is_empty()).then(|| story.join("; ")));
         outcome
     }
 
