@@ -150,12 +150,15 @@ impl Screen {
                 size_in_pixels: [self.configuration.width, self.configuration.height],
                 pixels_per_point,
             };
+            let right_of_way = gpu.right_of_way();
             let mut encoder = gpu.encoder();
             let uploading = gpu.hold_memory();
             let prepared = self.renderer.update_buffers(&gpu.device, &gpu.queue, &mut encoder, shapes, &descriptor);
             drop(uploading);
             self.renderer.render(&mut gpu::clearing_pass(&mut encoder, &frame.texture), shapes, &descriptor);
-            if let Ok(drawing) = gpu.submit(prepared.into_iter().chain([encoder.finish()])) {
+            let drawing = gpu.submit(prepared.into_iter().chain([encoder.finish()]));
+            drop(right_of_way);
+            if let Ok(drawing) = drawing {
                 self.hand_over(frame, &drawing);
                 self.failures = 0;
             }
@@ -173,6 +176,7 @@ impl Screen {
             std::thread::sleep(self.vsync.delay(Instant::now(), refresh_rate));
         }
         self.window.pre_present_notify();
+        let _right_of_way = self.gpu.right_of_way();
         let start = Instant::now();
         self.gpu.queue.present(frame);
         if is_shared {

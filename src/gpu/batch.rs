@@ -63,6 +63,7 @@ impl Batch {
         record(&mut encoder);
         self.pending_work = 0;
         self.wait_until(1)?;
+        drop(self.gpu.right_of_way());
         self.in_flight.push_back(self.gpu.submit([encoder.finish()])?);
         *lock(&self.gpu.last_computed) = Some(Instant::now());
         Ok(())

@@ -49,6 +49,7 @@ pub(crate) struct Gpu {
     pub setup: Setup,
     failure: Arc<OnceLock<String>>,
     submitting: Mutex<()>,
+    right_of_way: Mutex<()>,
     last_computed: Mutex<Option<Instant>>,
     ledger: memory::Ledger,
     pipelines: pipelines::Pipelines,
@@ -100,8 +101,8 @@ impl Gpu {
         let (on_loss, on_error) = (failure.clone(), failure.clone());
         device.set_device_lost_callback(move |_, message| {
             SUBMITTING_TO.take().inspect(drain);
-            let says_more = !message.is_empty() && !message.contains("lost");
-            drop(on_loss.set(if says_more { format!("it was lost ({message})") } else { "it was lost".into() }))
+            log::warn!("the device was lost: {message}");
+            drop(on_loss.set("it was lost".into()));
         });
         // After an error that no one was ready for, nothing made since can be trusted.
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
@@ -116,6 +117,7 @@ impl Gpu {
             setup: setup.clone(),
             failure,
             submitting: Mutex::default(),
+            right_of_way: Mutex::default(),
             last_computed: Mutex::default(),
             ledger: Default::default(),
         }))
@@ -157,6 +159,12 @@ impl Gpu {
     /// Held to keep submissions out while a surface is configured.
     pub(crate) fn exclusive(&self) -> MutexGuard<'_, ()> {
         lock(&self.submitting)
+    }
+
+    /// While the window holds this, engines submit nothing new. Some drivers block in a submission until
+    /// the last has run, and an engine that never pauses would then keep the window out for good.
+    pub(crate) fn right_of_way(&self) -> MutexGuard<'_, ()> {
+        lock(&self.right_of_way)
     }
 
     pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {

@@ -186,6 +186,7 @@ fn hardware_tiles(rule: &Rule, target: &Target) -> Vec<Shape> {
     vec![
         shared(16, middling, (256 / middling).min(128)),
         shared(16, most, 64),
+        shared(16, most, 32),
         shared(16, most * 3 / 2, 128),
         shared(8, most, 64),
         shared(16, most.min(2), 64),
