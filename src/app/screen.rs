@@ -1,7 +1,7 @@
 //! The window's surface and device, and what is done when either fails.
 
 use super::vsync::Vsync;
-use crate::gpu::{self, DRIVER_ADVICE, Gpu, GpuError, Setup, Submission, adapters};
+use crate::gpu::{self, DRIVER_ADVICE, Gpu, GpuError, Setup, adapters};
 use crate::render::canvas::CanvasRenderer;
 use egui::epaint::{ClippedPrimitive, ImageDelta, textures::TexturesDelta};
 use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
@@ -157,9 +157,12 @@ impl Screen {
             drop(uploading);
             self.renderer.render(&mut gpu::clearing_pass(&mut encoder, &frame.texture), shapes, &descriptor);
             let drawing = gpu.submit(prepared.into_iter().chain([encoder.finish()]));
+            // Presenting holds a lock that submitting needs. So while an engine is at work, whatever the
+            // driver would wait for inside that lock is waited for outside it: the drawing, and the refresh.
+            let is_shared = drawing.as_ref().is_ok_and(|drawing| gpu.is_computing() && gpu.wait(drawing).is_ok());
             drop(right_of_way);
-            if let Ok(drawing) = drawing {
-                self.hand_over(frame, &drawing);
+            if drawing.is_ok() {
+                self.hand_over(frame, is_shared);
                 self.failures = 0;
             }
         }
@@ -167,10 +170,7 @@ impl Screen {
         remedy
     }
 
-    /// Presenting holds a lock that submitting needs. So while an engine is at work, whatever the
-    /// driver would wait for inside that lock is waited for here.
-    fn hand_over(&mut self, frame: wgpu::SurfaceTexture, drawing: &Submission) {
-        let is_shared = self.gpu.is_computing() && self.gpu.wait(drawing).is_ok();
+    fn hand_over(&mut self, frame: wgpu::SurfaceTexture, is_shared: bool) {
         if is_shared {
             let refresh_rate = || self.window.current_monitor()?.refresh_rate_millihertz();
             std::thread::sleep(self.vsync.delay(Instant::now(), refresh_rate));
