@@ -1,8 +1,7 @@
 //! Where Lifeloom keeps its own files. Tests keep none, unless they name a folder themselves.
 
 use directories::ProjectDirs;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 fn project() -> Option<ProjectDirs> {
     ProjectDirs::from("", "", "lifeloom").filter(|_| !cfg!(test))
@@ -18,8 +17,4 @@ pub(crate) fn settings() -> Option<PathBuf> {
 
 pub(crate) fn recovery() -> Option<PathBuf> {
     Some(project()?.data_local_dir().join("recovery"))
-}
-
-pub(crate) fn create_parent(path: &Path) -> io::Result<()> {
-    path.parent().map_or(Ok(()), std::fs::create_dir_all)
 }

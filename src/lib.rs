@@ -19,35 +19,54 @@
 //! assert!(rle.ends_with(b"bo$2bo$3o!\n"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! The default features add the window and the command line (`app`) and the GPU engine (`gpu`). Without
+//! them the crate needs no wgpu, egui, winit or clap. It writes no file unless it is told to save one, or
+//! a long run on a GPU needs a temporary checkpoint. Its threads end with the last [`Options`] and
+//! [`Simulation`] that use them.
+
+// Much that is private serves only the program.
+#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
 
 pub mod analysis;
+#[cfg(feature = "app")]
 mod app;
+#[cfg(feature = "app")]
 mod benchmark;
+#[cfg(feature = "app")]
 mod cli;
+#[cfg(feature = "app")]
 mod editor;
 mod engine;
+mod files;
+#[cfg(feature = "app")]
 mod folders;
 pub mod format;
 mod geometry;
+#[cfg(feature = "gpu")]
 mod gpu;
 mod library;
 mod memory;
 mod pattern;
 mod progress;
+#[cfg(feature = "app")]
 mod render;
 mod rule;
 mod simulation;
+mod sync;
 #[cfg(test)]
 mod testing;
 mod text;
 mod topology;
+#[cfg(feature = "app")]
 mod ui;
 
+#[cfg(feature = "app")]
 pub use cli::main;
 pub use engine::{EngineKind, Options, SimulationError};
 pub use geometry::{Point, Rect};
 pub use num_bigint::{BigInt, BigUint};
-pub use pattern::{Pattern, Soup};
+pub use pattern::{Pattern, Soup, Turn};
 pub use progress::Progress;
 pub use rule::{Rule, RuleError};
-pub use simulation::Simulation;
+pub use simulation::{PasteMode, Simulation};

@@ -68,7 +68,11 @@ pub(crate) fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
 }
 
 pub(crate) fn bytes(count: u64) -> String {
-    indicatif::BinaryBytes(count).to_string()
+    const UNITS: [&str; 6] = ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+    match count.max(1).ilog(1024) {
+        0 => format!("{count} B"),
+        power => format!("{:.2} {}", count as f64 / 1024_f64.powi(power as i32), UNITS[power as usize - 1]),
+    }
 }
 
 /// Reads `1000`, `1,000`, `1e9`, `2.5e6` or `2^100`, with an optional minus.

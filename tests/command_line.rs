@@ -176,6 +176,28 @@ fn a_report_names_the_machine_and_checks_every_family() {
 }
 
 #[test]
+fn the_population_file_never_replaces_a_pattern() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mine.rle", "3o!");
+    for arguments in ["run glider --csv s.rle -o ./s.rle", "run mine.rle --csv mine.rle"] {
+        assert_eq!(failure(&mut sandbox.lifeloom(arguments)).0, 2, "{arguments}");
+    }
+    assert!(sandbox.read("mine.rle") == "3o!" && !sandbox.path("s.rle").exists());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_pipe_that_no_one_reads_does_not_outlast_a_signal() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.command("mkfifo").arg("pipe.rle").status().unwrap().success());
+    let mut child = sandbox.lifeloom("run glider -g 4 --csv ready.csv -o pipe.rle").spawn().unwrap();
+    common::wait_until("it had run", || sandbox.path("ready.csv").exists());
+    assert!(sandbox.command("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap().success());
+    common::wait_until("it had ended", || child.try_wait().unwrap().is_some());
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly() {
     let sandbox = Sandbox::new();
     let mut child = sandbox

@@ -117,3 +117,22 @@ fn a_long_run_shows_its_progress() {
     terminal.expect("population");
     terminal.expect_clean_end(130);
 }
+
+#[test]
+fn closing_the_terminal_ends_the_run_and_writes_its_file() {
+    let sandbox = Sandbox::new();
+    let pair = portable_pty::native_pty_system().openpty(PtySize::default()).unwrap();
+    let mut command = CommandBuilder::new(PROGRAM);
+    command.args(["run", "glider", "--watch", "-o", "end.rle"]);
+    command.cwd(sandbox.path(""));
+    let mut child = pair.slave.spawn_command(command).unwrap();
+    let (mut output, mut screen) = (pair.master.try_clone_reader().unwrap(), vt100::Parser::default());
+    while screen.screen().contents().split("generation ").nth(1).is_none_or(|rest| rest.starts_with('0')) {
+        let mut bytes = [0; 4096];
+        let count = output.read(&mut bytes).unwrap();
+        screen.process(&bytes[..count]);
+    }
+    drop((output, pair));
+    wait_until("it had ended", || child.try_wait().unwrap().is_some());
+    assert_eq!(sandbox.open("end.rle").pattern.population(), 5_u8.into());
+}

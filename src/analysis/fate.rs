@@ -7,6 +7,7 @@ use super::Search;
 use super::objects::{self, Object, Separation};
 use crate::engine::{Result, Survey};
 use crate::format::Document;
+use crate::pattern::Cell;
 use crate::simulation::{Limits, as_float};
 use crate::topology::{Edges, Topology};
 use crate::{BigInt, Pattern, Point, Simulation, text};
@@ -36,11 +37,18 @@ pub(crate) enum Fate {
     },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum EndingKind {
+    Dies,
+    Repeats,
+    Settles,
+}
+
 /// When and how a world comes to rest.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Ending {
-    /// `dies`, `repeats` or `settles`.
-    pub kind: &'static str,
+    pub kind: EndingKind,
     pub generation: BigInt,
     pub period: Option<u64>,
 }
@@ -48,9 +56,9 @@ pub(crate) struct Ending {
 impl Fate {
     pub(crate) fn ending(&self, start: &BigInt) -> Option<Ending> {
         let (kind, lifespan, period) = match *self {
-            Self::Dies { lifespan } => ("dies", lifespan, None),
-            Self::Repeats { lifespan, period, .. } => ("repeats", lifespan, Some(period)),
-            Self::Scatters { lifespan, period, .. } => ("settles", lifespan, Some(period)),
+            Self::Dies { lifespan } => (EndingKind::Dies, lifespan, None),
+            Self::Repeats { lifespan, period, .. } => (EndingKind::Repeats, lifespan, Some(period)),
+            Self::Scatters { lifespan, period, .. } => (EndingKind::Settles, lifespan, Some(period)),
             Self::Unknown { .. } => return None,
         };
         Some(Ending { kind, generation: start + lifespan, period })
@@ -62,7 +70,7 @@ impl fmt::Display for Ending {
         let generation = text::grouped(&self.generation);
         match (self.period, self.kind) {
             (None, _) => write!(f, "the world dies at generation {generation}"),
-            (Some(period), "repeats") => {
+            (Some(period), EndingKind::Repeats) => {
                 write!(f, "the world repeats from generation {generation}, with period {period}")
             }
             (Some(period), _) => write!(
@@ -85,6 +93,11 @@ impl<'a> Probe<'a> {
         Ok(Self { world: Simulation::new(document, &search.options)?, age: 0, search })
     }
 
+    /// Frees the engine for another probe.
+    fn into_age(self) -> u64 {
+        self.age
+    }
+
     fn advance(&mut self, generations: u64) -> Result<()> {
         self.age += generations;
         self.world.run(&generations.into(), Limits::part_of(&self.search.progress))
@@ -93,6 +106,8 @@ impl<'a> Probe<'a> {
 
 pub(crate) fn find(document: &Document, search: &Search) -> Result<Fate> {
     let (rule, grid) = (&document.rule, document.rule.topology());
+    // The document, the start of a probe, and what is compared with that.
+    let _copies = search.options.claim("the search", document.pattern.bytes().saturating_mul(3))?;
     let mut probe = Probe::new(document, search)?;
     let mut spent = 0.0;
     // Charged for what a generation costs even when few cells are alive.
@@ -104,7 +119,9 @@ pub(crate) fn find(document: &Document, search: &Search) -> Result<Fate> {
         for period in 1..=(64 + age / 16) & !1 {
             if survey.bounds.is_none() && rule.keeps_empty() {
                 return Ok(Fate::Dies {
-                    lifespan: earliest(document, probe.age, search, |probe| Ok(probe.world.bounds()?.is_none()))?,
+                    lifespan: earliest(document, probe.into_age(), search, |probe| {
+                        Ok(probe.world.bounds()?.is_none())
+                    })?,
                 });
             }
             if (spent > search.effort as f64 || search.horizon.is_some_and(|last| age / 2 > last)) && period > 4 {
@@ -117,6 +134,7 @@ pub(crate) fn find(document: &Document, search: &Search) -> Result<Fate> {
                 possible_displacement(&first, &survey, grid).filter(|_| period % 2 == 0 || !rule.alternates())
                 && moved(&base.pattern, displacement, grid) == probe.world.pattern()?
             {
+                drop(probe);
                 let lifespan = earliest(document, age, search, |probe| {
                     let before = probe.world.pattern()?;
                     probe.advance(period)?;
@@ -199,6 +217,7 @@ fn separated(document: &Document, period: u64, search: &Search) -> Result<Option
     let population = as_float(&document.pattern.population());
     if population > MOST_CELLS as f64
         || population * window as f64 * reach.powi(4) > 1e8
+        || population * window as f64 * size_of::<Cell>() as f64 > search.options.available() as f64
         || bounds.longest_side().bits() > 59
     {
         return Ok(None);

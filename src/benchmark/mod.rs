@@ -230,7 +230,7 @@ impl Benchmark {
                 cells_per_second: grid.cell_count() as f64 * generations as f64 / seconds,
                 generations_per_second: generations as f64 / seconds,
                 spread: (times[times.len() - 1] - times[0]) / seconds,
-                memory_bytes: world.grid_bytes(),
+                memory_bytes: world.engine_bytes(),
                 population: world.population()?.to_string(),
             };
             return Ok((measurement, world));

@@ -23,9 +23,10 @@ pub(super) struct Analyse {
 
 impl Analyse {
     fn prepare(&self, is_patient: bool) -> Result<(Document, Search)> {
-        let mut world = begin(&self.source.start()?, &self.source)?;
-        let document = world.document()?;
-        let mut search = Search::patient(&document, world.options(), console::catch_interrupts());
+        let world = begin(&self.source.start()?, &self.source)?;
+        let (rule, generation) = (world.rule().clone(), world.generation().clone());
+        let document = Document { generation, ..Document::new(world.into_pattern()?, rule) };
+        let mut search = Search::patient(&document, &self.source.world.options(), console::catch_interrupts());
         search.effort = match &self.effort {
             Some(effort) => effort.try_into().unwrap_or(u64::MAX),
             None if is_patient => search.effort,

@@ -5,7 +5,7 @@ use super::world::World;
 use super::{Usage, console};
 use crate::benchmark::{Benchmark, Finding, Report, SWEEP_SIDES};
 use crate::engine::gpu::step_shaders;
-use crate::{BigInt, Options, Rule, format, text};
+use crate::{BigInt, Options, Rule, text};
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -60,7 +60,7 @@ impl Bench {
             .transpose()
             .map_err(|_| Usage("-g is too large for a benchmark"))?;
         if let Some(path) = &self.report {
-            format::check_writable(path).with_context(|| cannot_write(path))?;
+            crate::files::check_writable(path).with_context(|| cannot_write(path))?;
         }
         // Nothing may compile beside a measurement.
         let options = Options { works_in_background: false, ..self.world.options() };
@@ -81,7 +81,7 @@ impl Bench {
         });
         if let Some(path) = &self.report {
             report.skipped.extend(outcome.is_err().then(|| "the benchmark was interrupted".into()));
-            format::write_atomically(path, |file| file.write_all(report.markdown().as_bytes()))
+            crate::files::write_atomically(path, |file| file.write_all(report.markdown().as_bytes()))
                 .with_context(|| cannot_write(path))?;
             report.warnings().iter().for_each(console::warn);
         }

@@ -1,6 +1,7 @@
 //! Standard output and error, the progress bar, and Ctrl+C.
 
-use crate::gpu::lock;
+use crate::files::{self, Piped};
+use crate::sync::lock;
 use crate::{Progress, text};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -13,7 +14,7 @@ use std::time::Duration;
 pub(super) const INTERRUPTED: u8 = 130;
 
 pub(super) fn print(line: impl Display) -> Result<()> {
-    let mut out = io::stdout().lock();
+    let mut out = Piped(io::stdout().lock());
     writeln!(out, "{line}").and_then(|()| out.flush()).context("cannot write to standard output")
 }
 
@@ -54,6 +55,13 @@ pub(super) fn on_interrupt(wake: Box<dyn Fn() + Send>) {
     catch_interrupts();
 }
 
+/// An interrupted job still writes its output, but not if no one takes it.
+fn end_if_stuck() {
+    while !files::is_stuck_on_pipe(Duration::from_secs(1)) {}
+    super::watch::restore_terminal();
+    exit_at_once(INTERRUPTED)
+}
+
 /// From now on the first Ctrl+C only cancels. Until then it ends the process, as suits a blocked read.
 pub(super) fn catch_interrupts() -> &'static Progress {
     static INSTALL: Once = Once::new();
@@ -64,6 +72,7 @@ pub(super) fn catch_interrupts() -> &'static Progress {
             waited if waited < Duration::from_millis(500) => {
                 interruption().cancel();
                 lock(&WAKE).iter().for_each(|wake| wake());
+                std::thread::spawn(end_if_stuck);
             }
             _ => {
                 super::watch::restore_terminal();

@@ -6,7 +6,7 @@ use super::{Usage, console};
 use crate::render::afterglow::{Afterglow, WARM_UP};
 use crate::render::export::{self, CellSize, Export};
 use crate::render::theme::Theme;
-use crate::{BigInt, format, text};
+use crate::{BigInt, text};
 use anyhow::{Context, Result};
 use std::path::PathBuf;
 
@@ -44,7 +44,7 @@ impl Render {
         if !is_animated && self.frames.is_some_and(|frames| frames > 1) {
             return Err(Usage("--frames needs a .gif file").into());
         }
-        format::check_writable(path).with_context(|| cannot_write(path))?;
+        crate::files::check_writable(path).with_context(|| cannot_write(path))?;
         let warm_up = if self.theme.glows() { WARM_UP } else { 0 };
         let lead_in = u32::try_from(self.generations.clone().min(warm_up.into())).unwrap_or(0);
         let export = Export {
@@ -60,7 +60,7 @@ impl Render {
         };
         let start = self.source.start()?;
         if let Some(grid) = start.rule.topology().rect() {
-            export.size_for(&grid)?;
+            export.size_for(&grid).context("cannot use this --cell-size")?;
         }
         let mut world = begin(&start, &self.source)?;
         let progress = console::catch_interrupts();

@@ -5,6 +5,7 @@ use super::{Usage, console, watch};
 use crate::analysis::Search;
 use crate::analysis::fate::{self, Ending};
 use crate::engine::Survey;
+use crate::files::{self, Piped};
 use crate::format::{self, Document, Format};
 use crate::render::theme::Theme;
 use crate::simulation::{Limits, Start, Watcher, as_float};
@@ -83,10 +84,17 @@ impl Run {
         if self.files_on_stdout() + usize::from(self.json) > 1 {
             return Err(Usage("only one of --json, -o - and --csv - can have standard output").into());
         }
+        if let Some(csv) = self.csv.as_ref().filter(|path| !is_stdout(path)) {
+            let mut others = self.output.iter().chain(self.source.file());
+            if others.any(|other| files::is_same_file(csv, other)) {
+                return Err(Usage("--csv needs a file of its own, not that of the pattern or of -o").into());
+            }
+            files::check_writable(csv).with_context(|| cannot_write(csv))?;
+        }
         // A wrong name must not cost the whole run.
         for path in self.output.iter().filter(|path| !is_stdout(path)) {
             Format::for_path(path).with_context(|| cannot_write(path))?;
-            format::check_writable(path).with_context(|| cannot_write(path))?;
+            files::check_writable(path).with_context(|| cannot_write(path))?;
         }
         let start = if self.watch { self.source.start_to_watch() } else { self.source.start() }?;
         let (mut world, notes) = (begin(&start, &self.source)?, start.notes.clone());
@@ -194,9 +202,9 @@ impl Run {
             file.flush()
         };
         let written = if is_stdout(path) {
-            write_rows(&mut io::stdout().lock())
+            write_rows(&mut Piped(io::stdout().lock()))
         } else {
-            format::write_atomically(path, write_rows)
+            files::write_atomically(path, write_rows)
         };
         written.with_context(|| cannot_write(path))?;
         outcome.map_err(|error: SimulationError| error.into())
@@ -255,7 +263,7 @@ impl Run {
 
 fn save(document: &Document, path: &Path) -> Result<()> {
     if is_stdout(path) {
-        return Ok(format::write(document, Format::Rle, io::stdout().lock())?);
+        return Ok(format::write(document, Format::Rle, Piped(io::stdout().lock()))?);
     }
     format::losses(document, Format::for_path(path)?.0)?.iter().for_each(console::warn);
     Ok(format::save(document, path)?)

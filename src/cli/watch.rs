@@ -5,7 +5,7 @@ use crate::pattern::raster::View;
 use crate::render::{afterglow::Afterglow, palette::Palette, terminal, theme::Theme};
 use crate::simulation::pacing::{Pacer, Speed};
 use crate::simulation::{Limits, as_float};
-use crate::{BigInt, Point, Simulation, text};
+use crate::{BigInt, Point, Progress, Simulation, text};
 use anyhow::{Result, ensure};
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use crossterm::terminal::{
@@ -15,6 +15,7 @@ use crossterm::{cursor, execute, queue, style};
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 const KEYS: &str = "q quit  Enter pause  Space step  + - speed  arrows pan  [ ] zoom  f fit";
@@ -72,9 +73,25 @@ pub(super) fn play(
         afterglow: Afterglow::default(),
         note,
     };
-    let outcome = player.play(last.as_ref());
+    let is_over = Progress::default();
+    let outcome = player.play(last.as_ref(), &listen(is_over.clone())?);
+    is_over.cancel();
     restore_terminal();
     outcome
+}
+
+/// Keys are read on a thread of their own, since crossterm never returns once the terminal has closed.
+fn listen(is_over: Progress) -> io::Result<Receiver<io::Result<Event>>> {
+    let (sender, events) = mpsc::channel();
+    std::thread::Builder::new().spawn(move || {
+        while !is_over.is_cancelled() {
+            match event::poll(Duration::from_millis(20)) {
+                Ok(false) => {}
+                ready => drop(sender.send(ready.and_then(|_| event::read()))),
+            }
+        }
+    })?;
+    Ok(events)
 }
 
 /// In texels, less two lines for the status.
@@ -85,7 +102,7 @@ fn screen_size() -> (u32, u32) {
 }
 
 impl Player<'_> {
-    fn play(&mut self, last: Option<&BigInt>) -> Result<()> {
+    fn play(&mut self, last: Option<&BigInt>, events: &Receiver<io::Result<Event>>) -> Result<()> {
         execute!(io::stdout(), EnterAlternateScreen, DisableLineWrap, cursor::Hide)?;
         self.fit()?;
         // A soup is better seen cell by cell than whole.
@@ -101,10 +118,15 @@ impl Player<'_> {
                 .into_iter()
                 .chain(is_stale.then_some(next_redraw))
                 .fold(Instant::now() + Duration::from_millis(100), Instant::min);
-            let mut wait = wake.saturating_duration_since(Instant::now());
-            while event::poll(std::mem::take(&mut wait))? {
+            let first = events.recv_timeout(wake.saturating_duration_since(Instant::now())).ok();
+            if !io::stdout().is_terminal() {
+                // It has been closed. No signal says so to a process in a session of its own.
+                console::interruption().cancel();
+                break;
+            }
+            for event in first.into_iter().chain(events.try_iter()) {
                 is_stale = true;
-                if let Event::Key(key) = event::read()?
+                if let Event::Key(key) = event?
                     && key.kind != KeyEventKind::Release
                     && !self.obey(key)?
                 {

@@ -9,7 +9,7 @@ use crate::{EngineKind, Options, Rule, Soup, folders, library, text};
 use anyhow::{Context, Result, anyhow, bail};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 /// The grid of the soup that plays when nothing is asked for.
 const OPENING_SIZE: (u32, u32) = (1024, 1024);
@@ -54,7 +54,7 @@ pub(super) struct World {
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
     #[arg(skip)]
-    gpu: OnceLock<Arc<GpuProvider>>,
+    options: OnceLock<Options>,
 }
 
 #[derive(clap::Args)]
@@ -89,6 +89,10 @@ fn parse_bytes(typed: &str) -> Result<u64, String> {
 
 impl World {
     pub(super) fn options(&self) -> Options {
+        self.options.get_or_init(|| self.make_options()).clone()
+    }
+
+    fn make_options(&self) -> Options {
         let defaults = Options::default();
         Options {
             engine: match self.engine {
@@ -100,7 +104,9 @@ impl World {
             },
             threads: self.threads.map(usize::from),
             memory_limit: self.memory_limit.unwrap_or(defaults.memory_limit),
-            gpu: self.gpu.get_or_init(|| GpuProvider::new(self.gpu_setup())).clone(),
+            gpu: GpuProvider::new(self.gpu_setup()),
+            budget: Some(Default::default()),
+            checkpoint_folder: folders::cache(),
             works_in_background: true,
             ..defaults
         }
@@ -144,6 +150,10 @@ impl World {
 }
 
 impl Source {
+    pub(super) fn file(&self) -> Option<&PathBuf> {
+        self.pattern.as_ref().filter(|path| path.is_file())
+    }
+
     /// The world for a headless command.
     pub(super) fn start(&self) -> Result<Start> {
         let world = &self.world;

@@ -34,7 +34,7 @@ impl Purpose {
             Self::Picture(_) => crate::render::export::is_animated(path).map(drop)?,
             _ => {}
         }
-        Ok(format::check_writable(path)?)
+        Ok(crate::files::check_writable(path)?)
     }
 
     /// The endings of the file to write, the usual one first. None if nothing is written.

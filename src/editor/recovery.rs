@@ -47,7 +47,7 @@ impl Recovery {
             .comments
             .insert(0, format!("{MARK}{}", serde_json::json!(original.as_deref().and_then(Path::to_str))));
         let is_listable = !document.pattern.is_repetitive() && format::losses(&document, Format::Rle).is_ok();
-        format::write_atomically(&self.path, |file| {
+        crate::files::write_atomically(&self.path, |file| {
             format::write(&document, if is_listable { Format::Rle } else { Format::Macrocell }, file)
         })
     }

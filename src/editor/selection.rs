@@ -7,30 +7,10 @@ use super::worker::rework::Rework;
 use super::{Editor, Request};
 use crate::format::{self, Format};
 use crate::pattern::Turn;
+pub(crate) use crate::simulation::PasteMode;
 use crate::simulation::{Edit, Seed, Start, converted};
 use crate::topology::Topology;
 use crate::{BigInt, Pattern, Point, Rect, Rule, text};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum PasteMode {
-    /// Adds to the cells that are there.
-    #[default]
-    Or,
-    /// Replaces the whole rectangle.
-    Copy,
-    /// Cells that meet cancel out.
-    Xor,
-}
-
-impl PasteMode {
-    pub(crate) fn next(self) -> Self {
-        match self {
-            Self::Or => Self::Copy,
-            Self::Copy => Self::Xor,
-            Self::Xor => Self::Or,
-        }
-    }
-}
 
 pub(crate) struct Ghost {
     cells: Pattern,

@@ -1,7 +1,6 @@
 //! What the window remembers between runs.
 
 use crate::render::theme::Theme;
-use crate::{folders, format};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -114,8 +113,8 @@ impl SettingsFile {
         self.stored = settings.clone();
         let Some(path) = &self.path else { return Ok(()) };
         let text = toml::to_string(settings).map_err(io::Error::other)?;
-        folders::create_parent(path)?;
-        format::write_atomically(path, |file| file.write_all(text.as_bytes()))
+        crate::files::create_parent(path)?;
+        crate::files::write_atomically(path, |file| file.write_all(text.as_bytes()))
     }
 }
 

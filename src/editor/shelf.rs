@@ -4,7 +4,7 @@ use super::Editor;
 use super::files::PATTERN_EXTENSIONS;
 use super::jobs::Kind;
 use crate::format::{self, FormatError};
-use crate::{RuleError, text};
+use crate::text;
 use std::path::{Path, PathBuf};
 
 /// Listing stops here, in case the folder is a whole disk.
@@ -44,7 +44,7 @@ impl Shelf {
 /// Much of Golly's collection needs rule tables. The start of a file is enough to tell.
 fn has_supported_rule(path: &Path) -> bool {
     let read = |file: std::fs::File| format::read(std::io::Read::take(file, 16 << 10), &Default::default());
-    !matches!(std::fs::File::open(path).map(read), Ok(Err(FormatError::AtLine { cause, .. })) if cause.starts_with(RuleError::OPENING))
+    !matches!(std::fs::File::open(path).map(read), Ok(Err(FormatError::AtLine { is_about_rule: true, .. })))
 }
 
 fn golly_collection() -> Option<PathBuf> {

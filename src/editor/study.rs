@@ -5,10 +5,10 @@ use super::command::Command;
 use super::jobs::Kind;
 use crate::analysis::{self, Census, Identity, Search, spot};
 use crate::benchmark::{Benchmark, Report};
-use crate::gpu::lock;
 use crate::render::afterglow::Afterglow;
 use crate::render::export::{CellSize, Export};
-use crate::{BigInt, Simulation, engine, format};
+use crate::sync::lock;
+use crate::{BigInt, Simulation, engine};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
@@ -100,7 +100,7 @@ impl Editor {
     pub(super) fn export_graph(&mut self, path: PathBuf) {
         let graph = self.worker.graph().clone();
         let write = move |_: &_| {
-            format::write_atomically(&path, |file| graph.write_csv(file))
+            crate::files::write_atomically(&path, |file| graph.write_csv(file))
                 .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
             Ok(path)
         };
@@ -138,9 +138,7 @@ impl Editor {
         let (snapshot, options) = (self.snapshot(None), self.options.with_engine(None));
         let write = move |progress: &_| {
             let mut world = Simulation::new(&snapshot()?.document, &options)?;
-            let failed = |error: String| {
-                format!("cannot write {}: {}", path.display(), error.replace("--cell-size", "a cell size of"))
-            };
+            let failed = |error: String| format!("cannot write {}: {}", path.display(), error);
             let (width, height) = export.write(&mut world, progress).map_err(|error| failed(error.to_string()))?;
             Ok(format!("wrote {}, {width} by {height} pixels", path.display()))
         };

@@ -1,9 +1,10 @@
 //! Which engines can run a world, and which of them to start with.
 
 use super::cpu::{self, Dense, Ranged, Sparse};
-use super::gpu::{self, GpuGrid, GpuPlane};
+use super::gpu;
 use super::hashlife::HashLife;
 use super::reference::Reference;
+use super::transposed::{self, Transposed};
 use super::{Engine, EngineKind, Options, Result, SimulationError};
 use crate::{Pattern, Rule};
 
@@ -42,8 +43,10 @@ pub(crate) fn create(kind: EngineKind, rule: &Rule, options: &Options) -> Result
     }
     let machine = || cpu::Machine::new(options);
     Ok(match kind {
-        EngineKind::Gpu if rule.topology().is_bounded() => Box::new(GpuGrid::new(rule, options)?),
-        EngineKind::Gpu => Box::new(GpuPlane::new(rule, options)?),
+        EngineKind::Gpu | EngineKind::Cpu if transposed::suits(rule.topology()) => {
+            Box::new(Transposed(create(kind, &rule.transposed(), options)?))
+        }
+        EngineKind::Gpu => gpu::create(rule, options)?,
         EngineKind::Reference => Box::new(Reference::new(rule, options)?),
         EngineKind::HashLife => Box::new(HashLife::new(rule, options)),
         EngineKind::Cpu if rule.topology().is_bounded() => Box::new(Dense::new(rule, machine()?)?),

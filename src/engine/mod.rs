@@ -4,6 +4,7 @@ mod bitmap;
 pub(crate) mod choice;
 mod cpu;
 pub(crate) mod errand;
+#[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 pub(crate) mod gpu;
 mod hashlife;
 mod hints;
@@ -11,13 +12,17 @@ mod kernel;
 mod reference;
 #[cfg(test)]
 mod tests;
+mod transposed;
 
 use crate::geometry::Rect;
+#[cfg(feature = "gpu")]
 use crate::gpu::{GpuError, GpuProvider, GpuRaster};
+use crate::memory::{Budget, Claim};
 use crate::pattern::raster::{Raster, View};
 use crate::{Pattern, Progress, Soup, memory, text};
 use num_bigint::BigUint;
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 /// A way of computing generations. All of them give the same cells.
@@ -67,6 +72,7 @@ pub enum SimulationError {
     Cancelled,
 }
 
+#[cfg(feature = "gpu")]
 #[doc(hidden)]
 impl From<GpuError> for SimulationError {
     fn from(error: GpuError) -> Self {
@@ -90,6 +96,12 @@ pub struct Options {
     pub threads: Option<usize>,
     /// The most bytes that the engine may take. By default, half of the machine's memory.
     pub memory_limit: u64,
+    /// Shared by all that the program holds. Without one, each simulation has the whole limit.
+    pub(crate) budget: Option<Budget>,
+    /// For checkpoints that are too large for memory. By default, the system's folder for temporary files.
+    pub(crate) checkpoint_folder: Option<PathBuf>,
+    pub(crate) pool: Arc<cpu::Pool>,
+    #[cfg(feature = "gpu")]
     pub(crate) gpu: Arc<GpuProvider>,
     pub(crate) simd: fearless_simd::Level,
     /// Whether a window shows the world. It has the first claim on the cores, and must not be kept waiting.
@@ -105,6 +117,10 @@ impl Default for Options {
             engine: None,
             threads: None,
             memory_limit: memory::default_limit(),
+            budget: None,
+            checkpoint_folder: None,
+            pool: Arc::default(),
+            #[cfg(feature = "gpu")]
             gpu: GpuProvider::shared(),
             simd: fearless_simd::Level::new(),
             is_interactive: false,
@@ -118,13 +134,38 @@ impl Options {
         Self { engine, ..self.clone() }
     }
 
+    /// What the limit leaves.
+    pub(crate) fn available(&self) -> u64 {
+        self.memory_limit.saturating_sub(self.budget.as_ref().map_or(0, Budget::used))
+    }
+
+    /// For an engine that takes the place of what `own` holds, and keeps count of its memory itself.
+    pub(crate) fn in_place_of(&self, own: &Claim) -> Self {
+        let others = self.budget.as_ref().map_or(0, |budget| budget.used().saturating_sub(own.bytes()));
+        Self { memory_limit: self.memory_limit.saturating_sub(others), budget: None, ..self.clone() }
+    }
+
+    pub(crate) fn empty_claim(&self) -> Claim {
+        self.budget.as_ref().map(Budget::empty_claim).unwrap_or_default()
+    }
+
+    /// Takes a part of the shared budget for a job, or refuses. Without a budget the limit is the engine's alone.
+    pub(crate) fn claim(&self, what: impl fmt::Display, bytes: u64) -> Result<Claim> {
+        let mut claim = self.empty_claim();
+        if self.budget.is_some() {
+            self.reserve(what, bytes)?;
+            claim.set(bytes);
+        }
+        Ok(claim)
+    }
+
     /// Refuses, before it is allocated, what would not fit.
     pub(crate) fn reserve(&self, what: impl fmt::Display, bytes: u64) -> Result<()> {
-        if bytes <= self.memory_limit {
+        if bytes <= self.available() {
             return Ok(());
         }
         let needed = if bytes == u64::MAX { "more than 16 EiB".into() } else { text::bytes(bytes) };
-        let available = text::bytes(self.memory_limit);
+        let available = text::bytes(self.available());
         Err(SimulationError::OutOfMemory(format!(
             "{what} needs {needed} of memory, and the limit leaves {available} available"
         )))
@@ -165,6 +206,7 @@ impl Survey {
 #[derive(Clone)]
 pub(crate) enum Picture {
     Memory(Arc<Raster>),
+    #[cfg(feature = "gpu")]
     Gpu(GpuRaster),
 }
 
@@ -178,6 +220,7 @@ impl Picture {
     pub(crate) fn view(&self) -> &View {
         match self {
             Self::Memory(raster) => &raster.view,
+            #[cfg(feature = "gpu")]
             Self::Gpu(raster) => &raster.view,
         }
     }
@@ -185,6 +228,7 @@ impl Picture {
     pub(crate) fn into_memory(self) -> Result<Raster> {
         match self {
             Self::Memory(raster) => Ok(Arc::unwrap_or_clone(raster)),
+            #[cfg(feature = "gpu")]
             Self::Gpu(raster) => Ok(raster.download()?),
         }
     }
@@ -215,10 +259,8 @@ pub(crate) trait Engine: Send {
         self.toggle(&soup.pattern(rect).unwrap_or_default())
     }
 
-    /// The memory held for a bounded grid.
-    fn grid_bytes(&self) -> u64 {
-        0
-    }
+    /// The memory that it holds.
+    fn bytes(&self) -> u64;
 
     /// Does now, so that it is not timed, what the first step would: compiling and tuning.
     fn prepare(&mut self) -> Result<()> {

@@ -35,7 +35,7 @@ impl Reference {
 }
 
 impl Engine for Reference {
-    fn grid_bytes(&self) -> u64 {
+    fn bytes(&self) -> u64 {
         self.grid.cell_count() * BYTES_A_CELL
     }
 

@@ -150,6 +150,23 @@ fn sleeping_blocks_wake_for_a_glider_from_across_the_edge() {
 }
 
 #[test]
+fn a_narrow_grid_costs_little_and_equals_the_reference() {
+    for text in [
+        "B3/S23:T1,2100",
+        "B2/S34H:K3*,2100",
+        "B2-a/S12:K4,2100*+1",
+        "345/2/4:T5,2100+7",
+        "R2,C0,M1,S5..9,B5..7,NM:P9,2100",
+    ] {
+        assert_equals_reference(&mut *engine(EngineKind::Cpu, &rule(text), Level::new()), &rule(text), 3, &[2, 13]);
+    }
+    // A table that no reflection keeps.
+    let lopsided = rule(&format!("MAPA{}:T7+2,2100", "Lopsided".repeat(11).split_at(85).0));
+    assert_equals_reference(&mut *engine(EngineKind::Cpu, &lopsided, Level::new()), &lopsided, 3, &[9]);
+    assert!(engine(EngineKind::Cpu, &rule("B3/S23:T1,1000000"), Level::new()).bytes() < 32 << 20);
+}
+
+#[test]
 fn a_soup_made_in_place_is_the_soup() {
     let rule = rule("B3/S23:T333,77");
     assert_eq!(

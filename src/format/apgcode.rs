@@ -1,6 +1,6 @@
 //! Catagolue's names for objects, such as `xq4_153`: strips of five rows, a character a column.
 
-use super::FormatError;
+use super::error::FormatError;
 use super::lines::decoded;
 use super::reader::Reader;
 use crate::Pattern;

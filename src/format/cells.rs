@@ -1,6 +1,7 @@
 //! Cells on their way in from, or out to, a format that lists them all.
 
-use super::{FormatError, limits};
+use super::error::FormatError;
+use super::limits;
 use crate::geometry::{Point, set_bits};
 use crate::pattern::{Pattern, PatternBuilder, Tile};
 use crate::{Rule, text};

@@ -1,6 +1,7 @@
 //! Turns the bytes of a file into ASCII-compatible text: unpacks gzip and transcodes UTF-16.
 
-use super::{FormatError, limits};
+use super::error::FormatError;
+use super::limits;
 use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Cursor, Read};

@@ -1,8 +1,10 @@
 //! Tells a file's format from its first lines, and sets any title above the pattern aside.
 
+use super::error::FormatError;
 use super::lines::{Line, decoded};
 use super::reader::{Reader, number_pair};
-use super::{FormatError, apgcode, life, limits, macrocell, mcell, plaintext, rle};
+use super::runs::is_run_length;
+use super::{apgcode, life, limits, macrocell, mcell, plaintext, rle};
 use crate::{Pattern, text};
 
 type ReadCells = fn(&mut Reader) -> Result<Pattern, FormatError>;
@@ -12,15 +14,6 @@ const SAMPLE_LINES: usize = 200;
 
 fn is_comment(line: &Line) -> bool {
     matches!(line.content(), [b'#' | b'!', ..])
-}
-
-/// Whether the text, up to any `!`, could be run-length encoded cells.
-pub(super) fn is_run_length(content: &[u8]) -> bool {
-    let cells = content.split(|&byte| byte == b'!').next().unwrap_or_default();
-    cells.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'b' | b'o' | b'$' | b'.' | b'A'..=b'X' | b'p'..=b'z' | b' '))
-        && (cells.contains(&b'$')
-            || cells.iter().all(|byte| b"0123456789bo ".contains(byte))
-                && cells.iter().any(|byte| b"bo".contains(byte)))
 }
 
 pub(super) fn format(reader: &mut Reader) -> Result<ReadCells, FormatError> {

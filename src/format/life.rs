@@ -1,9 +1,11 @@
 //! Life 1.05, which is pictures at positions, and Life 1.06, which is a list of coordinates.
 
+use super::document::Document;
+use super::error::FormatError;
 use super::lines::decoded;
+use super::output::Output;
 use super::reader::{Reader, number_pair};
-use super::write::Output;
-use super::{Document, FormatError, cells, plaintext};
+use super::{cells, plaintext};
 use crate::{Pattern, Point, text};
 
 pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {

@@ -1,7 +1,8 @@
 //! Splits text into lines, whatever ends them, and takes off what forums wrap around them.
 
 use super::decode::Stream;
-use super::{FormatError, limits};
+use super::error::FormatError;
+use super::limits;
 use crate::{Progress, text};
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader};
@@ -55,8 +56,12 @@ impl Line {
         rest
     }
 
+    pub(crate) fn rule_error(&self, cause: impl ToString) -> FormatError {
+        FormatError::AtLine { line: self.number, cause: cause.to_string(), is_about_rule: true }
+    }
+
     pub(crate) fn error(&self, cause: impl ToString) -> FormatError {
-        FormatError::AtLine { line: self.number, cause: cause.to_string() }
+        FormatError::AtLine { line: self.number, cause: cause.to_string(), is_about_rule: false }
     }
 }
 

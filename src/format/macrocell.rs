@@ -1,15 +1,22 @@
 //! Golly's macrocell format: a quadtree with each distinct node on a line. It is never expanded.
 
+use super::document::Document;
+use super::error::FormatError;
 use super::lines::{Line, decoded};
+use super::output::Output;
 use super::reader::{Reader, big_number};
-use super::write::Output;
-use super::{Document, FormatError, cells, limits};
+use super::{cells, limits};
 use crate::geometry::set_bits;
 use crate::pattern::tile::{TILE_LEVEL, Tile};
 use crate::pattern::tree::{self, Node, Tree};
 use crate::{Pattern, Point, Rule, text};
 use hashbrown::HashMap;
 use num_bigint::BigInt;
+
+/// Lines are remembered so that none is written twice. In a soup hardly any repeats, and remembering all
+/// would take ten times the memory of the cells. So the writer forgets, and may then repeat a line.
+const BYTES_FOR_A_REMEMBERED_LINE: u64 = 256;
+const LEAST_REMEMBERED_LINES: u64 = 400_000;
 
 /// A line of the file. Children are line indices from 1, with 0 for an empty square.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -161,14 +168,18 @@ pub(super) fn write(document: &Document, out: &mut Output) -> Result<(), FormatE
     let level = root_level(&document.pattern);
     // Golly reads leaves as pictures only in the algorithm that runs two-state 3x3 rules.
     let has_pictures = document.rule.family() == crate::rule::Family::TwoState && document.rule.near().is_some();
-    let mut writer = Writer { out, has_pictures, numbers: HashMap::new(), visited: HashMap::new() };
+    let most_remembered = (document.pattern.bytes() / BYTES_FOR_A_REMEMBERED_LINE).max(LEAST_REMEMBERED_LINES) as usize;
+    let mut writer =
+        Writer { out, has_pictures, lines: 0, numbers: HashMap::new(), most_remembered, visited: HashMap::new() };
     writer.tree(&document.pattern.square(&corner(level), level), level).map(drop)
 }
 
 struct Writer<'a, 'b> {
     out: &'a mut Output<'b>,
     has_pictures: bool,
+    lines: u32,
     numbers: HashMap<Entry, u32>,
+    most_remembered: usize,
     visited: HashMap<usize, u32>,
 }
 
@@ -227,8 +238,13 @@ impl Writer<'_, '_> {
                 self.out.bytes(&line)?;
             }
         }
-        let number = self.numbers.len() as u32 + 1;
-        self.numbers.insert(entry, number);
-        Ok(number)
+        if self.numbers.len() >= self.most_remembered {
+            self.numbers.clear();
+        }
+        self.lines = self.lines.checked_add(1).ok_or_else(|| {
+            FormatError::Unsupported("the pattern has too many nodes for a macrocell file; save it as .rle".into())
+        })?;
+        self.numbers.insert(entry, self.lines);
+        Ok(self.lines)
     }
 }

@@ -1,9 +1,10 @@
 //! Files of Mirek's Cellebration.
 
+use super::error::FormatError;
 use super::lines::{Line, decoded};
 use super::reader::Reader;
+use super::rle;
 use super::runs::Runs;
-use super::{FormatError, rle};
 use crate::{Pattern, text};
 
 #[derive(Default)]

@@ -1,10 +1,11 @@
 //! Pictures of dots and letters, with `!` comments.
 
 use super::cells::{self, CellSink};
+use super::document::Document;
+use super::error::FormatError;
 use super::lines::{Line, decoded};
+use super::output::Output;
 use super::reader::Reader;
-use super::write::Output;
-use super::{Document, FormatError};
 use crate::{Pattern, text};
 
 const LIVE: &[u8] = b"O*oXx";

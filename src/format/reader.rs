@@ -1,8 +1,11 @@
 //! What the readers of all formats share: the lines, the notes and the rule.
 
 use super::cells::CellSink;
+use super::document::Document;
+use super::error::FormatError;
+use super::limits;
 use super::lines::{Line, Lines, decoded};
-use super::{Document, FormatError, ReadOptions, limits};
+use super::options::ReadOptions;
 use crate::{Pattern, Rule, text};
 use num_bigint::BigInt;
 
@@ -28,7 +31,7 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn set_rule(&mut self, line: &Line, spelling: &str) -> Result<(), FormatError> {
         if self.options.rule.is_none() && !spelling.trim().is_empty() {
-            self.document.rule = spelling.parse::<Rule>().map_err(|error| line.error(error))?;
+            self.document.rule = spelling.parse::<Rule>().map_err(|error| line.rule_error(error))?;
         }
         Ok(())
     }

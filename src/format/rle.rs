@@ -1,10 +1,12 @@
 //! Run-length encoding, with Golly's multi-state letters and `#CXRLE` line.
 
+use super::cells;
+use super::document::Document;
+use super::error::FormatError;
 use super::lines::{Line, decoded};
+use super::output::Output;
 use super::reader::{Reader, big_number, number_pair};
-use super::runs::Runs;
-use super::write::Output;
-use super::{Document, FormatError, cells, detect};
+use super::runs::{Runs, is_run_length};
 use crate::topology::Topology;
 use crate::{Pattern, Point, Rect};
 
@@ -36,7 +38,7 @@ impl Header {
             }
         }
         let Some(start) = value_of(rest, "rule") else {
-            let has_body = detect::is_run_length(rest.as_bytes());
+            let has_body = is_run_length(rest.as_bytes());
             header.body = if has_body { rest.into() } else { String::new() };
             return (rest.len() < text.len()).then_some(header);
         };

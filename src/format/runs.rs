@@ -113,3 +113,12 @@ fn moved(from: i64, count: Option<i64>) -> Result<i64, String> {
     }
     Ok(to)
 }
+
+/// Whether the text, up to any `!`, could be run-length encoded cells.
+pub(super) fn is_run_length(content: &[u8]) -> bool {
+    let cells = content.split(|&byte| byte == b'!').next().unwrap_or_default();
+    cells.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'b' | b'o' | b'$' | b'.' | b'A'..=b'X' | b'p'..=b'z' | b' '))
+        && (cells.contains(&b'$')
+            || cells.iter().all(|byte| b"0123456789bo ".contains(byte))
+                && cells.iter().any(|byte| b"bo".contains(byte)))
+}

@@ -1,8 +1,11 @@
 use super::*;
+use crate::files::write_atomically;
 use crate::testing::{self, GLIDER, pattern, positions};
+use crate::{Pattern, Rule};
 use crate::{Point, Rect};
 use proptest::prelude::*;
 use std::io::Write;
+use std::{io, path::Path};
 
 const FORMATS: [Format; 4] = [Format::Rle, Format::Macrocell, Format::Life106, Format::Plaintext];
 

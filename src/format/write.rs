@@ -1,11 +1,14 @@
 //! Writing: the choice of format, what it cannot hold, and saving atomically.
 
-use super::{Document, FormatError, Notes, cells, life, limits, macrocell, plaintext, rle};
-use crate::{Point, Rule, text};
-use atomic_write_file::AtomicWriteFile;
+use super::document::Document;
+use super::error::FormatError;
+use super::output::Output;
+use super::{cells, life, limits, macrocell, plaintext, rle};
+use crate::files::write_atomically;
+use crate::{Point, Rule};
 use flate2::{Compression, write::GzEncoder};
-use std::io::{self, BufWriter, Write};
-use std::{fmt, fs, path::Path};
+use std::io::{BufWriter, Write};
+use std::path::Path;
 
 /// A format that can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +57,7 @@ impl Format {
 pub fn losses(document: &Document, format: Format) -> Result<Option<String>, FormatError> {
     let (pattern, name) = (&document.pattern, format.name());
     let refuse = |cause: String| Err(FormatError::Unsupported(cause));
-    if !pattern.states_from(document.rule.states()).is_empty() {
+    if pattern.has_states_from(document.rule.states()) {
         return refuse(format!("the pattern has states that the rule {} lacks", document.rule));
     }
     if format == Format::Macrocell {
@@ -69,7 +72,7 @@ pub fn losses(document: &Document, format: Format) -> Result<Option<String>, For
     if format == Format::Rle {
         return Ok(None);
     }
-    if !pattern.states_from(2).is_empty() {
+    if pattern.has_states_from(2) {
         return refuse(format!("{name} cannot hold cell states above 1; save as .rle or .mc"));
     }
     let fits = pattern.bounds().is_none_or(|bounds| match format {
@@ -112,63 +115,4 @@ pub fn save(document: &Document, path: impl AsRef<Path>) -> Result<(), FormatErr
         write(document, format, &mut packer)?;
         Ok(packer.try_finish()?)
     })
-}
-
-/// Replaces a file only once `fill` has succeeded.
-pub(crate) fn write_atomically<E: From<io::Error>>(
-    path: &Path,
-    fill: impl FnOnce(&mut dyn Write) -> Result<(), E>,
-) -> Result<(), E> {
-    // Write through a link, and into a pipe or device, instead of replacing them.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    if fs::metadata(&path).is_ok_and(|existing| !existing.is_file()) {
-        return fill(&mut fs::OpenOptions::new().write(true).open(path)?);
-    }
-    let mut file = AtomicWriteFile::open(path)?;
-    fill(&mut file)?;
-    Ok(file.commit()?)
-}
-
-/// Fails where [`write_atomically`] would fail at once, and changes nothing.
-pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
-    match fs::metadata(path) {
-        Ok(existing) if existing.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-        Ok(existing) if !existing.is_file() => Ok(()),
-        _ => AtomicWriteFile::open(fs::canonicalize(path).unwrap_or_else(|_| path.into()))?.discard(),
-    }
-}
-
-pub(super) struct Output<'a>(BufWriter<&'a mut dyn Write>);
-
-impl Output<'_> {
-    pub(super) fn bytes(&mut self, bytes: &[u8]) -> Result<(), FormatError> {
-        Ok(self.0.write_all(bytes)?)
-    }
-
-    pub(super) fn line(&mut self, line: fmt::Arguments) -> Result<(), FormatError> {
-        Ok(writeln!(self.0, "{line}")?)
-    }
-
-    /// Writes the name, the author and the comments behind their tags.
-    pub(super) fn notes(&mut self, notes: &Notes, [name, author, comment]: [&str; 3]) -> Result<(), FormatError> {
-        // Golly cuts a longer line in two, and would read its second half as cells.
-        const LONGEST_LINE: usize = 4000;
-        let named = [(name, &notes.name), (author, &notes.author)]
-            .into_iter()
-            .filter_map(|(tag, text)| Some((tag, text.as_ref()?)));
-        for (mut tag, text) in named.chain(notes.comments.iter().map(|text| (comment, text))) {
-            for line in text.split('\n').map(text::printable) {
-                let mut rest = line.as_str();
-                loop {
-                    let (piece, after) = rest.split_at(rest.floor_char_boundary(LONGEST_LINE));
-                    self.line(format_args!("{}", format!("{tag}{piece}").trim_end()))?;
-                    (tag, rest) = (comment, after);
-                    if rest.is_empty() {
-                        break;
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
 }

@@ -17,10 +17,11 @@ pub(crate) use provider::GpuProvider;
 pub(crate) use task::{Binding, Shader, Task};
 pub(crate) use transfer::{GpuRaster, extent, place};
 
+use crate::sync::lock;
 use std::cell::Cell;
 use std::ops::RangeInclusive;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -58,11 +59,6 @@ pub(crate) struct Gpu {
 /// Set once the device has done the work.
 #[derive(Default)]
 pub(crate) struct Submission(Arc<OnceLock<()>>);
-
-/// A poisoned lock here guards nothing that a panic could have left half done.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 thread_local! {
     /// The queue that this thread is submitting to, and so has to itself.

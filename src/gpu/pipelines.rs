@@ -1,7 +1,6 @@
 //! Compiles each compute shader once, and keeps the driver's work between runs where wgpu can.
 
 use super::{Gpu, GpuError, Setup, Shader, lock};
-use crate::{folders, format};
 use hashbrown::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -39,8 +38,8 @@ fn read_cache(path: &Path) -> Option<Vec<u8>> {
 }
 
 fn write_cache(path: &Path, data: &[u8]) -> std::io::Result<()> {
-    folders::create_parent(path)?;
-    format::write_atomically(path, |file| file.write_all(&checksum(data)).and_then(|()| file.write_all(data)))
+    crate::files::create_parent(path)?;
+    crate::files::write_atomically(path, |file| file.write_all(&checksum(data)).and_then(|()| file.write_all(data)))
 }
 
 impl StoredCache {

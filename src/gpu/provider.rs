@@ -3,7 +3,7 @@
 use super::{DRIVER_ADVICE, Gpu, GpuError, Setup, adapters, lock};
 use std::fmt;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 /// After this many losses no engine is given a device, until the user asks for one.
 const MOST_LOSSES: u32 = 3;
@@ -19,10 +19,13 @@ pub(crate) struct GpuProvider {
 }
 
 impl GpuProvider {
-    /// The process's device for work without a window.
+    /// The process's device for work without a window. It closes when its last user has gone.
     pub(crate) fn shared() -> Arc<Self> {
-        static SHARED: LazyLock<Arc<GpuProvider>> = LazyLock::new(Arc::default);
-        SHARED.clone()
+        static SHARED: Mutex<Weak<GpuProvider>> = Mutex::new(Weak::new());
+        let mut shared = lock(&SHARED);
+        let provider = shared.upgrade().unwrap_or_default();
+        *shared = Arc::downgrade(&provider);
+        provider
     }
 
     pub(crate) fn new(setup: Setup) -> Arc<Self> {

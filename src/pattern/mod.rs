@@ -13,12 +13,13 @@ pub(crate) mod walk;
 pub(crate) use builder::PatternBuilder;
 pub use soup::Soup;
 pub(crate) use tile::Tile;
-pub(crate) use transform::Turn;
+pub use transform::Turn;
 
 use crate::geometry::{Area, Point, Rect};
 use hashbrown::{HashMap, HashSet};
 use num_bigint::{BigInt, BigUint};
 use std::borrow::Cow;
+use std::sync::Arc;
 use std::{fmt, hash};
 use tile::TILE_LEVEL;
 use tree::{Merge, Node, Shift, Tree};
@@ -60,7 +61,7 @@ impl Pattern {
 
     /// The number of cells that are not in state 0.
     pub fn population(&self) -> BigUint {
-        Quadtree::population(&self.as_tree())
+        self.total(Tile::population)
     }
 
     /// The smallest rectangle that holds every cell not in state 0.
@@ -131,7 +132,7 @@ impl Pattern {
 
     /// The number of tiles that the cells would fill if none were shared.
     pub(crate) fn tile_count(&self) -> u64 {
-        u64::try_from(self.as_tree().total(|_| 1)).unwrap_or(u64::MAX)
+        u64::try_from(self.total(|_| 1)).unwrap_or(u64::MAX)
     }
 
     /// Large, and made mostly of shared parts.
@@ -142,18 +143,49 @@ impl Pattern {
 
     /// The memory held, counting shared parts once.
     pub(crate) fn bytes(&self) -> u64 {
-        let (mut seen, mut pending, mut bytes) = (HashSet::new(), vec![&self.root], 0);
+        let mut bytes = 0;
+        self.for_each_node(|node| {
+            bytes += Tile::bytes(if let Node::Leaf(tile) = node { tile.planes.len() } else { 0 })
+        });
+        bytes
+    }
+
+    /// Visits shared parts once.
+    fn for_each_node(&self, mut visit: impl FnMut(&Node)) {
+        let (mut seen, mut pending) = (HashSet::new(), vec![&self.root]);
         while let Some(square) = pending.pop() {
-            match square.as_deref().filter(|_| seen.insert(tree::address(square))) {
-                None => {}
-                Some(Node::Leaf(tile)) => bytes += Tile::bytes(tile.planes.len()),
-                Some(Node::Branch(children)) => {
-                    bytes += Tile::bytes(0);
+            // What has one owner cannot be met twice, which spares a sparse pattern nearly all hashing.
+            let is_new = |node: &&Arc<Node>| Arc::strong_count(node) == 1 || seen.insert(tree::address(square));
+            if let Some(node) = square.as_ref().filter(is_new) {
+                visit(node);
+                if let Node::Branch(children) = &**node {
                     pending.extend(children);
                 }
             }
         }
-        bytes
+    }
+
+    /// The sum of `weight` over all tiles, each as often as it occurs.
+    fn total(&self, weight: impl Fn(&Tile) -> u32) -> BigUint {
+        fn sum(square: &Tree, weight: &impl Fn(&Tile) -> u32, shared: &mut HashMap<usize, u64>) -> Option<u64> {
+            let Some(node) = square else { return Some(0) };
+            let is_shared = Arc::strong_count(node) > 1;
+            let total = match &**node {
+                _ if is_shared && let Some(&known) = shared.get(&tree::address(square)) => return Some(known),
+                Node::Leaf(tile) => weight(tile).into(),
+                Node::Branch(children) => {
+                    children.iter().try_fold(0_u64, |total, child| total.checked_add(sum(child, weight, shared)?))?
+                }
+            };
+            if is_shared {
+                shared.insert(tree::address(square), total);
+            }
+            Some(total)
+        }
+        let tree = self.as_tree();
+        // Past 64 bits, the slower way that has no limit.
+        sum(&self.root, &weight, &mut HashMap::new())
+            .map_or_else(|| tree.total(|id| weight(&tree.tile(id))), Into::into)
     }
 
     /// The cells on a lattice of tiles that starts at `anchor`, as far as 2^61 from it.
@@ -227,24 +259,27 @@ impl Pattern {
     }
 
     /// With the live cells of `other` laid on top.
-    pub(crate) fn overlaid(&self, other: &Self) -> Self {
+    pub fn overlaid(&self, other: &Self) -> Self {
         self.merged(other, Merge::Overlay)
     }
 
     /// The exclusive or of the states' bits: the difference that takes either pattern to the other.
-    pub(crate) fn toggled(&self, other: &Self) -> Self {
+    pub fn toggled(&self, other: &Self) -> Self {
         self.merged(other, Merge::Toggle)
     }
 
-    pub(crate) fn within(&self, mask: &Self) -> Self {
+    /// The cells that lie under a live cell of `mask`.
+    pub fn within(&self, mask: &Self) -> Self {
         self.merged(mask, Merge::Keep)
     }
 
-    pub(crate) fn without(&self, mask: &Self) -> Self {
+    /// The cells that lie under no live cell of `mask`.
+    pub fn without(&self, mask: &Self) -> Self {
         self.merged(mask, Merge::Erase)
     }
 
-    pub(crate) fn cropped(&self, rect: &Rect) -> Self {
+    /// The cells within a rectangle.
+    pub fn cropped(&self, rect: &Rect) -> Self {
         match self.bounds() {
             Some(bounds) if !rect.covers(&bounds) => self.within(&Self::solid(rect)),
             _ => self.clone(),

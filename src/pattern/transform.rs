@@ -6,18 +6,25 @@ use super::{Pattern, tree};
 use crate::geometry::{Point, Rect};
 use hashbrown::HashMap;
 
+/// A flip or a quarter turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Turn {
+#[non_exhaustive]
+pub enum Turn {
+    /// Left and right change places.
     FlipX,
+    /// Top and bottom change places.
     FlipY,
+    /// x and y change places.
     Transpose,
+    /// What pointed right points down.
     Clockwise,
+    /// What pointed right points up.
     Anticlockwise,
 }
 
 impl Pattern {
     /// Turned about the centre of cell `(0, 0)`.
-    pub(crate) fn turned(&self, turn: Turn) -> Self {
+    pub fn turned(&self, turn: Turn) -> Self {
         let Rect { min, end } = self.as_tree().frame();
         match turn {
             Turn::FlipX => self.remade([1, 0, 3, 2], Point::new(1 - end.x, min.y), &|tile| {
@@ -57,6 +64,14 @@ impl Pattern {
     /// With a second-order rule's present and past exchanged, which reverses time.
     pub(crate) fn time_reversed(&self) -> Self {
         self.remade([0, 1, 2, 3], self.origin.clone(), &|tile| Tile { planes: vec![*tile.plane(1), *tile.plane(0)] })
+    }
+
+    pub(crate) fn has_states_from(&self, least: u16) -> bool {
+        let is_high =
+            |tile: &Tile| 1 << tile.planes.len() > least && tile.cells().any(|cell| u16::from(cell.2) >= least);
+        let mut found = false;
+        self.for_each_node(|node| found = found || matches!(node, tree::Node::Leaf(tile) if is_high(tile)));
+        found
     }
 
     /// The cells in state `least` or higher.

@@ -3,11 +3,11 @@
 use super::afterglow::Afterglow;
 use super::palette::{Palette, mix};
 use super::theme::Theme;
-use crate::format::write_atomically;
+use crate::files::write_atomically;
 use crate::pattern::raster::{Raster, View};
 use crate::pattern::walk::Quadtree;
 use crate::simulation::Limits;
-use crate::{Point, Progress, Rect, Simulation, SimulationError, text};
+use crate::{Pattern, Point, Progress, Rect, Simulation, SimulationError, text};
 use num_bigint::BigInt;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -17,12 +17,19 @@ use std::{fmt, str::FromStr};
 const LONGEST_SIDE: u32 = 65_535;
 const MOST_PNG_PIXELS: u64 = 1 << 28;
 const MOST_GIF_PIXELS: u64 = 1 << 24;
+/// The texels of a picture that are made at a time, and about the most cells that are read for them.
+const BAND_TEXELS: u64 = 1 << 20;
+const BAND_CELLS: u64 = 1 << 26;
+/// A value, and the old and new glow with the raster that they follow.
+const TEXEL_BYTES: u64 = 4;
+/// The colours, the encoder's copy of them, and their indices.
+const GIF_PIXEL_BYTES: u64 = 8;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ExportError {
     #[error("the name must end in .png or .gif")]
     UnknownKind,
-    #[error("an image of {} by {} pixels is too large to make; --cell-size {fitting} would fit", text::grouped(.width), text::grouped(.height))]
+    #[error("an image of {} by {} pixels is too large to make; a cell size of {fitting} would fit", text::grouped(.width), text::grouped(.height))]
     TooLarge { width: BigInt, height: BigInt, fitting: CellSize },
     #[error(transparent)]
     Simulation(#[from] SimulationError),
@@ -146,6 +153,11 @@ impl Export {
             height: height / size.pixels,
         };
         let painter = Painter::new(Palette::new(self.theme, world.rule().family()), size.pixels, !is_animated);
+        // Only a still picture without a glow can be made a band at a time.
+        let whole_texels = if is_animated || self.theme.glows() { view.texel_count() as u64 } else { 0 };
+        let frame_pixels = if is_animated { u64::from(width) * u64::from(height) } else { 0 };
+        let _claim =
+            world.options().claim("the picture", TEXEL_BYTES * whole_texels + GIF_PIXEL_BYTES * frame_pixels)?;
         for _ in 0..self.lead_in {
             self.raster(world, &view)?;
             advance(world, &1.into(), progress)?;
@@ -155,8 +167,7 @@ impl Export {
             if is_animated {
                 self.write_gif(&mut file, world, &view, &painter, progress)?;
             } else {
-                let raster = self.raster(world, &view)?;
-                write_png(&mut file, &raster, &self.afterglow.values, &painter, progress)?;
+                self.write_png(&mut file, world, &view, &painter, progress)?;
             }
             Ok::<_, ExportError>(file.flush()?)
         })?;
@@ -177,15 +188,47 @@ impl Export {
     }
 
     fn raster(&mut self, world: &mut Simulation, view: &View) -> Result<Arc<Raster>, SimulationError> {
-        // An engine would align the texels to its own lattice, and the picture has no margin for that.
-        let region = crate::Pattern::solid(&view.rect());
-        let raster = Arc::new(world.read(&region)?.reframed(&view.rect()).as_tree().rasterise(view));
+        let mut values = Vec::with_capacity(view.texel_count());
+        for band in bands(view, world) {
+            values.extend(band_raster(world, &band)?.values);
+        }
+        let raster = Arc::new(Raster { view: view.clone(), values });
         if self.theme.glows() {
             self.afterglow.update(self.theme, &raster, world.generation());
         } else {
             self.afterglow = Afterglow::default();
         }
         Ok(raster)
+    }
+
+    fn write_png(
+        &mut self,
+        file: &mut dyn Write,
+        world: &mut Simulation,
+        view: &View,
+        painter: &Painter,
+        progress: &Progress,
+    ) -> Result<(), ExportError> {
+        let mut encoder = png::Encoder::new(file, view.width * painter.side, view.height * painter.side);
+        encoder.set_color(png::ColorType::Rgb);
+        let is_large = view.texel_count() > 1 << 22;
+        encoder.set_compression(if is_large { png::Compression::Fast } else { png::Compression::Balanced });
+        let mut writer = encoder.write_header().map_err(io::Error::from)?;
+        let mut rows = writer.stream_writer_with_size(1 << 16).map_err(io::Error::from)?;
+        let (parts, mut done) = (if self.theme.glows() { vec![view.clone()] } else { bands(view, world) }, 0);
+        for part in parts {
+            let raster = self.raster(world, &part)?;
+            for row in 0..part.height {
+                if progress.is_cancelled() {
+                    return Err(SimulationError::Cancelled.into());
+                }
+                painter.write_row(&mut rows, &raster, &self.afterglow.values, row)?;
+                done += 1;
+                progress.report(f64::from(done) / f64::from(view.height));
+            }
+        }
+        rows.finish().map_err(io::Error::from)?;
+        Ok(writer.finish().map_err(io::Error::from)?)
     }
 
     fn write_gif(
@@ -226,31 +269,22 @@ fn advance(world: &mut Simulation, generations: &BigInt, progress: &Progress) ->
     world.run(generations, Limits::part_of(progress))
 }
 
-fn write_png(
-    file: &mut dyn Write,
-    raster: &Raster,
-    glow: &[u8],
-    painter: &Painter,
-    progress: &Progress,
-) -> Result<(), ExportError> {
-    let mut encoder = png::Encoder::new(file, raster.view.width * painter.side, raster.view.height * painter.side);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.set_compression(if raster.values.len() > 1 << 22 {
-        png::Compression::Fast
-    } else {
-        png::Compression::Balanced
-    });
-    let mut writer = encoder.write_header().map_err(io::Error::from)?;
-    let mut rows = writer.stream_writer_with_size(1 << 16).map_err(io::Error::from)?;
-    for row in 0..raster.view.height {
-        if progress.is_cancelled() {
-            return Err(SimulationError::Cancelled.into());
-        }
-        painter.write_row(&mut rows, raster, glow, row)?;
-        progress.report(f64::from(row) / f64::from(raster.view.height));
-    }
-    rows.finish().map_err(io::Error::from)?;
-    Ok(writer.finish().map_err(io::Error::from)?)
+/// The view in bands of whole rows.
+fn bands(view: &View, world: &Simulation) -> Vec<View> {
+    let texel_cells = if world.rule().topology().is_bounded() { 4_u64.saturating_pow(view.shift) } else { 1 };
+    let texels = BAND_TEXELS.min(BAND_CELLS / texel_cells);
+    let rows = (texels / u64::from(view.width)).max(1) as u32;
+    let band = |top: u32| View {
+        origin: &view.origin + &Point::new(0, BigInt::from(top) << view.shift),
+        height: rows.min(view.height - top),
+        ..view.clone()
+    };
+    (0..view.height).step_by(rows as usize).map(band).collect()
+}
+
+/// An engine would align the texels to its own lattice, and the picture has no margin for that.
+fn band_raster(world: &mut Simulation, view: &View) -> Result<Raster, SimulationError> {
+    Ok(world.read(&Pattern::solid(&view.rect()))?.reframed(&view.rect()).as_tree().rasterise(view))
 }
 
 /// Enlarges texels to cells of `side` pixels.

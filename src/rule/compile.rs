@@ -1,10 +1,11 @@
 //! Compiles a 3x3 rule to a circuit.
 
 use super::circuit::{Builder, Circuit, Gate, Logic, Wire};
+use super::family::{Family, HISTORY_WALL};
 use super::minimise::minimise;
-use super::near::{self, Near, OFFSETS, Shape};
+use super::near::{self, Near};
+use super::neighbourhood::{OFFSETS, Shape};
 use super::table::Table;
-use super::{Family, HISTORY_WALL};
 
 pub(super) fn circuit(near: &Near, odd: bool, family: Family) -> Circuit {
     let mut builder = Builder::default();

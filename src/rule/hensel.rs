@@ -1,7 +1,7 @@
 //! Lists of neighbour counts, such as `23`, and Hensel's letters, such as `2-a3ik`.
 
-use super::near::{CENTRE, OFFSETS, Shape};
-use super::parse::Fault;
+use super::error::Fault;
+use super::neighbourhood::{CENTRE, OFFSETS, Shape};
 use super::table::Table;
 use std::sync::LazyLock;
 

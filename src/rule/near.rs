@@ -1,51 +1,9 @@
 //! Rules on the 3x3 neighbourhood: totalistic, Hensel and MAP.
 
+use super::neighbourhood::{CENTRE, Shape};
 use super::{hensel, table::Table};
 use base64::Engine as _;
 use base64::engine::{GeneralPurpose, general_purpose::NO_PAD};
-
-/// The cells of a table index, highest bit first.
-pub(crate) const OFFSETS: [(i64, i64); 9] =
-    [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
-pub(crate) const CENTRE: usize = 0b000_010_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
-    Moore,
-    Hexagonal,
-    VonNeumann,
-}
-
-impl Shape {
-    /// The neighbours' bits in a table index.
-    pub(crate) fn mask(self) -> usize {
-        match self {
-            Self::Moore => 0b111_101_111,
-            Self::Hexagonal => 0b110_101_011,
-            Self::VonNeumann => 0b010_101_010,
-        }
-    }
-
-    pub(crate) fn size(self) -> usize {
-        self.mask().count_ones() as usize
-    }
-
-    pub(crate) fn count(self, index: usize) -> usize {
-        (index & self.mask()).count_ones() as usize
-    }
-
-    pub(crate) fn offsets(self) -> impl Iterator<Item = (i64, i64)> {
-        (0..9).filter(move |cell| self.mask() >> (8 - cell) & 1 == 1).map(|cell| OFFSETS[cell])
-    }
-
-    pub(crate) fn letter(self) -> &'static str {
-        match self {
-            Self::Moore => "",
-            Self::Hexagonal => "H",
-            Self::VonNeumann => "V",
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Near {

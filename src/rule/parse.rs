@@ -1,63 +1,16 @@
 //! Reads a rule in any usual spelling.
 
-use super::near::{CENTRE, Near, Shape};
+use super::definition::{Neighbours, Rule};
+use super::error::{Fault, RuleError, number};
+use super::family::Family;
+use super::near::Near;
+use super::neighbourhood::{CENTRE, Shape};
 use super::range::Range;
-use super::{Family, Neighbours, Rule, hensel, names};
-use crate::text;
+use super::{hensel, names};
 use crate::topology::Topology;
-use std::{fmt, ops, str::FromStr};
+use std::str::FromStr;
 
 const MAX_LENGTH: usize = 16_384;
-
-/// Why a text is not a rule, and which part of it is at fault.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub struct RuleError {
-    text: String,
-    span: ops::Range<usize>,
-    cause: String,
-}
-
-impl RuleError {
-    /// How every message begins.
-    pub(crate) const OPENING: &str = "cannot use the rule";
-
-    /// The rule with its wrong part set apart: before, wrong, after.
-    pub(crate) fn parts(&self) -> [&str; 3] {
-        [&self.text[..self.span.start], &self.text[self.span.clone()], &self.text[self.span.end..]]
-    }
-
-    pub(crate) fn cause(&self) -> &str {
-        &self.cause
-    }
-}
-
-impl fmt::Display for RuleError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", Self::OPENING, text::quoted(&self.text))?;
-        if !self.span.is_empty() && self.span.len() < self.text.len() {
-            let column = self.parts()[0].chars().count() + 1;
-            write!(f, " at {} (character {column})", text::quoted(self.parts()[1]))?;
-        }
-        write!(f, ": {}", self.cause)
-    }
-}
-
-/// A slice of the text being read, and what is wrong with it.
-pub(crate) struct Fault<'a> {
-    part: &'a str,
-    cause: String,
-}
-
-impl<'a> Fault<'a> {
-    pub(crate) fn new(part: &'a str, cause: impl Into<String>) -> Self {
-        Self { part, cause: cause.into() }
-    }
-}
-
-pub(super) fn number<'a>(part: &'a str, what: &str, low: u32, high: u32) -> Result<u32, Fault<'a>> {
-    let value = part.parse().ok().filter(|value| (low..=high).contains(value));
-    value.ok_or_else(|| Fault::new(part, format!("{what} must be a number from {low} to {high}")))
-}
 
 impl FromStr for Rule {
     type Err = RuleError;

@@ -1,6 +1,6 @@
 //! Larger than Life, and its list form HROT.
 
-use super::parse::{Fault, number};
+use super::error::{Fault, number};
 use crate::topology::Topology;
 
 pub(crate) const MAX_RADIUS: u32 = 500;

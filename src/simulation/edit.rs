@@ -1,10 +1,10 @@
 //! Changes to a world other than running it. Each begins an epoch of the history.
 
-use super::history::Origin;
+use super::history::{History, Origin};
 use super::{Seed, Simulation};
 use crate::engine::Result;
 use crate::rule::Family;
-use crate::{Pattern, Rule};
+use crate::{Pattern, Point, Rect, Rule};
 use num_bigint::BigInt;
 
 /// Clears the cells under `cleared`, then lays `cells` on top.
@@ -14,6 +14,37 @@ pub(crate) struct Edit {
     pub cells: Pattern,
     /// Where one of `cells` meets a cell that is already there, both go.
     pub cancels: bool,
+}
+
+/// How pasted cells meet those that are there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PasteMode {
+    /// Adds to the cells that are there.
+    #[default]
+    Or,
+    /// Replaces the whole rectangle.
+    Copy,
+    /// Cells that meet cancel out.
+    Xor,
+}
+
+impl PasteMode {
+    pub(crate) fn next(self) -> Self {
+        match self {
+            Self::Or => Self::Copy,
+            Self::Copy => Self::Xor,
+            Self::Xor => Self::Or,
+        }
+    }
+}
+
+impl Edit {
+    /// `frame` is what [`PasteMode::Copy`] replaces.
+    pub(crate) fn pasting(cells: Pattern, frame: &Rect, mode: PasteMode) -> Self {
+        let cleared = if mode == PasteMode::Copy { Pattern::solid(frame) } else { Pattern::default() };
+        Self { cleared, cells, cancels: mode == PasteMode::Xor }
+    }
 }
 
 /// The cells as another rule and grid hold them.
@@ -28,6 +59,38 @@ pub(crate) fn converted(cells: &Pattern, from: &Rule, to: &Rule) -> Pattern {
 }
 
 impl Simulation {
+    /// Puts cells into the world where they lie. Those beyond a bounded grid are left out, and a
+    /// state that the rule lacks becomes state 1.
+    pub fn paste(&mut self, cells: &Pattern, mode: PasteMode) -> Result<()> {
+        cells.bounds().map_or(Ok(()), |frame| self.edit(&Edit::pasting(cells.clone(), &frame, mode)))
+    }
+
+    /// Sets one cell, on the terms of [`Self::paste`]. For many, one paste is far faster.
+    pub fn set_cell(&mut self, at: &Point, state: u8) -> Result<()> {
+        let cell = Pattern::from_cells([(0, 0, state)]).translated(at);
+        self.edit(&Edit::pasting(cell, &Rect::spanning(at, at), PasteMode::Copy))
+    }
+
+    /// Empties a rectangle.
+    pub fn clear(&mut self, rect: &Rect) -> Result<()> {
+        self.edit(&Edit::pasting(Pattern::default(), rect, PasteMode::Copy))
+    }
+
+    /// The cells within a rectangle.
+    pub fn cells_in(&mut self, rect: &Rect) -> Result<Pattern> {
+        self.read(&Pattern::solid(rect))
+    }
+
+    /// Where nothing is undone or rewound, the history only has to rebuild the present. So once the
+    /// edits outweigh the cells, it starts afresh from those.
+    fn keep_history_short(&mut self) -> Result<()> {
+        if self.history.budget == 0 && self.history.is_mostly_edits(self.engine_bytes()) {
+            self.history = History::new(Seed::Cells(self.pattern()?), self.rule().clone(), self.generation().clone());
+        }
+        self.update_claim();
+        Ok(())
+    }
+
     /// The cells under the live cells of `region`.
     pub(crate) fn read(&mut self, region: &Pattern) -> Result<Pattern> {
         let region = region.clipped(self.rule().topology());
@@ -51,7 +114,7 @@ impl Simulation {
             let now = self.history.now().clone();
             self.history.begin(Origin::Edit(now.epoch, change), self.rule().clone(), now.generation);
         }
-        Ok(())
+        self.keep_history_short()
     }
 
     /// Replaces the whole world. If the new one cannot be built, the old one stays.
@@ -63,8 +126,9 @@ impl Simulation {
         Ok(())
     }
 
-    /// Changes the rule or the grid, and keeps what it can of the cells.
-    pub(crate) fn set_rule(&mut self, rule: &Rule) -> Result<()> {
+    /// Changes the rule or the grid, and keeps what it can of the cells. If the new world cannot be
+    /// built, the old one stays. A named engine that cannot run it gives way to the automatic choice.
+    pub fn set_rule(&mut self, rule: &Rule) -> Result<()> {
         if rule != self.rule() {
             self.convert(rule)?;
             let now = self.history.now().clone();

@@ -3,7 +3,7 @@
 use super::history::Origin;
 use super::steering::{self, Audition};
 use super::{Governor, Seed, Selector, Simulation};
-use crate::engine::gpu::trials;
+use crate::engine::gpu::{self, trials};
 use crate::engine::{Engine, EngineKind, Options, Result, SimulationError, choice, grid_name};
 use crate::{Pattern, Rule, Soup};
 use std::time::Duration;
@@ -59,7 +59,7 @@ fn build_one(kind: EngineKind, rule: &Rule, seed: &Seed, options: &Options) -> R
     loop {
         match filled(kind, rule, seed, options) {
             // The provider counts each loss, and soon gives no more devices.
-            Err(SimulationError::Device(_)) if is_named_gpu && options.gpu.get().is_ok() => {}
+            Err(SimulationError::Device(_)) if is_named_gpu && gpu::is_hardware(options).is_ok() => {}
             outcome => return outcome,
         }
     }
@@ -84,12 +84,12 @@ fn least_bytes(rule: &Rule) -> u64 {
 
 impl Simulation {
     fn is_large(&self) -> bool {
-        self.grid_bytes() >= LARGE_BYTES
+        self.engine_bytes() >= LARGE_BYTES
     }
 
     /// Refuses at once, while the present engine is whole, a grid that cannot fit.
     pub(super) fn admit(&self, rule: &Rule) -> Result<()> {
-        if self.is_large() { self.options.reserve(grid_name(rule.topology()), least_bytes(rule)) } else { Ok(()) }
+        if self.is_large() { self.own_options().reserve(grid_name(rule.topology()), least_bytes(rule)) } else { Ok(()) }
     }
 
     /// All cells. A large engine is let go on the way, so another must be put in its place.
@@ -141,7 +141,7 @@ impl Simulation {
         if self.is_large() {
             self.engine = None;
         }
-        match build(kinds, rule, seed, options) {
+        match build(kinds, rule, seed, &options.in_place_of(&self.claim)) {
             Ok(built) => {
                 // What was measured holds for as long as the rule, the grid and the choice stay.
                 if rule != self.rule() || options.engine != self.options.engine {
@@ -152,7 +152,7 @@ impl Simulation {
             }
             Err(error) => {
                 if let Some(cells) = fallback.filter(|_| self.engine.is_none())
-                    && let Ok(built) = build(&[self.kind], self.rule(), &cells, &self.options)
+                    && let Ok(built) = build(&[self.kind], self.rule(), &cells, &self.own_options())
                 {
                     self.put_in_place(built);
                 }
@@ -161,9 +161,10 @@ impl Simulation {
         }
     }
 
-    fn put_in_place(&mut self, built: Built) {
+    pub(super) fn put_in_place(&mut self, built: Built) {
         (self.kind, self.engine) = (built.kind, Some(built.engine));
         self.selector.begin_anew();
+        self.update_claim();
         if let Some(audition) = built.audition {
             self.audition = audition;
         }
@@ -193,10 +194,10 @@ impl Simulation {
     pub(crate) fn set_engine(&mut self, engine: Option<EngineKind>) -> Result<()> {
         let options = self.options.with_engine(engine);
         if engine == Some(EngineKind::Gpu) {
-            options.gpu.forgive();
+            gpu::forgive_losses(&options);
         }
         let kinds = choice::candidates(self.rule(), &Pattern::default(), &options);
-        let is_on_hardware = || options.gpu.get().is_ok_and(|gpu| !gpu.is_software());
+        let is_on_hardware = || gpu::is_hardware(&options) == Ok(true);
         if kinds.contains(&self.kind) || engine.is_none() && self.kind == EngineKind::Gpu && is_on_hardware() {
             (self.selector, self.audition) = (Selector::default(), Audition::default());
         } else {

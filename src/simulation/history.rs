@@ -240,7 +240,11 @@ impl History {
         }
     }
 
-    #[cfg(test)]
+    pub(crate) fn is_mostly_edits(&self, engine_bytes: u64) -> bool {
+        const LEAST_BYTES: u64 = 1 << 20;
+        self.bytes > LEAST_BYTES + engine_bytes + 2 * self.epoch(self.root()).origin_bytes
+    }
+
     pub(crate) fn bytes(&self) -> u64 {
         self.bytes
     }

@@ -16,12 +16,14 @@ mod stored;
 mod tests;
 mod travel;
 
+pub use edit::PasteMode;
 pub(crate) use edit::{Edit, converted};
 pub(crate) use recovery::Watcher;
 pub(crate) use start::Start;
 
 use crate::engine::{Engine, EngineKind, Options, Picture, Result, SimulationError, Step, Survey, choice};
 use crate::format::Document;
+use crate::memory::Claim;
 use crate::pattern::raster::View;
 use crate::{Pattern, Progress, Rect, Rule, Soup};
 use governor::Governor;
@@ -94,6 +96,10 @@ pub struct Simulation {
     selector: Selector,
     audition: Audition,
     history: History,
+    /// The memory that the history should have, if the limit leaves that much.
+    history_allowance: u64,
+    /// What the engine and the history take of a shared budget.
+    claim: Claim,
     recovery: Recovery,
     notices: Vec<String>,
 }
@@ -118,7 +124,7 @@ impl Seed {
     fn checked(self, rule: &Rule) -> Result<Self> {
         let grid = rule.topology();
         match self {
-            Self::Cells(cells) if !cells.states_from(rule.states()).is_empty() => {
+            Self::Cells(cells) if cells.has_states_from(rule.states()) => {
                 Err(SimulationError::Unsupported(format!("the pattern has states that the rule {rule} lacks")))
             }
             Self::Cells(cells) => Ok(Self::Cells(cells.clipped(grid))),
@@ -147,18 +153,49 @@ impl Simulation {
 
     pub(crate) fn from_seed(seed: Seed, rule: &Rule, generation: BigInt, options: &Options) -> Result<Self> {
         let seed = seed.checked(rule)?;
-        let built = engines::build(&seed.candidates(rule, options), rule, &seed, options)?;
-        Ok(Self {
-            engine: Some(built.engine),
-            kind: built.kind,
+        let kinds = seed.candidates(rule, options);
+        let built = engines::build(&kinds, rule, &seed, &options.in_place_of(&Claim::default()))?;
+        let mut world = Self::without_engine(History::new(seed, rule.clone(), generation), built.kind, options);
+        world.put_in_place(built);
+        Ok(world)
+    }
+
+    fn without_engine(history: History, kind: EngineKind, options: &Options) -> Self {
+        Self {
+            engine: None,
+            kind,
             options: options.clone(),
             governor: Governor::default(),
             selector: Selector::default(),
-            audition: built.audition.unwrap_or_default(),
-            history: History::new(seed, rule.clone(), generation),
+            audition: Audition::default(),
+            history,
+            history_allowance: 0,
+            claim: options.empty_claim(),
             recovery: Recovery::default(),
             notices: Vec::new(),
-        })
+        }
+    }
+
+    /// With any memory for it, the history keeps what undo and rewind need.
+    pub(crate) fn allow_history(&mut self, bytes: u64) {
+        self.history_allowance = bytes;
+        self.update_claim();
+    }
+
+    fn update_claim(&mut self) {
+        if self.options.budget.is_none() && self.history_allowance == 0 {
+            return;
+        }
+        let engine = self.engine_bytes();
+        // The other half of what is left is for jobs.
+        let room = self.own_options().memory_limit.saturating_sub(engine) / 2;
+        self.history.budget = self.history_allowance.min(room.max(1));
+        self.claim.set(engine + self.history.bytes());
+    }
+
+    /// With a limit of what others leave to this world.
+    fn own_options(&self) -> Options {
+        self.options.in_place_of(&self.claim)
     }
 
     /// The rule and its grid.
@@ -218,8 +255,8 @@ impl Simulation {
         Ok(())
     }
 
-    pub(crate) fn grid_bytes(&self) -> u64 {
-        self.engine.as_ref().map_or(0, |engine| engine.grid_bytes())
+    pub(crate) fn engine_bytes(&self) -> u64 {
+        self.engine.as_ref().map_or(0, |engine| engine.bytes())
     }
 
     /// The present cells, rule and generation.
@@ -271,6 +308,7 @@ impl Simulation {
     pub(crate) fn run(&mut self, generations: &BigInt, limits: Limits) -> Result<()> {
         let outcome = self.step_by(generations, limits);
         self.history.extend_timeline();
+        self.update_claim();
         outcome
     }
 

@@ -1,8 +1,7 @@
 //! Calls the engine, and computes the world again from its history when the engine has been lost.
 
 use super::{Simulation, StoredCells, steering};
-use crate::engine::{Engine, EngineKind, Result, SimulationError, Step};
-use crate::gpu::GpuError;
+use crate::engine::{Engine, EngineKind, Result, SimulationError, Step, gpu};
 use crate::{BigUint, Progress, text};
 use std::time::{Duration, Instant};
 
@@ -97,7 +96,7 @@ impl Simulation {
         {
             return Ok(());
         }
-        match self.options.gpu.get() {
+        match gpu::is_hardware(&self.options) {
             Ok(_) if is_on_gpu => Ok(()),
             Ok(_) => Err(SimulationError::Device("it cannot take the world back".into())),
             Err(error) => Err(SimulationError::Device(error.to_string())),
@@ -172,11 +171,11 @@ impl Simulation {
         let grid = steering::gpu_grid(self.rule(), None)?;
         let mut deadline = Instant::now() + DEVICE_PATIENCE;
         while !progress.is_cancelled() {
-            match self.options.gpu.get() {
-                Err(GpuError::Lost(_)) if Instant::now() < deadline => std::thread::sleep(GLANCE),
-                Err(error) => return Err(error.into()),
+            match gpu::is_hardware(&self.options) {
+                Err(SimulationError::Device(_)) if Instant::now() < deadline => std::thread::sleep(GLANCE),
+                Err(error) => return Err(error),
                 Ok(_) => {
-                    let errand = steering::ready_gpu(&grid, &self.options);
+                    let errand = steering::ready_gpu(&grid, &self.own_options());
                     match errand.wait_unless_cancelled(progress) {
                         Err(SimulationError::Device(_)) => deadline = Instant::now() + DEVICE_PATIENCE,
                         outcome => return outcome.map(drop),
@@ -203,7 +202,7 @@ impl Simulation {
 
     pub(super) fn store_checkpoint(&mut self, progress: &Progress) -> Result<()> {
         let rect = self.rule().topology().rect().map_or_else(|| self.bounds(), |rect| Ok(Some(rect)))?;
-        let folder = self.options.gpu.setup.cache_folder.clone();
+        let folder = self.options.checkpoint_folder.clone();
         let write = |rect| self.inspect(|engine| StoredCells::write(engine, &rect, folder.as_deref(), progress));
         match rect.map(write).transpose() {
             Ok(cells) => self.history.add_stored_checkpoint(cells),

@@ -4,9 +4,8 @@
 use super::selector::{Cost, Outlook};
 use super::{Lap, Limits, Seed, Simulation, as_float};
 use crate::engine::errand::Errand;
-use crate::engine::gpu::{grid_rule, trials};
+use crate::engine::gpu::{self, grid_rule, trials};
 use crate::engine::{EngineKind, Options, Result, SimulationError, choice};
-use crate::gpu::GpuError;
 use crate::{Rect, Rule};
 use std::time::Duration;
 
@@ -57,7 +56,7 @@ fn measure_gpu(grid: Rule, options: &Options, with_cpu: bool) -> Errand<Costs> {
     let own_options = options.clone();
     Errand::start(options, move |_| {
         // Having no card is nothing to remark on.
-        if !own_options.gpu.get().is_ok_and(|gpu| !gpu.is_software()) {
+        if gpu::is_hardware(&own_options) != Ok(true) {
             return Ok(Costs::default());
         }
         trials::make_ready(&grid, &own_options)?;
@@ -105,10 +104,10 @@ impl Simulation {
             return self.move_to_gpu();
         }
         if self.is_standing_in() && !matches!(self.audition, Audition::Running(_)) {
-            match self.options.gpu.get() {
-                Err(GpuError::Lost(_)) => {}
-                device => match device.map_err(SimulationError::from).and_then(|_| self.present_gpu_grid()) {
-                    Ok(grid) => self.audition = Audition::Running(ready_gpu(&grid, &self.options)),
+            match gpu::is_hardware(&self.options) {
+                Err(SimulationError::Device(_)) => {}
+                device => match device.and_then(|_| self.present_gpu_grid()) {
+                    Ok(grid) => self.audition = Audition::Running(ready_gpu(&grid, &self.own_options())),
                     Err(error) => self.do_without_gpu(&error),
                 },
             }
@@ -143,7 +142,7 @@ impl Simulation {
         if cells < HUGE_CELLS || !self.may_choose_gpu() || !matches!(self.audition, Audition::NotHeld) {
             return Ok(());
         }
-        self.audition = Audition::Running(measure_gpu(self.rule().clone(), &self.options, true));
+        self.audition = Audition::Running(measure_gpu(self.rule().clone(), &self.own_options(), true));
         if self.hear_audition(HUGE_PATIENCE) && matches!(self.unchanged_seed(), Some(Seed::Soup(..))) {
             let outlook = Outlook {
                 is_bounded: true,
@@ -211,7 +210,7 @@ impl Simulation {
         let takes_gpu = wanted == EngineKind::Gpu && self.kind == EngineKind::Cpu;
         // A new device has not compiled anything yet.
         if is_worth_trying || takes_gpu && !trials::is_ready(&grid, &self.options) {
-            self.audition = Audition::Running(measure_gpu(grid, &self.options, false));
+            self.audition = Audition::Running(measure_gpu(grid, &self.own_options(), false));
         } else if takes_gpu {
             self.move_to_gpu()?;
         } else if wanted != self.kind {

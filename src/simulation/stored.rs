@@ -4,8 +4,8 @@
 //! A band is a count of tiles; a tile is its column, its row, its number of planes, and those planes.
 
 use crate::engine::{Engine, Result, SimulationError};
-use crate::gpu::lock;
 use crate::pattern::{PatternBuilder, Tile};
+use crate::sync::lock;
 use crate::{Pattern, Progress, Rect};
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, Write};

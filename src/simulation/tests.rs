@@ -136,6 +136,37 @@ fn a_small_edit_on_a_large_grid_is_remembered_in_little() {
 }
 
 #[test]
+fn a_program_can_edit_for_ever_in_little_memory() {
+    let mut world =
+        Simulation::new(&Document::new(pattern(GLIDER), rule("B3/S23:T40,30")), &Options::default()).unwrap();
+    for turn in 0..5001 {
+        world.set_cell(&Point::new(10, 10), (turn % 2 == 0).into()).unwrap();
+        assert!(world.history.bytes() < 2 << 20);
+    }
+    world.paste(&pattern("3o!").translated(&Point::new(9, 10)), PasteMode::Xor).unwrap();
+    world.clear(&Rect::spanning(&Point::new(0, 0), &Point::new(2, 1))).unwrap();
+    world.set_rule(&rule("B36/S23")).unwrap();
+    world.rebuild().unwrap();
+    assert_eq!(world.cells_in(&field()).unwrap(), pattern("2$3o8$9bobo!"));
+}
+
+#[test]
+fn worlds_and_jobs_share_one_limit_only_under_a_budget() {
+    let alone = Options { memory_limit: 8 << 20, ..Options::default() };
+    let shared = Options { budget: Some(Default::default()), ..alone.clone() };
+    let soup = |options| Simulation::from_soup(Soup::new(0.5, 1), &rule("B3/S23:T4096"), options);
+    let _unshared = [soup(&alone).unwrap(), soup(&alone).unwrap()];
+    let mut first = soup(&shared).unwrap();
+    assert!(matches!(soup(&shared), Err(SimulationError::OutOfMemory(_))));
+    first.set_rule(&rule("B36/S23:T4096")).unwrap();
+    let search = crate::analysis::Search { options: shared.clone(), ..Default::default() };
+    let refusal = crate::analysis::identify(&first.document().unwrap(), &search).unwrap_err();
+    assert!(refusal.to_string().contains("the search needs"), "{refusal}");
+    drop(first);
+    assert_eq!(shared.available(), 8 << 20);
+}
+
+#[test]
 fn second_order_rules_run_backwards_exactly() {
     for text in ["B3/S23SecondOrder:K41*,30", "B36/S23SecondOrder"] {
         let start = noise(&field(), 4, 3);

@@ -28,7 +28,8 @@ pub(crate) enum Edges {
 }
 
 /// The kinds of grid that a user picks from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 pub(crate) enum Boundary {
     Infinite,
     Wrap,
@@ -103,6 +104,16 @@ impl Topology {
             Boundary::Sphere => Edges::Sphere,
         };
         Self::new(width, height, edges)
+    }
+
+    /// With x and y exchanged.
+    pub(crate) fn transposed(self) -> Self {
+        let edges = match self.edges {
+            Edges::Torus { shift_x, shift_y } => Edges::Torus { shift_x: shift_y, shift_y: shift_x },
+            Edges::Klein { flips_x, shifted } => Edges::Klein { flips_x: !flips_x, shifted },
+            edges => edges,
+        };
+        Self { width: self.height, height: self.width, edges }
     }
 
     pub(crate) fn boundary(self) -> Boundary {

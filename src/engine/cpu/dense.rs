@@ -18,6 +18,9 @@ use rayon::prelude::*;
 
 /// Generations in a pass: within the halo of one word, and a multiple of the common periods.
 const PASS: u64 = 30;
+/// A long grid of few rows would be mostly halo, so its passes are shorter.
+const THIN_ROWS: u32 = 16;
+const THIN_PASS: u64 = 6;
 /// A line of 16 words, less a word of halo on each side.
 const BLOCK_WORDS: usize = 14;
 /// With its halo, a block of one plane stays within 32 KiB.
@@ -81,7 +84,9 @@ impl Dense {
         let (grid, inside) = (rule.topology(), rule.topology().area());
         let (method, depth, margin) = match rule.neighbours() {
             Neighbours::Near(_) => {
-                (Method::Near(Kernel::new(rule)), if rule.halo_stays_true() { PASS as i64 } else { 1 }, 32)
+                let is_thin = grid.height < THIN_ROWS && grid.width > THIN_ROWS * 64;
+                let pass = if is_thin { THIN_PASS } else { PASS };
+                (Method::Near(Kernel::new(rule)), if rule.halo_stays_true() { pass as i64 } else { 1 }, 32)
             }
             Neighbours::Far(range) => {
                 let kernel = RangeKernel::new(range, rule.states());
@@ -287,7 +292,7 @@ impl Pass<'_> {
 }
 
 impl Engine for Dense {
-    fn grid_bytes(&self) -> u64 {
+    fn bytes(&self) -> u64 {
         self.bytes
     }
 

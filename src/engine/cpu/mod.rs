@@ -14,10 +14,18 @@ pub(super) use sparse::Sparse;
 
 use super::{Options, Result, SimulationError};
 use crate::geometry::Point;
+use crate::sync::lock;
 use crate::{Pattern, text};
 use fearless_simd::Level;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
+
+/// The number of threads that was asked for, and whether they give way to a window.
+type Terms = (Option<usize>, bool);
+
+/// Engines come and go, so their threads are kept with the options for the next one.
+#[derive(Debug, Default)]
+pub(crate) struct Pool(Mutex<Option<(Terms, Arc<ThreadPool>)>>);
 
 /// The threads, instruction set and memory that an engine may use.
 pub(super) struct Machine {
@@ -27,10 +35,7 @@ pub(super) struct Machine {
 
 impl Machine {
     pub(super) fn new(options: &Options) -> Result<Self> {
-        // Engines come and go, so the threads are kept for the next one.
-        type Terms = (Option<usize>, bool);
-        static POOL: Mutex<Option<(Terms, Arc<ThreadPool>)>> = Mutex::new(None);
-        let mut kept = POOL.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = lock(&options.pool.0);
         let terms @ (_, is_interactive) = (options.threads, options.is_interactive);
         let pool = match kept.take() {
             Some((kept_terms, pool)) if kept_terms == terms => pool,

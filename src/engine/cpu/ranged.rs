@@ -30,6 +30,10 @@ impl Ranged {
 }
 
 impl Engine for Ranged {
+    fn bytes(&self) -> u64 {
+        self.cells.bytes()
+    }
+
     fn device(&self) -> String {
         self.machine.describe()
     }

@@ -254,6 +254,10 @@ impl Sparse {
 }
 
 impl Engine for Sparse {
+    fn bytes(&self) -> u64 {
+        self.patches.bytes(self.patches.count() as u64)
+    }
+
     fn device(&self) -> String {
         self.machine.describe()
     }

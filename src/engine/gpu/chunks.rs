@@ -33,10 +33,15 @@ impl Plan {
     pub(super) fn new(rule: &Rule, gpu: &Gpu) -> Self {
         /// A larger texture is harder to find room for, and gains nothing.
         const MOST_BYTES: i64 = 64 << 20;
-        /// Four of the deepest passes, so that a small grid does not spend its time on halos.
+        /// Four of the deepest passes, so that a small grid does not spend its time on halos. A thin grid gets
+        /// as little as one pass needs, or it would be mostly halo.
         const LASTING_DEPTH: i64 = 64;
         let (grid, planes) = (rule.topology().area(), rule.planes() as i64);
-        let depth = if rule.near().is_some() && rule.halo_stays_true() { LASTING_DEPTH } else { rule.reach() };
+        let depth = if rule.near().is_some() && rule.halo_stays_true() {
+            LASTING_DEPTH.min(grid.height().min(grid.width()) / 16 * 16).max(16)
+        } else {
+            rule.reach()
+        };
         let side = i64::from(gpu.device.limits().max_texture_dimension_2d);
         let chunk_width = even_share(grid.width(), 1 << 16, TEXEL_CELLS);
         let most_rows = (side / planes - 2 * depth).min(MOST_BYTES / (planes * chunk_width / 8));

@@ -150,7 +150,7 @@ impl GpuGrid {
 }
 
 impl Engine for GpuGrid {
-    fn grid_bytes(&self) -> u64 {
+    fn bytes(&self) -> u64 {
         self.plan().bytes()
     }
 

@@ -134,8 +134,8 @@ impl Engine for GpuPlane {
         self.device.clone()
     }
 
-    fn grid_bytes(&self) -> u64 {
-        if let Holding::Placed(grid) = &self.holding { grid.grid_bytes() } else { 0 }
+    fn bytes(&self) -> u64 {
+        if let Holding::Placed(grid) = &self.holding { grid.bytes() } else { 0 }
     }
 
     fn step(&mut self, step: Step) -> Result<BigUint> {

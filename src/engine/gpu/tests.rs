@@ -228,13 +228,13 @@ fn the_plane_grows_moves_and_shrinks_with_its_pattern() {
             engine.toggle(&start).unwrap();
             advance(&mut **engine, 0, generations);
         }
-        let (cells, bytes) = (on_cpu.read(None).unwrap(), on_gpu.grid_bytes());
+        let (cells, bytes) = (on_cpu.read(None).unwrap(), on_gpu.bytes());
         assert!(!cells.is_empty() && on_gpu.read(None).unwrap() == cells, "{text}");
         assert_eq!(on_gpu.survey().unwrap(), on_cpu.survey().unwrap(), "{text}");
 
         on_gpu.toggle(&cells.toggled(&start)).unwrap();
         advance(&mut *on_gpu, 0, 1_u8);
-        assert!(on_gpu.grid_bytes() <= bytes && (text != "B2/S" || on_gpu.grid_bytes() < bytes / 3), "{text}");
+        assert!(on_gpu.bytes() <= bytes && (text != "B2/S" || on_gpu.bytes() < bytes / 3), "{text}");
     }
 }
 

@@ -5,10 +5,11 @@ use super::chunks::Plan;
 use super::passes::{Pass, relative_cost};
 use super::shape::{Shape, Target};
 use super::{GpuGrid, check};
+use crate::Rule;
 use crate::engine::errand::Errand;
 use crate::engine::{Result, SimulationError};
-use crate::gpu::{Gpu, Task, lock};
-use crate::{Rule, folders, format};
+use crate::gpu::{Gpu, Task};
+use crate::sync::lock;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -83,8 +84,8 @@ fn record(gpu: &Gpu, rule: &Rule, choice: Choice) {
     let mut records = read_file(gpu).unwrap_or_default();
     records.insert(key, record);
     if let (Some(path), Ok(text)) = (file(gpu), toml::to_string(&records)) {
-        let saved = folders::create_parent(&path)
-            .and_then(|()| format::write_atomically(&path, |file| file.write_all(text.as_bytes())));
+        let saved = crate::files::create_parent(&path)
+            .and_then(|()| crate::files::write_atomically(&path, |file| file.write_all(text.as_bytes())));
         saved.unwrap_or_else(|error| log::warn!("cannot keep the choice of kernel: {error}"));
     }
 }

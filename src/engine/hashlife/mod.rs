@@ -154,6 +154,10 @@ fn too_wide() -> SimulationError {
 }
 
 impl Engine for HashLife {
+    fn bytes(&self) -> u64 {
+        self.evolver.store.bytes()
+    }
+
     fn device(&self) -> String {
         cpu::simd_name(self.evolver.simd).into()
     }

@@ -6,7 +6,8 @@ pub(super) mod range;
 mod totalistic;
 
 use crate::Rule;
-use crate::rule::near::{self, Shape};
+use crate::rule::near;
+use crate::rule::neighbourhood::Shape;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, Simd};
 use program::Program;

@@ -4,9 +4,9 @@ use super::Service;
 use crate::analysis::explain;
 use crate::editor::worker::{Frame, Wishes};
 use crate::engine::{Picture, Result, Survey};
-use crate::gpu::lock;
 use crate::render::afterglow::Afterglow;
 use crate::simulation::pacing::FRAME;
+use crate::sync::lock;
 use std::sync::Arc;
 use std::time::Instant;
 

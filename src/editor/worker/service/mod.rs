@@ -8,11 +8,11 @@ use super::rework::{Carried, Rework};
 use super::{Event, Shared, Waker, Wishes};
 use crate::engine::{Result, Survey};
 use crate::format::Document;
-use crate::gpu::lock;
 use crate::render::afterglow::Afterglow;
 use crate::simulation::history::{EpochId, Moment};
 use crate::simulation::pacing::Pacer;
 use crate::simulation::{Limits, Seed, as_float};
+use crate::sync::lock;
 use crate::{BigInt, Pattern, Progress, Rect, Rule, Simulation, SimulationError, text};
 use hashbrown::HashMap;
 use num_traits::{Signed, Zero};
@@ -107,7 +107,7 @@ impl Service {
         self.is_hurried = std::mem::take(&mut exchange.is_urgent) && self.pacer.is_some() && exchange.orders.is_empty();
         if self.wishes != exchange.wishes {
             (self.wishes, self.is_stale) = (exchange.wishes.clone(), true);
-            self.world.history_mut().budget = self.wishes.history_bytes;
+            self.world.allow_history(self.wishes.history_bytes);
         }
         self.shared.run_progress.reset();
         self.shared.order_progress.reset();

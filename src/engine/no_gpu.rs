@@ -1,0 +1,41 @@
+//! What stands in for the `gpu` engine when the crate is built without that feature: it refuses.
+
+use super::{Engine, Options, Result, SimulationError};
+use crate::{Rect, Rule};
+
+pub(super) const MAX_RANGE: i64 = i64::MAX;
+
+fn refusal<T>() -> Result<T> {
+    Err(SimulationError::Unsupported("this build has no gpu engine; it needs the feature `gpu`".into()))
+}
+
+pub(super) fn create(_: &Rule, _: &Options) -> Result<Box<dyn Engine>> {
+    refusal()
+}
+
+pub(crate) fn grid_rule(_: &Rule, _: &Rect) -> Result<Rule> {
+    refusal()
+}
+
+pub(crate) fn is_hardware(_: &Options) -> Result<bool> {
+    refusal()
+}
+
+pub(crate) fn forgive_losses(_: &Options) {}
+
+pub(crate) mod trials {
+    use super::{Options, Result, Rule, refusal};
+    use crate::EngineKind;
+
+    pub(crate) fn is_ready(_: &Rule, _: &Options) -> bool {
+        false
+    }
+
+    pub(crate) fn make_ready(_: &Rule, _: &Options) -> Result<()> {
+        refusal()
+    }
+
+    pub(crate) fn generation_seconds(_: EngineKind, _: &Rule, _: u64, _: &Options) -> Result<f64> {
+        refusal()
+    }
+}

@@ -1,0 +1,69 @@
+//! A tall, narrow grid that is run on its side. The engines pack cells along rows, so a row costs them
+//! the same whether it has one cell or hundreds.
+
+use super::{Engine, Picture, Result, Step, Survey};
+use crate::pattern::Turn;
+use crate::pattern::raster::{Raster, View};
+use crate::topology::Topology;
+use crate::{BigUint, Pattern, Point, Rect};
+
+/// Holds the cells with x and y exchanged, under the rule for that.
+pub(super) struct Transposed(pub Box<dyn Engine>);
+
+pub(super) fn suits(grid: Topology) -> bool {
+    /// A wider grid fills enough of a row, and a lower one is cheap anyway.
+    const WIDEST: u32 = 128;
+    const LOWEST: u32 = 2048;
+    (1..=WIDEST).contains(&grid.width) && grid.height >= LOWEST
+}
+
+fn swapped(point: &Point) -> Point {
+    Point::new(point.y.clone(), point.x.clone())
+}
+
+fn swapped_view(view: &View) -> View {
+    View { origin: swapped(&view.origin), shift: view.shift, width: view.height, height: view.width }
+}
+
+impl Engine for Transposed {
+    fn device(&self) -> String {
+        self.0.device()
+    }
+
+    fn step(&mut self, step: Step) -> Result<BigUint> {
+        self.0.step(step)
+    }
+
+    fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern> {
+        let region = region.map(|region| region.turned(Turn::Transpose));
+        Ok(self.0.read(region.as_ref())?.turned(Turn::Transpose))
+    }
+
+    fn toggle(&mut self, change: &Pattern) -> Result<()> {
+        self.0.toggle(&change.turned(Turn::Transpose))
+    }
+
+    fn survey(&mut self) -> Result<Survey> {
+        let Survey { population, bounds } = self.0.survey()?;
+        Ok(Survey { population, bounds: bounds.map(|rect| Rect { min: swapped(&rect.min), end: swapped(&rect.end) }) })
+    }
+
+    fn rasterise(&mut self, view: &View) -> Result<Picture> {
+        let turned = self.0.rasterise(&swapped_view(view))?.into_memory()?;
+        let (width, height) = (view.width as usize, view.height as usize);
+        let values = (0..width * height).map(|index| turned.values[index % width * height + index / width]).collect();
+        Ok(Raster { view: swapped_view(&turned.view), values }.into())
+    }
+
+    fn bytes(&self) -> u64 {
+        self.0.bytes()
+    }
+
+    fn prepare(&mut self) -> Result<()> {
+        self.0.prepare()
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.0.finish()
+    }
+}

@@ -1,0 +1,70 @@
+//! What a pattern file holds.
+
+use crate::{Pattern, Rule, text};
+use num_bigint::BigInt;
+
+/// What a pattern file holds.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Document {
+    /// The cells.
+    pub pattern: Pattern,
+    /// The rule and its grid.
+    pub rule: Rule,
+    /// The generation that the cells are at.
+    pub generation: BigInt,
+    /// The pattern's name, author and comments.
+    pub notes: Notes,
+    /// What the reader had to assume or leave out. Never written.
+    pub warnings: Vec<String>,
+    /// Whether the file said where the cells are.
+    pub(crate) positioned: bool,
+}
+
+/// The words that go with a pattern. They hold no control characters once read or written.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Notes {
+    /// The pattern's name.
+    pub name: Option<String>,
+    /// Who made or found it.
+    pub author: Option<String>,
+    /// One entry for each line.
+    pub comments: Vec<String>,
+}
+
+/// Documents are equal if they would be written the same.
+impl PartialEq for Document {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.pattern, &self.rule, &self.generation, &self.notes)
+            == (&other.pattern, &other.rule, &other.generation, &other.notes)
+    }
+}
+
+impl Document {
+    /// A document at generation 0, with no notes.
+    pub fn new(pattern: Pattern, rule: Rule) -> Self {
+        Self { pattern, rule, positioned: true, ..Self::default() }
+    }
+
+    /// Moves cells that have no stated position to the middle of the grid.
+    pub(crate) fn centre(&mut self) {
+        if let Some(bounds) = self.pattern.bounds().filter(|_| !self.positioned) {
+            self.pattern = self.pattern.translated(&(&crate::Point::default() - &bounds.centre()));
+        }
+    }
+
+    /// Leaves out the cells beyond the grid, with a warning.
+    pub(crate) fn clip_to_grid(&mut self) {
+        let grid = self.rule.topology();
+        if grid.is_plane() {
+            return;
+        }
+        let inside = self.pattern.clipped(grid);
+        let lost = self.pattern.population() - inside.population();
+        if lost > 0_u8.into() {
+            self.warnings.push(format!("left out {} outside the grid :{grid}", text::counted(lost, "cell")));
+        }
+        self.pattern = inside;
+    }
+}
