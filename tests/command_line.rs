@@ -72,7 +72,7 @@ fn bad_input_is_named_and_wrong_usage_is_told_apart() {
         ("run glider -g 2^999 --size 9x9 -o a.bmp", 1, ".rle"),
         ("run glider -g 2^999 --size 9x9 -o nowhere/a.rle", 1, "nowhere"),
         ("run --size 1000000x1000000 --soup 50 --engine cpu --memory-limit 1G", 1, "1.00 GiB available"),
-        ("render glider --size 9000x9000 --cell-size 8 -o a.png", 1, "--cell-size 1 would fit"),
+        ("render glider --size 9000x9000 --cell-size 8 -o a.png", 1, "a cell size of 1 would fit"),
         ("", 1, "lifeloom run"),
         ("run glider -g ten", 2, "1e9"),
         ("run --soup 50", 2, "--size"),

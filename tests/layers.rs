@@ -66,7 +66,7 @@ fn imports_within(folder: &str) -> Imports {
 
 #[test]
 fn no_file_imports_itself_by_way_of_others() {
-    for folder in ["format", "rule"] {
+    for folder in ["editor", "format", "rule"] {
         let mut imports = imports_within(folder);
         assert!(imports.values().flatten().count() > 10, "{folder} was not understood");
         // Whatever imports nothing that is left cannot be part of a cycle.

@@ -2,8 +2,8 @@
 
 pub(crate) mod explain;
 pub(crate) mod fate;
+pub(crate) mod name_object;
 mod objects;
-pub(crate) mod spot;
 #[cfg(test)]
 mod tests;
 

@@ -7,7 +7,7 @@ mod tests;
 mod vsync;
 
 use crate::editor::command::Command;
-use crate::editor::{Editor, Launch, Request};
+use crate::editor::{Launch, Request, Workspace};
 use crate::gpu::GpuProvider;
 use crate::simulation::pacing::Speed;
 use crate::ui::Interface;
@@ -126,7 +126,7 @@ impl Session {
         let provider = GpuProvider::supplied(screen.gpu.clone());
         (launch.options.gpu, launch.options.is_interactive) = (provider.clone(), true);
         let waking = proxy.clone();
-        let editor = Editor::new(launch, Arc::new(move || drop(waking.send_event(Signal::Wake))))?;
+        let workspace = Workspace::new(launch, Arc::new(move || drop(waking.send_event(Signal::Wake))))?;
         let context = egui::Context::default();
         let longest_side = screen.gpu.device.limits().max_texture_dimension_2d as usize;
         let mut input = egui_winit::State::new(
@@ -138,11 +138,11 @@ impl Session {
             Some(longest_side),
         );
         input.init_accesskit(event_loop, &window, proxy.clone());
-        window.set_title(&editor.title());
+        window.set_title(&workspace.title());
         // The size that is granted comes with the next frame.
-        let _ = window.request_inner_size(within_monitor(event_loop, editor.settings.window_size));
+        let _ = window.request_inner_size(within_monitor(event_loop, workspace.settings().window_size));
         window.set_visible(true);
-        let (interface, now) = (Interface::new(editor, &context), Instant::now());
+        let (interface, now) = (Interface::new(workspace, &context), Instant::now());
         let mut session = Self {
             interface,
             screen,
@@ -162,11 +162,13 @@ impl Session {
     }
 
     fn store_settings(&mut self) {
-        let (window, editor) = (&self.window, &mut self.interface.editor);
+        let (window, workspace) = (&self.window, &mut self.interface.workspace);
         if !window.is_maximized() && window.fullscreen().is_none() && window.is_minimized() != Some(true) {
-            editor.settings.window_size = window.inner_size().to_logical::<u32>(window.scale_factor()).into();
+            let mut settings = workspace.settings().clone();
+            settings.window_size = window.inner_size().to_logical::<u32>(window.scale_factor()).into();
+            workspace.perform(Command::SetSettings(Box::new(settings)));
         }
-        editor.store_settings();
+        workspace.store_settings();
     }
 
     fn request_frame(&mut self) {
@@ -189,8 +191,8 @@ impl Session {
             .replace_device(self.input.egui_ctx())
             .map_err(|error| WindowError::Failed(format!("the graphics device failed ({cause}), and then {error}")))?;
         self.provider.replace(self.screen.gpu.clone());
-        self.interface.editor.use_new_device();
-        self.interface.editor.notify(format!("the graphics device failed ({cause}), and was replaced"));
+        self.interface.workspace.use_new_device();
+        self.interface.workspace.notices.tell(format!("the graphics device failed ({cause}), and was replaced"));
         self.request_frame();
         Ok(())
     }
@@ -200,7 +202,7 @@ impl Session {
         let interval = start - std::mem::replace(&mut self.last_frame, start);
         self.next_frame = None;
         self.replace_lost_device()?;
-        self.interface.editor.poll(start);
+        self.interface.workspace.poll(start);
         egui_winit::update_viewport_info(&mut self.viewport, &context, &self.window, false);
         self.input.egui_input_mut().viewports.insert(ViewportId::ROOT, self.viewport.clone());
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.interface.show(ui));
@@ -215,7 +217,7 @@ impl Session {
                 &mut actions,
             );
             if actions.iter().any(|action| matches!(action, ActionRequested::Paste)) {
-                self.interface.editor.perform(Command::PasteText(self.input.clipboard_text().unwrap_or_default()));
+                self.interface.workspace.perform(Command::PasteText(self.input.clipboard_text().unwrap_or_default()));
             }
             start.checked_add(viewport.repaint_delay).into_iter().for_each(|time| self.request_frame_at(time));
         }
@@ -232,7 +234,7 @@ impl Session {
 impl App<'_> {
     /// Ends in a way that the user did not choose, so their work is kept for the next start.
     fn abandon(&mut self, event_loop: &ActiveEventLoop, outcome: Result<(), WindowError>) {
-        self.session.take().into_iter().for_each(|mut session| session.interface.editor.rescue());
+        self.session.take().into_iter().for_each(|mut session| session.interface.workspace.rescue());
         self.outcome = outcome;
         event_loop.exit();
     }
@@ -253,7 +255,7 @@ impl ApplicationHandler<Signal> for App<'_> {
             return session.draw().unwrap_or_else(|error| self.abandon(event_loop, Err(error)));
         }
         if event == WindowEvent::CloseRequested {
-            session.interface.editor.perform(Command::Quit);
+            session.interface.workspace.perform(Command::Quit);
         }
         if session.input.on_window_event(&session.window, &event).repaint || event == WindowEvent::CloseRequested {
             session.request_frame();
@@ -271,8 +273,8 @@ impl ApplicationHandler<Signal> for App<'_> {
                 accesskit_winit::WindowEvent::AccessibilityDeactivated => session.input.egui_ctx().disable_accesskit(),
             }
         }
-        let editor = &session.interface.editor;
-        let is_flat_out = editor.is_running() && editor.speed == Speed::Unlimited;
+        let workspace = &session.interface.workspace;
+        let is_flat_out = workspace.is_running() && workspace.tab().modes.speed == Speed::Unlimited;
         session.request_frame_within_share(if is_flat_out && session.screen.gpu.is_software() { 3 } else { 0 });
     }
 
@@ -288,8 +290,8 @@ impl ApplicationHandler<Signal> for App<'_> {
         if session.next_poll.is_some_and(|time| time <= now) {
             session.request_frame_within_share(10);
         }
-        session.next_poll = session.interface.editor.poll(now);
-        if session.interface.editor.requests.contains(&Request::Quit) {
+        session.next_poll = session.interface.workspace.poll(now);
+        if session.interface.workspace.host.requests.contains(&Request::Quit) {
             session.store_settings();
             return event_loop.exit();
         }
@@ -309,9 +311,9 @@ impl ApplicationHandler<Signal> for App<'_> {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface and the clipboard must go before the display does.
         if let Some(mut session) =
-            self.session.take().filter(|session| !session.interface.editor.requests.contains(&Request::Quit))
+            self.session.take().filter(|session| !session.interface.workspace.host.requests.contains(&Request::Quit))
         {
-            session.interface.editor.rescue();
+            session.interface.workspace.rescue();
         }
     }
 }

@@ -75,7 +75,9 @@ impl Screen {
             configuration.format,
             RendererOptions { dithering: false, ..Default::default() },
         );
-        renderer.callback_resources.insert(CanvasRenderer::new(gpu.clone(), configuration.format)?);
+        // One for each side of two tabs.
+        let canvas = || CanvasRenderer::new(gpu.clone(), configuration.format);
+        renderer.callback_resources.insert([canvas()?, canvas()?]);
         Ok(Self {
             gpu,
             instance,

@@ -23,20 +23,20 @@ impl ApplicationHandler<Signal> for Faults {
             assert!(!session.screen.is_configured && draws_again(&mut session));
         }
 
-        session.interface.editor.perform(Command::BigStep);
-        let (before, lost) = (session.interface.editor.world(), session.screen.gpu.clone());
+        session.interface.workspace.perform(Command::BigStep);
+        let (before, lost) = (session.interface.workspace.world(), session.screen.gpu.clone());
         lost.device.destroy();
         assert!(draws_again(&mut session) && !Arc::ptr_eq(&lost, &session.screen.gpu));
-        let editor = &mut session.interface.editor;
-        assert_eq!(editor.world(), before);
-        assert!(editor.notice_texts().contains("graphics device failed"), "{}", editor.notice_texts());
+        let workspace = &mut session.interface.workspace;
+        assert_eq!(workspace.world(), before);
+        assert!(workspace.notice_texts().contains("graphics device failed"), "{}", workspace.notice_texts());
         assert!(draws_again(&mut session));
 
         let lost = session.screen.gpu.clone();
         session.screen.loses_device_in_frame = true;
         session.draw().unwrap();
         assert!(draws_again(&mut session) && !Arc::ptr_eq(&lost, &session.screen.gpu));
-        assert_eq!(session.interface.editor.world(), before);
+        assert_eq!(session.interface.workspace.world(), before);
         event_loop.exit();
     }
 

@@ -29,7 +29,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Advance a pattern, and report on it, save it or watch it in the terminal
-    Run(run::Run),
+    Run(run::RunCommand),
     /// Make a PNG picture or a looping GIF
     Render(render::Render),
     /// Say whether a pattern is a still life, an oscillator or a spaceship, or how it ends

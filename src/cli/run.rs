@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 #[derive(clap::Args)]
-pub(super) struct Run {
+pub(super) struct RunCommand {
     /// Generations to advance by, such as 1000, 1e9 or 2^100; negative for a SecondOrder rule [default: 0]
     #[arg(short, long, value_name = "N", allow_hyphen_values = true, value_parser = text::parse_count)]
     generations: Option<BigInt>,
@@ -75,7 +75,7 @@ pub(super) fn begin(start: &Start, source: &Source) -> Result<Simulation> {
     Ok(world)
 }
 
-impl Run {
+impl RunCommand {
     fn files_on_stdout(&self) -> usize {
         [&self.output, &self.csv].into_iter().flatten().filter(|path| is_stdout(path)).count()
     }

@@ -8,6 +8,7 @@ use crate::folders;
 use crate::render::theme::Theme;
 use anyhow::{Result, bail};
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub(super) struct Window {
@@ -19,6 +20,9 @@ pub(super) struct Window {
     theme: Option<Theme>,
     #[command(flatten)]
     source: Source,
+    /// More patterns, each in a tab of its own
+    #[arg(value_name = "PATTERN")]
+    more: Vec<PathBuf>,
 }
 
 impl Window {
@@ -26,6 +30,7 @@ impl Window {
         let start = self.source.start_to_watch()?;
         let launch = Launch {
             start: start.clone(),
+            more: self.more.iter().map(|pattern| self.source.open(pattern)).collect::<Result<_>>()?,
             options: self.source.world.options(),
             theme: self.theme,
             is_paused: self.paused,

@@ -1,6 +1,7 @@
 //! The options that say which world to start from, and what may run it.
 
 use super::{Usage, console};
+use crate::files::FileStamp;
 use crate::format::{self, Document, ReadOptions, apgcode};
 use crate::gpu::{GpuProvider, Setup};
 use crate::simulation::{Seed, Start};
@@ -193,10 +194,12 @@ impl Source {
         Ok(Start { seed: Seed::Soup(soup, rect), ..Document::new(Default::default(), rule).into() })
     }
 
-    fn open(&self, pattern: &Path) -> Result<Start> {
+    pub(super) fn open(&self, pattern: &Path) -> Result<Start> {
         let memory_limit = self.world.options().memory_limit;
         let options =
             ReadOptions { rule: self.world.rule()?, memory_limit, keep_outside_cells: true, ..ReadOptions::default() };
+        // Taken first, so that a change during the reading counts as one.
+        let stamp = FileStamp::of(pattern);
         let (mut document, path) = read(pattern, &options)?;
         let rule = self.world.regridded(&document.rule, None)?;
         if rule != document.rule && !rule.topology().is_plane() {
@@ -204,7 +207,7 @@ impl Source {
         }
         document.rule = rule;
         document.clip_to_grid();
-        Ok(Start { path, ..document.into() })
+        Ok(Start { path, stamp, ..document.into() })
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the window remembers between runs.
 
+use crate::files;
 use crate::render::theme::Theme;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -34,6 +35,9 @@ pub(crate) struct Settings {
     pub window_size: [u32; 2],
     pub recent_files: Vec<PathBuf>,
     pub pattern_folders: Vec<PathBuf>,
+    /// Whether a start without a pattern opens `open_files`.
+    pub reopens_files: bool,
+    pub open_files: Vec<PathBuf>,
 }
 
 impl Default for Settings {
@@ -51,6 +55,8 @@ impl Default for Settings {
             window_size: [1280, 800],
             recent_files: Vec::new(),
             pattern_folders: Vec::new(),
+            reopens_files: false,
+            open_files: Vec::new(),
         }
     }
 }
@@ -110,12 +116,41 @@ impl SettingsFile {
         if self.stored == *settings {
             return Ok(());
         }
-        self.stored = settings.clone();
+        let before = std::mem::replace(&mut self.stored, settings.clone());
         let Some(path) = &self.path else { return Ok(()) };
-        let text = toml::to_string(settings).map_err(io::Error::other)?;
-        crate::files::create_parent(path)?;
-        crate::files::write_atomically(path, |file| file.write_all(text.as_bytes()))
+        // Another window may have stored its own changes since.
+        let theirs = Settings::read(path).map_err(io::Error::other)?;
+        let text = toml::to_string(&merged(&before, settings, &theirs).map_err(io::Error::other)?);
+        let text = text.map_err(io::Error::other)?;
+        files::create_parent(path)?;
+        files::write_atomically(path, |file| file.write_all(text.as_bytes()))
     }
+}
+
+/// Their list, with what has been put into ours and taken out of it.
+fn merged_list(before: &[PathBuf], ours: &[PathBuf], theirs: &[PathBuf]) -> Vec<PathBuf> {
+    let kept = ours.iter().filter(|path| theirs.contains(path) || !before.contains(path));
+    let added = theirs.iter().filter(|path| !ours.contains(path) && !before.contains(path));
+    let mut list: Vec<PathBuf> = kept.cloned().collect();
+    // Behind our own newest.
+    let place = list.len().min(1);
+    list.splice(place..place, added.cloned());
+    list
+}
+
+/// Their settings, with what has changed from `before` to ours.
+fn merged(before: &Settings, ours: &Settings, theirs: &Settings) -> Result<toml::Table, toml::ser::Error> {
+    let mut ours = ours.clone();
+    if ours.recent_files != before.recent_files {
+        ours.recent_files = merged_list(&before.recent_files, &ours.recent_files, &theirs.recent_files);
+        ours.recent_files.truncate(MOST_RECENT_FILES);
+    }
+    if ours.pattern_folders != before.pattern_folders {
+        ours.pattern_folders = merged_list(&before.pattern_folders, &ours.pattern_folders, &theirs.pattern_folders);
+    }
+    let (before, mut table) = (toml::Table::try_from(before)?, toml::Table::try_from(theirs)?);
+    table.extend(toml::Table::try_from(ours)?.into_iter().filter(|(name, value)| before.get(name) != Some(value)));
+    Ok(table)
 }
 
 #[cfg(test)]
@@ -138,12 +173,27 @@ mod tests {
             window_size: [1000, 700],
             recent_files: vec!["/patterns/a \"b\".rle".into()],
             pattern_folders: vec!["/patterns".into()],
+            ..Settings::default()
         };
         assert_eq!(Settings::read(&sample).unwrap(), expected);
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("new/settings.toml");
         SettingsFile::open(path.clone()).0.store(&expected).unwrap();
         assert_eq!(SettingsFile::open(path).0.stored, expected);
+    }
+
+    #[test]
+    fn two_windows_keep_each_others_changes() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("settings.toml");
+        let [mut first, mut second] = [(); 2].map(|()| SettingsFile::open(path.clone()).0);
+        let mut ours = Settings { brush_size: 5, recent_files: vec!["/a".into()], ..Settings::default() };
+        first.store(&ours).unwrap();
+        second.store(&Settings { big_step: 7, recent_files: vec!["/b".into()], ..Settings::default() }).unwrap();
+        ours.grid_lines = false;
+        first.store(&ours).unwrap();
+        let both = Settings { big_step: 7, recent_files: vec!["/b".into(), "/a".into()], ..ours };
+        assert_eq!(Settings::read(&path).unwrap(), both);
     }
 
     #[test]

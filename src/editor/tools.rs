@@ -1,7 +1,8 @@
 //! The tools, and the cells that each of them draws.
 
+use super::symmetry::Symmetry;
 use crate::pattern::PatternBuilder;
-use crate::{BigInt, Pattern, Point, Rect, Soup};
+use crate::{BigInt, PasteMode, Pattern, Point, Rect, Soup};
 
 pub(crate) const LARGEST_BRUSH: u32 = 64;
 
@@ -27,6 +28,44 @@ impl Tool {
     pub(crate) fn is_freehand(self) -> bool {
         matches!(self, Self::Pencil | Self::Eraser | Self::Spray)
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Button {
+    Left,
+    Right,
+    Middle,
+}
+
+/// What the user has in hand, in whichever tab. The brush size is a setting, and so outlasts the window.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Toolbox {
+    pub tool: Tool,
+    pub drawn_state: u8,
+    pub symmetry: Symmetry,
+    pub paste_mode: PasteMode,
+    /// Of the latest soup.
+    pub seed: u64,
+}
+
+impl Default for Toolbox {
+    fn default() -> Self {
+        Self {
+            tool: Tool::default(),
+            drawn_state: 1,
+            symmetry: Symmetry::default(),
+            paste_mode: PasteMode::default(),
+            seed: Soup::fresh_seed(),
+        }
+    }
+}
+
+/// The toolbox as it applies to one tab.
+#[derive(Clone, Copy)]
+pub(crate) struct Pen {
+    pub brush: Brush,
+    pub symmetry: Symmetry,
+    pub paste_mode: PasteMode,
 }
 
 type Place = (i64, i64);

@@ -1,6 +1,6 @@
 //! Which engines can run a world, and which of them to start with.
 
-use super::cpu::{self, Dense, Ranged, Sparse};
+use super::cpu::{self, Dense, RangedPlane, Sparse};
 use super::gpu;
 use super::hashlife::HashLife;
 use super::reference::Reference;
@@ -51,6 +51,6 @@ pub(crate) fn create(kind: EngineKind, rule: &Rule, options: &Options) -> Result
         EngineKind::HashLife => Box::new(HashLife::new(rule, options)),
         EngineKind::Cpu if rule.topology().is_bounded() => Box::new(Dense::new(rule, machine()?)?),
         EngineKind::Cpu if rule.near().is_some() => Box::new(Sparse::new(rule, machine()?)),
-        EngineKind::Cpu => Box::new(Ranged::new(rule, machine()?)),
+        EngineKind::Cpu => Box::new(RangedPlane::new(rule, machine()?)),
     })
 }

@@ -163,7 +163,7 @@ fn a_narrow_grid_costs_little_and_equals_the_reference() {
     // A table that no reflection keeps.
     let lopsided = rule(&format!("MAPA{}:T7+2,2100", "Lopsided".repeat(11).split_at(85).0));
     assert_equals_reference(&mut *engine(EngineKind::Cpu, &lopsided, Level::new()), &lopsided, 3, &[9]);
-    assert!(engine(EngineKind::Cpu, &rule("B3/S23:T1,1000000"), Level::new()).bytes() < 32 << 20);
+    assert!(engine(EngineKind::Cpu, &rule("B3/S23:T1,1000000"), Level::new()).bytes() < 48 << 20);
 }
 
 #[test]

@@ -65,17 +65,24 @@ impl PatternBuilder {
     pub(crate) fn finish(self, anchor: &Point) -> Pattern {
         let left = self.tiles.iter().map(|(place, _)| place.0).min().unwrap_or(0);
         let top = self.tiles.iter().map(|(place, _)| place.1).min().unwrap_or(0);
-        let mut squares: Vec<((i64, i64), Tree)> =
-            self.tiles.into_iter().map(|((x, y), tile)| ((x - left, y - top), tree::leaf(tile))).collect();
-        let mut level = TILE_LEVEL;
-        while squares.len() > 1 {
-            let mut parents: HashMap<(i64, i64), [Tree; 4]> = HashMap::new();
-            for ((x, y), square) in squares {
-                parents.entry((x / 2, y / 2)).or_default()[(y % 2 * 2 + x % 2) as usize] = square;
-            }
-            squares = parents.into_iter().map(|(place, children)| (place, tree::branch(children))).collect();
-            level += 1;
-        }
-        Pattern::from_tree(squares.pop().and_then(|(_, root)| root), level, anchor.offset(left * 64, top * 64))
+        let mut tiles: Vec<_> = self.tiles.into_iter().map(|((x, y), tile)| ((x - left, y - top), tile)).collect();
+        let furthest = tiles.iter().map(|&((x, y), _)| x.max(y)).max().unwrap_or(0);
+        let depth = i64::BITS - furthest.leading_zeros();
+        Pattern::from_tree(assembled(&mut tiles, depth), TILE_LEVEL + depth, anchor.offset(left * 64, top * 64))
     }
+}
+
+/// The square that is `depth` levels above its tiles. Building depth first puts the nodes in
+/// memory in the order in which they are walked.
+fn assembled(tiles: &mut [((i64, i64), Tile)], depth: u32) -> Tree {
+    let (_, first) = tiles.first_mut()?;
+    let Some(below) = depth.checked_sub(1) else { return tree::leaf(std::mem::take(first)) };
+    let quadrant_of = |&((x, y), _): &((i64, i64), Tile)| ((y >> below & 1) * 2 + (x >> below & 1)) as usize;
+    tiles.sort_unstable_by_key(quadrant_of);
+    let mut children: [Tree; 4] = Default::default();
+    for part in tiles.chunk_by_mut(|a, b| quadrant_of(a) == quadrant_of(b)) {
+        let quadrant = quadrant_of(&part[0]);
+        children[quadrant] = assembled(part, below);
+    }
+    tree::branch(children)
 }

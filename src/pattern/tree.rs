@@ -136,12 +136,17 @@ impl Shift {
     }
 
     pub(crate) fn cut(&mut self, block: [&Tree; 4], level: u32) -> Tree {
+        self.cut_part(block, level, false)
+    }
+
+    /// Only below a node with several owners can a block be met twice, so only there is it remembered.
+    fn cut_part(&mut self, block: [&Tree; 4], level: u32, may_recur: bool) -> Tree {
         let aligned = |offset: &BigUint| offset.trailing_zeros().is_none_or(|zeros| zeros >= level.into());
         let key = block.map(address);
         if key == [0; 4] || aligned(&self.dx) && aligned(&self.dy) {
             return block[0].clone();
         }
-        if let Some(known) = self.memo.get(&key) {
+        if may_recur && let Some(known) = self.memo.get(&key) {
             return known.clone();
         }
         let cut = if level == TILE_LEVEL {
@@ -151,10 +156,14 @@ impl Shift {
             let grandchild = |x: usize, y: usize| child(block[y / 2 * 2 + x / 2], y % 2 * 2 + x % 2);
             branch(std::array::from_fn(|quadrant| {
                 let (x, y) = (right + quadrant % 2, down + quadrant / 2);
-                self.cut(std::array::from_fn(|part| grandchild(x + part % 2, y + part / 2)), level - 1)
+                let inner = std::array::from_fn(|part| grandchild(x + part % 2, y + part / 2));
+                let is_shared = inner.iter().copied().flatten().any(|node| Arc::strong_count(node) > 1);
+                self.cut_part(inner, level - 1, may_recur || is_shared)
             }))
         };
-        self.memo.insert(key, cut.clone());
+        if may_recur {
+            self.memo.insert(key, cut.clone());
+        }
         cut
     }
 

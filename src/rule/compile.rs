@@ -3,11 +3,11 @@
 use super::circuit::{Builder, Circuit, Gate, Logic, Wire};
 use super::family::{Family, HISTORY_WALL};
 use super::minimise::minimise;
-use super::near::{self, Near};
-use super::neighbourhood::{OFFSETS, Shape};
+use super::neighbourhood::{Neighbourhood, OFFSETS};
 use super::table::Table;
+use super::three_by_three::{self, ThreeByThree};
 
-pub(super) fn circuit(near: &Near, odd: bool, family: Family) -> Circuit {
+pub(super) fn circuit(near: &ThreeByThree, odd: bool, family: Family) -> Circuit {
     let mut builder = Builder::default();
     let bits = (family.states() - 1).ilog2() as usize + 1;
     let planes: Vec<Wire> = (0..bits).map(|plane| builder.add(Gate::Plane(plane))).collect();
@@ -48,11 +48,11 @@ fn is_state(builder: &mut Builder, planes: &[Wire], state: u16) -> Wire {
 }
 
 /// The offsets of the neighbours in one row, as if it were the middle one.
-fn row_of(builder: &mut Builder, wire: Wire, shape: Shape, dy: i64) -> Vec<Wire> {
+fn row_of(builder: &mut Builder, wire: Wire, shape: Neighbourhood, dy: i64) -> Vec<Wire> {
     shape.offsets().filter(|offset| offset.1 == dy).map(|(dx, _)| builder.at(wire, (dx, 0))).collect()
 }
 
-fn any_neighbour(builder: &mut Builder, wire: Wire, shape: Shape) -> Wire {
+fn any_neighbour(builder: &mut Builder, wire: Wire, shape: Neighbourhood) -> Wire {
     let rows = [-1, 0, 1].map(|dy| {
         let row = row_of(builder, wire, shape, dy);
         let any = builder.reduce(Logic::Or, &row);
@@ -61,8 +61,8 @@ fn any_neighbour(builder: &mut Builder, wire: Wire, shape: Shape) -> Wire {
     builder.reduce(Logic::Or, &rows)
 }
 
-fn fires(builder: &mut Builder, alive: Wire, table: &Table, shape: Shape) -> Wire {
-    let Some(counts) = near::counts(table, shape) else {
+fn fires(builder: &mut Builder, alive: Wire, table: &Table, shape: Neighbourhood) -> Wire {
+    let Some(counts) = three_by_three::counts(table, shape) else {
         let cells: Vec<Wire> = OFFSETS.iter().rev().map(|&offset| builder.at(alive, offset)).collect();
         return minimise(builder, &cells, |index| Some(table.get(index)));
     };

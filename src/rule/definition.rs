@@ -4,10 +4,10 @@ use super::circuit::Circuit;
 use super::compile;
 use super::error::RuleError;
 use super::family::{Family, HISTORY_WALL};
-use super::near::Near;
-use super::neighbourhood::{CENTRE, Shape};
+use super::neighbourhood::{CENTRE, Neighbourhood};
 use super::range::Range;
 use super::table::Table;
+use super::three_by_three::ThreeByThree;
 use crate::topology::Topology;
 use std::fmt;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -37,8 +37,8 @@ struct Law {
 /// The test of its surroundings that decides whether a cell *fires*: is born, or survives.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Neighbours {
-    Near(Near),
-    Far(Range),
+    ThreeByThree(ThreeByThree),
+    Ranged(Range),
 }
 
 impl Rule {
@@ -64,10 +64,10 @@ impl Rule {
         &self.law.neighbours
     }
 
-    pub(crate) fn near(&self) -> Option<&Near> {
+    pub(crate) fn near(&self) -> Option<&ThreeByThree> {
         match self.neighbours() {
-            Neighbours::Near(near) => Some(near),
-            Neighbours::Far(_) => None,
+            Neighbours::ThreeByThree(near) => Some(near),
+            Neighbours::Ranged(_) => None,
         }
     }
 
@@ -77,7 +77,7 @@ impl Rule {
 
     /// The same automaton on another grid.
     pub(crate) fn on(&self, mut topology: Topology) -> Result<Self, String> {
-        if let Neighbours::Far(range) = self.neighbours() {
+        if let Neighbours::Ranged(range) = self.neighbours() {
             topology = range.fit_grid(topology)?;
         }
         Ok(Self { law: self.law.clone(), topology })
@@ -88,7 +88,7 @@ impl Rule {
         let exchanged = |index: usize| (0..9).map(|cell| (index >> cell & 1) << (cell % 3 * 3 + cell / 3)).sum();
         let law = self.near().map_or(self.law.clone(), |near| {
             let table = Table::from_fn(|index| near.table().get(exchanged(index)));
-            Self::from_parts(Neighbours::Near(Near::new(near.shape, table)), self.family()).law
+            Self::from_parts(Neighbours::ThreeByThree(ThreeByThree::new(near.shape, table)), self.family()).law
         });
         Self { law, topology: self.topology.transposed() }
     }
@@ -100,10 +100,10 @@ impl Rule {
 
     /// The same family and neighbourhood with other counts for birth and survival, on the plane.
     pub(crate) fn with_counts(&self, counts: &[Vec<bool>; 2]) -> Result<Self, RuleError> {
-        let shape = self.near().map_or(Shape::Moore, |near| near.shape);
+        let shape = self.near().map_or(Neighbourhood::Moore, |near| near.shape);
         let table = Table::from_fn(|index| counts[usize::from(index & CENTRE != 0)][shape.count(index)]);
         // By way of its spelling, so that the parser's checks apply.
-        Self::from_parts(Neighbours::Near(Near::new(shape, table)), self.family()).law_text().parse()
+        Self::from_parts(Neighbours::ThreeByThree(ThreeByThree::new(shape, table)), self.family()).law_text().parse()
     }
 
     /// Bits needed for a state.
@@ -114,18 +114,18 @@ impl Rule {
     /// How far a cell sees.
     pub(crate) fn reach(&self) -> i64 {
         match self.neighbours() {
-            Neighbours::Near(_) => 1,
-            Neighbours::Far(range) => range.radius.into(),
+            Neighbours::ThreeByThree(_) => 1,
+            Neighbours::Ranged(range) => range.radius.into(),
         }
     }
 
     /// Conway's Life in any spelling, on any grid.
     pub(crate) fn is_life(&self) -> bool {
-        self.states() == 2 && self.near().map(Near::table) == Self::default().near().map(Near::table)
+        self.states() == 2 && self.near().map(ThreeByThree::table) == Self::default().near().map(ThreeByThree::table)
     }
 
     pub(crate) fn is_hexagonal(&self) -> bool {
-        self.near().is_some_and(|near| near.shape == Shape::Hexagonal)
+        self.near().is_some_and(|near| near.shape == Neighbourhood::Hexagonal)
     }
 
     /// Whether even and odd generations follow different tables, as B0 rules do.
@@ -135,14 +135,14 @@ impl Rule {
 
     /// Whether an empty grid stays empty.
     pub(crate) fn keeps_empty(&self) -> bool {
-        let spontaneous = matches!(self.neighbours(), Neighbours::Far(range) if range.fires(false, 0));
+        let spontaneous = matches!(self.neighbours(), Neighbours::Ranged(range) if range.fires(false, 0));
         !spontaneous && self.topology.wall() != Some(1)
     }
 
     /// Whether a halo, once filled, evolves as the cells that it copies do. A twisted edge
     /// reflects the halo, so there only a symmetric rule keeps it true.
     pub(crate) fn halo_stays_true(&self) -> bool {
-        !self.topology.is_twisted() || self.near().is_none_or(Near::is_symmetric)
+        !self.topology.is_twisted() || self.near().is_none_or(ThreeByThree::is_symmetric)
     }
 
     /// One circuit, or one for even and one for odd generations. None for Larger than Life.
@@ -158,8 +158,8 @@ impl Rule {
     pub(crate) fn live_neighbours(&self, state_at: impl Fn(i64, i64) -> u8) -> u32 {
         let alive = |&(dx, dy): &(i64, i64)| self.family().is_alive(state_at(dx, dy));
         match self.neighbours() {
-            Neighbours::Near(near) => near.shape.offsets().filter(alive).count() as u32,
-            Neighbours::Far(range) => range.offsets().filter(alive).count() as u32,
+            Neighbours::ThreeByThree(near) => near.shape.offsets().filter(alive).count() as u32,
+            Neighbours::Ranged(range) => range.offsets().filter(alive).count() as u32,
         }
     }
 
@@ -168,8 +168,8 @@ impl Rule {
         let (family, state) = (self.family(), state_at(0, 0));
         let alive = family.is_alive(state);
         let fires = match self.neighbours() {
-            Neighbours::Far(range) => range.fires(alive, self.live_neighbours(&state_at)),
-            Neighbours::Near(near) => {
+            Neighbours::Ranged(range) => range.fires(alive, self.live_neighbours(&state_at)),
+            Neighbours::ThreeByThree(near) => {
                 let index = super::neighbourhood::OFFSETS
                     .iter()
                     .fold(0, |index, &(dx, dy)| index << 1 | usize::from(family.is_alive(state_at(dx, dy))));
@@ -185,11 +185,11 @@ impl Rule {
     /// The canonical spelling without the grid.
     pub(crate) fn law_text(&self) -> String {
         match (self.neighbours(), self.family()) {
-            (Neighbours::Far(range), family) => range.spelling(family.states()),
-            (Neighbours::Near(near), Family::TwoState) => near.spelling(None),
-            (Neighbours::Near(near), Family::Generations(states)) => near.spelling(Some(states)),
-            (Neighbours::Near(near), Family::SecondOrder) => near.spelling(None) + "SecondOrder",
-            (Neighbours::Near(near), Family::History) => match near.spelling(None).as_str() {
+            (Neighbours::Ranged(range), family) => range.spelling(family.states()),
+            (Neighbours::ThreeByThree(near), Family::TwoState) => near.spelling(None),
+            (Neighbours::ThreeByThree(near), Family::Generations(states)) => near.spelling(Some(states)),
+            (Neighbours::ThreeByThree(near), Family::SecondOrder) => near.spelling(None) + "SecondOrder",
+            (Neighbours::ThreeByThree(near), Family::History) => match near.spelling(None).as_str() {
                 "B3/S23" => "LifeHistory".into(),
                 other => format!("{other}History"),
             },

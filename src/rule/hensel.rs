@@ -1,7 +1,7 @@
 //! Lists of neighbour counts, such as `23`, and Hensel's letters, such as `2-a3ik`.
 
 use super::error::Fault;
-use super::neighbourhood::{CENTRE, OFFSETS, Shape};
+use super::neighbourhood::{CENTRE, Neighbourhood, OFFSETS};
 use super::table::Table;
 use std::sync::LazyLock;
 
@@ -18,7 +18,7 @@ const LETTERS: [&[(char, usize)]; 5] = [
 
 /// The letters for a count, in alphabetical order, each with one of its arrangements.
 fn letters(count: usize) -> impl Iterator<Item = (char, usize)> {
-    let complement = if count > 4 { Shape::Moore.mask() } else { 0 };
+    let complement = if count > 4 { Neighbourhood::Moore.mask() } else { 0 };
     LETTERS[count.min(8 - count)].iter().map(move |&(letter, index)| (letter, index ^ complement))
 }
 
@@ -46,7 +46,7 @@ fn letter_of(index: usize) -> Option<char> {
 }
 
 /// The entries, among those with this `centre` bit, that the lower-case `list` selects.
-pub(super) fn parse<'a>(list: &'a str, shape: Shape, centre: usize) -> Result<Table, Fault<'a>> {
+pub(super) fn parse<'a>(list: &'a str, shape: Neighbourhood, centre: usize) -> Result<Table, Fault<'a>> {
     let mut table = Table::default();
     let mut rest = list;
     while let Some(first) = rest.chars().next() {
@@ -60,7 +60,7 @@ pub(super) fn parse<'a>(list: &'a str, shape: Shape, centre: usize) -> Result<Ta
         if qualifier == "-" {
             return Err(Fault::new(qualifier, "a minus needs letters after it"));
         }
-        if !chosen.is_empty() && shape != Shape::Moore {
+        if !chosen.is_empty() && shape != Neighbourhood::Moore {
             return Err(Fault::new(chosen, "letters are supported on the Moore neighbourhood only"));
         }
         let known: String = letters(count).map(|(letter, _)| letter).collect();
@@ -79,7 +79,7 @@ pub(super) fn parse<'a>(list: &'a str, shape: Shape, centre: usize) -> Result<Ta
 }
 
 /// The shortest list for an isotropic table; of two as short, the one without a minus.
-pub(super) fn spell(table: &Table, shape: Shape, centre: usize) -> String {
+pub(super) fn spell(table: &Table, shape: Neighbourhood, centre: usize) -> String {
     let mut list = String::new();
     for count in 0..=shape.size() {
         let mut fired = (0..Table::ENTRIES)

@@ -8,13 +8,13 @@ mod family;
 mod hensel;
 mod minimise;
 pub(crate) mod names;
-pub(crate) mod near;
 pub(crate) mod neighbourhood;
 mod parse;
 pub(crate) mod range;
 pub(crate) mod table;
 #[cfg(test)]
 mod tests;
+pub(crate) mod three_by_three;
 
 pub(crate) use definition::Neighbours;
 pub use definition::Rule;

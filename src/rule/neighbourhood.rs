@@ -6,13 +6,13 @@ pub(crate) const OFFSETS: [(i64, i64); 9] =
 pub(crate) const CENTRE: usize = 0b000_010_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub(crate) enum Neighbourhood {
     Moore,
     Hexagonal,
     VonNeumann,
 }
 
-impl Shape {
+impl Neighbourhood {
     /// The neighbours' bits in a table index.
     pub(crate) fn mask(self) -> usize {
         match self {

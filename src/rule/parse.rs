@@ -3,9 +3,9 @@
 use super::definition::{Neighbours, Rule};
 use super::error::{Fault, RuleError, number};
 use super::family::Family;
-use super::near::Near;
-use super::neighbourhood::{CENTRE, Shape};
+use super::neighbourhood::{CENTRE, Neighbourhood};
 use super::range::Range;
+use super::three_by_three::ThreeByThree;
 use super::{hensel, names};
 use crate::topology::Topology;
 use std::str::FromStr;
@@ -49,11 +49,11 @@ fn with_family<'a>(law: &'a str, typed: &str) -> Result<(Neighbours, Family), Fa
     let (neighbours, family) = match suffixed {
         None => base(law, typed)?,
         Some((stem, family)) => match two_state_stem(stem, typed)? {
-            (near @ Neighbours::Near(_), Family::TwoState) => (near, family),
+            (near @ Neighbours::ThreeByThree(_), Family::TwoState) => (near, family),
             _ => return Err(Fault::new(&law[stem.len()..], "this form needs a two-state 3x3 rule")),
         },
     };
-    if family != Family::TwoState && matches!(&neighbours, Neighbours::Near(near) if near.table().get(0)) {
+    if family != Family::TwoState && matches!(&neighbours, Neighbours::ThreeByThree(near) if near.table().get(0)) {
         return Err(Fault::new(law, "only a two-state rule can have B0"));
     }
     Ok((neighbours, family))
@@ -80,7 +80,7 @@ fn base<'a>(law: &'a str, typed: &str) -> Result<(Neighbours, Family), Fault<'a>
     if law.contains(',') && law.trim_start_matches('r').starts_with(|c: char| c.is_ascii_digit()) {
         let (range, states) = Range::parse(law)?;
         let family = if states == 2 { Family::TwoState } else { Family::Generations(states) };
-        return Ok((Neighbours::Far(range), family));
+        return Ok((Neighbours::Ranged(range), family));
     }
     if law.trim_start_matches(['b', 's', 'g']).starts_with(|c: char| !c.is_ascii_digit() && !"/_".contains(c)) {
         return Err(Fault::new(law, "no rule has this name, and rule tables (.rule files) are not supported"));
@@ -102,16 +102,16 @@ fn map<'a>(law: &'a str, typed: &str) -> Result<(Neighbours, Family), Fault<'a>>
         }
         _ => (body, Family::TwoState),
     };
-    let near = Near::from_map(&typed["map".len()..][..digits.len()], family != Family::TwoState);
-    Ok((Neighbours::Near(near.map_err(|cause| Fault::new(digits, cause))?), family))
+    let near = ThreeByThree::from_map(&typed["map".len()..][..digits.len()], family != Family::TwoState);
+    Ok((Neighbours::ThreeByThree(near.map_err(|cause| Fault::new(digits, cause))?), family))
 }
 
 /// `B3/S23`, `23/3`, `345/2/4`, `B2/S345/C4`, `g4b2s345` and the like.
 fn counts(law: &str) -> Result<(Neighbours, Family), Fault<'_>> {
-    let mut shape = Shape::Moore;
+    let mut shape = Neighbourhood::Moore;
     let mut parts: Vec<&str> = law.split(['/', '_']).collect();
     for part in &mut parts {
-        for (letter, named) in [('h', Shape::Hexagonal), ('v', Shape::VonNeumann)] {
+        for (letter, named) in [('h', Neighbourhood::Hexagonal), ('v', Neighbourhood::VonNeumann)] {
             if let Some(stem) = part.strip_suffix(letter) {
                 (*part, shape) = (stem, named);
             }
@@ -124,7 +124,7 @@ fn counts(law: &str) -> Result<(Neighbours, Family), Fault<'_>> {
     let [birth, survival] = [birth, survival].map(|list| list.unwrap_or(&law[..0]));
     let table = hensel::parse(birth, shape, 0)? | hensel::parse(survival, shape, CENTRE)?;
     let family = states.map_or(Ok(Family::TwoState), generations)?;
-    Ok((Neighbours::Near(Near::new(shape, table)), family))
+    Ok((Neighbours::ThreeByThree(ThreeByThree::new(shape, table)), family))
 }
 
 /// Sorts the parts into survival, birth and states: by their letter, or else in that order.

@@ -197,7 +197,7 @@ fn a_cancelled_recovery_loses_nothing() {
 #[test]
 fn a_grid_too_large_for_the_history_has_its_checkpoints_on_disk() {
     let mut world = soup("345/2/4:T9000,8000", &Options::default()).unwrap();
-    world.history.budget = 1 << 20;
+    world.history.set_budget(1 << 20);
     world.advance(1).unwrap();
     world.history.advance(&BigInt::ZERO, Duration::from_secs(60));
     world.advance(1).unwrap();
@@ -222,13 +222,13 @@ fn the_plane_goes_to_a_faster_card_and_returns_when_it_outgrows_it() {
     let mut world = world(start, "B2/S", &options);
     // No test can count on a real measurement, so this stands in for one.
     trials::make_ready(&rule("B2/S:T1024"), &options).unwrap();
-    (world.audition, world.selector.gpu) = (Audition::Over, Some(selector::Cost { seconds: 1e-12, size: 1e6 }));
+    (world.audition, world.gpu_contest.gpu) = (Audition::Over, Some(gpu_contest::Cost { seconds: 1e-12, size: 1e6 }));
     let run = |world: &mut Simulation| world.run(&1.into(), Limits::watched(&Progress::default(), Speed::Unlimited));
     while world.engine() != EngineKind::Gpu && *world.generation() < 200.into() {
         run(&mut world).unwrap();
     }
     assert_eq!(world.engine(), EngineKind::Gpu);
-    world.selector.cpu = None;
+    world.gpu_contest.cpu = None;
     world.advance(500).unwrap();
     assert!(world.engine() != EngineKind::Gpu && world.take_notices()[0].contains("video memory"));
     on_cpu.advance(world.generation().clone()).unwrap();

@@ -84,7 +84,7 @@ impl Simulation {
     /// Where nothing is undone or rewound, the history only has to rebuild the present. So once the
     /// edits outweigh the cells, it starts afresh from those.
     fn keep_history_short(&mut self) -> Result<()> {
-        if self.history.budget == 0 && self.history.is_mostly_edits(self.engine_bytes()) {
+        if !self.history.is_kept() && self.history.is_mostly_edits(self.engine_bytes()) {
             self.history = History::new(Seed::Cells(self.pattern()?), self.rule().clone(), self.generation().clone());
         }
         self.update_claim();

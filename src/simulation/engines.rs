@@ -1,8 +1,8 @@
 //! Builds a world's engine, and puts another in its place without holding both.
 
+use super::engine_selector::{self, Audition};
 use super::history::Origin;
-use super::steering::{self, Audition};
-use super::{Governor, Seed, Selector, Simulation};
+use super::{GpuContest, HashLifeTrials, Seed, Simulation};
 use crate::engine::gpu::{self, trials};
 use crate::engine::{Engine, EngineKind, Options, Result, SimulationError, choice, grid_name};
 use crate::{Pattern, Rule, Soup};
@@ -37,11 +37,11 @@ fn filled(kind: EngineKind, rule: &Rule, seed: &Seed, options: &Options) -> Resu
 
 /// The GPU for a window that names it, or else the CPU until the GPU is ready.
 fn gpu_or_stand_in(rule: &Rule, seed: &Seed, options: &Options) -> Result<Built> {
-    let grid = steering::gpu_grid(rule, seed.bounds())?;
+    let grid = engine_selector::gpu_grid(rule, seed.bounds())?;
     let stand_in = |audition| Ok(Built { audition: Some(audition), ..filled(EngineKind::Cpu, rule, seed, options)? });
     let mut readiness = Ok(());
     if !trials::is_ready(&grid, options) {
-        let errand = steering::ready_gpu(&grid, options);
+        let errand = engine_selector::ready_gpu(&grid, options);
         let Some(outcome) = errand.wait(COMPILE_PATIENCE) else { return stand_in(Audition::Running(errand)) };
         readiness = outcome.map(drop);
     }
@@ -82,14 +82,18 @@ fn least_bytes(rule: &Rule) -> u64 {
     (rule.topology().cell_count() / 4).saturating_mul(rule.planes() as u64)
 }
 
+pub(super) fn admit(rule: &Rule, options: &Options) -> Result<()> {
+    options.reserve(grid_name(rule.topology()), least_bytes(rule))
+}
+
 impl Simulation {
-    fn is_large(&self) -> bool {
+    pub(super) fn is_large(&self) -> bool {
         self.engine_bytes() >= LARGE_BYTES
     }
 
     /// Refuses at once, while the present engine is whole, a grid that cannot fit.
     pub(super) fn admit(&self, rule: &Rule) -> Result<()> {
-        if self.is_large() { self.own_options().reserve(grid_name(rule.topology()), least_bytes(rule)) } else { Ok(()) }
+        if self.is_large() { admit(rule, &self.own_options()) } else { Ok(()) }
     }
 
     /// All cells. A large engine is let go on the way, so another must be put in its place.
@@ -124,7 +128,7 @@ impl Simulation {
             kinds.insert(0, EngineKind::Gpu);
         }
         self.replace_engine(&kinds, rule, seed, &options, fallback)?;
-        (self.options, self.governor) = (options, Governor::default());
+        (self.options, self.hashlife_trials) = (options, HashLifeTrials::default());
         self.notices
             .extend(objection.map(|objection| format!("{objection}, so the engine is chosen automatically again")));
         Ok(())
@@ -145,7 +149,7 @@ impl Simulation {
             Ok(built) => {
                 // What was measured holds for as long as the rule, the grid and the choice stay.
                 if rule != self.rule() || options.engine != self.options.engine {
-                    (self.selector, self.audition) = Default::default();
+                    (self.gpu_contest, self.audition) = Default::default();
                 }
                 self.put_in_place(built);
                 Ok(())
@@ -162,8 +166,8 @@ impl Simulation {
     }
 
     pub(super) fn put_in_place(&mut self, built: Built) {
-        (self.kind, self.engine) = (built.kind, Some(built.engine));
-        self.selector.begin_anew();
+        (self.kind, self.engine, self.resting) = (built.kind, Some(built.engine), None);
+        self.gpu_contest.begin_anew();
         self.update_claim();
         if let Some(audition) = built.audition {
             self.audition = audition;
@@ -175,7 +179,7 @@ impl Simulation {
         let epoch = self.history.epoch(self.history.now().epoch);
         match &epoch.origin {
             Origin::Seed(seed) if epoch.start == *self.generation() => Some(seed.clone()),
-            _ => None,
+            _ => self.resting.as_ref().map(|resting| resting.cells.clone()),
         }
     }
 
@@ -199,11 +203,11 @@ impl Simulation {
         let kinds = choice::candidates(self.rule(), &Pattern::default(), &options);
         let is_on_hardware = || gpu::is_hardware(&options) == Ok(true);
         if kinds.contains(&self.kind) || engine.is_none() && self.kind == EngineKind::Gpu && is_on_hardware() {
-            (self.selector, self.audition) = (Selector::default(), Audition::default());
+            (self.gpu_contest, self.audition) = (GpuContest::default(), Audition::default());
         } else {
             self.move_with(&kinds, &options)?;
         }
-        (self.options, self.governor) = (options, Governor::default());
+        (self.options, self.hashlife_trials) = (options, HashLifeTrials::default());
         Ok(())
     }
 

@@ -38,6 +38,7 @@ pub(crate) enum Origin {
     Rule(EpochId),
 }
 
+#[derive(Clone)]
 pub(crate) struct Epoch {
     pub origin: Origin,
     pub rule: Rule,
@@ -74,14 +75,21 @@ pub(crate) struct Place {
     pub end: Moment,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum Direction {
+    Undo,
+    Redo,
+}
+
+#[derive(Clone)]
 pub(crate) struct History {
     epochs: BTreeMap<EpochId, Epoch>,
     next_epoch: EpochId,
-    pub place: Place,
-    pub undos: VecDeque<Place>,
-    pub redos: VecDeque<Place>,
+    place: Place,
+    undos: VecDeque<Place>,
+    redos: VecDeque<Place>,
     /// Bytes for checkpoints and edits. At zero, no checkpoints are taken.
-    pub budget: u64,
+    budget: u64,
     bytes: u64,
     interval: Duration,
     /// How long the last checkpoint took, and the computing done since.
@@ -115,8 +123,97 @@ impl History {
         &self.epochs[&id]
     }
 
-    pub(crate) fn holds(&self, id: EpochId) -> bool {
-        self.epochs.contains_key(&id)
+    pub(crate) fn place(&self) -> &Place {
+        &self.place
+    }
+
+    /// The epoch in which the timeline ends.
+    pub(crate) fn last_epoch(&self) -> EpochId {
+        self.place.end.epoch
+    }
+
+    pub(crate) fn last_edit(&self) -> Moment {
+        Moment { epoch: self.last_epoch(), generation: self.epoch(self.last_epoch()).start.clone() }
+    }
+
+    pub(crate) fn first_generation(&self) -> &BigInt {
+        &self.epoch(self.root()).start
+    }
+
+    /// The generations of the timeline at which cells or the rule were changed, in order.
+    pub(crate) fn edit_generations(&self) -> Vec<BigInt> {
+        let edits = self.lineage(self.last_epoch()).map(|id| self.epoch(id)).filter(|epoch| epoch.parent().is_some());
+        edits.map(|epoch| &epoch.start).collect::<BTreeSet<_>>().into_iter().cloned().collect()
+    }
+
+    fn epochs_ahead(&self) -> impl Iterator<Item = &Epoch> {
+        self.lineage(self.last_epoch()).take_while(|&id| id != self.now().epoch).map(|id| self.epoch(id))
+    }
+
+    pub(crate) fn edits_ahead(&self) -> usize {
+        self.epochs_ahead().count()
+    }
+
+    /// The generation at which running on meets an edit.
+    pub(crate) fn next_edit(&self) -> Option<BigInt> {
+        Some(self.epochs_ahead().map(|epoch| &epoch.start).min()?.max(&self.now().generation).clone())
+    }
+
+    /// Whether a reversible world has been run back past its last edit, and so off the timeline.
+    pub(crate) fn is_before_its_epoch(&self) -> bool {
+        self.now().generation < self.epoch(self.now().epoch).start
+    }
+
+    pub(crate) fn can_undo(&self) -> bool {
+        !self.undos.is_empty()
+    }
+
+    pub(crate) fn can_redo(&self) -> bool {
+        !self.redos.is_empty()
+    }
+
+    /// Gives the place to go to. The present is recorded first, so that a journey that is cancelled on
+    /// the way can still be taken back.
+    pub(crate) fn set_out(&mut self, direction: Direction) -> Option<Place> {
+        let here = self.place.clone();
+        let (ahead, behind) = self.lists(direction);
+        ahead.back().cloned().inspect(|_| behind.push_back(here))
+    }
+
+    pub(crate) fn arrive(&mut self, direction: Direction) {
+        self.lists(direction).0.pop_back();
+    }
+
+    fn lists(&mut self, direction: Direction) -> (&mut VecDeque<Place>, &mut VecDeque<Place>) {
+        match direction {
+            Direction::Undo => (&mut self.undos, &mut self.redos),
+            Direction::Redo => (&mut self.redos, &mut self.undos),
+        }
+    }
+
+    /// The cells have been given an epoch's edit, or relieved of one.
+    pub(crate) fn enter(&mut self, epoch: EpochId) {
+        self.place.now.epoch = epoch;
+    }
+
+    /// Stands on the timeline that ends at `end`, if the present lies on that.
+    pub(crate) fn join_timeline(&mut self, end: &Moment) {
+        let is_on_it = self.lineage(end.epoch).any(|id| id == self.now().epoch);
+        self.place.end = if is_on_it { end } else { self.now() }.clone();
+    }
+
+    /// Whether anything is kept for undo and rewind.
+    pub(crate) fn is_kept(&self) -> bool {
+        self.budget > 0
+    }
+
+    pub(crate) fn set_budget(&mut self, bytes: u64) {
+        self.budget = bytes;
+    }
+
+    #[cfg(test)]
+    pub(crate) fn undo_count(&self) -> usize {
+        self.undos.len()
     }
 
     pub(crate) fn rule(&self) -> &Rule {
@@ -141,8 +238,10 @@ impl History {
 
     /// The moment of the timeline at a generation, after any edits made there.
     pub(crate) fn moment_at(&self, generation: &BigInt) -> Moment {
-        let epoch =
-            self.lineage(self.place.end.epoch).find(|&id| self.epoch(id).start <= *generation).unwrap_or(self.root());
+        let epochs = || self.lineage(self.last_epoch());
+        // Before the timeline begins, the edits made at its beginning still count.
+        let within = epochs().map(|id| &self.epoch(id).start).min().map_or(generation, |first| first.max(generation));
+        let epoch = epochs().find(|&id| self.epoch(id).start <= *within).unwrap_or(self.root());
         let Epoch { rule, start, .. } = self.epoch(epoch);
         Moment { epoch, generation: if rule.is_reversible() { generation } else { generation.max(start) }.clone() }
     }
@@ -177,10 +276,10 @@ impl History {
         self.unsaved_work += work;
     }
 
-    /// After running: what lay ahead on the timeline stays only if the run has not diverged from it.
+    /// After running. What lies ahead on the timeline stays, since a run follows it.
     pub(crate) fn extend_timeline(&mut self) {
         let Place { now, end } = &self.place;
-        if now.generation > end.generation || now.epoch != end.epoch && self.moment_at(&now.generation) != *now {
+        if now.epoch == end.epoch && now.generation > end.generation {
             self.place.end = now.clone();
         }
     }

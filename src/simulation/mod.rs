@@ -3,14 +3,15 @@
 #[cfg(test)]
 mod device_tests;
 mod edit;
+mod engine_selector;
 mod engines;
-mod governor;
+mod gpu_contest;
+mod hashlife_trials;
 pub(crate) mod history;
 pub(crate) mod pacing;
 mod recovery;
-mod selector;
+mod resting;
 mod start;
-mod steering;
 mod stored;
 #[cfg(test)]
 mod tests;
@@ -26,16 +27,17 @@ use crate::format::Document;
 use crate::memory::Claim;
 use crate::pattern::raster::View;
 use crate::{Pattern, Progress, Rect, Rule, Soup};
-use governor::Governor;
+use engine_selector::Audition;
+use gpu_contest::GpuContest;
+use hashlife_trials::HashLifeTrials;
 use history::History;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{Signed, ToPrimitive, Zero};
 use pacing::{FRAME, Speed};
 use recovery::Recovery;
-use selector::Selector;
+use resting::Resting;
 use std::sync::Arc;
 use std::time::Instant;
-use steering::Audition;
 use stored::StoredCells;
 
 /// The cells that a world begins with.
@@ -90,10 +92,11 @@ struct Lap {
 pub struct Simulation {
     /// `None` once it is lost or let go. It is then restored from the history when it is next needed.
     engine: Option<Box<dyn Engine>>,
+    resting: Option<Resting>,
     kind: EngineKind,
     options: Options,
-    governor: Governor,
-    selector: Selector,
+    hashlife_trials: HashLifeTrials,
+    gpu_contest: GpuContest,
     audition: Audition,
     history: History,
     /// The memory that the history should have, if the limit leaves that much.
@@ -163,10 +166,11 @@ impl Simulation {
     fn without_engine(history: History, kind: EngineKind, options: &Options) -> Self {
         Self {
             engine: None,
+            resting: None,
             kind,
             options: options.clone(),
-            governor: Governor::default(),
-            selector: Selector::default(),
+            hashlife_trials: HashLifeTrials::default(),
+            gpu_contest: GpuContest::default(),
             audition: Audition::default(),
             history,
             history_allowance: 0,
@@ -189,8 +193,8 @@ impl Simulation {
         let engine = self.engine_bytes();
         // The other half of what is left is for jobs.
         let room = self.own_options().memory_limit.saturating_sub(engine) / 2;
-        self.history.budget = self.history_allowance.min(room.max(1));
-        self.claim.set(engine + self.history.bytes());
+        self.history.set_budget(self.history_allowance.min(room.max(1)));
+        self.claim.set(engine + self.history.bytes() + self.resting.as_ref().map_or(0, |resting| resting.bytes));
     }
 
     /// With a limit of what others leave to this world.
@@ -225,7 +229,10 @@ impl Simulation {
 
     /// The present cells.
     pub fn pattern(&mut self) -> Result<Pattern> {
-        self.inspect(|engine| engine.read(None))
+        match self.unchanged_seed() {
+            Some(Seed::Cells(cells)) if self.engine.is_none() => Ok(cells),
+            _ => self.inspect(|engine| engine.read(None)),
+        }
     }
 
     /// Advances by some generations, or goes back by them under a reversible rule.
@@ -251,7 +258,7 @@ impl Simulation {
         })?;
         // On a device that keeps up, this is where most of the time goes.
         self.history.advance(&BigInt::ZERO, waited);
-        self.selector.add_waiting(waited.as_secs_f64());
+        self.gpu_contest.add_waiting(waited.as_secs_f64());
         Ok(())
     }
 
@@ -269,13 +276,14 @@ impl Simulation {
     }
 
     pub(crate) fn device(&self) -> String {
-        self.engine.as_ref().map_or("waiting to be restored".into(), |engine| engine.device())
+        self.engine.as_ref().map_or("resting".into(), |engine| engine.device())
     }
 
     pub(crate) fn history(&self) -> &History {
         &self.history
     }
 
+    #[cfg(test)]
     pub(crate) fn history_mut(&mut self) -> &mut History {
         &mut self.history
     }
@@ -306,7 +314,7 @@ impl Simulation {
 
     /// Advances as far as the limits allow; the generation says how far that was.
     pub(crate) fn run(&mut self, generations: &BigInt, limits: Limits) -> Result<()> {
-        let outcome = self.step_by(generations, limits);
+        let outcome = self.follow_timeline(generations, limits);
         self.history.extend_timeline();
         self.update_claim();
         outcome

@@ -1,6 +1,6 @@
 //! Calls the engine, and computes the world again from its history when the engine has been lost.
 
-use super::{Simulation, StoredCells, steering};
+use super::{Simulation, StoredCells, engine_selector};
 use crate::engine::{Engine, EngineKind, Result, SimulationError, Step, gpu};
 use crate::{BigUint, Progress, text};
 use std::time::{Duration, Instant};
@@ -31,7 +31,7 @@ impl Simulation {
 
     /// Computes the present again on a new engine, trusting nothing in the old one.
     pub(crate) fn rebuild(&mut self) -> Result<()> {
-        (self.engine, self.recovery.is_under_way) = (None, false);
+        (self.engine, self.resting, self.recovery.is_under_way) = (None, None, false);
         self.restore(&Progress::default())
     }
 
@@ -104,8 +104,11 @@ impl Simulation {
     }
 
     fn restore(&mut self, progress: &Progress) -> Result<()> {
+        if let Some(resting) = self.resting.clone() {
+            return self.wake(&resting.cells);
+        }
         let progress = &self.recovery.watcher.as_ref().map_or(progress, |watcher| &watcher.progress).clone();
-        let (before, named) = (self.history.place.clone(), self.options.engine);
+        let (before, named) = (self.history.place().clone(), self.options.engine);
         let earlier_notices = self.notices.len();
         self.announce(true);
         let outcome = loop {
@@ -116,7 +119,7 @@ impl Simulation {
                 Err(_) if self.history.whole_stored_checkpoints() < whole_checkpoints => self.engine = None,
                 Err(cause @ SimulationError::Device(_)) => (self.engine, self.recovery.cause) = (None, Some(cause)),
                 // Perhaps it does not fit a second time.
-                Err(error) if self.kind == EngineKind::Gpu && error != SimulationError::Cancelled => {
+                Err(error) if self.is_bound_for_gpu() && error != SimulationError::Cancelled => {
                     self.engine = None;
                     self.leave_gpu(&error);
                 }
@@ -130,13 +133,14 @@ impl Simulation {
 
         // One notice tells it all, since a window shows one at a time.
         let mut story: Vec<String> = self.recovery.cause.take().iter().map(ToString::to_string).collect();
+        let was_lost = !story.is_empty();
         story.extend(self.notices.drain(earlier_notices..));
         let generation = text::grouped(self.generation());
         if *self.history.now() != before.now {
             let lost = text::grouped(&before.now.generation);
             story.push(format!("restoring generation {lost} stopped at generation {generation}"));
             self.history.remember(before);
-        } else if outcome.is_ok() && !story.is_empty() {
+        } else if outcome.is_ok() && was_lost {
             story.push(format!("generation {generation} was restored on {}", self.device()));
         }
         self.notices.extend((!story.is_empty()).then(|| story.join("; ")));
@@ -146,6 +150,10 @@ impl Simulation {
     fn announce(&mut self, is_under_way: bool) {
         self.recovery.is_under_way = is_under_way;
         self.recovery.watcher.iter().for_each(|watcher| (watcher.announce)(is_under_way));
+    }
+
+    fn is_bound_for_gpu(&self) -> bool {
+        self.kind == EngineKind::Gpu || self.options.engine == Some(EngineKind::Gpu)
     }
 
     fn leave_gpu(&mut self, cause: &SimulationError) {
@@ -168,14 +176,14 @@ impl Simulation {
     }
 
     fn wait_for_kernel(&self, progress: &Progress) -> Result<()> {
-        let grid = steering::gpu_grid(self.rule(), None)?;
+        let grid = engine_selector::gpu_grid(self.rule(), None)?;
         let mut deadline = Instant::now() + DEVICE_PATIENCE;
         while !progress.is_cancelled() {
             match gpu::is_hardware(&self.options) {
                 Err(SimulationError::Device(_)) if Instant::now() < deadline => std::thread::sleep(GLANCE),
                 Err(error) => return Err(error),
                 Ok(_) => {
-                    let errand = steering::ready_gpu(&grid, &self.own_options());
+                    let errand = engine_selector::ready_gpu(&grid, &self.own_options());
                     match errand.wait_unless_cancelled(progress) {
                         Err(SimulationError::Device(_)) => deadline = Instant::now() + DEVICE_PATIENCE,
                         outcome => return outcome.map(drop),
@@ -193,7 +201,7 @@ impl Simulation {
             self.history.add_checkpoint(cells, start.elapsed());
         }
         // Without a budget nothing is rewound, and only a device can lose the cells.
-        let is_rewindable = self.history.budget > 0 && self.rule().topology().is_bounded();
+        let is_rewindable = self.history.is_kept() && self.rule().topology().is_bounded();
         if (is_rewindable || self.kind == EngineKind::Gpu) && self.history.wants_stored_checkpoint() {
             self.store_checkpoint(progress)?;
         }

@@ -2,6 +2,7 @@
 
 use super::{Seed, Simulation};
 use crate::engine::{Options, Result};
+use crate::files::FileStamp;
 use crate::format::{Document, Notes};
 use crate::{BigInt, Rule};
 use std::path::PathBuf;
@@ -15,11 +16,12 @@ pub(crate) struct Start {
     pub warnings: Vec<String>,
     /// The file that it was read from.
     pub path: Option<PathBuf>,
+    pub stamp: Option<FileStamp>,
 }
 
 impl From<Document> for Start {
     fn from(Document { pattern, rule, generation, notes, warnings, .. }: Document) -> Self {
-        Self { seed: Seed::Cells(pattern), rule, generation, notes, warnings, path: None }
+        Self { seed: Seed::Cells(pattern), rule, generation, notes, warnings, path: None, stamp: None }
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 pub(super) fn world(cells: Pattern, text: &str, options: &Options) -> Simulation {
     let mut world = Simulation::new(&Document::new(cells, rule(text)), options).unwrap();
-    world.history.budget = 1 << 20;
+    world.history.set_budget(1 << 20);
     world
 }
 
@@ -73,7 +73,7 @@ proptest! {
         let mut states = vec![state(&mut world)];
         for action in &actions {
             world.undoably(|world| perform(world, action));
-            if world.history.undos.len() == states.len() {
+            if world.history.undo_count() == states.len() {
                 states.push(state(&mut world));
             }
         }
@@ -112,9 +112,43 @@ proptest! {
 }
 
 #[test]
+fn running_through_the_past_makes_its_edits_again() {
+    let mut world = world(pattern(R_PENTOMINO), "B3/S23", &Options::default());
+    let actions =
+        [Action::Paint(1, false), Action::Advance(2), Action::Paint(2, false), Action::Rule("B36/S23:T50,40")];
+    actions
+        .iter()
+        .chain(&[Action::Advance(5), Action::Paint(3, true), Action::Advance(3)])
+        .for_each(|action| perform(&mut world, action));
+    let end = state(&mut world);
+    for stride in [1, 5, 10] {
+        world.rewind(&(-1).into(), &Progress::default()).unwrap();
+        assert_eq!(
+            (world.history.edits_ahead(), world.history.edit_generations()),
+            (3, [0, 2, 7].map(BigInt::from).into())
+        );
+        (0..10 / stride).for_each(|_| world.advance(stride).unwrap());
+        assert_eq!(state(&mut world), end);
+    }
+}
+
+#[test]
+fn a_resting_world_holds_no_engine_and_wakes_as_it_was() {
+    for text in ["B3/S23:T4096", "B3/S23:T12000"] {
+        let options = Options { budget: Some(Default::default()), ..Options::default() };
+        let mut world = Simulation::from_soup(Soup::new(0.5, 1), &rule(text), &options).unwrap();
+        world.advance(2).unwrap();
+        let (before, available) = (world.survey().unwrap(), options.available());
+        world.rest().unwrap();
+        assert!(world.engine.is_none() && options.available() > available);
+        assert_eq!([world.duplicate().unwrap().survey().unwrap(), world.survey().unwrap()], [before.clone(), before]);
+    }
+}
+
+#[test]
 fn checkpoints_stay_within_the_budget() {
     let mut world = world(noise(&field(), 2, 1), "B3/S23:T200,200", &Options::default());
-    world.history.budget = 40_000;
+    world.history.set_budget(40_000);
     for _ in 0..100 {
         world.advance(5).unwrap();
         perform(&mut world, &Action::Checkpoint);

@@ -1,16 +1,17 @@
 //! Returns to a moment of the history: by undoing edits in place where that is enough, and
 //! otherwise by replaying from the nearest checkpoint.
 
-use super::history::{Moment, Origin, Place};
+use super::history::{Direction, Moment, Origin, Place};
 use super::{Limits, Simulation};
 use crate::Progress;
 use crate::engine::Result;
 use num_bigint::BigInt;
+use num_traits::Signed;
 
 impl Simulation {
     /// Runs `change` so that one undo takes it back.
     pub(crate) fn undoably<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
-        let before = self.history.place.clone();
+        let before = self.history.place().clone();
         let outcome = change(self);
         if *self.history.now() != before.now {
             self.history.remember(before);
@@ -18,30 +19,44 @@ impl Simulation {
         outcome
     }
 
+    /// Makes the present what the next undo returns to.
+    pub(crate) fn remember_place(&mut self) {
+        self.history.remember(self.history.place().clone());
+    }
+
     pub(crate) fn undo(&mut self, progress: &Progress) -> Result<()> {
-        let (Some(target), here) = (self.history.undos.back().cloned(), self.history.place.clone()) else {
-            return Ok(());
-        };
-        // Recorded first, so that a cancelled undo can still be redone.
-        self.history.redos.push_back(here);
-        self.go_to(&target, progress)?;
-        self.history.undos.pop_back();
-        Ok(())
+        self.retrace(Direction::Undo, progress)
     }
 
     pub(crate) fn redo(&mut self, progress: &Progress) -> Result<()> {
-        let (Some(target), here) = (self.history.redos.back().cloned(), self.history.place.clone()) else {
-            return Ok(());
-        };
-        self.history.undos.push_back(here);
+        self.retrace(Direction::Redo, progress)
+    }
+
+    fn retrace(&mut self, direction: Direction, progress: &Progress) -> Result<()> {
+        let Some(target) = self.history.set_out(direction) else { return Ok(()) };
         self.go_to(&target, progress)?;
-        self.history.redos.pop_back();
+        self.history.arrive(direction);
         Ok(())
+    }
+
+    /// Advances, and makes again each edit that the timeline has on the way.
+    pub(super) fn follow_timeline(&mut self, generations: &BigInt, limits: Limits) -> Result<()> {
+        let target = self.generation() + generations;
+        while generations.is_positive()
+            && let Some(edit) = self.history.next_edit().filter(|edit| *edit <= target)
+        {
+            self.step_by(&(&edit - self.generation()), limits)?;
+            if *self.generation() < edit {
+                return Ok(());
+            }
+            self.replay(&self.history.moment_at(&edit), limits.progress)?;
+        }
+        self.step_by(&(target - self.generation()), limits)
     }
 
     /// Moves along the timeline, whose later part stays.
     pub(crate) fn rewind(&mut self, generation: &BigInt, progress: &Progress) -> Result<()> {
-        let target = Place { now: self.history.moment_at(generation), end: self.history.place.end.clone() };
+        let target = Place { now: self.history.moment_at(generation), end: self.history.place().end.clone() };
         self.go_to(&target, progress)?;
         self.history.extend_timeline();
         Ok(())
@@ -49,8 +64,8 @@ impl Simulation {
 
     fn go_to(&mut self, target: &Place, progress: &Progress) -> Result<()> {
         let outcome = self.undo_edits_towards(&target.now).and_then(|()| self.replay(&target.now, progress));
-        let is_on_timeline = self.history.lineage(target.end.epoch).any(|id| id == self.history.now().epoch);
-        self.history.place.end = if is_on_timeline { &target.end } else { self.history.now() }.clone();
+        self.history.join_timeline(&target.end);
+        self.update_claim();
         outcome
     }
 
@@ -66,7 +81,7 @@ impl Simulation {
                 return Ok(());
             }
             self.with_any_engine(|engine| engine.toggle(&change))?;
-            self.history.place.now.epoch = parent;
+            self.history.enter(parent);
         }
     }
 
@@ -104,7 +119,7 @@ impl Simulation {
                 } else {
                     self.convert(&epoch.rule.clone())?;
                 }
-                self.history.place.now.epoch = id;
+                self.history.enter(id);
             }
             self.step_by(&(until - self.generation()), Limits::reporting(progress))?;
         }

@@ -51,7 +51,7 @@ pub(crate) struct Topology {
 
 /// Cells that lie in a line on the grid and stand in for part of a row beyond it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Run {
+pub(crate) struct Stretch {
     pub x: i64,
     pub y: i64,
     pub step: (i64, i64),
@@ -220,7 +220,7 @@ impl Topology {
     }
 
     /// The sources of `(x, y)` and of the cells to its right, as far as they form a line.
-    pub(crate) fn run(self, x: i64, y: i64) -> Option<Run> {
+    pub(crate) fn run(self, x: i64, y: i64) -> Option<Stretch> {
         let (width, height) = (i64::from(self.width), i64::from(self.height));
         let first = self.source(x, y)?;
         let step = self.source(x + 1, y).map_or((0, 0), |next| (next.0 - first.0, next.1 - first.1));
@@ -231,7 +231,7 @@ impl Topology {
             (0, -1) => (step, first.1 + 1),
             _ => ((1, 0), 1),
         };
-        Some(Run { x: first.0, y: first.1, step, length: room.min(width - x.rem_euclid(width)) })
+        Some(Stretch { x: first.0, y: first.1, step, length: room.min(width - x.rem_euclid(width)) })
     }
 }
 

@@ -4,7 +4,7 @@ use super::Interface;
 use super::style::MARKER;
 use super::widgets::{miniature, note, section, text_button, thumbnail};
 use crate::editor::command::Command;
-use crate::editor::files::Purpose;
+use crate::editor::file_dialog::Purpose;
 use crate::text;
 use egui::{Label, RichText, Ui};
 use egui_plot::{AxisHints, GridMark, HoverPosition, Line, Plot};
@@ -44,7 +44,7 @@ fn round_marks((low, high): (f64, f64)) -> Vec<GridMark> {
 impl Interface {
     pub(super) fn show_analysis(&mut self, ui: &mut Ui) {
         section(ui, "Population");
-        let points = self.editor.graph_points(600);
+        let points = self.workspace.tab().graph_points(600);
         let first = points.first().map_or(0.0, |point| point[0]);
         let plot = Plot::new("population")
             .height(140.0)
@@ -74,13 +74,13 @@ impl Interface {
             .accessible_name("Population over time");
         ui.horizontal(|ui| {
             if text_button(ui, Icon::Download, "Export CSV…").clicked() {
-                self.editor.perform(Command::Choose(Purpose::Csv));
+                self.perform(Command::Choose(Purpose::Csv));
             }
             self.button_for(ui, Command::ToggleExplain);
         });
-        ui.checkbox(&mut self.editor.modes.stops_when_stable, "Stop when it dies or repeats");
+        self.with_modes(|modes| ui.checkbox(&mut modes.stops_when_stable, "Stop when it dies or repeats"));
 
-        section(ui, if self.editor.selection.is_some() { "The selection" } else { "The pattern" });
+        section(ui, if self.workspace.tab().view.selection.is_some() { "The selection" } else { "The pattern" });
         ui.horizontal(|ui| {
             for (command, icon, label, about) in [
                 (
@@ -92,12 +92,12 @@ impl Interface {
                 (Command::Census, Icon::ListOrdered, "Census", "Run a copy until it settles, and count what is left"),
             ] {
                 if ui
-                    .add_enabled_ui(self.editor.can(&command), |ui| text_button(ui, icon, label))
+                    .add_enabled_ui(self.workspace.can(&command), |ui| text_button(ui, icon, label))
                     .inner
                     .on_hover_text(about)
                     .clicked()
                 {
-                    self.editor.perform(command);
+                    self.perform(command);
                 }
             }
         });
@@ -107,7 +107,7 @@ impl Interface {
     }
 
     fn show_identity(&mut self, ui: &mut Ui) {
-        let Some((generation, identity)) = &self.editor.findings.about_pattern.identity else { return };
+        let Some((generation, identity)) = &self.workspace.tab().findings.identity else { return };
         section(ui, &format!("Identified at generation {}", text::grouped(generation)));
         if let Some(name) = identity.name {
             ui.strong(text::capitalised(name));
@@ -124,7 +124,7 @@ impl Interface {
     }
 
     fn show_census(&mut self, ui: &mut Ui) {
-        let Some((generation, census)) = &self.editor.findings.about_pattern.census else { return };
+        let Some((generation, census)) = &self.workspace.tab().findings.census else { return };
         section(ui, &format!("Census from generation {}", text::grouped(generation)));
         ui.add(Label::new(text::capitalised(&census.summary())).wrap());
         let end = census.lifespan.filter(|&lifespan| lifespan > 0).map(|lifespan| generation + lifespan);
@@ -135,7 +135,7 @@ impl Interface {
                 thumbnail(
                     ui,
                     &if is_in_view { miniature(&tally.example) } else { Default::default() },
-                    self.editor.palette(),
+                    self.workspace.tab().palette(),
                     34.0,
                 );
                 ui.add_sized([52.0, 34.0], Label::new(RichText::new(text::grouped(tally.count)).strong()));
@@ -147,6 +147,6 @@ impl Interface {
         }
         end.filter(|_| goes)
             .into_iter()
-            .for_each(|generation| self.editor.perform(Command::GoTo { generation, continues: false }));
+            .for_each(|generation| self.perform(Command::GoTo { generation, continues: false }));
     }
 }

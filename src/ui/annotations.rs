@@ -2,10 +2,10 @@
 
 use super::style::{self, MARKER};
 use crate::analysis::explain::{LONGEST_REACH, Prospect};
-use crate::editor::Editor;
 use crate::editor::camera::Pixel;
 use crate::editor::symmetry::Symmetry;
 use crate::editor::tools::Tool;
+use crate::editor::{Tab, Workspace};
 use crate::render::palette::{Colour, contrast, mix};
 use crate::{Point, Rect, text};
 use egui::{Align2, Color32, FontId, Painter, Pos2, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
@@ -13,26 +13,27 @@ use egui::{Align2, Color32, FontId, Painter, Pos2, Shape, Stroke, StrokeKind, Ve
 const DEATH: Colour = [0xc8, 0x28, 0x3c];
 
 struct Sketch<'a> {
-    editor: &'a Editor,
+    workspace: &'a Workspace,
+    tab: &'a Tab,
     painter: &'a Painter,
     /// The canvas's corner in the window.
     corner: Pixel,
 }
 
-pub(super) fn draw(editor: &Editor, painter: &Painter, corner: Pixel) {
-    let sketch = Sketch { editor, painter, corner };
-    if editor.is_explaining() {
-        editor.frame.prospects.iter().for_each(|prospect| sketch.prospect(prospect));
+pub(super) fn draw(workspace: &Workspace, tab: &Tab, painter: &Painter, corner: Pixel) {
+    let sketch = Sketch { workspace, tab, painter, corner };
+    if tab.is_explaining(workspace.host.display_scale) {
+        tab.frame.prospects.iter().for_each(|prospect| sketch.prospect(prospect));
     }
-    if editor.symmetry != Symmetry::None {
+    if workspace.toolbox().symmetry != Symmetry::None {
         sketch.axes();
     }
-    if let Some(selection) = editor.shown_selection() {
+    if let Some(selection) = tab.view.shown_selection() {
         sketch.outline(&selection, MARKER.gamma_multiply(0.14));
     }
-    if let Some((_, frame)) = editor.placed_ghost() {
+    if let Some((_, frame)) = tab.view.placed_ghost() {
         sketch.outline(&frame, Color32::TRANSPARENT);
-    } else if let Some(cell) = editor.pointed_cell() {
+    } else if let Some(cell) = tab.view.pointed_cell() {
         sketch.reach(&cell);
         sketch.words(&cell).into_iter().for_each(|words| sketch.tag(words));
     }
@@ -44,12 +45,12 @@ impl Sketch<'_> {
     }
 
     fn at(&self, cell: &Point, within: f64) -> Pos2 {
-        self.position(self.editor.camera.pixel_of(cell, [within; 2]))
+        self.position(self.tab.view.camera.pixel_of(cell, [within; 2]))
     }
 
     /// In points.
     fn cell_size(&self) -> f32 {
-        self.editor.camera.scale() as f32 / self.painter.pixels_per_point()
+        self.tab.view.camera.scale() as f32 / self.painter.pixels_per_point()
     }
 
     fn outline(&self, rect: &Rect, fill: Color32) {
@@ -60,7 +61,7 @@ impl Sketch<'_> {
             Point::new(rect.min.x.clone(), rect.end.y.clone()),
         ];
         let (corners, stroke) = (corners.map(|corner| self.at(&corner, 0.0)), Stroke::new(1.5, MARKER));
-        if self.editor.camera.is_hexagonal {
+        if self.tab.view.camera.is_hexagonal {
             self.painter.add(Shape::convex_polygon(corners.into(), fill, stroke));
         } else {
             let shown =
@@ -70,18 +71,18 @@ impl Sketch<'_> {
     }
 
     fn axes(&self) {
-        let frame = self.editor.symmetry_frame();
+        let frame = self.tab.symmetry_frame(self.workspace.toolbox().symmetry);
         let within = [frame.width(), frame.height()].map(|cells| if cells.bit(0) { 0.5 } else { 0.0 });
-        let centre = self.position(self.editor.camera.pixel_of(&frame.centre(), within));
+        let centre = self.position(self.tab.view.camera.pixel_of(&frame.centre(), within));
         let directions = [vec2(0.0, 1.0), vec2(1.0, 0.0), vec2(1.0, 1.0), vec2(1.0, -1.0)];
-        let mirrors = match self.editor.symmetry {
+        let mirrors = match self.workspace.toolbox().symmetry {
             Symmetry::LeftRight => 0..1,
             Symmetry::TopBottom => 1..2,
             Symmetry::FourMirrors => 0..2,
             Symmetry::Kaleidoscope => 0..4,
             _ => 0..0,
         };
-        for &direction in directions[mirrors].iter().filter(|_| !self.editor.camera.is_hexagonal) {
+        for &direction in directions[mirrors].iter().filter(|_| !self.tab.view.camera.is_hexagonal) {
             self.painter
                 .line_segment([centre - 1e4 * direction, centre + 1e4 * direction], (1.0, MARKER.gamma_multiply(0.55)));
         }
@@ -90,12 +91,12 @@ impl Sketch<'_> {
 
     /// The preview of the tools that put no ghost under the pointer.
     fn reach(&self, cell: &Point) {
-        match (self.editor.tool, self.editor.brush().footprint(cell).bounds()) {
+        match (self.workspace.toolbox().tool, self.workspace.pen().brush.footprint(cell).bounds()) {
             (Tool::Eraser | Tool::Spray, Some(bounds)) => {
                 let area = egui::Rect::from_two_pos(self.at(&bounds.min, 0.0), self.at(&bounds.end, 0.0));
                 self.painter.circle_stroke(area.center(), (0.6 * area.height()).max(3.0), (1.5, MARKER));
             }
-            (Tool::Select, _) if !self.editor.is_dragging() => {
+            (Tool::Select, _) if !self.tab.view.is_dragging() => {
                 self.outline(&Rect::sized(cell.clone(), 1, 1), Color32::TRANSPARENT)
             }
             _ => {}
@@ -104,7 +105,7 @@ impl Sketch<'_> {
 
     /// A ring marks a birth and a disc a death, so that neither rests on colour.
     fn prospect(&self, prospect: &Prospect) {
-        let (palette, family) = (self.editor.palette(), self.editor.frame.rule.family());
+        let (palette, family) = (self.tab.palette(), self.tab.frame.rule.family());
         let (middle, size) = (self.at(&prospect.cell, 0.5), self.cell_size());
         let is_dark = contrast(palette.ground(), [0; 3]) < 4.0;
         let birth = if is_dark { [0x4a, 0xe0, 0x8a] } else { [0x0a, 0x80, 0x40] };
@@ -137,22 +138,21 @@ impl Sketch<'_> {
     }
 
     fn words(&self, cell: &Point) -> Option<String> {
-        let (editor, rule) = (self.editor, &self.editor.frame.rule);
-        if editor.is_dragging() {
-            let selection = editor.shown_selection().filter(|_| editor.tool == Tool::Select)?;
+        let (workspace, tab, rule) = (self.workspace, self.tab, &self.tab.frame.rule);
+        if tab.view.is_dragging() {
+            let selection = tab.view.shown_selection().filter(|_| workspace.toolbox().tool == Tool::Select)?;
             return Some(format!("{} × {}", text::grouped(selection.width()), text::grouped(selection.height())));
         }
-        let reason = editor.modes.explains.then(|| {
-            match editor.frame.prospects.iter().find(|prospect| prospect.cell == *cell) {
+        let reason =
+            tab.modes.explains.then(|| match tab.frame.prospects.iter().find(|prospect| prospect.cell == *cell) {
                 _ if rule.reach() > LONGEST_REACH => format!("ranges above {LONGEST_REACH} cannot be explained"),
-                _ if !editor.is_explaining() => "zoom in to see why".into(),
+                _ if !tab.is_explaining(workspace.host.display_scale) => "zoom in to see why".into(),
                 Some(prospect) => prospect.reason(rule),
                 None if rule.topology().clip(&Rect::sized(cell.clone(), 1, 1)).is_none() => "beyond the grid".into(),
                 None => Prospect { cell: cell.clone(), state: 0, neighbours: 0, next: 0 }.reason(rule),
-            }
-        });
-        editor
-            .pointed_object()
+            });
+        tab.pointed_object()
+            .filter(|_| workspace.host.names_objects)
             .map(String::from)
             .into_iter()
             .chain(reason)
@@ -160,13 +160,17 @@ impl Sketch<'_> {
     }
 
     fn tag(&self, words: String) {
-        let Some(pointer) = self.editor.pointer else { return };
+        let Some(pointer) = self.tab.view.pointer else { return };
         let visuals = self.painter.ctx().global_style().visuals.clone();
         let galley = self.painter.layout_no_wrap(words, FontId::proportional(14.0), visuals.strong_text_color());
         let (margin, room) = (vec2(8.0, 5.0), self.painter.clip_rect().shrink(4.0));
         let size = galley.size() + 2.0 * margin;
         let corner = (self.position(pointer)
-            + Vec2::splat(if self.editor.is_explaining() { 2.0 * self.cell_size().min(40.0) } else { 18.0 }))
+            + Vec2::splat(if self.tab.is_explaining(self.workspace.host.display_scale) {
+                2.0 * self.cell_size().min(40.0)
+            } else {
+                18.0
+            }))
         .min(room.max - size);
         self.painter.rect(
             egui::Rect::from_min_size(corner, size),

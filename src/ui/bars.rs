@@ -3,17 +3,40 @@
 use super::Interface;
 use super::commands::{Action, Dialog, GROUPS, Group};
 use super::widgets::{TOOL_SIZE, glyph};
-use crate::editor::command::{Command, Source};
+use crate::editor::command::Command;
+use crate::editor::source::Source;
 use crate::simulation::as_float;
 use crate::simulation::pacing::Speed;
 use crate::{BigInt, text};
-use egui::{Align, Button, Label, Layout, MenuBar, RichText, Slider, Ui, vec2};
+use egui::{Align, Button, Label, Layout, MenuBar, Response, RichText, Shape, Slider, Stroke, Ui, pos2, vec2};
 use lucide_icons::Icon;
 
 /// The stops of the timeline, where it has more generations than that.
 const TIMELINE_STOPS: u32 = 1 << 20;
 /// From 2048² up, generations a second no longer tell how much work is being done.
 const LARGE_GRID_CELLS: u64 = 1 << 22;
+
+fn share_of(generation: &BigInt, first: &BigInt, length: &BigInt) -> f64 {
+    as_float((generation - first).magnitude()) / as_float(length.magnitude()).max(1.0)
+}
+
+/// Puts a mark above the rail for each edit, given as a share of the way.
+fn mark_edits(ui: &Ui, slider: Response, shares: impl Iterator<Item = f64>) -> Response {
+    // egui keeps the handle's radius free at either end.
+    let rail = slider.rect.x_range().shrink(slider.rect.height() / 2.5);
+    let mut places: Vec<f32> = shares.map(|share| egui::lerp(rail, share.min(1.0) as f32).round()).collect();
+    places.dedup();
+    for &x in &places {
+        let tip = pos2(x, slider.rect.center().y - 5.0);
+        let corners = vec![tip, tip + vec2(-4.0, -7.0), tip + vec2(4.0, -7.0)];
+        ui.painter().add(Shape::convex_polygon(corners, ui.visuals().warn_fg_color, Stroke::NONE));
+    }
+    if places.is_empty() {
+        slider
+    } else {
+        slider.on_hover_text("The marks are your edits. Running past one makes it again")
+    }
+}
 
 impl Interface {
     pub(super) fn show_top_bar(&mut self, ui: &mut Ui) {
@@ -32,7 +55,7 @@ impl Interface {
             ui.separator();
             self.icon_for(ui, Command::Reset);
             self.icon_for(ui, Command::StepBack);
-            let (icon, label) = if self.editor.is_running() { (Icon::Pause, "Pause") } else { (Icon::Play, "Run") };
+            let (icon, label) = if self.workspace.is_running() { (Icon::Pause, "Pause") } else { (Icon::Play, "Run") };
             let button = Button::new((glyph(icon), label)).selected(true).min_size(vec2(78.0, TOOL_SIZE.y));
             self.add_button(ui, Command::RunOrPause.into(), button, true);
             self.icon_for(ui, Command::Step);
@@ -61,17 +84,17 @@ impl Interface {
 
     /// The speed in words gets whatever room `right_end` leaves.
     fn show_speed(&mut self, ui: &mut Ui, right_end: impl FnOnce(&mut Self, &mut Ui)) {
-        let stops = Speed::stops(self.editor.frame.rule.topology().is_plane());
-        let mut position = self.editor.speed.position(&stops);
+        let stops = Speed::stops(self.workspace.tab().frame.rule.topology().is_plane());
+        let mut position = self.workspace.tab().modes.speed.position(&stops);
         let slider = ui.add(Slider::new(&mut position, 0..=stops.len() - 1).show_value(false));
         if slider.accessible_name("Speed").on_hover_text("Speed, in generations  (+ and -)").changed() {
-            self.editor.speed = stops[position];
+            self.with_modes(|modes| modes.speed = stops[position]);
         }
         ui.add_space(8.0);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             right_end(self, ui);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(self.editor.speed.in_words()).truncate())
+                ui.add(Label::new(self.workspace.tab().modes.speed.in_words()).truncate())
             });
         });
     }
@@ -89,7 +112,9 @@ impl Interface {
                     Button::new((glyph(icon).size(14.0), entry.label)).gap(8.0).shortcut_text(entry.keys(ui.ctx()));
                 self.add_button(ui, entry.action.clone(), button, false);
                 if entry.action == Command::OpenClipboard.into() {
-                    ui.add_enabled_ui(!self.editor.settings.recent_files.is_empty(), |ui| self.show_recent_files(ui));
+                    ui.add_enabled_ui(!self.workspace.settings().recent_files.is_empty(), |ui| {
+                        self.show_recent_files(ui)
+                    });
                 }
             }
         }
@@ -97,16 +122,16 @@ impl Interface {
 
     fn show_recent_files(&mut self, ui: &mut Ui) {
         ui.menu_button((glyph(Icon::History).size(14.0), " Open recent"), |ui| {
-            for path in self.editor.settings.recent_files.clone() {
+            for path in self.workspace.settings().recent_files.clone() {
                 let name = text::printable(&path.file_name().unwrap_or_default().to_string_lossy());
                 if ui.button(name).on_hover_text(path.to_string_lossy()).clicked() {
-                    self.editor.perform(Command::Open(Source::File(path)));
+                    self.perform(Command::Open(Source::File(path)));
                 }
             }
         });
     }
 
-    pub(super) fn show_tabs(&mut self, ui: &mut Ui) {
+    pub(super) fn show_page_buttons(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             for entry in Group::named("Side panel").entries() {
@@ -121,11 +146,10 @@ impl Interface {
     }
 
     pub(super) fn show_timeline(&mut self, ui: &mut Ui) {
-        let (first, last) = self.editor.frame.span.clone();
+        let (first, last) = self.workspace.tab().frame.span.clone();
         let length = &last - &first;
         let stops = u32::try_from(&length).unwrap_or(u32::MAX).clamp(1, TIMELINE_STOPS);
-        let share =
-            as_float((&self.editor.frame.generation - &first).magnitude()) / as_float(length.magnitude()).max(1.0);
+        let share = share_of(&self.workspace.tab().frame.generation, &first, &length);
         let mut stop = (share * f64::from(stops)).round() as u32;
         ui.horizontal(|ui| {
             ui.set_height(TOOL_SIZE.y);
@@ -139,9 +163,11 @@ impl Interface {
                     Slider::new(&mut stop, 0..=stops).show_value(false).smart_aim(false),
                 );
                 let slider = slider.accessible_name("Timeline");
+                let frame = &self.workspace.tab().frame;
+                let slider = mark_edits(ui, slider, frame.edits.iter().map(|edit| share_of(edit, &first, &length)));
                 if slider.changed() {
                     let continues = std::mem::replace(&mut self.forms.is_scrubbing, true);
-                    self.editor.perform(Command::GoTo { generation: first + length * stop / stops, continues });
+                    self.perform(Command::GoTo { generation: first + length * stop / stops, continues });
                 }
                 self.forms.is_scrubbing &= slider.is_pointer_button_down_on();
             });
@@ -149,7 +175,7 @@ impl Interface {
     }
 
     pub(super) fn show_status(&mut self, ui: &mut Ui) {
-        let (editor, frame) = (&self.editor, &self.editor.frame);
+        let (workspace, frame) = (&self.workspace, &self.workspace.tab().frame);
         let is_roomy = ui.available_width() > 1000.0;
         let figure = |ui: &mut Ui, name: &str, value: String, width: f32| {
             let start = ui.cursor().left();
@@ -162,10 +188,13 @@ impl Interface {
         ui.horizontal(|ui| {
             figure(ui, "Generation", text::grouped(&frame.generation), 130.0);
             figure(ui, "Population", text::grouped(&frame.survey.population), 140.0);
-            let reached = frame.reached.map_or("starting".into(), |rate| format!("{}/s", text::in_words(rate)));
-            figure(ui, "Speed", if editor.is_running() { reached } else { "paused".into() }, 130.0);
+            let reached =
+                workspace.speed_reached().map_or("starting".into(), |rate| format!("{}/s", text::in_words(rate)));
+            figure(ui, "Speed", if workspace.is_running() { reached } else { "paused".into() }, 130.0);
             let cells = frame.rule.topology().cell_count();
-            if let Some(rate) = frame.reached.filter(|_| editor.is_running() && cells >= LARGE_GRID_CELLS) {
+            if let Some(rate) =
+                workspace.speed_reached().filter(|_| workspace.is_running() && cells >= LARGE_GRID_CELLS)
+            {
                 let updates = format!("{}/s", text::in_words(rate * cells as f64));
                 figure(
                     ui,
@@ -174,11 +203,11 @@ impl Interface {
                     if is_roomy { 190.0 } else { 130.0 },
                 );
             }
-            if let Some(cell) = editor.pointed_cell() {
+            if let Some(cell) = workspace.tab().view.pointed_cell() {
                 ui.label(format!("x {}   y {}", text::grouped(cell.x), text::grouped(cell.y)));
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let (engine, scale) = (super::world::engine_name(frame.engine), editor.camera.scale());
+                let (engine, scale) = (super::world::engine_name(frame.engine), workspace.tab().view.camera.scale());
                 let zoom = if scale >= 1.0 {
                     format!("{} px a cell", text::in_words(scale))
                 } else {

@@ -45,7 +45,7 @@ fn plot(ui: &mut Ui, measurements: &[Measurement]) {
 
 impl Interface {
     pub(super) fn show_benchmark(&mut self, ui: &mut Ui) {
-        let report = self.editor.findings.report();
+        let report = self.workspace.report();
         let measurements = &report.measurements;
         note(
             ui,
@@ -67,16 +67,16 @@ impl Interface {
         let remarks = report.kernel_summary().into_iter().chain(report.warnings()).chain(report.skipped.clone());
         remarks.take(3).for_each(|remark| note(ui, crate::text::capitalised(&remark)));
         ui.horizontal(|ui| {
-            if self.editor.can(&Command::Benchmark) {
+            if self.workspace.can(&Command::Benchmark) {
                 if text_button(ui, Icon::Play, "Start").clicked() {
-                    self.editor.perform(Command::Benchmark);
+                    self.perform(Command::Benchmark);
                 }
             } else {
                 if text_button(ui, Icon::Square, "Cancel").clicked() {
-                    self.editor.cancel_work();
+                    self.perform(Command::CancelWork);
                 }
                 ui.add(
-                    ProgressBar::new(self.editor.activity().map_or(0.0, |activity| activity.fraction))
+                    ProgressBar::new(self.workspace.activity().map_or(0.0, |activity| activity.fraction))
                         .desired_width(200.0)
                         .desired_height(8.0),
                 );

@@ -2,12 +2,20 @@
 
 use super::Interface;
 use crate::editor::tools::Tool;
+use crate::editor::{Tab, TabId};
 use crate::render::canvas::{CanvasRenderer, Scene};
-use egui::{CursorIcon, Sense, Ui, WidgetInfo, accesskit::Role};
+use crate::text;
+use egui::{Align2, CursorIcon, FontId, Painter, Rect, Sense, StrokeKind, Ui, WidgetInfo, accesskit::Role, vec2};
 use egui_wgpu::{Callback, CallbackResources, CallbackTrait, ScreenDescriptor};
 
-/// Draws with the [`CanvasRenderer`] that the window keeps among egui's callback resources.
-struct Paint(Scene);
+/// Between two tabs that are side by side, in points.
+const GAP: f32 = 4.0;
+
+/// Draws with the [`CanvasRenderer`] for its side, which the window keeps among egui's callback resources.
+struct Paint {
+    scene: Scene,
+    side: usize,
+}
 
 impl CallbackTrait for Paint {
     fn prepare(
@@ -18,8 +26,8 @@ impl CallbackTrait for Paint {
         _: &mut wgpu::CommandEncoder,
         resources: &mut CallbackResources,
     ) -> Vec<wgpu::CommandBuffer> {
-        if let Some(renderer) = resources.get_mut::<CanvasRenderer>() {
-            renderer.prepare(&self.0);
+        if let Some(renderers) = resources.get_mut::<[CanvasRenderer; 2]>() {
+            renderers[self.side].prepare(&self.scene);
         }
         Vec::new()
     }
@@ -30,36 +38,76 @@ impl CallbackTrait for Paint {
         pass: &mut wgpu::RenderPass<'static>,
         resources: &CallbackResources,
     ) {
-        if let Some(renderer) = resources.get::<CanvasRenderer>() {
-            renderer.paint(pass, info.screen_size_px);
+        if let Some(renderers) = resources.get::<[CanvasRenderer; 2]>() {
+            renderers[self.side].paint(pass, info.screen_size_px);
         }
     }
 }
 
 impl Interface {
-    pub(super) fn show_canvas(&mut self, ui: &mut Ui) {
-        let (rect, response) =
-            ui.allocate_exact_size(ui.available_size().max(egui::Vec2::splat(1.0)), Sense::CLICK | Sense::DRAG);
-        let (editor, scale) = (&mut self.editor, ui.pixels_per_point());
+    pub(super) fn show_canvases(&mut self, ui: &mut Ui) {
+        let (room, _) = ui.allocate_exact_size(ui.available_size().max(egui::Vec2::splat(1.0)), Sense::hover());
+        let (left, right) = room.split_left_right_at_fraction(0.5);
+        let halves = [
+            left.with_max_x((left.right() - GAP / 2.0).max(left.left())),
+            right.with_min_x((right.left() + GAP / 2.0).min(right.right())),
+        ];
+        self.canvases = match self.workspace.shown()[..] {
+            [first, second] => vec![(first, halves[0]), (second, halves[1])],
+            _ => vec![(self.workspace.tab().id, room)],
+        };
+        if self.canvases.len() > 1 {
+            ui.painter().rect_filled(room, 0.0, ui.visuals().panel_fill);
+        }
+        for (side, (id, rect)) in self.canvases.clone().into_iter().enumerate() {
+            self.show_canvas(ui, side, id, rect);
+        }
+        let Some(tab) = Some(self.workspace.tab()).filter(|tab| tab.view.pointer.is_some()) else { return };
+        let is_on_selection =
+            tab.view.shown_selection().zip(tab.view.pointed_cell()).is_some_and(|(rect, cell)| rect.contains(&cell));
+        ui.ctx().set_cursor_icon(match self.workspace.toolbox().tool {
+            _ if tab.view.ghost.is_some() => CursorIcon::Copy,
+            Tool::Pan if tab.view.is_dragging() => CursorIcon::Grabbing,
+            Tool::Pan => CursorIcon::Grab,
+            Tool::Select if is_on_selection => CursorIcon::Move,
+            _ => CursorIcon::Crosshair,
+        });
+    }
+
+    fn show_canvas(&mut self, ui: &mut Ui, side: usize, id: TabId, rect: Rect) {
+        let response =
+            ui.interact(rect, egui::Id::unique(["canvas", "second canvas"][side]), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Canvas"));
-        let [left, top, right, bottom] =
-            [rect.left(), rect.top(), rect.right(), rect.bottom()].map(|points| f64::from((points * scale).round()));
-        (self.canvas, editor.camera.size) = (rect, [(right - left).max(1.0), (bottom - top).max(1.0)]);
-        if editor.move_camera(ui.input(|input| input.stable_dt).min(0.1).into()) {
+        let [left, top, right, bottom] = [rect.left(), rect.top(), rect.right(), rect.bottom()]
+            .map(|points| f64::from((points * ui.pixels_per_point()).round()));
+        let size = [(right - left).max(1.0), (bottom - top).max(1.0)];
+        if self.workspace.lay_out(id, size, ui.input(|input| input.stable_dt).min(0.1).into()) {
             ui.ctx().request_repaint();
         }
-        ui.painter().add(Callback::new_paint_callback(rect, Paint(editor.scene([left, top]))));
-        if let Some(cell) = editor.pointed_cell() {
-            ui.ctx().set_cursor_icon(match editor.tool {
-                _ if editor.ghost.is_some() => CursorIcon::Copy,
-                Tool::Pan if editor.is_dragging() => CursorIcon::Grabbing,
-                Tool::Pan => CursorIcon::Grab,
-                Tool::Select if editor.shown_selection().is_some_and(|selection| selection.contains(&cell)) => {
-                    CursorIcon::Move
-                }
-                _ => CursorIcon::Crosshair,
-            });
+        let (Some(scene), Some(tab)) = (self.workspace.scene(id, [left, top]), self.workspace.find(id)) else { return };
+        let painter = ui.painter_at(rect);
+        painter.add(Callback::new_paint_callback(rect, Paint { scene, side }));
+        super::annotations::draw(&self.workspace, tab, &painter, [left, top]);
+        if self.canvases.len() > 1 {
+            label(&painter, tab, id == self.workspace.tab().id);
         }
-        super::annotations::draw(&self.editor, &ui.painter_at(rect), [left, top]);
+    }
+}
+
+/// Says which tab a side shows, and outlines the active one.
+fn label(painter: &Painter, tab: &Tab, is_active: bool) {
+    let (rect, visuals) = (painter.clip_rect(), painter.ctx().global_style().visuals.clone());
+    let name: String = tab.file.name().chars().take(24).collect();
+    let words = format!("{name}   {}", text::grouped(&tab.frame.generation));
+    let (fill, ink) = match is_active {
+        true => (visuals.selection.bg_fill, visuals.selection.stroke.color),
+        false => (visuals.window_fill, visuals.text_color()),
+    };
+    let (galley, margin) = (painter.layout_no_wrap(words, FontId::proportional(13.0), ink), vec2(8.0, 4.0));
+    let plate = Align2::RIGHT_BOTTOM.anchor_size(rect.right_bottom() - vec2(6.0, 6.0), galley.size() + 2.0 * margin);
+    painter.rect_filled(plate, 5.0, fill);
+    painter.galley(plate.min + margin, galley, ink);
+    if is_active {
+        painter.rect_stroke(rect, 0.0, (2.0, fill), StrokeKind::Inside);
     }
 }

@@ -1,8 +1,8 @@
 //! The one table of commands, which supplies the menus, buttons, tooltips, shortcuts and help sheet.
 
-use crate::editor::Rework;
 use crate::editor::command::Command;
-use crate::editor::files::Purpose;
+use crate::editor::file_dialog::Purpose;
+use crate::editor::selection_edit::SelectionEdit;
 use crate::editor::tools::Tool;
 use crate::pattern::Turn;
 use egui::{Context, Key, KeyboardShortcut, Modifiers};
@@ -10,7 +10,7 @@ use lucide_icons::Icon;
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Tab {
+pub(super) enum Page {
     World,
     Library,
     Analyse,
@@ -28,8 +28,8 @@ pub(super) enum Dialog {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Action {
-    Editor(Command),
-    Show(Tab),
+    Do(Command),
+    Show(Page),
     Open(Dialog),
     ToggleSidePanel,
     ToggleOverlay,
@@ -38,7 +38,7 @@ pub(super) enum Action {
 
 impl From<Command> for Action {
     fn from(command: Command) -> Self {
-        Self::Editor(command)
+        Self::Do(command)
     }
 }
 
@@ -78,9 +78,11 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
     vec![
         menu("File", vec![
             vec![
-                entry(C::New, "New", Icon::FilePlus, &[(CTRL, Key::N)]),
+                entry(C::New, "New tab", Icon::FilePlus, &[(CTRL, Key::N), (CTRL, Key::T)]),
                 entry(C::Choose(Purpose::Open), "Open…", Icon::FolderOpen, &[(CTRL, Key::O)]),
                 entry(C::OpenClipboard, "Open the clipboard", Icon::ClipboardPaste, &[(CTRL_SHIFT, Key::O)]),
+                entry(C::DuplicateTab, "Duplicate the tab", Icon::CopyPlus, &[(CTRL, Key::D)]),
+                entry(C::CloseTab(None), "Close the tab", Icon::X, &[(CTRL, Key::W)]),
             ],
             vec![
                 entry(C::Save, "Save", Icon::Save, &[(CTRL, Key::S)]),
@@ -106,9 +108,9 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
                 entry(C::Shrink, "Shrink to fit", Icon::Shrink, &[(PLAIN, Key::S)]),
             ],
             vec![
-                entry(C::Rework(Rework::Clear), "Clear inside", Icon::SquareX, &[(PLAIN, Key::Delete)]),
-                entry(C::Rework(Rework::ClearOutside), "Clear outside", Icon::Crop, &[(SHIFT, Key::Delete)]),
-                entry(C::Rework(Rework::Invert), "Invert", Icon::Contrast, &[(CTRL, Key::I)]),
+                entry(C::EditSelection(SelectionEdit::Clear), "Clear inside", Icon::SquareX, &[(PLAIN, Key::Delete)]),
+                entry(C::EditSelection(SelectionEdit::ClearOutside), "Clear outside", Icon::Crop, &[(SHIFT, Key::Delete)]),
+                entry(C::EditSelection(SelectionEdit::Invert), "Invert", Icon::Contrast, &[(CTRL, Key::I)]),
                 entry(C::FillSelection, "Fill at random", Icon::Dices, &[(CTRL, Key::Num5)]),
             ],
             vec![
@@ -140,8 +142,8 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
         ]),
         menu("View", vec![
             vec![
-                entry(C::Zoom(1), "Zoom in", Icon::ZoomIn, &[(PLAIN, Key::CloseBracket)]),
-                entry(C::Zoom(-1), "Zoom out", Icon::ZoomOut, &[(PLAIN, Key::OpenBracket)]),
+                entry(C::Zoom(1.0), "Zoom in", Icon::ZoomIn, &[(PLAIN, Key::CloseBracket)]),
+                entry(C::Zoom(-1.0), "Zoom out", Icon::ZoomOut, &[(PLAIN, Key::OpenBracket)]),
                 entry(C::Fit, "Fit the pattern", Icon::Scan, &[(PLAIN, Key::F)]),
                 entry(C::FitGrid, "Fit the grid", Icon::Frame, &[(SHIFT, Key::F)]),
             ],
@@ -151,12 +153,23 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
                 entry(C::ToggleExplain, "Explain", Icon::Lightbulb, &[(PLAIN, Key::E)]),
             ],
             vec![
+                entry(C::ToggleSideBySide, "Side by side", Icon::Columns2, &[(PLAIN, Key::B)]),
+                entry(C::ToggleInStep, "Run in step", Icon::Link, &[(SHIFT, Key::B)]),
+            ],
+            vec![
                 entry(Action::ToggleSidePanel, "Side panel", Icon::PanelRight, &[(PLAIN, Key::P)]),
                 entry(Action::ToggleOverlay, "Hide the controls", Icon::EyeOff, &[(PLAIN, Key::H)]),
                 entry(Action::ToggleFullScreen, "Full screen", Icon::Maximize, &[(PLAIN, Key::F11)]),
                 entry(Action::Open(Dialog::Help), "Keys and mouse", Icon::Keyboard, &[(PLAIN, Key::F1)]),
             ],
         ]),
+        // On macOS too these take Ctrl, since Cmd+Tab belongs to the system.
+        Group { title: "Tabs", is_menu: false, sections: vec![vec![
+            entry(C::NextTab(1), "Next tab", Icon::ArrowRight, &[(Modifiers::CTRL, Key::Tab), (CTRL, Key::PageDown)]),
+            entry(C::NextTab(-1), "Previous tab", Icon::ArrowLeft, &[(Modifiers::CTRL.plus(SHIFT), Key::Tab), (CTRL, Key::PageUp)]),
+            entry(C::ShiftTab(1), "Move right", Icon::ArrowRight, &[(CTRL_SHIFT, Key::PageDown)]),
+            entry(C::ShiftTab(-1), "Move left", Icon::ArrowLeft, &[(CTRL_SHIFT, Key::PageUp)]),
+        ]] },
         Group { title: "Tools", is_menu: false, sections: vec![vec![
             entry(C::UseTool(Tool::Pencil), "Pencil", Icon::Pencil, &[(PLAIN, Key::F2)]),
             entry(C::UseTool(Tool::Eraser), "Eraser", Icon::Eraser, &[(PLAIN, Key::F3)]),
@@ -168,10 +181,10 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
             entry(C::UseTool(Tool::Ellipse), "Ellipse", Icon::Circle, &[(PLAIN, Key::F9)]),
         ]] },
         Group { title: "Side panel", is_menu: false, sections: vec![vec![
-            entry(Action::Show(Tab::World), "World", Icon::Globe, &[(PLAIN, Key::Num1)]),
-            entry(Action::Show(Tab::Library), "Library", Icon::LibraryBig, &[(PLAIN, Key::Num2)]),
-            entry(Action::Show(Tab::Analyse), "Analyse", Icon::ChartLine, &[(PLAIN, Key::Num3)]),
-            entry(Action::Show(Tab::Look), "Look", Icon::Palette, &[(PLAIN, Key::Num4)]),
+            entry(Action::Show(Page::World), "World", Icon::Globe, &[(PLAIN, Key::Num1)]),
+            entry(Action::Show(Page::Library), "Library", Icon::LibraryBig, &[(PLAIN, Key::Num2)]),
+            entry(Action::Show(Page::Analyse), "Analyse", Icon::ChartLine, &[(PLAIN, Key::Num3)]),
+            entry(Action::Show(Page::Look), "Look", Icon::Palette, &[(PLAIN, Key::Num4)]),
         ]] },
         Group { title: "Selection or view", is_menu: false, sections: vec![vec![
             entry(C::Nudge(-1, 0), "Nudge left", Icon::ArrowLeft, &[(PLAIN, Key::ArrowLeft)]),

@@ -4,8 +4,8 @@ use super::Interface;
 use super::commands::{Dialog, GROUPS};
 use super::widgets::{field, icon_button, note, section};
 use crate::editor::command::Command;
-use crate::editor::files::{Answer, Purpose, Question};
-use crate::editor::study::{Extent, Picture};
+use crate::editor::file_dialog::{Extent, PictureRequest, Purpose};
+use crate::editor::question::{Answer, Question};
 use crate::text;
 use egui::{
     Align, Button, Context, DragValue, Frame, Id, Key, Label, Layout, Modal, RichText, ScrollArea, TextEdit, Ui,
@@ -24,8 +24,10 @@ const MOUSE: [(&str, &str); 6] = [
 /// What has been typed and chosen, but not yet used.
 pub(super) struct Forms {
     generation: String,
-    picture: Picture,
+    picture: PictureRequest,
     cell_size: String,
+    /// While a path is being asked for.
+    path: Option<String>,
     pub is_scrubbing: bool,
     /// Whether a control had the keyboard when the last frame ended.
     pub has_focus: bool,
@@ -33,8 +35,16 @@ pub(super) struct Forms {
 
 impl Default for Forms {
     fn default() -> Self {
-        let picture = Picture { is_animated: false, extent: Extent::Everything, cell_size: None, frames: 60, every: 1 };
-        Self { generation: String::new(), picture, cell_size: String::new(), is_scrubbing: false, has_focus: false }
+        let picture =
+            PictureRequest { is_animated: false, extent: Extent::Everything, cell_size: None, frames: 60, every: 1 };
+        Self {
+            generation: String::new(),
+            picture,
+            cell_size: String::new(),
+            path: None,
+            is_scrubbing: false,
+            has_focus: false,
+        }
     }
 }
 
@@ -69,7 +79,7 @@ fn prompt(ui: &mut Ui, text: &mut String, name: &str) -> bool {
 }
 
 /// The first is the one that Enter chooses.
-fn choices<T: Copy>(ui: &mut Ui, choices: &[(&str, T)]) -> Option<T> {
+fn choices<T: Clone>(ui: &mut Ui, choices: &[(&str, T)]) -> Option<T> {
     ui.add_space(6.0);
     let mut chosen = choices
         .first()
@@ -80,42 +90,52 @@ fn choices<T: Copy>(ui: &mut Ui, choices: &[(&str, T)]) -> Option<T> {
             chosen = Some(choice).filter(|_| ui.add(Button::new(choice.0).selected(index == 0)).clicked()).or(chosen);
         }
     });
-    chosen.map(|(_, value)| *value)
+    chosen.map(|(_, value)| value.clone())
 }
 
-fn ask(context: &Context, question: &mut Question, name: &str) -> Option<Answer> {
+fn ask(context: &Context, question: &Question, name: &str, typed: &mut Option<String>) -> Option<Answer> {
     use Answer::{Cancel, No, Yes};
-    let (title, words, answers): (_, _, &[_]) = match &*question {
+    let (title, words, answers): (_, _, &[_]) = match question {
         Question::Discard(_) => (
             "Save your changes?",
             format!("{name} has changes that are not saved."),
             &[("Save", Yes), ("Discard", No), ("Cancel", Cancel)],
         ),
-        Question::Cut(_, cells) => (
+        Question::Cut(.., cells) => (
             "Cut cells off?",
             format!("{} would fall outside the new grid.", text::counted(cells, "live cell")),
             &[("Cut them off", Yes), ("Cancel", Cancel)],
         ),
-        Question::Recover(_) => (
+        Question::Recover(files) => (
             "Restore your work?",
-            "Lifeloom ended with changes that were not saved.".into(),
+            format!("Lifeloom ended with changes that were not saved, in {}.", text::counted(files.len(), "tab")),
             &[("Restore", Yes), ("Delete them", No), ("Not now", Cancel)],
         ),
-        Question::Lossy(_, loss) => (
+        Question::Lossy(.., loss) => (
             "Save without the rule?",
             format!("{}.", text::capitalised(loss)),
             &[("Cancel", Cancel), ("Save anyway", Yes)],
         ),
-        Question::Overwrite(_, path) => (
+        Question::Changed(_, request) => (
+            "Replace the newer file?",
+            format!(
+                "Another window or program has written {} since this tab last read or saved it.",
+                request.path.display()
+            ),
+            &[("Save under another name", No), ("Replace it", Yes), ("Cancel", Cancel)],
+        ),
+        Question::Overwrite(.., path) => (
             "Replace the file?",
             format!("{} exists already.", path.display()),
             &[("Cancel", Cancel), ("Replace", Yes)],
         ),
-        Question::Path(Purpose::Open, _) => ("Open", "The file's path:".into(), &[("Open", Yes), ("Cancel", Cancel)]),
-        Question::Path(Purpose::Folder, _) => {
+        Question::Path(_, Purpose::Open, _) => {
+            ("Open", "The file's path:".into(), &[("Open", Yes), ("Cancel", Cancel)])
+        }
+        Question::Path(_, Purpose::Folder, _) => {
             ("Add a folder", "The folder's path:".into(), &[("Add", Yes), ("Cancel", Cancel)])
         }
-        Question::Path(Purpose::Save, _) => {
+        Question::Path(_, Purpose::Save, _) => {
             ("Save as", "The path, ending in .rle, .mc, .cells or .lif:".into(), &[("Save", Yes), ("Cancel", Cancel)])
         }
         Question::Path(..) => ("Export", "The file's path:".into(), &[("Export", Yes), ("Cancel", Cancel)]),
@@ -123,10 +143,15 @@ fn ask(context: &Context, question: &mut Question, name: &str) -> Option<Answer>
     let mut answer = None;
     let is_dismissed = modal(context, title, 440.0, |ui| {
         ui.add(Label::new(words).wrap());
-        let is_entered = if let Question::Path(_, path) = question { prompt(ui, path, "Path") } else { false };
-        answer = choices(ui, answers).or(is_entered.then_some(Yes));
+        let Question::Path(.., suggestion) = question else { return answer = choices(ui, answers) };
+        let path = typed.get_or_insert_with(|| suggestion.clone());
+        let is_entered = prompt(ui, path, "Path");
+        answer = match choices(ui, answers).or(is_entered.then_some(Yes)) {
+            Some(Yes) => Some(Answer::Path(path.clone())),
+            other => other,
+        };
     });
-    answer.or(is_dismissed.then_some(Cancel))
+    answer.or(is_dismissed.then_some(Cancel)).inspect(|_| *typed = None)
 }
 
 fn show_help(ui: &mut Ui) {
@@ -159,11 +184,11 @@ fn show_help(ui: &mut Ui) {
 
 impl Interface {
     pub(super) fn show_dialogs(&mut self, context: &Context) {
-        let name = self.editor.name();
-        if let Some(question) = &mut self.editor.question {
-            ask(context, question, &name)
-                .into_iter()
-                .for_each(|answer| self.act(Command::Answer(answer).into(), context));
+        if let Some(question) = self.workspace.question() {
+            let name = question.tab().and_then(|id| self.workspace.find(id)).map(|tab| tab.file.name());
+            if let Some(answer) = ask(context, question, &name.unwrap_or_default(), &mut self.forms.path) {
+                self.act(Command::Answer(answer).into(), context);
+            }
             return;
         }
         let is_dismissed = match self.dialog {
@@ -182,7 +207,7 @@ impl Interface {
 
     fn show_go_to(&mut self, ui: &mut Ui) {
         let is_entered = prompt(ui, &mut self.forms.generation, "Generation to go to");
-        let (typed, frame) = (self.forms.generation.trim(), &self.editor.frame);
+        let (typed, frame) = (self.forms.generation.trim(), &self.workspace.tab().frame);
         let target = text::parse_count(typed.trim_start_matches('+'))
             .map(|count| if typed.starts_with(['+', '-']) { &frame.generation + count } else { count });
         let target = target.and_then(|target| match target < frame.span.0 && !frame.rule.is_reversible() {
@@ -198,7 +223,7 @@ impl Interface {
         let is_chosen =
             ui.add_enabled_ui(target.is_ok(), |ui| choices(ui, &[("Go", ())])).inner.is_some() || is_entered;
         if let Some(generation) = target.ok().filter(|_| is_chosen) {
-            self.editor.perform(Command::GoTo { generation, continues: false });
+            self.perform(Command::GoTo { generation, continues: false });
             self.forms.generation.clear();
             ui.close();
         }
@@ -213,7 +238,7 @@ impl Interface {
         field(ui, "Of", |ui| {
             ui.selectable_value(&mut picture.extent, Extent::Everything, "Everything");
             ui.selectable_value(&mut picture.extent, Extent::View, "The view");
-            ui.add_enabled_ui(self.editor.selection.is_some(), |ui| {
+            ui.add_enabled_ui(self.workspace.tab().view.selection.is_some(), |ui| {
                 ui.selectable_value(&mut picture.extent, Extent::Selection, "The selection")
             });
         });
@@ -242,17 +267,18 @@ impl Interface {
         if let (Some(()), Ok(cell_size)) =
             (ui.add_enabled_ui(size.is_ok(), |ui| choices(ui, &[("Export…", ())])).inner, size)
         {
-            self.editor.perform(Command::Choose(Purpose::Picture(Picture { cell_size, ..picture.clone() })));
+            let request = PictureRequest { cell_size, ..picture.clone() };
+            self.perform(Command::Choose(Purpose::Picture(request)));
             ui.close();
         }
     }
 
     fn show_notes(&mut self, ui: &mut Ui) {
-        let (sheet, rule) = (&self.editor.frame.sheet, self.editor.frame.rule.to_string());
-        let path = sheet.path.as_ref().map(|path| text::printable(&path.to_string_lossy()));
+        let (file, rule) = (&self.workspace.tab().file, self.workspace.tab().frame.rule.to_string());
+        let path = file.path.as_ref().map(|path| text::printable(&path.to_string_lossy()));
         for (label, value) in [
-            ("Name", sheet.notes.name.as_ref()),
-            ("Author", sheet.notes.author.as_ref()),
+            ("Name", file.notes.name.as_ref()),
+            ("Author", file.notes.author.as_ref()),
             ("File", path.as_ref()),
             ("Rule", Some(&rule)),
         ] {
@@ -260,7 +286,7 @@ impl Interface {
                 drop(field(ui, label, |ui| ui.add(Label::new(RichText::new(value).strong()).truncate())))
             });
         }
-        let comments = &sheet.notes.comments;
+        let comments = &file.notes.comments;
         ui.spacing_mut().item_spacing.y = 0.0;
         ScrollArea::both().max_height(340.0).show_rows(ui, 16.0, comments.len(), |ui, rows| {
             for comment in &comments[rows] {

@@ -4,9 +4,11 @@
 
 use super::Interface;
 use super::commands::{self, Action};
-use crate::editor::Button;
+use crate::editor::TabId;
 use crate::editor::camera::Pixel;
-use crate::editor::command::{Command, Source};
+use crate::editor::command::Command;
+use crate::editor::source::Source;
+use crate::editor::tools::Button;
 use crate::pattern::Turn;
 use egui::{Context, Event, FocusDirection, Key, Modifiers, MouseWheelUnit, Order, PointerButton, Popup, Pos2, Vec2};
 
@@ -17,30 +19,52 @@ impl Interface {
     fn pixel(&self, context: &Context, position: Pos2) -> Pixel {
         let scale = context.pixels_per_point();
         [
-            position.x * scale - (self.canvas.left() * scale).round(),
-            position.y * scale - (self.canvas.top() * scale).round(),
+            position.x * scale - (self.canvas().left() * scale).round(),
+            position.y * scale - (self.canvas().top() * scale).round(),
         ]
         .map(f64::from)
     }
 
     fn is_modal(&self) -> bool {
-        self.editor.question.is_some() || self.dialog.is_some()
+        self.workspace.question().is_some() || self.dialog.is_some()
+    }
+
+    /// The tab whose canvas is open to the pointer there.
+    fn tab_at(&self, context: &Context, position: Pos2) -> Option<TabId> {
+        let is_covered = context.layer_id_at(position).is_some_and(|layer| layer.order != Order::Background);
+        let side = self.canvases.iter().position(|(_, rect)| rect.contains(position))?;
+        self.workspace
+            .shown()
+            .get(side)
+            .copied()
+            .filter(|_| !is_covered && !self.is_modal() && !Popup::is_any_open(context))
     }
 
     fn is_on_canvas(&self, context: &Context, position: Pos2) -> bool {
-        let is_covered = context.layer_id_at(position).is_some_and(|layer| layer.order != Order::Background);
-        self.canvas.contains(position) && !is_covered && !self.is_modal() && !Popup::is_any_open(context)
+        self.tab_at(context, position) == Some(self.workspace.tab().id)
+    }
+
+    /// Makes the other of two tabs the active one, if the pointer is over it. Says whether it did.
+    fn cross_over(&mut self, context: &Context, position: Pos2) -> bool {
+        let tab = self.workspace.tab();
+        let Some(other) = self.tab_at(context, position).filter(|&id| id != tab.id && !tab.view.is_dragging()) else {
+            return false;
+        };
+        self.perform(Command::ShowTab(other));
+        self.perform(Command::PointAt(Some(self.pixel(context, position))));
+        true
     }
 
     pub(super) fn read_input(&mut self, context: &Context) {
         // Escape has already taken the focus away by now, and must do no more than that.
         let had_focus = std::mem::replace(&mut self.forms.has_focus, false);
-        let (events, dropped) = context
-            .input(|input| (input.events.clone(), input.raw.dropped_files.first().map(|file| file.path().to_owned())));
+        let events = context.input(|input| input.events.clone());
+        let dropped: Vec<_> =
+            context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
         for event in events {
             let is_typing = context.text_edit_focused() || self.is_modal() || Popup::is_any_open(context);
             let action = match event {
-                Event::Key { key: Key::F1, pressed: true, .. } if self.editor.question.is_none() => {
+                Event::Key { key: Key::F1, pressed: true, .. } if self.workspace.question().is_none() => {
                     commands::pressed(Key::F1, Modifiers::NONE)
                 }
                 Event::Key { key: Key::Escape, .. } if had_focus => None,
@@ -61,21 +85,22 @@ impl Interface {
             };
             action.into_iter().for_each(|action| self.act(action, context));
         }
-        dropped.into_iter().for_each(|path| self.editor.perform(Command::Open(Source::File(path))));
+        dropped.into_iter().for_each(|path| self.perform(Command::Open(Source::File(path))));
     }
 
     fn key_action(&self, context: &Context, key: Key, modifiers: Modifiers, is_repeat: bool) -> Option<Action> {
-        let works_controls = matches!(
-            key,
-            Key::Tab | Key::Enter | Key::Space | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown
-        );
+        let works_controls = !modifiers.ctrl
+            && matches!(
+                key,
+                Key::Tab | Key::Enter | Key::Space | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown
+            );
         if works_controls && context.memory(|memory| memory.focused().is_some()) || is_repeat && key == Key::Enter {
             return None;
         }
         let action = match commands::pressed(key, modifiers)? {
-            Action::Editor(Command::RunOrPause) if self.editor.ghost.is_some() => Command::Place.into(),
+            Action::Do(Command::RunOrPause) if self.workspace.tab().view.ghost.is_some() => Command::Place.into(),
             // With something to paste in hand, R can only be meant as "rotate".
-            Action::Editor(Command::RandomFill { .. }) if self.editor.ghost.is_some() => {
+            Action::Do(Command::RandomFill { .. }) if self.workspace.tab().view.ghost.is_some() => {
                 Command::Turn(Turn::Clockwise).into()
             }
             action => action,
@@ -88,10 +113,17 @@ impl Interface {
 
     fn read_pointer(&mut self, context: &Context, event: &Event) {
         match *event {
-            Event::PointerMoved(position) if self.editor.is_dragging() || self.is_on_canvas(context, position) => {
-                self.editor.move_to(self.pixel(context, position));
+            // What is being pasted follows the pointer from one side to the other.
+            Event::PointerMoved(position)
+                if self.workspace.tab().view.ghost.is_some() && self.cross_over(context, position) => {}
+            Event::PointerMoved(position)
+                if self.workspace.tab().view.is_dragging() || self.is_on_canvas(context, position) =>
+            {
+                self.perform(Command::PointAt(Some(self.pixel(context, position))));
             }
-            Event::PointerMoved(_) | Event::PointerGone if !self.editor.is_dragging() => self.editor.pointer = None,
+            Event::PointerMoved(_) | Event::PointerGone if !self.workspace.tab().view.is_dragging() => {
+                self.perform(Command::PointAt(None))
+            }
             Event::PointerButton { pos, button, pressed, modifiers } => {
                 let button = match button {
                     PointerButton::Primary => Button::Left,
@@ -100,38 +132,47 @@ impl Interface {
                     _ => return,
                 };
                 if !pressed {
-                    self.editor.release(button);
+                    self.perform(Command::Release(button));
+                } else if self.cross_over(context, pos) && button != Button::Middle {
+                    // A click that only chooses a side must not draw on it.
                 } else if self.is_on_canvas(context, pos) {
-                    self.editor.press(self.pixel(context, pos), button, modifiers.shift);
+                    self.perform(Command::Press { at: self.pixel(context, pos), button, repeats: modifiers.shift });
                     // The keys are the canvas's again.
                     context.memory_mut(|memory| memory.focused().map(|id| memory.surrender_focus(id)));
                 }
             }
             // The button's release will go to another window.
-            Event::WindowFocused(false) => {
-                [Button::Left, Button::Right, Button::Middle].into_iter().for_each(|button| self.editor.release(button))
+            Event::WindowFocused(false) => [Button::Left, Button::Right, Button::Middle]
+                .into_iter()
+                .for_each(|button| self.perform(Command::Release(button))),
+            Event::MouseWheel { unit, delta, modifiers, .. } => {
+                if let Some(position) = context.input(|input| input.pointer.latest_pos()) {
+                    self.cross_over(context, position);
+                }
+                self.scroll(unit, delta, modifiers);
             }
-            Event::MouseWheel { unit, delta, modifiers, .. } => self.scroll(unit, delta, modifiers),
             Event::Zoom(factor) => self.pinch(factor),
             _ => {}
         }
     }
 
     pub(super) fn pinch(&mut self, factor: f32) {
-        if let Some(pointer) = self.editor.pointer.filter(|_| factor > 0.0 && factor.is_finite()) {
-            self.editor.camera.zoom_by(f64::from(factor).log2(), pointer);
+        if self.workspace.tab().view.pointer.is_some() && factor > 0.0 && factor.is_finite() {
+            self.perform(Command::Pinch(f64::from(factor).log2()));
         }
     }
 
     /// A wheel zooms. Two fingers on a trackpad pan, or with Ctrl zoom.
     fn scroll(&mut self, unit: MouseWheelUnit, delta: Vec2, modifiers: Modifiers) {
-        let Some(pointer) = self.editor.pointer else { return };
-        let [x, y] = [delta.x, delta.y].map(f64::from);
-        match unit {
-            MouseWheelUnit::Point if modifiers.command => self.editor.camera.zoom_by(y / 120.0, pointer),
-            MouseWheelUnit::Point => self.editor.pan([x, y].map(|points| points * self.editor.display_scale)),
-            _ if x != 0.0 => self.editor.pan([40.0 * x * self.editor.display_scale, 0.0]),
-            _ => self.editor.camera.glide_by(WHEEL_ZOOM * y, pointer),
+        if self.workspace.tab().view.pointer.is_none() {
+            return;
         }
+        let ([x, y], scale) = ([delta.x, delta.y].map(f64::from), self.workspace.host.display_scale);
+        self.perform(match unit {
+            MouseWheelUnit::Point if modifiers.command => Command::Pinch(y / 120.0),
+            MouseWheelUnit::Point => Command::Pan([x * scale, y * scale]),
+            _ if x != 0.0 => Command::Pan([40.0 * x * scale, 0.0]),
+            _ => Command::Zoom(WHEEL_ZOOM * y),
+        });
     }
 }

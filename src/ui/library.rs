@@ -2,8 +2,9 @@
 
 use super::Interface;
 use super::widgets::{icon_button, miniature, note, section, text_button, thumbnail};
-use crate::editor::command::{Command, Source};
-use crate::editor::files::Purpose;
+use crate::editor::command::Command;
+use crate::editor::file_dialog::Purpose;
+use crate::editor::source::Source;
 use crate::library::{self, Entry};
 use crate::pattern::raster::Raster;
 use crate::text;
@@ -51,8 +52,8 @@ impl Browser {
 
 impl Interface {
     pub(super) fn show_library(&mut self, ui: &mut Ui) {
-        if self.editor.shelves.is_none() {
-            self.editor.perform(Command::ListShelves);
+        if self.workspace.folders().is_none() {
+            self.perform(Command::ListFolders);
         }
         let mut kinds: Vec<&'static str> = library::entries().iter().map(|entry| entry.category.as_str()).collect();
         kinds.dedup();
@@ -82,7 +83,7 @@ impl Interface {
         let (chosen, mut is_empty) = (self.library.category, true);
         let shows_folders = matches!(chosen, Category::All | Category::Folders);
         if shows_folders && self.library.search.trim().is_empty() {
-            self.show_shelves(ui);
+            self.show_folders(ui);
             note(ui, "Click a card to stamp it, or its folder to open it.");
         }
         for kind in kinds.into_iter().filter(|&kind| chosen == Category::All || chosen == Category::BuiltIn(kind)) {
@@ -117,7 +118,7 @@ impl Interface {
                 .inner_margin(3)
                 .show(ui, |ui| {
                     ui.horizontal_top(|ui| {
-                        thumbnail(ui, miniature, self.editor.palette(), 50.0);
+                        thumbnail(ui, miniature, self.workspace.tab().palette(), 50.0);
                         ui.vertical(|ui| {
                             ui.set_width(ui.available_width() - 38.0);
                             ui.spacing_mut().item_spacing.y = 1.0;
@@ -125,10 +126,10 @@ impl Interface {
                             note(ui, &entry.about);
                         });
                         if icon_button(ui, Icon::FolderOpen, &format!("Open {}", entry.name), false)
-                            .on_hover_text("Open it on its own")
+                            .on_hover_text("Open it in a tab of its own")
                             .clicked()
                         {
-                            self.editor.perform(Command::Open(Source::Library(&entry.name)));
+                            self.perform(Command::Open(Source::Library(&entry.name)));
                         }
                     });
                 });
@@ -138,21 +139,22 @@ impl Interface {
         });
         let id = row.response.id;
         if row.response.on_hover_text("Click, then click on the canvas to stamp it").clicked() {
-            self.editor.perform(Command::Stamp(Source::Library(&entry.name)));
+            self.perform(Command::Stamp(Source::Library(&entry.name)));
             ui.memory_mut(|memory| memory.surrender_focus(id));
         }
     }
 
-    fn show_shelves(&mut self, ui: &mut Ui) {
+    fn show_folders(&mut self, ui: &mut Ui) {
         let mut commands = Vec::new();
-        for shelf in self.editor.shelves.iter().flatten() {
-            CollapsingHeader::new(format!("{} ({})", shelf.title, shelf.files.len())).id_salt(&shelf.folder).show(
+        for listed in self.workspace.folders().into_iter().flatten() {
+            CollapsingHeader::new(format!("{} ({})", listed.title, listed.files.len())).id_salt(&listed.folder).show(
                 ui,
                 |ui| {
-                    show_tree(ui, &shelf.files, 0, &mut commands);
-                    if shelf.is_own && text_button(ui, Icon::X, "Take off the list").clicked() {
-                        self.editor.settings.pattern_folders.retain(|folder| *folder != shelf.folder);
-                        commands.push(Command::ListShelves);
+                    show_tree(ui, &listed.files, 0, &mut commands);
+                    if listed.is_own && text_button(ui, Icon::X, "Take off the list").clicked() {
+                        let mut settings = self.workspace.settings().clone();
+                        settings.pattern_folders.retain(|folder| *folder != listed.folder);
+                        commands.extend([Command::SetSettings(Box::new(settings)), Command::ListFolders]);
                     }
                 },
             );
@@ -160,24 +162,24 @@ impl Interface {
         if text_button(ui, Icon::FolderPlus, "Add a folder…").clicked() {
             commands.push(Command::Choose(Purpose::Folder));
         }
-        commands.into_iter().for_each(|command| self.editor.perform(command));
+        commands.into_iter().for_each(|command| self.perform(command));
     }
 
     /// Says whether there were any.
     fn show_matching_files(&mut self, ui: &mut Ui) -> bool {
         let (mut commands, mut has_matches) = (Vec::new(), false);
-        for shelf in self.editor.shelves.iter().flatten() {
+        for listed in self.workspace.folders().into_iter().flatten() {
             for (index, (name, path)) in
-                shelf.files.iter().filter(|(name, _)| self.library.matches(name)).take(MOST_MATCHES).enumerate()
+                listed.files.iter().filter(|(name, _)| self.library.matches(name)).take(MOST_MATCHES).enumerate()
             {
                 if index == 0 {
-                    section(ui, &shelf.title);
+                    section(ui, &listed.title);
                 }
                 show_file(ui, name, path, &mut commands);
                 has_matches = true;
             }
         }
-        commands.into_iter().for_each(|command| self.editor.perform(command));
+        commands.into_iter().for_each(|command| self.perform(command));
         has_matches
     }
 }

@@ -4,7 +4,7 @@ use super::commands::{Action, Dialog};
 use super::widgets::{field, note, section};
 use super::{Interface, style};
 use crate::editor::command::Command;
-use crate::editor::settings::Appearance;
+use crate::editor::settings::{Appearance, Settings};
 use crate::render::palette::Palette;
 use crate::render::theme::Theme;
 use crate::rule::Family;
@@ -38,35 +38,42 @@ impl Interface {
                 .and_then(|value| value.get_help().map(ToString::to_string))
                 .unwrap_or_default();
             let button = ui
-                .add(Button::new((theme.title(), Atom::grow())).selected(self.editor.theme() == theme).min_size(size))
+                .add(
+                    Button::new((theme.title(), Atom::grow())).selected(self.workspace.theme() == theme).min_size(size),
+                )
                 .on_hover_text(about);
             sample(ui, button.rect, palette);
             if button.clicked() {
-                self.editor.perform(Command::SetTheme(theme));
+                self.perform(Command::SetTheme(theme));
             }
         }
         ui.horizontal(|ui| {
             self.button_for(ui, Command::ToggleGridLines);
             self.button_for(ui, Action::Open(Dialog::Export));
         });
-        let settings = &mut self.editor.settings;
-        section(ui, "Controls");
-        ui.horizontal(|ui| {
-            for (appearance, name) in
-                [(Appearance::System, "As the system"), (Appearance::Dark, "Dark"), (Appearance::Light, "Light")]
-            {
-                ui.selectable_value(&mut settings.appearance, appearance, name);
-            }
-        });
-        section(ui, "Time");
-        field(ui, "Big step", |ui| {
-            ui.add(DragValue::new(&mut settings.big_step).range(1..=1_u64 << 53).suffix(" generations"))
-                .accessible_name("Big step size")
-        });
-        field(ui, "History", |ui| {
-            ui.add(DragValue::new(&mut settings.history_mebibytes).range(1..=1 << 20).suffix(" MiB"))
-                .accessible_name("History memory")
-        });
-        note(ui, "With less memory for history, going back in time takes longer. It is always exact.");
+        self.with_settings(|settings| show_settings(ui, settings));
     }
+}
+
+fn show_settings(ui: &mut Ui, settings: &mut Settings) {
+    section(ui, "Controls");
+    ui.horizontal(|ui| {
+        for (appearance, name) in
+            [(Appearance::System, "As the system"), (Appearance::Dark, "Dark"), (Appearance::Light, "Light")]
+        {
+            ui.selectable_value(&mut settings.appearance, appearance, name);
+        }
+    });
+    section(ui, "Time");
+    field(ui, "Big step", |ui| {
+        ui.add(DragValue::new(&mut settings.big_step).range(1..=1_u64 << 53).suffix(" generations"))
+            .accessible_name("Big step size")
+    });
+    field(ui, "History", |ui| {
+        ui.add(DragValue::new(&mut settings.history_mebibytes).range(1..=1 << 20).suffix(" MiB"))
+            .accessible_name("History memory")
+    });
+    note(ui, "The tabs share it. With less, going back in time takes longer. It is always exact.");
+    section(ui, "At the start");
+    ui.checkbox(&mut settings.reopens_files, "Open the files that were open");
 }

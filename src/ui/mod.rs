@@ -14,14 +14,18 @@ mod look;
 mod overlays;
 mod rule;
 mod style;
+mod tab_strip;
 #[cfg(test)]
 mod tests;
 mod tools;
 mod widgets;
 mod world;
 
-use crate::editor::{Editor, Request};
-use commands::{Action, Dialog, Tab};
+use crate::editor::command::{Command, Reply};
+use crate::editor::settings::Settings;
+use crate::editor::tools::Toolbox;
+use crate::editor::{Modes, Request, TabId, Workspace};
+use commands::{Action, Dialog, Page};
 use egui::{CentralPanel, Context, Frame, Margin, Panel, ScrollArea, Ui, ViewportCommand};
 
 /// In a smaller window there is only the canvas.
@@ -29,13 +33,15 @@ const SMALLEST_FOR_CONTROLS: egui::Vec2 = egui::vec2(660.0, 320.0);
 
 /// What the interface remembers between frames, beside the editor's state.
 pub(crate) struct Interface {
-    pub editor: Editor,
+    pub workspace: Workspace,
     /// `None` while the side panel is closed.
-    tab: Option<Tab>,
+    page: Option<Page>,
     dialog: Option<Dialog>,
     is_overlay_hidden: bool,
-    /// Where the canvas was last drawn, in points.
-    canvas: egui::Rect,
+    /// Where the shown tabs were last drawn, in points.
+    canvases: Vec<(TabId, egui::Rect)>,
+    /// The tab that the strip has last brought into view.
+    scrolled_to: Option<TabId>,
     forms: dialogs::Forms,
     world: world::WorldForm,
     library: library::Browser,
@@ -43,14 +49,15 @@ pub(crate) struct Interface {
 }
 
 impl Interface {
-    pub(crate) fn new(editor: Editor, context: &Context) -> Self {
+    pub(crate) fn new(workspace: Workspace, context: &Context) -> Self {
         style::install(context);
         Self {
-            editor,
-            tab: Some(Tab::World),
+            workspace,
+            page: Some(Page::World),
             dialog: None,
             is_overlay_hidden: false,
-            canvas: egui::Rect::NOTHING,
+            canvases: Vec::new(),
+            scrolled_to: None,
             forms: Default::default(),
             world: Default::default(),
             library: Default::default(),
@@ -60,28 +67,28 @@ impl Interface {
 
     pub(crate) fn show(&mut self, ui: &mut Ui) {
         let context = ui.ctx().clone();
-        style::apply(&context, self.editor.settings.appearance);
-        self.editor.display_scale = context.pixels_per_point().into();
+        style::apply(&context, self.workspace.settings().appearance);
+        self.workspace.host.display_scale = context.pixels_per_point().into();
         self.read_input(&context);
         let has_room = context.content_rect().size().min(SMALLEST_FOR_CONTROLS) == SMALLEST_FOR_CONTROLS;
         if has_room && !self.is_overlay_hidden {
             self.show_panels(ui);
         }
-        self.editor.modes.names_objects = self.tab == Some(Tab::Analyse) && !self.is_overlay_hidden;
-        CentralPanel::no_frame().show(ui, |ui| self.show_canvas(ui));
+        self.workspace.host.names_objects = self.page == Some(Page::Analyse) && !self.is_overlay_hidden;
+        CentralPanel::no_frame().show(ui, |ui| self.show_canvases(ui));
         if has_room {
             self.show_overlays(&context);
         }
         self.show_dialogs(&context);
-        self.editor.send_wishes();
+        self.workspace.send_wishes();
         if !context.input(|input| input.pointer.any_down()) {
-            self.editor.store_settings();
+            self.workspace.store_settings();
         }
-        if self.title != self.editor.title() {
-            self.title = self.editor.title();
+        if self.title != self.workspace.title() {
+            self.title = self.workspace.title();
             context.send_viewport_cmd(ViewportCommand::Title(self.title.clone()));
         }
-        for request in self.editor.requests.extract_if(.., |request| *request != Request::Quit) {
+        for request in self.workspace.host.requests.extract_if(.., |request| *request != Request::Quit) {
             match request {
                 Request::Copy(text) => context.copy_text(text),
                 _ => context.send_viewport_cmd(ViewportCommand::RequestPaste),
@@ -92,21 +99,22 @@ impl Interface {
     fn show_panels(&mut self, ui: &mut Ui) {
         let frame = |x, y| Frame::new().fill(ui.visuals().panel_fill).inner_margin(Margin::symmetric(x, y));
         let (bar, status, strip, side) = (frame(8, 6), frame(10, 4), frame(6, 8), frame(0, 0));
+        let tabs = frame(6, 2);
         Panel::top("bar").resizable(false).frame(bar).show(ui, |ui| self.show_top_bar(ui));
         Panel::bottom("status").resizable(false).frame(status).show(ui, |ui| self.show_status(ui));
         Panel::left("tools").resizable(false).exact_size(44.0).frame(strip).show(ui, |ui| self.show_tools(ui));
-        if let Some(tab) = self.tab {
+        if let Some(page) = self.page {
             Panel::right("side").resizable(false).exact_size(284.0).frame(side).show(ui, |ui| {
                 Frame::new()
                     .inner_margin(Margin { left: 10, right: 10, top: 8, bottom: 0 })
-                    .show(ui, |ui| self.show_tabs(ui));
-                ScrollArea::vertical().id_salt(tab).auto_shrink(false).show(ui, |ui| {
+                    .show(ui, |ui| self.show_page_buttons(ui));
+                ScrollArea::vertical().id_salt(page).auto_shrink(false).show(ui, |ui| {
                     Frame::new().inner_margin(Margin { left: 12, right: 14, top: 0, bottom: 12 }).show(ui, |ui| {
-                        match tab {
-                            Tab::World => self.show_world(ui),
-                            Tab::Library => self.show_library(ui),
-                            Tab::Analyse => self.show_analysis(ui),
-                            Tab::Look => self.show_look(ui),
+                        match page {
+                            Page::World => self.show_world(ui),
+                            Page::Library => self.show_library(ui),
+                            Page::Analyse => self.show_analysis(ui),
+                            Page::Look => self.show_look(ui),
                         }
                         widgets::keep_focus_in_view(ui);
                     });
@@ -114,18 +122,62 @@ impl Interface {
             });
         }
         Panel::bottom("timeline").resizable(false).frame(status).show(ui, |ui| self.show_timeline(ui));
+        Panel::top("tabs").resizable(false).frame(tabs).show(ui, |ui| self.show_tab_strip(ui));
+    }
+
+    fn perform(&mut self, command: Command) {
+        // A question takes the place of any dialog, and would otherwise uncover it again.
+        if self.workspace.perform(command) == Reply::Asking {
+            self.dialog = None;
+        }
+    }
+
+    /// Lets controls work on a copy of the settings, and turns any change into a command.
+    fn with_settings<R>(&mut self, controls: impl FnOnce(&mut Settings) -> R) -> R {
+        let mut settings = self.workspace.settings().clone();
+        let outcome = controls(&mut settings);
+        if settings != *self.workspace.settings() {
+            self.perform(Command::SetSettings(Box::new(settings)));
+        }
+        outcome
+    }
+
+    /// Like [`Self::with_settings`].
+    fn with_toolbox<R>(&mut self, controls: impl FnOnce(&mut Toolbox) -> R) -> R {
+        let mut toolbox = self.workspace.toolbox();
+        let outcome = controls(&mut toolbox);
+        if toolbox != self.workspace.toolbox() {
+            self.perform(Command::SetToolbox(toolbox));
+        }
+        outcome
+    }
+
+    /// Like [`Self::with_settings`], for the active tab.
+    fn with_modes<R>(&mut self, controls: impl FnOnce(&mut Modes) -> R) -> R {
+        let mut modes = self.workspace.tab().modes;
+        let outcome = controls(&mut modes);
+        if modes != self.workspace.tab().modes {
+            self.perform(Command::SetModes(modes));
+        }
+        outcome
+    }
+
+    /// Where the active tab was last drawn, or else the one whose place it takes.
+    fn canvas(&self) -> egui::Rect {
+        let place = self.workspace.shown().iter().position(|&id| id == self.workspace.tab().id).unwrap_or(0);
+        self.canvases.get(place).or(self.canvases.first()).map_or(egui::Rect::NOTHING, |(_, rect)| *rect)
     }
 
     fn act(&mut self, action: Action, context: &Context) {
         match action {
-            Action::Editor(command) => self.editor.perform(command),
-            Action::Show(tab) => (self.tab, self.is_overlay_hidden) = (Some(tab), false),
+            Action::Do(command) => self.perform(command),
+            Action::Show(page) => (self.page, self.is_overlay_hidden) = (Some(page), false),
             Action::Open(dialog) => self.dialog = Some(dialog).filter(|dialog| self.dialog != Some(*dialog)),
-            Action::ToggleSidePanel => self.tab = self.tab.xor(Some(Tab::World)),
+            Action::ToggleSidePanel => self.page = self.page.xor(Some(Page::World)),
             Action::ToggleOverlay => {
                 self.is_overlay_hidden ^= true;
                 if self.is_overlay_hidden {
-                    self.editor.notify("press H to bring the controls back");
+                    self.workspace.notices.tell("press H to bring the controls back");
                 }
             }
             Action::ToggleFullScreen => {

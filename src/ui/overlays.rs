@@ -2,9 +2,9 @@
 
 use super::Interface;
 use super::widgets::{glyph, icon_button, note};
-use crate::editor::Rework;
+use crate::PasteMode;
 use crate::editor::command::Command;
-use crate::editor::selection::PasteMode;
+use crate::editor::selection_edit::SelectionEdit;
 use crate::pattern::Turn;
 use egui::{Align2, Area, Context, Frame, Label, ProgressBar, Ui, vec2};
 use lucide_icons::Icon;
@@ -17,23 +17,28 @@ fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
 
 impl Interface {
     pub(super) fn show_overlays(&mut self, context: &Context) {
-        let room = self.canvas.shrink(10.0);
+        let room = self.canvas().shrink(10.0);
         let float = |name: &str, pivot: Align2| {
             Area::new(egui::Id::unique(name)).pivot(pivot).fixed_pos(pivot.pos_in_rect(&room)).fade_in(false)
         };
-        if self.editor.ghost.is_some() {
+        if self.workspace.tab().view.ghost.is_some() {
             float("paste", Align2::CENTER_TOP).show(context, |ui| card(ui, |ui| self.show_paste_bar(ui)));
-        } else if self.editor.selection.is_some() && !self.editor.is_dragging() && !self.is_overlay_hidden {
+        } else if self.workspace.tab().view.selection.is_some()
+            && !self.workspace.tab().view.is_dragging()
+            && !self.is_overlay_hidden
+        {
             float("selection", Align2::CENTER_TOP).show(context, |ui| card(ui, |ui| self.show_selection_bar(ui)));
-        } else if self.editor.is_explaining() && !self.is_overlay_hidden {
+        } else if self.workspace.tab().is_explaining(self.workspace.host.display_scale) && !self.is_overlay_hidden {
             let legend = "Numbers count live neighbours. Green rings are born next, and red discs die.";
             float("legend", Align2::CENTER_TOP).interactable(false).show(context, |ui| {
                 card(ui, |ui| drop(ui.add(Label::new(egui::RichText::new(legend).small()).extend())))
             });
         }
-        let has_hints = !self.editor.settings.has_seen_hints && !self.is_overlay_hidden;
-        if has_hints || !self.editor.notices.is_empty() || self.editor.activity().is_some() {
-            float("messages", Align2::LEFT_BOTTOM).show(context, |ui| {
+        let has_hints = !self.workspace.settings().has_seen_hints && !self.is_overlay_hidden;
+        if has_hints || !self.workspace.notices.all().is_empty() || self.workspace.activity().is_some() {
+            let room = self.canvases.first().map_or(room, |(_, first)| first.union(room).shrink(10.0));
+            let messages = float("messages", Align2::LEFT_BOTTOM).fixed_pos(room.left_bottom());
+            messages.show(context, |ui| {
                 ui.set_max_width(room.width().min(420.0));
                 self.show_notices(ui);
                 self.show_activity(ui);
@@ -55,7 +60,9 @@ impl Interface {
                 (PasteMode::Copy, "Replace (copy)", "Replace the whole rectangle  (M)"),
                 (PasteMode::Xor, "Toggle (xor)", "Cells that meet cancel out  (M)"),
             ] {
-                ui.selectable_value(&mut self.editor.paste_mode, mode, name).on_hover_text(about);
+                self.with_toolbox(|toolbox| {
+                    ui.selectable_value(&mut toolbox.paste_mode, mode, name).on_hover_text(about)
+                });
             }
         });
         ui.add(
@@ -65,19 +72,20 @@ impl Interface {
             )
             .extend(),
         );
-        if let Some(rule) = self.editor.offered_rule() {
+        if let Some(rule) = self.workspace.tab().offered_rule() {
             let name: String = rule.law_text().chars().take(32).collect();
             if ui.button(format!("It was made for {name}: switch to that rule")).clicked() {
-                self.editor.perform(Command::SetRule(rule));
+                self.perform(Command::SetRule(rule));
             }
         }
     }
 
     fn show_selection_bar(&mut self, ui: &mut Ui) {
-        let reworks = [Rework::Clear, Rework::ClearOutside, Rework::Invert].map(Command::Rework);
+        let reworks =
+            [SelectionEdit::Clear, SelectionEdit::ClearOutside, SelectionEdit::Invert].map(Command::EditSelection);
         let commands = [Command::Copy, Command::Cut].into_iter().chain(TURNS.map(Command::Turn)).chain(reworks);
         ui.horizontal(|ui| {
-            if let Some(selection) = &self.editor.selection {
+            if let Some(selection) = &self.workspace.tab().view.selection {
                 note(
                     ui,
                     format!(
@@ -95,11 +103,11 @@ impl Interface {
     }
 
     fn show_notices(&mut self, ui: &mut Ui) {
-        self.editor.notices.retain(|notice| {
-            let mut stays = true;
+        let mut dismissed = None;
+        for notice in self.workspace.notices.all() {
             card(ui, |ui| {
                 ui.horizontal(|ui| {
-                    let is_failure = notice.expires.is_none();
+                    let is_failure = notice.is_failure();
                     ui.label(if is_failure {
                         glyph(Icon::TriangleAlert).color(ui.visuals().error_fg_color)
                     } else {
@@ -109,15 +117,18 @@ impl Interface {
                         ui.set_max_width((ui.available_width() - 40.0).max(60.0));
                         ui.add(Label::new(&notice.text).wrap());
                     });
-                    stays = !(is_failure && icon_button(ui, Icon::X, "Dismiss", false).clicked());
+                    if is_failure && icon_button(ui, Icon::X, "Dismiss", false).clicked() {
+                        dismissed = Some(notice.text.clone());
+                    }
                 });
             });
-            stays
-        });
+        }
+        dismissed.into_iter().for_each(|text| self.perform(Command::Dismiss(text)));
     }
 
     pub(super) fn show_activity(&mut self, ui: &mut Ui) {
-        let Some(activity) = self.editor.activity().filter(|_| self.dialog != Some(super::commands::Dialog::Benchmark))
+        let Some(activity) =
+            self.workspace.activity().filter(|_| self.dialog != Some(super::commands::Dialog::Benchmark))
         else {
             return;
         };
@@ -126,7 +137,7 @@ impl Interface {
                 ui.label(format!("{}…", activity.doing));
                 ui.add(ProgressBar::new(activity.fraction).desired_width(150.0).desired_height(8.0));
                 if activity.can_cancel && ui.button("Cancel (Esc)").clicked() {
-                    self.editor.cancel_work();
+                    self.perform(Command::CancelWork);
                 }
             });
         });
@@ -145,7 +156,8 @@ impl Interface {
             });
         }
         ui.horizontal(|ui| {
-            self.editor.settings.has_seen_hints = ui.button("Got it").clicked();
+            let is_seen = ui.button("Got it").clicked();
+            self.with_settings(|settings| settings.has_seen_hints = is_seen);
             note(ui, "F1 lists every key.");
         });
     }

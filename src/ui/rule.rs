@@ -69,7 +69,7 @@ impl Interface {
             match self.world.rule_text.parse::<Rule>() {
                 _ if !field.lost_focus() => {}
                 _ if ui.input(|input| input.key_pressed(egui::Key::Escape)) => self.world.shown = None,
-                Ok(typed) if self.world.rule_text.contains(':') => self.editor.perform(Command::SetRule(typed)),
+                Ok(typed) if self.world.rule_text.contains(':') => self.perform(Command::SetRule(typed)),
                 Ok(typed) => self.use_law(&typed),
                 Err(_) => {}
             }
@@ -83,15 +83,15 @@ impl Interface {
         }
         self.show_counts(ui, rule);
         if rule.is_reversible() {
-            ui.checkbox(&mut self.editor.modes.runs_backwards, "Run backwards");
+            self.with_modes(|modes| ui.checkbox(&mut modes.runs_backwards, "Run backwards"));
         }
     }
 
     /// On the present grid.
     fn use_law(&mut self, law: &Rule) {
-        match law.on(self.editor.frame.rule.topology()) {
-            Ok(rule) => self.editor.perform(Command::SetRule(rule)),
-            Err(cause) => self.editor.fail(cause),
+        match law.on(self.workspace.tab().frame.rule.topology()) {
+            Ok(rule) => self.perform(Command::SetRule(rule)),
+            Err(cause) => self.workspace.notices.fail(cause),
         }
     }
 
@@ -117,7 +117,7 @@ impl Interface {
                         changed[row][count] ^= true;
                         match rule.with_counts(&changed) {
                             Ok(law) => self.use_law(&law),
-                            Err(error) => self.editor.fail(error),
+                            Err(error) => self.workspace.notices.fail(error),
                         }
                     }
                 }

@@ -3,7 +3,7 @@
 use super::Interface;
 use super::commands::{self, GROUPS};
 use crate::editor::tests::launch;
-use crate::editor::{Editor, Launch};
+use crate::editor::{Launch, Workspace};
 use crate::testing::{GLIDER, R_PENTOMINO, pattern, positions};
 use crate::{Pattern, Point};
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
@@ -17,10 +17,10 @@ struct User(Harness<'static, Option<Interface>>);
 
 impl User {
     fn with(launch: Launch, size: [f32; 2], scale: f32) -> Self {
-        let mut editor = Some(Editor::new(launch, Arc::new(|| {})).unwrap());
-        let show = move |ui: &mut egui::Ui, state: &mut Option<Interface>| match (editor.take(), state) {
+        let mut workspace = Some(Workspace::new(launch, Arc::new(|| {})).unwrap());
+        let show = move |ui: &mut egui::Ui, state: &mut Option<Interface>| match (workspace.take(), state) {
             // The fonts arrive with the next frame.
-            (Some(editor), state) => *state = Some(Interface::new(editor, ui.ctx())),
+            (Some(workspace), state) => *state = Some(Interface::new(workspace, ui.ctx())),
             (None, state) => state.as_mut().unwrap().show(ui),
         };
         let mut user = Self(Harness::builder().with_size(size).with_pixels_per_point(scale).build_ui_state(show, None));
@@ -44,16 +44,16 @@ impl User {
     fn settle(&mut self) {
         for _ in 0..3 {
             self.0.step();
-            self.interface().editor.settle();
+            self.interface().workspace.settle();
         }
     }
 
     fn cells(&mut self) -> Vec<Cell> {
-        positions(&self.interface().editor.world().0)
+        positions(&self.interface().workspace.world().0)
     }
 
     fn rule_and_generation(&mut self) -> String {
-        let (_, rule, generation) = self.interface().editor.world();
+        let (_, rule, generation) = self.interface().workspace.world();
         format!("{rule} at {generation}")
     }
 
@@ -77,9 +77,13 @@ impl User {
     }
 
     fn position(&mut self, (x, y): Cell) -> Pos2 {
-        let Interface { editor, canvas, .. } = self.interface();
-        let [x, y] =
-            editor.camera.pixel_of(&Point::new(x, y), [0.5; 2]).map(|pixels| (pixels / editor.display_scale) as f32);
+        let (canvas, workspace) = (self.interface().canvas(), &self.interface().workspace);
+        let [x, y] = workspace
+            .tab()
+            .view
+            .camera
+            .pixel_of(&Point::new(x, y), [0.5; 2])
+            .map(|pixels| (pixels / workspace.host.display_scale) as f32);
         canvas.min + vec2(x, y)
     }
 
@@ -130,7 +134,7 @@ fn each_shape_tool_draws_its_shape() {
 #[test]
 fn the_eraser_takes_the_brush_size() {
     let mut user = User::new("6o$6o$6o$6o$6o$6o!", "Life");
-    user.interface().editor.settings.brush_size = 4;
+    user.interface().with_settings(|settings| settings.brush_size = 4);
     user.click("Eraser");
     user.drag((3, 3), (3, 3));
     assert_eq!(user.cells(), picture("6o$2o2b2o$o4bo$o4bo$2o2b2o$6o!"));
@@ -173,7 +177,7 @@ fn symmetry_and_the_state_picker_apply_to_strokes() {
     }
     user.drag((2, 5), (2, 5));
     assert_eq!(
-        user.interface().editor.world().0,
+        user.interface().workspace.world().0,
         Pattern::from_cells([(2, 5, 3), (-3, 5, 3), (2, -6, 3), (-3, -6, 3)])
     );
 }
@@ -194,7 +198,7 @@ fn a_selection_is_moved_turned_and_changed() {
     assert_eq!(user.cells(), [(2, 2), (3, 2)]);
     (0..4).for_each(|_| user.send(Event::Text(">".into())));
     assert_eq!(user.cells(), [(2, 2), (3, 2)]);
-    user.interface().editor.settings.density_percent = 100;
+    user.interface().with_settings(|settings| settings.density_percent = 100);
     user.click("Fill at random");
     assert_eq!(user.cells(), picture("$2b3o$2b3o!"));
     user.send(Event::Cut);
@@ -291,6 +295,44 @@ fn the_library_stamps_and_the_analysis_names() {
     assert!(user.0.query_by_label("Oscillator of period 3").is_some() && user.0.query_by_label("pulsar").is_some());
 }
 
+#[test]
+fn tabs_are_made_chosen_dragged_paired_and_closed() {
+    let mut user = User::new(GLIDER, "Life");
+    let names =
+        |user: &mut User| user.interface().workspace.tabs().iter().map(|tab| tab.file.name()).collect::<Vec<_>>();
+    user.click("Duplicate the tab");
+    user.drag((9, 9), (9, 9));
+    user.press(Modifiers::CTRL, Key::Tab);
+    assert_eq!(user.cells(), picture(GLIDER));
+    let [from, to] = ["Tab Untitled", "Tab Untitled copy"].map(|label| user.0.get_by_label(label).rect());
+    user.send(Event::PointerMoved(from.left_center() + vec2(5.0, 0.0)));
+    let click = |pos, pressed| Event::PointerButton {
+        pos,
+        button: PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    };
+    [
+        click(from.left_center() + vec2(5.0, 0.0), true),
+        Event::PointerMoved(to.right_center()),
+        click(to.right_center(), false),
+    ]
+    .into_iter()
+    .for_each(|event| user.send(event));
+    assert_eq!(names(&mut user), ["Untitled copy", "Untitled"]);
+
+    user.click("Side by side");
+    user.click("Run in step");
+    let left = user.interface().canvases[0].1.center();
+    user.drag_between(PointerButton::Primary, left, left);
+    assert_eq!(user.cells().len(), 6, "choosing a side drew on it");
+    user.key(Key::Space);
+    assert!(user.interface().workspace.tabs().iter().all(|tab| tab.frame.generation == 1.into()));
+    user.click("Close Untitled copy");
+    user.click("Discard");
+    assert_eq!((names(&mut user), user.interface().canvases.len()), (vec!["Untitled".to_owned()], 1));
+}
+
 /// The harness itself fails on a missing glyph or an unlabelled control.
 #[test]
 fn every_menu_tab_and_dialog_shows_within_a_small_window() {
@@ -311,11 +353,11 @@ fn every_menu_tab_and_dialog_shows_within_a_small_window() {
         .filter(|entry| matches!(entry.action, commands::Action::Show(_) | commands::Action::Open(_)))
     {
         user.press(entry.shortcuts[0].modifiers, entry.shortcuts[0].logical_key);
-        assert!(user.interface().canvas.width() > 450.0);
+        assert!(user.interface().canvas().width() > 450.0);
         assert!(user.0.query_all_by_label("Close").all(|close| window.contains_rect(close.rect())), "{}", entry.label);
         user.key(Key::Escape);
         assert_eq!(user.interface().dialog, None);
     }
     user.key(Key::H);
-    assert!(user.interface().canvas.width() > 780.0 && user.0.query_by_label("File").is_none());
+    assert!(user.interface().canvas().width() > 780.0 && user.0.query_by_label("File").is_none());
 }

@@ -25,24 +25,23 @@ impl Interface {
         }
         ui.separator();
         ui.spacing_mut().button_padding.x = 2.0;
-        let size = RichText::new(format!("{}×", self.editor.settings.brush_size)).size(13.0);
+        let size = RichText::new(format!("{}×", self.workspace.settings().brush_size)).size(13.0);
         let brush = ui
             .add_sized(TOOL_SIZE, Button::new(size).frame_when_inactive(false))
             .accessible_name("Brush size")
             .on_hover_text("Brush size");
         flyout(&brush, |ui| {
-            ui.add(
-                Slider::new(&mut self.editor.settings.brush_size, 1..=LARGEST_BRUSH)
-                    .logarithmic(true)
-                    .text("cells across"),
-            );
+            self.with_settings(|settings| {
+                ui.add(Slider::new(&mut settings.brush_size, 1..=LARGEST_BRUSH).logarithmic(true).text("cells across"))
+            });
         });
         ui.spacing_mut().button_padding.x = 8.0;
-        let symmetry = icon_button(ui, Icon::Snowflake, "Symmetry", self.editor.symmetry != Symmetry::None)
-            .on_hover_text("Symmetry, for drawing and soups");
+        let symmetry =
+            icon_button(ui, Icon::Snowflake, "Symmetry", self.workspace.toolbox().symmetry != Symmetry::None)
+                .on_hover_text("Symmetry, for drawing and soups");
         flyout(&symmetry, |ui| self.show_symmetries(ui));
-        if self.editor.frame.rule.states() > 2 {
-            let state = self.editor.drawn_state;
+        if self.workspace.tab().frame.rule.states() > 2 {
+            let state = self.workspace.pen().brush.state;
             let swatch = self.swatch(ui, state, false).accessible_name("State to draw").on_hover_text("State to draw");
             flyout(&swatch, |ui| self.show_states(ui));
         }
@@ -51,8 +50,8 @@ impl Interface {
     fn show_symmetries(&mut self, ui: &mut Ui) {
         ui.set_width(170.0);
         for (symmetry, name) in Symmetry::ALL {
-            if ui.radio(self.editor.symmetry == symmetry, name).clicked() {
-                self.editor.perform(Command::SetSymmetry(symmetry));
+            if ui.radio(self.workspace.toolbox().symmetry == symmetry, name).clicked() {
+                self.perform(Command::SetSymmetry(symmetry));
                 ui.close();
             }
         }
@@ -60,7 +59,7 @@ impl Interface {
     }
 
     fn swatch(&self, ui: &mut Ui, state: u8, is_chosen: bool) -> Response {
-        let fill = self.editor.palette().states[usize::from(state)];
+        let fill = self.workspace.tab().palette().states[usize::from(state)];
         let ink = if crate::render::palette::contrast(fill, [0; 3]) > 5.0 {
             egui::Color32::BLACK
         } else {
@@ -78,13 +77,13 @@ impl Interface {
         ui.set_max_width(8.0 * (TOOL_SIZE.x + 6.0));
         ScrollArea::vertical().max_height(280.0).show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
-                for state in (1..self.editor.frame.rule.states()).map(|state| state as u8) {
+                for state in (1..self.workspace.tab().frame.rule.states()).map(|state| state as u8) {
                     if self
-                        .swatch(ui, state, state == self.editor.drawn_state)
+                        .swatch(ui, state, state == self.workspace.pen().brush.state)
                         .accessible_name(format!("State {state}"))
                         .clicked()
                     {
-                        self.editor.drawn_state = state;
+                        self.with_toolbox(|toolbox| toolbox.drawn_state = state);
                         ui.close();
                     }
                 }

@@ -94,14 +94,16 @@ pub(super) fn thumbnail(ui: &mut Ui, raster: &Raster, palette: &Palette, side: f
 impl Interface {
     /// Whether a command that switches something stands at on.
     pub(super) fn is_on(&self, action: &Action) -> bool {
-        let editor = &self.editor;
+        let workspace = &self.workspace;
         match action {
-            Action::Editor(Command::UseTool(tool)) => editor.tool == *tool,
-            Action::Editor(Command::ToggleFollow) => editor.modes.follows,
-            Action::Editor(Command::ToggleExplain) => editor.modes.explains,
-            Action::Editor(Command::ToggleGridLines) => editor.settings.grid_lines,
-            Action::Show(tab) => self.tab == Some(*tab),
-            Action::ToggleSidePanel => self.tab.is_some(),
+            Action::Do(Command::UseTool(tool)) => workspace.toolbox().tool == *tool,
+            Action::Do(Command::ToggleFollow) => workspace.tab().modes.follows,
+            Action::Do(Command::ToggleExplain) => workspace.tab().modes.explains,
+            Action::Do(Command::ToggleGridLines) => workspace.settings().grid_lines,
+            Action::Do(Command::ToggleSideBySide) => workspace.shown().len() > 1,
+            Action::Do(Command::ToggleInStep) => workspace.is_in_step(),
+            Action::Show(page) => self.page == Some(*page),
+            Action::ToggleSidePanel => self.page.is_some(),
             _ => false,
         }
     }
@@ -109,7 +111,7 @@ impl Interface {
     /// Adds a command's button, in whatever form, with its name, tooltip and effect.
     pub(super) fn add_button(&mut self, ui: &mut Ui, action: Action, button: Button, has_tooltip: bool) -> Response {
         let entry = entry_for(&action);
-        let is_enabled = !matches!(&action, Action::Editor(command) if !self.editor.can(command));
+        let is_enabled = !matches!(&action, Action::Do(command) if !self.workspace.can(command));
         let mut response = ui.add_enabled(is_enabled, button).accessible_name(entry.label);
         if has_tooltip {
             let tooltip = format!("{}  ({})", entry.label.trim_end_matches('…'), entry.keys(ui.ctx()));

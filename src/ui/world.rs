@@ -30,7 +30,7 @@ pub(super) fn engine_name(engine: Option<EngineKind>) -> &'static str {
 
 impl Interface {
     pub(super) fn show_world(&mut self, ui: &mut Ui) {
-        let rule = self.editor.frame.rule.clone();
+        let rule = self.workspace.tab().frame.rule.clone();
         let grid = rule.topology();
         if self.world.shown.as_ref() != Some(&rule) {
             self.world.rule_text = rule.law_text();
@@ -70,7 +70,7 @@ impl Interface {
     fn size_to_hold_the_pattern(&self) -> [u32; 2] {
         /// A pattern that reaches further would make a grid that is better asked for by number.
         const LARGEST_GUESS: u32 = 8192;
-        let frame = &self.editor.frame;
+        let frame = &self.workspace.tab().frame;
         let reach =
             frame.survey.bounds.iter().flat_map(|bounds| [&bounds.min.x, &bounds.min.y, &bounds.end.x, &bounds.end.y]);
         let needed = reach
@@ -88,25 +88,26 @@ impl Interface {
     }
 
     fn use_grid(&mut self, grid: Result<Topology, String>) {
-        match grid.and_then(|grid| self.editor.frame.rule.on(grid)) {
-            Ok(rule) => self.editor.perform(Command::SetRule(rule)),
-            Err(cause) => self.editor.fail(cause),
+        match grid.and_then(|grid| self.workspace.tab().frame.rule.on(grid)) {
+            Ok(rule) => self.perform(Command::SetRule(rule)),
+            Err(cause) => self.workspace.notices.fail(cause),
         }
     }
 
     fn show_soup(&mut self, ui: &mut Ui) {
         field(ui, "Density", |ui| {
-            ui.add(Slider::new(&mut self.editor.settings.density_percent, 0..=100).suffix("%"))
+            self.with_settings(|settings| ui.add(Slider::new(&mut settings.density_percent, 0..=100).suffix("%")))
                 .accessible_name("Density")
         });
         field(ui, "Seed", |ui| {
             ui.spacing_mut().interact_size.x = 72.0;
-            ui.add(DragValue::new(&mut self.editor.seed).range(0..=1_u64 << 53)).accessible_name("Seed");
+            self.with_toolbox(|toolbox| ui.add(DragValue::new(&mut toolbox.seed).range(0..=1_u64 << 53)))
+                .accessible_name("Seed");
             if text_button(ui, Icon::PaintBucket, "Fill")
                 .on_hover_text("Start again from the soup of this seed")
                 .clicked()
             {
-                self.editor.perform(Command::RandomFill { reseeds: false });
+                self.perform(Command::RandomFill { reseeds: false });
             }
         });
         ui.horizontal(|ui| {
@@ -116,7 +117,7 @@ impl Interface {
     }
 
     fn show_engine(&mut self, ui: &mut Ui, rule: &Rule) {
-        let (named, running) = (self.editor.frame.named_engine, self.editor.frame.engine);
+        let (named, running) = (self.workspace.tab().frame.named_engine, self.workspace.tab().frame.engine);
         let picker = ComboBox::from_id_salt("engine")
             .selected_text(engine_name(named))
             .width(ui.available_width())
@@ -128,11 +129,11 @@ impl Interface {
                         egui::Button::selectable(engine == named, engine_name(engine)),
                     );
                     if item.on_disabled_hover_text(crate::text::capitalised(&objection.unwrap_or_default())).clicked() {
-                        self.editor.perform(Command::SetEngine(engine));
+                        self.perform(Command::SetEngine(engine));
                     }
                 }
             });
         picker.response.accessible_name("Engine");
-        note(ui, format!("In use: the {}.\n{}", engine_name(running), self.editor.frame.device));
+        note(ui, format!("In use: the {}.\n{}", engine_name(running), self.workspace.tab().frame.device));
     }
 }

@@ -5,7 +5,7 @@ use super::halo::Halo;
 use super::{Machine, measure};
 use crate::engine::bitmap::Bitmap;
 use crate::engine::hints;
-use crate::engine::kernel::{Kernel, Layout, Line, Run, Scratch, Walls, range::RangeKernel};
+use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms, Walls, range::RangeKernel};
 use crate::engine::{Engine, Picture, Result, SimulationError, Step, Survey, grid_name, total_bytes};
 use crate::geometry::{Area, Rect};
 use crate::pattern::{PatternBuilder, raster::View};
@@ -29,8 +29,8 @@ const BLOCK_ROWS: i64 = 448;
 const CACHED_WORDS: usize = 1 << 20;
 
 enum Method {
-    Near(Kernel),
-    Far(RangeKernel),
+    ThreeByThree(Kernel),
+    Ranged(RangeKernel),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -83,15 +83,15 @@ impl Dense {
     pub(crate) fn new(rule: &Rule, machine: Machine) -> Result<Self> {
         let (grid, inside) = (rule.topology(), rule.topology().area());
         let (method, depth, margin) = match rule.neighbours() {
-            Neighbours::Near(_) => {
+            Neighbours::ThreeByThree(_) => {
                 let is_thin = grid.height < THIN_ROWS && grid.width > THIN_ROWS * 64;
                 let pass = if is_thin { THIN_PASS } else { PASS };
-                (Method::Near(Kernel::new(rule)), if rule.halo_stays_true() { pass as i64 } else { 1 }, 32)
+                (Method::ThreeByThree(Kernel::new(rule)), if rule.halo_stays_true() { pass as i64 } else { 1 }, 32)
             }
-            Neighbours::Far(range) => {
+            Neighbours::Ranged(range) => {
                 let kernel = RangeKernel::new(range, rule.states());
                 let margin = kernel.margin();
-                (Method::Far(kernel), rule.reach(), margin)
+                (Method::Ranged(kernel), rule.reach(), margin)
             }
         };
         // Bands of equal height, at least one for each thread.
@@ -215,8 +215,8 @@ impl Pass<'_> {
     fn block<S: Simd>(&self, simd: S, area: Area, band: &mut [&mut [u32]], workspace: &mut Workspace) -> Block {
         let inside = self.lattice.inside;
         let kernel = match self.method {
-            Method::Near(kernel) => kernel,
-            Method::Far(kernel) => {
+            Method::ThreeByThree(kernel) => kernel,
+            Method::Ranged(kernel) => {
                 let next = kernel.run(simd.level(), self.front, Area { right: area.left + self.lattice.width, ..area });
                 let mask: Vec<u32> =
                     (0..next.stride as i64).map(|word| inside.column_mask(area.left + 32 * word) as u32).collect();
@@ -256,7 +256,7 @@ impl Pass<'_> {
         kernel.run(
             simd,
             block,
-            Run { layout: Layout::Wide, generations: self.generations, odd: self.odd, walls, meanwhile },
+            Terms { layout: Layout::Wide, generations: self.generations, odd: self.odd, walls, meanwhile },
             scratch,
         );
         self.store(area, band, &mask.0[1..=BLOCK_WORDS], |plane, y| {
@@ -303,7 +303,7 @@ impl Engine for Dense {
     fn step(&mut self, step: Step) -> Result<BigUint> {
         /// Small grids take several passes a step, since handing work to the threads has its cost.
         const CELLS_A_STEP: u64 = 1 << 25;
-        let longest = if matches!(self.method, Method::Near(_)) { self.depth as u64 } else { 1 };
+        let longest = if matches!(self.method, Method::ThreeByThree(_)) { self.depth as u64 } else { 1 };
         let generations = step.capped(longest);
         let passes =
             step.capped(generations * (CELLS_A_STEP / (self.grid.cell_count() * longest)).clamp(1, 64)) / generations;

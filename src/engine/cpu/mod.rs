@@ -9,7 +9,7 @@ mod sparse;
 mod strip;
 
 pub(super) use dense::Dense;
-pub(super) use ranged::Ranged;
+pub(super) use ranged::RangedPlane;
 pub(super) use sparse::Sparse;
 
 use super::{Options, Result, SimulationError};

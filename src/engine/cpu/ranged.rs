@@ -13,13 +13,13 @@ use hashbrown::{HashMap, HashSet};
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
-pub(crate) struct Ranged {
+pub(crate) struct RangedPlane {
     rule: Rule,
     machine: Machine,
     cells: Pattern,
 }
 
-impl Ranged {
+impl RangedPlane {
     pub(crate) fn new(rule: &Rule, machine: Machine) -> Self {
         Self { rule: rule.clone(), machine, cells: Pattern::default() }
     }
@@ -29,7 +29,7 @@ impl Ranged {
     }
 }
 
-impl Engine for Ranged {
+impl Engine for RangedPlane {
     fn bytes(&self) -> u64 {
         self.cells.bytes()
     }
@@ -39,7 +39,7 @@ impl Engine for Ranged {
     }
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
-        let (Neighbours::Far(range), Some(bounds)) = (self.rule.neighbours(), self.cells.bounds()) else {
+        let (Neighbours::Ranged(range), Some(bounds)) = (self.rule.neighbours(), self.cells.bounds()) else {
             return Ok(step.at_most.clone());
         };
         let kernel = RangeKernel::new(range, self.rule.states());

@@ -4,7 +4,7 @@
 use super::patches::{self, Id, OWN, Patches, RIM, Rows, SIDE};
 use super::strip::Strip;
 use super::{Machine, check_reach};
-use crate::engine::kernel::{Kernel, Layout, Line, Run, Scratch, Walls};
+use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms, Walls};
 use crate::engine::{Engine, Picture, Result, SimulationError, Step, Survey};
 use crate::geometry::{Area, Point, set_bits};
 use crate::pattern::raster::{RasterBuilder, View};
@@ -107,8 +107,13 @@ impl Pass<'_> {
                 *line = bytemuck::cast((west | load(simd, &around[row + 1][source]) | east).to_array());
             }
         }
-        let mut run =
-            Run { meanwhile: None, layout: Layout::Square, generations: self.generations, odd: self.odd, walls: None };
+        let mut run = Terms {
+            meanwhile: None,
+            layout: Layout::Square,
+            generations: self.generations,
+            odd: self.odd,
+            walls: None,
+        };
         if let Some(strip) = self.strip.filter(|strip| strip.borders(patch.place)) {
             let open: [Line; 8] = bytemuck::cast(strip.open(patch.place));
             strip.wrap_into(self.patches, patch.place, bytemuck::cast_slice_mut(square));

@@ -21,10 +21,10 @@ pub(super) struct Pass {
 /// The work of one cell update under a rule, where Life's is 1.
 pub(super) fn relative_cost(rule: &Rule) -> f64 {
     match rule.neighbours() {
-        Neighbours::Near(_) => {
+        Neighbours::ThreeByThree(_) => {
             (rule.circuits()[0].cost() as f64 / Rule::default().circuits()[0].cost() as f64).max(1.0)
         }
-        Neighbours::Far(range) => {
+        Neighbours::Ranged(range) => {
             let rows_added = if range.outline == Outline::Square { 3 } else { 2 * rule.reach() + 1 };
             (rows_added * (8 + rule.reach() / 8) * rule.planes() as i64 * ACCESS_WORK) as f64 / 32.0
         }

@@ -56,8 +56,8 @@ pub(super) struct Shape {
 impl Shape {
     pub(super) fn shader(self, rule: &Rule) -> Shader {
         match rule.neighbours() {
-            Neighbours::Near(_) => generate::step(rule, self),
-            Neighbours::Far(range) => shaders::range(range, rule, self.workgroup),
+            Neighbours::ThreeByThree(_) => generate::step(rule, self),
+            Neighbours::Ranged(range) => shaders::range(range, rule, self.workgroup),
         }
     }
 
@@ -104,9 +104,9 @@ impl Shape {
     /// Every shape that an adapter may be given for a rule, on a grid of any size.
     pub(super) fn all(rule: &Rule, target: &Target) -> Vec<Self> {
         let mut listed = match rule.neighbours() {
-            Neighbours::Far(range) => strips(range, target),
-            Neighbours::Near(_) if target.is_software => software_tiles(rule, target),
-            Neighbours::Near(_) => hardware_tiles(rule, target),
+            Neighbours::Ranged(range) => strips(range, target),
+            Neighbours::ThreeByThree(_) if target.is_software => software_tiles(rule, target),
+            Neighbours::ThreeByThree(_) => hardware_tiles(rule, target),
         };
         listed.retain(|shape| shape.exchange != Exchange::Shuffles || target.lanes.is_some());
         let mut shapes = Vec::new();

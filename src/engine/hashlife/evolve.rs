@@ -1,7 +1,7 @@
 //! The recursion: the future of a square's middle, from the futures of overlapping smaller squares.
 
 use super::store::{Id, LeafPlane, Store, UNKNOWN};
-use crate::engine::kernel::{Kernel, Layout, Line, Run, Scratch};
+use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms};
 use crate::engine::{Options, SimulationError};
 use crate::pattern::tile::TILE_LEVEL;
 use crate::{Progress, Rule, text};
@@ -249,7 +249,7 @@ impl Evolver {
         self.kernel.run(
             simd,
             &mut self.square,
-            Run { meanwhile: None, layout: Layout::Square, generations, odd: false, walls: None },
+            Terms { meanwhile: None, layout: Layout::Square, generations, odd: false, walls: None },
             &mut self.scratch,
         );
         for (square, leaf) in self.square.as_chunks::<8>().0.iter().zip(&mut self.leaf) {

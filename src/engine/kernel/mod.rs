@@ -6,8 +6,8 @@ pub(super) mod range;
 mod totalistic;
 
 use crate::Rule;
-use crate::rule::near;
-use crate::rule::neighbourhood::Shape;
+use crate::rule::neighbourhood::Neighbourhood;
+use crate::rule::three_by_three;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, Simd};
 use program::Program;
@@ -41,7 +41,7 @@ pub(super) struct Walls<'a> {
 pub(super) type Scratch = Vec<Line>;
 
 /// The terms of one run.
-pub(super) struct Run<'a> {
+pub(super) struct Terms<'a> {
     pub layout: Layout,
     pub generations: usize,
     pub odd: bool,
@@ -66,7 +66,10 @@ enum Method {
 
 impl Kernel {
     pub(super) fn new(rule: &Rule) -> Self {
-        let method = |odd: bool| match rule.near().and_then(|near| near::counts(near.applied(odd), Shape::Moore)) {
+        let method = |odd: bool| match rule
+            .near()
+            .and_then(|near| three_by_three::counts(near.applied(odd), Neighbourhood::Moore))
+        {
             _ if rule.is_life() => Method::Life,
             Some(counts) if rule.states() == 2 => Method::Counts(Counts::new(&counts)),
             _ => Method::Program(Program::new(&rule.circuits()[usize::from(odd && rule.alternates())])),
@@ -76,7 +79,7 @@ impl Kernel {
 
     /// `block` holds one plane after another.
     #[inline(always)]
-    pub(super) fn run<S: Simd>(&self, simd: S, block: &mut [Line], run: Run, scratch: &mut Scratch) {
+    pub(super) fn run<S: Simd>(&self, simd: S, block: &mut [Line], run: Terms, scratch: &mut Scratch) {
         if matches!(self.methods[0], Method::Life) && run.layout == Layout::Square && run.walls.is_none() {
             totalistic::square(simd, &Life, block, run.generations);
         } else {
@@ -84,7 +87,7 @@ impl Kernel {
         }
     }
 
-    fn run_by_generation(&self, level: Level, block: &mut [Line], run: Run, scratch: &mut Scratch) {
+    fn run_by_generation(&self, level: Level, block: &mut [Line], run: Terms, scratch: &mut Scratch) {
         fearless_simd::dispatch!(level, simd => {
             let lines = block.len() / self.planes;
             for generation in 0..run.generations {

@@ -80,7 +80,7 @@ impl Sample {
 }
 
 #[derive(Default)]
-pub(super) struct Selector {
+pub(super) struct GpuContest {
     pub cpu: Option<Cost>,
     pub gpu: Option<Cost>,
     /// Seconds of stepping, in all and since the GPU last got the world.
@@ -94,7 +94,7 @@ pub(super) struct Selector {
     sample: Sample,
 }
 
-impl Selector {
+impl GpuContest {
     /// The engine or the cells have changed.
     pub(super) fn begin_anew(&mut self) {
         (self.sample, self.spent_on_gpu, self.next_survey) = (Sample::default(), 0.0, 0.0);
@@ -220,22 +220,22 @@ mod tests {
     /// The seconds that a run takes, its last engine and its number of moves. The CPU's cost and load are
     /// given by generation.
     fn run(generations: f64, outlook: Outlook, gpu: f64, cpu: impl Fn(f64) -> (f64, f64)) -> (f64, EngineKind, u32) {
-        let mut selector = Selector { gpu: Some(Cost { seconds: gpu, size: CELLS }), ..Selector::default() };
+        let mut contest = GpuContest { gpu: Some(Cost { seconds: gpu, size: CELLS }), ..GpuContest::default() };
         let (mut engine, mut at, mut moves) = (Cpu, 0.0, 0);
         while at < generations {
             let cost = if engine == Gpu { gpu } else { cpu(at).0 };
             let done = (0.004 / cost).min(generations - at);
             at += done;
-            if selector.add(engine, Lap { done, remaining: generations - at, seconds: done * cost }) {
+            if contest.add(engine, Lap { done, remaining: generations - at, seconds: done * cost }) {
                 let wanted =
-                    selector.judge(engine, Outlook { horizon: (generations - at) * cost, load: cpu(at).1, ..outlook });
+                    contest.judge(engine, Outlook { horizon: (generations - at) * cost, load: cpu(at).1, ..outlook });
                 if wanted != engine {
                     (engine, moves) = (wanted, moves + 1);
-                    selector.begin_anew();
+                    contest.begin_anew();
                 }
             }
         }
-        (selector.spent + f64::from(moves) * outlook.move_seconds(), engine, moves)
+        (contest.spent + f64::from(moves) * outlook.move_seconds(), engine, moves)
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Moves a running world to the engine that suits it. The GPU is first tried beside the world, which
 //! runs on meanwhile: whether there is room, whether it is right, and how fast it is.
 
-use super::selector::{Cost, Outlook};
+use super::gpu_contest::{Cost, Outlook};
 use super::{Lap, Limits, Seed, Simulation, as_float};
 use crate::engine::errand::Errand;
 use crate::engine::gpu::{self, grid_rule, trials};
@@ -27,7 +27,7 @@ pub(super) enum Audition {
     #[default]
     NotHeld,
     Running(Errand<Costs>),
-    /// The selector has whatever was measured.
+    /// The contest has whatever was measured.
     Over,
 }
 
@@ -71,7 +71,7 @@ fn measure_gpu(grid: Rule, options: &Options, with_cpu: bool) -> Errand<Costs> {
 impl Simulation {
     /// Gives the GPU up for this world, and says why.
     pub(super) fn do_without_gpu(&mut self, cause: &SimulationError) {
-        (self.options.engine, self.audition, self.selector.gpu) = (None, Audition::Over, None);
+        (self.options.engine, self.audition, self.gpu_contest.gpu) = (None, Audition::Over, None);
         if *cause != SimulationError::Cancelled {
             self.notices.push(format!("using the CPU: {cause}"));
         }
@@ -83,7 +83,7 @@ impl Simulation {
         match errand.wait(patience) {
             None => return false,
             Some(Ok(costs)) => {
-                (self.selector.gpu, self.selector.cpu) = (costs.gpu, costs.cpu.or(self.selector.cpu));
+                (self.gpu_contest.gpu, self.gpu_contest.cpu) = (costs.gpu, costs.cpu.or(self.gpu_contest.cpu));
                 self.audition = Audition::Over;
                 return true;
             }
@@ -130,7 +130,7 @@ impl Simulation {
     }
 
     fn may_choose_gpu(&self) -> bool {
-        let is_ruled_out = matches!(self.audition, Audition::Over) && self.selector.gpu.is_none();
+        let is_ruled_out = matches!(self.audition, Audition::Over) && self.gpu_contest.gpu.is_none();
         self.options.engine.is_none()
             && (self.kind == EngineKind::Gpu
                 || !is_ruled_out && choice::objection(EngineKind::Gpu, self.rule()).is_none())
@@ -153,7 +153,7 @@ impl Simulation {
                 is_watched: false,
                 pace: None,
             };
-            if self.selector.judge(self.kind, outlook) == EngineKind::Gpu {
+            if self.gpu_contest.judge(self.kind, outlook) == EngineKind::Gpu {
                 self.move_to_gpu()?;
             }
         }
@@ -174,25 +174,25 @@ impl Simulation {
     fn weigh_gpu(&mut self, lap: Lap, limits: Limits) -> Result<()> {
         let has_news = self.hear_audition(Duration::ZERO);
         if has_news {
-            self.governor.gpu_cost = self.selector.gpu.map(|cost| cost.seconds);
+            self.hashlife_trials.gpu_cost = self.gpu_contest.gpu.map(|cost| cost.seconds);
         }
         if self.kind == EngineKind::HashLife {
             return Ok(());
         }
         let is_bounded = self.rule().topology().is_bounded();
         let is_first_look = matches!(self.audition, Audition::NotHeld) && self.kind == EngineKind::Cpu;
-        let has_news = self.selector.note_pace(limits.pace) && self.kind == EngineKind::Cpu || has_news;
-        let has_sample = self.selector.add(self.kind, lap);
+        let has_news = self.gpu_contest.note_pace(limits.pace) && self.kind == EngineKind::Cpu || has_news;
+        let has_sample = self.gpu_contest.add(self.kind, lap);
         // A window's grid goes to any card that keeps its speed, so there is nothing to wait for.
         let is_wanted_anyway = is_first_look && is_bounded && self.options.is_interactive;
         if !(has_sample || has_news || is_wanted_anyway) || matches!(self.audition, Audition::Running(_)) {
             return Ok(());
         }
 
-        let mut horizon = lap.remaining * self.selector.recent_cost().unwrap_or(0.0);
+        let mut horizon = lap.remaining * self.gpu_contest.recent_cost().unwrap_or(0.0);
         if !limits.reports {
             // Part of a longer job, which is assumed to go on for about as long again.
-            horizon = horizon.max(self.selector.spent).max(if limits.smooth { WATCHED_SECONDS } else { 0.0 });
+            horizon = horizon.max(self.gpu_contest.spent).max(if limits.smooth { WATCHED_SECONDS } else { 0.0 });
         }
         let grid = if is_first_look && horizon < WORTHY_SECONDS && !is_wanted_anyway {
             None
@@ -200,11 +200,11 @@ impl Simulation {
             self.outlook(horizon, limits)?
         };
         let Some((grid, outlook)) = grid else {
-            self.selector.forget_sample();
+            self.gpu_contest.forget_sample();
             return Ok(());
         };
-        let wanted = self.selector.judge(self.kind, outlook);
-        self.governor.gpu_cost = self.selector.gpu_cost(outlook.cells);
+        let wanted = self.gpu_contest.judge(self.kind, outlook);
+        self.hashlife_trials.gpu_cost = self.gpu_contest.gpu_cost(outlook.cells);
         let is_dense = outlook.load >= LEAST_PLANE_POPULATION && outlook.load * THINNEST_PLANE >= outlook.cells;
         let is_worth_trying = is_first_look && (is_bounded || is_dense);
         let takes_gpu = wanted == EngineKind::Gpu && self.kind == EngineKind::Cpu;
@@ -224,7 +224,7 @@ impl Simulation {
     fn outlook(&mut self, horizon: f64, limits: Limits) -> Result<Option<(Rule, Outlook)>> {
         let is_bounded = self.rule().topology().is_bounded();
         // Surveying the CPU's plane takes time, so that is done less and less often.
-        if !is_bounded && self.kind == EngineKind::Cpu && !self.selector.is_survey_due() {
+        if !is_bounded && self.kind == EngineKind::Cpu && !self.gpu_contest.is_survey_due() {
             return Ok(None);
         }
         let survey = if is_bounded { None } else { Some(self.survey()?) };
@@ -239,15 +239,15 @@ impl Simulation {
 
     /// Changes between `cpu` and `hashlife` when the other promises to be faster.
     fn weigh_hashlife(&mut self, lap: Lap, limits: Limits) -> Result<()> {
-        self.governor.is_watched = limits.smooth;
+        self.hashlife_trials.is_watched = limits.smooth;
         if self.options.engine.is_some()
             || choice::objection(EngineKind::HashLife, self.rule()).is_some()
-            || !self.governor.doubts(self.kind, lap)
+            || !self.hashlife_trials.doubts(self.kind, lap)
         {
             return Ok(());
         }
         let population = as_float(&self.population()?);
-        if self.governor.confirms(self.kind, lap, population) {
+        if self.hashlife_trials.confirms(self.kind, lap, population) {
             // If the other engine has no room, staying is right.
             self.move_to(self.other_plane_engine())
                 .unwrap_or_else(|error| log::info!("staying on {}: {error}", self.kind));

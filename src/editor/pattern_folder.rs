@@ -1,16 +1,14 @@
 //! Folders of pattern files: the user's own, and Golly's collection where it is installed.
 
-use super::Editor;
-use super::files::PATTERN_EXTENSIONS;
-use super::jobs::Kind;
 use crate::format::{self, FormatError};
 use crate::text;
 use std::path::{Path, PathBuf};
 
+pub(crate) const PATTERN_EXTENSIONS: [&str; 9] = ["rle", "cells", "lif", "life", "mc", "mcl", "gz", "txt", "l"];
 /// Listing stops here, in case the folder is a whole disk.
 const MOST_ENTRIES: usize = 50_000;
 
-pub(crate) struct Shelf {
+pub(crate) struct PatternFolder {
     pub title: String,
     pub folder: PathBuf,
     pub is_own: bool,
@@ -18,7 +16,7 @@ pub(crate) struct Shelf {
     pub files: Vec<(String, PathBuf)>,
 }
 
-impl Shelf {
+impl PatternFolder {
     fn list(title: &str, folder: PathBuf, is_own: bool) -> Self {
         let (mut files, mut pending, mut budget) = (Vec::new(), vec![folder.clone()], 0..MOST_ENTRIES);
         while let Some(below) = pending.pop() {
@@ -47,7 +45,8 @@ fn has_supported_rule(path: &Path) -> bool {
     !matches!(std::fs::File::open(path).map(read), Ok(Err(FormatError::AtLine { is_about_rule: true, .. })))
 }
 
-fn golly_collection() -> Option<PathBuf> {
+/// There may be several copies of Golly.
+fn golly_collections() -> impl Iterator<Item = PathBuf> {
     let programs =
         std::env::var_os("PATH").map(|paths| std::env::split_paths(&paths).collect::<Vec<_>>()).unwrap_or_default();
     let beside_programs = programs.into_iter().map(|folder| folder.join("../share/golly"));
@@ -61,28 +60,19 @@ fn golly_collection() -> Option<PathBuf> {
         .into_iter()
         .chain(beside_programs)
         .chain(installed);
-    homes.map(|home| home.join("Patterns")).find(|patterns| patterns.is_dir())
+    homes.map(|home| home.join("Patterns")).filter_map(|patterns| patterns.canonicalize().ok())
 }
 
-impl Editor {
-    pub(super) fn list_shelves(&mut self) {
-        self.shelves.get_or_insert_default();
-        let folders = self.settings.pattern_folders.clone();
-        let list = |_: &_| {
-            let own = folders.into_iter().map(|folder| {
-                Shelf::list(&folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy(), folder.clone(), true)
-            });
-            Ok(own.chain(golly_collection().map(|folder| Shelf::list("Golly's collection", folder, false))).collect())
-        };
-        self.spawn(Kind::Hidden, list, |editor, shelves| editor.shelves = Some(shelves));
-    }
+/// The user's own folders, and then Golly's.
+pub(super) fn list_all(own: Vec<PathBuf>) -> Vec<PatternFolder> {
+    let own = own.into_iter().map(|folder| {
+        PatternFolder::list(&folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy(), folder.clone(), true)
+    });
+    own.chain(golly_collections().next().map(|folder| PatternFolder::list("Golly's collection", folder, false)))
+        .collect()
+}
 
-    pub(super) fn add_shelf(&mut self, folder: &Path) {
-        match std::path::absolute(folder).ok().filter(|folder| folder.is_dir() && folder.to_str().is_some()) {
-            Some(folder) if self.settings.pattern_folders.contains(&folder) => {}
-            Some(folder) => self.settings.pattern_folders.push(folder),
-            None => self.fail(format!("{} is not a folder that can be added", folder.display())),
-        }
-        self.list_shelves();
-    }
+/// Golly's files are not the user's to save over, by whatever path they were reached.
+pub(super) fn is_gollys(file: &Path) -> bool {
+    file.canonicalize().is_ok_and(|file| golly_collections().any(|patterns| file.starts_with(patterns)))
 }

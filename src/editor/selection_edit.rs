@@ -1,6 +1,6 @@
 //! Changes to the cells of a selection.
 
-use crate::editor::symmetry::Symmetry;
+use super::symmetry::Symmetry;
 use crate::engine::{Options, Result};
 use crate::pattern::Turn;
 use crate::simulation::history::Moment;
@@ -32,7 +32,7 @@ impl Fill {
 
 /// A change to the cells of a rectangle.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Rework {
+pub(crate) enum SelectionEdit {
     Clear,
     ClearOutside,
     Invert,
@@ -41,7 +41,7 @@ pub(crate) enum Rework {
     Move(Point),
 }
 
-impl Rework {
+impl SelectionEdit {
     /// Where the rectangle lies afterwards.
     pub(crate) fn moved(&self, rect: &Rect) -> Rect {
         match self {
@@ -51,7 +51,7 @@ impl Rework {
         }
     }
 
-    /// `carried` is what the last rework left, and is replaced.
+    /// `carried` is what the last edit left, and is replaced.
     pub(crate) fn apply(&self, rect: &Rect, world: &mut Simulation, carried: &mut Option<Carried>) -> Result<()> {
         let area = Pattern::solid(rect);
         let earlier =

@@ -7,7 +7,7 @@ use crate::simulation::history::EpochId;
 use crate::{BigInt, Progress, Simulation};
 use std::sync::{Arc, OnceLock};
 
-pub(super) struct Lookout {
+pub(super) struct StabilityWatch {
     pub epoch: EpochId,
     progress: Progress,
     /// The generation to stop at, and why.
@@ -15,8 +15,8 @@ pub(super) struct Lookout {
     pub has_stopped_run: bool,
 }
 
-impl Lookout {
-    pub(super) fn post(world: &mut Simulation) -> Result<Self> {
+impl StabilityWatch {
+    pub(super) fn start(world: &mut Simulation) -> Result<Self> {
         let (document, progress, sighting) = (world.document()?, Progress::default(), Arc::new(OnceLock::new()));
         let (search, seen) =
             (Search::patient(&document, &world.options().with_engine(None), &progress), sighting.clone());
@@ -44,7 +44,7 @@ impl Lookout {
     }
 }
 
-impl Drop for Lookout {
+impl Drop for StabilityWatch {
     fn drop(&mut self) {
         self.progress.cancel();
     }

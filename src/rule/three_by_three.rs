@@ -1,21 +1,21 @@
 //! Rules on the 3x3 neighbourhood: totalistic, Hensel and MAP.
 
-use super::neighbourhood::{CENTRE, Shape};
+use super::neighbourhood::{CENTRE, Neighbourhood};
 use super::{hensel, table::Table};
 use base64::Engine as _;
 use base64::engine::{GeneralPurpose, general_purpose::NO_PAD};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Near {
-    pub shape: Shape,
+pub(crate) struct ThreeByThree {
+    pub shape: Neighbourhood,
     table: Table,
     applied: [Table; 2],
     /// The base64 text, if the rule was given as a MAP.
     map: Option<String>,
 }
 
-impl Near {
-    pub(crate) fn new(shape: Shape, table: Table) -> Self {
+impl ThreeByThree {
+    pub(crate) fn new(shape: Neighbourhood, table: Table) -> Self {
         // Like Golly, store a B0 rule's cells relative to the background, which then stays empty.
         let last = Table::ENTRIES - 1;
         let from_complement = Table::from_fn(|index| table.get(last - index));
@@ -31,10 +31,10 @@ impl Near {
     pub(crate) fn from_map(text: &str, generations: bool) -> Result<Self, String> {
         let text = text.trim_end_matches('=');
         let (shape, bits): (_, &[usize]) = match text.len() {
-            86 => (Shape::Moore, &[8, 7, 6, 5, 4, 3, 2, 1, 0]),
-            22 if generations => (Shape::Hexagonal, &[8, 7, 5, 4, 3, 1, 0]),
-            22 => (Shape::Hexagonal, &[1, 0, 5, 4, 3, 8, 7]),
-            6 => (Shape::VonNeumann, &[7, 5, 4, 3, 1]),
+            86 => (Neighbourhood::Moore, &[8, 7, 6, 5, 4, 3, 2, 1, 0]),
+            22 if generations => (Neighbourhood::Hexagonal, &[8, 7, 5, 4, 3, 1, 0]),
+            22 => (Neighbourhood::Hexagonal, &[1, 0, 5, 4, 3, 8, 7]),
+            6 => (Neighbourhood::VonNeumann, &[7, 5, 4, 3, 1]),
             other => return Err(format!("a MAP has 86, 22 or 6 characters, not {other}")),
         };
         let decoder = GeneralPurpose::new(&base64::alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
@@ -78,7 +78,7 @@ impl Near {
     }
 }
 
-pub(crate) fn counts(table: &Table, shape: Shape) -> Option<[Vec<bool>; 2]> {
+pub(crate) fn counts(table: &Table, shape: Neighbourhood) -> Option<[Vec<bool>; 2]> {
     let place = |index: usize| (usize::from(index & CENTRE != 0), shape.count(index));
     let mut counts = [0, 1].map(|_| vec![false; shape.size() + 1]);
     for index in 0..Table::ENTRIES {

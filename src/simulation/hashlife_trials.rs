@@ -13,7 +13,7 @@ const TOLERANCE: f64 = 0.1;
 const CPU_SECONDS_A_CELL: f64 = 3e-10;
 
 #[derive(Default)]
-pub(super) struct Governor {
+pub(super) struct HashLifeTrials {
     /// Whether someone is watching.
     pub is_watched: bool,
     /// Seconds for a generation on `gpu`, if that is known. HashLife has to beat it too.
@@ -27,7 +27,7 @@ pub(super) struct Governor {
     loss: f64,
 }
 
-impl Governor {
+impl HashLifeTrials {
     fn steady_cost(&self) -> f64 {
         self.gpu_cost.map_or(self.cpu_cost, |gpu_cost| gpu_cost.min(self.cpu_cost))
     }
@@ -79,16 +79,16 @@ mod tests {
 
     /// The seconds and the last engine of a run, given each engine's cost at a generation.
     fn run(generations: f64, cost: impl Fn(EngineKind, f64) -> f64) -> (f64, EngineKind) {
-        let (mut governor, mut engine, mut at) = (Governor::default(), EngineKind::Cpu, 0.0);
+        let (mut hashlife_trials, mut engine, mut at) = (HashLifeTrials::default(), EngineKind::Cpu, 0.0);
         while at < generations {
             let done = (0.001 / cost(engine, at)).min(generations - at);
             let lap = Lap { done, remaining: generations - at - done, seconds: done * cost(engine, at) };
             at += done;
-            if governor.doubts(engine, lap) && governor.confirms(engine, lap, 1000.0) {
+            if hashlife_trials.doubts(engine, lap) && hashlife_trials.confirms(engine, lap, 1000.0) {
                 engine = if engine == EngineKind::Cpu { EngineKind::HashLife } else { EngineKind::Cpu };
             }
         }
-        (governor.spent, engine)
+        (hashlife_trials.spent, engine)
     }
 
     #[test]

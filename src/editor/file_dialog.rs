@@ -1,0 +1,72 @@
+//! What a path can be wanted for, and asking the system for one.
+
+use super::jobs::Failure;
+use super::pattern_folder::PATTERN_EXTENSIONS;
+use crate::render::export::{self, CellSize};
+use crate::{files, format};
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Everything,
+    View,
+    Selection,
+}
+
+/// What the user asks of an export.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct PictureRequest {
+    pub is_animated: bool,
+    pub extent: Extent,
+    pub cell_size: Option<CellSize>,
+    pub frames: u32,
+    pub every: u64,
+}
+
+/// What a path is wanted for.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Purpose {
+    Open,
+    Save,
+    Picture(PictureRequest),
+    Csv,
+    Folder,
+}
+
+impl Purpose {
+    /// Whether the file could be written.
+    pub(super) fn check(&self, path: &Path) -> Result<(), Failure> {
+        match self {
+            Self::Save => format::Format::for_path(path).map(drop)?,
+            Self::Picture(_) => export::is_animated(path).map(drop)?,
+            _ => {}
+        }
+        Ok(files::check_writable(path)?)
+    }
+
+    /// The endings of the file to write, the usual one first. None if nothing is written.
+    pub(super) fn extensions(&self) -> &'static [&'static str] {
+        match self {
+            Self::Open | Self::Folder => &[],
+            Self::Save => &["rle", "mc", "cells", "lif", "gz"],
+            Self::Picture(picture) if picture.is_animated => &["gif"],
+            Self::Picture(_) => &["png"],
+            Self::Csv => &["csv"],
+        }
+    }
+}
+
+pub(super) fn ask_system(purpose: &Purpose, suggestion: &Path) -> Option<PathBuf> {
+    let dialog = rfd::AsyncFileDialog::new().set_directory(suggestion.parent().unwrap_or(suggestion));
+    let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
+    let chosen = match purpose {
+        Purpose::Open => pollster::block_on(
+            dialog.add_filter("Patterns", &PATTERN_EXTENSIONS).add_filter("All files", &["*"]).pick_file(),
+        ),
+        Purpose::Folder => pollster::block_on(dialog.pick_folder()),
+        _ => pollster::block_on(
+            dialog.add_filter(purpose.extensions().join(", "), purpose.extensions()).set_file_name(name).save_file(),
+        ),
+    };
+    chosen.map(|file| file.path().into())
+}

@@ -1,0 +1,69 @@
+//! What the user is told.
+
+use crate::text;
+use std::time::{Duration, Instant};
+
+const MOST_NOTICES: usize = 3;
+const LONGEST_TEXT: usize = 600;
+const SHOWN_FOR: Duration = Duration::from_secs(7);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NoticeKind {
+    /// It goes by itself, or when the next one comes.
+    Passing { until: Instant },
+    /// It stays until it is dismissed.
+    Failure,
+    /// The same, or until a save succeeds.
+    FailedSave,
+}
+
+pub(crate) struct Notice {
+    pub text: String,
+    pub kind: NoticeKind,
+}
+
+impl Notice {
+    fn until(&self) -> Option<Instant> {
+        if let NoticeKind::Passing { until } = self.kind { Some(until) } else { None }
+    }
+
+    pub(crate) fn is_failure(&self) -> bool {
+        self.until().is_none()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Notices(Vec<Notice>);
+
+impl Notices {
+    pub(crate) fn all(&self) -> &[Notice] {
+        &self.0
+    }
+
+    pub(crate) fn tell(&mut self, text: impl ToString) {
+        self.0.retain(Notice::is_failure);
+        self.add(text, NoticeKind::Passing { until: Instant::now() + SHOWN_FOR });
+    }
+
+    pub(crate) fn fail(&mut self, text: impl ToString) {
+        self.add(text, NoticeKind::Failure);
+    }
+
+    pub(super) fn add(&mut self, text: impl ToString, kind: NoticeKind) {
+        let text =
+            text::capitalised(&text::printable(&text.to_string()).chars().take(LONGEST_TEXT).collect::<String>());
+        self.0.retain(|notice| notice.text != text);
+        self.0.push(Notice { text, kind });
+        self.0.drain(..self.0.len().saturating_sub(MOST_NOTICES));
+    }
+
+    pub(super) fn remove(&mut self, is_unwanted: impl Fn(&Notice) -> bool) {
+        self.0.retain(|notice| !is_unwanted(notice));
+    }
+
+    /// Gives the time at which the next one goes.
+    pub(super) fn expire(&mut self, now: Instant) -> Option<Instant> {
+        self.remove(|notice| notice.until().is_some_and(|until| until <= now));
+        self.0.iter().filter_map(Notice::until).min()
+    }
+}

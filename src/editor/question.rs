@@ -1,0 +1,62 @@
+//! The questions that guard the user's work. Each names the tab that it is about.
+
+use super::file_dialog::Purpose;
+use super::recovery::Recovery;
+use super::tab_id::TabId;
+use crate::files::FileStamp;
+use crate::{BigUint, Rule};
+use std::path::PathBuf;
+
+/// What may be at a path for a save to go ahead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Expected {
+    /// The user has agreed to replace it.
+    Anything,
+    NoFile,
+    File(FileStamp),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SaveRequest {
+    pub path: PathBuf,
+    pub expected: Expected,
+    /// Whether the format may drop the rule.
+    pub may_lose: bool,
+}
+
+pub(crate) enum Question {
+    /// Whether to save a tab before it closes.
+    Discard(TabId),
+    /// Whether to take a grid that loses this many cells.
+    Cut(TabId, Rule, BigUint),
+    Recover(Vec<Recovery>),
+    /// Whether to save although the format cannot hold everything.
+    Lossy(TabId, SaveRequest, String),
+    /// Whether to save over what another window or program has written.
+    Changed(TabId, SaveRequest),
+    /// For systems without a file dialog; the text is the path to start from.
+    Path(TabId, Purpose, String),
+    Overwrite(TabId, Purpose, PathBuf),
+}
+
+impl Question {
+    pub(crate) fn tab(&self) -> Option<TabId> {
+        match *self {
+            Self::Recover(_) => None,
+            Self::Discard(tab)
+            | Self::Cut(tab, ..)
+            | Self::Lossy(tab, ..)
+            | Self::Changed(tab, _)
+            | Self::Path(tab, ..)
+            | Self::Overwrite(tab, ..) => Some(tab),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Answer {
+    Yes,
+    No,
+    Cancel,
+    Path(String),
+}

@@ -1,0 +1,46 @@
+//! The file that a tab belongs to.
+
+use crate::editor::pattern_folder;
+use crate::editor::question::{Expected, SaveRequest};
+use crate::files::FileStamp;
+use crate::format::Notes;
+use crate::simulation::Start;
+use crate::simulation::history::EpochId;
+use crate::text;
+use std::collections::VecDeque;
+use std::path::PathBuf;
+
+#[derive(Clone, Default)]
+pub(crate) struct FileState {
+    pub path: Option<PathBuf>,
+    pub notes: Notes,
+    /// The file as it was when it was last read or saved.
+    pub stamp: Option<FileStamp>,
+    /// The epoch that the file holds, or that is no loss. `None` for work that is in no file of the user's.
+    pub saved: Option<EpochId>,
+    /// Saves that wait for the one under way.
+    pub next_saves: VecDeque<SaveRequest>,
+}
+
+impl FileState {
+    /// For a world that is still in its first epoch.
+    pub(crate) fn of(start: &Start) -> Self {
+        let (mut path, mut notes) = (start.path.clone(), start.notes.clone());
+        if let Some(borrowed) = path.take_if(|path| pattern_folder::is_gollys(path)) {
+            notes.name = notes.name.or(borrowed.file_name().map(|name| name.to_string_lossy().into()));
+        }
+        Self { path, notes, stamp: start.stamp, saved: Some(EpochId::default()), next_saves: VecDeque::new() }
+    }
+
+    pub(crate) fn name(&self) -> String {
+        const LONGEST_NAME: usize = 120;
+        let file_name = self.path.as_ref().and_then(|path| path.file_name()).map(|name| name.to_string_lossy().into());
+        let name = file_name.or(self.notes.name.clone()).unwrap_or_else(|| "Untitled".into());
+        text::printable(&name).chars().take(LONGEST_NAME).collect()
+    }
+
+    /// What should be at the path, if no one else has written there.
+    pub(crate) fn expected(&self) -> Expected {
+        self.stamp.map_or(Expected::NoFile, Expected::File)
+    }
+}

@@ -1,0 +1,14 @@
+//! One open world: its worker, its file, its recovery file, and the viewport through which it is seen.
+
+mod autosave;
+mod file_state;
+mod gestures;
+mod scene;
+mod selection;
+mod state;
+mod viewport;
+
+pub(super) use file_state::FileState;
+pub(super) use scene::Look;
+pub(crate) use state::{Modes, Tab};
+pub(super) use viewport::{Framing, Ghost};

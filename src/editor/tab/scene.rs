@@ -1,0 +1,134 @@
+//! What a tab asks its worker to show, and what the canvas then draws: the world, and drafts on top of it.
+
+use super::state::Tab;
+use super::viewport::{Action, Stroke};
+use crate::analysis::name_object;
+use crate::editor::camera::Pixel;
+use crate::editor::tools::{Pen, Tool};
+use crate::editor::worker::Wishes;
+use crate::engine::Picture;
+use crate::pattern::raster::{Raster, View};
+use crate::pattern::walk::Quadtree;
+use crate::render::canvas::{Layer, Role, Scene};
+use crate::render::palette::Palette;
+use crate::render::theme::Theme;
+use crate::{Pattern, Rect};
+use std::sync::Arc;
+
+/// Explain mode needs cells of this many points to write in.
+const EXPLAINED_CELL: f64 = 14.0;
+
+/// How the window shows all its tabs.
+#[derive(Clone, Copy)]
+pub(crate) struct Look {
+    pub theme: Theme,
+    pub has_grid_lines: bool,
+    /// Pixels for a point.
+    pub display_scale: f64,
+    pub names_objects: bool,
+}
+
+impl Tab {
+    pub(crate) fn is_explaining(&self, display_scale: f64) -> bool {
+        self.modes.explains && self.view.camera.scale() >= EXPLAINED_CELL * display_scale - 1e-6
+    }
+
+    /// Switching it on zooms in far enough for it.
+    pub(crate) fn toggle_explaining(&mut self, display_scale: f64) {
+        self.modes.explains ^= true;
+        let doublings = (2.0 * EXPLAINED_CELL * display_scale / self.view.camera.scale()).log2();
+        if self.modes.explains && doublings > 0.0 {
+            self.view.camera.glide_by(doublings, self.view.focus());
+        }
+    }
+
+    /// Says whether the camera is still moving.
+    pub(crate) fn move_camera(&mut self, size: Pixel, display_scale: f64, seconds: f64) -> bool {
+        self.view.camera.size = size;
+        self.view.move_camera(&self.frame, self.modes.follows, display_scale, seconds)
+    }
+
+    /// The name of the object under the pointer, if the picture is at hand.
+    pub(crate) fn pointed_object(&self) -> Option<&'static str> {
+        let Some(Picture::Memory(raster)) = &self.frame.picture else { return None };
+        name_object::name_at(raster, &self.view.pointed_cell()?, &self.frame.rule)
+    }
+
+    /// Tells the worker what the window shows now.
+    pub(crate) fn send_wishes(&self, is_shown: bool, look: Look, history_bytes: u64) {
+        let (camera, grid) = (&self.view.camera, self.frame.rule.topology());
+        let visible = grid.clip(&camera.visible(0.0));
+        let serves =
+            |view: &View| view.shift == camera.shift() && visible.iter().all(|visible| view.rect().covers(visible));
+        let is_urgent = !self.frame.picture.as_ref().is_some_and(|picture| serves(picture.view()));
+        let wishes = Wishes {
+            is_shown,
+            view: camera.view(grid),
+            theme: look.theme,
+            in_memory: look.names_objects && camera.shift() == 0,
+            explained: self.is_explaining(look.display_scale).then(|| camera.visible(0.0)),
+            speed: self.modes.speed,
+            runs_backwards: self.modes.runs_backwards,
+            stops_when_stable: self.modes.stops_when_stable,
+            history_bytes,
+        };
+        self.worker.wish(wishes, is_urgent);
+    }
+
+    /// For a target in which the canvas starts at `corner`.
+    pub(crate) fn scene(&mut self, corner: Pixel, look: Look, pen: Pen) -> Scene {
+        let (theme, rule) = (look.theme, &self.frame.rule);
+        if (self.palette.theme, self.palette.family) != (theme, rule.family()) {
+            self.palette = Arc::new(Palette::new(theme, rule.family()));
+        }
+        let layer = |picture: Picture, drawn: &Rect, glow, role| Layer {
+            placement: self.view.camera.placement(picture.view(), drawn, corner, rule.topology()),
+            picture,
+            glow,
+            role,
+        };
+        let blank =
+            || Raster { view: View { width: 0, ..self.view.camera.view(rule.topology()) }, values: Vec::new() }.into();
+        let visible = self.view.camera.visible(0.0);
+        let mut layers = vec![layer(
+            self.frame.picture.clone().unwrap_or_else(blank),
+            &visible,
+            self.frame.glow.clone(),
+            Role::World,
+        )];
+        layers.extend(self.overlays(pen).into_iter().filter_map(|(cells, role)| {
+            let view = self.view.camera.view_of(&cells.bounds()?.intersection(&visible)?);
+            Some(layer(cells.as_tree().rasterise(&view).into(), &view.rect(), Arc::default(), role))
+        }));
+        let palette =
+            if self.is_explaining(look.display_scale) { Arc::new(self.palette.muted()) } else { self.palette.clone() };
+        Scene { layers, palette, has_grid_lines: look.has_grid_lines }
+    }
+
+    fn overlays(&self, pen: Pen) -> Vec<(Pattern, Role)> {
+        let draft = |stroke: &Stroke| (stroke.cells.clone(), if stroke.erases { Role::Erase } else { Role::Paint });
+        let mut overlays: Vec<_> = self.view.drafts.iter().map(|(_, stroke)| draft(stroke)).collect();
+        match (
+            self.view.gesture.as_ref().map(|gesture| &gesture.action),
+            self.view.placed_ghost(),
+            self.view.pointed_cell(),
+        ) {
+            (Some(Action::Draw { stroke, .. }), ..) => overlays.push(draft(stroke)),
+            (Some(Action::Move { by, cells, .. }), ..) => {
+                overlays.extend([(cells.clone(), Role::Erase), (cells.translated(by), Role::Paint)])
+            }
+            (_, Some((cells, _)), _) => overlays.push((cells, Role::Ghost)),
+            // The eraser and the spray get an outline instead.
+            (None, _, Some(cell))
+                if pen.brush.tool.draws() && !matches!(pen.brush.tool, Tool::Eraser | Tool::Spray) =>
+            {
+                overlays.push((
+                    pen.symmetry.spread(&pen.brush.footprint(&cell), &self.symmetry_frame(pen.symmetry)),
+                    Role::Ghost,
+                ));
+            }
+            _ => {}
+        }
+        overlays
+    }
+}

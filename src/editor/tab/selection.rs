@@ -1,0 +1,63 @@
+//! Changing the selection's cells, and putting the ghost down.
+
+use super::state::Tab;
+use crate::editor::notices::Notices;
+use crate::editor::selection_edit::SelectionEdit;
+use crate::editor::worker::Order;
+use crate::simulation::{Edit, converted};
+use crate::topology::Topology;
+use crate::{BigInt, PasteMode, Point, Rect, Rule, Turn, text};
+
+/// As much of a move as keeps `rect` on the grid.
+pub(super) fn kept_on_grid(rect: &Rect, by: &Point, grid: Topology) -> Point {
+    let along = |by: &BigInt, first: &BigInt, end: &BigInt, corner: BigInt, side: u32| match side {
+        0 => by.clone(),
+        _ => by.clone().min(&corner + side - end).max(corner - first),
+    };
+    Point::new(
+        along(&by.x, &rect.min.x, &rect.end.x, grid.corner().x, grid.width),
+        along(&by.y, &rect.min.y, &rect.end.y, grid.corner().y, grid.height),
+    )
+}
+
+impl Tab {
+    pub(crate) fn edit_selection(&mut self, mut edit: SelectionEdit, notices: &mut Notices) {
+        let grid = self.frame.rule.topology();
+        let Some(rect) = self.view.selection.as_ref().and_then(|selection| grid.clip(selection)) else { return };
+        if let SelectionEdit::Move(by) = &mut edit {
+            *by = kept_on_grid(&rect, by, grid);
+        }
+        let moved = edit.moved(&rect);
+        if grid.clip(&moved).as_ref() != Some(&moved) {
+            return notices.tell("the selection would reach beyond the grid if it were turned here");
+        }
+        self.view.selection = Some(moved);
+        self.send_edit(Order::EditSelection(rect, edit));
+    }
+
+    pub(crate) fn turn(&mut self, turn: Turn, notices: &mut Notices) {
+        match &mut self.view.ghost {
+            Some(ghost) => (ghost.cells, ghost.frame) = ghost.cells.turned_in(&ghost.frame, turn),
+            None => self.edit_selection(SelectionEdit::Turn(turn), notices),
+        }
+    }
+
+    /// The ghost's own rule on the present grid, if that is not the present rule.
+    pub(crate) fn offered_rule(&self) -> Option<Rule> {
+        let (own, present) = (&self.view.ghost.as_ref()?.rule, &self.frame.rule);
+        let is_same = own.law_text() == present.law_text() || own.is_life() && present.is_life();
+        own.on(present.topology()).ok().filter(|_| !is_same)
+    }
+
+    pub(crate) fn place_ghost(&mut self, repeats: bool, mode: PasteMode, notices: &mut Notices) {
+        let (Some((cells, frame)), Some(ghost)) = (self.view.placed_ghost(), &self.view.ghost) else { return };
+        let kept = converted(&cells, &ghost.rule, &self.frame.rule);
+        let lost = cells.population() - cells.clipped(self.frame.rule.topology()).population();
+        if lost > 0_u8.into() {
+            notices.tell(format!("left out {} outside the grid", text::counted(lost, "cell")));
+        }
+        self.send_edit(Order::Edit(Edit::pasting(kept, &frame, mode)));
+        self.view.ghost.take_if(|_| !repeats);
+        self.view.selection = None;
+    }
+}

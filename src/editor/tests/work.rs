@@ -1,0 +1,311 @@
+//! Nothing is lost or overwritten unasked.
+
+use super::*;
+use crate::testing::{self, positions};
+use proptest::prelude::*;
+use std::collections::BTreeSet;
+use std::fs;
+use tempfile::TempDir;
+
+fn yes() -> Command {
+    Command::Answer(Answer::Yes)
+}
+
+/// An empty plane whose recovery files go to `folder`.
+fn guarded(folder: &TempDir, text: &str) -> Workspace {
+    open(Launch { recovery_folder: Some(folder.path().join("recovery")), ..launch(Pattern::default(), text) })
+}
+
+fn files_in(folder: &Path) -> Vec<std::path::PathBuf> {
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file())
+        .collect()
+}
+
+fn opened(path: &Path) -> Workspace {
+    let mut workspace = open(launch(Pattern::default(), "B3/S23"));
+    workspace.run_commands([Command::Open(Source::File(path.into()))]);
+    workspace
+}
+
+#[test]
+fn stepping_back_from_the_start_keeps_the_drawing() {
+    for text in ["B3/S23", "B3/S23SecondOrder"] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut workspace = guarded(&folder, text);
+        workspace.drag(Button::Left, (0, 0), (2, 0));
+        workspace.run_commands([Command::StepBack, Command::Reset]);
+        workspace.write_recovery_files();
+        assert_eq!((workspace.world().0, workspace.tab().is_unsaved()), (pattern("3o!"), true));
+        assert_eq!(files_in(&folder.path().join("recovery")).len(), 2);
+    }
+}
+
+#[test]
+fn a_soup_is_untitled_and_leaves_the_file_in_its_tab() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.rle");
+    fs::write(&path, GLIDER).unwrap();
+    let mut workspace = opened(&path);
+    workspace.run_commands([
+        Command::RandomFill { reseeds: true },
+        Command::RandomFill { reseeds: true },
+        Command::Save,
+    ]);
+    assert!(matches!(workspace.question(), Some(Question::Path(..))) && !workspace.world().0.is_empty());
+    assert_eq!(
+        (workspace.names(), saved(&path)),
+        (["Untitled", "mine.rle", "Untitled"].map(String::from).into(), pattern(GLIDER))
+    );
+}
+
+#[test]
+fn stepping_replays_edits_and_only_an_edit_branches() {
+    let mut workspace = open(launch(Pattern::default(), "B/S012345678"));
+    workspace.dot(0, 0);
+    workspace.run_commands([Command::Step, Command::Step]);
+    workspace.dot(2, 0);
+    workspace.run_commands([Command::Reset, Command::Step, Command::Step, Command::Step]);
+    assert_eq!((workspace.world().0, workspace.notice_texts()), (pattern("obo!"), String::new()));
+    assert_eq!(*workspace.tab().frame.edits, [0.into(), 2.into()]);
+
+    workspace.run_commands([Command::Reset]);
+    workspace.dot(1, 0);
+    workspace.run_commands([Command::BigStep]);
+    assert!(workspace.notice_texts().contains("generation 3, with 1 edit, comes back"), "{}", workspace.notice_texts());
+    workspace.run_commands([Command::Undo, Command::Undo, Command::BigStep]);
+    assert_eq!(workspace.world().0, pattern("obo!"));
+}
+
+#[test]
+fn a_paste_or_a_stroke_and_a_file_that_is_being_read_leave_each_other_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("recovery")).unwrap();
+    fs::write(folder.path().join("recovery/1.pattern"), GLIDER).unwrap();
+    let mut workspace = guarded(&folder, "B3/S23");
+    for command in [yes(), Command::Open(Source::Library("block")), Command::PasteText("3o!".into())] {
+        workspace.perform(command);
+    }
+    workspace.dot(0, 0);
+    workspace.settle();
+    assert_eq!(workspace.tabs().len(), 3);
+    assert!(workspace.tabs().iter().any(|tab| tab.view.ghost.is_some()));
+    workspace.run_commands([Command::ShowTab(TabId::default())]);
+    assert_eq!(workspace.world().0, pattern("o!"));
+}
+
+#[test]
+#[ignore = "needs Golly"]
+fn gollys_own_patterns_are_never_saved_over() {
+    let mut workspace = opened(Path::new("/usr/share/golly/Patterns/Life/../Life/Methuselahs/acorn.lif"));
+    workspace.run_commands([Command::Save]);
+    assert!(matches!(workspace.question(), Some(Question::Path(..))), "{}", workspace.notice_texts());
+    assert_eq!(workspace.tab().file.path, None);
+    assert_eq!(workspace.world().0.population(), 7_u8.into());
+}
+
+#[test]
+fn a_file_that_someone_else_has_changed_is_asked_about() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.rle");
+    fs::write(&path, "o!").unwrap();
+    let [mut first, mut second] = [(); 2].map(|()| opened(&path));
+    // Its own saves are no surprise, however quickly they follow each other.
+    for x in 1..4 {
+        first.dot(x, 0);
+        first.perform(Command::Save);
+    }
+    first.settle();
+    assert!(first.question().is_none() && !first.tab().is_unsaved());
+    second.run_commands([Command::Save]);
+    assert!(matches!(second.question(), Some(Question::Changed(..))) && saved(&path) == pattern("4o!"));
+    second.run_commands([yes()]);
+    assert_eq!(saved(&path), pattern("o!"));
+}
+
+#[test]
+fn quitting_saves_first_and_stays_if_that_fails() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.rle");
+    fs::write(&path, "o!").unwrap();
+    let (mut workspace, writable) = (opened(&path), fs::metadata(&path).unwrap().permissions());
+    let mut read_only = writable.clone();
+    read_only.set_readonly(true);
+    workspace.dot(1, 0);
+    for (permissions, cells, requests) in [(read_only, "o!", 0), (writable, "2o!", 1)] {
+        fs::set_permissions(&path, permissions).unwrap();
+        workspace.run_commands([Command::Quit, yes()]);
+        assert_eq!((saved(&path), workspace.host.requests.len()), (pattern(cells), requests));
+        assert_eq!(workspace.notice_texts().contains("read-only"), requests == 0);
+    }
+}
+
+#[test]
+fn every_tab_comes_back_after_a_crash_and_none_after_a_clean_end() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut crashed = guarded(&folder, "B36/S23:P30,30");
+    crashed.dot(0, 0);
+    crashed.run_commands([Command::New]);
+    crashed.drag(Button::Left, (0, 0), (2, 0));
+    crashed.rescue();
+    assert!(guarded(&folder, "Life").question().is_none(), "a live window's file was offered");
+    drop(crashed);
+    let recovery = folder.path().join("recovery");
+    fs::write(recovery.join("9-9.pattern"), "x = 1, y = 1\n\0\0\0o!").unwrap();
+    fs::write(recovery.join("8-8.pattern"), "x = 1, y = 1, rule = B3/S23:T2000000000\no!").unwrap();
+
+    let mut next = guarded(&folder, "Life");
+    next.run_commands([yes()]);
+    assert!(
+        next.notice_texts().contains("set aside") && next.notice_texts().contains("available"),
+        "{}",
+        next.notice_texts()
+    );
+    let mut populations = BTreeSet::new();
+    for _ in 0..3 {
+        populations.insert((next.world().0.population(), next.tab().is_unsaved()));
+        next.run_commands([Command::NextTab(1)]);
+    }
+    assert_eq!(
+        populations,
+        [(0_u8, false), (1, true), (3, true)].map(|(cells, is_unsaved)| (cells.into(), is_unsaved)).into()
+    );
+    next.run_commands([Command::Quit, Command::Answer(Answer::No), Command::Answer(Answer::No)]);
+    drop(next);
+    let left: BTreeSet<_> = files_in(&recovery).into_iter().collect();
+    assert_eq!(left, ["8-8.pattern", "9-9.damaged.rle"].map(|name| recovery.join(name)).into());
+}
+
+#[derive(Clone, Debug)]
+enum Deed {
+    Draw,
+    Do(Command),
+    /// To one of a few names.
+    SaveAs(u8),
+    Open(u8),
+    /// Saves or cancels, but never discards or replaces.
+    Answer(bool),
+    Wait,
+    /// A signal ends the window, and the next one restores its work.
+    Restart,
+}
+
+fn deed() -> impl Strategy<Value = Deed> {
+    let commands = vec![
+        Command::New,
+        Command::DuplicateTab,
+        Command::CloseTab(None),
+        Command::NextTab(1),
+        Command::ShiftTab(1),
+        Command::ToggleSideBySide,
+        Command::ToggleInStep,
+        Command::Save,
+        Command::Quit,
+        Command::Step,
+        Command::BigStep,
+        Command::StepBack,
+        Command::Reset,
+        Command::RunOrPause,
+        Command::RandomFill { reseeds: false },
+        Command::Open(Source::Library("glider")),
+        Command::CancelWork,
+    ];
+    prop_oneof![
+        6 => Just(Deed::Draw),
+        16 => prop::sample::select(commands).prop_map(Deed::Do),
+        2 => (0..3_u8).prop_map(Deed::SaveAs),
+        1 => (0..3_u8).prop_map(Deed::Open),
+        4 => any::<bool>().prop_map(Deed::Answer),
+        4 => Just(Deed::Wait),
+        1 => Just(Deed::Restart),
+    ]
+}
+
+/// Under this rule nothing ever changes, so a dot can be found at any later generation.
+const STILL: &str = "B/S012345678";
+
+struct Session {
+    workspace: Workspace,
+    folder: TempDir,
+    /// Each at a place of its own.
+    drawn: Vec<(i64, i64)>,
+    fresh_names: u32,
+}
+
+impl Session {
+    fn path(&self, name: impl std::fmt::Display) -> std::path::PathBuf {
+        self.folder.path().join(format!("{name}.rle"))
+    }
+
+    fn has_quit(&self) -> bool {
+        self.workspace.host.requests.contains(&Request::Quit)
+    }
+
+    fn restart(&mut self) {
+        self.workspace.rescue();
+        self.workspace = open(launch(Pattern::default(), STILL));
+        self.workspace = guarded(&self.folder, STILL);
+        self.workspace.run_commands([yes()]);
+    }
+
+    fn answer(&mut self, saves: bool) {
+        self.fresh_names += 1;
+        let answer = match self.workspace.question() {
+            Some(Question::Discard(_)) if saves => Answer::Yes,
+            Some(Question::Changed(..)) if saves => Answer::No,
+            Some(Question::Path(..)) if saves => Answer::Path(self.path(self.fresh_names + 9).to_str().unwrap().into()),
+            _ => Answer::Cancel,
+        };
+        self.workspace.perform(Command::Answer(answer));
+    }
+
+    fn commit(&mut self, deed: Deed) {
+        match deed {
+            Deed::Answer(saves) => self.answer(saves),
+            Deed::Wait => self.workspace.wait_until(|workspace| workspace.is_running() || !workspace.is_working()),
+            Deed::Restart => self.restart(),
+            // A question keeps the user from everything else.
+            _ if self.workspace.question().is_some() => {}
+            Deed::Draw => {
+                // An edit in the past gives up the future and says so, so this one is made at the end.
+                self.workspace.run_commands([Command::CancelWork]);
+                let frame = &self.workspace.tab().frame;
+                if frame.rule == rule(STILL) && !self.has_quit() {
+                    self.workspace.perform(Command::GoTo { generation: frame.span.1.clone(), continues: false });
+                    let place = (5000 + 2 * self.drawn.len() as i64, 0);
+                    self.workspace.dot(place.0, place.1);
+                    self.drawn.push(place);
+                }
+            }
+            Deed::Do(command) => drop(self.workspace.perform(command)),
+            Deed::Open(name) => drop(self.workspace.perform(Command::Open(Source::File(self.path(name))))),
+            Deed::SaveAs(name) => {
+                self.workspace.perform(Command::Choose(Purpose::Save));
+                self.workspace.perform(Command::Answer(Answer::Path(self.path(name).to_str().unwrap().into())));
+            }
+        }
+        if self.has_quit() {
+            self.restart();
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(testing::seeded(60))]
+
+    #[test]
+    fn what_was_drawn_is_always_in_a_saved_file_or_a_recovery_file(deeds in proptest::collection::vec(deed(), 1..50)) {
+        let folder = tempfile::tempdir().unwrap();
+        let mut session = Session { workspace: guarded(&folder, STILL), folder, drawn: Vec::new(), fresh_names: 0 };
+        deeds.into_iter().for_each(|deed| session.commit(deed));
+        session.workspace.rescue();
+        let Session { workspace, folder, drawn, .. } = session;
+        drop(workspace);
+        let files = [files_in(folder.path()), files_in(&folder.path().join("recovery"))].concat();
+        let kept: BTreeSet<_> = files.iter().flat_map(|path| positions(&saved(path))).collect();
+        prop_assert_eq!(drawn.iter().filter(|place| !kept.contains(place)).collect::<Vec<_>>(), Vec::<&(i64, i64)>::new());
+    }
+}

@@ -1,0 +1,53 @@
+//! What the window wishes to see of a world, and what it is shown.
+
+use crate::analysis::explain::Prospect;
+use crate::engine::{Picture, Survey};
+use crate::pattern::raster::View;
+use crate::render::theme::Theme;
+use crate::simulation::history::EpochId;
+use crate::simulation::pacing::Speed;
+use crate::{BigInt, EngineKind, Rect, Rule};
+use std::sync::Arc;
+
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Wishes {
+    /// A world that is not shown gives up its engine's memory.
+    pub is_shown: bool,
+    pub view: View,
+    pub theme: Theme,
+    /// Whether the window needs to read the raster itself.
+    pub in_memory: bool,
+    pub explained: Option<Rect>,
+    pub speed: Speed,
+    pub runs_backwards: bool,
+    pub stops_when_stable: bool,
+    pub history_bytes: u64,
+}
+
+/// The world at one moment.
+#[derive(Clone, Default)]
+pub(crate) struct Frame {
+    /// How many orders it includes.
+    pub serial: u64,
+    /// As last wished.
+    pub is_shown: bool,
+    pub picture: Option<Picture>,
+    pub glow: Arc<Vec<u8>>,
+    pub prospects: Arc<Vec<Prospect>>,
+    pub rule: Rule,
+    pub generation: BigInt,
+    pub survey: Survey,
+    /// The first and last generation of the timeline, and those at which it was edited.
+    pub span: (BigInt, BigInt),
+    pub edits: Arc<Vec<BigInt>>,
+    pub epoch: EpochId,
+    /// The epoch in which the timeline ends.
+    pub last_epoch: EpochId,
+    pub engine: Option<EngineKind>,
+    pub named_engine: Option<EngineKind>,
+    pub device: String,
+    /// Generations a second.
+    pub reached: Option<f64>,
+    pub can_undo: bool,
+    pub can_redo: bool,
+}

@@ -1,0 +1,129 @@
+//! The worker, seen from the window's side.
+
+use super::exchange::{Call, Event, Shared};
+use super::frame::{Frame, Wishes};
+use super::order::Order;
+use super::service::Service;
+use crate::Simulation;
+use crate::editor::graph::Graph;
+use crate::editor::jobs::Waker;
+use crate::simulation::Watcher;
+use crate::sync::lock;
+use std::sync::{Arc, MutexGuard};
+use std::thread::JoinHandle;
+use std::time::Instant;
+
+fn recovery_watcher(shared: Arc<Shared>, waker: Waker) -> Watcher {
+    let progress = shared.restoring_progress.clone();
+    let announce = move |is_restoring: bool| {
+        let mut exchange = lock(&shared.exchange);
+        exchange.restoring_since = is_restoring.then(Instant::now);
+        if is_restoring && exchange.call != Call::Close {
+            shared.restoring_progress.reset();
+        }
+        drop(exchange);
+        waker();
+    };
+    Watcher { progress, announce: Box::new(announce) }
+}
+
+pub(in crate::editor) struct Worker {
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<()>>,
+    /// How many orders have been sent.
+    pub sent: u64,
+}
+
+impl Worker {
+    /// Also gives a first frame, which has no picture yet.
+    pub(in crate::editor) fn start(
+        mut world: Simulation,
+        is_shown: bool,
+        waker: Waker,
+    ) -> std::io::Result<(Self, Frame)> {
+        let shared = Arc::new(Shared::default());
+        world.watch_recovery(recovery_watcher(shared.clone(), waker.clone()));
+        lock(&shared.exchange).wishes.is_shown = is_shown;
+        let mut service = Service::new(world, is_shown, shared.clone(), waker);
+        let frame = service.describe();
+        let thread = std::thread::Builder::new()
+            .name("simulation".into())
+            .stack_size(16 << 20)
+            .spawn(move || service.serve())?;
+        Ok((Self { shared, thread: Some(thread), sent: 0 }, frame))
+    }
+
+    pub(in crate::editor) fn send(&mut self, mut order: Order) {
+        self.sent += 1;
+        self.shared.tell(Call::News, |exchange| {
+            // Of a scrub's places only the last matters.
+            if let (
+                Order::GoTo { continues: continues @ true, .. },
+                Some((_, Order::GoTo { continues: earlier, .. })),
+            ) = (&mut order, exchange.orders.back())
+            {
+                *continues = *earlier;
+                exchange.orders.pop_back();
+            }
+            exchange.orders.push_back((self.sent, order));
+            self.shared.run_progress.cancel();
+        });
+    }
+
+    /// Abandons the generations that have been ordered. Edits are never dropped.
+    pub(in crate::editor) fn cancel(&self) {
+        self.shared.tell(Call::News, |exchange| {
+            exchange.orders.retain(|(_, order)| !matches!(order, Order::Step(_) | Order::GoTo { .. }));
+            self.shared.order_progress.cancel();
+        });
+    }
+
+    /// If the last picture is of no more use, `is_urgent` gets the next one without waiting for a step.
+    pub(in crate::editor) fn wish(&self, wishes: Wishes, is_urgent: bool) {
+        if lock(&self.shared.exchange).wishes != wishes {
+            self.shared.tell(if is_urgent { Call::Picture } else { Call::News }, |exchange| {
+                exchange.wishes = wishes;
+                if is_urgent {
+                    self.shared.run_progress.cancel();
+                }
+            });
+        }
+    }
+
+    pub(in crate::editor) fn take_news(&self) -> (Option<Frame>, Vec<Event>) {
+        let mut exchange = lock(&self.shared.exchange);
+        (exchange.frame.take(), std::mem::take(&mut exchange.events))
+    }
+
+    /// Since when the order in hand has been worked on, and how far it has come.
+    pub(in crate::editor) fn busy(&self) -> Option<(Instant, f32)> {
+        lock(&self.shared.exchange).busy_since.map(|since| (since, self.shared.order_progress.fraction()))
+    }
+
+    /// Like [`Self::busy`], for a world that is being restored.
+    pub(in crate::editor) fn restoring(&self) -> Option<(Instant, f32)> {
+        lock(&self.shared.exchange).restoring_since.map(|since| (since, self.shared.restoring_progress.fraction()))
+    }
+
+    pub(in crate::editor) fn cancel_restoring(&self) {
+        self.shared.restoring_progress.cancel();
+    }
+
+    pub(in crate::editor) fn graph(&self) -> MutexGuard<'_, Graph> {
+        lock(&self.shared.graph)
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.shared.tell(Call::Close, |_| {
+            self.shared.closing.cancel();
+            self.shared.run_progress.cancel();
+            self.shared.order_progress.cancel();
+            self.shared.restoring_progress.cancel();
+        });
+        if let Some(thread) = self.thread.take() {
+            thread.join().ok();
+        }
+    }
+}

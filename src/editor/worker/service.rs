@@ -1,0 +1,371 @@
+//! The worker's loop: obey orders, run at the wished speed, and publish frames.
+
+use super::exchange::{Call, Event, Shared};
+use super::frame::{Frame, Wishes};
+use super::framer::Framer;
+use super::order::{Order, Snapshot};
+use super::stability_watch::StabilityWatch;
+use crate::editor::jobs::Waker;
+use crate::editor::selection_edit::{Carried, SelectionEdit};
+use crate::engine::Result;
+use crate::format::Document;
+use crate::simulation::pacing::{FRAME, Pacer};
+use crate::simulation::{Limits, Seed, as_float};
+use crate::sync::lock;
+use crate::{BigInt, Pattern, Progress, Rect, Rule, Simulation, SimulationError, text};
+use num_traits::{Signed, Zero};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, PoisonError};
+use std::time::{Duration, Instant};
+
+/// How often a CPU that stands in looks whether the GPU is ready.
+const STAND_IN_GLANCE: Duration = Duration::from_millis(100);
+
+enum Motion {
+    Paused,
+    /// Running, but still at the place that one undo will return to.
+    Starting(Pacer),
+    Running(Pacer),
+}
+
+impl Motion {
+    fn pacer(&mut self) -> Option<&mut Pacer> {
+        match self {
+            Self::Paused => None,
+            Self::Starting(pacer) | Self::Running(pacer) => Some(pacer),
+        }
+    }
+}
+
+/// What there is to do next.
+enum Chore {
+    Obey(u64, Order),
+    /// A running world owes the window a picture, even with a population that is out of date.
+    Hurry,
+    Run,
+    Close,
+}
+
+pub(super) struct Service {
+    world: Simulation,
+    shared: Arc<Shared>,
+    waker: Waker,
+    wishes: Wishes,
+    serial: u64,
+    motion: Motion,
+    watch: Option<StabilityWatch>,
+    carried: Option<Carried>,
+    framer: Framer,
+    /// Whether the world or the wishes have changed since the last frame.
+    is_stale: bool,
+    /// While running, frames wait until then, so that they take a small share of the time.
+    next_frame: Instant,
+}
+
+impl Service {
+    pub(super) fn new(mut world: Simulation, is_shown: bool, shared: Arc<Shared>, waker: Waker) -> Self {
+        // Any allowance makes the history keep what undo needs, until the wishes give the true one.
+        world.allow_history(1);
+        Self {
+            world,
+            shared,
+            waker,
+            wishes: Wishes { is_shown, ..Wishes::default() },
+            serial: 0,
+            motion: Motion::Paused,
+            watch: None,
+            carried: None,
+            framer: Framer::default(),
+            is_stale: true,
+            next_frame: Instant::now(),
+        }
+    }
+
+    pub(super) fn serve(&mut self) {
+        loop {
+            let has_obeyed = match self.wait() {
+                Chore::Close => return,
+                Chore::Hurry => {
+                    self.publish(true);
+                    continue;
+                }
+                Chore::Obey(serial, order) => {
+                    (self.serial, self.is_stale) = (serial, true);
+                    self.guarded(|service| service.obey(order));
+                    true
+                }
+                Chore::Run => {
+                    self.guarded(Self::run_a_while);
+                    false
+                }
+            };
+            let is_idle = {
+                let mut exchange = lock(&self.shared.exchange);
+                exchange.busy_since = None;
+                exchange.orders.is_empty() && (has_obeyed || self.motion.pacer().is_none())
+            };
+            if self.is_stale && (is_idle || Instant::now() >= self.next_frame) {
+                self.publish(false);
+            }
+        }
+    }
+
+    /// Sleeps until there is something to do.
+    fn wait(&mut self) -> Chore {
+        let next_step = self.motion.pacer().map(|pacer| pacer.next_due(self.wishes.speed));
+        let next_glance = self.is_waiting_for_gpu().then(|| Instant::now() + STAND_IN_GLANCE);
+        let wake = [next_step, self.is_stale.then_some(self.next_frame), next_glance].into_iter().flatten().min();
+        let patience = wake.map_or(Duration::from_secs(1 << 24), |wake| wake.saturating_duration_since(Instant::now()));
+        let waited = self.shared.news.wait_timeout_while(lock(&self.shared.exchange), patience, |exchange| {
+            exchange.call == Call::None && exchange.orders.is_empty()
+        });
+        let mut exchange = waited.unwrap_or_else(PoisonError::into_inner).0;
+        if exchange.call == Call::Close {
+            return Chore::Close;
+        }
+        let call = std::mem::take(&mut exchange.call);
+        if self.wishes != exchange.wishes {
+            (self.wishes, self.is_stale) = (exchange.wishes.clone(), true);
+            self.world.allow_history(self.wishes.history_bytes.max(1));
+        }
+        self.shared.run_progress.reset();
+        self.shared.order_progress.reset();
+        self.shared.order_progress.report(0.0);
+        exchange.busy_since = exchange.orders.front().map(|_| Instant::now());
+        match exchange.orders.pop_front() {
+            Some((serial, order)) => Chore::Obey(serial, order),
+            None if call == Call::Picture && next_step.is_some() => Chore::Hurry,
+            None => Chore::Run,
+        }
+    }
+
+    fn is_waiting_for_gpu(&self) -> bool {
+        self.wishes.is_shown && self.world.is_standing_in()
+    }
+
+    pub(super) fn describe(&mut self) -> Frame {
+        let frame = self.framer.describe(&self.world);
+        self.signed(frame)
+    }
+
+    fn signed(&mut self, frame: Frame) -> Frame {
+        let reached = self.motion.pacer().and_then(|pacer| pacer.reached);
+        Frame { serial: self.serial, is_shown: self.wishes.is_shown, reached, ..frame }
+    }
+
+    fn publish(&mut self, is_hurried: bool) {
+        // Steps that a device is still working on are not the frame's cost.
+        self.guarded(|service| if service.wishes.is_shown { service.world.finish() } else { service.world.rest() });
+        let (start, mut pictured) = (Instant::now(), None);
+        if self.wishes.is_shown {
+            self.guarded(|Self { framer, world, shared, wishes, .. }| {
+                framer.survey(world, &shared.graph, is_hurried)?;
+                pictured = Some(framer.picture(world, wishes)?);
+                Ok(())
+            });
+        }
+        let frame = pictured.unwrap_or_else(|| self.framer.describe(&self.world));
+        let frame = self.signed(frame);
+        lock(&self.shared.exchange).frame = Some(frame);
+        if !is_hurried {
+            (self.is_stale, self.next_frame) = (false, start + (FRAME * 3 / 4).max(4 * start.elapsed()));
+        }
+        (self.waker)();
+    }
+
+    fn emit(&self, event: Event) {
+        lock(&self.shared.exchange).events.push(event);
+        (self.waker)();
+    }
+
+    fn halt(&mut self) {
+        self.is_stale |= self.motion.pacer().is_some();
+        self.motion = Motion::Paused;
+        self.emit(Event::Halted(self.serial));
+    }
+
+    /// Turns an error or a panic into a message. After a panic the world is built again from its history.
+    fn guarded(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) {
+        match catch_unwind(AssertUnwindSafe(|| work(self))) {
+            Ok(Ok(()) | Err(SimulationError::Cancelled)) => {}
+            Ok(Err(error)) => self.emit(Event::Failure(error.to_string())),
+            Err(panic) => {
+                let is_rebuilt = matches!(catch_unwind(AssertUnwindSafe(|| self.world.rebuild())), Ok(Ok(())));
+                let fate = if is_rebuilt {
+                    "The world was restored, and can be saved"
+                } else {
+                    "Save the world under a new name, or undo"
+                };
+                self.halt();
+                self.emit(Event::Failure(format!(
+                    "an internal error stopped the simulation: {}. {fate}",
+                    text::panic_message(&*panic)
+                )));
+            }
+        }
+        self.world.take_notices().into_iter().for_each(|notice| self.emit(Event::Notice(notice)));
+    }
+
+    fn obey(&mut self, order: Order) -> Result<()> {
+        let progress = self.shared.order_progress.clone();
+        match order {
+            Order::Run(runs) => {
+                self.motion = if runs { Motion::Starting(Pacer::start(Instant::now())) } else { Motion::Paused };
+                // It would keep a core busy while paused, and what it has seen may be stepped past.
+                self.watch.take_if(|watch| !watch.has_stopped_run);
+            }
+            Order::Step(by) if by.is_negative() && !self.world.history().is_before_its_epoch() => {
+                self.go_to(&(self.world.generation() + by), false, &progress)?
+            }
+            Order::Step(by) => self.world.undoably(|world| world.advance_with(by, &progress))?,
+            Order::Stride { generations, continues } => self.stride(&generations, continues)?,
+            Order::GoTo { generation, continues } => self.go_to(&generation, continues, &progress)?,
+            Order::Reset => self.go_to(&self.world.history().first_generation().clone(), false, &progress)?,
+            Order::Undo => self.travel(|world| world.undo(&progress))?,
+            Order::Redo => self.travel(|world| world.redo(&progress))?,
+            Order::Edit(edit) => self.change(|world, _| world.edit(&edit))?,
+            Order::EditSelection(rect, edit) => self.change(|world, carried| edit.apply(&rect, world, carried))?,
+            Order::Restart(fill) => {
+                let seed = fill.map(|(fill, rect)| fill.seed(&rect, self.world.options())).transpose()?;
+                let (seed, rule) = (seed.unwrap_or(Seed::Cells(Pattern::default())), self.world.rule().clone());
+                self.world.undoably(|world| world.load(seed, &rule, BigInt::ZERO))?;
+            }
+            Order::SetRule { rule, may_cut } => self.set_rule(rule, may_cut)?,
+            Order::SetEngine(engine) => self.world.set_engine(engine)?,
+            Order::UseNewDevice if self.wishes.is_shown => self.world.finish()?,
+            Order::UseNewDevice => {}
+            Order::Snapshot(region, reply) => drop(reply.send(snapshot(&mut self.world, region))),
+            Order::SnapshotWithAllEdits(reply) => {
+                let mut ahead = self.world.at_last_edit();
+                drop(reply.send(snapshot(ahead.as_mut().unwrap_or(&mut self.world), None)))
+            }
+            Order::Copy { region, cuts, reply } => drop(reply.send(self.copy(region, cuts))),
+            Order::Duplicate(reply) => drop(reply.send(self.world.duplicate())),
+            #[cfg(test)]
+            Order::Inspect(inspect) => inspect(&mut self.world),
+        }
+        Ok(())
+    }
+
+    /// An edit or a change of rule. Made in the past it replaces the future, and says so.
+    fn change(&mut self, change: impl FnOnce(&mut Simulation, &mut Option<Carried>) -> Result<()>) -> Result<()> {
+        let history = self.world.history();
+        let (epoch, last, edits_ahead) = (history.now().epoch, history.span().1, history.edits_ahead());
+        let outcome = self.world.undoably(|world| change(world, &mut self.carried));
+        if self.world.history().now().epoch != epoch && (edits_ahead > 0 || last > *self.world.generation()) {
+            let edits =
+                if edits_ahead > 0 { format!(", with {},", text::counted(edits_ahead, "edit")) } else { String::new() };
+            let last = text::grouped(last);
+            self.emit(Event::Notice(format!(
+                "this begins a new future. The one up to generation {last}{edits} comes back with Undo"
+            )));
+        }
+        outcome
+    }
+
+    fn go_to(&mut self, generation: &BigInt, continues: bool, progress: &Progress) -> Result<()> {
+        if continues {
+            self.travel(|world| world.rewind(generation, progress))
+        } else {
+            self.travel(|world| world.undoably(|world| world.rewind(generation, progress)))
+        }
+    }
+
+    fn travel(&mut self, journey: impl FnOnce(&mut Simulation) -> Result<()>) -> Result<()> {
+        self.watch = None;
+        journey(&mut self.world)
+    }
+
+    fn set_rule(&mut self, rule: Rule, may_cut: bool) -> Result<()> {
+        let grid = rule.topology();
+        if !may_cut && self.world.bounds()?.is_some_and(|bounds| grid.clip(&bounds) != Some(bounds)) {
+            let cells = self.world.pattern()?;
+            self.emit(Event::WouldCut(rule, cells.population() - cells.clipped(grid).population()));
+            return Ok(());
+        }
+        self.change(|world, _| world.set_rule(&rule))
+    }
+
+    fn copy(&mut self, region: Option<Rect>, cuts: bool) -> Result<Snapshot> {
+        /// More text than this would choke the programs that it is pasted into.
+        const MOST_COPIED_TILES: u64 = 20_000;
+        let snapshot = snapshot(&mut self.world, region.clone())?;
+        if snapshot.document.pattern.tile_count() > MOST_COPIED_TILES {
+            return Err(SimulationError::Unsupported(
+                "that is too much for the clipboard; select less, or save it as a file".into(),
+            ));
+        }
+        region.filter(|_| cuts).map_or(Ok(()), |rect| self.obey(Order::EditSelection(rect, SelectionEdit::Clear)))?;
+        Ok(snapshot)
+    }
+
+    fn stride(&mut self, generations: &BigInt, continues: bool) -> Result<()> {
+        if !continues {
+            self.world.remember_place();
+        }
+        let closing = self.shared.closing.clone();
+        let limits = Limits { deadline: None, ..Limits::watched(&closing, self.wishes.speed) };
+        self.world.run(generations, limits).inspect_err(|_| self.halt())
+    }
+
+    fn run_a_while(&mut self) -> Result<()> {
+        if self.is_waiting_for_gpu() {
+            self.world.relieve_stand_in()?;
+            self.is_stale |= !self.world.is_standing_in();
+        }
+        let speed = self.wishes.speed;
+        let Some(pacer) = self.motion.pacer().filter(|pacer| pacer.next_due(speed) <= Instant::now()) else {
+            return Ok(());
+        };
+        let due = pacer.due(speed, Instant::now());
+        let outcome =
+            self.run_by(if self.wishes.runs_backwards && self.world.rule().is_reversible() { -due } else { due });
+        if outcome.as_ref().is_err_and(|error| *error != SimulationError::Cancelled) {
+            self.halt();
+        }
+        outcome
+    }
+
+    fn run_by(&mut self, mut stride: BigInt) -> Result<()> {
+        let (before, progress) = (self.world.generation().clone(), self.shared.run_progress.clone());
+        // What a world would come to says nothing while edits lie ahead of it.
+        let is_wanted =
+            self.wishes.stops_when_stable && !stride.is_negative() && self.world.history().edits_ahead() == 0;
+        self.watch.take_if(|watch| !is_wanted || watch.epoch != self.world.history().now().epoch);
+        if is_wanted && self.watch.is_none() {
+            self.watch = Some(StabilityWatch::start(&mut self.world)?);
+        }
+        if let Some(limit) = self.watch.as_ref().and_then(StabilityWatch::limit) {
+            stride = stride.min(limit - &before).max(BigInt::ZERO);
+        }
+        self.motion = match std::mem::replace(&mut self.motion, Motion::Paused) {
+            Motion::Starting(pacer) if !stride.is_zero() => {
+                self.world.remember_place();
+                Motion::Running(pacer)
+            }
+            motion => motion,
+        };
+        let outcome = self.world.run(&stride, Limits::watched(&progress, self.wishes.speed));
+        let done = self.world.generation() - before;
+        self.is_stale |= !done.is_zero();
+        if let Some(pacer) = self.motion.pacer() {
+            pacer.record(as_float(done.magnitude()), Instant::now());
+        }
+        if let Some((generation, ending)) = self.watch.as_mut().and_then(|watch| watch.arrival(self.world.generation()))
+        {
+            self.world.rewind(&generation, &Progress::default())?;
+            self.halt();
+            self.emit(Event::Notice(format!("stopped: {ending}")));
+        }
+        outcome
+    }
+}
+
+fn snapshot(world: &mut Simulation, region: Option<Rect>) -> Result<Snapshot> {
+    let cells = match region {
+        Some(rect) => world.cells_in(&rect)?,
+        None => world.pattern()?,
+    };
+    let document = Document { generation: world.generation().clone(), ..Document::new(cells, world.rule().clone()) };
+    Ok(Snapshot { document, epoch: world.history().now().epoch, last_epoch: world.history().last_epoch() })
+}

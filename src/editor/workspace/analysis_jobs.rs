@@ -1,0 +1,103 @@
+//! The jobs that work on a copy of a world: analysis, export and the benchmark.
+
+use super::state::Workspace;
+use crate::analysis::{self, Search};
+use crate::benchmark::Benchmark;
+use crate::editor::file_dialog::{Extent, PictureRequest};
+use crate::editor::jobs::JobPurpose;
+use crate::editor::tab::Tab;
+use crate::editor::tab_id::TabId;
+use crate::engine::Picture;
+use crate::render::afterglow::Afterglow;
+use crate::render::export::Export;
+use crate::sync::lock;
+use crate::{Options, Progress, Simulation, files};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+impl Workspace {
+    /// A job chooses its own engine.
+    fn job_options(&self) -> Options {
+        Options { engine: None, ..self.options.clone() }
+    }
+
+    pub(super) fn identify(&mut self) {
+        let (options, selection) = (self.job_options(), self.tab().view.selection.clone());
+        let snapshot = self.tab_mut().snapshot(selection);
+        let identify = move |progress: &Progress| {
+            let (document, search) =
+                (snapshot()?.document, Search { options, progress: progress.clone(), ..Search::default() });
+            Ok((document.generation.clone(), analysis::identify(&document, &search)?))
+        };
+        self.spawn_for_tab(JobPurpose::Identifying, identify, |tab, found| tab.findings.identity = Some(found));
+    }
+
+    pub(super) fn census(&mut self) {
+        let (options, selection) = (self.job_options(), self.tab().view.selection.clone());
+        let snapshot = self.tab_mut().snapshot(selection);
+        let count = move |progress: &_| {
+            let document = snapshot()?.document;
+            let census = analysis::census(&document, &Search::patient(&document, &options, progress))?;
+            Ok((document.generation, census))
+        };
+        self.spawn_for_tab(JobPurpose::Counting, count, |tab, found| tab.findings.census = Some(found));
+    }
+
+    pub(super) fn export_graph(&mut self, id: TabId, path: PathBuf) {
+        let Some(graph) = self.find(id).map(|tab| tab.worker.graph().clone()) else { return };
+        let write = move |_: &_| {
+            files::write_atomically(&path, |file| graph.write_csv(file))
+                .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+            Ok(format!("wrote {}", path.display()))
+        };
+        self.spawn(JobPurpose::SavingGraph, None, write, |workspace, words| workspace.notices.tell(words));
+    }
+
+    pub(super) fn export(&mut self, id: TabId, request: &PictureRequest, path: PathBuf) {
+        let (theme, options) = (self.theme(), self.job_options());
+        let Some(tab) = self.find_mut(id) else { return };
+        let region = match request.extent {
+            Extent::Everything => None,
+            Extent::View => tab.frame.rule.topology().clip(&tab.view.camera.visible(0.0)),
+            Extent::Selection => tab.view.selection.clone(),
+        };
+        let afterglow = match &tab.frame.picture {
+            Some(Picture::Memory(raster)) if theme.glows() && tab.frame.glow.len() == raster.values.len() => {
+                Afterglow::resumed(theme, raster, &tab.frame.generation, &tab.frame.glow)
+            }
+            _ => Afterglow::default(),
+        };
+        let (PictureRequest { cell_size, frames, every, .. }, snapshot) = (request.clone(), tab.snapshot(None));
+        let every = every.into();
+        let export =
+            Export { path: path.clone(), theme, cell_size, region, frames, every, rate: 20, lead_in: 0, afterglow };
+        let write = move |progress: &_| {
+            let failed = |error: &dyn std::error::Error| format!("cannot write {}: {error}", path.display());
+            let mut world = Simulation::new(&snapshot()?.document, &options).map_err(|error| failed(&error))?;
+            let (width, height) = export.write(&mut world, progress).map_err(|error| failed(&error))?;
+            Ok(format!("wrote {}, {width} by {height} pixels", path.display()))
+        };
+        self.spawn(JobPurpose::Exporting, Some(id), write, |workspace, words| workspace.notices.tell(words));
+    }
+
+    pub(super) fn benchmark(&mut self) {
+        // A running world would take from the very speed that is measured.
+        self.set_running(false);
+        self.tabs.iter_mut().for_each(|tab: &mut Tab| tab.set_running(false));
+        self.report = Arc::default();
+        let benchmark =
+            Benchmark::sweep(Options { is_interactive: false, works_in_background: false, ..self.job_options() });
+        let (found, waker) = (self.report.clone(), self.jobs.waker.clone());
+        let measure = move |progress: &_| {
+            let report = |finding| {
+                lock(&found).add(finding);
+                waker();
+            };
+            Ok(benchmark.run_in_full(false, progress, report)?)
+        };
+        self.spawn(JobPurpose::Measuring, None, measure, |workspace, ()| match workspace.report().faults.first() {
+            Some(fault) => workspace.notices.fail(format!("the benchmark found a fault: {fault}")),
+            None => workspace.notices.tell("the benchmark is done, and the engines reached the same cells"),
+        });
+    }
+}

@@ -1,0 +1,78 @@
+//! Copying, pasting, and the other things that need the selection's cells in the window.
+
+use super::state::{Request, Workspace};
+use crate::editor::jobs::JobPurpose;
+use crate::editor::source::Source;
+use crate::editor::tab::Ghost;
+use crate::editor::worker::Order;
+use crate::format::{self, Format, ReadOptions};
+use crate::simulation::Seed;
+use crate::{Point, Rect, text};
+
+impl Workspace {
+    /// Selects the bounds of the cells in `region`, or of all cells.
+    pub(super) fn select_live_cells(&mut self, region: Option<Rect>) {
+        let tab = self.tab_mut();
+        if region.is_none() && !tab.is_working() && tab.frame.is_shown {
+            return tab.view.selection = tab.frame.survey.bounds.clone();
+        }
+        let snapshot = tab.snapshot(region);
+        let find = |_: &_| Ok(snapshot()?.document.pattern.bounds());
+        self.spawn_for_tab(JobPurpose::ReadingCells, find, |tab, bounds| tab.view.selection = bounds);
+    }
+
+    /// Fetches the cells of a selection that has just been picked up, to show them on the move.
+    pub(super) fn lift_selection(&mut self) {
+        let tab = self.tab_mut();
+        let snapshot = tab.snapshot(tab.view.selection.clone());
+        self.spawn_for_tab(
+            JobPurpose::ReadingCells,
+            |_| snapshot(),
+            |tab, lifted| {
+                if let Some(cells) = tab.lifted_cells() {
+                    *cells = lifted.document.pattern;
+                }
+            },
+        );
+    }
+
+    /// Copies the selection, or else everything.
+    pub(super) fn copy(&mut self, cuts: bool) {
+        let tab = self.tab_mut();
+        let region = tab.view.selection.clone();
+        let notes = if region.is_none() { tab.file.notes.clone() } else { Default::default() };
+        let snapshot = tab.ask(move |tab, reply| match cuts {
+            true => tab.send_edit(Order::Copy { region, cuts, reply }),
+            false => tab.worker.send(Order::Copy { region, cuts, reply }),
+        });
+        let write = |_: &_| {
+            let (mut document, mut rle) = (snapshot()?.document, Vec::new());
+            (document.rule, document.notes) = (document.rule.on_the_plane(), notes);
+            format::write(&document, Format::Rle, &mut rle)?;
+            Ok((String::from_utf8(rle)?, document.pattern.population()))
+        };
+        self.spawn(JobPurpose::ReadingCells, None, write, move |workspace, (rle, cells)| {
+            workspace.host.requests.push(Request::Copy(rle));
+            workspace.notices.tell(format!("{} {}", if cuts { "cut" } else { "copied" }, text::counted(cells, "cell")));
+        });
+    }
+
+    /// Reads a pattern for the ghost. A source that names no rule is taken to be in the tab's.
+    pub(super) fn stamp(&mut self, source: Source) {
+        let (id, assumed_rule, options) =
+            (self.active, Some(self.tab().frame.rule.on_the_plane()), self.read_options());
+        self.jobs.cancel(|job| job.purpose == JobPurpose::Pasting);
+        let read = move |progress: &_| {
+            source.read(&ReadOptions { keep_outside_cells: true, assumed_rule, ..options(progress) })
+        };
+        self.spawn(JobPurpose::Pasting, Some(id), read, move |workspace, start| {
+            let ghost = match (start.seed.bounds(), start.seed) {
+                (Some(frame), Seed::Cells(cells)) => Ghost { cells, frame, rule: start.rule, nudge: Point::default() },
+                _ => return workspace.notices.tell("there are no live cells to paste"),
+            };
+            if let Some(tab) = workspace.find_mut(id) {
+                tab.view.ghost = Some(ghost);
+            }
+        });
+    }
+}

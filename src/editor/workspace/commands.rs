@@ -1,0 +1,220 @@
+//! Carries commands out.
+
+use super::state::{Request, Workspace};
+use crate::editor::command::{Command, Reply};
+use crate::editor::jobs::JobPurpose;
+use crate::editor::selection_edit::SelectionEdit;
+use crate::editor::source::Source;
+use crate::editor::tab::{Framing, Tab};
+use crate::editor::tools::Toolbox;
+use crate::editor::worker::Order;
+use crate::{BigInt, Point, Soup};
+
+/// The points that an arrow key pans by.
+const PAN_STEP: f64 = 60.0;
+
+impl Workspace {
+    pub(crate) fn can(&self, command: &Command) -> bool {
+        let tab = self.tab();
+        let (has_selection, has_ghost) = (tab.view.selection.is_some(), tab.view.ghost.is_some());
+        match command {
+            Command::Undo => tab.frame.can_undo || tab.is_working() || tab.view.is_dragging(),
+            Command::Redo => tab.frame.can_redo || tab.is_working(),
+            Command::Cut | Command::Deselect | Command::Shrink | Command::EditSelection(_) | Command::FillSelection => {
+                has_selection
+            }
+            Command::Turn(_) => has_selection || has_ghost,
+            Command::NextPasteMode | Command::Place => has_ghost,
+            Command::FitGrid => tab.frame.rule.topology().is_bounded(),
+            Command::NextTab(_) | Command::ShiftTab(_) => self.tabs.len() > 1,
+            Command::ToggleInStep => self.pair.is_some(),
+            Command::Answer(_) => self.question().is_some(),
+            Command::Identify => !self.jobs.has(JobPurpose::Identifying, Some(tab.id)),
+            Command::Census => !self.jobs.has(JobPurpose::Counting, Some(tab.id)),
+            Command::Benchmark => !self.jobs.has(JobPurpose::Measuring, None),
+            _ => true,
+        }
+    }
+
+    pub(crate) fn perform(&mut self, command: Command) -> Reply {
+        if !self.can(&command) {
+            return Reply::Refused;
+        }
+        self.carry_out(command);
+        self.open_next();
+        self.go_on_leaving();
+        match (self.question(), self.is_working()) {
+            (Some(_), _) => Reply::Asking,
+            (None, true) => Reply::Working,
+            (None, false) => Reply::Done,
+        }
+    }
+
+    fn carry_out(&mut self, command: Command) {
+        let (pen, display_scale) = (self.pen(), self.host.display_scale);
+        let (tab, notices) = self.tab_and_notices();
+        let (id, selection, grid) = (tab.id, tab.view.selection.clone(), tab.frame.rule.topology());
+        match command {
+            Command::New => self.add_blank_tab(),
+            Command::Open(source) => self.to_open.push_back(source),
+            Command::Choose(purpose) => self.choose_path(id, purpose),
+            Command::OpenClipboard | Command::Paste => {
+                self.host.opens_clipboard = command == Command::OpenClipboard;
+                self.host.requests.push(Request::Paste);
+            }
+            Command::PasteText(text) => match std::mem::take(&mut self.host.opens_clipboard) {
+                true => self.to_open.push_back(Source::Text(text)),
+                false => self.stamp(Source::Text(text)),
+            },
+            Command::Save => self.save(id),
+            Command::Quit => {
+                tab.let_go(notices);
+                self.leave(None);
+            }
+            Command::Answer(answer) => self.answer(answer),
+            Command::Dismiss(text) => notices.remove(|notice| notice.text == text),
+            Command::SetSettings(settings) => self.settings = *settings,
+            Command::SetToolbox(toolbox) => self.toolbox = toolbox,
+            Command::SetModes(modes) => tab.modes = modes,
+
+            Command::ShowTab(id) => self.show_tab(id),
+            Command::NextTab(by) => self.show_next_tab(by),
+            Command::ShiftTab(by) => self.shift_tab(by),
+            Command::MoveTab { tab, to } => self.move_tab(tab, to),
+            Command::DuplicateTab => self.duplicate_tab(false),
+            Command::CloseTab(named) => {
+                tab.let_go(notices);
+                self.leave(named.or(Some(id)));
+            }
+            Command::ToggleSideBySide => self.toggle_side_by_side(),
+            Command::ToggleInStep => self.toggle_in_step(),
+
+            Command::Press { at, button, repeats } => {
+                tab.press(at, button, repeats, pen, notices);
+                if tab.lifted_cells().is_some() {
+                    self.lift_selection();
+                }
+            }
+            Command::PointAt(Some(at)) => tab.move_to(at, pen.symmetry),
+            Command::PointAt(None) => tab.view.pointer = None,
+            Command::Release(button) => tab.release(button, notices),
+
+            // A stroke in the making is the latest thing to take back.
+            Command::Undo if tab.view.abandon_gesture() => {}
+            Command::Undo => self.pause_and_change(Order::Undo),
+            Command::Redo => self.pause_and_change(Order::Redo),
+            Command::Cut => self.copy(true),
+            Command::Copy => self.copy(false),
+            Command::Stamp(source) => self.stamp(source),
+            Command::NextPasteMode => self.toolbox.paste_mode = pen.paste_mode.next(),
+            Command::Place => tab.place_ghost(false, pen.paste_mode, notices),
+            Command::SelectAll => self.select_live_cells(None),
+            Command::Deselect => tab.view.selection = None,
+            Command::Shrink => self.select_live_cells(selection),
+            Command::EditSelection(edit) => tab.edit_selection(edit, notices),
+            Command::FillSelection => {
+                self.toolbox.seed = Soup::fresh_seed();
+                self.carry_out(Command::EditSelection(SelectionEdit::Fill(self.fill())));
+            }
+            Command::Turn(turn) => tab.turn(turn, notices),
+            Command::Nudge(dx, dy) if let Some(ghost) = &mut tab.view.ghost => ghost.nudge = ghost.nudge.offset(dx, dy),
+            Command::Nudge(dx, dy) if selection.is_some() => {
+                tab.edit_selection(SelectionEdit::Move(Point::new(dx, dy)), notices)
+            }
+            Command::Nudge(dx, dy) => tab.pan([dx, dy].map(|steps| -PAN_STEP * display_scale * steps as f64)),
+            Command::UseTool(tool) => {
+                tab.view.abandon_gesture();
+                tab.view.ghost = None;
+                self.toolbox.tool = tool;
+            }
+            Command::SetSymmetry(symmetry) => {
+                tab.view.symmetry_centre = tab.view.camera.cell_at(tab.view.camera.middle());
+                self.toolbox = Toolbox { symmetry, ..self.toolbox };
+            }
+
+            Command::RunOrPause => self.set_running(!self.is_running()),
+            Command::Stop => self.stop(),
+            Command::CancelWork => self.cancel_work(),
+            Command::Step => self.travel(|_| Order::Step(1.into())),
+            Command::BigStep => {
+                let generations = BigInt::from(self.settings.big_step);
+                self.travel(|_| Order::Step(generations.clone()));
+            }
+            Command::StepBack => self.travel(|_| Order::Step((-1).into())),
+            Command::GoTo { generation, continues } => {
+                let by = &generation - &tab.frame.generation;
+                self.travel(|tab| {
+                    let generation = if tab.id == id { generation.clone() } else { &tab.frame.generation + &by };
+                    Order::GoTo { generation, continues }
+                });
+            }
+            Command::Reset => self.travel(|_| Order::Reset),
+            Command::Clear => {
+                if tab.is_unsaved() {
+                    notices.tell("Undo brings back the cells from before");
+                }
+                self.pause_and_change(Order::Restart(None));
+            }
+            Command::RandomFill { reseeds } => {
+                self.toolbox.seed = if reseeds { Soup::fresh_seed() } else { self.toolbox.seed };
+                self.start_soup();
+            }
+            Command::ChangeSpeed(by) => tab.modes.speed = tab.modes.speed.nudged(by, grid.is_plane()),
+            Command::SetRule(rule) => tab.send_change(Order::SetRule { rule, may_cut: false }),
+            Command::SetEngine(engine) => tab.worker.send(Order::SetEngine(engine)),
+
+            Command::Pan(by) => tab.pan(by),
+            Command::Zoom(doublings) => tab.view.camera.glide_by(doublings, tab.view.focus()),
+            Command::Pinch(doublings) => tab.view.camera.zoom_by(doublings, tab.view.focus()),
+            Command::Fit => tab.view.to_show = Some(Framing::Exactly(tab.frame.survey.bounds.clone().or(grid.rect()))),
+            Command::FitGrid => tab.view.to_show = Some(Framing::Exactly(grid.rect())),
+            Command::ToggleFollow => tab.modes.follows ^= true,
+            Command::ToggleGridLines => self.settings.grid_lines ^= true,
+            Command::ToggleExplain => tab.toggle_explaining(display_scale),
+            Command::SetTheme(theme) => (self.settings.theme, self.theme_override) = (theme, None),
+
+            Command::Identify => self.identify(),
+            Command::Census => self.census(),
+            Command::Benchmark => self.benchmark(),
+            Command::ListFolders => self.list_folders(),
+        }
+    }
+
+    fn pause_and_change(&mut self, order: Order) {
+        self.set_running(false);
+        self.tab_mut().send_change(order);
+    }
+
+    /// Moves through time, in both tabs if they are in step.
+    fn travel(&mut self, order: impl Fn(&Tab) -> Order) {
+        self.set_running(false);
+        // The last edit is cheapest to keep while the world is still at it.
+        for id in self.shown() {
+            self.autosave(id);
+        }
+        self.tabs_in_step().for_each(|tab| tab.worker.send(order(tab)));
+    }
+
+    fn stop(&mut self) {
+        let is_idle = !self.is_running() && !self.is_working();
+        let (tab, notices) = self.tab_and_notices();
+        if tab.view.abandon_gesture() || tab.view.ghost.take().is_some() {
+            return;
+        }
+        if is_idle {
+            tab.view.selection = None;
+            notices.remove(|_| true);
+        }
+        self.cancel_work();
+    }
+
+    pub(super) fn cancel_work(&mut self) {
+        self.to_open.clear();
+        self.jobs.cancel(|job| job.purpose.can_cancel());
+        self.pair.iter_mut().for_each(|pair| pair.lockstep = None);
+        for tab in &mut self.tabs {
+            tab.worker.cancel_restoring();
+            tab.stop();
+        }
+    }
+}

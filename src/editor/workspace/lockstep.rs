@@ -1,0 +1,41 @@
+//! Paces two worlds that run in step. Both get the same stride, and the next only when both have made it.
+
+use crate::BigInt;
+use crate::simulation::as_float;
+use crate::simulation::pacing::{FRAME, Pacer, Speed};
+use num_traits::Zero;
+use std::time::Instant;
+
+pub(super) struct Lockstep {
+    pub pacer: Pacer,
+    /// A stride cannot be cut short, so it is kept to what takes about a frame.
+    longest: BigInt,
+    /// The stride under way, and when it was given.
+    last: Option<(BigInt, Instant)>,
+    pub has_begun: bool,
+}
+
+impl Lockstep {
+    pub(super) fn start() -> Self {
+        Self { pacer: Pacer::start(Instant::now()), longest: 1.into(), last: None, has_begun: false }
+    }
+
+    /// For when both worlds are idle.
+    pub(super) fn next_stride(&mut self, speed: Speed, now: Instant) -> Option<BigInt> {
+        if let Some((stride, since)) = self.last.take() {
+            self.pacer.record(as_float(stride.magnitude()), now);
+            let took = now.duration_since(since);
+            if took > 6 * FRAME {
+                self.longest = (stride / 2_u8).max(1.into());
+            } else if stride == self.longest && took < 3 * FRAME {
+                self.longest *= 2;
+            }
+        }
+        if self.pacer.next_due(speed) > now {
+            return None;
+        }
+        let stride = Some(self.pacer.due(speed, now).min(self.longest.clone())).filter(|stride| !stride.is_zero())?;
+        self.last = Some((stride.clone(), now));
+        Some(stride)
+    }
+}

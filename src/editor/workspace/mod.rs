@@ -1,0 +1,13 @@
+//! The workspace: what all tabs share, and what is done between them.
+
+mod analysis_jobs;
+mod clipboard;
+mod commands;
+mod lockstep;
+mod opening;
+mod polling;
+mod saving;
+mod state;
+mod tabs;
+
+pub(crate) use state::{Launch, Request, Workspace};

@@ -1,0 +1,149 @@
+//! New tabs: for files, for soups, and for work that a crash left behind.
+
+use super::state::Workspace;
+use crate::editor::jobs::JobPurpose;
+use crate::editor::pattern_folder;
+use crate::editor::recovery::Recovery;
+use crate::editor::selection_edit::Fill;
+use crate::editor::source::Source;
+use crate::editor::tab::{FileState, Framing, Tab};
+use crate::editor::tab_id::TabId;
+use crate::editor::worker::Order;
+use crate::files;
+use crate::format::{Document, FormatError, ReadOptions};
+use crate::simulation::Start;
+use crate::{Point, Progress, Rect, Soup};
+use std::path::Path;
+use std::sync::Arc;
+
+impl Workspace {
+    pub(super) fn read_options(&self) -> impl Fn(&Progress) -> ReadOptions + Send + use<> {
+        // The tabs that are shown now will have given their memory up before this one needs an engine.
+        let memory_limit = self.options.memory_limit;
+        move |progress| ReadOptions { memory_limit, progress: progress.clone(), ..ReadOptions::default() }
+    }
+
+    pub(super) fn add_start(&mut self, start: Start) -> Option<&mut Tab> {
+        start.warnings.iter().for_each(|warning| self.notices.fail(warning));
+        let world = start.dormant(&self.options).map_err(|error| self.notices.fail(error)).ok()?;
+        let file = FileState::of(&start);
+        file.path.iter().for_each(|path| self.settings.note_recent(path));
+        let tab = self.add_tab(world, file)?;
+        tab.view.to_show = Some(Framing::Whole(start.seed.bounds()));
+        Some(tab)
+    }
+
+    pub(super) fn add_blank_tab(&mut self) {
+        self.add_start(Document::new(Default::default(), self.tab().frame.rule.on_the_plane()).into());
+    }
+
+    fn tab_of(&self, path: &Path) -> Option<&Tab> {
+        self.tabs.iter().find(|tab| tab.file.path.as_ref().is_some_and(|own| files::is_same_file(own, path)))
+    }
+
+    pub(super) fn open_next(&mut self) {
+        while !self.jobs.has(JobPurpose::Opening, None)
+            && let Some(source) = self.to_open.pop_front()
+        {
+            // A file that has changed since is opened again, beside its old self.
+            let is_same = |path| self.tab_of(path).filter(|tab| tab.file.stamp == files::FileStamp::of(path));
+            if let Source::File(path) = &source
+                && let Some(tab) = is_same(path)
+            {
+                self.show_tab(tab.id);
+                continue;
+            }
+            let options = self.read_options();
+            let read = move |progress: &_| source.read(&options(progress));
+            self.spawn(JobPurpose::Opening, None, read, |workspace, start| {
+                workspace.add_start(start);
+            });
+        }
+    }
+
+    /// Each file gets a tab, and stays as that tab's recovery file.
+    pub(super) fn recover(&mut self, files: Vec<Recovery>) {
+        let options = self.read_options();
+        let read = move |progress: &_| {
+            Ok(files.into_iter().map(|file| (file.read(&options(progress)), file)).collect::<Vec<_>>())
+        };
+        self.spawn(JobPurpose::Recovering, None, read, |workspace, found| {
+            for (start, file) in found {
+                match start {
+                    Ok(start) => workspace.add_recovered(start, file),
+                    Err(error @ (FormatError::Io(_) | FormatError::Cancelled)) => {
+                        workspace.notices.fail(format!("cannot restore some work now: {error}"))
+                    }
+                    Err(error) => {
+                        let fate =
+                            file.set_aside().map(|aside| format!(". Its file was set aside as {}", aside.display()));
+                        workspace
+                            .notices
+                            .fail(format!("cannot restore some work: {error}{}", fate.unwrap_or_default()));
+                    }
+                }
+            }
+        });
+    }
+
+    fn add_recovered(&mut self, start: Start, file: Recovery) {
+        let untouched = start.path.as_ref().and_then(|path| self.tab_of(path)).filter(|tab| !tab.is_edited());
+        let untouched: Option<TabId> = untouched.map(|tab| tab.id);
+        let Some(tab) = self.add_start(start) else { return };
+        tab.mark_edited();
+        tab.file.saved = None;
+        (tab.autosave.file, tab.autosave.holds) = (Some(Arc::new(file)), Some(tab.frame.last_epoch));
+        // Showing the new tab may have ended a stroke in the old one.
+        if let Some(id) = untouched.filter(|&id| self.find(id).is_some_and(|tab| !tab.is_unsaved())) {
+            self.remove_tab(id);
+        }
+    }
+
+    pub(super) fn fill(&self) -> Fill {
+        let soup = Soup::new(f64::from(self.settings.density_percent) / 100.0, self.toolbox.seed);
+        Fill { soup, symmetry: self.toolbox.symmetry }
+    }
+
+    /// A soup is untitled, so it takes the place of nothing that has a name or holds the user's work.
+    pub(super) fn start_soup(&mut self) {
+        let (soup, runs) = (Some((self.fill(), area_to_fill(self.tab()))), self.is_running());
+        if !self.tab().is_scratch() {
+            let (view, rule) = (self.tab().view.alike(), self.tab().frame.rule.clone());
+            let Some(tab) = self.add_start(Document::new(Default::default(), rule).into()) else { return };
+            tab.view = view;
+            self.set_running(runs);
+        }
+        self.tab_mut().send_change(Order::Restart(soup));
+    }
+
+    pub(super) fn list_folders(&mut self) {
+        self.folders.get_or_insert_default();
+        let own = self.settings.pattern_folders.clone();
+        self.jobs.cancel(|job| job.purpose == JobPurpose::Listing);
+        let list = |_: &_| Ok(pattern_folder::list_all(own));
+        self.spawn(JobPurpose::Listing, None, list, |workspace, folders| workspace.folders = Some(folders));
+    }
+
+    pub(super) fn add_folder(&mut self, folder: &Path) {
+        match std::path::absolute(folder).ok().filter(|folder| folder.is_dir() && folder.to_str().is_some()) {
+            Some(folder) if self.settings.pattern_folders.contains(&folder) => {}
+            Some(folder) => self.settings.pattern_folders.push(folder),
+            None => self.notices.fail(format!("{} is not a folder that can be added", folder.display())),
+        }
+        self.list_folders();
+    }
+}
+
+/// The grid; where that has no end, a patch in the middle of the view.
+fn area_to_fill(tab: &Tab) -> Rect {
+    let (grid, visible) = (tab.frame.rule.topology(), tab.view.camera.visible(0.0));
+    let side = (visible.width().min(visible.height()) * 2_u8 / 3_u8).clamp(16.into(), 2048.into());
+    let mut patch = Rect::sized(&visible.centre() - &Point::new(&side / 2, &side / 2), side.clone(), side);
+    if grid.width != 0 {
+        (patch.min.x, patch.end.x) = (grid.corner().x, grid.corner().x + grid.width);
+    }
+    if grid.height != 0 {
+        (patch.min.y, patch.end.y) = (grid.corner().y, grid.corner().y + grid.height);
+    }
+    patch
+}

@@ -1,0 +1,332 @@
+//! The workspace's parts, and what can be read from it.
+
+use super::lockstep::Lockstep;
+use crate::benchmark::Report;
+use crate::editor::camera::Pixel;
+use crate::editor::jobs::{Failure, JobPurpose, Jobs, Waker};
+use crate::editor::notices::Notices;
+use crate::editor::pattern_folder::PatternFolder;
+use crate::editor::question::Question;
+use crate::editor::recovery::Recovery;
+use crate::editor::settings::{Settings, SettingsFile};
+use crate::editor::source::Source;
+use crate::editor::tab::{FileState, Framing, Look, Tab};
+use crate::editor::tab_id::TabId;
+use crate::editor::tools::{Brush, Pen, Toolbox};
+use crate::render::canvas::Scene;
+use crate::render::theme::Theme;
+use crate::simulation::{Seed, Start};
+use crate::sync::lock;
+use crate::{Options, Progress, SimulationError};
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+/// How the window starts.
+#[derive(Clone)]
+pub(crate) struct Launch {
+    pub start: Start,
+    /// Patterns for further tabs.
+    pub more: Vec<Start>,
+    pub options: Options,
+    pub theme: Option<Theme>,
+    pub is_paused: bool,
+    /// Whether the world is the opening soup, which nobody asked for.
+    pub is_opening: bool,
+    pub settings_path: Option<PathBuf>,
+    pub recovery_folder: Option<PathBuf>,
+    /// Without them, the window asks for paths itself.
+    pub has_file_dialogs: bool,
+}
+
+/// What only the window system can do.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Request {
+    Copy(String),
+    /// To be answered with [`crate::editor::command::Command::PasteText`].
+    Paste,
+    Quit,
+}
+
+/// What the window system has and shows.
+pub(crate) struct Host {
+    /// Pixels for a point.
+    pub display_scale: f64,
+    /// Whether a panel that names the object under the pointer is open.
+    pub names_objects: bool,
+    pub requests: Vec<Request>,
+    pub(super) has_file_dialogs: bool,
+    /// Whether the text that was asked for is to be opened, rather than pasted.
+    pub(super) opens_clipboard: bool,
+}
+
+/// Two tabs side by side. The active tab is one of them.
+pub(super) struct Pair {
+    pub tabs: [TabId; 2],
+    pub is_in_step: bool,
+    /// Present while they run in step.
+    pub lockstep: Option<Lockstep>,
+}
+
+/// A tab or the whole window that closes as soon as nothing would be lost.
+pub(super) struct Leaving {
+    /// `None` for all of them.
+    pub tab: Option<TabId>,
+    /// The tabs whose changes the user has given up, and how many changes those were.
+    pub given_up: Vec<(TabId, u64)>,
+}
+
+pub(crate) struct Workspace {
+    pub host: Host,
+    pub notices: Notices,
+    pub(super) settings: Settings,
+    pub(super) settings_file: SettingsFile,
+    pub(super) theme_override: Option<Theme>,
+    pub(super) toolbox: Toolbox,
+    /// With the one memory budget, thread pool and device.
+    pub(super) options: Options,
+    pub(super) recovery_folder: Option<PathBuf>,
+    /// The patterns in folders, once they have been listed.
+    pub(super) folders: Option<Vec<PatternFolder>>,
+    /// It grows while the benchmark runs.
+    pub(super) report: Arc<Mutex<Report>>,
+    /// The first is the one being asked.
+    pub(super) questions: VecDeque<Question>,
+    /// Read one at a time, so that their tabs come in order.
+    pub(super) to_open: VecDeque<Source>,
+    pub(super) leaving: Option<Leaving>,
+    pub(super) jobs: Jobs<Self>,
+    /// Never empty.
+    pub(super) tabs: Vec<Tab>,
+    pub(super) active: TabId,
+    pub(super) pair: Option<Pair>,
+    pub(super) last_id: TabId,
+}
+
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        // A save under way needs its tab's worker, so the jobs end first.
+        self.tabs.iter_mut().for_each(Tab::stop);
+        self.jobs.finish();
+    }
+}
+
+impl Workspace {
+    pub(crate) fn new(launch: Launch, waker: Waker) -> Result<Self, SimulationError> {
+        let Launch { start, options, .. } = &launch;
+        let (settings_file, complaint) = launch.settings_path.clone().map(SettingsFile::open).unwrap_or_default();
+        let mut first =
+            Tab::new(TabId::default(), start.simulation(options)?, FileState::of(start), true, waker.clone())
+                .map_err(|error| SimulationError::Unsupported(format!("cannot start a thread: {error}")))?;
+        first.is_placeholder = launch.is_opening;
+        first.view.to_show = Some(if launch.is_opening { Framing::Close } else { Framing::Whole(start.seed.bounds()) });
+        let mut workspace = Self {
+            host: Host {
+                display_scale: 1.0,
+                names_objects: false,
+                requests: Vec::new(),
+                has_file_dialogs: launch.has_file_dialogs,
+                opens_clipboard: false,
+            },
+            notices: Notices::default(),
+            settings: settings_file.stored.clone(),
+            settings_file,
+            theme_override: launch.theme,
+            toolbox: Toolbox::default(),
+            options: options.clone(),
+            recovery_folder: launch.recovery_folder.clone(),
+            folders: None,
+            report: Arc::default(),
+            questions: VecDeque::new(),
+            to_open: VecDeque::new(),
+            leaving: None,
+            jobs: Jobs::new(waker),
+            active: first.id,
+            last_id: first.id,
+            tabs: vec![first],
+            pair: None,
+        };
+        complaint.into_iter().for_each(|complaint| workspace.notices.fail(complaint));
+        workspace.begin(launch);
+        Ok(workspace)
+    }
+
+    fn begin(&mut self, launch: Launch) {
+        if let Seed::Soup(soup, _) = launch.start.seed {
+            self.toolbox.seed = soup.seed;
+            // The opening soup must not undo the user's choice at every start.
+            if !launch.is_opening {
+                self.settings.density_percent = soup.percent();
+            }
+        }
+        launch.start.warnings.iter().for_each(|warning| self.notices.fail(warning));
+        self.tabs[0].file.path.iter().for_each(|path| self.settings.note_recent(path));
+        for start in launch.more {
+            self.add_start(start);
+        }
+        self.show_tab(TabId::default());
+        if launch.is_opening && self.settings.reopens_files {
+            self.to_open.extend(self.settings.open_files.iter().cloned().map(Source::File));
+        }
+        let abandoned = self.recovery_folder.as_deref().map(Recovery::find_abandoned).unwrap_or_default();
+        self.questions.extend((!abandoned.is_empty()).then_some(Question::Recover(abandoned)));
+        self.tab_mut().set_running(!launch.is_paused);
+    }
+
+    pub(crate) fn tabs(&self) -> &[Tab] {
+        &self.tabs
+    }
+
+    pub(super) fn place_of(&self, id: TabId) -> Option<usize> {
+        self.tabs.iter().position(|tab| tab.id == id)
+    }
+
+    pub(crate) fn find(&self, id: TabId) -> Option<&Tab> {
+        self.tabs.iter().find(|tab| tab.id == id)
+    }
+
+    pub(super) fn find_mut(&mut self, id: TabId) -> Option<&mut Tab> {
+        self.tabs.iter_mut().find(|tab| tab.id == id)
+    }
+
+    /// The active tab.
+    pub(crate) fn tab(&self) -> &Tab {
+        &self.tabs[self.place_of(self.active).unwrap_or(0)]
+    }
+
+    pub(in crate::editor) fn tab_mut(&mut self) -> &mut Tab {
+        self.tab_and_notices().0
+    }
+
+    pub(super) fn tab_and_notices(&mut self) -> (&mut Tab, &mut Notices) {
+        let place = self.place_of(self.active).unwrap_or(0);
+        (&mut self.tabs[place], &mut self.notices)
+    }
+
+    /// From left to right.
+    pub(crate) fn shown(&self) -> Vec<TabId> {
+        self.pair.as_ref().map_or(vec![self.active], |pair| pair.tabs.into())
+    }
+
+    pub(crate) fn is_in_step(&self) -> bool {
+        self.pair.as_ref().is_some_and(|pair| pair.is_in_step)
+    }
+
+    fn lockstep(&self) -> Option<&Lockstep> {
+        self.pair.as_ref()?.lockstep.as_ref()
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        self.tab().is_running() || self.lockstep().is_some()
+    }
+
+    /// Generations a second, lately.
+    pub(crate) fn speed_reached(&self) -> Option<f64> {
+        self.lockstep().map_or(self.tab().frame.reached, |lockstep| lockstep.pacer.reached)
+    }
+
+    /// Whether an order or a job is still under way.
+    pub(crate) fn is_working(&self) -> bool {
+        self.tabs.iter().any(Tab::is_working) || !self.jobs.all().is_empty() || !self.to_open.is_empty()
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub(crate) fn toolbox(&self) -> Toolbox {
+        self.toolbox
+    }
+
+    pub(crate) fn question(&self) -> Option<&Question> {
+        self.questions.front()
+    }
+
+    pub(crate) fn folders(&self) -> Option<&[PatternFolder]> {
+        self.folders.as_deref()
+    }
+
+    /// The benchmark's results so far.
+    pub(crate) fn report(&self) -> Report {
+        lock(&self.report).clone()
+    }
+
+    pub(crate) fn title(&self) -> String {
+        format!("{}{} - Lifeloom", if self.tab().is_unsaved() { "*" } else { "" }, self.tab().file.name())
+    }
+
+    pub(crate) fn theme(&self) -> Theme {
+        self.theme_override.unwrap_or(self.settings.theme)
+    }
+
+    pub(super) fn look(&self) -> Look {
+        let Host { display_scale, names_objects, .. } = self.host;
+        Look { theme: self.theme(), has_grid_lines: self.settings.grid_lines, display_scale, names_objects }
+    }
+
+    pub(crate) fn pen(&self) -> Pen {
+        let Toolbox { tool, drawn_state, symmetry, paste_mode, .. } = self.toolbox;
+        let state = if u16::from(drawn_state) < self.tab().frame.rule.states() { drawn_state } else { 1 };
+        Pen { brush: Brush { tool, size: self.settings.brush_size, state }, symmetry, paste_mode }
+    }
+
+    /// Gives a tab's canvas its size. Says whether its camera is still moving.
+    pub(crate) fn lay_out(&mut self, id: TabId, size: Pixel, seconds: f64) -> bool {
+        let display_scale = self.host.display_scale;
+        self.find_mut(id).is_some_and(|tab| tab.move_camera(size, display_scale, seconds))
+    }
+
+    /// For a target in which the tab's canvas starts at `corner`.
+    pub(crate) fn scene(&mut self, id: TabId, corner: Pixel) -> Option<Scene> {
+        let (look, pen) = (self.look(), self.pen());
+        Some(self.find_mut(id)?.scene(corner, look, pen))
+    }
+
+    /// Runs `work` on a thread, and then `done` here, unless the job is cancelled or its tab has closed.
+    pub(super) fn attempt<T: Send + 'static>(
+        &mut self,
+        purpose: JobPurpose,
+        tab: Option<TabId>,
+        work: impl FnOnce(&Progress) -> Result<T, Failure> + Send + 'static,
+        done: impl FnOnce(&mut Self, Result<T, Failure>) + Send + 'static,
+    ) {
+        let complete = move |workspace: &mut Self, outcome| {
+            if tab.is_none_or(|id| workspace.find(id).is_some()) {
+                done(workspace, outcome);
+            }
+        };
+        if let Err(error) = self.jobs.spawn(purpose, tab, work, complete) {
+            self.notices.fail(format!("cannot start a thread: {error}"));
+            self.leaving = None;
+        }
+    }
+
+    /// Like [`Self::attempt`], but a failure is shown instead.
+    pub(super) fn spawn<T: Send + 'static>(
+        &mut self,
+        purpose: JobPurpose,
+        tab: Option<TabId>,
+        work: impl FnOnce(&Progress) -> Result<T, Failure> + Send + 'static,
+        done: impl FnOnce(&mut Self, T) + Send + 'static,
+    ) {
+        self.attempt(purpose, tab, work, |workspace, outcome| match outcome {
+            Ok(result) => done(workspace, result),
+            Err(failure) => workspace.notices.fail(failure),
+        });
+    }
+
+    /// A job whose result reaches the tab that is active now, and no other.
+    pub(super) fn spawn_for_tab<T: Send + 'static>(
+        &mut self,
+        purpose: JobPurpose,
+        work: impl FnOnce(&Progress) -> Result<T, Failure> + Send + 'static,
+        done: impl FnOnce(&mut Tab, T) + Send + 'static,
+    ) {
+        let id = self.active;
+        self.spawn(purpose, Some(id), work, move |workspace, result| {
+            if let Some(tab) = workspace.find_mut(id) {
+                done(tab, result);
+            }
+        });
+    }
+}

@@ -1,0 +1,197 @@
+//! Showing, moving, pairing and closing tabs.
+
+use super::lockstep::Lockstep;
+use super::state::{Leaving, Pair, Request, Workspace};
+use crate::Simulation;
+use crate::editor::jobs::JobPurpose;
+use crate::editor::question::Question;
+use crate::editor::tab::{FileState, Tab};
+use crate::editor::tab_id::TabId;
+use crate::editor::worker::Order;
+
+impl Workspace {
+    /// Adds a tab at the end, and shows it. An untouched opening soup makes way for it.
+    pub(super) fn add_tab(&mut self, world: Simulation, file: FileState) -> Option<&mut Tab> {
+        self.last_id = self.last_id.next();
+        let tab = Tab::new(self.last_id, world, file, false, self.jobs.waker.clone());
+        let mut tab = tab.map_err(|error| self.notices.fail(format!("cannot start a thread: {error}"))).ok()?;
+        (tab.modes.speed, tab.view.camera.size) = (self.tab().modes.speed, self.tab().view.camera.size);
+        self.tabs.push(tab);
+        // This ends a stroke in the making, which then counts as a touch.
+        self.show_tab(self.last_id);
+        let is_unwanted = |tab: &&Tab| tab.is_placeholder && !self.shown().contains(&tab.id);
+        if let Some(placeholder) = self.tabs.iter().find(is_unwanted) {
+            self.remove_tab(placeholder.id);
+        }
+        self.find_mut(self.last_id)
+    }
+
+    /// Makes a tab the active one. One that was hidden takes the place of the active one.
+    pub(super) fn show_tab(&mut self, id: TabId) {
+        if id == self.active || self.find(id).is_none() {
+            return;
+        }
+        let is_shown = self.shown().contains(&id);
+        if !is_shown {
+            self.set_running(false);
+        }
+        let (left, notices) = self.tab_and_notices();
+        left.let_go(notices);
+        // What is about to be pasted comes along, which is the quickest way to copy between tabs.
+        let (ghost, left) = (left.view.ghost.take(), left.id);
+        if let Some(pair) = self.pair.as_mut().filter(|_| !is_shown) {
+            pair.tabs = pair.tabs.map(|tab| if tab == left { id } else { tab });
+        }
+        self.active = id;
+        let view = &mut self.tab_mut().view;
+        view.ghost = ghost.or(view.ghost.take());
+    }
+
+    fn place_beside_active(&self, by: isize) -> usize {
+        (self.place_of(self.active).unwrap_or(0) as isize + by).rem_euclid(self.tabs.len() as isize) as usize
+    }
+
+    pub(super) fn show_next_tab(&mut self, by: isize) {
+        self.show_tab(self.tabs[self.place_beside_active(by)].id);
+    }
+
+    pub(super) fn shift_tab(&mut self, by: isize) {
+        self.move_tab(self.active, self.place_beside_active(by));
+    }
+
+    pub(super) fn move_tab(&mut self, id: TabId, to: usize) {
+        if let Some(from) = self.place_of(id) {
+            let tab = self.tabs.remove(from);
+            self.tabs.insert(to.min(self.tabs.len()), tab);
+        }
+    }
+
+    /// The copy has the history and the view too, but no file.
+    pub(super) fn duplicate_tab(&mut self, beside: bool) {
+        let original = self.tab_mut();
+        original.is_placeholder = false;
+        let (id, view, modes) = (original.id, original.view.alike(), original.modes);
+        let (is_unsaved, is_edited, mut notes) =
+            (original.is_unsaved(), original.is_edited(), original.file.notes.clone());
+        notes.name = Some(format!("{} copy", original.file.name()));
+        let copy = original.ask(|tab, reply| tab.worker.send(Order::Duplicate(reply)));
+        self.spawn(
+            JobPurpose::Duplicating,
+            Some(id),
+            |_| copy(),
+            move |workspace, world| {
+                let saved = Some(world.history().last_epoch()).filter(|_| !is_unsaved);
+                let Some(tab) = workspace.add_tab(world, FileState { notes, saved, ..FileState::default() }) else {
+                    return;
+                };
+                (tab.view, tab.modes) = (view, modes);
+                if is_edited {
+                    tab.mark_edited();
+                }
+                let copy = tab.id;
+                workspace.move_tab(copy, workspace.place_of(id).unwrap_or(0) + 1);
+                if beside && workspace.pair.is_none() {
+                    workspace.pair = Some(Pair { tabs: [id, copy], is_in_step: false, lockstep: None });
+                }
+            },
+        );
+    }
+
+    /// Shows the active tab beside its neighbour, or beside a copy of itself if it has none.
+    pub(super) fn toggle_side_by_side(&mut self) {
+        if self.pair.is_some() {
+            return self.unpair();
+        }
+        if self.tabs.len() == 1 {
+            return self.duplicate_tab(true);
+        }
+        let right = self.place_of(self.active).unwrap_or(0).max(1);
+        self.pair =
+            Some(Pair { tabs: [self.tabs[right - 1].id, self.tabs[right].id], is_in_step: false, lockstep: None });
+    }
+
+    fn unpair(&mut self) {
+        let active = self.active;
+        for id in self.pair.take().into_iter().flat_map(|pair| pair.tabs).filter(|&id| id != active) {
+            self.find_mut(id).into_iter().for_each(|tab| tab.set_running(false));
+        }
+    }
+
+    pub(super) fn toggle_in_step(&mut self) {
+        let runs = self.is_running();
+        self.pair.iter_mut().for_each(|pair| (pair.is_in_step, pair.lockstep) = (!pair.is_in_step, None));
+        self.set_running(runs);
+    }
+
+    /// The active tab, and the other one if they are in step.
+    pub(super) fn tabs_in_step(&mut self) -> impl Iterator<Item = &mut Tab> {
+        let ids = if self.is_in_step() { self.shown() } else { vec![self.active] };
+        self.tabs.iter_mut().filter(move |tab| ids.contains(&tab.id))
+    }
+
+    pub(super) fn set_running(&mut self, runs: bool) {
+        let is_in_step = self.is_in_step();
+        self.tabs_in_step().for_each(|tab| tab.set_running(runs && !is_in_step));
+        if let Some(pair) = self.pair.as_mut().filter(|_| is_in_step) {
+            pair.lockstep = runs.then(Lockstep::start);
+        }
+    }
+
+    /// Closes a tab, or else the window, as soon as nothing would be lost.
+    pub(super) fn leave(&mut self, tab: Option<TabId>) {
+        self.leaving = Some(Leaving { tab, given_up: Vec::new() });
+        self.go_on_leaving();
+    }
+
+    pub(super) fn go_on_leaving(&mut self) {
+        let is_saving =
+            [JobPurpose::Saving, JobPurpose::ChoosingPath].iter().any(|&purpose| self.jobs.has(purpose, None));
+        // Files that have not been restored yet stay where they are, so that question need not hold anything up.
+        let is_asking = self.questions.iter().any(|question| question.tab().is_some());
+        let Some(leaving) = self.leaving.take_if(|_| !is_saving && !is_asking) else { return };
+        let is_at_stake = |tab: &&Tab| {
+            leaving.tab.is_none_or(|id| id == tab.id)
+                && tab.is_unsaved()
+                && !leaving.given_up.contains(&(tab.id, tab.change_count()))
+        };
+        match (self.tabs.iter().find(is_at_stake).map(|tab| tab.id), leaving.tab) {
+            (Some(id), _) => {
+                self.show_tab(id);
+                self.questions.push_front(Question::Discard(id));
+                self.leaving = Some(leaving);
+            }
+            (None, Some(id)) => self.close_tab(id),
+            (None, None) => {
+                self.cancel_work();
+                self.tabs.iter_mut().for_each(|tab| tab.autosave.discard());
+                self.recovery_folder = None;
+                self.host.requests.push(Request::Quit);
+            }
+        }
+    }
+
+    fn close_tab(&mut self, id: TabId) {
+        if self.tabs.len() == 1 && self.active == id {
+            self.add_blank_tab();
+            self.tab_mut().is_placeholder = true;
+        }
+        if self.tabs.len() > 1 {
+            self.remove_tab(id);
+        }
+    }
+
+    /// Another tab must be there.
+    pub(super) fn remove_tab(&mut self, id: TabId) {
+        let Some(place) = self.place_of(id) else { return };
+        if self.active == id {
+            let neighbour = self.tabs.get(place + 1).unwrap_or_else(|| &self.tabs[place.saturating_sub(1)]).id;
+            self.show_tab(self.shown().into_iter().find(|&other| other != id).unwrap_or(neighbour));
+        }
+        if self.shown().contains(&id) {
+            self.unpair();
+        }
+        self.jobs.cancel(|job| job.tab == Some(id));
+        self.questions.retain(|question| question.tab() != Some(id));
+        self.tabs.remove(place).autosave.discard();
+    }
+}

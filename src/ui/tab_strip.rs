@@ -1,0 +1,114 @@
+//! The strip of tabs above the canvas.
+
+use super::Interface;
+use super::widgets::glyph;
+use crate::editor::command::Command;
+use crate::editor::{Tab, TabId};
+use egui::{
+    Align, Button, Frame, Label, Layout, PointerButton, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2,
+};
+use lucide_icons::Icon;
+
+const HEIGHT: f32 = 26.0;
+const WIDEST_NAME: f32 = 170.0;
+
+/// What a tab's button needs to know of the others.
+#[derive(Clone, Copy)]
+struct Standing {
+    is_active: bool,
+    is_shown: bool,
+    /// Whether it has just become the active one.
+    is_new: bool,
+}
+
+/// Gives where it lies, and whether it is being dragged.
+fn show_tab(ui: &mut Ui, tab: &Tab, standing: Standing, commands: &mut Vec<Command>) -> (Rect, bool) {
+    let name = tab.file.name();
+    let title = format!("{}{name}", if tab.is_unsaved() { "*" } else { "" });
+    let shown = ui.scope_builder(UiBuilder::new().id_salt(tab.id).sense(Sense::click_and_drag()), |ui| {
+        let (visuals, is_lit) = (ui.visuals().clone(), ui.response().hovered() || ui.response().has_focus());
+        let fill = match standing.is_active {
+            true => visuals.selection.bg_fill,
+            false if standing.is_shown || is_lit => visuals.widgets.inactive.bg_fill,
+            false => visuals.faint_bg_color,
+        };
+        let ink = if standing.is_active { visuals.selection.stroke.color } else { visuals.text_color() };
+        Frame::new()
+            .fill(fill)
+            .corner_radius(6)
+            .inner_margin(egui::Margin { left: 10, right: 2, top: 0, bottom: 0 })
+            .show(ui, |ui| {
+                ui.set_height(HEIGHT);
+                ui.spacing_mut().button_padding = vec2(4.0, 0.0);
+                ui.scope(|ui| {
+                    ui.set_max_width(WIDEST_NAME);
+                    ui.add(
+                        Label::new(RichText::new(&title).color(ink))
+                            .truncate()
+                            .selectable(false)
+                            .show_tooltip_when_elided(false),
+                    );
+                });
+                let close =
+                    ui.add(Button::new(glyph(Icon::X).size(12.0).color(ink)).frame_when_inactive(false).small());
+                if close.accessible_name(format!("Close {name}")).on_hover_text("Close the tab").clicked() {
+                    commands.push(Command::CloseTab(Some(tab.id)));
+                }
+            });
+    });
+    let path = tab.file.path.as_ref().map(|path| crate::text::printable(&path.to_string_lossy()));
+    let response = shown.response.on_hover_text(path.unwrap_or(name.clone()));
+    response.widget_info(|| {
+        egui::WidgetInfo::selected(egui::accesskit::Role::Tab, true, standing.is_active, format!("Tab {name}"))
+    });
+    if response.clicked() || response.drag_started() {
+        commands.push(Command::ShowTab(tab.id));
+        response.surrender_focus();
+    }
+    if response.clicked_by(PointerButton::Middle) {
+        commands.push(Command::CloseTab(Some(tab.id)));
+    }
+    if standing.is_new {
+        response.scroll_to_me(None);
+    }
+    (response.rect, response.dragged())
+}
+
+impl Interface {
+    pub(super) fn show_tab_strip(&mut self, ui: &mut Ui) {
+        ui.allocate_ui_with_layout(vec2(ui.available_width(), 30.0), Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().item_spacing.x = 3.0;
+            self.icon_for(ui, Command::ToggleSideBySide);
+            if self.workspace.can(&Command::ToggleInStep) {
+                self.button_for(ui, Command::ToggleInStep);
+            }
+            self.icon_for(ui, Command::DuplicateTab);
+            self.icon_for(ui, Command::New);
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.style_mut().always_scroll_the_only_direction = true;
+                let hidden = egui::scroll_area::ScrollBarVisibility::AlwaysHidden;
+                ScrollArea::horizontal().scroll_bar_visibility(hidden).show(ui, |ui| self.show_tab_buttons(ui));
+            });
+        });
+    }
+
+    fn show_tab_buttons(&mut self, ui: &mut Ui) {
+        let (active, shown) = (self.workspace.tab().id, self.workspace.shown());
+        let has_changed = self.scrolled_to.replace(active) != Some(active);
+        let (mut commands, mut places, mut dragged) = (Vec::new(), Vec::new(), None::<(usize, TabId)>);
+        for (place, tab) in self.workspace.tabs().iter().enumerate() {
+            let is_active = tab.id == active;
+            let standing = Standing { is_active, is_shown: shown.contains(&tab.id), is_new: is_active && has_changed };
+            let (rect, is_dragged) = show_tab(ui, tab, standing, &mut commands);
+            places.push(rect);
+            dragged = dragged.or(is_dragged.then_some((place, tab.id)));
+        }
+        if let (Some((from, tab)), Some(pointer)) = (dragged, ui.input(|input| input.pointer.interact_pos())) {
+            // Past the middle of another, so that tabs of unequal width do not keep changing places.
+            let passed = |(place, rect): &(usize, &Rect)| *place != from && rect.center().x < pointer.x;
+            let to = places.iter().enumerate().filter(passed).count();
+            commands.extend((to != from).then_some(Command::MoveTab { tab, to }));
+        }
+        commands.into_iter().for_each(|command| self.perform(command));
+    }
+}
