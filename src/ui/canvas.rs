@@ -104,7 +104,7 @@ fn label(painter: &Painter, tab: &Tab, is_active: bool) {
         false => (visuals.window_fill, visuals.text_color()),
     };
     let (galley, margin) = (painter.layout_no_wrap(words, FontId::proportional(13.0), ink), vec2(8.0, 4.0));
-    let plate = Align2::RIGHT_BOTTOM.anchor_size(rect.right_bottom() - vec2(6.0, 6.0), galley.size() + 2.0 * margin);
+    let plate = Align2::LEFT_TOP.anchor_size(rect.left_top() + vec2(6.0, 6.0), galley.size() + 2.0 * margin);
     painter.rect_filled(plate, 5.0, fill);
     painter.galley(plate.min + margin, galley, ink);
     if is_active {
