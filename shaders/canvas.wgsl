@@ -1,7 +1,7 @@
 // Colours one raster onto the screen. It writes sRGB values with premultiplied alpha, as egui does.
 //
-// Set above: IS_CLOSE, IS_FAR, GLOWS, IS_HEXAGONAL, IS_OVERLAY and ERASES. They are constants because
-// a software adapter runs both sides of every branch.
+// Set above: IS_CLOSE, HAS_ICONS, IS_FAR, GLOWS, IS_HEXAGONAL, IS_TRIANGULAR, IS_OVERLAY and ERASES. They are
+// constants because a software adapter runs both sides of every branch.
 
 struct Look {
     // The texel coordinates of the pixel at (0, 0), and their change for a pixel across and down.
@@ -21,12 +21,19 @@ struct Look {
     size: f32,
     // Of an overlay.
     opacity: f32,
+    // Of the first cell's x + y.
+    parity: u32,
+    icon_side: u32,
 }
 
 @group(0) @binding(0) var<uniform> look: Look;
 @group(0) @binding(1) var values: texture_2d<u32>;
 @group(0) @binding(2) var glows: texture_2d<u32>;
 @group(0) @binding(3) var palette: texture_2d<f32>;
+// By state, in rows of 16.
+@group(0) @binding(4) var icons: texture_2d<f32>;
+
+const SINE_60 = 0.8660254;
 
 // The palette's rows.
 const LIVE = 0u;
@@ -101,41 +108,64 @@ fn small_cells(place: vec2<f32>) -> vec4<f32> {
     return mix(above, below, share.y);
 }
 
-// From the middle of a cell, in cells as they stand on the screen.
+// From the middle of a cell, in columns as they stand on the screen. src/render/lattice.rs has the same shapes.
 fn offset_from(cell: vec2<f32>, place: vec2<f32>) -> vec2<f32> {
     let offset = place - cell - 0.5;
-    return select(offset, vec2(offset.x - 0.5 * offset.y, 0.8660254 * offset.y), IS_HEXAGONAL);
-}
-
-fn cell_under(place: vec2<f32>) -> vec2<f32> {
-    if !IS_HEXAGONAL {
-        return floor(place);
+    if IS_TRIANGULAR {
+        // As if it pointed down.
+        let points_up = ((i32(cell.x) + i32(cell.y) + i32(look.parity)) & 1) == 1;
+        return vec2(offset.x, 2.0 * SINE_60 * select(offset.y, -offset.y, points_up));
     }
-    let row = floor(place.y - 0.5);
-    let upper = vec2(floor(place.x - 0.5 * (place.y - row - 0.5)), row);
-    let lower = vec2(floor(place.x - 0.5 * (place.y - row - 1.5)), row + 1.0);
-    return select(lower, upper, length(offset_from(upper, place)) < length(offset_from(lower, place)));
+    return select(offset, vec2(offset.x - 0.5 * offset.y, SINE_60 * offset.y), IS_HEXAGONAL);
 }
 
 // The pixels from here to the cell's border.
 fn depth_in_cell(offset: vec2<f32>) -> f32 {
     let away = abs(offset);
-    return (0.5 - max(away.x, select(away.y, 0.5 * away.x + 0.8660254 * away.y, IS_HEXAGONAL))) * look.size;
+    if IS_TRIANGULAR {
+        let from_base = SINE_60 + offset.y;
+        return min(from_base, SINE_60 * (1.0 - away.x) - 0.5 * from_base) * look.size;
+    }
+    return (0.5 - max(away.x, select(away.y, 0.5 * away.x + SINE_60 * away.y, IS_HEXAGONAL))) * look.size;
+}
+
+fn cell_under(place: vec2<f32>) -> vec2<f32> {
+    if !IS_HEXAGONAL && !IS_TRIANGULAR {
+        return floor(place);
+    }
+    var first = vec2(floor(place.x - 0.5), floor(place.y));
+    var second = first + vec2(1.0, 0.0);
+    if IS_HEXAGONAL {
+        let row = floor(place.y - 0.5);
+        first = vec2(floor(place.x - 0.5 * (place.y - row - 0.5)), row);
+        second = vec2(floor(place.x - 0.5 * (place.y - row - 1.5)), row + 1.0);
+    }
+    return select(second, first, depth_in_cell(offset_from(first, place)) >= depth_in_cell(offset_from(second, place)));
 }
 
 fn cell_cover(offset: vec2<f32>) -> f32 {
-    if IS_HEXAGONAL {
+    if IS_HEXAGONAL || IS_TRIANGULAR {
         return saturate(depth_in_cell(offset) + 0.5 - 0.03 * look.size);
     }
     let radius = 0.2;
     return saturate(0.5 + (radius - length(max(abs(offset) - 0.47 + radius, vec2(0.0)))) * look.size);
 }
 
+fn icon_at(state: u32, offset: vec2<f32>) -> vec4<f32> {
+    var sum = vec4(0.0);
+    for (var sample = 0u; sample < 4u; sample++) {
+        let within = offset + 0.5 + (vec2<f32>(vec2(sample & 1u, sample >> 1u)) - 0.5) * 0.5 / look.size;
+        let pixel = min(vec2<u32>(saturate(within) * f32(look.icon_side)), vec2(look.icon_side - 1u));
+        sum += textureLoad(icons, vec2(state & 15u, state >> 4u) * look.icon_side + pixel, 0);
+    }
+    return sum * 0.25 * look.opacity;
+}
+
 @fragment
 fn fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
     let place = look.origin + pixel.x * look.across + pixel.y * look.down;
     var colour: vec4<f32>;
-    // Where the grid's edge is judged from: hexagons at the edge stay whole.
+    // Where the grid's edge is judged from: hexagons and triangles at the edge stay whole.
     var judged = place;
     if !IS_CLOSE {
         colour = small_cells(place);
@@ -146,8 +176,13 @@ fn fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
         let line = saturate(1.0 - depth_in_cell(offset)) * look.line_colour.a;
         let ground = mix(backdrop(texel), vec4(look.line_colour.rgb, 1.0), line);
         let value = byte_at(values, texel);
-        colour = mix(ground, colour_of(value, texel), cell_cover(offset) * f32(value != 0u));
-        judged = select(place, cell + 0.5, IS_HEXAGONAL);
+        if HAS_ICONS {
+            let icon = icon_at(value, offset);
+            colour = icon + ground * (1.0 - icon.a);
+        } else {
+            colour = mix(ground, colour_of(value, texel), cell_cover(offset) * f32(value != 0u));
+        }
+        judged = select(place, cell + 0.5, IS_HEXAGONAL || IS_TRIANGULAR);
     }
     let beyond = max(look.grid.xy - judged, judged - look.grid.zw) * look.size;
     let distance = max(beyond.x, beyond.y);

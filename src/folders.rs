@@ -18,3 +18,7 @@ pub(crate) fn settings() -> Option<PathBuf> {
 pub(crate) fn recovery() -> Option<PathBuf> {
     Some(project()?.data_local_dir().join("recovery"))
 }
+
+pub(crate) fn rules() -> Option<PathBuf> {
+    Some(project()?.data_dir().join("rules"))
+}

@@ -23,6 +23,21 @@ impl Point {
         Self::new(&self.x + dx, &self.y + dy)
     }
 
+    /// Whether x + y is odd.
+    pub(crate) fn is_odd(&self) -> bool {
+        self.x.bit(0) != self.y.bit(0)
+    }
+
+    /// This move, lengthened by a cell if that makes x + y even.
+    pub(crate) fn evened(&self) -> Self {
+        let outward = |value: &BigInt| if *value < BigInt::ZERO { -1 } else { 1 };
+        match self.is_odd() {
+            false => self.clone(),
+            true if self.x == BigInt::ZERO => self.offset(0, outward(&self.y)),
+            true => self.offset(outward(&self.x), 0),
+        }
+    }
+
     /// Machine coordinates relative to `anchor`, if they leave room for arithmetic.
     pub(crate) fn relative_to(&self, anchor: &Self) -> Option<(i64, i64)> {
         let near = |value: BigInt| value.to_i64().filter(|value| value.unsigned_abs() < 1 << 61);

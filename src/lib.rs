@@ -43,6 +43,8 @@ mod files;
 mod folders;
 pub mod format;
 mod geometry;
+#[cfg(feature = "app")]
+mod golly;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod library;

@@ -37,8 +37,8 @@ pub(crate) fn positions(pattern: &Pattern) -> Vec<(i64, i64)> {
 /// Random cells in all of the rule's states, most of them dead or alive.
 pub(crate) fn noise(rect: &Rect, states: u16, seed: u64) -> Pattern {
     let layer = |density, salt: u64| Soup::new(density, seed ^ salt).pattern(rect).unwrap();
-    (2..states.min(8)).fold(layer(0.4, 0), |cells, index| {
-        let state = if index == 7 { states - 1 } else { index };
+    (2..states.min(32)).fold(layer(0.4, 0), |cells, index| {
+        let state = if index == 31 { states - 1 } else { index };
         cells.overlaid(&layer(0.02, index.into()).map_states(|_| state as u8))
     })
 }
@@ -51,6 +51,7 @@ fn two_state_law(births: &'static str) -> BoxedStrategy<String> {
         1 => regex(format!("B{births}[2-6]{{1,2}}/S[0-6]{{0,3}}H")),
         1 => regex(format!("B{births}[1-4]{{1,2}}/S[0-4]{{0,3}}V")),
         1 => regex(format!("B{births}2-?[aceikn]{{1,3}}3-?[aceijkqry]{{2}}/S2(4-?[cejntwz]{{3}})?(5[aiy])?")),
+        1 => regex(format!("B{births}2-?[mop]3-?[mop]/S2(4-?[mop]{{2}})?H")),
         1 => regex("MAP[A-Z][A-Za-z0-9+/]{85}".into()),
         1 => regex("MAP[A-Z][A-Za-z0-9+]{21}".into()),
     ]
@@ -65,18 +66,69 @@ pub(crate) fn near_law() -> impl Strategy<Value = String> {
         2 => (two_state_law(""), prop_oneof![2..9, 9..257]).prop_map(|(law, states)| format!("{law}/{states}")),
         1 => two_state_law("").prop_map(|law| law + "History"),
         1 => two_state_law("").prop_map(|law| law + "SecondOrder"),
+        1 => (two_state_law(""), "Super|Investigator").prop_map(|(law, suffix)| law + &suffix),
+    ]
+}
+
+/// The text of a small table, in which order and bound variables matter. Empty space stays empty.
+pub(crate) fn table_text() -> impl Strategy<Value = String> {
+    const KINDS: [(&str, usize, &str); 4] = [
+        ("vonNeumann", 4, "none rotate4 rotate4reflect reflect_horizontal permute"),
+        ("Moore", 8, "none rotate4 rotate8 rotate4reflect rotate8reflect reflect_horizontal permute"),
+        ("hexagonal", 6, "none rotate2 rotate3 rotate6 rotate6reflect permute"),
+        ("oneDimensional", 2, "none reflect permute"),
+    ];
+    // Three places in a line and what stands there, and the result.
+    let line = (proptest::array::uniform3((0..63_usize, 0..8_usize)), 0..8_usize);
+    let lines = proptest::collection::vec(line, 1..10);
+    (0..4_usize, 0..210_usize, prop_oneof![2..6_usize, Just(256)], lines).prop_map(|(kind, symmetry, states, lines)| {
+        let (name, size, symmetries) = KINDS[kind];
+        // Among many neighbours, so many states could pass the limit of a diagram.
+        let states = if size > 4 { states.min(33) } else { states };
+        let (symmetry, last) = (symmetries.split(' ').cycle().nth(symmetry).unwrap(), states - 1);
+        let mut text = format!("@RULE Trial\n@TABLE\nn_states:{states}\nneighborhood:{name}\nsymmetries:{symmetry}\n");
+        let all: Vec<String> = (0..states).map(|state| state.to_string()).collect();
+        (0..=size).for_each(|place| text += &format!("var any{place}={{{}}}\n", all.join(",")));
+        text += &format!("var p={{{last},1}}\nvar q={{0,{last}}}\n{}0\n", "0,".repeat(size + 1));
+        let word = |choice: usize| {
+            ["p", "p", "q"].get(choice).map_or(((choice - choice.min(3)) % states).to_string(), |name| name.to_string())
+        };
+        for (choices, result) in lines {
+            let mut words: Vec<String> = (0..=size).map(|place| format!("any{place}")).collect();
+            choices.into_iter().for_each(|(place, choice)| words[place % (size + 1)] = word(choice));
+            let result =
+                Some(word(result)).filter(|word| words.contains(word)).unwrap_or((result % states).to_string());
+            text += &format!("{},{result}\n", words.join(","));
+        }
+        text
+    })
+}
+
+/// Any 3x3 rule on the plane, tables included.
+pub(crate) fn near_rule() -> impl Strategy<Value = Rule> {
+    prop_oneof![
+        6 => near_law().prop_map(|law| rule(&law)),
+        3 => table_text().prop_map(|text| Rule::from_table(&text).unwrap()),
+        1 => "WireWorld|Langtons-Ant|Langtons-Loops|JvN29|W[1-9][02468]".prop_map(|name| rule(&name)),
     ]
 }
 
 /// Any Larger than Life rule with a small range, without a grid.
 pub(crate) fn far_law() -> impl Strategy<Value = String> {
-    (2..6_u32, prop_oneof![Just(2), 3..20], "[MNC]", any::<bool>()).prop_map(|(radius, states, outline, list)| {
-        let (low, high) = (radius * radius * 3 / 4, radius * radius * 3 / 2);
-        match list {
-            true => format!("R{radius},C{states},S1,{low}-{high},B{low},{}-{high},N{outline}", low + 2),
-            false => format!("R{radius},C{states},M1,S{low}..{high},B{}..{high},N{outline}", low + 1),
-        }
-    })
+    let solid =
+        (2..6_u32, prop_oneof![Just(2), 3..20], "[MNC]", any::<bool>()).prop_map(|(radius, states, outline, list)| {
+            let (low, high) = (radius * radius * 3 / 4, radius * radius * 3 / 2);
+            match list {
+                true => format!("R{radius},C{states},S1,{low}-{high},B{low},{}-{high},N{outline}", low + 2),
+                false => format!("R{radius},C{states},M1,S{low}..{high},B{}..{high},N{outline}", low + 1),
+            }
+        });
+    prop_oneof![
+        solid,
+        "R[23],(C2,S2-[46],B0,2-4|C[23],S2-5,B3-4),N[2BD+X*#HA3LGL]",
+        "R2,C[23],S1-3,B2-3,N@f[0-9a-f]{4}e[HL]?",
+        "R1,C3,S2-7,B3-6,NW7[0-9a-f]{8}(,0[1-3][0-2])?[HL]?",
+    ]
 }
 
 pub(crate) fn bounded_grid() -> impl Strategy<Value = Topology> {
@@ -100,7 +152,37 @@ pub(crate) fn bounded_grid() -> impl Strategy<Value = Topology> {
 /// Any rule on any bounded grid that it allows.
 pub(crate) fn bounded_rule() -> impl Strategy<Value = Rule> {
     prop_oneof![
-        6 => (near_law(), bounded_grid()).prop_map(|(law, grid)| rule(&law).on(grid).unwrap()),
-        1 => (far_law(), "[PT]", 1..90, 1..40).prop_map(|(law, edges, width, height)| rule(&format!("{law}:{edges}{width},{height}"))),
+        6 => (near_rule(), bounded_grid()).prop_map(|(rule, grid)| rule.on(grid).unwrap()),
+        2 => (far_law(), "[PT]", 1..90, 1..40).prop_map(|(law, edges, width, height)| rule(&format!("{law}:{edges}{width},{height}"))),
     ]
+}
+
+/// `LIFELOOM_FUZZ_CASES` asks for a longer run of the tests that damage files.
+pub(crate) fn fuzz_cases(usual: u32) -> u32 {
+    std::env::var("LIFELOOM_FUZZ_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(usual)
+}
+
+/// At each of a few places, so many bytes are replaced with others.
+#[derive(Clone, Debug)]
+pub(crate) struct Damage(Vec<(prop::sample::Index, usize, Vec<u8>)>);
+
+impl Damage {
+    pub(crate) fn applied_to(&self, mut bytes: Vec<u8>) -> Vec<u8> {
+        for (place, length, new) in &self.0 {
+            let start = place.index(bytes.len() + 1);
+            bytes.splice(start..bytes.len().min(start + length), new.iter().copied());
+        }
+        bytes
+    }
+}
+
+pub(crate) fn damage() -> impl Strategy<Value = Damage> {
+    let text = "[0-9]{1,3}|9{20}|[,{}=:#@\" \n\r$!é-]{1,2}|\n@(TABLE|TREE|ICONS|COLORS|RULE X)\n|var |XPM|"
+        .prop_map(String::into_bytes);
+    let replaced = (0..4_usize, text);
+    // The length stays, so that the offsets in a binary file still hold.
+    let overwritten =
+        proptest::collection::vec(prop_oneof![Just(0), Just(255), any::<u8>()], 1..5).prop_map(|new| (new.len(), new));
+    let change = (any::<prop::sample::Index>(), prop_oneof![replaced, overwritten]);
+    proptest::collection::vec(change.prop_map(|(place, (length, new))| (place, length, new)), 1..4).prop_map(Damage)
 }

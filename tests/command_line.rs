@@ -66,7 +66,7 @@ fn bad_input_is_named_and_wrong_usage_is_told_apart() {
         ("run missing.rle", 1, "missing.rle"),
         ("run glidr", 1, "lifeloom library"),
         ("run glider --rule B3/S2x", 1, "\"x\""),
-        ("run glider --rule WireWorld", 1, "WireWorld"),
+        ("run glider --rule WireWord", 1, "Did you mean WireWorld?"),
         ("run glider --engine reference", 1, "bounded grid"),
         ("run glider -g -1", 1, "backwards"),
         ("run glider -g 2^999 --size 9x9 -o a.bmp", 1, ".rle"),

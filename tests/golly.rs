@@ -3,18 +3,20 @@
 mod common;
 
 use common::{Sandbox, shape};
+use lifeloom::Pattern;
+use lifeloom::format::{self, Document, Format};
 
 fn bgolly(sandbox: &Sandbox, algorithm: &str, file: &str, generations: u32) -> Vec<(i64, i64, u8)> {
-    let arguments = ["-q", "-q", "-a", algorithm, "-m", &generations.to_string(), "-o", "golly.rle", file];
+    let rules = "/usr/share/golly/Rules/";
+    let arguments = ["-q", "-q", "-a", algorithm, "-s", rules, "-m", &generations.to_string(), "-o", "golly.rle", file];
     assert!(
         sandbox.command("bgolly").args(arguments).output().expect("bgolly is installed").status.success(),
         "{file}"
     );
     // Golly writes no position, so its cells might not fit its own grid.
-    sandbox.write(
-        "golly.rle",
-        &sandbox.read("golly.rle").lines().map(|line| line.split(':').next().unwrap()).collect::<Vec<_>>().join("\n"),
-    );
+    let text = sandbox.read("golly.rle");
+    let (_, cells) = text.split_once("rule = ").and_then(|(_, rest)| rest.split_once('\n')).unwrap();
+    sandbox.write("golly.rle", &format!("x = 0, y = 0, rule = /2/256\n{cells}"));
     shape(&sandbox.open("golly.rle"))
 }
 
@@ -41,6 +43,37 @@ fn the_reference_equals_golly_for_every_family_and_grid() {
             sandbox.output("run start.rle -g 13 --engine reference -o end.rle");
             assert_eq!(shape(&sandbox.open("end.rle")), bgolly(&sandbox, algorithm, "start.rle", 13), "{law}:{grid}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs bgolly"]
+fn built_in_tables_and_gollys_own_give_gollys_cells() {
+    let sandbox = Sandbox::new();
+    for (law, algorithm, states) in [
+        ("WireWorld", "RuleLoader", 4),
+        ("Langtons-Ant", "RuleLoader", 10),
+        ("LangtonsAnt_LLRR", "RuleLoader", 20),
+        ("Langtons-Loops", "RuleLoader", 8),
+        ("JvN29", "JvN", 29),
+        ("Nobili32", "JvN", 32),
+        ("Hutton32", "JvN", 32),
+        ("Codd", "RuleLoader", 8),
+        ("BBM-Margolus-emulated", "RuleLoader", 5),
+        ("W30", "QuickLife", 2),
+    ] {
+        let mut random = 1_u64;
+        let mut cell = |(x, y)| {
+            random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            (x, y, ((random >> 33) % states) as u8)
+        };
+        let places = (-150..150).flat_map(|y| (-150..150).map(move |x| (x, y)));
+        let start = Document::new(Pattern::from_cells(places.map(&mut cell)), "/2/256".parse().unwrap());
+        let mut text = Vec::new();
+        format::write(&start, Format::Rle, &mut text).unwrap();
+        sandbox.write("start.rle", &String::from_utf8(text).unwrap().replace("/2/256", law));
+        sandbox.output("run start.rle -g 2 -o end.rle");
+        assert!(shape(&sandbox.open("end.rle")) == bgolly(&sandbox, algorithm, "start.rle", 2), "{law}");
     }
 }
 

@@ -2,8 +2,8 @@
 
 use crate::engine::Result;
 use crate::geometry::Area;
-use crate::rule::Family;
-use crate::{Pattern, Point, Rect, Rule, Simulation, text};
+use crate::rule::{Phase, Surroundings};
+use crate::{Pattern, Point, Rect, Simulation};
 use hashbrown::HashMap;
 
 /// Counting further than this for every cell on a screen would take too long.
@@ -12,9 +12,7 @@ pub(crate) const LONGEST_REACH: i64 = 10;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Prospect {
     pub cell: Point,
-    pub state: u8,
-    pub neighbours: u32,
-    pub next: u8,
+    pub seen: Surroundings,
 }
 
 /// For the cells of a small `rect` that are not empty, or have a live neighbour, or will change.
@@ -39,56 +37,17 @@ pub(crate) fn prospects(world: &mut Simulation, rect: &Rect) -> Result<Vec<Prosp
     let prospect = |(x, y): (i64, i64)| {
         let state_at =
             |dx: i64, dy: i64| states[((y + dy - around.top) * around.width() + x + dx - around.left) as usize];
-        let (state, neighbours, next) =
-            (state_at(0, 0), rule.live_neighbours(state_at), rule.next_state(odd, state_at));
-        (state != 0 || neighbours != 0 || next != 0).then(|| Prospect {
-            cell: anchor.offset(x, y),
-            state,
-            neighbours,
-            next,
-        })
+        let cell = anchor.offset(x, y);
+        let seen = rule.surroundings(Phase { is_odd_generation: odd, is_odd_cell: cell.is_odd() }, state_at);
+        (seen.state() != 0 || seen.count.unwrap_or(0) != 0 || seen.next != 0).then_some(Prospect { cell, seen })
     };
     Ok(area.points().filter_map(prospect).collect())
-}
-
-impl Prospect {
-    /// Such as `dies: 4 neighbours, overcrowding`.
-    pub(crate) fn reason(&self, rule: &Rule) -> String {
-        let (family, neighbours) = (rule.family(), text::counted(self.neighbours, "neighbour"));
-        let (is_alive, will_live) = (family.is_alive(self.state), family.is_alive(self.next));
-        let fate = match (is_alive, will_live) {
-            _ if matches!(family, Family::Generations(_)) && self.state > 1 => {
-                return "fades, whatever its neighbours do".into();
-            }
-            (true, true) => "survives",
-            (true, false) => "dies",
-            (false, true) => "is born",
-            (false, false) => "stays dead",
-        };
-        let counts = rule.near().map(|near| near.counts());
-        let cause = match &counts {
-            _ if family == Family::SecondOrder && self.state > 1 => ", reversed because it lived a generation ago",
-            Some(None) => " in this arrangement",
-            // A B0 rule is shown against its background, so its own counts do not apply.
-            Some(Some([births, survivals])) if is_alive && !will_live && !births[0] => {
-                let (fewer, more) = survivals.split_at(self.neighbours as usize);
-                match (fewer.contains(&true), more.contains(&true)) {
-                    _ if more[0] => ", but a wall beside it",
-                    (true, false) => ", overcrowding",
-                    (false, true) => ", loneliness",
-                    (true, true) => ", not a number that it survives with",
-                    (false, false) => "; nothing survives under this rule",
-                }
-            }
-            _ => "",
-        };
-        format!("{fate}: {neighbours}{cause}")
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Rule;
     use crate::format::Document;
     use crate::testing::{self, noise, pattern, rule};
     use proptest::prelude::*;
@@ -102,7 +61,7 @@ mod tests {
         let seen =
             prospects(&mut world(pattern("bo$3o$bo3bo!"), rule("Life")), &Rect::sized(Point::default(), 6, 3)).unwrap();
         let reason =
-            |x, y| seen.iter().find(|prospect| prospect.cell == Point::new(x, y)).unwrap().reason(&rule("Life"));
+            |x, y| rule("Life").reason(&seen.iter().find(|prospect| prospect.cell == Point::new(x, y)).unwrap().seen);
         assert_eq!(reason(1, 1), "dies: 4 neighbours, overcrowding");
         assert_eq!(reason(5, 2), "dies: 0 neighbours, loneliness");
         assert_eq!(
@@ -121,7 +80,7 @@ mod tests {
             let seen = prospects(&mut world, &rect).unwrap();
             let foreseen = Pattern::from_cells(seen.iter().map(|prospect| {
                 let (x, y) = prospect.cell.relative_to(&Point::default()).unwrap();
-                (x, y, prospect.next)
+                (x, y, prospect.seen.next)
             }));
             world.advance(1).unwrap();
             prop_assert_eq!(world.pattern().unwrap(), foreseen);

@@ -130,8 +130,9 @@ pub(crate) fn find(document: &Document, search: &Search) -> Result<Fate> {
             probe.advance(1)?;
             survey = probe.world.survey()?;
             spent += as_float(&survey.population) + overhead;
-            if let Some(displacement) =
-                possible_displacement(&first, &survey, grid).filter(|_| period % 2 == 0 || !rule.alternates())
+            if let Some(displacement) = possible_displacement(&first, &survey, grid)
+                .filter(|_| period % 2 == 0 || !rule.alternates())
+                .filter(|(dx, dy)| (dx + dy) % 2 == 0 || !rule.is_chequered())
                 && moved(&base.pattern, displacement, grid) == probe.world.pattern()?
             {
                 drop(probe);

@@ -7,6 +7,7 @@ use crate::engine::{Result, SimulationError};
 use crate::format::{Document, apgcode};
 use crate::geometry::Area;
 use crate::pattern::Cell;
+use crate::rule::Phase;
 use crate::topology::Topology;
 use crate::{Pattern, Point, Progress, Rule};
 use hashbrown::{HashMap, HashSet};
@@ -125,6 +126,7 @@ fn will_meet((a, a_velocity): &(Area, [f64; 2]), (b, b_velocity): &(Area, [f64; 
 struct Field<'a> {
     rule: &'a Rule,
     odd: bool,
+    is_anchor_odd: bool,
     cells: HashMap<(i64, i64), (u8, usize)>,
     joined_to: Vec<usize>,
 }
@@ -159,8 +161,9 @@ impl Field<'_> {
             owners.extend(seen.iter().filter_map(|(_, owner)| *owner));
             owners.sort_unstable();
             owners.dedup();
+            let is_odd_cell = self.is_anchor_odd != ((place.0 + place.1) % 2 != 0);
             let fate = |only: Option<usize>| {
-                self.rule.next_state(self.odd, |dx, dy| {
+                self.rule.next_state(Phase { is_odd_generation: self.odd, is_odd_cell }, |dx, dy| {
                     match seen[((dy + reach) * (2 * reach + 1) + dx + reach) as usize] {
                         (_, owner @ Some(_)) if only.is_some() && owner != only => 0,
                         (state, _) => state,
@@ -235,8 +238,13 @@ pub(super) fn separate(document: &Document, window: u64, progress: &Progress) ->
         .map(|(id, (x, y, state))| ((x, y), (state, id)))
         .collect();
     let most_cells = 4 * cells.len() + 1000;
-    let mut field =
-        Field { rule: &document.rule, odd: document.generation.bit(0), joined_to: (0..cells.len()).collect(), cells };
+    let mut field = Field {
+        rule: &document.rule,
+        odd: document.generation.bit(0),
+        is_anchor_odd: anchor.is_odd(),
+        joined_to: (0..cells.len()).collect(),
+        cells,
+    };
     let mut separation = Separation { anchor, window, ..Separation::default() };
     // Something that is still joining objects after this many windows has not settled. A glider on
     // its way to an eater joins late, so a small pattern gets longer.
@@ -258,7 +266,8 @@ pub(super) fn separate(document: &Document, window: u64, progress: &Progress) ->
                 let is_in_phase = field.odd == document.generation.bit(0) || !document.rule.alternates();
                 open.retain(|&id, phases| {
                     let cells = groups.remove(&id).unwrap_or_default();
-                    let displacement = displacement(&phases[0], &cells).filter(|_| is_in_phase);
+                    let displacement = displacement(&phases[0], &cells)
+                        .filter(|(dx, dy)| is_in_phase && ((dx + dy) % 2 == 0 || !document.rule.is_chequered()));
                     match displacement {
                         Some(displacement) => {
                             closed.push((id, Object { phases: std::mem::take(phases), displacement }))

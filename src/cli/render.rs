@@ -60,7 +60,7 @@ impl Render {
         };
         let start = self.source.start()?;
         if let Some(grid) = start.rule.topology().rect() {
-            export.size_for(&grid).context("cannot use this --cell-size")?;
+            export.size_for(&grid, start.rule.look().lattice).context("cannot use this --cell-size")?;
         }
         let mut world = begin(&start, &self.source)?;
         let progress = console::catch_interrupts();

@@ -62,7 +62,7 @@ pub(super) fn play(
     crossterm::terminal::enable_raw_mode()?;
     HOLDS_TERMINAL.store(true, SeqCst);
     let (palette, pacer) =
-        (Palette::new(theme, world.rule().family()), (!is_paused).then(|| Pacer::start(Instant::now())));
+        (Palette::new(theme, world.rule().look()), (!is_paused).then(|| Pacer::start(Instant::now())));
     let mut player = Player {
         world,
         centre: Point::default(),

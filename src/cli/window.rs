@@ -1,11 +1,12 @@
 //! `lifeloom` with no command: the window, or the terminal view where there is no display.
 
-use super::world::Source;
+use super::world::{Source, Unpicked};
 use super::{console, run, watch};
 use crate::app::{self, WindowError};
 use crate::editor::Launch;
 use crate::folders;
 use crate::render::theme::Theme;
+use crate::rule::RuleFile;
 use anyhow::{Result, bail};
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -27,14 +28,35 @@ pub(super) struct Window {
 
 impl Window {
     pub(super) fn open(self) -> Result<()> {
-        let start = self.source.start_to_watch()?;
+        let (mut starts, mut to_open) = (Vec::new(), Vec::new());
+        for pattern in self.source.pattern.iter().chain(&self.more) {
+            match self.source.open(pattern) {
+                // The window can ask what a command cannot.
+                Err(error) if error.is::<Unpicked>() => to_open.push(pattern.clone()),
+                Err(_)
+                    if pattern.is_file()
+                        && RuleFile::is_file_name(&pattern.file_name().unwrap_or_default().to_string_lossy()) =>
+                {
+                    to_open.push(pattern.clone())
+                }
+                Ok(start) if start.has_siblings && pattern.is_file() && self.source.pick.is_none() => {
+                    to_open.push(pattern.clone())
+                }
+                start => starts.push(start?),
+            }
+        }
+        let is_opening = starts.is_empty() && (self.source.is_opening() || !to_open.is_empty());
+        let start = if starts.is_empty() { self.source.fresh_soup()? } else { starts.remove(0) };
         let launch = Launch {
             start: start.clone(),
-            more: self.more.iter().map(|pattern| self.source.open(pattern)).collect::<Result<_>>()?,
+            more: starts,
+            to_open,
+            rules: self.source.world.rule_source(),
+            rule_folder: folders::rules(),
             options: self.source.world.options(),
             theme: self.theme,
             is_paused: self.paused,
-            is_opening: self.source.is_opening(),
+            is_opening,
             settings_path: folders::settings(),
             recovery_folder: folders::recovery(),
             has_file_dialogs: true,
@@ -49,6 +71,7 @@ impl Window {
             );
         }
         console::warn(format_args!("playing in the terminal, since no window can be opened: {cause}"));
+        let start = if is_opening { self.source.start_to_watch()? } else { start };
         let mut world = run::begin(&start, &self.source)?;
         watch::play(
             &mut world,

@@ -2,11 +2,12 @@
 
 use super::{Usage, console};
 use crate::files::FileStamp;
-use crate::format::{self, Document, ReadOptions, apgcode};
+use crate::format::{self, Document, FormatError, ReadOptions, apgcode};
 use crate::gpu::{GpuProvider, Setup};
+use crate::rule::{RuleSource, names};
 use crate::simulation::{Seed, Start};
 use crate::topology::{Boundary, MAX_SIDE, Topology};
-use crate::{EngineKind, Options, Rule, Soup, folders, library, text};
+use crate::{EngineKind, Options, Rule, Soup, folders, golly, library, text};
 use anyhow::{Context, Result, anyhow, bail};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -30,6 +31,9 @@ pub(super) struct World {
     /// The rule in any spelling or by name, with or without a grid such as :T640,480; it replaces the file's
     #[arg(long)]
     rule: Option<String>,
+    /// Where else .rule files lie; it can be given several times
+    #[arg(long, value_name = "FOLDER", value_parser = parse_folder)]
+    rules: Vec<PathBuf>,
     /// A bounded grid, which wraps unless --boundary says otherwise
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<(u32, u32)>,
@@ -62,7 +66,10 @@ pub(super) struct World {
 pub(super) struct Source {
     /// A file, - for standard input, a name from the built-in library, or an apgcode
     #[arg(conflicts_with = "soup")]
-    pattern: Option<PathBuf>,
+    pub pattern: Option<PathBuf>,
+    /// Which of several patterns in a zip archive or a text, by its number or its name
+    #[arg(long, value_name = "PATTERN", requires = "pattern")]
+    pub pick: Option<String>,
     #[command(flatten)]
     pub world: World,
 }
@@ -72,6 +79,10 @@ fn parse_size(typed: &str) -> Result<(u32, u32), String> {
         |side: &str| side.trim().replace([',', '_'], "").parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
     let (width, height) = typed.split_once(['x', 'X', '×']).unwrap_or((typed, typed));
     side(width).zip(side(height)).ok_or_else(|| format!("write it like 640x480, with sides from 1 to {MAX_SIDE}"))
+}
+
+fn parse_folder(typed: &str) -> Result<PathBuf, String> {
+    Some(PathBuf::from(typed)).filter(|folder| folder.is_dir()).ok_or_else(|| "there is no such folder".into())
 }
 
 fn parse_percent(typed: &str) -> Result<f64, String> {
@@ -121,7 +132,16 @@ impl World {
     }
 
     pub(super) fn rule(&self) -> Result<Option<Rule>> {
-        Ok(self.rule.as_deref().map(str::parse).transpose()?)
+        Ok(self.rule.as_deref().map(|typed| Rule::find(typed, &self.rule_source())).transpose()?)
+    }
+
+    pub(super) fn rule_source(&self) -> RuleSource {
+        RuleSource::new(self.rules.iter().cloned().chain(folders::rules()).collect(), golly::folders("Rules").next())
+    }
+
+    fn empty_document(&self, rule: Rule) -> Document {
+        let warnings = self.rule.as_deref().and_then(names::ambiguity).into_iter().collect();
+        Document { warnings, ..Document::new(Default::default(), rule) }
     }
 
     pub(super) fn soup(&self, default_percent: f64, default_seed: u64) -> Soup {
@@ -164,7 +184,7 @@ impl Source {
         let rule = world.rule()?.unwrap_or_default();
         match (world.size(&rule), world.soup.is_some() || world.seed.is_some()) {
             (Some(size), true) => self.soup(&rule, size, world.soup(50.0, 1)),
-            (Some(_), false) => Ok(Document::new(Default::default(), world.regridded(&rule, None)?).into()),
+            (Some(_), false) => Ok(world.empty_document(world.regridded(&rule, None)?).into()),
             (None, true) => Err(Usage("a soup needs a --size").into()),
             (None, false) => Err(Usage("name a pattern, or ask for a soup with --size and --soup").into()),
         }
@@ -172,9 +192,10 @@ impl Source {
 
     /// The world for someone to look at: a new soup, unless they ask for something else.
     pub(super) fn start_to_watch(&self) -> Result<Start> {
-        if let Some(pattern) = &self.pattern {
-            return self.open(pattern);
-        }
+        self.pattern.as_ref().map_or_else(|| self.fresh_soup(), |pattern| self.open(pattern))
+    }
+
+    pub(super) fn fresh_soup(&self) -> Result<Start> {
         let rule = self.world.rule()?.unwrap_or_default();
         let seed = if self.world.soup.is_some() { 1 } else { Soup::fresh_seed() };
         self.soup(&rule, self.world.size(&rule).unwrap_or(OPENING_SIZE), self.world.soup(35.0, seed))
@@ -191,13 +212,18 @@ impl Source {
         let is_plane = matches!(self.world.engine, Engine::Hashlife) && self.world.size.is_none();
         let rule = self.world.regridded(rule, Some(size).filter(|_| !is_plane))?;
         let rect = Topology::torus(size.0, size.1).rect().context("a soup needs a size")?;
-        Ok(Start { seed: Seed::Soup(soup, rect), ..Document::new(Default::default(), rule).into() })
+        Ok(Start { seed: Seed::Soup(soup, rect), ..self.world.empty_document(rule).into() })
     }
 
     pub(super) fn open(&self, pattern: &Path) -> Result<Start> {
         let memory_limit = self.world.options().memory_limit;
+        let (rule_name, rules, pick) = (self.world.rule.clone(), self.world.rule_source(), self.pick.clone());
+        if !rule_name.as_deref().is_some_and(Rule::may_need_file) {
+            // So that the message does not blame the pattern.
+            self.world.rule()?;
+        }
         let options =
-            ReadOptions { rule: self.world.rule()?, memory_limit, keep_outside_cells: true, ..ReadOptions::default() };
+            ReadOptions { rule_name, rules, pick, memory_limit, keep_outside_cells: true, ..ReadOptions::default() };
         // Taken first, so that a change during the reading counts as one.
         let stamp = FileStamp::of(pattern);
         let (mut document, path) = read(pattern, &options)?;
@@ -207,8 +233,20 @@ impl Source {
         }
         document.rule = rule;
         document.clip_to_grid();
-        Ok(Start { path, stamp, ..document.into() })
+        Ok(Start::of_file(document, path.map(|path| (path, stamp))))
     }
+}
+
+/// An archive of several patterns, of which none has been chosen.
+#[derive(Debug, thiserror::Error)]
+#[error("{file} holds {} patterns; choose one with --pick:{}", names.len(), numbered(names))]
+pub(super) struct Unpicked {
+    file: String,
+    names: Vec<String>,
+}
+
+fn numbered(names: &[String]) -> String {
+    (1..).zip(names).map(|(number, name)| format!("\n{number:4}  {name}")).collect()
 }
 
 /// The document, and its file if it has one.
@@ -220,7 +258,10 @@ fn read(pattern: &Path, options: &ReadOptions) -> Result<(Document, Option<PathB
     if !pattern.is_file() {
         if let Some(entry) = library::find(&name) {
             let mut document = entry.document();
-            document.rule = options.rule.clone().unwrap_or(document.rule);
+            if let Some(typed) = &options.rule_name {
+                document.rule = Rule::find(typed, &options.rules)?;
+                document.warnings.extend(names::ambiguity(typed));
+            }
             return Ok((document, None));
         }
         if apgcode::body(name.as_bytes()).is_some() {
@@ -237,7 +278,16 @@ fn read(pattern: &Path, options: &ReadOptions) -> Result<(Document, Option<PathB
             );
         }
     }
-    let document = console::with_bar("reading", &options.progress, || format::open(pattern, options));
+    let mut document = console::with_bar("reading", &options.progress, || format::open(pattern, options));
+    match &mut document {
+        Err(FormatError::Several { names }) => {
+            return Err(Unpicked { file: text::printable(&name), names: std::mem::take(names) }.into());
+        }
+        Ok(document) if document.choices.len() > 1 && options.pick.is_none() => {
+            document.warnings.push("--pick reads another, by its number or its name".into());
+        }
+        _ => {}
+    }
     Ok((
         document.with_context(|| format!("cannot open {}", text::printable(&name)))?,
         pattern.is_file().then(|| pattern.into()),

@@ -2,6 +2,7 @@
 
 use crate::pattern::raster::View;
 use crate::render::canvas::Placement;
+use crate::rule::look::Lattice;
 use crate::topology::Topology;
 use crate::{BigInt, Point, Rect};
 use num_traits::{FromPrimitive, ToPrimitive};
@@ -10,8 +11,6 @@ pub(crate) type Pixel = [f64; 2];
 
 /// Powers of two of pixels for a cell. The lower end keeps a screenful of cells within an `f64`.
 const ZOOMS: std::ops::RangeInclusive<f64> = -1005.0..=8.0;
-/// The distance between the rows of a hexagonal lattice.
-const ROW_PITCH: f64 = 0.866_025_403_784_438_6;
 /// No adapter that we run on has smaller textures.
 const LONGEST_RASTER: f64 = 8192.0;
 
@@ -24,7 +23,7 @@ pub(crate) struct Camera {
     /// The zoom that is being eased towards, and the pixel that stays put meanwhile.
     glide: Option<(f64, Pixel)>,
     pub size: Pixel,
-    pub is_hexagonal: bool,
+    pub lattice: Lattice,
 }
 
 impl Default for Camera {
@@ -35,7 +34,7 @@ impl Default for Camera {
             zoom: 3.0,
             glide: None,
             size: [1.0; 2],
-            is_hexagonal: false,
+            lattice: Lattice::Square,
         }
     }
 }
@@ -64,13 +63,12 @@ impl Camera {
     }
 
     /// A distance on the screen, in cells.
-    fn to_cells(&self, [x, y]: Pixel) -> [f64; 2] {
-        let [x, y] = [x, y].map(|pixels| pixels / self.scale());
-        if self.is_hexagonal { [x + y / ROW_PITCH / 2.0, y / ROW_PITCH] } else { [x, y] }
+    fn to_cells(&self, pixels: Pixel) -> [f64; 2] {
+        self.lattice.to_place(pixels.map(|pixels| pixels / self.scale()))
     }
 
-    fn to_pixels(&self, [x, y]: [f64; 2]) -> Pixel {
-        if self.is_hexagonal { [x - y / 2.0, y * ROW_PITCH] } else { [x, y] }.map(|cells| cells * self.scale())
+    fn to_pixels(&self, cells: [f64; 2]) -> Pixel {
+        self.lattice.to_screen(cells).map(|cells| cells * self.scale())
     }
 
     /// In cells from the anchor.
@@ -80,16 +78,8 @@ impl Camera {
     }
 
     pub(crate) fn cell_at(&self, pixel: Pixel) -> Point {
-        let [mut x, mut y] = self.place_of(pixel);
-        if self.is_hexagonal && self.shift() == 0 {
-            // The nearer of the nearest cells in the two rows around, as in shaders/canvas.wgsl.
-            let in_row = |row: f64| {
-                let (down, across) = (y - row - 0.5, x - (y - row - 0.5) / 2.0);
-                ((across - across.floor() - 0.5).hypot(down * ROW_PITCH), across, row)
-            };
-            let [upper, lower] = [0.0, 1.0].map(|step| in_row((y - 0.5).floor() + step));
-            (_, x, y) = if upper.0 < lower.0 { upper } else { lower };
-        }
+        let place = self.place_of(pixel);
+        let [x, y] = if self.shift() == 0 { self.lattice.spot(place, self.anchor.is_odd()).cell } else { place };
         &self.anchor + &Point::new(whole(x), whole(y))
     }
 
@@ -147,8 +137,7 @@ impl Camera {
     /// The largest scale at which all of `rect` shows.
     pub(crate) fn scale_for(&self, rect: &Rect) -> f64 {
         let [width, height] = [rect.width(), rect.height()].map(|cells| float(&cells));
-        let [width, height] =
-            if self.is_hexagonal { [width + height / 2.0, height * ROW_PITCH] } else { [width, height] };
+        let [width, height] = [width + height * self.lattice.lean(), height * self.lattice.row_pitch()];
         (self.size[0] / width).min(self.size[1] / height)
     }
 
@@ -242,18 +231,18 @@ impl Camera {
 mod tests {
     use super::*;
 
-    fn far_camera(is_hexagonal: bool) -> Camera {
+    fn far_camera(lattice: Lattice) -> Camera {
         Camera {
             anchor: Point::new(BigInt::from(-7) << 200, 1_u64 << 63),
             size: [801.0, 600.0],
-            is_hexagonal,
+            lattice,
             ..Camera::default()
         }
     }
 
     #[test]
     fn the_middle_of_a_cell_picks_that_cell_at_any_distance() {
-        for camera in [false, true].map(far_camera) {
+        for camera in [Lattice::Square, Lattice::Hexagonal, Lattice::Triangular].map(far_camera) {
             for (dx, dy) in crate::geometry::Area::sized(-9, -9, 18, 18).points() {
                 let cell = camera.anchor.offset(dx, dy);
                 assert_eq!(camera.cell_at(camera.pixel_of(&cell, [0.5; 2])), cell);
@@ -263,7 +252,7 @@ mod tests {
 
     #[test]
     fn zooming_keeps_the_cell_under_the_pointer() {
-        let (mut camera, pivot) = (far_camera(false), [103.0, 517.0]);
+        let (mut camera, pivot) = (far_camera(Lattice::Square), [103.0, 517.0]);
         let cell = camera.cell_at(pivot);
         for doublings in [2.5, -9.0, 6.5] {
             camera.glide_by(doublings, pivot);
@@ -275,7 +264,8 @@ mod tests {
     #[test]
     fn anything_can_be_fitted() {
         for bits in [0, 9, 70, 1000] {
-            let (mut camera, rect) = (far_camera(false), Rect::sized(Point::new(5, -5), BigInt::from(1) << bits, 3));
+            let (mut camera, rect) =
+                (far_camera(Lattice::Square), Rect::sized(Point::new(5, -5), BigInt::from(1) << bits, 3));
             camera.fit(&rect, 20.0);
             let view = camera.view(Topology::PLANE);
             assert!(view.rect().covers(&rect) && view.width < 1000, "{bits}");

@@ -94,6 +94,8 @@ pub(crate) enum Command {
     },
     ChangeSpeed(isize),
     SetRule(Rule),
+    /// By any spelling or name, a rule file's included.
+    FindRule(String),
     SetEngine(Option<EngineKind>),
 
     Pan(Pixel),

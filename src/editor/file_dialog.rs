@@ -61,7 +61,12 @@ pub(super) fn ask_system(purpose: &Purpose, suggestion: &Path) -> Option<PathBuf
     let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
     let chosen = match purpose {
         Purpose::Open => pollster::block_on(
-            dialog.add_filter("Patterns", &PATTERN_EXTENSIONS).add_filter("All files", &["*"]).pick_file(),
+            dialog
+                .add_filter("Patterns", &PATTERN_EXTENSIONS)
+                .add_filter("Images", &["png", "gif", "bmp", "jpg", "jpeg"])
+                .add_filter("Rules", &["rule", "table", "tree"])
+                .add_filter("All files", &["*"])
+                .pick_file(),
         ),
         Purpose::Folder => pollster::block_on(dialog.pick_folder()),
         _ => pollster::block_on(

@@ -28,6 +28,7 @@ pub(super) enum JobPurpose {
     Measuring,
     ChoosingPath,
     Listing,
+    ReadingRule,
     /// For the clipboard or the selection.
     ReadingCells,
 }
@@ -40,6 +41,7 @@ impl JobPurpose {
             Self::Recovering => "Restoring your work",
             Self::Duplicating => "Duplicating",
             Self::Pasting => "Reading what is pasted",
+            Self::ReadingRule => "Reading the rule",
             Self::Saving => "Saving",
             Self::SavingGraph => "Saving the graph",
             Self::Exporting => "Exporting",

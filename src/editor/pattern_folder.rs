@@ -1,10 +1,9 @@
 //! Folders of pattern files: the user's own, and Golly's collection where it is installed.
 
-use crate::format::{self, FormatError};
-use crate::text;
+use crate::{golly, text};
 use std::path::{Path, PathBuf};
 
-pub(crate) const PATTERN_EXTENSIONS: [&str; 9] = ["rle", "cells", "lif", "life", "mc", "mcl", "gz", "txt", "l"];
+pub(crate) const PATTERN_EXTENSIONS: [&str; 10] = ["rle", "cells", "lif", "life", "mc", "mcl", "gz", "zip", "txt", "l"];
 /// Listing stops here, in case the folder is a whole disk.
 const MOST_ENTRIES: usize = 50_000;
 
@@ -33,34 +32,9 @@ impl PatternFolder {
                 }
             }
         }
-        files.retain(|(_, path)| is_own || has_supported_rule(path));
         files.sort_by_cached_key(|(name, _)| name.to_lowercase());
         Self { title: text::printable(title), folder, is_own, files }
     }
-}
-
-/// Much of Golly's collection needs rule tables. The start of a file is enough to tell.
-fn has_supported_rule(path: &Path) -> bool {
-    let read = |file: std::fs::File| format::read(std::io::Read::take(file, 16 << 10), &Default::default());
-    !matches!(std::fs::File::open(path).map(read), Ok(Err(FormatError::AtLine { is_about_rule: true, .. })))
-}
-
-/// There may be several copies of Golly.
-fn golly_collections() -> impl Iterator<Item = PathBuf> {
-    let programs =
-        std::env::var_os("PATH").map(|paths| std::env::split_paths(&paths).collect::<Vec<_>>()).unwrap_or_default();
-    let beside_programs = programs.into_iter().map(|folder| folder.join("../share/golly"));
-    let applications =
-        ["/Applications", "C:\\Program Files", "/opt"].into_iter().flat_map(std::fs::read_dir).flatten().flatten();
-    let installed = applications
-        .filter(|entry| entry.file_name().to_string_lossy().to_lowercase().starts_with("golly"))
-        .map(|entry| entry.path());
-    let homes = ["/usr/share/golly", "/usr/local/share/golly"]
-        .map(PathBuf::from)
-        .into_iter()
-        .chain(beside_programs)
-        .chain(installed);
-    homes.map(|home| home.join("Patterns")).filter_map(|patterns| patterns.canonicalize().ok())
 }
 
 /// The user's own folders, and then Golly's.
@@ -68,11 +42,11 @@ pub(super) fn list_all(own: Vec<PathBuf>) -> Vec<PatternFolder> {
     let own = own.into_iter().map(|folder| {
         PatternFolder::list(&folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy(), folder.clone(), true)
     });
-    own.chain(golly_collections().next().map(|folder| PatternFolder::list("Golly's collection", folder, false)))
+    own.chain(golly::folders("Patterns").next().map(|folder| PatternFolder::list("Golly's collection", folder, false)))
         .collect()
 }
 
 /// Golly's files are not the user's to save over, by whatever path they were reached.
 pub(super) fn is_gollys(file: &Path) -> bool {
-    file.canonicalize().is_ok_and(|file| golly_collections().any(|patterns| file.starts_with(patterns)))
+    file.canonicalize().is_ok_and(|file| golly::folders("Patterns").any(|patterns| file.starts_with(patterns)))
 }

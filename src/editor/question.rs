@@ -2,8 +2,10 @@
 
 use super::file_dialog::Purpose;
 use super::recovery::Recovery;
+use super::source::Source;
 use super::tab_id::TabId;
 use crate::files::FileStamp;
+use crate::rule::RuleFile;
 use crate::{BigUint, Rule};
 use std::path::PathBuf;
 
@@ -24,6 +26,16 @@ pub(crate) struct SaveRequest {
     pub may_lose: bool,
 }
 
+/// A rule that has been pasted or opened, and found sound.
+pub(crate) struct RuleOffer {
+    pub file: RuleFile,
+    /// On the tab's grid.
+    pub rule: Rule,
+    pub path: PathBuf,
+    /// Whether another rule is at that path.
+    pub replaces: bool,
+}
+
 pub(crate) enum Question {
     /// Whether to save a tab before it closes.
     Discard(TabId),
@@ -37,13 +49,21 @@ pub(crate) enum Question {
     /// For systems without a file dialog; the text is the path to start from.
     Path(TabId, Purpose, String),
     Overwrite(TabId, Purpose, PathBuf),
+    /// Which of several patterns to open, or to paste.
+    Pick {
+        source: Source,
+        names: Vec<String>,
+        pastes: bool,
+    },
+    InstallRule(TabId, Box<RuleOffer>),
 }
 
 impl Question {
     pub(crate) fn tab(&self) -> Option<TabId> {
         match *self {
-            Self::Recover(_) => None,
+            Self::Recover(_) | Self::Pick { .. } => None,
             Self::Discard(tab)
+            | Self::InstallRule(tab, _)
             | Self::Cut(tab, ..)
             | Self::Lossy(tab, ..)
             | Self::Changed(tab, _)
@@ -59,4 +79,6 @@ pub(crate) enum Answer {
     No,
     Cancel,
     Path(String),
+    /// Counted from 1.
+    Pattern(usize),
 }

@@ -2,8 +2,9 @@
 
 use super::jobs::Failure;
 use crate::files::FileStamp;
-use crate::format::{self, ReadOptions};
+use crate::format::{self, FormatError, ReadOptions};
 use crate::library;
+use crate::rule::RuleFile;
 use crate::simulation::Start;
 use std::path::PathBuf;
 
@@ -13,22 +14,65 @@ pub(crate) enum Source {
     /// A name in the built-in library.
     Library(&'static str),
     Text(String),
+    /// Of the several patterns in a file or a text, the one with this number.
+    Picked(Box<Source>, usize),
+}
+
+pub(super) enum Found {
+    One(Box<Start>),
+    /// With their names, for the user to choose from.
+    Several(Source, Vec<String>),
 }
 
 impl Source {
-    pub(super) fn read(&self, options: &ReadOptions) -> Result<Start, Failure> {
-        Ok(match self {
-            Self::File(path) => {
-                // Taken first, so that a change during the reading counts as one.
-                let stamp = FileStamp::of(path);
-                let document =
-                    format::open(path, options).map_err(|error| format!("cannot open {}: {error}", path.display()))?;
-                Start { path: Some(path.clone()), stamp, ..document.into() }
+    pub(super) fn read(self, options: &ReadOptions) -> Result<Found, Failure> {
+        let (read, path, failed) = match &self {
+            Self::Picked(source, number) => {
+                return source.clone().read(&ReadOptions { pick: Some(number.to_string()), ..options.clone() });
             }
-            Self::Library(name) => library::find(name).ok_or("the library has no such pattern")?.document().into(),
-            Self::Text(text) => format::read(text.as_bytes(), options)
-                .map_err(|error| format!("cannot read the clipboard: {error}"))?
-                .into(),
-        })
+            Self::Library(name) => {
+                let entry = library::find(name).ok_or("the library has no such pattern")?;
+                return Ok(Found::One(Box::new(entry.document().into())));
+            }
+            // The stamp is taken first, so that a change during the reading counts as one.
+            Self::File(path) => {
+                let stamp = FileStamp::of(path);
+                (format::open(path, options), Some((path.clone(), stamp)), format!("cannot open {}", path.display()))
+            }
+            Self::Text(text) => (format::read(text.as_bytes(), options), None, "cannot read the clipboard".into()),
+        };
+        match read {
+            Err(FormatError::Several { names }) => Ok(Found::Several(self, names)),
+            Err(error) => Err(format!("{failed}: {error}").into()),
+            Ok(document) if document.choices.len() > 1 && options.pick.is_none() => {
+                Ok(Found::Several(self, document.choices))
+            }
+            Ok(document) => Ok(Found::One(Box::new(Start::of_file(document, path)))),
+        }
     }
+
+    pub(super) fn is_rule(&self) -> bool {
+        match self {
+            Self::File(path) => path.file_name().is_some_and(|name| RuleFile::is_file_name(&name.to_string_lossy())),
+            Self::Text(text) => unwrapped(text).starts_with("@RULE"),
+            _ => false,
+        }
+    }
+
+    pub(super) fn read_rule(&self) -> Result<RuleFile, Failure> {
+        match self {
+            Self::File(path) => {
+                let file =
+                    std::fs::File::open(path).map_err(|error| format!("cannot open {}: {error}", path.display()))?;
+                Ok(RuleFile::read(&path.file_name().unwrap_or_default().to_string_lossy(), file)?)
+            }
+            Self::Text(text) => Ok(RuleFile::inline(unwrapped(text), 1)?),
+            _ => Err("that is no rule".into()),
+        }
+    }
+}
+
+/// Without a forum's tags.
+fn unwrapped(text: &str) -> &str {
+    text.trim().trim_start_matches("[code]").trim_end_matches("[/code]").trim_matches('`').trim()
 }

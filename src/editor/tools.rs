@@ -17,11 +17,13 @@ pub(crate) enum Tool {
     Ellipse,
     Select,
     Pan,
+    /// Takes the state to draw from a cell.
+    Picker,
 }
 
 impl Tool {
     pub(crate) fn draws(self) -> bool {
-        !matches!(self, Self::Select | Self::Pan)
+        !matches!(self, Self::Select | Self::Pan | Self::Picker)
     }
 
     /// Whether it marks all of the pointer's path, rather than a shape between its ends.

@@ -11,13 +11,12 @@ use crate::{Pattern, Rule};
 /// Why an engine cannot run a rule on its grid, if it cannot.
 pub(crate) fn objection(kind: EngineKind, rule: &Rule) -> Option<String> {
     let grid = rule.topology();
-    let cause = match kind {
+    let cause: String = match kind {
         EngineKind::Reference if !grid.is_bounded() => "needs a bounded grid".into(),
-        EngineKind::Gpu if rule.reach() > gpu::MAX_RANGE => format!("runs ranges up to {}", gpu::MAX_RANGE),
+        EngineKind::Gpu => gpu::objection(rule)?,
         EngineKind::HashLife if !grid.is_plane() => "runs only on the infinite plane".into(),
-        EngineKind::HashLife if rule.near().is_none() => "cannot run Larger than Life".into(),
-        EngineKind::HashLife if rule.alternates() => "cannot run a B0 rule whose background blinks".into(),
-        _ => return None::<String>,
+        EngineKind::HashLife if !rule.is_three_by_three() => "cannot run Larger than Life".into(),
+        _ => return None,
     };
     Some(format!("the {kind} engine {cause}"))
 }
@@ -43,14 +42,17 @@ pub(crate) fn create(kind: EngineKind, rule: &Rule, options: &Options) -> Result
     }
     let machine = || cpu::Machine::new(options);
     Ok(match kind {
-        EngineKind::Gpu | EngineKind::Cpu if transposed::suits(rule.topology()) => {
-            Box::new(Transposed(create(kind, &rule.transposed(), options)?))
+        EngineKind::Gpu | EngineKind::Cpu
+            if transposed::suits(rule.topology())
+                && let Some(turned) = rule.transposed() =>
+        {
+            Box::new(Transposed(create(kind, &turned, options)?))
         }
         EngineKind::Gpu => gpu::create(rule, options)?,
         EngineKind::Reference => Box::new(Reference::new(rule, options)?),
         EngineKind::HashLife => Box::new(HashLife::new(rule, options)),
         EngineKind::Cpu if rule.topology().is_bounded() => Box::new(Dense::new(rule, machine()?)?),
-        EngineKind::Cpu if rule.near().is_some() => Box::new(Sparse::new(rule, machine()?)),
+        EngineKind::Cpu if rule.is_three_by_three() => Box::new(Sparse::new(rule, machine()?)),
         EngineKind::Cpu => Box::new(RangedPlane::new(rule, machine()?)),
     })
 }

@@ -3,7 +3,9 @@
 use super::{Engine, Options, Result, SimulationError};
 use crate::{Rect, Rule};
 
-pub(super) const MAX_RANGE: i64 = i64::MAX;
+pub(super) fn objection(_: &Rule) -> Option<String> {
+    None
+}
 
 fn refusal<T>() -> Result<T> {
     Err(SimulationError::Unsupported("this build has no gpu engine; it needs the feature `gpu`".into()))

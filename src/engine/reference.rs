@@ -2,6 +2,7 @@
 
 use super::{Engine, Options, Picture, Result, SimulationError, Step, Survey, grid_name, total_bytes};
 use crate::pattern::{PatternBuilder, raster::View, walk::Quadtree};
+use crate::rule::Phase;
 use crate::topology::Topology;
 use crate::{Pattern, Rule};
 use num_bigint::BigUint;
@@ -44,12 +45,13 @@ impl Engine for Reference {
     }
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
-        let mut next = Vec::with_capacity(self.cells.len());
+        let (mut next, is_corner_odd) = (Vec::with_capacity(self.cells.len()), self.grid.corner().is_odd());
         for (x, y) in self.grid.area().points() {
             if step.cancel.is_cancelled() {
                 return Err(SimulationError::Cancelled);
             }
-            next.push(self.rule.next_state(step.odd, |dx, dy| self.state(x + dx, y + dy)));
+            let phase = Phase { is_odd_generation: step.odd, is_odd_cell: is_corner_odd != ((x + y) % 2 == 1) };
+            next.push(self.rule.defined_state(phase, |dx, dy| self.state(x + dx, y + dy)));
         }
         self.cells = next;
         Ok(1_u8.into())

@@ -62,7 +62,7 @@ pub(super) fn assert_equals_reference(engine: &mut dyn Engine, rule: &Rule, seed
     let room = 2 * (stages.iter().sum::<u64>() as i64 * rule.reach() + 30) as u32;
     let side = |side| if side == 0 { room } else { side };
     let mut reference =
-        reference(&rule.on(Topology { width: side(grid.width), height: side(grid.height), ..grid }).unwrap());
+        reference(&rule.standing_on(Topology { width: side(grid.width), height: side(grid.height), ..grid }));
     let field = grid.rect().or_else(|| grid.clip(&Rect::sized(Point::new(-28, -28), 56, 56))).unwrap();
     let mut generation = 0;
     for (stage, &generations) in stages.iter().enumerate() {
@@ -81,30 +81,30 @@ pub(super) fn assert_equals_reference(engine: &mut dyn Engine, rule: &Rule, seed
 pub(super) fn endless_rule() -> impl Strategy<Value = Rule> {
     let strip = ("[PT]", prop_oneof![1..9, 9..110], any::<bool>())
         .prop_map(|(edges, side, wide)| if wide { format!(":{edges}0,{side}") } else { format!(":{edges}{side},0") });
-    prop_oneof![3 => testing::near_law(), 3 => (testing::near_law(), strip).prop_map(|(law, grid)| law + &grid), 1 => testing::far_law()]
-        .prop_map(|text| rule(&text))
+    let on_strip = (testing::near_rule(), strip).prop_map(|(rule, grid)| rule.on(grid[1..].parse().unwrap()).unwrap());
+    prop_oneof![3 => testing::near_rule(), 3 => on_strip, 2 => testing::far_law().prop_map(|text| rule(&text))]
 }
 
 proptest! {
-    #![proptest_config(testing::seeded(120))]
+    #![proptest_config(testing::seeded(160))]
 
     #[test]
     fn cpu_equals_the_reference_on_bounded_grids(
         rule in testing::bounded_rule(), seed: u64, first in 1..6_u64, second in 1..66_u64, simd in prop::sample::select(simd_levels()),
     ) {
-        let second = if rule.near().is_some() { second } else { 1 };
+        let second = if rule.is_three_by_three() { second } else { 1 };
         assert_equals_reference(&mut *engine(EngineKind::Cpu, &rule, simd), &rule, seed, &[first, second]);
     }
 }
 
 proptest! {
-    #![proptest_config(testing::seeded(50))]
+    #![proptest_config(testing::seeded(70))]
 
     #[test]
     fn cpu_and_hashlife_equal_the_reference_on_endless_grids(
         rule in endless_rule(), seed: u64, first in 1..4_u64, second in 1..36_u64, simd in prop::sample::select(simd_levels()),
     ) {
-        let second = if rule.near().is_some() { second } else { 1 };
+        let second = if rule.is_three_by_three() { second } else { 1 };
         for kind in [EngineKind::Cpu, EngineKind::HashLife].into_iter().filter(|&kind| choice::objection(kind, &rule).is_none()) {
             assert_equals_reference(&mut *engine(kind, &rule, simd), &rule, seed, &[first, second]);
         }

@@ -6,7 +6,10 @@ use super::reader::Reader;
 use crate::Pattern;
 use crate::geometry::set_bits;
 use crate::pattern::Cell;
+use std::collections::BTreeMap;
 
+/// What Generations needs for 256 states.
+const MOST_LAYERS: usize = 10;
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
 /// The part after the underscore, if `content` has the form of an apgcode.
@@ -17,28 +20,52 @@ pub(crate) fn body(content: &[u8]) -> Option<&[u8]> {
 }
 
 pub(crate) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
-    let mut sink = reader.sink();
     let Some(line) = reader.lines.next_line()? else { return Ok(Pattern::default()) };
     // A Catagolue address has the rule after the code.
     let mut parts = body(line.content()).unwrap_or_default().splitn(2, |&byte| byte == b'/');
-    let mut values = parts.next().unwrap_or_default().iter().map(|byte| DIGITS.iter().position(|digit| digit == byte));
+    let layers: Vec<&[u8]> = parts.next().unwrap_or_default().split(|&byte| byte == b'_').collect();
     reader.set_rule(&line, &decoded(parts.next().unwrap_or_default()))?;
-    let wrong = || line.error("an apgcode has only digits and lower-case letters after its underscore, in one layer");
+    if layers.len() > MOST_LAYERS {
+        return Err(line.error(format!("an apgcode has at most {MOST_LAYERS} layers")));
+    }
+    if layers.len() > 1 && !reader.has_rule() && reader.document.rule.states() == 2 {
+        return Err(line.error("an apgcode with several layers needs its rule, as in xq1_3_06/g3b2s"));
+    }
+    let mut codes: BTreeMap<(i64, i64), u16> = BTreeMap::new();
+    for (layer, text) in layers.into_iter().enumerate() {
+        let wrong = || line.error("an apgcode has only digits and lower-case letters after its underscore");
+        decode(text, |x, y| *codes.entry((y, x)).or_default() |= 1 << layer).ok_or_else(wrong)?;
+    }
+    let (mut sink, fading_states) = (reader.sink(), reader.fading_states());
+    for ((y, x), code) in codes {
+        // Under Generations the first layer is the live cells, and the others count down a fading one's time.
+        let state = match fading_states {
+            Some(_) if code % 2 == 1 => Some(1),
+            Some(states) => states.checked_sub(code.div_ceil(4)).filter(|&state| state > 1),
+            None => Some(code),
+        };
+        let state = state.ok_or_else(|| line.error("a layer of the apgcode holds a state that the rule lacks"))?;
+        sink.add_run(x, y, 1, state).map_err(|cause| line.error(cause))?;
+    }
+    Ok(sink.finish())
+}
+
+/// Visits the cells of one layer. `None` if it is not well formed.
+fn decode(layer: &[u8], mut visit: impl FnMut(i64, i64)) -> Option<()> {
+    let mut values = layer.iter().map(|byte| DIGITS.iter().position(|digit| digit == byte));
     let (mut x, mut top) = (0, 0);
     while let Some(value) = values.next() {
-        match value.ok_or_else(wrong)? {
+        match value? {
             35 => (x, top) = (0, top + 5),
-            34 => x += 4 + values.next().flatten().ok_or_else(wrong)? as i64,
+            34 => x += 4 + values.next()?? as i64,
             gap @ (32 | 33) => x += gap as i64 - 30,
             column => {
-                for row in set_bits(column as u64) {
-                    sink.add_run(x, top + row as i64, 1, 1).map_err(|cause| line.error(cause))?;
-                }
+                set_bits(column as u64).for_each(|row| visit(x, top + row as i64));
                 x += 1;
             }
         }
     }
-    Ok(sink.finish())
+    Some(())
 }
 
 /// The shortest, and then the first, encoding among all phases and orientations.
@@ -57,7 +84,7 @@ pub(crate) fn canonical(phases: &[Vec<Cell>]) -> String {
 fn encode(cells: impl Iterator<Item = (i64, i64)> + Clone) -> String {
     let left = cells.clone().map(|cell| cell.0).min().unwrap_or(0);
     let top = cells.clone().map(|cell| cell.1).min().unwrap_or(0);
-    let mut columns = std::collections::BTreeMap::new();
+    let mut columns = BTreeMap::new();
     cells.for_each(|(x, y)| *columns.entry(((y - top) / 5, x - left)).or_insert(0) |= 1 << ((y - top) % 5));
     let mut code = String::new();
     let (mut at_strip, mut at_x) = (0, 0);

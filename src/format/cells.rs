@@ -34,6 +34,15 @@ impl CellSink {
         }
     }
 
+    /// For cells whose rule is not known yet.
+    pub(crate) fn with_any_state(self) -> Self {
+        Self { states: 256, ..self }
+    }
+
+    pub(crate) fn with_most_tiles(self, tiles: u64) -> Self {
+        Self { most_tiles: self.most_tiles.min(tiles), ..self }
+    }
+
     pub(crate) fn states(&self) -> u16 {
         self.states
     }

@@ -35,7 +35,18 @@ pub(super) fn to_text<'a>(source: impl Read + 'a) -> Result<Stream<'a>, FormatEr
     Ok(Box::new(Transcoded { bytes: BufReader::new(bytes), decoder: encoding.new_decoder_without_bom_handling() }))
 }
 
-fn split_head(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
+/// For a format that cannot be read as a stream.
+pub(super) fn whole(source: impl Read, what: &str, memory_limit: u64) -> Result<Vec<u8>, FormatError> {
+    let (most, mut bytes) = (limits::WHOLE_FILE_BYTES.min(memory_limit / 2), Vec::new());
+    match source.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
+        true => {
+            Err(FormatError::Unsupported(format!("{what} is larger than the limit of {}", crate::text::bytes(most))))
+        }
+        false => Ok(bytes),
+    }
+}
+
+pub(super) fn split_head(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
     let mut head = Vec::new();
     stream.by_ref().take(1024).read_to_end(&mut head)?;
     Ok((head, stream))
@@ -54,8 +65,10 @@ fn unmarked_encoding(head: &[u8]) -> &'static Encoding {
 
 fn binary_kind(head: &[u8]) -> &'static str {
     match head {
-        [b'P', b'K', ..] => "a zip archive (unpack it first)",
-        [0x89, b'P', b'N', b'G', ..] | [b'G', b'I', b'F', ..] | [0xff, 0xd8, ..] => "an image",
+        [b'P', b'K', ..] => "a zip archive within a packed file (unpack it first)",
+        [0x89, b'P', b'N', b'G', ..] | [b'G', b'I', b'F', ..] | [0xff, 0xd8, ..] => {
+            "an image (to open it as cells, give it an image's name)"
+        }
         _ => "a binary file",
     }
 }

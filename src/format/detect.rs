@@ -29,7 +29,9 @@ pub(super) fn format(reader: &mut Reader) -> Result<ReadCells, FormatError> {
             sample.push(line);
         }
     }
-    let Some((start, read)) = recognise(&sample) else {
+    // A rule file's prose may quote a pattern, and its table may look like one.
+    let rule_start = sample.iter().position(|line| line.content().starts_with(b"@RULE ")).unwrap_or(sample.len());
+    let Some((start, read)) = recognise(&sample[..rule_start]) else {
         return Err(refusal(&sample, bytes));
     };
     let mut kept = Vec::new();
@@ -73,6 +75,15 @@ fn recognise(sample: &[Line]) -> Option<(usize, Found)> {
     }
     if let Some(start) = tagged("#Life 1.0").filter(|_| closed.is_none()) {
         return found(start, life::read, false);
+    }
+    let mut cells = sample.iter().filter(|line| !is_comment(line)).map(Line::content);
+    let has_count = |content: &[u8]| plaintext::is_counted_row(content) && content.iter().any(u8::is_ascii_digit);
+    let has_dblife_sign =
+        first(&|content| content.starts_with(b"!") || content.contains(&b'.') || content.ends_with(b"@!"));
+    if first(&has_count).and(has_dblife_sign).is_some()
+        && cells.all(|content| plaintext::is_counted_row(content) || plaintext::is_cursor_move(content))
+    {
+        return found(0, plaintext::read_counted, false);
     }
     let row = first(&plaintext::is_row).filter(|_| closed.is_none());
     let runs = first(&|content| is_run_length(content) && (closed.is_some() || content.contains(&b'$')));
@@ -122,7 +133,7 @@ fn refusal(sample: &[Line], bytes: usize) -> FormatError {
     let start = decoded(line.content());
     line.error(match start.to_lowercase() {
         lower if lower.starts_with("@rule") => {
-            "this is a rule table, not a pattern, and rule tables are not supported".into()
+            "this is a rule table, not a pattern; put it beside a pattern that names it".into()
         }
         lower if lower.starts_with("<!doctype") || lower.starts_with("<html") => {
             "this is a web page, not a pattern; save the raw file".into()

@@ -19,6 +19,8 @@ pub struct Document {
     pub warnings: Vec<String>,
     /// Whether the file said where the cells are.
     pub(crate) positioned: bool,
+    /// The names of all the patterns in an archive, or in a text that has several.
+    pub(crate) choices: Vec<String>,
 }
 
 /// The words that go with a pattern. They hold no control characters once read or written.
@@ -50,7 +52,8 @@ impl Document {
     /// Moves cells that have no stated position to the middle of the grid.
     pub(crate) fn centre(&mut self) {
         if let Some(bounds) = self.pattern.bounds().filter(|_| !self.positioned) {
-            self.pattern = self.pattern.translated(&(&crate::Point::default() - &bounds.centre()));
+            let by = &crate::Point::default() - &bounds.centre();
+            self.pattern = self.pattern.translated(&if self.rule.is_chequered() { by.evened() } else { by });
         }
     }
 

@@ -20,10 +20,30 @@ pub enum FormatError {
     /// The input as a whole is no pattern, or the format cannot hold this one.
     #[error("{0}")]
     Unsupported(String),
+    /// An archive holds several patterns, and [`ReadOptions::pick`](super::ReadOptions::pick) names none.
+    #[error("it holds {} patterns", names.len())]
+    #[non_exhaustive]
+    Several {
+        /// Their paths in the archive, in the order of their numbers.
+        names: Vec<String>,
+    },
     /// The operating system refused.
     #[error(transparent)]
     Io(#[from] io::Error),
     /// [`Progress::cancel`](crate::Progress::cancel) was called.
     #[error("cancelled")]
     Cancelled,
+}
+
+impl FormatError {
+    /// Says which member of an archive it is about.
+    pub(super) fn within(self, member: &str) -> Self {
+        match self {
+            Self::AtLine { line, cause, is_about_rule } => {
+                Self::AtLine { line, cause: format!("{cause} (in {member})"), is_about_rule }
+            }
+            Self::Unsupported(cause) => Self::Unsupported(format!("{member}: {cause}")),
+            other => other,
+        }
+    }
 }

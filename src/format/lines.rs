@@ -92,8 +92,18 @@ impl<'a> Lines<'a> {
         }
     }
 
+    pub(crate) fn of(lines: Vec<Line>, progress: &'a Progress) -> Self {
+        Self { given_back: lines.into(), ..Self::new(Box::new(std::io::empty()), progress) }
+    }
+
+    /// They come next.
     pub(crate) fn give_back(&mut self, lines: Vec<Line>) {
-        self.given_back = lines.into();
+        lines.into_iter().rev().for_each(|line| self.given_back.push_front(line));
+    }
+
+    /// Some of the lines to come.
+    pub(crate) fn ahead(&self) -> impl Iterator<Item = &Line> {
+        self.given_back.iter()
     }
 
     /// The next line that is not empty, or a piece of it. Line numbers show the gaps.

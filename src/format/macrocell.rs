@@ -3,7 +3,7 @@
 use super::document::Document;
 use super::error::FormatError;
 use super::lines::{Line, decoded};
-use super::output::Output;
+use super::output::{LONGEST_LINE, Output};
 use super::reader::{Reader, big_number};
 use super::{cells, limits};
 use crate::geometry::set_bits;
@@ -119,9 +119,17 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
             [b'0'..=b'9', ..] => Entry::quad(content, &entries, &reader.document.rule),
             _ => {
                 match content {
-                    [] | [b'[', b'M', b'2', b']', ..] => {}
+                    [] => {}
+                    [b'[', b'M', b'2', b']', ..] if entries.is_empty() => {}
                     [b'#', b'R', b' ', rule @ ..] if entries.is_empty() => reader.set_rule(&line, &decoded(rule))?,
                     [b'#', b'G', b' ', count @ ..] => reader.document.generation = big_number(&line, &decoded(count))?,
+                    [b'#', b'@', text @ ..] if reader.rule_text.is_some() || text.starts_with(b" @RULE ") => {
+                        reader.rule_text.get_or_insert_default().add(&line, text.trim_ascii())?
+                    }
+                    _ if content.starts_with(b"@RULE ") || content.starts_with(b"[M2]") => {
+                        reader.lines.give_back(vec![line]);
+                        break;
+                    }
                     [b'#', ..] => reader.note(&line)?,
                     _ => {
                         reader.prose(&line)?;
@@ -165,9 +173,13 @@ pub(super) fn write(document: &Document, out: &mut Output) -> Result<(), FormatE
     out.line(format_args!("#R {}", document.rule))?;
     out.line(format_args!("#G {}", document.generation))?;
     out.notes(&document.notes, ["#N ", "#O ", "#C "])?;
+    // Golly would take the bare lines of a rule for nodes. Only prose is ever too long for it.
+    for line in document.rule.file_text().into_iter().flat_map(str::lines) {
+        out.line(format_args!("#@ {}", &line[..line.floor_char_boundary(LONGEST_LINE)]))?;
+    }
     let level = root_level(&document.pattern);
     // Golly reads leaves as pictures only in the algorithm that runs two-state 3x3 rules.
-    let has_pictures = document.rule.family() == crate::rule::Family::TwoState && document.rule.near().is_some();
+    let has_pictures = document.rule.is_plain_two_state();
     let most_remembered = (document.pattern.bytes() / BYTES_FOR_A_REMEMBERED_LINE).max(LEAST_REMEMBERED_LINES) as usize;
     let mut writer =
         Writer { out, has_pictures, lines: 0, numbers: HashMap::new(), most_remembered, visited: HashMap::new() };

@@ -9,21 +9,44 @@ use crate::{Pattern, text};
 
 #[derive(Default)]
 struct Settings {
+    game: Option<(Line, String)>,
     rule: Option<(Line, String)>,
+    /// Golly's spelling, which takes the place of both.
+    golly: Option<(Line, String)>,
     board: Option<String>,
-    wraps: Option<bool>,
+    wraps: bool,
 }
 
 impl Settings {
-    fn apply(&self, reader: &mut Reader, here: &Line) -> Result<(), FormatError> {
-        let (line, rule) = self.rule.as_ref().map_or((here, "23/3"), |(line, rule)| (line, rule));
-        match (&self.board, self.wraps) {
-            (Some(board), Some(wraps)) => {
-                reader.set_rule(line, &format!("{rule}:{}{board}", if wraps { 'T' } else { 'P' }))
-            }
-            _ => reader.set_rule(line, rule),
+    fn law<'a>(&'a self, here: &'a Line) -> Result<(&'a Line, String), FormatError> {
+        let (line, rule) =
+            self.golly.as_ref().or(self.rule.as_ref()).map_or((here, "23/3"), |(line, rule)| (line, rule));
+        let Some((game_line, game)) = self.game.as_ref().filter(|_| self.golly.is_none()) else {
+            return Ok((line, rule.into()));
+        };
+        match game.to_lowercase().as_str() {
+            "life" | "generations" | "larger than life" => Ok((line, rule.into())),
+            "vote for life" => Ok((line, votes(rule).ok_or_else(|| line.rule_error("a vote is a list of digits"))?)),
+            _ => Err(game_line.rule_error(format!("MCell's rule family {} is not supported", text::quoted(game)))),
         }
     }
+
+    fn apply(&self, reader: &mut Reader, here: &Line) -> Result<(), FormatError> {
+        let (line, law) = self.law(here)?;
+        match self.board.as_ref().filter(|_| !law.contains(':')) {
+            Some(board) => reader.set_rule(line, &format!("{law}:{}{board}", if self.wraps { 'T' } else { 'P' })),
+            None => reader.set_rule(line, &law),
+        }
+    }
+}
+
+/// The totals, among all nine cells, that give a live one.
+fn votes(totals: &str) -> Option<String> {
+    let totals: Vec<u32> = totals.chars().map(|digit| digit.to_digit(10)).collect::<Option<_>>()?;
+    let counts = |own: u32| {
+        (0..=8).filter(|count| totals.contains(&(count + own))).map(|count| count.to_string()).collect::<String>()
+    };
+    Some(format!("B{}/S{}", counts(0), counts(1)))
 }
 
 pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
@@ -34,12 +57,11 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
         let content = decoded(line.content());
         let (key, value) = content.split_once(' ').map_or((&*content, ""), |(key, value)| (key, value.trim()));
         match key {
-            "#GAME" if !["life", "generations", "larger than life"].contains(&&*value.to_lowercase()) => {
-                return Err(line.error(format!("MCell's rule family {} is not supported", text::quoted(value))));
-            }
+            "#GAME" => settings.game = Some((line.clone(), value.into())),
+            "#GOLLY" => settings.golly = Some((line.clone(), value.into())),
             "#RULE" => settings.rule = Some((line.clone(), value.into())),
             "#BOARD" => settings.board = Some(value.into()),
-            "#WRAP" => settings.wraps = Some(value != "0"),
+            "#WRAP" => settings.wraps = value != "0",
             "#D" | "#N" => reader.note(&line)?,
             "#L" => {
                 if sink.is_none() {

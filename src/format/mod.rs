@@ -1,11 +1,15 @@
 //! Pattern files: one reader that detects the format by content, and a writer for each format.
 
 pub(crate) mod apgcode;
+mod archive;
+#[cfg(test)]
+mod bundle_tests;
 mod cells;
 mod decode;
 mod detect;
 mod document;
 mod error;
+mod image;
 mod life;
 pub(crate) mod limits;
 mod lines;
@@ -17,9 +21,12 @@ mod plaintext;
 mod read;
 mod reader;
 mod rle;
+mod rule_text;
 mod runs;
+mod tail;
 #[cfg(test)]
 mod tests;
+mod viewer;
 mod write;
 
 pub use document::{Document, Notes};

@@ -6,6 +6,9 @@ use crate::text;
 use std::fmt;
 use std::io::{BufWriter, Write};
 
+/// Golly cuts a longer line in two, and would read its second half as cells.
+pub(super) const LONGEST_LINE: usize = 4000;
+
 pub(super) struct Output<'a>(pub BufWriter<&'a mut dyn Write>);
 
 impl Output<'_> {
@@ -19,8 +22,6 @@ impl Output<'_> {
 
     /// Writes the name, the author and the comments behind their tags.
     pub(super) fn notes(&mut self, notes: &Notes, [name, author, comment]: [&str; 3]) -> Result<(), FormatError> {
-        // Golly cuts a longer line in two, and would read its second half as cells.
-        const LONGEST_LINE: usize = 4000;
         let named = [(name, &notes.name), (author, &notes.author)]
             .into_iter()
             .filter_map(|(tag, text)| Some((tag, text.as_ref()?)));

@@ -6,6 +6,7 @@ use super::error::FormatError;
 use super::lines::{Line, decoded};
 use super::output::Output;
 use super::reader::Reader;
+use super::runs::Runs;
 use crate::{Pattern, text};
 
 const LIVE: &[u8] = b"O*oXx";
@@ -41,6 +42,37 @@ pub(super) fn add_row(
         sink.add_run(x, y, 1, 1).map_err(|cause| line.error(cause))?;
     }
     Ok(())
+}
+
+/// A row of David Bell's dblife format, in which a count may come before a cell.
+pub(super) fn is_counted_row(content: &[u8]) -> bool {
+    content.iter().all(|byte| byte.is_ascii_digit() || b".O*o".contains(byte))
+        && content.last().is_some_and(is_picture_byte)
+}
+
+/// One of dblife's commands that move the cursor, such as `2k3h@!`.
+pub(super) fn is_cursor_move(content: &[u8]) -> bool {
+    content
+        .strip_suffix(b"@!")
+        .is_some_and(|moves| moves.iter().all(|byte| byte.is_ascii_digit() || b"hjkl".contains(byte)))
+}
+
+pub(super) fn read_counted(reader: &mut Reader) -> Result<Pattern, FormatError> {
+    let (mut sink, mut first_row) = (reader.sink(), None);
+    while let Some(line) = reader.lines.next_line()? {
+        let content = line.content();
+        if is_counted_row(content) {
+            let y = (line.number - *first_row.get_or_insert(line.number)) as i64;
+            let letters: Vec<u8> = content.iter().map(|&byte| if LIVE.contains(&byte) { b'o' } else { byte }).collect();
+            Runs::in_row(y).feed(&letters, &mut sink).map_err(|cause| line.error(cause))?;
+        } else if content.starts_with(b"!") || content.starts_with(b"#") {
+            reader.note(&line)?;
+            first_row = first_row.map(|first| first + 1);
+        } else if !content.is_empty() && !is_cursor_move(content) {
+            return Err(line.error(format!("unexpected text among the cells: {}", text::quoted(&decoded(content)))));
+        }
+    }
+    Ok(sink.finish())
 }
 
 pub(super) fn read_dotted(reader: &mut Reader) -> Result<Pattern, FormatError> {

@@ -2,24 +2,72 @@
 
 use super::document::Document;
 use super::error::FormatError;
+use super::lines::Lines;
 use super::options::ReadOptions;
-use super::{decode, detect, lines, reader};
-use std::{fs::File, io, path::Path};
+use super::reader::Reader;
+use super::write::Format;
+use super::{archive, decode, detect, image, tail, viewer};
+use crate::text;
+use std::io::{self, Cursor, Read};
+use std::{fs::File, path::Path};
 
-/// Reads a pattern in any supported format and encoding, gzipped or not.
+/// Reads a pattern in any supported format and encoding, gzipped or not, or from a zip archive or an image.
 pub fn read(source: impl io::Read, options: &ReadOptions) -> Result<Document, FormatError> {
-    let mut reader = reader::Reader::new(lines::Lines::new(decode::to_text(source)?, &options.progress), options);
-    let pattern = detect::format(&mut reader)?(&mut reader)?;
-    let mut document = reader.finish(pattern)?;
+    let (head, rest) = decode::split_head(Box::new(source))?;
+    let is_archive = archive::begins(&head);
+    let whole = Cursor::new(head).chain(rest);
+    let mut document =
+        if is_archive { archive::read(whole, options, read_member) } else { read_member(Box::new(whole), options) }?;
     if !options.keep_outside_cells {
         document.clip_to_grid();
     }
     Ok(document)
 }
 
-/// Reads a file as [`read`] does. Its name plays no part.
+/// Anything but an archive.
+fn read_member(source: decode::Stream, options: &ReadOptions) -> Result<Document, FormatError> {
+    let (head, rest) = decode::split_head(source)?;
+    let is_image = image::begins(&head) && options.may_be_image;
+    let whole = Cursor::new(head).chain(rest);
+    if is_image {
+        return image::read(whole, options);
+    }
+    read_text(Lines::new(decode::to_text(whole)?, &options.progress), options)
+}
+
+fn read_text(lines: Lines, options: &ReadOptions) -> Result<Document, FormatError> {
+    let mut reader = Reader::new(lines, options)?;
+    reader.document.pattern = detect::format(&mut reader)?(&mut reader)?;
+    let tail = tail::read(&mut reader)?;
+    let rules = options.rule_source().with_first(tail.rules);
+    let choices = tail.titles;
+    if let Some(lines) = tail.picked {
+        let options = ReadOptions { pick: None, rules, rule_folders: Vec::new(), ..options.clone() };
+        return Ok(Document { choices, ..read_text(Lines::of(lines, &options.progress), &options)? });
+    }
+    if let Some(pick) = options.pick.as_ref().filter(|pick| !tail::is_picked(pick, 1, &choices[0])) {
+        return Err(FormatError::Unsupported(format!("there is no pattern {} in it", text::quoted(pick))));
+    }
+    reader.find_rule(&rules)?;
+    viewer::paste(&mut reader)?;
+    let mut document = reader.document;
+    if choices.len() > 1 {
+        if options.pick.is_none() {
+            document.warnings.push(format!("there are {} patterns in it, and only the first was read", choices.len()));
+        }
+        document.choices = choices;
+    }
+    Ok(document)
+}
+
+/// Reads a file as [`read`] does, and also looks for its rule in its folder. Its name plays no part, except
+/// that an image under a pattern's name is refused.
 pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Document, FormatError> {
+    let (path, mut options) = (path.as_ref(), options.clone());
     let file = File::open(path)?;
     let length = file.metadata()?.len().max(1) as f64;
-    read(decode::Counted::new(file, |bytes| options.progress.report(bytes as f64 / length)), options)
+    options.rule_folders.splice(..0, path.parent().map(Path::to_owned));
+    // That is a download gone wrong, and saving would write over the picture.
+    options.may_be_image = Format::for_path(path).is_err();
+    read(decode::Counted::new(file, |bytes| options.progress.report(bytes as f64 / length)), &options)
 }

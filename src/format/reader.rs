@@ -1,39 +1,119 @@
 //! What the readers of all formats share: the lines, the notes and the rule.
 
-use super::cells::CellSink;
+use super::cells::{CellSink, state_error};
 use super::document::Document;
 use super::error::FormatError;
 use super::limits;
 use super::lines::{Line, Lines, decoded};
 use super::options::ReadOptions;
-use crate::{Pattern, Rule, text};
+use super::rule_text::RuleText;
+use crate::rule::look::Colouring;
+use crate::rule::{RuleSource, names};
+use crate::{Point, Rule, text};
 use num_bigint::BigInt;
 
 pub(crate) struct Reader<'a> {
     pub lines: Lines<'a>,
     pub options: &'a ReadOptions,
     pub document: Document,
+    /// Where the file's own (0, 0) lies.
+    pub corner: Point,
+    /// A rule that stands among the comments.
+    pub(super) rule_text: Option<RuleText>,
+    naming: Naming,
     text_bytes: usize,
 }
 
+/// How far the rule is known.
+enum Naming {
+    Unnamed,
+    Known,
+    /// It may be in a file, or follow the cells. Until then the document has a stand-in on the same grid.
+    Pending {
+        spelling: String,
+        line: Option<Line>,
+    },
+}
+
 impl<'a> Reader<'a> {
-    pub(crate) fn new(lines: Lines<'a>, options: &'a ReadOptions) -> Self {
-        let document = Document {
-            rule: options.rule.clone().or_else(|| options.assumed_rule.clone()).unwrap_or_default(),
-            ..Document::default()
-        };
-        Self { lines, options, document, text_bytes: 0 }
+    pub(crate) fn new(lines: Lines<'a>, options: &'a ReadOptions) -> Result<Self, FormatError> {
+        let rule = options.rule.clone().or_else(|| options.assumed_rule.clone()).unwrap_or_default();
+        let naming = if options.rule.is_some() { Naming::Known } else { Naming::Unnamed };
+        let document = Document { rule, ..Document::default() };
+        let mut reader =
+            Self { lines, options, document, corner: Point::default(), rule_text: None, naming, text_bytes: 0 };
+        if let Some(spelling) = &options.rule_name {
+            reader.name_rule(spelling, None)?;
+        }
+        Ok(reader)
     }
 
     pub(crate) fn sink(&self) -> CellSink {
-        CellSink::new(&self.document.rule, self.options.memory_limit)
+        let sink = CellSink::new(&self.document.rule, self.options.memory_limit);
+        if matches!(self.naming, Naming::Pending { .. }) { sink.with_any_state() } else { sink }
+    }
+
+    pub(crate) fn has_rule(&self) -> bool {
+        !matches!(self.naming, Naming::Unnamed)
+    }
+
+    /// The number of states, if the rule is one whose cells fade.
+    pub(crate) fn fading_states(&self) -> Option<u16> {
+        let rule = match &self.naming {
+            Naming::Pending { spelling, .. } => spelling.parse().ok()?,
+            _ => self.document.rule.clone(),
+        };
+        (rule.look().colouring == Colouring::Fading).then_some(rule.states())
     }
 
     pub(crate) fn set_rule(&mut self, line: &Line, spelling: &str) -> Result<(), FormatError> {
-        if self.options.rule.is_none() && !spelling.trim().is_empty() {
-            self.document.rule = spelling.parse::<Rule>().map_err(|error| line.rule_error(error))?;
+        if self.options.rule.is_some() || self.options.rule_name.is_some() || spelling.trim().is_empty() {
+            return Ok(());
+        }
+        self.name_rule(spelling, Some(line))
+    }
+
+    fn name_rule(&mut self, spelling: &str, line: Option<&Line>) -> Result<(), FormatError> {
+        if Rule::may_need_file(spelling) {
+            let grid = spelling.split_once(':').map_or("", |(_, grid)| grid);
+            // A fault in the grid is reported with the real rule.
+            self.document.rule = format!("/2/256:{grid}").parse().unwrap_or_default();
+            self.naming = Naming::Pending { spelling: spelling.into(), line: line.cloned() };
+        } else {
+            self.document.rule = spelling.parse::<Rule>().map_err(|error| rule_error(line, error))?;
+            self.document.warnings.extend(names::ambiguity(spelling).filter(|_| !self.has_rule()));
+            self.naming = Naming::Known;
         }
         Ok(())
+    }
+
+    /// Once all that can hold the rule has been read.
+    pub(crate) fn find_rule(&mut self, source: &RuleSource) -> Result<(), FormatError> {
+        match std::mem::replace(&mut self.naming, Naming::Known) {
+            Naming::Known => return Ok(()),
+            Naming::Unnamed => self.guess_rule(),
+            Naming::Pending { spelling, line } => {
+                self.document.rule = Rule::find(&spelling, source).map_err(|error| rule_error(line.as_ref(), error))?;
+            }
+        }
+        let Document { pattern, rule, .. } = &self.document;
+        if !pattern.has_states_from(rule.states()) {
+            return Ok(());
+        }
+        let state = pattern.states_from(rule.states()).cells().next().map_or(0, |(_, state)| state);
+        Err(FormatError::Unsupported(state_error(state.into(), rule)))
+    }
+
+    /// For cells with states that the assumed rule lacks, and no rule of their own: those are History's or Super's.
+    fn guess_rule(&mut self) {
+        let cells = &self.document.pattern;
+        let families = ["LifeHistory", "LifeSuper"].into_iter().filter_map(|name| name.parse::<Rule>().ok());
+        let fitting =
+            [self.document.rule.clone()].into_iter().chain(families).find(|rule| !cells.has_states_from(rule.states()));
+        if let Some(rule) = fitting.filter(|rule| *rule != self.document.rule) {
+            self.document.warnings.push(format!("it names no rule, so its states are read as {rule}"));
+            self.document.rule = rule;
+        }
     }
 
     /// Counts text against the limit, and decodes it.
@@ -78,20 +158,10 @@ impl<'a> Reader<'a> {
         }
         Ok(())
     }
+}
 
-    /// Reads to the end, which checks a gzip stream, and keeps what follows the cells as comments.
-    pub(crate) fn finish(mut self, pattern: Pattern) -> Result<Document, FormatError> {
-        let mut has_room = true;
-        while let Some(line) = self.lines.next_piece()? {
-            if has_room {
-                has_room = if line.content().starts_with(b"#") { self.note(&line) } else { self.prose(&line) }.is_ok();
-            }
-        }
-        if !has_room {
-            self.document.warnings.push("left out some of the text after the pattern: it is too long".into());
-        }
-        Ok(Document { pattern, ..self.document })
-    }
+fn rule_error(line: Option<&Line>, error: crate::RuleError) -> FormatError {
+    line.map_or_else(|| FormatError::Unsupported(error.to_string()), |line| line.rule_error(&error))
 }
 
 /// A whole number of a size that a position or a generation can have.

@@ -1,6 +1,6 @@
 //! Run-length encoding, with Golly's multi-state letters and `#CXRLE` line.
 
-use super::cells;
+use super::cells::{self, CellSink};
 use super::document::Document;
 use super::error::FormatError;
 use super::lines::{Line, decoded};
@@ -59,6 +59,10 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     let mut is_closed = false;
     while !is_closed && let Some(line) = reader.lines.next_piece()? {
         let mut body = line.content();
+        if sink.is_some() && body.starts_with(b"@RULE ") {
+            reader.lines.give_back(vec![line]);
+            break;
+        }
         if !last.is_cut && body.starts_with(b"#") {
             directive(reader, &line, &mut position)?;
             continue;
@@ -71,7 +75,7 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
             body = header.body.as_bytes();
         }
         if !body.is_empty() {
-            let sink = sink.get_or_insert_with(|| reader.sink());
+            let sink = sink.get_or_insert_with(|| sink_for(reader, body));
             if let Some(after) = runs.feed(body, sink).map_err(|cause| line.error(cause))? {
                 is_closed = true;
                 if !after.is_empty() && !after.starts_with(b"[/") && !line.is_cut {
@@ -94,7 +98,17 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     let pattern = sink.finish();
     reader.document.positioned = position.is_some();
     let corner = position.unwrap_or_else(|| placement(header.size, pattern.bounds(), reader.document.rule.topology()));
-    Ok(pattern.translated(&corner))
+    reader.corner = corner;
+    Ok(pattern.translated(&reader.corner))
+}
+
+/// Where no rule is named, the letters may show that there are more than two states.
+fn sink_for(reader: &Reader, first: &[u8]) -> CellSink {
+    let lines =
+        [first].into_iter().chain(reader.lines.ahead().map(Line::content)).filter(|line| !line.starts_with(b"#"));
+    let mut letters = lines.flatten().take_while(|&&byte| byte != b'!');
+    let has_states = !reader.has_rule() && letters.any(|byte| b".ACDEFGHIJKLMNPQRSTUVWX".contains(byte));
+    if has_states { reader.sink().with_any_state() } else { reader.sink() }
 }
 
 fn directive(reader: &mut Reader, line: &Line, position: &mut Option<Point>) -> Result<(), FormatError> {
@@ -161,7 +175,8 @@ pub(super) fn write(document: &Document, out: &mut Output) -> Result<(), FormatE
         body.run(length, if two_states { b"o" } else { &letters[usize::from(state <= 24)..] })
     })?;
     body.run(1, b"!")?;
-    body.end_line()
+    body.end_line()?;
+    document.rule.file_text().map_or(Ok(()), |text| out.line(format_args!("\n{}", text.trim_end())))
 }
 
 struct Body<'a, 'b> {

@@ -24,6 +24,10 @@ impl Runs {
         Self { is_mcell: true, has_state_letters: true, ..Self::default() }
     }
 
+    pub(super) fn in_row(y: i64) -> Self {
+        Self { y, ..Self::default() }
+    }
+
     /// Gives what follows the closing `!`, once that is reached.
     pub(super) fn feed<'a>(&mut self, piece: &'a [u8], sink: &mut CellSink) -> Result<Option<&'a [u8]>, String> {
         for (position, &byte) in piece.iter().enumerate() {
@@ -50,8 +54,11 @@ impl Runs {
                 b'a'..=b'j' if self.is_mcell => self.prefix = Some(byte),
                 b'b' | b'o' => self.run((byte == b'o').into(), sink)?,
                 b'$' => (self.x, self.y) = (0, moved(self.y, self.count.take())?),
-                b'!' if self.count.is_some() => return Err("a run count has no cell after it".into()),
-                b'!' => return Ok(Some(&piece[position + 1..])),
+                b'!' => {
+                    // Some programs leave the count of the last blank rows.
+                    self.count = None;
+                    return Ok(Some(&piece[position + 1..]));
+                }
                 b'B' | b'O' if sink.states() == 2 && !self.has_state_letters => {
                     self.has_capitals = true;
                     self.run((byte == b'O').into(), sink)?;

@@ -37,7 +37,8 @@ fn sample_files_open_or_are_refused_as_listed() {
     for (case, bytes) in samples() {
         let name = &case["file"];
         if case["expect"] == "refuse" {
-            let message = read_bytes(&bytes).expect_err(&name.to_string()).to_string().to_lowercase();
+            let path = format!("{}/tests/samples/patterns/{}", env!("CARGO_MANIFEST_DIR"), name.as_str().unwrap());
+            let message = open(path, &ReadOptions::default()).expect_err(&name.to_string()).to_string().to_lowercase();
             assert!(message.contains(case["must_mention"].as_str().unwrap_or("")), "{name}: {message}");
             continue;
         }

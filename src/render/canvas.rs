@@ -3,12 +3,18 @@
 use super::palette::{Colour, Palette, mix, residue};
 use crate::engine::Picture;
 use crate::gpu::{Gpu, GpuError};
+use crate::rule::icons::Icons;
+use crate::rule::look::Lattice;
 use bytemuck::{Pod, Zeroable};
 use hashbrown::HashMap;
 use std::sync::Arc;
 
 /// From this many pixels on, a cell is drawn as a shape.
 pub(crate) const SHAPED_CELL: u32 = 6;
+/// And from this many, as its icon if it has one.
+pub(crate) const ICON_CELL: u32 = 8;
+/// The icons lie in rows of so many, as in the shader.
+const ICONS_A_ROW: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -52,7 +58,7 @@ pub(crate) struct Scene {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Look {
+struct Uniforms {
     origin: [f32; 2],
     across: [f32; 2],
     down: [f32; 2],
@@ -64,10 +70,11 @@ struct Look {
     outside_colour: [f32; 4],
     size: f32,
     opacity: f32,
-    padding: [u32; 2],
+    parity: u32,
+    icon_side: u32,
 }
 
-impl Look {
+impl Uniforms {
     fn new(scene: &Scene, layer: &Layer) -> Self {
         let (view, palette) = (layer.picture.view(), &scene.palette);
         let Placement { origin, across, down, grid, .. } = layer.placement;
@@ -88,20 +95,26 @@ impl Look {
             outside_colour: rgba(mix(palette.ink(0.05), [128; 3], 0.06), 1.0),
             size,
             opacity: if layer.role == Role::Ghost { 0.45 } else { 1.0 },
-            padding: [0; 2],
+            parity: view.origin.is_odd().into(),
+            icon_side: palette.look.icons.as_ref().map_or(1, |icons| icons.side as u32),
         }
     }
 }
 
 /// The names and values that specialise the shader.
-type Constants = [(&'static str, bool); 6];
+type Constants = [(&'static str, bool); 8];
 
 fn constants(scene: &Scene, layer: &Layer) -> Constants {
+    let (look, size) = (&scene.palette.look, 1.0 / layer.placement.across[0] + 0.01);
+    let is_close = layer.picture.view().shift == 0 && size > SHAPED_CELL as f32;
+    let has_icons = is_close && size > ICON_CELL as f32 && look.icons.is_some() && look.lattice == Lattice::Square;
     [
-        ("IS_CLOSE", layer.picture.view().shift == 0 && 1.0 / layer.placement.across[0] > SHAPED_CELL as f32 - 0.01),
+        ("IS_CLOSE", is_close),
+        ("HAS_ICONS", has_icons && layer.role != Role::Erase),
         ("IS_FAR", layer.picture.view().shift > 0),
         ("GLOWS", scene.palette.theme.glows()),
-        ("IS_HEXAGONAL", layer.placement.down[0] != 0.0),
+        ("IS_HEXAGONAL", look.lattice == Lattice::Hexagonal),
+        ("IS_TRIANGULAR", look.lattice == Lattice::Triangular),
         ("IS_OVERLAY", layer.role != Role::World),
         ("ERASES", layer.role == Role::Erase),
     ]
@@ -124,6 +137,7 @@ pub(crate) struct CanvasRenderer {
     layout: wgpu::BindGroupLayout,
     pipelines: HashMap<Constants, wgpu::RenderPipeline>,
     palette: wgpu::Texture,
+    icons: Option<(Icons, wgpu::Texture)>,
     /// For each layer, the textures of its values and its glow.
     textures: Vec<[Option<wgpu::Texture>; 2]>,
     draws: Vec<Draw>,
@@ -135,16 +149,12 @@ impl CanvasRenderer {
         let uniform = BindingType::Buffer {
             ty: wgpu::BufferBindingType::Uniform,
             has_dynamic_offset: false,
-            min_binding_size: wgpu::BufferSize::new(size_of::<Look>() as u64),
+            min_binding_size: wgpu::BufferSize::new(size_of::<Uniforms>() as u64),
         };
-        let textures =
-            [TextureSampleType::Uint, TextureSampleType::Uint, TextureSampleType::Float { filterable: false }].map(
-                |sample_type| BindingType::Texture {
-                    sample_type,
-                    view_dimension: wgpu::TextureViewDimension::D2,
-                    multisampled: false,
-                },
-            );
+        let colours = TextureSampleType::Float { filterable: false };
+        let textures = [TextureSampleType::Uint, TextureSampleType::Uint, colours, colours].map(|sample_type| {
+            BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }
+        });
         let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::FRAGMENT,
@@ -155,7 +165,16 @@ impl CanvasRenderer {
         let layout =
             gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
         let palette = gpu.texture(256, 4, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::empty())?;
-        Ok(Self { gpu, target, layout, pipelines: HashMap::new(), palette, textures: Vec::new(), draws: Vec::new() })
+        Ok(Self {
+            gpu,
+            target,
+            layout,
+            pipelines: HashMap::new(),
+            palette,
+            icons: None,
+            textures: Vec::new(),
+            draws: Vec::new(),
+        })
     }
 
     fn pipeline(&mut self, constants: Constants) -> wgpu::RenderPipeline {
@@ -203,6 +222,11 @@ impl CanvasRenderer {
         let colours: Vec<u8> =
             tables.into_iter().flatten().flat_map(|&[red, green, blue]| [red, green, blue, 255]).collect();
         self.gpu.upload(&self.palette, &colours);
+        if let Some(icons) = &scene.palette.look.icons
+            && self.icons.as_ref().is_none_or(|(uploaded, _)| uploaded != icons)
+        {
+            self.icons = self.icon_texture(icons).map(|texture| (icons.clone(), texture));
+        }
         self.textures.resize(scene.layers.len(), [None, None]);
         let draw = |(index, layer): (usize, &Layer)| {
             Some(Draw {
@@ -212,6 +236,19 @@ impl CanvasRenderer {
             })
         };
         self.draws = scene.layers.iter().enumerate().filter_map(draw).collect();
+    }
+
+    fn icon_texture(&self, icons: &Icons) -> Option<wgpu::Texture> {
+        let (side, length) = (icons.side, icons.side * ICONS_A_ROW);
+        let pixel = |index: usize| {
+            let (x, y) = (index % length, index / length);
+            let state = y / side * ICONS_A_ROW + x / side;
+            icons.pixels.get((state * side + y % side) * side + x % side).copied().unwrap_or_default()
+        };
+        let (format, usage) = (wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::empty());
+        let texture = self.gpu.texture(length as u32, length as u32, format, usage).ok()?;
+        self.gpu.upload(&texture, &(0..length * length).flat_map(pixel).collect::<Vec<u8>>());
+        Some(texture)
     }
 
     fn bind(&mut self, scene: &Scene, index: usize, layer: &Layer) -> Option<wgpu::BindGroup> {
@@ -232,11 +269,13 @@ impl CanvasRenderer {
             // It was made on a device that has since been lost.
             Picture::Gpu(_) => upload(value_slot, &[])?,
         };
-        let views = [&values, &upload(glow_slot, &layer.glow)?, &self.palette]
+        let icons = self.icons.as_ref().map_or(&self.palette, |(_, texture)| texture);
+        let views = [&values, &upload(glow_slot, &layer.glow)?, &self.palette, icons]
             .map(|texture| texture.create_view(&Default::default()));
-        let look =
-            gpu.buffer(size_of::<Look>() as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST).ok()?;
-        gpu.queue.write_buffer(&look, 0, bytemuck::bytes_of(&Look::new(scene, layer)));
+        let look = gpu
+            .buffer(size_of::<Uniforms>() as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST)
+            .ok()?;
+        gpu.queue.write_buffer(&look, 0, bytemuck::bytes_of(&Uniforms::new(scene, layer)));
         let resources =
             std::iter::once(look.as_entire_binding()).chain(views.iter().map(wgpu::BindingResource::TextureView));
         let entries: Vec<_> =

@@ -1,11 +1,13 @@
 //! PNG pictures and looping GIFs of a simulation, made without a display or an adapter.
 
 use super::afterglow::Afterglow;
-use super::palette::{Palette, mix};
+use super::painter::{self, Painter};
+use super::palette::Palette;
 use super::theme::Theme;
 use crate::files::write_atomically;
 use crate::pattern::raster::{Raster, View};
 use crate::pattern::walk::Quadtree;
+use crate::rule::look::Lattice;
 use crate::simulation::Limits;
 use crate::{Pattern, Point, Progress, Rect, Simulation, SimulationError, text};
 use num_bigint::BigInt;
@@ -45,12 +47,21 @@ pub(crate) struct CellSize {
 }
 
 impl CellSize {
-    fn image(self, rect: &Rect) -> [BigInt; 2] {
-        [rect.width(), rect.height()].map(|cells| (((cells - 1) >> self.shift) + 1) * self.pixels)
+    fn texels(self, rect: &Rect) -> [BigInt; 2] {
+        [rect.width(), rect.height()].map(|cells| ((cells - 1) >> self.shift) + 1)
     }
 
-    fn fits(self, rect: &Rect, longest_side: u32, most_pixels: u64) -> bool {
-        let [width, height] = self.image(rect);
+    fn image(self, rect: &Rect, lattice: Lattice) -> [BigInt; 2] {
+        let (texels, lattice) = (self.texels(rect), painter::drawn_lattice(lattice, self.pixels));
+        match texels.each_ref().map(u32::try_from) {
+            [Ok(columns), Ok(rows)] => painter::extent(lattice, [columns.into(), rows.into()])
+                .map(|length| BigInt::from((length * f64::from(self.pixels)).ceil() as u64)),
+            _ => texels.map(|texels| texels * self.pixels),
+        }
+    }
+
+    fn fits(self, rect: &Rect, lattice: Lattice, longest_side: u32, most_pixels: u64) -> bool {
+        let [width, height] = self.image(rect, lattice);
         &width * &height <= most_pixels.into() && width.max(height) <= longest_side.into()
     }
 
@@ -123,17 +134,17 @@ pub(crate) fn is_animated(path: &Path) -> Result<bool, ExportError> {
 
 impl Export {
     /// The cell size to use for `rect`, or why the one asked for will not do.
-    pub(crate) fn size_for(&self, rect: &Rect) -> Result<CellSize, ExportError> {
+    pub(crate) fn size_for(&self, rect: &Rect, lattice: Lattice) -> Result<CellSize, ExportError> {
         let (handy_side, most_pixels) =
             if is_animated(&self.path)? { (1024, MOST_GIF_PIXELS) } else { (8192, MOST_PNG_PIXELS) };
-        let fits = |size: CellSize| size.fits(rect, LONGEST_SIDE, most_pixels);
+        let fits = |size: CellSize| size.fits(rect, lattice, LONGEST_SIDE, most_pixels);
         match self.cell_size {
             None => Ok(CellSize::fitting(16, |size| {
-                size.fits(rect, if size.pixels > 1 { 1024 } else { handy_side }, most_pixels)
+                size.fits(rect, lattice, if size.pixels > 1 { 1024 } else { handy_side }, most_pixels)
             })),
             Some(size) if fits(size) => Ok(size),
             Some(size) => {
-                let [width, height] = size.image(rect);
+                let [width, height] = size.image(rect, lattice);
                 Err(ExportError::TooLarge { width, height, fitting: CellSize::fitting(size.pixels, fits) })
             }
         }
@@ -144,17 +155,13 @@ impl Export {
         let is_animated = is_animated(&self.path)?;
         self.frames = if is_animated { self.frames } else { 1 };
         let rect = self.covered(world, progress)?;
-        let size = self.size_for(&rect)?;
-        let [width, height] = size.image(&rect).map(|pixels| u32::try_from(pixels).unwrap_or(LONGEST_SIDE));
-        let view = View {
-            origin: rect.min.clone(),
-            shift: size.shift,
-            width: width / size.pixels,
-            height: height / size.pixels,
-        };
-        let painter = Painter::new(Palette::new(self.theme, world.rule().family()), size.pixels, !is_animated);
-        // Only a still picture without a glow can be made a band at a time.
-        let whole_texels = if is_animated || self.theme.glows() { view.texel_count() as u64 } else { 0 };
+        let look = world.rule().look().clone();
+        let size = self.size_for(&rect, look.lattice)?;
+        let [columns, rows] = size.texels(&rect).map(|texels| u32::try_from(texels).unwrap_or(LONGEST_SIDE));
+        let view = View { origin: rect.min.clone(), shift: size.shift, width: columns, height: rows };
+        let painter = Painter::new(Palette::new(self.theme, &look), size.pixels, !is_animated);
+        let [width, height] = painter.size(columns, rows);
+        let whole_texels = if is_animated || !self.has_bands(&painter) { view.texel_count() as u64 } else { 0 };
         let frame_pixels = if is_animated { u64::from(width) * u64::from(height) } else { 0 };
         let _claim =
             world.options().claim("the picture", TEXEL_BYTES * whole_texels + GIF_PIXEL_BYTES * frame_pixels)?;
@@ -172,6 +179,11 @@ impl Export {
             Ok::<_, ExportError>(file.flush()?)
         })?;
         Ok((width, height))
+    }
+
+    /// Whether a still picture can be made a band at a time.
+    fn has_bands(&self, painter: &Painter) -> bool {
+        !self.theme.glows() && painter.lattice == Lattice::Square
     }
 
     fn covered(&self, world: &mut Simulation, progress: &Progress) -> Result<Rect, SimulationError> {
@@ -209,22 +221,23 @@ impl Export {
         painter: &Painter,
         progress: &Progress,
     ) -> Result<(), ExportError> {
-        let mut encoder = png::Encoder::new(file, view.width * painter.side, view.height * painter.side);
+        let [width, height] = painter.size(view.width, view.height);
+        let mut encoder = png::Encoder::new(file, width, height);
         encoder.set_color(png::ColorType::Rgb);
         let is_large = view.texel_count() > 1 << 22;
         encoder.set_compression(if is_large { png::Compression::Fast } else { png::Compression::Balanced });
         let mut writer = encoder.write_header().map_err(io::Error::from)?;
         let mut rows = writer.stream_writer_with_size(1 << 16).map_err(io::Error::from)?;
-        let (parts, mut done) = (if self.theme.glows() { vec![view.clone()] } else { bands(view, world) }, 0);
+        let (parts, mut done) = (if self.has_bands(painter) { bands(view, world) } else { vec![view.clone()] }, 0);
         for part in parts {
             let raster = self.raster(world, &part)?;
-            for row in 0..part.height {
+            for y in 0..painter.size(part.width, part.height)[1] {
                 if progress.is_cancelled() {
                     return Err(SimulationError::Cancelled.into());
                 }
-                painter.write_row(&mut rows, &raster, &self.afterglow.values, row)?;
+                painter.write_line(&mut rows, &raster, &self.afterglow.values, y)?;
                 done += 1;
-                progress.report(f64::from(done) / f64::from(view.height));
+                progress.report(f64::from(done) / f64::from(height));
             }
         }
         rows.finish().map_err(io::Error::from)?;
@@ -243,14 +256,13 @@ impl Export {
             gif::EncodingError::Io(error) => error,
             other => io::Error::other(other),
         };
-        let [width, height] = [view.width, view.height].map(|texels| (texels * painter.side) as u16);
+        let [width, height] = painter.size(view.width, view.height).map(|pixels| pixels as u16);
         let mut encoder = gif::Encoder::new(file, width, height, &[]).map_err(failed)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
         for index in 0..self.frames {
             advance(world, &if index == 0 { BigInt::ZERO } else { self.every.clone() }, progress)?;
             let (raster, mut pixels) = (self.raster(world, view)?, Vec::new());
-            (0..view.height)
-                .try_for_each(|row| painter.write_row(&mut pixels, &raster, &self.afterglow.values, row))?;
+            (0..height.into()).try_for_each(|y| painter.write_line(&mut pixels, &raster, &self.afterglow.values, y))?;
             let mut frame = gif::Frame::from_rgb_speed(width, height, &pixels, 10);
             // Browsers slow down anything shorter than two hundredths of a second.
             frame.delay = (100 / self.rate.max(1)).max(2) as u16;
@@ -285,50 +297,4 @@ fn bands(view: &View, world: &Simulation) -> Vec<View> {
 /// An engine would align the texels to its own lattice, and the picture has no margin for that.
 fn band_raster(world: &mut Simulation, view: &View) -> Result<Raster, SimulationError> {
     Ok(world.read(&Pattern::solid(&view.rect()))?.reframed(&view.rect()).as_tree().rasterise(view))
-}
-
-/// Enlarges texels to cells of `side` pixels.
-struct Painter {
-    palette: Palette,
-    side: u32,
-    /// How much of each pixel a live cell covers. Empty for plain squares.
-    coverage: Vec<f32>,
-}
-
-impl Painter {
-    /// A GIF has too few colours for smooth edges.
-    fn new(palette: Palette, side: u32, is_smooth: bool) -> Self {
-        let is_rounded = (super::canvas::SHAPED_CELL..=1024).contains(&side) && palette.theme != Theme::CoordinateExact;
-        let size = side as f32;
-        // The shape of `cell_cover` in shaders/canvas.wgsl.
-        let (half, radius) = (0.47 * size, 0.2 * size);
-        let cover = |pixel: u32| {
-            let [x, y] = [pixel % side, pixel / side]
-                .map(|along| ((along as f32 + 0.5 - size / 2.0).abs() - half + radius).max(0.0));
-            let cover = (0.5 + radius - x.hypot(y)).clamp(0.0, 1.0);
-            if is_smooth { cover } else { cover.round() }
-        };
-        Self { palette, side, coverage: if is_rounded { (0..side * side).map(cover).collect() } else { Vec::new() } }
-    }
-
-    fn write_row(&self, out: &mut impl Write, raster: &Raster, glow: &[u8], row: u32) -> io::Result<()> {
-        let (colours, side, width) =
-            (self.palette.colours(raster, glow), self.side as usize, raster.view.width as usize);
-        let mut line = Vec::with_capacity(3 * side * width);
-        for y in 0..side {
-            line.clear();
-            for x in 0..width {
-                let (colour, index) = (colours(x, row as usize), row as usize * width + x);
-                match self.coverage.get(y * side..(y + 1) * side).filter(|_| raster.values[index] != 0) {
-                    Some(coverage) => {
-                        let behind = self.palette.dead[usize::from(glow.get(index).copied().unwrap_or(0))];
-                        line.extend(coverage.iter().flat_map(|&cover| mix(behind, colour, cover)));
-                    }
-                    None => (0..side).for_each(|_| line.extend(colour)),
-                }
-            }
-            out.write_all(&line)?;
-        }
-        Ok(())
-    }
 }

@@ -3,6 +3,8 @@
 pub(crate) mod afterglow;
 pub(crate) mod canvas;
 pub(crate) mod export;
+mod lattice;
+mod painter;
 pub(crate) mod palette;
 pub(crate) mod terminal;
 #[cfg(test)]

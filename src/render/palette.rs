@@ -2,21 +2,22 @@
 
 use super::theme::Theme;
 use crate::pattern::raster::Raster;
-use crate::rule::Family;
+pub(crate) use crate::rule::look::Colour;
+use crate::rule::look::{self, Colouring, Look, rgb};
 use num_bigint::BigInt;
 use num_integer::Integer;
+use std::sync::Arc;
 
-pub(crate) type Colour = [u8; 3];
 pub(crate) type Table = [Colour; 256];
 
 const WHITE: Colour = [255; 3];
-const NIGHT: Colour = rgb(0x0f_11_18);
+const NIGHT: Colour = rgb(look::NIGHT);
 const PAPER: Colour = rgb(0xf7_f6_f1);
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Palette {
     pub theme: Theme,
-    pub family: Family,
+    pub look: Arc<Look>,
     /// State 1, by x·y mod 255; or by afterglow, in a theme that has it.
     pub live: Table,
     /// State 0, by afterglow.
@@ -25,10 +26,6 @@ pub(crate) struct Palette {
     pub states: Table,
     /// Many cells in one texel, by density.
     pub far: Table,
-}
-
-const fn rgb(hex: u32) -> Colour {
-    [(hex >> 16) as u8, (hex >> 8) as u8, hex as u8]
 }
 
 pub(crate) fn mix(from: Colour, to: Colour, share: f32) -> Colour {
@@ -71,13 +68,14 @@ fn lifted(colour: Colour) -> Colour {
 }
 
 /// The colours of states 2 and up.
-fn higher_state(theme: Theme, family: Family, state: usize) -> Colour {
+fn higher_state(theme: Theme, look: &Look, state: usize) -> Colour {
     let is_light = matches!(theme, Theme::CoordinateExact | Theme::Contrast);
     let is_safe = theme == Theme::ColourBlind;
     let listed = |colours: [u32; 5]| rgb(colours[(state - 2).min(4)]);
-    match family {
-        Family::Generations(states) => {
-            let decay = (state - 2) as f32 / f32::from(states - 3).max(1.0);
+    match &look.colouring {
+        Colouring::Own(colours) => colours.get(state).copied().unwrap_or(WHITE),
+        Colouring::Fading => {
+            let decay = (state - 2) as f32 / (look.states() as f32 - 3.0).max(1.0);
             match () {
                 () if is_light => along(&[0xe0_5a_1e, 0xe8_a0_50, 0xb4_c4_e4], decay),
                 () if is_safe => along(&[0x3d_8f_d1, 0x1f_5f_9e, 0x1b_33_5c], decay),
@@ -92,11 +90,12 @@ fn higher_state(theme: Theme, family: Family, state: usize) -> Colour {
 }
 
 impl Palette {
-    pub(crate) fn new(theme: Theme, family: Family) -> Self {
+    pub(crate) fn new(theme: Theme, look: &Arc<Look>) -> Self {
         const MINT: Colour = rgb(0x5e_ea_b4);
         // Where other live states have to be told from state 1, it keeps to one colour.
-        let has_other_live_states = matches!(family, Family::History | Family::SecondOrder);
+        let has_other_live_states = look.colouring == Colouring::Marks;
         let (live, dead) = match theme {
+            _ if let Colouring::Own(colours) = &look.colouring => ([colours[1]; 256], [colours[0]; 256]),
             Theme::Coordinate if has_other_live_states => ([MINT; 256], [NIGHT; 256]),
             Theme::Coordinate => (std::array::from_fn(|product| lifted(exact(product))), [NIGHT; 256]),
             Theme::CoordinateExact => (std::array::from_fn(exact), [PAPER; 256]),
@@ -113,21 +112,24 @@ impl Palette {
         };
         // Even the thinnest density is bright, so that a lone glider never vanishes.
         let far = match theme {
-            Theme::CoordinateExact | Theme::Contrast => ramp(&[0x6a_6f_7c, 0x20_22_28, 0], 0.5),
+            _ if contrast(dead[0], WHITE) < contrast(dead[0], [0; 3]) => ramp(&[0x6a_6f_7c, 0x20_22_28, 0], 0.5),
             Theme::ColourBlind => ramp(&[0x3d_8f_d1, 0xf0_e4_42, 0xff_ff_ff], 0.6),
             _ => ramp(&[0x7c_6c_f0, 0x45_b8_f0, 0x6e_f0_b8, 0xff_e9_8a, 0xff_ff_ff], 0.7),
         };
         let states = std::array::from_fn(|state| match (state, theme) {
             (0, _) => dead[0],
-            (1, Theme::Coordinate) => MINT,
+            (1, Theme::Coordinate) if look.colouring == Colouring::Fading => MINT,
             (1, _) => live[0],
-            _ => higher_state(theme, family, state),
+            _ => higher_state(theme, look, state),
         });
-        Self { theme, family, live, dead, states, far }
+        Self { theme, look: look.clone(), live, dead, states, far }
     }
 
     /// With every live cell alike, so that marks and numbers can be read on them.
     pub(crate) fn muted(&self) -> Self {
+        if matches!(self.look.colouring, Colouring::Own(_)) {
+            return self.clone();
+        }
         Self { live: [self.ink(0.9); 256], dead: [self.ground(); 256], ..self.clone() }
     }
 

@@ -6,7 +6,6 @@ use super::theme::Theme;
 use crate::format::Document;
 use crate::gpu::GpuProvider;
 use crate::pattern::raster::{Raster, View};
-use crate::rule::Family;
 use crate::testing::{GLIDER, pattern, rule};
 use crate::{BigInt, Options, Pattern, Point, Progress, Rect, Simulation};
 use clap::ValueEnum;
@@ -63,7 +62,7 @@ fn exact_colours_follow_the_formula_at_any_coordinates() {
 #[test]
 fn live_cells_and_lone_gliders_stand_out_in_every_theme() {
     for &theme in Theme::value_variants() {
-        let palette = Palette::new(theme, Family::TwoState);
+        let palette = Palette::new(theme, rule("Life").look());
         let live = if theme == Theme::CoordinateExact { &[][..] } else { &palette.live };
         assert!(live.iter().chain(&palette.far).all(|&colour| contrast(colour, palette.ground()) > 4.0), "{theme:?}");
     }
@@ -71,10 +70,15 @@ fn live_cells_and_lone_gliders_stand_out_in_every_theme() {
 
 #[test]
 fn states_have_distinct_colours() {
-    for (&theme, family) in
-        Theme::value_variants().iter().flat_map(|theme| [(theme, Family::History), (theme, Family::Generations(24))])
-    {
-        let states = Palette::new(theme, family).states;
+    for (&theme, family) in Theme::value_variants().iter().flat_map(|theme| {
+        [
+            (theme, rule("LifeHistory")),
+            (theme, rule("/2/24")),
+            (theme, rule("LifeSuper")),
+            (theme, rule("Langtons-Loops")),
+        ]
+    }) {
+        let states = Palette::new(theme, family.look()).states;
         let distinct: std::collections::HashSet<_> = states.iter().take(family.states().into()).collect();
         assert_eq!(distinct.len(), usize::from(family.states()), "{theme:?}");
     }
@@ -146,7 +150,7 @@ fn the_window_colours_as_exports_do() {
         };
         let layer =
             Layer { picture: raster.clone().into(), glow: Arc::new(glow.clone()), placement, role: Role::World };
-        let palette = Arc::new(Palette::new(theme, Family::Generations(4)));
+        let palette = Arc::new(Palette::new(theme, rule("/2/4").look()));
         renderer.prepare(&Scene { layers: vec![layer], palette: palette.clone(), has_grid_lines: true });
         let mut encoder = gpu.encoder();
         renderer.paint(&mut crate::gpu::clearing_pass(&mut encoder, &target), [64; 2]);

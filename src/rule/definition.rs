@@ -1,13 +1,17 @@
-//! A rule: its neighbours, its family and its grid.
+//! A rule, and its description: states, reach, periods, transition and look.
 
 use super::circuit::Circuit;
-use super::compile;
+use super::diagram::Diagram;
 use super::error::RuleError;
-use super::family::{Family, HISTORY_WALL};
+use super::family::Family;
+use super::look::{Lattice, Look};
 use super::neighbourhood::{CENTRE, Neighbourhood};
-use super::range::Range;
-use super::table::Table;
-use super::three_by_three::ThreeByThree;
+use super::phase::Phase;
+use super::ranged::{Count, Range};
+use super::tabled::Tabled;
+use super::three_by_three::{self, ThreeByThree};
+use super::truth_table::TruthTable;
+use super::{compile, diagram_circuit};
 use crate::topology::Topology;
 use std::fmt;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -28,82 +32,54 @@ pub struct Rule {
     topology: Topology,
 }
 
+/// A definition, and what is made from it when that is first needed.
 struct Law {
-    neighbours: Neighbours,
-    family: Family,
+    definition: Definition,
     circuits: OnceLock<Vec<Circuit>>,
+    count: OnceLock<Count>,
+    look: OnceLock<Arc<Look>>,
 }
 
-/// The test of its surroundings that decides whether a cell *fires*: is born, or survives.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Neighbours {
-    ThreeByThree(ThreeByThree),
+#[derive(Clone, PartialEq, Eq)]
+pub(super) enum Definition {
+    ThreeByThree(ThreeByThree, Family),
     Ranged(Range),
+    Tabled(Arc<Tabled>),
+}
+
+/// How an engine computes the next generation.
+#[derive(Clone, Copy)]
+pub(crate) enum Transition<'a> {
+    /// Gates over the bit planes of the 3x3 cells; see [`Rule::circuits`].
+    Circuit,
+    /// A walk by the states of the 3x3 cells.
+    Diagram(&'a Diagram),
+    /// A weighted count over a range.
+    Count(&'a Count),
 }
 
 impl Rule {
-    pub(super) fn from_parts(neighbours: Neighbours, family: Family) -> Self {
-        Self { law: Arc::new(Law { neighbours, family, circuits: OnceLock::new() }), topology: Topology::PLANE }
+    pub(super) fn on_plane(definition: Definition) -> Self {
+        let law = Law { definition, circuits: OnceLock::new(), count: OnceLock::new(), look: OnceLock::new() };
+        Self { law: Arc::new(law), topology: Topology::PLANE }
+    }
+
+    pub(super) fn definition(&self) -> &Definition {
+        &self.law.definition
     }
 
     /// The number of cell states, the dead one included.
     pub fn states(&self) -> u16 {
-        self.family().states()
+        match self.definition() {
+            Definition::ThreeByThree(_, family) => family.states(),
+            Definition::Ranged(range) => range.states,
+            Definition::Tabled(tabled) => tabled.diagram.states,
+        }
     }
 
     /// Whether a simulation can also run backwards.
     pub fn is_reversible(&self) -> bool {
-        self.family() == Family::SecondOrder
-    }
-
-    pub(crate) fn family(&self) -> Family {
-        self.law.family
-    }
-
-    pub(crate) fn neighbours(&self) -> &Neighbours {
-        &self.law.neighbours
-    }
-
-    pub(crate) fn near(&self) -> Option<&ThreeByThree> {
-        match self.neighbours() {
-            Neighbours::ThreeByThree(near) => Some(near),
-            Neighbours::Ranged(_) => None,
-        }
-    }
-
-    pub(crate) fn topology(&self) -> Topology {
-        self.topology
-    }
-
-    /// The same automaton on another grid.
-    pub(crate) fn on(&self, mut topology: Topology) -> Result<Self, String> {
-        if let Neighbours::Ranged(range) = self.neighbours() {
-            topology = range.fit_grid(topology)?;
-        }
-        Ok(Self { law: self.law.clone(), topology })
-    }
-
-    /// The rule for a world with x and y exchanged.
-    pub(crate) fn transposed(&self) -> Self {
-        let exchanged = |index: usize| (0..9).map(|cell| (index >> cell & 1) << (cell % 3 * 3 + cell / 3)).sum();
-        let law = self.near().map_or(self.law.clone(), |near| {
-            let table = Table::from_fn(|index| near.table().get(exchanged(index)));
-            Self::from_parts(Neighbours::ThreeByThree(ThreeByThree::new(near.shape, table)), self.family()).law
-        });
-        Self { law, topology: self.topology.transposed() }
-    }
-
-    /// The same automaton on the infinite plane, unless it cannot run there.
-    pub(crate) fn on_the_plane(&self) -> Self {
-        self.on(Topology::PLANE).unwrap_or_else(|_| self.clone())
-    }
-
-    /// The same family and neighbourhood with other counts for birth and survival, on the plane.
-    pub(crate) fn with_counts(&self, counts: &[Vec<bool>; 2]) -> Result<Self, RuleError> {
-        let shape = self.near().map_or(Neighbourhood::Moore, |near| near.shape);
-        let table = Table::from_fn(|index| counts[usize::from(index & CENTRE != 0)][shape.count(index)]);
-        // By way of its spelling, so that the parser's checks apply.
-        Self::from_parts(Neighbours::ThreeByThree(ThreeByThree::new(shape, table)), self.family()).law_text().parse()
+        matches!(self.definition(), Definition::ThreeByThree(_, Family::SecondOrder))
     }
 
     /// Bits needed for a state.
@@ -113,87 +89,225 @@ impl Rule {
 
     /// How far a cell sees.
     pub(crate) fn reach(&self) -> i64 {
-        match self.neighbours() {
-            Neighbours::ThreeByThree(_) => 1,
-            Neighbours::Ranged(range) => range.radius.into(),
+        if let Definition::Ranged(range) = self.definition() { range.reach() } else { 1 }
+    }
+
+    /// Whether even and odd generations differ, as under a B0 rule whose background blinks.
+    pub(crate) fn alternates(&self) -> bool {
+        match self.definition() {
+            Definition::ThreeByThree(near, _) => near.applied(false) != near.applied(true),
+            Definition::Ranged(range) => range.alternates(),
+            Definition::Tabled(_) => false,
         }
+    }
+
+    /// Whether cells differ by the parity of x + y, so that a pattern may only move by an even sum.
+    pub(crate) fn is_chequered(&self) -> bool {
+        self.look().lattice == Lattice::Triangular
+    }
+
+    pub(crate) fn transition(&self) -> Transition<'_> {
+        match self.definition() {
+            Definition::Ranged(range) => Transition::Count(self.law.count.get_or_init(|| Count::new(range))),
+            Definition::Tabled(tabled) if self.circuits().is_empty() => Transition::Diagram(&tabled.diagram),
+            _ => Transition::Circuit,
+        }
+    }
+
+    /// Whether the transition looks only at the 3x3 cells, and not by way of a count.
+    pub(crate) fn is_three_by_three(&self) -> bool {
+        !matches!(self.definition(), Definition::Ranged(_))
+    }
+
+    /// One circuit, or one for even and one for odd generations. None for any other transition.
+    pub(crate) fn circuits(&self) -> &[Circuit] {
+        self.law.circuits.get_or_init(|| match self.definition() {
+            Definition::ThreeByThree(near, family) => {
+                let phases = if self.alternates() { &[false, true][..] } else { &[false] };
+                phases.iter().map(|&odd| compile::circuit(near, odd, *family)).collect()
+            }
+            Definition::Ranged(_) => Vec::new(),
+            Definition::Tabled(tabled) => diagram_circuit::if_small(&tabled.diagram).into_iter().collect(),
+        })
+    }
+
+    /// If it has two states and only counts the eight neighbours: the counts that give a live cell,
+    /// from a dead one and from a live one.
+    pub(crate) fn moore_counts(&self, is_odd_generation: bool) -> Option<[Vec<bool>; 2]> {
+        let Definition::ThreeByThree(near, family) = self.definition() else { return None };
+        three_by_three::counts(near.applied(is_odd_generation), Neighbourhood::Moore).filter(|_| family.states() == 2)
+    }
+
+    pub(crate) fn look(&self) -> &Arc<Look> {
+        self.law.look.get_or_init(|| match self.definition() {
+            Definition::ThreeByThree(near, family) => Arc::new(family.look(near.shape.lattice())),
+            Definition::Ranged(range) => Arc::new(Family::Generations(range.states).look(range.lattice())),
+            Definition::Tabled(tabled) => tabled.look.clone(),
+        })
+    }
+
+    pub(crate) fn topology(&self) -> Topology {
+        self.topology
+    }
+
+    /// The same automaton on another grid.
+    pub(crate) fn on(&self, topology: Topology) -> Result<Self, String> {
+        match self.definition() {
+            Definition::Ranged(range) => {
+                let (range, topology) = range.on(topology)?;
+                Ok(Self::on_plane(Definition::Ranged(range)).standing_on(topology))
+            }
+            Definition::Tabled(tabled) if !tabled.keeps_empty() && !topology.is_bounded() => {
+                Err("it brings empty space to life, so it needs a bounded grid".into())
+            }
+            _ => Ok(self.standing_on(topology)),
+        }
+    }
+
+    /// The very same transition on a grid that stands in for its own.
+    pub(crate) fn standing_on(&self, topology: Topology) -> Self {
+        Self { law: self.law.clone(), topology }
+    }
+
+    /// The same automaton on the infinite plane, unless it cannot run there.
+    pub(crate) fn on_the_plane(&self) -> Self {
+        self.on(Topology::PLANE).unwrap_or_else(|_| self.clone())
+    }
+
+    /// The rule for a world with x and y exchanged, if that is easily had.
+    pub(crate) fn transposed(&self) -> Option<Self> {
+        let rule = match self.definition() {
+            Definition::ThreeByThree(near, family) => {
+                Self::on_plane(Definition::ThreeByThree(near.transposed(), *family))
+            }
+            Definition::Ranged(range) if range.is_own_transpose() => self.clone(),
+            Definition::Ranged(_) => return None,
+            Definition::Tabled(tabled) => Self::on_plane(Definition::Tabled(Arc::new(tabled.transposed()))),
+        };
+        Some(rule.standing_on(self.topology.transposed()))
+    }
+
+    /// For dead and for live cells, the neighbour counts that the rule is spelled with, if it is.
+    pub(crate) fn counts(&self) -> Option<[Vec<bool>; 2]> {
+        if let Definition::ThreeByThree(near, _) = self.definition() { near.counts() } else { None }
+    }
+
+    /// The same family and neighbourhood with other [`Self::counts`], on the plane.
+    pub(crate) fn with_counts(&self, counts: &[Vec<bool>; 2]) -> Result<Self, RuleError> {
+        let (shape, family) = match self.definition() {
+            Definition::ThreeByThree(near, family) => (near.shape, *family),
+            _ => (Neighbourhood::Moore, Family::TwoState),
+        };
+        let table = TruthTable::from_fn(|index| counts[usize::from(index & CENTRE != 0)][shape.count(index)]);
+        // By way of its spelling, so that the parser's checks apply.
+        family.spelling(&ThreeByThree::new(shape, table)).parse()
     }
 
     /// Conway's Life in any spelling, on any grid.
     pub(crate) fn is_life(&self) -> bool {
-        self.states() == 2 && self.near().map(ThreeByThree::table) == Self::default().near().map(ThreeByThree::table)
+        self.states() == 2 && self.has_same_live_cells(&Self::default())
     }
 
-    pub(crate) fn is_hexagonal(&self) -> bool {
-        self.near().is_some_and(|near| near.shape == Neighbourhood::Hexagonal)
+    /// Whether live cells evolve alike under both, whatever marks either leaves: Life and LifeHistory, say.
+    pub(crate) fn has_same_live_cells(&self, other: &Self) -> bool {
+        match (self.definition(), other.definition()) {
+            (Definition::ThreeByThree(own, family), Definition::ThreeByThree(others, other_family)) => {
+                let are_alike = family == other_family || family.only_marks() && other_family.only_marks();
+                are_alike && own.table() == others.table()
+            }
+            (own, others) => own == others || self.law_text() == other.law_text() && self.file_text().is_none(),
+        }
     }
 
-    /// Whether even and odd generations follow different tables, as B0 rules do.
-    pub(crate) fn alternates(&self) -> bool {
-        self.near().is_some_and(|near| near.applied(false) != near.applied(true))
+    /// What each state becomes when cells pass to another rule. `None` if they all stay.
+    pub(crate) fn conversion_to(&self, other: &Self) -> Option<Vec<u8>> {
+        let family = |rule: &Self| match rule.definition() {
+            Definition::ThreeByThree(_, family) => Some(*family),
+            Definition::Ranged(range) => Some(Family::Generations(range.states)),
+            Definition::Tabled(_) => None,
+        };
+        let converted = |state: u8| match (family(self), family(other)) {
+            (Some(from), Some(to)) => from.converted(state, to),
+            _ if u16::from(state) < other.states() => state,
+            _ => self.look().is_alive(state).into(),
+        };
+        let states: Vec<u8> = (0..self.states()).map(|state| converted(state as u8)).collect();
+        states.iter().enumerate().any(|(from, &to)| from != usize::from(to)).then_some(states)
     }
 
     /// Whether an empty grid stays empty.
     pub(crate) fn keeps_empty(&self) -> bool {
-        let spontaneous = matches!(self.neighbours(), Neighbours::Ranged(range) if range.fires(false, 0));
-        !spontaneous && self.topology.wall() != Some(1)
+        let is_quiet = match self.definition() {
+            Definition::ThreeByThree(..) => true,
+            Definition::Ranged(range) => range.keeps_empty(),
+            Definition::Tabled(tabled) => tabled.keeps_empty(),
+        };
+        is_quiet && self.topology.wall() != Some(1)
     }
 
     /// Whether a halo, once filled, evolves as the cells that it copies do. A twisted edge
     /// reflects the halo, so there only a symmetric rule keeps it true.
     pub(crate) fn halo_stays_true(&self) -> bool {
-        !self.topology.is_twisted() || self.near().is_none_or(ThreeByThree::is_symmetric)
+        !self.topology.is_twisted()
+            || match self.definition() {
+                Definition::ThreeByThree(near, family) => {
+                    near.is_symmetric() && (near.shape != Neighbourhood::Hexagonal || !family.sees_states())
+                }
+                Definition::Ranged(_) => true,
+                Definition::Tabled(tabled) => tabled.is_symmetric(),
+            }
     }
 
-    /// One circuit, or one for even and one for odd generations. None for Larger than Life.
-    pub(crate) fn circuits(&self) -> &[Circuit] {
-        self.law.circuits.get_or_init(|| {
-            let phases = if self.alternates() { &[false, true][..] } else { &[false] };
-            let compile = |near| phases.iter().map(|&odd| compile::circuit(near, odd, self.family())).collect();
-            self.near().map(compile).unwrap_or_default()
-        })
-    }
-
-    /// The live cells that count towards the fate of the one at offset `(0, 0)`.
-    pub(crate) fn live_neighbours(&self, state_at: impl Fn(i64, i64) -> u8) -> u32 {
-        let alive = |&(dx, dy): &(i64, i64)| self.family().is_alive(state_at(dx, dy));
-        match self.neighbours() {
-            Neighbours::ThreeByThree(near) => near.shape.offsets().filter(alive).count() as u32,
-            Neighbours::Ranged(range) => range.offsets().filter(alive).count() as u32,
+    /// The next state of the cell at offset `(0, 0)`.
+    pub(crate) fn next_state(&self, phase: Phase, state_at: impl Fn(i64, i64) -> u8) -> u8 {
+        match self.definition() {
+            Definition::Tabled(tabled) => tabled.diagram.next_state(state_at),
+            _ => self.defined_state(phase, state_at),
         }
     }
 
-    /// The definition of the rule: the next state of the cell at offset `(0, 0)`.
-    pub(crate) fn next_state(&self, odd: bool, state_at: impl Fn(i64, i64) -> u8) -> u8 {
-        let (family, state) = (self.family(), state_at(0, 0));
-        let alive = family.is_alive(state);
-        let fires = match self.neighbours() {
-            Neighbours::Ranged(range) => range.fires(alive, self.live_neighbours(&state_at)),
-            Neighbours::ThreeByThree(near) => {
-                let index = super::neighbourhood::OFFSETS
-                    .iter()
-                    .fold(0, |index, &(dx, dy)| index << 1 | usize::from(family.is_alive(state_at(dx, dy))));
-                let walled = family == Family::History
-                    && alive
-                    && near.shape.offsets().any(|(dx, dy)| state_at(dx, dy) == HISTORY_WALL);
-                near.applied(odd).get(index) && !walled
+    /// Like [`Self::next_state`], straight from the definition, with nothing that was compiled.
+    pub(crate) fn defined_state(&self, phase: Phase, state_at: impl Fn(i64, i64) -> u8) -> u8 {
+        match self.definition() {
+            Definition::ThreeByThree(near, family) => {
+                family.next_state(near.applied(phase.is_odd_generation), near.shape, state_at)
             }
-        };
-        family.next(state, fires)
+            Definition::Ranged(range) => range.next_state(phase, state_at),
+            Definition::Tabled(tabled) => tabled.defined_state(state_at),
+        }
+    }
+
+    /// About how many looks at a cell [`Self::defined_state`] takes.
+    pub(crate) fn definition_work(&self) -> u64 {
+        let lines = if let Definition::Tabled(tabled) = self.definition() { tabled.line_count() } else { 0 };
+        (2 * self.reach() as u64 + 1).pow(2) + lines
     }
 
     /// The canonical spelling without the grid.
     pub(crate) fn law_text(&self) -> String {
-        match (self.neighbours(), self.family()) {
-            (Neighbours::Ranged(range), family) => range.spelling(family.states()),
-            (Neighbours::ThreeByThree(near), Family::TwoState) => near.spelling(None),
-            (Neighbours::ThreeByThree(near), Family::Generations(states)) => near.spelling(Some(states)),
-            (Neighbours::ThreeByThree(near), Family::SecondOrder) => near.spelling(None) + "SecondOrder",
-            (Neighbours::ThreeByThree(near), Family::History) => match near.spelling(None).as_str() {
-                "B3/S23" => "LifeHistory".into(),
-                other => format!("{other}History"),
-            },
+        match self.definition() {
+            Definition::ThreeByThree(near, family) => family.spelling(near),
+            Definition::Ranged(range) => range.spelling(),
+            Definition::Tabled(tabled) => tabled.name.clone(),
         }
+    }
+
+    /// Differs between any two transitions, even if they share a name.
+    pub(crate) fn fingerprint(&self) -> String {
+        match self.definition() {
+            Definition::Tabled(tabled) => format!("{} {:x}", tabled.name, tabled.diagram.hash_value()),
+            _ => format!("{} {}", self.law_text(), self.keeps_empty()),
+        }
+    }
+
+    /// The `@RULE` text that has to travel with it, unless its spelling is enough.
+    pub(crate) fn file_text(&self) -> Option<&str> {
+        if let Definition::Tabled(tabled) = self.definition() { tabled.text.as_deref() } else { None }
+    }
+
+    /// Whether Golly runs it with the algorithms that know only two states.
+    pub(crate) fn is_plain_two_state(&self) -> bool {
+        matches!(self.definition(), Definition::ThreeByThree(_, Family::TwoState))
     }
 }
 
@@ -206,7 +320,8 @@ impl Default for Rule {
 
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
-        self.topology == other.topology && self.family() == other.family() && self.neighbours() == other.neighbours()
+        self.topology == other.topology
+            && (Arc::ptr_eq(&self.law, &other.law) || self.definition() == other.definition())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::error::Fault;
 use super::neighbourhood::{CENTRE, Neighbourhood, OFFSETS};
-use super::table::Table;
+use super::truth_table::TruthTable;
 use std::sync::LazyLock;
 
 /// One arrangement for each letter of one to four neighbours.
@@ -16,10 +16,30 @@ const LETTERS: [&[(char, usize)]; 5] = [
       ('t', 105), ('w', 78), ('y', 101), ('z', 108)],
 ];
 
+/// The same for two and three of the six hexagonal neighbours: side by side, one apart, or evenly spread.
+const HEXAGONAL_LETTERS: [&[(char, usize)]; 4] =
+    [&[], &[], &[('m', 0o410), ('o', 0o600), ('p', 0o401)], &[('m', 0o601), ('o', 0o610), ('p', 0o412)]];
+
 /// The letters for a count, in alphabetical order, each with one of its arrangements.
-fn letters(count: usize) -> impl Iterator<Item = (char, usize)> {
-    let complement = if count > 4 { Neighbourhood::Moore.mask() } else { 0 };
-    LETTERS[count.min(8 - count)].iter().map(move |&(letter, index)| (letter, index ^ complement))
+fn letters(shape: Neighbourhood, count: usize) -> impl Iterator<Item = (char, usize)> {
+    let fewer = count.min(shape.size() - count);
+    let listed = match shape {
+        Neighbourhood::Moore => LETTERS[fewer],
+        Neighbourhood::Hexagonal => HEXAGONAL_LETTERS[fewer],
+        Neighbourhood::VonNeumann => &[],
+    };
+    let complement = if count > fewer { shape.mask() } else { 0 };
+    listed.iter().map(move |&(letter, index)| (letter, index ^ complement))
+}
+
+/// The six neighbours of a table index under each rotation and reflection of a hexagon.
+fn hexagonal_images(index: usize) -> impl Iterator<Item = usize> {
+    /// Their bits, clockwise.
+    const RING: [usize; 6] = [8, 7, 3, 0, 1, 5];
+    (0..12).map(move |symmetry| {
+        let image = |place: usize| (if symmetry < 6 { place } else { 6 - place } + symmetry) % 6;
+        (0..6).map(|place| (index >> RING[place] & 1) << RING[image(place)]).sum()
+    })
 }
 
 /// A table index under each rotation and reflection.
@@ -34,20 +54,23 @@ pub(super) fn images(index: usize) -> impl Iterator<Item = usize> {
 }
 
 /// The letter for the arrangement of the neighbours in a table index.
-fn letter_of(index: usize) -> Option<char> {
-    static BY_INDEX: LazyLock<[Option<char>; Table::ENTRIES]> = LazyLock::new(|| {
-        let mut found = [None; Table::ENTRIES];
-        for (letter, index) in (1..8).flat_map(letters) {
+fn letter_of(shape: Neighbourhood, index: usize) -> Option<char> {
+    type Letters = [Option<char>; TruthTable::ENTRIES];
+    fn by_index<I: Iterator<Item = usize>>(shape: Neighbourhood, images: fn(usize) -> I) -> Letters {
+        let mut found = [None; TruthTable::ENTRIES];
+        for (letter, index) in (1..shape.size()).flat_map(|count| letters(shape, count)) {
             images(index).for_each(|image| found[image] = Some(letter));
         }
         found
-    });
-    BY_INDEX[index & !CENTRE]
+    }
+    static MOORE: LazyLock<Letters> = LazyLock::new(|| by_index(Neighbourhood::Moore, images));
+    static HEXAGONAL: LazyLock<Letters> = LazyLock::new(|| by_index(Neighbourhood::Hexagonal, hexagonal_images));
+    (if shape == Neighbourhood::Hexagonal { &HEXAGONAL } else { &MOORE })[index & shape.mask()]
 }
 
 /// The entries, among those with this `centre` bit, that the lower-case `list` selects.
-pub(super) fn parse<'a>(list: &'a str, shape: Neighbourhood, centre: usize) -> Result<Table, Fault<'a>> {
-    let mut table = Table::default();
+pub(super) fn parse<'a>(list: &'a str, shape: Neighbourhood, centre: usize) -> Result<TruthTable, Fault<'a>> {
+    let mut table = TruthTable::default();
     let mut rest = list;
     while let Some(first) = rest.chars().next() {
         let (digit, tail) = rest.split_at(first.len_utf8());
@@ -60,17 +83,18 @@ pub(super) fn parse<'a>(list: &'a str, shape: Neighbourhood, centre: usize) -> R
         if qualifier == "-" {
             return Err(Fault::new(qualifier, "a minus needs letters after it"));
         }
-        if !chosen.is_empty() && shape != Neighbourhood::Moore {
-            return Err(Fault::new(chosen, "letters are supported on the Moore neighbourhood only"));
+        if !chosen.is_empty() && shape == Neighbourhood::VonNeumann {
+            return Err(Fault::new(chosen, "the von Neumann neighbourhood has no letters"));
         }
-        let known: String = letters(count).map(|(letter, _)| letter).collect();
+        let known: String = letters(shape, count).map(|(letter, _)| letter).collect();
         if let Some(wrong) = chosen.matches(|c| !known.contains(c)).next() {
             let allowed = if known.is_empty() { "no letters".into() } else { format!("only the letters {known}") };
             return Err(Fault::new(wrong, format!("{count} takes {allowed}")));
         }
-        let selected = |index| letter_of(index).is_some_and(|letter| chosen.contains(letter)) == (chosen == qualifier);
+        let selected =
+            |index| letter_of(shape, index).is_some_and(|letter| chosen.contains(letter)) == (chosen == qualifier);
         table = table
-            | Table::from_fn(|index| {
+            | TruthTable::from_fn(|index| {
                 index & CENTRE == centre && shape.count(index) == count && (chosen.is_empty() || selected(index))
             });
         rest = tail;
@@ -79,10 +103,10 @@ pub(super) fn parse<'a>(list: &'a str, shape: Neighbourhood, centre: usize) -> R
 }
 
 /// The shortest list for an isotropic table; of two as short, the one without a minus.
-pub(super) fn spell(table: &Table, shape: Neighbourhood, centre: usize) -> String {
+pub(super) fn spell(table: &TruthTable, shape: Neighbourhood, centre: usize) -> String {
     let mut list = String::new();
     for count in 0..=shape.size() {
-        let mut fired = (0..Table::ENTRIES)
+        let mut fired = (0..TruthTable::ENTRIES)
             .filter(|&index| index & CENTRE == centre && shape.count(index) == count)
             .map(|index| table.get(index));
         if !fired.clone().any(|fires| fires) {
@@ -91,7 +115,7 @@ pub(super) fn spell(table: &Table, shape: Neighbourhood, centre: usize) -> Strin
         list += &count.to_string();
         if !fired.all(|fires| fires) {
             let [with, without] = [true, false].map(|wanted| -> String {
-                letters(count)
+                letters(shape, count)
                     .filter(|(_, index)| table.get(index | centre) == wanted)
                     .map(|(letter, _)| letter)
                     .collect()

@@ -4,7 +4,7 @@
 //! are searched for one, or a pair, that already gives the answer. Many orders are tried.
 
 use super::circuit::{Builder, Gate, Logic, Wire};
-use super::table::Table;
+use super::truth_table::TruthTable;
 
 const ORDERS_TRIED: usize = 96;
 /// With this few variables, every gate on two of them is worth offering to the search.
@@ -14,7 +14,8 @@ const FEW_VARIABLES: usize = 5;
 /// `variables[i]`.
 pub(super) fn minimise(builder: &mut Builder, variables: &[Wire], value: impl Fn(usize) -> Option<bool>) -> Wire {
     let entries = 1 << variables.len();
-    let [on, off] = [true, false].map(|wanted| Table::from_fn(|index| index < entries && value(index) == Some(wanted)));
+    let [on, off] =
+        [true, false].map(|wanted| TruthTable::from_fn(|index| index < entries && value(index) == Some(wanted)));
     let start = Search::new(builder.clone(), variables);
     let mut order: Vec<usize> = (0..variables.len()).collect();
     let mut best: Option<(usize, Vec<usize>, Builder, Wire)> = None;
@@ -37,7 +38,7 @@ pub(super) fn minimise(builder: &mut Builder, variables: &[Wire], value: impl Fn
     wire
 }
 
-type Signal = (Wire, Table);
+type Signal = (Wire, TruthTable);
 
 #[derive(Clone)]
 struct Search {
@@ -48,7 +49,7 @@ struct Search {
 
 impl Search {
     fn new(builder: Builder, variables: &[Wire]) -> Self {
-        let signal = |(bit, &wire)| (wire, Table::from_fn(|index| index >> bit & 1 == 1));
+        let signal = |(bit, &wire)| (wire, TruthTable::from_fn(|index| index >> bit & 1 == 1));
         let mut search = Self { builder, signals: variables.iter().enumerate().map(signal).collect() };
         if variables.len() <= FEW_VARIABLES {
             let inputs = search.signals.clone();
@@ -73,9 +74,9 @@ impl Search {
     }
 
     /// A signal that is true on all of `on` and false on all of `off`.
-    fn solve(&mut self, on: Table, off: Table, order: &[usize]) -> Signal {
+    fn solve(&mut self, on: TruthTable, off: TruthTable, order: &[usize]) -> Signal {
         if on.is_empty() || off.is_empty() {
-            let zero = (self.builder.add(Gate::Zero), Table::default());
+            let zero = (self.builder.add(Gate::Zero), TruthTable::default());
             return if on.is_empty() { zero } else { self.gate(Logic::Not, &[zero]) };
         }
         if let Some(found) = self.reuse(on, off) {
@@ -85,7 +86,7 @@ impl Search {
         let variable = self.signals[bit];
         let (set, clear) = (variable.1, !variable.1);
         // The halves of the table, each made independent of the variable.
-        let half = |table: Table, side: Table| (table & side) | (table & side).flipped(bit);
+        let half = |table: TruthTable, side: TruthTable| (table & side) | (table & side).flipped(bit);
         let (on_set, off_set, on_clear, off_clear) = (half(on, set), half(off, set), half(on, clear), half(off, clear));
         if ((on_set | on_clear) & (off_set | off_clear)).is_empty() {
             self.solve(on_set | on_clear, off_set | off_clear, rest)
@@ -109,9 +110,9 @@ impl Search {
     }
 
     /// An existing signal that fits, or one new gate on existing signals.
-    fn reuse(&mut self, on: Table, off: Table) -> Option<Signal> {
-        let fits = |table: Table| (on & !table).is_empty() && (off & table).is_empty();
-        let those = |test: &dyn Fn(Table) -> bool| -> Vec<Signal> {
+    fn reuse(&mut self, on: TruthTable, off: TruthTable) -> Option<Signal> {
+        let fits = |table: TruthTable| (on & !table).is_empty() && (off & table).is_empty();
+        let those = |test: &dyn Fn(TruthTable) -> bool| -> Vec<Signal> {
             self.signals.iter().copied().filter(|signal| test(signal.1)).collect()
         };
         let covering = those(&|table| (on & !table).is_empty());

@@ -1,22 +1,37 @@
-//! Rules: their families, their spellings, and their compilation to circuits.
+//! Rules: their families, their spellings, and the one description that they give to engines, palettes
+//! and analysis.
 
 pub(crate) mod circuit;
 mod compile;
 mod definition;
+pub(crate) mod diagram;
+mod diagram_circuit;
 mod error;
 mod family;
+mod gates;
 mod hensel;
+pub(crate) mod icons;
+mod investigator;
+pub(crate) mod look;
 mod minimise;
 pub(crate) mod names;
-pub(crate) mod neighbourhood;
+mod neighbourhood;
 mod parse;
-pub(crate) mod range;
-pub(crate) mod table;
+mod phase;
+pub(crate) mod ranged;
+mod reason;
+mod source;
+mod super_states;
+mod tabled;
 #[cfg(test)]
 mod tests;
-pub(crate) mod three_by_three;
+mod three_by_three;
+mod truth_table;
 
-pub(crate) use definition::Neighbours;
 pub use definition::Rule;
+pub(crate) use definition::Transition;
 pub use error::RuleError;
-pub(crate) use family::Family;
+pub(crate) use phase::Phase;
+pub(crate) use reason::Surroundings;
+pub(crate) use source::RuleSource;
+pub(crate) use tabled::file::{MOST_BYTES as MOST_FILE_BYTES, RuleFile};

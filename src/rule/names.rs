@@ -51,30 +51,67 @@ pub(crate) const PRESETS: &[Preset] = &[
     preset(&["Waffle"], "R7,C0,M1,S100..200,B75..170,NM", "Range 7: grows a regular lattice."),
     preset(&["Globe"], "R8,C0,M0,S163..223,B74..252,NM", "Range 8: a slowly swelling planet."),
     preset(&["LifeHistory"], "LifeHistory", "Life that marks every cell that has ever lived."),
+    preset(&["LifeSuper"], "LifeSuper", "Life with coloured trails and labels, as the forums use it."),
+    preset(&["LifeInvestigator"], "LifeInvestigator", "Life among fixed cells that kill, lay eggs and catalyse."),
+    preset(&["Wolfram's Rule 30"], "W30", "One row after another: chaos from a single cell."),
+    preset(&["Triangular Life"], "R1,C2,S3-5,B4,NL", "On triangles, each with twelve neighbours."),
     preset(&["Reversible Life"], "B3/S23SecondOrder", "Remembers one generation back, so it also runs in reverse."),
 ];
 
-fn folded(name: &str) -> String {
-    name.replace('&', "and").chars().filter(|c| !" '’-_".contains(*c)).collect::<String>().to_lowercase()
+/// More names, as `name = spelling`.
+const MORE: &str = include_str!("../../assets/rule-names.txt");
+
+/// Presets whose names mean another rule in LifeViewer, with that rule.
+const AMBIGUOUS: [(&str, &str); 2] = [("Bugs", "B3567/S15678"), ("Majority", "B45678/S5678")];
+
+pub(crate) fn more() -> impl Iterator<Item = (&'static str, &'static str)> {
+    MORE.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(" = "))
 }
 
-/// The spelling of a rule with this name, in any letter case.
-pub(crate) fn lookup(name: &str) -> Option<&'static str> {
+/// A hyphen only parts words if one follows it: `Conway--` is not Conway.
+fn folded(name: &str) -> String {
+    let words = name.trim_end_matches('-');
+    let letters = words.replace('&', "and").chars().filter(|c| !" '’-_".contains(*c)).collect::<String>();
+    letters.to_lowercase() + &name[words.len()..]
+}
+
+/// The spelling of the preset with this name, in any letter case.
+pub(super) fn of_preset(name: &str) -> Option<&'static str> {
     let name = folded(name);
     let named = PRESETS.iter().find(|preset| preset.names.iter().any(|known| folded(known) == name));
     named.map(|preset| preset.spelling)
 }
 
+/// The same among all names.
+pub(super) fn any(name: &str) -> Option<&'static str> {
+    let wanted = folded(name);
+    of_preset(name).or_else(|| more().find(|(known, _)| folded(known) == wanted).map(|(_, spelling)| spelling))
+}
+
+/// A warning, if a rule was given by a name that means something else elsewhere.
+pub(crate) fn ambiguity(typed: &str) -> Option<String> {
+    let typed = folded(typed.split(':').next()?);
+    let (name, other) = AMBIGUOUS.iter().find(|(name, _)| folded(name) == typed)?;
+    Some(format!("{name} is read as {}. LifeViewer means {other} by that name", of_preset(name)?))
+}
+
+/// The known name that is most like `typed`, if any is.
+pub(super) fn nearest<'a>(typed: &str, files: &'a [String]) -> Option<&'a str> {
+    /// The share of letters that must agree.
+    const LEAST_LIKENESS: f64 = 0.6;
+    let typed: String = folded(typed).chars().take(64).collect();
+    let presets = PRESETS.iter().flat_map(|preset| preset.names).copied();
+    let known = more().map(|(name, _)| name).chain(files.iter().map(String::as_str)).chain(presets);
+    let rated = known.map(|name| (strsim::normalized_damerau_levenshtein(&typed, &folded(name)), name));
+    rated.filter(|(likeness, _)| *likeness >= LEAST_LIKENESS).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}
+
 /// Names the family of a lower-case rule that other programs run and we do not.
-pub(crate) fn unsupported_family(law: &str) -> Option<&'static str> {
-    let numbered = |prefix| law.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+pub(super) fn unsupported_family(law: &str) -> Option<&'static str> {
+    let is_numbered = law.strip_prefix('m').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
     match law {
-        _ if numbered("w") => Some("one-dimensional Wolfram rules"),
-        _ if numbered("m") || law.starts_with("ms,d") => Some("Margolus block rules"),
-        _ if law.ends_with("super") => Some("Super rules"),
-        _ if law.ends_with("investigator") => Some("Investigator rules"),
+        _ if is_numbered || law.starts_with("ms,d") => Some("Margolus block rules"),
         _ if law.contains('|') => Some("alternating rules"),
-        "jvn29" | "nobili32" | "hutton32" => Some("von Neumann's constructor rules"),
         _ => None,
     }
 }

@@ -1,5 +1,7 @@
 //! The cells of a 3x3 neighbourhood, and their places in a table index.
 
+use super::look::Lattice;
+
 /// The cells of a table index, highest bit first.
 pub(crate) const OFFSETS: [(i64, i64); 9] =
     [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
@@ -32,6 +34,10 @@ impl Neighbourhood {
 
     pub(crate) fn offsets(self) -> impl Iterator<Item = (i64, i64)> {
         (0..9).filter(move |cell| self.mask() >> (8 - cell) & 1 == 1).map(|cell| OFFSETS[cell])
+    }
+
+    pub(crate) fn lattice(self) -> Lattice {
+        if self == Self::Hexagonal { Lattice::Hexagonal } else { Lattice::Square }
     }
 
     pub(crate) fn letter(self) -> &'static str {

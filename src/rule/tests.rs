@@ -31,6 +31,19 @@ fn every_spelling_prints_as_golly_prints_it() {
         ("brians brain:T9", "/2/3:T9,9"),
         ("B3/S23History", "LifeHistory"),
         ("highlifehistory", "B36/S23History"),
+        ("History", "LifeHistory"),
+        ("b3s23super", "LifeSuper"),
+        ("LeapLifeInvestigator", "B2n3/S23-qInvestigator"),
+        ("Conway--", "B3/S2-ei3"),
+        ("Day-and-Night", "B3678/S34678"),
+        ("b2op3-m/s2mop4oh", "B2op3op/S24oH"),
+        ("w110", "W110"),
+        ("g4r2b4t5s3t6", "R2,C4,M1,S3..6,B4..5,NM"),
+        ("r2b0000c0s00001bz", "R2,C2,S0-2,4-5,B7-8"),
+        ("B4/S345XZL", "R1,C2,S3-5,10,12,B4,NL"),
+        ("r1,c3,s,b1,nw1a0b0cdef,01fl:t1,9", "R1,C3,S,B1,NW1A0B0CDEF,01FL:T2,9"),
+        ("R2,C0,S,B1,NL:T5,3", "R2,C2,S,B1,NL:T8,8"),
+        ("langton's ant", "Langtons-Ant"),
         ("lifesecondorder", "B3/S23SecondOrder"),
     ] {
         assert_eq!(rule(typed).to_string(), canonical, "{typed}");
@@ -47,6 +60,22 @@ fn presets_are_canonical_and_answer_to_their_names() {
 }
 
 #[test]
+fn every_other_name_means_its_own_rule() {
+    for (name, spelling) in names::more() {
+        assert_eq!(rule(name), rule(spelling), "{name}");
+    }
+    assert!(names::ambiguity("bugs:T99").is_some() && names::ambiguity("Bosco").is_none());
+}
+
+#[test]
+fn states_keep_their_meaning_between_life_history_and_super() {
+    let converted = |from: &str, to: &str| rule(from).conversion_to(&rule(to));
+    assert_eq!((converted("Life", "LifeSuper"), converted("LifeHistory", "LifeSuper")), (None, None));
+    assert_eq!(converted("LifeHistory", "Life").unwrap(), [0, 1, 0, 1, 0, 1, 0]);
+    assert_eq!(converted("LifeSuper", "LifeHistory").unwrap()[..16], [0, 1, 2, 3, 4, 5, 6, 3, 4, 1, 2, 1, 2, 1, 0, 1]);
+}
+
+#[test]
 fn a_wrong_rule_points_at_the_wrong_part() {
     for (typed, part, cause) in [
         ("B39/S23", "9", "only 8 neighbours"),
@@ -55,11 +84,14 @@ fn a_wrong_rule_points_at_the_wrong_part() {
         ("23/3/257", "257", "2 to 256"),
         ("B3/S23:T20+1,20+2", "T20+1,20+2", "shift"),
         ("R501,C0,M1,S1..2,B1..2,NM", "501", "1 to 500"),
-        ("R1,C2,S2-3,B3,N+", "N+", "NM, NN and NC"),
+        ("R1,C2,S2-3,B3,NQ", "Q", "after N comes"),
+        ("R1,C2,S2-3,B3,N@abc", "abc", "2 digits"),
+        ("R51,C2,S2-3,B3,NG", "R51", "at most 50"),
         ("bosco:K50*,50", "K50*,50", "torus"),
         ("B03/S23History", "B03/S23History", "B0"),
-        ("WireWorld", "WireWorld", "rule tables"),
-        ("W30", "W30", "one-dimensional"),
+        ("WireWord", "WireWord", "Did you mean WireWorld?"),
+        ("Feders", "Feders", "Did you mean Faders?"),
+        ("W31", "31", "odd"),
         ("MAPabc", "abc", "86, 22 or 6"),
         ("B3é/S23", "é", "letters"),
     ] {
@@ -104,8 +136,7 @@ proptest! {
     #![proptest_config(testing::seeded(60))]
 
     #[test]
-    fn a_circuit_computes_its_rule(law in testing::near_law(), noise: [u8; 9]) {
-        let rule = rule(&law);
+    fn a_circuit_computes_its_rule(rule in testing::near_rule(), noise: [u8; 9]) {
         for (phase, circuit) in rule.circuits().iter().enumerate() {
             for index in 0..512_usize {
                 let cells = std::array::from_fn(|cell| match index >> cell & 1 {
@@ -116,14 +147,16 @@ proptest! {
                 let mut memo = Default::default();
                 let bits = circuit.outputs.iter().rev().map(|&wire| evaluate(circuit, wire, (0, 0), &cells, &mut memo));
                 let computed = bits.fold(0, |state, bit| state << 1 | u8::from(bit));
-                prop_assert_eq!(computed, rule.next_state(phase == 1, |dx, dy| cells[(4 + 3 * dy + dx) as usize]));
+                prop_assert_eq!(computed, rule.defined_state(Phase { is_odd_generation: phase == 1, is_odd_cell: false }, |dx, dy| cells[(4 + 3 * dy + dx) as usize]));
             }
         }
     }
 
     #[test]
     fn the_canonical_spelling_reads_back(world in testing::bounded_rule()) {
-        prop_assert_eq!(rule(&world.to_string()), world);
+        let files = world.file_text().map(|text| RuleFile::inline(text, 1).unwrap());
+        let source = RuleSource::default().with_first(files.into_iter().collect());
+        prop_assert_eq!(Rule::find(&world.to_string(), &source).unwrap(), world);
     }
 }
 
@@ -131,7 +164,7 @@ proptest! {
     #![proptest_config(testing::seeded(3000))]
 
     #[test]
-    fn no_text_panics_the_parser(text in "(MAP|R|B|S|g|[0-9]{1,3}|[a-zé]|[/,:_*+=.-]|History|T|K){0,12}") {
+    fn no_text_panics_the_parser(text in "(MAP|R|B|S|g|[0-9]{1,3}|[a-zé]|[/,:_*+=.-]|History|Super|T|K|NW|N@|r2b|W){0,12}") {
         match text.parse::<Rule>() {
             Ok(read) => prop_assert_eq!(rule(&read.to_string()), read),
             Err(error) => prop_assert_eq!(error.parts().concat(), text),

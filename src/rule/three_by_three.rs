@@ -1,30 +1,30 @@
-//! Rules on the 3x3 neighbourhood: totalistic, Hensel and MAP.
+//! Rules on the 3x3 neighbourhood: totalistic, Hensel, MAP and Wolfram.
 
 use super::neighbourhood::{CENTRE, Neighbourhood};
-use super::{hensel, table::Table};
+use super::{hensel, truth_table::TruthTable};
 use base64::Engine as _;
 use base64::engine::{GeneralPurpose, general_purpose::NO_PAD};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct ThreeByThree {
     pub shape: Neighbourhood,
-    table: Table,
-    applied: [Table; 2],
-    /// The base64 text, if the rule was given as a MAP.
-    map: Option<String>,
+    table: TruthTable,
+    applied: [TruthTable; 2],
+    /// The spelling of a rule that was not given by counts.
+    spelled: Option<String>,
 }
 
 impl ThreeByThree {
-    pub(crate) fn new(shape: Neighbourhood, table: Table) -> Self {
+    pub(crate) fn new(shape: Neighbourhood, table: TruthTable) -> Self {
         // Like Golly, store a B0 rule's cells relative to the background, which then stays empty.
-        let last = Table::ENTRIES - 1;
-        let from_complement = Table::from_fn(|index| table.get(last - index));
+        let last = TruthTable::ENTRIES - 1;
+        let from_complement = TruthTable::from_fn(|index| table.get(last - index));
         let applied = match (table.get(0), table.get(last)) {
             (false, _) => [table; 2],
             (true, true) => [!from_complement; 2],
             (true, false) => [!table, from_complement],
         };
-        Self { shape, table, applied, map: None }
+        Self { shape, table, applied, spelled: None }
     }
 
     /// Reads the base64 part of a MAP rule. Golly orders a hexagonal map differently for Generations.
@@ -39,51 +39,66 @@ impl ThreeByThree {
         };
         let decoder = GeneralPurpose::new(&base64::alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
         let bytes = decoder.decode(text).map_err(|_| "a MAP holds only letters, digits, + and /")?;
-        let table = Table::from_fn(|index| {
+        let table = TruthTable::from_fn(|index| {
             let entry = bits.iter().fold(0, |entry, bit| entry << 1 | index >> bit & 1);
             bytes[entry / 8] >> (7 - entry % 8) & 1 == 1
         });
-        Ok(Self { map: Some(text.into()), ..Self::new(shape, table) })
+        Ok(Self { spelled: Some(format!("MAP{text}")), ..Self::new(shape, table) })
     }
 
-    pub(crate) fn table(&self) -> Table {
+    /// Each row is born from the row above by one of Wolfram's elementary rules, and stays.
+    pub(crate) fn wolfram(number: u32) -> Self {
+        let table = TruthTable::from_fn(|index| index & CENTRE != 0 || number >> (index >> 6) & 1 == 1);
+        Self { spelled: Some(format!("W{number}")), ..Self::new(Neighbourhood::Moore, table) }
+    }
+
+    pub(crate) fn transposed(&self) -> Self {
+        let exchanged = |index: usize| (0..9).map(|cell| (index >> cell & 1) << (cell % 3 * 3 + cell / 3)).sum();
+        let table = TruthTable::from_fn(|index| self.table.get(exchanged(index)));
+        Self {
+            spelled: self.spelled.as_ref().map(|text| format!("{text}, transposed")),
+            ..Self::new(self.shape, table)
+        }
+    }
+
+    pub(crate) fn table(&self) -> TruthTable {
         self.table
     }
 
     /// The table that takes the stored cells on from an even or an odd generation.
-    pub(crate) fn applied(&self, odd: bool) -> &Table {
+    pub(crate) fn applied(&self, odd: bool) -> &TruthTable {
         &self.applied[usize::from(odd)]
     }
 
     pub(crate) fn is_symmetric(&self) -> bool {
-        (0..Table::ENTRIES)
+        (0..TruthTable::ENTRIES)
             .all(|index| hensel::images(index).all(|image| self.table.get(image) == self.table.get(index)))
     }
 
     /// For dead and for live cells, the neighbour counts that fire, if nothing else matters.
     pub(crate) fn counts(&self) -> Option<[Vec<bool>; 2]> {
-        counts(&self.table, self.shape).filter(|_| self.map.is_none())
+        counts(&self.table, self.shape).filter(|_| self.spelled.is_none())
     }
 
     /// The canonical spelling; with a number of states, that of the Generations family.
     pub(crate) fn spelling(&self, states: Option<u16>) -> String {
         let [birth, survival] = [0, CENTRE].map(|centre| hensel::spell(&self.table, self.shape, centre));
         let letter = self.shape.letter();
-        match (&self.map, states) {
-            (Some(map), None) => format!("MAP{map}"),
-            (Some(map), Some(states)) => format!("MAP{map}/{states}"),
+        match (&self.spelled, states) {
+            (Some(spelled), None) => spelled.clone(),
+            (Some(spelled), Some(states)) => format!("{spelled}/{states}"),
             (None, None) => format!("B{birth}/S{survival}{letter}"),
             (None, Some(states)) => format!("{survival}/{birth}/{states}{letter}"),
         }
     }
 }
 
-pub(crate) fn counts(table: &Table, shape: Neighbourhood) -> Option<[Vec<bool>; 2]> {
+pub(crate) fn counts(table: &TruthTable, shape: Neighbourhood) -> Option<[Vec<bool>; 2]> {
     let place = |index: usize| (usize::from(index & CENTRE != 0), shape.count(index));
     let mut counts = [0, 1].map(|_| vec![false; shape.size() + 1]);
-    for index in 0..Table::ENTRIES {
+    for index in 0..TruthTable::ENTRIES {
         let (alive, count) = place(index);
         counts[alive][count] = table.get(index);
     }
-    (Table::from_fn(|index| counts[place(index).0][place(index).1]) == *table).then_some(counts)
+    (TruthTable::from_fn(|index| counts[place(index).0][place(index).1]) == *table).then_some(counts)
 }

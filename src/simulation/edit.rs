@@ -3,7 +3,6 @@
 use super::history::{History, Origin};
 use super::{Seed, Simulation};
 use crate::engine::Result;
-use crate::rule::Family;
 use crate::{Pattern, Point, Rect, Rule};
 use num_bigint::BigInt;
 
@@ -50,11 +49,9 @@ impl Edit {
 /// The cells as another rule and grid hold them.
 pub(crate) fn converted(cells: &Pattern, from: &Rule, to: &Rule) -> Pattern {
     let cells = cells.clipped(to.topology());
-    match (from.family(), to.family()) {
-        (from, to) if from == to => cells,
-        (Family::TwoState, _) => cells,
-        (Family::Generations(_), Family::Generations(states)) => cells.without(&cells.states_from(states)),
-        (from, _) => cells.map_states(|state| from.is_alive(state).into()),
+    match from.conversion_to(to) {
+        Some(states) => cells.map_states(|state| states.get(usize::from(state)).copied().unwrap_or(1)),
+        None => cells,
     }
 }
 

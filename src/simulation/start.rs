@@ -17,15 +17,24 @@ pub(crate) struct Start {
     /// The file that it was read from.
     pub path: Option<PathBuf>,
     pub stamp: Option<FileStamp>,
+    /// Whether there were other patterns where it came from.
+    pub has_siblings: bool,
 }
 
 impl From<Document> for Start {
-    fn from(Document { pattern, rule, generation, notes, warnings, .. }: Document) -> Self {
-        Self { seed: Seed::Cells(pattern), rule, generation, notes, warnings, path: None, stamp: None }
+    fn from(Document { pattern, rule, generation, notes, warnings, choices, .. }: Document) -> Self {
+        let has_siblings = choices.len() > 1;
+        Self { seed: Seed::Cells(pattern), rule, generation, notes, warnings, path: None, stamp: None, has_siblings }
     }
 }
 
 impl Start {
+    /// A file that holds more than this pattern is not the world's own, or a save would drop the rest.
+    pub(crate) fn of_file(document: Document, file: Option<(PathBuf, Option<FileStamp>)>) -> Self {
+        let (path, stamp) = file.filter(|_| document.choices.is_empty()).unzip();
+        Self { path, stamp: stamp.flatten(), ..document.into() }
+    }
+
     pub(crate) fn simulation(&self, options: &Options) -> Result<Simulation> {
         Simulation::from_seed(self.seed.clone(), &self.rule, self.generation.clone(), options)
     }

@@ -7,6 +7,7 @@ use crate::editor::symmetry::Symmetry;
 use crate::editor::tools::Tool;
 use crate::editor::{Tab, Workspace};
 use crate::render::palette::{Colour, contrast, mix};
+use crate::rule::look::Lattice;
 use crate::{Point, Rect, text};
 use egui::{Align2, Color32, FontId, Painter, Pos2, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
 
@@ -61,7 +62,7 @@ impl Sketch<'_> {
             Point::new(rect.min.x.clone(), rect.end.y.clone()),
         ];
         let (corners, stroke) = (corners.map(|corner| self.at(&corner, 0.0)), Stroke::new(1.5, MARKER));
-        if self.tab.view.camera.is_hexagonal {
+        if self.tab.view.camera.lattice == Lattice::Hexagonal {
             self.painter.add(Shape::convex_polygon(corners.into(), fill, stroke));
         } else {
             let shown =
@@ -82,7 +83,7 @@ impl Sketch<'_> {
             Symmetry::Kaleidoscope => 0..4,
             _ => 0..0,
         };
-        for &direction in directions[mirrors].iter().filter(|_| !self.tab.view.camera.is_hexagonal) {
+        for &direction in directions[mirrors].iter().filter(|_| self.tab.view.camera.lattice == Lattice::Square) {
             self.painter
                 .line_segment([centre - 1e4 * direction, centre + 1e4 * direction], (1.0, MARKER.gamma_multiply(0.55)));
         }
@@ -96,7 +97,7 @@ impl Sketch<'_> {
                 let area = egui::Rect::from_two_pos(self.at(&bounds.min, 0.0), self.at(&bounds.end, 0.0));
                 self.painter.circle_stroke(area.center(), (0.6 * area.height()).max(3.0), (1.5, MARKER));
             }
-            (Tool::Select, _) if !self.tab.view.is_dragging() => {
+            (Tool::Select | Tool::Picker, _) if !self.tab.view.is_dragging() => {
                 self.outline(&Rect::sized(cell.clone(), 1, 1), Color32::TRANSPARENT)
             }
             _ => {}
@@ -105,14 +106,25 @@ impl Sketch<'_> {
 
     /// A ring marks a birth and a disc a death, so that neither rests on colour.
     fn prospect(&self, prospect: &Prospect) {
-        let (palette, family) = (self.tab.palette(), self.tab.frame.rule.family());
-        let (middle, size) = (self.at(&prospect.cell, 0.5), self.cell_size());
+        let (palette, look, seen) = (self.tab.palette(), self.tab.frame.rule.look(), prospect.seen);
+        let (mut middle, size) = (self.at(&prospect.cell, 0.5), self.cell_size());
+        if look.lattice == Lattice::Triangular {
+            // A triangle's middle is nearer to its base.
+            middle.y += 0.29 * if prospect.cell.is_odd() { size } else { -size };
+        }
+        let Some(count) = seen.count else {
+            // A table counts nothing, so a cell that is about to change shows the colour that it will have.
+            if seen.next != seen.state() {
+                let next = style::colour(palette.states[usize::from(seen.next)]);
+                self.painter.circle(middle, 0.22 * size, next, (0.05 * size, style::colour(palette.ink(1.0))));
+            }
+            return;
+        };
         let is_dark = contrast(palette.ground(), [0; 3]) < 4.0;
         let birth = if is_dark { [0x4a, 0xe0, 0x8a] } else { [0x0a, 0x80, 0x40] };
-        let is_alive = prospect.state == 1;
-        let mut ink =
-            if is_alive { palette.ground() } else { palette.ink(if prospect.state == 0 { 0.6 } else { 1.0 }) };
-        match (family.is_alive(prospect.state), family.is_alive(prospect.next)) {
+        let is_alive = seen.state() == 1;
+        let mut ink = if is_alive { palette.ground() } else { palette.ink(if seen.state() == 0 { 0.6 } else { 1.0 }) };
+        match (look.is_alive(seen.state()), look.is_alive(seen.next)) {
             (false, true) => {
                 self.painter.circle(
                     middle,
@@ -126,12 +138,12 @@ impl Sketch<'_> {
                 self.painter.circle_filled(middle, 0.38 * size, style::colour(DEATH));
                 ink = [255; 3];
             }
-            _ if prospect.state > 1 => {
+            _ if seen.state() > 1 => {
                 self.painter.circle_filled(middle, 0.34 * size, style::colour(palette.ground()));
             }
             _ => {}
         }
-        let count = prospect.neighbours.to_string();
+        let count = count.to_string();
         // A few sizes of text are enough, and each one costs room in the font atlas.
         let height = ((0.55 * size / count.len().max(1) as f32).log2() * 4.0).round() / 4.0;
         self.painter.text(middle, Align2::CENTER_CENTER, count, FontId::monospace(height.exp2()), style::colour(ink));
@@ -147,9 +159,9 @@ impl Sketch<'_> {
             tab.modes.explains.then(|| match tab.frame.prospects.iter().find(|prospect| prospect.cell == *cell) {
                 _ if rule.reach() > LONGEST_REACH => format!("ranges above {LONGEST_REACH} cannot be explained"),
                 _ if !tab.is_explaining(workspace.host.display_scale) => "zoom in to see why".into(),
-                Some(prospect) => prospect.reason(rule),
+                Some(prospect) => rule.reason(&prospect.seen),
                 None if rule.topology().clip(&Rect::sized(cell.clone(), 1, 1)).is_none() => "beyond the grid".into(),
-                None => Prospect { cell: cell.clone(), state: 0, neighbours: 0, next: 0 }.reason(rule),
+                None => rule.reason(&rule.surroundings(Default::default(), |_, _| 0)),
             });
         tab.pointed_object()
             .filter(|_| workspace.host.names_objects)

@@ -179,6 +179,7 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
             entry(C::UseTool(Tool::Line), "Line", Icon::Slash, &[(PLAIN, Key::F7)]),
             entry(C::UseTool(Tool::Rectangle), "Rectangle", Icon::Square, &[(PLAIN, Key::F8)]),
             entry(C::UseTool(Tool::Ellipse), "Ellipse", Icon::Circle, &[(PLAIN, Key::F9)]),
+            entry(C::UseTool(Tool::Picker), "Pick a state", Icon::Pipette, &[(PLAIN, Key::F10)]),
         ]] },
         Group { title: "Side panel", is_menu: false, sections: vec![vec![
             entry(Action::Show(Page::World), "World", Icon::Globe, &[(PLAIN, Key::Num1)]),

@@ -93,6 +93,20 @@ fn choices<T: Clone>(ui: &mut Ui, choices: &[(&str, T)]) -> Option<T> {
     chosen.map(|(_, value)| value.clone())
 }
 
+fn pick(ui: &mut Ui, names: &[String]) -> Option<Answer> {
+    let mut picked = None;
+    ScrollArea::vertical().max_height(300.0).show_rows(ui, ui.spacing().interact_size.y, names.len(), |ui, rows| {
+        ui.with_layout(Layout::top_down_justified(Align::Min), |ui| {
+            for index in rows {
+                if ui.add(Button::new(&names[index]).truncate()).clicked() {
+                    picked = Some(Answer::Pattern(index + 1));
+                }
+            }
+        });
+    });
+    picked
+}
+
 fn ask(context: &Context, question: &Question, name: &str, typed: &mut Option<String>) -> Option<Answer> {
     use Answer::{Cancel, No, Yes};
     let (title, words, answers): (_, _, &[_]) = match question {
@@ -129,6 +143,20 @@ fn ask(context: &Context, question: &Question, name: &str, typed: &mut Option<St
             format!("{} exists already.", path.display()),
             &[("Cancel", Cancel), ("Replace", Yes)],
         ),
+        Question::InstallRule(_, offer) => (
+            if offer.replaces { "Replace the rule?" } else { "Install the rule?" },
+            format!(
+                "{} is a rule with {} states. It would {} {}.",
+                offer.file.name,
+                offer.rule.states(),
+                if offer.replaces { "replace a different one in" } else { "be kept as" },
+                offer.path.display()
+            ),
+            &[("Install and use", Yes), ("Only install", No), ("Cancel", Cancel)],
+        ),
+        Question::Pick { names, .. } => {
+            ("Which pattern?", format!("There are {} in it.", names.len()), &[("Cancel", Cancel)])
+        }
         Question::Path(_, Purpose::Open, _) => {
             ("Open", "The file's path:".into(), &[("Open", Yes), ("Cancel", Cancel)])
         }
@@ -143,6 +171,9 @@ fn ask(context: &Context, question: &Question, name: &str, typed: &mut Option<St
     let mut answer = None;
     let is_dismissed = modal(context, title, 440.0, |ui| {
         ui.add(Label::new(words).wrap());
+        if let Question::Pick { names, .. } = question {
+            return answer = pick(ui, names);
+        }
         let Question::Path(.., suggestion) = question else { return answer = choices(ui, answers) };
         let path = typed.get_or_insert_with(|| suggestion.clone());
         let is_entered = prompt(ui, path, "Path");

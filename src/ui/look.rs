@@ -3,17 +3,18 @@
 use super::commands::{Action, Dialog};
 use super::widgets::{field, note, section};
 use super::{Interface, style};
+use crate::Rule;
 use crate::editor::command::Command;
 use crate::editor::settings::{Appearance, Settings};
 use crate::render::palette::Palette;
 use crate::render::theme::Theme;
-use crate::rule::Family;
 use clap::ValueEnum;
 use egui::{Atom, Button, DragValue, Rect, Ui, Vec2, vec2};
 use std::sync::LazyLock;
 
-static PALETTES: LazyLock<Vec<Palette>> =
-    LazyLock::new(|| Theme::value_variants().iter().map(|&theme| Palette::new(theme, Family::TwoState)).collect());
+static PALETTES: LazyLock<Vec<Palette>> = LazyLock::new(|| {
+    Theme::value_variants().iter().map(|&theme| Palette::new(theme, Rule::default().look())).collect()
+});
 
 /// A few cells in the theme's colours, at the right end of its button.
 fn sample(ui: &Ui, button: Rect, palette: &Palette) {

@@ -13,6 +13,8 @@ mod library;
 mod look;
 mod overlays;
 mod rule;
+mod rule_list;
+mod states;
 mod style;
 mod tab_strip;
 #[cfg(test)]
@@ -45,6 +47,7 @@ pub(crate) struct Interface {
     forms: dialogs::Forms,
     world: world::WorldForm,
     library: library::Browser,
+    icons: Option<states::IconSheet>,
     title: String,
 }
 
@@ -61,6 +64,7 @@ impl Interface {
             forms: Default::default(),
             world: Default::default(),
             library: Default::default(),
+            icons: None,
             title: String::new(),
         }
     }

@@ -1,30 +1,21 @@
-//! The rule picker: presets, the rule's text with its faults marked, and birth and survival counts.
+//! The rule picker: the rule's text with its faults marked, and birth and survival counts.
 
 use super::Interface;
 use super::widgets::caption;
 use crate::editor::command::Command;
-use crate::rule::names::{PRESETS, Preset};
+use crate::rule::names;
 use crate::{Rule, RuleError, text};
 use egui::text::LayoutJob;
-use egui::{Button, ComboBox, Label, RichText, Stroke, TextEdit, TextFormat, TextStyle, Ui, vec2};
-use std::sync::LazyLock;
+use egui::{Button, Label, RichText, Stroke, TextEdit, TextFormat, TextStyle, Ui, vec2};
 
-static PRESET_RULES: LazyLock<Vec<(&Preset, Rule)>> =
-    LazyLock::new(|| PRESETS.iter().filter_map(|preset| Some((preset, preset.spelling.parse().ok()?))).collect());
-
-fn preset_label(ui: &Ui, preset: &Preset) -> LayoutJob {
-    let mut job = LayoutJob::default();
-    job.append(
-        preset.names[0],
-        0.0,
-        TextFormat::simple(TextStyle::Body.resolve(ui.style()), ui.visuals().strong_text_color()),
-    );
-    job.append(
-        &format!("\n{}", preset.about),
-        0.0,
-        TextFormat::simple(TextStyle::Small.resolve(ui.style()), ui.visuals().text_color()),
-    );
-    job
+/// What the text in the rule's field means.
+#[derive(Clone)]
+pub(super) enum Reading {
+    /// The rule in use.
+    Unchanged,
+    /// As it will be spelled.
+    Other(String),
+    Wrong(RuleError),
 }
 
 fn show_fault(ui: &mut Ui, error: &RuleError) {
@@ -40,51 +31,56 @@ fn show_fault(ui: &mut Ui, error: &RuleError) {
 
 impl Interface {
     pub(super) fn show_rule(&mut self, ui: &mut Ui, rule: &Rule) {
-        let preset = PRESET_RULES
-            .iter()
-            .find(|(_, known)| known.family() == rule.family() && known.neighbours() == rule.neighbours())
-            .map(|(preset, _)| *preset);
         ui.horizontal(|ui| {
-            let name = preset.map_or("Your own", |preset| preset.names[0]);
-            let picker =
-                ComboBox::from_id_salt("presets").selected_text(name).width(128.0).truncate().show_ui(ui, |ui| {
-                    ui.set_min_width(340.0);
-                    for (other, law) in PRESET_RULES.iter() {
-                        let is_chosen = preset.is_some_and(|preset| preset.names == other.names);
-                        if ui
-                            .add(Button::selectable(is_chosen, preset_label(ui, other)))
-                            .accessible_name(other.names[0])
-                            .clicked()
-                        {
-                            self.use_law(law);
-                        }
-                    }
-                });
-            picker.response.accessible_name("Named rules");
+            self.show_rule_list(ui, rule);
             let field = TextEdit::singleline(&mut self.world.rule_text)
                 .font(TextStyle::Monospace)
                 .desired_width(f32::INFINITY)
                 .margin(vec2(6.0, 5.0));
             let field = ui.add(field).accessible_name("Rule").on_hover_text("Any spelling or name, then Enter");
-            match self.world.rule_text.parse::<Rule>() {
+            match self.reading(rule) {
                 _ if !field.lost_focus() => {}
                 _ if ui.input(|input| input.key_pressed(egui::Key::Escape)) => self.world.shown = None,
-                Ok(typed) if self.world.rule_text.contains(':') => self.perform(Command::SetRule(typed)),
-                Ok(typed) => self.use_law(&typed),
-                Err(_) => {}
+                Reading::Other(_) => self.perform(Command::FindRule(self.world.rule_text.clone())),
+                _ => {}
             }
         });
-        match self.world.rule_text.parse::<Rule>() {
-            Err(error) => show_fault(ui, &error),
-            Ok(typed) if typed.law_text() != rule.law_text() || !typed.topology().is_plane() => {
-                caption(ui, format!("Enter switches to {typed}."))
+        match self.reading(rule) {
+            Reading::Wrong(error) => show_fault(ui, &error),
+            Reading::Other(spelling) => {
+                let warning =
+                    names::ambiguity(&self.world.rule_text).map(|warning| format!(" {warning}.")).unwrap_or_default();
+                caption(ui, format!("Enter switches to {spelling}.{warning}"))
             }
-            Ok(_) => caption(ui, preset.map_or("", |preset| preset.about)),
+            Reading::Unchanged => caption(ui, super::rule_list::described(rule).map_or("", |(_, about)| about)),
         }
         self.show_counts(ui, rule);
         if rule.is_reversible() {
             self.with_modes(|modes| ui.checkbox(&mut modes.runs_backwards, "Run backwards"));
         }
+    }
+
+    /// Folders are searched only when the text has changed, and a table is compiled only once it is chosen.
+    fn reading(&mut self, rule: &Rule) -> Reading {
+        let typed = &self.world.rule_text;
+        self.world.reading.take_if(|(read, _)| read != typed);
+        let read = || {
+            if *typed == rule.law_text() {
+                return Reading::Unchanged;
+            }
+            let (source, name) = (self.workspace.rule_source(), typed.split(':').next().unwrap_or("").trim());
+            if Rule::may_need_file(typed)
+                && let Some(table) = source.names().into_iter().find(|known| known.eq_ignore_ascii_case(name))
+            {
+                return Reading::Other(table);
+            }
+            match Rule::find(typed, &source) {
+                Ok(found) if found.law_text() == rule.law_text() && !typed.contains(':') => Reading::Unchanged,
+                Ok(found) => Reading::Other(found.to_string()),
+                Err(error) => Reading::Wrong(error),
+            }
+        };
+        self.world.reading.get_or_insert_with(|| (typed.clone(), read())).1.clone()
     }
 
     /// On the present grid.
@@ -96,7 +92,7 @@ impl Interface {
     }
 
     fn show_counts(&mut self, ui: &mut Ui, rule: &Rule) {
-        let Some(counts) = rule.near().and_then(|near| near.counts()) else { return };
+        let Some(counts) = rule.counts() else { return };
         for (row, (name, about)) in
             [("Birth", "A dead cell is born with"), ("Survival", "A live cell survives with")].into_iter().enumerate()
         {

@@ -14,6 +14,9 @@ pub(super) struct WorldForm {
     /// The rule that the fields were last filled from.
     pub shown: Option<Rule>,
     pub rule_text: String,
+    /// What has last been typed there, and what it was found to mean.
+    pub reading: Option<(String, super::rule::Reading)>,
+    pub list: super::rule_list::RuleList,
     /// On the infinite plane, the size to go back to.
     size: Option<[u32; 2]>,
 }
@@ -35,7 +38,7 @@ impl Interface {
         if self.world.shown.as_ref() != Some(&rule) {
             self.world.rule_text = rule.law_text();
             self.world.size = if grid.is_plane() { self.world.size } else { Some([grid.width, grid.height]) };
-            self.world.shown = Some(rule.clone());
+            (self.world.shown, self.world.reading) = (Some(rule.clone()), None);
         }
         section(ui, "Rule");
         self.show_rule(ui, &rule);

@@ -53,6 +53,7 @@ impl Tab {
             }
             (Button::Right, _) if self.view.ghost.take().is_some() => return,
             (Button::Middle, _) | (_, Tool::Pan) => Action::Pan,
+            (_, Tool::Picker) => return,
             (Button::Right, Tool::Select) => return self.view.selection = None,
             (_, Tool::Select) if self.view.selection.as_ref().is_some_and(|selection| selection.contains(&from)) => {
                 Action::Move { from, by: Point::default(), cells: Pattern::default() }

@@ -78,9 +78,10 @@ impl Tab {
     /// For a target in which the canvas starts at `corner`.
     pub(crate) fn scene(&mut self, corner: Pixel, look: Look, pen: Pen) -> Scene {
         let (theme, rule) = (look.theme, &self.frame.rule);
-        if (self.palette.theme, self.palette.family) != (theme, rule.family()) {
-            self.palette = Arc::new(Palette::new(theme, rule.family()));
+        if self.palette.theme != theme || !Arc::ptr_eq(&self.palette.look, rule.look()) {
+            self.palette = Arc::new(Palette::new(theme, rule.look()));
         }
+        self.view.ghost.iter_mut().for_each(|ghost| ghost.adapt_to(rule));
         let layer = |picture: Picture, drawn: &Rect, glow, role| Layer {
             placement: self.view.camera.placement(picture.view(), drawn, corner, rule.topology()),
             picture,

@@ -4,7 +4,7 @@ use super::state::Tab;
 use crate::editor::notices::Notices;
 use crate::editor::selection_edit::SelectionEdit;
 use crate::editor::worker::Order;
-use crate::simulation::{Edit, converted};
+use crate::simulation::Edit;
 use crate::topology::Topology;
 use crate::{BigInt, PasteMode, Point, Rect, Rule, Turn, text};
 
@@ -25,7 +25,7 @@ impl Tab {
         let grid = self.frame.rule.topology();
         let Some(rect) = self.view.selection.as_ref().and_then(|selection| grid.clip(selection)) else { return };
         if let SelectionEdit::Move(by) = &mut edit {
-            *by = kept_on_grid(&rect, by, grid);
+            *by = kept_on_grid(&rect, &if self.frame.rule.is_chequered() { by.evened() } else { by.clone() }, grid);
         }
         let moved = edit.moved(&rect);
         if grid.clip(&moved).as_ref() != Some(&moved) {
@@ -37,7 +37,10 @@ impl Tab {
 
     pub(crate) fn turn(&mut self, turn: Turn, notices: &mut Notices) {
         match &mut self.view.ghost {
-            Some(ghost) => (ghost.cells, ghost.frame) = ghost.cells.turned_in(&ghost.frame, turn),
+            Some(ghost) => {
+                (ghost.cells, ghost.frame) = ghost.cells.turned_in(&ghost.frame, turn);
+                ghost.converted = None;
+            }
             None => self.edit_selection(SelectionEdit::Turn(turn), notices),
         }
     }
@@ -45,14 +48,15 @@ impl Tab {
     /// The ghost's own rule on the present grid, if that is not the present rule.
     pub(crate) fn offered_rule(&self) -> Option<Rule> {
         let (own, present) = (&self.view.ghost.as_ref()?.rule, &self.frame.rule);
-        let is_same = own.law_text() == present.law_text() || own.is_life() && present.is_life();
+        let is_same = own.has_same_live_cells(present) && own.conversion_to(present).is_none();
         own.on(present.topology()).ok().filter(|_| !is_same)
     }
 
     pub(crate) fn place_ghost(&mut self, repeats: bool, mode: PasteMode, notices: &mut Notices) {
-        let (Some((cells, frame)), Some(ghost)) = (self.view.placed_ghost(), &self.view.ghost) else { return };
-        let kept = converted(&cells, &ghost.rule, &self.frame.rule);
-        let lost = cells.population() - cells.clipped(self.frame.rule.topology()).population();
+        self.view.ghost.iter_mut().for_each(|ghost| ghost.adapt_to(&self.frame.rule));
+        let Some((cells, frame)) = self.view.placed_ghost() else { return };
+        let kept = cells.clipped(self.frame.rule.topology());
+        let lost = cells.population() - kept.population();
         if lost > 0_u8.into() {
             notices.tell(format!("left out {} outside the grid", text::counted(lost, "cell")));
         }

@@ -72,7 +72,7 @@ impl Tab {
         let (worker, frame) = Worker::start(world, is_shown, waker)?;
         Ok(Self {
             id,
-            palette: Arc::new(Palette::new(Theme::default(), frame.rule.family())),
+            palette: Arc::new(Palette::new(Theme::default(), frame.rule.look())),
             changes: Changes { last_epoch: frame.last_epoch, ..Changes::default() },
             frame,
             view: Viewport::default(),
@@ -198,7 +198,7 @@ impl Tab {
         let (frame, events) = self.worker.take_news();
         if let Some(mut frame) = frame {
             self.view.drafts.retain(|(order, _)| *order > frame.serial);
-            self.view.camera.is_hexagonal = frame.rule.is_hexagonal();
+            self.view.camera.lattice = frame.rule.look().lattice;
             if frame.epoch != self.frame.epoch {
                 self.findings = Findings::default();
             }

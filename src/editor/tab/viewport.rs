@@ -3,6 +3,9 @@
 use crate::editor::camera::{Camera, Pixel};
 use crate::editor::tools::{Brush, Button};
 use crate::editor::worker::Frame;
+use crate::rule::look::Lattice;
+use crate::simulation::converted;
+use crate::topology::Topology;
 use crate::{Pattern, Point, Rect, Rule};
 
 /// In points: the cells of the opening soup, those of an empty plane, and the largest that fitting makes.
@@ -56,6 +59,17 @@ pub(crate) struct Ghost {
     pub rule: Rule,
     /// From the pointer, by the arrow keys.
     pub nudge: Point,
+    /// The cells as they would be pasted, and the rule that they would be pasted under.
+    pub converted: Option<(Pattern, Rule)>,
+}
+
+impl Ghost {
+    pub(super) fn adapt_to(&mut self, rule: &Rule) {
+        if self.converted.as_ref().is_none_or(|(_, converted_for)| converted_for != rule) {
+            let cells = converted(&self.cells, &self.rule, &rule.standing_on(Topology::PLANE));
+            self.converted = Some((cells, rule.clone()));
+        }
+    }
 }
 
 #[derive(Default)]
@@ -110,13 +124,16 @@ impl Viewport {
         let ghost = self.ghost.as_ref()?;
         let middle = &self.camera.cell_at(self.focus()) + &ghost.nudge;
         let by = &middle - &ghost.frame.centre();
-        Some((ghost.cells.translated(&by), ghost.frame.translated(&by)))
+        // Any other move would turn the triangles upside down.
+        let by = if self.camera.lattice == Lattice::Triangular { by.evened() } else { by };
+        let cells = ghost.converted.as_ref().map_or(&ghost.cells, |(cells, _)| cells);
+        Some((cells.translated(&by), ghost.frame.translated(&by)))
     }
 
     /// Says whether the camera is still moving. `scale` is the pixels for a point.
     pub(super) fn move_camera(&mut self, frame: &Frame, follows: bool, scale: f64, seconds: f64) -> bool {
         let grid = frame.rule.topology();
-        self.camera.is_hexagonal = frame.rule.is_hexagonal();
+        self.camera.lattice = frame.rule.look().lattice;
         let origin = Rect::sized(Default::default(), 1, 1);
         match self.to_show.take() {
             None => {}

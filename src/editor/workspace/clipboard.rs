@@ -1,9 +1,12 @@
 //! Copying, pasting, and the other things that need the selection's cells in the window.
 
 use super::state::{Request, Workspace};
+use crate::editor::camera::Pixel;
 use crate::editor::jobs::JobPurpose;
-use crate::editor::source::Source;
+use crate::editor::question::Question;
+use crate::editor::source::{Found, Source};
 use crate::editor::tab::Ghost;
+use crate::editor::tools::{Tool, Toolbox};
 use crate::editor::worker::Order;
 use crate::format::{self, Format, ReadOptions};
 use crate::simulation::Seed;
@@ -36,6 +39,20 @@ impl Workspace {
         );
     }
 
+    /// Takes the state to draw from the cell under a pixel, and takes up the pencil.
+    pub(super) fn pick_state(&mut self, at: Pixel) {
+        let cell = self.tab().view.camera.cell_at(at);
+        let snapshot = self.tab_mut().snapshot(Some(Rect::spanning(&cell, &cell)));
+        let read = move |_: &_| Ok(snapshot()?.document.pattern.state(&cell));
+        self.spawn(JobPurpose::ReadingCells, Some(self.active), read, |workspace, state| {
+            if state == 0 {
+                return workspace.notices.tell("that cell is empty; the eraser draws that state");
+            }
+            workspace.toolbox = Toolbox { drawn_state: state, tool: Tool::Pencil, ..workspace.toolbox };
+            workspace.notices.tell(format!("drawing {}", workspace.tab().frame.rule.look().label(state)));
+        });
+    }
+
     /// Copies the selection, or else everything.
     pub(super) fn copy(&mut self, cuts: bool) {
         let tab = self.tab_mut();
@@ -59,15 +76,27 @@ impl Workspace {
 
     /// Reads a pattern for the ghost. A source that names no rule is taken to be in the tab's.
     pub(super) fn stamp(&mut self, source: Source) {
+        if source.is_rule() {
+            return self.offer_rule(source);
+        }
         let (id, assumed_rule, options) =
             (self.active, Some(self.tab().frame.rule.on_the_plane()), self.read_options());
         self.jobs.cancel(|job| job.purpose == JobPurpose::Pasting);
         let read = move |progress: &_| {
             source.read(&ReadOptions { keep_outside_cells: true, assumed_rule, ..options(progress) })
         };
-        self.spawn(JobPurpose::Pasting, Some(id), read, move |workspace, start| {
+        self.spawn(JobPurpose::Pasting, Some(id), read, move |workspace, found| {
+            let start = match found {
+                Found::One(start) => *start,
+                Found::Several(source, names) => {
+                    return workspace.questions.push_back(Question::Pick { source, names, pastes: true });
+                }
+            };
+            start.warnings.iter().for_each(|warning| workspace.notices.fail(warning));
             let ghost = match (start.seed.bounds(), start.seed) {
-                (Some(frame), Seed::Cells(cells)) => Ghost { cells, frame, rule: start.rule, nudge: Point::default() },
+                (Some(frame), Seed::Cells(cells)) => {
+                    Ghost { cells, frame, rule: start.rule, nudge: Point::default(), converted: None }
+                }
                 _ => return workspace.notices.tell("there are no live cells to paste"),
             };
             if let Some(tab) = workspace.find_mut(id) {

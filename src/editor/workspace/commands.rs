@@ -6,7 +6,7 @@ use crate::editor::jobs::JobPurpose;
 use crate::editor::selection_edit::SelectionEdit;
 use crate::editor::source::Source;
 use crate::editor::tab::{Framing, Tab};
-use crate::editor::tools::Toolbox;
+use crate::editor::tools::{Button, Tool, Toolbox};
 use crate::editor::worker::Order;
 use crate::{BigInt, Point, Soup};
 
@@ -89,6 +89,11 @@ impl Workspace {
             Command::ToggleSideBySide => self.toggle_side_by_side(),
             Command::ToggleInStep => self.toggle_in_step(),
 
+            Command::Press { at, button: Button::Left, .. }
+                if pen.brush.tool == Tool::Picker && tab.view.ghost.is_none() =>
+            {
+                self.pick_state(at)
+            }
             Command::Press { at, button, repeats } => {
                 tab.press(at, button, repeats, pen, notices);
                 if tab.lifted_cells().is_some() {
@@ -161,6 +166,7 @@ impl Workspace {
             }
             Command::ChangeSpeed(by) => tab.modes.speed = tab.modes.speed.nudged(by, grid.is_plane()),
             Command::SetRule(rule) => tab.send_change(Order::SetRule { rule, may_cut: false }),
+            Command::FindRule(typed) => self.find_rule(typed),
             Command::SetEngine(engine) => tab.worker.send(Order::SetEngine(engine)),
 
             Command::Pan(by) => tab.pan(by),

@@ -6,6 +6,7 @@ mod commands;
 mod lockstep;
 mod opening;
 mod polling;
+mod rules;
 mod saving;
 mod state;
 mod tabs;

@@ -3,9 +3,10 @@
 use super::state::Workspace;
 use crate::editor::jobs::JobPurpose;
 use crate::editor::pattern_folder;
+use crate::editor::question::Question;
 use crate::editor::recovery::Recovery;
 use crate::editor::selection_edit::Fill;
-use crate::editor::source::Source;
+use crate::editor::source::{Found, Source};
 use crate::editor::tab::{FileState, Framing, Tab};
 use crate::editor::tab_id::TabId;
 use crate::editor::worker::Order;
@@ -19,8 +20,13 @@ use std::sync::Arc;
 impl Workspace {
     pub(super) fn read_options(&self) -> impl Fn(&Progress) -> ReadOptions + Send + use<> {
         // The tabs that are shown now will have given their memory up before this one needs an engine.
-        let memory_limit = self.options.memory_limit;
-        move |progress| ReadOptions { memory_limit, progress: progress.clone(), ..ReadOptions::default() }
+        let (memory_limit, rules) = (self.options.memory_limit, self.rules.clone());
+        move |progress| ReadOptions {
+            memory_limit,
+            rules: rules.clone(),
+            progress: progress.clone(),
+            ..ReadOptions::default()
+        }
     }
 
     pub(super) fn add_start(&mut self, start: Start) -> Option<&mut Tab> {
@@ -45,6 +51,10 @@ impl Workspace {
         while !self.jobs.has(JobPurpose::Opening, None)
             && let Some(source) = self.to_open.pop_front()
         {
+            if source.is_rule() {
+                self.offer_rule(source);
+                continue;
+            }
             // A file that has changed since is opened again, beside its old self.
             let is_same = |path| self.tab_of(path).filter(|tab| tab.file.stamp == files::FileStamp::of(path));
             if let Source::File(path) = &source
@@ -55,8 +65,11 @@ impl Workspace {
             }
             let options = self.read_options();
             let read = move |progress: &_| source.read(&options(progress));
-            self.spawn(JobPurpose::Opening, None, read, |workspace, start| {
-                workspace.add_start(start);
+            self.spawn(JobPurpose::Opening, None, read, |workspace, found| match found {
+                Found::One(start) => drop(workspace.add_start(*start)),
+                Found::Several(source, names) => {
+                    workspace.questions.push_back(Question::Pick { source, names, pastes: false })
+                }
             });
         }
     }

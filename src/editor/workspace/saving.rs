@@ -189,6 +189,16 @@ impl Workspace {
                 self.use_path(id, purpose, at_home.unwrap_or_else(|| typed.trim().into()), false);
             }
             (Question::Overwrite(id, purpose, path), Answer::Yes) => self.use_path(id, purpose, path, true),
+            (Question::Pick { source, pastes, .. }, Answer::Pattern(number)) => {
+                let picked = Source::Picked(Box::new(source), number);
+                if pastes { self.stamp(picked) } else { self.to_open.push_back(picked) }
+            }
+            (Question::InstallRule(id, offer), answer @ (Answer::Yes | Answer::No)) => {
+                let is_installed = self.install_rule(&offer);
+                if let Some(tab) = self.find_mut(id).filter(|_| is_installed && answer == Answer::Yes) {
+                    tab.send_change(Order::SetRule { rule: offer.rule, may_cut: false });
+                }
+            }
             _ => self.leaving = None,
         }
     }

@@ -15,6 +15,7 @@ use crate::editor::tab_id::TabId;
 use crate::editor::tools::{Brush, Pen, Toolbox};
 use crate::render::canvas::Scene;
 use crate::render::theme::Theme;
+use crate::rule::RuleSource;
 use crate::simulation::{Seed, Start};
 use crate::sync::lock;
 use crate::{Options, Progress, SimulationError};
@@ -28,6 +29,8 @@ pub(crate) struct Launch {
     pub start: Start,
     /// Patterns for further tabs.
     pub more: Vec<Start>,
+    /// Files that there is something to ask about: rules, and those with several patterns.
+    pub to_open: Vec<PathBuf>,
     pub options: Options,
     pub theme: Option<Theme>,
     pub is_paused: bool,
@@ -35,6 +38,9 @@ pub(crate) struct Launch {
     pub is_opening: bool,
     pub settings_path: Option<PathBuf>,
     pub recovery_folder: Option<PathBuf>,
+    /// Where rule files are looked for, and where a pasted one is kept.
+    pub rules: RuleSource,
+    pub rule_folder: Option<PathBuf>,
     /// Without them, the window asks for paths itself.
     pub has_file_dialogs: bool,
 }
@@ -86,6 +92,8 @@ pub(crate) struct Workspace {
     /// With the one memory budget, thread pool and device.
     pub(super) options: Options,
     pub(super) recovery_folder: Option<PathBuf>,
+    pub(super) rules: RuleSource,
+    pub(super) rule_folder: Option<PathBuf>,
     /// The patterns in folders, once they have been listed.
     pub(super) folders: Option<Vec<PatternFolder>>,
     /// It grows while the benchmark runs.
@@ -135,6 +143,8 @@ impl Workspace {
             toolbox: Toolbox::default(),
             options: options.clone(),
             recovery_folder: launch.recovery_folder.clone(),
+            rules: launch.rules.clone(),
+            rule_folder: launch.rule_folder.clone(),
             folders: None,
             report: Arc::default(),
             questions: VecDeque::new(),
@@ -165,6 +175,7 @@ impl Workspace {
             self.add_start(start);
         }
         self.show_tab(TabId::default());
+        self.to_open.extend(launch.to_open.into_iter().map(Source::File));
         if launch.is_opening && self.settings.reopens_files {
             self.to_open.extend(self.settings.open_files.iter().cloned().map(Source::File));
         }

@@ -9,10 +9,10 @@ use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms, Walls, range::
 use crate::engine::{Engine, Picture, Result, SimulationError, Step, Survey, grid_name, total_bytes};
 use crate::geometry::{Area, Rect};
 use crate::pattern::{PatternBuilder, raster::View};
-use crate::rule::Neighbours;
+use crate::rule::{Phase, Transition};
 use crate::topology::Topology;
 use crate::{Pattern, Rule, Soup};
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
@@ -27,11 +27,6 @@ const BLOCK_WORDS: usize = 14;
 const BLOCK_ROWS: i64 = 448;
 /// A plane of up to this size stays in cache from one pass to the next.
 const CACHED_WORDS: usize = 1 << 20;
-
-enum Method {
-    ThreeByThree(Kernel),
-    Ranged(RangeKernel),
-}
 
 #[derive(Clone, Copy, Default)]
 struct Block {
@@ -67,7 +62,8 @@ pub(crate) struct Dense {
     rule: Rule,
     grid: Topology,
     machine: Machine,
-    method: Method,
+    /// Larger than Life has none.
+    kernel: Option<Kernel>,
     lattice: Lattice,
     front: Bitmap,
     back: Bitmap,
@@ -82,17 +78,12 @@ pub(crate) struct Dense {
 impl Dense {
     pub(crate) fn new(rule: &Rule, machine: Machine) -> Result<Self> {
         let (grid, inside) = (rule.topology(), rule.topology().area());
-        let (method, depth, margin) = match rule.neighbours() {
-            Neighbours::ThreeByThree(_) => {
-                let is_thin = grid.height < THIN_ROWS && grid.width > THIN_ROWS * 64;
-                let pass = if is_thin { THIN_PASS } else { PASS };
-                (Method::ThreeByThree(Kernel::new(rule)), if rule.halo_stays_true() { pass as i64 } else { 1 }, 32)
-            }
-            Neighbours::Ranged(range) => {
-                let kernel = RangeKernel::new(range, rule.states());
-                let margin = kernel.margin();
-                (Method::Ranged(kernel), rule.reach(), margin)
-            }
+        let kernel = rule.is_three_by_three().then(|| Kernel::new(rule));
+        let (depth, margin) = match (&kernel, rule.halo_stays_true()) {
+            (None, _) => (rule.reach(), (rule.reach() as u64).next_multiple_of(64) as i64),
+            (Some(_), false) => (1, 32),
+            _ if grid.height < THIN_ROWS && grid.width > THIN_ROWS * 64 => (THIN_PASS as i64, 32),
+            _ => (PASS as i64, 32),
         };
         // Bands of equal height, at least one for each thread.
         let threads = machine.pool.current_num_threads() as u64;
@@ -113,7 +104,7 @@ impl Dense {
             rule: rule.clone(),
             grid,
             machine,
-            method,
+            kernel,
             lattice,
             front,
             back,
@@ -152,7 +143,15 @@ impl Dense {
         }
         let (lattice, level) = (self.lattice, self.machine.options.simd);
         dispatch!(level, _ => self.halo.fill(&mut self.front, lattice.inside));
-        let pass = Pass { front: &self.front, method: &self.method, lattice, wall: self.grid.wall(), generations, odd };
+        let pass = Pass {
+            front: &self.front,
+            rule: &self.rule,
+            kernel: self.kernel.as_ref(),
+            lattice,
+            wall: self.grid.wall(),
+            generations,
+            odd,
+        };
         let mut blocks = self.blocks.clone();
         let bands = bands(&mut self.back, lattice).into_par_iter().zip(blocks.par_chunks_mut(lattice.columns));
         bands.enumerate().with_max_len(1).for_each_init(Workspace::default, |workspace, (row, (mut band, blocks))| {
@@ -203,7 +202,8 @@ struct Workspace {
 
 struct Pass<'a> {
     front: &'a Bitmap,
-    method: &'a Method,
+    rule: &'a Rule,
+    kernel: Option<&'a Kernel>,
     lattice: Lattice,
     wall: Option<u8>,
     generations: usize,
@@ -214,15 +214,7 @@ impl Pass<'_> {
     #[inline(always)]
     fn block<S: Simd>(&self, simd: S, area: Area, band: &mut [&mut [u32]], workspace: &mut Workspace) -> Block {
         let inside = self.lattice.inside;
-        let kernel = match self.method {
-            Method::ThreeByThree(kernel) => kernel,
-            Method::Ranged(kernel) => {
-                let next = kernel.run(simd.level(), self.front, Area { right: area.left + self.lattice.width, ..area });
-                let mask: Vec<u32> =
-                    (0..next.stride as i64).map(|word| inside.column_mask(area.left + 32 * word) as u32).collect();
-                return self.store(area, band, &mask, |plane, y| next.row(plane, area.left, y, next.stride));
-            }
-        };
+        let Some(kernel) = self.kernel else { return self.ranged_block(simd.level(), area, band) };
         let seen = area.grown(self.generations as i64);
         let rows = seen.height() as usize;
         let Workspace { block, open, scratch } = workspace;
@@ -264,6 +256,16 @@ impl Pass<'_> {
         })
     }
 
+    fn ranged_block(&self, level: Level, area: Area, band: &mut [&mut [u32]]) -> Block {
+        let Transition::Count(count) = self.rule.transition() else { unreachable!("any other rule has a kernel") };
+        let phase = Phase { is_odd_generation: self.odd, is_odd_cell: self.rule.topology().corner().is_odd() };
+        let whole_words = Area { right: area.left + (area.width() as u64).next_multiple_of(32) as i64, ..area };
+        let next = RangeKernel(count).run(level, self.front, whole_words, phase);
+        let mask = |word: i64| self.lattice.inside.column_mask(area.left + 32 * word) as u32;
+        let mask: Vec<u32> = (0..next.stride as i64).map(mask).collect();
+        self.store(area, band, &mask, |plane, y| next.row(plane, area.left, y, next.stride))
+    }
+
     #[inline(always)]
     fn store<'a>(
         &self,
@@ -303,7 +305,7 @@ impl Engine for Dense {
     fn step(&mut self, step: Step) -> Result<BigUint> {
         /// Small grids take several passes a step, since handing work to the threads has its cost.
         const CELLS_A_STEP: u64 = 1 << 25;
-        let longest = if matches!(self.method, Method::ThreeByThree(_)) { self.depth as u64 } else { 1 };
+        let longest = if self.kernel.is_some() { self.depth as u64 } else { 1 };
         let generations = step.capped(longest);
         let passes =
             step.capped(generations * (CELLS_A_STEP / (self.grid.cell_count() * longest)).clamp(1, 64)) / generations;

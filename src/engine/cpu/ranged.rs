@@ -7,7 +7,7 @@ use crate::engine::kernel::range::RangeKernel;
 use crate::engine::{Engine, Picture, Result, SimulationError, Step, Survey, total_bytes};
 use crate::geometry::{Area, Point};
 use crate::pattern::{PatternBuilder, Tile, raster::View, tile, walk::Quadtree};
-use crate::rule::Neighbours;
+use crate::rule::{Phase, Transition};
 use crate::{Pattern, Rule};
 use hashbrown::{HashMap, HashSet};
 use num_bigint::BigUint;
@@ -39,10 +39,10 @@ impl Engine for RangedPlane {
     }
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
-        let (Neighbours::Ranged(range), Some(bounds)) = (self.rule.neighbours(), self.cells.bounds()) else {
+        let (Transition::Count(count), Some(bounds)) = (self.rule.transition(), self.cells.bounds()) else {
             return Ok(step.at_most.clone());
         };
-        let kernel = RangeKernel::new(range, self.rule.states());
+        let kernel = RangeKernel(count);
         let side = 2 * kernel.margin();
         let (tiles, (left, top)) = self.cells.tiles_by_row(&bounds.min);
         let tiles: HashMap<(i64, i64), &Tile> =
@@ -58,6 +58,7 @@ impl Engine for RangedPlane {
         let blocks: Vec<(i64, i64)> = reached.flat_map(Area::points).collect::<HashSet<_>>().into_iter().collect();
         self.reserve(total_bytes(blocks.len() as u64, (side * side) as u64 / 4096))?;
 
+        let phase = Phase { is_odd_generation: step.odd, is_odd_cell: bounds.min.offset(left, top).is_odd() };
         let advance = |&(column, row): &(i64, i64)| {
             let area = Area::sized(column * side, row * side, side, side);
             let seen = area.grown(kernel.margin());
@@ -65,7 +66,8 @@ impl Engine for RangedPlane {
             for place in seen.blocks(64, 64).points() {
                 tiles.get(&place).inspect(|tile| source.toggle_tile(place.0, place.1, tile));
             }
-            let next = (!step.cancel.is_cancelled()).then(|| kernel.run(self.machine.options.simd, &source, area))?;
+            let next =
+                (!step.cancel.is_cancelled()).then(|| kernel.run(self.machine.options.simd, &source, area, phase))?;
             let tiles = area
                 .blocks(64, 64)
                 .points()

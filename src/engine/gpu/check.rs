@@ -24,7 +24,7 @@ fn edges(rule: &Rule) -> Edges {
 }
 
 fn kernel_name(rule: &Rule, shape: Shape, options: &Options) -> String {
-    format!("{} {:?} {} {}", rule.law_text(), edges(rule), shape.name(), options.is_interactive)
+    format!("{} {:?} {} {}", rule.fingerprint(), edges(rule), shape.name(), options.is_interactive)
 }
 
 /// The shapes to start with, best first.
@@ -65,7 +65,7 @@ pub(super) fn is_right(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Opti
     let (thin, tall) = (11.max(2 * rule.reach() as u32), shape.band_rows(&Target::of(gpu)) as u32 + 9);
     let mut verdict = true;
     for (width, height) in [(thin + 140, thin), (thin, tall)] {
-        let sample = rule.on(Topology { width, height, edges: edges(rule) }).map_err(SimulationError::Unsupported)?;
+        let sample = rule.standing_on(Topology { width, height, edges: edges(rule) });
         verdict = verdict && agrees(gpu, &sample, shape, options)?;
     }
     if !verdict {
@@ -91,14 +91,14 @@ fn sample_cells(rule: &Rule, rect: &Rect) -> Pattern {
         let density = 0.15 + 0.6 * f64::from(stripe) / f64::from(STRIPES);
         cells = cells.without(&Pattern::solid(&part)).overlaid(&soup(density, stripe, &part));
     }
-    let states = (2..rule.states().min(7)).chain([rule.states() - 1]);
+    let states = (2..rule.states().min(32)).chain([rule.states() - 1]);
     states.fold(cells, |cells, state| cells.overlaid(&soup(0.01, state.into(), rect).map_states(|_| state as u8)))
 }
 
 fn agrees(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Options) -> Result<bool> {
     // Before, within and after a whole pass, which then starts at an odd generation.
     let stages = if shape.exchange == Exchange::Loads { vec![0, 1] } else { vec![0, 1, shape.generations.into()] };
-    let work = rule.topology().cell_count() * (2 * rule.reach() as u64 + 1).pow(2) * stages.iter().sum::<u64>();
+    let work = rule.topology().cell_count() * rule.definition_work() * stages.iter().sum::<u64>();
     let kind = if work <= MOST_REFERENCE_WORK { EngineKind::Reference } else { EngineKind::Cpu };
     let mut oracle = choice::create(kind, rule, &Options { memory_limit: u64::MAX, ..options.clone() })?;
     let mut grid = GpuGrid::with_shape(rule, options, gpu.clone(), Plan::new(rule, gpu), shape)?;

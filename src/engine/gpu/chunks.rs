@@ -37,7 +37,7 @@ impl Plan {
         /// as little as one pass needs, or it would be mostly halo.
         const LASTING_DEPTH: i64 = 64;
         let (grid, planes) = (rule.topology().area(), rule.planes() as i64);
-        let depth = if rule.near().is_some() && rule.halo_stays_true() {
+        let depth = if !rule.circuits().is_empty() && rule.halo_stays_true() {
             LASTING_DEPTH.min(grid.height().min(grid.width()) / 16 * 16).max(16)
         } else {
             rule.reach()

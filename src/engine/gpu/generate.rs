@@ -23,7 +23,12 @@ fn shown_wires(circuit: &Circuit) -> Vec<Wire> {
             gate.inputs().iter().for_each(|&input| is_needed[input] = true);
         }
     }
-    (0..circuit.gates.len()).filter(|&wire| is_needed[wire] && is_of_cell[wire]).collect()
+    let needed: Vec<Wire> = (0..circuit.gates.len()).filter(|&wire| is_needed[wire] && is_of_cell[wire]).collect();
+    if needed.len() <= circuit.outputs.len() {
+        return needed;
+    }
+    // It is cheaper to show the planes, and work the wires out again.
+    (0..circuit.gates.len()).filter(|&wire| matches!(circuit.gates[wire], Gate::Plane(_))).collect()
 }
 
 /// The words of its first row, and of its last, that a lane shows in each generation.

@@ -6,7 +6,7 @@ use super::passes::Pass;
 use super::shape::Shape;
 use super::slices::Slicer;
 use super::tuner::{self, Tuner};
-use super::{check, halo};
+use super::{check, halo, shaders};
 use crate::engine::{Engine, Options, Picture, Result, SimulationError, Step, Survey, grid_name};
 use crate::gpu::{Batch, Gpu, GridMemory, Shader, Task};
 use crate::pattern::raster::View;
@@ -18,6 +18,8 @@ use std::sync::Arc;
 pub(in crate::engine) struct GpuGrid {
     pub(super) gpu: Arc<Gpu>,
     pub(super) rule: Rule,
+    /// The spans or the diagram of a rule that has no circuit.
+    pub(super) rule_data: Option<wgpu::Buffer>,
     pub(super) options: Options,
     /// Where the grid's top-left cell lies in the world.
     pub(super) corner: Point,
@@ -81,8 +83,10 @@ impl GpuGrid {
         (chunks, memory): (Vec<Chunk>, GridMemory),
         shape: Shape,
     ) -> Result<Self> {
+        let rule_data = shaders::strip_data(rule).map(|data| gpu.buffer_of(&data, wgpu::BufferUsages::STORAGE));
         Ok(Self {
             rule: rule.clone(),
+            rule_data: rule_data.transpose()?,
             options: options.clone(),
             corner: rule.topology().corner(),
             halo_tasks: halo::tasks(&gpu, rule.topology(), &chunks)?,
@@ -104,6 +108,12 @@ impl GpuGrid {
 
     pub(super) fn rect(&self) -> Rect {
         Rect::sized(self.corner.clone(), self.plan().grid.width(), self.plan().grid.height())
+    }
+
+    pub(super) fn move_to(&mut self, corner: Point) {
+        self.corner = corner;
+        // Their jobs depend on the corner's parity.
+        self.kernel.passes.clear();
     }
 
     pub(super) fn shape(&self) -> Shape {

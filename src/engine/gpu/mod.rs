@@ -21,12 +21,25 @@ pub(crate) use plane::grid_rule;
 
 use super::{Engine, Options, Result};
 use crate::Rule;
+use crate::rule::Transition;
 use grid::GpuGrid;
 use plane::GpuPlane;
 use shape::{Shape, Target};
 
-/// Beyond this one invocation would loop for longer than some drivers allow.
-pub(super) const MAX_RANGE: i64 = 100;
+/// Beyond either of these, one invocation would loop for longer than some drivers allow.
+const MOST_REACH: i64 = 100;
+const MOST_SPAN_VISITS: usize = 600;
+
+/// Why the engine cannot run a rule, if it cannot.
+pub(super) fn objection(rule: &Rule) -> Option<String> {
+    match rule.transition() {
+        _ if rule.reach() > MOST_REACH => Some(format!("runs ranges up to {MOST_REACH}")),
+        Transition::Count(count) if count.span_visits() > MOST_SPAN_VISITS => {
+            Some(format!("runs neighbourhoods of up to {MOST_SPAN_VISITS} stretches of equal weight"))
+        }
+        _ => None,
+    }
+}
 
 pub(super) fn create(rule: &Rule, options: &Options) -> Result<Box<dyn Engine>> {
     Ok(match rule.topology().is_bounded() {
@@ -48,9 +61,9 @@ pub(crate) fn forgive_losses(options: &Options) {
 pub(crate) fn step_shaders(rule: &Rule) -> Vec<(String, String)> {
     let card = Shape::all(rule, &Target { is_software: false, lanes: Some(32..=64) });
     let software = Shape::all(rule, &Target { is_software: true, lanes: Some(8..=8) });
-    let source = |shape: Shape| match rule.near() {
-        Some(_) => shape.shader(rule).source,
-        None => format!("// {shape}\n\n{}", shape.shader(rule).source),
+    let source = |shape: Shape| match rule.transition() {
+        Transition::Circuit => shape.shader(rule).source,
+        _ => format!("// {shape}\n\n{}", shape.shader(rule).source),
     };
     let mut files = vec![("default.wgsl".into(), source(card[0]))];
     files.extend(card.into_iter().map(|shape| (format!("{}.wgsl", shape.name()), source(shape))));

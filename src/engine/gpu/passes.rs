@@ -2,13 +2,12 @@
 
 use super::GpuGrid;
 use super::chunks::{ACCESS_WORK, Chunk, TEXEL_CELLS};
-use super::shape::{Shape, Target};
+use super::shape::{Exchange, Shape, Target};
 use super::slices::Band;
 use crate::Rule;
 use crate::geometry::Area;
 use crate::gpu::{Binding, GpuError, Shader, Task};
-use crate::rule::Neighbours;
-use crate::rule::range::Outline;
+use crate::rule::Transition;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Pass {
@@ -20,13 +19,15 @@ pub(super) struct Pass {
 
 /// The work of one cell update under a rule, where Life's is 1.
 pub(super) fn relative_cost(rule: &Rule) -> f64 {
-    match rule.neighbours() {
-        Neighbours::ThreeByThree(_) => {
+    let planes = rule.planes() as i64;
+    match rule.transition() {
+        Transition::Circuit => {
             (rule.circuits()[0].cost() as f64 / Rule::default().circuits()[0].cost() as f64).max(1.0)
         }
-        Neighbours::Ranged(range) => {
-            let rows_added = if range.outline == Outline::Square { 3 } else { 2 * rule.reach() + 1 };
-            (rows_added * (8 + rule.reach() / 8) * rule.planes() as i64 * ACCESS_WORK) as f64 / 32.0
+        Transition::Diagram(diagram) => (diagram.offsets.len() as i64 * (planes + ACCESS_WORK)) as f64,
+        Transition::Count(count) => {
+            let rows_added = if count.is_square { 3 } else { count.span_visits() as i64 };
+            (rows_added.max(1) * (8 + rule.reach() / 8) * planes * ACCESS_WORK) as f64 / 32.0
         }
     }
 }
@@ -46,7 +47,7 @@ impl GpuGrid {
     ) -> Result<Vec<Task>, GpuError> {
         let target = Target::of(&self.gpu);
         // A pass of few generations is bound by its loads and stores.
-        let generations = if self.rule.near().is_some() { pass.generations.max(4) } else { 1 };
+        let generations = if shape.exchange != Exchange::Loads { pass.generations.max(4) } else { 1 };
         let cell_work = f64::from(generations) * relative_cost(&self.rule);
         let mut tasks = Vec::new();
         let area = chunk.local(shape.computed(chunk.plan, chunk.own));
@@ -60,10 +61,12 @@ impl GpuGrid {
                 ("end_row", bottom),
                 ("generations", pass.generations.into()),
                 ("parity", pass.odd.into()),
+                ("corner_parity", self.corner.offset(chunk.covered.left, chunk.covered.top).is_odd().into()),
                 ("word_columns", 4 * area.blocks(TEXEL_CELLS, 1).width()),
                 ("strip_rows", shape.rows.into()),
             ]);
-            let bindings = [pass.from, 1 - pass.from].map(|side| Binding::Texture(&chunk.views[side]));
+            let textures = [pass.from, 1 - pass.from].map(|side| Binding::Texture(&chunk.views[side]));
+            let bindings: Vec<_> = textures.into_iter().chain(self.rule_data.as_ref().map(Binding::Buffer)).collect();
             let invocations = shape.invocations(&target, Area { top, bottom, ..area }).max().unwrap_or(0);
             tasks.push(self.gpu.task(shader, &job, &bindings, invocations, work(bottom - top))?);
         }

@@ -64,7 +64,7 @@ pub(crate) fn grid_rule(rule: &Rule, bounds: &Rect) -> Result<Rule> {
     };
     // Nothing reaches an edge that the world lacks, and a torus has no walls to pay for.
     let edges = if rule.topology().is_plane() { Topology::torus(1, 1).edges } else { rule.topology().edges };
-    rule.on(Topology { width, height, edges }).map_err(SimulationError::Unsupported)
+    Ok(rule.standing_on(Topology { width, height, edges }))
 }
 
 impl GpuPlane {
@@ -114,7 +114,7 @@ impl GpuPlane {
             }
             created => created?,
         };
-        grid.corner = rect.min.clone();
+        grid.move_to(rect.min.clone());
         match &mut self.holding {
             Holding::Parked(cells) => grid.paint(cells)?,
             Holding::Placed(old) => {

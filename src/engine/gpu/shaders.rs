@@ -2,7 +2,9 @@
 
 use crate::Rule;
 use crate::gpu::Shader;
-use crate::rule::range::{Outline, Range};
+use crate::rule::Transition;
+use crate::rule::diagram::Diagram;
+use crate::rule::ranged::{Count, Intervals};
 
 macro_rules! wgsl {
     ($name:literal) => {
@@ -52,24 +54,63 @@ pub(super) fn helpers(with_rasters: bool) -> Vec<Shader> {
     shaders
 }
 
-pub(super) fn range(range: &Range, rule: &Rule, workgroup: u32) -> Shader {
-    let (radius, planes) = (rule.reach(), rule.planes());
-    let widths: Vec<String> = (0..=radius).map(|dy| range.half_width(dy).to_string()).collect();
-    let [birth, survival] = [false, true].map(|alive| {
-        let tests =
-            range.with_centre(alive).into_iter().map(|(low, high)| format!(" | (count - {low}u <= {}u)", high - low));
-        format!("false{}", tests.collect::<String>())
-    });
+fn strip(rule: &Rule, workgroup: u32, generated: &str, body: &str) -> Shader {
+    let sizes = format!("const WORKGROUP = {workgroup};\nconst PLANES = {};\n", rule.planes());
+    Shader { workgroup_size: workgroup, ..reading_cells(&[&sizes, generated, wgsl!("strip"), body].concat()) }
+}
+
+/// What the strip kernel of a rule reads from its buffer.
+pub(super) fn strip_data(rule: &Rule) -> Option<Vec<u8>> {
+    match rule.transition() {
+        Transition::Circuit => None,
+        Transition::Diagram(diagram) => Some(bytemuck::cast_slice(&diagram.entries).into()),
+        Transition::Count(count) => {
+            // A buffer cannot be empty.
+            let spans = count.spans.iter().flat_map(|span| [span.dy, span.left, span.right, span.weight]).chain([0]);
+            Some(spans.flat_map(i32::to_le_bytes).collect())
+        }
+    }
+}
+
+pub(super) fn diagram(diagram: &Diagram, rule: &Rule, workgroup: u32) -> Shader {
+    let offsets: Vec<String> = diagram.offsets.iter().map(|(dx, dy)| format!("vec2({dx}, {dy})")).collect();
     let generated = format!(
-        "const WORKGROUP = {workgroup};\nconst PLANES = {planes};\n\
-         const RADIUS = {radius};\nconst IS_SQUARE = {};\nconst LAST_STATE = {}u;\n\
-         var<private> half_widths: array<i32, {}> = array({});\n\
-         fn half_width(dy: i32) -> i32 {{ return half_widths[abs(dy)]; }}\n\
-         fn fires(alive: bool, count: u32) -> bool {{ return select({birth}, {survival}, alive); }}\n\n",
-        range.outline == Outline::Square,
-        rule.states() - 1,
-        widths.len(),
-        widths.join(", "),
+        "const ROOT = {}u;\nconst CELLS = {};\nconst KEEPS_EMPTY = {};\n\
+         fn offset_of(cell: i32) -> vec2<i32> {{ var offsets = array({}); return offsets[cell]; }}\n\n",
+        diagram.root,
+        offsets.len(),
+        diagram.next_state(|_, _| 0) == 0,
+        offsets.join(", ")
     );
-    Shader { workgroup_size: workgroup, ..reading_cells(&(generated + wgsl!("range"))) }
+    strip(rule, workgroup, &generated, wgsl!("diagram"))
+}
+
+pub(super) fn range(count: &Count, rule: &Rule, workgroup: u32) -> Shader {
+    let within = |intervals: &Intervals| {
+        let tests = intervals.iter().map(|(low, high)| format!(" | (u32(count - ({low})) <= {}u)", high - low));
+        format!("false{}", tests.collect::<String>())
+    };
+    let [even, odd] = count
+        .firing
+        .each_ref()
+        .map(|[birth, survival]| format!("select({}, {}, alive)", within(birth), within(survival)));
+    let fires = if rule.alternates() { format!("select({even}, {odd}, job.parity == 1u)") } else { even };
+    let (mut weights, mut members) = (String::new(), String::new());
+    for (kind, (weight, states)) in count.classes.iter().enumerate() {
+        let cells: Vec<String> = states.iter().map(|state| format!("in_state(x, y, {state}u)")).collect();
+        weights += &format!("if kind == {kind} {{ return {weight}; }} ");
+        members += &format!("if kind == {kind} {{ return {}; }} ", cells.join(" | "));
+    }
+    let Count { reach, is_square, flips, .. } = count;
+    let generated = format!(
+        "const REACH = {reach};\nconst IS_SQUARE = {is_square};\nconst FLIPS = {flips};\nconst SPANS = {};\n\
+         const LAST_STATE = {}u;\nconst CLASSES = {};\n\
+         fn class_weight(kind: i32) -> i32 {{ {weights}return 0; }}\n\
+         fn in_class(x: i32, y: i32, kind: i32) -> u32 {{ {members}return 0u; }}\n\
+         fn fires(alive: bool, count: i32) -> bool {{ return {fires}; }}\n\n",
+        count.spans.len(),
+        count.states - 1,
+        count.classes.len(),
+    );
+    strip(rule, workgroup, &generated, wgsl!("range"))
 }

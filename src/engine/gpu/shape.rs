@@ -6,8 +6,7 @@ use super::{generate, shaders};
 use crate::Rule;
 use crate::geometry::Area;
 use crate::gpu::{Gpu, Shader};
-use crate::rule::Neighbours;
-use crate::rule::range::{Outline, Range};
+use crate::rule::Transition;
 use std::fmt;
 use std::ops::RangeInclusive;
 
@@ -37,7 +36,7 @@ impl Target {
 pub(super) enum Exchange {
     Shuffles,
     SharedMemory,
-    /// Larger than Life loads all that it needs.
+    /// A rule without a circuit loads all that it needs.
     Loads,
 }
 
@@ -55,9 +54,10 @@ pub(super) struct Shape {
 
 impl Shape {
     pub(super) fn shader(self, rule: &Rule) -> Shader {
-        match rule.neighbours() {
-            Neighbours::ThreeByThree(_) => generate::step(rule, self),
-            Neighbours::Ranged(range) => shaders::range(range, rule, self.workgroup),
+        match rule.transition() {
+            Transition::Circuit => generate::step(rule, self),
+            Transition::Diagram(diagram) => shaders::diagram(diagram, rule, self.workgroup),
+            Transition::Count(count) => shaders::range(count, rule, self.workgroup),
         }
     }
 
@@ -69,7 +69,7 @@ impl Shape {
         }
     }
 
-    /// The rows that a tile of so many lanes, or a strip of Larger than Life, gives out.
+    /// The rows that a tile of so many lanes, or a strip, gives out.
     pub(super) fn kept_rows(self, lanes: u32) -> i64 {
         match self.exchange {
             Exchange::Loads => self.rows.into(),
@@ -103,12 +103,21 @@ impl Shape {
 
     /// Every shape that an adapter may be given for a rule, on a grid of any size.
     pub(super) fn all(rule: &Rule, target: &Target) -> Vec<Self> {
-        let mut listed = match rule.neighbours() {
-            Neighbours::Ranged(range) => strips(range, target),
-            Neighbours::ThreeByThree(_) if target.is_software => software_tiles(rule, target),
-            Neighbours::ThreeByThree(_) => hardware_tiles(rule, target),
+        let mut listed = match rule.transition() {
+            Transition::Count(count) if count.is_square => square_strips(count.reach as u32, target),
+            Transition::Count(_) | Transition::Diagram(_) => single_rows(target),
+            Transition::Circuit if target.is_software => software_tiles(rule, target),
+            Transition::Circuit => hardware_tiles(rule, target),
         };
         listed.retain(|shape| shape.exchange != Exchange::Shuffles || target.lanes.is_some());
+        let is_tile_in_memory = |shape: &Self| shape.exchange == Exchange::SharedMemory;
+        if listed.iter().any(is_tile_in_memory)
+            && !listed.iter().any(|s| is_tile_in_memory(s) && s.is_sound(rule, target))
+        {
+            // With many planes, only a small workgroup has room for its rows.
+            let (generations, exchange) = (8, Exchange::SharedMemory);
+            listed.insert(0, Self { generations, rows: 1, workgroup: 32, exchange, is_woven: false });
+        }
         let mut shapes = Vec::new();
         for mut shape in listed {
             if !rule.halo_stays_true() {
@@ -221,18 +230,22 @@ fn software_tiles(rule: &Rule, target: &Target) -> Vec<Shape> {
     }
 }
 
-fn strips(range: &Range, target: &Target) -> Vec<Shape> {
-    let strip = |rows, workgroup| Shape { generations: 1, rows, workgroup, exchange: Exchange::Loads, is_woven: false };
+fn strip((rows, workgroup): (u32, u32)) -> Shape {
+    Shape { generations: 1, rows, workgroup, exchange: Exchange::Loads, is_woven: false }
+}
+
+fn square_strips(radius: u32, target: &Target) -> Vec<Shape> {
     // A long strip spreads the cost of its first row. Some drivers end a loop that is longer than this.
-    let long = (4 * range.radius).next_power_of_two().clamp(32, 128);
-    match (range.outline == Outline::Square, target.is_software) {
-        (true, true) => vec![strip(long, 8), strip(long / 2, 8)],
-        (false, true) => vec![strip(1, 8), strip(1, 32)],
-        (true, false) => [(long / 2, 64), (16, 64), (32, 32), (long, 64), (8, 32), (2, 64)]
-            .map(|(rows, lanes)| strip(rows, lanes))
-            .into(),
-        (false, false) => vec![strip(1, 64), strip(1, 32), strip(1, 128)],
+    let long = (4 * radius).next_power_of_two().clamp(32, 128);
+    match target.is_software {
+        true => [(long, 8), (long / 2, 8)].map(strip).into(),
+        false => [(long / 2, 64), (16, 64), (32, 32), (long, 64), (8, 32), (2, 64)].map(strip).into(),
     }
+}
+
+fn single_rows(target: &Target) -> Vec<Shape> {
+    let workgroups: &[u32] = if target.is_software { &[8, 32] } else { &[64, 32, 128] };
+    workgroups.iter().map(|&workgroup| strip((1, workgroup))).collect()
 }
 
 impl fmt::Display for Shape {

@@ -24,8 +24,18 @@ fn card(lanes: std::ops::RangeInclusive<u32>) -> Target {
 #[test]
 fn every_shader_is_valid_wgsl() {
     use wgpu::naga::{front::wgsl, valid};
-    let rules =
-        ["B3/S23:T9", "B013/S23:A9", "B/S:T9", "LifeHistory:P9", "2/3-a/200:T9", "Bosco:T50", "R3,C5,S,B4,7-9,NC:P50"];
+    let rules = [
+        "B3/S23:T9",
+        "B013/S23:A9",
+        "B/S:T9",
+        "LifeHistory:P9",
+        "2/3-a/200:T9",
+        "Bosco:T50",
+        "R3,C5,S,B4,7-9,NC:P50",
+        "R1,C2,S,B0,NW123456789,12L",
+        "JvN29:T9",
+        "LifeSuper:P9",
+    ];
     let steps = rules.into_iter().flat_map(|text| step_shaders(&rule(text))).map(|(_, source)| source);
     for source in shaders::helpers(true).into_iter().map(|shader| shader.source).chain(steps) {
         let module = wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
@@ -147,7 +157,7 @@ fn seams_between_chunks_leave_no_trace() {
         let plan = Plan { chunk_width: 128, chunk_height: 64, ..Plan::new(&rule, &gpu) };
         let shape = Shape::candidates(&rule, &Target::of(&gpu), plan)[0];
         let engine = || GpuGrid::with_shape(&rule, &options, gpu.clone(), plan, shape).unwrap();
-        assert_equals_reference(&mut engine(), &rule, 2, if rule.near().is_some() { &[69] } else { &[2] });
+        assert_equals_reference(&mut engine(), &rule, 2, if !rule.circuits().is_empty() { &[69] } else { &[2] });
         assert_eq!(filled(&mut engine(), &rule), filled(&mut *reference(&rule), &rule));
     }
 }
@@ -259,7 +269,7 @@ proptest! {
     #[test]
     #[ignore = "needs a graphics adapter"]
     fn any_rule_and_boundary_equals_the_reference(rule in testing::bounded_rule(), seed: u64, first in 1..6_u64, second in 1..70_u64) {
-        let second = if rule.near().is_some() { second } else { 1 };
+        let second = if rule.is_three_by_three() { second } else { 1 };
         assert_equals_reference(&mut GpuGrid::new(&rule, &Options::default()).unwrap(), &rule, seed, &[first, second]);
     }
 }
@@ -270,7 +280,7 @@ proptest! {
     #[test]
     #[ignore = "needs a graphics adapter"]
     fn any_rule_on_an_endless_grid_equals_the_reference(rule in endless_rule(), seed: u64, first in 1..4_u64, second in 1..36_u64) {
-        let second = if rule.near().is_some() { second } else { 1 };
+        let second = if rule.is_three_by_three() { second } else { 1 };
         assert_equals_reference(&mut GpuPlane::new(&rule, &Options::default()).unwrap(), &rule, seed, &[first, second]);
     }
 }

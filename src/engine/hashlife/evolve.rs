@@ -14,6 +14,9 @@ const BATCH: usize = 32;
 const MOST_COLLECTIONS: u64 = 100;
 const MOST_COLLECTED_BYTES: u64 = 1 << 30;
 
+/// Stands for the length of a single step from an odd generation, among the results of short steps.
+const ODD_STEP: u32 = u32::MAX;
+
 /// Small, so that the recursion returns in registers.
 #[derive(Clone, Copy)]
 pub(super) enum Stop {
@@ -25,6 +28,9 @@ pub(super) struct Evolver {
     pub store: Store,
     kernel: Kernel,
     pub simd: Level,
+    /// Whether the step under way is a single one from an odd generation, under a rule that alternates.
+    /// All other steps start from an even one.
+    pub is_odd: bool,
     /// What the calls in progress still need, and the collector must keep.
     pub pinned: Vec<Id>,
     pub cancel: Progress,
@@ -50,6 +56,7 @@ impl Evolver {
             store: Store::new(rule.planes(), ceiling),
             kernel: Kernel::new(rule),
             simd: options.simd,
+            is_odd: false,
             pinned: Vec::new(),
             cancel: Progress::default(),
             threshold: ceiling.min(512 << 20),
@@ -61,7 +68,7 @@ impl Evolver {
             joined: Vec::new(),
             square: vec![Line::default(); 8 * rule.planes()],
             leaf: vec![LeafPlane::default(); rule.planes()],
-            scratch: Scratch::new(),
+            scratch: Scratch::default(),
         }
     }
 
@@ -114,7 +121,8 @@ impl Evolver {
             self.resolve(depth, level)?;
             return Ok(self.pinned.remove(depth));
         }
-        if let Some(&known) = self.store.short_results.get(&(id, step)) {
+        let key = (id, if self.is_odd { ODD_STEP } else { step });
+        if let Some(&known) = self.store.short_results.get(&key) {
             return Ok(known);
         }
         let result = if level == TILE_LEVEL {
@@ -136,7 +144,7 @@ impl Evolver {
             self.pinned.truncate(depth);
             self.store.join(parts)
         };
-        self.store.short_results.insert((id, step), result);
+        self.store.short_results.insert(key, result);
         Ok(result)
     }
 
@@ -249,7 +257,7 @@ impl Evolver {
         self.kernel.run(
             simd,
             &mut self.square,
-            Terms { meanwhile: None, layout: Layout::Square, generations, odd: false, walls: None },
+            Terms { meanwhile: None, layout: Layout::Square, generations, odd: self.is_odd, walls: None },
             &mut self.scratch,
         );
         for (square, leaf) in self.square.as_chunks::<8>().0.iter().zip(&mut self.leaf) {

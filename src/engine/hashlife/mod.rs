@@ -24,6 +24,7 @@ const SMOOTH_STEP: Duration = Duration::from_millis(25);
 
 pub(super) struct HashLife {
     evolver: Evolver,
+    alternates: bool,
     root: Id,
     level: u32,
     origin: Point,
@@ -41,6 +42,7 @@ impl HashLife {
     pub(super) fn new(rule: &Rule, options: &Options) -> Self {
         Self {
             evolver: Evolver::new(rule, options),
+            alternates: rule.alternates(),
             root: 0,
             level: TILE_LEVEL,
             origin: Point::default(),
@@ -90,10 +92,16 @@ impl HashLife {
 
     fn step_length(&self, step: Step) -> u32 {
         const FIRST_STEP: u64 = 4;
+        if self.alternates && step.odd {
+            return 0;
+        }
+        // Under such a rule a single step has to wait until last, or the next would start from an odd generation.
+        let is_even = self.alternates && step.at_most.bits() > 1;
+        let lowest_bit = (u64::from(is_even)..).find(|&bit| step.at_most.bit(bit)).unwrap_or(0);
         let longest = match step.smooth {
             true => u64::from(self.smooth_step).min(step.at_most.bits() - 1),
             // Short steps come first, while the pattern is small and they are cheap.
-            false => self.age.bits().saturating_sub(1).max(FIRST_STEP).min(step.at_most.trailing_zeros().unwrap_or(0)),
+            false => self.age.bits().saturating_sub(1).max(FIRST_STEP).min(lowest_bit),
         };
         (longest as u32).min(self.affordable_step)
     }
@@ -175,10 +183,10 @@ impl Engine for HashLife {
         for _ in 0..(length + 3).saturating_sub(self.level).max(2) {
             self.pad();
         }
-        self.evolver.pinned = vec![self.root];
+        (self.evolver.pinned, self.evolver.is_odd) = (vec![self.root], self.alternates && step.odd);
         (self.evolver.cancel, self.evolver.collections) = (step.cancel.clone(), 0);
         let result = self.evolver.advance(self.root, self.level, length);
-        if step.smooth && length == self.smooth_step {
+        if step.smooth && length == self.smooth_step && !self.evolver.is_odd {
             self.adapt(start.elapsed());
         }
         // Shorter steps need less memory, but more than this many of them would never end.

@@ -4,10 +4,10 @@
 mod program;
 pub(super) mod range;
 mod totalistic;
+mod walk;
 
 use crate::Rule;
-use crate::rule::neighbourhood::Neighbourhood;
-use crate::rule::three_by_three;
+use crate::rule::Transition;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, Simd};
 use program::Program;
@@ -38,7 +38,11 @@ pub(super) struct Walls<'a> {
 }
 
 /// Working memory for one thread.
-pub(super) type Scratch = Vec<Line>;
+#[derive(Default)]
+pub(super) struct Scratch {
+    slots: Vec<Line>,
+    walk: walk::Room,
+}
 
 /// The terms of one run.
 pub(super) struct Terms<'a> {
@@ -62,17 +66,17 @@ enum Method {
     Life,
     Counts(Counts),
     Program(Program),
+    /// By the rule's diagram.
+    Walk(Rule),
 }
 
 impl Kernel {
     pub(super) fn new(rule: &Rule) -> Self {
-        let method = |odd: bool| match rule
-            .near()
-            .and_then(|near| three_by_three::counts(near.applied(odd), Neighbourhood::Moore))
-        {
+        let method = |odd: bool| match rule.moore_counts(odd) {
             _ if rule.is_life() => Method::Life,
-            Some(counts) if rule.states() == 2 => Method::Counts(Counts::new(&counts)),
-            _ => Method::Program(Program::new(&rule.circuits()[usize::from(odd && rule.alternates())])),
+            Some(counts) => Method::Counts(Counts::new(&counts)),
+            None if rule.circuits().is_empty() => Method::Walk(rule.clone()),
+            None => Method::Program(Program::new(&rule.circuits()[usize::from(odd && rule.alternates())])),
         };
         Self { planes: rule.planes(), methods: [false, true].map(method) }
     }
@@ -82,6 +86,10 @@ impl Kernel {
     pub(super) fn run<S: Simd>(&self, simd: S, block: &mut [Line], run: Terms, scratch: &mut Scratch) {
         if matches!(self.methods[0], Method::Life) && run.layout == Layout::Square && run.walls.is_none() {
             totalistic::square(simd, &Life, block, run.generations);
+        } else if let Method::Walk(rule) = &self.methods[0]
+            && let Transition::Diagram(diagram) = rule.transition()
+        {
+            walk::run(diagram, block, &run, &mut scratch.walk);
         } else {
             self.run_by_generation(simd.level(), block, run, scratch);
         }
@@ -100,7 +108,8 @@ impl Kernel {
                     // A copy cannot be changed by writes to the block, so it may stay in registers.
                     (&Method::Counts(counts), Layout::Wide) => totalistic::wide(simd, &counts, &mut block[fresh.clone()]),
                     (&Method::Counts(counts), Layout::Square) => totalistic::square(simd, &counts, block, 1),
-                    (Method::Program(program), layout) => program.run(simd, block, layout, fresh.clone(), scratch),
+                    (Method::Program(program), layout) => program.run(simd, block, layout, fresh.clone(), &mut scratch.slots),
+                    (Method::Walk(_), _) => unreachable!("a walk takes all its generations at once"),
                 }
                 if let Some(walls) = &run.walls {
                     for (plane, cells) in block.chunks_exact_mut(lines).enumerate() {

@@ -1,7 +1,7 @@
 //! Runs any circuit. Each instruction applies one gate to a few thousand cells in the first-level
 //! cache, so that choosing the instruction costs next to nothing.
 
-use super::{Layout, Line, Scratch};
+use super::{Layout, Line};
 use crate::rule::circuit::{Circuit, Gate, Logic};
 use fearless_simd::{Simd, prelude::*, u32x16};
 use std::ops::Range;
@@ -94,7 +94,7 @@ impl Program {
         block: &mut [Line],
         layout: Layout,
         lines: Range<usize>,
-        scratch: &mut Scratch,
+        scratch: &mut Vec<Line>,
     ) {
         if scratch.len() < self.slots * SLOT {
             scratch.resize(self.slots * SLOT, Line::default());

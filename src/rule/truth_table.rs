@@ -3,9 +3,9 @@
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Table([u64; 8]);
+pub(crate) struct TruthTable([u64; 8]);
 
-impl Table {
+impl TruthTable {
     pub(crate) const ENTRIES: usize = 512;
 
     pub(crate) fn from_fn(mut entry: impl FnMut(usize) -> bool) -> Self {
@@ -41,7 +41,7 @@ impl Table {
 
 macro_rules! operator {
     ($name:ident, $method:ident) => {
-        impl $name for Table {
+        impl $name for TruthTable {
             type Output = Self;
             fn $method(self, other: Self) -> Self {
                 Self(std::array::from_fn(|word| self.0[word].$method(other.0[word])))
@@ -53,7 +53,7 @@ operator!(BitAnd, bitand);
 operator!(BitOr, bitor);
 operator!(BitXor, bitxor);
 
-impl Not for Table {
+impl Not for TruthTable {
     type Output = Self;
     fn not(self) -> Self {
         Self(self.0.map(Not::not))

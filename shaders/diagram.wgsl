@@ -1,0 +1,35 @@
+// Walks a decision diagram for each of a word's 32 cells.
+//
+// Generated above: ROOT, CELLS, KEEPS_EMPTY and `offset_of`. `data` holds the diagram's entries.
+
+// For each cell that is asked in turn, the planes of the word that lies at its offset.
+var<private> seen: array<array<u32, PLANES>, CELLS>;
+
+fn next_word(x: i32, y: i32, is_first: bool, lane: i32) {
+    var due = select(0xffffffffu, 0u, KEEPS_EMPTY);
+    for (var cell = 0; cell < CELLS; cell++) {
+        let offset = offset_of(cell);
+        for (var plane = 0; plane < PLANES; plane++) {
+            seen[cell][plane] = cells_at(x + offset.x, y + offset.y, plane);
+            due |= seen[cell][plane];
+        }
+    }
+    var result = array<u32, PLANES>();
+    for (; due != 0u; due &= due - 1u) {
+        let bit = firstTrailingBit(due);
+        var node = ROOT;
+        for (var cell = 0; cell < CELLS; cell++) {
+            var state = 0u;
+            for (var plane = 0; plane < PLANES; plane++) {
+                state |= ((seen[cell][plane] >> bit) & 1u) << u32(plane);
+            }
+            node = u32(data[node + state]);
+        }
+        for (var plane = 0; plane < PLANES; plane++) {
+            result[plane] |= ((node >> u32(plane)) & 1u) << bit;
+        }
+    }
+    for (var plane = 0; plane < PLANES; plane++) {
+        words[plane * WORKGROUP + lane] = result[plane];
+    }
+}

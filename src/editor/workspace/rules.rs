@@ -1,0 +1,64 @@
+//! Rules that need files: finding one by name, and installing one that has been pasted or opened.
+
+use super::state::Workspace;
+use crate::editor::jobs::{Failure, JobPurpose};
+use crate::editor::question::{Question, RuleOffer};
+use crate::editor::source::Source;
+use crate::editor::worker::Order;
+use crate::rule::{RuleFile, RuleSource};
+use crate::{Rule, files};
+
+impl Workspace {
+    /// The tables of the open tabs, those beside the active tab's file, and then the usual places.
+    pub(crate) fn rule_source(&self) -> RuleSource {
+        let tabs = [self.tab()].into_iter().chain(&self.tabs);
+        let texts = tabs.filter_map(|tab| RuleFile::inline(tab.frame.rule.file_text()?, 1).ok());
+        let folder = self.tab().file.path.as_ref().and_then(|path| Some(path.parent()?.to_owned()));
+        self.rules.clone().with_first_folders(folder).with_first(texts.collect())
+    }
+
+    /// On the tab's grid, unless the text names one.
+    pub(super) fn find_rule(&mut self, typed: String) {
+        let (source, grid) = (self.rule_source(), self.tab().frame.rule.topology());
+        let find = move |_: &_| {
+            let rule = Rule::find(&typed, &source)?;
+            Ok(if typed.contains(':') { rule } else { rule.on(grid)? })
+        };
+        self.jobs.cancel(|job| job.purpose == JobPurpose::ReadingRule);
+        self.spawn_for_tab(JobPurpose::ReadingRule, find, |tab, rule| {
+            tab.send_change(Order::SetRule { rule, may_cut: false })
+        });
+    }
+
+    /// Checks the rule that `source` holds, and asks whether to keep it.
+    pub(super) fn offer_rule(&mut self, source: Source) {
+        let (id, grid, rules, folder) =
+            (self.active, self.tab().frame.rule.topology(), self.rules.clone(), self.rule_folder.clone());
+        let check = move |_: &_| -> Result<_, Failure> {
+            let file = source.read_rule()?;
+            if !Rule::may_need_file(&file.name) {
+                return Err(format!("{} already means a rule, so a table cannot have that name", file.name).into());
+            }
+            let path = folder.ok_or("there is no folder for rules")?.join(format!("{}.rule", file.name));
+            let spelling = if grid.is_plane() { file.name.clone() } else { format!("{}:{grid}", file.name) };
+            let rule = Rule::find(&spelling, &rules.with_first(vec![file.clone()]))?;
+            let replaces = std::fs::read(&path).is_ok_and(|old| old != file.text().as_bytes());
+            Ok(RuleOffer { file, rule, path, replaces })
+        };
+        self.spawn(JobPurpose::ReadingRule, Some(id), check, move |workspace, offer| {
+            workspace.questions.push_back(Question::InstallRule(id, Box::new(offer)));
+        });
+    }
+
+    pub(super) fn install_rule(&mut self, offer: &RuleOffer) -> bool {
+        let written =
+            offer.path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| {
+                files::write_atomically(&offer.path, |file| file.write_all(offer.file.text().as_bytes()))
+            });
+        match &written {
+            Ok(()) => self.notices.tell(format!("installed {} in the list of rules", offer.file.name)),
+            Err(error) => self.notices.fail(format!("cannot write {}: {error}", offer.path.display())),
+        }
+        written.is_ok()
+    }
+}

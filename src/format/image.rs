@@ -1,0 +1,58 @@
+//! PNG, GIF, BMP and JPEG images as patterns: a dark pixel is a live cell.
+
+use super::document::Document;
+use super::error::FormatError;
+use super::lines::{Line, Lines};
+use super::options::ReadOptions;
+use super::reader::Reader;
+use super::{decode, limits, rle};
+use crate::text;
+use image::{GrayAlphaImage, ImageDecoder, ImageFormat, ImageReader};
+use std::io::{Cursor, Read};
+
+/// The decoded image, at up to 16 bits in four channels, and its grey copy.
+const MOST_BYTES_A_PIXEL: u64 = 10;
+
+fn format_of(head: &[u8]) -> Option<ImageFormat> {
+    // Text can begin with the two letters of a bitmap, but not with the zeros after them.
+    image::guess_format(head).ok().filter(|format| format.reading_enabled() && head.contains(&0))
+}
+
+pub(super) fn begins(head: &[u8]) -> bool {
+    format_of(head).is_some()
+}
+
+fn pixels(bytes: &[u8], memory_limit: u64) -> Result<GrayAlphaImage, String> {
+    let failed = |error| format!("cannot read the image: {error}");
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format_of(bytes).ok_or("this is no image")?);
+    let mut bounds = image::Limits::no_limits();
+    bounds.max_alloc = Some(memory_limit.min(limits::IMAGE_PIXELS * MOST_BYTES_A_PIXEL));
+    reader.limits(bounds);
+    let decoder = reader.into_decoder().map_err(failed)?;
+    let (width, height) = decoder.dimensions();
+    let most = limits::IMAGE_PIXELS.min(memory_limit / MOST_BYTES_A_PIXEL);
+    if u64::from(width) * u64::from(height) > most {
+        return Err(format!(
+            "an image of {width} by {height} has more than the limit of {} pixels",
+            text::grouped(most)
+        ));
+    }
+    Ok(image::DynamicImage::from_decoder(decoder).map_err(failed)?.into_luma_alpha8())
+}
+
+pub(super) fn read(source: impl Read, options: &ReadOptions) -> Result<Document, FormatError> {
+    let bytes = decode::whole(source, "the image", options.memory_limit)?;
+    let image = pixels(&bytes, options.memory_limit).map_err(FormatError::Unsupported)?;
+    let mut reader = Reader::new(Lines::of(Vec::<Line>::new(), &options.progress), options)?;
+    reader.find_rule(&options.rule_source())?;
+    let mut sink = reader.sink();
+    for (x, y, pixel) in image.enumerate_pixels() {
+        let [brightness, opacity] = pixel.0;
+        if brightness < 128 && opacity >= 128 {
+            sink.add_run(x.into(), y.into(), 1, 1).map_err(FormatError::Unsupported)?;
+        }
+    }
+    let (cells, size) = (sink.finish(), (image.width().into(), image.height().into()));
+    let corner = rle::placement(size, cells.bounds(), reader.document.rule.topology());
+    Ok(Document { pattern: cells.translated(&corner), ..reader.document })
+}

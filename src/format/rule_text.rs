@@ -1,0 +1,39 @@
+//! A rule that stands within a pattern file.
+
+use super::error::FormatError;
+use super::lines::{Line, decoded};
+use crate::rule::{MOST_FILE_BYTES, RuleFile};
+use crate::text;
+
+/// The lines of an `@RULE` text, with the blank ones put back so that their numbers hold.
+#[derive(Default)]
+pub(super) struct RuleText {
+    first: Line,
+    last_number: u64,
+    text: String,
+    /// Whether the present section is data. Prose may well quote a pattern.
+    pub is_in_data: bool,
+}
+
+impl RuleText {
+    pub(super) fn add(&mut self, line: &Line, content: &[u8]) -> Result<(), FormatError> {
+        if self.text.is_empty() {
+            (self.first, self.last_number) = (line.clone(), line.number);
+        }
+        if content.starts_with(b"@") {
+            let data = ["@TABLE", "@TREE", "@COLORS", "@NAMES", "@ICONS"];
+            self.is_in_data = data.iter().any(|name| content.starts_with(name.as_bytes()));
+        }
+        let gap = (line.number - std::mem::replace(&mut self.last_number, line.number)) as usize;
+        if self.text.len() + gap + content.len() > MOST_FILE_BYTES {
+            return Err(line.error(format!("the rule is longer than {}", text::bytes(MOST_FILE_BYTES as u64))));
+        }
+        self.text += &"\n".repeat(gap);
+        self.text += &decoded(content);
+        Ok(())
+    }
+
+    pub(super) fn finish(self) -> Result<RuleFile, FormatError> {
+        RuleFile::inline(&self.text, self.first.number).map_err(|cause| self.first.rule_error(cause))
+    }
+}

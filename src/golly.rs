@@ -1,0 +1,21 @@
+//! Where Golly is installed, if it is: its patterns and rules can then be used.
+
+use std::path::PathBuf;
+
+/// The folder of this name in each copy of Golly.
+pub(crate) fn folders(name: &'static str) -> impl Iterator<Item = PathBuf> {
+    let programs =
+        std::env::var_os("PATH").map(|paths| std::env::split_paths(&paths).collect::<Vec<_>>()).unwrap_or_default();
+    let beside_programs = programs.into_iter().map(|folder| folder.join("../share/golly"));
+    let applications =
+        ["/Applications", "C:\\Program Files", "/opt"].into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+    let installed = applications
+        .filter(|entry| entry.file_name().to_string_lossy().to_lowercase().starts_with("golly"))
+        .map(|entry| entry.path());
+    let homes = ["/usr/share/golly", "/usr/local/share/golly"]
+        .map(PathBuf::from)
+        .into_iter()
+        .chain(beside_programs)
+        .chain(installed);
+    homes.filter_map(move |home| home.join(name).canonicalize().ok())
+}

@@ -1,0 +1,11 @@
+//! Larger than Life, and its list form HROT.
+
+mod count;
+mod outline;
+mod range;
+mod spelling;
+
+pub(crate) use count::{Count, Span};
+
+pub(crate) use range::Intervals;
+pub(super) use range::Range;

@@ -1,0 +1,139 @@
+//! The definition of a Larger than Life rule.
+
+use super::outline::Outline;
+use crate::rule::family::Family;
+use crate::rule::look::Lattice;
+use crate::rule::phase::Phase;
+use crate::topology::Topology;
+
+/// Inclusive intervals of counts, sorted and apart.
+pub(crate) type Intervals = Vec<(i32, i32)>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(in crate::rule) struct Range {
+    pub(super) radius: i64,
+    pub states: u16,
+    pub(super) outline: Outline,
+    pub(super) counts_centre: bool,
+    pub(super) birth: Intervals,
+    pub(super) survival: Intervals,
+    pub(super) list_form: bool,
+    /// The sum of all weights.
+    pub(super) total: i32,
+    /// Whether B0 fills the grid. Otherwise cells are stored relative to the background.
+    pub(super) is_b0_literal: bool,
+}
+
+/// Whether cells are complemented before a step, and after it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Complements {
+    pub(super) before: bool,
+    pub(super) after: bool,
+}
+
+impl Range {
+    pub(in crate::rule) fn reach(&self) -> i64 {
+        if self.outline == Outline::Triangle { 2 * self.radius } else { self.radius }
+    }
+
+    pub(in crate::rule) fn lattice(&self) -> Lattice {
+        self.outline.lattice()
+    }
+
+    pub(in crate::rule) fn is_weighted(&self) -> bool {
+        matches!(self.outline, Outline::Gaussian | Outline::Weighted { .. })
+    }
+
+    pub(in crate::rule) fn is_own_transpose(&self) -> bool {
+        !matches!(self.outline, Outline::Triangle | Outline::Custom { .. } | Outline::Weighted { .. })
+    }
+
+    /// For a cell whose x + y is even.
+    pub(super) fn weight(&self, dx: i64, dy: i64) -> i32 {
+        let weight = self.outline.weight(self.radius, dx, dy);
+        match self.outline {
+            _ if (dx, dy) != (0, 0) => weight,
+            Outline::Weighted { .. } => weight,
+            Outline::Gaussian => weight + i32::from(self.counts_centre),
+            _ => self.counts_centre.into(),
+        }
+    }
+
+    pub(super) fn weights(&self) -> impl Iterator<Item = (i64, i64, i32)> {
+        let (radius, reach) = (self.radius, self.reach());
+        (-radius..=radius).flat_map(move |dy| (-reach..=reach).map(move |dx| (dx, dy, self.weight(dx, dy))))
+    }
+
+    pub(super) fn state_weight(&self, state: u8) -> i32 {
+        match &self.outline {
+            Outline::Weighted { by_state: Some(weights), .. } => weights[usize::from(state)].into(),
+            _ => (state == 1).into(),
+        }
+    }
+
+    /// The count where every cell is in one state.
+    fn count_among(&self, state: u8) -> i32 {
+        self.total * self.state_weight(state)
+    }
+
+    pub(in crate::rule) fn count(&self, phase: Phase, state_at: impl Fn(i64, i64) -> u8) -> i32 {
+        let flip = if phase.is_odd_cell && self.lattice() == Lattice::Triangular { -1 } else { 1 };
+        let counted = self.weights().filter(|&(.., weight)| weight != 0);
+        counted.map(|(dx, dy, weight)| weight * self.state_weight(state_at(dx, flip * dy))).sum()
+    }
+
+    fn fires(&self, alive: bool, count: i32) -> bool {
+        let intervals = if alive { &self.survival } else { &self.birth };
+        intervals.iter().any(|&(low, high)| (low..=high).contains(&count))
+    }
+
+    fn has_b0(&self) -> bool {
+        self.fires(false, self.count_among(0))
+    }
+
+    pub(super) fn complements(&self, is_odd_generation: bool) -> Complements {
+        if self.is_b0_literal || !self.has_b0() {
+            Complements { before: false, after: false }
+        } else if self.fires(true, self.count_among(1)) {
+            Complements { before: true, after: true }
+        } else {
+            Complements { before: is_odd_generation, after: !is_odd_generation }
+        }
+    }
+
+    /// The count that the complement of some cells has.
+    pub(super) fn complemented(&self, count: i32) -> i32 {
+        self.count_among(0) + self.count_among(1) - count
+    }
+
+    pub(in crate::rule) fn alternates(&self) -> bool {
+        self.complements(false) != self.complements(true)
+    }
+
+    pub(in crate::rule) fn keeps_empty(&self) -> bool {
+        !self.is_b0_literal
+    }
+
+    pub(in crate::rule) fn next_state(&self, phase: Phase, state_at: impl Fn(i64, i64) -> u8) -> u8 {
+        let (state, count) = (state_at(0, 0), self.count(phase, &state_at));
+        let Complements { before, after } = self.complements(phase.is_odd_generation);
+        let fires =
+            if before { self.fires(state != 1, self.complemented(count)) } else { self.fires(state == 1, count) };
+        Family::Generations(self.states).after(state, fires != after)
+    }
+
+    /// The rule as it is on `grid`, and the grid that Golly would use in place of that.
+    pub(in crate::rule) fn on(&self, grid: Topology) -> Result<(Self, Topology), String> {
+        let is_b0_literal = self.has_b0() && (self.states > 2 || !self.list_form && !grid.is_plane());
+        if grid.is_plane() && is_b0_literal {
+            return Err("with more than two states, a Larger than Life rule with B0 needs a bounded grid".into());
+        }
+        if !grid.is_plane() && !grid.is_plain() {
+            let grids = "the infinite plane, with dead edges, or on a torus with no shift";
+            return Err(format!("Larger than Life runs on {grids}"));
+        }
+        let least = if grid.is_plane() { 0 } else { 2 * self.reach() as u32 };
+        let grid = Topology { width: grid.width.max(least), height: grid.height.max(least), ..grid };
+        Ok((Self { is_b0_literal, ..self.clone() }, grid))
+    }
+}

@@ -1,0 +1,80 @@
+//! Reads `@COLORS`, `@NAMES` and `@ICONS`. What cannot be read is passed over, since the rule runs without it.
+
+use super::file::{RuleFile, Section};
+use super::xpm;
+use crate::rule::icons::Icons;
+use crate::rule::look::{Colour, Colouring, Lattice, Look, default_colour};
+use std::sync::Arc;
+
+const LONGEST_NAME: usize = 60;
+
+fn default_colours(states: usize) -> Vec<Colour> {
+    (0..states).map(default_colour).collect()
+}
+
+pub(super) fn plain(states: u16, lattice: Lattice) -> Look {
+    let states = usize::from(states);
+    Look {
+        lattice,
+        colouring: if states == 2 { Colouring::Fading } else { Colouring::Own(default_colours(states)) },
+        icons: None,
+        names: vec![String::new(); states],
+        alive: (0..states).map(|state| state > 0).collect(),
+    }
+}
+
+pub(super) fn restyled(mut look: Look, files: &[Arc<RuleFile>]) -> Look {
+    let section = |name| files.iter().find_map(|file| file.section(name));
+    for (_, line) in section("NAMES").iter().flat_map(Section::raw_lines) {
+        let (state, name) = line.split_once(' ').unwrap_or_default();
+        if let Some(slot) = state.parse().ok().and_then(|state: usize| look.names.get_mut(state)) {
+            *slot = name.trim().chars().take(LONGEST_NAME).collect();
+        }
+    }
+    let (colour_section, icon_section) = (section("COLORS"), section("ICONS"));
+    if colour_section.is_some() || icon_section.is_some() {
+        let mut colours = match look.colouring {
+            Colouring::Own(colours) => colours,
+            _ => default_colours(look.alive.len()),
+        };
+        colour_section.iter().flat_map(Section::lines).for_each(|(_, line)| recolour(&mut colours, line));
+        look.icons = icon_section.and_then(|section| icons(&section, &colours));
+        look.colouring = Colouring::Own(colours);
+    }
+    look
+}
+
+/// By a state and its colour, or by the two ends of a gradient.
+fn recolour(colours: &mut [Colour], line: &str) {
+    let numbers: Vec<u8> =
+        line.split([' ', ',']).filter(|word| !word.is_empty()).map_while(|word| word.parse().ok()).collect();
+    match numbers[..] {
+        [_, _, _, _, _, _, ..] => {
+            let steps = (colours.len() - 2).max(1);
+            for (step, colour) in colours[1..].iter_mut().enumerate() {
+                let end = |first: usize, channel: usize| usize::from(numbers[first + channel]);
+                *colour = [0, 1, 2]
+                    .map(|channel| ((end(0, channel) * (steps - step) + end(3, channel) * step) / steps) as u8);
+            }
+        }
+        [state, red, green, blue, ..] if usize::from(state) < colours.len() => {
+            colours[usize::from(state)] = [red, green, blue];
+        }
+        _ => {}
+    }
+}
+
+fn icons(section: &Section, colours: &[Colour]) -> Option<Icons> {
+    let shaped = |covers: fn(usize, f32, f32) -> bool| {
+        Some(Icons::drawn(colours.len(), |state, x, y| covers(state, x, y).then_some(colours[state])))
+    };
+    let named = section.lines().find_map(|(_, line)| match line {
+        "circles" => shaped(|_, x, y| x.hypot(y) < 0.9),
+        "diamonds" => shaped(|_, x, y| x.abs() + y.abs() < 0.98),
+        "hexagons" => shaped(|_, x, y| x.abs().max(y.abs()).max((x - y).abs()) < 0.94),
+        // Two triangles share a cell, with a bit of the state for each.
+        "triangles" => shaped(|state, x, y| state & 1 == 1 && y - x > 0.08 || state & 2 == 2 && x - y > 0.08),
+        _ => None,
+    });
+    xpm::largest(section, colours).or(named)
+}

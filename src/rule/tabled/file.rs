@@ -1,0 +1,189 @@
+//! A `.rule` file and its sections. The older `.table` and `.tree` files are each one section alone.
+
+use crate::text;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+pub(crate) const MOST_BYTES: usize = 32 << 20;
+/// With its ending, a name must fit in a file's name.
+const LONGEST_NAME: usize = 240;
+/// The endings of rule files, the preferred one first.
+const ENDINGS: [&str; 3] = ["rule", "table", "tree"];
+const APPEARANCE: [&str; 3] = ["COLORS", "NAMES", "ICONS"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct RuleFile {
+    pub name: String,
+    /// It begins with the `@RULE` line.
+    text: String,
+    /// The file, as messages call it, and what to add to a line's place in `text` to get its number there.
+    origin: String,
+    first_line: i64,
+}
+
+pub(super) struct Section<'a> {
+    pub name: &'a str,
+    /// The number of its `@` line.
+    number: usize,
+    body: &'a str,
+}
+
+/// What is wrong in which line of the text.
+#[derive(Debug)]
+pub(super) struct LineFault {
+    pub number: usize,
+    pub cause: String,
+}
+
+/// Whether a file may be looked for, or written, under this name.
+pub(in crate::rule) fn is_name(name: &str) -> bool {
+    let is_allowed = |c: char| c.is_alphanumeric() || "-_+.,'()&!=#@~^".contains(c);
+    (1..=LONGEST_NAME).contains(&name.len()) && name.chars().all(is_allowed) && !name.starts_with('.')
+}
+
+/// The name and the ending, if this is what a rule file is called.
+fn split_name(file_name: &str) -> Option<(&str, &'static str)> {
+    let (name, ending) = file_name.rsplit_once('.')?;
+    Some((name, ENDINGS.into_iter().find(|known| known.eq_ignore_ascii_case(ending))?)).filter(|_| is_name(name))
+}
+
+fn file_names(folder: &Path) -> impl Iterator<Item = String> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok())
+}
+
+pub(in crate::rule) fn names_in(folder: &Path) -> Vec<String> {
+    file_names(folder).filter_map(|file_name| Some(split_name(&file_name)?.0.into())).collect()
+}
+
+/// With one kind of line ending, and no other control character.
+fn tidied(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    text.trim_end().lines().flat_map(|line| [text::printable(line.trim_end()), "\n".into()]).collect()
+}
+
+impl RuleFile {
+    /// A text that begins with its `@RULE` line, which is line `first_line` of what holds it.
+    pub(crate) fn inline(text: &str, first_line: u64) -> Result<Self, String> {
+        if text.len() > MOST_BYTES {
+            return Err(too_long("the rule"));
+        }
+        let text = tidied(text.trim_start().as_bytes());
+        let name = text.lines().next().and_then(|line| line.strip_prefix("@RULE")?.split_whitespace().next());
+        match name {
+            Some(name) if is_name(name) => {
+                Ok(Self { name: name.into(), origin: String::new(), first_line: first_line as i64, text })
+            }
+            Some(name) => Err(format!("{} cannot be the name of a rule file", text::quoted(name))),
+            None => Err("a rule file begins with @RULE and its name".into()),
+        }
+    }
+
+    pub(crate) fn is_file_name(file_name: &str) -> bool {
+        split_name(file_name).is_some()
+    }
+
+    /// It goes by the file's name, whatever its first line says.
+    pub(crate) fn read(file_name: &str, source: impl Read) -> Result<Self, String> {
+        let (name, ending) = split_name(file_name).ok_or("a rule file ends in .rule, .table or .tree")?;
+        let mut bytes = Vec::new();
+        let reading = source.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes);
+        if reading.map_err(|error| format!("cannot read {file_name}: {error}"))? > MOST_BYTES {
+            return Err(too_long(file_name));
+        }
+        let text = tidied(&bytes);
+        let (text, first_line) = match (ending, text.split_once('\n').filter(|_| text.starts_with("@RULE"))) {
+            ("rule", Some((_, rest))) => (format!("@RULE {name}\n{rest}"), 1),
+            ("rule", None) => (format!("@RULE {name}\n{}", text.replace("@RULE", "RULE")), 0),
+            _ => (format!("@RULE {name}\n@{}\n{text}", ending.to_uppercase()), -1),
+        };
+        Ok(Self { name: name.into(), text, origin: format!("{file_name}, "), first_line })
+    }
+
+    /// The folder's file for a rule, in any letter case.
+    pub(in crate::rule) fn open(folder: &Path, name: &str) -> Result<Option<Self>, String> {
+        let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+        let rank = |file_name: &String| {
+            let (found, ending) = split_name(file_name).filter(|(found, _)| found.eq_ignore_ascii_case(name))?;
+            folder.join(file_name).is_file().then_some((found != name, ending))
+        };
+        let found = file_names(folder).filter_map(|file_name| Some((rank(&file_name)?, file_name))).min();
+        let Some((_, file_name)) = found else { return Ok(None) };
+        let file = std::fs::File::open(folder.join(&file_name));
+        Self::read(&file_name, file.map_err(|error| format!("cannot read {file_name}: {error}"))?).map(Some)
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    fn sections(&self) -> Vec<Section<'_>> {
+        let (mut starts, mut offset) = (Vec::new(), 0);
+        for (number, line) in (1..).zip(self.text.split_inclusive('\n')) {
+            if let Some(name) = line.strip_prefix('@').filter(|name| name.starts_with(|c: char| c.is_ascii_uppercase()))
+            {
+                starts.push((name.split_whitespace().next().unwrap_or(name), number, offset, offset + line.len()));
+            }
+            offset += line.len();
+        }
+        let ends = starts.iter().skip(1).map(|start| start.2).chain([offset]);
+        let section = |(&(name, number, _, start), end): (&(_, _, _, usize), _)| Section {
+            name,
+            number,
+            body: &self.text[start..end],
+        };
+        starts.iter().zip(ends).map(section).collect()
+    }
+
+    pub(super) fn section(&self, name: &str) -> Option<Section<'_>> {
+        self.sections().into_iter().find(|section| section.name == name)
+    }
+
+    pub(super) fn transition(&self) -> Option<Section<'_>> {
+        self.sections().into_iter().find(|section| ["TABLE", "TREE"].contains(&section.name))
+    }
+
+    pub(crate) fn has_transition(&self) -> bool {
+        self.transition().is_some()
+    }
+
+    pub(super) fn explain(&self, fault: LineFault) -> String {
+        format!("{}line {}: {}", self.origin, (fault.number as i64 - 1 + self.first_line).max(1), fault.cause)
+    }
+}
+
+fn too_long(what: &str) -> String {
+    format!("{what} is longer than the limit of {}", text::bytes(MOST_BYTES as u64))
+}
+
+impl<'a> Section<'a> {
+    /// With their numbers, and as they stand.
+    pub(super) fn raw_lines(&self) -> impl Iterator<Item = (usize, &'a str)> + use<'a> {
+        (self.number + 1..).zip(self.body.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+    }
+
+    /// Without comments.
+    pub(super) fn lines(&self) -> impl Iterator<Item = (usize, &'a str)> + use<'a> {
+        let uncommented = self.raw_lines().map(|(number, line)| (number, line.split('#').next().unwrap_or("").trim()));
+        uncommented.filter(|(_, line)| !line.is_empty())
+    }
+
+    pub(super) fn fault(&self, cause: impl Into<String>) -> LineFault {
+        LineFault { number: self.number, cause: cause.into() }
+    }
+}
+
+/// One text that means what `main` does among `files`.
+pub(super) fn merged(main: &RuleFile, files: &[Arc<RuleFile>]) -> String {
+    let mut text = main.text.clone();
+    for name in APPEARANCE {
+        let first = files.iter().find_map(|file| Some((file, file.section(name)?)));
+        if let Some((_, section)) = first.filter(|(file, _)| ***file != *main) {
+            // An unknown section is passed over, and renaming it keeps the lines' numbers.
+            text = text.replace(&format!("\n@{name}"), &format!("\n@REPLACED_{name}"));
+            text += &format!("@{name}\n{}", section.body);
+        }
+    }
+    text
+}

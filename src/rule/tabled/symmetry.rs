@@ -1,0 +1,72 @@
+//! The neighbourhoods of a table, and the symmetries that each can have.
+
+pub(super) struct Ring {
+    pub name: &'static str,
+    /// The neighbours in the order of a table's line, which is clockwise.
+    pub offsets: &'static [(i64, i64)],
+    symmetries: &'static [&'static str],
+}
+
+pub(super) const RINGS: [Ring; 4] = [
+    Ring {
+        name: "vonNeumann",
+        offsets: &[(0, -1), (1, 0), (0, 1), (-1, 0)],
+        symmetries: &["none", "rotate4", "rotate4reflect", "reflect_horizontal", "permute"],
+    },
+    Ring {
+        name: "Moore",
+        offsets: &[(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)],
+        symmetries: &[
+            "none",
+            "rotate4",
+            "rotate8",
+            "rotate4reflect",
+            "rotate8reflect",
+            "reflect_horizontal",
+            "permute",
+        ],
+    },
+    Ring {
+        name: "hexagonal",
+        offsets: &[(0, -1), (1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1)],
+        symmetries: &["none", "rotate2", "rotate3", "rotate6", "rotate6reflect", "permute"],
+    },
+    Ring { name: "oneDimensional", offsets: &[(-1, 0), (1, 0)], symmetries: &["none", "reflect", "permute"] },
+];
+
+pub(super) enum Symmetry {
+    /// Each lists the neighbour of a line that stands at each place.
+    Orders(Vec<Vec<usize>>),
+    AnyOrder,
+}
+
+impl Ring {
+    pub(super) fn symmetry(&self, name: &str) -> Result<Symmetry, String> {
+        let Some(&name) = self.symmetries.iter().find(|known| known.eq_ignore_ascii_case(name)) else {
+            return Err(format!("the symmetries of {} are {}", self.name, self.symmetries.join(", ")));
+        };
+        let size = self.offsets.len();
+        let (turns, reflects) = match name {
+            "permute" => return Ok(Symmetry::AnyOrder),
+            "reflect" => (2, false),
+            _ => (name.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap_or(1), name.contains("reflect")),
+        };
+        let mut orders: Vec<Vec<usize>> = Vec::new();
+        for shift in (0..size).step_by(size / turns) {
+            orders.push((0..size).map(|place| (shift + place) % size).collect());
+            if reflects {
+                orders.push((0..size).map(|place| (shift + size - place) % size).collect());
+            }
+        }
+        Ok(Symmetry::Orders(orders))
+    }
+
+    /// Whether that symmetry holds every rotation and reflection of the square.
+    pub(super) fn is_fully_symmetric(&self, symmetry: &Symmetry) -> bool {
+        let is_square = self.offsets.len().is_multiple_of(4);
+        match symmetry {
+            Symmetry::AnyOrder => is_square,
+            Symmetry::Orders(orders) => is_square && orders.len() >= 8 && orders[1][0] == 0,
+        }
+    }
+}
