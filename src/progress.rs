@@ -11,6 +11,7 @@ pub struct Progress(Arc<State>);
 struct State {
     cancelled: AtomicBool,
     fraction: AtomicU32,
+    parent: Option<Progress>,
 }
 
 impl Progress {
@@ -21,12 +22,17 @@ impl Progress {
 
     /// Whether [`Self::cancel`] has been called.
     pub fn is_cancelled(&self) -> bool {
-        self.0.cancelled.load(Relaxed)
+        self.0.cancelled.load(Relaxed) || self.0.parent.as_ref().is_some_and(Self::is_cancelled)
     }
 
     /// How much of the job is done, from 0 to 1.
     pub fn fraction(&self) -> f32 {
         f32::from_bits(self.0.fraction.load(Relaxed))
+    }
+
+    /// For a part of the job, which stops with it but can also be stopped alone.
+    pub(crate) fn child(&self) -> Self {
+        Self(Arc::new(State { parent: Some(self.clone()), ..State::default() }))
     }
 
     pub(crate) fn report(&self, fraction: f64) {

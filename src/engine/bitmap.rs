@@ -10,6 +10,7 @@ pub(super) struct Bitmap {
     pub top: i64,
     /// Words in a row.
     pub stride: usize,
+    pub rows: usize,
     pub planes: Vec<Vec<u32>>,
 }
 
@@ -18,7 +19,58 @@ impl Bitmap {
     pub(super) fn new(area: Area, planes: usize) -> Self {
         let stride = area.width() as usize / 32;
         let planes = (0..planes).map(|_| vec![0; stride * area.height() as usize]).collect();
-        Self { left: area.left, top: area.top, stride, planes }
+        Self { left: area.left, top: area.top, stride, rows: area.height() as usize, planes }
+    }
+
+    #[inline(always)]
+    pub(super) fn area(&self) -> Area {
+        Area::sized(self.left, self.top, 32 * self.stride as i64, self.rows as i64)
+    }
+
+    /// The word that holds a cell. Beyond the bitmap it is empty.
+    #[inline(always)]
+    pub(super) fn word(&self, plane: usize, x: i64, y: i64) -> u32 {
+        if self.area().contains(x, y) { self.planes[plane][self.index(x, y)] } else { 0 }
+    }
+
+    /// Those of that word's cells that are in a state.
+    #[inline(always)]
+    pub(super) fn in_state(&self, x: i64, y: i64, state: u8) -> u32 {
+        let matching = |plane: usize| self.word(plane, x, y) ^ if state >> plane & 1 == 1 { 0 } else { u32::MAX };
+        (0..self.planes.len()).fold(u32::MAX, |all, plane| all & matching(plane))
+    }
+
+    /// The bounding box of the cells in an area of whole words.
+    #[inline(always)]
+    pub(super) fn occupied_words(&self, area: Area) -> Option<Area> {
+        let words = area.width() as usize / 32;
+        let (mut columns, mut rows) = (vec![0; words], None);
+        for y in area.top..area.bottom {
+            for plane in 0..self.planes.len() {
+                let row = self.row(plane, area.left, y, words);
+                if row.iter().fold(0, |any, word| any | word) != 0 {
+                    columns.iter_mut().zip(row).for_each(|(column, word)| *column |= word);
+                    rows.get_or_insert((y, y)).1 = y + 1;
+                }
+            }
+        }
+        let (first, last) = (columns.iter().position(|&word| word != 0)?, columns.iter().rposition(|&word| word != 0)?);
+        let left = area.left + 32 * first as i64 + i64::from(columns[first].trailing_zeros());
+        let right = area.left + 32 * (last as i64 + 1) - i64::from(columns[last].leading_zeros());
+        rows.map(|(top, bottom)| Area { left, top, right, bottom })
+    }
+
+    /// `part` lies within it.
+    pub(super) fn copy_from(&mut self, part: Self) {
+        if part.area() == self.area() {
+            return *self = part;
+        }
+        for (plane, words) in part.planes.iter().enumerate() {
+            for (y, row) in (part.top..).zip(words.chunks_exact(part.stride)) {
+                let start = self.index(part.left, y);
+                self.planes[plane][start..][..row.len()].copy_from_slice(row);
+            }
+        }
     }
 
     /// The index of the word that holds a cell.

@@ -51,8 +51,8 @@ pub(crate) fn create(kind: EngineKind, rule: &Rule, options: &Options) -> Result
         EngineKind::Gpu => gpu::create(rule, options)?,
         EngineKind::Reference => Box::new(Reference::new(rule, options)?),
         EngineKind::HashLife => Box::new(HashLife::new(rule, options)),
-        EngineKind::Cpu if rule.topology().is_bounded() => Box::new(Dense::new(rule, machine()?)?),
-        EngineKind::Cpu if rule.is_three_by_three() => Box::new(Sparse::new(rule, machine()?)),
-        EngineKind::Cpu => Box::new(RangedPlane::new(rule, machine()?)),
+        EngineKind::Cpu if rule.topology().is_bounded() => Box::new(Dense::new(rule, machine())?),
+        EngineKind::Cpu if rule.is_three_by_three() => Box::new(Sparse::new(rule, machine())),
+        EngineKind::Cpu => Box::new(RangedPlane::new(rule, machine())),
     })
 }

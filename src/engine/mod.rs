@@ -10,6 +10,7 @@ mod hashlife;
 mod hints;
 mod kernel;
 mod reference;
+pub(crate) mod simd;
 #[cfg(test)]
 mod tests;
 mod transposed;
@@ -122,7 +123,7 @@ impl Default for Options {
             pool: Arc::default(),
             #[cfg(feature = "gpu")]
             gpu: GpuProvider::shared(),
-            simd: fearless_simd::Level::new(),
+            simd: simd::level(),
             is_interactive: false,
             works_in_background: false,
         }
@@ -261,6 +262,13 @@ pub(crate) trait Engine: Send {
 
     /// The memory that it holds.
     fn bytes(&self) -> u64;
+
+    /// For an engine on the plane, whose memory changes as it runs.
+    fn set_memory_limit(&mut self, _bytes: u64) {}
+
+    fn uses_all_cores(&self) -> bool {
+        false
+    }
 
     /// Does now, so that it is not timed, what the first step would: compiling and tuning.
     fn prepare(&mut self) -> Result<()> {

@@ -17,12 +17,7 @@ pub(super) fn reference(rule: &Rule) -> Box<dyn Engine> {
 
 /// Every instruction set that this machine has.
 fn simd_levels() -> Vec<Level> {
-    let best = Level::new();
-    #[cfg(target_arch = "x86_64")]
-    let lower = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)];
-    #[cfg(not(target_arch = "x86_64"))]
-    let lower: [Option<Level>; 0] = [];
-    [best, Level::baseline()].into_iter().chain(lower.into_iter().flatten()).collect()
+    ["avx512", "avx2", "avx2", "sse4", "scalar"].into_iter().filter_map(simd::capped).collect()
 }
 
 pub(super) fn advance(engine: &mut dyn Engine, from: u64, generations: impl Into<BigUint>) {

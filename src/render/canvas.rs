@@ -95,7 +95,7 @@ impl Uniforms {
             outside_colour: rgba(mix(palette.ink(0.05), [128; 3], 0.06), 1.0),
             size,
             opacity: if layer.role == Role::Ghost { 0.45 } else { 1.0 },
-            parity: view.origin.is_odd().into(),
+            parity: palette.look.lattice.points_up(view.origin.is_odd()).into(),
             icon_side: palette.look.icons.as_ref().map_or(1, |icons| icons.side as u32),
         }
     }
@@ -114,7 +114,7 @@ fn constants(scene: &Scene, layer: &Layer) -> Constants {
         ("IS_FAR", layer.picture.view().shift > 0),
         ("GLOWS", scene.palette.theme.glows()),
         ("IS_HEXAGONAL", look.lattice == Lattice::Hexagonal),
-        ("IS_TRIANGULAR", look.lattice == Lattice::Triangular),
+        ("IS_TRIANGULAR", look.lattice.is_triangular()),
         ("IS_OVERLAY", layer.role != Role::World),
         ("ERASES", layer.role == Role::Erase),
     ]

@@ -19,7 +19,7 @@ impl Lattice {
         match self {
             Self::Square => 1.0,
             Self::Hexagonal => SINE_60,
-            Self::Triangular => 2.0 * SINE_60,
+            Self::Triangular | Self::UpturnedTriangular => 2.0 * SINE_60,
         }
     }
 
@@ -44,8 +44,8 @@ impl Lattice {
             let depth = match self {
                 Self::Square => 0.5 - across.abs().max(down.abs()),
                 Self::Hexagonal => 0.5 - across.abs().max(0.5 * across.abs() + SINE_60 * down.abs()),
-                Self::Triangular => {
-                    let points_up = ((cell[0] + cell[1]).rem_euclid(2.0) == 1.0) != is_origin_odd;
+                Self::Triangular | Self::UpturnedTriangular => {
+                    let points_up = self.points_up(((cell[0] + cell[1]).rem_euclid(2.0) == 1.0) != is_origin_odd);
                     let from_base = SINE_60 + if points_up { -down } else { down };
                     from_base.min(SINE_60 * (1.0 - across.abs()) - 0.5 * from_base)
                 }
@@ -57,7 +57,7 @@ impl Lattice {
             Self::Hexagonal => {
                 [0.0, 1.0].map(|step| (y - 0.5).floor() + step).map(|row| [(x - 0.5 * (y - row - 0.5)).floor(), row])
             }
-            Self::Triangular => [0.0, 1.0].map(|step| [(x - 0.5).floor() + step, y.floor()]),
+            Self::Triangular | Self::UpturnedTriangular => [0.0, 1.0].map(|step| [(x - 0.5).floor() + step, y.floor()]),
         }
         .map(in_cell);
         if first.depth >= second.depth { first } else { second }

@@ -24,7 +24,7 @@ fn overhang(lattice: Lattice) -> [f64; 2] {
     match lattice {
         Lattice::Square => [0.0, 0.0],
         Lattice::Hexagonal => [0.0, 0.15],
-        Lattice::Triangular => [0.5, 0.0],
+        Lattice::Triangular | Lattice::UpturnedTriangular => [0.5, 0.0],
     }
 }
 

@@ -2,8 +2,9 @@
 
 use super::theme::Theme;
 use crate::pattern::raster::Raster;
-pub(crate) use crate::rule::look::Colour;
-use crate::rule::look::{self, Colouring, Look, rgb};
+pub(crate) use crate::rule::colour::Colour;
+use crate::rule::colour::{self, rgb};
+use crate::rule::look::{Colouring, Look};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 pub(crate) type Table = [Colour; 256];
 
 const WHITE: Colour = [255; 3];
-const NIGHT: Colour = rgb(look::NIGHT);
+const NIGHT: Colour = rgb(colour::NIGHT);
 const PAPER: Colour = rgb(0xf7_f6_f1);
 
 #[derive(Clone, PartialEq)]

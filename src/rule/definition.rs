@@ -4,7 +4,7 @@ use super::circuit::Circuit;
 use super::diagram::Diagram;
 use super::error::RuleError;
 use super::family::Family;
-use super::look::{Lattice, Look};
+use super::look::Look;
 use super::neighbourhood::{CENTRE, Neighbourhood};
 use super::phase::Phase;
 use super::ranged::{Count, Range};
@@ -103,7 +103,7 @@ impl Rule {
 
     /// Whether cells differ by the parity of x + y, so that a pattern may only move by an even sum.
     pub(crate) fn is_chequered(&self) -> bool {
-        self.look().lattice == Lattice::Triangular
+        self.look().lattice.is_triangular()
     }
 
     pub(crate) fn transition(&self) -> Transition<'_> {
@@ -112,6 +112,11 @@ impl Rule {
             Definition::Tabled(tabled) if self.circuits().is_empty() => Transition::Diagram(&tabled.diagram),
             _ => Transition::Circuit,
         }
+    }
+
+    /// A rule from a table has one, whether or not it has a circuit too.
+    pub(crate) fn diagram(&self) -> Option<&Diagram> {
+        if let Definition::Tabled(tabled) = self.definition() { Some(&tabled.diagram) } else { None }
     }
 
     /// Whether the transition looks only at the 3x3 cells, and not by way of a count.
@@ -177,6 +182,9 @@ impl Rule {
     /// The rule for a world with x and y exchanged, if that is easily had.
     pub(crate) fn transposed(&self) -> Option<Self> {
         let rule = match self.definition() {
+            // These keep the circuits that they have compiled.
+            Definition::ThreeByThree(near, _) if near.transposed().table() == near.table() => self.clone(),
+            Definition::Tabled(tabled) if tabled.is_symmetric() => self.clone(),
             Definition::ThreeByThree(near, family) => {
                 Self::on_plane(Definition::ThreeByThree(near.transposed(), *family))
             }

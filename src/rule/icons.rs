@@ -1,6 +1,6 @@
 //! Small pictures that stand for states when cells are large.
 
-use super::look::Colour;
+use super::colour::Colour;
 
 /// Red, green and blue, premultiplied by the alpha that follows them.
 pub(crate) type Pixel = [u8; 4];

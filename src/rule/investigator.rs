@@ -1,8 +1,8 @@
 //! The Investigator family: a two-state rule among nineteen kinds of fixed cell that act on it.
 
 use super::circuit::{Builder, Logic, Wire};
+use super::colour::NIGHT;
 use super::gates::{self, Planes};
-use super::look::NIGHT;
 use super::minimise::minimise;
 use super::neighbourhood::{CENTRE, Neighbourhood};
 use super::truth_table::TruthTable;

@@ -1,15 +1,7 @@
 //! How a rule's cells are shown and spoken of.
 
+use super::colour::{Colour, rgb};
 use super::icons::Icons;
-
-pub(crate) type Colour = [u8; 3];
-
-pub(crate) const fn rgb(hex: u32) -> Colour {
-    [(hex >> 16) as u8, (hex >> 8) as u8, hex as u8]
-}
-
-/// The ground of the dark themes, and of a rule that names none.
-pub(crate) const NIGHT: u32 = 0x0f_11_18;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Lattice {
@@ -19,6 +11,19 @@ pub(crate) enum Lattice {
     Hexagonal,
     /// A cell points down where x + y is even, and up elsewhere.
     Triangular,
+    /// The other way round.
+    UpturnedTriangular,
+}
+
+impl Lattice {
+    pub(crate) fn is_triangular(self) -> bool {
+        matches!(self, Self::Triangular | Self::UpturnedTriangular)
+    }
+
+    /// For a triangle, given the parity of its x + y.
+    pub(crate) fn points_up(self, is_odd_cell: bool) -> bool {
+        is_odd_cell != (self == Self::UpturnedTriangular)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,14 +72,4 @@ impl Look {
     pub(crate) fn name(&self, state: u8) -> Option<&str> {
         self.names.get(usize::from(state)).map(String::as_str).filter(|name| !name.is_empty())
     }
-}
-
-/// For a state that has been given no colour. Neighbouring states get hues that are far apart.
-pub(super) fn default_colour(state: usize) -> Colour {
-    const GOLDEN_TURN: f32 = 0.381_966;
-    if state == 0 {
-        return rgb(NIGHT);
-    }
-    let hue = 0.43 + GOLDEN_TURN * (state - 1) as f32;
-    [0.0, 1.0, 2.0].map(|channel: f32| (165.0 + 85.0 * (std::f32::consts::TAU * (hue - channel / 3.0)).cos()) as u8)
 }

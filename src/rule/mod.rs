@@ -2,6 +2,7 @@
 //! and analysis.
 
 pub(crate) mod circuit;
+pub(crate) mod colour;
 mod compile;
 mod definition;
 pub(crate) mod diagram;

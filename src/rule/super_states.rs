@@ -2,8 +2,8 @@
 //! Odd states are alive.
 
 use super::circuit::{Builder, Logic, Wire};
+use super::colour::NIGHT;
 use super::gates::{Planes, any_neighbour};
-use super::look::NIGHT;
 use super::minimise::minimise;
 use super::neighbourhood::Neighbourhood;
 

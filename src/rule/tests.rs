@@ -102,6 +102,19 @@ fn a_wrong_rule_points_at_the_wrong_part() {
 }
 
 #[test]
+fn the_top_left_triangle_of_a_grid_points_down() {
+    for (grid, corner_is_odd) in [(":T8,8", false), (":T10,8", true), (":P9,11", true), (":T10,10", false)] {
+        let rule = rule(&format!("R1,C2,S,B1,NL{grid}"));
+        assert_eq!(rule.topology().corner().is_odd(), corner_is_odd);
+        assert!(!rule.look().lattice.points_up(corner_is_odd));
+        // It has five neighbours along its base, which is above it, and three at its tip.
+        let phase = Phase { is_odd_generation: false, is_odd_cell: corner_is_odd };
+        let born_by = |cell| rule.next_state(phase, |dx, dy| ((dx, dy) == cell).into());
+        assert_eq!([born_by((2, -1)), born_by((2, 1))], [1, 0], "{grid}");
+    }
+}
+
+#[test]
 fn life_compiles_to_two_adders_and_four_gates() {
     let life = Rule::default();
     let logic = life.circuits()[0].gates.iter().filter(|gate| matches!(gate, Gate::Logic(..)));

@@ -23,7 +23,8 @@ impl TruthTable {
     }
 
     pub(crate) fn is_empty(self) -> bool {
-        self == Self::default()
+        // Comparing arrays would call `memcmp`, which doubles the time to minimise a circuit.
+        self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
     /// The table with one variable negated.

@@ -107,7 +107,7 @@ impl Simulation {
             if edit.cancels { kept.without(&cells).overlaid(&cells.without(&kept)) } else { kept.overlaid(&cells) };
         let change = old.toggled(&new);
         if !change.is_empty() {
-            self.with_any_engine(|engine| engine.toggle(&change))?;
+            self.toggle(&change)?;
             let now = self.history.now().clone();
             self.history.begin(Origin::Edit(now.epoch, change), self.rule().clone(), now.generation);
         }

@@ -6,7 +6,7 @@ use super::{Lap, Limits, Seed, Simulation, as_float};
 use crate::engine::errand::Errand;
 use crate::engine::gpu::{self, grid_rule, trials};
 use crate::engine::{EngineKind, Options, Result, SimulationError, choice};
-use crate::{Rect, Rule};
+use crate::{BigInt, Rect, Rule};
 use std::time::Duration;
 
 /// With less work left than this, opening a device and compiling would not pay.
@@ -160,21 +160,22 @@ impl Simulation {
         Ok(())
     }
 
-    pub(super) fn steer(&mut self, lap: Lap, limits: Limits) -> Result<()> {
+    pub(super) fn steer(&mut self, lap: Lap, target: &BigInt, limits: Limits) -> Result<()> {
         if self.is_standing_in() {
             return self.relieve_stand_in();
         }
         let stepped_on = self.kind;
-        if self.may_choose_gpu() {
+        self.referee(lap, target, limits)?;
+        if self.kind == stepped_on && lap.done > 0.0 && self.may_choose_gpu() {
             self.weigh_gpu(lap, limits)?;
         }
-        if self.kind == stepped_on && self.kind != EngineKind::Gpu { self.weigh_hashlife(lap, limits) } else { Ok(()) }
+        Ok(())
     }
 
     fn weigh_gpu(&mut self, lap: Lap, limits: Limits) -> Result<()> {
         let has_news = self.hear_audition(Duration::ZERO);
         if has_news {
-            self.hashlife_trials.gpu_cost = self.gpu_contest.gpu.map(|cost| cost.seconds);
+            self.race_budget.gpu_cost = self.gpu_contest.gpu.map(|cost| cost.seconds);
         }
         if self.kind == EngineKind::HashLife {
             return Ok(());
@@ -204,7 +205,7 @@ impl Simulation {
             return Ok(());
         };
         let wanted = self.gpu_contest.judge(self.kind, outlook);
-        self.hashlife_trials.gpu_cost = self.gpu_contest.gpu_cost(outlook.cells);
+        self.race_budget.gpu_cost = self.gpu_contest.gpu_cost(outlook.cells);
         let is_dense = outlook.load >= LEAST_PLANE_POPULATION && outlook.load * THINNEST_PLANE >= outlook.cells;
         let is_worth_trying = is_first_look && (is_bounded || is_dense);
         let takes_gpu = wanted == EngineKind::Gpu && self.kind == EngineKind::Cpu;
@@ -235,23 +236,5 @@ impl Simulation {
         let outlook =
             Outlook { is_bounded, cells, load, moved_cells, horizon, is_watched: limits.smooth, pace: limits.pace };
         Ok(Some((grid, outlook)))
-    }
-
-    /// Changes between `cpu` and `hashlife` when the other promises to be faster.
-    fn weigh_hashlife(&mut self, lap: Lap, limits: Limits) -> Result<()> {
-        self.hashlife_trials.is_watched = limits.smooth;
-        if self.options.engine.is_some()
-            || choice::objection(EngineKind::HashLife, self.rule()).is_some()
-            || !self.hashlife_trials.doubts(self.kind, lap)
-        {
-            return Ok(());
-        }
-        let population = as_float(&self.population()?);
-        if self.hashlife_trials.confirms(self.kind, lap, population) {
-            // If the other engine has no room, staying is right.
-            self.move_to(self.other_plane_engine())
-                .unwrap_or_else(|error| log::info!("staying on {}: {error}", self.kind));
-        }
-        Ok(())
     }
 }

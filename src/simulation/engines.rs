@@ -2,7 +2,7 @@
 
 use super::engine_selector::{self, Audition};
 use super::history::Origin;
-use super::{GpuContest, HashLifeTrials, Seed, Simulation};
+use super::{GpuContest, RaceBudget, Seed, Simulation};
 use crate::engine::gpu::{self, trials};
 use crate::engine::{Engine, EngineKind, Options, Result, SimulationError, choice, grid_name};
 use crate::{Pattern, Rule, Soup};
@@ -119,6 +119,7 @@ impl Simulation {
     /// Puts a new engine with these cells in place. A named engine that cannot run the world gives way,
     /// with a notice. After a failure the present world goes on, from `fallback` or else from the history.
     pub(super) fn install(&mut self, rule: &Rule, seed: &Seed, fallback: Option<Seed>) -> Result<()> {
+        self.race = None;
         let objection = self.options.engine.and_then(|named| choice::objection(named, rule));
         let options = self.options.with_engine(self.options.engine.filter(|_| objection.is_none()));
         let mut kinds = seed.candidates(rule, &options);
@@ -128,7 +129,7 @@ impl Simulation {
             kinds.insert(0, EngineKind::Gpu);
         }
         self.replace_engine(&kinds, rule, seed, &options, fallback)?;
-        (self.options, self.hashlife_trials) = (options, HashLifeTrials::default());
+        (self.options, self.race_budget) = (options, RaceBudget::default());
         self.notices
             .extend(objection.map(|objection| format!("{objection}, so the engine is chosen automatically again")));
         Ok(())
@@ -196,6 +197,7 @@ impl Simulation {
 
     /// Uses a named engine from now on, or chooses again.
     pub(crate) fn set_engine(&mut self, engine: Option<EngineKind>) -> Result<()> {
+        self.race = None;
         let options = self.options.with_engine(engine);
         if engine == Some(EngineKind::Gpu) {
             gpu::forgive_losses(&options);
@@ -207,11 +209,16 @@ impl Simulation {
         } else {
             self.move_with(&kinds, &options)?;
         }
-        (self.options, self.hashlife_trials) = (options, HashLifeTrials::default());
+        (self.options, self.race_budget) = (options, RaceBudget::default());
         Ok(())
     }
 
-    pub(super) fn other_plane_engine(&self) -> EngineKind {
+    pub(super) fn toggle(&mut self, change: &Pattern) -> Result<()> {
+        self.race = None;
+        self.with_any_engine(|engine| engine.toggle(change))
+    }
+
+    fn other_plane_engine(&self) -> EngineKind {
         if self.kind == EngineKind::HashLife { EngineKind::Cpu } else { EngineKind::HashLife }
     }
 
@@ -236,6 +243,7 @@ impl Simulation {
         if !self.rule().topology().is_plane() {
             return Err(error);
         }
+        self.race = None;
         self.move_to(self.other_plane_engine()).map_err(|_| error)?;
         attempt(self)
     }

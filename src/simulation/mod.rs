@@ -6,11 +6,13 @@ mod edit;
 mod engine_selector;
 mod engines;
 mod gpu_contest;
-mod hashlife_trials;
 pub(crate) mod history;
 pub(crate) mod pacing;
+mod race;
+mod race_budget;
 mod recovery;
 mod resting;
+mod rival;
 mod start;
 mod stored;
 #[cfg(test)]
@@ -29,11 +31,12 @@ use crate::pattern::raster::View;
 use crate::{Pattern, Progress, Rect, Rule, Soup};
 use engine_selector::Audition;
 use gpu_contest::GpuContest;
-use hashlife_trials::HashLifeTrials;
 use history::History;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{Signed, ToPrimitive, Zero};
 use pacing::{FRAME, Speed};
+use race::Race;
+use race_budget::RaceBudget;
 use recovery::Recovery;
 use resting::Resting;
 use std::sync::Arc;
@@ -75,8 +78,7 @@ impl<'a> Limits<'a> {
 
     /// For a slice of a run that someone is watching.
     pub(crate) fn watched(progress: &'a Progress, speed: Speed) -> Self {
-        let pace = if let Speed::Steady(rate) = speed { Some(rate) } else { None };
-        Self { deadline: Some(Instant::now() + FRAME), smooth: true, pace, ..Self::part_of(progress) }
+        Self { deadline: Some(Instant::now() + FRAME), smooth: true, pace: speed.pace(), ..Self::part_of(progress) }
     }
 }
 
@@ -88,6 +90,13 @@ struct Lap {
     seconds: f64,
 }
 
+impl Lap {
+    /// At the pace of this step.
+    fn seconds_left(self) -> f64 {
+        self.remaining * self.seconds / self.done.max(1.0)
+    }
+}
+
 /// Cells advancing under a rule, on the fastest engine for them.
 pub struct Simulation {
     /// `None` once it is lost or let go. It is then restored from the history when it is next needed.
@@ -95,7 +104,8 @@ pub struct Simulation {
     resting: Option<Resting>,
     kind: EngineKind,
     options: Options,
-    hashlife_trials: HashLifeTrials,
+    race: Option<Race>,
+    race_budget: RaceBudget,
     gpu_contest: GpuContest,
     audition: Audition,
     history: History,
@@ -169,7 +179,8 @@ impl Simulation {
             resting: None,
             kind,
             options: options.clone(),
-            hashlife_trials: HashLifeTrials::default(),
+            race: None,
+            race_budget: RaceBudget::default(),
             gpu_contest: GpuContest::default(),
             audition: Audition::default(),
             history,
@@ -190,7 +201,7 @@ impl Simulation {
         if self.options.budget.is_none() && self.history_allowance == 0 {
             return;
         }
-        let engine = self.engine_bytes();
+        let engine = self.engine_bytes() + self.rival_bytes();
         // The other half of what is left is for jobs.
         let room = self.own_options().memory_limit.saturating_sub(engine) / 2;
         self.history.set_budget(self.history_allowance.min(room.max(1)));
@@ -324,25 +335,37 @@ impl Simulation {
         if generations.is_negative() {
             return self.step_back(generations.magnitude(), limits);
         }
-        let mut remaining = generations.magnitude().clone();
+        let target = self.generation() + generations;
+        let outcome = self.step_to(&target, limits);
+        self.pause_race(*self.generation() == target);
+        outcome
+    }
+
+    fn step_to(&mut self, target: &BigInt, limits: Limits) -> Result<()> {
+        let left = |world: &Self| (target - world.generation()).into_parts().1;
+        let mut remaining = left(self);
+        let whole = as_float(&remaining);
         while !remaining.is_zero() {
             if limits.progress.is_cancelled() {
                 return Err(SimulationError::Cancelled);
             }
-            let step = Step {
-                at_most: &remaining,
-                odd: self.generation().bit(0),
-                smooth: limits.smooth,
-                cancel: limits.progress,
+            let cancel = &self.signal_race(target, limits.progress);
+            let (start, odd) = (Instant::now(), self.generation().bit(0));
+            let (done, work) = match self.step(Step { at_most: &remaining, odd, smooth: limits.smooth, cancel }) {
+                // The rival has arrived.
+                Err(SimulationError::Cancelled) if cancel.is_cancelled() && !limits.progress.is_cancelled() => {
+                    (BigUint::ZERO, start.elapsed())
+                }
+                outcome => outcome?,
             };
-            let (done, work) = self.step(step)?;
-            remaining -= &done;
-            self.history.advance(&done.clone().into(), work);
+            let lap =
+                Lap { done: as_float(&done), remaining: as_float(&(remaining - &done)), seconds: work.as_secs_f64() };
+            self.history.advance(&done.into(), work);
+            self.steer(lap, target, limits)?;
+            remaining = left(self);
             if limits.reports {
-                limits.progress.report(1.0 - as_float(&remaining) / as_float(generations.magnitude()));
+                limits.progress.report(1.0 - as_float(&remaining) / whole);
             }
-            let lap = Lap { done: as_float(&done), remaining: as_float(&remaining), seconds: work.as_secs_f64() };
-            self.steer(lap, limits)?;
             self.checkpoint_if_due(limits.progress)?;
             if limits.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                 break;
@@ -363,7 +386,7 @@ impl Simulation {
         let mut mirror = Self::from_seed(Seed::Cells(now.time_reversed()), self.rule(), BigInt::ZERO, &self.options)?;
         let outcome = mirror.step_by(&generations.clone().into(), limits);
         let change = now.toggled(&mirror.pattern()?.time_reversed());
-        self.with_any_engine(|engine| engine.toggle(&change))?;
+        self.toggle(&change)?;
         self.history.advance(&-mirror.generation(), Default::default());
         outcome
     }

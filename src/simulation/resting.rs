@@ -34,6 +34,7 @@ impl Start {
 impl Simulation {
     /// Gives up the device's memory, or a large engine's.
     pub(crate) fn rest(&mut self) -> Result<()> {
+        self.race = None;
         if self.engine.is_some() && (self.kind == EngineKind::Gpu || self.is_large()) {
             self.resting = Some(self.copy_of_cells()?);
             self.engine = None;

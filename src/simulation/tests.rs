@@ -234,3 +234,45 @@ fn a_refused_grid_leaves_the_world_as_it_was() {
     assert!(matches!(world.set_rule(&rule("B3/S23:T100000")), Err(SimulationError::OutOfMemory(_))));
     assert_eq!(state(&mut world), before);
 }
+
+proptest! {
+    #![proptest_config(testing::seeded(12))]
+
+    #[test]
+    fn a_raced_world_equals_one_on_a_named_engine(
+        stages in proptest::collection::vec((1..3000_u32, any::<bool>(), any::<u64>()), 2..6),
+        law in "B3/S23(History)?|B2-a/S12|B013468/S02|Langtons-Ant",
+    ) {
+        let run = |engine| {
+            let mut world = world(noise(&field(), 2, 1), &law, &Options::default().with_engine(engine));
+            for &(generations, is_watched, seed) in &stages {
+                let (target, progress) = (world.generation() + generations, Progress::default());
+                while *world.generation() < target {
+                    let limits = if is_watched { Limits::watched(&progress, Speed::Unlimited) } else { Limits::part_of(&progress) };
+                    world.run(&(&target - world.generation()), limits).unwrap();
+                }
+                perform(&mut world, &if seed % 3 == 0 { Action::Rewind(seed as u32 % 90) } else { Action::Paint(seed, true) });
+            }
+            state(&mut world)
+        };
+        prop_assert_eq!(run(None), run(Some(EngineKind::Cpu)));
+    }
+}
+
+#[test]
+fn hashlife_takes_a_watched_gun_over_and_the_cpu_takes_chaos_back() {
+    let gun = crate::library::find("Gosper glider gun").unwrap().document().pattern;
+    let (mut world, progress) = (world(gun, "B3/S23", &Options::default()), Progress::default());
+    let run_until = |world: &mut Simulation, wanted| {
+        // The limit only turns a hang into a failure.
+        (0..10_000).any(|_| {
+            world.run(&(1 << 24).into(), Limits::watched(&progress, Speed::Steady(1e9))).unwrap();
+            world.engine() == wanted
+        })
+    };
+    assert!(run_until(&mut world, EngineKind::HashLife));
+    let bounds = world.bounds().unwrap().unwrap();
+    world.clear(&bounds).unwrap();
+    world.paste(&noise(&Rect::sized(Point::default(), 600, 600), 2, 1), PasteMode::Or).unwrap();
+    assert!(run_until(&mut world, EngineKind::Cpu));
+}

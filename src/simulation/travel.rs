@@ -80,7 +80,7 @@ impl Simulation {
             {
                 return Ok(());
             }
-            self.with_any_engine(|engine| engine.toggle(&change))?;
+            self.toggle(&change)?;
             self.history.enter(parent);
         }
     }
@@ -115,7 +115,7 @@ impl Simulation {
             if self.history.now().epoch != id {
                 let epoch = self.history.epoch(id);
                 if let Origin::Edit(_, change) = epoch.origin.clone() {
-                    self.with_any_engine(|engine| engine.toggle(&change))?;
+                    self.toggle(&change)?;
                 } else {
                     self.convert(&epoch.rule.clone())?;
                 }

@@ -108,9 +108,9 @@ impl Sketch<'_> {
     fn prospect(&self, prospect: &Prospect) {
         let (palette, look, seen) = (self.tab.palette(), self.tab.frame.rule.look(), prospect.seen);
         let (mut middle, size) = (self.at(&prospect.cell, 0.5), self.cell_size());
-        if look.lattice == Lattice::Triangular {
+        if look.lattice.is_triangular() {
             // A triangle's middle is nearer to its base.
-            middle.y += 0.29 * if prospect.cell.is_odd() { size } else { -size };
+            middle.y += 0.29 * if look.lattice.points_up(prospect.cell.is_odd()) { size } else { -size };
         }
         let Some(count) = seen.count else {
             // A table counts nothing, so a cell that is about to change shows the colour that it will have.

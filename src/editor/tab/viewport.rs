@@ -3,7 +3,6 @@
 use crate::editor::camera::{Camera, Pixel};
 use crate::editor::tools::{Brush, Button};
 use crate::editor::worker::Frame;
-use crate::rule::look::Lattice;
 use crate::simulation::converted;
 use crate::topology::Topology;
 use crate::{Pattern, Point, Rect, Rule};
@@ -125,7 +124,7 @@ impl Viewport {
         let middle = &self.camera.cell_at(self.focus()) + &ghost.nudge;
         let by = &middle - &ghost.frame.centre();
         // Any other move would turn the triangles upside down.
-        let by = if self.camera.lattice == Lattice::Triangular { by.evened() } else { by };
+        let by = if self.camera.lattice.is_triangular() { by.evened() } else { by };
         let cells = ghost.converted.as_ref().map_or(&ghost.cells, |(cells, _)| cells);
         Some((cells.translated(&by), ghost.frame.translated(&by)))
     }

@@ -5,7 +5,7 @@ use super::halo::Halo;
 use super::{Machine, measure};
 use crate::engine::bitmap::Bitmap;
 use crate::engine::hints;
-use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms, Walls, range::RangeKernel};
+use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms, Walls, range};
 use crate::engine::{Engine, Picture, Result, SimulationError, Step, Survey, grid_name, total_bytes};
 use crate::geometry::{Area, Rect};
 use crate::pattern::{PatternBuilder, raster::View};
@@ -78,7 +78,7 @@ pub(crate) struct Dense {
 impl Dense {
     pub(crate) fn new(rule: &Rule, machine: Machine) -> Result<Self> {
         let (grid, inside) = (rule.topology(), rule.topology().area());
-        let kernel = rule.is_three_by_three().then(|| Kernel::new(rule));
+        let kernel = rule.is_three_by_three().then(|| Kernel::new(rule, Layout::Wide, machine.options.simd));
         let (depth, margin) = match (&kernel, rule.halo_stays_true()) {
             (None, _) => (rule.reach(), (rule.reach() as u64).next_multiple_of(64) as i64),
             (Some(_), false) => (1, 32),
@@ -86,7 +86,7 @@ impl Dense {
             _ => (PASS as i64, 32),
         };
         // Bands of equal height, at least one for each thread.
-        let threads = machine.pool.current_num_threads() as u64;
+        let threads = machine.threads as u64;
         let bands = u64::from(grid.height).div_ceil(BLOCK_ROWS as u64).next_multiple_of(threads);
         let height = (u64::from(grid.height).div_ceil(bands) as i64).max(4 * margin);
         let width = (BLOCK_WORDS as i64 * 32).max(4 * margin);
@@ -198,6 +198,7 @@ struct Workspace {
     block: Vec<Line>,
     open: Vec<Line>,
     scratch: Scratch,
+    ranged: range::Room,
 }
 
 struct Pass<'a> {
@@ -214,10 +215,12 @@ impl Pass<'_> {
     #[inline(always)]
     fn block<S: Simd>(&self, simd: S, area: Area, band: &mut [&mut [u32]], workspace: &mut Workspace) -> Block {
         let inside = self.lattice.inside;
-        let Some(kernel) = self.kernel else { return self.ranged_block(simd.level(), area, band) };
+        let Some(kernel) = self.kernel else {
+            return self.ranged_block(simd.level(), area, band, &mut workspace.ranged);
+        };
         let seen = area.grown(self.generations as i64);
         let rows = seen.height() as usize;
-        let Workspace { block, open, scratch } = workspace;
+        let Workspace { block, open, scratch, .. } = workspace;
         block.resize(rows * band.len(), Line::default());
         for (plane, lines) in block.chunks_exact_mut(rows).enumerate() {
             for (y, line) in (seen.top..).zip(lines) {
@@ -256,11 +259,23 @@ impl Pass<'_> {
         })
     }
 
-    fn ranged_block(&self, level: Level, area: Area, band: &mut [&mut [u32]]) -> Block {
+    #[inline(always)]
+    fn ranged_block(&self, level: Level, area: Area, band: &mut [&mut [u32]], room: &mut range::Room) -> Block {
         let Transition::Count(count) = self.rule.transition() else { unreachable!("any other rule has a kernel") };
         let phase = Phase { is_odd_generation: self.odd, is_odd_cell: self.rule.topology().corner().is_odd() };
-        let whole_words = Area { right: area.left + (area.width() as u64).next_multiple_of(32) as i64, ..area };
-        let next = RangeKernel(count).run(level, self.front, whole_words, phase);
+        let whole_words = |area: Area| Area { left: area.left & !31, right: (area.right + 31) & !31, ..area };
+        let area = whole_words(area);
+        let reached = match self.rule.keeps_empty() {
+            true => {
+                self.front.occupied_words(whole_words(area.grown(count.reach))).map(|cells| cells.grown(count.reach))
+            }
+            false => Some(area),
+        };
+        let mut next = Bitmap::new(area, band.len());
+        if let Some(due) = reached.map(|reached| whole_words(reached).intersection(area)).filter(|due| !due.is_empty())
+        {
+            next.copy_from(range::RangeKernel(count).run(level, self.front, due, phase, room));
+        }
         let mask = |word: i64| self.lattice.inside.column_mask(area.left + 32 * word) as u32;
         let mask: Vec<u32> = (0..next.stride as i64).map(mask).collect();
         self.store(area, band, &mask, |plane, y| next.row(plane, area.left, y, next.stride))
@@ -309,7 +324,7 @@ impl Engine for Dense {
         let generations = step.capped(longest);
         let passes =
             step.capped(generations * (CELLS_A_STEP / (self.grid.cell_count() * longest)).clamp(1, 64)) / generations;
-        self.machine.pool.clone().install(|| {
+        self.machine.pool()?.install(|| {
             for done in 0..passes {
                 match self.pass(generations as usize, step.odd ^ (done * generations % 2 == 1), step) {
                     Ok(true) => {}
@@ -360,12 +375,12 @@ impl Engine for Dense {
         // A soup touches all of both bitmaps, so nothing is saved by mapping them late or in small pages.
         self.front.planes.iter_mut().chain(&mut self.back.planes).for_each(hints::use_huge_pages);
         self.machine
-            .pool
+            .pool()?
             .install(|| self.back.planes[0].par_chunks_mut(hints::HUGE_PAGE).for_each(|words| words.fill(0)));
         let (stride, first) = (self.front.stride, self.front.index(0, 0));
         let (words, level) = (self.grid.width.div_ceil(32) as usize, self.machine.options.simd);
         let rows = self.front.planes[0][first..].par_chunks_mut(stride).take(self.grid.height as usize).enumerate();
-        self.machine.pool.install(|| {
+        self.machine.pool()?.install(|| {
             rows.for_each(|(y, row)| {
                 dispatch!(level, _ => (0..).zip(&mut row[..words]).for_each(|(column, word)| *word = soup.word(column, y as u32)));
             });
@@ -375,13 +390,22 @@ impl Engine for Dense {
     }
 
     fn survey(&mut self) -> Result<Survey> {
-        let (population, extent) = measure::survey(&self.machine, &self.front, &self.occupied_areas());
+        let (population, extent) =
+            measure::survey(&*self.machine.pool()?, self.machine.options.simd, &self.front, &self.occupied_areas());
         Ok(Survey { population: population.into(), bounds: extent.anchored(&self.grid.corner()) })
     }
 
     fn rasterise(&mut self, view: &View) -> Result<Picture> {
         let occupied = self.occupied_areas().into_iter().fold(Area::NOTHING, Area::union);
-        Ok(measure::rasterise(&self.machine, &self.front, occupied, view, &self.grid.corner()).into())
+        Ok(measure::rasterise(
+            &*self.machine.pool()?,
+            self.machine.options.simd,
+            &self.front,
+            occupied,
+            view,
+            &self.grid.corner(),
+        )
+        .into())
     }
 
     fn into_pattern(mut self: Box<Self>) -> Result<Pattern> {

@@ -1,10 +1,10 @@
 //! Counts and pictures the cells of a bitmap.
 
-use super::Machine;
 use crate::engine::bitmap::Bitmap;
 use crate::geometry::{Area, Point, low_bits};
 use crate::pattern::raster::{Raster, View, density_value};
-use fearless_simd::dispatch;
+use fearless_simd::{Level, dispatch};
+use rayon::ThreadPool;
 use rayon::prelude::*;
 
 /// The cells of row `y` within `area` that are not in state 0, from the word that holds its left edge.
@@ -20,9 +20,9 @@ fn occupied_row(cells: &Bitmap, area: Area, y: i64, row: &mut Vec<u32>) {
 }
 
 /// The population and bounding box of the cells in some areas that start at a word.
-pub(super) fn survey(machine: &Machine, cells: &Bitmap, areas: &[Area]) -> (u64, Area) {
+pub(super) fn survey(pool: &ThreadPool, level: Level, cells: &Bitmap, areas: &[Area]) -> (u64, Area) {
     let one = |&area: &Area| {
-        dispatch!(machine.options.simd, _ => {
+        dispatch!(level, _ => {
             let (mut population, mut extent) = (0, Area::NOTHING);
             let mut row = Vec::new();
             for y in area.top..area.bottom {
@@ -37,11 +37,18 @@ pub(super) fn survey(machine: &Machine, cells: &Bitmap, areas: &[Area]) -> (u64,
             (population, extent)
         })
     };
-    machine.pool.install(|| areas.par_iter().map(one).reduce(|| (0, Area::NOTHING), |a, b| (a.0 + b.0, a.1.union(b.1))))
+    pool.install(|| areas.par_iter().map(one).reduce(|| (0, Area::NOTHING), |a, b| (a.0 + b.0, a.1.union(b.1))))
 }
 
 /// Pictures the cells within `occupied`, which starts at a word. The bitmap counts from `anchor`.
-pub(super) fn rasterise(machine: &Machine, cells: &Bitmap, occupied: Area, view: &View, anchor: &Point) -> Raster {
+pub(super) fn rasterise(
+    pool: &ThreadPool,
+    level: Level,
+    cells: &Bitmap,
+    occupied: Area,
+    view: &View,
+    anchor: &Point,
+) -> Raster {
     let view = view.aligned_to(anchor);
     let mut raster = Raster { values: vec![0; view.texel_count()], view };
     if occupied.is_empty() {
@@ -56,13 +63,13 @@ pub(super) fn rasterise(machine: &Machine, cells: &Bitmap, occupied: Area, view:
     }
     let share = 0.25_f32.powi(raster.view.shift as i32);
     let rows = raster.values.par_chunks_mut(texels.width() as usize).skip((shown.top - texels.top) as usize);
-    machine.pool.install(|| {
+    pool.install(|| {
         rows.take(shown.height() as usize).enumerate().for_each(|(row, values)| {
             let values = &mut values[(shown.left - texels.left) as usize..][..shown.width() as usize];
             let y = shown.top + row as i64;
             let area =
                 Area::sized(shown.left << shift, y << shift, shown.width() << shift, 1 << shift).intersection(occupied);
-            dispatch!(machine.options.simd, _ => if shift == 0 {
+            dispatch!(level, _ => if shift == 0 {
                 states(cells, area, values);
             } else {
                 let counts = counts(cells, area, shift, shown.left, values.len());

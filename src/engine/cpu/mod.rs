@@ -1,5 +1,6 @@
 //! The `cpu` engine: one layout for bounded grids, and two for grids without end.
 
+mod cellwise;
 mod dense;
 mod halo;
 mod measure;
@@ -7,6 +8,7 @@ mod patches;
 mod ranged;
 mod sparse;
 mod strip;
+mod visit;
 
 pub(super) use dense::Dense;
 pub(super) use ranged::RangedPlane;
@@ -16,12 +18,11 @@ use super::{Options, Result, SimulationError};
 use crate::geometry::Point;
 use crate::sync::lock;
 use crate::{Pattern, text};
-use fearless_simd::Level;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 /// The number of threads that was asked for, and whether they give way to a window.
-type Terms = (Option<usize>, bool);
+type Terms = (usize, bool);
 
 /// Engines come and go, so their threads are kept with the options for the next one.
 #[derive(Debug, Default)]
@@ -29,46 +30,41 @@ pub(crate) struct Pool(Mutex<Option<(Terms, Arc<ThreadPool>)>>);
 
 /// The threads, instruction set and memory that an engine may use.
 pub(super) struct Machine {
-    pool: Arc<ThreadPool>,
+    /// Started when they are first needed, which in a small job is never.
+    pool: OnceLock<Result<Arc<ThreadPool>>>,
+    threads: usize,
     options: Options,
 }
 
 impl Machine {
-    pub(super) fn new(options: &Options) -> Result<Self> {
-        let mut kept = lock(&options.pool.0);
-        let terms @ (_, is_interactive) = (options.threads, options.is_interactive);
-        let pool = match kept.take() {
-            Some((kept_terms, pool)) if kept_terms == terms => pool,
-            _ => Arc::new(
-                ThreadPoolBuilder::new()
-                    .num_threads(options.threads.unwrap_or(0))
-                    .start_handler(move |_| {
-                        if is_interactive {
-                            super::hints::lower_priority()
-                        }
-                    })
-                    .build()
-                    .map_err(|error| SimulationError::Unsupported(format!("cannot start threads: {error}")))?,
-            ),
-        };
-        *kept = Some((terms, pool.clone()));
-        Ok(Self { pool, options: options.clone() })
+    pub(super) fn new(options: &Options) -> Self {
+        static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let threads = options.threads.filter(|&threads| threads > 0).unwrap_or_else(|| *CORES);
+        Self { pool: OnceLock::new(), threads, options: options.clone() }
+    }
+
+    fn pool(&self) -> Result<Arc<ThreadPool>> {
+        self.pool.get_or_init(|| self.kept_or_new_pool()).clone()
+    }
+
+    fn kept_or_new_pool(&self) -> Result<Arc<ThreadPool>> {
+        let mut kept = lock(&self.options.pool.0);
+        let terms @ (_, is_interactive) = (self.threads, self.options.is_interactive);
+        if let Some((_, pool)) = kept.as_ref().filter(|(kept_terms, _)| *kept_terms == terms) {
+            return Ok(pool.clone());
+        }
+        let builder = ThreadPoolBuilder::new().num_threads(self.threads).start_handler(move |_| {
+            if is_interactive {
+                super::hints::lower_priority()
+            }
+        });
+        let pool =
+            builder.build().map_err(|error| SimulationError::Unsupported(format!("cannot start threads: {error}")))?;
+        Ok(kept.insert((terms, Arc::new(pool))).1.clone())
     }
 
     fn describe(&self) -> String {
-        format!("{}, {}", simd_name(self.options.simd), text::counted(self.pool.current_num_threads(), "thread"))
-    }
-}
-
-pub(super) fn simd_name(level: Level) -> &'static str {
-    match level {
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Avx512(_) => "CPU with AVX-512",
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Avx2(_) => "CPU with AVX2",
-        #[cfg(target_arch = "aarch64")]
-        Level::Neon(_) => "CPU with NEON",
-        _ => "CPU",
+        format!("{}, {}", super::simd::name(self.options.simd), text::counted(self.threads, "thread"))
     }
 }
 

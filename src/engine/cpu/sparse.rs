@@ -1,28 +1,36 @@
 //! A 3x3 rule on the infinite plane or a strip. Each pass takes the queued patches through eight
 //! generations; a patch is queued again only if something that it can see has changed.
 
+use super::cellwise::Cellwise;
 use super::patches::{self, Id, OWN, Patches, RIM, Rows, SIDE};
 use super::strip::Strip;
+use super::visit::{Pass, Workspace, load, seen_from};
 use super::{Machine, check_reach};
-use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms, Walls};
+use crate::engine::kernel::{Kernel, Layout};
 use crate::engine::{Engine, Picture, Result, SimulationError, Step, Survey};
 use crate::geometry::{Area, Point, set_bits};
 use crate::pattern::raster::{RasterBuilder, View};
 use crate::pattern::{PatternBuilder, tile};
 use crate::{Pattern, Rule};
-use fearless_simd::{Simd, dispatch, prelude::*, u64x8};
+use fearless_simd::{dispatch, prelude::*, u64x8};
 use num_bigint::BigUint;
 use rayon::prelude::*;
+use std::sync::OnceLock;
 
 /// Patches in one thread's share of a pass. With fewer than two shares, threads do not pay.
 const SHARE: usize = 64;
-/// About a millisecond of work.
-const VISITS_A_STEP: usize = 8192;
+/// About a millisecond of work. The first steps are shorter, so that another engine can be called in early.
+const VISITS_A_STEP: usize = 4096;
+const FIRST_VISITS: usize = 512;
+/// So many cells of a table cost about as much as a visit.
+const CELLS_A_VISIT: usize = 64;
+const FIRST_CELLWISE_WAIT: u64 = 16;
 
 pub(crate) struct Sparse {
     rule: Rule,
     machine: Machine,
-    kernel: Kernel,
+    /// Compiled when it is first needed, which for a quiet table is never.
+    kernel: OnceLock<Kernel>,
     strip: Option<Strip>,
     anchor: Point,
     patches: Patches,
@@ -33,108 +41,10 @@ pub(crate) struct Sparse {
     /// For each active patch, a bit for each of the 3x3 patches that can see a change in it.
     stirred: Vec<u16>,
     workspace: Workspace,
-}
-
-#[derive(Default)]
-struct Workspace {
-    square: Vec<Line>,
-    scratch: Scratch,
-}
-
-#[inline(always)]
-fn load<S: Simd>(simd: S, line: &Line) -> u64x8<S> {
-    u64x8::load_array(simd, bytemuck::cast(*line))
-}
-
-/// Which of the 3x3 patches can see any of these cells of the middle one.
-#[inline(always)]
-fn seen_from<S: Simd>(cells: [u64x8<S>; 6]) -> u16 {
-    let all = cells[0] | cells[1] | cells[2] | cells[3] | cells[4] | cells[5];
-    let mut directions = 0;
-    for (row, band) in [cells[0], all, cells[5]].into_iter().enumerate() {
-        let columns = band.to_array().into_iter().fold(0, |any, row| any | row);
-        let sides =
-            u16::from(columns & 0xff << RIM != 0) | u16::from(columns != 0) << 1 | u16::from(columns >> SIDE != 0) << 2;
-        directions |= sides << (3 * row);
-    }
-    directions
-}
-
-struct Pass<'a> {
-    patches: &'a Patches,
-    kernel: &'a Kernel,
-    strip: Option<Strip>,
-    generations: usize,
-    odd: bool,
-}
-
-impl Pass<'_> {
-    #[inline(always)]
-    fn share<S: Simd>(
-        &self,
-        simd: S,
-        ids: &[Id],
-        results: &mut [Rows],
-        stirred: &mut [u16],
-        workspace: &mut Workspace,
-    ) {
-        let planes = self.patches.cells(0).len();
-        workspace.square.resize(8 * planes, Line::default());
-        for ((&id, results), stirred) in ids.iter().zip(results.chunks_exact_mut(planes)).zip(stirred) {
-            *stirred = self.visit(simd, id, results, workspace);
-        }
-    }
-
-    #[inline(always)]
-    fn visit<S: Simd>(
-        &self,
-        simd: S,
-        id: Id,
-        results: &mut [Rows],
-        Workspace { square, scratch }: &mut Workspace,
-    ) -> u16 {
-        let patch = self.patches.patch(id);
-        for (plane, square) in square.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-            let mut around = [&self.patches.cells(0)[0]; 9];
-            for (cells, &neighbour) in around.iter_mut().zip(&patch.around) {
-                *cells = &self.patches.cells(neighbour)[plane];
-            }
-            for (line, (row, source)) in
-                square.iter_mut().zip([(0, 5), (3, 0), (3, 1), (3, 2), (3, 3), (3, 4), (3, 5), (6, 0)])
-            {
-                let west = load(simd, &around[row][source]) >> SIDE as u32;
-                let east = load(simd, &around[row + 2][source]) << SIDE as u32;
-                *line = bytemuck::cast((west | load(simd, &around[row + 1][source]) | east).to_array());
-            }
-        }
-        let mut run = Terms {
-            meanwhile: None,
-            layout: Layout::Square,
-            generations: self.generations,
-            odd: self.odd,
-            walls: None,
-        };
-        if let Some(strip) = self.strip.filter(|strip| strip.borders(patch.place)) {
-            let open: [Line; 8] = bytemuck::cast(strip.open(patch.place));
-            strip.wrap_into(self.patches, patch.place, bytemuck::cast_slice_mut(square));
-            run.walls = strip.0.wall().map(|state| Walls { open: &open, state });
-            self.kernel.run(simd, square, run, scratch);
-            for (line, open) in square.iter_mut().zip(open.iter().cycle()) {
-                line.0.iter_mut().zip(open.0).for_each(|(word, open)| *word &= open);
-            }
-        } else {
-            self.kernel.run(simd, square, run, scratch);
-        }
-        let mut changed = [u64x8::splat(simd, 0); 6];
-        for ((square, result), old) in square.as_chunks::<8>().0.iter().zip(results).zip(self.patches.cells(id)) {
-            for line in 0..6 {
-                let new = load(simd, &square[line + 1]) & OWN;
-                changed[line] |= new ^ load(simd, &old[line]);
-                result[line] = bytemuck::cast(new.to_array());
-            }
-        }
-        seen_from(changed)
-    }
+    visits_a_step: usize,
+    cellwise: Option<Cellwise>,
+    /// Steps on whole patches before a table is tried a cell at a time again, and how many it will be the next time.
+    cellwise_wait: (u64, u64),
 }
 
 impl Sparse {
@@ -142,8 +52,8 @@ impl Sparse {
         let grid = rule.topology();
         Self {
             rule: rule.clone(),
+            kernel: OnceLock::new(),
             machine,
-            kernel: Kernel::new(rule),
             strip: (!grid.is_plane()).then_some(Strip(grid)),
             anchor: grid.corner(),
             patches: Patches::new(rule.planes()),
@@ -152,6 +62,9 @@ impl Sparse {
             results: Vec::new(),
             stirred: Vec::new(),
             workspace: Workspace::default(),
+            visits_a_step: FIRST_VISITS / 2,
+            cellwise: None,
+            cellwise_wait: (0, FIRST_CELLWISE_WAIT),
         }
     }
 
@@ -192,7 +105,7 @@ impl Sparse {
         });
     }
 
-    fn pass(&mut self, generations: usize, odd: bool, step: Step) -> Result<()> {
+    fn pass(&mut self, generations: usize, odd: bool, step: Step, is_shared: bool) -> Result<()> {
         let (planes, level) = (self.rule.planes(), self.machine.options.simd);
         self.machine.options.reserve("the pattern", self.patches.bytes(self.patches.count() as u64))?;
         self.patches.take_queue(&mut self.active);
@@ -201,8 +114,9 @@ impl Sparse {
             self.results.resize(count * planes, Rows::default());
             self.stirred.resize(count, 0);
         }
-        let pass = Pass { patches: &self.patches, kernel: &self.kernel, strip: self.strip, generations, odd };
-        if count >= 2 * SHARE && self.machine.pool.current_thread_index().is_some() {
+        let kernel = self.kernel.get_or_init(|| Kernel::new(&self.rule, Layout::Square, level));
+        let pass = Pass { patches: &self.patches, kernel, strip: self.strip, generations, odd };
+        if count >= 2 * SHARE && is_shared {
             let shares = (
                 self.active.par_chunks(SHARE),
                 self.results.par_chunks_mut(SHARE * planes),
@@ -231,10 +145,10 @@ impl Sparse {
         Ok(())
     }
 
-    fn passes(&mut self, step: Step) -> Result<BigUint> {
+    fn passes(&mut self, step: Step, is_shared: bool) -> Result<BigUint> {
         let generations = step.capped(RIM as u64);
         let (mut done, mut visits) = (0, 0);
-        while visits < VISITS_A_STEP && done + generations <= step.capped(u64::MAX) {
+        while visits * self.rule.planes() < self.visits_a_step && done + generations <= step.capped(u64::MAX) {
             let odd = self.rule.alternates() && step.odd ^ (done % 2 == 1);
             if std::mem::replace(&mut self.last_pass, (generations as usize, odd)) != self.last_pass {
                 self.wake_all();
@@ -243,13 +157,38 @@ impl Sparse {
                 return Ok(step.at_most - step.at_most % generations);
             }
             visits += self.patches.queued() + 1;
-            match self.pass(generations as usize, odd, step) {
+            match self.pass(generations as usize, odd, step, is_shared) {
                 Ok(()) => done += generations,
                 Err(error) if done == 0 => return Err(error),
                 Err(_) => break,
             }
         }
         Ok(done.into())
+    }
+
+    /// `None` if whole patches are the way to go.
+    fn step_cellwise(&mut self, step: Step) -> Option<BigUint> {
+        let diagram = self.rule.diagram().filter(|_| self.strip.is_none())?;
+        let (wait, next_wait) = &mut self.cellwise_wait;
+        let bytes = self.patches.bytes(self.patches.count() as u64) + Cellwise::most_bytes(self.patches.count());
+        if *wait > 0 || bytes > self.machine.options.available() / 2 {
+            (*wait, self.cellwise) = (wait.saturating_sub(1), None);
+            return None;
+        }
+        if self.cellwise.is_none() {
+            self.patches.sweep();
+        }
+        let mut cellwise = self.cellwise.take().or_else(|| Cellwise::new(diagram, &mut self.patches))?;
+        self.patches.take_queue(&mut self.active);
+        self.last_pass = (0, false);
+        let done = cellwise.run(diagram, &mut self.patches, step, (self.visits_a_step * CELLS_A_VISIT) as u64);
+        let done = if cellwise.is_still() { step.at_most.clone() } else { done.into() };
+        if cellwise.is_busy {
+            (*wait, *next_wait) = (*next_wait, next_wait.saturating_mul(4));
+        } else if !cellwise.has_outgrown(&self.patches) {
+            self.cellwise = Some(cellwise);
+        }
+        Some(done)
     }
 
     fn occupied(&self, id: Id) -> [u64; SIDE as usize] {
@@ -260,18 +199,29 @@ impl Sparse {
 
 impl Engine for Sparse {
     fn bytes(&self) -> u64 {
-        self.patches.bytes(self.patches.count() as u64)
+        self.patches.bytes(self.patches.count() as u64) + self.cellwise.as_ref().map_or(0, Cellwise::bytes)
     }
 
     fn device(&self) -> String {
         self.machine.describe()
     }
 
+    fn set_memory_limit(&mut self, bytes: u64) {
+        self.machine.options.memory_limit = bytes;
+    }
+
+    fn uses_all_cores(&self) -> bool {
+        self.patches.queued() >= 2 * SHARE || self.machine.threads == 1
+    }
+
     fn step(&mut self, step: Step) -> Result<BigUint> {
-        if self.patches.queued() >= 2 * SHARE {
-            self.machine.pool.clone().install(|| self.passes(step))
+        self.visits_a_step = VISITS_A_STEP.min(2 * self.visits_a_step);
+        if let Some(done) = self.step_cellwise(step) {
+            Ok(done)
+        } else if self.patches.queued() >= 2 * SHARE && self.machine.threads > 1 {
+            self.machine.pool()?.install(|| self.passes(step, true))
         } else {
-            self.passes(step)
+            self.passes(step, false)
         }
     }
 
@@ -321,7 +271,7 @@ impl Engine for Sparse {
                 }
             }
         });
-        self.last_pass = (0, false);
+        (self.last_pass, self.cellwise) = ((0, false), None);
         Ok(())
     }
 

@@ -148,6 +148,12 @@ impl Chunk {
         let [x, _, width, _] = self.texels(area, 0);
         let planes = (0..self.plan.planes).map(|plane| gpu.download(&self.textures[side], self.texels(area, plane)));
         let left = self.covered.left + i64::from(x) * TEXEL_CELLS;
-        Ok(Bitmap { left, top: area.top, stride: 4 * width as usize, planes: planes.collect::<Result<_, _>>()? })
+        Ok(Bitmap {
+            rows: area.height() as usize,
+            left,
+            top: area.top,
+            stride: 4 * width as usize,
+            planes: planes.collect::<Result<_, _>>()?,
+        })
     }
 }

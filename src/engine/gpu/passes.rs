@@ -8,6 +8,7 @@ use crate::Rule;
 use crate::geometry::Area;
 use crate::gpu::{Binding, GpuError, Shader, Task};
 use crate::rule::Transition;
+use crate::rule::ranged::Figure;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Pass {
@@ -26,7 +27,7 @@ pub(super) fn relative_cost(rule: &Rule) -> f64 {
         }
         Transition::Diagram(diagram) => (diagram.offsets.len() as i64 * (planes + ACCESS_WORK)) as f64,
         Transition::Count(count) => {
-            let rows_added = if count.is_square { 3 } else { count.span_visits() as i64 };
+            let rows_added = if count.figure == Figure::Square { 3 } else { count.span_visits() as i64 };
             (rows_added.max(1) * (8 + rule.reach() / 8) * planes * ACCESS_WORK) as f64 / 32.0
         }
     }

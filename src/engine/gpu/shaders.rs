@@ -4,7 +4,7 @@ use crate::Rule;
 use crate::gpu::Shader;
 use crate::rule::Transition;
 use crate::rule::diagram::Diagram;
-use crate::rule::ranged::{Count, Intervals};
+use crate::rule::ranged::{Count, Figure, Intervals};
 
 macro_rules! wgsl {
     ($name:literal) => {
@@ -66,7 +66,7 @@ pub(super) fn strip_data(rule: &Rule) -> Option<Vec<u8>> {
         Transition::Diagram(diagram) => Some(bytemuck::cast_slice(&diagram.entries).into()),
         Transition::Count(count) => {
             // A buffer cannot be empty.
-            let spans = count.spans.iter().flat_map(|span| [span.dy, span.left, span.right, span.weight]).chain([0]);
+            let spans = count.rows.iter().flat_map(|span| [span.line, span.first, span.last, span.weight]).chain([0]);
             Some(spans.flat_map(i32::to_le_bytes).collect())
         }
     }
@@ -101,14 +101,14 @@ pub(super) fn range(count: &Count, rule: &Rule, workgroup: u32) -> Shader {
         weights += &format!("if kind == {kind} {{ return {weight}; }} ");
         members += &format!("if kind == {kind} {{ return {}; }} ", cells.join(" | "));
     }
-    let Count { reach, is_square, flips, .. } = count;
+    let (Count { reach, flips, .. }, is_square) = (count, count.figure == Figure::Square);
     let generated = format!(
         "const REACH = {reach};\nconst IS_SQUARE = {is_square};\nconst FLIPS = {flips};\nconst SPANS = {};\n\
          const LAST_STATE = {}u;\nconst CLASSES = {};\n\
          fn class_weight(kind: i32) -> i32 {{ {weights}return 0; }}\n\
          fn in_class(x: i32, y: i32, kind: i32) -> u32 {{ {members}return 0u; }}\n\
          fn fires(alive: bool, count: i32) -> bool {{ return {fires}; }}\n\n",
-        count.spans.len(),
+        count.rows.len(),
         count.states - 1,
         count.classes.len(),
     );

@@ -7,6 +7,7 @@ use crate::Rule;
 use crate::geometry::Area;
 use crate::gpu::{Gpu, Shader};
 use crate::rule::Transition;
+use crate::rule::ranged::Figure;
 use std::fmt;
 use std::ops::RangeInclusive;
 
@@ -104,7 +105,7 @@ impl Shape {
     /// Every shape that an adapter may be given for a rule, on a grid of any size.
     pub(super) fn all(rule: &Rule, target: &Target) -> Vec<Self> {
         let mut listed = match rule.transition() {
-            Transition::Count(count) if count.is_square => square_strips(count.reach as u32, target),
+            Transition::Count(count) if count.figure == Figure::Square => square_strips(count.reach as u32, target),
             Transition::Count(_) | Transition::Diagram(_) => single_rows(target),
             Transition::Circuit if target.is_software => software_tiles(rule, target),
             Transition::Circuit => hardware_tiles(rule, target),

@@ -1,16 +1,42 @@
 //! Values stored once each, under 32-bit indices that stay valid until the value is swept.
 
 use crate::engine::hints;
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x8};
 use std::ops::{Index, IndexMut};
+
+#[inline(always)]
+fn fold(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    product as u64 ^ (product >> 64) as u64
+}
+
+#[inline(always)]
+pub(super) fn hash_words(seed: u64, words: &[u64]) -> u64 {
+    const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+    let (mut key, mut sum) = (0xa409_3822_299f_31d0_u64, seed);
+    for pair in words.chunks(2) {
+        key = key.wrapping_add(GOLDEN);
+        sum = sum.wrapping_add(fold(pair[0] ^ key, pair.get(1).unwrap_or(&0) ^ key.rotate_left(29)));
+    }
+    fold(sum, GOLDEN)
+}
+
+/// Slots that are searched at once. The low bits of each are an index; the rest repeat bits of the hash, which saves
+/// looking at most values that do not match.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Bucket([u32; SLOTS]);
+const SLOTS: usize = 8;
+/// The most slots that are taken in the average bucket.
+const FULLEST: usize = 5;
 
 /// Index 0 is the blank value. It is never looked up and never swept.
 pub(super) struct Arena<T> {
     values: Vec<T>,
     /// The number of `T` in one value.
     width: usize,
-    /// Open addressing. The low bits of a slot are an index; the rest repeat bits of the hash,
-    /// which saves looking at most values that do not match.
-    slots: Vec<u32>,
+    /// Open addressing: what finds its bucket full goes into the next.
+    buckets: Vec<Bucket>,
     free: Vec<u32>,
     count: usize,
     most_bytes: usize,
@@ -22,7 +48,7 @@ impl<T: Copy + Default> Arena<T> {
         Self {
             values: vec![T::default(); width],
             width,
-            slots: vec![0; 1 << 10],
+            buckets: vec![Bucket::default(); 1 << 7],
             free: Vec::new(),
             count: 1,
             most_bytes,
@@ -36,7 +62,7 @@ impl<T: Copy + Default> Arena<T> {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        (self.count * self.width * size_of::<T>() + size_of_val(&self.slots[..])) as u64
+        (self.count * self.width * size_of::<T>() + size_of_val(&self.buckets[..])) as u64
     }
 
     #[inline(always)]
@@ -44,38 +70,64 @@ impl<T: Copy + Default> Arena<T> {
         &self.values[index as usize * self.width..][..self.width]
     }
 
-    /// Starts fetching the slot for a hash, so that several lookups wait for memory together.
     #[inline(always)]
-    pub(super) fn prefetch(&self, hash: u64) {
-        hints::prefetch(self.slots.as_ptr().wrapping_add(hash as usize & (self.slots.len() - 1)));
+    fn home(&self, hash: u64) -> usize {
+        hash as usize & (self.buckets.len() - 1)
     }
 
-    /// Starts fetching the value that a hash most likely belongs to, in an arena of width one.
+    /// The bits of a slot that hold its index.
     #[inline(always)]
-    pub(super) fn prefetch_match(&self, hash: u64) {
-        let mask = self.slots.len() - 1;
-        let [first, second] = [0, 1].map(|probe| self.slots[(hash as usize).wrapping_add(probe) & mask]);
-        let slot = std::hint::select_unpredictable((first ^ (hash >> 32) as u32) & !(mask as u32) == 0, first, second);
-        let value = self.values.as_ptr().wrapping_add(slot as usize & mask);
+    fn index_mask(&self) -> u32 {
+        (self.buckets.len() * SLOTS - 1) as u32
+    }
+
+    /// Starts fetching the bucket for a hash, so that several lookups wait for memory together.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, hash: u64) {
+        hints::prefetch(self.buckets.as_ptr().wrapping_add(self.home(hash)));
+    }
+
+    /// A bit for each slot that agrees with a hash.
+    #[inline(always)]
+    fn agreeing<S: Simd>(&self, simd: S, bucket: &Bucket, hash: u64) -> u32 {
+        let tags = u32x8::load_array_ref(simd, &bucket.0) & !self.index_mask();
+        tags.simd_eq(self.slot(hash, 0)).to_bitmask() as u32
+    }
+
+    /// The index that a hash most likely belongs to, or else 0, in an arena of width one. It starts fetching that
+    /// value, and takes no branch.
+    #[inline(always)]
+    pub(super) fn guess<S: Simd>(&self, simd: S, hash: u64) -> u32 {
+        let bucket = &self.buckets[self.home(hash)];
+        let agreeing = self.agreeing(simd, bucket, hash);
+        let first = bucket.0[agreeing.trailing_zeros() as usize % SLOTS] & self.index_mask();
+        let index = std::hint::select_unpredictable(agreeing == 0, 0, first);
+        let value = self.values.as_ptr().wrapping_add(index as usize);
         // It may lie across two cache lines.
         hints::prefetch(value);
         hints::prefetch(value.wrapping_add(1).wrapping_byte_sub(1));
+        index
     }
 
     /// The index of the value that `matches`, or else the free slot where it belongs.
     #[inline(always)]
-    pub(super) fn find(&self, hash: u64, matches: impl Fn(u32) -> bool) -> Result<u32, usize> {
-        let mask = self.slots.len() - 1;
-        let mut position = hash as usize & mask;
+    pub(super) fn find<S: Simd>(&self, simd: S, hash: u64, matches: impl Fn(u32) -> bool) -> Result<u32, usize> {
+        let mut place = self.home(hash);
         loop {
-            let slot = self.slots[position];
-            if slot == 0 {
-                return Err(position);
+            let bucket = &self.buckets[place];
+            let mut agreeing = self.agreeing(simd, bucket, hash);
+            while agreeing != 0 {
+                let index = bucket.0[agreeing.trailing_zeros() as usize % SLOTS] & self.index_mask();
+                if matches(index) {
+                    return Ok(index);
+                }
+                agreeing &= agreeing - 1;
             }
-            if (slot ^ (hash >> 32) as u32) & !(mask as u32) == 0 && matches(slot & mask as u32) {
-                return Ok(slot & mask as u32);
+            let free = u32x8::load_array_ref(simd, &bucket.0).simd_eq(0).to_bitmask();
+            if free != 0 {
+                return Err(place * SLOTS + free.trailing_zeros() as usize);
             }
-            position = (position + 1) & mask;
+            place = (place + 1) & (self.buckets.len() - 1);
         }
     }
 
@@ -94,10 +146,12 @@ impl<T: Copy + Default> Arena<T> {
                 self.count as u32
             }
         };
-        self.slots[position] = self.slot(hash, index);
+        self.buckets[position / SLOTS].0[position % SLOTS] = self.slot(hash, index);
         self.count += 1;
-        if self.count * 8 > self.slots.len() * 5 {
-            self.index_again(self.slots.len() * 2, |_| true);
+        if self.count > self.buckets.len() * FULLEST {
+            // A small table grows faster, since that saves more time than it costs memory.
+            let growth = if size_of_val(&self.buckets[..]) < hints::HUGE_PAGE { 4 } else { 2 };
+            self.index_again(self.buckets.len() * growth, |_| true);
         }
         index
     }
@@ -115,7 +169,7 @@ impl<T: Copy + Default> Arena<T> {
 
     #[inline(always)]
     fn slot(&self, hash: u64, index: u32) -> u32 {
-        (hash >> 32) as u32 & !(self.slots.len() as u32 - 1) | index
+        (hash >> 32) as u32 & !self.index_mask() | index
     }
 
     /// Frees every value that is not marked.
@@ -124,31 +178,51 @@ impl<T: Copy + Default> Arena<T> {
         self.free.reserve_exact(marked.iter().filter(|&&is_marked| !is_marked).count());
         self.free.extend((1..marked.len() as u32).rev().filter(|&index| !marked[index as usize]));
         self.count = self.end() - self.free.len();
-        self.index_again(self.slots.len(), |index| marked[index]);
+        self.index_again(self.buckets.len(), |index| marked[index]);
     }
 
     #[cold]
-    fn index_again(&mut self, slots: usize, is_live: impl Fn(usize) -> bool) {
-        if slots == self.slots.len() {
-            self.slots.fill(0);
-        } else {
+    fn index_again(&mut self, buckets: usize, is_live: impl Fn(usize) -> bool) {
+        self.buckets.clear();
+        if buckets != self.buckets.capacity() {
             // The old table goes first: the values alone are enough to build the new one.
-            self.slots = Vec::new();
-            self.slots = vec![0; slots];
-            hints::use_huge_pages(&mut self.slots);
+            self.buckets = Vec::new();
+            self.buckets = Vec::with_capacity(buckets);
+            hints::use_huge_pages(&mut self.buckets);
         }
+        self.buckets.resize(buckets, Bucket::default());
         let mut pending = [(0, 0); 16];
         let live = (1..self.end()).filter(|&index| is_live(index)).chain([0; 16]);
-        for (turn, index) in live.enumerate() {
+        dispatch!(Level::baseline(), simd => for (turn, index) in live.enumerate() {
             let hash = (self.hash)(self.value(index as u32));
             self.prefetch(hash);
             let (hash, index) = std::mem::replace(&mut pending[turn % 16], (hash, index as u32));
             if index != 0
-                && let Err(position) = self.find(hash, |_| false)
+                && let Err(position) = self.find(simd, hash, |_| false)
             {
-                self.slots[position] = self.slot(hash, index);
+                self.buckets[position / SLOTS].0[position % SLOTS] = self.slot(hash, index);
             }
+        });
+    }
+}
+
+impl Arena<u64> {
+    pub(super) fn of_words(width: usize, most_bytes: usize) -> Self {
+        Self::new(width, most_bytes, |words| hash_words(0, words))
+    }
+
+    /// Adds the value if it is new. `None` for the blank one.
+    #[inline(always)]
+    pub(super) fn index_of<S: Simd>(&mut self, simd: S, words: &[u64]) -> Option<u32> {
+        if words.iter().all(|&word| word == 0) {
+            return None;
         }
+        let hash = hash_words(0, words);
+        let found = self.find(simd, hash, |index| self.value(index).iter().zip(words).all(|(a, b)| a == b));
+        Some(match found {
+            Ok(index) => index,
+            Err(position) => self.insert(position, hash, words),
+        })
     }
 }
 

@@ -1,14 +1,13 @@
 //! The recursion: the future of a square's middle, from the futures of overlapping smaller squares.
 
-use super::store::{Id, LeafPlane, Store, UNKNOWN};
-use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms};
+use super::leaves::Id;
+use super::store::{PENDING, Store, UNKNOWN};
 use crate::engine::{Options, SimulationError};
-use crate::pattern::tile::TILE_LEVEL;
 use crate::{Progress, Rule, text};
-use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16, u64x8};
+use std::time::Instant;
 
 /// Squares go down the recursion this many at a time, so that their lookups wait for memory together.
-const BATCH: usize = 32;
+const BATCH: usize = 48;
 
 /// A step that has filled the memory this often, and with this much in all, is going round in circles.
 const MOST_COLLECTIONS: u64 = 100;
@@ -22,18 +21,18 @@ const ODD_STEP: u32 = u32::MAX;
 pub(super) enum Stop {
     Cancelled,
     Full,
+    Late,
 }
 
 pub(super) struct Evolver {
     pub store: Store,
-    kernel: Kernel,
-    pub simd: Level,
     /// Whether the step under way is a single one from an odd generation, under a rule that alternates.
     /// All other steps start from an even one.
     pub is_odd: bool,
     /// What the calls in progress still need, and the collector must keep.
     pub pinned: Vec<Id>,
     pub cancel: Progress,
+    pub deadline: Option<Instant>,
     /// The collector runs when the store grows past this. It rises, up to the ceiling.
     threshold: u64,
     pub ceiling: u64,
@@ -43,38 +42,37 @@ pub(super) struct Evolver {
     calls: u32,
     groups: Vec<[Id; 4]>,
     joined: Vec<Id>,
-    square: Vec<Line>,
-    leaf: Vec<LeafPlane>,
-    scratch: Scratch,
 }
 
 impl Evolver {
     pub(super) fn new(rule: &Rule, options: &Options) -> Self {
-        // The rest is for the collector's own lists, and for a table that doubles.
-        let ceiling = (options.memory_limit / 8 * 5).min(Store::MAX_BYTES);
-        Self {
-            store: Store::new(rule.planes(), ceiling),
-            kernel: Kernel::new(rule),
-            simd: options.simd,
+        let mut evolver = Self {
+            store: Store::new(rule, options.simd, options.memory_limit.min(Store::MAX_BYTES)),
             is_odd: false,
             pinned: Vec::new(),
             cancel: Progress::default(),
-            threshold: ceiling.min(512 << 20),
-            ceiling,
-            memory_limit: options.memory_limit,
+            deadline: None,
+            threshold: 0,
+            ceiling: 0,
+            memory_limit: 0,
             collections: 0,
             calls: 0,
             groups: Vec::new(),
             joined: Vec::new(),
-            square: vec![Line::default(); 8 * rule.planes()],
-            leaf: vec![LeafPlane::default(); rule.planes()],
-            scratch: Scratch::default(),
-        }
+        };
+        evolver.set_memory_limit(options.memory_limit);
+        evolver
+    }
+
+    pub(super) fn set_memory_limit(&mut self, bytes: u64) {
+        // The rest is for the collector's own lists, and for a table that doubles.
+        (self.memory_limit, self.ceiling) = (bytes, (bytes / 8 * 5).min(Store::MAX_BYTES));
+        self.threshold = self.threshold.max(512 << 20).min(self.ceiling);
     }
 
     pub(super) fn explain(&self, stop: Stop) -> SimulationError {
         match stop {
-            Stop::Cancelled => SimulationError::Cancelled,
+            Stop::Cancelled | Stop::Late => SimulationError::Cancelled,
             Stop::Full => SimulationError::OutOfMemory(format!(
                 "the pattern does not fit in the memory limit of {}",
                 text::bytes(self.memory_limit)
@@ -106,6 +104,9 @@ impl Evolver {
     #[inline(always)]
     fn check(&mut self) -> Result<(), Stop> {
         self.calls = self.calls.wrapping_add(1);
+        if self.calls.is_multiple_of(256) && self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
+            return Err(Stop::Late);
+        }
         match self.calls % 4 {
             0 if self.cancel.is_cancelled() => Err(Stop::Cancelled),
             0 => self.make_room(),
@@ -125,7 +126,7 @@ impl Evolver {
         if let Some(&known) = self.store.short_results.get(&key) {
             return Ok(known);
         }
-        let result = if level == TILE_LEVEL {
+        let result = if level == self.store.base_level {
             self.run_leaves(self.store.children(id), 1 << step)
         } else {
             self.check()?;
@@ -152,23 +153,29 @@ impl Evolver {
     fn resolve(&mut self, depth: usize, level: u32) -> Result<(), Stop> {
         let mut next = depth;
         while next < self.pinned.len() {
-            let (mut places, mut waiting, mut batch, mut distinct) = ([0; BATCH], 0, [0; BATCH], 0);
-            while next < self.pinned.len() && waiting < BATCH {
-                let id = self.pinned[next];
-                match self.store.nodes[id].result {
-                    UNKNOWN => {
-                        (places[waiting], waiting) = (next as u32, waiting + 1);
-                        let is_new = !batch.iter().fold(false, |seen, &other| seen | (other == id));
-                        (batch[distinct], distinct) = (if is_new { id } else { 0 }, distinct + usize::from(is_new));
-                    }
-                    known => self.pinned[next] = known,
+            // Neither loop branches on what it finds, which no processor could foresee.
+            let (mut places, mut waiting) = ([0; BATCH], 0);
+            for id in &mut self.pinned[next..] {
+                if waiting == BATCH {
+                    break;
                 }
+                let result = self.store.nodes[*id].result;
+                *id = std::hint::select_unpredictable(result == UNKNOWN, *id, result);
+                (places[waiting], waiting) = (next as u32, waiting + usize::from(result == UNKNOWN));
                 next += 1;
+            }
+            let (mut batch, mut distinct) = ([0; BATCH], 0);
+            for &place in &places[..waiting] {
+                batch[distinct] = self.pinned[place as usize];
+                let result = &mut self.store.nodes[batch[distinct]].result;
+                distinct += usize::from(std::mem::replace(result, PENDING) == UNKNOWN);
             }
             match &batch[..distinct] {
                 [] => {}
-                batch if level == TILE_LEVEL => self.compute_leaves(batch),
-                batch => self.compute(batch, level)?,
+                batch if level == self.store.base_level => self.compute_leaves(batch),
+                batch => self.compute(batch, level).inspect_err(|_| {
+                    batch.iter().for_each(|&id| self.store.nodes[id].result = UNKNOWN);
+                })?,
             }
             for &place in &places[..waiting] {
                 self.pinned[place as usize] = self.store.nodes[self.pinned[place as usize]].result;
@@ -178,10 +185,11 @@ impl Evolver {
     }
 
     fn compute_leaves(&mut self, batch: &[Id]) {
-        batch.iter().flat_map(|&id| self.store.children(id)).for_each(|leaf| self.store.prefetch_leaf(leaf));
-        for &id in batch {
-            self.store.nodes[id].result = self.run_leaves(self.store.children(id), 16);
-        }
+        self.groups.clear();
+        self.groups.extend(batch.iter().map(|&id| self.store.children(id)));
+        let (generations, results) = (1 << (self.store.base_level - 2), &mut [0; BATCH][..batch.len()]);
+        self.store.leaves.advance(&self.groups, generations, self.is_odd, results);
+        batch.iter().zip(results).for_each(|(&id, result)| self.store.nodes[id].result = *result);
     }
 
     /// Gives each of some pinned squares its result: nine overlapping parts are advanced, joined into
@@ -234,40 +242,15 @@ impl Evolver {
     pub(super) fn middle(&mut self, children: [Id; 4], level: u32) -> Id {
         match children {
             [0, 0, 0, 0] => 0,
-            _ if level == TILE_LEVEL => self.run_leaves(children, 0),
+            _ if level == self.store.base_level => self.run_leaves(children, 0),
             _ => self.store.join(std::array::from_fn(|quadrant| self.store.children(children[quadrant])[3 - quadrant])),
         }
     }
 
-    /// The middle of four leaves, up to 16 generations on.
     fn run_leaves(&mut self, leaves: [Id; 4], generations: usize) -> Id {
-        dispatch!(self.simd, simd => self.run_leaves_with(simd, leaves, generations))
-    }
-
-    #[inline(always)]
-    fn run_leaves_with<S: Simd>(&mut self, simd: S, leaves: [Id; 4], generations: usize) -> Id {
-        for (plane, square) in self.square.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-            for band in 0..4 {
-                let west = u32x16::load_array_ref(simd, &self.store.leaf(leaves[band / 2 * 2])[plane][band % 2].0);
-                let east = u32x16::load_array_ref(simd, &self.store.leaf(leaves[band / 2 * 2 + 1])[plane][band % 2].0);
-                let (upper, lower) = west.interleave(east);
-                (square[2 * band], square[2 * band + 1]) = (Line(upper.to_array()), Line(lower.to_array()));
-            }
-        }
-        self.kernel.run(
-            simd,
-            &mut self.square,
-            Terms { meanwhile: None, layout: Layout::Square, generations, odd: self.is_odd, walls: None },
-            &mut self.scratch,
-        );
-        for (square, leaf) in self.square.as_chunks::<8>().0.iter().zip(&mut self.leaf) {
-            for half in 0..2 {
-                let upper: u32x16<S> = (u64x8::load_array(simd, bytemuck::cast(square[2 + 2 * half])) >> 16).bitcast();
-                let lower: u32x16<S> = (u64x8::load_array(simd, bytemuck::cast(square[3 + 2 * half])) >> 16).bitcast();
-                leaf[half] = Line(upper.unzip_low(lower).to_array());
-            }
-        }
-        self.store.add_leaf(&self.leaf)
+        let mut middle = [0];
+        self.store.leaves.advance(&[leaves], generations, self.is_odd, &mut middle);
+        middle[0]
     }
 }
 

@@ -1,10 +1,12 @@
-//! Gosper's HashLife, with leaves of 32x32 cells that SIMD kernels advance.
+//! Gosper's HashLife, with leaves whose size suits the rule.
 
 mod arena;
 mod evolve;
+mod leaves;
 mod store;
+mod stride;
 
-use super::{Engine, Options, Picture, Result, SimulationError, Step, Survey, cpu};
+use super::{Engine, Options, Picture, Result, SimulationError, Step, Survey, simd};
 use crate::geometry::Point;
 use crate::pattern::tile::TILE_LEVEL;
 use crate::pattern::tree::{self, Tree};
@@ -12,44 +14,35 @@ use crate::pattern::{self, Tile, raster::View, walk::Quadtree};
 use crate::{Pattern, Rule};
 use evolve::{Evolver, Stop};
 use hashbrown::HashMap;
+use leaves::Id;
 use num_bigint::{BigInt, BigUint};
 use std::borrow::Cow;
-use std::time::{Duration, Instant};
-use store::Id;
+use std::time::Instant;
+use stride::Stride;
 
 /// Bounds the depth of the recursion.
 const MAX_LEVEL: u32 = 1200;
-/// How long a step may take while someone is watching.
-const SMOOTH_STEP: Duration = Duration::from_millis(25);
 
 pub(super) struct HashLife {
     evolver: Evolver,
+    simd: fearless_simd::Level,
     alternates: bool,
     root: Id,
     level: u32,
     origin: Point,
-    /// Generations since the cells last came from outside. Steps that start at a multiple of
-    /// their own length meet the same squares again.
-    age: BigUint,
-    /// The base-2 logarithm of the longest step to take while someone is watching.
-    smooth_step: u32,
-    last_duration: Duration,
-    /// Likewise, of the longest step that the memory limit has not been too small for.
-    affordable_step: u32,
+    stride: Stride,
 }
 
 impl HashLife {
     pub(super) fn new(rule: &Rule, options: &Options) -> Self {
         Self {
             evolver: Evolver::new(rule, options),
+            simd: options.simd,
             alternates: rule.alternates(),
             root: 0,
             level: TILE_LEVEL,
             origin: Point::default(),
-            age: BigUint::ZERO,
-            smooth_step: 0,
-            affordable_step: u32::MAX,
-            last_duration: Duration::MAX / 4,
+            stride: Stride::default(),
         }
     }
 
@@ -88,32 +81,6 @@ impl HashLife {
             let middle = self.evolver.store.join(evolve::four::<4>(&cells, 1, 1));
             self.narrow_to(middle);
         }
-    }
-
-    fn step_length(&self, step: Step) -> u32 {
-        const FIRST_STEP: u64 = 4;
-        if self.alternates && step.odd {
-            return 0;
-        }
-        // Under such a rule a single step has to wait until last, or the next would start from an odd generation.
-        let is_even = self.alternates && step.at_most.bits() > 1;
-        let lowest_bit = (u64::from(is_even)..).find(|&bit| step.at_most.bit(bit)).unwrap_or(0);
-        let longest = match step.smooth {
-            true => u64::from(self.smooth_step).min(step.at_most.bits() - 1),
-            // Short steps come first, while the pattern is small and they are cheap.
-            false => self.age.bits().saturating_sub(1).max(FIRST_STEP).min(lowest_bit),
-        };
-        (longest as u32).min(self.affordable_step)
-    }
-
-    /// Lengthens the step while that is quick or nearly free, and shortens it when it drags.
-    fn adapt(&mut self, duration: Duration) {
-        if duration < SMOOTH_STEP || duration < self.last_duration * 3 / 4 {
-            self.smooth_step += 1;
-        } else if duration > 8 * SMOOTH_STEP {
-            self.smooth_step = self.smooth_step.saturating_sub(1);
-        }
-        self.last_duration = duration;
     }
 
     fn toggled(&mut self, id: Id, change: &Tree, level: u32, memo: &mut HashMap<(Id, usize), Id>) -> Result<Id, Stop> {
@@ -167,14 +134,14 @@ impl Engine for HashLife {
     }
 
     fn device(&self) -> String {
-        cpu::simd_name(self.evolver.simd).into()
+        simd::name(self.simd).into()
     }
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
         if self.root == 0 {
             return Ok(step.at_most.clone());
         }
-        let (start, length) = (Instant::now(), self.step_length(step));
+        let (start, length) = (Instant::now(), self.stride.length(step, self.alternates));
         self.trim();
         if self.level.max(length + 1) + 2 > MAX_LEVEL {
             return Err(too_wide());
@@ -185,9 +152,13 @@ impl Engine for HashLife {
         }
         (self.evolver.pinned, self.evolver.is_odd) = (vec![self.root], self.alternates && step.odd);
         (self.evolver.cancel, self.evolver.collections) = (step.cancel.clone(), 0);
+        let leap_time = self.stride.leap_time(step, length);
+        self.evolver.deadline = leap_time.map(|time| start + time);
         let result = self.evolver.advance(self.root, self.level, length);
-        if step.smooth && length == self.smooth_step && !self.evolver.is_odd {
-            self.adapt(start.elapsed());
+        self.stride.spend(length, start.elapsed());
+        if leap_time.is_some() && matches!(result, Err(Stop::Late | Stop::Full)) {
+            self.stride.give_up_leaps();
+            return self.step(step);
         }
         // Shorter steps need less memory, but more than this many of them would never end.
         const MOST_SHORT_STEPS_LOG: u64 = 8;
@@ -195,14 +166,17 @@ impl Engine for HashLife {
             && length > 0
             && (step.smooth || step.at_most.bits() <= u64::from(length) + MOST_SHORT_STEPS_LOG)
         {
-            self.affordable_step = length.saturating_sub(2);
+            self.stride.note_full(length);
             return self.step(step);
         }
         let middle = result.map_err(|stop| self.evolver.explain(stop))?;
         self.narrow_to(middle);
-        let generations = BigUint::from(1_u8) << length;
-        self.age += &generations;
-        Ok(generations)
+        self.stride.complete(length, step.smooth, self.evolver.collections > 0);
+        Ok(BigUint::from(1_u8) << length)
+    }
+
+    fn set_memory_limit(&mut self, bytes: u64) {
+        self.evolver.set_memory_limit(bytes);
     }
 
     fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern> {
@@ -237,7 +211,7 @@ impl Engine for HashLife {
         let toggled =
             self.evolver.make_room().and_then(|()| self.toggled(self.root, &change, self.level, &mut HashMap::new()));
         self.root = toggled.map_err(|stop| self.evolver.explain(stop))?;
-        (self.age, self.smooth_step) = (BigUint::ZERO, 0);
+        self.stride = Stride::default();
         Ok(())
     }
 

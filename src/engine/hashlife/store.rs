@@ -1,15 +1,19 @@
 //! Squares of cells, each stored once, and the collector that frees them.
 
-use super::arena::Arena;
-use crate::engine::kernel::Line;
+use super::arena::{Arena, hash_words};
+use super::leaves::{self, Id, LEAF, Leaves};
+use crate::Rule;
+use crate::geometry::low_bits;
 use crate::pattern::Tile;
+use crate::pattern::tile::{Plane, TILE_LEVEL};
+use fearless_simd::{Level, Simd, dispatch};
 use hashbrown::HashMap;
 
-/// A square. Zero is the empty one of any size.
-pub(super) type Id = u32;
-/// Set in the id of a leaf, a square of 32x32 cells.
-const LEAF: Id = 1 << 31;
 pub(super) const UNKNOWN: Id = Id::MAX;
+/// Unknown too, and in a batch already.
+pub(super) const PENDING: Id = UNKNOWN - 1;
+/// The most nodes that are looked up together.
+const MOST_JOINS: usize = 256;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Node {
@@ -18,39 +22,20 @@ pub(super) struct Node {
     pub result: Id,
 }
 
-/// One plane of a leaf: 32 rows.
-pub(super) type LeafPlane = [Line; 2];
-
-#[inline(always)]
-fn fold(a: u64, b: u64) -> u64 {
-    let product = u128::from(a) * u128::from(b);
-    product as u64 ^ (product >> 64) as u64
-}
-
 #[inline(always)]
 fn hash_children(children: [Id; 4]) -> u64 {
-    let [a, b]: [u64; 2] = bytemuck::cast(children);
-    fold(fold(a ^ 0x243f_6a88_85a3_08d3, b ^ 0x1319_8a2e_0370_7344), 0x9e37_79b9_7f4a_7c15)
-}
-
-#[inline(always)]
-fn hash_leaf(planes: &[LeafPlane]) -> u64 {
-    let mut key = 0xa409_3822_299f_31d0_u64;
-    let mut sum = 0_u64;
-    for plane in planes {
-        for &[a, b] in bytemuck::cast_ref::<_, [[u64; 2]; 8]>(plane) {
-            key = key.wrapping_add(0x9e37_79b9_7f4a_7c15);
-            sum = sum.wrapping_add(fold(a ^ key, b ^ key.rotate_left(29)));
-        }
-    }
-    fold(sum, 0x9e37_79b9_7f4a_7c15)
+    hash_words(0, &bytemuck::cast::<_, [u64; 2]>(children))
 }
 
 pub(super) struct Store {
     pub nodes: Arena<Node>,
-    leaves: Arena<LeafPlane>,
+    pub leaves: Box<dyn Leaves>,
+    /// The level of a node of four leaves.
+    pub base_level: u32,
     planes: usize,
-    hashes: Vec<u64>,
+    simd: Level,
+    hashes: [u64; MOST_JOINS],
+    missed: [u8; MOST_JOINS],
     /// Results of steps shorter than a node's own, by node and base-2 logarithm of the step.
     pub short_results: HashMap<(Id, u32), Id>,
 }
@@ -59,14 +44,18 @@ impl Store {
     /// Keeps indices clear of [`LEAF`], and tables within 32 bits.
     pub(super) const MAX_BYTES: u64 = 32 << 30;
 
-    pub(super) fn new(planes: usize, most_bytes: u64) -> Self {
+    pub(super) fn new(rule: &Rule, simd: Level, most_bytes: u64) -> Self {
         let most_bytes = usize::try_from(most_bytes).unwrap_or(0);
         let nodes = Arena::new(1, most_bytes, |node: &[Node]| hash_children(node[0].children));
+        let leaves = leaves::for_rule(rule, simd, most_bytes);
         Self {
             nodes,
-            leaves: Arena::new(planes, most_bytes, hash_leaf),
-            planes,
-            hashes: Vec::new(),
+            base_level: leaves.level() + 1,
+            leaves,
+            planes: rule.planes(),
+            simd,
+            hashes: [0; MOST_JOINS],
+            missed: [0; MOST_JOINS],
             short_results: HashMap::new(),
         }
     }
@@ -84,79 +73,84 @@ impl Store {
         self.nodes[id].children
     }
 
-    #[inline(always)]
-    pub(super) fn leaf(&self, id: Id) -> &[LeafPlane] {
-        self.leaves.value(id & !LEAF)
+    /// Appends the nodes with these children. Looking many up together hides the wait for memory, and spares the
+    /// processor from guessing which are new.
+    pub(super) fn join_all(&mut self, groups: &[[Id; 4]], ids: &mut Vec<Id>) {
+        let start = ids.len();
+        ids.resize(start + groups.len(), 0);
+        dispatch!(self.simd, simd => {
+            for (groups, ids) in groups.chunks(MOST_JOINS).zip(ids[start..].chunks_mut(MOST_JOINS)) {
+                self.join_some(simd, groups, ids);
+            }
+        });
     }
 
-    /// Appends the nodes with these children. Looking many up together hides the wait for memory.
-    pub(super) fn join_all(&mut self, groups: &[[Id; 4]], ids: &mut Vec<Id>) {
-        let mut hashes = std::mem::take(&mut self.hashes);
-        hashes.clear();
-        hashes
-            .extend(groups.iter().map(|&children| hash_children(children)).inspect(|&hash| self.nodes.prefetch(hash)));
-        hashes.iter().for_each(|&hash| self.nodes.prefetch_match(hash));
-        ids.extend(groups.iter().zip(&hashes).map(|(&children, &hash)| self.join_hashed(children, hash)));
-        self.hashes = hashes;
+    #[inline(always)]
+    fn join_some<S: Simd>(&mut self, simd: S, groups: &[[Id; 4]], ids: &mut [Id]) {
+        for (hash, &children) in self.hashes.iter_mut().zip(groups) {
+            *hash = hash_children(children);
+            self.nodes.prefetch(*hash);
+        }
+        for (id, &hash) in ids.iter_mut().zip(&self.hashes) {
+            *id = self.nodes.guess(simd, hash);
+        }
+        let mut misses = 0;
+        for (place, (&id, &children)) in ids.iter().zip(groups).enumerate() {
+            self.missed[misses % MOST_JOINS] = place as u8;
+            misses += usize::from(self.children(id) != children);
+        }
+        for miss in 0..misses {
+            let place = usize::from(self.missed[miss]);
+            ids[place] = self.join_hashed(simd, groups[place], self.hashes[place]);
+        }
     }
 
     pub(super) fn join(&mut self, children: [Id; 4]) -> Id {
-        self.join_hashed(children, hash_children(children))
+        dispatch!(Level::baseline(), simd => self.join_hashed(simd, children, hash_children(children)))
     }
 
     #[inline(always)]
-    fn join_hashed(&mut self, children: [Id; 4], hash: u64) -> Id {
+    fn join_hashed<S: Simd>(&mut self, simd: S, children: [Id; 4], hash: u64) -> Id {
         if children == [0; 4] {
             return 0;
         }
-        match self.nodes.find(hash, |id| self.children(id) == children) {
+        match self.nodes.find(simd, hash, |id| self.children(id) == children) {
             Ok(id) => id,
             Err(position) => self.nodes.insert(position, hash, &[Node { children, result: UNKNOWN }]),
         }
     }
 
-    #[inline(always)]
-    pub(super) fn prefetch_leaf(&self, id: Id) {
-        self.leaf(id).as_flattened().iter().for_each(|line| crate::engine::hints::prefetch(line));
-    }
-
-    #[inline(always)]
-    pub(super) fn add_leaf(&mut self, planes: &[LeafPlane]) -> Id {
-        let differs = |a: &[LeafPlane], b: &[LeafPlane]| {
-            let words = |plane| bytemuck::cast_ref::<LeafPlane, [u64; 16]>(plane);
-            a.iter().zip(b).any(|(a, b)| {
-                words(a).iter().zip(bytemuck::cast_ref::<_, [u64; 16]>(b)).fold(0, |any, (a, b)| any | (a ^ b)) != 0
-            })
-        };
-        if !differs(planes, self.leaf(0)) {
-            return 0;
-        }
-        let hash = hash_leaf(planes);
-        LEAF | match self.leaves.find(hash, |index| !differs(self.leaves.value(index), planes)) {
-            Ok(index) => index,
-            Err(position) => self.leaves.insert(position, hash, planes),
-        }
-    }
-
-    /// The cells of a node of four leaves.
+    /// The cells of a node of a tile's level.
     pub(super) fn tile(&self, id: Id) -> Tile {
-        let leaves = self.children(id).map(|leaf| bytemuck::cast_slice::<_, [u32; 32]>(self.leaf(leaf)));
-        Tile::from_fn(self.planes, |plane, y| {
-            let [west, east] = [0, 1].map(|side| u64::from(leaves[y / 32 * 2 + side][plane][y % 32]));
-            west | east << 32
-        })
+        let mut tile = Tile::from_fn(self.planes, |_, _| 0);
+        self.copy(id, TILE_LEVEL, &mut tile, (0, 0));
+        tile
+    }
+
+    fn copy(&self, id: Id, level: u32, tile: &mut Tile, corner: (usize, usize)) {
+        if id & LEAF != 0 {
+            self.leaves.copy(id, tile, corner.0, corner.1);
+        } else if id != 0 {
+            for (child, corner) in self.children(id).into_iter().zip(quadrants(corner, level)) {
+                self.copy(child, level - 1, tile, corner);
+            }
+        }
     }
 
     pub(super) fn add_tile(&mut self, tile: &Tile) -> Id {
-        let leaves = std::array::from_fn(|quadrant| {
-            let plane = |plane| {
-                let rows: [u32; 32] =
-                    std::array::from_fn(|y| (tile.plane(plane)[quadrant / 2 * 32 + y] >> (quadrant % 2 * 32)) as u32);
-                bytemuck::cast(rows)
-            };
-            self.add_leaf(&(0..self.planes).map(plane).collect::<Vec<LeafPlane>>())
-        });
-        self.join(leaves)
+        self.add_part(tile, &tile.occupied(), TILE_LEVEL, (0, 0))
+    }
+
+    fn add_part(&mut self, tile: &Tile, occupied: &Plane, level: u32, (x, y): (usize, usize)) -> Id {
+        let columns = occupied[y..][..1 << level].iter().fold(0, |columns, row| columns | row);
+        if columns >> x & low_bits(1 << level) == 0 {
+            0
+        } else if level < self.base_level {
+            self.leaves.add(tile, x, y)
+        } else {
+            let children = quadrants((x, y), level).map(|corner| self.add_part(tile, occupied, level - 1, corner));
+            self.join(children)
+        }
     }
 
     /// Frees all that the roots do not reach, through children and, if they are kept, results.
@@ -170,11 +164,11 @@ impl Store {
             } else if !std::mem::replace(&mut nodes[id as usize], true) {
                 let Node { children, result } = self.nodes[id];
                 pending.extend(children);
-                pending.extend(Some(result).filter(|&result| keep_results && result != UNKNOWN));
+                pending.extend(Some(result).filter(|&result| keep_results && result < PENDING));
             }
         }
         let is_kept =
-            |id: Id| if id & LEAF == 0 { nodes[id as usize] } else { id != UNKNOWN && leaves[(id & !LEAF) as usize] };
+            |id: Id| if id & LEAF == 0 { nodes[id as usize] } else { id < PENDING && leaves[(id & !LEAF) as usize] };
         for id in (1..nodes.len() as Id).filter(|&id| nodes[id as usize]) {
             if !is_kept(self.nodes[id].result) {
                 self.nodes[id].result = UNKNOWN;
@@ -185,4 +179,10 @@ impl Store {
         self.nodes.sweep(&nodes);
         self.leaves.sweep(&leaves);
     }
+}
+
+/// The corners of the quadrants of a square of this level.
+fn quadrants((x, y): (usize, usize), level: u32) -> [(usize, usize); 4] {
+    let half = 1 << (level - 1);
+    [(x, y), (x + half, y), (x, y + half), (x + half, y + half)]
 }

@@ -1,6 +1,8 @@
 //! SIMD kernels that advance a block of cells in cache. They know no grid and no boundary: what
 //! lies at a block's rim goes stale, one cell further in with each generation.
 
+#[cfg(target_arch = "x86_64")]
+mod native;
 mod program;
 pub(super) mod range;
 mod totalistic;
@@ -42,6 +44,8 @@ pub(super) struct Walls<'a> {
 pub(super) struct Scratch {
     slots: Vec<Line>,
     walk: walk::Room,
+    #[cfg(target_arch = "x86_64")]
+    native: native::Room,
 }
 
 /// The terms of one run.
@@ -54,8 +58,16 @@ pub(super) struct Terms<'a> {
     pub meanwhile: Option<&'a dyn Fn(usize)>,
 }
 
-/// A 3x3 rule, ready to run.
-pub(super) struct Kernel {
+/// A 3x3 rule, ready to run on blocks of one layout.
+pub(super) enum Kernel {
+    #[cfg(target_arch = "x86_64")]
+    Native(native::Native),
+    /// By the rule's diagram.
+    Walk(Rule),
+    Portable(Portable),
+}
+
+pub(super) struct Portable {
     planes: usize,
     /// For even and for odd generations.
     methods: [Method; 2],
@@ -64,37 +76,55 @@ pub(super) struct Kernel {
 /// The fastest first.
 enum Method {
     Life,
-    Counts(Counts),
+    Counts(Box<Counts>),
     Program(Program),
-    /// By the rule's diagram.
-    Walk(Rule),
 }
 
 impl Kernel {
-    pub(super) fn new(rule: &Rule) -> Self {
+    pub(super) fn new(rule: &Rule, layout: Layout, level: Level) -> Self {
+        if matches!(rule.transition(), Transition::Diagram(_)) {
+            return Self::Walk(rule.clone());
+        }
+        // With AVX-512 a gate of three inputs is one instruction, and a count needs no generated code.
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) =
+            level.as_avx2().filter(|_| level.as_avx512().is_none() || rule.moore_counts(false).is_none())
+            && let Some(native) = native::Native::new(avx2, rule, layout)
+        {
+            return Self::Native(native);
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = (layout, level);
         let method = |odd: bool| match rule.moore_counts(odd) {
             _ if rule.is_life() => Method::Life,
-            Some(counts) => Method::Counts(Counts::new(&counts)),
-            None if rule.circuits().is_empty() => Method::Walk(rule.clone()),
+            Some(counts) => Method::Counts(Box::new(Counts::new(&counts))),
             None => Method::Program(Program::new(&rule.circuits()[usize::from(odd && rule.alternates())])),
         };
-        Self { planes: rule.planes(), methods: [false, true].map(method) }
+        Self::Portable(Portable { planes: rule.planes(), methods: [false, true].map(method) })
     }
 
     /// `block` holds one plane after another.
     #[inline(always)]
-    pub(super) fn run<S: Simd>(&self, simd: S, block: &mut [Line], run: Terms, scratch: &mut Scratch) {
-        if matches!(self.methods[0], Method::Life) && run.layout == Layout::Square && run.walls.is_none() {
-            totalistic::square(simd, &Life, block, run.generations);
-        } else if let Method::Walk(rule) = &self.methods[0]
-            && let Transition::Diagram(diagram) = rule.transition()
-        {
-            walk::run(diagram, block, &run, &mut scratch.walk);
-        } else {
-            self.run_by_generation(simd.level(), block, run, scratch);
+    pub(super) fn run<S: Simd>(&self, simd: S, block: &mut [Line], terms: Terms, scratch: &mut Scratch) {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Native(native) => native.run(block, &terms, &mut scratch.native),
+            Self::Walk(rule) => {
+                if let Transition::Diagram(diagram) = rule.transition() {
+                    walk::run(diagram, block, &terms, &mut scratch.walk);
+                }
+            }
+            Self::Portable(Portable { methods: [Method::Life, _], .. })
+                if terms.layout == Layout::Square && terms.walls.is_none() =>
+            {
+                totalistic::square(simd, &Life, block, terms.generations)
+            }
+            Self::Portable(portable) => portable.run_by_generation(simd.level(), block, terms, scratch),
         }
     }
+}
 
+impl Portable {
     fn run_by_generation(&self, level: Level, block: &mut [Line], run: Terms, scratch: &mut Scratch) {
         fearless_simd::dispatch!(level, simd => {
             let lines = block.len() / self.planes;
@@ -106,10 +136,9 @@ impl Kernel {
                     (Method::Life, Layout::Wide) => totalistic::wide(simd, &Life, &mut block[fresh.clone()]),
                     (Method::Life, Layout::Square) => totalistic::square(simd, &Life, block, 1),
                     // A copy cannot be changed by writes to the block, so it may stay in registers.
-                    (&Method::Counts(counts), Layout::Wide) => totalistic::wide(simd, &counts, &mut block[fresh.clone()]),
-                    (&Method::Counts(counts), Layout::Square) => totalistic::square(simd, &counts, block, 1),
+                    (Method::Counts(counts), Layout::Wide) => totalistic::wide(simd, &{ **counts }, &mut block[fresh.clone()]),
+                    (Method::Counts(counts), Layout::Square) => totalistic::square(simd, &{ **counts }, block, 1),
                     (Method::Program(program), layout) => program.run(simd, block, layout, fresh.clone(), &mut scratch.slots),
-                    (Method::Walk(_), _) => unreachable!("a walk takes all its generations at once"),
                 }
                 if let Some(walls) = &run.walls {
                     for (plane, cells) in block.chunks_exact_mut(lines).enumerate() {

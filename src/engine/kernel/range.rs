@@ -1,167 +1,261 @@
-//! Larger than Life. A count is made of differences of running sums: of column totals for the square,
-//! at a cost that the range does not change, and of each span's row for the other neighbourhoods.
+//! Larger than Life. Each row of cells is added to running sums down the columns, or down the diagonals, and a
+//! count is a few differences of those. All of it runs along rows, in the narrowest numbers that hold a count.
 
+use super::walk::SPREAD;
 use crate::engine::bitmap::Bitmap;
 use crate::geometry::Area;
 use crate::rule::Phase;
-use crate::rule::ranged::{Count, Intervals, Span};
-use fearless_simd::{Level, Simd, prelude::*, u32x16};
+use crate::rule::ranged::{Count, Figure, Intervals};
+use bytemuck::Pod;
+use fearless_simd::{Level, Simd, prelude::*, u8x32, u16x32, u32x16};
+use num_traits::{WrappingAdd, WrappingMul, WrappingSub};
+
+/// A number in which sums wrap around.
+trait Lane: Pod + From<u8> + WrappingAdd + WrappingSub + WrappingMul {
+    fn wrapped(number: i32) -> Self;
+    /// A bit for each count that is at most `span` above `low`.
+    fn within<S: Simd>(simd: S, counts: &[Self; 32], low: Self, span: Self) -> u32;
+}
+
+macro_rules! lane {
+    ($lane:ty, $vector:ident, $length:literal) => {
+        impl Lane for $lane {
+            fn wrapped(number: i32) -> Self {
+                number as Self
+            }
+
+            #[inline(always)]
+            fn within<S: Simd>(simd: S, counts: &[Self; 32], low: Self, span: Self) -> u32 {
+                let mut bits = 0;
+                for (part, counts) in counts.as_chunks::<$length>().0.iter().enumerate() {
+                    bits |= (($vector::load_array_ref(simd, counts) - low).simd_le(span).to_bitmask() as u32)
+                        << ($length * part);
+                }
+                bits
+            }
+        }
+    };
+}
+lane!(u8, u8x32, 32);
+lane!(u16, u16x32, 32);
+lane!(u32, u32x16, 16);
+
+/// Working memory for one thread.
+#[derive(Default)]
+pub(crate) struct Room {
+    words: Vec<u32>,
+    weights: Vec<u64>,
+    sums: Vec<u32>,
+}
+
+/// Rows of running sums, of which the latest few are kept. Rows from before the first are zero.
+struct Ring<'a, L> {
+    rows: &'a mut [L],
+    length: usize,
+    count: i64,
+}
+
+impl<L: Lane> Ring<'_, L> {
+    #[inline(always)]
+    fn start(&self, y: i64) -> usize {
+        (y & (self.count - 1)) as usize * self.length
+    }
+
+    #[inline(always)]
+    fn row(&self, y: i64, first: i64) -> &[L] {
+        &self.rows[self.start(y)..][first as usize..self.length]
+    }
+
+    /// Each sum is a cell's weight plus the sum above it, `lean` columns to the side.
+    #[inline(always)]
+    fn add_row(&mut self, y: i64, lean: i64, weights: &[u8]) {
+        let (above, here, length) = (self.start(y - 1), self.start(y), self.length);
+        let Ok([above, here]) = self.rows.get_disjoint_mut([above..above + length, here..here + length]) else {
+            return;
+        };
+        // The sums of the outermost columns are never needed, so they stay zero.
+        let sources = above[(1 + lean) as usize..].iter().zip(&weights[1..]);
+        for (sum, (above, &weight)) in here[1..length - 1].iter_mut().zip(sources) {
+            *sum = above.wrapping_add(&weight.into());
+        }
+    }
+}
+
+#[inline(always)]
+fn add_difference<L: Lane>(counts: &mut [L], ends: &[L], starts: &[L]) {
+    for (count, (end, start)) in counts.iter_mut().zip(ends.iter().zip(starts)) {
+        *count = count.wrapping_add(end).wrapping_sub(start);
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct RangeKernel<'a>(pub &'a Count);
 
 impl RangeKernel<'_> {
-    /// The cells needed on each side of a block, in whole tiles.
-    pub(crate) fn margin(self) -> i64 {
-        (self.0.reach as u64).next_multiple_of(64) as i64
-    }
-
-    /// The next generation of `area`, whose sides are at multiples of 32. `source` covers it with a
-    /// margin, and `phase` is that of its cell `(0, 0)`.
-    pub(crate) fn run(self, level: Level, source: &Bitmap, area: Area, phase: Phase) -> Bitmap {
-        fearless_simd::dispatch!(level, simd => self.run_with(simd, source, area, phase))
+    /// The next generation of `area`, whose sides are at multiples of 32. Cells beyond `source` are empty, and
+    /// `phase` is that of the cell `(0, 0)`.
+    pub(crate) fn run(self, level: Level, source: &Bitmap, area: Area, phase: Phase, room: &mut Room) -> Bitmap {
+        let (least, most) = self.0.extremes;
+        fearless_simd::dispatch!(level, simd => match most - least {
+            ..=0xff => self.run_with::<_, u8>(simd, source, area, phase, room),
+            0x100..=0xffff => self.run_with::<_, u16>(simd, source, area, phase, room),
+            _ => self.run_with::<_, u32>(simd, source, area, phase, room),
+        })
     }
 
     #[inline(always)]
-    fn run_with<S: Simd>(self, simd: S, source: &Bitmap, area: Area, phase: Phase) -> Bitmap {
-        let Count { reach, is_square, flips, ref spans, .. } = *self.0;
-        let margin = (reach as usize).next_multiple_of(32);
-        let (width, seen) = (area.width() as usize, area.width() as usize + 2 * margin);
-        let (left, firing) = (area.left - margin as i64, &self.0.firing[usize::from(phase.is_odd_generation)]);
+    fn run_with<S: Simd, L: Lane>(self, simd: S, source: &Bitmap, area: Area, phase: Phase, room: &mut Room) -> Bitmap {
+        let Count { reach, figure, flips, .. } = *self.0;
+        let (width, margin) = (area.width() as usize, (reach as u64 + 2).next_multiple_of(32) as i64);
+        let (length, count) = (width + 2 * margin as usize, (2 * reach as usize + 3).next_power_of_two());
+        let ring_lanes = [count * length, if figure == Figure::Diamond { count * length } else { 0 }];
+        room.sums.clear();
+        room.sums.resize((ring_lanes[0] + ring_lanes[1] + 3 * length) * size_of::<L>() / 4, 0);
+        let (first, rest) = bytemuck::cast_slice_mut::<_, L>(&mut room.sums).split_at_mut(ring_lanes[0]);
+        let (second, rest) = rest.split_at_mut(ring_lanes[1]);
+        let [mut first, mut second] = [first, second].map(|rows| Ring { rows, length, count: count as i64 });
+        let (counts, spare) = rest.split_at_mut(length);
+        let counts = &mut counts[..width];
         let mut next = Bitmap::new(area, source.planes.len());
-        let (mut words, mut columns) = (vec![0; seen / 32], vec![0; seen]);
-        // Sum `i` of a row is the weight of the cells before cell `i`.
-        let mut sums = vec![vec![0; seen + 1]; if is_square { 1 } else { 2 * reach as usize + 1 }];
-        let (ring_rows, mut counts) = (sums.len(), vec![0_u32; width]);
-        let ring = |y: i64| (y - area.top + reach) as usize % ring_rows;
-        let whole_square = [Span { dy: 0, left: -reach as i32, right: reach as i32, weight: 1 }];
-        for entering in area.top - reach..area.bottom + reach {
-            let y = entering - reach;
-            if !is_square {
-                columns.fill(0);
-            } else if y > area.top {
-                cells_in(&[1], source, (left, y - reach - 1), &mut words);
-                add_cells(simd, &mut columns, &words, u32::MAX);
-            }
-            for (weight, states) in &self.0.classes {
-                cells_in(states, source, (left, entering), &mut words);
-                add_cells(simd, &mut columns, &words, *weight as u32);
-            }
-            if !is_square || y >= area.top {
-                running_sums(simd, &columns, &mut sums[ring(entering)][1..]);
+        for y in area.top - 2 * reach..area.bottom {
+            self.weigh_row(source, (area.left - margin, y + reach), length, &mut room.words, &mut room.weights);
+            let weights = bytemuck::cast_slice(&room.weights);
+            if figure == Figure::Diamond {
+                first.add_row(y + reach, -1, weights);
+                second.add_row(y + reach, 1, weights);
+                self.move_diamond_down(counts, [&first, &second], margin, y);
+            } else {
+                first.add_row(y + reach, 0, weights);
             }
             if y < area.top {
                 continue;
             }
-            let (from, to) = (source.index(area.left, y), next.index(area.left, y));
             let even_cells = if phase.is_odd_cell == (y % 2 != 0) { 0x5555_5555 } else { 0xaaaa_aaaa };
-            let halves: &[(i32, u32)] = if flips { &[(1, even_cells), (-1, !even_cells)] } else { &[(1, u32::MAX)] };
-            for &(down, cells) in halves {
-                counts.fill(0);
-                for span in if is_square { &whole_square[..] } else { spans } {
-                    add_span(&mut counts, &sums[ring(y + i64::from(down * span.dy))], margin, span);
+            let halves: &[(bool, u32)] =
+                if flips { &[(false, even_cells), (true, !even_cells)] } else { &[(false, u32::MAX)] };
+            for &(is_flipped, cells) in halves {
+                match figure {
+                    Figure::Diamond => {}
+                    Figure::Square => self.count_square(counts, &first, spare, margin, y),
+                    Figure::Other => self.count_columns(counts, &first, is_flipped, margin, y),
                 }
-                for (word, counts) in counts.as_chunks::<32>().0.iter().enumerate() {
+                let firing = &self.0.firing[usize::from(phase.is_odd_generation)];
+                for (x, counts) in (area.left..).step_by(32).zip(counts.as_chunks::<32>().0) {
                     let fires = [within(simd, counts, &firing[0]), within(simd, counts, &firing[1])];
-                    self.follow(source, from + word, fires, cells, &mut next, to + word);
+                    self.follow(source, (x, y), fires, cells, &mut next);
                 }
             }
         }
         next
     }
 
-    /// Births, survivals and decay for some `cells` of one word.
+    /// A byte for each of so many cells from `(x, y)` on: what its state weighs.
     #[inline(always)]
-    fn follow(
+    fn weigh_row(
         self,
         source: &Bitmap,
-        from: usize,
-        [born, survives]: [u32; 2],
-        cells: u32,
-        next: &mut Bitmap,
-        to: usize,
+        (x, y): (i64, i64),
+        length: usize,
+        words: &mut Vec<u32>,
+        weights: &mut Vec<u64>,
     ) {
-        let lowest = source.planes[0][from];
-        let decaying = source.planes[1..].iter().fold(0, |any, plane| any | plane[from]);
-        let mut carry = decaying | lowest & !survives;
-        let mut expired = carry;
-        for (bit, plane) in source.planes.iter().enumerate() {
-            expired &= if (self.0.states - 1) >> bit & 1 == 1 { plane[from] } else { !plane[from] };
+        weights.clear();
+        weights.resize(length / 8, 0);
+        let row = Area::sized(x, y, length as i64, 1);
+        let is_only_row = |(_, states): &(i32, Vec<u8>)| states[..] == [1] && source.planes.len() == 1;
+        for class @ (weight, states) in &self.0.classes {
+            let held = if states[0] == 0 { row } else { row.intersection(source.area()) };
+            if held.is_empty() {
+                continue;
+            }
+            let cells = if is_only_row(class) {
+                source.row(0, held.left, y, held.width() as usize / 32)
+            } else {
+                words.clear();
+                let in_class = |x| states.iter().fold(0, |any, &state| any | source.in_state(x, y, state));
+                words.extend((held.left..held.right).step_by(32).map(in_class));
+                &words[..]
+            };
+            let weights = &mut weights[(held.left - x) as usize / 8..];
+            for (eight, &byte) in weights.iter_mut().zip(bytemuck::cast_slice::<_, u8>(cells)) {
+                *eight |= SPREAD[usize::from(byte)] * *weight as u64;
+            }
         }
-        for (plane, result) in source.planes.iter().zip(&mut next.planes) {
-            result[to] |= (plane[from] ^ carry) & !expired & cells;
-            carry &= plane[from];
+    }
+
+    /// Adds the two edges that enter at the bottom, and takes off the two that leave at the top.
+    #[inline(always)]
+    fn move_diamond_down<L: Lane>(self, counts: &mut [L], [rightward, leftward]: [&Ring<L>; 2], x: i64, y: i64) {
+        let reach = self.0.reach;
+        add_difference(counts, rightward.row(y + reach, x), rightward.row(y - 1, x - reach - 1));
+        add_difference(counts, leftward.row(y + reach - 1, x + 1), leftward.row(y - 1, x + reach + 1));
+        add_difference(counts, leftward.row(y - reach - 2, x + 1), leftward.row(y - 1, x - reach));
+        add_difference(counts, rightward.row(y - reach - 1, x), rightward.row(y - 1, x + reach));
+    }
+
+    /// Sums of 1, 2, 4 and more columns make up the width, as its binary digits say.
+    #[inline(always)]
+    fn count_square<L: Lane>(self, counts: &mut [L], columns: &Ring<L>, spare: &mut [L], x: i64, y: i64) {
+        let reach = self.0.reach;
+        let (mut sums, mut doubled) = spare.split_at_mut(columns.length);
+        let ends = columns.row(y + reach, x - reach).iter().zip(columns.row(y - reach - 1, x - reach));
+        sums.iter_mut().zip(ends).for_each(|(sum, (end, start))| *sum = end.wrapping_sub(start));
+        counts.copy_from_slice(&sums[..counts.len()]);
+        let (side, mut covered) = (2 * reach as usize + 1, 1);
+        let needed = (counts.len() + side).next_multiple_of(32).min(columns.length);
+        for digit in 1..=side.ilog2() {
+            let pairs = sums.iter().zip(&sums[1 << (digit - 1)..]);
+            doubled[..needed].iter_mut().zip(pairs).for_each(|(sum, (near, far))| *sum = near.wrapping_add(far));
+            std::mem::swap(&mut sums, &mut doubled);
+            if side >> digit & 1 == 1 {
+                counts.iter_mut().zip(&sums[covered..]).for_each(|(count, sum)| *count = count.wrapping_add(sum));
+                covered += 1 << digit;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn count_columns<L: Lane>(self, counts: &mut [L], columns: &Ring<L>, is_flipped: bool, x: i64, y: i64) {
+        counts.fill(0.into());
+        for span in &self.0.columns {
+            let (top, bottom) = if is_flipped { (-span.last, -span.first) } else { (span.first, span.last) };
+            let x = x + i64::from(span.line);
+            let (ends, starts) = (columns.row(y + i64::from(bottom), x), columns.row(y + i64::from(top) - 1, x));
+            if span.weight == 1 {
+                add_difference(counts, ends, starts);
+            } else {
+                let weight = L::wrapped(span.weight);
+                for (count, (end, start)) in counts.iter_mut().zip(ends.iter().zip(starts)) {
+                    *count = count.wrapping_add(&end.wrapping_sub(start).wrapping_mul(&weight));
+                }
+            }
+        }
+    }
+
+    /// Births, survivals and decay for some `cells` of one word.
+    #[inline(always)]
+    fn follow(self, source: &Bitmap, (x, y): (i64, i64), [born, survives]: [u32; 2], cells: u32, next: &mut Bitmap) {
+        let (to, lowest) = (next.index(x, y), source.word(0, x, y));
+        if let [only] = &mut next.planes[..] {
+            return only[to] |= (born & !lowest | survives & lowest) & cells;
+        }
+        let decaying = (1..source.planes.len()).fold(0, |any, plane| any | source.word(plane, x, y));
+        let mut carry = decaying | lowest & !survives;
+        let expired = carry & source.in_state(x, y, (self.0.states - 1) as u8);
+        for (plane, result) in next.planes.iter_mut().enumerate() {
+            let old = source.word(plane, x, y);
+            result[to] |= (old ^ carry) & !expired & cells;
+            carry &= old;
         }
         next.planes[0][to] |= born & !(lowest | decaying) & cells;
     }
 }
 
-/// The cells of a row that are in any of these states.
 #[inline(always)]
-fn cells_in(states: &[u8], source: &Bitmap, (x, y): (i64, i64), words: &mut [u32]) {
-    if let ([1], [only]) = (states, &source.planes[..]) {
-        return words.copy_from_slice(&only[source.index(x, y)..][..words.len()]);
-    }
-    for (index, word) in (source.index(x, y)..).zip(words) {
-        let in_state = |state: u8| {
-            let planes = source.planes.iter().enumerate();
-            planes.fold(u32::MAX, |all, (bit, plane)| {
-                all & if state >> bit & 1 == 1 { plane[index] } else { !plane[index] }
-            })
-        };
-        *word = states.iter().fold(0, |any, &state| any | in_state(state));
-    }
-}
-
-#[inline(always)]
-fn add_span(counts: &mut [u32], sums: &[u32], margin: usize, span: &Span) {
-    let [starts, ends] = [span.left, span.right + 1].map(|dx| &sums[margin.wrapping_add_signed(dx as isize)..]);
-    let within = starts.iter().zip(ends).map(|(start, end)| end.wrapping_sub(*start));
-    if span.weight == 1 {
-        counts.iter_mut().zip(within).for_each(|(count, sum)| *count = count.wrapping_add(sum));
-    } else {
-        let weighted = within.map(|sum| sum.wrapping_mul(span.weight as u32));
-        counts.iter_mut().zip(weighted).for_each(|(count, sum)| *count = count.wrapping_add(sum));
-    }
-}
-
-#[inline(always)]
-fn add_cells<S: Simd>(simd: S, columns: &mut [u32], cells: &[u32], weight: u32) {
-    let bits = u32x16::load_array(
-        simd,
-        const { [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16_384, 32_768] },
-    );
-    for (columns, &half) in columns.as_chunks_mut::<16>().0.iter_mut().zip(bytemuck::cast_slice::<_, u16>(cells)) {
-        let old = u32x16::load_array_ref(simd, columns);
-        *columns = (bits & u32::from(half)).simd_eq(bits).select(old + weight, old).to_array();
-    }
-}
-
-#[inline(always)]
-fn running_sums<S: Simd>(simd: S, values: &[u32], sums: &mut [u32]) {
-    let zero = u32x16::splat(simd, 0);
-    let mut total = 0_u32;
-    for (values, sums) in values.as_chunks::<16>().0.iter().zip(sums.as_chunks_mut::<16>().0) {
-        let mut sum = u32x16::load_array_ref(simd, values);
-        sum += zero.slide::<15>(sum);
-        sum += zero.slide::<14>(sum);
-        sum += zero.slide::<12>(sum);
-        sum += zero.slide::<8>(sum);
-        *sums = (sum + total).to_array();
-        total = total.wrapping_add(sum[15]);
-    }
-}
-
-/// A bit for each count that lies in one of the intervals.
-#[inline(always)]
-fn within<S: Simd>(simd: S, counts: &[u32; 32], intervals: &Intervals) -> u32 {
+fn within<S: Simd, L: Lane>(simd: S, counts: &[L; 32], intervals: &Intervals) -> u32 {
     let mut bits = 0;
     for &(low, high) in intervals {
-        for (half, counts) in counts.as_chunks::<16>().0.iter().enumerate() {
-            bits |= ((u32x16::load_array_ref(simd, counts) - low as u32).simd_le((high - low) as u32).to_bitmask()
-                as u32)
-                << (16 * half);
-        }
+        bits |= L::within(simd, counts, L::wrapped(low), L::wrapped(high - low));
     }
     bits
 }

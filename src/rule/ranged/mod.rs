@@ -5,7 +5,7 @@ mod outline;
 mod range;
 mod spelling;
 
-pub(crate) use count::{Count, Span};
+pub(crate) use count::{Count, Figure};
 
 pub(crate) use range::Intervals;
 pub(super) use range::Range;

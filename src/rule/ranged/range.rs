@@ -22,6 +22,8 @@ pub(in crate::rule) struct Range {
     pub(super) total: i32,
     /// Whether B0 fills the grid. Otherwise cells are stored relative to the background.
     pub(super) is_b0_literal: bool,
+    /// On a bounded grid it is the top left triangle that points down, whatever its x + y.
+    pub(super) is_upturned: bool,
 }
 
 /// Whether cells are complemented before a step, and after it.
@@ -37,7 +39,7 @@ impl Range {
     }
 
     pub(in crate::rule) fn lattice(&self) -> Lattice {
-        self.outline.lattice()
+        if self.is_upturned { Lattice::UpturnedTriangular } else { self.outline.lattice() }
     }
 
     pub(in crate::rule) fn is_weighted(&self) -> bool {
@@ -50,7 +52,7 @@ impl Range {
 
     /// For a cell whose x + y is even.
     pub(super) fn weight(&self, dx: i64, dy: i64) -> i32 {
-        let weight = self.outline.weight(self.radius, dx, dy);
+        let weight = self.outline.weight(self.radius, dx, if self.is_upturned { -dy } else { dy });
         match self.outline {
             _ if (dx, dy) != (0, 0) => weight,
             Outline::Weighted { .. } => weight,
@@ -77,7 +79,7 @@ impl Range {
     }
 
     pub(in crate::rule) fn count(&self, phase: Phase, state_at: impl Fn(i64, i64) -> u8) -> i32 {
-        let flip = if phase.is_odd_cell && self.lattice() == Lattice::Triangular { -1 } else { 1 };
+        let flip = if phase.is_odd_cell && self.lattice().is_triangular() { -1 } else { 1 };
         let counted = self.weights().filter(|&(.., weight)| weight != 0);
         counted.map(|(dx, dy, weight)| weight * self.state_weight(state_at(dx, flip * dy))).sum()
     }
@@ -134,6 +136,7 @@ impl Range {
         }
         let least = if grid.is_plane() { 0 } else { 2 * self.reach() as u32 };
         let grid = Topology { width: grid.width.max(least), height: grid.height.max(least), ..grid };
-        Ok((Self { is_b0_literal, ..self.clone() }, grid))
+        let is_upturned = self.lattice().is_triangular() && grid.is_bounded() && grid.corner().is_odd();
+        Ok((Self { is_b0_literal, is_upturned, ..self.clone() }, grid))
     }
 }

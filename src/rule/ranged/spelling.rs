@@ -27,6 +27,7 @@ impl Range {
             list_form: true,
             total: 0,
             is_b0_literal: false,
+            is_upturned: false,
         }
     }
 

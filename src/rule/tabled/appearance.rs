@@ -2,8 +2,9 @@
 
 use super::file::{RuleFile, Section};
 use super::xpm;
+use crate::rule::colour::{Colour, default_colour};
 use crate::rule::icons::Icons;
-use crate::rule::look::{Colour, Colouring, Lattice, Look, default_colour};
+use crate::rule::look::{Colouring, Lattice, Look};
 use std::sync::Arc;
 
 const LONGEST_NAME: usize = 60;

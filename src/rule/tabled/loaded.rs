@@ -3,9 +3,10 @@
 use super::file::{self, RuleFile};
 use super::table::Table;
 use super::{appearance, compile, tree};
+use crate::rule::colour::Colour;
 use crate::rule::diagram::Diagram;
 use crate::rule::icons::Icons;
-use crate::rule::look::{Colour, Colouring, Lattice, Look};
+use crate::rule::look::{Colouring, Lattice, Look};
 use std::sync::Arc;
 
 #[derive(Clone)]

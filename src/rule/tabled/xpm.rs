@@ -1,8 +1,8 @@
 //! Reads the XPM pictures of an `@ICONS` section: one column of square icons, from state 1 down.
 
 use super::file::Section;
+use crate::rule::colour::Colour;
 use crate::rule::icons::{Icons, opaque};
-use crate::rule::look::Colour;
 use hashbrown::HashMap;
 
 const LONGEST_SIDE: usize = 32;

@@ -3,9 +3,9 @@
 //!
 //! The first states are the bare colours. Each colour then has four for an ant that has just arrived on it.
 
+use crate::rule::colour::{Colour, default_colour, rgb};
 use crate::rule::diagram::Diagram;
 use crate::rule::icons::{Icons, is_on_arrow};
-use crate::rule::look::{Colour, default_colour, rgb};
 use crate::rule::tabled::loaded::Tabled;
 
 const HEADINGS: [((i64, i64), &str); 4] = [((0, -1), "north"), ((1, 0), "east"), ((0, 1), "south"), ((-1, 0), "west")];

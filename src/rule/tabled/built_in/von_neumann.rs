@@ -5,9 +5,9 @@ use super::arrows::{
     transmitted,
 };
 use super::hutton;
+use crate::rule::colour::{Colour, NIGHT, rgb};
 use crate::rule::diagram::Diagram;
 use crate::rule::icons::{Icons, is_on_arrow};
-use crate::rule::look::{Colour, NIGHT, rgb};
 use crate::rule::tabled::loaded::Tabled;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

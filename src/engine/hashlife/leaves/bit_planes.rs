@@ -1,0 +1,131 @@
+//! Leaves of 16x16 cells. Four squares of four share a kernel's square, and go stale only at their own rims.
+
+use super::{Id, LEAF, Leaves};
+use crate::Rule;
+use crate::engine::hashlife::arena::Arena;
+use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms};
+use crate::pattern::Tile;
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u16x16, u32x8};
+
+/// One plane of a leaf.
+type Rows = [u16; 16];
+const WORDS: usize = size_of::<Rows>() / 8;
+
+pub(super) struct BitPlanes {
+    arena: Arena<u64>,
+    kernel: Kernel,
+    simd: Level,
+    square: Vec<Line>,
+    /// The words of the leaves in the making.
+    made: Vec<u64>,
+    scratch: Scratch,
+}
+
+impl BitPlanes {
+    pub(super) fn new(rule: &Rule, simd: Level, most_bytes: usize) -> Self {
+        Self {
+            arena: Arena::of_words(WORDS * rule.planes(), most_bytes),
+            kernel: Kernel::new(rule, Layout::Square, simd),
+            simd,
+            square: vec![Line::default(); 8 * rule.planes()],
+            made: Vec::new(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    #[inline(always)]
+    fn rows(&self, id: Id, plane: usize) -> Rows {
+        bytemuck::cast(self.arena.value(id & !LEAF).as_chunks::<WORDS>().0[plane])
+    }
+
+    /// The 16 rows of four leaves side by side.
+    #[inline(always)]
+    fn band<S: Simd>(&self, simd: S, leaves: [Id; 4], plane: usize) -> [Line; 2] {
+        let [a, b, c, d] = leaves;
+        let west =
+            u16x16::load_array(simd, self.rows(a, plane)).interleave(u16x16::load_array(simd, self.rows(b, plane)));
+        let east =
+            u16x16::load_array(simd, self.rows(c, plane)).interleave(u16x16::load_array(simd, self.rows(d, plane)));
+        let upper = west.0.bitcast::<u32x8<S>>().interleave(east.0.bitcast::<u32x8<S>>());
+        let lower = west.1.bitcast::<u32x8<S>>().interleave(east.1.bitcast::<u32x8<S>>());
+        bytemuck::cast([upper.0.to_array(), upper.1.to_array(), lower.0.to_array(), lower.1.to_array()])
+    }
+
+    /// Makes the middles of up to four squares, as the leaves from `first` on.
+    #[inline(always)]
+    fn advance_sheet<S: Simd>(&mut self, simd: S, given: &[[Id; 4]], terms: Terms, first: usize) {
+        let (mut squares, planes) = ([[0; 4]; 4], self.square.len() / 8);
+        for (square, given) in squares.iter_mut().zip(given) {
+            *square = *given;
+        }
+        for plane in 0..planes {
+            for band in 0..4 {
+                let (west, east, half) = (squares[band / 2 * 2], squares[band / 2 * 2 + 1], band % 2 * 2);
+                let lines = self.band(simd, [west[half], west[half + 1], east[half], east[half + 1]], plane);
+                self.square[8 * plane + 2 * band..][..2].copy_from_slice(&lines);
+            }
+        }
+        if terms.generations > 0 {
+            self.kernel.run(simd, &mut self.square, terms, &mut self.scratch);
+        }
+        let made = self.made.as_chunks_mut::<WORDS>().0;
+        for (plane, lines) in self.square.as_chunks::<8>().0.iter().enumerate() {
+            for pair in 0..2 {
+                let [a, b, c, d]: [[u32; 8]; 4] = bytemuck::cast([lines[4 * pair + 1], lines[4 * pair + 2]]);
+                let upper = (u32x8::load_array(simd, a) >> 8).deinterleave(u32x8::load_array(simd, b) >> 8);
+                let lower = (u32x8::load_array(simd, c) >> 8).deinterleave(u32x8::load_array(simd, d) >> 8);
+                for (side, (upper, lower)) in [(upper.0, lower.0), (upper.1, lower.1)].into_iter().enumerate() {
+                    let rows = upper.bitcast::<u16x16<S>>().unzip_low(lower.bitcast::<u16x16<S>>());
+                    made[(first + 2 * pair + side) * planes + plane] = bytemuck::cast(rows.to_array());
+                }
+            }
+        }
+    }
+}
+
+impl Leaves for BitPlanes {
+    fn level(&self) -> u32 {
+        4
+    }
+
+    fn add(&mut self, tile: &Tile, x: usize, y: usize) -> Id {
+        self.made.clear();
+        for plane in 0..self.square.len() / 8 {
+            let rows: Rows = std::array::from_fn(|row| (tile.plane(plane)[y + row] >> x) as u16);
+            self.made.extend(bytemuck::cast::<_, [u64; WORDS]>(rows));
+        }
+        dispatch!(self.simd, simd => self.arena.index_of(simd, &self.made)).map_or(0, |index| LEAF | index)
+    }
+
+    fn copy(&self, id: Id, tile: &mut Tile, x: usize, y: usize) {
+        for (index, plane) in tile.planes.iter_mut().enumerate() {
+            plane[y..].iter_mut().zip(self.rows(id, index)).for_each(|(row, cells)| *row |= u64::from(cells) << x);
+        }
+    }
+
+    fn advance(&mut self, squares: &[[Id; 4]], generations: usize, odd: bool, middles: &mut [Id]) {
+        let width = WORDS * self.square.len() / 8;
+        self.made.resize(squares.len().next_multiple_of(4) * width, 0);
+        dispatch!(self.simd, simd => {
+            for (sheet, squares) in squares.chunks(4).enumerate() {
+                let terms = Terms { meanwhile: None, layout: Layout::Square, generations, odd, walls: None };
+                self.advance_sheet(simd, squares, terms, 4 * sheet);
+            }
+            for (middle, words) in middles.iter_mut().zip(self.made.chunks_exact(width)) {
+                *middle = self.arena.index_of(simd, words).map_or(0, |index| LEAF | index);
+            }
+        });
+    }
+
+    fn bytes(&self) -> u64 {
+        self.arena.bytes()
+    }
+
+    fn end(&self) -> usize {
+        self.arena.end()
+    }
+
+    fn sweep(&mut self, marked: &[bool]) {
+        self.arena.sweep(marked);
+    }
+}

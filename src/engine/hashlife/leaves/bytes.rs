@@ -1,0 +1,98 @@
+//! Leaves of 4x4 cells, a byte each, for a table. Its diagram is walked for every cell.
+
+use super::{Id, LEAF, Leaves};
+use crate::Rule;
+use crate::engine::hashlife::arena::Arena;
+use crate::geometry::set_bits;
+use crate::pattern::Tile;
+use crate::rule::diagram::Diagram;
+use fearless_simd::{Level, dispatch};
+
+type Rows = [[u8; 4]; 4];
+/// Four leaves, row by row.
+type Square = [u8; 64];
+
+pub(super) struct Bytes {
+    arena: Arena<u64>,
+    rule: Rule,
+}
+
+impl Bytes {
+    pub(super) fn new(rule: &Rule, most_bytes: usize) -> Self {
+        Self { arena: Arena::of_words(2, most_bytes), rule: rule.clone() }
+    }
+
+    #[inline(always)]
+    fn rows(&self, id: Id) -> Rows {
+        let words = self.arena.value(id & !LEAF);
+        bytemuck::cast([words[0], words[1]])
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, rows: Rows) -> Id {
+        let words: [u64; 2] = bytemuck::cast(rows);
+        dispatch!(Level::baseline(), simd => self.arena.index_of(simd, &words)).map_or(0, |index| LEAF | index)
+    }
+}
+
+/// The next states of the `SIDE` by `SIDE` cells in the middle. Their walks go level by level, so that they overlap.
+#[inline(always)]
+fn step<const SIDE: usize>(diagram: &Diagram, square: &Square) -> Square {
+    let (rim, mut nodes) = ((8 - SIDE) / 2, [[diagram.root; SIDE]; SIDE]);
+    for &(dx, dy) in &diagram.offsets {
+        let seen = &square[((rim as i64 + dy) * 8 + rim as i64 + dx) as usize..][..8 * (SIDE - 1) + SIDE];
+        for (y, nodes) in nodes.iter_mut().enumerate() {
+            for (x, node) in nodes.iter_mut().enumerate() {
+                *node = diagram.entries[*node as usize + usize::from(seen[8 * y + x])];
+            }
+        }
+    }
+    let mut next = [0; 64];
+    for (y, states) in nodes.iter().enumerate() {
+        states.iter().enumerate().for_each(|(x, &state)| next[8 * (rim + y) + rim + x] = state as u8);
+    }
+    next
+}
+
+impl Leaves for Bytes {
+    fn level(&self) -> u32 {
+        2
+    }
+
+    fn add(&mut self, tile: &Tile, x: usize, y: usize) -> Id {
+        self.keep(std::array::from_fn(|row| std::array::from_fn(|column| tile.state(x + column, y + row))))
+    }
+
+    fn copy(&self, id: Id, tile: &mut Tile, x: usize, y: usize) {
+        for (cell, &state) in self.rows(id).as_flattened().iter().enumerate() {
+            set_bits(state.into()).for_each(|plane| tile.planes[plane][y + cell / 4] |= 1 << (x + cell % 4));
+        }
+    }
+
+    fn advance(&mut self, squares: &[[Id; 4]], generations: usize, _: bool, middles: &mut [Id]) {
+        for (leaves, middle) in squares.iter().zip(middles) {
+            let Some(diagram) = self.rule.diagram() else { unreachable!("only a diagram has these leaves") };
+            let leaves = leaves.map(|leaf| self.rows(leaf));
+            let halves: [[u8; 4]; 16] = std::array::from_fn(|half| leaves[half / 8 * 2 + half % 2][half / 2 % 4]);
+            let square: Square = bytemuck::cast(halves);
+            let square = match generations {
+                0 => square,
+                1 => step::<4>(diagram, &square),
+                _ => step::<4>(diagram, &step::<6>(diagram, &square)),
+            };
+            *middle = self.keep(std::array::from_fn(|y| std::array::from_fn(|x| square[8 * (y + 2) + x + 2])));
+        }
+    }
+
+    fn bytes(&self) -> u64 {
+        self.arena.bytes()
+    }
+
+    fn end(&self) -> usize {
+        self.arena.end()
+    }
+
+    fn sweep(&mut self, marked: &[bool]) {
+        self.arena.sweep(marked);
+    }
+}

@@ -1,0 +1,77 @@
+//! Deals the 512 cells of a line out among its eight words, so that a cell's neighbours are the same bit of
+//! other words. Cell x becomes bit x / 8 of word x % 8, and the even words come before the odd ones.
+
+use crate::engine::kernel::Line;
+use std::arch::x86_64::*;
+
+/// A byte shuffle within each half of a register. `sources` says which bit of a byte's new place gives each bit
+/// of its old one, from the lowest.
+const fn shuffle(sources: [usize; 4]) -> [u8; 32] {
+    let (mut table, mut index) = ([0; 32], 0);
+    while index < 32 * 4 {
+        table[index / 4] |= ((index / 4) as u8 >> sources[index % 4] & 1) << (index % 4);
+        index += 1;
+    }
+    table
+}
+
+const fn inverse(sources: [usize; 4]) -> [usize; 4] {
+    let (mut inverse, mut bit) = ([0; 4], 0);
+    while bit < 4 {
+        inverse[sources[bit]] = bit;
+        bit += 1;
+    }
+    inverse
+}
+
+/// With an exchange of quarters between them and an interleaving after, these transpose 8x8 bytes.
+const FIRST: [usize; 4] = [2, 1, 3, 0];
+const SECOND: [usize; 4] = [0, 2, 3, 1];
+const MIDDLE_QUARTERS_EXCHANGED: i32 = 0b11_01_10_00;
+
+/// Transposes the 8x8 bits of each word.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn transposed(words: __m256i) -> __m256i {
+    let words = exchanged::<7>(words, 0x00aa_00aa_00aa_00aa);
+    exchanged::<28>(exchanged::<14>(words, 0x0000_cccc_0000_cccc), 0xf0f0_f0f0)
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn exchanged<const DISTANCE: i32>(words: __m256i, mask: i64) -> __m256i {
+    let differing =
+        _mm256_and_si256(_mm256_xor_si256(words, _mm256_srli_epi64::<DISTANCE>(words)), _mm256_set1_epi64x(mask));
+    _mm256_xor_si256(_mm256_xor_si256(words, differing), _mm256_slli_epi64::<DISTANCE>(differing))
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn shuffled(bytes: __m256i, [first, second]: [[u8; 32]; 2]) -> __m256i {
+    let bytes =
+        _mm256_permute4x64_epi64::<MIDDLE_QUARTERS_EXCHANGED>(_mm256_shuffle_epi8(bytes, bytemuck::cast(first)));
+    _mm256_shuffle_epi8(bytes, bytemuck::cast(second))
+}
+
+fearless_simd::kernel!(
+    pub(super) fn weave(avx2: Avx2, from: &[Line], to: &mut [Line]) {
+        const SHUFFLES: [[u8; 32]; 2] = [shuffle(FIRST), shuffle(SECOND)];
+        for (from, to) in from.iter().zip(to) {
+            let [left, right]: [__m256i; 2] = bytemuck::cast(*from);
+            let (left, right) = (shuffled(transposed(left), SHUFFLES), shuffled(transposed(right), SHUFFLES));
+            *to = bytemuck::cast([_mm256_unpacklo_epi32(left, right), _mm256_unpackhi_epi32(left, right)]);
+        }
+    }
+);
+
+fearless_simd::kernel!(
+    pub(super) fn unweave(avx2: Avx2, from: &[Line], to: &mut [Line]) {
+        const SHUFFLES: [[u8; 32]; 2] = [shuffle(inverse(SECOND)), shuffle(inverse(FIRST))];
+        for (from, to) in from.iter().zip(to) {
+            let [even, odd]: [__m256; 2] = bytemuck::cast(*from);
+            let left = _mm256_castps_si256(_mm256_shuffle_ps::<0b10_00_10_00>(even, odd));
+            let right = _mm256_castps_si256(_mm256_shuffle_ps::<0b11_01_11_01>(even, odd));
+            *to = bytemuck::cast([transposed(shuffled(left, SHUFFLES)), transposed(shuffled(right, SHUFFLES))]);
+        }
+    }
+);
