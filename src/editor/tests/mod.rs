@@ -1,6 +1,7 @@
 //! The workspace, driven by commands and judged by cells and files.
 
 mod random;
+mod rules;
 mod tabs;
 mod work;
 mod worlds;
@@ -26,6 +27,7 @@ pub(crate) fn launch(cells: Pattern, text: &str) -> Launch {
         more: Vec::new(),
         options: Options::default(),
         theme: None,
+        speed: Speed::default(),
         is_paused: true,
         is_opening: false,
         settings_path: None,

@@ -274,7 +274,8 @@ impl Session {
                 self.workspace.run_commands([Command::CancelWork]);
                 let frame = &self.workspace.tab().frame;
                 if frame.rule == rule(STILL) && !self.has_quit() {
-                    self.workspace.perform(Command::GoTo { generation: frame.span.1.clone(), continues: false });
+                    // A journey that had not ended could be cancelled, and leave the dot in the past.
+                    self.workspace.run_commands([Command::GoTo { generation: frame.span.1.clone(), continues: false }]);
                     let place = (5000 + 2 * self.drawn.len() as i64, 0);
                     self.workspace.dot(place.0, place.1);
                     self.drawn.push(place);

@@ -1,0 +1,45 @@
+//! Rules with files and many states, and texts with several patterns.
+
+use super::*;
+use crate::editor::tools::{Tool, Toolbox};
+
+const SPREAD: &str = "@RULE Spread\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,2\n";
+
+#[test]
+fn a_pasted_rule_is_installed_only_after_its_question() {
+    let folder = tempfile::tempdir().unwrap();
+    let (rule_folder, path) = (Some(folder.path().to_owned()), folder.path().join("Spread.rule"));
+    let mut workspace = open(Launch { rule_folder, ..launch(pattern("o!"), "B3/S23:T20,10") });
+    workspace.run_commands([Command::PasteText(SPREAD.into())]);
+    assert!(matches!(workspace.question(), Some(Question::InstallRule(..))));
+    workspace.run_commands([Command::Answer(Answer::Cancel)]);
+    assert!(!path.exists());
+
+    workspace.run_commands([Command::PasteText(SPREAD.into()), Command::Answer(Answer::Yes), Command::Step]);
+    let (cells, rule, _) = workspace.world();
+    assert_eq!((rule.to_string(), cells.population()), ("Spread:T20,10".into(), 5_u8.into()));
+    assert_eq!(std::fs::read_to_string(&path).unwrap().trim(), SPREAD.trim());
+
+    workspace.run_commands([Command::PasteText(SPREAD.replace("0,2\n", "0,7\n"))]);
+    assert!(workspace.question().is_none() && workspace.notice_texts().contains("line 6"));
+}
+
+#[test]
+fn the_user_picks_among_several_patterns() {
+    let mut workspace = open(launch(Pattern::default(), "B3/S23"));
+    let text = "#N One\nx = 1, y = 1\no!\n#N Three\nx = 3, y = 1\n3o!\n";
+    workspace.run_commands([Command::Open(Source::Text(text.into()))]);
+    assert!(matches!(workspace.question(), Some(Question::Pick { names, .. }) if names.len() == 2));
+    workspace.run_commands([Command::Answer(Answer::Pattern(2))]);
+    assert_eq!(workspace.world().0.population(), 3_u8.into());
+}
+
+#[test]
+fn the_picker_takes_the_state_to_draw_with() {
+    let mut workspace = open(launch(pattern("x = 3, y = 1\nABC!"), "WireWorld"));
+    workspace.perform(Command::SetToolbox(Toolbox { tool: Tool::Picker, ..workspace.toolbox() }));
+    workspace.dot(2, 0);
+    workspace.settle();
+    workspace.dot(0, 0);
+    assert_eq!(workspace.world().0, pattern("CBC!"));
+}
