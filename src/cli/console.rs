@@ -87,6 +87,9 @@ pub(super) fn catch_interrupts() -> &'static Progress {
 /// Runs `job`, with a bar on a terminal if it takes long.
 pub(super) fn with_bar<T>(doing: &'static str, progress: &Progress, job: impl FnOnce() -> T) -> T {
     progress.report(0.0);
+    if !io::IsTerminal::is_terminal(&io::stderr()) {
+        return job();
+    }
     std::thread::scope(|scope| {
         let (_running, ended) = mpsc::channel::<()>();
         scope.spawn(move || {

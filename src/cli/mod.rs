@@ -10,6 +10,7 @@ mod window;
 mod world;
 
 use crate::SimulationError;
+use crate::engine::simd;
 use crate::format::FormatError;
 use crate::render::export::ExportError;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -53,6 +54,7 @@ struct Usage(&'static str);
 pub fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).try_init().ok();
     let Arguments { command, window } = Arguments::parse();
+    simd::complaint().iter().for_each(console::warn);
     let outcome = match command {
         None => window.open(),
         Some(Command::Run(run)) => run.perform(),

@@ -8,6 +8,7 @@ use crate::engine::Survey;
 use crate::files::{self, Piped};
 use crate::format::{self, Document, Format};
 use crate::render::theme::Theme;
+use crate::simulation::pacing::Speed;
 use crate::simulation::{Limits, Start, Watcher, as_float};
 use crate::{BigInt, Progress, Simulation, SimulationError, text};
 use anyhow::{Context, Result};
@@ -31,6 +32,9 @@ pub(super) struct RunCommand {
     /// Play in the terminal, until -g generations have passed or you quit
     #[arg(long, conflicts_with = "csv")]
     watch: bool,
+    /// Generations a second for --watch, such as 60 or 1e7; or N/frame, or unlimited [default: 30]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, requires = "watch")]
+    speed: Option<Speed>,
     /// The colours for --watch
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     theme: Theme,
@@ -145,6 +149,7 @@ impl RunCommand {
                 world,
                 generations.map(|generations| world.generation() + generations),
                 self.theme,
+                self.speed.unwrap_or_default(),
                 false,
                 "",
             );

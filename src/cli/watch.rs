@@ -48,6 +48,7 @@ pub(super) fn play(
     world: &mut Simulation,
     last: Option<BigInt>,
     theme: Theme,
+    speed: Speed,
     is_paused: bool,
     note: &str,
 ) -> Result<()> {
@@ -67,7 +68,7 @@ pub(super) fn play(
         world,
         centre: Point::default(),
         shift: 0,
-        speed: Speed::default(),
+        speed,
         pacer,
         palette,
         afterglow: Afterglow::default(),
@@ -134,11 +135,13 @@ impl Player<'_> {
                 }
             }
             if let Some(pacer) = &mut self.pacer {
-                let (due, before) = (pacer.due(self.speed, Instant::now()), self.world.generation().clone());
+                let before = self.world.generation().clone();
+                let is_backwards = last.is_some_and(|last| *last < before);
+                let due = pacer.due(self.speed, Instant::now(), &if is_backwards { -&before } else { before.clone() });
                 let stride = last.map_or(due.clone(), |last| (last - &before).clamp(-&due, due));
                 self.world.run(&stride, Limits::watched(console::interruption(), self.speed))?;
                 pacer.record(as_float((self.world.generation() - &before).magnitude()), Instant::now());
-                is_stale |= *self.world.generation() != before;
+                is_stale |= *self.world.generation() != before && !pacer.is_between_frames();
             }
         }
         Ok(())

@@ -7,6 +7,7 @@ use crate::editor::Launch;
 use crate::folders;
 use crate::render::theme::Theme;
 use crate::rule::RuleFile;
+use crate::simulation::pacing::Speed;
 use anyhow::{Result, bail};
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -16,6 +17,9 @@ pub(super) struct Window {
     /// Start without running
     #[arg(long)]
     paused: bool,
+    /// Generations a second, such as 60 or 1e7; or N/frame, or unlimited [default: 30]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    speed: Option<Speed>,
     /// The colours [default: those last chosen in the window]
     #[arg(long, value_enum, ignore_case = true)]
     theme: Option<Theme>,
@@ -55,6 +59,7 @@ impl Window {
             rule_folder: folders::rules(),
             options: self.source.world.options(),
             theme: self.theme,
+            speed: self.speed.unwrap_or_default(),
             is_paused: self.paused,
             is_opening,
             settings_path: folders::settings(),
@@ -77,6 +82,7 @@ impl Window {
             &mut world,
             None,
             self.theme.unwrap_or_default(),
+            self.speed.unwrap_or_default(),
             self.paused,
             &format!("q quits. This plays in the terminal, since {cause}"),
         )

@@ -2,13 +2,26 @@
 
 use crate::text;
 use num_bigint::BigInt;
-use num_traits::FromPrimitive;
+use num_integer::Integer;
+use num_traits::{FromPrimitive, ToPrimitive};
 use std::time::{Duration, Instant};
 
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+const SLOW_STOPS: [f64; 17] =
+    [0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 60.0, 120.0, 300.0, 1e3, 3e3, 1e4, 3e4, 1e5, 1e6];
+/// For the infinite plane.
+const VAST_STOPS: [f64; 5] = [1e7, 1e8, 1e9, 1e10, 1e12];
+const SLOWEST: f64 = 0.01;
+const FASTEST: f64 = 1e280;
+/// Where doubling begins, and where an unlimited run does: beyond the last stop.
+const FIRST_DOUBLING: f64 = 60.0;
+const FIRST_UNLIMITED: f64 = 2e12;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Speed {
     /// Generations a second.
     Steady(f64),
+    /// Each frame shows the next multiple of this many generations.
+    PerFrame(u64),
     /// Each frame's step is a growing share of all so far: the generation doubles this often a second.
     Doubling(f64),
     Unlimited,
@@ -20,33 +33,74 @@ impl Default for Speed {
     }
 }
 
+impl std::str::FromStr for Speed {
+    type Err = String;
+
+    fn from_str(typed: &str) -> Result<Self, String> {
+        if typed.eq_ignore_ascii_case("unlimited") {
+            return Ok(Self::Unlimited);
+        }
+        if let Some(count) = typed.strip_suffix("/frame") {
+            return Self::per_frame(count);
+        }
+        let whole = || text::parse_count(typed).ok()?.to_f64();
+        match typed.parse().ok().or_else(whole) {
+            Some(rate) if (SLOWEST..=FASTEST).contains(&rate) => Ok(Self::Steady(rate)),
+            Some(_) => Err(format!("a speed is from {SLOWEST} to {FASTEST:e} generations a second")),
+            None => Err("expected a speed such as 60, 1e7, 35328/frame or unlimited".into()),
+        }
+    }
+}
+
 impl Speed {
-    /// The stops of the speed slider, slowest first. Doubling is for the infinite plane.
+    pub(crate) fn per_frame(typed: &str) -> Result<Self, String> {
+        let count = text::parse_positive(typed)?.try_into();
+        count.map(Self::PerFrame).map_err(|_| "a frame takes less than 2^64 generations".into())
+    }
+
+    /// The stops of the speed slider, slowest first.
     pub(crate) fn stops(is_infinite: bool) -> Vec<Self> {
-        let slow = [0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 60.0, 120.0, 300.0, 1e3, 3e3, 1e4, 3e4, 1e5, 1e6]
-            .map(Self::Steady);
-        let vast = [Self::Steady(1e7), Self::Steady(1e9), Self::Steady(1e12), Self::Doubling(1.0), Self::Doubling(4.0)];
-        slow.into_iter().chain(vast.into_iter().filter(|_| is_infinite)).chain([Self::Unlimited]).collect()
+        let rates = SLOW_STOPS.into_iter().chain(VAST_STOPS.into_iter().filter(|_| is_infinite));
+        rates.map(Self::Steady).chain([Self::Unlimited]).collect()
+    }
+
+    /// Generations a second, unless that has no limit.
+    pub(crate) fn pace(self) -> Option<f64> {
+        match self {
+            Self::Steady(rate) => Some(rate),
+            Self::PerFrame(count) => Some(count as f64 / FRAME.as_secs_f64()),
+            Self::Doubling(_) | Self::Unlimited => None,
+        }
+    }
+
+    /// A speed that doubles stands for the one that it has `reached`.
+    pub(crate) fn at_present(self, reached: Option<f64>) -> Self {
+        if let Self::Doubling(_) = self { Self::Steady(reached.unwrap_or(FIRST_DOUBLING)) } else { self }
+    }
+
+    fn rank(self) -> f64 {
+        self.pace().unwrap_or(f64::INFINITY)
     }
 
     /// The stop that stands for this speed.
     pub(crate) fn position(self, stops: &[Self]) -> usize {
-        let rank = |speed| match speed {
-            Self::Steady(rate) => (0, rate),
-            Self::Doubling(rate) => (1, rate),
-            Self::Unlimited => (2, 0.0),
-        };
-        stops.iter().position(|&stop| rank(stop) >= rank(self)).unwrap_or(0)
+        stops.iter().position(|stop| stop.rank() >= self.rank()).unwrap_or(0)
     }
 
+    /// The next faster stop if `by` is positive, and otherwise the next slower.
     pub(crate) fn nudged(self, by: isize, is_infinite: bool) -> Self {
-        let stops = Self::stops(is_infinite);
-        stops[self.position(&stops).saturating_add_signed(by).min(stops.len() - 1)]
+        let mut stops = Self::stops(is_infinite).into_iter();
+        match by > 0 {
+            true => stops.find(|stop| stop.rank() > self.rank()),
+            false => stops.rfind(|stop| stop.rank() < self.rank()),
+        }
+        .unwrap_or(self)
     }
 
     pub(crate) fn in_words(self) -> String {
         match self {
             Self::Steady(rate) => format!("{} a second", text::in_words(rate)),
+            Self::PerFrame(count) => format!("{} a frame", text::grouped(count)),
             Self::Doubling(1.0) => "doubles each second".into(),
             Self::Doubling(rate) => format!("doubles {rate} times a second"),
             Self::Unlimited => "unlimited".into(),
@@ -59,6 +113,8 @@ pub(crate) const FRAME: Duration = Duration::from_micros(16_667);
 pub(crate) struct Pacer {
     last: Instant,
     owed: f64,
+    /// Of the generations of the present frame, where those are a set number.
+    frame_rest: f64,
     /// Generations run since the start, for doubling.
     total: f64,
     sample: (Instant, f64),
@@ -69,18 +125,33 @@ pub(crate) struct Pacer {
 impl Pacer {
     /// One generation is due at once.
     pub(crate) fn start(now: Instant) -> Self {
-        Self { last: now, owed: 1.0, total: 0.0, sample: (now, -1.0), reached: None }
+        Self { last: now, owed: 1.0, frame_rest: 0.0, total: 0.0, sample: (now, -1.0), reached: None }
     }
 
     fn rate(&self, speed: Speed) -> f64 {
         match speed {
-            Speed::Steady(rate) => rate,
-            Speed::Doubling(rate) => (self.total * rate * std::f64::consts::LN_2).clamp(60.0, 1e280),
-            Speed::Unlimited => (self.total * 60.0).clamp(1e9, 1e280),
+            Speed::Doubling(rate) => (self.total * rate * std::f64::consts::LN_2).clamp(FIRST_DOUBLING, FASTEST),
+            _ => speed.pace().unwrap_or((self.total * 60.0).clamp(FIRST_UNLIMITED, FASTEST)),
         }
     }
 
-    pub(crate) fn due(&mut self, speed: Speed, now: Instant) -> BigInt {
+    /// Whether the world is on its way to the generation that the next frame is to show.
+    pub(crate) fn is_between_frames(&self) -> bool {
+        self.frame_rest > 0.0
+    }
+
+    /// For a world at `generation`, or at its negative if it runs backwards.
+    pub(crate) fn due(&mut self, speed: Speed, now: Instant, generation: &BigInt) -> BigInt {
+        if let Speed::PerFrame(count) = speed {
+            if self.next_due(speed) > now {
+                return BigInt::ZERO;
+            }
+            let rest = count - generation.mod_floor(&count.into());
+            self.last = if self.is_between_frames() { self.last } else { now };
+            self.frame_rest = rest.to_f64().unwrap_or(0.0);
+            return rest;
+        }
+        self.frame_rest = 0.0;
         let rate = self.rate(speed);
         // Falling behind is not made up for later.
         self.owed = (self.owed + rate * now.duration_since(self.last).as_secs_f64()).min(rate / 8.0 + 1.0);
@@ -93,6 +164,7 @@ impl Pacer {
 
     pub(crate) fn record(&mut self, generations: f64, now: Instant) {
         self.owed = (self.owed - generations).max(0.0);
+        self.frame_rest = (self.frame_rest - generations).max(0.0);
         self.total += generations;
         self.sample.1 += generations;
         let seconds = now.duration_since(self.sample.0).as_secs_f64();
@@ -104,20 +176,19 @@ impl Pacer {
     /// When to look again: not before the next frame, nor before a generation is due.
     pub(crate) fn next_due(&self, speed: Speed) -> Instant {
         let wait = Duration::try_from_secs_f64((1.0 - self.owed) / self.rate(speed)).unwrap_or_default();
-        self.last + if speed == Speed::Unlimited { Duration::ZERO } else { wait.max(FRAME) }
+        self.last + if speed == Speed::Unlimited || self.is_between_frames() { Duration::ZERO } else { wait.max(FRAME) }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use num_traits::ToPrimitive;
 
     fn total_after(speed: Speed, seconds: u64) -> f64 {
         let start = Instant::now();
         let (mut pacer, mut now) = (Pacer::start(start), start);
         while now < start + Duration::from_secs(seconds) {
-            let due = pacer.due(speed, now).to_f64().unwrap();
+            let due = pacer.due(speed, now, &BigInt::ZERO).to_f64().unwrap();
             pacer.record(due, now);
             now = pacer.next_due(speed);
         }
@@ -129,6 +200,38 @@ mod tests {
         for rate in [0.5, 30.0, 1000.0, 1e9] {
             let total = total_after(Speed::Steady(rate), 100);
             assert!((total / (100.0 * rate) - 1.0).abs() < 0.03, "{rate}: {total}");
+        }
+    }
+
+    #[test]
+    fn each_stop_of_the_slider_is_faster_from_its_first_second() {
+        let totals: Vec<f64> =
+            Speed::stops(true).split_last().unwrap().1.iter().map(|&stop| total_after(stop, 10)).collect();
+        assert!(totals.is_sorted_by(|slower, faster| slower < faster), "{totals:?}");
+        let pacer = Pacer::start(Instant::now());
+        assert!(pacer.rate(Speed::Unlimited) > VAST_STOPS[VAST_STOPS.len() - 1]);
+        assert_eq!([1, -1].map(|by| Speed::Steady(45.0).nudged(by, true)), [60.0, 30.0].map(Speed::Steady));
+    }
+
+    #[test]
+    fn frames_of_a_set_length_end_at_its_multiples() {
+        let (start, speed) = (Instant::now(), Speed::PerFrame(35_328));
+        let mut pacer = Pacer::start(start);
+        assert_eq!(pacer.due(speed, start + FRAME, &328.into()), 35_000.into());
+        pacer.record(5000.0, start + FRAME);
+        assert!(pacer.is_between_frames());
+        assert_eq!(pacer.due(speed, start + FRAME, &5328.into()), 30_000.into());
+        pacer.record(30_000.0, start + FRAME);
+        assert_eq!(pacer.due(speed, start + FRAME, &35_328.into()), BigInt::ZERO);
+        assert_eq!(pacer.due(speed, start + 2 * FRAME, &35_328.into()), 35_328.into());
+    }
+
+    #[test]
+    fn speeds_are_read_in_every_form() {
+        let speeds = [Speed::Steady(0.5), Speed::Steady(1024.0), Speed::PerFrame(35_328), Speed::Unlimited];
+        assert_eq!(["0.5", "2^10", "35,328/frame", "Unlimited"].map(|typed| typed.parse::<Speed>().unwrap()), speeds);
+        for typed in ["", "0", "-1", "NaN", "inf", "1e999", "0/frame", "2^64/frame", "fast"] {
+            assert!(typed.parse::<Speed>().is_err(), "{typed}");
         }
     }
 

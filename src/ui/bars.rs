@@ -6,7 +6,6 @@ use super::widgets::{TOOL_SIZE, glyph};
 use crate::editor::command::Command;
 use crate::editor::source::Source;
 use crate::simulation::as_float;
-use crate::simulation::pacing::Speed;
 use crate::{BigInt, text};
 use egui::{Align, Button, Label, Layout, MenuBar, Response, RichText, Shape, Slider, Stroke, Ui, pos2, vec2};
 use lucide_icons::Icon;
@@ -78,23 +77,6 @@ impl Interface {
                 ui.separator();
                 interface.icon_for(ui, Command::Redo);
                 interface.icon_for(ui, Command::Undo);
-            });
-        });
-    }
-
-    /// The speed in words gets whatever room `right_end` leaves.
-    fn show_speed(&mut self, ui: &mut Ui, right_end: impl FnOnce(&mut Self, &mut Ui)) {
-        let stops = Speed::stops(self.workspace.tab().frame.rule.topology().is_plane());
-        let mut position = self.workspace.tab().modes.speed.position(&stops);
-        let slider = ui.add(Slider::new(&mut position, 0..=stops.len() - 1).show_value(false));
-        if slider.accessible_name("Speed").on_hover_text("Speed, in generations  (+ and -)").changed() {
-            self.with_modes(|modes| modes.speed = stops[position]);
-        }
-        ui.add_space(8.0);
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            right_end(self, ui);
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(self.workspace.tab().modes.speed.in_words()).truncate())
             });
         });
     }

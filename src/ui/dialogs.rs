@@ -23,6 +23,7 @@ const MOUSE: [(&str, &str); 6] = [
 
 /// What has been typed and chosen, but not yet used.
 pub(super) struct Forms {
+    pub frame_length: String,
     generation: String,
     picture: PictureRequest,
     cell_size: String,
@@ -38,6 +39,7 @@ impl Default for Forms {
         let picture =
             PictureRequest { is_animated: false, extent: Extent::Everything, cell_size: None, frames: 60, every: 1 };
         Self {
+            frame_length: String::new(),
             generation: String::new(),
             picture,
             cell_size: String::new(),

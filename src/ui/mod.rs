@@ -14,6 +14,7 @@ mod look;
 mod overlays;
 mod rule;
 mod rule_list;
+mod speed;
 mod states;
 mod style;
 mod tab_strip;

@@ -104,7 +104,8 @@ impl Service {
                 exchange.busy_since = None;
                 exchange.orders.is_empty() && (has_obeyed || self.motion.pacer().is_none())
             };
-            if self.is_stale && (is_idle || Instant::now() >= self.next_frame) {
+            let is_between_frames = self.motion.pacer().is_some_and(|pacer| pacer.is_between_frames());
+            if self.is_stale && (is_idle || Instant::now() >= self.next_frame && !is_between_frames) {
                 self.publish(false);
             }
         }
@@ -317,9 +318,9 @@ impl Service {
         let Some(pacer) = self.motion.pacer().filter(|pacer| pacer.next_due(speed) <= Instant::now()) else {
             return Ok(());
         };
-        let due = pacer.due(speed, Instant::now());
-        let outcome =
-            self.run_by(if self.wishes.runs_backwards && self.world.rule().is_reversible() { -due } else { due });
+        let direction = if self.wishes.runs_backwards && self.world.rule().is_reversible() { -1 } else { 1 };
+        let due = pacer.due(speed, Instant::now(), &(self.world.generation() * direction));
+        let outcome = self.run_by(due * direction);
         if outcome.as_ref().is_err_and(|error| *error != SimulationError::Cancelled) {
             self.halt();
         }

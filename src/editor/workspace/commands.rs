@@ -164,7 +164,9 @@ impl Workspace {
                 self.toolbox.seed = if reseeds { Soup::fresh_seed() } else { self.toolbox.seed };
                 self.start_soup();
             }
-            Command::ChangeSpeed(by) => tab.modes.speed = tab.modes.speed.nudged(by, grid.is_plane()),
+            Command::ChangeSpeed(by) => {
+                tab.modes.speed = tab.modes.speed.at_present(tab.frame.reached).nudged(by, grid.is_plane())
+            }
             Command::SetRule(rule) => tab.send_change(Order::SetRule { rule, may_cut: false }),
             Command::FindRule(typed) => self.find_rule(typed),
             Command::SetEngine(engine) => tab.worker.send(Order::SetEngine(engine)),

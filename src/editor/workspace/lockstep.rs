@@ -21,7 +21,7 @@ impl Lockstep {
     }
 
     /// For when both worlds are idle.
-    pub(super) fn next_stride(&mut self, speed: Speed, now: Instant) -> Option<BigInt> {
+    pub(super) fn next_stride(&mut self, speed: Speed, now: Instant, generation: &BigInt) -> Option<BigInt> {
         if let Some((stride, since)) = self.last.take() {
             self.pacer.record(as_float(stride.magnitude()), now);
             let took = now.duration_since(since);
@@ -34,7 +34,8 @@ impl Lockstep {
         if self.pacer.next_due(speed) > now {
             return None;
         }
-        let stride = Some(self.pacer.due(speed, now).min(self.longest.clone())).filter(|stride| !stride.is_zero())?;
+        let stride = Some(self.pacer.due(speed, now, generation).min(self.longest.clone()))
+            .filter(|stride| !stride.is_zero())?;
         self.last = Some((stride.clone(), now));
         Some(stride)
     }

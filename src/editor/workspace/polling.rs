@@ -56,8 +56,11 @@ impl Workspace {
     /// Gives the time of the next stride.
     fn run_in_step(&mut self, now: Instant) -> Option<Instant> {
         let (speed, is_busy) = (self.tab().modes.speed, self.tabs_in_step().any(|tab| tab.is_working()));
+        let generation = self.tab().frame.generation.clone();
         let lockstep = self.pair.as_mut()?.lockstep.as_mut().filter(|_| !is_busy)?;
-        let Some(generations) = lockstep.next_stride(speed, now) else { return Some(lockstep.pacer.next_due(speed)) };
+        let Some(generations) = lockstep.next_stride(speed, now, &generation) else {
+            return Some(lockstep.pacer.next_due(speed));
+        };
         let continues = std::mem::replace(&mut lockstep.has_begun, true);
         self.tabs_in_step()
             .for_each(|tab| tab.worker.send(Order::Stride { generations: generations.clone(), continues }));

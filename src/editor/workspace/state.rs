@@ -16,6 +16,7 @@ use crate::editor::tools::{Brush, Pen, Toolbox};
 use crate::render::canvas::Scene;
 use crate::render::theme::Theme;
 use crate::rule::RuleSource;
+use crate::simulation::pacing::Speed;
 use crate::simulation::{Seed, Start};
 use crate::sync::lock;
 use crate::{Options, Progress, SimulationError};
@@ -33,6 +34,7 @@ pub(crate) struct Launch {
     pub to_open: Vec<PathBuf>,
     pub options: Options,
     pub theme: Option<Theme>,
+    pub speed: Speed,
     pub is_paused: bool,
     /// Whether the world is the opening soup, which nobody asked for.
     pub is_opening: bool,
@@ -126,7 +128,7 @@ impl Workspace {
         let mut first =
             Tab::new(TabId::default(), start.simulation(options)?, FileState::of(start), true, waker.clone())
                 .map_err(|error| SimulationError::Unsupported(format!("cannot start a thread: {error}")))?;
-        first.is_placeholder = launch.is_opening;
+        (first.is_placeholder, first.modes.speed) = (launch.is_opening, launch.speed);
         first.view.to_show = Some(if launch.is_opening { Framing::Close } else { Framing::Whole(start.seed.bounds()) });
         let mut workspace = Self {
             host: Host {
