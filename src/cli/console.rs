@@ -15,7 +15,7 @@ pub(super) const INTERRUPTED: u8 = 130;
 
 pub(super) fn print(line: impl Display) -> Result<()> {
     let mut out = Piped(io::stdout().lock());
-    writeln!(out, "{line}").and_then(|()| out.flush()).context("cannot write to standard output")
+    out.write_all(format!("{line}\n").as_bytes()).and_then(|()| out.flush()).context("cannot write to standard output")
 }
 
 /// A message for people. If even that cannot be written, there is nobody left to tell.

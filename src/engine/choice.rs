@@ -8,6 +8,9 @@ use super::transposed::{self, Transposed};
 use super::{Engine, EngineKind, Options, Result, SimulationError};
 use crate::{Pattern, Rule};
 
+/// Under a table, a larger pattern is nearly always a machine, and is dear to copy to `cpu` and back.
+const MACHINE_TILES: u64 = 100;
+
 /// Why an engine cannot run a rule on its grid, if it cannot.
 pub(crate) fn objection(kind: EngineKind, rule: &Rule) -> Option<String> {
     let grid = rule.topology();
@@ -28,7 +31,7 @@ pub(crate) fn candidates(rule: &Rule, cells: &Pattern, options: &Options) -> Vec
     }
     if objection(EngineKind::HashLife, rule).is_some() {
         vec![EngineKind::Cpu]
-    } else if cells.is_repetitive() {
+    } else if cells.is_repetitive() || rule.diagram().is_some() && cells.tile_count() > MACHINE_TILES {
         vec![EngineKind::HashLife, EngineKind::Cpu]
     } else {
         vec![EngineKind::Cpu, EngineKind::HashLife]

@@ -39,10 +39,6 @@ pub(crate) trait Quadtree {
         counts.into_iter().map(|(id, count)| count * weight(id)).sum()
     }
 
-    fn population(&self) -> BigUint {
-        self.total(|id| self.tile(id).population())
-    }
-
     fn bounds(&self) -> Option<Rect> {
         let root = self.root()?;
         let frame = self.frame();

@@ -96,7 +96,7 @@ impl Uniforms {
             size,
             opacity: if layer.role == Role::Ghost { 0.45 } else { 1.0 },
             parity: palette.look.lattice.points_up(view.origin.is_odd()).into(),
-            icon_side: palette.look.icons.as_ref().map_or(1, |icons| icons.side as u32),
+            icon_side: palette.look.icons.get().map_or(1, |icons| icons.side as u32),
         }
     }
 }
@@ -107,7 +107,8 @@ type Constants = [(&'static str, bool); 8];
 fn constants(scene: &Scene, layer: &Layer) -> Constants {
     let (look, size) = (&scene.palette.look, 1.0 / layer.placement.across[0] + 0.01);
     let is_close = layer.picture.view().shift == 0 && size > SHAPED_CELL as f32;
-    let has_icons = is_close && size > ICON_CELL as f32 && look.icons.is_some() && look.lattice == Lattice::Square;
+    let has_icons =
+        is_close && size > ICON_CELL as f32 && look.icons.get().is_some() && look.lattice == Lattice::Square;
     [
         ("IS_CLOSE", is_close),
         ("HAS_ICONS", has_icons && layer.role != Role::Erase),
@@ -222,7 +223,7 @@ impl CanvasRenderer {
         let colours: Vec<u8> =
             tables.into_iter().flatten().flat_map(|&[red, green, blue]| [red, green, blue, 255]).collect();
         self.gpu.upload(&self.palette, &colours);
-        if let Some(icons) = &scene.palette.look.icons
+        if let Some(icons) = scene.palette.look.icons.get()
             && self.icons.as_ref().is_none_or(|(uploaded, _)| uploaded != icons)
         {
             self.icons = self.icon_texture(icons).map(|texture| (icons.clone(), texture));

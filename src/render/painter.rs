@@ -77,7 +77,7 @@ impl Painter {
         let (colours, side, width) =
             (self.palette.colours(raster, glow), self.side as usize, raster.view.width as usize);
         let (row, y) = (y / side, y % side);
-        let icons = self.palette.look.icons.as_ref().filter(|_| self.side >= ICON_CELL);
+        let icons = self.palette.look.icons.get().filter(|_| self.side >= ICON_CELL);
         for x in 0..width {
             let (colour, index) = (colours(x, row), row * width + x);
             match (raster.values[index], icons, self.coverage.get(y * side..(y + 1) * side)) {

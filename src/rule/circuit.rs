@@ -102,14 +102,27 @@ impl Circuit {
     }
 }
 
+/// How hard to search for a small circuit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effort {
+    /// Where the search could take longer than the run.
+    Quick,
+    Thorough,
+}
+
 /// Builds a circuit, sharing equal gates.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Builder {
+    pub effort: Effort,
     gates: Vec<Gate>,
     known: HashMap<Gate, Wire>,
 }
 
 impl Builder {
+    pub(crate) fn new(effort: Effort) -> Self {
+        Self { effort, gates: Vec::new(), known: HashMap::new() }
+    }
+
     pub(crate) fn add(&mut self, gate: Gate) -> Wire {
         *self.known.entry(gate).or_insert_with(|| {
             self.gates.push(gate);

@@ -1,14 +1,14 @@
 //! Compiles a 3x3 rule of any family to a circuit.
 
-use super::circuit::{Builder, Circuit, Logic, Wire};
+use super::circuit::{Builder, Circuit, Effort, Logic, Wire};
 use super::family::Family;
 use super::gates::{self, Planes};
 use super::super_states::WALL;
 use super::three_by_three::ThreeByThree;
 use super::{investigator, super_states};
 
-pub(super) fn circuit(near: &ThreeByThree, odd: bool, family: Family) -> Circuit {
-    let builder = &mut Builder::default();
+pub(super) fn circuit(near: &ThreeByThree, odd: bool, family: Family, effort: Effort) -> Circuit {
+    let builder = &mut Builder::new(effort);
     let (planes, table) = (Planes::new(builder, family.states()), near.applied(odd));
     if family == Family::Investigator {
         let outputs = investigator::outputs(builder, &planes, table, near.shape);

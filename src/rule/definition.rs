@@ -1,6 +1,6 @@
 //! A rule, and its description: states, reach, periods, transition and look.
 
-use super::circuit::Circuit;
+use super::circuit::{Circuit, Effort};
 use super::diagram::Diagram;
 use super::error::RuleError;
 use super::family::Family;
@@ -35,7 +35,8 @@ pub struct Rule {
 /// A definition, and what is made from it when that is first needed.
 struct Law {
     definition: Definition,
-    circuits: OnceLock<Vec<Circuit>>,
+    /// For each effort.
+    circuits: [OnceLock<Vec<Circuit>>; 2],
     count: OnceLock<Count>,
     look: OnceLock<Arc<Look>>,
 }
@@ -60,7 +61,7 @@ pub(crate) enum Transition<'a> {
 
 impl Rule {
     pub(super) fn on_plane(definition: Definition) -> Self {
-        let law = Law { definition, circuits: OnceLock::new(), count: OnceLock::new(), look: OnceLock::new() };
+        let law = Law { definition, circuits: Default::default(), count: OnceLock::new(), look: OnceLock::new() };
         Self { law: Arc::new(law), topology: Topology::PLANE }
     }
 
@@ -126,13 +127,17 @@ impl Rule {
 
     /// One circuit, or one for even and one for odd generations. None for any other transition.
     pub(crate) fn circuits(&self) -> &[Circuit] {
-        self.law.circuits.get_or_init(|| match self.definition() {
+        self.circuits_with(Effort::Thorough)
+    }
+
+    pub(crate) fn circuits_with(&self, effort: Effort) -> &[Circuit] {
+        self.law.circuits[effort as usize].get_or_init(|| match self.definition() {
             Definition::ThreeByThree(near, family) => {
                 let phases = if self.alternates() { &[false, true][..] } else { &[false] };
-                phases.iter().map(|&odd| compile::circuit(near, odd, *family)).collect()
+                phases.iter().map(|&odd| compile::circuit(near, odd, *family, effort)).collect()
             }
             Definition::Ranged(_) => Vec::new(),
-            Definition::Tabled(tabled) => diagram_circuit::if_small(&tabled.diagram).into_iter().collect(),
+            Definition::Tabled(tabled) => diagram_circuit::if_small(&tabled.diagram, effort).into_iter().collect(),
         })
     }
 

@@ -46,48 +46,73 @@ impl Diagram {
         hasher.finish()
     }
 
-    /// From a function of the centre and of what it sees in each neighbour. `see` is given the
+    /// From a function of the centre and of what it sees in each neighbour. `see` is given the centre, the
     /// neighbour's index and its state, and the fewer things it tells apart, the quicker this is.
     pub(super) fn from_fn<Seen: Copy + PartialEq, const N: usize>(
         states: u16,
         neighbours: [(i64, i64); N],
-        see: impl Fn(usize, u8) -> Seen,
+        see: impl Fn(u8, usize, u8) -> Seen,
         next: impl Fn(u8, [Seen; N]) -> u8,
     ) -> Self {
-        fn node<Seen: Copy + PartialEq, const N: usize>(
-            nodes: &mut Nodes,
-            sights: &[Vec<Seen>; N],
-            (mut seen, index): ([Seen; N], usize),
-            next: &impl Fn([Seen; N]) -> u8,
-        ) -> u32 {
-            let Some(by_state) = sights.get(index) else { return next(seen).into() };
-            let mut row: Vec<u32> = Vec::new();
-            for (state, &sight) in by_state.iter().enumerate() {
-                seen[index] = sight;
-                let earlier = by_state[..state].iter().position(|&other| other == sight);
-                row.push(earlier.map_or_else(|| node(nodes, sights, (seen, index + 1), next), |earlier| row[earlier]));
-            }
-            nodes.add(index + 1, row)
-        }
-        let sights = std::array::from_fn(|index| (0..states).map(|state| see(index, state as u8)).collect());
-        let (mut nodes, start) = (Nodes::default(), std::array::from_fn(|index| see(index, 0)));
-        let row = (0..states).map(|centre| node(&mut nodes, &sights, (start, 0), &|seen| next(centre as u8, seen)));
-        let row = row.collect();
-        let root = nodes.add(0, row);
+        let mut nodes = Nodes::default();
+        let centre_node = |centre: u16| {
+            let sights = std::array::from_fn(|index| Sights::new(states, |state| see(centre as u8, index, state)));
+            let start = sights.each_ref().map(|sights| sights.distinct[0]);
+            node(&mut nodes, &sights, (start, 0), &|seen| next(centre as u8, seen))
+        };
+        let row: Vec<u32> = (0..states).map(centre_node).collect();
+        let root = nodes.add(0, &row);
         nodes.finish(states, [&[(0, 0)], &neighbours[..]].concat(), root)
     }
+}
+
+/// What can be seen in one neighbour.
+struct Sights<Seen> {
+    distinct: Vec<Seen>,
+    /// For each state, an index of those.
+    by_state: Vec<usize>,
+}
+
+impl<Seen: Copy + PartialEq> Sights<Seen> {
+    fn new(states: u16, see: impl Fn(u8) -> Seen) -> Self {
+        let (mut distinct, mut by_state) = (Vec::new(), Vec::new());
+        for sight in (0..states).map(|state| see(state as u8)) {
+            by_state.push(distinct.iter().position(|&other| other == sight).unwrap_or_else(|| {
+                distinct.push(sight);
+                distinct.len() - 1
+            }));
+        }
+        Self { distinct, by_state }
+    }
+}
+
+/// The node that asks neighbour `index`, given what was seen in those before it.
+fn node<Seen: Copy, const N: usize>(
+    nodes: &mut Nodes,
+    sights: &[Sights<Seen>; N],
+    (mut seen, index): ([Seen; N], usize),
+    next: &impl Fn([Seen; N]) -> u8,
+) -> u32 {
+    let (mut targets, mut row) = ([0; 256], [0; 256]);
+    for (target, &sight) in targets.iter_mut().zip(&sights[index].distinct) {
+        seen[index] = sight;
+        *target = if index + 1 == N { next(seen).into() } else { node(nodes, sights, (seen, index + 1), next) };
+    }
+    row.iter_mut().zip(&sights[index].by_state).for_each(|(entry, &sight)| *entry = targets[sight]);
+    nodes.add(index + 1, &row[..sights[index].by_state.len()])
 }
 
 /// Collects nodes, sharing equal ones.
 #[derive(Default)]
 pub(super) struct Nodes {
     entries: Vec<u32>,
-    known: HashMap<(usize, Vec<u32>), u32>,
+    /// For each depth.
+    known: [HashMap<Vec<u32>, u32>; 9],
 }
 
 impl Nodes {
-    pub(super) fn add(&mut self, depth: usize, row: Vec<u32>) -> u32 {
-        *self.known.entry((depth, row)).or_insert_with_key(|(_, row)| {
+    pub(super) fn add(&mut self, depth: usize, row: &[u32]) -> u32 {
+        *self.known[depth].entry_ref(row).or_insert_with(|| {
             self.entries.extend(row);
             (self.entries.len() - row.len()) as u32
         })

@@ -1,6 +1,6 @@
 //! Turns a decision diagram into a circuit, where that runs faster than walking it.
 
-use super::circuit::{Builder, Circuit, Gate, Logic, Wire};
+use super::circuit::{Builder, Circuit, Effort, Gate, Logic, Wire};
 use super::diagram::Diagram;
 use super::gates::{self, Planes};
 use super::neighbourhood::{Neighbourhood, OFFSETS};
@@ -12,11 +12,11 @@ const MOST_COST: usize = 250;
 /// With the four wires of a count, as many variables as the minimiser takes.
 const MOST_STATES: u16 = 32;
 
-pub(super) fn if_small(diagram: &Diagram) -> Option<Circuit> {
+pub(super) fn if_small(diagram: &Diagram, effort: Effort) -> Option<Circuit> {
     if diagram.states > MOST_STATES || diagram.entries.len() > MOST_COST * usize::from(diagram.states) {
         return None;
     }
-    let circuit = two_states(diagram).or_else(|| counting(diagram)).or_else(|| by_paths(diagram))?;
+    let circuit = [two_states, counting, by_paths].into_iter().find_map(|method| method(diagram, effort))?;
     (circuit.cost() <= MOST_COST).then_some(circuit)
 }
 
@@ -34,11 +34,11 @@ fn shape_of(diagram: &Diagram) -> Option<Neighbourhood> {
     shapes.into_iter().find(|shape| shape.size() + 1 == diagram.offsets.len())
 }
 
-fn two_states(diagram: &Diagram) -> Option<Circuit> {
+fn two_states(diagram: &Diagram, effort: Effort) -> Option<Circuit> {
     if diagram.states != 2 {
         return None;
     }
-    let builder = &mut Builder::default();
+    let builder = &mut Builder::new(effort);
     let alive = builder.add(Gate::Plane(0));
     let table = TruthTable::from_fn(|index| outcome(diagram, (index >> 4 & 1) as u8, index, 1) == 1);
     let next = gates::fires(builder, alive, &table, shape_of(diagram).unwrap_or(Neighbourhood::Moore));
@@ -46,7 +46,7 @@ fn two_states(diagram: &Diagram) -> Option<Circuit> {
 }
 
 /// For a rule such as WireWorld, which only counts the neighbours of one kind.
-fn counting(diagram: &Diagram) -> Option<Circuit> {
+fn counting(diagram: &Diagram, effort: Effort) -> Option<Circuit> {
     let (shape, layers) = (shape_of(diagram)?, diagram.layers());
     let asking = layers.iter().zip(&diagram.offsets).filter(|(_, offset)| **offset != (0, 0));
     let rows: Vec<&[u32]> = asking.flat_map(|(nodes, _)| nodes).map(|&node| diagram.row(node)).collect();
@@ -62,7 +62,7 @@ fn counting(diagram: &Diagram) -> Option<Circuit> {
             }
         }
     }
-    let builder = &mut Builder::default();
+    let builder = &mut Builder::new(effort);
     let planes = Planes::new(builder, diagram.states);
     let is_counted = planes.test(builder, |state| counted.contains(&state));
     let count = gates::count(builder, is_counted, shape);
@@ -71,7 +71,7 @@ fn counting(diagram: &Diagram) -> Option<Circuit> {
 }
 
 /// A wire for each node says which cells' walks come by it.
-fn by_paths(diagram: &Diagram) -> Option<Circuit> {
+fn by_paths(diagram: &Diagram, effort: Effort) -> Option<Circuit> {
     let layers = diagram.layers();
     let targets = |node: u32| {
         let mut targets: BTreeMap<u32, Vec<u8>> = BTreeMap::new();
@@ -81,7 +81,7 @@ fn by_paths(diagram: &Diagram) -> Option<Circuit> {
     if layers.iter().flatten().map(|&node| targets(node).len() - 1).sum::<usize>() > MOST_COST / 2 {
         return None;
     }
-    let builder = &mut Builder::default();
+    let builder = &mut Builder::new(effort);
     let planes = Planes::new(builder, diagram.states);
     let zero = builder.add(Gate::Zero);
     let everywhere = builder.logic(Logic::Not, &[zero]);

@@ -125,7 +125,7 @@ impl Family {
             colouring,
             names: (0..self.states()).map(name).collect(),
             alive: (0..self.states()).map(|state| self.is_alive(state as u8)).collect(),
-            icons: None,
+            icons: Default::default(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The parts that the circuits of several families are made of.
 
-use super::circuit::{Builder, Gate, Logic, Wire};
+use super::circuit::{Builder, Effort, Gate, Logic, Wire};
 use super::minimise::minimise;
 use super::neighbourhood::{Neighbourhood, OFFSETS};
 use super::three_by_three;
@@ -110,5 +110,9 @@ pub(super) fn fires(builder: &mut Builder, alive: Wire, table: &TruthTable, shap
         return minimise(builder, &cells, |index| Some(table.get(index)));
     };
     let variables = [vec![alive], count(builder, alive, shape)].concat();
-    minimise(builder, &variables, |index| counts[index & 1].get(count_of(index >> 1)).copied())
+    // With so few variables, any search is quick.
+    let effort = std::mem::replace(&mut builder.effort, Effort::Thorough);
+    let fires = minimise(builder, &variables, |index| counts[index & 1].get(count_of(index >> 1)).copied());
+    builder.effort = effort;
+    fires
 }

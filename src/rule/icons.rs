@@ -1,6 +1,8 @@
 //! Small pictures that stand for states when cells are large.
 
 use super::colour::Colour;
+use std::panic::UnwindSafe;
+use std::sync::{Arc, LazyLock};
 
 /// Red, green and blue, premultiplied by the alpha that follows them.
 pub(crate) type Pixel = [u8; 4];
@@ -14,6 +16,30 @@ pub(crate) struct Icons {
     /// Row by row, for one state after another from state 0.
     pub pixels: Vec<Pixel>,
 }
+
+type Recipe = Box<dyn FnOnce() -> Option<Icons> + Send + UnwindSafe>;
+
+/// Made when they are first shown, since that takes longer than a small run.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LazyIcons(Option<Arc<LazyLock<Option<Icons>, Recipe>>>);
+
+impl LazyIcons {
+    pub(super) fn new(make: impl FnOnce() -> Option<Icons> + Send + UnwindSafe + 'static) -> Self {
+        Self(Some(Arc::new(LazyLock::new(Box::new(make)))))
+    }
+
+    pub(crate) fn get(&self) -> Option<&Icons> {
+        LazyLock::force(self.0.as_ref()?).as_ref()
+    }
+}
+
+impl PartialEq for LazyIcons {
+    fn eq(&self, other: &Self) -> bool {
+        self.get() == other.get()
+    }
+}
+
+impl Eq for LazyIcons {}
 
 impl Icons {
     pub(super) fn from_fn(side: usize, states: usize, pixel: impl Fn(usize, usize, usize) -> Pixel) -> Self {

@@ -1,7 +1,7 @@
 //! How a rule's cells are shown and spoken of.
 
 use super::colour::{Colour, rgb};
-use super::icons::Icons;
+use super::icons::LazyIcons;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Lattice {
@@ -46,7 +46,7 @@ impl Colouring {
 pub(crate) struct Look {
     pub lattice: Lattice,
     pub colouring: Colouring,
-    pub icons: Option<Icons>,
+    pub icons: LazyIcons,
     /// By state, and empty where there is none.
     pub(super) names: Vec<String>,
     pub(super) alive: Vec<bool>,

@@ -3,10 +3,11 @@
 //! The table is split on one variable after another. Before each split, the wires made so far
 //! are searched for one, or a pair, that already gives the answer. Many orders are tried.
 
-use super::circuit::{Builder, Gate, Logic, Wire};
+use super::circuit::{Builder, Effort, Gate, Logic, Wire};
 use super::truth_table::TruthTable;
 
-const ORDERS_TRIED: usize = 96;
+const THOROUGH_ORDERS: usize = 96;
+const QUICK_ORDERS: usize = 6;
 /// With this few variables, every gate on two of them is worth offering to the search.
 const FEW_VARIABLES: usize = 5;
 
@@ -16,11 +17,19 @@ pub(super) fn minimise(builder: &mut Builder, variables: &[Wire], value: impl Fn
     let entries = 1 << variables.len();
     let [on, off] =
         [true, false].map(|wanted| TruthTable::from_fn(|index| index < entries && value(index) == Some(wanted)));
-    let start = Search::new(builder.clone(), variables);
+    let mut start = Search::new(builder.clone(), variables);
+    // Then no order can do better.
+    if !on.is_empty()
+        && !off.is_empty()
+        && let Some((wire, _)) = start.reuse(on, off)
+    {
+        *builder = start.builder;
+        return wire;
+    }
     let mut order: Vec<usize> = (0..variables.len()).collect();
     let mut best: Option<(usize, Vec<usize>, Builder, Wire)> = None;
     let mut random = 1_usize;
-    for _ in 0..ORDERS_TRIED {
+    for _ in 0..if builder.effort == Effort::Quick { QUICK_ORDERS } else { THOROUGH_ORDERS } {
         let mut search = start.clone();
         let (wire, _) = search.solve(on, off, &order);
         let cost = search.builder.finish(&[wire]).cost();

@@ -1,19 +1,26 @@
 //! Races a second engine against the world's own, and gives the world to whichever is ahead.
 
 use super::engines::{self, Built};
+use super::history::Origin;
 use super::race_budget::Standing;
 use super::rival::Rival;
 use super::{Lap, Limits, Seed, Simulation, as_float};
 use crate::engine::{Engine, EngineKind, Result, choice};
 use crate::{BigInt, Progress};
+use num_bigint::BigUint;
 use std::time::{Duration, Instant};
 
 /// A rival that has lost a race of this length holds enough memory to be let go.
 const LONG_RACE_SECONDS: f64 = 0.1;
+/// In times the leader's pace.
+const CLEAR_LEAD: f64 = 2.0;
 
 pub(super) struct Race {
     rival: Rival,
     start: BigInt,
+    /// Where the leader was then, and the seconds for which it has waited since.
+    leader_start: BigInt,
+    head_start: f64,
     /// What the leader may take of the memory limit. The rival has the rest.
     leader_room: u64,
 }
@@ -57,13 +64,17 @@ impl Simulation {
         let (reached, is_hashlife) = (race.rival.generation(), race.rival.kind == EngineKind::HashLife);
         let done = as_float((&reached - &race.start).magnitude());
         let is_outdone = is_hashlife && reached != *target && self.race_budget.gpu_would_lead(done);
-        if reached > *self.generation() && !is_outdone {
-            return self.promote(race.rival, standing.lap, target);
-        }
         let is_dismissed = match is_hashlife {
             true => self.race_budget.dismisses_hashlife(standing),
             false => self.race_budget.dismisses_steady(),
         };
+        let leader_done = as_float((self.generation() - &race.leader_start).magnitude());
+        let lead = self.race_budget.lead(done, leader_done, race.head_start);
+        // HashLife's pace can fall at any time, so only a clear lead ends the race early.
+        let has_won = reached == *target || !is_hashlife || lead > if is_dismissed { 1.0 } else { CLEAR_LEAD };
+        if reached > *self.generation() && has_won && !is_outdone {
+            return self.promote(race.rival, standing.lap, target);
+        }
         let is_void = race.rival.has_failed() || race.rival.kind == self.kind;
         if !is_dismissed && !is_void && standing.leader_bytes <= race.leader_room {
             self.race = Some(race);
@@ -113,20 +124,34 @@ impl Simulation {
     fn invite_hashlife(&mut self, standing: Standing, target: &BigInt) -> Result<()> {
         let head_start = self.race_budget.head_start(standing);
         self.invite(EngineKind::HashLife)?;
-        let Some(race) = self.race.take_if(|_| !head_start.is_zero()) else { return Ok(()) };
+        let Some(mut race) = self.race.take_if(|_| !head_start.is_zero()) else { return Ok(()) };
         let start = Instant::now();
         race.rival.race_to(target, &Progress::default());
-        race.rival.wait_until_past(&race.start, head_start);
-        self.race_budget.add(Lap { seconds: start.elapsed().as_secs_f64(), ..standing.lap }, true);
+        race.rival.wait_for(target, head_start);
+        race.head_start = start.elapsed().as_secs_f64();
+        self.race_budget.add(Lap { done: 0.0, seconds: race.head_start, ..standing.lap }, true);
         self.judge(race, standing, target)
     }
 
     fn invite(&mut self, kind: EngineKind) -> Result<()> {
-        let (seed, rule, mut options) = (Seed::Cells(self.pattern()?), self.rule().clone(), self.own_options());
+        let (seed, start) = match self.recent_seed().filter(|_| kind == EngineKind::HashLife) {
+            Some(origin) => origin,
+            None => (Seed::Cells(self.pattern()?), self.generation().clone()),
+        };
+        let (rule, mut options) = (self.rule().clone(), self.own_options());
         options.memory_limit = options.memory_limit.saturating_sub(self.leader_room());
         let build = move || Ok(engines::build(&[kind], &rule, &seed, &options)?.engine);
-        self.start_race(kind, self.generation().clone(), build);
+        self.start_race(kind, start, build);
         Ok(())
+    }
+
+    /// The cells that the world has only just begun from, and their generation. They keep their shared parts, and
+    /// leave a round number of generations to go.
+    fn recent_seed(&self) -> Option<(Seed, BigInt)> {
+        let epoch = self.history.epoch(self.history.now().epoch);
+        let Origin::Seed(seed) = &epoch.origin else { return None };
+        let age = BigUint::try_from(self.generation() - &epoch.start).ok()?;
+        self.race_budget.has_just_begun(as_float(&age)).then(|| (seed.clone(), epoch.start.clone()))
     }
 
     fn leader_room(&self) -> u64 {
@@ -148,6 +173,7 @@ impl Simulation {
             Ok(engine)
         };
         self.race_budget.begin_race();
-        self.race = Rival::start(kind, start.clone(), limited).map(|rival| Race { rival, start, leader_room });
+        let (rival, leader_start) = (Rival::start(kind, start.clone(), limited), self.generation().clone());
+        self.race = rival.map(|rival| Race { rival, start, leader_start, head_start: 0.0, leader_room });
     }
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 /// Less work than this is done before a thread has started.
 const LEAST_WORK_SECONDS: f64 = 0.001;
+const BEGINNING_SECONDS: f64 = 0.02;
 /// A watched run that is behind by less than this keeps its pace.
 const WATCHED_BACKLOG_SECONDS: f64 = 0.03;
 /// Copying the cells takes about a nanosecond for each byte of the engine, and must be a small part of the work.
@@ -42,6 +43,7 @@ pub(super) struct Standing {
 pub(super) struct RaceBudget {
     /// Seconds for a generation on `gpu`, if that is known. HashLife has to beat it too.
     pub gpu_cost: Option<f64>,
+    generations: f64,
     spent: f64,
     /// Of that, with HashLife as the rival.
     raced: f64,
@@ -56,6 +58,7 @@ pub(super) struct RaceBudget {
 
 impl RaceBudget {
     pub(super) fn add(&mut self, lap: Lap, is_hashlife_rival: bool) {
+        self.generations += lap.done;
         self.spent += lap.seconds;
         self.raced += if is_hashlife_rival { lap.seconds } else { 0.0 };
     }
@@ -66,6 +69,16 @@ impl RaceBudget {
 
     pub(super) fn race_seconds(&self) -> f64 {
         self.spent - self.race_start
+    }
+
+    /// Whether the last so many generations took next to no time.
+    pub(super) fn has_just_begun(&self, generations: f64) -> bool {
+        generations <= self.generations && self.spent < BEGINNING_SECONDS
+    }
+
+    /// The rival's pace, in times the leader's, given the generations that each has done in this race.
+    pub(super) fn lead(&self, rival: f64, leader: f64, head_start: f64) -> f64 {
+        rival * (self.race_seconds() - head_start) / (leader.max(1.0) * self.race_seconds())
     }
 
     /// A watched run has no end, so assume that it goes on for a while.
@@ -81,7 +94,9 @@ impl RaceBudget {
     }
 
     pub(super) fn invites_hashlife(&self, standing: Standing) -> bool {
-        Self::has_work_left(standing) && 2.0 * self.raced <= self.allowance(standing)
+        // A first step also compiles the rule and wakes every cell, so it says little of the cost to come.
+        let is_first_step = self.spent == standing.lap.seconds;
+        !is_first_step && Self::has_work_left(standing) && 2.0 * self.raced <= self.allowance(standing)
     }
 
     pub(super) fn head_start(&self, standing: Standing) -> Duration {
@@ -174,7 +189,7 @@ mod tests {
         for (seconds, most) in [(0.1, 0.03), (100.0, 10.1), (1000.0, 100.1)] {
             let races = races(seconds, false);
             let raced: f64 = races.iter().map(|(_, length)| length).sum();
-            assert!(races[0].0 < 0.002 && raced > 0.04 * seconds && raced < most, "{races:?}");
+            assert!(races[0].0 < 0.003 && raced > 0.04 * seconds && raced < most, "{races:?}");
         }
     }
 

@@ -63,9 +63,9 @@ impl Rival {
         }
     }
 
-    /// Until it has got beyond a generation, or for so long.
-    pub(super) fn wait_until_past(&self, generation: &BigInt, patience: Duration) {
-        let is_behind = |state: &mut State| state.generation <= *generation;
+    /// Until it has reached `target`, or for so long.
+    pub(super) fn wait_for(&self, target: &BigInt, patience: Duration) {
+        let is_behind = |state: &mut State| state.generation < *target;
         drop(self.shared.news.wait_timeout_while(lock(&self.shared.state), patience, is_behind));
     }
 

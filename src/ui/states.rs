@@ -24,7 +24,7 @@ const ICONS_A_TEXTURE: usize = 32;
 impl IconSheet {
     fn new(ui: &Ui, look: &Arc<Look>) -> Self {
         let mut textures = Vec::new();
-        if let Some(icons) = &look.icons {
+        if let Some(icons) = look.icons.get() {
             for part in icons.pixels.chunks(ICONS_A_TEXTURE * icons.side * icons.side) {
                 let image =
                     ColorImage::from_rgba_premultiplied([icons.side, part.len() / icons.side], part.as_flattened());

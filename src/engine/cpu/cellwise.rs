@@ -91,7 +91,9 @@ impl Cellwise {
         while done == 0 || done < most && self.computed < last_cell && !self.is_still() {
             self.computed += self.due_count as u64;
             match diagram.offsets.len() {
+                3 => self.advance::<3>(diagram, &distances, patches),
                 5 => self.advance::<5>(diagram, &distances, patches),
+                7 => self.advance::<7>(diagram, &distances, patches),
                 _ => self.advance::<9>(diagram, &distances, patches),
             }
             done += 1;
@@ -101,13 +103,13 @@ impl Cellwise {
         done
     }
 
-    /// `CELLS` is at least the size of the neighbourhood.
+    /// `CELLS` is the size of the neighbourhood.
     fn advance<const CELLS: usize>(&mut self, diagram: &Diagram, distances: &[usize; 9], patches: &mut Patches) {
         let (mut changes, mut count) = (std::mem::take(&mut self.changes), 0);
         if changes.len() < self.due_count {
             changes.resize(self.due_count, (0, 0));
         }
-        let asked = &distances[..diagram.offsets.len().min(CELLS)];
+        let asked = &distances[..CELLS];
         for &cell in &self.due[..self.due_count] {
             let around = &self.states[cell as usize - STRIDE - 1..][..=u8::MAX.into()];
             let step = |node: u32, &distance: &usize| {

@@ -1,18 +1,20 @@
 //! A bounded grid as two bitmaps. A pass takes each block, with its halo, through many generations
 //! in cache. Blocks that a pass left unchanged sleep until a neighbour changes.
 
+use super::blocks::{BLOCK_WORDS, Block, Lattice, Pass, Workspace, bands};
 use super::halo::Halo;
+use super::repeat::RepeatWatch;
 use super::{Machine, measure};
 use crate::engine::bitmap::Bitmap;
 use crate::engine::hints;
-use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms, Walls, range};
+use crate::engine::kernel::{Kernel, Layout};
 use crate::engine::{Engine, Picture, Result, SimulationError, Step, Survey, grid_name, total_bytes};
 use crate::geometry::{Area, Rect};
 use crate::pattern::{PatternBuilder, raster::View};
-use crate::rule::{Phase, Transition};
+use crate::rule::circuit::Effort;
 use crate::topology::Topology;
 use crate::{Pattern, Rule, Soup};
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::dispatch;
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
@@ -21,42 +23,10 @@ const PASS: u64 = 30;
 /// A long grid of few rows would be mostly halo, so its passes are shorter.
 const THIN_ROWS: u32 = 16;
 const THIN_PASS: u64 = 6;
-/// A line of 16 words, less a word of halo on each side.
-const BLOCK_WORDS: usize = 14;
 /// With its halo, a block of one plane stays within 32 KiB.
 const BLOCK_ROWS: i64 = 448;
-/// A plane of up to this size stays in cache from one pass to the next.
-const CACHED_WORDS: usize = 1 << 20;
-
-#[derive(Clone, Copy, Default)]
-struct Block {
-    /// Where it is not set, both bitmaps hold the same cells.
-    changed: bool,
-    occupied: bool,
-}
-
-/// Where the blocks lie.
-#[derive(Clone, Copy)]
-struct Lattice {
-    inside: Area,
-    width: i64,
-    height: i64,
-    columns: usize,
-}
-
-impl Lattice {
-    fn area(self, column: i64, row: i64) -> Area {
-        Area::sized(column * self.width, row * self.height, self.width, self.height).intersection(self.inside)
-    }
-
-    fn all(self) -> Area {
-        self.inside.blocks(self.width, self.height)
-    }
-
-    fn index(self, column: i64, row: i64) -> usize {
-        row as usize * self.columns + column as usize
-    }
-}
+/// A smaller grid gets a quick circuit, and is watched for a repeat.
+const LARGE_CELLS: u64 = 1 << 20;
 
 pub(crate) struct Dense {
     rule: Rule,
@@ -73,12 +43,15 @@ pub(crate) struct Dense {
     blocks: Vec<Block>,
     /// The generations and parity of the last pass. Only the same again lets unchanged blocks sleep.
     last_pass: (usize, bool),
+    repeat: RepeatWatch,
+    workspace: Workspace,
 }
 
 impl Dense {
     pub(crate) fn new(rule: &Rule, machine: Machine) -> Result<Self> {
         let (grid, inside) = (rule.topology(), rule.topology().area());
-        let kernel = rule.is_three_by_three().then(|| Kernel::new(rule, Layout::Wide, machine.options.simd));
+        let effort = if grid.cell_count() < LARGE_CELLS { Effort::Quick } else { Effort::Thorough };
+        let kernel = rule.is_three_by_three().then(|| Kernel::new(rule, Layout::Wide, machine.options.simd, effort));
         let (depth, margin) = match (&kernel, rule.halo_stays_true()) {
             (None, _) => (rule.reach(), (rule.reach() as u64).next_multiple_of(64) as i64),
             (Some(_), false) => (1, 32),
@@ -113,6 +86,8 @@ impl Dense {
             bytes,
             blocks,
             last_pass: (0, false),
+            repeat: RepeatWatch::default(),
+            workspace: Workspace::default(),
         })
     }
 
@@ -153,14 +128,21 @@ impl Dense {
             odd,
         };
         let mut blocks = self.blocks.clone();
-        let bands = bands(&mut self.back, lattice).into_par_iter().zip(blocks.par_chunks_mut(lattice.columns));
-        bands.enumerate().with_max_len(1).for_each_init(Workspace::default, |workspace, (row, (mut band, blocks))| {
+        let advance_band = |workspace: &mut Workspace, (row, (mut band, blocks)): (usize, (Vec<_>, &mut [Block]))| {
             for (column, block) in (0..).zip(blocks) {
                 if awake[lattice.index(column, row as i64)] && !step.cancel.is_cancelled() {
-                    *block = dispatch!(level, simd => pass.block(simd, lattice.area(column, row as i64), &mut band, workspace));
+                    let area = lattice.area(column, row as i64);
+                    *block = dispatch!(level, simd => pass.block(simd, area, &mut band, workspace));
                 }
             }
-        });
+        };
+        let mut bands = bands(&mut self.back, lattice);
+        if bands.len() == 1 {
+            advance_band(&mut self.workspace, (0, (bands.remove(0), &mut blocks)));
+        } else {
+            let bands = bands.into_par_iter().zip(blocks.par_chunks_mut(lattice.columns));
+            bands.enumerate().with_max_len(1).for_each_init(Workspace::default, advance_band);
+        }
         if step.cancel.is_cancelled() {
             self.blocks.iter_mut().zip(awake).for_each(|(block, awake)| block.changed |= awake);
             return Err(SimulationError::Cancelled);
@@ -168,6 +150,35 @@ impl Dense {
         std::mem::swap(&mut self.front, &mut self.back);
         (self.blocks, self.last_pass) = (blocks, terms);
         Ok(true)
+    }
+
+    fn passes(&mut self, step: Step) -> Result<BigUint> {
+        /// Small grids take several passes a step, since handing work to the threads has its cost.
+        const CELLS_A_STEP: u64 = 1 << 25;
+        if let Some(period) = self.repeat.period().filter(|&period| *step.at_most >= period.into()) {
+            return Ok(step.at_most - step.at_most % period);
+        }
+        let longest = if self.kernel.is_some() { self.depth as u64 } else { 1 };
+        let generations = step.capped(longest);
+        let passes =
+            step.capped(generations * (CELLS_A_STEP / (self.grid.cell_count() * longest)).clamp(1, 64)) / generations;
+        for done in 0..passes {
+            match self.pass(generations as usize, step.odd ^ (done * generations % 2 == 1), step) {
+                Ok(true) => {}
+                // Every later pass would find the same, unless it starts at the other parity.
+                Ok(false) if !self.rule.alternates() || generations.is_multiple_of(2) => {
+                    self.repeat = RepeatWatch::default();
+                    return Ok(step.at_most - step.at_most % generations);
+                }
+                Ok(false) => self.last_pass = (0, false),
+                Err(error) if done == 0 => return Err(error),
+                Err(_) => return Ok((done * generations).into()),
+            }
+            if self.grid.cell_count() < LARGE_CELLS {
+                self.repeat.look(&self.front, self.lattice.inside, generations, self.rule.alternates());
+            }
+        }
+        Ok((passes * generations).into())
     }
 
     /// For each band of blocks, the part in which there may be cells.
@@ -182,132 +193,6 @@ impl Dense {
     }
 }
 
-/// For each row of blocks, its rows of each plane.
-fn bands(cells: &mut Bitmap, lattice: Lattice) -> Vec<Vec<&mut [u32]>> {
-    let rows = cells.index(cells.left, 0)..cells.index(cells.left, lattice.inside.bottom);
-    let mut bands: Vec<Vec<&mut [u32]>> = (0..lattice.all().bottom).map(|_| Vec::new()).collect();
-    for plane in &mut cells.planes {
-        let parts = plane[rows.clone()].chunks_mut(cells.stride * lattice.height as usize);
-        bands.iter_mut().zip(parts).for_each(|(band, part)| band.push(part));
-    }
-    bands
-}
-
-#[derive(Default)]
-struct Workspace {
-    block: Vec<Line>,
-    open: Vec<Line>,
-    scratch: Scratch,
-    ranged: range::Room,
-}
-
-struct Pass<'a> {
-    front: &'a Bitmap,
-    rule: &'a Rule,
-    kernel: Option<&'a Kernel>,
-    lattice: Lattice,
-    wall: Option<u8>,
-    generations: usize,
-    odd: bool,
-}
-
-impl Pass<'_> {
-    #[inline(always)]
-    fn block<S: Simd>(&self, simd: S, area: Area, band: &mut [&mut [u32]], workspace: &mut Workspace) -> Block {
-        let inside = self.lattice.inside;
-        let Some(kernel) = self.kernel else {
-            return self.ranged_block(simd.level(), area, band, &mut workspace.ranged);
-        };
-        let seen = area.grown(self.generations as i64);
-        let rows = seen.height() as usize;
-        let Workspace { block, open, scratch, .. } = workspace;
-        block.resize(rows * band.len(), Line::default());
-        for (plane, lines) in block.chunks_exact_mut(rows).enumerate() {
-            for (y, line) in (seen.top..).zip(lines) {
-                line.0.copy_from_slice(self.front.row(plane, area.left - 32, y, 16));
-            }
-        }
-        let mask = Line(std::array::from_fn(|word| inside.column_mask(area.left + 32 * (word as i64 - 1)) as u32));
-        let walls = self.wall.filter(|_| seen.intersection(inside) != seen).map(|state| {
-            open.clear();
-            open.extend((seen.top..seen.bottom).map(|y| if inside.contains(0, y) { mask } else { Line::default() }));
-            Walls { open, state }
-        });
-        // The rows of a block lie too far apart for the processor to foresee: fetch where this block
-        // will be stored, and what the next one will load.
-        let fetch = |generation: usize| {
-            let share = rows.div_ceil(self.generations);
-            for (front, back) in self.front.planes.iter().zip(&*band) {
-                for row in generation * share..rows.min((generation + 1) * share) {
-                    let end = self.front.index(area.right, self.front.top + row as i64);
-                    hints::prefetch_far(back.as_ptr().wrapping_add(end));
-                    hints::prefetch_far(
-                        front.as_ptr().wrapping_add(end + self.front.index(self.front.left, seen.top) + BLOCK_WORDS),
-                    );
-                }
-            }
-        };
-        let meanwhile = (self.front.planes[0].len() > CACHED_WORDS).then_some(&fetch as _);
-        kernel.run(
-            simd,
-            block,
-            Terms { layout: Layout::Wide, generations: self.generations, odd: self.odd, walls, meanwhile },
-            scratch,
-        );
-        self.store(area, band, &mask.0[1..=BLOCK_WORDS], |plane, y| {
-            &block[plane * rows + (y - seen.top) as usize].0[1..=BLOCK_WORDS]
-        })
-    }
-
-    #[inline(always)]
-    fn ranged_block(&self, level: Level, area: Area, band: &mut [&mut [u32]], room: &mut range::Room) -> Block {
-        let Transition::Count(count) = self.rule.transition() else { unreachable!("any other rule has a kernel") };
-        let phase = Phase { is_odd_generation: self.odd, is_odd_cell: self.rule.topology().corner().is_odd() };
-        let whole_words = |area: Area| Area { left: area.left & !31, right: (area.right + 31) & !31, ..area };
-        let area = whole_words(area);
-        let reached = match self.rule.keeps_empty() {
-            true => {
-                self.front.occupied_words(whole_words(area.grown(count.reach))).map(|cells| cells.grown(count.reach))
-            }
-            false => Some(area),
-        };
-        let mut next = Bitmap::new(area, band.len());
-        if let Some(due) = reached.map(|reached| whole_words(reached).intersection(area)).filter(|due| !due.is_empty())
-        {
-            next.copy_from(range::RangeKernel(count).run(level, self.front, due, phase, room));
-        }
-        let mask = |word: i64| self.lattice.inside.column_mask(area.left + 32 * word) as u32;
-        let mask: Vec<u32> = (0..next.stride as i64).map(mask).collect();
-        self.store(area, band, &mask, |plane, y| next.row(plane, area.left, y, next.stride))
-    }
-
-    #[inline(always)]
-    fn store<'a>(
-        &self,
-        area: Area,
-        band: &mut [&mut [u32]],
-        mask: &[u32],
-        row: impl Fn(usize, i64) -> &'a [u32],
-    ) -> Block {
-        let (mut changed, mut occupied) = (0, 0);
-        for (plane, words) in band.iter_mut().enumerate() {
-            for y in area.top..area.bottom {
-                let (old, new) = (self.front.row(plane, area.left, y, mask.len()), &row(plane, y)[..mask.len()]);
-                let stored = &mut words[self.front.index(area.left, y - area.top + self.front.top)..][..mask.len()];
-                stored.copy_from_slice(new);
-                // Once both are known, comparing the remaining rows would tell nothing more.
-                if changed == 0 || occupied == 0 {
-                    for word in 0..mask.len() {
-                        changed |= (old[word] ^ new[word]) & mask[word];
-                        occupied |= new[word] & mask[word];
-                    }
-                }
-            }
-        }
-        Block { changed: changed != 0, occupied: occupied != 0 }
-    }
-}
-
 impl Engine for Dense {
     fn bytes(&self) -> u64 {
         self.bytes
@@ -318,27 +203,10 @@ impl Engine for Dense {
     }
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
-        /// Small grids take several passes a step, since handing work to the threads has its cost.
-        const CELLS_A_STEP: u64 = 1 << 25;
-        let longest = if self.kernel.is_some() { self.depth as u64 } else { 1 };
-        let generations = step.capped(longest);
-        let passes =
-            step.capped(generations * (CELLS_A_STEP / (self.grid.cell_count() * longest)).clamp(1, 64)) / generations;
-        self.machine.pool()?.install(|| {
-            for done in 0..passes {
-                match self.pass(generations as usize, step.odd ^ (done * generations % 2 == 1), step) {
-                    Ok(true) => {}
-                    // Every later pass would find the same, unless it starts at the other parity.
-                    Ok(false) if !self.rule.alternates() || generations.is_multiple_of(2) => {
-                        return Ok(step.at_most - step.at_most % generations);
-                    }
-                    Ok(false) => self.last_pass = (0, false),
-                    Err(error) if done == 0 => return Err(error),
-                    Err(_) => return Ok((done * generations).into()),
-                }
-            }
-            Ok((passes * generations).into())
-        })
+        match self.lattice.all().height() {
+            1 => self.passes(step),
+            _ => self.machine.pool()?.install(|| self.passes(step)),
+        }
     }
 
     fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern> {
@@ -361,6 +229,7 @@ impl Engine for Dense {
 
     fn toggle(&mut self, change: &Pattern) -> Result<()> {
         let lattice = self.lattice;
+        self.repeat = RepeatWatch::default();
         change.for_each_tile(&self.grid.corner(), |column, row, tile| {
             self.front.toggle_tile(column, row, tile);
             let area = Area::sized(column * 64, row * 64, 64, 64).intersection(lattice.inside);

@@ -1,11 +1,13 @@
 //! The `cpu` engine: one layout for bounded grids, and two for grids without end.
 
+mod blocks;
 mod cellwise;
 mod dense;
 mod halo;
 mod measure;
 mod patches;
 mod ranged;
+mod repeat;
 mod sparse;
 mod strip;
 mod visit;

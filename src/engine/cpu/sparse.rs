@@ -11,6 +11,7 @@ use crate::engine::{Engine, Picture, Result, SimulationError, Step, Survey};
 use crate::geometry::{Area, Point, set_bits};
 use crate::pattern::raster::{RasterBuilder, View};
 use crate::pattern::{PatternBuilder, tile};
+use crate::rule::circuit::Effort;
 use crate::{Pattern, Rule};
 use fearless_simd::{dispatch, prelude::*, u64x8};
 use num_bigint::BigUint;
@@ -114,7 +115,7 @@ impl Sparse {
             self.results.resize(count * planes, Rows::default());
             self.stirred.resize(count, 0);
         }
-        let kernel = self.kernel.get_or_init(|| Kernel::new(&self.rule, Layout::Square, level));
+        let kernel = self.kernel.get_or_init(|| Kernel::new(&self.rule, Layout::Square, level, Effort::Quick));
         let pass = Pass { patches: &self.patches, kernel, strip: self.strip, generations, odd };
         if count >= 2 * SHARE && is_shared {
             let shares = (

@@ -32,6 +32,10 @@ const MOST_SPAN_VISITS: usize = 600;
 
 /// Why the engine cannot run a rule, if it cannot.
 pub(super) fn objection(rule: &Rule) -> Option<String> {
+    // Asking a table for its transition would compile it.
+    if rule.is_three_by_three() {
+        return None;
+    }
     match rule.transition() {
         _ if rule.reach() > MOST_REACH => Some(format!("runs ranges up to {MOST_REACH}")),
         Transition::Count(count) if count.span_visits() > MOST_SPAN_VISITS => {

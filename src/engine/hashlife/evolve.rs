@@ -131,8 +131,7 @@ impl Evolver {
         } else {
             self.check()?;
             let cells = self.grandchildren(id);
-            let middles: [Id; 9] =
-                std::array::from_fn(|part| self.middle(four::<4>(&cells, part % 3, part / 3), level - 1));
+            let middles = self.middles(std::array::from_fn(|part| four::<4>(&cells, part % 3, part / 3)), level - 1);
             self.store.join_all(&overlapping(&middles), &mut self.pinned);
             if step == level - 3 {
                 self.resolve(depth, level - 1)?;
@@ -238,13 +237,19 @@ impl Evolver {
         [a[0], a[1], b[0], b[1], a[2], a[3], b[2], b[3], c[0], c[1], d[0], d[1], c[2], c[3], d[2], d[3]]
     }
 
-    /// The middle half of the square of this level that has these children.
-    pub(super) fn middle(&mut self, children: [Id; 4], level: u32) -> Id {
-        match children {
-            [0, 0, 0, 0] => 0,
-            _ if level == self.store.base_level => self.run_leaves(children, 0),
-            _ => self.store.join(std::array::from_fn(|quadrant| self.store.children(children[quadrant])[3 - quadrant])),
+    /// The middle halves of the squares of this level that have these children.
+    fn middles(&mut self, squares: [[Id; 4]; 9], level: u32) -> [Id; 9] {
+        let mut middles = [0; 9];
+        if level == self.store.base_level {
+            self.store.leaves.advance(&squares, 0, false, &mut middles);
+        } else {
+            let inner = |children: [Id; 4]| std::array::from_fn(|part| self.store.children(children[part])[3 - part]);
+            let groups = squares.map(inner);
+            self.joined.clear();
+            self.store.join_all(&groups, &mut self.joined);
+            middles.copy_from_slice(&self.joined);
         }
+        middles
     }
 
     fn run_leaves(&mut self, leaves: [Id; 4], generations: usize) -> Id {

@@ -216,7 +216,7 @@ impl Engine for HashLife {
     }
 
     fn survey(&mut self) -> Result<Survey> {
-        Ok(Survey { population: self.population(), bounds: self.bounds() })
+        Ok(Survey { population: self.total(|id| self.evolver.store.population(id)), bounds: self.bounds() })
     }
 
     fn rasterise(&mut self, view: &View) -> Result<Picture> {

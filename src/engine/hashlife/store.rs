@@ -5,7 +5,7 @@ use super::leaves::{self, Id, LEAF, Leaves};
 use crate::Rule;
 use crate::geometry::low_bits;
 use crate::pattern::Tile;
-use crate::pattern::tile::{Plane, TILE_LEVEL};
+use crate::pattern::tile::TILE_LEVEL;
 use fearless_simd::{Level, Simd, dispatch};
 use hashbrown::HashMap;
 
@@ -137,20 +137,34 @@ impl Store {
         }
     }
 
-    pub(super) fn add_tile(&mut self, tile: &Tile) -> Id {
-        self.add_part(tile, &tile.occupied(), TILE_LEVEL, (0, 0))
+    /// Of a node of at most a tile's level.
+    pub(super) fn population(&self, id: Id) -> u32 {
+        match id {
+            0 => 0,
+            LEAF.. => self.leaves.population(id),
+            _ => self.children(id).into_iter().map(|child| self.population(child)).sum(),
+        }
     }
 
-    fn add_part(&mut self, tile: &Tile, occupied: &Plane, level: u32, (x, y): (usize, usize)) -> Id {
-        let columns = occupied[y..][..1 << level].iter().fold(0, |columns, row| columns | row);
-        if columns >> x & low_bits(1 << level) == 0 {
-            0
-        } else if level < self.base_level {
-            self.leaves.add(tile, x, y)
-        } else {
-            let children = quadrants((x, y), level).map(|corner| self.add_part(tile, occupied, level - 1, corner));
-            self.join(children)
+    pub(super) fn add_tile(&mut self, tile: &Tile) -> Id {
+        let (leaf_side, occupied) = (1 << (self.base_level - 1), tile.occupied());
+        let (mut side, mut squares) = (64 / leaf_side, Vec::new());
+        for (y, rows) in (0..).step_by(leaf_side).zip(occupied.chunks(leaf_side)) {
+            let columns = rows.iter().fold(0, |columns, row| columns | row);
+            squares.extend((0..64).step_by(leaf_side).map(|x| match columns >> x & low_bits(leaf_side as u32) {
+                0 => 0,
+                _ => self.leaves.add(tile, x, y),
+            }));
         }
+        while side > 1 {
+            let corners = (0..side * side / 4).map(|group| group / (side / 2) * 2 * side + group % (side / 2) * 2);
+            let groups: Vec<[Id; 4]> =
+                corners.map(|nw| [nw, nw + 1, nw + side, nw + side + 1].map(|at| squares[at])).collect();
+            squares.clear();
+            self.join_all(&groups, &mut squares);
+            side /= 2;
+        }
+        squares[0]
     }
 
     /// Frees all that the roots do not reach, through children and, if they are kept, results.

@@ -8,8 +8,10 @@ pub(super) mod range;
 mod totalistic;
 mod walk;
 
+pub(super) use walk::SPREAD;
+
 use crate::Rule;
-use crate::rule::Transition;
+use crate::rule::circuit::Effort;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, Simd};
 use program::Program;
@@ -81,15 +83,15 @@ enum Method {
 }
 
 impl Kernel {
-    pub(super) fn new(rule: &Rule, layout: Layout, level: Level) -> Self {
-        if matches!(rule.transition(), Transition::Diagram(_)) {
+    pub(super) fn new(rule: &Rule, layout: Layout, level: Level, effort: Effort) -> Self {
+        if rule.diagram().is_some() && rule.circuits_with(effort).is_empty() {
             return Self::Walk(rule.clone());
         }
         // With AVX-512 a gate of three inputs is one instruction, and a count needs no generated code.
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) =
             level.as_avx2().filter(|_| level.as_avx512().is_none() || rule.moore_counts(false).is_none())
-            && let Some(native) = native::Native::new(avx2, rule, layout)
+            && let Some(native) = native::Native::new(avx2, rule, layout, effort)
         {
             return Self::Native(native);
         }
@@ -98,7 +100,7 @@ impl Kernel {
         let method = |odd: bool| match rule.moore_counts(odd) {
             _ if rule.is_life() => Method::Life,
             Some(counts) => Method::Counts(Box::new(Counts::new(&counts))),
-            None => Method::Program(Program::new(&rule.circuits()[usize::from(odd && rule.alternates())])),
+            None => Method::Program(Program::new(&rule.circuits_with(effort)[usize::from(odd && rule.alternates())])),
         };
         Self::Portable(Portable { planes: rule.planes(), methods: [false, true].map(method) })
     }
@@ -110,7 +112,7 @@ impl Kernel {
             #[cfg(target_arch = "x86_64")]
             Self::Native(native) => native.run(block, &terms, &mut scratch.native),
             Self::Walk(rule) => {
-                if let Transition::Diagram(diagram) = rule.transition() {
+                if let Some(diagram) = rule.diagram() {
                     walk::run(diagram, block, &terms, &mut scratch.walk);
                 }
             }

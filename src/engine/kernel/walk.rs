@@ -15,7 +15,7 @@ pub(super) struct Room {
 }
 
 /// Each bit of a byte, as the lowest bit of a byte of its own.
-pub(super) const SPREAD: [u64; 256] = {
+pub(in crate::engine) const SPREAD: [u64; 256] = {
     let mut table = [0; 256];
     let mut byte = 1;
     while byte < 256 {

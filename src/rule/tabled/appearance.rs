@@ -3,7 +3,7 @@
 use super::file::{RuleFile, Section};
 use super::xpm;
 use crate::rule::colour::{Colour, default_colour};
-use crate::rule::icons::Icons;
+use crate::rule::icons::{Icons, LazyIcons};
 use crate::rule::look::{Colouring, Lattice, Look};
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ pub(super) fn plain(states: u16, lattice: Lattice) -> Look {
     Look {
         lattice,
         colouring: if states == 2 { Colouring::Fading } else { Colouring::Own(default_colours(states)) },
-        icons: None,
+        icons: LazyIcons::default(),
         names: vec![String::new(); states],
         alive: (0..states).map(|state| state > 0).collect(),
     }
@@ -39,7 +39,8 @@ pub(super) fn restyled(mut look: Look, files: &[Arc<RuleFile>]) -> Look {
             _ => default_colours(look.alive.len()),
         };
         colour_section.iter().flat_map(Section::lines).for_each(|(_, line)| recolour(&mut colours, line));
-        look.icons = icon_section.and_then(|section| icons(&section, &colours));
+        let (files, tints) = (files.to_vec(), colours.clone());
+        look.icons = LazyIcons::new(move || icons(&files.iter().find_map(|file| file.section("ICONS"))?, &tints));
         look.colouring = Colouring::Own(colours);
     }
     look

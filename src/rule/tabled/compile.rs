@@ -31,6 +31,8 @@ struct Demand {
 struct Compiler<'a> {
     table: &'a Table,
     sets: Vec<StateSet>,
+    /// For each set, its states or the others, whichever are fewer.
+    exceptions: Vec<StateSet>,
     /// For each state, the first one that no set tells from it.
     first_alike: Vec<usize>,
     demands: Vec<Demand>,
@@ -61,7 +63,7 @@ pub(super) fn diagram(table: &Table) -> Result<Diagram, String> {
         }
         row.push(compiler.node(1, list)?);
     }
-    let root = compiler.nodes.add(0, row);
+    let root = compiler.nodes.add(0, &row);
     Ok(compiler.nodes.finish(table.states, table.offsets.clone(), root))
 }
 
@@ -97,8 +99,13 @@ impl<'a> Compiler<'a> {
             let asked = sets.iter().zip(&is_asked).filter(|(_, is_asked)| **is_asked);
             *firsts.entry(asked.map(|(set, _)| set.contains(state as u8)).collect::<Vec<bool>>()).or_insert(state)
         };
+        let exceptions = |set: &StateSet| {
+            let is_small = 2 * set.len() <= table.states.into();
+            (0..table.states).map(|state| state as u8).filter(|&state| set.contains(state) == is_small).collect()
+        };
         Self {
             table,
+            exceptions: sets.iter().map(exceptions).collect(),
             first_alike: (0..table.states.into()).map(first_alike).collect(),
             sets,
             demands: Vec::new(),
@@ -156,6 +163,12 @@ impl<'a> Compiler<'a> {
         Ok(narrowed)
     }
 
+    /// Those that the list treats in some particular way in the next cell. It treats all others alike.
+    fn named_states(&self, list: &[Item]) -> StateSet {
+        let ways = list.iter().flat_map(|&item| &self.demands[(item >> 8) as usize].ways);
+        ways.fold(StateSet::default(), |named, &(set, _)| named.union(&self.exceptions[set as usize]))
+    }
+
     fn node(&mut self, depth: usize, list: Vec<Item>) -> Result<u32, String> {
         if depth == self.table.offsets.len() {
             return Ok(list[0] & 0xff);
@@ -165,8 +178,11 @@ impl<'a> Compiler<'a> {
         }
         self.spend(self.table.states.into())?;
         let mut row: Vec<u32> = Vec::with_capacity(self.table.states.into());
+        let (named, mut first_unnamed) = (self.named_states(&list), None);
         for state in 0..self.table.states.into() {
-            let entry = match row.get(self.first_alike[state]) {
+            let alike =
+                if named.contains(state as u8) { self.first_alike[state] } else { *first_unnamed.get_or_insert(state) };
+            let entry = match row.get(alike) {
                 Some(&alike) => alike,
                 None => {
                     let narrowed = self.narrowed(&list, state as u8)?;
@@ -175,7 +191,7 @@ impl<'a> Compiler<'a> {
             };
             row.push(entry);
         }
-        let node = self.nodes.add(depth, row);
+        let node = self.nodes.add(depth, &row);
         self.remembered += list.len() + LIST_OVERHEAD;
         self.known_lists.insert(list, node);
         Ok(node)

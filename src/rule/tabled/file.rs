@@ -24,8 +24,8 @@ pub(crate) struct RuleFile {
 
 pub(super) struct Section<'a> {
     pub name: &'a str,
-    /// The number of its `@` line.
-    number: usize,
+    /// The text up to its `@` line.
+    before: &'a str,
     body: &'a str,
 }
 
@@ -60,7 +60,16 @@ pub(in crate::rule) fn names_in(folder: &Path) -> Vec<String> {
 fn tidied(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-    text.trim_end().lines().flat_map(|line| [text::printable(line.trim_end()), "\n".into()]).collect()
+    let mut tidy = String::with_capacity(text.len() + 1);
+    for line in text.trim_end().lines().map(str::trim_end) {
+        if line.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+            tidy += line;
+        } else {
+            tidy += &text::printable(line);
+        }
+        tidy.push('\n');
+    }
+    tidy
 }
 
 impl RuleFile {
@@ -119,19 +128,17 @@ impl RuleFile {
     }
 
     fn sections(&self) -> Vec<Section<'_>> {
-        let (mut starts, mut offset) = (Vec::new(), 0);
-        for (number, line) in (1..).zip(self.text.split_inclusive('\n')) {
-            if let Some(name) = line.strip_prefix('@').filter(|name| name.starts_with(|c: char| c.is_ascii_uppercase()))
-            {
-                starts.push((name.split_whitespace().next().unwrap_or(name), number, offset, offset + line.len()));
-            }
-            offset += line.len();
-        }
-        let ends = starts.iter().skip(1).map(|start| start.2).chain([offset]);
-        let section = |(&(name, number, _, start), end): (&(_, _, _, usize), _)| Section {
-            name,
-            number,
-            body: &self.text[start..end],
+        // Searching for the rare mark is far quicker than going through the lines.
+        let is_heading = |&offset: &usize| {
+            let (before, after) = self.text.split_at(offset);
+            (before.is_empty() || before.ends_with('\n')) && after[1..].starts_with(|c: char| c.is_ascii_uppercase())
+        };
+        let starts: Vec<usize> = self.text.match_indices('@').map(|(offset, _)| offset).filter(is_heading).collect();
+        let ends = starts.iter().skip(1).copied().chain([self.text.len()]);
+        let section = |(&start, end): (&usize, usize)| {
+            let whole = &self.text[start + 1..end];
+            let (heading, body) = whole.split_once('\n').unwrap_or((whole, ""));
+            Section { name: heading.split_whitespace().next().unwrap_or(heading), before: &self.text[..start], body }
         };
         starts.iter().zip(ends).map(section).collect()
     }
@@ -158,9 +165,14 @@ fn too_long(what: &str) -> String {
 }
 
 impl<'a> Section<'a> {
+    /// Of its `@` line.
+    fn number(&self) -> usize {
+        1 + self.before.bytes().filter(|&byte| byte == b'\n').count()
+    }
+
     /// With their numbers, and as they stand.
     pub(super) fn raw_lines(&self) -> impl Iterator<Item = (usize, &'a str)> + use<'a> {
-        (self.number + 1..).zip(self.body.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+        (self.number() + 1..).zip(self.body.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
     }
 
     /// Without comments.
@@ -170,7 +182,7 @@ impl<'a> Section<'a> {
     }
 
     pub(super) fn fault(&self, cause: impl Into<String>) -> LineFault {
-        LineFault { number: self.number, cause: cause.into() }
+        LineFault { number: self.number(), cause: cause.into() }
     }
 }
 

@@ -5,7 +5,7 @@ use super::table::Table;
 use super::{appearance, compile, tree};
 use crate::rule::colour::Colour;
 use crate::rule::diagram::Diagram;
-use crate::rule::icons::Icons;
+use crate::rule::icons::LazyIcons;
 use crate::rule::look::{Colouring, Lattice, Look};
 use std::sync::Arc;
 
@@ -49,10 +49,10 @@ impl Tabled {
     }
 
     /// `states` has the name and colour of each.
-    pub(super) fn built_in(name: String, diagram: Diagram, states: Vec<(String, Colour)>, icons: Icons) -> Self {
+    pub(super) fn built_in(name: String, diagram: Diagram, states: Vec<(String, Colour)>, icons: LazyIcons) -> Self {
         let (names, colours) = states.into_iter().unzip();
         let plain = appearance::plain(diagram.states, Lattice::Square);
-        let look = Look { names, colouring: Colouring::Own(colours), icons: Some(icons), ..plain };
+        let look = Look { names, colouring: Colouring::Own(colours), icons, ..plain };
         Self { name, text: None, diagram, look: Arc::new(look), table: None }
     }
 

@@ -13,6 +13,10 @@ impl StateSet {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
 
+    pub(super) fn union(&self, other: &Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
     pub(super) fn is_within(&self, other: &Self) -> bool {
         self.0.iter().zip(other.0).all(|(own, others)| own & !others == 0)
     }

@@ -80,7 +80,7 @@ fn rules_are_found_in_their_order_and_with_their_looks() {
         (sand.look().label(1), &sand.look().colouring),
         ("1, sand".into(), &Colouring::Own(vec![[9; 3], [0; 3]]))
     );
-    assert_eq!([[0.1, 0.1], [0.9, 0.1]].map(|place| sand.look().icons.as_ref().unwrap().at(1, place)[3]), [255, 0]);
+    assert_eq!([[0.1, 0.1], [0.9, 0.1]].map(|place| sand.look().icons.get().unwrap().at(1, place)[3]), [255, 0]);
     let travelled = Rule::from_table(sand.file_text().unwrap()).unwrap();
     assert_eq!((&travelled, travelled.look()), (&sand, sand.look()));
     assert!(find("Sand-2").unwrap_err().to_string().ends_with("Did you mean Sand-1?"));

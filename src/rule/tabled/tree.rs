@@ -58,8 +58,8 @@ impl Reader {
             Some(&(below, node)) if below == height - 1 => Ok(node),
             _ => Err(format!("node {entry} is not an earlier node of level {}", height - 1)),
         };
-        let row = entries.iter().map(entry).collect::<Result<_, _>>()?;
-        self.read.push((height, self.nodes.add(self.neighbours + 1 - height, row)));
+        let row = entries.iter().map(entry).collect::<Result<Vec<_>, _>>()?;
+        self.read.push((height, self.nodes.add(self.neighbours + 1 - height, &row)));
         Ok(())
     }
 

@@ -5,6 +5,7 @@ use crate::Rule;
 use crate::engine::hashlife::arena::Arena;
 use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms};
 use crate::pattern::Tile;
+use crate::rule::circuit::Effort;
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u16x16, u32x8};
 
 /// One plane of a leaf.
@@ -25,7 +26,7 @@ impl BitPlanes {
     pub(super) fn new(rule: &Rule, simd: Level, most_bytes: usize) -> Self {
         Self {
             arena: Arena::of_words(WORDS * rule.planes(), most_bytes),
-            kernel: Kernel::new(rule, Layout::Square, simd),
+            kernel: Kernel::new(rule, Layout::Square, simd, Effort::Quick),
             simd,
             square: vec![Line::default(); 8 * rule.planes()],
             made: Vec::new(),
@@ -115,6 +116,11 @@ impl Leaves for BitPlanes {
                 *middle = self.arena.index_of(simd, words).map_or(0, |index| LEAF | index);
             }
         });
+    }
+
+    fn population(&self, id: Id) -> u32 {
+        let planes = self.arena.value(id & !LEAF).as_chunks::<WORDS>().0;
+        (0..WORDS).map(|word| planes.iter().fold(0, |any, plane| any | plane[word]).count_ones()).sum()
     }
 
     fn bytes(&self) -> u64 {

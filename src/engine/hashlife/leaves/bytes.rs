@@ -3,6 +3,7 @@
 use super::{Id, LEAF, Leaves};
 use crate::Rule;
 use crate::engine::hashlife::arena::Arena;
+use crate::engine::kernel::SPREAD;
 use crate::geometry::set_bits;
 use crate::pattern::Tile;
 use crate::rule::diagram::Diagram;
@@ -60,7 +61,13 @@ impl Leaves for Bytes {
     }
 
     fn add(&mut self, tile: &Tile, x: usize, y: usize) -> Id {
-        self.keep(std::array::from_fn(|row| std::array::from_fn(|column| tile.state(x + column, y + row))))
+        let mut rows = [0_u32; 4];
+        for (bit, plane) in tile.planes.iter().enumerate() {
+            for (row, cells) in rows.iter_mut().zip(&plane[y..]) {
+                *row |= (SPREAD[(cells >> x) as usize % 16] as u32) << bit;
+            }
+        }
+        self.keep(rows.map(u32::to_le_bytes))
     }
 
     fn copy(&self, id: Id, tile: &mut Tile, x: usize, y: usize) {
@@ -82,6 +89,10 @@ impl Leaves for Bytes {
             };
             *middle = self.keep(std::array::from_fn(|y| std::array::from_fn(|x| square[8 * (y + 2) + x + 2])));
         }
+    }
+
+    fn population(&self, id: Id) -> u32 {
+        self.rows(id).as_flattened().iter().map(|&state| u32::from(state != 0)).sum()
     }
 
     fn bytes(&self) -> u64 {

@@ -28,6 +28,8 @@ pub(super) trait Leaves: Send {
     /// The middles of squares of four leaves, up to half a leaf's side in generations on.
     fn advance(&mut self, squares: &[[Id; 4]], generations: usize, is_odd: bool, middles: &mut [Id]);
 
+    fn population(&self, id: Id) -> u32;
+
     fn bytes(&self) -> u64;
 
     /// One more than the highest index.

@@ -10,6 +10,7 @@ mod weave;
 
 use super::{Layout, Line, Terms};
 use crate::Rule;
+use crate::rule::circuit::Effort;
 use fearless_simd::x86::Avx2;
 use memmap2::{Mmap, MmapMut};
 use std::ops::Range;
@@ -55,7 +56,7 @@ pub(super) struct Room {
 
 impl Native {
     /// `None` if the rule has no circuit, or the system allows no generated code.
-    pub(super) fn new(avx2: Avx2, rule: &Rule, layout: Layout) -> Option<Self> {
+    pub(super) fn new(avx2: Avx2, rule: &Rule, layout: Layout, effort: Effort) -> Option<Self> {
         // A circuit shares what it computes along a row. Here that has to be a column.
         let turned = rule.transposed()?;
         let compile = |circuit| {
@@ -64,7 +65,7 @@ impl Native {
             memory.copy_from_slice(&bytes);
             Some(Code { memory: memory.make_exec().ok()?, spill_lines: spills.div_ceil(2) })
         };
-        let phases: Vec<Code> = turned.circuits().iter().map(compile).collect::<Option<_>>()?;
+        let phases: Vec<Code> = turned.circuits_with(effort).iter().map(compile).collect::<Option<_>>()?;
         let (planes, keeps_empty) = (rule.planes(), rule.keeps_empty());
         (!phases.is_empty()).then_some(Self { avx2, layout, planes, keeps_empty, phases })
     }

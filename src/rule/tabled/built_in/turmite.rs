@@ -5,7 +5,7 @@
 
 use crate::rule::colour::{Colour, default_colour, rgb};
 use crate::rule::diagram::Diagram;
-use crate::rule::icons::{Icons, is_on_arrow};
+use crate::rule::icons::{Icons, LazyIcons, is_on_arrow};
 use crate::rule::tabled::loaded::Tabled;
 
 const HEADINGS: [((i64, i64), &str); 4] = [((0, -1), "north"), ((1, 0), "east"), ((0, 1), "south"), ((-1, 0), "west")];
@@ -20,10 +20,10 @@ pub(super) fn rule(name: String, turns: &str) -> Result<Tabled, String> {
         return Err(format!("an ant needs from 2 to {MOST_COLOURS} turns"));
     }
     let quarter_turns: Vec<usize> = turns.chars().map(|turn| "nrul".find(turn).unwrap_or(0)).collect();
-    let ant_of = |state: usize| state.checked_sub(colours).map(|ant| (ant / 4, ant % 4));
+    let ant_of = move |state: usize| state.checked_sub(colours).map(|ant| (ant / 4, ant % 4));
     // The neighbour that an ant with each heading comes from.
     let behind = HEADINGS.map(|((dx, dy), _)| (-dx, -dy));
-    let arrives = |heading: usize, state: u8| {
+    let arrives = |_, heading: usize, state: u8| {
         ant_of(state.into()).is_some_and(|(colour, was)| (was + quarter_turns[colour]) % 4 == heading)
     };
     let next = |state: u8, arrivals: [bool; 4]| {
@@ -37,10 +37,11 @@ pub(super) fn rule(name: String, turns: &str) -> Result<Tabled, String> {
         Some((colour, heading)) => (format!("ant on colour {colour}, facing {}", HEADINGS[heading].1), ANT),
         None => (format!("colour {state}"), default_colour(state)),
     };
-    let icons = Icons::drawn(5 * colours, |state, x, y| match ant_of(state) {
+    let colour_at = move |state, x: f32, y: f32| match ant_of(state) {
         Some((_, heading)) if is_on_arrow(HEADINGS[heading].0, x, y) => Some(ANT),
         ant => Some(default_colour(ant.map_or(state, |(colour, _)| colour))).filter(|_| x.abs().max(y.abs()) < 0.94),
-    });
+    };
+    let icons = LazyIcons::new(move || Some(Icons::drawn(5 * colours, colour_at)));
     let diagram = Diagram::from_fn(5 * colours as u16, behind, arrives, next);
     Ok(Tabled::built_in(name, diagram, (0..5 * colours).map(described).collect(), icons))
 }

@@ -7,7 +7,7 @@ use super::arrows::{
 use super::hutton;
 use crate::rule::colour::{Colour, NIGHT, rgb};
 use crate::rule::diagram::Diagram;
-use crate::rule::icons::{Icons, is_on_arrow};
+use crate::rule::icons::{Icons, LazyIcons, is_on_arrow};
 use crate::rule::tabled::loaded::Tabled;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,9 +20,21 @@ pub(super) enum Variant {
 /// The order of an arrow's states, and of the neighbours.
 const SIDES: [((i64, i64), &str); 4] = [((1, 0), "east"), ((0, -1), "north"), ((-1, 0), "west"), ((0, 1), "south")];
 
-fn sight(variant: Variant, side: usize, state: u8) -> Sight {
-    // Only Hutton's rule looks at what an arrow points to, and telling less apart is quicker to compile.
-    let is_detailed = variant == Variant::Hutton;
+fn sight(variant: Variant, centre: u8, side: usize, state: u8) -> Sight {
+    // Telling less apart is quicker to compile. Only Hutton's rule looks at what an arrow points to.
+    let own_arrow = Arrow::of(centre);
+    let is_detailed = variant == Variant::Hutton && own_arrow.is_some_and(|arrow| arrow.heading == side);
+    let sight = detailed_sight(side, state, is_detailed);
+    let matters = match sight {
+        Sight::Input { is_excited, .. } => is_excited || own_arrow.is_some() || centre >= CONFLUENT,
+        Sight::Outlet { .. } => is_detailed || centre >= CONFLUENT,
+        Sight::Confluent { sends } => is_detailed || sends && own_arrow.is_some(),
+        Sight::Unbuilt(_) => true,
+    };
+    if matters { sight } else { Sight::Unbuilt(0) }
+}
+
+fn detailed_sight(side: usize, state: u8, is_detailed: bool) -> Sight {
     match Arrow::of(state) {
         Some(Arrow { is_special, is_excited, heading }) if heading == (side + 2) % 4 => {
             Sight::Input { is_special, is_excited }
@@ -90,16 +102,24 @@ pub(super) fn rule(variant: Variant) -> Tabled {
         Variant::Hutton => hutton::next_state(state, around),
         _ => next_state(variant, state, around),
     };
-    let diagram =
-        Diagram::from_fn(states.into(), SIDES.map(|side| side.0), |side, state| sight(variant, side, state), next);
-    let described: Vec<_> = (0..states).map(described).collect();
-    let icons = Icons::drawn(states.into(), |state, x, y| {
+    let diagram = Diagram::from_fn(
+        states.into(),
+        SIDES.map(|side| side.0),
+        |centre, side, state| sight(variant, centre, side, state),
+        next,
+    );
+    let icons = LazyIcons::new(move || Some(icons(states)));
+    Tabled::built_in(name.into(), diagram, (0..states).map(described).collect(), icons)
+}
+
+fn icons(states: u8) -> Icons {
+    let colours: Vec<Colour> = (0..states).map(|state| described(state).1).collect();
+    Icons::drawn(states.into(), |state, x, y| {
         let covers = match Arrow::of(state as u8) {
             Some(arrow) => is_on_arrow(SIDES[arrow.heading].0, x, y),
             None if state < CONFLUENT.into() => x.hypot(y) < 0.7,
             None => x.abs() + y.abs() < 0.95,
         };
-        covers.then_some(described[state].1)
-    });
-    Tabled::built_in(name.into(), diagram, described, icons)
+        covers.then_some(colours[state])
+    })
 }

@@ -1,0 +1,176 @@
+//! Takes the blocks of a bounded grid, each with its halo, through a pass.
+
+use crate::Rule;
+use crate::engine::bitmap::Bitmap;
+use crate::engine::hints;
+use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms, Walls, range};
+use crate::geometry::Area;
+use crate::rule::{Phase, Transition};
+use fearless_simd::{Level, Simd};
+
+/// A line of 16 words, less a word of halo on each side.
+pub(super) const BLOCK_WORDS: usize = 14;
+/// A plane of up to this size stays in cache from one pass to the next.
+const CACHED_WORDS: usize = 1 << 20;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Block {
+    /// Where it is not set, both bitmaps hold the same cells.
+    pub changed: bool,
+    pub occupied: bool,
+}
+
+/// Where the blocks lie.
+#[derive(Clone, Copy)]
+pub(super) struct Lattice {
+    pub inside: Area,
+    pub width: i64,
+    pub height: i64,
+    pub columns: usize,
+}
+
+impl Lattice {
+    pub(super) fn area(self, column: i64, row: i64) -> Area {
+        Area::sized(column * self.width, row * self.height, self.width, self.height).intersection(self.inside)
+    }
+
+    pub(super) fn all(self) -> Area {
+        self.inside.blocks(self.width, self.height)
+    }
+
+    pub(super) fn index(self, column: i64, row: i64) -> usize {
+        row as usize * self.columns + column as usize
+    }
+}
+
+/// For each row of blocks, its rows of each plane.
+pub(super) fn bands(cells: &mut Bitmap, lattice: Lattice) -> Vec<Vec<&mut [u32]>> {
+    let rows = cells.index(cells.left, 0)..cells.index(cells.left, lattice.inside.bottom);
+    let mut bands: Vec<Vec<&mut [u32]>> = (0..lattice.all().bottom).map(|_| Vec::new()).collect();
+    for plane in &mut cells.planes {
+        let parts = plane[rows.clone()].chunks_mut(cells.stride * lattice.height as usize);
+        bands.iter_mut().zip(parts).for_each(|(band, part)| band.push(part));
+    }
+    bands
+}
+
+#[derive(Default)]
+pub(super) struct Workspace {
+    block: Vec<Line>,
+    open: Vec<Line>,
+    scratch: Scratch,
+    ranged: range::Room,
+}
+
+pub(super) struct Pass<'a> {
+    pub front: &'a Bitmap,
+    pub rule: &'a Rule,
+    pub kernel: Option<&'a Kernel>,
+    pub lattice: Lattice,
+    pub wall: Option<u8>,
+    pub generations: usize,
+    pub odd: bool,
+}
+
+impl Pass<'_> {
+    #[inline(always)]
+    pub(super) fn block<S: Simd>(
+        &self,
+        simd: S,
+        area: Area,
+        band: &mut [&mut [u32]],
+        workspace: &mut Workspace,
+    ) -> Block {
+        let inside = self.lattice.inside;
+        let Some(kernel) = self.kernel else {
+            return self.ranged_block(simd.level(), area, band, &mut workspace.ranged);
+        };
+        let seen = area.grown(self.generations as i64);
+        let rows = seen.height() as usize;
+        let Workspace { block, open, scratch, .. } = workspace;
+        block.resize(rows * band.len(), Line::default());
+        for (plane, lines) in block.chunks_exact_mut(rows).enumerate() {
+            for (y, line) in (seen.top..).zip(lines) {
+                line.0.copy_from_slice(self.front.row(plane, area.left - 32, y, 16));
+            }
+        }
+        let mask = Line(std::array::from_fn(|word| inside.column_mask(area.left + 32 * (word as i64 - 1)) as u32));
+        let walls = self.wall.filter(|_| seen.intersection(inside) != seen).map(|state| {
+            open.clear();
+            open.extend((seen.top..seen.bottom).map(|y| if inside.contains(0, y) { mask } else { Line::default() }));
+            Walls { open, state }
+        });
+        // The rows of a block lie too far apart for the processor to foresee: fetch where this block
+        // will be stored, and what the next one will load.
+        let fetch = |generation: usize| {
+            let share = rows.div_ceil(self.generations);
+            for (front, back) in self.front.planes.iter().zip(&*band) {
+                for row in generation * share..rows.min((generation + 1) * share) {
+                    let end = self.front.index(area.right, self.front.top + row as i64);
+                    hints::prefetch_far(back.as_ptr().wrapping_add(end));
+                    hints::prefetch_far(
+                        front.as_ptr().wrapping_add(end + self.front.index(self.front.left, seen.top) + BLOCK_WORDS),
+                    );
+                }
+            }
+        };
+        let meanwhile = (self.front.planes[0].len() > CACHED_WORDS).then_some(&fetch as _);
+        kernel.run(
+            simd,
+            block,
+            Terms { layout: Layout::Wide, generations: self.generations, odd: self.odd, walls, meanwhile },
+            scratch,
+        );
+        self.store(area, band, &mask.0[1..=BLOCK_WORDS], |plane, y| {
+            &block[plane * rows + (y - seen.top) as usize].0[1..=BLOCK_WORDS]
+        })
+    }
+
+    #[inline(always)]
+    fn ranged_block(&self, level: Level, area: Area, band: &mut [&mut [u32]], room: &mut range::Room) -> Block {
+        let Transition::Count(count) = self.rule.transition() else { unreachable!("any other rule has a kernel") };
+        let phase = Phase { is_odd_generation: self.odd, is_odd_cell: self.rule.topology().corner().is_odd() };
+        let whole_words = |area: Area| Area { left: area.left & !31, right: (area.right + 31) & !31, ..area };
+        let area = whole_words(area);
+        let reached = match self.rule.keeps_empty() {
+            true => {
+                self.front.occupied_words(whole_words(area.grown(count.reach))).map(|cells| cells.grown(count.reach))
+            }
+            false => Some(area),
+        };
+        let mut next = Bitmap::new(area, band.len());
+        if let Some(due) = reached.map(|reached| whole_words(reached).intersection(area)).filter(|due| !due.is_empty())
+        {
+            next.copy_from(range::RangeKernel(count).run(level, self.front, due, phase, room));
+        }
+        let mask = |word: i64| self.lattice.inside.column_mask(area.left + 32 * word) as u32;
+        let mask: Vec<u32> = (0..next.stride as i64).map(mask).collect();
+        self.store(area, band, &mask, |plane, y| next.row(plane, area.left, y, next.stride))
+    }
+
+    #[inline(always)]
+    fn store<'a>(
+        &self,
+        area: Area,
+        band: &mut [&mut [u32]],
+        mask: &[u32],
+        row: impl Fn(usize, i64) -> &'a [u32],
+    ) -> Block {
+        let (mut changed, mut occupied) = (0, 0);
+        for (plane, words) in band.iter_mut().enumerate() {
+            for y in area.top..area.bottom {
+                let (old, new) = (self.front.row(plane, area.left, y, mask.len()), &row(plane, y)[..mask.len()]);
+                let stored = &mut words[self.front.index(area.left, y - area.top + self.front.top)..][..mask.len()];
+                stored.copy_from_slice(new);
+                // Once both are known, comparing the remaining rows would tell nothing more.
+                if changed == 0 || occupied == 0 {
+                    for word in 0..mask.len() {
+                        changed |= (old[word] ^ new[word]) & mask[word];
+                        occupied |= new[word] & mask[word];
+                    }
+                }
+            }
+        }
+        Block { changed: changed != 0, occupied: occupied != 0 }
+    }
+}

@@ -1,0 +1,43 @@
+//! Notices when all of a bounded grid repeats, by Brent's method, so that whole periods can be skipped.
+
+use crate::engine::bitmap::Bitmap;
+use crate::geometry::Area;
+
+#[derive(Default)]
+pub(super) struct RepeatWatch {
+    /// The cells of `age` generations ago. They are replaced once they are older than `patience`.
+    earlier: Vec<u32>,
+    age: u64,
+    patience: u64,
+    period: Option<u64>,
+}
+
+impl RepeatWatch {
+    /// A multiple of the true one.
+    pub(super) fn period(&self) -> Option<u64> {
+        self.period
+    }
+
+    /// After each pass, with its generations. Under a rule that alternates, only an even period counts.
+    pub(super) fn look(&mut self, cells: &Bitmap, inside: Area, generations: u64, alternates: bool) {
+        if self.period.is_some() {
+            return;
+        }
+        self.age += generations;
+        let is_in_phase = !alternates || self.age.is_multiple_of(2);
+        if is_in_phase && words(cells, inside).eq(self.earlier.iter().copied()) {
+            self.period = Some(self.age);
+        } else if self.age > self.patience {
+            (self.earlier, self.age, self.patience) = (words(cells, inside).collect(), 0, 2 * self.age);
+        }
+    }
+}
+
+fn words(cells: &Bitmap, inside: Area) -> impl Iterator<Item = u32> {
+    let count = inside.blocks(32, 1).width() as usize;
+    let rows = (0..cells.planes.len()).flat_map(move |plane| (0..inside.bottom).map(move |y| (plane, y)));
+    rows.flat_map(move |(plane, y)| {
+        let row = (0..).step_by(32).zip(cells.row(plane, 0, y, count));
+        row.map(move |(x, word)| word & inside.column_mask(x) as u32)
+    })
+}
