@@ -266,9 +266,8 @@ pub(crate) trait Engine: Send {
     /// For an engine on the plane, whose memory changes as it runs.
     fn set_memory_limit(&mut self, _bytes: u64) {}
 
-    fn uses_all_cores(&self) -> bool {
-        false
-    }
+    /// Whether to leave a core to another engine.
+    fn leave_core(&mut self, _leaves: bool) {}
 
     /// Does now, so that it is not timed, what the first step would: compiling and tuning.
     fn prepare(&mut self) -> Result<()> {

@@ -223,3 +223,43 @@ fn a_grid_that_cannot_fit_is_refused_with_the_figures() {
         assert!(message.contains("needs") && message.contains("1.00 GiB available"), "{message}");
     }
 }
+
+fn after(kind: EngineKind, rule: &Rule, start: &Pattern, stages: &[u64]) -> Pattern {
+    let mut engine = engine(kind, rule, Level::new());
+    engine.toggle(start).unwrap();
+    stages.iter().fold(0, |generation, &generations| {
+        advance(&mut *engine, generation, generations);
+        generation + generations
+    });
+    engine.read(None).unwrap()
+}
+
+#[test]
+fn a_table_is_right_as_it_passes_between_single_cells_and_whole_patches() {
+    let ant = pattern("x = 1, y = 1\nB!");
+    let field = Rect::sized(Point::new(-70, -50), 150, 130);
+    // The ant's highway outgrows its patches several times, and the others are busy.
+    for (name, start, stages) in [
+        ("Langtons-Ant", ant, [11_000, 90_001]),
+        ("WireWorld", noise(&field, 4, 1), [131, 2000]),
+        ("Hutton32", noise(&field, 32, 2), [3, 700]),
+    ] {
+        let run = |kind| after(kind, &rule(name), &start, &stages);
+        assert_eq!(run(EngineKind::Cpu), run(EngineKind::HashLife), "{name}");
+    }
+}
+
+#[test]
+fn a_small_grid_that_repeats_skips_whole_periods() {
+    let torus = rule("B3/S23:T37,20");
+    let (glider, lap) = (pattern(GLIDER), 4 * 37 * 20);
+    let at = |stages: &[u64]| after(EngineKind::Cpu, &torus, &glider, stages);
+    assert_eq!(at(&[7, lap << 40, 6]), after(EngineKind::Reference, &torus, &glider, &[13]));
+    for text in ["B026/S1:T6,5", "B0123/S0:K7*,6", "/2/3:T9,8", "R2,C0,M1,S6..11,B7..9,NM:T10,10", "WireWorld:S8"] {
+        let (rule, stages) = (rule(text), [2001, 1000]);
+        let start = noise(&rule.topology().rect().unwrap(), rule.states(), 3);
+        let run = |kind| after(kind, &rule, &start, &stages);
+        assert_eq!(run(EngineKind::Cpu), run(EngineKind::Reference), "{text}");
+        assert_equals_reference(&mut *engine(EngineKind::Cpu, &rule, Level::new()), &rule, 5, &[900, 901]);
+    }
+}

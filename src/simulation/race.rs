@@ -27,7 +27,8 @@ pub(super) struct Race {
 
 impl Simulation {
     /// Lets any rival run to `target` too. Gives the handle that stops the leader's next step.
-    pub(super) fn signal_race(&self, target: &BigInt, progress: &Progress) -> Progress {
+    pub(super) fn signal_race(&mut self, target: &BigInt, progress: &Progress) -> Progress {
+        self.engine.iter_mut().for_each(|engine| engine.leave_core(self.race.is_some()));
         let Some(race) = &self.race else { return progress.clone() };
         let finish_line = progress.child();
         race.rival.race_to(target, &finish_line);
@@ -49,8 +50,7 @@ impl Simulation {
         if self.options.engine.is_some() || choice::objection(EngineKind::HashLife, self.rule()).is_some() {
             return Ok(());
         }
-        let has_spare_core = self.engine.as_ref().is_none_or(|engine| !engine.uses_all_cores());
-        let standing = Standing { lap, is_watched: limits.smooth, has_spare_core, leader_bytes: self.engine_bytes() };
+        let standing = Standing { lap, is_watched: limits.smooth, leader_bytes: self.engine_bytes() };
         self.race_budget.add(lap, self.race.as_ref().is_some_and(|race| race.rival.kind == EngineKind::HashLife));
         match self.race.take() {
             Some(race) => self.judge(race, standing, target),
@@ -64,12 +64,12 @@ impl Simulation {
         let (reached, is_hashlife) = (race.rival.generation(), race.rival.kind == EngineKind::HashLife);
         let done = as_float((&reached - &race.start).magnitude());
         let is_outdone = is_hashlife && reached != *target && self.race_budget.gpu_would_lead(done);
-        let is_dismissed = match is_hashlife {
-            true => self.race_budget.dismisses_hashlife(standing),
-            false => self.race_budget.dismisses_steady(),
-        };
         let leader_done = as_float((self.generation() - &race.leader_start).magnitude());
         let lead = self.race_budget.lead(done, leader_done, race.head_start);
+        let is_dismissed = match is_hashlife {
+            true => self.race_budget.dismisses_hashlife(standing, lead),
+            false => self.race_budget.dismisses_steady(),
+        };
         // HashLife's pace can fall at any time, so only a clear lead ends the race early.
         let has_won = reached == *target || !is_hashlife || lead > if is_dismissed { 1.0 } else { CLEAR_LEAD };
         if reached > *self.generation() && has_won && !is_outdone {
@@ -128,6 +128,8 @@ impl Simulation {
         let start = Instant::now();
         race.rival.race_to(target, &Progress::default());
         race.rival.wait_for(target, head_start);
+        // That ends its leap, so that from now on its pace can be seen.
+        race.rival.pause();
         race.head_start = start.elapsed().as_secs_f64();
         self.race_budget.add(Lap { done: 0.0, seconds: race.head_start, ..standing.lap }, true);
         self.judge(race, standing, target)

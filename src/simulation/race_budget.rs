@@ -8,20 +8,21 @@ use std::time::Duration;
 
 /// Less work than this is done before a thread has started.
 const LEAST_WORK_SECONDS: f64 = 0.001;
+/// A world that has run for less than this is raced from its first generation.
 const BEGINNING_SECONDS: f64 = 0.02;
 /// A watched run that is behind by less than this keeps its pace.
 const WATCHED_BACKLOG_SECONDS: f64 = 0.03;
 /// Copying the cells takes about a nanosecond for each byte of the engine, and must be a small part of the work.
 const LEAST_WORK_SECONDS_A_BYTE: f64 = 1e-8;
-/// The share of a long run for which HashLife races.
+/// The share of a run for which HashLife races.
 const SHARE: f64 = 0.1;
-/// It gets more of a short one. An idle core is not free either, since it may be half of the leader's.
-const SHORT_RUN_SHARE: f64 = 0.25;
-const IDLE_CORE_SHARE: f64 = 0.4;
-/// The leader first waits for this share of the time that it needs, so that a quick HashLife has the machine to itself.
-const HEAD_START_SHARE: f64 = 0.1;
-const LONGEST_HEAD_START_SECONDS: f64 = 0.15;
+/// The better its pace, the more it gets of a short one: all, from this share of the leader's pace on. It speeds up
+/// as it learns, and its step under way does not count yet.
+const HOPEFUL_LEAD: f64 = 0.5;
 const SHORT_RUN_SECONDS: f64 = 2.0;
+/// The leader first waits for this share of the time that it needs, so that a quick HashLife has the machine to itself.
+const HEAD_START_SHARE: f64 = 0.03;
+const LONGEST_HEAD_START_SECONDS: f64 = 0.15;
 /// A race that has lasted this long, and longer than all before it, begins again from the leader's cells. They may
 /// have settled meanwhile.
 const STALE_SECONDS: f64 = 0.3;
@@ -35,7 +36,6 @@ const CPU_SECONDS_A_CELL: f64 = 3e-10;
 pub(super) struct Standing {
     pub lap: Lap,
     pub is_watched: bool,
-    pub has_spare_core: bool,
     pub leader_bytes: u64,
 }
 
@@ -54,6 +54,8 @@ pub(super) struct RaceBudget {
     population: f64,
     /// How far HashLife has fallen behind the prediction since it was last ahead.
     loss: f64,
+    /// Generations a second in its last step.
+    hashlife_pace: f64,
 }
 
 impl RaceBudget {
@@ -82,9 +84,9 @@ impl RaceBudget {
     }
 
     /// A watched run has no end, so assume that it goes on for a while.
-    fn allowance(&self, standing: Standing) -> f64 {
+    fn allowance(&self, standing: Standing, lead: f64) -> f64 {
         let run = self.spent + if standing.is_watched { 3.0 } else { standing.lap.seconds_left() };
-        let share = if standing.has_spare_core { IDLE_CORE_SHARE } else { SHORT_RUN_SHARE };
+        let share = (lead / HOPEFUL_LEAD).min(1.0);
         (SHARE * run).max(share * run.min(SHORT_RUN_SECONDS))
     }
 
@@ -96,7 +98,7 @@ impl RaceBudget {
     pub(super) fn invites_hashlife(&self, standing: Standing) -> bool {
         // A first step also compiles the rule and wakes every cell, so it says little of the cost to come.
         let is_first_step = self.spent == standing.lap.seconds;
-        !is_first_step && Self::has_work_left(standing) && 2.0 * self.raced <= self.allowance(standing)
+        !is_first_step && Self::has_work_left(standing) && 2.0 * self.raced <= self.allowance(standing, 0.0)
     }
 
     pub(super) fn head_start(&self, standing: Standing) -> Duration {
@@ -104,8 +106,8 @@ impl RaceBudget {
         Duration::from_secs_f64((HEAD_START_SHARE * seconds).min(LONGEST_HEAD_START_SECONDS))
     }
 
-    pub(super) fn dismisses_hashlife(&self, standing: Standing) -> bool {
-        self.raced > self.allowance(standing) || self.race_seconds() > STALE_SECONDS.max(2.0 * self.race_start)
+    pub(super) fn dismisses_hashlife(&self, standing: Standing, lead: f64) -> bool {
+        self.raced > self.allowance(standing, lead) || self.race_seconds() > STALE_SECONDS.max(2.0 * self.race_start)
     }
 
     /// Whether the GPU would have done these generations in less time than the race has taken.
@@ -133,8 +135,12 @@ impl RaceBudget {
 
     /// Takes in a step of HashLife's, and says whether it is worth counting the cells to be sure.
     pub(super) fn doubts_hashlife(&mut self, lap: Lap) -> bool {
+        /// Its short first steps cost as much as longer ones, so a pace that grows by this much is no guide yet.
+        const GAINING: f64 = 1.2;
+        let pace = lap.done / lap.seconds;
+        let is_gaining = pace > GAINING * std::mem::replace(&mut self.hashlife_pace, pace);
         self.loss = (self.loss + lap.seconds - lap.done * self.steady_cost()).max(0.0);
-        self.is_losing()
+        self.is_losing() && !is_gaining
     }
 
     fn is_losing(&self) -> bool {
@@ -170,9 +176,9 @@ mod tests {
         let (mut budget, mut races, mut is_racing) = (RaceBudget::default(), Vec::new(), false);
         for left in (0..(seconds * 1000.0) as u32).rev() {
             let lap = Lap { done: 1.0, remaining: left.into(), seconds: 0.001 };
-            let standing = Standing { lap, is_watched, has_spare_core: false, leader_bytes: 0 };
+            let standing = Standing { lap, is_watched, leader_bytes: 0 };
             budget.add(lap, is_racing);
-            if is_racing && budget.dismisses_hashlife(standing) {
+            if is_racing && budget.dismisses_hashlife(standing, 0.1) {
                 races.push((budget.race_start, budget.race_seconds()));
                 is_racing = false;
             }

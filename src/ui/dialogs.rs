@@ -157,7 +157,7 @@ fn ask(context: &Context, question: &Question, name: &str, typed: &mut Option<St
             &[("Install and use", Yes), ("Only install", No), ("Cancel", Cancel)],
         ),
         Question::Pick { names, .. } => {
-            ("Which pattern?", format!("There are {} in it.", names.len()), &[("Cancel", Cancel)])
+            ("Which pattern?", format!("There are {} to choose from.", names.len()), &[("Cancel", Cancel)])
         }
         Question::Path(_, Purpose::Open, _) => {
             ("Open", "The file's path:".into(), &[("Open", Yes), ("Cancel", Cancel)])

@@ -29,7 +29,10 @@ impl Interface {
         {
             float("selection", Align2::CENTER_TOP).show(context, |ui| card(ui, |ui| self.show_selection_bar(ui)));
         } else if self.workspace.tab().is_explaining(self.workspace.host.display_scale) && !self.is_overlay_hidden {
-            let legend = "Numbers count live neighbours. Green rings are born next, and red discs die.";
+            let legend = match self.workspace.tab().frame.rule.diagram() {
+                Some(_) => "A disc has the colour that its cell takes next. Point at a cell to see why.",
+                None => "Numbers count live neighbours. Green rings are born next, and red discs die.",
+            };
             float("legend", Align2::CENTER_TOP).interactable(false).show(context, |ui| {
                 card(ui, |ui| drop(ui.add(Label::new(egui::RichText::new(legend).small()).extend())))
             });

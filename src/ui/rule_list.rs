@@ -99,7 +99,7 @@ impl Interface {
             ("More names", others.collect()),
         ];
         let mut picked = None;
-        let height = (ui.ctx().content_rect().height() - 220.0).clamp(80.0, 400.0);
+        let height = (ui.ctx().content_rect().height() - 220.0).clamp(80.0, 350.0);
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false).show(ui, |ui| {
             for (title, mut rows) in groups {
                 rows.retain(|row| row.name.to_lowercase().contains(&wanted));

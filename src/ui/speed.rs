@@ -4,7 +4,7 @@ use super::Interface;
 use super::widgets::glyph;
 use crate::simulation::pacing::Speed;
 use egui::containers::menu::{MenuButton, MenuConfig};
-use egui::{Align, Button, Key, Layout, PopupCloseBehavior, RichText, Slider, TextEdit, Ui};
+use egui::{Align, Button, Key, Layout, PopupCloseBehavior, RichText, Slider, TextEdit, Ui, vec2};
 use lucide_icons::Icon;
 
 impl Interface {
@@ -37,18 +37,20 @@ impl Interface {
         let typed = Speed::per_frame(&self.forms.frame_length);
         ui.horizontal(|ui| {
             let field = TextEdit::singleline(&mut self.forms.frame_length).hint_text("such as 35,328");
-            let field = ui.add(field.desired_width(180.0)).accessible_name("Generations a frame");
+            let field = ui.add(field.desired_width(180.0).margin(6.0)).accessible_name("Generations a frame");
             let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-            if ui.add_enabled(typed.is_ok(), Button::new("Set")).clicked() || is_entered {
+            let set = Button::new("Set").selected(typed.is_ok()).min_size(vec2(48.0, 26.0));
+            if ui.add_enabled(typed.is_ok(), set).clicked() || is_entered {
                 chosen = typed.clone().ok();
             }
         });
-        match typed.err().filter(|_| !self.forms.frame_length.is_empty()) {
+        // A menu would justify the lines.
+        ui.vertical(|ui| match typed.err().filter(|_| !self.forms.frame_length.is_empty()) {
             Some(cause) => ui.colored_label(ui.visuals().error_fg_color, crate::text::capitalised(&cause)),
             None => ui.label(
                 RichText::new("Only multiples of it are shown, so a pattern of that period stands still.").weak(),
             ),
-        };
+        });
         ui.separator();
         for (label, speed) in [("Double each second", 1.0), ("Double four times a second", 4.0)] {
             let speed = Speed::Doubling(speed);

@@ -114,9 +114,10 @@ impl Patches {
 
     #[inline(always)]
     pub(super) fn enqueue(&mut self, id: Id) {
-        if !std::mem::replace(&mut self.patches[id as usize].is_queued, true) {
-            self.queue.push(id);
-        }
+        // Without a branch, which no processor could foresee.
+        let was_queued = std::mem::replace(&mut self.patches[id as usize].is_queued, true);
+        self.queue.push(id);
+        self.queue.truncate(self.queue.len() - usize::from(was_queued));
     }
 
     /// Moves the queue into `into`.

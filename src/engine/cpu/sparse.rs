@@ -42,6 +42,7 @@ pub(crate) struct Sparse {
     /// For each active patch, a bit for each of the 3x3 patches that can see a change in it.
     stirred: Vec<u16>,
     workspace: Workspace,
+    leaves_core: bool,
     visits_a_step: usize,
     cellwise: Option<Cellwise>,
     /// Steps on whole patches before a table is tried a cell at a time again, and how many it will be the next time.
@@ -63,6 +64,7 @@ impl Sparse {
             results: Vec::new(),
             stirred: Vec::new(),
             workspace: Workspace::default(),
+            leaves_core: false,
             visits_a_step: FIRST_VISITS / 2,
             cellwise: None,
             cellwise_wait: (0, FIRST_CELLWISE_WAIT),
@@ -211,15 +213,15 @@ impl Engine for Sparse {
         self.machine.options.memory_limit = bytes;
     }
 
-    fn uses_all_cores(&self) -> bool {
-        self.patches.queued() >= 2 * SHARE || self.machine.threads == 1
+    fn leave_core(&mut self, leaves: bool) {
+        self.leaves_core = leaves;
     }
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
         self.visits_a_step = VISITS_A_STEP.min(2 * self.visits_a_step);
         if let Some(done) = self.step_cellwise(step) {
             Ok(done)
-        } else if self.patches.queued() >= 2 * SHARE && self.machine.threads > 1 {
+        } else if self.patches.queued() >= 2 * SHARE && self.machine.threads > 1 + usize::from(self.leaves_core) {
             self.machine.pool()?.install(|| self.passes(step, true))
         } else {
             self.passes(step, false)

@@ -156,9 +156,11 @@ impl Engine for HashLife {
         self.evolver.deadline = leap_time.map(|time| start + time);
         let result = self.evolver.advance(self.root, self.level, length);
         self.stride.spend(length, start.elapsed());
-        if leap_time.is_some() && matches!(result, Err(Stop::Late | Stop::Full)) {
+        if leap_time.is_some() && result.is_err() {
             self.stride.give_up_leaps();
-            return self.step(step);
+            if !step.cancel.is_cancelled() {
+                return self.step(step);
+            }
         }
         // Shorter steps need less memory, but more than this many of them would never end.
         const MOST_SHORT_STEPS_LOG: u64 = 8;

@@ -54,6 +54,14 @@ pub(super) struct Room {
     spills: Vec<Line>,
 }
 
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn is_occupied(avx2: Avx2, rows: [u64; 4]) -> bool {
+        let rows = bytemuck::cast(rows);
+        std::arch::x86_64::_mm256_testz_si256(rows, rows) == 0
+    }
+);
+
 impl Native {
     /// `None` if the rule has no circuit, or the system allows no generated code.
     pub(super) fn new(avx2: Avx2, rule: &Rule, layout: Layout, effort: Effort) -> Option<Self> {
@@ -73,23 +81,32 @@ impl Native {
     /// Inlined, so that its loops get the caller's instruction set.
     #[inline(always)]
     pub(super) fn run(&self, block: &mut [Line], terms: &Terms, room: &mut Room) {
-        let (lines, stride, row_words) = (block.len() / self.planes, plane_lines(self.layout), row_words(self.layout));
-        room.planes.resize(self.planes * stride, Line::default());
+        // A square is small, so it pays for its sizes to be constants.
+        match (self.layout, self.planes) {
+            (Layout::Square, 1) => self.run_as(Layout::Square, 1, &mut block[..8], terms, room),
+            (layout, planes) => self.run_as(layout, planes, block, terms, room),
+        }
+    }
+
+    #[inline(always)]
+    fn run_as(&self, layout: Layout, planes: usize, block: &mut [Line], terms: &Terms, room: &mut Room) {
+        let (lines, stride, row_words) = (block.len() / planes, plane_lines(layout), row_words(layout));
+        room.planes.resize(planes * stride, Line::default());
         for (from, to) in block.chunks_exact(lines).zip(room.planes.chunks_exact_mut(stride)) {
-            self.enter(from, &mut to[..lines]);
+            self.enter(layout, from, &mut to[..lines]);
         }
         if let Some(walls) = &terms.walls {
             room.open.resize(lines, Line::default());
-            self.enter(walls.open, &mut room.open);
+            self.enter(layout, walls.open, &mut room.open);
         }
-        let (mut fresh, mut occupied) = (lines * 8 / row_words, self.occupied_rows(block));
+        let (mut fresh, mut occupied) = (lines * 8 / row_words, self.occupied_rows(layout, planes, block));
         for generation in 0..terms.generations {
             terms.meanwhile.inspect(|fetch| fetch(generation));
             fresh -= 2;
             occupied = occupied.start.saturating_sub(2)..occupied.end.min(fresh);
             if !occupied.is_empty() {
                 let code = &self.phases[(generation + usize::from(terms.odd)) & (self.phases.len() - 1)];
-                self.advance(code, occupied.start * row_words..occupied.end * row_words, room);
+                self.advance(layout, code, occupied.start * row_words..occupied.end * row_words, room);
             }
             if let Some(walls) = &terms.walls {
                 let open = &bytemuck::cast_slice::<_, u64>(&room.open)[(generation + 1) * row_words..];
@@ -102,7 +119,7 @@ impl Native {
         }
         for (to, from) in block.chunks_exact_mut(lines).zip(room.planes.chunks_exact(stride)) {
             let to = &mut bytemuck::cast_slice_mut::<_, u64>(to)[terms.generations * row_words..][..fresh * row_words];
-            match self.layout {
+            match layout {
                 Layout::Wide => weave::unweave(self.avx2, &from[..fresh], bytemuck::cast_slice_mut(to)),
                 Layout::Square => to.copy_from_slice(&bytemuck::cast_slice(from)[..fresh]),
             }
@@ -110,8 +127,8 @@ impl Native {
     }
 
     #[inline(always)]
-    fn enter(&self, from: &[Line], to: &mut [Line]) {
-        match self.layout {
+    fn enter(&self, layout: Layout, from: &[Line], to: &mut [Line]) {
+        match layout {
             Layout::Wide => weave::weave(self.avx2, from, to),
             Layout::Square => to[..8].copy_from_slice(&from[..8]),
         }
@@ -119,31 +136,45 @@ impl Native {
 
     /// Beyond them all is empty, and stays so until cells come near.
     #[inline(always)]
-    fn occupied_rows(&self, block: &[Line]) -> Range<usize> {
-        let (lines, rows_a_line) = (block.len() / self.planes, 8 / row_words(self.layout));
+    fn occupied_rows(&self, layout: Layout, planes: usize, block: &[Line]) -> Range<usize> {
+        let (lines, rows_a_line) = (block.len() / planes, 8 / row_words(layout));
         if !self.keeps_empty {
             return 0..lines * rows_a_line;
         }
-        let half = |line: usize, half: usize| {
-            let words = |plane: usize| bytemuck::cast_ref::<_, [[u64; 4]; 2]>(&block[plane * lines + line])[half];
-            (0..self.planes).any(|plane| words(plane).iter().fold(0, |any, word| any | word) != 0)
+        if layout == Layout::Square {
+            // A bit for each four rows, found without a branch.
+            let mut fours = 0_u16;
+            for plane in bytemuck::cast_slice::<_, [[u64; 4]; 16]>(block) {
+                for (four, rows) in plane.iter().enumerate() {
+                    fours |= u16::from(is_occupied(self.avx2, *rows)) << four;
+                }
+            }
+            return if fours == 0 {
+                0..0
+            } else {
+                4 * fours.trailing_zeros() as usize..4 * (fours.ilog2() as usize + 1)
+            };
+        }
+        let is_occupied = |&row: &usize| {
+            (0..planes).any(|plane| block[plane * lines + row].0.iter().fold(0, |any, word| any | word) != 0)
         };
-        let is_occupied = |&index: &usize| half(index / 2, index % 2);
-        let Some(first) = (0..2 * lines).find(is_occupied) else { return 0..0 };
-        let last = (0..2 * lines).rfind(is_occupied).unwrap_or(first);
-        first * rows_a_line / 2..((last + 1) * rows_a_line).div_ceil(2)
+        let Some(first) = (0..lines).find(is_occupied) else { return 0..0 };
+        first..(0..lines).rfind(is_occupied).unwrap_or(first) + 1
     }
 
     /// Computes these words of each plane.
     #[inline(always)]
-    fn advance(&self, code: &Code, words: Range<usize>, room: &mut Room) {
+    fn advance(&self, layout: Layout, code: &Code, words: Range<usize>, room: &mut Room) {
         if room.spills.len() < code.spill_lines {
             room.spills.resize(code.spill_lines, Line::default());
         }
-        let (step, stride) = (step_bytes(self.layout) / 8, plane_lines(self.layout) * 8);
+        let (step, stride) = (step_bytes(layout) / 8, plane_lines(layout) * 8);
         let (start, end) = (words.start & !(step - 1), (words.end + step - 1) & !(step - 1));
         assert!(
-            start < end && end + 2 * row_words(self.layout) <= stride && room.planes.len() * 8 == self.planes * stride
+            layout == self.layout
+                && start < end
+                && end + 2 * row_words(layout) <= stride
+                && room.planes.len() * 8 == self.planes * stride
         );
         let first = room.planes.as_mut_ptr().cast::<u64>();
         // SAFETY: `self.avx2` proves that the instructions exist, and the memory holds a whole function of this
