@@ -157,7 +157,7 @@ pub(crate) fn bounded_rule() -> impl Strategy<Value = Rule> {
     ]
 }
 
-/// `LIFELOOM_FUZZ_CASES` asks for a longer run of the tests that damage files.
+/// `LIFELOOM_FUZZ_CASES` asks for a longer run of the tests that damage files, or give commands, at random.
 pub(crate) fn fuzz_cases(usual: u32) -> u32 {
     std::env::var("LIFELOOM_FUZZ_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(usual)
 }

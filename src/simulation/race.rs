@@ -78,6 +78,9 @@ impl Simulation {
         let is_void = race.rival.has_failed() || race.rival.kind == self.kind;
         if !is_dismissed && !is_void && standing.leader_bytes <= race.leader_room {
             self.race = Some(race);
+        } else {
+            let seconds = self.race_budget.race_seconds();
+            log::debug!("{} leaves the race after {seconds:.3} s, at {lead:.2} times the pace", race.rival.kind);
         }
         Ok(())
     }

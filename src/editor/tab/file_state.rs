@@ -18,6 +18,8 @@ pub(crate) struct FileState {
     pub stamp: Option<FileStamp>,
     /// The epoch that the file holds, or that is no loss. `None` for work that is in no file of the user's.
     pub saved: Option<EpochId>,
+    /// Where the save under way is going.
+    pub saving_to: Option<PathBuf>,
     /// Saves that wait for the one under way.
     pub next_saves: VecDeque<SaveRequest>,
 }
@@ -29,7 +31,7 @@ impl FileState {
         if let Some(borrowed) = path.take_if(|path| pattern_folder::is_gollys(path)) {
             notes.name = notes.name.or(borrowed.file_name().map(|name| name.to_string_lossy().into()));
         }
-        Self { path, notes, stamp: start.stamp, saved: Some(EpochId::default()), next_saves: VecDeque::new() }
+        Self { path, notes, stamp: start.stamp, saved: Some(EpochId::default()), ..Self::default() }
     }
 
     pub(crate) fn name(&self) -> String {

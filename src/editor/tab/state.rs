@@ -96,8 +96,9 @@ impl Tab {
 
     /// Whether it has neither a name nor any of the user's work, so that a soup may take its place.
     pub(in crate::editor) fn is_scratch(&self) -> bool {
-        let FileState { path, notes, saved, .. } = &self.file;
-        !self.changes.is_edited && saved.is_some() && path.is_none() && *notes == Default::default()
+        let FileState { path, notes, saved, saving_to, .. } = &self.file;
+        let is_nameless = path.is_none() && saving_to.is_none() && *notes == Default::default();
+        !self.changes.is_edited && saved.is_some() && is_nameless
     }
 
     pub(in crate::editor) fn is_edited(&self) -> bool {

@@ -41,5 +41,5 @@ fn the_picker_takes_the_state_to_draw_with() {
     workspace.dot(2, 0);
     workspace.settle();
     workspace.dot(0, 0);
-    assert_eq!(workspace.world().0, pattern("CBC!"));
+    assert_eq!(workspace.world().0, pattern("x = 3, y = 1\nCBC!"));
 }

@@ -127,6 +127,24 @@ fn a_file_that_someone_else_has_changed_is_asked_about() {
 }
 
 #[test]
+fn a_file_that_another_tab_is_still_writing_is_asked_about() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("both.rle");
+    let mut workspace = open(launch(pattern(GLIDER), "Life"));
+    workspace.dot(9, 9);
+    let drawn = workspace.world().0;
+    workspace.run_commands([Command::New, Command::NextTab(1)]);
+    for _ in 0..2 {
+        workspace.perform(Command::Choose(Purpose::Save));
+        workspace.perform(Command::Answer(Answer::Path(path.to_str().unwrap().into())));
+        workspace.perform(Command::NextTab(1));
+    }
+    assert!(matches!(workspace.question(), Some(Question::Changed(..) | Question::Overwrite(..))));
+    workspace.run_commands([Command::Answer(Answer::Cancel)]);
+    assert_eq!(saved(&path), drawn);
+}
+
+#[test]
 fn quitting_saves_first_and_stays_if_that_fails() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("mine.rle");
@@ -295,7 +313,7 @@ impl Session {
 }
 
 proptest! {
-    #![proptest_config(testing::seeded(60))]
+    #![proptest_config(testing::seeded(testing::fuzz_cases(60)))]
 
     #[test]
     fn what_was_drawn_is_always_in_a_saved_file_or_a_recovery_file(deeds in proptest::collection::vec(deed(), 1..50)) {

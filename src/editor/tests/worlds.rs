@@ -89,14 +89,15 @@ fn a_reversible_world_runs_backwards_past_its_start() {
 
 #[test]
 fn stop_cancels_a_journey_at_a_whole_generation() {
-    let mut workspace = open(launch(pattern(GLIDER), "B3/S23:T64,64"));
+    // A smaller grid would be seen to repeat, and arrive at once.
+    let mut workspace = open(launch(pattern(GLIDER), "B3/S23:T1024,1024"));
     workspace.perform(Command::GoTo { generation: BigInt::from(1) << 80, continues: false });
     workspace.wait_until(|workspace| workspace.activity().is_some());
     workspace.perform(Command::Stop);
     let (cells, _, generation) = workspace.world();
     assert!(generation > BigInt::ZERO);
-    // The glider comes round every 256 generations.
-    workspace.run_commands([Command::GoTo { generation: generation % 256, continues: false }]);
+    // The glider comes round every 4,096 generations.
+    workspace.run_commands([Command::GoTo { generation: generation % 4096, continues: false }]);
     assert_eq!(workspace.world().0, cells);
 }
 

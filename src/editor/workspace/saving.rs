@@ -57,10 +57,16 @@ impl Workspace {
 
     fn save_as(&mut self, id: TabId, request: SaveRequest) {
         let is_saving = self.jobs.has(JobPurpose::Saving, Some(id));
+        // What another tab is still writing cannot be seen at the path yet.
+        let mut targets = self.tabs.iter().filter(|tab| tab.id != id).filter_map(|tab| tab.file.saving_to.as_ref());
+        if request.expected != Expected::Anything && targets.any(|path| files::is_same_file(path, &request.path)) {
+            return self.questions.push_back(Question::Changed(id, request));
+        }
         let Some(tab) = self.find_mut(id) else { return };
         if is_saving {
             return tab.file.next_saves.push_back(request);
         }
+        tab.file.saving_to = Some(request.path.clone());
         let (snapshot, orders, asked) = (tab.snapshot(None), tab.worker.sent, request.clone());
         let work = move |_: &_| write(snapshot()?, &asked);
         self.attempt(JobPurpose::Saving, Some(id), work, move |workspace, outcome| {
@@ -72,6 +78,7 @@ impl Workspace {
     }
 
     fn end_save(&mut self, id: TabId, request: SaveRequest, orders: u64, outcome: Result<Outcome, Failure>) {
+        self.find_mut(id).into_iter().for_each(|tab| tab.file.saving_to = None);
         match outcome {
             Ok(Outcome::WouldLose(loss)) => self.questions.push_back(Question::Lossy(id, request, loss)),
             Ok(Outcome::Changed) => self.questions.push_back(Question::Changed(id, request)),
