@@ -14,7 +14,7 @@ const BEGINNING_SECONDS: f64 = 0.02;
 const WATCHED_BACKLOG_SECONDS: f64 = 0.03;
 /// Copying the cells takes about a nanosecond for each byte of the engine, and must be a small part of the work.
 const LEAST_WORK_SECONDS_A_BYTE: f64 = 1e-8;
-/// The share of a run for which HashLife races.
+/// The share of a long run for which HashLife races.
 const SHARE: f64 = 0.1;
 /// The better its pace, the more it gets of a short one: all, from this share of the leader's pace on. It speeds up
 /// as it learns, and its step under way does not count yet.
@@ -86,8 +86,9 @@ impl RaceBudget {
     /// A watched run has no end, so assume that it goes on for a while.
     fn allowance(&self, standing: Standing, lead: f64) -> f64 {
         let run = self.spent + if standing.is_watched { 3.0 } else { standing.lap.seconds_left() };
-        let share = (lead / HOPEFUL_LEAD).min(1.0);
-        (SHARE * run).max(share * run.min(SHORT_RUN_SECONDS))
+        let share = (lead / HOPEFUL_LEAD).powi(2).clamp(SHARE / 2.0, 1.0);
+        let beginning = run.min(SHORT_RUN_SECONDS);
+        share * beginning + SHARE * (run - beginning)
     }
 
     fn has_work_left(standing: Standing) -> bool {

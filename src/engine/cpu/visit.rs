@@ -51,7 +51,11 @@ impl Pass<'_> {
         let planes = self.patches.cells(0).len();
         workspace.square.resize(8 * planes, Line::default());
         for ((&id, results), stirred) in ids.iter().zip(results.chunks_exact_mut(planes)).zip(stirred) {
-            *stirred = self.visit(simd, id, results, workspace);
+            // It pays for the usual number of planes to be a constant.
+            *stirred = match planes {
+                1 => self.visit(simd, id, &mut results[..1], workspace),
+                _ => self.visit(simd, id, results, workspace),
+            };
         }
     }
 
@@ -63,7 +67,7 @@ impl Pass<'_> {
         results: &mut [Rows],
         Workspace { square, scratch }: &mut Workspace,
     ) -> u16 {
-        let patch = self.patches.patch(id);
+        let (patch, square) = (self.patches.patch(id), &mut square[..8 * results.len()]);
         for (plane, square) in square.as_chunks_mut::<8>().0.iter_mut().enumerate() {
             let mut around = [&self.patches.cells(0)[0]; 9];
             for (cells, &neighbour) in around.iter_mut().zip(&patch.around) {

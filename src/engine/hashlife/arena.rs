@@ -214,11 +214,13 @@ impl Arena<u64> {
     /// Adds the value if it is new. `None` for the blank one.
     #[inline(always)]
     pub(super) fn index_of<S: Simd>(&mut self, simd: S, words: &[u64]) -> Option<u32> {
-        if words.iter().all(|&word| word == 0) {
+        if words.iter().fold(0, |any, word| any | word) == 0 {
             return None;
         }
         let hash = hash_words(0, words);
-        let found = self.find(simd, hash, |index| self.value(index).iter().zip(words).all(|(a, b)| a == b));
+        let differences =
+            |index| self.value(index)[..words.len()].iter().zip(words).fold(0, |any, (a, b)| any | (a ^ b));
+        let found = self.find(simd, hash, |index| differences(index) == 0);
         Some(match found {
             Ok(index) => index,
             Err(position) => self.insert(position, hash, words),

@@ -2,7 +2,8 @@
 
 use super::{Id, LEAF, Leaves};
 use crate::Rule;
-use crate::engine::hashlife::arena::Arena;
+use crate::engine::hashlife::arena::{Arena, hash_words};
+use crate::engine::hints;
 use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms};
 use crate::pattern::Tile;
 use crate::rule::circuit::Effort;
@@ -52,10 +53,35 @@ impl BitPlanes {
         bytemuck::cast([upper.0.to_array(), upper.1.to_array(), lower.0.to_array(), lower.1.to_array()])
     }
 
+    #[inline(always)]
+    fn advance_all<S: Simd>(
+        &mut self,
+        simd: S,
+        planes: usize,
+        squares: &[[Id; 4]],
+        (generations, odd): (usize, bool),
+        middles: &mut [Id],
+    ) {
+        self.made.resize(self.made.len().max(squares.len().next_multiple_of(4) * WORDS * planes), 0);
+        for &leaf in squares.as_flattened() {
+            hints::prefetch(self.arena.value(leaf & !LEAF).as_ptr());
+        }
+        for (sheet, squares) in squares.chunks(4).enumerate() {
+            let terms = Terms { meanwhile: None, layout: Layout::Square, generations, odd, walls: None };
+            self.advance_sheet(simd, squares, terms, planes, 4 * sheet);
+        }
+        for words in self.made.chunks_exact(WORDS * planes).take(middles.len()) {
+            self.arena.prefetch(hash_words(0, words));
+        }
+        for (middle, words) in middles.iter_mut().zip(self.made.chunks_exact(WORDS * planes)) {
+            *middle = self.arena.index_of(simd, words).map_or(0, |index| LEAF | index);
+        }
+    }
+
     /// Makes the middles of up to four squares, as the leaves from `first` on.
     #[inline(always)]
-    fn advance_sheet<S: Simd>(&mut self, simd: S, given: &[[Id; 4]], terms: Terms, first: usize) {
-        let (mut squares, planes) = ([[0; 4]; 4], self.square.len() / 8);
+    fn advance_sheet<S: Simd>(&mut self, simd: S, given: &[[Id; 4]], terms: Terms, planes: usize, first: usize) {
+        let mut squares = [[0; 4]; 4];
         for (square, given) in squares.iter_mut().zip(given) {
             *square = *given;
         }
@@ -70,7 +96,7 @@ impl BitPlanes {
             self.kernel.run(simd, &mut self.square, terms, &mut self.scratch);
         }
         let made = self.made.as_chunks_mut::<WORDS>().0;
-        for (plane, lines) in self.square.as_chunks::<8>().0.iter().enumerate() {
+        for (plane, lines) in self.square.as_chunks::<8>().0[..planes].iter().enumerate() {
             for pair in 0..2 {
                 let [a, b, c, d]: [[u32; 8]; 4] = bytemuck::cast([lines[4 * pair + 1], lines[4 * pair + 2]]);
                 let upper = (u32x8::load_array(simd, a) >> 8).deinterleave(u32x8::load_array(simd, b) >> 8);
@@ -105,16 +131,10 @@ impl Leaves for BitPlanes {
     }
 
     fn advance(&mut self, squares: &[[Id; 4]], generations: usize, odd: bool, middles: &mut [Id]) {
-        let width = WORDS * self.square.len() / 8;
-        self.made.resize(squares.len().next_multiple_of(4) * width, 0);
-        dispatch!(self.simd, simd => {
-            for (sheet, squares) in squares.chunks(4).enumerate() {
-                let terms = Terms { meanwhile: None, layout: Layout::Square, generations, odd, walls: None };
-                self.advance_sheet(simd, squares, terms, 4 * sheet);
-            }
-            for (middle, words) in middles.iter_mut().zip(self.made.chunks_exact(width)) {
-                *middle = self.arena.index_of(simd, words).map_or(0, |index| LEAF | index);
-            }
+        // It pays for the usual number of planes to be a constant.
+        dispatch!(self.simd, simd => match self.square.len() / 8 {
+            1 => self.advance_all(simd, 1, squares, (generations, odd), middles),
+            planes => self.advance_all(simd, planes, squares, (generations, odd), middles),
         });
     }
 
