@@ -20,6 +20,8 @@ const SHARE: f64 = 0.1;
 /// as it learns, and its step under way does not count yet.
 const HOPEFUL_LEAD: f64 = 0.5;
 const SHORT_RUN_SECONDS: f64 = 2.0;
+/// With nothing learnt yet, HashLife's pace says little for this long.
+const WARMING_SECONDS: f64 = 0.02;
 /// The leader first waits for this share of the time that it needs, so that a quick HashLife has the machine to itself.
 const HEAD_START_SHARE: f64 = 0.03;
 const LONGEST_HEAD_START_SECONDS: f64 = 0.15;
@@ -86,9 +88,8 @@ impl RaceBudget {
     /// A watched run has no end, so assume that it goes on for a while.
     fn allowance(&self, standing: Standing, lead: f64) -> f64 {
         let run = self.spent + if standing.is_watched { 3.0 } else { standing.lap.seconds_left() };
-        let share = (lead / HOPEFUL_LEAD).powi(2).clamp(SHARE / 2.0, 1.0);
-        let beginning = run.min(SHORT_RUN_SECONDS);
-        share * beginning + SHARE * (run - beginning)
+        let share = (lead / HOPEFUL_LEAD).powi(2).min(1.0);
+        (SHARE * run).max(share * run.min(SHORT_RUN_SECONDS)).max(WARMING_SECONDS)
     }
 
     fn has_work_left(standing: Standing) -> bool {
