@@ -54,6 +54,8 @@ mod progress;
 #[cfg(feature = "app")]
 mod render;
 mod rule;
+#[cfg(feature = "app")]
+mod search;
 mod simulation;
 mod sync;
 #[cfg(test)]

@@ -61,9 +61,17 @@ pub(crate) fn find(name: &str) -> Option<&'static Entry> {
     entries().iter().find(|entry| folded(&entry.name) == folded(name))
 }
 
+/// Life's objects that have a name but no card: their apgcodes and names.
+fn further_names() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let lines = include_str!("../assets/object-names.txt").lines();
+    lines.filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(' '))
+}
+
 /// The common name of an object under a rule.
 pub(crate) fn name_of(apgcode: &str, rule: &Rule) -> Option<&'static str> {
-    entries().iter().find(|entry| entry.cells == apgcode && entry.suits(rule)).map(|entry| entry.name.as_str())
+    let entry = entries().iter().find(|entry| entry.cells == apgcode && entry.suits(rule));
+    let further = || further_names().find(|(code, _)| *code == apgcode && rule.is_life()).map(|(_, name)| name);
+    entry.map(|entry| entry.name.as_str()).or_else(further)
 }
 
 #[cfg(test)]
@@ -157,6 +165,16 @@ mod tests {
                 "{name} without {erased_guns:?}"
             );
         }
+    }
+
+    #[test]
+    fn every_further_name_belongs_to_an_object_with_that_code() {
+        for (code, name) in further_names() {
+            let identity =
+                identify(&format::read(code.as_bytes(), &ReadOptions::default()).unwrap(), &Search::default());
+            assert_eq!(identity.unwrap().name, Some(name), "{code}");
+        }
+        assert!(further_names().count() > 200);
     }
 
     #[test]

@@ -5,6 +5,7 @@
 
 use super::Search;
 use super::objects::{self, Object, Separation};
+use super::subject::Subject;
 use crate::engine::{Result, Survey};
 use crate::format::Document;
 use crate::pattern::Cell;
@@ -30,6 +31,7 @@ pub(crate) enum Fate {
     Scatters {
         lifespan: u64,
         period: u64,
+        /// From the end of the lifespan.
         separation: Separation,
     },
     Unknown {
@@ -51,6 +53,8 @@ pub(crate) struct Ending {
     pub kind: EndingKind,
     pub generation: BigInt,
     pub period: Option<u64>,
+    /// Whether what repeats is a shape that has moved.
+    moves: bool,
 }
 
 impl Fate {
@@ -61,7 +65,8 @@ impl Fate {
             Self::Scatters { lifespan, period, .. } => (EndingKind::Settles, lifespan, Some(period)),
             Self::Unknown { .. } => return None,
         };
-        Some(Ending { kind, generation: start + lifespan, period })
+        let moves = matches!(*self, Self::Repeats { displacement, .. } if displacement != (0, 0));
+        Some(Ending { kind, generation: start + lifespan, period, moves })
     }
 }
 
@@ -70,6 +75,9 @@ impl fmt::Display for Ending {
         let generation = text::grouped(&self.generation);
         match (self.period, self.kind) {
             (None, _) => write!(f, "the world dies at generation {generation}"),
+            (Some(period), EndingKind::Repeats) if self.moves => {
+                write!(f, "the shape repeats from generation {generation}, with period {period}, as it moves")
+            }
             (Some(period), EndingKind::Repeats) => {
                 write!(f, "the world repeats from generation {generation}, with period {period}")
             }
@@ -105,7 +113,11 @@ impl<'a> Probe<'a> {
 }
 
 pub(crate) fn find(document: &Document, search: &Search) -> Result<Fate> {
-    let (rule, grid) = (&document.rule, document.rule.topology());
+    of_subject(&Subject::of(document), search)
+}
+
+pub(super) fn of_subject(Subject { document, walls, .. }: &Subject, search: &Search) -> Result<Fate> {
+    let (rule, grid, wall_count) = (&document.rule, document.rule.topology(), walls.population());
     // The document, the start of a probe, and what is compared with that.
     let _copies = search.options.claim("the search", document.pattern.bytes().saturating_mul(3))?;
     let mut probe = Probe::new(document, search)?;
@@ -117,10 +129,10 @@ pub(crate) fn find(document: &Document, search: &Search) -> Result<Fate> {
         let mut populations = vec![first.population.clone()];
         let mut survey = first.clone();
         for period in 1..=(64 + age / 16) & !1 {
-            if survey.bounds.is_none() && rule.keeps_empty() {
+            if survey.population == wall_count && rule.keeps_empty() {
                 return Ok(Fate::Dies {
                     lifespan: earliest(document, probe.into_age(), search, |probe| {
-                        Ok(probe.world.bounds()?.is_none())
+                        Ok(probe.world.population()? == wall_count)
                     })?,
                 });
             }
@@ -153,7 +165,14 @@ pub(crate) fn find(document: &Document, search: &Search) -> Result<Fate> {
             let lifespan = earliest(document, age, search, |probe| {
                 Ok(separation.at(probe.age as i64 - age as i64) == probe.world.pattern()?)
             })?;
-            return Ok(Fate::Scatters { lifespan, period, separation });
+            // A population can repeat sooner than the cells do, without anything flying off.
+            return Ok(match separation.as_one(period, rule) {
+                Some((period, displacement)) => Fate::Repeats { lifespan, period, displacement },
+                None => {
+                    let separation = Separation { delay: separation.delay + age - lifespan, ..separation };
+                    Fate::Scatters { lifespan, period, separation }
+                }
+            });
         }
         let cost = as_float(&survey.population) + overhead;
         let stride = (probe.age / 4).min(((search.effort as f64 - spent) / cost) as u64).next_multiple_of(8);
@@ -219,7 +238,7 @@ fn separated(document: &Document, period: u64, search: &Search) -> Result<Option
     if population > MOST_CELLS as f64
         || population * window as f64 * reach.powi(4) > 1e8
         || population * window as f64 * size_of::<Cell>() as f64 > search.options.available() as f64
-        || bounds.longest_side().bits() > 59
+        || bounds.longest_side().bits() > objects::MOST_SIDE_BITS
     {
         return Ok(None);
     }
@@ -240,24 +259,60 @@ pub(crate) fn separate_after(
         .unwrap_or(Separation { unresolved: 1, ..Separation::default() }))
 }
 
-/// A periodic pattern as one object, if it is small enough for an apgcode to mean anything.
+/// The generations until every cell of a bounded grid is as it was, given when its shape is.
+pub(super) fn grid_period(
+    document: &Document,
+    lifespan: u64,
+    period: u64,
+    (dx, dy): (i64, i64),
+    search: &Search,
+) -> Result<Option<u64>> {
+    let grid = document.rule.topology();
+    if !grid.is_bounded() || (dx, dy) == (0, 0) {
+        return Ok(grid.is_bounded().then_some(period));
+    }
+    let mut probe = Probe::new(document, search)?;
+    probe.advance(lifespan)?;
+    let (cells, [width, height]) = (&probe.world.pattern()?, [grid.width, grid.height].map(i64::from));
+    let mut laps = num_integer::lcm(width / num_integer::gcd(dx, width), height / num_integer::gcd(dy, height));
+    // Evenly spaced copies take each other's places sooner.
+    let is_whole = |laps: i64| {
+        let along = |by: i64, side: i64| (i128::from(by) * i128::from(laps) % i128::from(side)) as i64;
+        moved(cells, (along(dx, width), along(dy, height)), grid) == *cells
+    };
+    for factor in 2..=laps.min(1000) {
+        while laps % factor == 0 && is_whole(laps / factor) {
+            laps /= factor;
+        }
+    }
+    Ok(period.checked_mul(laps.unsigned_abs()))
+}
+
+/// A periodic pattern as one object, with the origin of its cells, unless its phases are too large to hold.
 pub(crate) fn as_object(
     document: &Document,
     period: u64,
     displacement: (i64, i64),
     search: &Search,
-) -> Result<Option<Object>> {
-    const LONGEST_SIDE: u32 = 200;
+) -> Result<Option<(Object, Point)>> {
+    /// The code spells out the gaps too.
+    const LONGEST_SIDE: u32 = 100_000;
+    const MOST_CELLS_IN_ALL: f64 = 2e6;
+    let is_small = as_float(&document.pattern.population()) * period as f64 <= MOST_CELLS_IN_ALL;
     let Some(bounds) =
-        document.pattern.bounds().filter(|bounds| bounds.longest_side() <= LONGEST_SIDE.into() && period <= 2000)
+        document.pattern.bounds().filter(|bounds| is_small && bounds.longest_side() <= LONGEST_SIDE.into())
     else {
         return Ok(None);
     };
     let mut probe = Probe::new(document, search)?;
-    let mut phases = Vec::new();
+    let (mut phases, grid) = (Vec::new(), document.rule.topology());
+    let anchor = if grid.is_plane() { bounds.min } else { grid.corner() };
     for _ in 0..period {
-        phases.push(probe.world.pattern()?.cells_from(&bounds.min));
+        let mut cells = probe.world.pattern()?.cells_from(&anchor);
+        // A spaceship may cross an edge within its period.
+        objects::unwrap_near(&mut cells, phases.last().map_or(&[], Vec::as_slice), grid);
+        phases.push(cells);
         probe.advance(1)?;
     }
-    Ok(Some(Object { phases, displacement }))
+    Ok(Some((Object { phases, displacement }, anchor)))
 }

@@ -3,14 +3,18 @@
 //! Every cell starts as an object of its own. The pattern is then run, and objects are joined
 //! wherever they touch, or wherever a cell's fate differs from what they would give it alone.
 
+use super::courses::{self, Velocity};
 use crate::engine::{Result, SimulationError};
 use crate::format::{Document, apgcode};
 use crate::geometry::Area;
 use crate::pattern::Cell;
 use crate::rule::Phase;
-use crate::topology::Topology;
-use crate::{Pattern, Point, Progress, Rule};
+use crate::topology::{Edges, Topology};
+use crate::{Pattern, Point, Progress, Rect, Rule};
 use hashbrown::{HashMap, HashSet};
+
+/// Coordinates across a wider pattern would not fit in machine integers.
+pub(super) const MOST_SIDE_BITS: u64 = 60;
 
 /// A still life, oscillator or spaceship.
 pub(crate) struct Object {
@@ -18,7 +22,7 @@ pub(crate) struct Object {
     pub displacement: (i64, i64),
 }
 
-fn extent(cells: &[Cell]) -> Area {
+pub(super) fn extent(cells: &[Cell]) -> Area {
     cells.iter().fold(Area::NOTHING, |area, &(x, y, _)| area.union(Area::sized(x, y, 1, 1)))
 }
 
@@ -33,26 +37,24 @@ impl Object {
         shifted(&self.phases[0], -area.left, -area.top).collect()
     }
 
-    pub(crate) fn code(&self) -> String {
+    pub(crate) fn code(&self, rule: &Rule) -> String {
         let prefix = match (self.displacement, self.phases.len()) {
             ((0, 0), 1) => format!("xs{}", self.phases[0].len()),
             ((0, 0), period) => format!("xp{period}"),
             (_, period) => format!("xq{period}"),
         };
-        format!("{prefix}_{}", apgcode::canonical(&self.phases))
+        format!("{prefix}_{}", apgcode::canonical_under(rule, &self.phases))
     }
 
-    pub(crate) fn apgcode(&self, rule: &Rule) -> Option<String> {
-        (rule.states() == 2).then(|| self.code())
+    /// Without the cells in some state. `None` if it has no others.
+    pub(super) fn without_state(mut self, unwanted: u8) -> Option<Self> {
+        self.phases.iter_mut().for_each(|cells| cells.retain(|cell| cell.2 != unwanted));
+        (!self.phases[0].is_empty()).then_some(self)
     }
 
     /// All that it covers in one period.
     pub(crate) fn envelope(&self) -> Area {
         self.phases.iter().map(|cells| extent(cells)).fold(Area::NOTHING, Area::union)
-    }
-
-    fn velocity(&self) -> [f64; 2] {
-        [self.displacement.0, self.displacement.1].map(|cells| cells as f64 / self.phases.len() as f64)
     }
 }
 
@@ -74,52 +76,41 @@ impl Separation {
         let period = self.objects.iter().try_fold(1, |period, object| {
             Some(num_integer::lcm(period, object.phases.len() as u64)).filter(|&period| period <= self.window)
         })?;
-        let courses: Vec<(Area, [f64; 2])> = self
-            .objects
-            .iter()
-            .map(|object| {
-                (
-                    object.envelope().grown(reach + object.displacement.0.abs().max(object.displacement.1.abs())),
-                    object.velocity(),
-                )
-            })
-            .collect();
-        let mut ships = courses.iter().filter(|(_, velocity)| *velocity != [0.0; 2]);
-        (self.unresolved == 0 && !ships.any(|ship| courses.iter().any(|other| will_meet(ship, other))))
-            .then_some(period)
+        (self.unresolved == 0 && !courses::any_meet(&self.objects, reach)).then_some(period)
     }
 
-    /// The objects, some generations after the document's or before it.
+    /// If all objects have one velocity: the least period of the whole, which divides theirs, and its displacement.
+    pub(super) fn as_one(&self, common_period: u64, rule: &Rule) -> Option<(u64, (i64, i64))> {
+        let first = self.objects.first()?;
+        if self.objects.iter().any(|object| Velocity::of(object) != Velocity::of(first)) {
+            return None;
+        }
+        let (start, own_period) = (self.at(0), first.phases.len() as i64);
+        (1..=common_period).filter(|&period| common_period.is_multiple_of(period)).find_map(|period| {
+            let [dx, dy] = [first.displacement.0, first.displacement.1].map(|cells| cells * period as i64 / own_period);
+            let is_in_phase = (period % 2 == 0 || !rule.alternates()) && ((dx + dy) % 2 == 0 || !rule.is_chequered());
+            (is_in_phase && self.at(period as i64) == start.translated(&Point::new(dx, dy)))
+                .then_some((period, (dx, dy)))
+        })
+    }
+
+    /// An object's cells, some generations after the document's or before it.
+    fn cells_of(&self, object: &Object, generations: i64) -> impl Iterator<Item = Cell> {
+        let (time, period) = (generations - self.delay as i64, object.phases.len() as i64);
+        let (laps, (dx, dy)) = (time.div_euclid(period), object.displacement);
+        shifted(&object.phases[time.rem_euclid(period) as usize], laps * dx, laps * dy)
+    }
+
+    /// The same for all objects.
     pub(crate) fn at(&self, generations: i64) -> Pattern {
-        let time = generations - self.delay as i64;
-        let cells = self.objects.iter().flat_map(|object| {
-            let period = object.phases.len() as i64;
-            let laps = time.div_euclid(period);
-            shifted(
-                &object.phases[time.rem_euclid(period) as usize],
-                laps * object.displacement.0,
-                laps * object.displacement.1,
-            )
-        });
+        let cells = self.objects.iter().flat_map(|object| self.cells_of(object, generations));
         Pattern::from_cells(cells).translated(&self.anchor)
     }
-}
 
-/// Whether two boxes with different velocities overlap now or later.
-fn will_meet((a, a_velocity): &(Area, [f64; 2]), (b, b_velocity): &(Area, [f64; 2])) -> bool {
-    let (mut from, mut until) = (0.0, f64::INFINITY);
-    for (axis, (near, far)) in
-        [(b.left - a.right, b.right - a.left), (b.top - a.bottom, b.bottom - a.top)].into_iter().enumerate()
-    {
-        let speed = a_velocity[axis] - b_velocity[axis];
-        if speed == 0.0 && (near > 0 || far < 0) {
-            return false;
-        } else if speed != 0.0 {
-            let [near, far] = [near, far].map(|distance| distance as f64 / speed);
-            (from, until) = (near.min(far).max(from), near.max(far).min(until));
-        }
+    /// At the document's generation.
+    pub(super) fn place_of(&self, object: &Object) -> Option<Rect> {
+        extent(&self.cells_of(object, 0).collect::<Vec<_>>()).anchored(&self.anchor)
     }
-    a_velocity != b_velocity && from <= until
 }
 
 /// Live cells with their state and owner, and which owners have been joined.
@@ -141,13 +132,22 @@ impl Field<'_> {
     }
 
     /// Advances one generation, and says whether any objects were joined.
-    fn step(&mut self) -> bool {
+    fn step(&mut self, progress: &Progress) -> Result<bool> {
         let (grid, reach) = (self.rule.topology(), self.rule.reach());
         let around = |(x, y)| Area::sized(x, y, 1, 1).grown(reach).points().map(move |(x, y)| grid.source(x, y));
-        let places: HashSet<(i64, i64)> = self.cells.keys().flat_map(|&place| around(place)).flatten().collect();
+        let places: HashSet<(i64, i64)> = self
+            .cells
+            .keys()
+            .take_while(|_| !progress.is_cancelled())
+            .flat_map(|&place| around(place))
+            .flatten()
+            .collect();
         let (mut next, mut has_joined) = (HashMap::with_capacity(self.cells.len()), false);
         let (mut seen, mut owners) = (Vec::new(), Vec::new());
         for place in places {
+            if progress.is_cancelled() {
+                return Err(SimulationError::Cancelled);
+            }
             seen.clear();
             for source in around(place) {
                 let cell = source.map(|source| self.cells.get(&source).copied());
@@ -190,7 +190,7 @@ impl Field<'_> {
             }
         }
         (self.cells, self.odd) = (next, !self.odd);
-        has_joined
+        if progress.is_cancelled() { Err(SimulationError::Cancelled) } else { Ok(has_joined) }
     }
 
     fn by_owner(&mut self) -> HashMap<usize, Vec<Cell>> {
@@ -225,8 +225,27 @@ fn unwrap(cells: &mut Vec<Cell>, grid: Topology, reach: i64) {
     cells.sort_unstable();
 }
 
+/// Moves each cell across joined edges to where it is nearest to an earlier phase, if that takes little of a torus.
+pub(super) fn unwrap_near(cells: &mut [Cell], earlier: &[Cell], grid: Topology) {
+    let area = extent(earlier);
+    if earlier.is_empty() || grid.edges != (Edges::Torus { shift_x: 0, shift_y: 0 }) {
+        return;
+    }
+    let nearest = |at: i64, first: i64, length: i64, side: u32| match i64::from(side) {
+        side if length + 2 < side => {
+            let start = first - (side - length) / 2;
+            start + (at - start).rem_euclid(side)
+        }
+        _ => at,
+    };
+    for (x, y, _) in cells {
+        (*x, *y) =
+            (nearest(*x, area.left, area.width(), grid.width), nearest(*y, area.top, area.height(), grid.height));
+    }
+}
+
 /// Finds the objects whose period is at most `window`, which is even.
-pub(super) fn separate(document: &Document, window: u64, progress: &Progress) -> Result<Separation> {
+pub(crate) fn separate(document: &Document, window: u64, progress: &Progress) -> Result<Separation> {
     let grid = document.rule.topology();
     let anchor =
         document.pattern.bounds().filter(|_| grid.is_plane()).map_or_else(|| grid.corner(), |bounds| bounds.min);
@@ -254,13 +273,10 @@ pub(super) fn separate(document: &Document, window: u64, progress: &Progress) ->
             field.by_owner().into_iter().map(|(id, cells)| (id, vec![cells])).collect();
         let (mut closed, mut has_joined) = (Vec::new(), false);
         for _ in 0..window {
-            if progress.is_cancelled() {
-                return Err(SimulationError::Cancelled);
-            }
             if field.cells.len() > most_cells {
                 return Ok(Separation { unresolved: 1, objects: Vec::new(), ..separation });
             }
-            has_joined |= field.step();
+            has_joined |= field.step(progress)?;
             if round > 0 && !open.is_empty() {
                 let mut groups = field.by_owner();
                 let is_in_phase = field.odd == document.generation.bit(0) || !document.rule.alternates();
@@ -290,7 +306,7 @@ pub(super) fn separate(document: &Document, window: u64, progress: &Progress) ->
 }
 
 /// How far `before` has moved, if `after` is the same shape. Both are sorted.
-fn displacement(before: &[Cell], after: &[Cell]) -> Option<(i64, i64)> {
+pub(crate) fn displacement(before: &[Cell], after: &[Cell]) -> Option<(i64, i64)> {
     let (dx, dy) = (after.first()?.0 - before[0].0, after[0].1 - before[0].1);
     shifted(before, dx, dy).eq(after.iter().copied()).then_some((dx, dy))
 }

@@ -1,6 +1,6 @@
 use super::*;
-use crate::Point;
 use crate::testing::{GLIDER, R_PENTOMINO, pattern, rule};
+use crate::{Pattern, Point};
 
 fn identity(cells: Pattern, text: &str) -> Identity {
     identify(&Document::new(cells, rule(text)), &Search { effort: 20_000_000, ..Search::default() }).unwrap()
@@ -36,10 +36,12 @@ fn a_distant_collision_is_waited_for() {
 }
 
 #[test]
-fn a_gun_is_unknown_and_a_wall_stops_a_glider() {
-    let gun = crate::library::find("gosper glider gun").unwrap().document();
-    assert_eq!(identity(gun.pattern, "B3/S23").kind, Kind::Unknown);
-    assert_eq!(identity(pattern(GLIDER), "B3/S23:T20,20").kind, Kind::Spaceship);
+fn a_bounded_grid_has_a_period_of_its_own_and_a_wall_stops_a_glider() {
+    let alone = identity(pattern(GLIDER), "B3/S23:T20,30");
+    let words = "spaceship of period 4, c/4 diagonal; that is the shape's period, and the whole grid's is 240";
+    assert_eq!((alone.to_string().as_str(), alone.name), (words, Some("glider")));
+    let pair = pattern(GLIDER).overlaid(&pattern(GLIDER).translated(&Point::new(-10, -10)));
+    assert_eq!(identity(pair, "B3/S23:T20,20").grid_period, Some(40));
     assert_eq!(counts(pattern(GLIDER), "B3/S23:P20,20"), [("block", 1)]);
 }
 
@@ -55,4 +57,86 @@ fn neighbours_are_told_apart_and_objects_across_an_edge_are_whole() {
     let corners = Pattern::from_cells([(-10, -10, 1), (9, -10, 1), (-10, 9, 1), (9, 9, 1)]);
     assert_eq!(counts(corners, "B3/S23:T20,20"), [("block", 1)]);
     assert_eq!(counts(crate::library::find("pulsar").unwrap().document().pattern, "B3/S23"), [("pulsar", 1)]);
+}
+
+fn built_in(name: &str) -> Pattern {
+    crate::library::find(name).unwrap().document().pattern
+}
+
+#[test]
+fn a_gun_is_known_by_its_stream_unless_that_will_hit_something() {
+    let gun = identity(built_in("gosper glider gun"), "B3/S23");
+    assert_eq!((gun.to_string(), gun.details()), ("gun of period 30".into(), vec![("gives off", "1 x glider".into())]));
+    let target = pattern("2o$2o!")
+        .translated(&(&built_in("gosper glider gun").bounds().unwrap().min + &Point::new(1_000_014, 1_000_000)));
+    assert_eq!(identity(built_in("gosper glider gun").overlaid(&target), "B3/S23").kind, Kind::Unknown);
+}
+
+#[test]
+fn a_rake_and_a_puffer_with_debris_from_its_start_are_known_by_their_output() {
+    assert_eq!(identity(built_in("space rake"), "B3/S23").to_string(), "rake of period 20, c/2 orthogonal");
+    let puffer = identity(built_in("block-laying switch engine"), "B3/S23");
+    assert_eq!(puffer.to_string(), "puffer of period 288, c/12 diagonal");
+    assert_eq!(puffer.details(), [("gives off", "8 x block".into())]);
+}
+
+#[test]
+fn an_oscillator_is_one_even_if_its_population_repeats_early() {
+    let cells = built_in("pentadecathlon").overlaid(&built_in("pulsar").translated(&Point::new(40, 0)));
+    let cells = cells.overlaid(&built_in("figure eight").translated(&Point::new(80, 0)));
+    assert_eq!(identity(cells, "B3/S23").to_string(), "oscillator of period 120");
+    let cells = built_in("pulsar").overlaid(&built_in("tumbler").translated(&Point::new(40, 0)));
+    let cells = cells.overlaid(&built_in("mazing").translated(&Point::new(80, 0)));
+    assert_eq!(identity(cells, "B3/S23").to_string(), "oscillator of period 84");
+}
+
+#[test]
+fn marks_are_no_objects_but_walls_act() {
+    let marks = Pattern::from_cells([(50, 0, 2), (51, 0, 4)]);
+    for text in ["LifeHistory", "LifeSuper"] {
+        assert_eq!(identity(pattern(GLIDER).overlaid(&marks), text).name, Some("glider"));
+        assert_eq!(counts(marks.clone(), text), []);
+        let wall = Pattern::from_cells((0..60).map(|x| (x, 20, 6)));
+        let mut world =
+            crate::Simulation::new(&Document::new(pattern(GLIDER).overlaid(&wall), rule(text)), &Options::default())
+                .unwrap();
+        let lifespan = identity(world.pattern().unwrap(), text).lifespan.unwrap();
+        let mut is_alive_after = |generations: u64| {
+            world.advance(generations).unwrap();
+            world.pattern().unwrap().cells().any(|(_, state)| state % 2 == 1)
+        };
+        assert_eq!([is_alive_after(lifespan - 1), is_alive_after(1)], [true, false], "{text}");
+        assert_eq!(counts(pattern("3o!").overlaid(&wall), text), [("blinker", 1)]);
+    }
+}
+
+#[test]
+fn a_layered_code_opens_as_its_object() {
+    for (text, law) in [("x = 2, y = 2\n2A$2B!", "g3b2s"), ("x = 2, y = 3\n2A$2B$2C!", "g4b2s345")] {
+        let code = identity(pattern(text), law).apgcode.unwrap();
+        let read = crate::format::read(format!("{code}/{law}").as_bytes(), &Default::default()).unwrap();
+        assert_eq!(read.pattern.population(), pattern(text).population(), "{code}");
+        assert_eq!(census(&read, &Search::default()).unwrap().objects[0].apgcode, code);
+    }
+}
+
+#[test]
+fn gliders_meet_or_miss_however_far_apart_they_are() {
+    let far = 1_i64 << 59;
+    let block_at = |x: i64| pattern(GLIDER).overlaid(&pattern("2o$2o!").translated(&Point::new(x, far)));
+    assert_eq!(counts(block_at(far + 20), "B3/S23"), [("block", 1), ("glider", 1)]);
+    assert_eq!(identity(block_at(far + 20), "B3/S23").kind, Kind::Settles);
+    assert_eq!(identity(block_at(far), "B3/S23").kind, Kind::Unknown);
+}
+
+#[test]
+fn the_pulsar_and_the_glider_have_their_published_figures() {
+    let pulsar = identity(built_in("pulsar"), "B3/S23").figures.unwrap();
+    assert_eq!((pulsar.population, pulsar.size), ([48, 72], [15, 15]));
+    assert_eq!(format!("{:.2} {:.2}", pulsar.heat(), pulsar.volatility()), "42.67 0.73");
+    let glider = identity(pattern(GLIDER), "B3/S23").figures.unwrap();
+    assert_eq!((glider.heat(), glider.volatility()), (4.0, 1.0));
+    let [minimum, maximum] = glider.rules.unwrap();
+    assert_eq!(minimum, rule("B3aijn/S2ae3jnr"));
+    assert_eq!(identity(pattern(GLIDER), &maximum.to_string()).apgcode.as_deref(), Some("xq4_153"));
 }

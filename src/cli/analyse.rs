@@ -3,7 +3,7 @@
 use super::console;
 use super::run::begin;
 use super::world::Source;
-use crate::analysis::{self, Search};
+use crate::analysis::{self, Figures, Search, Tally};
 use crate::format::Document;
 use crate::{BigInt, text};
 use anyhow::Result;
@@ -19,6 +19,10 @@ pub(super) struct Analyse {
     effort: Option<BigInt>,
     #[command(flatten)]
     source: Source,
+}
+
+fn as_json(tallies: &[Tally]) -> serde_json::Value {
+    tallies.iter().map(|tally| json!({ "apgcode": tally.apgcode, "name": tally.name, "count": tally.count })).collect()
 }
 
 impl Analyse {
@@ -39,6 +43,8 @@ impl Analyse {
         let (document, search) = self.prepare(false)?;
         let identity = console::with_bar("searching", &search.progress, || analysis::identify(&document, &search))?;
         if self.json {
+            let figures = identity.figures.as_ref();
+            let rules = figures.and_then(|figures| figures.rules.as_ref());
             return console::print(json!({
                 "kind": identity.kind.to_string(),
                 "period": identity.period,
@@ -47,10 +53,20 @@ impl Analyse {
                 "apgcode": identity.apgcode,
                 "name": identity.name,
                 "lifespan": identity.lifespan,
+                "grid_period": identity.grid_period,
+                "output": as_json(&identity.output),
+                "heat": figures.map(Figures::heat),
+                "volatility": figures.map(Figures::volatility),
+                "minimum_population": figures.map(|figures| figures.population[0]),
+                "maximum_population": figures.map(|figures| figures.population[1]),
+                "bounding_box": figures.map(|figures| figures.size),
+                "minimum_rule": rules.map(|rules| rules[0].to_string()),
+                "maximum_rule": rules.map(|rules| rules[1].to_string()),
             }));
         }
         console::print(identity.name.map_or(identity.to_string(), |name| format!("{name}: {identity}")))?;
-        identity.apgcode.iter().try_for_each(|code| console::print(format_args!("apgcode {code}")))
+        identity.apgcode.iter().try_for_each(|code| console::print(format_args!("apgcode {code}")))?;
+        identity.details().iter().try_for_each(|(label, value)| console::print(format_args!("{label} {value}")))
     }
 
     pub(super) fn census(self) -> Result<()> {
@@ -60,12 +76,8 @@ impl Analyse {
             console::warn(census.summary());
         }
         if self.json {
-            let objects = census
-                .objects
-                .iter()
-                .map(|tally| json!({ "apgcode": tally.apgcode, "name": tally.name, "count": tally.count }));
             return console::print(
-                json!({ "objects": objects.collect::<Vec<_>>(), "lifespan": census.lifespan, "unresolved": census.unresolved }),
+                json!({ "objects": as_json(&census.objects), "lifespan": census.lifespan, "unresolved": census.unresolved }),
             );
         }
         if census.lifespan.is_some() && census.unresolved == 0 {

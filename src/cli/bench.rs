@@ -4,7 +4,7 @@ use super::run::cannot_write;
 use super::world::World;
 use super::{Usage, console};
 use crate::benchmark::{Benchmark, Finding, Report, SWEEP_SIDES};
-use crate::engine::gpu::step_shaders;
+use crate::engine::gpu::{search_shader, step_shaders};
 use crate::{BigInt, Options, Rule, text};
 use anyhow::{Context, Result, ensure};
 use std::fs;
@@ -33,6 +33,11 @@ pub(super) struct Bench {
 
 fn dump_shaders(rule: &Rule, folder: &Path) -> std::io::Result<()> {
     fs::create_dir_all(folder)?;
+    // Apart from the step kernels, which are compared with each other.
+    if let Some(source) = search_shader(rule) {
+        fs::create_dir_all(folder.join("search"))?;
+        fs::write(folder.join("search/arena.wgsl"), source)?;
+    }
     step_shaders(rule).into_iter().try_for_each(|(name, source)| fs::write(folder.join(name), source))
 }
 
@@ -64,7 +69,7 @@ impl Bench {
         }
         // Nothing may compile beside a measurement.
         let options = Options { works_in_background: false, ..self.world.options() };
-        if self.world.adapter.is_some() {
+        if self.world.machine.adapter.is_some() {
             options.gpu.get()?;
         }
         let benchmark = Benchmark { rules, generations, soup: self.world.soup(50.0, 1), runs: self.runs, options };

@@ -3,8 +3,10 @@
 mod analyse;
 mod bench;
 mod console;
+mod machine;
 mod render;
 mod run;
+mod search;
 mod watch;
 mod window;
 mod world;
@@ -37,6 +39,8 @@ enum Command {
     Identify(analyse::Analyse),
     /// Run a pattern until it settles, and count the objects by name
     Census(analyse::Analyse),
+    /// Run many random soups, and count the objects that they leave
+    Search(search::Search),
     /// Measure the engines on this machine
     Bench(bench::Bench),
     /// List the built-in patterns
@@ -61,6 +65,7 @@ pub fn main() -> ExitCode {
         Some(Command::Render(render)) => render.perform(),
         Some(Command::Identify(analyse)) => analyse.identify(),
         Some(Command::Census(analyse)) => analyse.census(),
+        Some(Command::Search(search)) => search.perform(),
         Some(Command::Bench(bench)) => bench.perform(),
         Some(Command::Library) => list_library(),
         Some(Command::Completions { shell }) => {

@@ -1,9 +1,9 @@
 //! The options that say which world to start from, and what may run it.
 
+use super::machine::Machine;
 use super::{Usage, console};
 use crate::files::FileStamp;
-use crate::format::{self, Document, FormatError, ReadOptions, apgcode};
-use crate::gpu::{GpuProvider, Setup};
+use crate::format::{self, Document, FormatError, ReadOptions, apgcode, hashsoup};
 use crate::rule::{RuleSource, names};
 use crate::simulation::{Seed, Start};
 use crate::topology::{Boundary, MAX_SIDE, Topology};
@@ -11,19 +11,9 @@ use crate::{EngineKind, Options, Rule, Soup, folders, golly, library, text};
 use anyhow::{Context, Result, anyhow, bail};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 /// The grid of the soup that plays when nothing is asked for.
 const OPENING_SIZE: (u32, u32) = (1024, 1024);
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Engine {
-    Auto,
-    Gpu,
-    Cpu,
-    Hashlife,
-    Reference,
-}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "World")]
@@ -46,25 +36,13 @@ pub(super) struct World {
     /// Which soup: a seed gives the same cells on every engine and in every release [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// A named engine runs or refuses, and is never swapped
-    #[arg(long, default_value = "auto", ignore_case = true)]
-    engine: Engine,
-    /// Threads for the cpu engine [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-    /// Such as 500M or 4G [default: half of the machine's memory]
-    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
-    memory_limit: Option<u64>,
-    /// The graphics adapter, by its number in the list or a part of its name [default: the most capable]
-    #[arg(long, value_name = "NAME")]
-    pub adapter: Option<String>,
-    #[arg(skip)]
-    options: OnceLock<Options>,
+    #[command(flatten)]
+    pub machine: Machine,
 }
 
 #[derive(clap::Args)]
 pub(super) struct Source {
-    /// A file, - for standard input, a name from the built-in library, or an apgcode
+    /// A file, - for standard input, a name from the built-in library, an apgcode, or hashsoup/SYMMETRY/ID
     #[arg(conflicts_with = "soup")]
     pub pattern: Option<PathBuf>,
     /// Which of several patterns in a zip archive or a text, by its number or its name
@@ -90,45 +68,9 @@ fn parse_percent(typed: &str) -> Result<f64, String> {
     percent.ok_or_else(|| "give a number from 0 to 100".into())
 }
 
-fn parse_bytes(typed: &str) -> Result<u64, String> {
-    let upper = typed.trim().to_uppercase();
-    let scaled = upper.trim_end_matches('B').trim_end_matches('I');
-    let power = scaled.chars().last().and_then(|unit| "KMGT".find(unit)).map_or(0, |index| index as i32 + 1);
-    let number = scaled[..scaled.len() - usize::from(power > 0)].trim().parse::<f64>().ok();
-    let bytes = number.map(|number| number * 1024_f64.powi(power)).filter(|bytes| bytes.is_finite() && *bytes >= 1.0);
-    bytes.map(|bytes| bytes as u64).ok_or_else(|| "write it like 500M or 4G".into())
-}
-
 impl World {
     pub(super) fn options(&self) -> Options {
-        self.options.get_or_init(|| self.make_options()).clone()
-    }
-
-    fn make_options(&self) -> Options {
-        let defaults = Options::default();
-        Options {
-            engine: match self.engine {
-                Engine::Auto => None,
-                Engine::Gpu => Some(EngineKind::Gpu),
-                Engine::Cpu => Some(EngineKind::Cpu),
-                Engine::Hashlife => Some(EngineKind::HashLife),
-                Engine::Reference => Some(EngineKind::Reference),
-            },
-            threads: self.threads.map(usize::from),
-            memory_limit: self.memory_limit.unwrap_or(defaults.memory_limit),
-            gpu: GpuProvider::new(self.gpu_setup()),
-            budget: Some(Default::default()),
-            checkpoint_folder: folders::cache(),
-            works_in_background: true,
-            ..defaults
-        }
-    }
-
-    fn gpu_setup(&self) -> Setup {
-        let mut setup = Setup::default();
-        setup.adapter.clone_from(&self.adapter);
-        setup.cache_folder = folders::cache();
-        setup
+        self.machine.options()
     }
 
     pub(super) fn rule(&self) -> Result<Option<Rule>> {
@@ -209,7 +151,7 @@ impl Source {
 
     fn soup(&self, rule: &Rule, size: (u32, u32), soup: Soup) -> Result<Start> {
         // HashLife has no other grid, so there the size is only the soup's.
-        let is_plane = matches!(self.world.engine, Engine::Hashlife) && self.world.size.is_none();
+        let is_plane = self.world.options().engine == Some(EngineKind::HashLife) && self.world.size.is_none();
         let rule = self.world.regridded(rule, Some(size).filter(|_| !is_plane))?;
         let rect = Topology::torus(size.0, size.1).rect().context("a soup needs a size")?;
         Ok(Start { seed: Seed::Soup(soup, rect), ..self.world.empty_document(rule).into() })
@@ -264,7 +206,7 @@ fn read(pattern: &Path, options: &ReadOptions) -> Result<(Document, Option<PathB
             }
             return Ok((document, None));
         }
-        if apgcode::body(name.as_bytes()).is_some() {
+        if apgcode::body(name.as_bytes()).or(hashsoup::body(name.as_bytes())).is_some() {
             return Ok((
                 format::read(name.as_bytes(), options)
                     .with_context(|| format!("cannot read {}", text::quoted(&name)))?,
@@ -304,11 +246,6 @@ mod tests {
             ["640x480", "640 X 480", "1,024×2", "64"].map(parse_size),
             [(640, 480), (640, 480), (1024, 2), (64, 64)].map(Ok)
         );
-        assert_eq!(
-            ["500M", "4g", "1.5GiB", "20 kB", "77"].map(parse_bytes),
-            [500 << 20, 4 << 30, 3 << 29, 20 << 10, 77].map(Ok)
-        );
         assert!(["0x5", "x", "-1x4", "3x4x5"].iter().all(|wrong| parse_size(wrong).is_err()));
-        assert!(["", "G", "-1G", "0", "nan", "5é"].iter().all(|wrong| parse_bytes(wrong).is_err()));
     }
 }

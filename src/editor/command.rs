@@ -10,6 +10,8 @@ use super::symmetry::Symmetry;
 use super::tab::Modes;
 use super::tab_id::TabId;
 use super::tools::{Button, Tool, Toolbox};
+use crate::format::Document;
+use crate::format::hashsoup::SoupForm;
 use crate::pattern::Turn;
 use crate::render::theme::Theme;
 use crate::{BigInt, EngineKind, Rule};
@@ -56,6 +58,8 @@ pub(crate) enum Command {
     Redo,
     Cut,
     Copy,
+    /// Of a pattern that is in no tab.
+    CopyDocument(Box<Document>),
     Paste,
     PasteText(String),
     Stamp(Source),
@@ -111,6 +115,10 @@ pub(crate) enum Command {
 
     Identify,
     Census,
+    /// Shows the next object of the kind in this row of the census.
+    FindObject(usize),
+    StartSearch(SoupForm),
+    StopSearch,
     Benchmark,
     ListFolders,
 }

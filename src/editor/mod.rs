@@ -14,6 +14,7 @@ pub(crate) mod question;
 mod recovery;
 pub(crate) mod selection_edit;
 pub(crate) mod settings;
+mod soup_search;
 pub(crate) mod source;
 pub(crate) mod symmetry;
 mod tab;

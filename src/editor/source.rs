@@ -2,7 +2,7 @@
 
 use super::jobs::Failure;
 use crate::files::FileStamp;
-use crate::format::{self, FormatError, ReadOptions};
+use crate::format::{self, Document, FormatError, ReadOptions};
 use crate::library;
 use crate::rule::RuleFile;
 use crate::simulation::Start;
@@ -14,6 +14,8 @@ pub(crate) enum Source {
     /// A name in the built-in library.
     Library(&'static str),
     Text(String),
+    /// One that the program has made.
+    Document(Box<Document>),
     /// Of the several patterns in a file or a text, the one with this number.
     Picked(Box<Source>, usize),
 }
@@ -25,6 +27,10 @@ pub(super) enum Found {
 }
 
 impl Source {
+    pub(crate) fn of(document: Document) -> Self {
+        Self::Document(Box::new(document))
+    }
+
     pub(super) fn read(self, options: &ReadOptions) -> Result<Found, Failure> {
         let (read, path, failed) = match &self {
             Self::Picked(source, number) => {
@@ -34,6 +40,7 @@ impl Source {
                 let entry = library::find(name).ok_or("the library has no such pattern")?;
                 return Ok(Found::One(Box::new(entry.document().into())));
             }
+            Self::Document(document) => return Ok(Found::One(Box::new(Document::clone(document).into()))),
             // The stamp is taken first, so that a change during the reading counts as one.
             Self::File(path) => {
                 let stamp = FileStamp::of(path);

@@ -43,7 +43,7 @@ pub(super) fn use_huge_pages<T>(values: &mut Vec<T>) {
 }
 
 /// Lets the window's own threads go first when every core is busy.
-pub(super) fn lower_priority() {
+pub(crate) fn lower_priority() {
     // SAFETY: it takes a number and touches no memory. On Linux it applies to the calling thread alone.
     #[cfg(target_os = "linux")]
     unsafe {

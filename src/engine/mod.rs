@@ -15,6 +15,9 @@ pub(crate) mod simd;
 mod tests;
 mod transposed;
 
+pub(crate) use cpu::{Dish, Trace, thread_count};
+pub(crate) use hints::lower_priority;
+
 use crate::geometry::Rect;
 #[cfg(feature = "gpu")]
 use crate::gpu::{GpuError, GpuProvider, GpuRaster};

@@ -3,9 +3,10 @@
 use super::error::FormatError;
 use super::lines::decoded;
 use super::reader::Reader;
-use crate::Pattern;
 use crate::geometry::set_bits;
 use crate::pattern::Cell;
+use crate::rule::look::Colouring;
+use crate::{Pattern, Rule};
 use std::collections::BTreeMap;
 
 /// What Generations needs for 256 states.
@@ -68,24 +69,39 @@ fn decode(layer: &[u8], mut visit: impl FnMut(i64, i64)) -> Option<()> {
     Some(())
 }
 
-/// The shortest, and then the first, encoding among all phases and orientations.
+/// The shortest, and then the first, encoding among all phases and orientations, of cells in one state.
 pub(crate) fn canonical(phases: &[Vec<Cell>]) -> String {
-    let orientations = phases.iter().flat_map(|cells| {
-        (0..8).map(move |symmetry| {
-            encode(cells.iter().map(|&(x, y, _)| {
-                let (x, y) = if symmetry & 4 == 0 { (x, y) } else { (y, x) };
-                (x * (1 - (symmetry & 2)), y * (1 - 2 * (symmetry & 1)))
-            }))
-        })
-    });
-    orientations.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default()
+    layered(phases, |_| 1)
 }
 
-fn encode(cells: impl Iterator<Item = (i64, i64)> + Clone) -> String {
-    let left = cells.clone().map(|cell| cell.0).min().unwrap_or(0);
-    let top = cells.clone().map(|cell| cell.1).min().unwrap_or(0);
+/// The same with a layer for each bit of a state's code, as [`read`] takes them.
+pub(crate) fn canonical_under(rule: &Rule, phases: &[Vec<Cell>]) -> String {
+    let (is_fading, states) = (rule.look().colouring == Colouring::Fading, rule.states());
+    layered(phases, |state| if is_fading && state > 1 { 4 * (states - u16::from(state)) - 2 } else { state.into() })
+}
+
+fn layered(phases: &[Vec<Cell>], code: impl Fn(u8) -> u16) -> String {
+    let oriented = |cells: &[Cell], symmetry: i64| {
+        let turned = cells.iter().map(|&(x, y, state)| {
+            let (x, y) = if symmetry & 4 == 0 { (x, y) } else { (y, x) };
+            (x * (1 - (symmetry & 2)), y * (1 - 2 * (symmetry & 1)), code(state))
+        });
+        let (left, top, codes) = turned
+            .clone()
+            .fold((i64::MAX, i64::MAX, 0), |(left, top, codes), (x, y, code)| (left.min(x), top.min(y), codes | code));
+        let layer = |layer: u32| {
+            encode(turned.clone().filter(|cell| cell.2 >> layer & 1 == 1).map(|(x, y, _)| (x - left, y - top)))
+        };
+        (0..u16::BITS - codes.leading_zeros()).map(layer).collect::<Vec<_>>().join("_")
+    };
+    let codes = phases.iter().flat_map(|cells| (0..8).map(|symmetry| oriented(cells, symmetry)));
+    codes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default()
+}
+
+/// No coordinate is negative.
+fn encode(cells: impl Iterator<Item = (i64, i64)>) -> String {
     let mut columns = BTreeMap::new();
-    cells.for_each(|(x, y)| *columns.entry(((y - top) / 5, x - left)).or_insert(0) |= 1 << ((y - top) % 5));
+    cells.for_each(|(x, y)| *columns.entry((y / 5, x)).or_insert(0) |= 1 << (y % 5));
     let mut code = String::new();
     let (mut at_strip, mut at_x) = (0, 0);
     for ((strip, x), bits) in columns {

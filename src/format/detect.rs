@@ -4,7 +4,7 @@ use super::error::FormatError;
 use super::lines::{Line, decoded};
 use super::reader::{Reader, number_pair};
 use super::runs::is_run_length;
-use super::{apgcode, life, limits, macrocell, mcell, plaintext, rle};
+use super::{apgcode, hashsoup, life, limits, macrocell, mcell, plaintext, rle};
 use crate::{Pattern, text};
 
 type ReadCells = fn(&mut Reader) -> Result<Pattern, FormatError>;
@@ -75,6 +75,9 @@ fn recognise(sample: &[Line]) -> Option<(usize, Found)> {
     }
     if let Some(start) = tagged("#Life 1.0").filter(|_| closed.is_none()) {
         return found(start, life::read, false);
+    }
+    if let Some(start) = first(&|content| hashsoup::body(content).is_some()).filter(|_| sample.len() == 1) {
+        return found(start, hashsoup::read, false);
     }
     let mut cells = sample.iter().filter(|line| !is_comment(line)).map(Line::content);
     let has_count = |content: &[u8]| plaintext::is_counted_row(content) && content.iter().any(u8::is_ascii_digit);

@@ -9,6 +9,7 @@ mod decode;
 mod detect;
 mod document;
 mod error;
+pub(crate) mod hashsoup;
 mod image;
 mod life;
 pub(crate) mod limits;

@@ -318,6 +318,10 @@ impl Rule {
         if let Definition::Tabled(tabled) = self.definition() { tabled.text.as_deref() } else { None }
     }
 
+    pub(crate) fn is_two_state_or_generations(&self) -> bool {
+        matches!(self.definition(), Definition::ThreeByThree(_, Family::TwoState | Family::Generations(_)))
+    }
+
     /// Whether Golly runs it with the algorithms that know only two states.
     pub(crate) fn is_plain_two_state(&self) -> bool {
         matches!(self.definition(), Definition::ThreeByThree(_, Family::TwoState))

@@ -2,11 +2,14 @@
 
 use super::Interface;
 use super::style::MARKER;
-use super::widgets::{miniature, note, section, text_button, thumbnail};
+use super::widgets::{icon_button, miniature, note, section, text_button, thumbnail};
+use crate::analysis::Kind;
 use crate::editor::command::Command;
 use crate::editor::file_dialog::Purpose;
+use crate::editor::source::Source;
+use crate::format::Document;
 use crate::text;
-use egui::{Label, RichText, Ui};
+use egui::{Align, Label, Layout, Popup, RichText, Ui};
 use egui_plot::{AxisHints, GridMark, HoverPosition, Line, Plot};
 use lucide_icons::Icon;
 use std::ops::RangeInclusive;
@@ -87,7 +90,7 @@ impl Interface {
                     Command::Identify,
                     Icon::Microscope,
                     "Identify",
-                    "Is it a still life, an oscillator or a spaceship? How does it end?",
+                    "Is it a still life, an oscillator, a spaceship or a gun? How does it end?",
                 ),
                 (Command::Census, Icon::ListOrdered, "Census", "Run a copy until it settles, and count what is left"),
             ] {
@@ -121,6 +124,19 @@ impl Interface {
                 ui.copy_text(code.clone());
             }
         }
+        for (label, value) in identity.details() {
+            ui.horizontal(|ui| {
+                ui.label(RichText::new(text::capitalised(label)).weak());
+                let shown = ui.add(Label::new(&value).truncate().sense(egui::Sense::click()));
+                if shown.on_hover_text("Click to copy").clicked() {
+                    ui.copy_text(value);
+                }
+            });
+        }
+        if identity.kind == Kind::Oscillator && identity.figures.is_some() {
+            self.with_modes(|modes| ui.checkbox(&mut modes.shows_rotor, "Colour the rotor and the stator"))
+                .on_hover_text("Orange frames are the cells that change, and blue squares those that stay alive");
+        }
     }
 
     fn show_census(&mut self, ui: &mut Ui) {
@@ -129,24 +145,67 @@ impl Interface {
         ui.add(Label::new(text::capitalised(&census.summary())).wrap());
         let end = census.lifespan.filter(|&lifespan| lifespan > 0).map(|lifespan| generation + lifespan);
         let goes = end.is_some() && text_button(ui, Icon::Flag, "Go there").clicked();
-        for tally in census.objects.iter().take(MOST_ROWS) {
-            ui.horizontal(|ui| {
-                let is_in_view = ui.clip_rect().expand(40.0).contains(ui.cursor().min);
-                thumbnail(
-                    ui,
-                    &if is_in_view { miniature(&tally.example) } else { Default::default() },
-                    self.workspace.tab().palette(),
-                    34.0,
-                );
-                ui.add_sized([52.0, 34.0], Label::new(RichText::new(text::grouped(tally.count)).strong()));
-                ui.add(Label::new(tally.name.unwrap_or(&tally.apgcode)).truncate()).on_hover_text(&tally.apgcode);
-            });
+        let (rows, rarer) = (census.objects.len().min(MOST_ROWS), census.objects.len().saturating_sub(MOST_ROWS));
+        (0..rows).for_each(|row| self.show_tally(ui, row));
+        if rarer > 0 {
+            note(ui, format!("And {}.", text::counted(rarer, "rarer kind")));
         }
-        if census.objects.len() > MOST_ROWS {
-            note(ui, format!("And {}.", text::counted(census.objects.len() - MOST_ROWS, "rarer kind")));
+        if let Some(generation) = end.filter(|_| goes) {
+            self.perform(Command::GoTo { generation, continues: false });
         }
-        end.filter(|_| goes)
-            .into_iter()
-            .for_each(|generation| self.perform(Command::GoTo { generation, continues: false }));
+    }
+
+    fn show_tally(&mut self, ui: &mut Ui, row: usize) {
+        let tab = self.workspace.tab();
+        let Some((_, census)) = &tab.findings.census else { return };
+        let Some(tally) = census.objects.get(row) else { return };
+        let (name, mut is_sought) = (tally.name.unwrap_or(&tally.apgcode).to_owned(), false);
+        let more = ui.horizontal(|ui| {
+            let is_in_view = ui.clip_rect().expand(40.0).contains(ui.cursor().min);
+            thumbnail(
+                ui,
+                &if is_in_view { miniature(&tally.example) } else { Default::default() },
+                tab.palette(),
+                34.0,
+            );
+            ui.strong(text::grouped(tally.count));
+            let buttons = |ui: &mut Ui| {
+                ui.spacing_mut().item_spacing.x = 0.0;
+                let more = icon_button(ui, Icon::Ellipsis, &format!("More about {name}"), false);
+                is_sought = census.lifespan.is_some()
+                    && icon_button(ui, Icon::LocateFixed, &format!("Find {name}"), false)
+                        .on_hover_text("Show the next one on the canvas")
+                        .clicked();
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(&name).truncate()));
+                more
+            };
+            ui.with_layout(Layout::right_to_left(Align::Center), buttons).inner
+        });
+        let (apgcode, object) =
+            (tally.apgcode.clone(), Document::new(tally.example.clone(), tab.frame.rule.on_the_plane()));
+        Popup::menu(&more.inner).show(|ui| self.show_object_menu(ui, &name, &apgcode, object));
+        if is_sought {
+            self.perform(Command::FindObject(row));
+        }
+    }
+
+    /// What can be done with an object from a census or a search.
+    pub(super) fn show_object_menu(&mut self, ui: &mut Ui, name: &str, apgcode: &str, mut object: Document) {
+        ui.set_max_width(240.0);
+        ui.add(Label::new(RichText::new(name).strong()).truncate());
+        object.notes.name = Some(name.into());
+        if ui.button("Open in a tab").clicked() {
+            self.perform(Command::Open(Source::of(object.clone())));
+        }
+        if ui.button("Stamp").clicked() {
+            self.perform(Command::Stamp(Source::of(object.clone())));
+        }
+        if ui.button("Copy").clicked() {
+            self.perform(Command::CopyDocument(Box::new(object)));
+        }
+        if ui.button("Copy the apgcode").on_hover_text(apgcode).clicked() {
+            ui.copy_text(apgcode.into());
+            self.workspace.notices.tell("copied the apgcode");
+        }
     }
 }

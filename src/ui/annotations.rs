@@ -1,6 +1,7 @@
 //! What is drawn over the cells: outlines, axes, neighbour counts and the words under the pointer.
 
 use super::style::{self, MARKER};
+use crate::analysis::Kind;
 use crate::analysis::explain::{LONGEST_REACH, Prospect};
 use crate::editor::camera::Pixel;
 use crate::editor::symmetry::Symmetry;
@@ -8,7 +9,7 @@ use crate::editor::tools::Tool;
 use crate::editor::{Tab, Workspace};
 use crate::render::palette::{Colour, contrast, mix};
 use crate::rule::look::Lattice;
-use crate::{Point, Rect, text};
+use crate::{Pattern, Point, Rect, text};
 use egui::{Align2, Color32, FontId, Painter, Pos2, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
 
 const DEATH: Colour = [0xc8, 0x28, 0x3c];
@@ -29,6 +30,7 @@ pub(super) fn draw(workspace: &Workspace, tab: &Tab, painter: &Painter, corner: 
     if workspace.toolbox().symmetry != Symmetry::None {
         sketch.axes();
     }
+    sketch.findings();
     if let Some(selection) = tab.view.shown_selection() {
         sketch.outline(&selection, MARKER.gamma_multiply(0.14));
     }
@@ -69,6 +71,33 @@ impl Sketch<'_> {
                 egui::Rect::from_two_pos(corners[0], corners[2]).intersect(self.painter.clip_rect().expand(4.0));
             self.painter.rect(shown, 0.0, fill, stroke, StrokeKind::Outside);
         }
+    }
+
+    /// A mark on each of the cells that are in view, unless they are too small or too many to tell apart.
+    fn mark_cells(&self, cells: &Pattern, mark: impl Fn(Pos2, f32) -> Shape) {
+        const MOST_MARKS: usize = 20_000;
+        let cells = cells.cropped(&self.tab.view.camera.visible(0.0));
+        let marks =
+            cells.cells().take(MOST_MARKS).map(|(cell, _)| mark(self.at(&cell, 0.5), self.cell_size().max(1.5)));
+        self.painter.extend(marks);
+    }
+
+    /// The rotor has frames and the stator has squares, so that neither rests on colour.
+    fn findings(&self) {
+        let findings = &self.tab.findings;
+        for place in findings.marked_at(&self.tab.frame.generation) {
+            self.outline(&Rect::spanning(&place.min.offset(-1, -1), &place.end), MARKER.gamma_multiply(0.14));
+        }
+        let oscillator = findings.identity.as_ref().filter(|(_, identity)| identity.kind == Kind::Oscillator);
+        let figures = oscillator.and_then(|(_, identity)| identity.figures.as_ref());
+        let Some(figures) = figures.filter(|_| self.tab.modes.shows_rotor) else { return };
+        let square = |middle, side: f32| egui::Rect::from_center_size(middle, Vec2::splat(side));
+        self.mark_cells(&figures.rotor, |middle, size| {
+            Shape::rect_stroke(square(middle, 0.9 * size), 0.1 * size, (0.16 * size, style::ROTOR), StrokeKind::Inside)
+        });
+        self.mark_cells(&figures.stator, |middle, size| {
+            Shape::rect_filled(square(middle, size), 0.1 * size, style::STATOR)
+        });
     }
 
     fn axes(&self) {

@@ -115,14 +115,14 @@ impl Interface {
 
     pub(super) fn show_page_buttons(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
+            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (1.0, 4.0);
             for entry in Group::named("Side panel").entries() {
                 let button = Button::selectable(
                     self.is_on(&entry.action),
                     (egui::Atom::grow(), entry.label, egui::Atom::grow()),
                 )
                 .gap(0.0);
-                self.add_button(ui, entry.action.clone(), button.min_size(vec2(64.0, 28.0)), true);
+                self.add_button(ui, entry.action.clone(), button.min_size(vec2(46.0, 28.0)), true);
             }
         });
     }

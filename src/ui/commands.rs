@@ -14,6 +14,7 @@ pub(super) enum Page {
     World,
     Library,
     Analyse,
+    Search,
     Look,
 }
 
@@ -186,6 +187,7 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
             entry(Action::Show(Page::Library), "Library", Icon::LibraryBig, &[(PLAIN, Key::Num2)]),
             entry(Action::Show(Page::Analyse), "Analyse", Icon::ChartLine, &[(PLAIN, Key::Num3)]),
             entry(Action::Show(Page::Look), "Look", Icon::Palette, &[(PLAIN, Key::Num4)]),
+            entry(Action::Show(Page::Search), "Search", Icon::Telescope, &[(PLAIN, Key::Num5)]),
         ]] },
         Group { title: "Selection or view", is_menu: false, sections: vec![vec![
             entry(C::Nudge(-1, 0), "Nudge left", Icon::ArrowLeft, &[(PLAIN, Key::ArrowLeft)]),

@@ -78,7 +78,7 @@ impl Interface {
                     .desired_width(f32::INFINITY)
                     .margin(vec2(6.0, 4.0)),
             )
-            .accessible_name("Search");
+            .accessible_name("Search the library");
         });
         let (chosen, mut is_empty) = (self.library.category, true);
         let shows_folders = matches!(chosen, Category::All | Category::Folders);

@@ -14,6 +14,7 @@ mod look;
 mod overlays;
 mod rule;
 mod rule_list;
+mod search;
 mod speed;
 mod states;
 mod style;
@@ -48,6 +49,7 @@ pub(crate) struct Interface {
     forms: dialogs::Forms,
     world: world::WorldForm,
     library: library::Browser,
+    soup_form: crate::format::hashsoup::SoupForm,
     icons: Option<states::IconSheet>,
     title: String,
 }
@@ -65,6 +67,7 @@ impl Interface {
             forms: Default::default(),
             world: Default::default(),
             library: Default::default(),
+            soup_form: Default::default(),
             icons: None,
             title: String::new(),
         }
@@ -119,6 +122,7 @@ impl Interface {
                             Page::World => self.show_world(ui),
                             Page::Library => self.show_library(ui),
                             Page::Analyse => self.show_analysis(ui),
+                            Page::Search => self.show_search(ui),
                             Page::Look => self.show_look(ui),
                         }
                         widgets::keep_focus_in_view(ui);

@@ -10,6 +10,9 @@ use egui::{
 /// The same on the canvas whatever its theme.
 pub(super) const MARKER: Color32 = Color32::from_rgb(0x4c, 0x9f, 0xff);
 
+pub(super) const ROTOR: Color32 = Color32::from_rgb(0xf0, 0x8a, 0x1c);
+pub(super) const STATOR: Color32 = Color32::from_rgb(0x3d, 0x7e, 0xd8);
+
 pub(super) fn colour([red, green, blue]: Colour) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }

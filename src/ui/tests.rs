@@ -285,7 +285,7 @@ fn keys_and_the_timeline_move_through_time() {
 fn the_library_stamps_and_the_analysis_names() {
     let mut user = User::new("", "Life");
     user.click("Library");
-    user.click("Search");
+    user.click("Search the library");
     user.send(Event::Text("pulsar".into()));
     user.click("Stamp pulsar");
     user.drag((0, 0), (0, 0));

@@ -82,7 +82,7 @@ pub(super) fn thumbnail(ui: &mut Ui, raster: &Raster, palette: &Palette, side: f
     }
     ui.painter().rect_filled(rect, 5.0, style::colour(palette.ground()));
     let texels = vec2(raster.view.width as f32, raster.view.height as f32);
-    let cell = ((side - 6.0) / texels.max_elem()).min(7.0);
+    let cell = ((side - 6.0) / texels.max_elem()).min(7.0_f32.max(side / 8.0));
     let (corner, gap) = (rect.center() - texels * cell / 2.0, if cell >= 4.0 { 0.5 } else { 0.0 });
     for (index, &value) in (0..).zip(&raster.values).filter(|(_, value)| **value != 0) {
         let place = corner + cell * vec2((index % raster.view.width) as f32, (index / raster.view.width) as f32);

@@ -2,6 +2,7 @@
 
 mod autosave;
 mod file_state;
+mod findings;
 mod gestures;
 mod scene;
 mod selection;

@@ -12,11 +12,13 @@ use crate::pattern::walk::Quadtree;
 use crate::render::canvas::{Layer, Role, Scene};
 use crate::render::palette::Palette;
 use crate::render::theme::Theme;
-use crate::{Pattern, Rect};
+use crate::{BigInt, Pattern, Rect};
 use std::sync::Arc;
 
 /// Explain mode needs cells of this many points to write in.
 const EXPLAINED_CELL: f64 = 14.0;
+/// An object that is sought is shown with cells of at least this many.
+const FOUND_CELL: f64 = 6.0;
 
 /// How the window shows all its tabs.
 #[derive(Clone, Copy)]
@@ -40,6 +42,15 @@ impl Tab {
         if self.modes.explains && doublings > 0.0 {
             self.view.camera.glide_by(doublings, self.view.focus());
         }
+    }
+
+    /// Brings the next object of a row of the census into the middle. Gives the generation at which it is there.
+    pub(crate) fn show_counted_object(&mut self, row: usize, display_scale: f64) -> Option<BigInt> {
+        let (generation, place) = self.findings.seek(row)?;
+        let scale = self.view.camera.scale().max(FOUND_CELL * display_scale);
+        self.view.camera.fit(&place, scale);
+        self.modes.follows = false;
+        Some(generation)
     }
 
     /// Says whether the camera is still moving.

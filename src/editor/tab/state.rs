@@ -2,8 +2,8 @@
 
 use super::autosave::Autosave;
 use super::file_state::FileState;
+use super::findings::Findings;
 use super::viewport::Viewport;
-use crate::analysis::{Census, Identity};
 use crate::editor::jobs::{Failure, Waker};
 use crate::editor::tab_id::TabId;
 use crate::editor::worker::{Event, Frame, Order, ReplyTo, Snapshot, Worker};
@@ -12,7 +12,7 @@ use crate::render::palette::Palette;
 use crate::render::theme::Theme;
 use crate::simulation::history::EpochId;
 use crate::simulation::pacing::Speed;
-use crate::{BigInt, Rect, Simulation};
+use crate::{Rect, Simulation};
 use std::sync::{Arc, mpsc};
 
 /// How a tab runs and is shown.
@@ -21,15 +21,10 @@ pub(crate) struct Modes {
     pub speed: Speed,
     pub follows: bool,
     pub explains: bool,
+    /// Whether an identified oscillator has its rotor and stator marked.
+    pub shows_rotor: bool,
     pub runs_backwards: bool,
     pub stops_when_stable: bool,
-}
-
-/// What was found out about the pattern, and the generation that it was asked at.
-#[derive(Default)]
-pub(crate) struct Findings {
-    pub identity: Option<(BigInt, Identity)>,
-    pub census: Option<(BigInt, Census)>,
 }
 
 /// What the user has done to the world, as far as the window knows.

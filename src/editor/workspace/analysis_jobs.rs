@@ -1,15 +1,18 @@
-//! The jobs that work on a copy of a world: analysis, export and the benchmark.
+//! The jobs that work on a copy of a world: analysis, export, a search and the benchmark.
 
 use super::state::Workspace;
 use crate::analysis::{self, Search};
 use crate::benchmark::Benchmark;
 use crate::editor::file_dialog::{Extent, PictureRequest};
 use crate::editor::jobs::JobPurpose;
+use crate::editor::soup_search::SoupSearch;
 use crate::editor::tab::Tab;
 use crate::editor::tab_id::TabId;
 use crate::engine::Picture;
+use crate::format::hashsoup::SoupForm;
 use crate::render::afterglow::Afterglow;
 use crate::render::export::Export;
+use crate::search::Plan;
 use crate::sync::lock;
 use crate::{Options, Progress, Simulation, files};
 use std::path::PathBuf;
@@ -40,7 +43,25 @@ impl Workspace {
             let census = analysis::census(&document, &Search::patient(&document, &options, progress))?;
             Ok((document.generation, census))
         };
-        self.spawn_for_tab(JobPurpose::Counting, count, |tab, found| tab.findings.census = Some(found));
+        self.spawn_for_tab(JobPurpose::Counting, count, |tab, found| {
+            (tab.findings.census, tab.findings.sought) = (Some(found), None);
+        });
+    }
+
+    /// It goes on from where it was stopped, unless the rule or the symmetry has changed.
+    pub(super) fn start_search(&mut self, form: SoupForm) {
+        let plan = match Plan::new(&self.tab().frame.rule.on_the_plane(), form, None) {
+            Ok(plan) => plan,
+            Err(cause) => return self.notices.fail(cause),
+        };
+        self.search.take_if(|search| {
+            let earlier = &search.haul().plan;
+            (&earlier.rule, earlier.form) != (&plan.rule, plan.form)
+        });
+        let (options, waker) = (self.job_options(), self.jobs.waker.clone());
+        if let Err(error) = self.search.get_or_insert_with(|| SoupSearch::new(plan)).start(options, waker) {
+            self.notices.fail(format!("cannot start a thread: {error}"));
+        }
     }
 
     pub(super) fn export_graph(&mut self, id: TabId, path: PathBuf) {
@@ -84,6 +105,7 @@ impl Workspace {
         // A running world would take from the very speed that is measured.
         self.set_running(false);
         self.tabs.iter_mut().for_each(|tab: &mut Tab| tab.set_running(false));
+        self.search.iter().for_each(SoupSearch::stop);
         self.report = Arc::default();
         let benchmark =
             Benchmark::sweep(Options { is_interactive: false, works_in_background: false, ..self.job_options() });

@@ -2,13 +2,13 @@
 
 use super::state::{Request, Workspace};
 use crate::editor::camera::Pixel;
-use crate::editor::jobs::JobPurpose;
+use crate::editor::jobs::{Failure, JobPurpose};
 use crate::editor::question::Question;
 use crate::editor::source::{Found, Source};
 use crate::editor::tab::Ghost;
 use crate::editor::tools::{Tool, Toolbox};
 use crate::editor::worker::Order;
-use crate::format::{self, Format, ReadOptions};
+use crate::format::{self, Document, Format, ReadOptions};
 use crate::simulation::Seed;
 use crate::{Point, Rect, text};
 
@@ -62,15 +62,26 @@ impl Workspace {
             true => tab.send_edit(Order::Copy { region, cuts, reply }),
             false => tab.worker.send(Order::Copy { region, cuts, reply }),
         });
+        let read = || {
+            let document = snapshot()?.document;
+            Ok(Document { rule: document.rule.on_the_plane(), notes, ..document })
+        };
+        self.put_on_clipboard(read, if cuts { "cut" } else { "copied" });
+    }
+
+    pub(super) fn put_on_clipboard(
+        &mut self,
+        read: impl FnOnce() -> Result<Document, Failure> + Send + 'static,
+        verb: &'static str,
+    ) {
         let write = |_: &_| {
-            let (mut document, mut rle) = (snapshot()?.document, Vec::new());
-            (document.rule, document.notes) = (document.rule.on_the_plane(), notes);
+            let (document, mut rle) = (read()?, Vec::new());
             format::write(&document, Format::Rle, &mut rle)?;
             Ok((String::from_utf8(rle)?, document.pattern.population()))
         };
         self.spawn(JobPurpose::ReadingCells, None, write, move |workspace, (rle, cells)| {
             workspace.host.requests.push(Request::Copy(rle));
-            workspace.notices.tell(format!("{} {}", if cuts { "cut" } else { "copied" }, text::counted(cells, "cell")));
+            workspace.notices.tell(format!("{verb} {}", text::counted(cells, "cell")));
         });
     }
 

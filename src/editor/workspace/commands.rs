@@ -31,6 +31,7 @@ impl Workspace {
             Command::Answer(_) => self.question().is_some(),
             Command::Identify => !self.jobs.has(JobPurpose::Identifying, Some(tab.id)),
             Command::Census => !self.jobs.has(JobPurpose::Counting, Some(tab.id)),
+            Command::StartSearch(_) => self.search.iter().all(|search| search.is_idle()),
             Command::Benchmark => !self.jobs.has(JobPurpose::Measuring, None),
             _ => true,
         }
@@ -110,6 +111,7 @@ impl Workspace {
             Command::Redo => self.pause_and_change(Order::Redo),
             Command::Cut => self.copy(true),
             Command::Copy => self.copy(false),
+            Command::CopyDocument(document) => self.put_on_clipboard(move || Ok(*document), "copied"),
             Command::Stamp(source) => self.stamp(source),
             Command::NextPasteMode => self.toolbox.paste_mode = pen.paste_mode.next(),
             Command::Place => tab.place_ghost(false, pen.paste_mode, notices),
@@ -183,6 +185,13 @@ impl Workspace {
 
             Command::Identify => self.identify(),
             Command::Census => self.census(),
+            Command::FindObject(row) => {
+                if let Some(generation) = tab.show_counted_object(row, display_scale) {
+                    self.carry_out(Command::GoTo { generation, continues: false });
+                }
+            }
+            Command::StartSearch(form) => self.start_search(form),
+            Command::StopSearch => self.search.iter().for_each(|search| search.stop()),
             Command::Benchmark => self.benchmark(),
             Command::ListFolders => self.list_folders(),
         }

@@ -31,12 +31,14 @@ impl Workspace {
             self.tabs[place].take_news().into_iter().for_each(|event| self.hear(id, event));
         }
         self.jobs.take_finished().into_iter().for_each(|complete| complete(self));
+        self.search.iter_mut().filter_map(|search| search.take_failure()).for_each(|cause| self.notices.fail(cause));
         self.open_next();
         self.go_on_leaving();
         let next_stride = self.run_in_step(now);
         let next_autosave = (0..self.tabs.len()).filter_map(|place| self.autosave_when_due(place, now)).min();
         // Drawing would take from what a benchmark measures, so it asks for a frame only with each result.
-        let shows_progress = self.is_working() && !self.jobs.has(JobPurpose::Measuring, None);
+        let is_search_ending = self.search.iter().any(|search| !search.is_idle() && !search.is_running());
+        let shows_progress = is_search_ending || self.is_working() && !self.jobs.has(JobPurpose::Measuring, None);
         let next_progress = shows_progress.then(|| now + PROGRESS_INTERVAL);
         [self.notices.expire(now), next_stride, next_autosave, next_progress].into_iter().flatten().min()
     }

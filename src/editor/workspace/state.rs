@@ -9,6 +9,7 @@ use crate::editor::pattern_folder::PatternFolder;
 use crate::editor::question::Question;
 use crate::editor::recovery::Recovery;
 use crate::editor::settings::{Settings, SettingsFile};
+use crate::editor::soup_search::SoupSearch;
 use crate::editor::source::Source;
 use crate::editor::tab::{FileState, Framing, Look, Tab};
 use crate::editor::tab_id::TabId;
@@ -100,6 +101,7 @@ pub(crate) struct Workspace {
     pub(super) folders: Option<Vec<PatternFolder>>,
     /// It grows while the benchmark runs.
     pub(super) report: Arc<Mutex<Report>>,
+    pub(super) search: Option<SoupSearch>,
     /// The first is the one being asked.
     pub(super) questions: VecDeque<Question>,
     /// Read one at a time, so that their tabs come in order.
@@ -149,6 +151,7 @@ impl Workspace {
             rule_folder: launch.rule_folder.clone(),
             folders: None,
             report: Arc::default(),
+            search: None,
             questions: VecDeque::new(),
             to_open: VecDeque::new(),
             leaving: None,
@@ -257,6 +260,10 @@ impl Workspace {
 
     pub(crate) fn folders(&self) -> Option<&[PatternFolder]> {
         self.folders.as_deref()
+    }
+
+    pub(crate) fn search(&self) -> Option<&SoupSearch> {
+        self.search.as_ref()
     }
 
     /// The benchmark's results so far.

@@ -3,6 +3,7 @@
 mod blocks;
 mod cellwise;
 mod dense;
+mod dish;
 mod halo;
 mod measure;
 mod patches;
@@ -13,6 +14,7 @@ mod strip;
 mod visit;
 
 pub(super) use dense::Dense;
+pub(crate) use dish::{Dish, Trace};
 pub(super) use ranged::RangedPlane;
 pub(super) use sparse::Sparse;
 
@@ -38,11 +40,14 @@ pub(super) struct Machine {
     options: Options,
 }
 
+pub(crate) fn thread_count(options: &Options) -> usize {
+    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    options.threads.filter(|&threads| threads > 0).unwrap_or_else(|| *CORES)
+}
+
 impl Machine {
     pub(super) fn new(options: &Options) -> Self {
-        static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-        let threads = options.threads.filter(|&threads| threads > 0).unwrap_or_else(|| *CORES);
-        Self { pool: OnceLock::new(), threads, options: options.clone() }
+        Self { pool: OnceLock::new(), threads: thread_count(options), options: options.clone() }
     }
 
     fn pool(&self) -> Result<Arc<ThreadPool>> {

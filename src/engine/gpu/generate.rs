@@ -58,28 +58,105 @@ pub(super) fn step(rule: &Rule, shape: Shape) -> Shader {
     if wall.is_some() {
         loads += &format!("    let open = {weave}(open_columns(lane));\n");
     }
-    let phases: Vec<String> = rule.circuits().iter().map(|circuit| Generation::write(circuit, shape, wall)).collect();
-    let body = match &phases[..] {
-        [even, odd] => {
-            format!("        if (generation + job.parity) % 2u == 0u {{\n{even}        }} else {{\n{odd}        }}\n")
-        }
-        _ => phases.concat(),
-    };
+    let words = if shape.is_woven { Words::Ring } else { Words::Plain };
+    let body = generation(rule, rows as i32, words, wall, "generation + job.parity");
     let code = format!(
         "// {shape}\n\nconst GENERATIONS = {generations};\nconst ROWS = {rows};\nconst WORKGROUP = {workgroup};\n\
          const SHOWN_WORDS = {};\n\nfn advance(lane: Lane) {{\n{loads}    \
          for (var generation = 0u; generation < job.generations; generation++) {{\n{body}    }}\n{stores}}}\n\n",
         shown_words(rule)
     );
-    let entry = if shape.exchange == Exchange::Shuffles { wgsl!("step_shuffled") } else { wgsl!("step_shared") };
+    let entry = match shape.exchange {
+        Exchange::Shuffles => wgsl!("step_shuffled"),
+        _ => concat!(wgsl!("rows_shared"), wgsl!("step_shared")),
+    };
     Shader { workgroup_size: workgroup, ..Shader::new(&[&code, wgsl!("masks"), wgsl!("step"), entry]) }
+}
+
+/// The statements of one generation, which is odd if `number` is.
+fn generation(rule: &Rule, rows: i32, words: Words, wall: Option<u8>, number: &str) -> String {
+    let write = |circuit| Generation::write(circuit, rows, words, wall);
+    match &rule.circuits().iter().map(write).collect::<Vec<String>>()[..] {
+        [even, odd] => format!("        if ({number}) % 2u == 0u {{\n{even}        }} else {{\n{odd}        }}\n"),
+        phases => phases.concat(),
+    }
+}
+
+/// The cells of a lane of arena.wgsl, and the functions that have to name each of them.
+pub(super) fn arena(rule: &Rule) -> String {
+    const ROWS: i32 = 4;
+    let (planes, words) = (rule.planes(), Words::Eighths.count());
+    let places: Vec<(i32, usize)> = (0..ROWS).flat_map(|row| (0..words).map(move |word| (row, word))).collect();
+    let each_place =
+        |line: &dyn Fn(i32, usize) -> String| places.iter().map(|&(row, word)| line(row, word)).collect::<String>();
+    let each_cell = |line: &dyn Fn(String, String) -> String| {
+        let of_plane =
+            |plane| each_place(&|row, word| line(cell(plane, row, word), format!("{plane}u, {row}, {word}")));
+        (0..planes).map(of_plane).collect::<String>()
+    };
+    let any = |row, word| (0..planes).map(|plane| cell(plane, row, word)).collect::<Vec<_>>().join(" | ");
+    let cleared = |row, word| {
+        (0..planes).map(|plane| format!("    {} &= ~masks[{row}];\n", cell(plane, row, word))).collect::<String>()
+    };
+    let pictured = |part: &dyn Fn(String, usize) -> String| {
+        let parts = (0..planes).map(|plane| part(format!("pictures[index + {plane}u * PLANE_WORDS]"), plane));
+        parts.collect::<Vec<_>>().join(" | ")
+    };
+    let shown = words * shown_words(rule) / WORDS;
+    [
+        format!("// An arena for a search, 1 generation a pass\n\nconst ROWS = {ROWS};\nconst WORKGROUP = 64;\n"),
+        format!("const PLANES = {planes};\nconst SHOWN_WORDS = {shown};\n\n"),
+        each_cell(&|name, _| format!("var<private> {name}: u32;\n")),
+        "\n// From the index of a word in the first plane of a picture.\nfn occupied_in(index: u32) -> u32 {\n".into(),
+        format!("    return {};\n}}\n\n", pictured(&|word, _| word)),
+        "fn state_in(index: u32, bit: u32) -> u32 {\n".into(),
+        format!("    return {};\n}}\n", pictured(&|word, plane| format!("(extractBits({word}, bit, 1u) << {plane}u)"))),
+        "\nfn load_soup(lane: Lane) {\n".into(),
+        each_place(&|row, word| format!("    {} = soup_word(lane, {row}, {word});\n", cell(0, row, word))),
+        "}\n\nfn take_picture(lane: Lane, phase: u32) {\n".into(),
+        each_cell(&|name, place| format!("    pictures[own_index(lane, phase, {place})] = {name};\n")),
+        "}\n\nfn differs_from_picture(lane: Lane) -> bool {\n    var changed = 0u;\n".into(),
+        each_cell(&|name, place| format!("    changed |= pictures[own_index(lane, 0u, {place})] ^ {name};\n")),
+        "    return changed != 0u;\n}\n\nfn digest() -> u32 {\n    var mixed = 0u;\n".into(),
+        each_cell(&|name, _| format!("    mixed = (mixed << 5u | mixed >> 27u) + {name};\n")),
+        "    return mixed;\n}\n\n// For each row, the eights of columns that have cells.\n".into(),
+        "fn occupied() -> vec4<u32> {\n    var rows = vec4(0u);\n".into(),
+        each_place(&|row, word| format!("    rows[{row}] |= {};\n", any(row, word))),
+        "    return rows;\n}\n\nfn population() -> u32 {\n    var count = 0u;\n".into(),
+        each_place(&|row, word| format!("    count += countOneBits({});\n", any(row, word))),
+        "    return count;\n}\n\n// Gives the number of cells that it has cleared.\n".into(),
+        "fn clear(masks: vec4<u32>) -> u32 {\n    let before = population();\n".into(),
+        each_place(&cleared),
+        "    return before - population();\n}\n\nfn advance(lane: Lane, generation: u32) {\n".into(),
+        generation(rule, ROWS, Words::Eighths, None, "generation"),
+        "}\n\n".into(),
+    ]
+    .concat()
+}
+
+/// How the cells of a lane's row lie in its words.
+#[derive(Clone, Copy, PartialEq)]
+enum Words {
+    /// One after another, in a `Ring`.
+    Plain,
+    /// Woven through a `Ring`.
+    Ring,
+    /// Column x is in word x % 8.
+    Eighths,
+}
+
+impl Words {
+    fn count(self) -> usize {
+        if self == Self::Eighths { 8 } else { WORDS }
+    }
 }
 
 /// The statements of one generation. Each value is written where it is first needed, which is row
 /// after row, so that few are held at a time.
 struct Generation<'a> {
     circuit: &'a Circuit,
-    shape: Shape,
+    rows: i32,
+    words: Words,
     shown: Vec<Wire>,
     /// By wire, row and word. Row -1 is the last of the lane above.
     names: HashMap<(Wire, i32, usize), String>,
@@ -87,19 +164,19 @@ struct Generation<'a> {
 }
 
 impl<'a> Generation<'a> {
-    fn write(circuit: &'a Circuit, shape: Shape, wall: Option<u8>) -> String {
+    fn write(circuit: &'a Circuit, rows: i32, words: Words, wall: Option<u8>) -> String {
         let shown = shown_wires(circuit);
-        let mut this = Self { circuit, shape, shown: shown.clone(), names: HashMap::new(), code: String::new() };
+        let mut this = Self { circuit, rows, words, shown: shown.clone(), names: HashMap::new(), code: String::new() };
         for (index, &wire) in shown.iter().enumerate() {
-            for word in 0..WORDS {
-                let (first, last) = (this.value(wire, 0, word), this.value(wire, shape.rows as i32 - 1, word));
-                this.line(format!("show_rows(lane, generation, {}u, {first}, {last});", index * WORDS + word));
+            for word in 0..words.count() {
+                let (first, last) = (this.value(wire, 0, word), this.value(wire, rows - 1, word));
+                this.line(format!("show_rows(lane, generation, {}u, {first}, {last});", index * words.count() + word));
             }
         }
         this.line("wait_for_rows();".into());
         let mut assignments = Vec::new();
-        for row in 0..shape.rows as i32 {
-            for word in 0..WORDS {
+        for row in 0..rows {
+            for word in 0..words.count() {
                 for (plane, &output) in circuit.outputs.iter().enumerate() {
                     let (next, open) =
                         (this.value(output, row, word), format!("(open[{word}] & open_row(lane, {row}))"));
@@ -124,8 +201,9 @@ impl<'a> Generation<'a> {
         if let Some(name) = self.names.get(&(wire, row, word)) {
             return name.clone();
         }
-        let (last_row, last_word) = (self.shape.rows as i32 - 1, WORDS - 1);
-        let slot = self.shown.iter().position(|&shown| shown == wire).map(|index| index * WORDS + word);
+        let count = self.words.count();
+        let (last_row, last_word) = (self.rows - 1, count - 1);
+        let slot = self.shown.iter().position(|&shown| shown == wire).map(|index| index * count + word);
         let expression = match (self.circuit.gates[wire], slot) {
             (_, Some(slot)) if row < 0 => {
                 format!("row_above(lane, generation, {slot}u, {})", self.value(wire, last_row, word))
@@ -138,19 +216,21 @@ impl<'a> Generation<'a> {
             (Gate::North(source), _) => return self.value(source, row - 1, word),
             (Gate::South(source), _) => return self.value(source, row + 1, word),
             (Gate::West(source), _) => {
-                let before = self.value(source, row, (word + last_word) % WORDS);
-                match self.shape.is_woven {
-                    true if word > 0 => return before,
-                    true => format!("turn_right({before}, {}u)", 32 - WORDS),
-                    false => format!("({} << 1u) | ({before} >> 31u)", self.value(source, row, word)),
+                let before = self.value(source, row, (word + last_word) % count);
+                match self.words {
+                    Words::Plain => format!("({} << 1u) | ({before} >> 31u)", self.value(source, row, word)),
+                    _ if word > 0 => return before,
+                    Words::Ring => format!("turn_right({before}, {}u)", 32 - WORDS),
+                    Words::Eighths => format!("{before} << 1u"),
                 }
             }
             (Gate::East(source), _) => {
-                let after = self.value(source, row, (word + 1) % WORDS);
-                match self.shape.is_woven {
-                    true if word < last_word => return after,
-                    true => format!("turn_right({after}, {WORDS}u)"),
-                    false => format!("({} >> 1u) | ({after} << 31u)", self.value(source, row, word)),
+                let after = self.value(source, row, (word + 1) % count);
+                match self.words {
+                    Words::Plain => format!("({} >> 1u) | ({after} << 31u)", self.value(source, row, word)),
+                    _ if word < last_word => return after,
+                    Words::Ring => format!("turn_right({after}, {WORDS}u)"),
+                    Words::Eighths => format!("{after} >> 1u"),
                 }
             }
             (Gate::Logic(logic, inputs), _) => formula(logic, inputs.map(|input| self.value(input, row, word))),

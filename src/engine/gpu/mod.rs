@@ -1,5 +1,6 @@
 //! The `gpu` engine: compute shaders over ping-pong pairs of bit-packed textures.
 
+pub(crate) mod arenas;
 mod cells;
 mod check;
 mod chunks;
@@ -73,4 +74,9 @@ pub(crate) fn step_shaders(rule: &Rule) -> Vec<(String, String)> {
     files.extend(card.into_iter().map(|shape| (format!("{}.wgsl", shape.name()), source(shape))));
     files.extend(software.into_iter().map(|shape| (format!("software-{}.wgsl", shape.name()), source(shape))));
     files
+}
+
+/// The kernel of a search, if the rule can be searched.
+pub(crate) fn search_shader(rule: &Rule) -> Option<String> {
+    rule.is_two_state_or_generations().then(|| arenas::shader(&rule.on_the_plane()).source)
 }

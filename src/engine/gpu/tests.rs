@@ -37,6 +37,7 @@ fn every_shader_is_valid_wgsl() {
         "LifeSuper:P9",
     ];
     let steps = rules.into_iter().flat_map(|text| step_shaders(&rule(text))).map(|(_, source)| source);
+    let steps = steps.chain(rules.into_iter().filter_map(|text| search_shader(&rule(text))));
     for source in shaders::helpers(true).into_iter().map(|shader| shader.source).chain(steps) {
         let module = wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
         valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::all()).validate(&module).unwrap();

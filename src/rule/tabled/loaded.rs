@@ -49,7 +49,12 @@ impl Tabled {
     }
 
     /// `states` has the name and colour of each.
-    pub(super) fn built_in(name: String, diagram: Diagram, states: Vec<(String, Colour)>, icons: LazyIcons) -> Self {
+    pub(in crate::rule) fn built_in(
+        name: String,
+        diagram: Diagram,
+        states: Vec<(String, Colour)>,
+        icons: LazyIcons,
+    ) -> Self {
         let (names, colours) = states.into_iter().unzip();
         let plain = appearance::plain(diagram.states, Lattice::Square);
         let look = Look { names, colouring: Colouring::Own(colours), icons, ..plain };

@@ -1,0 +1,71 @@
+//! Whether objects that fly in straight lines will ever meet.
+
+use super::objects::Object;
+use crate::geometry::Area;
+use hashbrown::HashMap;
+
+/// Cells along each axis in so many generations, in lowest terms.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Velocity([i128; 2], i128);
+
+impl Velocity {
+    pub(super) fn of(object: &Object) -> Self {
+        let (cells, period) = ([object.displacement.0, object.displacement.1], object.phases.len() as i64);
+        let common = cells.into_iter().fold(period, num_integer::gcd);
+        Self(cells.map(|cells| (cells / common).into()), (period / common).into())
+    }
+
+    /// Only its direction has a meaning.
+    fn relative_to(self, other: Self) -> [i128; 2] {
+        [0, 1].map(|axis| self.0[axis] * other.1 - other.0[axis] * self.1)
+    }
+}
+
+/// The stretch that a box covers across a direction.
+fn lane(area: Area, [dx, dy]: [i128; 2]) -> (i128, i128) {
+    let across = |(x, y): (i64, i64)| i128::from(x) * dy - i128::from(y) * dx;
+    let Area { left, top, right, bottom } = area;
+    let corners = [(left, top), (right, top), (left, bottom), (right, bottom)].map(across);
+    corners.into_iter().fold((i128::MAX, i128::MIN), |(low, high), at| (low.min(at), high.max(at)))
+}
+
+/// For boxes in the same lane: whether the one that moves has yet to get past the other.
+fn is_bound_for(moving: Area, other: Area, [dx, dy]: [i128; 2]) -> bool {
+    let is_past_x = dx > 0 && moving.left > other.right || dx < 0 && moving.right < other.left;
+    let is_past_y = dy > 0 && moving.top > other.bottom || dy < 0 && moving.bottom < other.top;
+    !is_past_x && !is_past_y
+}
+
+/// Sweeps across the lanes, so that only boxes which share one are compared.
+fn any_collide(moving: &[Area], others: &[Area], direction: [i128; 2]) -> bool {
+    let sides = [moving, others].into_iter().enumerate();
+    let mut boxes: Vec<_> =
+        sides.flat_map(|(side, areas)| areas.iter().map(move |&area| (lane(area, direction), side, area))).collect();
+    boxes.sort_unstable_by_key(|(lane, ..)| *lane);
+    let mut open: [Vec<(i128, Area)>; 2] = Default::default();
+    for ((low, high), side, area) in boxes {
+        open[1 - side].retain(|(end, _)| *end >= low);
+        let collides = |&(_, other): &(i128, Area)| match side {
+            0 => is_bound_for(area, other, direction),
+            _ => is_bound_for(other, area, direction),
+        };
+        if open[1 - side].iter().any(collides) {
+            return true;
+        }
+        open[side].push((high, area));
+    }
+    false
+}
+
+/// Objects of one velocity keep their distances, so they are taken never to meet.
+pub(super) fn any_meet<'a>(objects: impl IntoIterator<Item = &'a Object>, reach: i64) -> bool {
+    let mut fleets: HashMap<Velocity, Vec<Area>> = HashMap::new();
+    for object in objects {
+        let margin = reach + object.displacement.0.abs().max(object.displacement.1.abs());
+        fleets.entry(Velocity::of(object)).or_default().push(object.envelope().grown(margin));
+    }
+    let fleets: Vec<_> = fleets.into_iter().collect();
+    fleets.iter().enumerate().any(|(index, (velocity, areas))| {
+        fleets[..index].iter().any(|(other, others)| any_collide(areas, others, velocity.relative_to(*other)))
+    })
+}

@@ -1,0 +1,201 @@
+//! What a pattern is.
+
+use super::Search;
+use super::census::{self, Tally};
+use super::fate::{self, Fate};
+use super::figures::Figures;
+use super::growth;
+use super::objects::Separation;
+use super::subject::Subject;
+use crate::engine::Result;
+use crate::format::Document;
+use crate::rule::Unmarked;
+use crate::text;
+use std::fmt;
+
+/// How a pattern behaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// It never changes.
+    StillLife,
+    /// It returns to its first shape and place.
+    Oscillator,
+    /// It returns to its first shape in another place.
+    Spaceship,
+    /// No cell is left in the end.
+    Dies,
+    /// It turns into periodic objects that never meet.
+    Settles,
+    /// The effort ran out first.
+    Unknown,
+    /// It stays where it is, and gives off spaceships.
+    Gun,
+    /// It moves, and leaves objects behind.
+    Puffer,
+    /// It moves, and gives off only spaceships.
+    Rake,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::StillLife => "still life",
+            Self::Oscillator => "oscillator",
+            Self::Spaceship => "spaceship",
+            Self::Dies => "dies",
+            Self::Settles => "settles",
+            Self::Unknown => "unknown",
+            Self::Gun => "gun",
+            Self::Puffer => "puffer",
+            Self::Rake => "rake",
+        })
+    }
+}
+
+/// What [`identify`] found. It prints as a sentence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Identity {
+    /// How the pattern behaves.
+    pub kind: Kind,
+    /// The period of the pattern, or of all that it settles into.
+    pub period: Option<u64>,
+    /// How far it moves in one period.
+    pub displacement: Option<(i64, i64)>,
+    /// The generations until it has died or settled.
+    pub lifespan: Option<u64>,
+    /// Catagolue's code, for a still life, an oscillator or a spaceship.
+    pub apgcode: Option<String>,
+    /// The common name, if the object has one that Lifeloom knows.
+    pub name: Option<&'static str>,
+    /// On a bounded grid, the period of all of it. That of a shape which moves is shorter.
+    pub grid_period: Option<u64>,
+    /// For a still life, an oscillator or a spaceship that is not too large.
+    pub figures: Option<Figures>,
+    /// What a gun, a puffer or a rake gives off in one period.
+    pub output: Vec<Tally>,
+}
+
+impl Identity {
+    /// The speed of what moves, such as `c/4 diagonal`.
+    pub fn speed(&self) -> Option<String> {
+        let ((dx, dy), period) = (self.displacement?, self.period?);
+        let (far, near) = (dx.unsigned_abs().max(dy.unsigned_abs()), dx.unsigned_abs().min(dy.unsigned_abs()));
+        let common = num_integer::gcd(far, period);
+        let cells = if far == common { String::new() } else { (far / common).to_string() };
+        let speed = if period == common { format!("{cells}c") } else { format!("{cells}c/{}", period / common) };
+        match near {
+            _ if far == 0 => None,
+            0 => Some(speed + " orthogonal"),
+            _ if near == far => Some(speed + " diagonal"),
+            _ => Some(format!("({far},{near})c/{period} oblique")),
+        }
+    }
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (period, after) = (self.period.unwrap_or(1), text::counted(self.lifespan.unwrap_or(0), "generation"));
+        match self.kind {
+            Kind::StillLife => write!(f, "still life"),
+            Kind::Oscillator => write!(f, "oscillator of period {period}"),
+            Kind::Spaceship => write!(f, "spaceship of period {period}, {}", self.speed().unwrap_or_default()),
+            Kind::Dies => write!(f, "dies after {after}"),
+            Kind::Settles => write!(f, "settles after {after}, with period {period}"),
+            Kind::Unknown => write!(f, "unknown: it did not die, repeat or settle within the effort allowed"),
+            Kind::Gun => write!(f, "gun of period {period}"),
+            Kind::Puffer | Kind::Rake => {
+                write!(f, "{} of period {period}, {}", self.kind, self.speed().unwrap_or_default())
+            }
+        }?;
+        match self.grid_period.filter(|_| self.kind != Kind::StillLife) {
+            Some(whole) if whole == period => write!(f, "; that is the period of the whole grid"),
+            Some(whole) => write!(f, "; that is the shape's period, and the whole grid's is {}", text::grouped(whole)),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Identity {
+    fn of_kind(kind: Kind) -> Self {
+        Self {
+            kind,
+            period: None,
+            displacement: None,
+            lifespan: None,
+            apgcode: None,
+            name: None,
+            grid_period: None,
+            figures: None,
+            output: Vec::new(),
+        }
+    }
+
+    /// Labels with their values, for people.
+    pub(crate) fn details(&self) -> Vec<(&'static str, String)> {
+        let output =
+            |tally: &Tally| ("gives off", format!("{} x {}", tally.count, tally.name.unwrap_or(&tally.apgcode)));
+        self.output.iter().map(output).chain(self.figures.iter().flat_map(Figures::rows)).collect()
+    }
+}
+
+/// Finds out how a pattern behaves. It says [`Kind::Unknown`] rather than guess.
+pub fn identify(document: &Document, search: &Search) -> Result<Identity> {
+    let subject = Subject::of(document);
+    let settled = |lifespan, period| Identity {
+        period: Some(period),
+        lifespan: Some(lifespan),
+        ..Identity::of_kind(Kind::Settles)
+    };
+    Ok(match fate::of_subject(&subject, search)? {
+        Fate::Unknown { last } => growing(&last, &subject, search)?,
+        Fate::Dies { lifespan } => Identity { lifespan: Some(lifespan), ..Identity::of_kind(Kind::Dies) },
+        Fate::Scatters { lifespan, period, .. } => settled(lifespan, period),
+        Fate::Repeats { lifespan, period, displacement } => Identity {
+            grid_period: fate::grid_period(&subject.document, lifespan, period, displacement, search)?,
+            ..if lifespan == 0 { periodic(&subject, period, displacement, search)? } else { settled(lifespan, period) }
+        },
+    })
+}
+
+fn periodic(subject: &Subject, period: u64, displacement: (i64, i64), search: &Search) -> Result<Identity> {
+    let kind = match (displacement, period) {
+        ((0, 0), 1) => Kind::StillLife,
+        ((0, 0), _) => Kind::Oscillator,
+        _ => Kind::Spaceship,
+    };
+    let (mut object, anchor) = fate::as_object(&subject.document, period, displacement, search)?.unzip();
+    if !subject.walls.is_empty() {
+        object = object.and_then(|object| object.without_state(Unmarked::WALL));
+    }
+    let apgcode = object.as_ref().map(|object| object.code(&subject.naming_rule));
+    Ok(Identity {
+        period: Some(period),
+        displacement: Some(displacement),
+        name: apgcode.as_ref().and_then(|code| crate::library::name_of(code, &subject.naming_rule)),
+        apgcode,
+        figures: object.zip(anchor).map(|(object, anchor)| Figures::of(&object, &anchor, &subject.document.rule)),
+        ..Identity::of_kind(kind)
+    })
+}
+
+fn growing(last: &Document, subject: &Subject, search: &Search) -> Result<Identity> {
+    let Some(growth) = growth::find(last, search)? else { return Ok(Identity::of_kind(Kind::Unknown)) };
+    let kind = match (growth.displacement, growth.output.iter().all(|object| object.displacement != (0, 0))) {
+        ((0, 0), true) => Kind::Gun,
+        ((0, 0), false) => return Ok(Identity::of_kind(Kind::Unknown)),
+        (_, true) => Kind::Rake,
+        (_, false) => Kind::Puffer,
+    };
+    Ok(Identity {
+        period: Some(growth.period),
+        displacement: Some(growth.displacement),
+        output: census::tallies(
+            Separation { objects: growth.output, ..Separation::default() },
+            subject,
+            &search.progress,
+        )?,
+        ..Identity::of_kind(kind)
+    })
+}

@@ -1,0 +1,84 @@
+//! The options that say what may run a world.
+
+use crate::gpu::{GpuProvider, Setup};
+use crate::{EngineKind, Options, folders};
+use std::sync::OnceLock;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Engine {
+    Auto,
+    Gpu,
+    Cpu,
+    Hashlife,
+    Reference,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Machine {
+    /// A named engine runs or refuses, and is never swapped
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    engine: Engine,
+    /// Threads for the cpu engine [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Such as 500M or 4G [default: half of the machine's memory]
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    memory_limit: Option<u64>,
+    /// The graphics adapter, by its number in the list or a part of its name [default: the most capable]
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+    #[arg(skip)]
+    options: OnceLock<Options>,
+}
+
+fn parse_bytes(typed: &str) -> Result<u64, String> {
+    let upper = typed.trim().to_uppercase();
+    let scaled = upper.trim_end_matches('B').trim_end_matches('I');
+    let power = scaled.chars().last().and_then(|unit| "KMGT".find(unit)).map_or(0, |index| index as i32 + 1);
+    let number = scaled[..scaled.len() - usize::from(power > 0)].trim().parse::<f64>().ok();
+    let bytes = number.map(|number| number * 1024_f64.powi(power)).filter(|bytes| bytes.is_finite() && *bytes >= 1.0);
+    bytes.map(|bytes| bytes as u64).ok_or_else(|| "write it like 500M or 4G".into())
+}
+
+impl Machine {
+    pub(super) fn options(&self) -> Options {
+        self.options.get_or_init(|| self.make_options()).clone()
+    }
+
+    fn make_options(&self) -> Options {
+        let defaults = Options::default();
+        Options {
+            engine: match self.engine {
+                Engine::Auto => None,
+                Engine::Gpu => Some(EngineKind::Gpu),
+                Engine::Cpu => Some(EngineKind::Cpu),
+                Engine::Hashlife => Some(EngineKind::HashLife),
+                Engine::Reference => Some(EngineKind::Reference),
+            },
+            threads: self.threads.map(usize::from),
+            memory_limit: self.memory_limit.unwrap_or(defaults.memory_limit),
+            gpu: GpuProvider::new(self.gpu_setup()),
+            budget: Some(Default::default()),
+            checkpoint_folder: folders::cache(),
+            works_in_background: true,
+            ..defaults
+        }
+    }
+
+    fn gpu_setup(&self) -> Setup {
+        let mut setup = Setup::default();
+        setup.adapter.clone_from(&self.adapter);
+        setup.cache_folder = folders::cache();
+        setup
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn bytes_are_read_as_people_write_them() {
+    assert_eq!(
+        ["500M", "4g", "1.5GiB", "20 kB", "77"].map(parse_bytes),
+        [500 << 20, 4 << 30, 3 << 29, 20 << 10, 77].map(Ok)
+    );
+    assert!(["", "G", "-1G", "0", "nan", "5é"].iter().all(|wrong| parse_bytes(wrong).is_err()));
+}

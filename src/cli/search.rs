@@ -1,0 +1,193 @@
+//! `lifeloom search`
+
+use super::machine::Machine;
+use super::{Usage, console};
+use crate::format::hashsoup::SoupForm;
+use crate::search::{self, Haul, Plan};
+use crate::sync::lock;
+use crate::{Rule, files, text};
+use anyhow::{Context, Result, anyhow, bail};
+use serde_json::json;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+const DEFAULT_SOUPS: u64 = 100_000;
+/// A killed search loses no more than this.
+const SAVE_INTERVAL: Duration = Duration::from_secs(30);
+/// Of the soups that did not settle, so many are named to people.
+const MOST_LISTED: usize = 10;
+
+#[derive(clap::Args)]
+pub(super) struct Search {
+    /// A two-state 3x3 rule, or Generations [default: Life]
+    #[arg(long)]
+    rule: Option<String>,
+    /// Catagolue's name for it, such as C1, C2_4, D4_+2 or 8x32 [default: C1]
+    #[arg(long, value_name = "NAME")]
+    symmetry: Option<SoupForm>,
+    /// Soup number i has the ID of this text followed by i [default: a new one]
+    #[arg(long, value_name = "TEXT")]
+    root: Option<String>,
+    /// The number of the first soup [default: 0]
+    #[arg(long, value_name = "I", value_parser = parse_number)]
+    first: Option<u64>,
+    /// How many soups, such as 1e9 [default: 100,000]
+    #[arg(long, value_name = "N", value_parser = parse_number)]
+    soups: Option<u64>,
+    /// Add up the files of searches that share a rule, a symmetry and a root
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["rule", "symmetry", "root", "first", "soups"])]
+    merge: Vec<PathBuf>,
+    /// Keep the results in this file; a search goes on from what it holds
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+fn parse_number(typed: &str) -> Result<u64, String> {
+    text::parse_count(typed)?.try_into().map_err(|_| "give a number from 0 to 2^64 - 1".into())
+}
+
+fn open(path: &Path) -> Result<(Haul, Range<u64>)> {
+    let read = std::fs::File::open(path).map_err(|error| error.to_string()).and_then(Haul::read);
+    read.map_err(|cause| anyhow!("cannot open {}: {cause}", path.display()))
+}
+
+impl Search {
+    pub(super) fn perform(self) -> Result<()> {
+        // A file that is no haul is refused here, rather than written over.
+        let is_filled = |path: &&PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+        let earlier = self.output.as_ref().filter(is_filled).map(|path| open(path)).transpose()?;
+        if let Some(path) = &self.output {
+            files::check_writable(path).with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        if !self.merge.is_empty() {
+            return self.add_up(earlier.map(|(haul, _)| haul));
+        }
+        let (haul, wanted) = self.prepare(earlier)?;
+        let (haul, options, progress) = (Mutex::new(haul), self.machine.options(), console::catch_interrupts());
+        let (mut saved_at, mut saving) = (Instant::now(), Ok(()));
+        let save_when_due = || {
+            if saved_at.elapsed() > SAVE_INTERVAL && self.output.is_some() && saving.is_ok() {
+                Haul::measure_lives(&haul, &options, usize::MAX);
+                let so_far = lock(&haul).clone();
+                (saving, saved_at) = (self.save(&so_far, &wanted), Instant::now());
+                saving.as_ref().err().iter().for_each(|error| console::warn(format_args!("{error:#}")));
+            }
+        };
+        let search = || search::run(&haul, wanted.clone(), &options, progress, save_when_due);
+        let outcome = console::with_bar("searching", progress, search);
+        let haul = lock(&haul);
+        if outcome.is_err() && haul.soups() == 0 {
+            return Ok(outcome?);
+        }
+        // What cannot be saved is still shown.
+        let saved = self.save(&haul, &wanted);
+        self.report(&haul).and(saved).and(outcome.map_err(Into::into))
+    }
+
+    fn prepare(&self, earlier: Option<(Haul, Range<u64>)>) -> Result<(Haul, Range<u64>)> {
+        let (before, asked) = earlier.as_ref().map(|(haul, asked)| (&haul.plan, asked)).unzip();
+        let rule = self.rule.as_deref().map(str::parse::<Rule>).transpose()?;
+        let plan = Plan::new(
+            &rule.or(before.map(|plan| plan.rule.clone())).unwrap_or_default(),
+            self.symmetry.or(before.map(|plan| plan.form)).unwrap_or_default(),
+            self.root.clone().or(before.map(|plan| plan.root.clone())),
+        );
+        let plan = plan.map_err(|cause| anyhow!(cause))?;
+        if let Some((difference, path)) = before.and_then(|before| before.difference(&plan)).zip(self.output.as_ref()) {
+            bail!("cannot go on from {}: it has {difference}", path.display());
+        }
+        let first = self.first.or(asked.map(|asked| asked.start)).unwrap_or(0);
+        let soups = self.soups.or(asked.map(|asked| asked.end.saturating_sub(asked.start))).unwrap_or(DEFAULT_SOUPS);
+        let end = first.checked_add(soups).ok_or(Usage("--first and --soups add up to more than 2^64 - 1"))?;
+        Ok((earlier.map_or_else(|| Haul::new(plan), |(haul, _)| haul), first..end))
+    }
+
+    fn add_up(&self, earlier: Option<Haul>) -> Result<()> {
+        let (mut sum, _) = open(&self.merge[0])?;
+        for path in &self.merge[1..] {
+            sum.merge(open(path)?.0).map_err(|cause| anyhow!("cannot merge {}: {cause}", path.display()))?;
+        }
+        let is_kept =
+            |haul: &Haul| haul.plan == sum.plan && haul.done.iter().all(|done| sum.missing(done.clone()).is_empty());
+        if let Some(path) = self.output.as_ref().filter(|_| !earlier.iter().all(is_kept)) {
+            bail!("{} holds soups that would be lost; merge it too, or choose another name", path.display());
+        }
+        let span = sum.done.first().zip(sum.done.last()).map_or(0..0, |(first, last)| first.start..last.end);
+        self.save(&sum, &span)?;
+        self.report(&sum)
+    }
+
+    fn save(&self, haul: &Haul, wanted: &Range<u64>) -> Result<()> {
+        let Some(path) = &self.output else { return Ok(()) };
+        haul.save(wanted.clone(), path).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    fn report(&self, haul: &Haul) -> Result<()> {
+        if self.json { console::print(as_json(haul)) } else { console::print(in_words(haul).join("\n")) }
+    }
+}
+
+fn as_json(haul: &Haul) -> serde_json::Value {
+    let plan = &haul.plan;
+    let ids = |soups: &mut dyn Iterator<Item = &u64>| soups.map(|&soup| plan.id(soup)).collect::<Vec<_>>();
+    let objects = haul.finds().into_iter().map(|find| {
+        let (species, samples) = (&find.species, ids(&mut find.samples.iter()));
+        json!({ "apgcode": species.apgcode, "name": species.name, "count": find.count, "samples": samples })
+    });
+    let longest = haul.longest.iter().map(|life| json!({ "id": plan.id(life.soup), "lifespan": life.lifespan }));
+    let growing = haul.unresolved.iter().filter_map(|(&soup, growth)| {
+        growth.map(|growth| json!({ "id": plan.id(soup), "cells": growth.cells, "period": growth.period }))
+    });
+    json!({
+        "rule": plan.rule.to_string(),
+        "symmetry": plan.form.to_string(),
+        "root": plan.root,
+        "soups": haul.soups(),
+        "seconds": haul.seconds,
+        "unresolved": ids(&mut haul.unresolved.keys()),
+        "growing": growing.collect::<Vec<_>>(),
+        "longest": longest.collect::<Vec<_>>(),
+        "objects": objects.collect::<Vec<_>>(),
+    })
+}
+
+fn in_words(haul: &Haul) -> Vec<String> {
+    let (plan, finds) = (&haul.plan, haul.finds());
+    let address = |soup: u64| plan.form.address(&plan.id(soup));
+    let mut lines = vec![format!(
+        "{} from {} of {} in {:.1} s, {} a second",
+        text::counted(haul.objects(), "object"),
+        text::counted(haul.soups(), "soup"),
+        plan.rule,
+        haul.seconds,
+        text::grouped(haul.soups_a_second().round()),
+    )];
+    let label = |find: &search::Find| find.species.name.unwrap_or(&find.species.apgcode).to_owned();
+    let width = finds.iter().map(|find| label(find).len()).max().unwrap_or(0).min(36);
+    for find in finds {
+        let sample = find.samples.first().map_or(String::new(), |&soup| address(soup));
+        lines.push(format!("{:>14}  {:width$}  {sample}", text::grouped(find.count), label(find)));
+    }
+    lines.extend((!haul.longest.is_empty()).then(|| "\nlongest lives, in generations".into()));
+    lines.extend(
+        haul.longest.iter().map(|life| format!("{:>14}  {}", text::grouped(life.lifespan), address(life.soup))),
+    );
+    if !haul.unresolved.is_empty() {
+        lines.push(format!(
+            "\n{} did not settle, and nothing in them is counted",
+            text::counted(haul.unresolved.len(), "soup")
+        ));
+    }
+    for (&soup, growth) in haul.unresolved.iter().take(MOST_LISTED) {
+        lines.push(format!("  {}  {}", address(soup), search::fate_in_words(*growth)));
+    }
+    lines.extend((haul.unresolved.len() > MOST_LISTED).then(|| "  --json lists them all".into()));
+    lines
+}

@@ -1,0 +1,270 @@
+//! A small world on the plane that is used again and again, for a search through soups.
+//!
+//! It advances eight generations at a time, in squares that are laid wherever something has changed. So a small
+//! reaction takes one square, where the fixed patches of the `cpu` engine would need three or four.
+
+mod cover;
+mod flight;
+mod floor;
+
+use crate::Rule;
+use crate::engine::Options;
+use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms};
+use crate::geometry::{Area, set_bits};
+use crate::rule::circuit::Effort;
+use fearless_simd::{Level, Simd, dispatch};
+use flight::Flight;
+use floor::{Corner, Floor, MIDDLE, RIM};
+
+/// The states of one cell in up to eight generations, a byte each, with the first one lowest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Trace {
+    pub y: i32,
+    pub x: i32,
+    /// Which eight generations they are.
+    pub stride: u32,
+    pub states: u64,
+}
+
+impl std::hash::Hash for Trace {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.states.rotate_left(16) ^ (self.y << 8 ^ self.x) as u64);
+    }
+}
+
+pub(crate) struct Dish {
+    kernel: Kernel,
+    scratch: Scratch,
+    level: Level,
+    /// Of one square.
+    lines: usize,
+    floor: Floor,
+    /// Around all that has ever been on the floor, and around all of that but lone spaceships.
+    extent: Area,
+    hull: Area,
+    /// Around the cells that the last stride changed.
+    changes: Vec<Area>,
+    /// Around each spaceship on the floor that is not counted in the hull: now, and a stride earlier.
+    ships: [Vec<Area>; 2],
+    flights: Vec<Flight>,
+    corners: Vec<Corner>,
+    squares: Vec<Line>,
+    /// The squares as they were cut.
+    originals: Vec<Line>,
+    population: u32,
+    visits: u64,
+}
+
+#[inline(always)]
+fn terms(generations: usize, odd: bool) -> Terms<'static> {
+    Terms { layout: Layout::Square, generations, odd, walls: None, meanwhile: None }
+}
+
+impl Dish {
+    /// The generations of one [`Self::advance`].
+    pub(crate) const STRIDE: u64 = RIM as u64;
+
+    pub(crate) fn new(rule: &Rule, options: &Options) -> Self {
+        Self {
+            kernel: Kernel::new(rule, Layout::Square, options.simd, Effort::Thorough),
+            scratch: Scratch::default(),
+            level: options.simd,
+            lines: 8 * rule.planes(),
+            floor: Floor::new(rule.planes()),
+            extent: Area::sized(0, 0, 1, 1),
+            hull: Area::NOTHING,
+            changes: Vec::new(),
+            ships: Default::default(),
+            flights: Vec::new(),
+            corners: Vec::new(),
+            squares: Vec::new(),
+            originals: Vec::new(),
+            population: 0,
+            visits: 0,
+        }
+    }
+
+    /// Starts again from these live cells, which lie within a thousand of the origin.
+    pub(crate) fn fill(&mut self, cells: &[(i64, i64)]) {
+        self.floor.wipe(self.extent.intersection(Floor::ROOM.grown(2 * RIM)));
+        (self.population, self.visits, self.hull) = (0, 0, Area::sized(0, 0, 1, 1));
+        for &(x, y) in cells {
+            self.population += u32::from(self.floor.set((x, y)));
+            self.hull = self.hull.union(Area::sized(x, y, 1, 1));
+        }
+        self.extent = self.hull;
+        self.flights.clear();
+        self.ships[0].clear();
+        self.changes.clear();
+        self.changes.push(self.hull);
+    }
+
+    pub(crate) fn population(&self) -> u32 {
+        self.population
+    }
+
+    /// A measure of the work done since it was filled.
+    pub(crate) fn visits(&self) -> u64 {
+        self.visits
+    }
+
+    /// Whether the last stride changed nothing, but for spaceships that are far from it all.
+    pub(crate) fn is_asleep(&self) -> bool {
+        self.changes.is_empty()
+    }
+
+    /// Whether something that has to be computed has reached the edge. It then neither advances nor gives traces.
+    pub(crate) fn has_overflowed(&self) -> bool {
+        self.extent.union(Floor::ROOM) != Floor::ROOM
+    }
+
+    pub(crate) fn advance(&mut self) {
+        if self.has_overflowed() {
+            return;
+        }
+        // It pays for the usual number of planes to be a constant.
+        dispatch!(self.level, simd => match self.lines {
+            8 => self.advance_squares(simd, 8),
+            lines => self.advance_squares(simd, lines),
+        });
+        self.land_flights();
+    }
+
+    #[inline(always)]
+    fn advance_squares<S: Simd>(&mut self, simd: S, lines: usize) {
+        cover::cover(&mut self.changes, &mut self.corners);
+        let size = lines * self.corners.len();
+        if self.squares.len() < size {
+            self.squares.resize(size, Line::default());
+        }
+        self.originals.resize(self.squares.len(), Line::default());
+        self.visits += (1 + self.corners.len() + self.flights.len()) as u64;
+        for (index, &corner) in self.corners.iter().enumerate() {
+            let square = &mut self.squares[index * lines..][..lines];
+            self.floor.cut(corner, square);
+            self.originals[index * lines..][..lines].copy_from_slice(square);
+            self.kernel.run(simd, square, terms(RIM as usize, false), &mut self.scratch);
+        }
+        self.flights.iter_mut().for_each(Flight::advance);
+        self.ships.swap(0, 1);
+        let in_flight = self.flights.len();
+        for (index, &corner) in self.corners.iter().enumerate() {
+            let square = &self.squares[index * lines..][..lines];
+            let (changed, gain) = self.floor.paste(corner, square);
+            self.population = self.population.wrapping_add_signed(gain);
+            if changed.is_empty() {
+                continue;
+            }
+            self.extent = self.extent.union(changed);
+            let may_be_ship = gain == 0 && changed.intersection(self.hull) != changed;
+            let original = &self.originals[index * lines..][..lines];
+            match if may_be_ship { Flight::between(original, square, corner) } else { None } {
+                Some(flight) => {
+                    self.ships[1].retain(|&earlier| earlier != flight.earlier_area());
+                    if flight.is_near(self.hull) {
+                        self.ships[0].push(flight.area);
+                        self.changes.push(changed);
+                    } else {
+                        self.flights.push(flight);
+                    }
+                }
+                None => {
+                    self.hull = self.hull.union(changed);
+                    self.changes.push(changed);
+                }
+            }
+        }
+        // Those that have not flown on may have left cells that did not change.
+        self.hull = self.ships[1].drain(..).fold(self.hull, Area::union);
+        // Only now, since squares can overlap. A spaceship is in the middle of an otherwise empty one.
+        for flight in &self.flights[in_flight..] {
+            self.squares[..lines].fill(Line::default());
+            self.floor.paste(flight.corner, &self.squares[..lines]);
+        }
+    }
+
+    /// Puts back on the floor the spaceships that have come near to anything.
+    fn land_flights(&mut self) {
+        let mut index = 0;
+        while let Some(flight) = self.flights.get(index) {
+            let others = self.flights[..index].iter().map(|other| &other.area);
+            if !flight.is_near(self.hull) && !self.changes.iter().chain(others).any(|&area| flight.is_near(area)) {
+                index += 1;
+                continue;
+            }
+            let Flight { mut square, corner, area, .. } = self.flights.swap_remove(index);
+            self.extent = self.extent.union(area);
+            if self.has_overflowed() {
+                return;
+            }
+            let around = &mut self.squares[..self.lines];
+            self.floor.cut(corner, around);
+            let around: &[u64] = bytemuck::cast_slice(around);
+            bytemuck::cast_slice_mut::<_, u64>(&mut square)
+                .iter_mut()
+                .zip(around)
+                .for_each(|(own, other)| *own |= other);
+            self.floor.paste(corner, &square);
+            self.changes.push(area);
+            self.ships[0].push(area);
+            index = 0;
+        }
+    }
+
+    /// Adds a trace for each cell that is occupied in the present generation or the next few, `phases` in all.
+    /// The world stays as it is.
+    pub(crate) fn trace(&mut self, phases: usize, stride: u32, traces: &mut Vec<Trace>) {
+        if self.has_overflowed() {
+            return;
+        }
+        self.corners.clear();
+        let on_the_floor = self.ships[0].iter().fold(self.hull, |all, &ship| all.union(ship));
+        cover::tile(on_the_floor.grown(phases as i64 - 1), &mut self.corners);
+        let (lines, tiles) = (self.lines, self.corners.len());
+        self.corners.extend(self.flights.iter().map(|flight| flight.corner));
+        self.squares.resize(self.squares.len().max(phases * lines), Line::default());
+        dispatch!(self.level, simd => for (index, &corner) in self.corners.iter().enumerate() {
+            let (squares, mut corner) = (&mut self.squares[..phases * lines], corner);
+            match index.checked_sub(tiles) {
+                None => self.floor.cut(corner, &mut squares[..lines]),
+                Some(flight) => corner = self.flights[flight].centred(&mut squares[..lines]),
+            }
+            let mut ever = floor::occupied(&squares[..lines]);
+            if ever.iter().fold(0, |any, row| any | row) == 0 {
+                continue;
+            }
+            for phase in 1..phases {
+                squares.copy_within((phase - 1) * lines..phase * lines, phase * lines);
+                let square = &mut squares[phase * lines..][..lines];
+                self.kernel.run(simd, square, terms(1, phase % 2 == 0), &mut self.scratch);
+                ever.iter_mut().zip(floor::occupied(square)).for_each(|(ever, row)| *ever |= row);
+            }
+            add_traces(corner, &ever, floor::planes(squares), lines / 8, stride, traces);
+        });
+        self.visits += self.corners.len() as u64;
+    }
+}
+
+/// `pictures` has the planes of one phase after another.
+#[inline(always)]
+fn add_traces(
+    (left, top): Corner,
+    ever: &[u64; 64],
+    pictures: &[[u64; 64]],
+    planes: usize,
+    stride: u32,
+    traces: &mut Vec<Trace>,
+) {
+    let middle = ((1 << MIDDLE) - 1) << RIM;
+    let rows = (0..64).fold(0, |rows, y| rows | u64::from(ever[y] & middle != 0) << y);
+    for y in set_bits(rows & middle) {
+        for x in set_bits(ever[y] & middle) {
+            let (mut states, mut place) = (0, 0);
+            for picture in pictures {
+                states |= (picture[y] >> x & 1) << place;
+                place += if place % 8 + 1 == planes { 9 - planes } else { 1 };
+            }
+            traces.push(Trace { y: top as i32 + y as i32, x: left as i32 + x as i32, stride, states });
+        }
+    }
+}

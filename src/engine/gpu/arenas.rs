@@ -1,0 +1,195 @@
+//! Runs thousands of soups at once, each in a workgroup's registers; see `shaders/arena.wgsl`.
+
+use super::generate;
+use crate::Rule;
+use crate::engine::{Options, Result, SimulationError};
+use crate::geometry::Area;
+use crate::gpu::{Batch, Binding, Gpu, Shader};
+use crate::pattern::Cell;
+use bytemuck::{Pod, Zeroable};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub(crate) const MOST_SPECIES: usize = 32;
+const MOST_ESCAPED: usize = 14;
+const SIDE: i64 = 256;
+/// A soup is sent as this many words, in rows of 32, 64 or 128 cells.
+const SOUP_WORDS: usize = 32;
+/// For two generations of the arenas of a batch.
+const MOST_PICTURE_BYTES: usize = 64 << 20;
+
+/// An object in one phase and orientation.
+pub(crate) struct Template {
+    pub species: usize,
+    /// Two generations in a row; for a spaceship, the first one twice.
+    pub phases: [Vec<Cell>; 2],
+    /// All that it covers in `window` generations, and how far it moves in them.
+    pub envelope: Area,
+    pub displacement: (i64, i64),
+    pub window: u64,
+}
+
+impl Template {
+    /// Its first cell, by rows.
+    pub(crate) fn anchor(&self) -> (i64, i64) {
+        self.phases.iter().flatten().map(|&(x, y, _)| (y, x)).min().map_or((0, 0), |(y, x)| (x, y))
+    }
+
+    /// Its cells and the empty ones around them, from the anchor, each with both its states.
+    fn probes(&self) -> Vec<u32> {
+        let (mut states, (left, top)) = (BTreeMap::<(i64, i64), u32>::new(), self.anchor());
+        for (phase, cells) in self.phases.iter().enumerate() {
+            for &(x, y, state) in cells {
+                Area::sized(x, y, 1, 1).grown(1).points().for_each(|(x, y)| _ = states.entry((y, x)).or_default());
+                *states.entry((y, x)).or_default() |= u32::from(state) << (8 * phase);
+            }
+        }
+        let packed = |((y, x), states): ((i64, i64), u32)| {
+            states << 16 | ((y - top) as u32 & 255) << 8 | (x - left) as u32 & 255
+        };
+        let mut probes: Vec<u32> = states.into_iter().map(packed).collect();
+        // The far, occupied ones tell templates apart soonest.
+        probes.sort_unstable_by_key(|&probe| std::cmp::Reverse(probe));
+        probes
+    }
+}
+
+/// As in the shader.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct PackedTemplate {
+    first_probe: u32,
+    probes: u32,
+    species: u32,
+    cells: u32,
+    guard: [i32; 4],
+    displacement: [i32; 2],
+    window: u32,
+    padding: u32,
+}
+
+/// What became of one soup. As in the shader.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Record {
+    /// A generation by which it had settled, or 0 if it is left to the CPU.
+    pub age: u32,
+    /// The population of the soup, which shows that the device has worked on it.
+    soup_cells: u32,
+    escaped_count: u32,
+    escaped: [[u32; 2]; MOST_ESCAPED],
+    pub counts: [u32; MOST_SPECIES],
+}
+
+impl Record {
+    /// The spaceships that flew out: the template, where its anchor was, and when.
+    pub(crate) fn escaped(&self) -> impl Iterator<Item = (usize, i64, i64, u64)> {
+        self.escaped.iter().take(self.escaped_count as usize).map(|&[place, generation]| {
+            ((place >> 16) as usize, (place & 255).into(), (place >> 8 & 255).into(), generation.into())
+        })
+    }
+}
+
+pub(crate) struct Arenas {
+    gpu: Arc<Gpu>,
+    shader: Shader,
+    ship_count: usize,
+    template_count: usize,
+    templates: wgpu::Buffer,
+    probes: wgpu::Buffer,
+    pictures: wgpu::Buffer,
+    capacity: usize,
+    is_interactive: bool,
+}
+
+pub(super) fn shader(rule: &Rule) -> Shader {
+    let sizes = format!("const MOST_SPECIES = {MOST_SPECIES};\nconst MOST_ESCAPED = {MOST_ESCAPED};\n");
+    Shader::new(&[
+        &generate::arena(rule),
+        &sizes,
+        super::shaders::wgsl!("masks"),
+        super::shaders::wgsl!("arena"),
+        super::shaders::wgsl!("rows_shared"),
+    ])
+}
+
+impl Arenas {
+    /// The spaceships come first among the templates.
+    pub(crate) fn new(rule: &Rule, templates: &[Template], options: &Options) -> Result<Self> {
+        let gpu = options.gpu.get()?;
+        let (mut packed, mut probes) = (Vec::new(), Vec::new());
+        for template in templates {
+            let (own, (x, y), (dx, dy)) = (template.probes(), template.anchor(), template.displacement);
+            // Nothing outside this can reach a spaceship before the next check, eight generations later.
+            let laps = 1 + 8_u64.div_ceil(template.window) as i64;
+            let guard =
+                template.envelope.union(template.envelope.shifted(laps * dx, laps * dy)).shifted(-x, -y).grown(10);
+            packed.push(PackedTemplate {
+                first_probe: probes.len() as u32,
+                probes: own.len() as u32,
+                species: template.species as u32,
+                cells: template.phases[0].len() as u32,
+                guard: [guard.left, guard.top, guard.right, guard.bottom].map(|edge| edge as i32),
+                displacement: [dx as i32, dy as i32],
+                window: template.window as u32,
+                padding: 0,
+            });
+            probes.extend(own);
+        }
+        // A binding cannot be empty.
+        packed.push(PackedTemplate::zeroed());
+        let picture_words = 2 * rule.planes() * (SIDE * SIDE / 32) as usize;
+        let capacity = if gpu.is_software() { 64 } else { MOST_PICTURE_BYTES / (4 * picture_words) };
+        Ok(Self {
+            shader: shader(rule),
+            ship_count: templates.partition_point(|template| template.displacement != (0, 0)),
+            template_count: templates.len(),
+            templates: gpu.buffer_of(bytemuck::cast_slice(&packed), wgpu::BufferUsages::STORAGE)?,
+            probes: gpu.buffer_of(bytemuck::cast_slice(&probes), wgpu::BufferUsages::STORAGE)?,
+            pictures: gpu.storage(capacity * picture_words)?,
+            capacity,
+            is_interactive: options.is_interactive,
+            gpu,
+        })
+    }
+
+    /// The most soups in one run.
+    pub(crate) fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// `write_soup` gives the live cells of each soup, around the origin.
+    pub(crate) fn run(
+        &self,
+        count: usize,
+        mut write_soup: impl FnMut(usize, &mut Vec<(i64, i64)>),
+    ) -> Result<Vec<Record>> {
+        let (mut soups, mut cells) = (vec![[0_u32; 1 + SOUP_WORDS]; count], Vec::new());
+        for (index, [width, words @ ..]) in soups.iter_mut().enumerate() {
+            write_soup(index, &mut cells);
+            let extent = cells.iter().fold(Area::NOTHING, |area, &(x, y)| area.union(Area::sized(x, y, 1, 1)));
+            let mut frames =
+                [32, 64, 128].into_iter().map(|width| Area::sized(-width / 2, -512 / width, width, 1024 / width));
+            // A width of 0 hands it back at once.
+            let Some(frame) = frames.find(|frame| frame.union(extent) == *frame) else { continue };
+            *width = frame.width() as u32;
+            for bit in cells.iter().map(|(x, y)| (y - frame.top) * frame.width() + x - frame.left) {
+                words[bit as usize / 32] |= 1 << (bit % 32);
+            }
+        }
+        let sent = self.gpu.buffer_of(bytemuck::cast_slice(soups.as_flattened()), wgpu::BufferUsages::STORAGE)?;
+        let records = self.gpu.storage(count.max(1) * size_of::<Record>() / 4)?;
+        let bindings = [&sent, &self.templates, &self.probes, &self.pictures, &records].map(Binding::Buffer);
+        let job = [("ships", self.ship_count as i64), ("templates", self.template_count as i64)];
+        let task = self.gpu.task(&self.shader, &job, &bindings, 64 * count as i64, 0)?;
+        let mut batch = Batch::new(self.gpu.clone(), self.is_interactive);
+        batch.push(task)?;
+        batch.finish()?;
+        let records: Vec<Record> = self.gpu.download_buffer(&records)?;
+        let population = |soup: &[u32]| soup[1..].iter().map(|word| word.count_ones()).sum::<u32>();
+        match records.iter().zip(&soups).all(|(record, soup)| record.soup_cells == population(soup)) {
+            true => Ok(records),
+            false => Err(SimulationError::Unsupported("the graphics driver did not run the soups".into())),
+        }
+    }
+}

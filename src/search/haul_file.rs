@@ -1,0 +1,105 @@
+//! A haul as a JSON file, from which a search resumes.
+
+use super::catalogue::Species;
+use super::haul::{Find, Growth, Haul, Life, Plan};
+use crate::format::apgcode;
+use crate::{Rule, files, text};
+use serde::{Deserialize, Serialize};
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+const VERSION: u64 = 1;
+const MOST_BYTES: u64 = 256 << 20;
+
+#[derive(Deserialize)]
+struct Header {
+    lifeloom_search: u64,
+}
+
+/// Soups are given by their numbers.
+#[derive(Serialize, Deserialize)]
+struct File {
+    lifeloom_search: u64,
+    rule: String,
+    symmetry: String,
+    root: String,
+    /// What the search was asked for.
+    wanted: Range<u64>,
+    done: Vec<Range<u64>>,
+    seconds: f64,
+    objects: Vec<Object>,
+    unresolved: Vec<Unresolved>,
+    longest: Vec<Life>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Object {
+    apgcode: String,
+    count: u64,
+    samples: Vec<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Unresolved {
+    soup: u64,
+    gains: Option<Growth>,
+}
+
+impl Haul {
+    pub(crate) fn save(&self, wanted: Range<u64>, path: &Path) -> io::Result<()> {
+        let object = |find: &Find| Object {
+            apgcode: find.species.apgcode.clone(),
+            count: find.count,
+            samples: find.samples.clone(),
+        };
+        let file = File {
+            lifeloom_search: VERSION,
+            rule: self.plan.rule.to_string(),
+            symmetry: self.plan.form.to_string(),
+            root: self.plan.root.clone(),
+            wanted,
+            done: self.done.clone(),
+            seconds: self.seconds,
+            objects: self.finds().into_iter().map(object).collect(),
+            unresolved: self.unresolved.iter().map(|(&soup, &gains)| Unresolved { soup, gains }).collect(),
+            longest: self.longest.clone(),
+        };
+        files::write_atomically(path, |out| out.write_all((serde_json::to_string(&file)? + "\n").as_bytes()))
+    }
+
+    /// With the soups that its search was asked for.
+    pub(crate) fn read(source: impl Read) -> Result<(Self, Range<u64>), String> {
+        let mut bytes = Vec::new();
+        source.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+        if bytes.len() as u64 > MOST_BYTES {
+            return Err(format!("it is longer than {}", text::bytes(MOST_BYTES)));
+        }
+        let refusal = |error| text::printable(&format!("it is not a whole file from `search -o` ({error})"));
+        let Header { lifeloom_search } = serde_json::from_slice(&bytes).map_err(refusal)?;
+        if lifeloom_search != VERSION {
+            return Err(format!("it has version {lifeloom_search}, and this Lifeloom reads version {VERSION}"));
+        }
+        let file: File = serde_json::from_slice(&bytes).map_err(refusal)?;
+        let is_in_order = file.done.iter().flat_map(|range| [range.start, range.end]).is_sorted();
+        let is_code =
+            |code: &str| apgcode::body(code.as_bytes()).is_some() && code.bytes().all(|c| c.is_ascii_graphic());
+        if !is_in_order || file.seconds < 0.0 || !file.objects.iter().all(|object| is_code(&object.apgcode)) {
+            return Err("its soups, seconds or objects are damaged".into());
+        }
+        let rule = file.rule.parse::<Rule>().map_err(|error| error.to_string())?;
+        let mut read = Self::new(Plan::new(&rule, file.symmetry.parse()?, Some(file.root))?);
+        for Object { apgcode, count, samples } in file.objects {
+            let name = crate::library::name_of(&apgcode, &rule);
+            let species = Arc::new(Species { apgcode: apgcode.clone(), name, object: None });
+            read.finds.insert(apgcode, Find { species, count, samples });
+        }
+        read.unresolved = file.unresolved.into_iter().map(|entry| (entry.soup, entry.gains)).collect();
+        (read.done, read.seconds, read.longest) = (file.done, file.seconds, file.longest);
+        // Adding puts everything in order.
+        let mut haul = Self::new(read.plan.clone());
+        haul.add(read);
+        Ok((haul, file.wanted))
+    }
+}

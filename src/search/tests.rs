@@ -1,0 +1,139 @@
+use super::device::Device;
+use super::sieve::{Sieve, Verdict};
+use super::*;
+use crate::analysis::{Search, census};
+use crate::gpu::faults::Faults;
+use crate::testing::{self, GLIDER, pattern, positions, rule};
+use crate::{EngineKind, Options, Pattern, Point, Progress};
+use proptest::prelude::*;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Mutex;
+
+const SAMPLE: &str = include_str!("../../tests/samples/search-v1.json");
+
+fn plan(law: &str, form: &str) -> Plan {
+    Plan::new(&rule(law), form.parse().unwrap(), Some("k_test".into())).unwrap()
+}
+
+fn on(engine: EngineKind, threads: usize) -> Options {
+    Options { engine: Some(engine), threads: Some(threads), ..Options::default() }
+}
+
+fn searched(plan: &Plan, soups: Range<u64>, options: &Options) -> Result<Haul, SearchError> {
+    let haul = Mutex::new(Haul::new(plan.clone()));
+    run(&haul, soups, options, &Progress::default(), || {}).map(|()| haul.into_inner().unwrap())
+}
+
+/// By apgcode, the count and the samples.
+fn totals(haul: &Haul) -> BTreeMap<String, (u64, Vec<u64>)> {
+    haul.finds().iter().map(|find| (find.species.apgcode.clone(), (find.count, find.samples.clone()))).collect()
+}
+
+fn sifted(cells: &Pattern) -> (Verdict, Vec<&'static str>) {
+    let mut sieve = Sieve::new(&rule("Life"), &Options::default(), &Progress::default());
+    let verdict = sieve.sift(&positions(cells)).unwrap();
+    let mut names: Vec<_> = sieve.objects.iter().map(|&index| sieve.catalogue.species[index].name.unwrap()).collect();
+    names.sort_unstable();
+    (verdict, names)
+}
+
+#[test]
+fn the_totals_samples_and_lifespans_are_those_of_a_census_of_each_soup() {
+    for (law, form) in
+        [("Life", "C1"), ("Life", "D8_1"), ("B3/S2-i34q", "C2_2"), ("12/34/3", "C1"), ("B2/S34H", "8x32")]
+    {
+        let (plan, mut expected, mut lives) = (plan(law, form), BTreeMap::<_, (u64, Vec<u64>)>::new(), Vec::new());
+        for soup in 3..15 {
+            let census = census(&plan.document(soup), &Search::default()).unwrap();
+            lives.push(census.lifespan.unwrap());
+            for tally in census.objects {
+                let (count, samples) = expected.entry(tally.apgcode).or_default();
+                *count += tally.count;
+                samples.extend((samples.len() < 5).then_some(soup));
+            }
+        }
+        let haul = searched(&plan, 3..15, &on(EngineKind::Cpu, 3)).unwrap();
+        assert_eq!(totals(&haul), expected, "{law} {form}");
+        lives.sort_by_key(|&life| std::cmp::Reverse(life));
+        assert_eq!(haul.longest.iter().map(|life| life.lifespan).collect::<Vec<_>>(), lives[..10], "{law} {form}");
+    }
+}
+
+#[test]
+fn a_distant_collision_is_waited_for_and_slow_or_leaning_objects_are_whole() {
+    let block_far_off = pattern("2o$2o!").translated(&Point::new(500, 500));
+    let (Verdict::Settled(age), names) = sifted(&pattern(GLIDER).overlaid(&block_far_off)) else { panic!() };
+    assert!(age > 1900 && names != ["block", "glider"], "{age} {names:?}");
+    for name in ["aircraft carrier", "pulsar", "pentadecathlon", "twin bees shuttle", "loafer", "tumbler"] {
+        assert_eq!(sifted(&crate::library::find(name).unwrap().document().pattern).1, [name]);
+    }
+}
+
+#[test]
+fn what_grows_for_ever_is_listed_and_an_explosive_rule_ends_early() {
+    let engine = crate::library::find("block-laying switch engine").unwrap().document().pattern;
+    assert!(matches!(sifted(&engine).0, Verdict::Grows { cells: 32, period: 288 }));
+    let outcome = searched(&plan("B12/S123", "C1"), 0..u64::MAX, &on(EngineKind::Cpu, 2));
+    assert!(outcome.err().unwrap().to_string().contains("soups exploded or never settled"));
+}
+
+#[test]
+fn parts_add_up_to_the_whole_and_overlaps_are_refused() {
+    let (life, options) = (plan("Life", "C1"), on(EngineKind::Cpu, 1));
+    let [whole, first, mut second] = [0..60, 0..25, 25..60].map(|soups| searched(&life, soups, &options).unwrap());
+    second.merge(first.clone()).unwrap();
+    assert_eq!((totals(&second), &second.longest, &second.done), (totals(&whole), &whole.longest, &whole.done));
+    assert_eq!(second.merge(first).unwrap_err(), "soups 0 to 24 would be counted twice");
+    assert!(second.merge(Haul::new(plan("HighLife", "C1"))).unwrap_err().contains("B36/S23"));
+    assert!(second.merge(Haul::new(plan("Life", "C2_1"))).unwrap_err().contains("symmetry"));
+}
+
+#[test]
+fn version_1_opens_whole_and_is_written_back_the_same() {
+    let (haul, wanted) = Haul::read(SAMPLE.as_bytes()).unwrap();
+    assert_eq!((haul.plan.form.to_string(), haul.soups(), haul.unresolved.len()), ("C1".into(), 40, 1));
+    let folder = tempfile::tempdir().unwrap();
+    haul.save(wanted, &folder.path().join("haul.json")).unwrap();
+    assert_eq!(std::fs::read_to_string(folder.path().join("haul.json")).unwrap(), SAMPLE);
+    let later = SAMPLE.replace("\"lifeloom_search\":1", "\"lifeloom_search\":2");
+    assert!(Haul::read(later.as_bytes()).err().unwrap().contains("version 2"));
+}
+
+proptest! {
+    #![proptest_config(testing::seeded(testing::fuzz_cases(300)))]
+
+    #[test]
+    fn a_damaged_haul_is_read_or_refused(damage in testing::damage()) {
+        match Haul::read(&damage.applied_to(SAMPLE.into())[..]) {
+            Ok((haul, _)) => prop_assert_eq!(haul.missing(0..u64::MAX).len() as u64 <= haul.soups() + 1, true),
+            Err(cause) => prop_assert!(!cause.is_empty() && !cause.contains(char::is_control)),
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn the_gpu_finds_what_the_cpu_does_and_counts_most_of_it_itself() {
+    for (law, form, soups) in [("Life", "C1", 60), ("Life", "2x128", 8), ("12/34/3", "C2_4", 16), ("Life", "1x256", 4)]
+    {
+        let plan = plan(law, form);
+        let [cpu, gpu] =
+            [EngineKind::Cpu, EngineKind::Gpu].map(|engine| searched(&plan, 0..soups, &on(engine, 2)).unwrap());
+        assert_eq!((totals(&gpu), &gpu.longest), (totals(&cpu), &cpu.longest), "{law} {form}");
+    }
+    let (life, options) = (plan("Life", "C1"), Options::default());
+    let mut sieve = Sieve::new(&life.rule, &options, &Progress::default());
+    let batch = Device::new(&life, &options, &mut sieve).unwrap().run(&life, 0..60).unwrap();
+    assert!(batch.soups().flatten().count() > 30);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_driver_that_counts_wrongly_gives_no_result() {
+    let faults = Faults { miscompiles: Some((".species], 1u)", ".species], 2u)")), ..Faults::card() };
+    let options = Options { engine: Some(EngineKind::Gpu), ..faults.options() };
+    assert!(
+        searched(&plan("Life", "C1"), 0..10, &options).err().unwrap().to_string().contains("counts objects wrongly")
+    );
+}
