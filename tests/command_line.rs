@@ -118,7 +118,13 @@ fn identify_and_census_answer_in_json() {
     let sandbox = Sandbox::new();
     let expected = json!({ "kind": "spaceship", "period": 4, "displacement": [1, 1], "speed": "c/4 diagonal", "apgcode": "xq4_153", "name": "glider", "lifespan": null });
     sandbox.write("g.rle", "bo$2bo$3o!");
-    assert_eq!(sandbox.json("identify g.rle"), expected);
+    let found = sandbox.json("identify g.rle");
+    expected
+        .as_object()
+        .unwrap()
+        .iter()
+        .for_each(|(field, value)| assert_eq!(found.get(field), Some(value), "{field}"));
+    assert_eq!((&found["heat"], &found["minimum_rule"]), (&json!(4.0), &json!("B3aijn/S2ae3jnr")));
     assert_eq!(
         sandbox.json("census R-pentomino")["objects"][1],
         json!({ "apgcode": "xq4_153", "name": "glider", "count": 6 })

@@ -37,7 +37,11 @@ fn a_file_that_is_something_else_is_never_written_over() {
 #[test]
 fn an_interrupted_search_goes_on_from_its_file() {
     let sandbox = Sandbox::new();
-    let mut search = sandbox.lifeloom("search --root k_b --soups 1e12 --engine cpu -o haul.json").spawn().unwrap();
+    let mut search = sandbox
+        .lifeloom("search --root k_b --soups 1e12 --engine cpu -o haul.json")
+        .stdout(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
     // Its threads start after it has begun to catch the signal.
     let threads = || std::fs::read_dir(format!("/proc/{}/task", search.id())).map_or(usize::MAX, Iterator::count);
     common::wait_until("it searches", || threads() > 2);
@@ -60,6 +64,6 @@ fn the_manuals_recipe_for_gnu_parallel_adds_up() {
         manual.lines().skip_while(|line| !line.starts_with("seq ")).take_while(|line| *line != "```").collect();
     let recipe = recipe.join("\n").replace("000000", "0").replace("lifeloom ", &format!("{PROGRAM} "));
     assert!(sandbox.command("sh").args(["-ec", &recipe]).output().unwrap().status.success());
-    let (merged, whole) = (sandbox.json("search --merge all.json"), sandbox.json("search --root k_mine --soups 80"));
+    let (merged, whole) = (sandbox.json("search --merge all.json"), sandbox.json("search --root k_mine --soups 800"));
     assert_eq!((&merged["soups"], &merged["objects"]), (&whole["soups"], &whole["objects"]));
 }

@@ -95,8 +95,14 @@ impl Desktop {
     /// Saves, and waits until the file has been written.
     fn save(&self) -> lifeloom::format::Document {
         std::fs::remove_file(self.sandbox.path("work.rle")).unwrap();
-        self.xdotool("key ctrl+s");
-        wait_until("it was saved", || self.sandbox.path("work.rle").exists());
+        // A key that comes while the window manager is still handing the focus over is lost.
+        let mut turns = (0..150).cycle();
+        wait_until("it was saved", || {
+            if turns.next() == Some(0) {
+                self.xdotool("key ctrl+s");
+            }
+            self.sandbox.path("work.rle").exists()
+        });
         self.expect_title("work.rle - Lifeloom");
         self.sandbox.open("work.rle")
     }

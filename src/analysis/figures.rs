@@ -3,7 +3,7 @@
 use super::objects::{Object, extent};
 use crate::geometry::Area;
 use crate::pattern::Cell;
-use crate::rule::Arrangements;
+use crate::rule::Needs;
 use crate::simulation::as_float;
 use crate::{Pattern, Point, Rule, text};
 use hashbrown::{HashMap, HashSet};
@@ -34,7 +34,7 @@ fn states(cells: &[Cell], (dx, dy): (i64, i64)) -> States {
 
 impl Figures {
     pub(super) fn of(object: &Object, anchor: &Point, rule: &Rule) -> Self {
-        let (mut changes, mut rotor, mut arrangements) = (0, HashSet::new(), Arrangements::default());
+        let (mut changes, mut rotor, mut arrangements) = (0, HashSet::new(), Needs::default());
         let has_extremes = rule.has_extremes() && rule.topology().is_plane();
         let later = object.phases[1..].iter().map(|cells| states(cells, (0, 0)));
         let mut before = states(&object.phases[0], (0, 0));

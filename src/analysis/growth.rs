@@ -14,6 +14,8 @@ use hashbrown::HashSet;
 const PERIODS: [usize; 2] = [128, 1400];
 /// The longest common period of the objects given off.
 const OUTPUT_PERIOD: usize = 60;
+/// The period of the cells is among the first few multiples of that of the population.
+const MOST_TRIES: usize = 6;
 const MOST_CELLS: u32 = 400_000;
 /// In the part that differs, which takes in all cells within a few of it.
 const MOST_DIFFERING_CELLS: usize = 5000;
@@ -24,6 +26,8 @@ pub(super) struct Growth {
     pub displacement: (i64, i64),
     /// In one period.
     pub output: Vec<Object>,
+    /// Unless its stream is bound for something.
+    is_endless: bool,
 }
 
 /// For a pattern that has run for long enough to show its ways.
@@ -44,9 +48,13 @@ pub(super) fn find(document: &Document, search: &Search) -> Result<Option<Growth
         }
         let populations: Vec<i64> = surveys.iter().map(|survey| (&survey.population).try_into().unwrap_or(0)).collect();
         let is_in_phase = |period: &usize| period.is_multiple_of(2) || !document.rule.alternates();
-        for period in (first..=longest).filter(is_in_phase).filter(|&period| gains_steadily(&populations, period)) {
+        for period in (first..=longest)
+            .filter(is_in_phase)
+            .filter(|&period| gains_steadily(&populations, period))
+            .take(MOST_TRIES)
+        {
             if let Some(growth) = with_period(document, [&surveys[0], &surveys[period]], period as u64, search)? {
-                return Ok(Some(growth));
+                return Ok(Some(growth).filter(|growth| growth.is_endless));
             }
         }
         first = longest + 1;
@@ -90,10 +98,10 @@ fn with_period(now: &Document, surveys: [&Survey; 2], period: u64, search: &Sear
         let Some(before) = apart(&moved)? else { continue };
         let Some(after) = apart(&later.pattern)? else { continue };
         let reach = now.rule.reach();
-        let is_clear = !courses::any_meet(&after.objects, reach)
-            && (displacement != (0, 0) || !has_target(&after, &moved.without(&region), reach));
-        if let Some(output) = surplus(after.objects, &before.objects, &now.rule).filter(|_| is_clear) {
-            return Ok(Some(Growth { period, displacement, output }));
+        let is_orderly = !courses::any_meet(&after.objects, reach);
+        let is_endless = displacement != (0, 0) || !has_target(&after, &moved.without(&region), reach);
+        if let Some(output) = surplus(after.objects, &before.objects, &now.rule).filter(|_| is_orderly) {
+            return Ok(Some(Growth { period, displacement, output, is_endless }));
         }
     }
     Ok(None)

@@ -112,8 +112,11 @@ fn marks_are_no_objects_but_walls_act() {
 
 #[test]
 fn a_layered_code_opens_as_its_object() {
-    for (text, law) in [("x = 2, y = 2\n2A$2B!", "g3b2s"), ("x = 2, y = 3\n2A$2B$2C!", "g4b2s345")] {
-        let code = identity(pattern(text), law).apgcode.unwrap();
+    // The codes are lifelib's.
+    for (text, law, code) in
+        [("x = 2, y = 2\n2A$2B!", "g3b2s", "xq1_03_3"), ("x = 2, y = 3\n2A$2B$2C!", "g4b2s345", "xq1_11_66_22")]
+    {
+        assert_eq!(identity(pattern(text), law).apgcode.unwrap(), code);
         let read = crate::format::read(format!("{code}/{law}").as_bytes(), &Default::default()).unwrap();
         assert_eq!(read.pattern.population(), pattern(text).population(), "{code}");
         assert_eq!(census(&read, &Search::default()).unwrap().objects[0].apgcode, code);

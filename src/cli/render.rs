@@ -57,6 +57,8 @@ impl Render {
             rate: self.fps,
             lead_in,
             afterglow: Afterglow::default(),
+            extras: Default::default(),
+            drift: (0, 0),
         };
         let start = self.source.start()?;
         if let Some(grid) = start.rule.topology().rect() {

@@ -1,5 +1,6 @@
 //! Which part of the world the canvas shows. Pixels are physical, from the canvas's top-left corner.
 
+use crate::format::viewer::{Place, Viewpoint};
 use crate::pattern::raster::View;
 use crate::render::canvas::Placement;
 use crate::rule::look::Lattice;
@@ -118,8 +119,8 @@ impl Camera {
     pub(crate) fn animate(&mut self, seconds: f64) -> bool {
         if let Some((target, pivot)) = self.glide {
             let rest = target - self.zoom;
-            let has_arrived = rest.abs() < 0.01;
-            self.zoom_by(if has_arrived { rest } else { rest * (1.0 - (-seconds * 22.0).exp()) }, pivot);
+            let has_arrived = rest.abs() < 0.003;
+            self.zoom_by(if has_arrived { rest } else { rest * (1.0 - (-seconds * 15.0).exp()) }, pivot);
             self.glide.take_if(|_| has_arrived);
         }
         self.glide.is_some()
@@ -132,6 +133,24 @@ impl Camera {
     pub(crate) fn centre_on(&mut self, rect: &Rect) {
         self.anchor = rect.centre();
         self.fraction = [rect.width(), rect.height()].map(|cells| if cells.bit(0) { 0.5 } else { 0.0 });
+    }
+
+    /// `display_scale` is the pixels for a point.
+    pub(crate) fn viewpoint(&self, display_scale: f64) -> Viewpoint {
+        let middle = Place { cell: self.anchor.clone(), offset: self.fraction };
+        Viewpoint { middle, scale: Some(self.scale() / display_scale) }
+    }
+
+    /// At the present zoom.
+    pub(crate) fn look_at(&mut self, Place { cell, offset }: &Place) {
+        self.anchor = cell + &Point::new(whole(offset[0]), whole(offset[1]));
+        self.fraction = offset.map(|cells| cells - cells.floor());
+    }
+
+    /// Moves the view over the world.
+    pub(crate) fn move_by(&mut self, cells: [f64; 2]) {
+        let offset = [0, 1].map(|axis| self.fraction[axis] + cells[axis].clamp(-1e300, 1e300));
+        self.look_at(&Place { cell: self.anchor.clone(), offset });
     }
 
     /// The largest scale at which all of `rect` shows.

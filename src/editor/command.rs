@@ -1,20 +1,21 @@
 //! Everything that a user can ask for, as data. All commands but those that name a tab are for the active one.
 
 use super::camera::Pixel;
+use super::copy_form::CopyForm;
 use super::file_dialog::Purpose;
 use super::question::Answer;
 use super::selection_edit::SelectionEdit;
 use super::settings::Settings;
 use super::source::Source;
 use super::symmetry::Symmetry;
-use super::tab::Modes;
+use super::tab::{Modes, NotesEdit};
 use super::tab_id::TabId;
 use super::tools::{Button, Tool, Toolbox};
 use crate::format::Document;
 use crate::format::hashsoup::SoupForm;
 use crate::pattern::Turn;
 use crate::render::theme::Theme;
-use crate::{BigInt, EngineKind, Rule};
+use crate::{BigInt, EngineKind, Point, Rect, Rule};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Command {
@@ -58,6 +59,7 @@ pub(crate) enum Command {
     Redo,
     Cut,
     Copy,
+    CopyAs(CopyForm),
     /// Of a pattern that is in no tab.
     CopyDocument(Box<Document>),
     Paste,
@@ -66,6 +68,13 @@ pub(crate) enum Command {
     NextPasteMode,
     /// Puts down what is being pasted.
     Place,
+    /// Holds the ghost's corner at a cell, or lets it follow the pointer again.
+    PinGhost(Option<Point>),
+    AgeGhost(i64),
+    /// Advances the ghost, or else the selection.
+    AdvancePart,
+    TogglePreview,
+    Select(Rect),
     SelectAll,
     Deselect,
     Shrink,
@@ -77,6 +86,9 @@ pub(crate) enum Command {
     Nudge(i64, i64),
     UseTool(Tool),
     SetSymmetry(Symmetry),
+    CentreSymmetry,
+    EditNotes(NotesEdit),
+    EndLabelling,
 
     RunOrPause,
     /// Ends the most recent thing that is going on.
@@ -90,6 +102,7 @@ pub(crate) enum Command {
         generation: BigInt,
         continues: bool,
     },
+    SetGeneration(BigInt),
     Reset,
     Clear,
     /// With a new seed, or with the one shown.
@@ -108,6 +121,14 @@ pub(crate) enum Command {
     Pinch(f64),
     Fit,
     FitGrid,
+    GoToCell(Point),
+    GoToBookmark(usize),
+    /// To the next view on the trail, or back to the last.
+    Retrace {
+        is_forward: bool,
+    },
+    ToggleMinimap,
+    ToggleAxes,
     ToggleFollow,
     ToggleGridLines,
     ToggleExplain,

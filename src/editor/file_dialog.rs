@@ -21,6 +21,30 @@ pub(crate) struct PictureRequest {
     pub cell_size: Option<CellSize>,
     pub frames: u32,
     pub every: u64,
+    /// Frames a second.
+    pub rate: u32,
+    /// Whether one period takes the place of `frames`, if there is one.
+    pub finds_period: bool,
+    pub has_grid_lines: bool,
+    pub has_labels: bool,
+    pub explains: bool,
+}
+
+impl Default for PictureRequest {
+    fn default() -> Self {
+        Self {
+            is_animated: false,
+            extent: Extent::Everything,
+            cell_size: None,
+            frames: 60,
+            every: 1,
+            rate: 10,
+            finds_period: true,
+            has_grid_lines: false,
+            has_labels: true,
+            explains: false,
+        }
+    }
 }
 
 /// What a path is wanted for.

@@ -25,14 +25,18 @@ impl Graph {
         }
     }
 
-    /// About `count` of the samples, the last among them.
-    pub(super) fn points(&self, count: usize) -> Vec<[f64; 2]> {
-        let spread = self.samples.iter().step_by(self.samples.len() / count + 1).chain(self.samples.last());
-        spread
-            .filter_map(|(generation, population)| {
-                Some([generation.to_f64()?, population.to_f64()?].map(|value| value.min(1e300)))
-            })
-            .collect()
+    /// About `count` of the samples, in stretches. A jump that would show as a straight line ends a stretch.
+    pub(super) fn stretches(&self, count: usize) -> Vec<Vec<[f64; 2]>> {
+        let span = self.samples.first().zip(self.samples.last()).map(|(first, last)| &last.0 - &first.0);
+        let longest_step = (span.unwrap_or_default() / 40_u8).max(1.into());
+        let point = |(generation, population): &(BigInt, BigUint)| {
+            Some([generation.to_f64()?, population.to_f64()?].map(|value| value.min(1e300)))
+        };
+        let stretches = self.samples.chunk_by(|earlier, later| &later.0 - &earlier.0 <= longest_step);
+        let thinned = |stretch: &[_]| {
+            stretch.iter().step_by(self.samples.len() / count + 1).chain(stretch.last()).filter_map(point).collect()
+        };
+        stretches.map(thinned).collect()
     }
 
     pub(super) fn write_csv(&self, file: &mut dyn Write) -> io::Result<()> {
@@ -40,4 +44,15 @@ impl Graph {
             self.samples.iter().map(|(generation, population)| format!("{generation},{population}\n")).collect();
         write!(file, "generation,population\n{rows}")
     }
+}
+
+#[cfg(test)]
+#[test]
+fn a_jump_is_a_gap() {
+    let mut graph = Graph::default();
+    for generation in (0..10).chain([3000, 3001]).map(BigInt::from) {
+        graph.note(&generation, &5_u8.into(), &generation);
+    }
+    let ends = graph.stretches(600).into_iter().map(|stretch| [stretch[0][0], stretch[stretch.len() - 1][0]]);
+    assert_eq!(ends.collect::<Vec<_>>(), [[0.0, 9.0], [3000.0, 3001.0]]);
 }

@@ -29,6 +29,9 @@ pub(super) enum JobPurpose {
     ChoosingPath,
     Listing,
     ReadingRule,
+    /// Advancing the ghost, and a copy of the world with it.
+    Ageing,
+    Previewing,
     /// For the clipboard or the selection.
     ReadingCells,
 }
@@ -42,6 +45,8 @@ impl JobPurpose {
             Self::Duplicating => "Duplicating",
             Self::Pasting => "Reading what is pasted",
             Self::ReadingRule => "Reading the rule",
+            Self::Ageing => "Advancing the ghost",
+            Self::Previewing => "Looking ahead",
             Self::Saving => "Saving",
             Self::SavingGraph => "Saving the graph",
             Self::Exporting => "Exporting",

@@ -5,9 +5,14 @@
 
 pub(crate) mod camera;
 pub(crate) mod command;
+pub(crate) mod copy_form;
 pub(crate) mod file_dialog;
+mod flood;
+mod foresight;
 mod graph;
+pub(crate) mod invention;
 mod jobs;
+pub(crate) mod lexicon;
 mod notices;
 pub(crate) mod pattern_folder;
 pub(crate) mod question;
@@ -22,9 +27,10 @@ mod tab_id;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod tools;
+mod trail;
 mod worker;
 mod workspace;
 
-pub(crate) use tab::{Modes, Tab};
+pub(crate) use tab::{Modes, NotesEdit, Tab};
 pub(crate) use tab_id::TabId;
 pub(crate) use workspace::{Launch, Request, Workspace};

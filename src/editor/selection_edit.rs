@@ -2,27 +2,29 @@
 
 use super::symmetry::Symmetry;
 use crate::engine::{Options, Result};
+use crate::format::Document;
 use crate::pattern::Turn;
 use crate::simulation::history::Moment;
 use crate::simulation::{Edit, Seed};
-use crate::{Pattern, Point, Rect, Simulation, SimulationError, Soup};
+use crate::{Pattern, Point, Rect, Simulation, SimulationError, Soup, text};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Fill {
     pub soup: Soup,
     pub symmetry: Symmetry,
+    pub centre: Point,
 }
 
 impl Fill {
-    fn cells(self, rect: &Rect, options: &Options) -> Result<Pattern> {
-        options.reserve("the soup", Soup::bytes(rect).saturating_mul(4))?;
+    fn cells(&self, rect: &Rect, options: &Options) -> Result<Pattern> {
+        options.reserve("the soup", Soup::bytes(rect).saturating_mul(5))?;
         self.symmetry
-            .soup(self.soup, rect)
+            .soup(self.soup, rect, &self.centre)
             .ok_or_else(|| SimulationError::Unsupported("the area is too large to fill".into()))
     }
 
-    pub(crate) fn seed(self, rect: &Rect, options: &Options) -> Result<Seed> {
-        Ok(if self.symmetry == Symmetry::None {
+    pub(crate) fn seed(&self, rect: &Rect, options: &Options) -> Result<Seed> {
+        Ok(if self.symmetry == Symmetry::NONE {
             Seed::Soup(self.soup, rect.clone())
         } else {
             Seed::Cells(self.cells(rect, options)?)
@@ -39,6 +41,16 @@ pub(crate) enum SelectionEdit {
     Fill(Fill),
     Turn(Turn),
     Move(Point),
+    /// By a generation, as if the rest of the world were empty. The count stays as it is.
+    Advance,
+    AdvanceOutside,
+}
+
+/// The next generation of some of a world's cells.
+fn advanced(cells: Pattern, world: &Simulation) -> Result<Pattern> {
+    let document = Document { generation: world.generation().clone(), ..Document::new(cells, world.rule().clone()) };
+    let mut part = Simulation::new(&document, &world.options().with_engine(None))?;
+    part.advance(1).and_then(|()| part.pattern())
 }
 
 impl SelectionEdit {
@@ -61,6 +73,19 @@ impl SelectionEdit {
             Self::ClearOutside => Edit { cleared: world.pattern()?.without(&area), ..Edit::default() },
             Self::Invert => Edit { cells: area.without(&world.read(&area)?), cleared: area, cancels: false },
             Self::Fill(fill) => Edit { cells: fill.cells(rect, world.options())?, cleared: area, cancels: false },
+            Self::Advance => {
+                let next = advanced(world.read(&area)?, world)?;
+                let lost = next.without(&area);
+                if !lost.is_empty() {
+                    let cells = text::counted(lost.population(), "cell");
+                    world.add_notice(format!("left out {cells} beyond the selection; select more to keep them"));
+                }
+                Edit { cells: next.within(&area), cleared: area, cancels: false }
+            }
+            Self::AdvanceOutside => {
+                let outside = world.pattern()?.without(&area);
+                Edit { cells: advanced(outside.clone(), world)?.without(&area), cleared: outside, cancels: false }
+            }
             Self::Turn(turn) => {
                 return self
                     .carry(rect, world, earlier, |cells| cells.turned_in(rect, *turn).0)

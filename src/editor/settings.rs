@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 const VERSION: u32 = 1;
+pub(crate) const LARGEST_SOUP: u32 = 16_384;
 const MOST_RECENT_FILES: usize = 10;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -24,6 +25,12 @@ pub(crate) struct Settings {
     pub theme: Theme,
     pub appearance: Appearance,
     pub grid_lines: bool,
+    /// The cells between stronger lines, or 0 for none.
+    pub major_lines: u32,
+    pub axes: bool,
+    pub minimap: bool,
+    /// The side of a soup on the plane.
+    pub soup_side: u32,
     pub brush_size: u32,
     pub density_percent: u32,
     /// The generations that Tab advances by.
@@ -47,6 +54,10 @@ impl Default for Settings {
             theme: Theme::default(),
             appearance: Appearance::default(),
             grid_lines: true,
+            major_lines: 10,
+            axes: false,
+            minimap: false,
+            soup_side: 40,
             brush_size: 1,
             density_percent: 35,
             big_step: 100,
@@ -73,6 +84,7 @@ impl Settings {
         }
         settings.brush_size = settings.brush_size.clamp(1, super::tools::LARGEST_BRUSH);
         settings.density_percent = settings.density_percent.min(100);
+        settings.soup_side = settings.soup_side.clamp(1, LARGEST_SOUP);
         settings.big_step = settings.big_step.max(1);
         settings.history_mebibytes = settings.history_mebibytes.max(1);
         settings.window_size = settings.window_size.map(|side| side.clamp(300, 8192));

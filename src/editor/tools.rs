@@ -19,11 +19,14 @@ pub(crate) enum Tool {
     Pan,
     /// Takes the state to draw from a cell.
     Picker,
+    Fill,
+    Ruler,
+    Label,
 }
 
 impl Tool {
     pub(crate) fn draws(self) -> bool {
-        !matches!(self, Self::Select | Self::Pan | Self::Picker)
+        !matches!(self, Self::Select | Self::Pan | Self::Picker | Self::Fill | Self::Ruler | Self::Label)
     }
 
     /// Whether it marks all of the pointer's path, rather than a shape between its ends.
@@ -46,6 +49,9 @@ pub(crate) struct Toolbox {
     pub drawn_state: u8,
     pub symmetry: Symmetry,
     pub paste_mode: PasteMode,
+    /// Whether a ghost shows what the world would become with it.
+    pub previews: bool,
+    pub preview_generations: u64,
     /// Of the latest soup.
     pub seed: u64,
 }
@@ -57,6 +63,8 @@ impl Default for Toolbox {
             drawn_state: 1,
             symmetry: Symmetry::default(),
             paste_mode: PasteMode::default(),
+            previews: false,
+            preview_generations: 200,
             seed: Soup::fresh_seed(),
         }
     }

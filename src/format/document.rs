@@ -1,5 +1,6 @@
 //! What a pattern file holds.
 
+use super::origins::Origins;
 use crate::{Pattern, Rule, text};
 use num_bigint::BigInt;
 
@@ -24,7 +25,7 @@ pub struct Document {
 }
 
 /// The words that go with a pattern. They hold no control characters once read or written.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, Eq)]
 #[non_exhaustive]
 pub struct Notes {
     /// The pattern's name.
@@ -33,6 +34,14 @@ pub struct Notes {
     pub author: Option<String>,
     /// One entry for each line.
     pub comments: Vec<String>,
+    /// Where the positions in LifeViewer's commands count from. Without it they are written as they stand.
+    pub(crate) origins: Option<Origins>,
+}
+
+impl PartialEq for Notes {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.author, &self.comments) == (&other.name, &other.author, &other.comments)
+    }
 }
 
 /// Documents are equal if they would be written the same.
@@ -53,7 +62,11 @@ impl Document {
     pub(crate) fn centre(&mut self) {
         if let Some(bounds) = self.pattern.bounds().filter(|_| !self.positioned) {
             let by = &crate::Point::default() - &bounds.centre();
-            self.pattern = self.pattern.translated(&if self.rule.is_chequered() { by.evened() } else { by });
+            let by = if self.rule.is_chequered() { by.evened() } else { by };
+            self.pattern = self.pattern.translated(&by);
+            if let Some(Origins { labels, camera }) = &mut self.notes.origins {
+                (*labels, *camera) = (&*labels + &by, &*camera + &by);
+            }
         }
     }
 

@@ -17,6 +17,7 @@ mod lines;
 mod macrocell;
 mod mcell;
 mod options;
+mod origins;
 mod output;
 mod plaintext;
 mod read;
@@ -27,7 +28,7 @@ mod runs;
 mod tail;
 #[cfg(test)]
 mod tests;
-mod viewer;
+pub(crate) mod viewer;
 mod write;
 
 pub use document::{Document, Notes};

@@ -4,10 +4,11 @@ use super::document::Document;
 use super::error::FormatError;
 use super::lines::Lines;
 use super::options::ReadOptions;
+use super::origins::Origins;
 use super::reader::Reader;
 use super::write::Format;
 use super::{archive, decode, detect, image, tail, viewer};
-use crate::text;
+use crate::{Rect, text};
 use std::io::{self, Cursor, Read};
 use std::{fs::File, path::Path};
 
@@ -49,6 +50,11 @@ fn read_text(lines: Lines, options: &ReadOptions) -> Result<Document, FormatErro
         return Err(FormatError::Unsupported(format!("there is no pattern {} in it", text::quoted(pick))));
     }
     reader.find_rule(&rules)?;
+    if reader.document.notes.comments.iter().any(|comment| comment.contains("[[")) {
+        let from_corner = |bounds: Rect| Rect { min: reader.corner.clone().unwrap_or(bounds.min), end: bounds.end };
+        let frame = reader.document.pattern.bounds().map(from_corner);
+        reader.document.notes.origins = Some(Origins::of(frame, reader.document.rule.topology()));
+    }
     viewer::paste(&mut reader)?;
     let mut document = reader.document;
     if choices.len() > 1 {

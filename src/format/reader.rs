@@ -17,7 +17,7 @@ pub(crate) struct Reader<'a> {
     pub options: &'a ReadOptions,
     pub document: Document,
     /// Where the file's own (0, 0) lies.
-    pub corner: Point,
+    pub corner: Option<Point>,
     /// A rule that stands among the comments.
     pub(super) rule_text: Option<RuleText>,
     naming: Naming,
@@ -40,8 +40,7 @@ impl<'a> Reader<'a> {
         let rule = options.rule.clone().or_else(|| options.assumed_rule.clone()).unwrap_or_default();
         let naming = if options.rule.is_some() { Naming::Known } else { Naming::Unnamed };
         let document = Document { rule, ..Document::default() };
-        let mut reader =
-            Self { lines, options, document, corner: Point::default(), rule_text: None, naming, text_bytes: 0 };
+        let mut reader = Self { lines, options, document, corner: None, rule_text: None, naming, text_bytes: 0 };
         if let Some(spelling) = &options.rule_name {
             reader.name_rule(spelling, None)?;
         }

@@ -98,8 +98,7 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     let pattern = sink.finish();
     reader.document.positioned = position.is_some();
     let corner = position.unwrap_or_else(|| placement(header.size, pattern.bounds(), reader.document.rule.topology()));
-    reader.corner = corner;
-    Ok(pattern.translated(&reader.corner))
+    Ok(pattern.translated(reader.corner.insert(corner)))
 }
 
 /// Where no rule is named, the letters may show that there are more than two states.

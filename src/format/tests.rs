@@ -173,8 +173,12 @@ fn a_failed_save_leaves_the_old_file_whole() {
 fn notes_never_become_cells_or_headers() {
     let mut document = Document::new(pattern(GLIDER), Rule::default());
     let hostile = "\x1b[2J\nx = 9, y = 9, rule = B2/S\r9o!\n#R B2/S\n#CXRLE Pos=5,5\nOOO\n7 7\n[M2]";
-    document.notes =
-        Notes { name: Some(hostile.into()), author: Some("o".repeat(30_000)), comments: vec![hostile.into()] };
+    document.notes = Notes {
+        name: Some(hostile.into()),
+        author: Some("o".repeat(30_000)),
+        comments: vec![hostile.into()],
+        origins: None,
+    };
     for format in FORMATS {
         let bytes = written(&document, format);
         assert!(!bytes.contains(&0x1b) && bytes.split(|&byte| byte == b'\n').all(|line| line.len() < 5000));
@@ -195,7 +199,7 @@ proptest! {
     ) {
         let rule = testing::rule(&law);
         let cells = testing::noise(&Rect::sized(Point::new(x, y), width, height), rule.states(), seed);
-        let notes = Notes { name: Some(words[0].clone()), author: Some(words[1].clone()), comments: words[2..].to_vec() };
+        let notes = Notes { name: Some(words[0].clone()), author: Some(words[1].clone()), comments: words[2..].to_vec(), origins: None };
         let full = Document { generation: generation.into(), notes, ..Document::new(cells, rule) };
         for format in [Format::Rle, Format::Macrocell] {
             prop_assert_eq!(&read_bytes(&written(&full, format)).unwrap(), &full);

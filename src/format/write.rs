@@ -2,7 +2,9 @@
 
 use super::document::Document;
 use super::error::FormatError;
+use super::origins::Origins;
 use super::output::Output;
+use super::viewer;
 use super::{cells, life, limits, macrocell, plaintext, rle};
 use crate::files::write_atomically;
 use crate::{Point, Rule};
@@ -93,6 +95,12 @@ pub fn losses(document: &Document, format: Format) -> Result<Option<String>, For
 /// Writes a document. Nothing is written if the format cannot hold the cells.
 pub fn write(document: &Document, format: Format, mut destination: impl Write) -> Result<(), FormatError> {
     losses(document, format)?;
+    let mut document = document.clone();
+    if document.notes.origins.is_some() {
+        let origins = Origins::of(document.pattern.bounds(), document.rule.topology());
+        document.notes.comments = viewer::rebased(&document.notes, &origins);
+    }
+    let document = &document;
     let mut out = Output(BufWriter::with_capacity(1 << 16, &mut destination));
     match format {
         Format::Rle => rle::write(document, &mut out),

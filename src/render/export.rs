@@ -1,9 +1,15 @@
 //! PNG pictures and looping GIFs of a simulation, made without a display or an adapter.
 
 use super::afterglow::Afterglow;
-use super::painter::{self, Painter};
+use super::canvas::SHAPED_CELL;
+pub(crate) use super::cell_size::CellSize;
+use super::cell_size::LONGEST_SIDE;
+use super::looping::Cycle;
+use super::overlay::{EXPLAINED_CELL, Extras, Overlay};
+use super::painter::Painter;
 use super::palette::Palette;
 use super::theme::Theme;
+use crate::analysis::explain;
 use crate::files::write_atomically;
 use crate::pattern::raster::{Raster, View};
 use crate::pattern::walk::Quadtree;
@@ -14,9 +20,7 @@ use num_bigint::BigInt;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fmt, str::FromStr};
 
-const LONGEST_SIDE: u32 = 65_535;
 const MOST_PNG_PIXELS: u64 = 1 << 28;
 const MOST_GIF_PIXELS: u64 = 1 << 24;
 /// The texels of a picture that are made at a time, and about the most cells that are read for them.
@@ -26,6 +30,7 @@ const BAND_CELLS: u64 = 1 << 26;
 const TEXEL_BYTES: u64 = 4;
 /// The colours, the encoder's copy of them, and their indices.
 const GIF_PIXEL_BYTES: u64 = 8;
+const MARKED_PIXEL_BYTES: u64 = 16;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ExportError {
@@ -33,79 +38,12 @@ pub(crate) enum ExportError {
     UnknownKind,
     #[error("an image of {} by {} pixels is too large to make; a cell size of {fitting} would fit", text::grouped(.width), text::grouped(.height))]
     TooLarge { width: BigInt, height: BigInt, fitting: CellSize },
+    #[error("{what} need cells of at least {pixels} pixels; choose a smaller part, or a cell size")]
+    TooSmall { what: &'static str, pixels: u32 },
     #[error(transparent)]
     Simulation(#[from] SimulationError),
     #[error(transparent)]
     Io(#[from] io::Error),
-}
-
-/// Whole pixels for a cell, or a power of two of cells for a pixel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct CellSize {
-    pixels: u32,
-    shift: u32,
-}
-
-impl CellSize {
-    fn texels(self, rect: &Rect) -> [BigInt; 2] {
-        [rect.width(), rect.height()].map(|cells| ((cells - 1) >> self.shift) + 1)
-    }
-
-    fn image(self, rect: &Rect, lattice: Lattice) -> [BigInt; 2] {
-        let (texels, lattice) = (self.texels(rect), painter::drawn_lattice(lattice, self.pixels));
-        match texels.each_ref().map(u32::try_from) {
-            [Ok(columns), Ok(rows)] => painter::extent(lattice, [columns.into(), rows.into()])
-                .map(|length| BigInt::from((length * f64::from(self.pixels)).ceil() as u64)),
-            _ => texels.map(|texels| texels * self.pixels),
-        }
-    }
-
-    fn fits(self, rect: &Rect, lattice: Lattice, longest_side: u32, most_pixels: u64) -> bool {
-        let [width, height] = self.image(rect, lattice);
-        &width * &height <= most_pixels.into() && width.max(height) <= longest_side.into()
-    }
-
-    /// The largest that fits, of at most `pixels`.
-    fn fitting(pixels: u32, fits: impl Fn(Self) -> bool) -> Self {
-        let sizes = (1..=pixels)
-            .rev()
-            .map(|pixels| Self { pixels, shift: 0 })
-            .chain((1..).map(|shift| Self { pixels: 1, shift }));
-        sizes.into_iter().find(|&size| fits(size)).expect("one pixel always fits")
-    }
-}
-
-impl FromStr for CellSize {
-    type Err = String;
-
-    fn from_str(typed: &str) -> Result<Self, String> {
-        let cells = match typed.trim().strip_prefix("1/") {
-            Some(cells) => text::parse_count(cells).ok(),
-            None => typed
-                .trim()
-                .parse::<f64>()
-                .ok()
-                .filter(|size| (1.0 / size).fract() == 0.0)
-                .map(|size| BigInt::from((1.0 / size) as u64)),
-        };
-        match (typed.trim().parse(), cells) {
-            (Ok(pixels @ 1..=LONGEST_SIDE), _) => Ok(Self { pixels, shift: 0 }),
-            (_, Some(cells)) if cells > BigInt::ZERO && cells.magnitude().count_ones() == 1 => {
-                Ok(Self { pixels: 1, shift: cells.bits() as u32 - 1 })
-            }
-            _ => Err(format!("give whole pixels from 1 to {LONGEST_SIDE}, or 1/2, 1/4, 1/8 and so on")),
-        }
-    }
-}
-
-impl fmt::Display for CellSize {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.shift {
-            0 => write!(f, "{}", self.pixels),
-            shift @ ..=16 => write!(f, "1/{}", 1 << shift),
-            shift => write!(f, "1/2^{shift}"),
-        }
-    }
 }
 
 #[derive(Clone)]
@@ -123,6 +61,9 @@ pub(crate) struct Export {
     /// Generations to run before the first frame, so that age, trails and heat can build up.
     pub lead_in: u32,
     pub afterglow: Afterglow,
+    pub extras: Extras,
+    /// How far the view moves over all the frames, to keep up with a spaceship.
+    pub drift: (i64, i64),
 }
 
 pub(crate) fn is_animated(path: &Path) -> Result<bool, ExportError> {
@@ -133,13 +74,73 @@ pub(crate) fn is_animated(path: &Path) -> Result<bool, ExportError> {
 }
 
 impl Export {
+    /// Makes the frames one whole cycle, and takes the world to where that begins.
+    pub(crate) fn loop_over(
+        &mut self,
+        cycle: Cycle,
+        world: &mut Simulation,
+        progress: &Progress,
+    ) -> Result<(), SimulationError> {
+        /// Age, trails and heat have built up by then.
+        const GLOW_GENERATIONS: u64 = 256;
+        let every = u64::try_from(&self.every).unwrap_or(1);
+        let common = num_integer::gcd(every, cycle.period);
+        let laps = (every / common) as i64;
+        self.frames = (cycle.period / common) as u32;
+        self.drift = (cycle.displacement.0.saturating_mul(laps), cycle.displacement.1.saturating_mul(laps));
+        if self.theme.glows() {
+            self.lead_in = GLOW_GENERATIONS.next_multiple_of(cycle.period) as u32;
+        }
+        self.extras.age += cycle.wait as f64;
+        advance(world, &cycle.wait.into(), progress)
+    }
+
+    /// How far the view has moved by a frame. Those of the lead-in, which are a generation apart, count as negative.
+    fn drift_at(&self, frame: i64) -> Point {
+        let whole = BigInt::from(self.frames) * if frame < 0 { self.every.clone() } else { 1.into() };
+        let along = |cells: i64| num_integer::Integer::div_floor(&(BigInt::from(cells) * frame), &whole);
+        Point::new(along(self.drift.0), along(self.drift.1))
+    }
+
+    fn overlay(
+        &self,
+        world: &mut Simulation,
+        view: &View,
+        painter: &Painter,
+        frame: u32,
+    ) -> Result<Overlay, SimulationError> {
+        let view = &View { origin: &view.origin + &self.drift_at(frame.into()), ..view.clone() };
+        let mut overlay = Overlay::new(painter.size(view.width, view.height));
+        if self.extras.explains {
+            overlay.add_prospects(&explain::prospects(world, &view.rect())?, view, painter);
+        }
+        let age = self.extras.age + crate::simulation::as_float((&self.every * frame).magnitude());
+        overlay.add_labels(&self.extras.labels, age, view, painter);
+        Ok(overlay)
+    }
+
+    fn painter(&self, world: &Simulation, size: CellSize, is_smooth: bool) -> Result<Painter, ExportError> {
+        let (Extras { has_grid_lines, explains, .. }, palette) =
+            (&self.extras, Palette::new(self.theme, world.rule().look()));
+        for (is_wanted, what, pixels) in
+            [(explains, "Explain's marks", EXPLAINED_CELL), (has_grid_lines, "lines", SHAPED_CELL)]
+        {
+            if *is_wanted && size.pixels < pixels {
+                return Err(ExportError::TooSmall { what, pixels });
+            }
+        }
+        let mut painter = Painter::new(if *explains { palette.muted() } else { palette }, size.pixels, is_smooth);
+        painter.has_grid_lines = *has_grid_lines;
+        Ok(painter)
+    }
+
     /// The cell size to use for `rect`, or why the one asked for will not do.
     pub(crate) fn size_for(&self, rect: &Rect, lattice: Lattice) -> Result<CellSize, ExportError> {
         let (handy_side, most_pixels) =
             if is_animated(&self.path)? { (1024, MOST_GIF_PIXELS) } else { (8192, MOST_PNG_PIXELS) };
         let fits = |size: CellSize| size.fits(rect, lattice, LONGEST_SIDE, most_pixels);
         match self.cell_size {
-            None => Ok(CellSize::fitting(16, |size| {
+            None => Ok(CellSize::fitting(if self.extras.explains { 32 } else { 16 }, |size| {
                 size.fits(rect, lattice, if size.pixels > 1 { 1024 } else { handy_side }, most_pixels)
             })),
             Some(size) if fits(size) => Ok(size),
@@ -159,14 +160,15 @@ impl Export {
         let size = self.size_for(&rect, look.lattice)?;
         let [columns, rows] = size.texels(&rect).map(|texels| u32::try_from(texels).unwrap_or(LONGEST_SIDE));
         let view = View { origin: rect.min.clone(), shift: size.shift, width: columns, height: rows };
-        let painter = Painter::new(Palette::new(self.theme, &look), size.pixels, !is_animated);
+        let painter = self.painter(world, size, !is_animated)?;
         let [width, height] = painter.size(columns, rows);
         let whole_texels = if is_animated || !self.has_bands(&painter) { view.texel_count() as u64 } else { 0 };
         let frame_pixels = if is_animated { u64::from(width) * u64::from(height) } else { 0 };
-        let _claim =
-            world.options().claim("the picture", TEXEL_BYTES * whole_texels + GIF_PIXEL_BYTES * frame_pixels)?;
-        for _ in 0..self.lead_in {
-            self.raster(world, &view)?;
+        let marked_pixels = if self.extras.explains { u64::from(width) * u64::from(height) } else { 0 };
+        let bytes = TEXEL_BYTES * whole_texels + GIF_PIXEL_BYTES * frame_pixels + MARKED_PIXEL_BYTES * marked_pixels;
+        let _claim = world.options().claim("the picture", bytes)?;
+        for frame in -i64::from(self.lead_in)..0 {
+            self.raster(world, &view, frame)?;
             advance(world, &1.into(), progress)?;
         }
         write_atomically(&self.path.clone(), |file| {
@@ -194,14 +196,23 @@ impl Export {
         let mut covered: Option<Rect> = None;
         for frame in 0..self.frames {
             advance(&mut scout, &if frame == 0 { self.lead_in.into() } else { self.every.clone() }, progress)?;
-            covered = covered.into_iter().chain(scout.bounds()?).reduce(|a, b| a.union(&b));
+            let back = &Point::default() - &self.drift_at(frame.into());
+            covered = covered
+                .into_iter()
+                .chain(scout.bounds()?.map(|bounds| bounds.translated(&back)))
+                .reduce(|a, b| a.union(&b));
         }
-        Ok(covered.unwrap_or_else(|| Rect::sized(Point::default(), 1, 1)))
+        let cells = covered.unwrap_or_else(|| Rect::sized(Point::default(), 1, 1));
+        // Births lie just outside the cells.
+        let margin = i64::from(self.extras.explains);
+        let cells = Rect { min: cells.min.offset(-margin, -margin), end: cells.end.offset(margin, margin) };
+        Ok(self.extras.labels.iter().fold(cells, |all, label| all.union(&label.room())))
     }
 
-    fn raster(&mut self, world: &mut Simulation, view: &View) -> Result<Arc<Raster>, SimulationError> {
+    fn raster(&mut self, world: &mut Simulation, view: &View, frame: i64) -> Result<Arc<Raster>, SimulationError> {
         let mut values = Vec::with_capacity(view.texel_count());
-        for band in bands(view, world) {
+        // The raster keeps the first view, so that the colours loop too.
+        for band in bands(&View { origin: &view.origin + &self.drift_at(frame), ..view.clone() }, world) {
             values.extend(band_raster(world, &band)?.values);
         }
         let raster = Arc::new(Raster { view: view.clone(), values });
@@ -229,13 +240,16 @@ impl Export {
         let mut writer = encoder.write_header().map_err(io::Error::from)?;
         let mut rows = writer.stream_writer_with_size(1 << 16).map_err(io::Error::from)?;
         let (parts, mut done) = (if self.has_bands(painter) { bands(view, world) } else { vec![view.clone()] }, 0);
+        let overlay = self.overlay(world, view, painter, 0)?;
         for part in parts {
-            let raster = self.raster(world, &part)?;
+            let raster = self.raster(world, &part, 0)?;
             for y in 0..painter.size(part.width, part.height)[1] {
                 if progress.is_cancelled() {
                     return Err(SimulationError::Cancelled.into());
                 }
-                painter.write_line(&mut rows, &raster, &self.afterglow.values, y)?;
+                let mut line = painter.line(&raster, &self.afterglow.values, y);
+                overlay.paint(&mut line, done);
+                rows.write_all(&line)?;
                 done += 1;
                 progress.report(f64::from(done) / f64::from(height));
             }
@@ -261,8 +275,13 @@ impl Export {
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
         for index in 0..self.frames {
             advance(world, &if index == 0 { BigInt::ZERO } else { self.every.clone() }, progress)?;
-            let (raster, mut pixels) = (self.raster(world, view)?, Vec::new());
-            (0..height.into()).try_for_each(|y| painter.write_line(&mut pixels, &raster, &self.afterglow.values, y))?;
+            let (raster, mut pixels) = (self.raster(world, view, index.into())?, Vec::new());
+            let overlay = self.overlay(world, view, painter, index)?;
+            for y in 0..height.into() {
+                let mut line = painter.line(&raster, &self.afterglow.values, y);
+                overlay.paint(&mut line, y);
+                pixels.extend(line);
+            }
             let mut frame = gif::Frame::from_rgb_speed(width, height, &pixels, 10);
             // Browsers slow down anything shorter than two hundredths of a second.
             frame.delay = (100 / self.rate.max(1)).max(2) as u16;

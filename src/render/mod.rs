@@ -2,8 +2,11 @@
 
 pub(crate) mod afterglow;
 pub(crate) mod canvas;
+mod cell_size;
 pub(crate) mod export;
 mod lattice;
+pub(crate) mod looping;
+pub(crate) mod overlay;
 mod painter;
 pub(crate) mod palette;
 pub(crate) mod terminal;

@@ -3,10 +3,9 @@
 use super::canvas::{ICON_CELL, SHAPED_CELL};
 use super::palette::{Colour, Palette, mix};
 use super::theme::Theme;
-use crate::pattern::raster::Raster;
+use crate::pattern::raster::{Raster, View};
 use crate::rule::icons::{Icons, mean};
 use crate::rule::look::Lattice;
-use std::io::{self, Write};
 
 /// The lattice that cells of so many pixels are drawn on.
 pub(super) fn drawn_lattice(lattice: Lattice, pixels: u32) -> Lattice {
@@ -29,8 +28,9 @@ fn overhang(lattice: Lattice) -> [f64; 2] {
 }
 
 pub(super) struct Painter {
-    palette: Palette,
-    side: u32,
+    pub palette: Palette,
+    pub side: u32,
+    pub has_grid_lines: bool,
     pub lattice: Lattice,
     /// A GIF has too few colours for smooth edges.
     is_smooth: bool,
@@ -51,7 +51,14 @@ impl Painter {
             if is_smooth { cover } else { cover.round() }
         };
         let coverage = if is_rounded { (0..side * side).map(cover).collect() } else { Vec::new() };
-        Self { lattice: drawn_lattice(palette.look.lattice, side), palette, side, is_smooth, coverage }
+        Self {
+            lattice: drawn_lattice(palette.look.lattice, side),
+            palette,
+            side,
+            has_grid_lines: false,
+            is_smooth,
+            coverage,
+        }
     }
 
     /// The pixels across and down for a raster of this size.
@@ -59,14 +66,30 @@ impl Painter {
         extent(self.lattice, [columns.into(), rows.into()]).map(|length| (length * f64::from(self.side)).ceil() as u32)
     }
 
+    /// For a place in columns and rows of a view.
+    pub(super) fn pixel_of(&self, place: [f64; 2], view: &View) -> [f32; 2] {
+        let ([x, y], [left, top]) = (self.lattice.to_screen(place), overhang(self.lattice));
+        [x + left + f64::from(view.height) * self.lattice.lean(), y + top]
+            .map(|along| (along * f64::from(self.side)) as f32)
+    }
+
     /// One row of pixels. Only on squares can a picture be made of several rasters.
-    pub(super) fn write_line(&self, out: &mut impl Write, raster: &Raster, glow: &[u8], y: u32) -> io::Result<()> {
+    pub(super) fn line(&self, raster: &Raster, glow: &[u8], y: u32) -> Vec<u8> {
         let mut line = Vec::with_capacity(3 * self.size(raster.view.width, raster.view.height)[0] as usize);
-        match self.lattice {
-            Lattice::Square => self.squares(&mut line, raster, glow, y as usize),
-            _ => self.shapes(&mut line, raster, glow, y),
+        if self.lattice != Lattice::Square {
+            self.shapes(&mut line, raster, glow, y);
+            return line;
         }
-        out.write_all(&line)
+        self.squares(&mut line, raster, glow, y as usize);
+        if self.has_grid_lines {
+            let step = if y.is_multiple_of(self.side) { 1 } else { self.side as usize };
+            line.as_chunks_mut::<3>().0.iter_mut().step_by(step).for_each(|pixel| *pixel = self.line_colour());
+        }
+        line
+    }
+
+    fn line_colour(&self) -> Colour {
+        self.palette.ink(0.16)
     }
 
     fn behind(&self, glow: &[u8], index: usize) -> Colour {
@@ -111,6 +134,10 @@ impl Painter {
             let [column, row] = spot.cell;
             if !(0.0..view.width.into()).contains(&column) || !(0.0..view.height.into()).contains(&row) {
                 line.extend(self.palette.ground());
+                continue;
+            }
+            if self.has_grid_lines && spot.depth * size < 0.6 {
+                line.extend(self.line_colour());
                 continue;
             }
             let cover = ((spot.depth - 0.03) * size + 0.5).clamp(0.0, 1.0) as f32;

@@ -25,6 +25,8 @@ fn export(path: &Path, theme: Theme, cell_size: &str) -> Export {
         rate: 20,
         lead_in: 0,
         afterglow: Afterglow::default(),
+        extras: Default::default(),
+        drift: (0, 0),
     }
 }
 

@@ -2,15 +2,13 @@
 
 use super::circuit::{Circuit, Effort};
 use super::diagram::Diagram;
-use super::error::RuleError;
 use super::family::Family;
 use super::look::Look;
-use super::neighbourhood::{CENTRE, Neighbourhood};
+use super::neighbourhood::Neighbourhood;
 use super::phase::Phase;
 use super::ranged::{Count, Range};
 use super::tabled::Tabled;
 use super::three_by_three::{self, ThreeByThree};
-use super::truth_table::TruthTable;
 use super::{compile, diagram_circuit};
 use crate::topology::Topology;
 use std::fmt;
@@ -203,17 +201,6 @@ impl Rule {
     /// For dead and for live cells, the neighbour counts that the rule is spelled with, if it is.
     pub(crate) fn counts(&self) -> Option<[Vec<bool>; 2]> {
         if let Definition::ThreeByThree(near, _) = self.definition() { near.counts() } else { None }
-    }
-
-    /// The same family and neighbourhood with other [`Self::counts`], on the plane.
-    pub(crate) fn with_counts(&self, counts: &[Vec<bool>; 2]) -> Result<Self, RuleError> {
-        let (shape, family) = match self.definition() {
-            Definition::ThreeByThree(near, family) => (near.shape, *family),
-            _ => (Neighbourhood::Moore, Family::TwoState),
-        };
-        let table = TruthTable::from_fn(|index| counts[usize::from(index & CENTRE != 0)][shape.count(index)]);
-        // By way of its spelling, so that the parser's checks apply.
-        family.spelling(&ThreeByThree::new(shape, table)).parse()
     }
 
     /// Conway's Life in any spelling, on any grid.

@@ -21,7 +21,7 @@ const HEXAGONAL_LETTERS: [&[(char, usize)]; 4] =
     [&[], &[], &[('m', 0o410), ('o', 0o600), ('p', 0o401)], &[('m', 0o601), ('o', 0o610), ('p', 0o412)]];
 
 /// The letters for a count, in alphabetical order, each with one of its arrangements.
-fn letters(shape: Neighbourhood, count: usize) -> impl Iterator<Item = (char, usize)> {
+pub(super) fn letters(shape: Neighbourhood, count: usize) -> impl Iterator<Item = (char, usize)> {
     let fewer = count.min(shape.size() - count);
     let listed = match shape {
         Neighbourhood::Moore => LETTERS[fewer],
@@ -54,7 +54,7 @@ pub(super) fn images(index: usize) -> impl Iterator<Item = usize> {
 }
 
 /// The letter for the arrangement of the neighbours in a table index.
-fn letter_of(shape: Neighbourhood, index: usize) -> Option<char> {
+pub(super) fn letter_of(shape: Neighbourhood, index: usize) -> Option<char> {
     type Letters = [Option<char>; TruthTable::ENTRIES];
     fn by_index<I: Iterator<Item = usize>>(shape: Neighbourhood, images: fn(usize) -> I) -> Letters {
         let mut found = [None; TruthTable::ENTRIES];

@@ -61,6 +61,10 @@ impl ThreeByThree {
         }
     }
 
+    pub(crate) fn has_own_spelling(&self) -> bool {
+        self.spelled.is_some()
+    }
+
     pub(crate) fn table(&self) -> TruthTable {
         self.table
     }

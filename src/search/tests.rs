@@ -73,7 +73,7 @@ fn a_distant_collision_is_waited_for_and_slow_or_leaning_objects_are_whole() {
 #[test]
 fn what_grows_for_ever_is_listed_and_an_explosive_rule_ends_early() {
     let engine = crate::library::find("block-laying switch engine").unwrap().document().pattern;
-    assert!(matches!(sifted(&engine).0, Verdict::Grows { cells: 32, period: 288 }));
+    assert!(matches!(sifted(&engine).0, Verdict::Grows { cells: 16, period: 144 }));
     let outcome = searched(&plan("B12/S123", "C1"), 0..u64::MAX, &on(EngineKind::Cpu, 2));
     assert!(outcome.err().unwrap().to_string().contains("soups exploded or never settled"));
 }

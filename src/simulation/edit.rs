@@ -26,6 +26,8 @@ pub enum PasteMode {
     Copy,
     /// Cells that meet cancel out.
     Xor,
+    /// Within the rectangle, only the cells that meet stay.
+    And,
 }
 
 impl PasteMode {
@@ -33,7 +35,8 @@ impl PasteMode {
         match self {
             Self::Or => Self::Copy,
             Self::Copy => Self::Xor,
-            Self::Xor => Self::Or,
+            Self::Xor => Self::And,
+            Self::And => Self::Or,
         }
     }
 }
@@ -41,6 +44,9 @@ impl PasteMode {
 impl Edit {
     /// `frame` is what [`PasteMode::Copy`] replaces.
     pub(crate) fn pasting(cells: Pattern, frame: &Rect, mode: PasteMode) -> Self {
+        if mode == PasteMode::And {
+            return Self { cleared: Pattern::solid(frame).without(&cells), ..Self::default() };
+        }
         let cleared = if mode == PasteMode::Copy { Pattern::solid(frame) } else { Pattern::default() };
         Self { cleared, cells, cancels: mode == PasteMode::Xor }
     }
@@ -121,6 +127,16 @@ impl Simulation {
         self.install(rule, &seed, fallback)?;
         self.history.begin(Origin::Seed(seed), rule.clone(), generation);
         Ok(())
+    }
+
+    /// Begins a world of the same cells at another generation.
+    pub(crate) fn set_generation(&mut self, generation: BigInt) -> Result<()> {
+        if self.rule().alternates() && generation.bit(0) != self.generation().bit(0) {
+            let cause = "under this rule odd and even generations differ, so the count has to change by an even number";
+            return Err(crate::SimulationError::Unsupported(cause.into()));
+        }
+        let (cells, rule) = (self.pattern()?, self.rule().clone());
+        self.load(Seed::Cells(cells), &rule, generation)
     }
 
     /// Changes the rule or the grid, and keeps what it can of the cells. If the new world cannot be

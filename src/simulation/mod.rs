@@ -299,6 +299,10 @@ impl Simulation {
         &mut self.history
     }
 
+    pub(crate) fn add_notice(&mut self, notice: String) {
+        self.notices.push(notice);
+    }
+
     /// What happened on the way that the user should hear of.
     pub(crate) fn take_notices(&mut self) -> Vec<String> {
         std::mem::take(&mut self.notices)

@@ -10,7 +10,7 @@ use crate::editor::source::Source;
 use crate::format::Document;
 use crate::text;
 use egui::{Align, Label, Layout, Popup, RichText, Ui};
-use egui_plot::{AxisHints, GridMark, HoverPosition, Line, Plot};
+use egui_plot::{AxisHints, GridMark, HoverPosition, Line, Plot, Points};
 use lucide_icons::Icon;
 use std::ops::RangeInclusive;
 
@@ -47,8 +47,8 @@ fn round_marks((low, high): (f64, f64)) -> Vec<GridMark> {
 impl Interface {
     pub(super) fn show_analysis(&mut self, ui: &mut Ui) {
         section(ui, "Population");
-        let points = self.workspace.tab().graph_points(600);
-        let first = points.first().map_or(0.0, |point| point[0]);
+        let stretches = self.workspace.tab().graph_stretches(600);
+        let (first, has_gaps) = (stretches.iter().flatten().next().map_or(0.0, |point| point[0]), stretches.len() > 1);
         let plot = Plot::new("population")
             .height(140.0)
             .allow_drag(false)
@@ -72,9 +72,20 @@ impl Interface {
                 }
                 HoverPosition::Elsewhere { .. } => None,
             })
-            .show(ui, |plot| plot.line(Line::new("population", points).color(MARKER).width(1.5)))
+            .show(ui, |plot| {
+                for points in stretches {
+                    if has_gaps {
+                        let ends: Vec<[f64; 2]> = points.first().into_iter().chain(points.last()).copied().collect();
+                        plot.points(Points::new("population", ends).color(MARKER).radius(2.0));
+                    }
+                    plot.line(Line::new("population", points).color(MARKER).width(1.5));
+                }
+            })
             .response
             .accessible_name("Population over time");
+        if has_gaps {
+            note(ui, "A gap is a jump over generations that were not counted.");
+        }
         ui.horizontal(|ui| {
             if text_button(ui, Icon::Download, "Export CSV…").clicked() {
                 self.perform(Command::Choose(Purpose::Csv));

@@ -84,6 +84,7 @@ impl Interface {
     fn show_menu(&mut self, ui: &mut Ui, group: &Group) {
         ui.set_min_width(240.0);
         ui.spacing_mut().item_spacing.y = 1.0;
+        ui.spacing_mut().interact_size.y = if ui.content_rect().height() < 700.0 { 22.0 } else { 26.0 };
         for (index, section) in group.sections.iter().enumerate() {
             if index > 0 {
                 ui.separator();
@@ -93,11 +94,27 @@ impl Interface {
                 let button =
                     Button::new((glyph(icon).size(14.0), entry.label)).gap(8.0).shortcut_text(entry.keys(ui.ctx()));
                 self.add_button(ui, entry.action.clone(), button, false);
-                if entry.action == Command::OpenClipboard.into() {
+                if entry.action == Command::Copy.into() {
+                    ui.menu_button((glyph(Icon::Copy).size(14.0), " Copy as"), |ui| {
+                        self.show_menu(ui, Group::named("Copy as"))
+                    });
+                } else if entry.action == Command::FitGrid.into() {
+                    ui.menu_button((glyph(Icon::Locate).size(14.0), " Go to"), |ui| self.show_places(ui));
+                } else if entry.action == Command::OpenClipboard.into() {
                     ui.add_enabled_ui(!self.workspace.settings().recent_files.is_empty(), |ui| {
                         self.show_recent_files(ui)
                     });
                 }
+            }
+        }
+    }
+
+    fn show_places(&mut self, ui: &mut Ui) {
+        self.show_menu(ui, Group::named("Go to"));
+        for (index, bookmark) in self.workspace.tab().staging.clone().bookmarks.iter().enumerate().take(12) {
+            let name: String = text::printable(&bookmark.name).chars().take(40).collect();
+            if ui.add(Button::new((glyph(Icon::MapPin).size(14.0), &name)).gap(8.0)).accessible_name(name).clicked() {
+                self.perform(Command::GoToBookmark(index));
             }
         }
     }

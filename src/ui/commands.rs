@@ -1,6 +1,7 @@
 //! The one table of commands, which supplies the menus, buttons, tooltips, shortcuts and help sheet.
 
 use crate::editor::command::Command;
+use crate::editor::copy_form::CopyForm;
 use crate::editor::file_dialog::Purpose;
 use crate::editor::selection_edit::SelectionEdit;
 use crate::editor::tools::Tool;
@@ -16,6 +17,7 @@ pub(super) enum Page {
     Analyse,
     Search,
     Look,
+    Notes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +26,9 @@ pub(super) enum Dialog {
     GoTo,
     Export,
     Benchmark,
-    Notes,
+    GoToCell,
+    Bookmark,
+    Palette,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +36,7 @@ pub(super) enum Action {
     Do(Command),
     Show(Page),
     Open(Dialog),
+    SearchLibrary,
     ToggleSidePanel,
     ToggleOverlay,
     ToggleFullScreen,
@@ -82,6 +87,7 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
                 entry(C::New, "New tab", Icon::FilePlus, &[(CTRL, Key::N), (CTRL, Key::T)]),
                 entry(C::Choose(Purpose::Open), "Open…", Icon::FolderOpen, &[(CTRL, Key::O)]),
                 entry(C::OpenClipboard, "Open the clipboard", Icon::ClipboardPaste, &[(CTRL_SHIFT, Key::O)]),
+                entry(Action::SearchLibrary, "Find a pattern", Icon::Search, &[(CTRL, Key::F)]),
                 entry(C::DuplicateTab, "Duplicate the tab", Icon::CopyPlus, &[(CTRL, Key::D)]),
                 entry(C::CloseTab(None), "Close the tab", Icon::X, &[(CTRL, Key::W)]),
             ],
@@ -89,7 +95,7 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
                 entry(C::Save, "Save", Icon::Save, &[(CTRL, Key::S)]),
                 entry(C::Choose(Purpose::Save), "Save as…", Icon::Save, &[(CTRL_SHIFT, Key::S)]),
                 entry(Action::Open(Dialog::Export), "Export a picture…", Icon::Image, &[(CTRL, Key::E)]),
-                entry(Action::Open(Dialog::Notes), "About this pattern", Icon::Info, &[(PLAIN, Key::I)]),
+                entry(Action::Show(Page::Notes), "About this pattern", Icon::Info, &[(PLAIN, Key::I)]),
             ],
             vec![entry(C::Quit, "Quit", Icon::LogOut, &[(CTRL, Key::Q)])],
         ]),
@@ -132,8 +138,14 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
                 entry(C::Step, "Step", Icon::StepForward, &[(PLAIN, Key::Space)]),
                 entry(C::BigStep, "Big step", Icon::FastForward, &[(PLAIN, Key::Tab)]),
                 entry(C::StepBack, "Step back", Icon::StepBack, &[(PLAIN, Key::Backspace)]),
-                entry(Action::Open(Dialog::GoTo), "Go to a generation…", Icon::Flag, &[(PLAIN, Key::G)]),
+                entry(Action::Open(Dialog::GoTo), "Go to or set a generation…", Icon::Flag, &[(PLAIN, Key::G)]),
                 entry(C::Reset, "Reset", Icon::SkipBack, &[(CTRL, Key::R)]),
+            ],
+            vec![
+                entry(C::AdvancePart, "Advance the selection or ghost", Icon::SquareArrowRight, &[(Modifiers::CTRL, Key::Space)]),
+                entry(C::EditSelection(SelectionEdit::AdvanceOutside), "Advance the outside", Icon::SquareArrowOutUpRight, &[(SHIFT, Key::Space)]),
+                entry(C::AgeGhost(-1), "Step the ghost back", Icon::SquareArrowLeft, &[(Modifiers::CTRL, Key::Backspace)]),
+                entry(C::TogglePreview, "Preview with the ghost", Icon::Eye, &[(PLAIN, Key::V)]),
             ],
             vec![
                 entry(C::RandomFill { reseeds: true }, "New soup", Icon::Dices, &[(PLAIN, Key::R)]),
@@ -151,6 +163,8 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
             vec![
                 entry(C::ToggleFollow, "Follow the pattern", Icon::Crosshair, &[(PLAIN, Key::T)]),
                 entry(C::ToggleGridLines, "Grid lines", Icon::Grid3x3, &[(PLAIN, Key::L)]),
+                entry(C::ToggleAxes, "Axes", Icon::Axis3d, &[(SHIFT, Key::L)]),
+                entry(C::ToggleMinimap, "Minimap", Icon::Map, &[(PLAIN, Key::N)]),
                 entry(C::ToggleExplain, "Explain", Icon::Lightbulb, &[(PLAIN, Key::E)]),
             ],
             vec![
@@ -161,9 +175,27 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
                 entry(Action::ToggleSidePanel, "Side panel", Icon::PanelRight, &[(PLAIN, Key::P)]),
                 entry(Action::ToggleOverlay, "Hide the controls", Icon::EyeOff, &[(PLAIN, Key::H)]),
                 entry(Action::ToggleFullScreen, "Full screen", Icon::Maximize, &[(PLAIN, Key::F11)]),
+                entry(Action::Open(Dialog::Palette), "Find a command…", Icon::Command, &[(CTRL, Key::P), (CTRL_SHIFT, Key::P)]),
                 entry(Action::Open(Dialog::Help), "Keys and mouse", Icon::Keyboard, &[(PLAIN, Key::F1)]),
             ],
         ]),
+        Group { title: "Copy as", is_menu: false, sections: vec![vec![
+            entry(C::CopyAs(CopyForm::Rle), "Copy as RLE", Icon::Copy, &[]),
+            entry(C::CopyAs(CopyForm::ForumPost), "Copy as a forum post", Icon::MessageSquare, &[]),
+            entry(C::CopyAs(CopyForm::Plaintext), "Copy as plaintext", Icon::Type, &[]),
+            entry(C::CopyAs(CopyForm::Apgcode), "Copy as an apgcode", Icon::Hash, &[]),
+        ]] },
+        Group { title: "Go to", is_menu: false, sections: vec![vec![
+            entry(C::Retrace { is_forward: false }, "Previous view", Icon::ArrowLeft, &[(Modifiers::ALT, Key::ArrowLeft)]),
+            entry(C::Retrace { is_forward: true }, "Next view", Icon::ArrowRight, &[(Modifiers::ALT, Key::ArrowRight)]),
+            entry(Action::Open(Dialog::GoToCell), "Go to x, y…", Icon::Locate, &[(SHIFT, Key::G)]),
+            entry(Action::Open(Dialog::Bookmark), "Bookmark this view…", Icon::Bookmark, &[(CTRL, Key::M)]),
+        ]] },
+        Group { title: "Analysis", is_menu: false, sections: vec![vec![
+            entry(C::Identify, "Identify", Icon::Microscope, &[]),
+            entry(C::Census, "Census", Icon::ListOrdered, &[]),
+            entry(C::Choose(Purpose::Csv), "Export the population graph…", Icon::Download, &[]),
+        ]] },
         // On macOS too these take Ctrl, since Cmd+Tab belongs to the system.
         Group { title: "Tabs", is_menu: false, sections: vec![vec![
             entry(C::NextTab(1), "Next tab", Icon::ArrowRight, &[(Modifiers::CTRL, Key::Tab), (CTRL, Key::PageDown)]),
@@ -180,6 +212,9 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
             entry(C::UseTool(Tool::Line), "Line", Icon::Slash, &[(PLAIN, Key::F7)]),
             entry(C::UseTool(Tool::Rectangle), "Rectangle", Icon::Square, &[(PLAIN, Key::F8)]),
             entry(C::UseTool(Tool::Ellipse), "Ellipse", Icon::Circle, &[(PLAIN, Key::F9)]),
+            entry(C::UseTool(Tool::Fill), "Flood fill", Icon::PaintBucket, &[(PLAIN, Key::K)]),
+            entry(C::UseTool(Tool::Ruler), "Ruler", Icon::Ruler, &[(PLAIN, Key::U)]),
+            entry(C::UseTool(Tool::Label), "Label", Icon::Tag, &[(PLAIN, Key::A)]),
             entry(C::UseTool(Tool::Picker), "Pick a state", Icon::Pipette, &[(PLAIN, Key::F10)]),
         ]] },
         Group { title: "Side panel", is_menu: false, sections: vec![vec![

@@ -2,14 +2,13 @@
 
 use super::Interface;
 use super::commands::{Dialog, GROUPS};
-use super::widgets::{field, icon_button, note, section};
+use super::widgets::{icon_button, note, section};
+use crate::editor::NotesEdit;
 use crate::editor::command::Command;
-use crate::editor::file_dialog::{Extent, PictureRequest, Purpose};
+use crate::editor::file_dialog::Purpose;
 use crate::editor::question::{Answer, Question};
-use crate::text;
-use egui::{
-    Align, Button, Context, DragValue, Frame, Id, Key, Label, Layout, Modal, RichText, ScrollArea, TextEdit, Ui,
-};
+use crate::{BigInt, Point, text};
+use egui::{Align, Button, Context, Frame, Id, Key, Label, Layout, Modal, RichText, ScrollArea, TextEdit, Ui};
 use lucide_icons::Icon;
 
 const MOUSE: [(&str, &str); 6] = [
@@ -22,32 +21,20 @@ const MOUSE: [(&str, &str); 6] = [
 ];
 
 /// What has been typed and chosen, but not yet used.
+#[derive(Default)]
 pub(super) struct Forms {
     pub frame_length: String,
     generation: String,
-    picture: PictureRequest,
-    cell_size: String,
+    pub export: super::export::ExportForm,
+    /// For a cell to go to, or a bookmark's name.
+    typed: String,
+    /// The number of the label that is being typed, unless it is new, and its text.
+    pub label: Option<(Option<usize>, String)>,
     /// While a path is being asked for.
     path: Option<String>,
     pub is_scrubbing: bool,
     /// Whether a control had the keyboard when the last frame ended.
     pub has_focus: bool,
-}
-
-impl Default for Forms {
-    fn default() -> Self {
-        let picture =
-            PictureRequest { is_animated: false, extent: Extent::Everything, cell_size: None, frames: 60, every: 1 };
-        Self {
-            frame_length: String::new(),
-            generation: String::new(),
-            picture,
-            cell_size: String::new(),
-            path: None,
-            is_scrubbing: false,
-            has_focus: false,
-        }
-    }
 }
 
 /// Says whether it was dismissed.
@@ -81,7 +68,7 @@ fn prompt(ui: &mut Ui, text: &mut String, name: &str) -> bool {
 }
 
 /// The first is the one that Enter chooses.
-fn choices<T: Clone>(ui: &mut Ui, choices: &[(&str, T)]) -> Option<T> {
+pub(super) fn choices<T: Clone>(ui: &mut Ui, choices: &[(&str, T)]) -> Option<T> {
     ui.add_space(6.0);
     let mut chosen = choices
         .first()
@@ -189,7 +176,7 @@ fn ask(context: &Context, question: &Question, name: &str, typed: &mut Option<St
 
 fn show_help(ui: &mut Ui) {
     let context = ui.ctx().clone();
-    let keyed = GROUPS.iter().map(|group| {
+    let keyed = GROUPS.iter().filter(|group| group.entries().any(|entry| !entry.shortcuts.is_empty())).map(|group| {
         (group.title, group.entries().map(|entry| (entry.label.trim_end_matches('…'), entry.keys(&context))).collect())
     });
     let groups: Vec<(&str, Vec<_>)> =
@@ -224,18 +211,22 @@ impl Interface {
             }
             return;
         }
+        let mut chosen = None;
         let is_dismissed = match self.dialog {
             None => false,
             Some(Dialog::Help) => modal(context, "Keys and mouse", 860.0, show_help),
-            Some(Dialog::GoTo) => modal(context, "Go to a generation", 340.0, |ui| self.show_go_to(ui)),
-            Some(Dialog::Export) => modal(context, "Export a picture", 380.0, |ui| self.show_export(ui)),
+            Some(Dialog::GoTo) => modal(context, "Go to a generation", 360.0, |ui| self.show_go_to(ui)),
+            Some(Dialog::Export) => modal(context, "Export a picture", 400.0, |ui| self.show_export(ui)),
             Some(Dialog::Benchmark) => modal(context, "Benchmark", 860.0, |ui| self.show_benchmark(ui)),
-            Some(Dialog::Notes) => modal(context, "About this pattern", 620.0, |ui| self.show_notes(ui)),
+            Some(Dialog::GoToCell) => modal(context, "Go to x, y", 340.0, |ui| self.show_go_to_cell(ui)),
+            Some(Dialog::Bookmark) => modal(context, "Bookmark this view", 340.0, |ui| self.show_bookmark(ui)),
+            Some(Dialog::Palette) => modal(context, "Find a command", 440.0, |ui| chosen = self.show_palette(ui)),
         };
-        if is_dismissed {
-            self.dialog = None;
+        if is_dismissed || chosen.is_some() {
+            (self.dialog, self.forms.typed, self.palette) = Default::default();
             context.request_repaint();
         }
+        chosen.into_iter().for_each(|action| self.act(action, context));
     }
 
     fn show_go_to(&mut self, ui: &mut Ui) {
@@ -243,92 +234,78 @@ impl Interface {
         let (typed, frame) = (self.forms.generation.trim(), &self.workspace.tab().frame);
         let target = text::parse_count(typed.trim_start_matches('+'))
             .map(|count| if typed.starts_with(['+', '-']) { &frame.generation + count } else { count });
-        let target = target.and_then(|target| match target < frame.span.0 && !frame.rule.is_reversible() {
-            true => Err(format!("this world begins at generation {}", text::grouped(&frame.span.0))),
-            false => Ok(target),
-        });
+        let is_reachable = |target: &BigInt| *target >= frame.span.0 || frame.rule.is_reversible();
         match &target {
-            Err(cause) if !typed.is_empty() => drop(ui.add(
-                Label::new(RichText::new(text::capitalised(cause)).small().color(ui.visuals().error_fg_color)).wrap(),
-            )),
+            Err(cause) if !typed.is_empty() => fault(ui, cause),
+            Ok(target) if !is_reachable(target) => {
+                note(ui, format!("This world begins at generation {}.", text::grouped(&frame.span.0)))
+            }
             _ => note(ui, "Such as 1000, 1e9 or 2^100. With + or -, it counts from now."),
         }
-        let is_chosen =
-            ui.add_enabled_ui(target.is_ok(), |ui| choices(ui, &[("Go", ())])).inner.is_some() || is_entered;
-        if let Some(generation) = target.ok().filter(|_| is_chosen) {
-            self.perform(Command::GoTo { generation, continues: false });
+        let target = target.ok();
+        let go_to =
+            target.clone().filter(is_reachable).map(|generation| Command::GoTo { generation, continues: false });
+        let set = target.filter(|target| *target >= BigInt::ZERO).map(Command::SetGeneration);
+        let mut chosen = go_to.clone().filter(|_| is_entered);
+        ui.horizontal(|ui| {
+            ui.spacing_mut().button_padding = egui::vec2(14.0, 5.0);
+            for (name, about, command) in
+                [("Go", "Run or rewind to it", go_to), ("Set the count", "Keep the cells as they are", set)]
+            {
+                let button = ui.add_enabled(command.is_some(), Button::new(name).selected(name == "Go"));
+                chosen = command.filter(|_| button.on_hover_text(about).clicked()).or(chosen.take());
+            }
+        });
+        if let Some(command) = chosen {
+            self.perform(command);
             self.forms.generation.clear();
             ui.close();
         }
     }
 
-    fn show_export(&mut self, ui: &mut Ui) {
-        let Forms { picture, cell_size, .. } = &mut self.forms;
-        field(ui, "Kind", |ui| {
-            ui.selectable_value(&mut picture.is_animated, false, "PNG picture");
-            ui.selectable_value(&mut picture.is_animated, true, "Looping GIF");
-        });
-        field(ui, "Of", |ui| {
-            ui.selectable_value(&mut picture.extent, Extent::Everything, "Everything");
-            ui.selectable_value(&mut picture.extent, Extent::View, "The view");
-            ui.add_enabled_ui(self.workspace.tab().view.selection.is_some(), |ui| {
-                ui.selectable_value(&mut picture.extent, Extent::Selection, "The selection")
-            });
-        });
-        field(ui, "Cell size", |ui| {
-            ui.add(TextEdit::singleline(cell_size).hint_text("automatic").desired_width(90.0).margin(4.0))
-                .accessible_name("Cell size");
-            ui.weak("pixels");
-        });
-        let size = Some(cell_size.trim())
-            .filter(|typed| !typed.is_empty())
-            .map(str::parse::<crate::render::export::CellSize>)
-            .transpose();
-        if let Err(cause) = &size {
-            ui.colored_label(ui.visuals().error_fg_color, text::capitalised(cause));
+    fn show_go_to_cell(&mut self, ui: &mut Ui) {
+        let is_entered = prompt(ui, &mut self.forms.typed, "Cell to go to");
+        let cell = parse_cell(&self.forms.typed);
+        match &cell {
+            Err(cause) if !self.forms.typed.trim().is_empty() => fault(ui, cause),
+            _ => note(ui, "Such as 120, -45 or 1e9 2^40. y grows downwards."),
         }
-        if picture.is_animated {
-            field(ui, "Frames", |ui| {
-                ui.add(DragValue::new(&mut picture.frames).range(1..=100_000)).accessible_name("Frames")
-            });
-            field(ui, "Every", |ui| {
-                let unit = if picture.every == 1 { " generation" } else { " generations" };
-                ui.add(DragValue::new(&mut picture.every).range(1..=1_u64 << 53).suffix(unit))
-                    .accessible_name("Generations a frame")
-            });
-        }
-        if let (Some(()), Ok(cell_size)) =
-            (ui.add_enabled_ui(size.is_ok(), |ui| choices(ui, &[("Export…", ())])).inner, size)
-        {
-            let request = PictureRequest { cell_size, ..picture.clone() };
-            self.perform(Command::Choose(Purpose::Picture(request)));
+        let is_chosen = ui.add_enabled_ui(cell.is_ok(), |ui| choices(ui, &[("Go", ())])).inner.is_some() || is_entered;
+        if let Some(cell) = cell.ok().filter(|_| is_chosen) {
+            self.perform(Command::GoToCell(cell));
             ui.close();
         }
     }
 
-    fn show_notes(&mut self, ui: &mut Ui) {
-        let (file, rule) = (&self.workspace.tab().file, self.workspace.tab().frame.rule.to_string());
-        let path = file.path.as_ref().map(|path| text::printable(&path.to_string_lossy()));
-        for (label, value) in [
-            ("Name", file.notes.name.as_ref()),
-            ("Author", file.notes.author.as_ref()),
-            ("File", path.as_ref()),
-            ("Rule", Some(&rule)),
-        ] {
-            value.into_iter().for_each(|value| {
-                drop(field(ui, label, |ui| ui.add(Label::new(RichText::new(value).strong()).truncate())))
-            });
+    fn show_bookmark(&mut self, ui: &mut Ui) {
+        let is_entered = prompt(ui, &mut self.forms.typed, "Name of the bookmark");
+        note(ui, "It is saved with the pattern, and listed under View, Go to.");
+        if choices(ui, &[("Add", ())]).is_some() || is_entered {
+            self.perform(Command::EditNotes(NotesEdit::AddBookmark(self.forms.typed.clone())));
+            ui.close();
         }
-        let comments = &file.notes.comments;
-        ui.spacing_mut().item_spacing.y = 0.0;
-        ScrollArea::both().max_height(340.0).show_rows(ui, 16.0, comments.len(), |ui, rows| {
-            for comment in &comments[rows] {
-                ui.add(
-                    Label::new(RichText::new(comment.chars().take(1000).collect::<String>()).monospace())
-                        .extend()
-                        .selectable(true),
-                );
-            }
-        });
     }
+}
+
+fn fault(ui: &mut Ui, cause: &str) {
+    ui.add(Label::new(RichText::new(text::capitalised(cause)).small().color(ui.visuals().error_fg_color)).wrap());
+}
+
+/// With a space between the numbers, commas may group their digits, as in the status bar.
+fn parse_cell(typed: &str) -> Result<Point, String> {
+    let bare = typed.replace(['(', ')', 'x', 'y', '=', ';'], " ");
+    let separator = if bare.trim().contains(' ') { ' ' } else { ',' };
+    match bare.split(separator).filter(|part| !part.trim_matches([',', ' ']).is_empty()).collect::<Vec<_>>()[..] {
+        [x, y] => Ok(Point::new(text::parse_count(x)?, text::parse_count(y)?)),
+        _ => Err("give two numbers, as in 120, -45".into()),
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn a_cell_is_read_as_people_write_it() {
+    for typed in ["1200,-45", "1200, -45", "(1200 , -45)", "x 1,200   y -45"] {
+        assert_eq!(parse_cell(typed), Ok(Point::new(1200, -45)), "{typed}");
+    }
+    assert!(parse_cell("1,2,3").is_err());
 }

@@ -13,7 +13,7 @@ use crate::pattern::Turn;
 use egui::{Context, Event, FocusDirection, Key, Modifiers, MouseWheelUnit, Order, PointerButton, Popup, Pos2, Vec2};
 
 /// Doublings for one notch of a wheel.
-const WHEEL_ZOOM: f64 = 0.5;
+const WHEEL_ZOOM: f64 = 0.125;
 
 impl Interface {
     fn pixel(&self, context: &Context, position: Pos2) -> Pixel {
@@ -90,6 +90,7 @@ impl Interface {
 
     fn key_action(&self, context: &Context, key: Key, modifiers: Modifiers, is_repeat: bool) -> Option<Action> {
         let works_controls = !modifiers.ctrl
+            && !modifiers.alt
             && matches!(
                 key,
                 Key::Tab | Key::Enter | Key::Space | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown
@@ -129,12 +130,17 @@ impl Interface {
                     PointerButton::Primary => Button::Left,
                     PointerButton::Secondary => Button::Right,
                     PointerButton::Middle => Button::Middle,
+                    _ if pressed => {
+                        return self.perform(Command::Retrace { is_forward: button == PointerButton::Extra2 });
+                    }
                     _ => return,
                 };
                 if !pressed {
                     self.perform(Command::Release(button));
                 } else if self.cross_over(context, pos) && button != Button::Middle {
                     // A click that only chooses a side must not draw on it.
+                } else if self.is_on_canvas(context, pos) && self.workspace.tab().view.labelled.is_some() {
+                    self.end_label(true);
                 } else if self.is_on_canvas(context, pos) {
                     self.perform(Command::Press { at: self.pixel(context, pos), button, repeats: modifiers.shift });
                     // The keys are the canvas's again.

@@ -1,20 +1,24 @@
-//! The Library tab: the built-in patterns, and those in folders.
+//! The Library tab: the built-in patterns, those of the Life Lexicon, and those in folders.
 
 use super::Interface;
-use super::widgets::{icon_button, miniature, note, section, text_button, thumbnail};
+use super::widgets::{icon_button, match_rank, miniature, note, section, text_button, thumbnail};
 use crate::editor::command::Command;
 use crate::editor::file_dialog::Purpose;
+use crate::editor::lexicon::Term;
 use crate::editor::source::Source;
-use crate::library::{self, Entry};
+use crate::library;
 use crate::pattern::raster::Raster;
-use crate::text;
-use egui::{Align, Button, CollapsingHeader, ComboBox, Label, Layout, RichText, Sense, TextEdit, Ui, UiBuilder, vec2};
+use crate::{format, text};
+use egui::{
+    Align, Button, CollapsingHeader, ComboBox, Key, Label, Layout, RichText, Sense, TextEdit, Ui, UiBuilder, vec2,
+};
+use hashbrown::HashMap;
 use lucide_icons::Icon;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-/// More matches than this in one folder are no help to anyone.
-const MOST_MATCHES: usize = 200;
+/// More matches than this are no help to anyone.
+const MOST_MATCHES: usize = 120;
 
 static MINIATURES: LazyLock<Vec<Raster>> =
     LazyLock::new(|| library::entries().iter().map(|entry| miniature(&entry.document().pattern)).collect());
@@ -23,6 +27,28 @@ static MINIATURES: LazyLock<Vec<Raster>> =
 pub(super) struct Browser {
     search: String,
     category: Category,
+    pub wants_keyboard: bool,
+    /// Those of the Lexicon's terms that have been shown, by name.
+    miniatures: HashMap<String, Raster>,
+}
+
+/// Something that can be stamped or opened.
+#[derive(Clone, Copy)]
+enum Item<'a> {
+    /// By its place in the library.
+    BuiltIn(usize),
+    Term(&'a Term),
+    File(&'a str, &'a Path),
+}
+
+impl Item<'_> {
+    fn source(self) -> Source {
+        match self {
+            Self::BuiltIn(index) => Source::Library(&library::entries()[index].name),
+            Self::Term(term) => Source::Text(term.cells.clone()),
+            Self::File(_, path) => Source::File(path.into()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -30,6 +56,7 @@ enum Category {
     #[default]
     All,
     BuiltIn(&'static str),
+    Lexicon,
     Folders,
 }
 
@@ -38,15 +65,9 @@ impl Category {
         match self {
             Self::All => "All kinds".into(),
             Self::BuiltIn(kind) => format!("{}s", text::capitalised(kind)),
+            Self::Lexicon => "Life Lexicon".into(),
             Self::Folders => "Folders".into(),
         }
-    }
-}
-
-impl Browser {
-    fn matches(&self, text: &str) -> bool {
-        let text = text.to_lowercase();
-        self.search.to_lowercase().split_whitespace().all(|word| text.contains(word))
     }
 }
 
@@ -57,91 +78,125 @@ impl Interface {
         }
         let mut kinds: Vec<&'static str> = library::entries().iter().map(|entry| entry.category.as_str()).collect();
         kinds.dedup();
+        let lexicon = self.workspace.lexicon();
+        let others = [Category::Lexicon, Category::Folders].into_iter().skip(lexicon.is_empty().into());
         ui.add_space(6.0);
-        ui.horizontal(|ui| {
-            let picker = ComboBox::from_id_salt("category")
-                .selected_text(self.library.category.title())
-                .width(108.0)
-                .show_ui(ui, |ui| {
-                    for category in [Category::All]
-                        .into_iter()
-                        .chain(kinds.iter().copied().map(Category::BuiltIn))
-                        .chain([Category::Folders])
-                    {
-                        ui.selectable_value(&mut self.library.category, category, category.title());
-                    }
-                });
-            picker.response.accessible_name("Category");
-            ui.add(
-                TextEdit::singleline(&mut self.library.search)
-                    .hint_text("Search")
-                    .desired_width(f32::INFINITY)
-                    .margin(vec2(6.0, 4.0)),
-            )
-            .accessible_name("Search the library");
-        });
-        let (chosen, mut is_empty) = (self.library.category, true);
-        let shows_folders = matches!(chosen, Category::All | Category::Folders);
-        if shows_folders && self.library.search.trim().is_empty() {
+        let is_entered = self.show_search_row(ui, kinds.iter().copied().map(Category::BuiltIn).chain(others));
+        let (chosen, typed) = (self.library.category, self.library.search.trim().to_owned());
+        if !typed.is_empty() || chosen == Category::Lexicon {
+            return self.show_matches(ui, &typed, &lexicon, is_entered);
+        }
+        if matches!(chosen, Category::All | Category::Folders) {
             self.show_folders(ui);
-            note(ui, "Click a card to stamp it, or its folder to open it.");
+            note(ui, "Click a pattern to stamp it, or its folder to open it.");
         }
         for kind in kinds.into_iter().filter(|&kind| chosen == Category::All || chosen == Category::BuiltIn(kind)) {
-            let is_wanted = |entry: &Entry| {
-                entry.category == kind && self.library.matches(&format!("{} {kind}s {}", entry.name, entry.about))
-            };
-            let found: Vec<_> =
-                library::entries().iter().zip(MINIATURES.iter()).filter(|(entry, _)| is_wanted(entry)).collect();
-            if !found.is_empty() {
-                section(ui, &Category::BuiltIn(kind).title());
-                is_empty = false;
-            }
-            found.into_iter().for_each(|(entry, miniature)| self.show_entry(ui, entry, miniature));
-        }
-        let is_searching = !self.library.search.trim().is_empty();
-        let has_files = is_searching && shows_folders && self.show_matching_files(ui);
-        if is_searching && is_empty && !has_files {
-            note(ui, "Nothing matches.");
+            section(ui, &Category::BuiltIn(kind).title());
+            let indices = (0..library::entries().len()).filter(|&index| library::entries()[index].category == kind);
+            indices.for_each(|index| self.show_item(ui, Item::BuiltIn(index)));
         }
     }
 
-    fn show_entry(&mut self, ui: &mut Ui, entry: &'static Entry, miniature: &Raster) {
-        let row = ui.scope_builder(UiBuilder::new().id_salt(&entry.name).sense(Sense::click()), |ui| {
+    /// Says whether Enter was pressed in the field.
+    fn show_search_row(&mut self, ui: &mut Ui, categories: impl Iterator<Item = Category>) -> bool {
+        let row = ui.horizontal(|ui| {
+            let picker = ComboBox::from_id_salt("category").selected_text(self.library.category.title()).width(108.0);
+            let picker = picker.show_ui(ui, |ui| {
+                for category in [Category::All].into_iter().chain(categories) {
+                    ui.selectable_value(&mut self.library.category, category, category.title());
+                }
+            });
+            picker.response.accessible_name("Category");
+            let field = TextEdit::singleline(&mut self.library.search).hint_text("Search  (Ctrl+F)");
+            ui.add(field.desired_width(f32::INFINITY).margin(vec2(6.0, 4.0))).accessible_name("Search the library")
+        });
+        if std::mem::take(&mut self.library.wants_keyboard) {
+            self.library.search.clear();
+            row.inner.request_focus();
+        }
+        row.inner.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
+    }
+
+    /// The best first, whatever their source.
+    fn show_matches(&mut self, ui: &mut Ui, typed: &str, lexicon: &[Term], stamps_first: bool) {
+        let shows = |category| [Category::All, category].contains(&self.library.category);
+        let built_in =
+            library::entries().iter().enumerate().filter(|(_, entry)| shows(Category::BuiltIn(&entry.category)));
+        let built_in = built_in.filter_map(|(index, entry)| {
+            Some((
+                match_rank(typed, &entry.name, &format!("{}s {}", entry.category, entry.about))?,
+                Item::BuiltIn(index),
+            ))
+        });
+        let terms = lexicon.iter().filter(|_| shows(Category::Lexicon));
+        let terms = terms.filter_map(|term| Some((match_rank(typed, &term.name, &term.about)?, Item::Term(term))));
+        let files = self.workspace.folders().into_iter().flatten().filter(|_| shows(Category::Folders));
+        let files = files.flat_map(|listed| &listed.files).filter_map(|file| {
+            let stem = file.0.rsplit('/').next()?.split('.').next()?.replace(['-', '_'], " ");
+            Some((match_rank(typed, &stem, &file.0)?, file.clone()))
+        });
+        let files: Vec<_> = files.collect();
+        let mut found: Vec<_> = built_in.chain(terms).collect();
+        found.extend(files.iter().map(|(rank, (name, path))| (*rank, Item::File(name, path))));
+        found.sort_by_key(|(rank, _)| *rank);
+        if let Some((_, item)) = found.first().filter(|_| stamps_first) {
+            self.perform(Command::Stamp(item.source()));
+        }
+        note(
+            ui,
+            match found.len() {
+                0 => "Nothing matches.".into(),
+                _ if typed.is_empty() => format!("The first of {} terms. Search for the others.", found.len()),
+                _ => "Enter stamps the first. Tab goes to the others.".to_owned(),
+            },
+        );
+        found.into_iter().take(MOST_MATCHES).for_each(|(_, item)| self.show_item(ui, item));
+    }
+
+    fn show_item(&mut self, ui: &mut Ui, item: Item) {
+        let (palette, mut commands) = (self.workspace.tab().palette(), Vec::new());
+        let (name, about, picture) = match item {
+            Item::File(name, path) => {
+                show_file(ui, name, path, &mut commands);
+                return commands.into_iter().for_each(|command| self.perform(command));
+            }
+            Item::BuiltIn(index) => {
+                (&library::entries()[index].name, library::entries()[index].about.clone(), &MINIATURES[index])
+            }
+            Item::Term(term) => {
+                let read =
+                    || format::read(term.cells.as_bytes(), &Default::default()).map(|read| miniature(&read.pattern));
+                let picture =
+                    self.library.miniatures.entry_ref(&term.name).or_insert_with(|| read().unwrap_or_default());
+                (&term.name, format!("Life Lexicon: {}", term.about), &*picture)
+            }
+        };
+        let name_in_lists = if matches!(item, Item::Term(_)) { format!("the Lexicon's {name}") } else { name.clone() };
+        let row = ui.scope_builder(UiBuilder::new().id_salt(&name_in_lists).sense(Sense::click()), |ui| {
             let is_lit = ui.response().hovered() || ui.response().has_focus();
-            egui::Frame::new()
+            let frame = egui::Frame::new()
                 .fill(if is_lit { ui.visuals().widgets.inactive.bg_fill } else { ui.visuals().faint_bg_color })
                 .stroke((
                     2.0,
                     if ui.response().has_focus() { super::style::MARKER } else { egui::Color32::TRANSPARENT },
-                ))
-                .corner_radius(7)
-                .inner_margin(3)
-                .show(ui, |ui| {
-                    ui.horizontal_top(|ui| {
-                        thumbnail(ui, miniature, self.workspace.tab().palette(), 50.0);
-                        ui.vertical(|ui| {
-                            ui.set_width(ui.available_width() - 38.0);
-                            ui.spacing_mut().item_spacing.y = 1.0;
-                            ui.add(Label::new(RichText::new(text::capitalised(&entry.name)).strong()).truncate());
-                            note(ui, &entry.about);
-                        });
-                        if icon_button(ui, Icon::FolderOpen, &format!("Open {}", entry.name), false)
-                            .on_hover_text("Open it in a tab of its own")
-                            .clicked()
-                        {
-                            self.perform(Command::Open(Source::Library(&entry.name)));
-                        }
+                ));
+            frame.corner_radius(7).inner_margin(3).show(ui, |ui| {
+                ui.horizontal_top(|ui| {
+                    thumbnail(ui, picture, palette, 50.0);
+                    ui.vertical(|ui| {
+                        ui.set_width(ui.available_width() - 38.0);
+                        ui.spacing_mut().item_spacing.y = 1.0;
+                        ui.add(Label::new(RichText::new(text::capitalised(name)).strong()).truncate());
+                        note(ui, about);
                     });
+                    open_button(ui, &name_in_lists, item, &mut commands);
                 });
+            });
         });
-        row.response.widget_info(|| {
-            egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, format!("Stamp {}", entry.name))
-        });
-        let id = row.response.id;
-        if row.response.on_hover_text("Click, then click on the canvas to stamp it").clicked() {
-            self.perform(Command::Stamp(Source::Library(&entry.name)));
-            ui.memory_mut(|memory| memory.surrender_focus(id));
-        }
+        let role = egui::accesskit::Role::Button;
+        row.response.widget_info(|| egui::WidgetInfo::labeled(role, true, format!("Stamp {name_in_lists}")));
+        stamp_on_click(row.response, item, &mut commands);
+        commands.into_iter().for_each(|command| self.perform(command));
     }
 
     fn show_folders(&mut self, ui: &mut Ui) {
@@ -164,24 +219,6 @@ impl Interface {
         }
         commands.into_iter().for_each(|command| self.perform(command));
     }
-
-    /// Says whether there were any.
-    fn show_matching_files(&mut self, ui: &mut Ui) -> bool {
-        let (mut commands, mut has_matches) = (Vec::new(), false);
-        for listed in self.workspace.folders().into_iter().flatten() {
-            for (index, (name, path)) in
-                listed.files.iter().filter(|(name, _)| self.library.matches(name)).take(MOST_MATCHES).enumerate()
-            {
-                if index == 0 {
-                    section(ui, &listed.title);
-                }
-                show_file(ui, name, path, &mut commands);
-                has_matches = true;
-            }
-        }
-        commands.into_iter().for_each(|command| self.perform(command));
-        has_matches
-    }
 }
 
 /// The files share their first `depth` folders.
@@ -201,21 +238,26 @@ fn show_tree(ui: &mut Ui, files: &[(String, PathBuf)], depth: usize, commands: &
     }
 }
 
-fn show_file(ui: &mut Ui, name: &str, path: &std::path::Path, commands: &mut Vec<Command>) {
-    let short = name.rsplit('/').next().unwrap_or(name);
+fn open_button(ui: &mut Ui, name: &str, item: Item, commands: &mut Vec<Command>) {
+    let button = icon_button(ui, Icon::FolderOpen, &format!("Open {name}"), false);
+    commands
+        .extend(button.on_hover_text("Open it in a tab of its own").clicked().then(|| Command::Open(item.source())));
+}
+
+fn stamp_on_click(row: egui::Response, item: Item, commands: &mut Vec<Command>) {
+    if row.clicked() {
+        commands.push(Command::Stamp(item.source()));
+        row.surrender_focus();
+    }
+    row.on_hover_text("Click, then click on the canvas to stamp it");
+}
+
+fn show_file(ui: &mut Ui, name: &str, path: &Path, commands: &mut Vec<Command>) {
+    let (short, item) = (name.rsplit('/').next().unwrap_or(name), Item::File(name, path));
     ui.allocate_ui_with_layout(vec2(ui.available_width(), 26.0), Layout::right_to_left(Align::Center), |ui| {
-        if icon_button(ui, Icon::Stamp, &format!("Stamp {short}"), false)
-            .on_hover_text("Stamp it into this world")
-            .clicked()
-        {
-            commands.push(Command::Stamp(Source::File(path.into())));
-        }
-        let button = Button::new((short, egui::Atom::grow()))
-            .frame_when_inactive(false)
-            .truncate()
-            .min_size(vec2(ui.available_width(), 0.0));
-        if ui.add(button).on_hover_text(format!("Open {name}")).clicked() {
-            commands.push(Command::Open(Source::File(path.into())));
-        }
+        open_button(ui, short, item, commands);
+        let button = Button::new((short, egui::Atom::grow())).frame_when_inactive(false).truncate();
+        let button = ui.add(button.min_size(vec2(ui.available_width(), 0.0)));
+        stamp_on_click(button.accessible_name(format!("Stamp {short}")), item, commands);
     });
 }

@@ -52,11 +52,21 @@ impl Interface {
             self.button_for(ui, Command::ToggleGridLines);
             self.button_for(ui, Action::Open(Dialog::Export));
         });
+        ui.horizontal(|ui| {
+            self.button_for(ui, Command::ToggleAxes);
+            self.button_for(ui, Command::ToggleMinimap);
+        });
         self.with_settings(|settings| show_settings(ui, settings));
     }
 }
 
 fn show_settings(ui: &mut Ui, settings: &mut Settings) {
+    ui.horizontal(|ui| {
+        ui.label("A major line every");
+        ui.add(DragValue::new(&mut settings.major_lines).range(0..=1000).suffix(" cells"))
+            .accessible_name("Major lines")
+            .on_hover_text("0 for none");
+    });
     section(ui, "Controls");
     ui.horizontal(|ui| {
         for (appearance, name) in

@@ -8,11 +8,17 @@ mod boundary;
 mod canvas;
 mod commands;
 mod dialogs;
+mod export;
 mod input;
 mod library;
 mod look;
+mod minimap;
+mod notes;
 mod overlays;
+mod palette;
 mod rule;
+mod rule_counts;
+mod rule_design;
 mod rule_list;
 mod search;
 mod speed;
@@ -23,6 +29,7 @@ mod tab_strip;
 mod tests;
 mod tools;
 mod widgets;
+mod workbench;
 mod world;
 
 use crate::editor::command::{Command, Reply};
@@ -34,6 +41,8 @@ use egui::{CentralPanel, Context, Frame, Margin, Panel, ScrollArea, Ui, Viewport
 
 /// In a smaller window there is only the canvas.
 const SMALLEST_FOR_CONTROLS: egui::Vec2 = egui::vec2(660.0, 320.0);
+
+const SIDE_WIDTH: f32 = 284.0;
 
 /// What the interface remembers between frames, beside the editor's state.
 pub(crate) struct Interface {
@@ -50,6 +59,8 @@ pub(crate) struct Interface {
     world: world::WorldForm,
     library: library::Browser,
     soup_form: crate::format::hashsoup::SoupForm,
+    palette: palette::CommandPalette,
+    minimap: Option<minimap::Sheet>,
     icons: Option<states::IconSheet>,
     title: String,
 }
@@ -68,6 +79,8 @@ impl Interface {
             world: Default::default(),
             library: Default::default(),
             soup_form: Default::default(),
+            palette: Default::default(),
+            minimap: None,
             icons: None,
             title: String::new(),
         }
@@ -112,7 +125,8 @@ impl Interface {
         Panel::bottom("status").resizable(false).frame(status).show(ui, |ui| self.show_status(ui));
         Panel::left("tools").resizable(false).exact_size(44.0).frame(strip).show(ui, |ui| self.show_tools(ui));
         if let Some(page) = self.page {
-            Panel::right("side").resizable(false).exact_size(284.0).frame(side).show(ui, |ui| {
+            let width = if page == Page::Notes { self.notes_width(ui.content_rect().width()) } else { SIDE_WIDTH };
+            Panel::right("side").resizable(false).exact_size(width).frame(side).show(ui, |ui| {
                 Frame::new()
                     .inner_margin(Margin { left: 10, right: 10, top: 8, bottom: 0 })
                     .show(ui, |ui| self.show_page_buttons(ui));
@@ -123,6 +137,7 @@ impl Interface {
                             Page::Library => self.show_library(ui),
                             Page::Analyse => self.show_analysis(ui),
                             Page::Search => self.show_search(ui),
+                            Page::Notes => self.show_notes(ui),
                             Page::Look => self.show_look(ui),
                         }
                         widgets::keep_focus_in_view(ui);
@@ -179,9 +194,17 @@ impl Interface {
 
     fn act(&mut self, action: Action, context: &Context) {
         match action {
+            Action::Do(command @ (Command::Identify | Command::Census)) => {
+                self.page = Some(Page::Analyse);
+                self.perform(command);
+            }
             Action::Do(command) => self.perform(command),
             Action::Show(page) => (self.page, self.is_overlay_hidden) = (Some(page), false),
             Action::Open(dialog) => self.dialog = Some(dialog).filter(|dialog| self.dialog != Some(*dialog)),
+            Action::SearchLibrary => {
+                self.library.wants_keyboard = true;
+                self.act(Action::Show(Page::Library), context);
+            }
             Action::ToggleSidePanel => self.page = self.page.xor(Some(Page::World)),
             Action::ToggleOverlay => {
                 self.is_overlay_hidden ^= true;

@@ -1,15 +1,10 @@
-//! What floats over the canvas: the bars for pasting and selecting, notices, progress and first hints.
+//! Places what floats over the canvas, and shows the notices, progress and first hints.
 
 use super::Interface;
 use super::widgets::{glyph, icon_button, note};
-use crate::PasteMode;
 use crate::editor::command::Command;
-use crate::editor::selection_edit::SelectionEdit;
-use crate::pattern::Turn;
 use egui::{Align2, Area, Context, Frame, Label, ProgressBar, Ui, vec2};
 use lucide_icons::Icon;
-
-const TURNS: [Turn; 4] = [Turn::Anticlockwise, Turn::Clockwise, Turn::FlipX, Turn::FlipY];
 
 fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     Frame::popup(ui.style()).inner_margin(vec2(10.0, 6.0)).show(ui, contents);
@@ -37,6 +32,17 @@ impl Interface {
                 card(ui, |ui| drop(ui.add(Label::new(egui::RichText::new(legend).small()).extend())))
             });
         }
+        if self.workspace.settings().minimap && !self.is_overlay_hidden {
+            float("minimap", Align2::RIGHT_BOTTOM).show(context, |ui| self.show_minimap(ui));
+        }
+        if let Some(cell) = self.workspace.tab().view.labelled.clone() {
+            let [x, y] = self.workspace.tab().view.camera.pixel_of(&cell, [0.5; 2]);
+            let place = self.canvas().min + vec2(x as f32, y as f32) / context.pixels_per_point();
+            let field = float("label", Align2::CENTER_TOP).fixed_pos(place + vec2(0.0, 16.0)).constrain_to(room);
+            field.show(context, |ui| card(ui, |ui| self.show_label_field(ui, &cell)));
+        } else {
+            self.forms.label = None;
+        }
         let has_hints = !self.workspace.settings().has_seen_hints && !self.is_overlay_hidden;
         if has_hints || !self.workspace.notices.all().is_empty() || self.workspace.activity().is_some() {
             let room = self.canvases.first().map_or(room, |(_, first)| first.union(room).shrink(10.0));
@@ -51,58 +57,6 @@ impl Interface {
             });
         }
         self.forms.has_focus = context.memory(|memory| memory.focused().is_some());
-    }
-
-    fn show_paste_bar(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            TURNS.into_iter().for_each(|turn| self.icon_for(ui, Command::Turn(turn)));
-            ui.separator();
-            for (mode, name, about) in [
-                (PasteMode::Or, "Add (or)", "Add to the cells that are there  (M)"),
-                (PasteMode::Copy, "Replace (copy)", "Replace the whole rectangle  (M)"),
-                (PasteMode::Xor, "Toggle (xor)", "Cells that meet cancel out  (M)"),
-            ] {
-                self.with_toolbox(|toolbox| {
-                    ui.selectable_value(&mut toolbox.paste_mode, mode, name).on_hover_text(about)
-                });
-            }
-        });
-        ui.add(
-            Label::new(
-                egui::RichText::new("Click or Enter places, Shift+click repeats.  < > turn,  X Y flip,  Esc cancels.")
-                    .small(),
-            )
-            .extend(),
-        );
-        if let Some(rule) = self.workspace.tab().offered_rule() {
-            let name: String = rule.law_text().chars().take(32).collect();
-            if ui.button(format!("It was made for {name}: switch to that rule")).clicked() {
-                self.perform(Command::SetRule(rule));
-            }
-        }
-    }
-
-    fn show_selection_bar(&mut self, ui: &mut Ui) {
-        let reworks =
-            [SelectionEdit::Clear, SelectionEdit::ClearOutside, SelectionEdit::Invert].map(Command::EditSelection);
-        let commands = [Command::Copy, Command::Cut].into_iter().chain(TURNS.map(Command::Turn)).chain(reworks);
-        ui.horizontal(|ui| {
-            if let Some(selection) = &self.workspace.tab().view.selection {
-                note(
-                    ui,
-                    format!(
-                        "{} × {}",
-                        crate::text::grouped(selection.width()),
-                        crate::text::grouped(selection.height())
-                    ),
-                );
-            }
-            ui.spacing_mut().item_spacing.x = 0.0;
-            commands
-                .chain([Command::FillSelection, Command::Shrink, Command::Deselect])
-                .for_each(|command| self.icon_for(ui, command));
-        });
     }
 
     fn show_notices(&mut self, ui: &mut Ui) {

@@ -1,12 +1,12 @@
-//! The rule picker: the rule's text with its faults marked, and birth and survival counts.
+//! The rule picker: the rule's text, with its faults marked.
 
 use super::Interface;
-use super::widgets::caption;
+use super::widgets::{caption, line_that_wraps};
 use crate::editor::command::Command;
 use crate::rule::names;
 use crate::{Rule, RuleError, text};
 use egui::text::LayoutJob;
-use egui::{Button, Label, RichText, Stroke, TextEdit, TextFormat, TextStyle, Ui, vec2};
+use egui::{Label, RichText, Stroke, TextFormat, TextStyle, Ui};
 
 /// What the text in the rule's field means.
 #[derive(Clone)]
@@ -31,20 +31,19 @@ fn show_fault(ui: &mut Ui, error: &RuleError) {
 
 impl Interface {
     pub(super) fn show_rule(&mut self, ui: &mut Ui, rule: &Rule) {
-        ui.horizontal(|ui| {
-            self.show_rule_list(ui, rule);
-            let field = TextEdit::singleline(&mut self.world.rule_text)
-                .font(TextStyle::Monospace)
-                .desired_width(f32::INFINITY)
-                .margin(vec2(6.0, 5.0));
-            let field = ui.add(field).accessible_name("Rule").on_hover_text("Any spelling or name, then Enter");
-            match self.reading(rule) {
-                _ if !field.lost_focus() => {}
-                _ if ui.input(|input| input.key_pressed(egui::Key::Escape)) => self.world.shown = None,
-                Reading::Other(_) => self.perform(Command::FindRule(self.world.rule_text.clone())),
-                _ => {}
-            }
-        });
+        self.show_rule_list(ui, rule);
+        let field = line_that_wraps(&mut self.world.rule_text).font(TextStyle::Monospace);
+        let field = ui.add(field).accessible_name("Rule").on_hover_text("Any spelling or name, then Enter");
+        let is_entered = field.has_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        match self.reading(rule) {
+            _ if !field.lost_focus() && !is_entered => {}
+            _ if ui.input(|input| input.key_pressed(egui::Key::Escape)) => self.world.shown = None,
+            Reading::Other(_) => self.perform(Command::FindRule(self.world.rule_text.clone())),
+            _ => {}
+        }
+        if is_entered {
+            field.surrender_focus();
+        }
         match self.reading(rule) {
             Reading::Wrong(error) => show_fault(ui, &error),
             Reading::Other(spelling) => {
@@ -55,6 +54,7 @@ impl Interface {
             Reading::Unchanged => caption(ui, super::rule_list::described(rule).map_or("", |(_, about)| about)),
         }
         self.show_counts(ui, rule);
+        self.show_rule_design(ui, rule);
         if rule.is_reversible() {
             self.with_modes(|modes| ui.checkbox(&mut modes.runs_backwards, "Run backwards"));
         }
@@ -84,40 +84,11 @@ impl Interface {
     }
 
     /// On the present grid.
-    fn use_law(&mut self, law: &Rule) {
-        match law.on(self.workspace.tab().frame.rule.topology()) {
+    pub(super) fn use_law(&mut self, law: Result<Rule, RuleError>) {
+        let grid = self.workspace.tab().frame.rule.topology();
+        match law.map_err(|error| error.to_string()).and_then(|law| law.on(grid)) {
             Ok(rule) => self.perform(Command::SetRule(rule)),
             Err(cause) => self.workspace.notices.fail(cause),
-        }
-    }
-
-    fn show_counts(&mut self, ui: &mut Ui, rule: &Rule) {
-        let Some(counts) = rule.counts() else { return };
-        for (row, (name, about)) in
-            [("Birth", "A dead cell is born with"), ("Survival", "A live cell survives with")].into_iter().enumerate()
-        {
-            super::widgets::field(ui, name, |ui| {
-                (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 0.0);
-                for (count, &is_set) in counts[row].iter().enumerate() {
-                    let checkbox = ui.add_sized([19.5, 24.0], Button::new(count.to_string()).selected(is_set));
-                    checkbox.widget_info(|| {
-                        egui::WidgetInfo::selected(
-                            egui::accesskit::Role::CheckBox,
-                            true,
-                            is_set,
-                            format!("{name} {count}"),
-                        )
-                    });
-                    if checkbox.on_hover_text(format!("{about} {}", text::counted(count, "neighbour"))).clicked() {
-                        let mut changed = counts.clone();
-                        changed[row][count] ^= true;
-                        match rule.with_counts(&changed) {
-                            Ok(law) => self.use_law(&law),
-                            Err(error) => self.workspace.notices.fail(error),
-                        }
-                    }
-                }
-            });
         }
     }
 }

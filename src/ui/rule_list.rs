@@ -60,7 +60,8 @@ impl Interface {
         let spelling = rule.law_text();
         let unnamed = if Rule::may_need_file(&spelling) { &spelling } else { "Your own" };
         let name = described(rule).map_or(unnamed, |(name, _)| name);
-        let picker = ComboBox::from_id_salt("presets").selected_text(name).width(128.0).height(480.0).truncate();
+        let picker =
+            ComboBox::from_id_salt("presets").selected_text(name).width(ui.available_width()).height(480.0).truncate();
         let picker = picker
             .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
             .show_ui(ui, |ui| self.show_rule_rows(ui, name));

@@ -19,7 +19,7 @@ fn flyout(button: &Response, contents: impl FnOnce(&mut Ui)) {
 
 impl Interface {
     pub(super) fn show_tools(&mut self, ui: &mut Ui) {
-        ui.spacing_mut().item_spacing.y = 3.0;
+        ui.spacing_mut().item_spacing.y = if ui.available_height() < 560.0 { 1.0 } else { 3.0 };
         for entry in Group::named("Tools").entries() {
             let is_picker = entry.action == Command::UseTool(Tool::Picker).into();
             if !is_picker || self.workspace.tab().frame.rule.states() > 2 {
@@ -39,9 +39,8 @@ impl Interface {
             });
         });
         ui.spacing_mut().button_padding.x = 8.0;
-        let symmetry =
-            icon_button(ui, Icon::Snowflake, "Symmetry", self.workspace.toolbox().symmetry != Symmetry::None)
-                .on_hover_text("Symmetry, for drawing and soups");
+        let symmetry = icon_button(ui, Icon::Snowflake, "Symmetry", self.workspace.pen().symmetry != Symmetry::NONE)
+            .on_hover_text("Symmetry, for drawing and soups");
         flyout(&symmetry, |ui| self.show_symmetries(ui));
         if self.workspace.tab().frame.rule.states() > 2 {
             let swatch = self.state_button(ui);
@@ -50,13 +49,24 @@ impl Interface {
     }
 
     fn show_symmetries(&mut self, ui: &mut Ui) {
-        ui.set_width(170.0);
-        for (symmetry, name) in Symmetry::ALL {
-            if ui.radio(self.workspace.toolbox().symmetry == symmetry, name).clicked() {
+        ui.set_width(270.0);
+        (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (0.0, 22.0);
+        for symmetry in Symmetry::all_on(self.workspace.tab().frame.rule.look().lattice) {
+            let button = Button::selectable(self.workspace.pen().symmetry == symmetry, symmetry.about());
+            let button = button.right_text(RichText::new(symmetry.name()).monospace()).min_size(egui::vec2(270.0, 0.0));
+            if ui.add(button).accessible_name(symmetry.about()).clicked() {
                 self.perform(Command::SetSymmetry(symmetry));
                 ui.close();
             }
         }
-        note(ui, "About the middle of the selection, or else of the grid or the view.");
+        ui.add_space(6.0);
+        note(ui, "An odd one is centred on a cell, and an even one between cells.");
+        ui.add_space(4.0);
+        let centre = ui
+            .button("Move the centre")
+            .on_hover_text("To the middle of the selection, or else of the grid or the view");
+        if centre.clicked() {
+            self.perform(Command::CentreSymmetry);
+        }
     }
 }

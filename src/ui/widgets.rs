@@ -2,12 +2,12 @@
 
 use super::commands::{Action, entry_for};
 use super::{Interface, style};
-use crate::Pattern;
 use crate::editor::camera::Camera;
 use crate::editor::command::Command;
 use crate::pattern::{raster::Raster, walk::Quadtree};
 use crate::render::palette::Palette;
-use egui::{Button, Label, Rect, Response, RichText, Sense, Ui, Vec2, vec2};
+use crate::{BigInt, Pattern, text};
+use egui::{Button, Label, Rect, Response, RichText, Sense, TextEdit, Ui, Vec2, vec2};
 use lucide_icons::Icon;
 
 pub(super) const TOOL_SIZE: Vec2 = vec2(32.0, 30.0);
@@ -60,6 +60,49 @@ pub(super) fn field<R>(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui) 
     ui.horizontal_wrapped(row).inner
 }
 
+/// A field for one line of text, which grows to show all of it.
+pub(super) fn line_that_wraps(text: &mut String) -> TextEdit<'_> {
+    TextEdit::multiline(text).return_key(None).desired_rows(1).desired_width(f32::INFINITY).margin(vec2(6.0, 5.0))
+}
+
+/// A small field for a whole number of any size. Gives another one once it has been typed and left.
+pub(super) fn number_field(ui: &mut Ui, name: &str, value: &BigInt) -> Option<BigInt> {
+    let id = egui::Id::unique(name);
+    let mut typed = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| value.to_string());
+    let width = (7.0 * typed.len() as f32).clamp(30.0, 84.0);
+    let field = TextEdit::singleline(&mut typed).id(id).font(egui::TextStyle::Small).align(egui::Align2::CENTER_CENTER);
+    let mut field = field.desired_width(width).margin(vec2(3.0, 4.0)).show(ui);
+    let response = field.response.response.clone().accessible_name(name).on_hover_text(name);
+    if response.gained_focus() {
+        field.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&field.galley)));
+        field.state.store(ui.ctx(), id);
+    }
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, typed.clone()));
+    }
+    let is_left = response.lost_focus() && !ui.input(|input| input.key_pressed(egui::Key::Escape));
+    text::parse_count(&typed).ok().filter(|typed| is_left && typed != value)
+}
+
+/// How well something answers a search, the best being 0: its name is what was typed, begins so, or has all the
+/// words, or else its description helps.
+pub(super) fn match_rank(typed: &str, name: &str, about: &str) -> Option<u8> {
+    let (typed, name) = (typed.trim().to_lowercase(), name.trim_end_matches('…').to_lowercase());
+    let has_all = |text: &str| typed.split_whitespace().all(|word| text.contains(word));
+    let ranks = [name == typed, name.starts_with(&typed), has_all(&name)];
+    let by_name = ranks.into_iter().position(|holds| holds).map(|rank| rank as u8);
+    by_name.or_else(|| has_all(&format!("{name} {}", about.to_lowercase())).then_some(3))
+}
+
+/// For a raster that has too many cells to draw one by one.
+pub(super) fn texture(ui: &Ui, raster: &Raster, palette: &Palette) -> egui::TextureHandle {
+    let table = if raster.view.shift == 0 { &palette.states } else { &palette.far };
+    let colour = |&value: &u8| style::colour(if value == 0 { palette.ground() } else { table[usize::from(value)] });
+    let size = [raster.view.width as usize, raster.view.height as usize];
+    let image = egui::ColorImage::new(size, raster.values.iter().map(colour).collect());
+    ui.ctx().load_texture("cells", image, egui::TextureOptions::NEAREST)
+}
+
 /// The cells, small enough for [`thumbnail`].
 pub(super) fn miniature(cells: &Pattern) -> Raster {
     let Some(bounds) = cells.bounds() else { return Raster::default() };
@@ -92,6 +135,10 @@ pub(super) fn thumbnail(ui: &mut Ui, raster: &Raster, palette: &Palette, side: f
 }
 
 impl Interface {
+    pub(super) fn can(&self, action: &Action) -> bool {
+        !matches!(action, Action::Do(command) if !self.workspace.can(command))
+    }
+
     /// Whether a command that switches something stands at on.
     pub(super) fn is_on(&self, action: &Action) -> bool {
         let workspace = &self.workspace;
@@ -99,7 +146,10 @@ impl Interface {
             Action::Do(Command::UseTool(tool)) => workspace.toolbox().tool == *tool,
             Action::Do(Command::ToggleFollow) => workspace.tab().modes.follows,
             Action::Do(Command::ToggleExplain) => workspace.tab().modes.explains,
-            Action::Do(Command::ToggleGridLines) => workspace.settings().grid_lines,
+            Action::Do(Command::ToggleGridLines) => workspace.has_grid_lines(workspace.tab()),
+            Action::Do(Command::ToggleAxes) => workspace.settings().axes,
+            Action::Do(Command::ToggleMinimap) => workspace.settings().minimap,
+            Action::Do(Command::TogglePreview) => workspace.toolbox().previews,
             Action::Do(Command::ToggleSideBySide) => workspace.shown().len() > 1,
             Action::Do(Command::ToggleInStep) => workspace.is_in_step(),
             Action::Show(page) => self.page == Some(*page),
@@ -111,10 +161,10 @@ impl Interface {
     /// Adds a command's button, in whatever form, with its name, tooltip and effect.
     pub(super) fn add_button(&mut self, ui: &mut Ui, action: Action, button: Button, has_tooltip: bool) -> Response {
         let entry = entry_for(&action);
-        let is_enabled = !matches!(&action, Action::Do(command) if !self.workspace.can(command));
-        let mut response = ui.add_enabled(is_enabled, button).accessible_name(entry.label);
+        let mut response = ui.add_enabled(self.can(&action), button).accessible_name(entry.label);
         if has_tooltip {
-            let tooltip = format!("{}  ({})", entry.label.trim_end_matches('…'), entry.keys(ui.ctx()));
+            let tooltip =
+                format!("{}  ({})", entry.label.trim_end_matches('…'), entry.keys(ui.ctx())).replace("  ()", "");
             response = response.on_hover_text(&tooltip).on_disabled_hover_text(tooltip);
         }
         if response.clicked() {

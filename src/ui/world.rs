@@ -3,6 +3,7 @@
 use super::Interface;
 use super::widgets::{field, note, section, text_button};
 use crate::editor::command::Command;
+use crate::editor::settings::{LARGEST_SOUP, Settings};
 use crate::engine::choice;
 use crate::topology::{Boundary, MAX_SIDE, Topology};
 use crate::{EngineKind, Rule};
@@ -17,6 +18,8 @@ pub(super) struct WorldForm {
     /// What has last been typed there, and what it was found to mean.
     pub reading: Option<(String, super::rule::Reading)>,
     pub list: super::rule_list::RuleList,
+    pub counts: super::rule_counts::CountsForm,
+    pub inventor: super::rule_design::Inventor,
     /// On the infinite plane, the size to go back to.
     size: Option<[u32; 2]>,
 }
@@ -102,6 +105,14 @@ impl Interface {
             self.with_settings(|settings| ui.add(Slider::new(&mut settings.density_percent, 0..=100).suffix("%")))
                 .accessible_name("Density")
         });
+        if !self.workspace.tab().frame.rule.topology().is_bounded() {
+            field(ui, "Side", |ui| {
+                let side = |settings: &mut Settings| {
+                    ui.add(DragValue::new(&mut settings.soup_side).range(1..=LARGEST_SOUP).suffix(" cells"))
+                };
+                self.with_settings(side).accessible_name("Side of a soup")
+            });
+        }
         field(ui, "Seed", |ui| {
             ui.spacing_mut().interact_size.x = 72.0;
             self.with_toolbox(|toolbox| ui.add(DragValue::new(&mut toolbox.seed).range(0..=1_u64 << 53)))

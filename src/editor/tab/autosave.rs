@@ -14,6 +14,7 @@ pub(crate) struct Autosave {
     pub file: Option<Arc<Recovery>>,
     /// The epoch that the file holds, or that could not be written.
     pub holds: Option<EpochId>,
+    pub notes_changes: u64,
     pub due: Option<Instant>,
 }
 

@@ -14,6 +14,9 @@ use std::path::PathBuf;
 pub(crate) struct FileState {
     pub path: Option<PathBuf>,
     pub notes: Notes,
+    /// How often the notes have been changed, and how many of those changes the file holds.
+    pub notes_changes: u64,
+    pub saved_notes_changes: u64,
     /// The file as it was when it was last read or saved.
     pub stamp: Option<FileStamp>,
     /// The epoch that the file holds, or that is no loss. `None` for work that is in no file of the user's.

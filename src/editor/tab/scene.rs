@@ -4,7 +4,6 @@ use super::state::Tab;
 use super::viewport::{Action, Stroke};
 use crate::analysis::name_object;
 use crate::editor::camera::Pixel;
-use crate::editor::tools::{Pen, Tool};
 use crate::editor::worker::Wishes;
 use crate::engine::Picture;
 use crate::pattern::raster::{Raster, View};
@@ -14,6 +13,7 @@ use crate::render::palette::Palette;
 use crate::render::theme::Theme;
 use crate::{BigInt, Pattern, Rect};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Explain mode needs cells of this many points to write in.
 const EXPLAINED_CELL: f64 = 14.0;
@@ -25,6 +25,7 @@ const FOUND_CELL: f64 = 6.0;
 pub(crate) struct Look {
     pub theme: Theme,
     pub has_grid_lines: bool,
+    pub has_minimap: bool,
     /// Pixels for a point.
     pub display_scale: f64,
     pub names_objects: bool,
@@ -78,6 +79,10 @@ impl Tab {
             theme: look.theme,
             in_memory: look.names_objects && camera.shift() == 0,
             explained: self.is_explaining(look.display_scale).then(|| camera.visible(0.0)),
+            selection: self.view.selection.clone(),
+            has_overview: look.has_minimap,
+            stop: self.staging.stop,
+            repeat: self.staging.repeat,
             speed: self.modes.speed,
             runs_backwards: self.modes.runs_backwards,
             stops_when_stable: self.modes.stops_when_stable,
@@ -87,12 +92,11 @@ impl Tab {
     }
 
     /// For a target in which the canvas starts at `corner`.
-    pub(crate) fn scene(&mut self, corner: Pixel, look: Look, pen: Pen) -> Scene {
+    pub(crate) fn scene(&mut self, corner: Pixel, look: Look) -> Scene {
         let (theme, rule) = (look.theme, &self.frame.rule);
         if self.palette.theme != theme || !Arc::ptr_eq(&self.palette.look, rule.look()) {
             self.palette = Arc::new(Palette::new(theme, rule.look()));
         }
-        self.view.ghost.iter_mut().for_each(|ghost| ghost.adapt_to(rule));
         let layer = |picture: Picture, drawn: &Rect, glow, role| Layer {
             placement: self.view.camera.placement(picture.view(), drawn, corner, rule.topology()),
             picture,
@@ -108,37 +112,26 @@ impl Tab {
             self.frame.glow.clone(),
             Role::World,
         )];
-        layers.extend(self.overlays(pen).into_iter().filter_map(|(cells, role)| {
+        layers.extend(self.overlays().into_iter().filter_map(|(cells, role)| {
             let view = self.view.camera.view_of(&cells.bounds()?.intersection(&visible)?);
             Some(layer(cells.as_tree().rasterise(&view).into(), &view.rect(), Arc::default(), role))
         }));
         let palette =
             if self.is_explaining(look.display_scale) { Arc::new(self.palette.muted()) } else { self.palette.clone() };
-        Scene { layers, palette, has_grid_lines: look.has_grid_lines }
+        Scene { layers, palette, has_grid_lines: self.modes.grid_lines.unwrap_or(look.has_grid_lines) }
     }
 
-    fn overlays(&self, pen: Pen) -> Vec<(Pattern, Role)> {
-        let draft = |stroke: &Stroke| (stroke.cells.clone(), if stroke.erases { Role::Erase } else { Role::Paint });
+    fn overlays(&self) -> Vec<(Pattern, Role)> {
+        let draft = |stroke: &Stroke| {
+            (stroke.cells.clone(), if stroke.erases.load(Relaxed) { Role::Erase } else { Role::Paint })
+        };
         let mut overlays: Vec<_> = self.view.drafts.iter().map(|(_, stroke)| draft(stroke)).collect();
-        match (
-            self.view.gesture.as_ref().map(|gesture| &gesture.action),
-            self.view.placed_ghost(),
-            self.view.pointed_cell(),
-        ) {
+        match (self.view.gesture.as_ref().map(|gesture| &gesture.action), self.view.placed_ghost()) {
             (Some(Action::Draw { stroke, .. }), ..) => overlays.push(draft(stroke)),
             (Some(Action::Move { by, cells, .. }), ..) => {
                 overlays.extend([(cells.clone(), Role::Erase), (cells.translated(by), Role::Paint)])
             }
-            (_, Some((cells, _)), _) => overlays.push((cells, Role::Ghost)),
-            // The eraser and the spray get an outline instead.
-            (None, _, Some(cell))
-                if pen.brush.tool.draws() && !matches!(pen.brush.tool, Tool::Eraser | Tool::Spray) =>
-            {
-                overlays.push((
-                    pen.symmetry.spread(&pen.brush.footprint(&cell), &self.symmetry_frame(pen.symmetry)),
-                    Role::Ghost,
-                ));
-            }
+            (_, Some((cells, _))) => overlays.push((cells, Role::Ghost)),
             _ => {}
         }
         overlays

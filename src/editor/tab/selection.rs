@@ -31,16 +31,15 @@ impl Tab {
         if grid.clip(&moved).as_ref() != Some(&moved) {
             return notices.tell("the selection would reach beyond the grid if it were turned here");
         }
+        let by = if let SelectionEdit::Move(by) = &edit { by.clone() } else { Point::default() };
+        self.view.moved = Some((moved.clone(), &self.view.selection_moved() + &by));
         self.view.selection = Some(moved);
         self.send_edit(Order::EditSelection(rect, edit));
     }
 
     pub(crate) fn turn(&mut self, turn: Turn, notices: &mut Notices) {
         match &mut self.view.ghost {
-            Some(ghost) => {
-                (ghost.cells, ghost.frame) = ghost.cells.turned_in(&ghost.frame, turn);
-                ghost.converted = None;
-            }
+            Some(ghost) => ghost.turn(turn),
             None => self.edit_selection(SelectionEdit::Turn(turn), notices),
         }
     }
@@ -53,7 +52,9 @@ impl Tab {
     }
 
     pub(crate) fn place_ghost(&mut self, repeats: bool, mode: PasteMode, notices: &mut Notices) {
-        self.view.ghost.iter_mut().for_each(|ghost| ghost.adapt_to(&self.frame.rule));
+        if self.view.ghost.as_mut().is_some_and(|ghost| ghost.adapt_to(&self.frame.rule).is_some()) {
+            return notices.tell("the ghost is still being advanced");
+        }
         let Some((cells, frame)) = self.view.placed_ghost() else { return };
         let kept = cells.clipped(self.frame.rule.topology());
         let lost = cells.population() - kept.population();

@@ -8,6 +8,7 @@ use crate::editor::jobs::{Failure, Waker};
 use crate::editor::tab_id::TabId;
 use crate::editor::worker::{Event, Frame, Order, ReplyTo, Snapshot, Worker};
 use crate::engine::Picture;
+use crate::format::viewer::Staging;
 use crate::render::palette::Palette;
 use crate::render::theme::Theme;
 use crate::simulation::history::EpochId;
@@ -21,6 +22,8 @@ pub(crate) struct Modes {
     pub speed: Speed,
     pub follows: bool,
     pub explains: bool,
+    /// In place of the setting, if the pattern has asked for that.
+    pub grid_lines: Option<bool>,
     /// Whether an identified oscillator has its rotor and stator marked.
     pub shows_rotor: bool,
     pub runs_backwards: bool,
@@ -46,6 +49,8 @@ pub(crate) struct Tab {
     pub modes: Modes,
     pub file: FileState,
     pub findings: Findings,
+    /// What its notes ask for.
+    pub staging: Arc<Staging>,
     pub(in crate::editor) autosave: Autosave,
     /// Whether it is only there so that the window is not empty.
     pub(in crate::editor) is_placeholder: bool,
@@ -72,6 +77,7 @@ impl Tab {
             frame,
             view: Viewport::default(),
             modes: Modes::default(),
+            staging: file.notes.staging().into(),
             file,
             findings: Findings::default(),
             autosave: Autosave::default(),
@@ -84,7 +90,9 @@ impl Tab {
     /// Whether closing it would lose something: the timeline ends in other edits than those that were saved.
     pub(crate) fn is_unsaved(&self) -> bool {
         let Changes { is_edited, last_order, last_epoch, known_after } = self.changes;
-        let Some(saved) = self.file.saved else { return true };
+        let Some(saved) = self.file.saved.filter(|_| self.file.saved_notes_changes == self.file.notes_changes) else {
+            return true;
+        };
         // Trying rules and soups in a tab that has no file leaves nothing to save.
         (is_edited || self.file.path.is_some()) && (known_after < last_order || last_epoch != saved)
     }
@@ -102,13 +110,14 @@ impl Tab {
 
     /// Differs whenever the user has changed something in between.
     pub(in crate::editor) fn change_count(&self) -> u64 {
-        self.changes.last_order
+        self.changes.last_order + self.file.notes_changes
     }
 
     /// Whether there is unsaved work that the recovery file lacks too.
     pub(in crate::editor) fn needs_autosave(&self) -> bool {
         let Changes { last_order, last_epoch, known_after, .. } = self.changes;
-        self.is_unsaved() && (known_after < last_order || self.autosave.holds != Some(last_epoch))
+        let holds = (self.autosave.holds, self.autosave.notes_changes);
+        self.is_unsaved() && (known_after < last_order || holds != (Some(last_epoch), self.file.notes_changes))
     }
 
     /// Takes in where the timeline ended after so many orders, unless something later is known.
@@ -122,8 +131,8 @@ impl Tab {
         &self.palette
     }
 
-    pub(crate) fn graph_points(&self, count: usize) -> Vec<[f64; 2]> {
-        self.worker.graph().points(count)
+    pub(crate) fn graph_stretches(&self, count: usize) -> Vec<Vec<[f64; 2]>> {
+        self.worker.graph().stretches(count)
     }
 
     pub(in crate::editor) fn is_running(&self) -> bool {
@@ -197,6 +206,10 @@ impl Tab {
             self.view.camera.lattice = frame.rule.look().lattice;
             if frame.epoch != self.frame.epoch {
                 self.findings = Findings::default();
+            }
+            if let Some(track) = self.staging.track.filter(|_| frame.span.0 == self.frame.span.0) {
+                let generations = num_traits::ToPrimitive::to_f64(&(&frame.generation - &self.frame.generation));
+                self.view.camera.move_by(track.map(|cells| cells * generations.unwrap_or(0.0).clamp(-1e290, 1e290)));
             }
             if !frame.is_shown {
                 // Something to show at once on its return, unless it would hold the device's memory.

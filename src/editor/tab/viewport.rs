@@ -1,11 +1,15 @@
 //! How a world is being looked at and handled: the camera, the selection, and what is in mid-air.
 
+use super::ghost::Ghost;
 use crate::editor::camera::{Camera, Pixel};
 use crate::editor::tools::{Brush, Button};
+use crate::editor::trail::Trail;
 use crate::editor::worker::Frame;
-use crate::simulation::converted;
-use crate::topology::Topology;
-use crate::{Pattern, Point, Rect, Rule};
+use crate::format::viewer::Viewpoint;
+use crate::{Pattern, Point, Rect};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
 /// In points: the cells of the opening soup, those of an empty plane, and the largest that fitting makes.
 const CLOSE_CELL: f64 = 6.0;
@@ -17,12 +21,14 @@ pub(crate) enum Framing {
     /// A new world with these bounds: its grid, or else the cells with room to grow.
     Whole(Option<Rect>),
     Exactly(Option<Rect>),
+    View(Viewpoint),
 }
 
 #[derive(Clone)]
 pub(super) struct Stroke {
     pub cells: Pattern,
-    pub erases: bool,
+    /// The worker may set it a moment after the stroke has begun.
+    pub erases: Arc<AtomicBool>,
 }
 
 pub(super) struct Gesture {
@@ -48,27 +54,7 @@ pub(super) enum Action {
         cells: Pattern,
     },
     Pan,
-}
-
-/// What is about to be pasted.
-pub(crate) struct Ghost {
-    pub cells: Pattern,
-    pub frame: Rect,
-    /// The rule that came with the cells.
-    pub rule: Rule,
-    /// From the pointer, by the arrow keys.
-    pub nudge: Point,
-    /// The cells as they would be pasted, and the rule that they would be pasted under.
-    pub converted: Option<(Pattern, Rule)>,
-}
-
-impl Ghost {
-    pub(super) fn adapt_to(&mut self, rule: &Rule) {
-        if self.converted.as_ref().is_none_or(|(_, converted_for)| converted_for != rule) {
-            let cells = converted(&self.cells, &self.rule, &rule.standing_on(Topology::PLANE));
-            self.converted = Some((cells, rule.clone()));
-        }
-    }
+    Measure,
 }
 
 #[derive(Default)]
@@ -79,8 +65,14 @@ pub(crate) struct Viewport {
     pub pointer: Option<Pixel>,
     /// What to frame, once the canvas has a size.
     pub to_show: Option<Framing>,
-    /// The centre of symmetry on the infinite plane.
+    /// For soups, guides and strokes alike.
     pub symmetry_centre: Point,
+    pub ruler: Option<[Point; 2]>,
+    /// Where a label is being typed.
+    pub labelled: Option<Point>,
+    pub trail: Trail,
+    /// The selection after its last move, and how far it has come.
+    pub(super) moved: Option<(Rect, Point)>,
     pub(super) gesture: Option<Gesture>,
     /// Finished strokes, until a frame includes their order.
     pub(super) drafts: Vec<(u64, Stroke)>,
@@ -118,15 +110,41 @@ impl Viewport {
         }
     }
 
-    /// The ghost's cells and frame, under the pointer or else in the middle of the canvas.
-    pub(crate) fn placed_ghost(&self) -> Option<(Pattern, Rect)> {
+    /// Since it was made.
+    pub(crate) fn selection_moved(&self) -> Point {
+        let moved = self.moved.as_ref().filter(|(rect, _)| self.selection.as_ref() == Some(rect));
+        moved.map(|(_, by)| by.clone()).unwrap_or_default()
+    }
+
+    /// From where the ghost's cells are kept to where they show: by the pointer, or else in the middle of the canvas.
+    fn ghost_offset(&self) -> Option<Point> {
         let ghost = self.ghost.as_ref()?;
-        let middle = &self.camera.cell_at(self.focus()) + &ghost.nudge;
+        let pointed = self.pointed_cell().filter(|_| !ghost.is_pinned).or(ghost.hover.clone());
+        let middle = &pointed.unwrap_or_else(|| self.camera.cell_at(self.camera.middle())) + &ghost.nudge;
         let by = &middle - &ghost.frame.centre();
         // Any other move would turn the triangles upside down.
-        let by = if self.camera.lattice.is_triangular() { by.evened() } else { by };
-        let cells = ghost.converted.as_ref().map_or(&ghost.cells, |(cells, _)| cells);
-        Some((cells.translated(&by), ghost.frame.translated(&by)))
+        Some(if self.camera.lattice.is_triangular() { by.evened() } else { by })
+    }
+
+    pub(crate) fn ghost_corner(&self) -> Option<Point> {
+        Some(&self.ghost.as_ref()?.frame.min + &self.ghost_offset()?)
+    }
+
+    /// With `None`, it follows the pointer again.
+    pub(crate) fn pin_ghost(&mut self, corner: Option<Point>) {
+        let Some(ghost) = &mut self.ghost else { return };
+        ghost.is_pinned = corner.is_some();
+        if let Some(corner) = corner {
+            (ghost.hover, ghost.nudge) =
+                (Some(&corner + &(&ghost.frame.centre() - &ghost.frame.min)), Point::default());
+        }
+    }
+
+    /// The ghost's cells, and a frame around them.
+    pub(crate) fn placed_ghost(&self) -> Option<(Pattern, Rect)> {
+        let (ghost, by) = (self.ghost.as_ref()?, self.ghost_offset()?);
+        let frame = ghost.shown.bounds().filter(|_| ghost.age > 0).unwrap_or(ghost.frame.clone());
+        Some((ghost.shown.translated(&by), frame.translated(&by)))
     }
 
     /// Says whether the camera is still moving. `scale` is the pixels for a point.
@@ -134,8 +152,18 @@ impl Viewport {
         let grid = frame.rule.topology();
         self.camera.lattice = frame.rule.look().lattice;
         let origin = Rect::sized(Default::default(), 1, 1);
+        if self.to_show.is_some() {
+            self.trail.expect_jump();
+        }
         match self.to_show.take() {
             None => {}
+            Some(Framing::View(view)) => {
+                match view.scale {
+                    Some(points) => self.camera.set_scale(points * scale),
+                    None => self.camera.fit(frame.survey.bounds.as_ref().unwrap_or(&origin), BLANK_CELL * scale),
+                }
+                self.camera.look_at(&view.middle);
+            }
             Some(Framing::Close) => self.camera.fit(&origin, (CLOSE_CELL * scale).round()),
             Some(Framing::Exactly(rect)) => self.camera.fit(&rect.unwrap_or(origin), LARGEST_FITTED_CELL * scale),
             Some(Framing::Whole(bounds)) => {
@@ -153,6 +181,9 @@ impl Viewport {
             }
         }
         let followed = frame.survey.bounds.as_ref().filter(|_| follows && self.gesture.is_none());
-        followed.is_some_and(|bounds| self.camera.follow(bounds, seconds)) | self.camera.animate(seconds)
+        let is_moving =
+            followed.is_some_and(|bounds| self.camera.follow(bounds, seconds)) | self.camera.animate(seconds);
+        self.trail.observe(self.camera.viewpoint(scale), Instant::now());
+        is_moving
     }
 }

@@ -21,6 +21,7 @@ fn deed() -> impl Strategy<Value = Deed> {
         Tool::Line,
         Tool::Rectangle,
         Tool::Ellipse,
+        Tool::Fill,
         Tool::Select,
         Tool::Select,
     ];
@@ -38,8 +39,11 @@ fn deed() -> impl Strategy<Value = Deed> {
         Command::Turn(Turn::FlipY),
         Command::Stamp(Source::Library("pulsar")),
     ]);
-    commands.extend([SelectionEdit::Invert, SelectionEdit::ClearOutside].map(Command::EditSelection));
-    commands.extend([Symmetry::QuarterTurn, Symmetry::None].map(Command::SetSymmetry));
+    commands.extend(
+        [SelectionEdit::Invert, SelectionEdit::ClearOutside, SelectionEdit::Advance, SelectionEdit::AdvanceOutside]
+            .map(Command::EditSelection),
+    );
+    commands.extend(Symmetry::all_on(Default::default()).step_by(8).map(Command::SetSymmetry));
     commands.extend(["B36/S23:T70,50", "345/2/4:K70*,50", "B3/S23:M80,60"].map(|text| Command::SetRule(rule(text))));
     let place = || (-40..40_i64, -30..30_i64);
     prop_oneof![

@@ -112,8 +112,13 @@ fn exports_and_the_graph_leave_the_world_alone() {
         std::fs::read_to_string(folder.path().join("graph.csv")).unwrap(),
         "generation,population\n0,5\n1,6\n2,7\n"
     );
-    let picture =
-        PictureRequest { is_animated: true, extent: Extent::Everything, cell_size: None, frames: 3, every: 1 };
+    let picture = PictureRequest {
+        is_animated: true,
+        extent: Extent::Everything,
+        cell_size: None,
+        frames: 3,
+        ..Default::default()
+    };
     workspace.give_path(Purpose::Picture(picture), &folder.path().join("a.gif"));
     assert_eq!(
         gif::Decoder::new(std::fs::File::open(folder.path().join("a.gif")).unwrap()).unwrap().into_iter().count(),

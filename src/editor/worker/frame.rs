@@ -2,11 +2,11 @@
 
 use crate::analysis::explain::Prospect;
 use crate::engine::{Picture, Survey};
-use crate::pattern::raster::View;
+use crate::pattern::raster::{Raster, View};
 use crate::render::theme::Theme;
 use crate::simulation::history::EpochId;
 use crate::simulation::pacing::Speed;
-use crate::{BigInt, EngineKind, Rect, Rule};
+use crate::{BigInt, BigUint, EngineKind, Rect, Rule};
 use std::sync::Arc;
 
 #[derive(Clone, Default, PartialEq)]
@@ -18,6 +18,12 @@ pub(crate) struct Wishes {
     /// Whether the window needs to read the raster itself.
     pub in_memory: bool,
     pub explained: Option<Rect>,
+    /// Where the cells are to be counted.
+    pub selection: Option<Rect>,
+    pub has_overview: bool,
+    /// The generations after the first at which a run pauses, and at which it starts again.
+    pub stop: Option<u64>,
+    pub repeat: Option<u64>,
     pub speed: Speed,
     pub runs_backwards: bool,
     pub stops_when_stable: bool,
@@ -34,6 +40,10 @@ pub(crate) struct Frame {
     pub picture: Option<Picture>,
     pub glow: Arc<Vec<u8>>,
     pub prospects: Arc<Vec<Prospect>>,
+    /// All of the world, in a few texels.
+    pub overview: Option<Arc<Raster>>,
+    /// Unless counting would slow the world down.
+    pub selected_population: Option<BigUint>,
     pub rule: Rule,
     pub generation: BigInt,
     pub survey: Survey,

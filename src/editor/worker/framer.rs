@@ -4,11 +4,15 @@ use super::frame::{Frame, Wishes};
 use crate::analysis::explain;
 use crate::editor::graph::Graph;
 use crate::engine::{Picture, Result, Survey};
+use crate::pattern::raster::{Raster, View};
 use crate::render::afterglow::Afterglow;
 use crate::simulation::history::{EpochId, Moment};
 use crate::sync::lock;
-use crate::{BigInt, Simulation};
+use crate::{BigInt, BigUint, Rect, Simulation};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+const OVERVIEW_TEXELS: u32 = 128;
 
 /// It remembers what is dear to find out again.
 #[derive(Default)]
@@ -17,6 +21,9 @@ pub(super) struct Framer {
     surveyed: Option<(Moment, Survey)>,
     /// The epoch in which the world of the graph and the glow began.
     root: Option<EpochId>,
+    /// With the time from which a running world may have another.
+    overview: Option<(Moment, Arc<Raster>, Instant)>,
+    counted: Option<((Moment, Rect), Option<BigUint>)>,
     /// The edits of the timeline that ends in this epoch.
     edits: Option<(EpochId, Arc<Vec<BigInt>>)>,
 }
@@ -24,13 +31,13 @@ pub(super) struct Framer {
 impl Framer {
     /// A frame without what takes the engine time.
     pub(super) fn describe(&mut self, world: &Simulation) -> Frame {
-        let history = world.history();
+        let (history, survey) = (world.history(), self.known_survey());
         self.edits.take_if(|(epoch, _)| *epoch != history.last_epoch());
         let (_, edits) = self.edits.get_or_insert_with(|| (history.last_epoch(), Arc::new(history.edit_generations())));
         Frame {
             rule: world.rule().clone(),
             generation: world.generation().clone(),
-            survey: self.surveyed.as_ref().map(|(_, survey)| survey.clone()).unwrap_or_default(),
+            survey,
             span: history.span(),
             edits: edits.clone(),
             epoch: history.now().epoch,
@@ -60,7 +67,45 @@ impl Framer {
         Ok(())
     }
 
-    pub(super) fn picture(&mut self, world: &mut Simulation, wishes: &Wishes) -> Result<Frame> {
+    fn known_survey(&self) -> Survey {
+        self.surveyed.as_ref().map(|(_, survey)| survey.clone()).unwrap_or_default()
+    }
+
+    fn overview(&mut self, world: &mut Simulation, is_running: bool) -> Result<Arc<Raster>> {
+        let (now, start) = (world.history().now().clone(), Instant::now());
+        if let Some((_, raster, _)) =
+            self.overview.as_ref().filter(|(at, _, due)| *at == now || is_running && start < *due)
+        {
+            return Ok(raster.clone());
+        }
+        let whole = world.rule().topology().rect().or(self.known_survey().bounds);
+        let whole = whole.unwrap_or_else(|| Rect::sized(Default::default(), 1, 1));
+        let shift = ((whole.longest_side() - 1_u8) / OVERVIEW_TEXELS).bits() as u32;
+        // An engine may align its texels a little further up and left.
+        let texels = |cells: BigInt| u32::try_from(((cells - 1_u8) >> shift) + 1_u8).unwrap_or(1) + shift.min(1);
+        let view = View { shift, width: texels(whole.width()), height: texels(whole.height()), origin: whole.min };
+        let raster = Arc::new(world.rasterise(&view)?.into_memory()?);
+        self.overview = Some((now, raster.clone(), start + (20 * start.elapsed()).max(Duration::from_millis(100))));
+        Ok(raster)
+    }
+
+    fn count(&mut self, world: &mut Simulation, selection: &Rect, is_running: bool) -> Result<Option<BigUint>> {
+        let (key, Survey { population, bounds }) =
+            ((world.history().now().clone(), selection.clone()), self.known_survey());
+        if let Some((_, count)) = self.counted.as_ref().filter(|(known, count)| *known == key && count.is_some()) {
+            return Ok(count.clone());
+        }
+        let most: u64 = if is_running { 1 << 20 } else { 1 << 26 };
+        let count = match bounds.as_ref().and_then(|bounds| bounds.intersection(selection)) {
+            None => Some(BigUint::ZERO),
+            shared if shared == bounds => Some(population),
+            Some(shared) if shared.width() * shared.height() > most.into() && population > (most / 16).into() => None,
+            Some(shared) => Some(world.cells_in(&shared)?.population()),
+        };
+        Ok(self.counted.insert((key, count)).1.clone())
+    }
+
+    pub(super) fn picture(&mut self, world: &mut Simulation, wishes: &Wishes, is_running: bool) -> Result<Frame> {
         let Wishes { view, theme, in_memory, explained, .. } = wishes;
         let mut picture = (view.texel_count() > 0).then(|| world.rasterise(view)).transpose()?;
         if theme.glows() || *in_memory {
@@ -75,6 +120,13 @@ impl Framer {
             picture,
             glow: self.afterglow.values.clone(),
             prospects: Arc::new(prospects),
+            overview: wishes.has_overview.then(|| self.overview(world, is_running)).transpose()?,
+            selected_population: wishes
+                .selection
+                .as_ref()
+                .map(|rect| self.count(world, rect, is_running))
+                .transpose()?
+                .flatten(),
             ..self.describe(world)
         })
     }

@@ -1,11 +1,14 @@
 //! What the worker can be told to do.
 
+use crate::editor::flood::Flood;
 use crate::editor::selection_edit::{Fill, SelectionEdit};
 use crate::engine::Result;
 use crate::format::Document;
 use crate::simulation::Edit;
 use crate::simulation::history::EpochId;
-use crate::{BigInt, EngineKind, Rect, Rule, Simulation};
+use crate::{BigInt, EngineKind, Pattern, Point, Rect, Rule, Simulation};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::Sender;
 
 pub(crate) struct Snapshot {
@@ -35,6 +38,12 @@ pub(crate) enum Order {
     Undo,
     Redo,
     Edit(Edit),
+    /// Sets the flag if a cell has this state, so that a stroke that begins there erases.
+    Probe(Point, u8, Arc<AtomicBool>),
+    /// Draws the cells, or erases them if the flag is set by then.
+    Stroke(Pattern, Arc<AtomicBool>),
+    Flood(Flood),
+    SetGeneration(BigInt),
     EditSelection(Rect, SelectionEdit),
     /// Starts again from generation 0 under the same rule: with a soup, or empty.
     Restart(Option<(Fill, Rect)>),

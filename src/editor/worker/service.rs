@@ -10,11 +10,12 @@ use crate::editor::selection_edit::{Carried, SelectionEdit};
 use crate::engine::Result;
 use crate::format::Document;
 use crate::simulation::pacing::{FRAME, Pacer};
-use crate::simulation::{Limits, Seed, as_float};
+use crate::simulation::{Edit, Limits, Seed, as_float};
 use crate::sync::lock;
 use crate::{BigInt, Pattern, Progress, Rect, Rule, Simulation, SimulationError, text};
 use num_traits::{Signed, Zero};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -159,9 +160,9 @@ impl Service {
         self.guarded(|service| if service.wishes.is_shown { service.world.finish() } else { service.world.rest() });
         let (start, mut pictured) = (Instant::now(), None);
         if self.wishes.is_shown {
-            self.guarded(|Self { framer, world, shared, wishes, .. }| {
+            self.guarded(|Self { framer, world, shared, wishes, motion, .. }| {
                 framer.survey(world, &shared.graph, is_hurried)?;
-                pictured = Some(framer.picture(world, wishes)?);
+                pictured = Some(framer.picture(world, wishes, motion.pacer().is_some())?);
                 Ok(())
             });
         }
@@ -225,6 +226,15 @@ impl Service {
             Order::Undo => self.travel(|world| world.undo(&progress))?,
             Order::Redo => self.travel(|world| world.redo(&progress))?,
             Order::Edit(edit) => self.change(|world, _| world.edit(&edit))?,
+            Order::Probe(cell, state, erases) => {
+                erases.store(self.world.cells_in(&Rect::spanning(&cell, &cell))?.state(&cell) == state, Relaxed)
+            }
+            Order::Stroke(cleared, erases) if erases.load(Relaxed) => {
+                self.obey(Order::Edit(Edit { cleared, ..Edit::default() }))?
+            }
+            Order::Stroke(cells, _) => self.obey(Order::Edit(Edit { cells, ..Edit::default() }))?,
+            Order::Flood(flood) => self.change(|world, _| flood.edit(world).and_then(|edit| world.edit(&edit)))?,
+            Order::SetGeneration(generation) => self.world.undoably(|world| world.set_generation(generation))?,
             Order::EditSelection(rect, edit) => self.change(|world, carried| edit.apply(&rect, world, carried))?,
             Order::Restart(fill) => {
                 let seed = fill.map(|(fill, rect)| fill.seed(&rect, self.world.options())).transpose()?;
@@ -339,6 +349,16 @@ impl Service {
         if let Some(limit) = self.watch.as_ref().and_then(StabilityWatch::limit) {
             stride = stride.min(limit - &before).max(BigInt::ZERO);
         }
+        let first = self.world.history().first_generation().clone();
+        let [stop, repeat] =
+            [self.wishes.stop, self.wishes.repeat].map(|age| Some(&first + age?).filter(|_| stride.is_positive()));
+        if repeat.as_ref().is_some_and(|repeat| before >= *repeat) {
+            self.is_stale = true;
+            self.motion.pacer().into_iter().for_each(|pacer| pacer.record(1.0, Instant::now()));
+            return self.world.rewind(&first, &progress);
+        }
+        let stop = stop.filter(|stop| *stop > before);
+        stride = stop.iter().chain(&repeat).fold(stride, |stride, limit| stride.min(limit - &before));
         self.motion = match std::mem::replace(&mut self.motion, Motion::Paused) {
             Motion::Starting(pacer) if !stride.is_zero() => {
                 self.world.remember_place();
@@ -351,6 +371,10 @@ impl Service {
         self.is_stale |= !done.is_zero();
         if let Some(pacer) = self.motion.pacer() {
             pacer.record(as_float(done.magnitude()), Instant::now());
+        }
+        if let Some(stop) = stop.filter(|stop| stop == self.world.generation()) {
+            self.halt();
+            self.emit(Event::Notice(format!("stopped at generation {}, as the pattern asks", text::grouped(stop))));
         }
         if let Some((generation, ending)) = self.watch.as_mut().and_then(|watch| watch.arrival(self.world.generation()))
         {

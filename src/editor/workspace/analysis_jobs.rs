@@ -12,15 +12,17 @@ use crate::engine::Picture;
 use crate::format::hashsoup::SoupForm;
 use crate::render::afterglow::Afterglow;
 use crate::render::export::Export;
+use crate::render::looping;
+use crate::render::overlay::Extras;
 use crate::search::Plan;
 use crate::sync::lock;
-use crate::{Options, Progress, Simulation, files};
+use crate::{Options, Progress, Simulation, files, text};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 impl Workspace {
     /// A job chooses its own engine.
-    fn job_options(&self) -> Options {
+    pub(super) fn job_options(&self) -> Options {
         Options { engine: None, ..self.options.clone() }
     }
 
@@ -88,15 +90,36 @@ impl Workspace {
             }
             _ => Afterglow::default(),
         };
-        let (PictureRequest { cell_size, frames, every, .. }, snapshot) = (request.clone(), tab.snapshot(None));
-        let every = every.into();
-        let export =
-            Export { path: path.clone(), theme, cell_size, region, frames, every, rate: 20, lead_in: 0, afterglow };
+        let PictureRequest { cell_size, frames, every, rate, has_grid_lines, explains, .. } = *request;
+        let labels = if request.has_labels { tab.staging.labels.clone() } else { Vec::new() };
+        let mut export = Export {
+            path: path.clone(),
+            theme,
+            cell_size,
+            region,
+            frames,
+            every: every.into(),
+            rate,
+            lead_in: 0,
+            afterglow,
+            extras: Extras { has_grid_lines, explains, labels, age: tab.age() },
+            drift: (0, 0),
+        };
+        let (finds_period, snapshot) = (request.finds_period && request.is_animated, tab.snapshot(None));
         let write = move |progress: &_| {
             let failed = |error: &dyn std::error::Error| format!("cannot write {}: {error}", path.display());
             let mut world = Simulation::new(&snapshot()?.document, &options).map_err(|error| failed(&error))?;
+            let about =
+                match finds_period.then(|| looping::find(&mut world, export.region.as_ref(), progress)).transpose()? {
+                    None => String::new(),
+                    Some(None) => ". It does not repeat soon, so the loop jumps".into(),
+                    Some(Some(cycle)) => {
+                        export.loop_over(cycle, &mut world, progress)?;
+                        format!(": period {} from generation {}", cycle.period, text::grouped(world.generation()))
+                    }
+                };
             let (width, height) = export.write(&mut world, progress).map_err(|error| failed(&error))?;
-            Ok(format!("wrote {}, {width} by {height} pixels", path.display()))
+            Ok(format!("wrote {}, {width} by {height} pixels{about}", path.display()))
         };
         self.spawn(JobPurpose::Exporting, Some(id), write, |workspace, words| workspace.notices.tell(words));
     }

@@ -1,16 +1,18 @@
 //! Copying, pasting, and the other things that need the selection's cells in the window.
 
 use super::state::{Request, Workspace};
+use crate::analysis::Search;
 use crate::editor::camera::Pixel;
+use crate::editor::copy_form::CopyForm;
 use crate::editor::jobs::{Failure, JobPurpose};
 use crate::editor::question::Question;
 use crate::editor::source::{Found, Source};
 use crate::editor::tab::Ghost;
 use crate::editor::tools::{Tool, Toolbox};
 use crate::editor::worker::Order;
-use crate::format::{self, Document, Format, ReadOptions};
+use crate::format::{Document, ReadOptions};
 use crate::simulation::Seed;
-use crate::{Point, Rect, text};
+use crate::{Progress, Rect, text};
 
 impl Workspace {
     /// Selects the bounds of the cells in `region`, or of all cells.
@@ -54,7 +56,7 @@ impl Workspace {
     }
 
     /// Copies the selection, or else everything.
-    pub(super) fn copy(&mut self, cuts: bool) {
+    pub(super) fn copy(&mut self, form: CopyForm, cuts: bool) {
         let tab = self.tab_mut();
         let region = tab.view.selection.clone();
         let notes = if region.is_none() { tab.file.notes.clone() } else { Default::default() };
@@ -66,22 +68,25 @@ impl Workspace {
             let document = snapshot()?.document;
             Ok(Document { rule: document.rule.on_the_plane(), notes, ..document })
         };
-        self.put_on_clipboard(read, if cuts { "cut" } else { "copied" });
+        self.put_on_clipboard(read, form, if cuts { "cut" } else { "copied" });
     }
 
     pub(super) fn put_on_clipboard(
         &mut self,
         read: impl FnOnce() -> Result<Document, Failure> + Send + 'static,
+        form: CopyForm,
         verb: &'static str,
     ) {
-        let write = |_: &_| {
-            let (document, mut rle) = (read()?, Vec::new());
-            format::write(&document, Format::Rle, &mut rle)?;
-            Ok((String::from_utf8(rle)?, document.pattern.population()))
+        let options = self.job_options();
+        let write = move |progress: &Progress| {
+            let (document, search) = (read()?, Search { options, progress: progress.clone(), ..Search::default() });
+            let (text, words) = form.text_of(&document, &search)?;
+            Ok((text, format!("{verb} {} {words}", text::counted(document.pattern.population(), "cell"))))
         };
-        self.spawn(JobPurpose::ReadingCells, None, write, move |workspace, (rle, cells)| {
-            workspace.host.requests.push(Request::Copy(rle));
-            workspace.notices.tell(format!("{verb} {}", text::counted(cells, "cell")));
+        let purpose = if form == CopyForm::Apgcode { JobPurpose::Identifying } else { JobPurpose::ReadingCells };
+        self.spawn(purpose, None, write, move |workspace, (text, words)| {
+            workspace.host.requests.push(Request::Copy(text));
+            workspace.notices.tell(words);
         });
     }
 
@@ -105,9 +110,7 @@ impl Workspace {
             };
             start.warnings.iter().for_each(|warning| workspace.notices.fail(warning));
             let ghost = match (start.seed.bounds(), start.seed) {
-                (Some(frame), Seed::Cells(cells)) => {
-                    Ghost { cells, frame, rule: start.rule, nudge: Point::default(), converted: None }
-                }
+                (Some(frame), Seed::Cells(cells)) => Ghost::new(cells, frame, start.rule),
                 _ => return workspace.notices.tell("there are no live cells to paste"),
             };
             if let Some(tab) = workspace.find_mut(id) {

@@ -2,12 +2,14 @@
 
 use super::state::{Request, Workspace};
 use crate::editor::command::{Command, Reply};
+use crate::editor::copy_form::CopyForm;
 use crate::editor::jobs::JobPurpose;
 use crate::editor::selection_edit::SelectionEdit;
 use crate::editor::source::Source;
 use crate::editor::tab::{Framing, Tab};
 use crate::editor::tools::{Button, Tool, Toolbox};
 use crate::editor::worker::Order;
+use crate::format::viewer::{Place, Viewpoint};
 use crate::{BigInt, Point, Soup};
 
 /// The points that an arrow key pans by.
@@ -23,7 +25,9 @@ impl Workspace {
             Command::Cut | Command::Deselect | Command::Shrink | Command::EditSelection(_) | Command::FillSelection => {
                 has_selection
             }
-            Command::Turn(_) => has_selection || has_ghost,
+            Command::AgeGhost(by) => tab.view.ghost.as_ref().is_some_and(|ghost| *by > 0 || ghost.age > 0),
+            Command::Retrace { is_forward } => tab.view.trail.can_go(*is_forward),
+            Command::Turn(_) | Command::AdvancePart => has_selection || has_ghost,
             Command::NextPasteMode | Command::Place => has_ghost,
             Command::FitGrid => tab.frame.rule.topology().is_bounded(),
             Command::NextTab(_) | Command::ShiftTab(_) => self.tabs.len() > 1,
@@ -44,6 +48,7 @@ impl Workspace {
         self.carry_out(command);
         self.open_next();
         self.go_on_leaving();
+        self.look_ahead();
         match (self.question(), self.is_working()) {
             (Some(_), _) => Reply::Asking,
             (None, true) => Reply::Working,
@@ -109,17 +114,27 @@ impl Workspace {
             Command::Undo if tab.view.abandon_gesture() => {}
             Command::Undo => self.pause_and_change(Order::Undo),
             Command::Redo => self.pause_and_change(Order::Redo),
-            Command::Cut => self.copy(true),
-            Command::Copy => self.copy(false),
-            Command::CopyDocument(document) => self.put_on_clipboard(move || Ok(*document), "copied"),
+            Command::Cut => self.copy(CopyForm::Rle, true),
+            Command::Copy => self.copy(CopyForm::Rle, false),
+            Command::CopyAs(form) => self.copy(form, false),
+            Command::CopyDocument(document) => self.put_on_clipboard(move || Ok(*document), CopyForm::Rle, "copied"),
             Command::Stamp(source) => self.stamp(source),
             Command::NextPasteMode => self.toolbox.paste_mode = pen.paste_mode.next(),
             Command::Place => tab.place_ghost(false, pen.paste_mode, notices),
+            Command::PinGhost(corner) => tab.view.pin_ghost(corner),
+            Command::AgeGhost(by) => {
+                tab.view.ghost.iter_mut().for_each(|ghost| ghost.age = ghost.age.saturating_add_signed(by))
+            }
+            Command::AdvancePart if tab.view.ghost.is_some() => self.carry_out(Command::AgeGhost(1)),
+            Command::AdvancePart => self.carry_out(Command::EditSelection(SelectionEdit::Advance)),
+            Command::TogglePreview => self.toolbox.previews ^= true,
+            Command::Select(rect) => tab.view.selection = grid.clip(&rect).or(selection),
             Command::SelectAll => self.select_live_cells(None),
             Command::Deselect => tab.view.selection = None,
             Command::Shrink => self.select_live_cells(selection),
             Command::EditSelection(edit) => tab.edit_selection(edit, notices),
             Command::FillSelection => {
+                tab.centre_symmetry(false);
                 self.toolbox.seed = Soup::fresh_seed();
                 self.carry_out(Command::EditSelection(SelectionEdit::Fill(self.fill())));
             }
@@ -131,13 +146,16 @@ impl Workspace {
             Command::Nudge(dx, dy) => tab.pan([dx, dy].map(|steps| -PAN_STEP * display_scale * steps as f64)),
             Command::UseTool(tool) => {
                 tab.view.abandon_gesture();
-                tab.view.ghost = None;
+                (tab.view.ghost, tab.view.ruler) = (None, None);
                 self.toolbox.tool = tool;
             }
             Command::SetSymmetry(symmetry) => {
-                tab.view.symmetry_centre = tab.view.camera.cell_at(tab.view.camera.middle());
+                tab.centre_symmetry(true);
                 self.toolbox = Toolbox { symmetry, ..self.toolbox };
             }
+            Command::CentreSymmetry => tab.centre_symmetry(false),
+            Command::EditNotes(edit) => tab.edit_notes(edit, display_scale),
+            Command::EndLabelling => tab.view.labelled = None,
 
             Command::RunOrPause => self.set_running(!self.is_running()),
             Command::Stop => self.stop(),
@@ -155,6 +173,7 @@ impl Workspace {
                     Order::GoTo { generation, continues }
                 });
             }
+            Command::SetGeneration(generation) => self.pause_and_change(Order::SetGeneration(generation)),
             Command::Reset => self.travel(|_| Order::Reset),
             Command::Clear => {
                 if tab.is_unsaved() {
@@ -178,8 +197,26 @@ impl Workspace {
             Command::Pinch(doublings) => tab.view.camera.zoom_by(doublings, tab.view.focus()),
             Command::Fit => tab.view.to_show = Some(Framing::Exactly(tab.frame.survey.bounds.clone().or(grid.rect()))),
             Command::FitGrid => tab.view.to_show = Some(Framing::Exactly(grid.rect())),
+            Command::GoToCell(cell) => tab.jump_to(Viewpoint {
+                middle: Place { cell, offset: [0.5; 2] },
+                ..tab.view.camera.viewpoint(display_scale)
+            }),
+            Command::GoToBookmark(index) => tab
+                .staging
+                .clone()
+                .bookmarks
+                .get(index)
+                .into_iter()
+                .for_each(|bookmark| tab.jump_to(bookmark.view.clone())),
+            Command::Retrace { is_forward } => {
+                tab.view.trail.go(is_forward).into_iter().for_each(|view| tab.jump_to(view))
+            }
+            Command::ToggleMinimap => self.settings.minimap ^= true,
+            Command::ToggleAxes => self.settings.axes ^= true,
             Command::ToggleFollow => tab.modes.follows ^= true,
-            Command::ToggleGridLines => self.settings.grid_lines ^= true,
+            Command::ToggleGridLines => {
+                self.settings.grid_lines = !tab.modes.grid_lines.take().unwrap_or(self.settings.grid_lines)
+            }
             Command::ToggleExplain => tab.toggle_explaining(display_scale),
             Command::SetTheme(theme) => (self.settings.theme, self.theme_override) = (theme, None),
 
@@ -219,7 +256,7 @@ impl Workspace {
             return;
         }
         if is_idle {
-            tab.view.selection = None;
+            (tab.view.selection, tab.view.ruler) = (None, None);
             notices.remove(|_| true);
         }
         self.cancel_work();

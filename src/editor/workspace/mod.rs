@@ -3,6 +3,7 @@
 mod analysis_jobs;
 mod clipboard;
 mod commands;
+mod ghost_jobs;
 mod lockstep;
 mod opening;
 mod polling;

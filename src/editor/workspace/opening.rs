@@ -2,7 +2,6 @@
 
 use super::state::Workspace;
 use crate::editor::jobs::JobPurpose;
-use crate::editor::pattern_folder;
 use crate::editor::question::Question;
 use crate::editor::recovery::Recovery;
 use crate::editor::selection_edit::Fill;
@@ -10,10 +9,11 @@ use crate::editor::source::{Found, Source};
 use crate::editor::tab::{FileState, Framing, Tab};
 use crate::editor::tab_id::TabId;
 use crate::editor::worker::Order;
+use crate::editor::{lexicon, pattern_folder};
 use crate::files;
 use crate::format::{Document, FormatError, ReadOptions};
 use crate::simulation::Start;
-use crate::{Point, Progress, Rect, Soup};
+use crate::{Progress, Rect, Soup};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -36,7 +36,10 @@ impl Workspace {
         file.path.iter().for_each(|path| self.settings.note_recent(path));
         let tab = self.add_tab(world, file)?;
         tab.view.to_show = Some(Framing::Whole(start.seed.bounds()));
-        Some(tab)
+        tab.stage();
+        let (id, ignored) = (tab.id, tab.staging.ignored_in_words());
+        ignored.into_iter().for_each(|words| self.notices.tell(words));
+        self.find_mut(id)
     }
 
     pub(super) fn add_blank_tab(&mut self) {
@@ -66,7 +69,11 @@ impl Workspace {
             let options = self.read_options();
             let read = move |progress: &_| source.read(&options(progress));
             self.spawn(JobPurpose::Opening, None, read, |workspace, found| match found {
-                Found::One(start) => drop(workspace.add_start(*start)),
+                Found::One(start) => {
+                    if workspace.add_start(*start).is_some_and(|tab| tab.staging.starts_running) {
+                        workspace.set_running(true);
+                    }
+                }
                 Found::Several(source, names) => {
                     workspace.questions.push_back(Question::Pick { source, names, pastes: false })
                 }
@@ -114,12 +121,17 @@ impl Workspace {
 
     pub(super) fn fill(&self) -> Fill {
         let soup = Soup::new(f64::from(self.settings.density_percent) / 100.0, self.toolbox.seed);
-        Fill { soup, symmetry: self.toolbox.symmetry }
+        Fill { soup, symmetry: self.pen().symmetry, centre: self.tab().view.symmetry_centre.clone() }
     }
 
     /// A soup is untitled, so it takes the place of nothing that has a name or holds the user's work.
     pub(super) fn start_soup(&mut self) {
-        let (soup, runs) = (Some((self.fill(), area_to_fill(self.tab()))), self.is_running());
+        let tab = self.tab_mut();
+        let selection = tab.view.selection.take();
+        tab.centre_symmetry(true);
+        tab.view.selection = selection;
+        let (area, runs) = (area_to_fill(self.tab(), self.settings.soup_side), self.is_running());
+        let soup = Some((self.fill(), area));
         if !self.tab().is_scratch() {
             let (view, rule) = (self.tab().view.alike(), self.tab().frame.rule.clone());
             let Some(tab) = self.add_start(Document::new(Default::default(), rule).into()) else { return };
@@ -133,8 +145,10 @@ impl Workspace {
         self.folders.get_or_insert_default();
         let own = self.settings.pattern_folders.clone();
         self.jobs.cancel(|job| job.purpose == JobPurpose::Listing);
-        let list = |_: &_| Ok(pattern_folder::list_all(own));
-        self.spawn(JobPurpose::Listing, None, list, |workspace, folders| workspace.folders = Some(folders));
+        let list = |_: &_| Ok((pattern_folder::list_all(own), lexicon::read()));
+        self.spawn(JobPurpose::Listing, None, list, |workspace, (folders, terms)| {
+            (workspace.folders, workspace.lexicon) = (Some(folders), terms.into());
+        });
     }
 
     pub(super) fn add_folder(&mut self, folder: &Path) {
@@ -147,11 +161,10 @@ impl Workspace {
     }
 }
 
-/// The grid; where that has no end, a patch in the middle of the view.
-fn area_to_fill(tab: &Tab) -> Rect {
-    let (grid, visible) = (tab.frame.rule.topology(), tab.view.camera.visible(0.0));
-    let side = (visible.width().min(visible.height()) * 2_u8 / 3_u8).clamp(16.into(), 2048.into());
-    let mut patch = Rect::sized(&visible.centre() - &Point::new(&side / 2, &side / 2), side.clone(), side);
+/// The grid; where that has no end, a square about the centre of symmetry.
+fn area_to_fill(tab: &Tab, side: u32) -> Rect {
+    let (grid, half) = (tab.frame.rule.topology(), i64::from(side / 2));
+    let mut patch = Rect::sized(tab.view.symmetry_centre.offset(-half, -half), side, side);
     if grid.width != 0 {
         (patch.min.x, patch.end.x) = (grid.corner().x, grid.corner().x + grid.width);
     }

@@ -34,6 +34,7 @@ impl Workspace {
         self.search.iter_mut().filter_map(|search| search.take_failure()).for_each(|cause| self.notices.fail(cause));
         self.open_next();
         self.go_on_leaving();
+        self.look_ahead();
         let next_stride = self.run_in_step(now);
         let next_autosave = (0..self.tabs.len()).filter_map(|place| self.autosave_when_due(place, now)).min();
         // Drawing would take from what a benchmark measures, so it asks for a frame only with each result.
@@ -142,7 +143,7 @@ impl Workspace {
         let file = tab.autosave.file.clone().map_or_else(|| Recovery::create(&folder).map(Arc::new), Ok);
         (tab.autosave.file, tab.autosave.due) = (file.as_ref().ok().cloned(), None);
         let snapshot = tab.ask(|tab, reply| tab.worker.send(Order::SnapshotWithAllEdits(reply)));
-        let (orders, original) = (tab.worker.sent, tab.file.clone());
+        let (orders, notes_changes, original) = (tab.worker.sent, tab.file.notes_changes, tab.file.clone());
         let write = move |_: &_| {
             let (file, Snapshot { mut document, epoch, last_epoch }) = (file?, snapshot()?);
             document.notes = original.notes;
@@ -157,11 +158,11 @@ impl Workspace {
                     if tab.autosave.file.as_ref().is_some_and(|own| Arc::ptr_eq(own, &file)) =>
                 {
                     tab.note_timeline(orders, last_epoch);
-                    tab.autosave.holds = Some(epoch);
+                    (tab.autosave.holds, tab.autosave.notes_changes) = (Some(epoch), notes_changes);
                 }
                 Ok(_) => {}
                 Err(error) => {
-                    tab.autosave.holds = Some(tab.frame.last_epoch);
+                    (tab.autosave.holds, tab.autosave.notes_changes) = (Some(tab.frame.last_epoch), notes_changes);
                     workspace.notices.fail(format!("cannot keep a recovery file: {error}"));
                 }
             }

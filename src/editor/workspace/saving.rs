@@ -68,16 +68,23 @@ impl Workspace {
         }
         tab.file.saving_to = Some(request.path.clone());
         let (snapshot, orders, asked) = (tab.snapshot(None), tab.worker.sent, request.clone());
+        let notes_changes = tab.file.notes_changes;
         let work = move |_: &_| write(snapshot()?, &asked);
         self.attempt(JobPurpose::Saving, Some(id), work, move |workspace, outcome| {
-            workspace.end_save(id, request, orders, outcome);
+            workspace.end_save(id, request, [orders, notes_changes], outcome);
             if let Some(next) = workspace.find_mut(id).and_then(|tab| tab.file.next_saves.pop_front()) {
                 workspace.save_as(id, next);
             }
         });
     }
 
-    fn end_save(&mut self, id: TabId, request: SaveRequest, orders: u64, outcome: Result<Outcome, Failure>) {
+    fn end_save(
+        &mut self,
+        id: TabId,
+        request: SaveRequest,
+        [orders, notes_changes]: [u64; 2],
+        outcome: Result<Outcome, Failure>,
+    ) {
         self.find_mut(id).into_iter().for_each(|tab| tab.file.saving_to = None);
         match outcome {
             Ok(Outcome::WouldLose(loss)) => self.questions.push_back(Question::Lossy(id, request, loss)),
@@ -95,6 +102,7 @@ impl Workspace {
                 self.settings.note_recent(&path);
                 let Some(tab) = self.find_mut(id) else { return };
                 tab.note_timeline(orders, last_epoch);
+                tab.file.saved_notes_changes = notes_changes;
                 (tab.file.stamp, tab.file.saved, tab.is_placeholder) = (stamp, Some(epoch), false);
                 // What this save has written is no surprise to those that wait behind it.
                 let expected = tab.file.expected();

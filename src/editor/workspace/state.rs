@@ -3,7 +3,9 @@
 use super::lockstep::Lockstep;
 use crate::benchmark::Report;
 use crate::editor::camera::Pixel;
+use crate::editor::foresight::Foresight;
 use crate::editor::jobs::{Failure, JobPurpose, Jobs, Waker};
+use crate::editor::lexicon::Term;
 use crate::editor::notices::Notices;
 use crate::editor::pattern_folder::PatternFolder;
 use crate::editor::question::Question;
@@ -101,6 +103,8 @@ pub(crate) struct Workspace {
     pub(super) folders: Option<Vec<PatternFolder>>,
     /// It grows while the benchmark runs.
     pub(super) report: Arc<Mutex<Report>>,
+    pub(super) lexicon: Arc<[Term]>,
+    pub(super) foresight: Foresight,
     pub(super) search: Option<SoupSearch>,
     /// The first is the one being asked.
     pub(super) questions: VecDeque<Question>,
@@ -132,6 +136,10 @@ impl Workspace {
                 .map_err(|error| SimulationError::Unsupported(format!("cannot start a thread: {error}")))?;
         (first.is_placeholder, first.modes.speed) = (launch.is_opening, launch.speed);
         first.view.to_show = Some(if launch.is_opening { Framing::Close } else { Framing::Whole(start.seed.bounds()) });
+        first.stage();
+        if launch.speed != Speed::default() {
+            first.modes.speed = launch.speed;
+        }
         let mut workspace = Self {
             host: Host {
                 display_scale: 1.0,
@@ -151,6 +159,8 @@ impl Workspace {
             rule_folder: launch.rule_folder.clone(),
             folders: None,
             report: Arc::default(),
+            lexicon: Arc::default(),
+            foresight: Foresight::default(),
             search: None,
             questions: VecDeque::new(),
             to_open: VecDeque::new(),
@@ -175,6 +185,7 @@ impl Workspace {
             }
         }
         launch.start.warnings.iter().for_each(|warning| self.notices.fail(warning));
+        self.tabs[0].staging.ignored_in_words().into_iter().for_each(|words| self.notices.tell(words));
         self.tabs[0].file.path.iter().for_each(|path| self.settings.note_recent(path));
         for start in launch.more {
             self.add_start(start);
@@ -262,6 +273,15 @@ impl Workspace {
         self.folders.as_deref()
     }
 
+    /// Empty until the folders have been listed, and without Golly.
+    pub(crate) fn lexicon(&self) -> Arc<[Term]> {
+        self.lexicon.clone()
+    }
+
+    pub(crate) fn has_grid_lines(&self, tab: &Tab) -> bool {
+        tab.modes.grid_lines.unwrap_or(self.settings.grid_lines)
+    }
+
     pub(crate) fn search(&self) -> Option<&SoupSearch> {
         self.search.as_ref()
     }
@@ -281,13 +301,23 @@ impl Workspace {
 
     pub(super) fn look(&self) -> Look {
         let Host { display_scale, names_objects, .. } = self.host;
-        Look { theme: self.theme(), has_grid_lines: self.settings.grid_lines, display_scale, names_objects }
+        Look {
+            theme: self.theme(),
+            has_grid_lines: self.settings.grid_lines,
+            has_minimap: self.settings.minimap,
+            display_scale,
+            names_objects,
+        }
     }
 
     pub(crate) fn pen(&self) -> Pen {
         let Toolbox { tool, drawn_state, symmetry, paste_mode, .. } = self.toolbox;
         let state = if u16::from(drawn_state) < self.tab().frame.rule.states() { drawn_state } else { 1 };
-        Pen { brush: Brush { tool, size: self.settings.brush_size, state }, symmetry, paste_mode }
+        Pen {
+            brush: Brush { tool, size: self.settings.brush_size, state },
+            symmetry: symmetry.on(self.tab().frame.rule.look().lattice),
+            paste_mode,
+        }
     }
 
     /// Gives a tab's canvas its size. Says whether its camera is still moving.
@@ -298,8 +328,8 @@ impl Workspace {
 
     /// For a target in which the tab's canvas starts at `corner`.
     pub(crate) fn scene(&mut self, id: TabId, corner: Pixel) -> Option<Scene> {
-        let (look, pen) = (self.look(), self.pen());
-        Some(self.find_mut(id)?.scene(corner, look, pen))
+        let look = self.look();
+        Some(self.find_mut(id)?.scene(corner, look))
     }
 
     /// Runs `work` on a thread, and then `done` here, unless the job is cancelled or its tab has closed.

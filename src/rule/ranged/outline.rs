@@ -33,7 +33,7 @@ pub(super) enum Outline {
     },
 }
 
-const LETTERS: [(char, Outline); 15] = [
+pub(super) const LETTERS: [(char, Outline); 15] = [
     ('M', Outline::Square),
     ('N', Outline::Diamond),
     ('C', Outline::Circle),

@@ -1,5 +1,12 @@
 //! What is drawn over the cells: outlines, axes, neighbour counts and the words under the pointer.
 
+mod guides;
+mod labels;
+
+#[cfg(test)]
+pub(super) use guides::measure;
+pub(super) use labels::label_at;
+
 use super::style::{self, MARKER};
 use crate::analysis::Kind;
 use crate::analysis::explain::{LONGEST_REACH, Prospect};
@@ -7,12 +14,11 @@ use crate::editor::camera::Pixel;
 use crate::editor::symmetry::Symmetry;
 use crate::editor::tools::Tool;
 use crate::editor::{Tab, Workspace};
-use crate::render::palette::{Colour, contrast, mix};
+use crate::render::overlay::{DEATH, birth_colour};
+use crate::render::palette::mix;
 use crate::rule::look::Lattice;
 use crate::{Pattern, Point, Rect, text};
 use egui::{Align2, Color32, FontId, Painter, Pos2, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
-
-const DEATH: Colour = [0xc8, 0x28, 0x3c];
 
 struct Sketch<'a> {
     workspace: &'a Workspace,
@@ -24,18 +30,23 @@ struct Sketch<'a> {
 
 pub(super) fn draw(workspace: &Workspace, tab: &Tab, painter: &Painter, corner: Pixel) {
     let sketch = Sketch { workspace, tab, painter, corner };
+    sketch.grid();
     if tab.is_explaining(workspace.host.display_scale) {
         tab.frame.prospects.iter().for_each(|prospect| sketch.prospect(prospect));
     }
-    if workspace.toolbox().symmetry != Symmetry::None {
-        sketch.axes();
+    if workspace.pen().symmetry != Symmetry::NONE {
+        sketch.mirrors();
     }
     sketch.findings();
+    sketch.labels();
+    tab.view.ruler.iter().for_each(|ends| sketch.ruler(ends));
     if let Some(selection) = tab.view.shown_selection() {
         sketch.outline(&selection, MARKER.gamma_multiply(0.14));
     }
     if let Some((_, frame)) = tab.view.placed_ghost() {
         sketch.outline(&frame, Color32::TRANSPARENT);
+        let dot = |middle, size: f32| Shape::circle_filled(middle, (0.26 * size).max(1.0), style::ROTOR);
+        workspace.preview().into_iter().for_each(|cells| sketch.mark_cells(cells, dot));
     } else if let Some(cell) = tab.view.pointed_cell() {
         sketch.reach(&cell);
         sketch.words(&cell).into_iter().for_each(|words| sketch.tag(words));
@@ -100,36 +111,27 @@ impl Sketch<'_> {
         });
     }
 
-    fn axes(&self) {
-        let frame = self.tab.symmetry_frame(self.workspace.toolbox().symmetry);
-        let within = [frame.width(), frame.height()].map(|cells| if cells.bit(0) { 0.5 } else { 0.0 });
-        let centre = self.position(self.tab.view.camera.pixel_of(&frame.centre(), within));
-        let directions = [vec2(0.0, 1.0), vec2(1.0, 0.0), vec2(1.0, 1.0), vec2(1.0, -1.0)];
-        let mirrors = match self.workspace.toolbox().symmetry {
-            Symmetry::LeftRight => 0..1,
-            Symmetry::TopBottom => 1..2,
-            Symmetry::FourMirrors => 0..2,
-            Symmetry::Kaleidoscope => 0..4,
-            _ => 0..0,
-        };
-        for &direction in directions[mirrors].iter().filter(|_| self.tab.view.camera.lattice == Lattice::Square) {
-            self.painter
-                .line_segment([centre - 1e4 * direction, centre + 1e4 * direction], (1.0, MARKER.gamma_multiply(0.55)));
-        }
-        self.painter.circle_stroke(centre, 5.0, (1.5, MARKER));
-    }
-
-    /// The preview of the tools that put no ghost under the pointer.
+    /// What a click would touch, in outlines that cannot be taken for live cells.
     fn reach(&self, cell: &Point) {
         match (self.workspace.toolbox().tool, self.workspace.pen().brush.footprint(cell).bounds()) {
             (Tool::Eraser | Tool::Spray, Some(bounds)) => {
                 let area = egui::Rect::from_two_pos(self.at(&bounds.min, 0.0), self.at(&bounds.end, 0.0));
                 self.painter.circle_stroke(area.center(), (0.6 * area.height()).max(3.0), (1.5, MARKER));
             }
-            (Tool::Select | Tool::Picker, _) if !self.tab.view.is_dragging() => {
-                self.outline(&Rect::sized(cell.clone(), 1, 1), Color32::TRANSPARENT)
+            _ if self.tab.view.is_dragging() => {}
+            (Tool::Pan | Tool::Label, _) => {}
+            (tool, _) if tool.draws() => {
+                let pen = self.workspace.pen();
+                let cells = pen.symmetry.spread(&pen.brush.footprint(cell), &self.tab.view.symmetry_centre);
+                self.mark_cells(&cells, |middle, size| match self.tab.view.camera.lattice {
+                    Lattice::Square => {
+                        let square = egui::Rect::from_center_size(middle, Vec2::splat(size));
+                        Shape::rect_stroke(square, 0.0, (1.5, MARKER), StrokeKind::Middle)
+                    }
+                    _ => Shape::circle_stroke(middle, 0.45 * size, (1.5, MARKER)),
+                });
             }
-            _ => {}
+            _ => self.outline(&Rect::sized(cell.clone(), 1, 1), Color32::TRANSPARENT),
         }
     }
 
@@ -149,8 +151,7 @@ impl Sketch<'_> {
             }
             return;
         };
-        let is_dark = contrast(palette.ground(), [0; 3]) < 4.0;
-        let birth = if is_dark { [0x4a, 0xe0, 0x8a] } else { [0x0a, 0x80, 0x40] };
+        let birth = birth_colour(palette);
         let is_alive = seen.state() == 1;
         let mut ink = if is_alive { palette.ground() } else { palette.ink(if seen.state() == 0 { 0.6 } else { 1.0 }) };
         match (look.is_alive(seen.state()), look.is_alive(seen.next)) {
@@ -182,7 +183,12 @@ impl Sketch<'_> {
         let (workspace, tab, rule) = (self.workspace, self.tab, &self.tab.frame.rule);
         if tab.view.is_dragging() {
             let selection = tab.view.shown_selection().filter(|_| workspace.toolbox().tool == Tool::Select)?;
-            return Some(format!("{} × {}", text::grouped(selection.width()), text::grouped(selection.height())));
+            let moved =
+                tab.view.selection.as_ref().map(|before| &(&selection.min - &before.min) + &tab.view.selection_moved());
+            return Some(match moved.filter(|by| *by != Point::default()) {
+                Some(by) => format!("moved {}, {}", text::grouped(by.x), text::grouped(by.y)),
+                None => format!("{} × {}", text::grouped(selection.width()), text::grouped(selection.height())),
+            });
         }
         let reason =
             tab.modes.explains.then(|| match tab.frame.prospects.iter().find(|prospect| prospect.cell == *cell) {
@@ -202,17 +208,17 @@ impl Sketch<'_> {
 
     fn tag(&self, words: String) {
         let Some(pointer) = self.tab.view.pointer else { return };
+        let is_explaining = self.tab.is_explaining(self.workspace.host.display_scale);
+        let gap = if is_explaining { 2.0 * self.cell_size().min(40.0) } else { 18.0 };
+        self.tag_at(words, self.position(pointer) + Vec2::splat(gap));
+    }
+
+    fn tag_at(&self, words: String, corner: Pos2) {
         let visuals = self.painter.ctx().global_style().visuals.clone();
         let galley = self.painter.layout_no_wrap(words, FontId::proportional(14.0), visuals.strong_text_color());
         let (margin, room) = (vec2(8.0, 5.0), self.painter.clip_rect().shrink(4.0));
         let size = galley.size() + 2.0 * margin;
-        let corner = (self.position(pointer)
-            + Vec2::splat(if self.tab.is_explaining(self.workspace.host.display_scale) {
-                2.0 * self.cell_size().min(40.0)
-            } else {
-                18.0
-            }))
-        .min(room.max - size);
+        let corner = corner.min(room.max - size).max(room.min);
         self.painter.rect(
             egui::Rect::from_min_size(corner, size),
             6.0,

@@ -1,5 +1,8 @@
 //! The whole interface, driven through its widgets and judged by the cells.
 
+mod rules;
+mod workbench;
+
 use super::Interface;
 use super::commands::{self, GROUPS};
 use crate::editor::tests::launch;
@@ -172,7 +175,7 @@ fn a_drag_that_starts_on_a_panel_paints_nothing() {
 #[test]
 fn symmetry_and_the_state_picker_apply_to_strokes() {
     let mut user = User::new("", "345/2/4:P20,20");
-    for label in ["Symmetry", "Both mirrors", "State to draw", "State 3"] {
+    for label in ["Symmetry", "Both mirrors, even", "State to draw", "State 3"] {
         user.click(label);
     }
     user.drag((2, 5), (2, 5));
@@ -224,7 +227,7 @@ fn a_paste_is_placed_by_keyboard_alone() {
 
 #[test]
 fn a_paste_is_turned_and_placed_in_each_mode() {
-    for (presses, expected) in [(0, "3o$b2o$3o!"), (1, "3o$2bo$2bo!"), (2, "obo$b2o$3o!")] {
+    for (presses, expected) in [(0, "3o$b2o$3o!"), (1, "3o$2bo$2bo!"), (2, "obo$b2o$3o!"), (3, "bo!")] {
         let mut user = User::new("bo$bo$2o!", "Life");
         user.send(Event::Paste("3o$o$o!".into()));
         user.send(Event::Text(">".into()));

@@ -1,11 +1,12 @@
-//! LifeViewer's `RLE` and `PASTE` commands, which stand in comments between `[[` and `]]`.
+//! LifeViewer's `RLE` and `PASTE` commands.
 //!
 //! A paste at generation 0 becomes cells. It then leaves the comments, or a saved file would paste it twice.
 
-use super::error::FormatError;
-use super::limits;
-use super::reader::Reader;
-use super::runs::Runs;
+use super::words::{Word, replaced, words};
+use crate::format::error::FormatError;
+use crate::format::limits;
+use crate::format::reader::Reader;
+use crate::format::runs::Runs;
 use crate::{Pattern, Point, Turn, text};
 use hashbrown::HashMap;
 
@@ -19,29 +20,6 @@ const TURNS: [(&str, &[Turn]); 8] = [
     ("RCW", &[Turn::Clockwise]),
     ("RCCW", &[Turn::Anticlockwise]),
 ];
-
-#[derive(Clone, Copy)]
-struct Word<'a> {
-    text: &'a str,
-    /// The comment that it is in.
-    line: usize,
-}
-
-/// The words of the scripts, without those in quotes.
-fn words(comments: &[String]) -> Vec<Word<'_>> {
-    let (mut words, mut is_in_script, mut is_in_quotes) = (Vec::new(), false, false);
-    for (line, comment) in comments.iter().enumerate() {
-        for text in comment.split_whitespace() {
-            let quotes = text.matches('"').count() - text.matches("\\\"").count();
-            match text {
-                _ if is_in_script && (is_in_quotes || quotes > 0) => is_in_quotes ^= quotes % 2 == 1,
-                "[[" | "]]" => is_in_script = text == "[[",
-                _ => words.extend(is_in_script.then_some(Word { text, line })),
-            }
-        }
-    }
-    words
-}
 
 struct Script<'a, 'r> {
     reader: &'r Reader<'r>,
@@ -86,12 +64,12 @@ impl<'a> Script<'a, '_> {
     }
 }
 
-pub(super) fn paste(reader: &mut Reader) -> Result<(), FormatError> {
+pub(in crate::format) fn paste(reader: &mut Reader) -> Result<(), FormatError> {
     let comments = &reader.document.notes.comments;
     if !comments.iter().any(|comment| comment.contains("PASTE")) {
         return Ok(());
     }
-    let words = words(comments);
+    let words: Vec<Word> = words(comments).into_iter().filter(|word| !word.is_quoted).collect();
     let mut script = Script { reader, words: &words, at: 0, named: HashMap::new(), tiles: 0 };
     let (mut pattern, mut mode, mut is_at_start) = (reader.document.pattern.clone(), "OR", true);
     let (mut done, mut left) = (Vec::new(), 0_u32);
@@ -108,11 +86,14 @@ pub(super) fn paste(reader: &mut Reader) -> Result<(), FormatError> {
             "PASTEMODE" => mode = script.next_if(Some).unwrap_or(mode),
             "PASTET" => is_at_start = script.number() == Some(0) && script.number().is_none(),
             "PASTE" => {
-                let cells = script.cells().filter(|_| is_at_start).map(|cells| cells.translated(&reader.corner));
+                let cells = script
+                    .cells()
+                    .filter(|_| is_at_start)
+                    .map(|cells| cells.translated(&reader.corner.clone().unwrap_or_default()));
                 match cells.and_then(|cells| pasted(&pattern, &cells, mode)) {
                     Some(result) => {
                         pattern = result;
-                        done.extend(&words[start..script.at]);
+                        done.extend(words[start..script.at].iter().map(|&word| (word, String::new())));
                     }
                     None => left += 1,
                 }
@@ -120,7 +101,7 @@ pub(super) fn paste(reader: &mut Reader) -> Result<(), FormatError> {
             _ => {}
         }
     }
-    let comments = without(comments, &done);
+    let comments = replaced(comments, &done);
     drop(script);
     let document = &mut reader.document;
     (document.pattern, document.notes.comments) = (pattern, comments);
@@ -138,21 +119,4 @@ fn pasted(pattern: &Pattern, cells: &Pattern, mode: &str) -> Option<Pattern> {
         ("COPY" | "X" | "3", Some(frame)) => Some(pattern.without(&Pattern::solid(&frame)).overlaid(cells)),
         _ => None,
     }
-}
-
-/// `words` are in order. A comment that held nothing else goes too.
-fn without(comments: &[String], mut words: &[Word]) -> Vec<String> {
-    let mut kept = Vec::new();
-    for (line, comment) in comments.iter().enumerate() {
-        let (own, later) = words.split_at(words.partition_point(|word| word.line == line));
-        words = later;
-        let is_done = |text: &&str| own.binary_search_by_key(&text.as_ptr(), |word| word.text.as_ptr()).is_ok();
-        let rest: Vec<&str> = comment.split_whitespace().filter(|text| !is_done(text)).collect();
-        match rest[..] {
-            _ if own.is_empty() => kept.push(comment.clone()),
-            [] | ["[[", "]]"] => {}
-            _ => kept.push(rest.join(" ")),
-        }
-    }
-    kept
 }

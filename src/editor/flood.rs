@@ -1,0 +1,65 @@
+//! Finds the cells that a flood fill changes.
+
+use super::symmetry::Symmetry;
+use crate::engine::Result;
+use crate::pattern::PatternBuilder;
+use crate::pattern::raster::View;
+use crate::pattern::walk::Quadtree;
+use crate::rule::look::Lattice;
+use crate::simulation::Edit;
+use crate::{Pattern, Point, Rect, Simulation, SimulationError};
+
+const MOST_CELLS: u32 = 1 << 24;
+
+pub(crate) struct Flood {
+    pub from: Point,
+    /// A region that has this state already is emptied.
+    pub state: u8,
+    pub within: Rect,
+    /// Whether the edge of that holds it in. Otherwise a flood that gets there is refused.
+    pub is_walled: bool,
+    pub symmetry: (Symmetry, Point),
+}
+
+impl Flood {
+    pub(crate) fn edit(&self, world: &mut Simulation) -> Result<Edit> {
+        let refusal = |cause: &str| SimulationError::Unsupported(format!("{cause}; select the area to fill"));
+        let is_small = self.within.width() * self.within.height() <= MOST_CELLS.into();
+        let area = self
+            .within
+            .relative_to(&self.within.min)
+            .filter(|_| is_small)
+            .ok_or_else(|| refusal("that is too much"))?;
+        let Some((x, y)) = self.from.relative_to(&self.within.min).filter(|&(x, y)| area.contains(x, y)) else {
+            return Ok(Edit::default());
+        };
+        let view =
+            View { origin: self.within.min.clone(), shift: 0, width: area.right as u32, height: area.bottom as u32 };
+        let states = world.cells_in(&self.within)?.as_tree().rasterise(&view).values;
+        let (index, lattice) = (|(x, y): (i64, i64)| (y * area.right + x) as usize, world.rule().look().lattice);
+        let (old, mut is_reached, mut pending) = (states[index((x, y))], vec![false; states.len()], vec![(x, y)]);
+        let mut region = PatternBuilder::default();
+        while let Some((x, y)) = pending.pop() {
+            if !area.contains(x, y) && !self.is_walled {
+                return Err(refusal("nothing in view holds the fill in"));
+            }
+            if !area.contains(x, y)
+                || states[index((x, y))] != old
+                || std::mem::replace(&mut is_reached[index((x, y))], true)
+            {
+                continue;
+            }
+            region.add_run(x, y, 1, self.state.max(1));
+            let others: &[(i64, i64)] = match lattice {
+                Lattice::Square => &[(0, -1), (0, 1)],
+                Lattice::Hexagonal => &[(0, -1), (0, 1), (-1, -1), (1, 1)],
+                _ if lattice.points_up(self.within.min.is_odd() != ((x + y) % 2 == 1)) => &[(0, 1)],
+                _ => &[(0, -1)],
+            };
+            pending.extend(others.iter().chain(&[(-1, 0), (1, 0)]).map(|(dx, dy)| (x + dx, y + dy)));
+        }
+        let region = self.symmetry.0.spread(&region.finish(&self.within.min), &self.symmetry.1);
+        let cells = if self.state == 0 || self.state == old { Pattern::default() } else { region.clone() };
+        Ok(Edit { cleared: region, cells, cancels: false })
+    }
+}

@@ -1,0 +1,124 @@
+//! Rules to choose from, made at random or by changing one a little, each running on a small soup.
+
+use crate::format::Document;
+use crate::pattern::raster::{Raster, View};
+use crate::rule::Arrangement;
+use crate::topology::Topology;
+use crate::{EngineKind, Options, Point, Rect, Rule, Simulation, Soup};
+use fastrand::Rng;
+
+const CANDIDATES: usize = 6;
+/// Then a thumbnail starts again.
+const GENERATIONS: u32 = 120;
+/// A thumbnail for a longer range would have too many cells.
+const LONGEST_REACH: i64 = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    Mutation,
+    Random,
+}
+
+pub(crate) struct Candidate {
+    /// On the plane.
+    pub rule: Rule,
+    start: Document,
+    world: Option<Simulation>,
+}
+
+/// Births from one neighbour or none fill the plane, and most rules with many births explode.
+fn chance(arrangement: Arrangement, neighbours: usize) -> f64 {
+    let usual = if neighbours == 8 { 3 } else { 2 };
+    match (arrangement.is_survival, arrangement.count) {
+        (false, 0 | 1) => 0.0,
+        (false, 2) if arrangement.letter == Some('a') => 0.0,
+        (false, count) if count == usual => 0.8,
+        (true, count) if count == usual || count == 2 => 0.7,
+        _ => 0.14,
+    }
+}
+
+fn invented(rule: &Rule, source: Source, random: &mut Rng) -> Option<Rule> {
+    if let Some(mut bands) = rule.bands() {
+        let total = bands.total;
+        for (low, high) in bands.intervals.iter_mut().flatten() {
+            let mut near = |count: i32| count + random.i32(-1 - total / 40..=1 + total / 40);
+            (*low, *high) = match source {
+                Source::Mutation => (near(*low), near(*high)),
+                Source::Random => (random.i32(total / 6..=total / 3), random.i32(total / 3..=total * 3 / 5)),
+            };
+            *low = (*low).clamp(1, total.max(1));
+            *high = (*high).clamp(*low, total.max(1));
+        }
+        return bands.spelling().parse().ok();
+    }
+    let all = rule.arrangements();
+    let neighbours = all.last()?.count;
+    // The crowded arrangements seldom occur, so changing them would show nothing.
+    let telling = all.iter().filter(|&&arrangement| chance(arrangement, neighbours) > 0.0 && arrangement.count <= 5);
+    let count = random.usize(1..=3);
+    let flipped = random.choose_multiple(telling.copied(), count);
+    let is_on = |arrangement: Arrangement| match source {
+        Source::Mutation => arrangement.is_on != flipped.contains(&arrangement),
+        Source::Random => random.f64() < chance(arrangement, neighbours),
+    };
+    rule.with_arrangements(is_on).ok()
+}
+
+pub(crate) fn can_invent_from(rule: &Rule) -> bool {
+    rule.sight().is_some() && rule.reach() <= LONGEST_REACH
+}
+
+/// Of the same family, neighbourhood and number of states.
+pub(crate) fn candidates(rule: &Rule, source: Source, seed: u64) -> Vec<Candidate> {
+    let (mut random, mut rules) = (Rng::with_seed(seed), vec![rule.on_the_plane()]);
+    for _ in 0..10 * CANDIDATES {
+        if rules.len() <= CANDIDATES {
+            rules.extend(invented(rule, source, &mut random).filter(|new| !rules.contains(new)));
+        }
+    }
+    let side = (8 * rule.reach()).max(40) as u32;
+    let candidate = |rule: Rule| {
+        let patch = Rect::sized(Point::new(-i64::from(side / 4), -i64::from(side / 4)), side / 2, side / 2);
+        let start = Document::new(Soup::new(0.45, seed).pattern(&patch)?, rule.on(Topology::torus(side, side)).ok()?);
+        Some(Candidate { rule, start, world: None })
+    };
+    rules.into_iter().skip(1).filter_map(candidate).collect()
+}
+
+impl Candidate {
+    /// Takes a step, and gives the picture.
+    pub(crate) fn next_picture(&mut self) -> Option<Raster> {
+        self.world.take_if(|world| *world.generation() >= GENERATIONS.into());
+        if self.world.is_none() {
+            // The reference engine needs no circuit, which would take longer to make than these few cells to run.
+            let engine = if self.rule.reach() == 1 { EngineKind::Reference } else { EngineKind::Cpu };
+            let options = Options { engine: Some(engine), threads: Some(1), ..Options::default() };
+            self.world = Simulation::new(&self.start, &options).ok();
+        }
+        let (world, grid) = (self.world.as_mut()?, self.start.rule.topology());
+        world.advance(1).ok()?;
+        let view = View { origin: grid.corner(), shift: 0, width: grid.width, height: grid.height };
+        world.rasterise(&view).and_then(|picture| picture.into_memory()).ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::rule;
+
+    #[test]
+    fn candidates_differ_keep_their_family_and_run() {
+        for text in ["Life", "345/2/4", "B2/S34H", "Bosco", "LifeHistory"] {
+            for source in [Source::Mutation, Source::Random] {
+                let (parent, mut offered) = (rule(text), candidates(&rule(text), source, 1));
+                assert_eq!(offered.len(), CANDIDATES, "{text}");
+                for candidate in &mut offered {
+                    assert!(candidate.rule != parent && candidate.next_picture().is_some());
+                    assert_eq!((candidate.rule.states(), candidate.rule.sight()), (parent.states(), parent.sight()));
+                }
+            }
+        }
+    }
+}

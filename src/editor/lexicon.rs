@@ -1,0 +1,70 @@
+//! The patterns of the Life Lexicon, read from Golly's help where that is installed.
+
+use crate::{golly, text};
+use std::io::Read;
+
+/// Of each of its pages.
+const MOST_BYTES: u64 = 4 << 20;
+const LONGEST_ABOUT: usize = 80;
+
+pub(crate) struct Term {
+    pub name: String,
+    /// How its entry begins.
+    pub about: String,
+    /// In plaintext.
+    pub cells: String,
+}
+
+fn without_tags(html: &str) -> String {
+    let pieces = html.split('<').enumerate().map(|(index, piece)| match index {
+        0 => piece,
+        _ => piece.split_once('>').map_or("", |(_, after)| after),
+    });
+    let plain = pieces.collect::<String>().replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&");
+    text::printable(&plain.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+/// The entries that have a picture, each with its first.
+fn terms_of(page: &str) -> impl Iterator<Item = Term> {
+    page.split("<p><a name=").filter_map(|entry| {
+        let (name, rest) = entry.split_once("<b>")?.1.split_once("</b>")?;
+        let (about, picture) = rest.split_once("<a href=\"lexpatt:\">")?;
+        let (name, about) = (without_tags(name), without_tags(about));
+        let cut = if about.chars().count() > LONGEST_ABOUT { "…" } else { "" };
+        let cells = format!("!Name: {name}\n{}", picture.split_once("</a>")?.0.trim());
+        Some(Term { name, about: about.chars().take(LONGEST_ABOUT).collect::<String>() + cut, cells })
+    })
+}
+
+pub(super) fn read() -> Vec<Term> {
+    let Some(folder) = golly::folders("Help/Lexicon").next() else { return Vec::new() };
+    let mut terms = Vec::new();
+    for letter in ['1'].into_iter().chain('a'..='z') {
+        let (file, mut page) = (std::fs::File::open(folder.join(format!("lex_{letter}.htm"))), Vec::new());
+        if file.and_then(|file| file.take(MOST_BYTES).read_to_end(&mut page)).is_ok() {
+            terms.extend(terms_of(&String::from_utf8_lossy(&page)));
+        }
+    }
+    terms
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_gives_its_name_its_opening_and_its_first_picture() {
+        let page = "<p><a name=a>:</a><b>alias</b> = <a href=\"#r\">row</a>\n<p><a name=r>:</a><b>row</b> (p2) Three\n\
+                    <i>cells</i> &amp; no more.<pre><a href=\"lexpatt:\">\nOOO\n</a></pre> Or: <a href=\"lexpatt:\">O</a>";
+        let terms: Vec<_> = terms_of(page).map(|term| [term.name, term.about, term.cells]).collect();
+        assert_eq!(terms, [["row", "(p2) Three cells & no more.", "!Name: row\nOOO"]]);
+    }
+
+    #[test]
+    #[ignore = "needs Golly"]
+    fn every_picture_in_gollys_copy_opens() {
+        let terms = read();
+        assert!(terms.len() > 300);
+        terms.iter().for_each(|term| drop(crate::testing::pattern(&term.cells)));
+    }
+}

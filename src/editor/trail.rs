@@ -1,0 +1,47 @@
+//! The views that the camera has rested at, for going back and forward.
+
+use crate::format::viewer::Viewpoint;
+use std::time::{Duration, Instant};
+
+const MOST_VIEWS: usize = 100;
+/// Moves with shorter pauses between them are one move.
+const REST: Duration = Duration::from_millis(700);
+
+#[derive(Default)]
+pub(crate) struct Trail {
+    behind: Vec<Viewpoint>,
+    ahead: Vec<Viewpoint>,
+    present: Option<Viewpoint>,
+    /// `None` if the next move is one of its own.
+    moved_at: Option<Instant>,
+}
+
+impl Trail {
+    pub(super) fn observe(&mut self, view: Viewpoint, now: Instant) {
+        if self.present.as_ref() == Some(&view) {
+            return;
+        }
+        let left = self.present.replace(view);
+        if self.moved_at.is_none_or(|moved_at| now > moved_at + REST) && left.is_some() {
+            self.behind.extend(left.clone());
+            self.behind.drain(..self.behind.len().saturating_sub(MOST_VIEWS));
+            self.ahead.clear();
+        }
+        self.moved_at = left.map(|_| now);
+    }
+
+    pub(super) fn expect_jump(&mut self) {
+        self.moved_at = None;
+    }
+
+    pub(crate) fn can_go(&self, is_forward: bool) -> bool {
+        !if is_forward { &self.ahead } else { &self.behind }.is_empty()
+    }
+
+    /// The view that is observed next takes the place of the one that this gives.
+    pub(super) fn go(&mut self, is_forward: bool) -> Option<Viewpoint> {
+        let (from, to) =
+            if is_forward { (&mut self.ahead, &mut self.behind) } else { (&mut self.behind, &mut self.ahead) };
+        from.pop().inspect(|_| to.extend(self.present.take()))
+    }
+}

@@ -1,0 +1,162 @@
+//! A rule as parts that can be changed one at a time. Each change goes by way of a spelling, so that the parser's
+//! checks apply.
+
+use super::definition::{Definition, Rule};
+use super::error::RuleError;
+use super::family::Family;
+use super::hensel;
+use super::neighbourhood::{CENTRE, Neighbourhood, OFFSETS};
+use super::ranged::Bands;
+use super::three_by_three::ThreeByThree;
+use super::truth_table::TruthTable;
+
+/// The ways for so many neighbours to stand around a cell that are turns and mirror images of each other.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Arrangement {
+    pub is_survival: bool,
+    pub count: usize,
+    /// Hensel's, where a count has several arrangements.
+    pub letter: Option<char>,
+    pub is_on: bool,
+    /// One of them, as a table index.
+    index: usize,
+    shape: Neighbourhood,
+}
+
+impl Arrangement {
+    /// The centre and its neighbours, and whether each is alive.
+    pub(crate) fn cells(self) -> impl Iterator<Item = ((i64, i64), bool)> {
+        let bits = OFFSETS.into_iter().zip((0..9).rev().map(|bit| 1 << bit));
+        bits.filter(move |(_, bit)| (self.shape.mask() | CENTRE) & bit != 0)
+            .map(move |(at, bit)| (at, self.index & bit != 0))
+    }
+
+    fn holds(self, index: usize) -> bool {
+        (index & CENTRE != 0, self.shape.count(index)) == (self.is_survival, self.count)
+            && self.letter.is_none_or(|letter| hensel::letter_of(self.shape, index) == Some(letter))
+    }
+}
+
+/// Which cells a rule looks at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Sight {
+    Eight,
+    Hexagonal,
+    Four,
+    Range,
+}
+
+impl Rule {
+    /// If it is spelled with counts and letters.
+    fn isotropic(&self) -> Option<(&ThreeByThree, Family)> {
+        match self.definition() {
+            Definition::ThreeByThree(near, family) if !near.has_own_spelling() => Some((near, *family)),
+            _ => None,
+        }
+    }
+
+    /// Births and then survivals, by count. None for a rule that is not spelled with them.
+    pub(crate) fn arrangements(&self) -> Vec<Arrangement> {
+        let Some((near, _)) = self.isotropic() else { return Vec::new() };
+        let (shape, mut all) = (near.shape, Vec::new());
+        for (centre, count) in
+            [0, CENTRE].into_iter().flat_map(|centre| (0..=shape.size()).map(move |count| (centre, count)))
+        {
+            let mut examples: Vec<_> =
+                hensel::letters(shape, count).map(|(letter, index)| (Some(letter), index)).collect();
+            if examples.is_empty() {
+                let is_example = |&index: &usize| index & !shape.mask() == 0 && shape.count(index) == count;
+                examples.extend((0..TruthTable::ENTRIES).rfind(is_example).map(|index| (None, index)));
+            }
+            all.extend(examples.into_iter().map(|(letter, index)| {
+                let (index, is_survival) = (index | centre, centre != 0);
+                Arrangement { is_survival, count, letter, is_on: near.table().get(index), index, shape }
+            }));
+        }
+        all
+    }
+
+    /// On the plane, with those of its [`Self::arrangements`] that `is_on` chooses.
+    pub(crate) fn with_arrangements(&self, mut is_on: impl FnMut(Arrangement) -> bool) -> Result<Self, RuleError> {
+        let Some((near, family)) = self.isotropic() else { return Ok(self.on_the_plane()) };
+        let chosen: Vec<Arrangement> =
+            self.arrangements().into_iter().filter(|&arrangement| is_on(arrangement)).collect();
+        let table = TruthTable::from_fn(|index| chosen.iter().any(|arrangement| arrangement.holds(index)));
+        family.spelling(&ThreeByThree::new(near.shape, table)).parse()
+    }
+
+    pub(crate) fn bands(&self) -> Option<Bands> {
+        if let Definition::Ranged(range) = self.definition() { range.bands() } else { None }
+    }
+
+    /// `None` if it cannot be changed.
+    pub(crate) fn sight(&self) -> Option<Sight> {
+        match self.isotropic().map(|(near, _)| near.shape) {
+            Some(Neighbourhood::Moore) => Some(Sight::Eight),
+            Some(Neighbourhood::Hexagonal) => Some(Sight::Hexagonal),
+            Some(Neighbourhood::VonNeumann) => Some(Sight::Four),
+            None => self.bands().map(|_| Sight::Range),
+        }
+    }
+
+    /// On the plane. A count stays on if any of its arrangements was. To a range it starts from Bosco's rule, and
+    /// from one it starts from Life.
+    pub(crate) fn with_sight(&self, sight: Sight) -> Result<Self, RuleError> {
+        let shape = match sight {
+            Sight::Eight => Neighbourhood::Moore,
+            Sight::Hexagonal => Neighbourhood::Hexagonal,
+            Sight::Four => Neighbourhood::VonNeumann,
+            Sight::Range => return "Bosco".parse::<Self>()?.with_states(self.fading_states().unwrap_or(2)),
+        };
+        let start =
+            if self.isotropic().is_some() { self.clone() } else { Self::default().with_states(self.states())? };
+        let (before, family) = (start.arrangements(), start.isotropic().map_or(Family::TwoState, |(_, family)| family));
+        let table = TruthTable::from_fn(|index| {
+            before
+                .iter()
+                .any(|was| was.is_on && (was.is_survival, was.count) == (index & CENTRE != 0, shape.count(index)))
+        });
+        family.spelling(&ThreeByThree::new(shape, table)).parse()
+    }
+
+    /// The number of states, if that can be changed.
+    pub(crate) fn fading_states(&self) -> Option<u16> {
+        let is_fading = self.isotropic().is_some() && self.is_two_state_or_generations() || self.bands().is_some();
+        is_fading.then(|| self.states())
+    }
+
+    /// On the plane.
+    pub(crate) fn with_states(&self, states: u16) -> Result<Self, RuleError> {
+        match (self.isotropic(), self.bands()) {
+            (Some((near, _)), _) => near.spelling(Some(states).filter(|&states| states > 2)).parse(),
+            (_, Some(bands)) => Bands { states, ..bands }.spelling().parse(),
+            _ => Ok(self.on_the_plane()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::rule;
+
+    #[test]
+    fn a_rule_is_made_again_from_its_arrangements() {
+        for (text, count) in
+            [("B3/S2-i34q", 102), ("B2o/S2m34H", 26), ("B13/S04V", 10), ("345/2a/4", 102), ("LifeHistory", 102)]
+        {
+            assert_eq!(rule(text).arrangements().len(), count, "{text}");
+            assert_eq!(rule(text).with_arrangements(|arrangement| arrangement.is_on), Ok(rule(text)));
+        }
+    }
+
+    #[test]
+    fn one_part_changes_at_a_time() {
+        assert_eq!(rule("B3/S2-i3").with_states(4), Ok(rule("2-i3/3/4")));
+        assert_eq!(rule("345/2/4").with_states(2), Ok(rule("B2/S345")));
+        assert_eq!(rule("B2a7/S3").with_sight(Sight::Hexagonal), Ok(rule("B2/S3H")));
+        assert_eq!(rule("345/2/4").with_sight(Sight::Range).unwrap().with_sight(Sight::Eight), Ok(rule("23/3/4")));
+        let wider = rule("Bosco").bands().unwrap().resized(10, 'M').unwrap();
+        assert_eq!(wider.spelling(), "R10,C2,M1,S124..211,B124..164,NM");
+    }
+}

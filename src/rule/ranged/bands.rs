@@ -1,0 +1,71 @@
+//! A rule of Larger than Life with a named neighbourhood, as numbers that can be changed.
+
+use super::outline::LETTERS;
+use super::range::{Intervals, Range};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Bands {
+    pub radius: i64,
+    pub states: u16,
+    /// The letter of the neighbourhood.
+    pub outline: char,
+    /// Whether a cell counts itself.
+    pub counts_centre: bool,
+    /// For birth, and for survival.
+    pub intervals: [Intervals; 2],
+    /// The highest count.
+    pub total: i32,
+}
+
+impl Range {
+    pub(in crate::rule) fn bands(&self) -> Option<Bands> {
+        let &(outline, _) = LETTERS.iter().find(|(_, outline)| *outline == self.outline)?;
+        let (&Self { radius, states, counts_centre, total, .. }, intervals) =
+            (self, [self.birth.clone(), self.survival.clone()]);
+        Some(Bands { radius, states, outline, counts_centre, intervals, total })
+    }
+}
+
+impl Bands {
+    pub(crate) const OUTLINES: [(char, &str); 15] = [
+        ('M', "Square"),
+        ('N', "Diamond"),
+        ('C', "Circle"),
+        ('2', "Euclidean"),
+        ('B', "Odd squares"),
+        ('D', "Even squares"),
+        ('+', "Cross"),
+        ('X', "Saltire"),
+        ('*', "Star"),
+        ('#', "Hash"),
+        ('H', "Hexagon"),
+        ('A', "Asterisk"),
+        ('3', "Tripod"),
+        ('L', "Triangles"),
+        ('G', "Gaussian"),
+    ];
+
+    pub(crate) fn spelling(&self) -> String {
+        let Self { radius, states, outline, .. } = self;
+        let [birth, survival] = self.intervals.each_ref().map(|intervals| {
+            intervals.iter().map(|(low, high)| format!("{low}..{}", high.max(low))).collect::<Vec<_>>().join(",")
+        });
+        format!("R{radius},C{states},M{},S{survival},B{birth},N{outline}", u8::from(self.counts_centre))
+    }
+
+    /// With bands that take the same shares of the new neighbourhood.
+    pub(crate) fn resized(&self, radius: i64, outline: char) -> Result<Self, String> {
+        let probe = Self { radius, outline, intervals: [vec![(1, 1)], vec![(1, 1)]], ..self.clone() };
+        let spelling = probe.spelling().to_lowercase();
+        let range = Range::parse(&spelling).and_then(Result::ok).ok_or("this neighbourhood cannot have that range")?;
+        let scaled = |count: i32| {
+            let share = f64::from(count) / f64::from(self.total.max(1));
+            ((share * f64::from(range.total)).round() as i32).max(count.min(1))
+        };
+        let intervals = self
+            .intervals
+            .each_ref()
+            .map(|bands| bands.iter().map(|&(low, high)| (scaled(low), scaled(high))).collect());
+        Ok(Self { intervals, total: range.total, ..probe })
+    }
+}

@@ -1,0 +1,186 @@
+//! The deeper controls for a rule: its states, its neighbourhood, its bands, and rules to choose by their looks.
+
+use super::Interface;
+use super::widgets::{self, field, icon_button, note, text_button};
+use crate::editor::invention::{self, Candidate, Source};
+use crate::rule::{Bands, Sight};
+use crate::{Rule, Soup};
+use egui::{CollapsingHeader, ComboBox, DragValue, Sense, TextureHandle, Ui, Vec2};
+use lucide_icons::Icon;
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+const SIGHTS: [(Sight, &str); 4] = [
+    (Sight::Eight, "8 around (Moore)"),
+    (Sight::Hexagonal, "6 around (hexagons)"),
+    (Sight::Four, "4 around (von Neumann)"),
+    (Sight::Range, "A range (Larger than Life)"),
+];
+const THUMBNAIL: f32 = 82.0;
+const FRAME_TIME: Duration = Duration::from_millis(80);
+
+#[derive(Default)]
+pub(super) struct Inventor {
+    offered: Vec<(Candidate, Option<TextureHandle>)>,
+    /// The rules that were left for an offered one, the latest last.
+    earlier: Vec<Rule>,
+    /// The number of states and the neighbourhood of the offered rules.
+    family: Option<(u16, Option<Sight>)>,
+    stepped_at: f64,
+}
+
+/// Gives a number once the typing or the dragging has ended, so that the world does not pass through other rules.
+fn settled_value(ui: &mut Ui, name: &str, value: i32, range: RangeInclusive<i32>) -> Option<i32> {
+    let id = egui::Id::unique(name);
+    let mut shown = ui.data_mut(|data| data.remove_temp(id)).unwrap_or(value);
+    let control = DragValue::new(&mut shown).range(range).speed(0.2).update_while_editing(false);
+    if ui.add(control).accessible_name(name).dragged() {
+        ui.data_mut(|data| data.insert_temp(id, shown));
+        return None;
+    }
+    (shown != value).then_some(shown)
+}
+
+impl Interface {
+    pub(super) fn show_rule_design(&mut self, ui: &mut Ui, rule: &Rule) {
+        if let Some(bands) = rule.bands() {
+            self.show_bands(ui, bands);
+        }
+        let Some(sight) = rule.sight() else { return };
+        CollapsingHeader::new("States and neighbours").show_unindented(ui, |ui| {
+            if let Some(states) = rule.fading_states() {
+                field(ui, "States", |ui| {
+                    if let Some(states) = settled_value(ui, "Number of states", states.into(), 2..=256) {
+                        self.use_law(rule.with_states(states as u16));
+                    }
+                    note(ui, "Beyond two, a dying cell fades");
+                });
+            }
+            let mut chosen = sight;
+            let name = SIGHTS.iter().find(|(known, _)| *known == sight).map_or("", |(_, name)| name);
+            let picker =
+                ComboBox::from_id_salt("sight").selected_text(name).width(ui.available_width()).show_ui(ui, |ui| {
+                    SIGHTS.into_iter().for_each(|(sight, name)| drop(ui.selectable_value(&mut chosen, sight, name)));
+                });
+            picker.response.accessible_name("Neighbourhood");
+            if chosen != sight {
+                self.use_law(rule.with_sight(chosen));
+            }
+        });
+        if invention::can_invent_from(rule) {
+            CollapsingHeader::new("Invent a rule").show_unindented(ui, |ui| self.show_inventor(ui, rule));
+        }
+    }
+
+    fn show_bands(&mut self, ui: &mut Ui, bands: Bands) {
+        let (mut changed, mut outline) = (bands.clone(), bands.outline);
+        let radius = field(ui, "Range", |ui| {
+            let radius = settled_value(ui, "Range of the neighbourhood", bands.radius as i32, 1..=500);
+            let name = Bands::OUTLINES.iter().find(|(letter, _)| *letter == outline).map_or("", |(_, name)| name);
+            let picker = ComboBox::from_id_salt("outline").selected_text(name).width(120.0).show_ui(ui, |ui| {
+                Bands::OUTLINES
+                    .into_iter()
+                    .for_each(|(letter, name)| drop(ui.selectable_value(&mut outline, letter, name)));
+            });
+            picker.response.accessible_name("Shape of the neighbourhood");
+            radius.map_or(bands.radius, i64::from)
+        });
+        for (title, intervals) in ["Birth", "Survival"].into_iter().zip(&mut changed.intervals) {
+            let (mut removed, mut adds) = (None, false);
+            for index in 0..intervals.len().max(1) {
+                field(ui, if index == 0 { title } else { "or" }, |ui| {
+                    ui.spacing_mut().interact_size.x = 44.0;
+                    if let Some((low, high)) = intervals.get_mut(index) {
+                        let name = format!("{title} band {}", index + 1);
+                        *low = settled_value(ui, &format!("{name} from"), *low, 0..=bands.total).unwrap_or(*low);
+                        ui.weak("to");
+                        *high = settled_value(ui, &format!("{name} to"), *high, 0..=bands.total).unwrap_or(*high);
+                        if index > 0 && icon_button(ui, Icon::X, &format!("Remove {name}"), false).clicked() {
+                            removed = Some(index);
+                        }
+                    }
+                    adds |= index == 0
+                        && icon_button(ui, Icon::Plus, &format!("Add a {title} band"), false)
+                            .on_hover_text("Add a band")
+                            .clicked();
+                });
+            }
+            let next = intervals.last().map_or(bands.total / 3, |(_, high)| high + 2).min(bands.total);
+            removed.into_iter().for_each(|index| _ = intervals.remove(index));
+            intervals.extend(adds.then_some((next, next)));
+        }
+        note(
+            ui,
+            format!("Of {} cells{}.", bands.total, if bands.counts_centre { ", the middle one included" } else { "" }),
+        );
+        if (radius, outline) != (bands.radius, bands.outline) {
+            changed = match bands.resized(radius, outline) {
+                Ok(resized) => resized,
+                Err(cause) => return self.workspace.notices.fail(cause),
+            };
+        }
+        if changed != bands {
+            self.use_law(changed.spelling().parse());
+        }
+    }
+
+    fn offer(&mut self, rule: &Rule, source: Source) {
+        let candidates = invention::candidates(rule, source, Soup::fresh_seed());
+        self.world.inventor.offered = candidates.into_iter().map(|candidate| (candidate, None)).collect();
+    }
+
+    fn show_inventor(&mut self, ui: &mut Ui, rule: &Rule) {
+        ui.horizontal(|ui| {
+            for (source, icon, name, about) in [
+                (Source::Mutation, Icon::Dna, "Mutate", "Six rules that differ a little from this one"),
+                (Source::Random, Icon::Dices, "Random", "Six new rules with the same states and neighbourhood"),
+            ] {
+                if text_button(ui, icon, name).on_hover_text(about).clicked() {
+                    self.offer(rule, source);
+                }
+            }
+            let earlier = self.world.inventor.earlier.last().map(Rule::law_text);
+            let back = ui.add_enabled_ui(earlier.is_some(), |ui| text_button(ui, Icon::Undo2, "Back")).inner;
+            if back.on_hover_text(format!("Return to {}", earlier.unwrap_or_default())).clicked() {
+                let earlier = self.world.inventor.earlier.pop();
+                earlier.into_iter().for_each(|law| self.use_law(Ok(law)));
+            }
+        });
+        let family = Some((rule.states(), rule.sight()));
+        if std::mem::replace(&mut self.world.inventor.family, family) != family {
+            self.offer(rule, Source::Mutation);
+        }
+        let (inventor, now, mut picked) = (&mut self.world.inventor, ui.input(|input| input.time), None);
+        let is_due = now >= inventor.stepped_at + FRAME_TIME.as_secs_f64();
+        inventor.stepped_at = if is_due { now } else { inventor.stepped_at };
+        ui.horizontal_wrapped(|ui| {
+            for (number, (candidate, texture)) in (1..).zip(&mut inventor.offered) {
+                let (rect, tile) = ui.allocate_exact_size(Vec2::splat(THUMBNAIL), Sense::click());
+                tile.widget_info(|| {
+                    egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, format!("Offered rule {number}"))
+                });
+                if ui.is_rect_visible(rect) {
+                    ui.ctx().request_repaint_after(FRAME_TIME);
+                    if is_due || texture.is_none() {
+                        *texture = candidate
+                            .next_picture()
+                            .map(|raster| widgets::texture(ui, &raster, self.workspace.tab().palette()));
+                    }
+                    texture.iter().for_each(|texture| egui::Image::new(texture).corner_radius(5).paint_at(ui, rect));
+                }
+                if tile.hovered() || tile.has_focus() || candidate.rule == rule.on_the_plane() {
+                    ui.painter().rect_stroke(rect, 5.0, (2.0, super::style::MARKER), egui::StrokeKind::Inside);
+                }
+                picked = tile
+                    .on_hover_text(candidate.rule.law_text())
+                    .clicked()
+                    .then(|| candidate.rule.clone())
+                    .or(picked.take());
+            }
+        });
+        if let Some(law) = picked.filter(|law| *law != rule.on_the_plane()) {
+            inventor.earlier.push(rule.on_the_plane());
+            self.use_law(Ok(law));
+        }
+    }
+}
