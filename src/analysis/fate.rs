@@ -35,7 +35,7 @@ pub(crate) enum Fate {
         separation: Separation,
     },
     Unknown {
-        last: Document,
+        last: Box<Document>,
     },
 }
 
@@ -137,7 +137,7 @@ pub(super) fn of_subject(Subject { document, walls, .. }: &Subject, search: &Sea
                 });
             }
             if (spent > search.effort as f64 || search.horizon.is_some_and(|last| age / 2 > last)) && period > 4 {
-                return Ok(Fate::Unknown { last: probe.world.document()? });
+                return Ok(Fate::Unknown { last: Box::new(probe.world.document()?) });
             }
             probe.advance(1)?;
             survey = probe.world.survey()?;

@@ -31,7 +31,14 @@ fn terms_of(page: &str) -> impl Iterator<Item = Term> {
         let (about, picture) = rest.split_once("<a href=\"lexpatt:\">")?;
         let (name, about) = (without_tags(name), without_tags(about));
         let cut = if about.chars().count() > LONGEST_ABOUT { "…" } else { "" };
-        let cells = format!("!Name: {name}\n{}", picture.split_once("</a>")?.0.trim());
+        // Letters mark cells that the text speaks of: capitals live ones, small letters dead ones.
+        let plain = |mark: char| match mark {
+            'A'..='Z' | '*' => 'O',
+            _ if mark.is_whitespace() => mark,
+            _ => '.',
+        };
+        let rows: String = picture.split_once("</a>")?.0.trim().chars().map(plain).collect();
+        let cells = format!("!Name: {name}\n{rows}");
         Some(Term { name, about: about.chars().take(LONGEST_ABOUT).collect::<String>() + cut, cells })
     })
 }

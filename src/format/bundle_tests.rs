@@ -108,7 +108,9 @@ fn lifeviewers_pastes_at_the_start_become_cells_once() {
     assert!(first.warnings[0].contains("1 LifeViewer PASTE"));
     let mut bytes = Vec::new();
     write(&first, Format::Rle, &mut bytes).unwrap();
-    assert_eq!(document(bytes), first);
+    let again = document(bytes);
+    assert_eq!((&again.pattern, &again.warnings), (&first.pattern, &first.warnings));
+    assert!(again.notes.comments[0].starts_with("[[ LABEL -5 0 4 \"no PASTE o! 9 9\""));
 }
 
 #[test]

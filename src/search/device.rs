@@ -65,10 +65,10 @@ fn template(traces: &[Trace], piece: &Piece, species: usize) -> Option<Template>
 
 impl Device {
     pub(super) fn new(plan: &Plan, options: &Options, sieve: &mut Sieve) -> Result<Self> {
+        options.gpu.get()?;
         let (lesson, start) = (Plan { root: "lesson".into(), ..plan.clone() }, Instant::now());
         let (mut cells, mut expected) = (Vec::new(), Vec::new());
-        options.gpu.get()?;
-        for soup in (0..LESSON_SOUPS).take_while(|_| start.elapsed() < LESSON_TIME) {
+        for soup in (0..LESSON_SOUPS).take_while(|&soup| soup < CHECKED_SOUPS || start.elapsed() < LESSON_TIME) {
             lesson.form.write_soup(&lesson.id(soup), &mut cells);
             let is_settled = matches!(sieve.sift(&cells)?, Verdict::Settled(_));
             expected.extend((soup < CHECKED_SOUPS).then(|| is_settled.then(|| sieve.objects.clone())));
@@ -98,7 +98,7 @@ impl Device {
             batch_time: BATCH_TIMES[usize::from(options.is_interactive)],
         };
         let batch = device.run(&lesson, 0..expected.len() as u64)?;
-        let is_right = |(settled, expected): (Option<(u64, &[u32])>, &Option<Vec<usize>>)| {
+        let is_right = |settled: Option<(u64, &[u32])>, expected: &Option<Vec<usize>>| {
             let Some((_, counts)) = settled else { return true };
             let mut objects: Vec<usize> =
                 known.iter().zip(counts).flat_map(|(&index, &count)| vec![index; count.min(9999) as usize]).collect();
@@ -106,7 +106,7 @@ impl Device {
             expected.iter_mut().chain([&mut objects]).for_each(|objects| objects.sort_unstable());
             expected == Some(objects)
         };
-        match batch.soups().zip(&expected).all(is_right) {
+        match batch.soups().zip(&expected).all(|(settled, expected)| is_right(settled, expected)) {
             true => Ok(device),
             false => Err(SimulationError::Unsupported("the graphics driver counts objects wrongly".into())),
         }

@@ -139,7 +139,9 @@ impl Interface {
         note(ui, if index.is_some() { "Enter changes it; with no text it goes." } else { "Enter adds the label." });
         let [is_entered, is_escaped] =
             [egui::Key::Enter, egui::Key::Escape].map(|key| ui.input(|input| input.key_pressed(key)));
-        if !(is_entered || is_escaped || field.lost_focus()) {
+        // The click that places a label ends on the canvas, after the field has appeared.
+        let is_left = field.lost_focus() && tab.view.pointer.is_none();
+        if !(is_entered || is_escaped || is_left) {
             return field.request_focus();
         }
         self.end_label(!is_escaped);

@@ -40,6 +40,18 @@ pub(in crate::format) fn rebased(notes: &Notes, to: &Origins) -> Vec<String> {
         let moved = numbers.zip(shifts).filter(|(_, shift)| *shift != 0.0);
         changes.extend(moved.map(|((word, value), shift)| (*word, spelled(value + shift))));
     }
+    // An axis that the opening view leaves out is at 0, which has moved as well.
+    let opening = notes.staging().opening_words;
+    let is_given = |axis: &str| opening.iter().any(|&index| words[index].text == axis);
+    let missing = ["X", "Y"].into_iter().zip(camera).filter(|(axis, shift)| *shift != 0.0 && !is_given(axis));
+    let added: String = missing.map(|(axis, shift)| format!(" {axis} {}", spelled(shift))).collect();
+    if let Some(last) = opening.last().map(|&index| words[index]).filter(|_| !added.is_empty()) {
+        match changes.iter_mut().find(|(word, _)| std::ptr::eq(word.text, last.text)) {
+            Some((_, text)) => *text += &added,
+            None => changes.push((last, format!("{}{added}", last.text))),
+        }
+        changes.sort_by_key(|(word, _)| (word.line, word.text.as_ptr()));
+    }
     replaced(&notes.comments, &changes)
 }
 

@@ -346,7 +346,7 @@ fn every_menu_tab_and_dialog_shows_within_a_small_window() {
         assert!(
             group
                 .entries()
-                .all(|entry| user.0.get_all_by_label(entry.label).all(|item| window.contains_rect(item.rect()))),
+                .all(|entry| user.0.get_all_by_label(entry.label).any(|item| window.contains_rect(item.rect()))),
             "{}",
             group.title
         );

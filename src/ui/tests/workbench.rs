@@ -92,6 +92,8 @@ fn a_selection_counts_its_cells_and_takes_typed_values() {
     user.press(Modifiers::COMMAND, Key::A);
     user.fill_in("Selection x", "1");
     user.fill_in("Selection width", "2");
+    user.interface().workspace.wait_until(|workspace| workspace.tab().frame.selected_population == Some(2_u8.into()));
+    user.settle();
     assert!(user.sees("2 cells"));
     user.fill_in("Selection moved y", "4");
     user.fill_in("Selection moved y", "1");
