@@ -22,3 +22,12 @@ pub(crate) fn recovery() -> Option<PathBuf> {
 pub(crate) fn rules() -> Option<PathBuf> {
     Some(project()?.data_dir().join("rules"))
 }
+
+pub(crate) fn scripts() -> Option<PathBuf> {
+    Some(project()?.data_dir().join("scripts"))
+}
+
+/// For what scripts keep between runs.
+pub(crate) fn script_data() -> Option<PathBuf> {
+    Some(project()?.data_dir().join("script-data"))
+}

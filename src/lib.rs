@@ -53,6 +53,8 @@ mod pattern;
 mod progress;
 #[cfg(feature = "app")]
 mod render;
+#[cfg(feature = "app")]
+mod reports;
 mod rule;
 #[cfg(feature = "app")]
 mod search;

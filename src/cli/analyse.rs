@@ -3,11 +3,10 @@
 use super::console;
 use super::run::begin;
 use super::world::Source;
-use crate::analysis::{self, Figures, Search, Tally};
+use crate::analysis::{self, Search};
 use crate::format::Document;
 use crate::{BigInt, text};
 use anyhow::Result;
-use serde_json::json;
 
 #[derive(clap::Args)]
 pub(super) struct Analyse {
@@ -19,10 +18,6 @@ pub(super) struct Analyse {
     effort: Option<BigInt>,
     #[command(flatten)]
     source: Source,
-}
-
-fn as_json(tallies: &[Tally]) -> serde_json::Value {
-    tallies.iter().map(|tally| json!({ "apgcode": tally.apgcode, "name": tally.name, "count": tally.count })).collect()
 }
 
 impl Analyse {
@@ -43,26 +38,7 @@ impl Analyse {
         let (document, search) = self.prepare(false)?;
         let identity = console::with_bar("searching", &search.progress, || analysis::identify(&document, &search))?;
         if self.json {
-            let figures = identity.figures.as_ref();
-            let rules = figures.and_then(|figures| figures.rules.as_ref());
-            return console::print(json!({
-                "kind": identity.kind.to_string(),
-                "period": identity.period,
-                "displacement": identity.displacement,
-                "speed": identity.speed(),
-                "apgcode": identity.apgcode,
-                "name": identity.name,
-                "lifespan": identity.lifespan,
-                "grid_period": identity.grid_period,
-                "output": as_json(&identity.output),
-                "heat": figures.map(Figures::heat),
-                "volatility": figures.map(Figures::volatility),
-                "minimum_population": figures.map(|figures| figures.population[0]),
-                "maximum_population": figures.map(|figures| figures.population[1]),
-                "bounding_box": figures.map(|figures| figures.size),
-                "minimum_rule": rules.map(|rules| rules[0].to_string()),
-                "maximum_rule": rules.map(|rules| rules[1].to_string()),
-            }));
+            return console::print(identity.as_json());
         }
         console::print(identity.name.map_or(identity.to_string(), |name| format!("{name}: {identity}")))?;
         identity.apgcode.iter().try_for_each(|code| console::print(format_args!("apgcode {code}")))?;
@@ -76,9 +52,7 @@ impl Analyse {
             console::warn(census.summary());
         }
         if self.json {
-            return console::print(
-                json!({ "objects": as_json(&census.objects), "lifespan": census.lifespan, "unresolved": census.unresolved }),
-            );
+            return console::print(census.as_json());
         }
         if census.lifespan.is_some() && census.unresolved == 0 {
             console::print(census.summary())?;

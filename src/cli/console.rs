@@ -6,7 +6,7 @@ use crate::{Progress, text};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, BufRead, Read, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{LazyLock, Mutex, Once};
 use std::time::Duration;
@@ -27,6 +27,20 @@ pub(super) fn say(message: impl Display) {
 
 pub(super) fn warn(warning: impl Display) {
     say(format_args!("warning: {warning}"));
+}
+
+/// Empty at the end of the input, and `None` after Ctrl+C.
+pub(super) fn read_line() -> Option<String> {
+    const LONGEST_LINE: u64 = 1 << 20;
+    let (sender, line) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut line = Vec::new();
+        io::stdin().lock().take(LONGEST_LINE).read_until(b'\n', &mut line).ok();
+        sender.send(String::from_utf8_lossy(&line).into_owned())
+    });
+    std::iter::repeat_with(|| line.recv_timeout(Duration::from_millis(50)).ok())
+        .take_while(|_| !interruption().is_cancelled())
+        .find_map(|line| line)
 }
 
 /// Ends the process while other threads may still be inside a graphics driver.

@@ -6,6 +6,7 @@ mod console;
 mod machine;
 mod render;
 mod run;
+mod script;
 mod search;
 mod watch;
 mod window;
@@ -41,6 +42,8 @@ enum Command {
     Census(analyse::Analyse),
     /// Run many random soups, and count the objects that they leave
     Search(search::Search),
+    /// Run a script for Golly, in Lua or Python, with no window
+    Script(script::ScriptCommand),
     /// Measure the engines on this machine
     Bench(bench::Bench),
     /// List the built-in patterns
@@ -66,6 +69,7 @@ pub fn main() -> ExitCode {
         Some(Command::Identify(analyse)) => analyse.identify(),
         Some(Command::Census(analyse)) => analyse.census(),
         Some(Command::Search(search)) => search.perform(),
+        Some(Command::Script(script)) => script.perform(),
         Some(Command::Bench(bench)) => bench.perform(),
         Some(Command::Library) => list_library(),
         Some(Command::Completions { shell }) => {

@@ -7,7 +7,6 @@ use crate::search::{self, Haul, Plan};
 use crate::sync::lock;
 use crate::{Rule, files, text};
 use anyhow::{Context, Result, anyhow, bail};
-use serde_json::json;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -130,32 +129,8 @@ impl Search {
     }
 
     fn report(&self, haul: &Haul) -> Result<()> {
-        if self.json { console::print(as_json(haul)) } else { console::print(in_words(haul).join("\n")) }
+        if self.json { console::print(haul.as_json()) } else { console::print(in_words(haul).join("\n")) }
     }
-}
-
-fn as_json(haul: &Haul) -> serde_json::Value {
-    let plan = &haul.plan;
-    let ids = |soups: &mut dyn Iterator<Item = &u64>| soups.map(|&soup| plan.id(soup)).collect::<Vec<_>>();
-    let objects = haul.finds().into_iter().map(|find| {
-        let (species, samples) = (&find.species, ids(&mut find.samples.iter()));
-        json!({ "apgcode": species.apgcode, "name": species.name, "count": find.count, "samples": samples })
-    });
-    let longest = haul.longest.iter().map(|life| json!({ "id": plan.id(life.soup), "lifespan": life.lifespan }));
-    let growing = haul.unresolved.iter().filter_map(|(&soup, growth)| {
-        growth.map(|growth| json!({ "id": plan.id(soup), "cells": growth.cells, "period": growth.period }))
-    });
-    json!({
-        "rule": plan.rule.to_string(),
-        "symmetry": plan.form.to_string(),
-        "root": plan.root,
-        "soups": haul.soups(),
-        "seconds": haul.seconds,
-        "unresolved": ids(&mut haul.unresolved.keys()),
-        "growing": growing.collect::<Vec<_>>(),
-        "longest": longest.collect::<Vec<_>>(),
-        "objects": objects.collect::<Vec<_>>(),
-    })
 }
 
 fn in_words(haul: &Haul) -> Vec<String> {

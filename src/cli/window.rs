@@ -34,6 +34,10 @@ impl Window {
     pub(super) fn open(self) -> Result<()> {
         let (mut starts, mut to_open) = (Vec::new(), Vec::new());
         for pattern in self.source.pattern.iter().chain(&self.more) {
+            if crate::editor::script::Language::of_path(pattern).is_some() && pattern.is_file() {
+                to_open.push(pattern.clone());
+                continue;
+            }
             match self.source.open(pattern) {
                 // The window can ask what a command cannot.
                 Err(error) if error.is::<Unpicked>() => to_open.push(pattern.clone()),

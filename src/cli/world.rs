@@ -132,6 +132,16 @@ impl Source {
         }
     }
 
+    /// Like [`Self::start`], but an empty plane will do.
+    pub(super) fn start_or_blank(&self) -> Result<Start> {
+        let World { size, soup, seed, .. } = self.world;
+        if self.pattern.is_some() || size.is_some() || soup.is_some() || seed.is_some() {
+            return self.start();
+        }
+        let rule = self.world.regridded(&self.world.rule()?.unwrap_or_default(), None)?;
+        Ok(self.world.empty_document(rule).into())
+    }
+
     /// The world for someone to look at: a new soup, unless they ask for something else.
     pub(super) fn start_to_watch(&self) -> Result<Start> {
         self.pattern.as_ref().map_or_else(|| self.fresh_soup(), |pattern| self.open(pattern))

@@ -49,6 +49,10 @@ fn whole(number: f64) -> BigInt {
 }
 
 impl Camera {
+    pub(crate) fn resized(self, size: Pixel) -> Self {
+        Self { size, ..self }
+    }
+
     /// Pixels for a cell.
     pub(crate) fn scale(&self) -> f64 {
         self.zoom.exp2()

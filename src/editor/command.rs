@@ -4,6 +4,7 @@ use super::camera::Pixel;
 use super::copy_form::CopyForm;
 use super::file_dialog::Purpose;
 use super::question::Answer;
+use super::script::Script;
 use super::selection_edit::SelectionEdit;
 use super::settings::Settings;
 use super::source::Source;
@@ -16,6 +17,7 @@ use crate::format::hashsoup::SoupForm;
 use crate::pattern::Turn;
 use crate::render::theme::Theme;
 use crate::{BigInt, EngineKind, Point, Rect, Rule};
+use std::path::PathBuf;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Command {
@@ -142,6 +144,24 @@ pub(crate) enum Command {
     StopSearch,
     Benchmark,
     ListFolders,
+
+    RunScript(Script),
+    RunScriptFile(PathBuf),
+    RunClipboard,
+    /// Of Lua, from the console.
+    RunLine(String),
+    /// An event, in Golly's words.
+    TellScript(String),
+}
+
+/// What the clipboard's text has been asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum ClipboardUse {
+    #[default]
+    Paste,
+    Open,
+    Run,
+    ForScript,
 }
 
 /// What has become of a command by the time that it returns.

@@ -2,9 +2,14 @@
 
 use super::jobs::Failure;
 use super::pattern_folder::PATTERN_EXTENSIONS;
+use super::script::{Prompt, PromptKind};
 use crate::render::export::{self, CellSize};
 use crate::{files, format};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// Nobody cancels a dialog this fast, so the system had none to show.
+pub(super) const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Extent {
@@ -55,6 +60,7 @@ pub(crate) enum Purpose {
     Picture(PictureRequest),
     Csv,
     Folder,
+    Script,
 }
 
 impl Purpose {
@@ -71,7 +77,7 @@ impl Purpose {
     /// The endings of the file to write, the usual one first. None if nothing is written.
     pub(super) fn extensions(&self) -> &'static [&'static str] {
         match self {
-            Self::Open | Self::Folder => &[],
+            Self::Open | Self::Folder | Self::Script => &[],
             Self::Save => &["rle", "mc", "cells", "lif", "gz"],
             Self::Picture(picture) if picture.is_animated => &["gif"],
             Self::Picture(_) => &["png"],
@@ -92,10 +98,26 @@ pub(super) fn ask_system(purpose: &Purpose, suggestion: &Path) -> Option<PathBuf
                 .add_filter("All files", &["*"])
                 .pick_file(),
         ),
+        Purpose::Script => pollster::block_on(dialog.add_filter("Scripts", &["lua", "py"]).pick_file()),
         Purpose::Folder => pollster::block_on(dialog.pick_folder()),
         _ => pollster::block_on(
             dialog.add_filter(purpose.extensions().join(", "), purpose.extensions()).set_file_name(name).save_file(),
         ),
+    };
+    chosen.map(|file| file.path().into())
+}
+
+pub(super) fn ask_system_for_script(prompt: &Prompt) -> Option<PathBuf> {
+    let suggestion = Path::new(&prompt.suggestion);
+    let (folder, name) = match suggestion.is_dir() {
+        true => (suggestion, Default::default()),
+        false => (suggestion.parent().unwrap_or(suggestion), suggestion.file_name().unwrap_or_default()),
+    };
+    let dialog = rfd::AsyncFileDialog::new().set_title(&prompt.title).set_directory(folder);
+    let chosen = match prompt.kind {
+        PromptKind::Folder => pollster::block_on(dialog.pick_folder()),
+        PromptKind::FileToSave => pollster::block_on(dialog.set_file_name(name.to_string_lossy()).save_file()),
+        _ => pollster::block_on(dialog.pick_file()),
     };
     chosen.map(|file| file.path().into())
 }

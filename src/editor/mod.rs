@@ -17,6 +17,8 @@ mod notices;
 pub(crate) mod pattern_folder;
 pub(crate) mod question;
 mod recovery;
+pub(crate) mod script;
+mod script_run;
 pub(crate) mod selection_edit;
 pub(crate) mod settings;
 mod soup_search;

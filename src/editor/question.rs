@@ -2,6 +2,7 @@
 
 use super::file_dialog::Purpose;
 use super::recovery::Recovery;
+use super::script::Prompt;
 use super::source::Source;
 use super::tab_id::TabId;
 use crate::files::FileStamp;
@@ -56,12 +57,15 @@ pub(crate) enum Question {
         pastes: bool,
     },
     InstallRule(TabId, Box<RuleOffer>),
+    /// Whether to run a script that has been opened as if it were a pattern.
+    RunScript(PathBuf),
+    Script(Prompt),
 }
 
 impl Question {
     pub(crate) fn tab(&self) -> Option<TabId> {
         match *self {
-            Self::Recover(_) | Self::Pick { .. } => None,
+            Self::Recover(_) | Self::Pick { .. } | Self::RunScript(_) | Self::Script(_) => None,
             Self::Discard(tab)
             | Self::InstallRule(tab, _)
             | Self::Cut(tab, ..)

@@ -41,6 +41,7 @@ pub(crate) struct Settings {
     /// In points.
     pub window_size: [u32; 2],
     pub recent_files: Vec<PathBuf>,
+    pub recent_scripts: Vec<PathBuf>,
     pub pattern_folders: Vec<PathBuf>,
     /// Whether a start without a pattern opens `open_files`.
     pub reopens_files: bool,
@@ -65,6 +66,7 @@ impl Default for Settings {
             has_seen_hints: false,
             window_size: [1280, 800],
             recent_files: Vec::new(),
+            recent_scripts: Vec::new(),
             pattern_folders: Vec::new(),
             reopens_files: false,
             open_files: Vec::new(),
@@ -92,12 +94,20 @@ impl Settings {
     }
 
     pub(crate) fn note_recent(&mut self, path: &Path) {
-        // TOML holds only Unicode.
-        if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
-            self.recent_files.retain(|known| *known != path);
-            self.recent_files.insert(0, path);
-            self.recent_files.truncate(MOST_RECENT_FILES);
-        }
+        put_first(&mut self.recent_files, path);
+    }
+
+    pub(crate) fn note_recent_script(&mut self, path: &Path) {
+        put_first(&mut self.recent_scripts, path);
+    }
+}
+
+fn put_first(recent: &mut Vec<PathBuf>, path: &Path) {
+    // TOML holds only Unicode.
+    if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
+        recent.retain(|known| *known != path);
+        recent.insert(0, path);
+        recent.truncate(MOST_RECENT_FILES);
     }
 }
 
@@ -156,6 +166,10 @@ fn merged(before: &Settings, ours: &Settings, theirs: &Settings) -> Result<toml:
     if ours.recent_files != before.recent_files {
         ours.recent_files = merged_list(&before.recent_files, &ours.recent_files, &theirs.recent_files);
         ours.recent_files.truncate(MOST_RECENT_FILES);
+    }
+    if ours.recent_scripts != before.recent_scripts {
+        ours.recent_scripts = merged_list(&before.recent_scripts, &ours.recent_scripts, &theirs.recent_scripts);
+        ours.recent_scripts.truncate(MOST_RECENT_FILES);
     }
     if ours.pattern_folders != before.pattern_folders {
         ours.pattern_folders = merged_list(&before.pattern_folders, &ours.pattern_folders, &theirs.pattern_folders);

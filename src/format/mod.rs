@@ -35,4 +35,5 @@ pub use document::{Document, Notes};
 pub use error::FormatError;
 pub use options::ReadOptions;
 pub use read::{open, read};
+pub(crate) use write::write_packed_or_plain;
 pub use write::{Format, losses, save, write};

@@ -115,12 +115,19 @@ pub fn write(document: &Document, format: Format, mut destination: impl Write) -
 /// interrupted, a file already at `path` stays whole.
 pub fn save(document: &Document, path: impl AsRef<Path>) -> Result<(), FormatError> {
     let (format, gzipped) = Format::for_path(path.as_ref())?;
-    write_atomically(path.as_ref(), |file| {
-        if !gzipped {
-            return write(document, format, file);
-        }
-        let mut packer = GzEncoder::new(file, Compression::new(3));
-        write(document, format, &mut packer)?;
-        Ok(packer.try_finish()?)
-    })
+    write_atomically(path.as_ref(), |file| write_packed_or_plain(document, format, gzipped, file))
+}
+
+pub(crate) fn write_packed_or_plain(
+    document: &Document,
+    format: Format,
+    is_packed: bool,
+    file: impl Write,
+) -> Result<(), FormatError> {
+    if !is_packed {
+        return write(document, format, file);
+    }
+    let mut packer = GzEncoder::new(file, Compression::new(3));
+    write(document, format, &mut packer)?;
+    Ok(packer.try_finish()?)
 }

@@ -129,6 +129,15 @@ impl Simulation {
         Ok(())
     }
 
+    /// By an edit where that can do it, so that the timeline is kept.
+    pub(crate) fn turn_into(&mut self, document: crate::format::Document) -> Result<()> {
+        if document.rule != *self.rule() || document.generation != *self.generation() {
+            return self.load(Seed::Cells(document.pattern), &document.rule, document.generation);
+        }
+        let cleared = self.pattern()?;
+        self.edit(&Edit { cleared, cells: document.pattern, ..Edit::default() })
+    }
+
     /// Begins a world of the same cells at another generation.
     pub(crate) fn set_generation(&mut self, generation: BigInt) -> Result<()> {
         if self.rule().alternates() && generation.bit(0) != self.generation().bit(0) {

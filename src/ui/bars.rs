@@ -43,9 +43,9 @@ impl Interface {
         ui.horizontal(|ui| {
             ui.set_height(TOOL_SIZE.y);
             ui.spacing_mut().item_spacing.x = 2.0;
-            ui.allocate_ui(vec2(176.0, TOOL_SIZE.y), |ui| {
+            ui.allocate_ui(vec2(if is_roomy { 236.0 } else { 196.0 }, TOOL_SIZE.y), |ui| {
                 MenuBar::new().ui(ui, |ui| {
-                    ui.spacing_mut().button_padding = vec2(8.0, 4.0);
+                    ui.spacing_mut().button_padding = vec2(if is_roomy { 8.0 } else { 4.0 }, 4.0);
                     for group in GROUPS.iter().filter(|group| group.is_menu) {
                         ui.menu_button(group.title, |ui| self.show_menu(ui, group));
                     }
@@ -62,7 +62,7 @@ impl Interface {
                 self.icon_for(ui, Command::BigStep);
             }
             ui.add_space(10.0);
-            ui.spacing_mut().slider_width = if is_roomy { 190.0 } else { 100.0 };
+            ui.spacing_mut().slider_width = if is_roomy { 170.0 } else { 80.0 };
             self.show_speed(ui, |interface, ui| {
                 interface.icon_for(ui, Action::ToggleSidePanel);
                 if is_roomy {
@@ -100,6 +100,8 @@ impl Interface {
                     });
                 } else if entry.action == Command::FitGrid.into() {
                     ui.menu_button((glyph(Icon::Locate).size(14.0), " Go to"), |ui| self.show_places(ui));
+                } else if entry.action == Action::ToggleConsole {
+                    self.show_script_lists(ui);
                 } else if entry.action == Command::OpenClipboard.into() {
                     ui.add_enabled_ui(!self.workspace.settings().recent_files.is_empty(), |ui| {
                         self.show_recent_files(ui)

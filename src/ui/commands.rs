@@ -38,6 +38,7 @@ pub(super) enum Action {
     Open(Dialog),
     SearchLibrary,
     ToggleSidePanel,
+    ToggleConsole,
     ToggleOverlay,
     ToggleFullScreen,
 }
@@ -179,6 +180,11 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
                 entry(Action::Open(Dialog::Help), "Keys and mouse", Icon::Keyboard, &[(PLAIN, Key::F1)]),
             ],
         ]),
+        menu("Scripts", vec![vec![
+            entry(C::Choose(Purpose::Script), "Run a script…", Icon::FileCode, &[(CTRL_SHIFT, Key::R)]),
+            entry(C::RunClipboard, "Run the clipboard", Icon::ClipboardPaste, &[]),
+            entry(Action::ToggleConsole, "Console", Icon::Terminal, &[(CTRL, Key::J)]),
+        ]]),
         Group { title: "Copy as", is_menu: false, sections: vec![vec![
             entry(C::CopyAs(CopyForm::Rle), "Copy as RLE", Icon::Copy, &[]),
             entry(C::CopyAs(CopyForm::ForumPost), "Copy as a forum post", Icon::MessageSquare, &[]),

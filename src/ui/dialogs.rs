@@ -7,6 +7,7 @@ use crate::editor::NotesEdit;
 use crate::editor::command::Command;
 use crate::editor::file_dialog::Purpose;
 use crate::editor::question::{Answer, Question};
+use crate::editor::script::{Prompt, PromptKind};
 use crate::{BigInt, Point, text};
 use egui::{Align, Button, Context, Frame, Id, Key, Label, Layout, Modal, RichText, ScrollArea, TextEdit, Ui};
 use lucide_icons::Icon;
@@ -149,6 +150,22 @@ fn ask(context: &Context, question: &Question, name: &str, typed: &mut Option<St
         Question::Path(_, Purpose::Open, _) => {
             ("Open", "The file's path:".into(), &[("Open", Yes), ("Cancel", Cancel)])
         }
+        Question::RunScript(path) => (
+            "Run this script?",
+            format!("{} is a program. It can do whatever you can, such as read and delete your files.", path.display()),
+            &[("Cancel", Cancel), ("Run it", Yes)],
+        ),
+        Question::Script(Prompt { kind, title, message, .. }) => (
+            if title.is_empty() { "From the script" } else { title },
+            message.clone(),
+            match kind {
+                PromptKind::Choice => &[("Yes", Yes), ("No", No), ("Cancel", Cancel)],
+                _ => &[("OK", Yes), ("Cancel", Cancel)],
+            },
+        ),
+        Question::Path(_, Purpose::Script, _) => {
+            ("Run a script", "The path, ending in .lua or .py:".into(), &[("Run", Yes), ("Cancel", Cancel)])
+        }
         Question::Path(_, Purpose::Folder, _) => {
             ("Add a folder", "The folder's path:".into(), &[("Add", Yes), ("Cancel", Cancel)])
         }
@@ -159,13 +176,20 @@ fn ask(context: &Context, question: &Question, name: &str, typed: &mut Option<St
     };
     let mut answer = None;
     let is_dismissed = modal(context, title, 440.0, |ui| {
-        ui.add(Label::new(words).wrap());
+        let height = (context.content_rect().height() - 240.0).max(60.0);
+        ScrollArea::vertical().id_salt("words").max_height(height).show(ui, |ui| ui.add(Label::new(words).wrap()));
         if let Question::Pick { names, .. } = question {
             return answer = pick(ui, names);
         }
-        let Question::Path(.., suggestion) = question else { return answer = choices(ui, answers) };
+        let suggestion = match question {
+            Question::Path(.., suggestion) => suggestion,
+            Question::Script(prompt) if !matches!(prompt.kind, PromptKind::Note | PromptKind::Choice) => {
+                &prompt.suggestion
+            }
+            _ => return answer = choices(ui, answers),
+        };
         let path = typed.get_or_insert_with(|| suggestion.clone());
-        let is_entered = prompt(ui, path, "Path");
+        let is_entered = prompt(ui, path, if matches!(question, Question::Path(..)) { "Path" } else { "Answer" });
         answer = match choices(ui, answers).or(is_entered.then_some(Yes)) {
             Some(Yes) => Some(Answer::Path(path.clone())),
             other => other,

@@ -16,7 +16,7 @@ use egui::{Context, Event, FocusDirection, Key, Modifiers, MouseWheelUnit, Order
 const WHEEL_ZOOM: f64 = 0.125;
 
 impl Interface {
-    fn pixel(&self, context: &Context, position: Pos2) -> Pixel {
+    pub(super) fn pixel(&self, context: &Context, position: Pos2) -> Pixel {
         let scale = context.pixels_per_point();
         [
             position.x * scale - (self.canvas().left() * scale).round(),
@@ -40,7 +40,7 @@ impl Interface {
             .filter(|_| !is_covered && !self.is_modal() && !Popup::is_any_open(context))
     }
 
-    fn is_on_canvas(&self, context: &Context, position: Pos2) -> bool {
+    pub(super) fn is_on_canvas(&self, context: &Context, position: Pos2) -> bool {
         self.tab_at(context, position) == Some(self.workspace.tab().id)
     }
 
@@ -63,6 +63,9 @@ impl Interface {
             context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
         for event in events {
             let is_typing = context.text_edit_focused() || self.is_modal() || Popup::is_any_open(context);
+            if !is_typing && self.pass_to_script(context, &event) {
+                continue;
+            }
             let action = match event {
                 Event::Key { key: Key::F1, pressed: true, .. } if self.workspace.question().is_none() => {
                     commands::pressed(Key::F1, Modifiers::NONE)
@@ -75,9 +78,12 @@ impl Interface {
                     self.key_action(context, key, modifiers, repeat)
                 }
                 Event::Text(text) if !is_typing => commands::typed(&text),
+                Event::Copy if !is_typing && self.workspace.script().is_some() => Some(Command::Stop.into()),
                 Event::Copy if !is_typing => Some(Command::Copy.into()),
                 Event::Cut if !is_typing => Some(Command::Cut.into()),
-                Event::Paste(text) if !is_typing => Some(Command::PasteText(text).into()),
+                Event::Paste(text) if !is_typing || self.workspace.is_script_pasting() => {
+                    Some(Command::PasteText(text).into())
+                }
                 other => {
                     self.read_pointer(context, &other);
                     None

@@ -20,6 +20,7 @@ mod rule;
 mod rule_counts;
 mod rule_design;
 mod rule_list;
+mod scripts;
 mod search;
 mod speed;
 mod states;
@@ -60,6 +61,7 @@ pub(crate) struct Interface {
     library: library::Browser,
     soup_form: crate::format::hashsoup::SoupForm,
     palette: palette::CommandPalette,
+    console: scripts::ConsoleForm,
     minimap: Option<minimap::Sheet>,
     icons: Option<states::IconSheet>,
     title: String,
@@ -80,6 +82,7 @@ impl Interface {
             library: Default::default(),
             soup_form: Default::default(),
             palette: Default::default(),
+            console: Default::default(),
             minimap: None,
             icons: None,
             title: String::new(),
@@ -145,6 +148,10 @@ impl Interface {
                 });
             });
         }
+        self.console.is_open |= std::mem::take(&mut self.workspace.host.has_console_news);
+        if self.console.is_open {
+            Panel::bottom("console").resizable(false).frame(status).show(ui, |ui| self.show_console(ui));
+        }
         Panel::bottom("timeline").resizable(false).frame(status).show(ui, |ui| self.show_timeline(ui));
         Panel::top("tabs").resizable(false).frame(tabs).show(ui, |ui| self.show_tab_strip(ui));
     }
@@ -206,6 +213,10 @@ impl Interface {
                 self.act(Action::Show(Page::Library), context);
             }
             Action::ToggleSidePanel => self.page = self.page.xor(Some(Page::World)),
+            Action::ToggleConsole => {
+                self.console.is_open ^= true;
+                self.console.wants_keyboard = self.console.is_open;
+            }
             Action::ToggleOverlay => {
                 self.is_overlay_hidden ^= true;
                 if self.is_overlay_hidden {

@@ -44,13 +44,17 @@ impl Interface {
             self.forms.label = None;
         }
         let has_hints = !self.workspace.settings().has_seen_hints && !self.is_overlay_hidden;
-        if has_hints || !self.workspace.notices.all().is_empty() || self.workspace.activity().is_some() {
+        let is_busy = self.workspace.activity().is_some() || self.workspace.script().is_some();
+        if has_hints || !self.workspace.notices.all().is_empty() || is_busy {
             let room = self.canvases.first().map_or(room, |(_, first)| first.union(room).shrink(10.0));
             let messages = float("messages", Align2::LEFT_BOTTOM).fixed_pos(room.left_bottom());
             messages.show(context, |ui| {
                 ui.set_max_width(room.width().min(420.0));
                 self.show_notices(ui);
                 self.show_activity(ui);
+                if self.workspace.script().is_some_and(|run| run.is_noticeable()) {
+                    card(ui, |ui| self.show_running_script(ui));
+                }
                 if has_hints {
                     card(ui, |ui| self.show_hints(ui));
                 }

@@ -153,6 +153,7 @@ impl Interface {
             Action::Do(Command::ToggleSideBySide) => workspace.shown().len() > 1,
             Action::Do(Command::ToggleInStep) => workspace.is_in_step(),
             Action::Show(page) => self.page == Some(*page),
+            Action::ToggleConsole => self.console.is_open,
             Action::ToggleSidePanel => self.page.is_some(),
             _ => false,
         }

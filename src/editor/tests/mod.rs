@@ -2,6 +2,7 @@
 
 mod random;
 mod rules;
+mod scripts;
 mod tabs;
 mod work;
 mod worlds;

@@ -197,6 +197,22 @@ fn every_tab_comes_back_after_a_crash_and_none_after_a_clean_end() {
     assert_eq!(left, ["8-8.pattern", "9-9.damaged.rle"].map(|name| recovery.join(name)).into());
 }
 
+#[test]
+fn a_signal_during_a_save_of_the_past_keeps_the_later_edits() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut workspace = guarded(&folder, STILL);
+    workspace.run_commands([Command::Step]);
+    workspace.dot(7, 7);
+    workspace.give_path(Purpose::Save, &folder.path().join("a.rle"));
+    workspace.run_commands([Command::Reset]);
+    workspace.perform(Command::Save);
+    workspace.rescue();
+    drop(workspace);
+    let kept: Vec<_> =
+        files_in(&folder.path().join("recovery")).iter().flat_map(|path| positions(&saved(path))).collect();
+    assert_eq!(kept, [(7, 7)]);
+}
+
 #[derive(Clone, Debug)]
 enum Deed {
     Draw,

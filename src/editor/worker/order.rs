@@ -47,6 +47,11 @@ pub(crate) enum Order {
     EditSelection(Rect, SelectionEdit),
     /// Starts again from generation 0 under the same rule: with a soup, or empty.
     Restart(Option<(Fill, Rect)>),
+    /// What a script has made of the world. With `continues`, it is one undo together with the order before.
+    Become {
+        document: Box<Document>,
+        continues: bool,
+    },
     SetRule {
         rule: Rule,
         may_cut: bool,

@@ -40,7 +40,7 @@ impl Motion {
 
 /// What there is to do next.
 enum Chore {
-    Obey(u64, Order),
+    Obey(u64, Box<Order>),
     /// A running world owes the window a picture, even with a population that is out of date.
     Hurry,
     Run,
@@ -92,7 +92,7 @@ impl Service {
                 }
                 Chore::Obey(serial, order) => {
                     (self.serial, self.is_stale) = (serial, true);
-                    self.guarded(|service| service.obey(order));
+                    self.guarded(|service| service.obey(*order));
                     true
                 }
                 Chore::Run => {
@@ -135,7 +135,7 @@ impl Service {
         self.shared.order_progress.report(0.0);
         exchange.busy_since = exchange.orders.front().map(|_| Instant::now());
         match exchange.orders.pop_front() {
-            Some((serial, order)) => Chore::Obey(serial, order),
+            Some((serial, order)) => Chore::Obey(serial, Box::new(order)),
             None if call == Call::Picture && next_step.is_some() => Chore::Hurry,
             None => Chore::Run,
         }
@@ -240,6 +240,11 @@ impl Service {
                 let seed = fill.map(|(fill, rect)| fill.seed(&rect, self.world.options())).transpose()?;
                 let (seed, rule) = (seed.unwrap_or(Seed::Cells(Pattern::default())), self.world.rule().clone());
                 self.world.undoably(|world| world.load(seed, &rule, BigInt::ZERO))?;
+            }
+            Order::Become { document, continues: true } => self.world.turn_into(*document)?,
+            Order::Become { document, continues: false } => {
+                self.world.remember_place();
+                self.world.turn_into(*document)?
             }
             Order::SetRule { rule, may_cut } => self.set_rule(rule, may_cut)?,
             Order::SetEngine(engine) => self.world.set_engine(engine)?,

@@ -3,9 +3,11 @@
 use super::state::{Request, Workspace};
 use crate::analysis::Search;
 use crate::editor::camera::Pixel;
+use crate::editor::command::ClipboardUse;
 use crate::editor::copy_form::CopyForm;
 use crate::editor::jobs::{Failure, JobPurpose};
-use crate::editor::question::Question;
+use crate::editor::question::{Answer, Question};
+use crate::editor::script::Script;
 use crate::editor::source::{Found, Source};
 use crate::editor::tab::Ghost;
 use crate::editor::tools::{Tool, Toolbox};
@@ -15,6 +17,20 @@ use crate::simulation::Seed;
 use crate::{Progress, Rect, text};
 
 impl Workspace {
+    pub(super) fn ask_for_clipboard(&mut self, purpose: ClipboardUse) {
+        self.host.clipboard_use = purpose;
+        self.host.requests.push(Request::Paste);
+    }
+
+    pub(super) fn use_clipboard(&mut self, text: String) {
+        match std::mem::take(&mut self.host.clipboard_use) {
+            ClipboardUse::Paste => self.stamp(Source::Text(text)),
+            ClipboardUse::Open => self.to_open.push_back(Source::Text(text)),
+            ClipboardUse::Run => self.run_script(Script::of_text("the clipboard", &text)),
+            ClipboardUse::ForScript => self.answer_script(Answer::Path(text)),
+        }
+    }
+
     /// Selects the bounds of the cells in `region`, or of all cells.
     pub(super) fn select_live_cells(&mut self, region: Option<Rect>) {
         let tab = self.tab_mut();

@@ -1,11 +1,10 @@
 //! Carries commands out.
 
-use super::state::{Request, Workspace};
-use crate::editor::command::{Command, Reply};
+use super::state::Workspace;
+use crate::editor::command::{ClipboardUse, Command, Reply};
 use crate::editor::copy_form::CopyForm;
 use crate::editor::jobs::JobPurpose;
 use crate::editor::selection_edit::SelectionEdit;
-use crate::editor::source::Source;
 use crate::editor::tab::{Framing, Tab};
 use crate::editor::tools::{Button, Tool, Toolbox};
 use crate::editor::worker::Order;
@@ -20,6 +19,8 @@ impl Workspace {
         let tab = self.tab();
         let (has_selection, has_ghost) = (tab.view.selection.is_some(), tab.view.ghost.is_some());
         match command {
+            Command::PasteText(_) if self.is_script_pasting() => true,
+            _ if self.script.is_some() && !command.is_harmless_to_a_script() => false,
             Command::Undo => tab.frame.can_undo || tab.is_working() || tab.view.is_dragging(),
             Command::Redo => tab.frame.can_redo || tab.is_working(),
             Command::Cut | Command::Deselect | Command::Shrink | Command::EditSelection(_) | Command::FillSelection => {
@@ -64,18 +65,17 @@ impl Workspace {
             Command::New => self.add_blank_tab(),
             Command::Open(source) => self.to_open.push_back(source),
             Command::Choose(purpose) => self.choose_path(id, purpose),
-            Command::OpenClipboard | Command::Paste => {
-                self.host.opens_clipboard = command == Command::OpenClipboard;
-                self.host.requests.push(Request::Paste);
-            }
-            Command::PasteText(text) => match std::mem::take(&mut self.host.opens_clipboard) {
-                true => self.to_open.push_back(Source::Text(text)),
-                false => self.stamp(Source::Text(text)),
-            },
+            Command::Paste => self.ask_for_clipboard(ClipboardUse::Paste),
+            Command::OpenClipboard => self.ask_for_clipboard(ClipboardUse::Open),
+            Command::RunClipboard => self.ask_for_clipboard(ClipboardUse::Run),
+            Command::PasteText(text) => self.use_clipboard(text),
             Command::Save => self.save(id),
             Command::Quit => {
                 tab.let_go(notices);
-                self.leave(None);
+                match self.script.as_mut() {
+                    Some(run) => run.stop_and_quit(),
+                    None => self.leave(None),
+                }
             }
             Command::Answer(answer) => self.answer(answer),
             Command::Dismiss(text) => notices.remove(|notice| notice.text == text),
@@ -231,6 +231,11 @@ impl Workspace {
             Command::StopSearch => self.search.iter().for_each(|search| search.stop()),
             Command::Benchmark => self.benchmark(),
             Command::ListFolders => self.list_folders(),
+
+            Command::RunScript(script) => self.run_script(script),
+            Command::RunScriptFile(path) => self.run_script_file(&path),
+            Command::RunLine(line) => self.run_line(&line),
+            Command::TellScript(event) => self.script.iter().for_each(|run| run.hear(&event)),
         }
     }
 
@@ -263,6 +268,7 @@ impl Workspace {
     }
 
     pub(super) fn cancel_work(&mut self) {
+        self.script.iter_mut().for_each(|run| run.stop());
         self.to_open.clear();
         self.jobs.cancel(|job| job.purpose.can_cancel());
         self.pair.iter_mut().for_each(|pair| pair.lockstep = None);

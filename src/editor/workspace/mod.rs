@@ -9,6 +9,7 @@ mod opening;
 mod polling;
 mod rules;
 mod saving;
+mod scripting;
 mod state;
 mod tabs;
 

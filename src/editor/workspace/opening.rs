@@ -4,6 +4,7 @@ use super::state::Workspace;
 use crate::editor::jobs::JobPurpose;
 use crate::editor::question::Question;
 use crate::editor::recovery::Recovery;
+use crate::editor::script::Language;
 use crate::editor::selection_edit::Fill;
 use crate::editor::source::{Found, Source};
 use crate::editor::tab::{FileState, Framing, Tab};
@@ -51,9 +52,17 @@ impl Workspace {
     }
 
     pub(super) fn open_next(&mut self) {
+        // A script knows only the tabs that it began with.
         while !self.jobs.has(JobPurpose::Opening, None)
+            && self.script.is_none()
             && let Some(source) = self.to_open.pop_front()
         {
+            if let Source::File(path) = &source
+                && Language::of_path(path).is_some()
+            {
+                self.questions.push_back(Question::RunScript(path.clone()));
+                continue;
+            }
             if source.is_rule() {
                 self.offer_rule(source);
                 continue;

@@ -32,6 +32,7 @@ impl Workspace {
         }
         self.jobs.take_finished().into_iter().for_each(|complete| complete(self));
         self.search.iter_mut().filter_map(|search| search.take_failure()).for_each(|cause| self.notices.fail(cause));
+        self.serve_script();
         self.open_next();
         self.go_on_leaving();
         self.look_ahead();
@@ -172,6 +173,7 @@ impl Workspace {
     /// For an end that the user did not choose: waits until the recovery files have the latest work.
     pub(crate) fn rescue(&mut self) {
         self.set_running(false);
+        self.script = None;
         (self.leaving, self.to_open) = Default::default();
         self.jobs.cancel(|job| job.purpose.can_cancel());
         for tab in &mut self.tabs {
@@ -183,7 +185,11 @@ impl Workspace {
             }
         }
         let deadline = Instant::now() + RESCUE_PATIENCE;
-        while self.recovery_folder.is_some() && self.tabs.iter().any(Tab::needs_autosave) && Instant::now() < deadline {
+        // A save of an earlier generation may be about to replace the only copy of later edits.
+        let is_at_risk = |workspace: &Self| {
+            workspace.tabs.iter().any(Tab::needs_autosave) || workspace.jobs.has(JobPurpose::Saving, None)
+        };
+        while self.recovery_folder.is_some() && is_at_risk(self) && Instant::now() < deadline {
             let ids: Vec<TabId> = self.tabs.iter().map(|tab| tab.id).collect();
             ids.into_iter().for_each(|id| self.autosave(id));
             std::thread::sleep(Duration::from_millis(2));

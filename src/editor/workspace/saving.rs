@@ -1,7 +1,7 @@
 //! Choosing paths, saving, and acting on the answers to questions.
 
 use super::state::Workspace;
-use crate::editor::file_dialog::{self, Purpose};
+use crate::editor::file_dialog::{self, Purpose, QUICKEST_CANCEL};
 use crate::editor::jobs::{Failure, JobPurpose};
 use crate::editor::notices::NoticeKind;
 use crate::editor::question::{Answer, Expected, Question, SaveRequest};
@@ -13,10 +13,7 @@ use crate::format::{self, Format};
 use crate::simulation::history::EpochId;
 use crate::text;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
-
-/// Nobody cancels a dialog this fast, so the system had none to show.
-const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
+use std::time::Instant;
 
 enum Outcome {
     Saved {
@@ -159,6 +156,7 @@ impl Workspace {
         match purpose {
             Purpose::Open => self.to_open.push_back(Source::File(path)),
             Purpose::Folder => self.add_folder(&path),
+            Purpose::Script => self.run_script_file(&path),
             _ if self.find(id).is_none() => self.notices.fail("that tab has been closed, so nothing was written"),
             _ if let Err(cause) = purpose.check(&path) => {
                 self.notices.add(format!("cannot save {}: {cause}", path.display()), NoticeKind::FailedSave);
@@ -180,6 +178,8 @@ impl Workspace {
     pub(super) fn answer(&mut self, answer: Answer) {
         let Some(question) = self.questions.pop_front() else { return };
         match (question, answer) {
+            (Question::RunScript(path), Answer::Yes) => self.run_script_file(&path),
+            (Question::Script(_), answer) => self.answer_script(answer),
             (Question::Discard(id), Answer::Yes) => self.save(id),
             (Question::Discard(id), Answer::No) => {
                 let changes = self.find(id).map_or(0, |tab| tab.change_count());

@@ -3,6 +3,7 @@
 use super::lockstep::Lockstep;
 use crate::benchmark::Report;
 use crate::editor::camera::Pixel;
+use crate::editor::command::ClipboardUse;
 use crate::editor::foresight::Foresight;
 use crate::editor::jobs::{Failure, JobPurpose, Jobs, Waker};
 use crate::editor::lexicon::Term;
@@ -10,6 +11,7 @@ use crate::editor::notices::Notices;
 use crate::editor::pattern_folder::PatternFolder;
 use crate::editor::question::Question;
 use crate::editor::recovery::Recovery;
+use crate::editor::script_run::{Console, ScriptRun};
 use crate::editor::settings::{Settings, SettingsFile};
 use crate::editor::soup_search::SoupSearch;
 use crate::editor::source::Source;
@@ -67,8 +69,9 @@ pub(crate) struct Host {
     pub names_objects: bool,
     pub requests: Vec<Request>,
     pub(super) has_file_dialogs: bool,
-    /// Whether the text that was asked for is to be opened, rather than pasted.
-    pub(super) opens_clipboard: bool,
+    /// Whether a script has printed something since the console was last brought into view.
+    pub has_console_news: bool,
+    pub(super) clipboard_use: ClipboardUse,
 }
 
 /// Two tabs side by side. The active tab is one of them.
@@ -106,6 +109,8 @@ pub(crate) struct Workspace {
     pub(super) lexicon: Arc<[Term]>,
     pub(super) foresight: Foresight,
     pub(super) search: Option<SoupSearch>,
+    pub(super) script: Option<ScriptRun>,
+    pub(super) console: Arc<Mutex<Console>>,
     /// The first is the one being asked.
     pub(super) questions: VecDeque<Question>,
     /// Read one at a time, so that their tabs come in order.
@@ -146,7 +151,8 @@ impl Workspace {
                 names_objects: false,
                 requests: Vec::new(),
                 has_file_dialogs: launch.has_file_dialogs,
-                opens_clipboard: false,
+                has_console_news: false,
+                clipboard_use: ClipboardUse::Paste,
             },
             notices: Notices::default(),
             settings: settings_file.stored.clone(),
@@ -162,6 +168,8 @@ impl Workspace {
             lexicon: Arc::default(),
             foresight: Foresight::default(),
             search: None,
+            script: None,
+            console: Arc::default(),
             questions: VecDeque::new(),
             to_open: VecDeque::new(),
             leaving: None,
@@ -252,9 +260,12 @@ impl Workspace {
         self.lockstep().map_or(self.tab().frame.reached, |lockstep| lockstep.pacer.reached)
     }
 
-    /// Whether an order or a job is still under way.
+    /// Whether an order, a job or a script is still under way.
     pub(crate) fn is_working(&self) -> bool {
-        self.tabs.iter().any(Tab::is_working) || !self.jobs.all().is_empty() || !self.to_open.is_empty()
+        self.tabs.iter().any(Tab::is_working)
+            || !self.jobs.all().is_empty()
+            || !self.to_open.is_empty()
+            || self.script.is_some() && self.questions.is_empty()
     }
 
     pub(crate) fn settings(&self) -> &Settings {

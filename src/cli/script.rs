@@ -1,0 +1,103 @@
+//! `lifeloom script`
+
+use super::console;
+use super::run::{begin, cannot_write};
+use super::world::Source;
+use crate::editor::script::{Audience, Interruption, Layer, LayerView, Prompt, PromptKind, Script, Session, Tone};
+use crate::format::{self, Format};
+use crate::{SimulationError, files, text};
+use anyhow::{Context, Result, anyhow};
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+
+/// Of the view that nobody sees, in pixels.
+const VIEW_SIZE: [f64; 2] = [1024.0, 768.0];
+
+#[derive(clap::Args)]
+pub(super) struct ScriptCommand {
+    /// A script for Golly, ending in .lua or .py
+    script: PathBuf,
+    /// Save the current layer when the script ends; - is RLE on standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    source: Source,
+}
+
+struct Terminal;
+
+impl Audience for Terminal {
+    fn say(&mut self, tone: Tone, words: &str) -> Result<(), Interruption> {
+        let lines = || words.lines().map(text::printable).collect::<Vec<_>>().join("\n");
+        let written = match tone {
+            Tone::Output => io::stdout().write_all(words.as_bytes()).map_err(Into::into),
+            Tone::Status if words.trim().is_empty() => Ok(()),
+            Tone::Status => console::print(lines()),
+            Tone::Complaint => {
+                console::warn(words);
+                Ok(())
+            }
+        };
+        // Whoever closed the pipe has all that they wanted.
+        written.map_err(|error| {
+            if super::is_closed_pipe(&error) { Interruption::Exit } else { Interruption::Error(format!("{error:#}")) }
+        })
+    }
+
+    fn ask(&mut self, Prompt { kind, message, suggestion, .. }: Prompt) -> Option<String> {
+        if kind == PromptKind::Note {
+            return self.say(Tone::Status, &message).ok().map(|()| String::new());
+        }
+        if io::stdin().is_terminal() {
+            console::say(format_args!("{message} [{suggestion}]"));
+        }
+        let line = console::read_line()?;
+        let is_default = line.trim().is_empty() && matches!(kind, PromptKind::Text | PromptKind::Choice);
+        Some(if is_default { suggestion } else { line.trim_end_matches(['\r', '\n']).into() })
+    }
+}
+
+impl ScriptCommand {
+    pub(super) fn perform(self) -> Result<()> {
+        let file = self.output.as_ref().filter(|path| path.as_os_str() != "-");
+        if let Some(path) = file {
+            Format::for_path(path).with_context(|| cannot_write(path))?;
+            files::check_writable(path).with_context(|| cannot_write(path))?;
+        }
+        let (script, start) =
+            (Script::open(&self.script).map_err(|cause| anyhow!(cause))?, self.source.start_or_blank()?);
+        let name = start
+            .path
+            .as_ref()
+            .and_then(|path| path.file_name())
+            .map_or("untitled".into(), |name| name.to_string_lossy());
+        let mut layer = Layer::new(0, name.into(), LayerView::default().resized(VIEW_SIZE));
+        (layer.path, layer.notes) =
+            (start.path.as_ref().and_then(|path| std::path::absolute(path).ok()), start.notes.clone());
+        layer.set_world(begin(&start, &self.source)?).map_err(failure)?;
+        let (options, rules) = (self.source.world.options(), self.source.world.rule_source());
+        let session =
+            Session::new((vec![layer], 0), Box::new(Terminal), options, rules, console::catch_interrupts().clone());
+        let (mut session, outcome) = script.run(session);
+        io::stdout().flush().ok();
+        match (&self.output, &outcome) {
+            (None, _) | (_, Err(Interruption::Error(_))) => {}
+            (Some(path), _) => {
+                let document = session.document().map_err(failure)?;
+                let written = file.map_or_else(
+                    || format::write(&document, Format::Rle, io::stdout().lock()),
+                    |path| format::save(&document, path),
+                );
+                written.with_context(|| cannot_write(path))?;
+            }
+        }
+        outcome.map_err(failure)
+    }
+}
+
+fn failure(interruption: Interruption) -> anyhow::Error {
+    match interruption {
+        Interruption::Error(cause) => anyhow!(cause),
+        _ => SimulationError::Cancelled.into(),
+    }
+}

@@ -1,0 +1,136 @@
+//! Opening and saving.
+
+use crate::editor::script::call::Call;
+use crate::editor::script::cell_list::CellList;
+use crate::editor::script::session::Session;
+use crate::editor::script::value::{Arguments, Interruption, Result, Value, refusal};
+use crate::format::{self, Document, Format, FormatError};
+use crate::{Point, files, folders, golly, text};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+pub(super) const CALLS: &[Call] = &[
+    Call("open", open),
+    Call("save", save),
+    Call("load", load),
+    Call("store", store),
+    Call("getdir", get_folder),
+    Call("setdir", set_folder),
+    Call("getfiles", list),
+    Call("getinfo", comments),
+    Call("getpath", |session, _| {
+        Ok(session.layer().path.clone().unwrap_or_default().to_string_lossy().into_owned().into())
+    }),
+];
+
+fn about(path: &Path, error: FormatError) -> Interruption {
+    match error.into() {
+        Interruption::Error(cause) => refusal(format!("{}: {cause}", path.display())),
+        other => other,
+    }
+}
+
+fn read(session: &Session, arguments: &Arguments) -> Result<(Document, PathBuf)> {
+    let path = session.folder.join(arguments.text(0)?);
+    Ok((format::open(&path, &session.read_options()).map_err(|error| about(&path, error))?, path))
+}
+
+fn open(session: &mut Session, arguments: &Arguments) -> Result<Value> {
+    let ((document, path), options) = (read(session, arguments)?, session.options.clone());
+    let (layer, bounds) = (session.layer(), document.pattern.bounds());
+    layer.replace(document, &options);
+    layer.name = text::printable(&path.file_name().unwrap_or_default().to_string_lossy());
+    (layer.path, layer.is_renamed) = (Some(path), true);
+    super::viewing::fit(layer, bounds);
+    Ok(Value::Nothing)
+}
+
+/// In the format that is named, whatever the file is called.
+fn write(document: &Document, path: &Path, ending: &str) -> Result<Value> {
+    let (format, is_packed) = Format::for_path(&Path::new("any").with_extension(ending))
+        .map_err(|_| refusal("the format must be rle, rle.gz, mc or mc.gz"))?;
+    let write = |file: &mut dyn std::io::Write| format::write_packed_or_plain(document, format, is_packed, file);
+    files::write_atomically(path, write).map(Value::from).map_err(|error| about(path, error))
+}
+
+fn save(session: &mut Session, arguments: &Arguments) -> Result<Value> {
+    write(&session.document()?, &session.folder.join(arguments.text(0)?), &arguments.text(1)?)
+}
+
+fn load(session: &mut Session, arguments: &Arguments) -> Result<Value> {
+    let (Document { pattern, rule, .. }, _) = read(session, arguments)?;
+    let back = &Point::default() - &pattern.bounds().map(|bounds| bounds.min).unwrap_or_default();
+    Ok(CellList::of_pattern(&pattern.translated(&back), rule.states() > 2)?.into_value())
+}
+
+fn store(session: &mut Session, arguments: &Arguments) -> Result<Value> {
+    let document =
+        Document::new(CellList::of_numbers(arguments.integers(0)?)?.pattern(), session.world()?.rule.clone());
+    write(&document, &session.folder.join(arguments.text(1)?), "rle")
+}
+
+fn with_separator(folder: &Path) -> Value {
+    format!("{}{MAIN_SEPARATOR}", folder.to_string_lossy().trim_end_matches(MAIN_SEPARATOR)).into()
+}
+
+fn get_folder(session: &mut Session, arguments: &Arguments) -> Result<Value> {
+    let name = arguments.text(0)?;
+    if let Some(set) = session.remembered.get(&format!("folder {name}")) {
+        return Ok(set.clone());
+    }
+    let own = match &name[..] {
+        "app" => {
+            let program = || Some(std::env::current_exe().ok()?.parent()?.to_owned());
+            return Ok(with_separator(
+                &golly::folders("Scripts")
+                    .next()
+                    .and_then(|scripts| Some(scripts.parent()?.to_owned()))
+                    .or_else(program)
+                    .unwrap_or_default(),
+            ));
+        }
+        "files" | "scripts" | "patterns" => return Ok(with_separator(&session.folder)),
+        "data" | "download" => folders::script_data(),
+        "rules" => folders::rules(),
+        "temp" => None,
+        _ => return Err(refusal(format!("there is no folder called {}", text::quoted(&name)))),
+    };
+    if let Some(folder) = own {
+        return std::fs::create_dir_all(&folder).map(|()| with_separator(&folder)).map_err(refusal);
+    }
+    let temporary = session.temporary_folder.take().map_or_else(tempfile::tempdir, Ok).map_err(refusal)?;
+    Ok(with_separator(session.temporary_folder.insert(temporary).path()))
+}
+
+/// For this script only.
+fn set_folder(session: &mut Session, arguments: &Arguments) -> Result<Value> {
+    let (name, folder) = (arguments.text(0)?, session.folder.join(arguments.text(1)?));
+    if !["rules", "files", "download", "scripts", "patterns"].contains(&&name[..]) || !folder.is_dir() {
+        return Err(refusal("it takes rules, files or download, and a folder that exists"));
+    }
+    if name == "rules" {
+        session.rules = session.rules.clone().with_first_folders([folder.clone()]);
+    }
+    session.remembered.insert(format!("folder {name}"), with_separator(&folder));
+    Ok(Value::Nothing)
+}
+
+/// Files, and then folders.
+fn list(session: &mut Session, arguments: &Arguments) -> Result<Value> {
+    let entries = std::fs::read_dir(session.folder.join(arguments.text(0)?)).map_err(refusal)?.flatten();
+    let mut found: Vec<_> =
+        entries.map(|entry| (entry.path().is_dir(), entry.file_name().to_string_lossy().into_owned())).collect();
+    found.sort();
+    let names =
+        found.into_iter().map(|(is_folder, name)| if is_folder { format!("{name}{MAIN_SEPARATOR}") } else { name });
+    Ok(Value::Data(names.collect()))
+}
+
+fn comments(session: &mut Session, _: &Arguments) -> Result<Value> {
+    let notes = &session.layer().notes;
+    let lines = [("N", notes.name.as_slice()), ("O", notes.author.as_slice()), ("C", &notes.comments)];
+    Ok(lines
+        .into_iter()
+        .flat_map(|(tag, lines)| lines.iter().map(move |line| format!("#{tag} {line}\n")))
+        .collect::<String>()
+        .into())
+}

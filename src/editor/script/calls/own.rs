@@ -1,0 +1,89 @@
+//! The calls that Golly lacks.
+
+use crate::analysis::{self, Search};
+use crate::editor::script::call::Call;
+use crate::editor::script::session::Session;
+use crate::editor::script::value::{Arguments, Interruption, Result, Value, refusal};
+use crate::format::Document;
+use crate::render::export::{CellSize, Export, ExportError};
+use crate::render::theme::Theme;
+use crate::search::{self, Haul, Plan};
+use crate::sync::lock;
+use crate::{Simulation, format};
+use std::sync::Mutex;
+
+pub(super) const CALLS: &[Call] = &[
+    Call("identify", identify),
+    Call("census", census),
+    Call("search", search),
+    Call("pattern", pattern),
+    Call("rewind", rewind),
+    Call("export", export),
+];
+
+/// The selection, or else the whole world.
+fn subject(session: &mut Session) -> Result<Document> {
+    let mut document = session.document()?;
+    session.layer().selection.iter().for_each(|rect| document.pattern = document.pattern.cropped(rect));
+    Ok(document)
+}
+
+fn identify(session: &mut Session, _: &Arguments) -> Result<Value> {
+    let search = Search { options: session.options.clone(), progress: session.progress.clone(), ..Search::default() };
+    Ok(Value::Data(analysis::identify(&subject(session)?, &search)?.as_json()))
+}
+
+fn census(session: &mut Session, _: &Arguments) -> Result<Value> {
+    let document = subject(session)?;
+    Ok(Value::Data(
+        analysis::census(&document, &Search::patient(&document, &session.options, &session.progress))?.as_json(),
+    ))
+}
+
+fn search(session: &mut Session, arguments: &Arguments) -> Result<Value> {
+    let (soups, form) = (arguments.within(0, 1, i64::MAX)?, arguments.text_or(1, "C1")?.parse().map_err(refusal)?);
+    let root = Some(arguments.text_or(2, "")?).filter(|root| !root.is_empty());
+    let haul = Mutex::new(Haul::new(Plan::new(&session.world()?.rule.on_the_plane(), form, root).map_err(refusal)?));
+    search::run(&haul, 0..soups.unsigned_abs(), &session.options, &session.progress, || {}).map_err(refusal)?;
+    session.check_stop()?;
+    Ok(Value::Data(lock(&haul).as_json()))
+}
+
+/// The cells of a name in the library, or of a text in any format, such as an apgcode or a soup's name.
+fn pattern(session: &mut Session, arguments: &Arguments) -> Result<Value> {
+    let text = arguments.text(0)?;
+    let options =
+        format::ReadOptions { assumed_rule: Some(session.world()?.rule.on_the_plane()), ..session.read_options() };
+    let document = crate::library::find(&text)
+        .map_or_else(|| format::read(text.as_bytes(), &options), |entry| Ok(entry.document()))?;
+    Ok(crate::editor::script::cell_list::CellList::of_pattern(&document.pattern, document.rule.states() > 2)?
+        .into_value())
+}
+
+fn rewind(session: &mut Session, arguments: &Arguments) -> Result<Value> {
+    let progress = session.progress.clone();
+    session.world()?.rewind(&arguments.big(0)?, &progress).map(Value::from)
+}
+
+fn export(session: &mut Session, arguments: &Arguments) -> Result<Value> {
+    let cell_size =
+        Some(arguments.text_or(2, "")?).filter(|size| !size.is_empty()).map(|size| size.parse::<CellSize>());
+    let export = Export {
+        path: session.folder.join(arguments.text(0)?),
+        theme: Theme::default(),
+        cell_size: cell_size.transpose().map_err(refusal)?,
+        region: session.layer().selection.clone(),
+        frames: arguments.integer_or(1, 60)?.clamp(1, 100_000) as u32,
+        every: 1.into(),
+        rate: 10,
+        lead_in: 0,
+        afterglow: Default::default(),
+        extras: Default::default(),
+        drift: (0, 0),
+    };
+    match export.write(&mut Simulation::new(&session.document()?, &session.options)?, &session.progress) {
+        Ok(size) => Ok(Value::Several([size.0, size.1].map(|side| Value::Integer(side.into())).into())),
+        Err(ExportError::Simulation(error)) => Err(Interruption::from(error)),
+        Err(error) => Err(refusal(error)),
+    }
+}

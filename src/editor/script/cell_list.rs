@@ -1,0 +1,125 @@
+//! Golly's cell lists. One of even length has x and y for each cell. One of odd length has a state too, and perhaps a
+//! 0 at the end to make it odd.
+
+use super::value::{Arguments, Result, Value, place, refusal};
+use crate::pattern::Cell;
+use crate::{Pattern, Point};
+
+/// In one list. Each takes about 50 bytes on its way to a script.
+const MOST_CELLS: usize = 50_000_000;
+
+#[derive(Default)]
+pub(super) struct CellList {
+    pub cells: Vec<Cell>,
+    pub has_states: bool,
+}
+
+fn too_many() -> super::Interruption {
+    refusal(format!("a list holds at most {} cells", crate::text::grouped(MOST_CELLS)))
+}
+
+impl CellList {
+    pub(super) fn of_numbers(numbers: &[i64]) -> Result<Self> {
+        let has_states = numbers.len() % 2 == 1;
+        let cell = |numbers: &[i64]| {
+            let state = numbers.get(2).map_or(Ok(1), |&state| u8::try_from(state));
+            let (x, y) = place(numbers[0], numbers[1])?;
+            Ok((x, y, state.map_err(|_| refusal("a state must be from 0 to 255"))?))
+        };
+        Ok(Self {
+            cells: numbers.chunks_exact(2 + usize::from(has_states)).map(cell).collect::<Result<_>>()?,
+            has_states,
+        })
+    }
+
+    /// By rows.
+    pub(super) fn of_pattern(pattern: &Pattern, has_states: bool) -> Result<Self> {
+        if pattern.population() > MOST_CELLS.into() {
+            return Err(too_many());
+        }
+        if let Some(bounds) = pattern.bounds() {
+            let area = bounds.relative_to(&Point::default()).ok_or_else(|| refusal("a coordinate is beyond 2^60"))?;
+            place(area.left, area.top).and(place(area.right, area.bottom))?;
+        }
+        let mut cells = pattern.cells_from(&Point::default());
+        cells.sort_unstable_by_key(|&(x, y, _)| (y, x));
+        Ok(Self { cells, has_states })
+    }
+
+    pub(super) fn pattern(&self) -> Pattern {
+        Pattern::from_cells(self.cells.iter().copied())
+    }
+
+    pub(super) fn into_value(self) -> Value {
+        let width = 2 + usize::from(self.has_states);
+        let mut numbers: Vec<i64> =
+            self.cells.iter().flat_map(|&(x, y, state)| [x, y, state.into()].into_iter().take(width)).collect();
+        numbers.extend((self.has_states && !numbers.is_empty() && numbers.len().is_multiple_of(2)).then_some(0));
+        Value::Integers(numbers)
+    }
+
+    /// By x0, y0, axx, axy, ayx and ayy, which follow the first argument.
+    pub(super) fn transformed(mut self, arguments: &Arguments) -> Result<Self> {
+        let mut terms = [0, 0, 1, 0, 0, 1];
+        for (index, term) in terms.iter_mut().enumerate() {
+            *term = arguments.integer_or(index + 1, *term)?;
+        }
+        let [x0, y0, axx, axy, ayx, ayy] = terms;
+        for (x, y, _) in &mut self.cells {
+            let sum = |start: i64, of_x: i64, of_y: i64| {
+                let sum = i128::from(start) + i128::from(*x) * i128::from(of_x) + i128::from(*y) * i128::from(of_y);
+                i64::try_from(sum).unwrap_or(i64::MAX)
+            };
+            (*x, *y) = place(sum(x0, axx, axy), sum(y0, ayx, ayy))?;
+        }
+        Ok(self)
+    }
+
+    /// Bare run lengths, or a picture of dots and stars, from the origin. As in Golly, other characters are skipped.
+    pub(super) fn parse(text: &str) -> Result<Self> {
+        if text.contains('*') {
+            let rows = text.lines().filter(|line| line.contains(['.', '*']));
+            let row = |(y, line): (i64, &str)| {
+                let marks = (0..).zip(line.matches(['.', '*'])).filter(|(_, mark)| *mark == "*");
+                marks.map(|(x, _)| (x, y, 1)).collect::<Vec<Cell>>()
+            };
+            return Ok(Self { cells: (0..).zip(rows).flat_map(row).collect(), has_states: false });
+        }
+        let mut list =
+            Self { cells: Vec::new(), has_states: text.contains(|c| matches!(c, '.' | 'p'..='y' | 'A'..='X')) };
+        let (mut x, mut y, mut count, mut prefix) = (0_i64, 0_i64, 0_i64, 0_u32);
+        for byte in text.bytes().take_while(|&byte| byte != b'!') {
+            let length = count.max(1);
+            let state = match byte {
+                b'0'..=b'9' => {
+                    count = count.saturating_mul(10).saturating_add((byte - b'0').into());
+                    continue;
+                }
+                b'p'..=b'y' => {
+                    prefix = 24 * u32::from(byte - b'o');
+                    continue;
+                }
+                b'$' => {
+                    (x, y) = place(0, y.saturating_add(length))?;
+                    count = 0;
+                    continue;
+                }
+                b'b' | b'.' => 0,
+                b'o' => 1,
+                b'A'..=b'X' => {
+                    u8::try_from(prefix + u32::from(byte - b'@')).map_err(|_| refusal("a state is beyond 255"))?
+                }
+                _ => continue,
+            };
+            let (end, _) = place(x.saturating_add(length), y)?;
+            if state != 0 && list.cells.len() as i64 + length > MOST_CELLS as i64 {
+                return Err(too_many());
+            }
+            if state != 0 {
+                list.cells.extend((x..end).map(|x| (x, y, state)));
+            }
+            (x, count, prefix) = (end, 0, 0);
+        }
+        Ok(list)
+    }
+}

@@ -1,0 +1,177 @@
+//! Runs a script in the built-in Lua 5.4.
+
+use super::audience::Tone;
+use super::call::Call;
+use super::calls::{self, ABORT};
+use super::lua_native::{self, Hook, Shared};
+use super::program::Script;
+use super::session::Session;
+use super::value::{Interruption, Result, Value, refusal};
+use crate::golly;
+use mlua::{HookTriggers, IntoLua, Lua, MultiValue, VmState};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+const PRELUDE: &str = include_str!("../../../assets/scripting/prelude.lua");
+/// A loop that makes no calls looks this often whether it has been stopped.
+const INSTRUCTIONS_A_LOOK: u32 = 20_000;
+
+/// An error of ours, on its way through the script.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Raised(String);
+
+/// With the file and the line of the script that made the call.
+fn raise(lua: &Lua, interruption: Interruption) -> mlua::Error {
+    let Interruption::Error(cause) = interruption else { return mlua::Error::external(Raised(ABORT.into())) };
+    let place = |frame: &mlua::debug::Debug| {
+        let file = frame.source().short_src?.into_owned();
+        Some(format!("{file}:{}: ", frame.current_line()?)).filter(|_| file != "prelude")
+    };
+    let place = (1..4).find_map(|level| lua.inspect_stack(level, place).flatten());
+    mlua::Error::external(Raised(place.unwrap_or_default() + &cause))
+}
+
+/// Without the traceback.
+fn message_of(error: &mlua::Error) -> String {
+    match error {
+        mlua::Error::CallbackError { cause, .. } => message_of(cause),
+        mlua::Error::RuntimeError(message) | mlua::Error::SyntaxError { message, .. } => first_part(message),
+        other => other.to_string(),
+    }
+}
+
+fn first_part(message: &str) -> String {
+    message.split("\nstack traceback:").next().unwrap_or_default().into()
+}
+
+fn with_session<T>(lua: &Lua, shared: &Shared, work: impl FnOnce(&mut Session) -> Result<T>) -> mlua::Result<T> {
+    let outcome = shared.try_borrow_mut().ok().and_then(|mut session| Some(work(session.as_mut()?)));
+    outcome.unwrap_or(Err(Interruption::Stopped)).map_err(|interruption| raise(lua, interruption))
+}
+
+fn from_lua(value: mlua::Value) -> Value {
+    match value {
+        mlua::Value::Nil => Value::Nothing,
+        mlua::Value::Boolean(flag) => Value::Flag(flag),
+        mlua::Value::Integer(number) => Value::Integer(number),
+        mlua::Value::Number(number) => Value::Float(number),
+        mlua::Value::String(text) => Value::Text(text.to_string_lossy()),
+        mlua::Value::Table(table) => {
+            let mut numbers = Vec::with_capacity(table.raw_len());
+            let read = table.for_each_value(|number: i64| {
+                numbers.push(number);
+                Ok(())
+            });
+            read.map_or(Value::Data(serde_json::Value::Null), |()| Value::Integers(numbers))
+        }
+        _ => Value::Data(serde_json::Value::Null),
+    }
+}
+
+fn data_to_lua(lua: &Lua, data: serde_json::Value) -> mlua::Result<mlua::Value> {
+    use serde_json::Value as Json;
+    match data {
+        Json::Null => Ok(mlua::Nil),
+        Json::Bool(flag) => flag.into_lua(lua),
+        Json::Number(number) => {
+            number.as_i64().map_or_else(|| number.as_f64().into_lua(lua), |whole| whole.into_lua(lua))
+        }
+        Json::String(text) => text.into_lua(lua),
+        Json::Array(items) => {
+            items.into_iter().map(|item| data_to_lua(lua, item)).collect::<mlua::Result<Vec<_>>>()?.into_lua(lua)
+        }
+        Json::Object(fields) => {
+            let fields = fields.into_iter().map(|(name, field)| Ok((name, data_to_lua(lua, field)?)));
+            lua.create_table_from(fields.collect::<mlua::Result<Vec<_>>>()?)?.into_lua(lua)
+        }
+    }
+}
+
+fn add_results(lua: &Lua, value: Value, results: &mut MultiValue) -> mlua::Result<()> {
+    let result = match value {
+        Value::Nothing => return Ok(()),
+        Value::Several(values) => return values.into_iter().try_for_each(|value| add_results(lua, value, results)),
+        Value::Flag(flag) => flag.into_lua(lua),
+        Value::Integer(number) => number.into_lua(lua),
+        Value::Float(number) => number.into_lua(lua),
+        Value::Text(text) => text.into_lua(lua),
+        Value::Integers(numbers) => numbers.into_lua(lua),
+        Value::Data(data) => data_to_lua(lua, data),
+    };
+    results.push_back(result?);
+    Ok(())
+}
+
+fn function(lua: &Lua, shared: &Shared, call: Call) -> mlua::Result<mlua::Function> {
+    let shared = shared.clone();
+    let general = lua.create_function(move |lua, arguments: MultiValue| {
+        let (arguments, mut results) = (arguments.into_iter().map(from_lua).collect::<Vec<_>>(), MultiValue::new());
+        add_results(lua, with_session(lua, &shared, |session| call.make(session, &arguments))?, &mut results)?;
+        Ok(results)
+    })?;
+    lua_native::with_shortcut(lua, call.0, general)
+}
+
+/// What the prelude builds on.
+fn host(lua: &Lua, shared: &Shared, script: &Script) -> mlua::Result<mlua::Table> {
+    let (host, calls, folder) = (lua.create_table()?, lua.create_table()?, script.folder());
+    calls::all().try_for_each(|call| calls.set(call.0, function(lua, shared, call)?))?;
+    host.set("calls", calls)?;
+    let folders = [folder.clone()].into_iter().chain(golly::folders("Scripts/Lua").next());
+    host.set("folders", folders.map(|folder| folder.to_string_lossy().into_owned()).collect::<Vec<_>>())?;
+    host.set("resolve", lua.create_function(move |_, path: std::path::PathBuf| Ok(folder.join(path)))?)?;
+    let message = |_: &Lua, error: mlua::Value| Ok(error.as_error().map(message_of));
+    host.set("message_of", lua.create_function(message)?)?;
+    let (writing, asking) = (shared.clone(), shared.clone());
+    let write = move |lua: &Lua, text: mlua::LuaString| {
+        with_session(lua, &writing, |session| session.audience.say(Tone::Output, &text.to_string_lossy()))
+    };
+    host.set("write", lua.create_function(write)?)?;
+    let must_end = move |lua: &Lua, ()| with_session(lua, &asking, |session| Ok(session.is_out_of_grace()));
+    host.set("must_end", lua.create_function(must_end)?)?;
+    Ok(host)
+}
+
+fn execute(script: &Script, shared: &Shared, memory_limit: u64) -> mlua::Result<()> {
+    #[expect(unsafe_code, reason = "Golly's own modules need the debug library")]
+    // SAFETY: the debug library lets a script break Lua's rules, but a script already has all of the user's powers.
+    let lua = unsafe { Lua::unsafe_new() };
+    lua.set_memory_limit(usize::try_from(memory_limit).unwrap_or(usize::MAX))?;
+    let watched = shared.clone();
+    let look = move |lua: &Lua, _: &mlua::debug::Debug| {
+        with_session(lua, &watched, Session::check_stop).map(|()| VmState::Continue)
+    };
+    lua.set_global_hook(HookTriggers::new().every_nth_instruction(INSTRUCTIONS_A_LOOK), look)?;
+    let (hook, host) = (Hook::suspend(&lua)?, host(&lua, shared, script)?);
+    host.set("watch_coroutines", lua_native::hook_resumer(&lua, &hook)?)?;
+    lua.load(PRELUDE).set_name("=prelude").call::<()>(host)?;
+    let progress = with_session(&lua, shared, |session| Ok(session.progress.clone()))?;
+    lua_native::serve(shared, &hook, &progress, || evaluate(&lua, script))
+}
+
+fn evaluate(lua: &Lua, script: &Script) -> mlua::Result<()> {
+    let name = format!("@{}", script.name);
+    if !script.is_console_line {
+        let source = script.source.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&script.source);
+        let skipped = if source.starts_with(b"#") { &b"--"[..] } else { b"" };
+        return lua.load([skipped, source].concat()).set_name(name).set_mode(mlua::chunk::ChunkMode::Text).exec();
+    }
+    lua.load("g = golly()").exec()?;
+    let results: MultiValue = lua.load(&script.source[..]).set_name(name).eval()?;
+    if results.is_empty() { Ok(()) } else { lua.globals().get::<mlua::Function>("describe")?.call(results) }
+}
+
+pub(super) fn run(script: &Script, session: Session) -> (Session, Result<()>) {
+    let (memory_limit, shared) = (session.options.memory_limit, Rc::new(RefCell::new(Some(session))));
+    let outcome = execute(script, &shared, memory_limit).map_err(|error| refusal(message_of(&error)));
+    let mut session = shared.take().expect("only this takes it");
+    if let Some(Interruption::Error(message)) = &mut session.ending {
+        *message = first_part(message);
+    }
+    // A script that has caught its own exit may go on to a real error.
+    session.ending.take_if(|ending| {
+        *ending == Interruption::Exit && outcome.as_ref().is_err_and(|error| *error != refusal(ABORT))
+    });
+    (session, outcome)
+}

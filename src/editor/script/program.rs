@@ -1,0 +1,76 @@
+//! A script's text, and where it came from.
+
+use crate::text;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+const MOST_BYTES: u64 = 64 << 20;
+
+pub(crate) const EXAMPLES: [(&str, &str); 5] = [
+    ("longest-life.lua", include_str!("../../../assets/scripts/longest-life.lua")),
+    ("glider-lanes.lua", include_str!("../../../assets/scripts/glider-lanes.lua")),
+    ("rarest-find.lua", include_str!("../../../assets/scripts/rarest-find.lua")),
+    ("peak.py", include_str!("../../../assets/scripts/peak.py")),
+    ("ring.py", include_str!("../../../assets/scripts/ring.py")),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Language {
+    Lua,
+    Python,
+}
+
+impl Language {
+    pub(crate) fn of_path(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "lua" => Some(Self::Lua),
+            "py" => Some(Self::Python),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Script {
+    /// For messages.
+    pub name: String,
+    pub language: Language,
+    pub(super) source: Vec<u8>,
+    pub path: Option<PathBuf>,
+    /// Whether `g` is there already, and the value of an expression is printed.
+    pub(super) is_console_line: bool,
+}
+
+impl Script {
+    pub(crate) fn open(path: &Path) -> Result<Self, String> {
+        let failed = |cause: &dyn std::fmt::Display| format!("cannot run {}: {cause}", path.display());
+        let language = Language::of_path(path).ok_or_else(|| failed(&"the name must end in .lua or .py"))?;
+        let mut source = Vec::new();
+        let read = std::fs::File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut source));
+        if read.map_err(|error| failed(&error))? as u64 > MOST_BYTES {
+            return Err(failed(&format_args!("it is longer than {}", text::bytes(MOST_BYTES))));
+        }
+        let name = text::printable(&path.file_name().unwrap_or_default().to_string_lossy());
+        Ok(Self { name, language, source, path: std::path::absolute(path).ok(), is_console_line: false })
+    }
+
+    /// It is Python if it imports anything.
+    pub(crate) fn of_text(name: &str, text: &str) -> Self {
+        let imports =
+            |line: &str| line.starts_with("import ") || line.starts_with("from ") && line.contains(" import ");
+        let language = if text.lines().any(imports) { Language::Python } else { Language::Lua };
+        Self { name: name.into(), language, source: text.into(), path: None, is_console_line: false }
+    }
+
+    pub(crate) fn of_console_line(line: &str) -> Self {
+        Self { language: Language::Lua, is_console_line: true, ..Self::of_text("console", line) }
+    }
+
+    /// Where its relative paths start from.
+    pub(super) fn folder(&self) -> PathBuf {
+        self.path
+            .as_deref()
+            .and_then(Path::parent)
+            .map_or_else(|| std::env::current_dir().unwrap_or_default(), Into::into)
+    }
+}

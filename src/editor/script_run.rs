@@ -1,0 +1,248 @@
+//! A script that runs beside the window, and what passes between the two.
+
+use super::jobs::{Failure, Waker};
+use super::script::{Audience, Controls, Interruption, Layer, LayerKey, LayerView, Prompt, PromptKind, Publication};
+use super::script::{Script, Session, Tone};
+use super::tab_id::TabId;
+use crate::rule::RuleSource;
+use crate::sync::lock;
+use crate::{Options, Point, Progress, Simulation, text};
+use hashbrown::{HashMap, HashSet};
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+const MOST_LINES: usize = 2000;
+const LONGEST_LINE: usize = 2000;
+const MOST_EVENTS: usize = 256;
+
+pub(super) type PendingWorld = Box<dyn FnOnce() -> Result<Simulation, Failure> + Send>;
+
+/// What a script needs the window for. It waits for the answer, if there is one.
+pub(super) enum Need {
+    World(LayerKey, Sender<PendingWorld>),
+    Show(Publication, Sender<()>),
+    Ask(Prompt, Sender<String>),
+    Clipboard(Sender<String>),
+    Ended(Result<(), Interruption>),
+}
+
+/// What scripts have printed.
+#[derive(Default)]
+pub(crate) struct Console {
+    /// With whether each is a complaint.
+    pub lines: VecDeque<(String, bool)>,
+    is_line_open: bool,
+}
+
+impl Console {
+    pub(super) fn write(&mut self, text: &str, is_complaint: bool) {
+        for piece in text.split_inclusive('\n') {
+            if !self.is_line_open || is_complaint {
+                self.lines.push_back((String::new(), is_complaint));
+            }
+            if let Some((line, _)) = self.lines.back_mut().filter(|(line, _)| line.len() < LONGEST_LINE) {
+                let piece = piece.trim_end_matches(['\r', '\n']).replace('\t', "    ");
+                line.extend(text::printable(&piece).chars().take(LONGEST_LINE));
+            }
+            self.is_line_open = !piece.ends_with('\n') && !is_complaint;
+            self.lines.drain(..self.lines.len().saturating_sub(MOST_LINES));
+        }
+    }
+}
+
+/// What either side leaves for the other to look at, without waiting.
+#[derive(Default)]
+pub(super) struct Board {
+    pub view: Option<(LayerKey, LayerView, Controls)>,
+    pub pointer: Option<Point>,
+    /// Present while the script listens for them.
+    pub events: Option<VecDeque<String>>,
+    pub status: Option<(Tone, String)>,
+    pub copied: Option<String>,
+    pub has_printed: bool,
+}
+
+struct Window {
+    needs: Sender<Need>,
+    board: Arc<Mutex<Board>>,
+    console: Arc<Mutex<Console>>,
+    has_file_dialogs: bool,
+    waker: Waker,
+}
+
+impl Window {
+    fn wait_for<T>(&self, need: impl FnOnce(Sender<T>) -> Need) -> Option<T> {
+        let (sender, answer) = mpsc::channel();
+        self.needs.send(need(sender)).ok()?;
+        (self.waker)();
+        answer.recv().ok()
+    }
+}
+
+impl Audience for Window {
+    fn say(&mut self, tone: Tone, text: &str) -> Result<(), Interruption> {
+        if tone == Tone::Output {
+            lock(&self.console).write(text, false);
+            lock(&self.board).has_printed = true;
+        } else {
+            lock(&self.board).status = Some((tone, text.into()));
+        }
+        Ok(())
+    }
+
+    fn ask(&mut self, prompt: Prompt) -> Option<String> {
+        if self.has_file_dialogs
+            && matches!(prompt.kind, PromptKind::FileToOpen | PromptKind::FileToSave | PromptKind::Folder)
+        {
+            let start = Instant::now();
+            match super::file_dialog::ask_system_for_script(&prompt) {
+                None if start.elapsed() < super::file_dialog::QUICKEST_CANCEL => self.has_file_dialogs = false,
+                chosen => return chosen.map(|path| path.to_string_lossy().into()),
+            }
+        }
+        self.wait_for(|reply| Need::Ask(prompt, reply))
+    }
+
+    fn world(&mut self, layer: LayerKey) -> Result<Simulation, Interruption> {
+        let pending = self.wait_for(|reply| Need::World(layer, reply)).ok_or(Interruption::Stopped)?;
+        pending().map_err(|failure| Interruption::Error(failure.to_string()))
+    }
+
+    fn is_watching(&self) -> bool {
+        true
+    }
+
+    fn show(&mut self, publication: Publication) {
+        self.wait_for(|reply| Need::Show(publication, reply));
+    }
+
+    fn view_and_controls(&self) -> Option<(LayerKey, LayerView, Controls)> {
+        lock(&self.board).view.clone()
+    }
+
+    fn pointer(&self) -> Option<Point> {
+        lock(&self.board).pointer.clone()
+    }
+
+    fn next_event(&mut self, listens: bool) -> Option<String> {
+        let events = &mut lock(&self.board).events;
+        events.take_if(|_| !listens);
+        listens.then(|| events.get_or_insert_default().pop_front())?
+    }
+
+    fn clipboard(&mut self) -> String {
+        self.wait_for(Need::Clipboard).unwrap_or_default()
+    }
+
+    fn set_clipboard(&mut self, text: &str) {
+        lock(&self.board).copied = Some(text.into());
+    }
+}
+
+/// What a script starts with.
+pub(super) struct Outfit {
+    pub layers: (Vec<Layer>, usize),
+    pub tabs: HashMap<LayerKey, TabId>,
+    pub board: Board,
+    pub options: Options,
+    pub rules: RuleSource,
+    pub console: Arc<Mutex<Console>>,
+    pub has_file_dialogs: bool,
+    pub waker: Waker,
+}
+
+pub(crate) struct ScriptRun {
+    pub name: String,
+    pub status: String,
+    since: Instant,
+    pub(super) needs: Receiver<Need>,
+    pub(super) board: Arc<Mutex<Board>>,
+    pub(super) tabs: HashMap<LayerKey, TabId>,
+    /// The tabs that it has changed, and those that it has made.
+    pub(super) changed: HashSet<TabId>,
+    pub(super) made: HashSet<TabId>,
+    /// Those that held nothing of the user's when it first showed something in them.
+    pub(super) borrowed: HashSet<TabId>,
+    pub(super) ends_in_quitting: bool,
+    /// For the question, or the clipboard, that it waits for.
+    pub(super) reply: Option<Sender<String>>,
+    /// It waits until the tabs have taken in what it has shown.
+    pub(super) showing: Option<Sender<()>>,
+    progress: Progress,
+    stopped_at: Option<Instant>,
+}
+
+impl ScriptRun {
+    pub(super) fn start(script: Script, outfit: Outfit) -> std::io::Result<Self> {
+        let Outfit { layers, tabs, board, options, rules, console, has_file_dialogs, waker } = outfit;
+        let ((sender, needs), board, progress) = (mpsc::channel(), Arc::new(Mutex::new(board)), Progress::default());
+        let window =
+            Window { needs: sender.clone(), board: board.clone(), console, has_file_dialogs, waker: waker.clone() };
+        let (name, stopping) = (script.name.clone(), progress.clone());
+        std::thread::Builder::new().name("script".into()).stack_size(64 << 20).spawn(move || {
+            let run = || script.run(Session::new(layers, Box::new(window), options, rules, stopping)).1;
+            let internal =
+                |panic: Box<_>| Err(Interruption::Error(format!("internal error: {}", text::panic_message(&*panic))));
+            sender.send(Need::Ended(catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(internal))).ok();
+            waker();
+        })?;
+        let (changed, made, borrowed, ends_in_quitting, status, reply, showing, stopped_at) = Default::default();
+        Ok(Self {
+            name,
+            status,
+            since: Instant::now(),
+            needs,
+            board,
+            tabs,
+            changed,
+            made,
+            borrowed,
+            ends_in_quitting,
+            reply,
+            showing,
+            progress,
+            stopped_at,
+        })
+    }
+
+    pub(super) fn stop(&mut self) {
+        self.progress.cancel();
+        self.stopped_at.get_or_insert_with(Instant::now);
+        self.reply = None;
+    }
+
+    pub(super) fn stop_and_quit(&mut self) {
+        self.ends_in_quitting = true;
+        self.stop();
+    }
+
+    pub(crate) fn is_noticeable(&self) -> bool {
+        !self.status.is_empty() || self.since.elapsed() > Duration::from_millis(300)
+    }
+
+    /// Whether it is held up in something that cannot be stopped, such as reading from a pipe.
+    pub(super) fn is_beyond_help(&self) -> bool {
+        self.stopped_at.is_some_and(|stopped_at| stopped_at.elapsed() > Duration::from_secs(4))
+    }
+
+    pub(crate) fn listens(&self) -> bool {
+        lock(&self.board).events.is_some()
+    }
+
+    pub(super) fn hear(&self, event: &str) {
+        lock(&self.board)
+            .events
+            .iter_mut()
+            .filter(|events| events.len() < MOST_EVENTS)
+            .for_each(|events| events.push_back(event.into()));
+    }
+}
+
+impl Drop for ScriptRun {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}

@@ -1,0 +1,237 @@
+//! Starts scripts, and carries what they have done over into the tabs.
+
+use super::state::{Request, Workspace};
+use crate::editor::command::{ClipboardUse, Command};
+use crate::editor::question::{Answer, Question};
+use crate::editor::script::{Controls, Interruption, Layer, Publication, Script, Shown, Tone};
+use crate::editor::script_run::{Board, Console, Need, Outfit, ScriptRun};
+use crate::editor::tab::{Framing, Tab};
+use crate::editor::tab_id::TabId;
+use crate::editor::worker::Order;
+use crate::format::Document;
+use crate::sync::lock;
+use crate::text;
+use std::path::Path;
+use std::sync::MutexGuard;
+
+impl Command {
+    /// A script works on copies of the worlds, so whatever else changed them meanwhile would be lost.
+    pub(super) fn is_harmless_to_a_script(&self) -> bool {
+        use Command as C;
+        let is_control =
+            matches!(self, C::Quit | C::Answer(_) | C::Dismiss(_) | C::Stop | C::CancelWork | C::TellScript(_));
+        let is_setting =
+            matches!(self, C::SetSettings(_) | C::SetToolbox(_) | C::SetTheme(_) | C::UseTool(_) | C::ListFolders);
+        let is_view =
+            matches!(self, C::Pan(_) | C::Zoom(_) | C::Pinch(_) | C::Fit | C::FitGrid | C::GoToCell(_) | C::PointAt(_));
+        let pans = matches!(self, C::Press { button: crate::editor::tools::Button::Middle, .. } | C::Release(_));
+        is_control
+            || is_setting
+            || is_view
+            || pans
+            || matches!(self, C::ToggleGridLines | C::ToggleMinimap | C::StopSearch)
+    }
+}
+
+impl Workspace {
+    pub(crate) fn script(&self) -> Option<&ScriptRun> {
+        self.script.as_ref()
+    }
+
+    pub(crate) fn console(&self) -> MutexGuard<'_, Console> {
+        lock(&self.console)
+    }
+
+    pub(crate) fn is_script_pasting(&self) -> bool {
+        self.host.clipboard_use == ClipboardUse::ForScript
+    }
+
+    pub(super) fn run_line(&mut self, line: &str) {
+        self.console().write(&format!("> {line}\n"), false);
+        self.run_script(Script::of_console_line(line));
+    }
+
+    pub(super) fn run_script_file(&mut self, path: &Path) {
+        match Script::open(path) {
+            Ok(script) => {
+                self.settings.note_recent_script(path);
+                self.run_script(script);
+            }
+            Err(cause) => self.notices.fail(cause),
+        }
+    }
+
+    pub(super) fn run_script(&mut self, script: Script) {
+        if self.script.is_some() {
+            return self.notices.fail("a script is running already");
+        }
+        self.cancel_work();
+        let (tab, notices) = self.tab_and_notices();
+        tab.let_go(notices);
+        tab.view.ghost = None;
+        let layer = |(key, tab): (u64, &Tab)| {
+            let mut layer = Layer::new(key, tab.file.name(), tab.view.camera.clone());
+            (layer.path, layer.notes, layer.selection) =
+                (tab.file.path.clone(), tab.file.notes.clone(), tab.view.selection.clone());
+            layer
+        };
+        let current = self.place_of(self.active).unwrap_or(0);
+        let outfit = Outfit {
+            layers: ((0..).zip(&self.tabs).map(layer).collect(), current),
+            tabs: (0..).zip(self.tabs.iter().map(|tab| tab.id)).collect(),
+            board: Board {
+                view: Some((current as u64, self.tab().view.camera.clone(), self.controls())),
+                ..Board::default()
+            },
+            options: crate::Options { is_interactive: false, ..self.job_options() },
+            rules: self.rule_source(),
+            console: self.console.clone(),
+            has_file_dialogs: self.host.has_file_dialogs,
+            waker: self.jobs.waker.clone(),
+        };
+        match ScriptRun::start(script, outfit) {
+            Ok(run) => self.script = Some(run),
+            Err(error) => self.notices.fail(format!("cannot start a thread: {error}")),
+        }
+    }
+
+    fn controls(&self) -> Controls {
+        Controls { tool: self.toolbox.tool, drawn_state: self.pen().brush.state, grid_lines: self.settings.grid_lines }
+    }
+
+    pub(super) fn answer_script(&mut self, answer: Answer) {
+        let text = match answer {
+            Answer::Path(text) => Some(text),
+            Answer::Yes => Some("yes".into()),
+            Answer::No => Some("no".into()),
+            _ => None,
+        };
+        if let Some((reply, text)) = self.script.as_mut().and_then(|run| run.reply.take()).zip(text) {
+            reply.send(text).ok();
+        }
+    }
+
+    pub(super) fn serve_script(&mut self) {
+        let Some(mut run) = self.script.take() else { return };
+        let mut ending = run.is_beyond_help().then_some(Err(Interruption::Stopped));
+        while let Ok(need) = run.needs.try_recv() {
+            match need {
+                Need::World(key, reply) => {
+                    if let Some(tab) = run.tabs.get(&key).and_then(|&id| self.find_mut(id)) {
+                        reply.send(Box::new(tab.ask(|tab, reply| tab.worker.send(Order::Duplicate(reply))))).ok();
+                    }
+                }
+                Need::Show(publication, reply) => {
+                    self.take_in(&mut run, publication);
+                    run.showing = Some(reply);
+                }
+                Need::Ask(prompt, reply) => {
+                    run.reply = Some(reply);
+                    self.questions.push_back(Question::Script(prompt));
+                }
+                Need::Clipboard(reply) => {
+                    run.reply = Some(reply);
+                    self.ask_for_clipboard(ClipboardUse::ForScript);
+                }
+                Need::Ended(outcome) => ending = Some(outcome),
+            }
+        }
+        self.read_board(&mut run);
+        run.showing.take_if(|_| !self.tabs.iter().any(Tab::is_working));
+        match ending {
+            None => self.script = Some(run),
+            Some(outcome) => self.end_script(&run, outcome),
+        }
+    }
+
+    fn read_board(&mut self, run: &mut ScriptRun) {
+        let mut board = lock(&run.board);
+        let key = run.tabs.iter().find(|(_, id)| **id == self.active).map(|(key, _)| *key);
+        board.view = key.map(|key| (key, self.tab().view.camera.clone(), self.controls()));
+        board.pointer = self.tab().view.pointed_cell();
+        self.host.requests.extend(board.copied.take().map(Request::Copy));
+        self.host.has_console_news |= std::mem::take(&mut board.has_printed);
+        match board.status.take() {
+            Some((Tone::Complaint, complaint)) => self.notices.fail(complaint),
+            Some((_, status)) => run.status = text::printable(&status).trim().chars().take(600).collect(),
+            None => {}
+        }
+    }
+
+    fn end_script(&mut self, run: &ScriptRun, outcome: Result<(), Interruption>) {
+        self.questions.retain(|question| !matches!(question, Question::Script(_)));
+        match outcome {
+            Err(Interruption::Error(cause)) => {
+                lock(&self.console).write(&cause, true);
+                self.notices.fail(format!("the script failed at {cause}"));
+            }
+            Err(_) => self.notices.tell(format!("stopped {}", run.name)),
+            Ok(()) if run.status.is_empty() => {}
+            Ok(()) => {
+                lock(&self.console).write(&format!("{}\n", run.status), false);
+                self.notices.tell(&run.status);
+            }
+        }
+        if run.ends_in_quitting {
+            self.leave(None);
+        }
+    }
+
+    fn take_in(&mut self, run: &mut ScriptRun, Publication { layers, current, controls }: Publication) {
+        let keys: Vec<_> = layers.iter().map(|layer| layer.key).collect();
+        let ids: Vec<TabId> = layers.into_iter().filter_map(|layer| self.take_in_layer(run, layer)).collect();
+        ids.get(current).into_iter().for_each(|&id| self.show_tab(id));
+        for (_, id) in run.tabs.extract_if(|key, _| !keys.contains(key)) {
+            if run.made.contains(&id) || self.find(id).is_some_and(|tab| !tab.is_unsaved()) {
+                self.remove_tab(id);
+            } else {
+                self.notices.tell("a tab that the script closed has unsaved work, so it stays");
+            }
+        }
+        let mut places: Vec<usize> = ids.iter().filter_map(|&id| self.place_of(id)).collect();
+        places.sort_unstable();
+        ids.into_iter().zip(places).for_each(|(id, place)| self.move_tab(id, place));
+        if let Some(Controls { tool, drawn_state, grid_lines }) = controls {
+            (self.toolbox.tool, self.toolbox.drawn_state, self.settings.grid_lines) =
+                (tool, drawn_state.max(1), grid_lines);
+        }
+    }
+
+    fn take_in_layer(&mut self, run: &mut ScriptRun, layer: Shown) -> Option<TabId> {
+        let Shown { key, name, mut world, new_notes, selection, view } = layer;
+        // Like a soup, another pattern takes the place of nothing that has a name or holds the user's work.
+        let may_stay = |tab: &&Tab| {
+            new_notes.is_none() || run.made.contains(&tab.id) || tab.is_scratch() || run.borrowed.contains(&tab.id)
+        };
+        let id = match run.tabs.get(&key).and_then(|&id| self.find(id)).filter(may_stay) {
+            Some(tab) => tab.id,
+            None => {
+                let rule = world.as_ref()?.rule.clone();
+                let id = self.add_start(Document::new(Default::default(), rule).into())?.id;
+                run.tabs.insert(key, id);
+                run.made.insert(id);
+                id
+            }
+        };
+        let (display_scale, tab) = (self.host.display_scale, self.find_mut(id)?);
+        if tab.is_scratch() {
+            run.borrowed.insert(id);
+        }
+        if let Some(document) = world.take() {
+            tab.send_edit(Order::Become { document: Box::new(document), continues: !run.changed.insert(id) });
+        }
+        if let Some(notes) = new_notes {
+            (tab.staging, tab.file.notes) = (notes.staging().into(), notes);
+        }
+        if let Some(name) = name.filter(|_| tab.file.path.is_none()) {
+            tab.file.notes.name = Some(text::printable(&name));
+        }
+        if let Some(view) = view {
+            tab.view.to_show = Some(Framing::View(view.viewpoint(display_scale)));
+            tab.view.camera = view.resized(tab.view.camera.size);
+        }
+        tab.view.selection = selection;
+        tab.is_placeholder = false;
+        Some(id)
+    }
+}
