@@ -169,7 +169,7 @@ fn guarded(lane: Lane, generation: u32) -> vec4<u32> {
         let area = ship.guard + anchor.xyxy;
         let columns = column_mask(0, area.x >> 3u, (area.z + 7) >> 3u);
         let rows = vec4(0, 1, 2, 3) + i32(lane.index) * ROWS;
-        masks |= select(vec4(0u), vec4(columns), (rows >= vec4(area.y)) & (rows < vec4(area.w)));
+        masks |= columns * vec4<u32>(rows >= vec4(area.y)) * vec4<u32>(rows < vec4(area.w));
     }
     return masks;
 }

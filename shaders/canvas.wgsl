@@ -1,7 +1,7 @@
 // Colours one raster onto the screen. It writes sRGB values with premultiplied alpha, as egui does.
 //
-// Set above: IS_CLOSE, HAS_ICONS, IS_FAR, GLOWS, IS_HEXAGONAL, IS_TRIANGULAR, IS_OVERLAY and ERASES. They are
-// constants because a software adapter runs both sides of every branch.
+// Set above: IS_CLOSE, HAS_ICONS, IS_FAR, GLOWS, STIRS, IS_SMOOTH, IS_HEXAGONAL, IS_TRIANGULAR, IS_OVERLAY and ERASES.
+// They are constants because a software adapter runs both sides of every branch.
 
 struct Look {
     // The texel coordinates of the pixel at (0, 0), and their change for a pixel across and down.
@@ -34,6 +34,9 @@ struct Look {
 @group(0) @binding(4) var icons: texture_2d<f32>;
 
 const SINE_60 = 0.8660254;
+// Seen from far, a place tends to this colour as its density keeps changing.
+const STIRRED = vec4(1.0, 0.55, 0.15, 1.0);
+const STIRRED_SHARE = 0.9 / 255.0;
 
 // The palette's rows.
 const LIVE = 0u;
@@ -79,10 +82,13 @@ fn colour_of(value: u32, texel: vec2<i32>) -> vec4<f32> {
     if GLOWS {
         entry = vec2(glow, LIVE);
     } else if !IS_FAR {
-        entry = vec2(residue(cell.x * cell.y), LIVE);
+        entry = vec2(residue(select(cell.x * cell.y, 2u * cell.x + cell.y, IS_SMOOTH)), LIVE);
     }
     entry = select(entry, vec2(value, STATES), value > 1u && !IS_FAR);
     entry = select(entry, vec2(glow, DEAD), value == 0u || ERASES);
+    if STIRS {
+        return mix(textureLoad(palette, entry, 0), STIRRED, f32(byte_at(glows, texel)) * STIRRED_SHARE);
+    }
     return textureLoad(palette, entry, 0) * select(1.0, look.opacity * f32(value != 0u), IS_OVERLAY);
 }
 

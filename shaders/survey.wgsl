@@ -37,8 +37,10 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         atomicAdd(&totals[1], 1u);
     }
     let starts = u32(job.first_x + column * 128) + vec4(0u, 32u, 64u, 96u);
-    let lefts = select(vec4(0u), ~(starts + firstTrailingBit(columns)), columns != vec4(0u));
-    let rights = select(vec4(0u), starts + firstLeadingBit(columns) + 1u, columns != vec4(0u));
+    // OpenGL 4.3 cannot select integers by a vector of conditions.
+    let is_occupied = min(columns, vec4(1u));
+    let lefts = ~(starts + firstTrailingBit(columns)) * is_occupied;
+    let rights = (starts + firstLeadingBit(columns) + 1u) * is_occupied;
     atomicMax(&totals[2], max(max(lefts.x, lefts.y), max(lefts.z, lefts.w)));
     atomicMax(&totals[3], ~u32(job.first_y + rows.x));
     atomicMax(&totals[4], max(max(rights.x, rights.y), max(rights.z, rights.w)));

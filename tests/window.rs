@@ -3,20 +3,11 @@
 
 mod common;
 
-use common::{Sandbox, cells, shape, wait_until};
+use common::{Process, Sandbox, cells, shape, wait_until};
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
 const EMPTY: &str = "x = 0, y = 0, rule = B3/S23:P21,21\n!\n";
-
-/// Ends with the test.
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).ok();
-    }
-}
 
 struct Desktop {
     window: String,

@@ -3,6 +3,7 @@ name: build
 on:
   push:
     branches: [main]
+    tags: ["v*"]
   pull_request:
 
 permissions:
@@ -28,12 +29,26 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: cargo test --locked
       - run: cargo build --release --locked
       - run: target/release/lifeloom census R-pentomino
+      - run: packaging/archive
       - uses: actions/upload-artifact@v4
         with:
           name: lifeloom-${{ runner.os }}
           if-no-files-found: error
-          path: |
-            target/release/lifeloom
-            target/release/lifeloom.exe
+          path: target/archives/*
+
+  publish:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: [check, build]
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: gh release create "$GITHUB_REF_NAME" ./* --repo "$GITHUB_REPOSITORY" --generate-notes
+        env:
+          GH_TOKEN: ${{ github.token }}

@@ -39,7 +39,8 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else list(value)
 
 
-_encode = json.JSONEncoder(default=_plain, separators=(",", ":"), check_circular=False, allow_nan=False).encode
+_encode = json.JSONEncoder(default=_plain, separators=(",", ":"), check_circular=False, allow_nan=False,
+                           ensure_ascii=False).encode
 _decode = json.JSONDecoder().decode
 
 
@@ -55,7 +56,9 @@ def _send(name: str, arguments: Tuple[Any, ...]) -> None:
         cells = array.array("q", _pending)
     except TypeError:
         cells = array.array("q", map(int, _pending))
-    _requests.write(_encode((len(cells), name, arguments)).encode() + b"\n" + cells.tobytes())
+    # JSON would round them.
+    exact = [str(given) if isinstance(given, int) and abs(given) >= 1 << 63 else given for given in arguments]
+    _requests.write(_encode((len(cells), name, exact)).encode(errors="replace") + b"\n" + cells.tobytes())
     _pending.clear()
     if name not in _READING:
         _blocks.clear()
@@ -145,11 +148,21 @@ def _place_of(error: BaseException) -> str:
     return f"{os.path.basename(frames[-1].filename)}:{frames[-1].lineno}: " if frames else ""
 
 
+def _disconnect() -> None:
+    """A forked worker must neither speak for the script nor keep its pipes open."""
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for pipe in _requests, _answers:
+        os.dup2(nowhere, pipe.fileno())
+    sys.stdout = sys.stderr
+
+
 def _run(source_path: str, name: str, *golly_folders: str) -> None:
     # Whatever else writes to standard output, or reads standard input, must not get in the calls' way.
     os.dup2(2, 1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.stdout, sys.argv = cast(TextIO, _Console()), [name]
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=_disconnect)
     sys.path[:0] = [os.getcwd(), *golly_folders]
     # A module of its own, since some of the calls have the names of Python's built-in functions.
     golly = sys.modules["golly"] = type(sys)("golly")

@@ -21,10 +21,14 @@ use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::keyboard::NamedKey;
 use winit::window::{Window, WindowId};
 
 /// Where presenting does not wait for the display, this keeps frames from taking all the time.
 const SHORTEST_FRAME: Duration = Duration::from_millis(6);
+
+/// In points, what a title bar and a task bar take of the screen.
+const BARS_HEIGHT: u32 = 72;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum WindowError {
@@ -75,7 +79,11 @@ pub(crate) fn run(
             error.split_once(": ").map_or(&*error, |(_, cause)| cause).trim_end_matches('.')
         ))
     };
-    let event_loop = EventLoop::<Signal>::with_user_event().build().map_err(unavailable)?;
+    let mut builder = EventLoop::<Signal>::with_user_event();
+    // The default menu's Quit would end the process without a question. Without it, Cmd+Q is a key like any other.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let event_loop = builder.build().map_err(unavailable)?;
     let proxy = event_loop.create_proxy();
     on_wake(Box::new(move || drop(proxy.send_event(Signal::Wake))));
     let mut app =
@@ -101,7 +109,7 @@ fn within_monitor(event_loop: &ActiveEventLoop, [width, height]: [u32; 2]) -> Lo
     let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
     let room = monitor.map(|monitor| monitor.size().to_logical::<u32>(monitor.scale_factor()));
     let room = room.filter(|room| room.width > 0).unwrap_or(LogicalSize::new(width, height));
-    LogicalSize::new(width.min(room.width), height.min(room.height))
+    LogicalSize::new(width.min(room.width), height.min(room.height.saturating_sub(BARS_HEIGHT).max(room.height / 2)))
 }
 
 impl Session {
@@ -126,7 +134,10 @@ impl Session {
         let provider = GpuProvider::supplied(screen.gpu.clone());
         (launch.options.gpu, launch.options.is_interactive) = (provider.clone(), true);
         let waking = proxy.clone();
-        let workspace = Workspace::new(launch, Arc::new(move || drop(waking.send_event(Signal::Wake))))?;
+        let mut workspace = Workspace::new(launch, Arc::new(move || drop(waking.send_event(Signal::Wake))))?;
+        if cfg!(not(target_os = "linux")) {
+            workspace.host.blank_dialog = rfd::AsyncFileDialog::new().set_parent(&*window);
+        }
         let context = egui::Context::default();
         let longest_side = screen.gpu.device.limits().max_texture_dimension_2d as usize;
         let mut input = egui_winit::State::new(
@@ -169,6 +180,19 @@ impl Session {
             workspace.perform(Command::SetSettings(Box::new(settings)));
         }
         workspace.store_settings();
+    }
+
+    /// On Windows egui takes it for Cut, which only a text field wants.
+    fn keep_shift_delete(&mut self, event: &WindowEvent) {
+        let is_delete =
+            matches!(event, WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Delete);
+        if is_delete
+            && !self.input.egui_ctx().text_edit_focused()
+            && let Some(cut @ egui::Event::Cut) = self.input.egui_input_mut().events.last_mut()
+        {
+            let (key, modifiers) = (egui::Key::Delete, egui::Modifiers::SHIFT);
+            *cut = egui::Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
+        }
     }
 
     fn request_frame(&mut self) {
@@ -259,6 +283,9 @@ impl ApplicationHandler<Signal> for App<'_> {
         }
         if session.input.on_window_event(&session.window, &event).repaint || event == WindowEvent::CloseRequested {
             session.request_frame();
+        }
+        if cfg!(windows) {
+            session.keep_shift_delete(&event);
         }
     }
 

@@ -18,10 +18,19 @@ pub(super) fn print(line: impl Display) -> Result<()> {
     out.write_all(format!("{line}\n").as_bytes()).and_then(|()| out.flush()).context("cannot write to standard output")
 }
 
+fn takes_escape_codes() -> bool {
+    // Asking also switches them on.
+    #[cfg(windows)]
+    if !crossterm::ansi_support::supports_ansi() {
+        return false;
+    }
+    io::IsTerminal::is_terminal(&io::stderr())
+}
+
 /// A message for people. If even that cannot be written, there is nobody left to tell.
 pub(super) fn say(message: impl Display) {
     let lines: Vec<String> = message.to_string().lines().map(text::printable).collect();
-    let wipe = if io::IsTerminal::is_terminal(&io::stderr()) { "\r\x1b[K" } else { "" };
+    let wipe = if takes_escape_codes() { "\r\x1b[K" } else { "" };
     writeln!(io::stderr(), "{wipe}{}", lines.join("\n")).ok();
 }
 

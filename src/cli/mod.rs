@@ -10,6 +10,8 @@ mod script;
 mod search;
 mod watch;
 mod window;
+#[cfg(windows)]
+mod windows_console;
 mod world;
 
 use crate::SimulationError;

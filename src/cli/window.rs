@@ -32,6 +32,8 @@ pub(super) struct Window {
 
 impl Window {
     pub(super) fn open(self) -> Result<()> {
+        #[cfg(windows)]
+        super::windows_console::close_if_unshared();
         let (mut starts, mut to_open) = (Vec::new(), Vec::new());
         for pattern in self.source.pattern.iter().chain(&self.more) {
             if crate::editor::script::Language::of_path(pattern).is_some() && pattern.is_file() {

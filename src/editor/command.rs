@@ -144,6 +144,9 @@ pub(crate) enum Command {
     StopSearch,
     Benchmark,
     ListFolders,
+    /// Counted from 0.
+    StartLesson(usize),
+    EndTour,
 
     RunScript(Script),
     RunScriptFile(PathBuf),

@@ -5,6 +5,7 @@ use super::pattern_folder::PATTERN_EXTENSIONS;
 use super::script::{Prompt, PromptKind};
 use crate::render::export::{self, CellSize};
 use crate::{files, format};
+use rfd::AsyncFileDialog;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -86,8 +87,8 @@ impl Purpose {
     }
 }
 
-pub(super) fn ask_system(purpose: &Purpose, suggestion: &Path) -> Option<PathBuf> {
-    let dialog = rfd::AsyncFileDialog::new().set_directory(suggestion.parent().unwrap_or(suggestion));
+pub(super) fn ask_system(blank: AsyncFileDialog, purpose: &Purpose, suggestion: &Path) -> Option<PathBuf> {
+    let dialog = blank.set_directory(suggestion.parent().unwrap_or(suggestion));
     let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
     let chosen = match purpose {
         Purpose::Open => pollster::block_on(
@@ -107,13 +108,13 @@ pub(super) fn ask_system(purpose: &Purpose, suggestion: &Path) -> Option<PathBuf
     chosen.map(|file| file.path().into())
 }
 
-pub(super) fn ask_system_for_script(prompt: &Prompt) -> Option<PathBuf> {
+pub(super) fn ask_system_for_script(blank: AsyncFileDialog, prompt: &Prompt) -> Option<PathBuf> {
     let suggestion = Path::new(&prompt.suggestion);
     let (folder, name) = match suggestion.is_dir() {
         true => (suggestion, Default::default()),
         false => (suggestion.parent().unwrap_or(suggestion), suggestion.file_name().unwrap_or_default()),
     };
-    let dialog = rfd::AsyncFileDialog::new().set_title(&prompt.title).set_directory(folder);
+    let dialog = blank.set_title(&prompt.title).set_directory(folder);
     let chosen = match prompt.kind {
         PromptKind::Folder => pollster::block_on(dialog.pick_folder()),
         PromptKind::FileToSave => pollster::block_on(dialog.set_file_name(name.to_string_lossy()).save_file()),

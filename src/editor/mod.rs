@@ -12,6 +12,7 @@ mod foresight;
 mod graph;
 pub(crate) mod invention;
 mod jobs;
+pub(crate) mod lesson;
 pub(crate) mod lexicon;
 mod notices;
 pub(crate) mod pattern_folder;

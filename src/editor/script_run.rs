@@ -63,13 +63,15 @@ pub(super) struct Board {
     pub status: Option<(Tone, String)>,
     pub copied: Option<String>,
     pub has_printed: bool,
+    /// Whether the script itself has ended, so that only its worlds are still to come.
+    pub has_ended: bool,
 }
 
 struct Window {
     needs: Sender<Need>,
     board: Arc<Mutex<Board>>,
     console: Arc<Mutex<Console>>,
-    has_file_dialogs: bool,
+    blank_dialog: Option<rfd::AsyncFileDialog>,
     waker: Waker,
 }
 
@@ -94,12 +96,12 @@ impl Audience for Window {
     }
 
     fn ask(&mut self, prompt: Prompt) -> Option<String> {
-        if self.has_file_dialogs
+        if let Some(blank) = self.blank_dialog.clone()
             && matches!(prompt.kind, PromptKind::FileToOpen | PromptKind::FileToSave | PromptKind::Folder)
         {
             let start = Instant::now();
-            match super::file_dialog::ask_system_for_script(&prompt) {
-                None if start.elapsed() < super::file_dialog::QUICKEST_CANCEL => self.has_file_dialogs = false,
+            match super::file_dialog::ask_system_for_script(blank, &prompt) {
+                None if start.elapsed() < super::file_dialog::QUICKEST_CANCEL => self.blank_dialog = None,
                 chosen => return chosen.map(|path| path.to_string_lossy().into()),
             }
         }
@@ -109,6 +111,10 @@ impl Audience for Window {
     fn world(&mut self, layer: LayerKey) -> Result<Simulation, Interruption> {
         let pending = self.wait_for(|reply| Need::World(layer, reply)).ok_or(Interruption::Stopped)?;
         pending().map_err(|failure| Interruption::Error(failure.to_string()))
+    }
+
+    fn note_end(&mut self) {
+        lock(&self.board).has_ended = true;
     }
 
     fn is_watching(&self) -> bool {
@@ -150,13 +156,14 @@ pub(super) struct Outfit {
     pub options: Options,
     pub rules: RuleSource,
     pub console: Arc<Mutex<Console>>,
-    pub has_file_dialogs: bool,
+    pub blank_dialog: Option<rfd::AsyncFileDialog>,
     pub waker: Waker,
 }
 
 pub(crate) struct ScriptRun {
     pub name: String,
     pub status: String,
+    pub(super) is_console_line: bool,
     since: Instant,
     pub(super) needs: Receiver<Need>,
     pub(super) board: Arc<Mutex<Board>>,
@@ -177,11 +184,11 @@ pub(crate) struct ScriptRun {
 
 impl ScriptRun {
     pub(super) fn start(script: Script, outfit: Outfit) -> std::io::Result<Self> {
-        let Outfit { layers, tabs, board, options, rules, console, has_file_dialogs, waker } = outfit;
+        let Outfit { layers, tabs, board, options, rules, console, blank_dialog, waker } = outfit;
         let ((sender, needs), board, progress) = (mpsc::channel(), Arc::new(Mutex::new(board)), Progress::default());
         let window =
-            Window { needs: sender.clone(), board: board.clone(), console, has_file_dialogs, waker: waker.clone() };
-        let (name, stopping) = (script.name.clone(), progress.clone());
+            Window { needs: sender.clone(), board: board.clone(), console, blank_dialog, waker: waker.clone() };
+        let (name, is_console_line, stopping) = (script.name.clone(), script.is_console_line, progress.clone());
         std::thread::Builder::new().name("script".into()).stack_size(64 << 20).spawn(move || {
             let run = || script.run(Session::new(layers, Box::new(window), options, rules, stopping)).1;
             let internal =
@@ -192,6 +199,7 @@ impl ScriptRun {
         let (changed, made, borrowed, ends_in_quitting, status, reply, showing, stopped_at) = Default::default();
         Ok(Self {
             name,
+            is_console_line,
             status,
             since: Instant::now(),
             needs,
@@ -225,7 +233,9 @@ impl ScriptRun {
 
     /// Whether it is held up in something that cannot be stopped, such as reading from a pipe.
     pub(super) fn is_beyond_help(&self) -> bool {
-        self.stopped_at.is_some_and(|stopped_at| stopped_at.elapsed() > Duration::from_secs(4))
+        self.showing.is_none()
+            && !lock(&self.board).has_ended
+            && self.stopped_at.is_some_and(|stopped_at| stopped_at.elapsed() > Duration::from_secs(4))
     }
 
     pub(crate) fn listens(&self) -> bool {

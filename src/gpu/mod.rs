@@ -9,6 +9,8 @@ mod pipelines;
 mod provider;
 mod task;
 mod transfer;
+#[cfg(test)]
+pub(crate) mod translation;
 
 pub(crate) use adapters::Setup;
 pub(crate) use batch::Batch;

@@ -47,6 +47,24 @@ pub(crate) struct Raster {
     pub values: Vec<u8>,
 }
 
+impl Raster {
+    /// The densities between which all but the thinnest and the densest hundredth of the occupied texels lie.
+    pub(crate) fn usual_densities(&self) -> [u8; 2] {
+        let mut counts = [0_usize; 256];
+        self.values.iter().for_each(|&value| counts[usize::from(value)] += 1);
+        let rare = counts[1..].iter().sum::<usize>() / 100;
+        let first_usual = |values: Vec<u8>| {
+            let mut passed = 0;
+            values.into_iter().find(|&value| {
+                passed += counts[usize::from(value)];
+                passed > rare
+            })
+        };
+        // One less, so that a world of one density is bright.
+        [first_usual((1..=255).collect()).unwrap_or(1) - 1, first_usual((1..=255).rev().collect()).unwrap_or(1)]
+    }
+}
+
 /// The value of a texel that holds at least one live cell.
 pub(crate) fn density_value(density: f32) -> u8 {
     (density * 255.0).ceil().clamp(1.0, 255.0) as u8

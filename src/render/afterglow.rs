@@ -1,4 +1,5 @@
-//! What the age, trails and heat themes remember: one byte for each texel in view.
+//! What the age, trails and heat themes remember: one byte for each texel in view. Seen from far, the other themes
+//! remember how much its density has been changing.
 
 use super::theme::Theme;
 use crate::pattern::raster::Raster;
@@ -36,7 +37,10 @@ impl Afterglow {
             Theme::Trails if before == 0 => glow,
             Theme::Heat if elapsed > 0 => (u16::from(glow) * 31 / 32) as u8 + if before != now { 8 } else { 0 },
             Theme::Heat => glow,
-            _ => 0,
+            _ if theme.glows() || view.shift == 0 => 0,
+            _ if elapsed == 0 => glow,
+            // Chance moves a density by half as much at each doubling of a texel.
+            _ => glow / 4 * 3 + (u32::from(before.abs_diff(now)) << view.shift.min(8)).saturating_sub(32).min(63) as u8,
         };
         let mut values: Vec<u8> =
             raster.values.iter().map(|&now| if theme == Theme::Trails { next(0, 0, now) } else { 0 }).collect();

@@ -24,6 +24,8 @@ pub(crate) enum Role {
     Erase,
     /// What a click would put down.
     Ghost,
+    /// What lies across a joined edge.
+    Beyond,
 }
 
 /// Where a raster lies on the target.
@@ -94,7 +96,11 @@ impl Uniforms {
             edge_colour: rgba(palette.ink(0.45), 1.0),
             outside_colour: rgba(mix(palette.ink(0.05), [128; 3], 0.06), 1.0),
             size,
-            opacity: if layer.role == Role::Ghost { 0.45 } else { 1.0 },
+            opacity: match layer.role {
+                Role::Ghost => 0.45,
+                Role::Beyond => 0.25,
+                _ => 1.0,
+            },
             parity: palette.look.lattice.points_up(view.origin.is_odd()).into(),
             icon_side: palette.look.icons.get().map_or(1, |icons| icons.side as u32),
         }
@@ -102,7 +108,7 @@ impl Uniforms {
 }
 
 /// The names and values that specialise the shader.
-type Constants = [(&'static str, bool); 8];
+type Constants = [(&'static str, bool); 10];
 
 fn constants(scene: &Scene, layer: &Layer) -> Constants {
     let (look, size) = (&scene.palette.look, 1.0 / layer.placement.across[0] + 0.01);
@@ -114,6 +120,8 @@ fn constants(scene: &Scene, layer: &Layer) -> Constants {
         ("HAS_ICONS", has_icons && layer.role != Role::Erase),
         ("IS_FAR", layer.picture.view().shift > 0),
         ("GLOWS", scene.palette.theme.glows()),
+        ("STIRS", !scene.palette.theme.glows() && !layer.glow.is_empty() && layer.picture.view().shift > 0),
+        ("IS_SMOOTH", scene.palette.theme == super::theme::Theme::Smooth),
         ("IS_HEXAGONAL", look.lattice == Lattice::Hexagonal),
         ("IS_TRIANGULAR", look.lattice.is_triangular()),
         ("IS_OVERLAY", layer.role != Role::World),
@@ -297,5 +305,16 @@ impl CanvasRenderer {
             pass.set_bind_group(0, bind_group, &[]);
             pass.draw(0..3, 0..1);
         }
+    }
+}
+
+#[cfg(test)]
+#[test]
+#[ignore = "needs glslang"]
+fn the_shader_translates_for_every_system() {
+    let names = "IS_CLOSE HAS_ICONS IS_FAR GLOWS STIRS IS_SMOOTH IS_HEXAGONAL IS_TRIANGULAR IS_OVERLAY ERASES";
+    for value in [false, true] {
+        let constants: Vec<_> = names.split(' ').map(|name| (name, value)).collect();
+        crate::gpu::translation::check(&source(&constants.try_into().unwrap()));
     }
 }

@@ -19,7 +19,7 @@ const PAPER: Colour = rgb(0xf7_f6_f1);
 pub(crate) struct Palette {
     pub theme: Theme,
     pub look: Arc<Look>,
-    /// State 1, by x·y mod 255; or by afterglow, in a theme that has it.
+    /// State 1, by x·y or 2x + y mod 255; or by afterglow, in a theme that has it.
     pub live: Table,
     /// State 0, by afterglow.
     pub dead: Table,
@@ -97,9 +97,13 @@ impl Palette {
         let has_other_live_states = look.colouring == Colouring::Marks;
         let (live, dead) = match theme {
             _ if let Colouring::Own(colours) = &look.colouring => ([colours[1]; 256], [colours[0]; 256]),
-            Theme::Coordinate if has_other_live_states => ([MINT; 256], [NIGHT; 256]),
+            Theme::Coordinate | Theme::Smooth if has_other_live_states => ([MINT; 256], [NIGHT; 256]),
             Theme::Coordinate => (std::array::from_fn(|product| lifted(exact(product))), [NIGHT; 256]),
             Theme::CoordinateExact => (std::array::from_fn(exact), [PAPER; 256]),
+            Theme::Smooth => {
+                (ramp(&[0x5e_ea_b4, 0x5a_b8_ff, 0xb4_8c_ff, 0xff_7f_b0, 0xff_c8_5c, 0x5e_ea_b4], 1.0), [NIGHT; 256])
+            }
+            Theme::OneColour => ([MINT; 256], [NIGHT; 256]),
             Theme::Age => {
                 (ramp(&[0xff_f7_c8, 0xff_e0_66, 0xff_8a_4c, 0xe0_4f_9a, 0x8d_6b_ff, 0x4a_8c_ff], 0.35), [NIGHT; 256])
             }
@@ -134,6 +138,15 @@ impl Palette {
         Self { live: [self.ink(0.9); 256], dead: [self.ground(); 256], ..self.clone() }
     }
 
+    /// With all of its contrast spent on the densities from `least` to `most`.
+    pub(crate) fn fitted(&self, [least, most]: [u8; 2]) -> Self {
+        let far = std::array::from_fn(|density| {
+            let share = (density as f32 - f32::from(least)) / f32::from(most.saturating_sub(least).max(1));
+            mix(self.ground(), self.far[(150.0 * share.clamp(0.0, 1.0)) as usize], 0.3 + 0.7 * share.clamp(0.0, 1.0))
+        });
+        Self { far, ..self.clone() }
+    }
+
     pub(crate) fn ground(&self) -> Colour {
         self.dead[0]
     }
@@ -153,6 +166,7 @@ impl Palette {
                 (0, _) => self.dead[glow],
                 (state @ 2.., 0) => self.states[state],
                 _ if self.theme.glows() => self.live[glow],
+                (_, 0) if self.theme == Theme::Smooth => self.live[(2 * (left + x) + top + y) % 255],
                 (_, 0) => self.live[(left + x) % 255 * ((top + y) % 255) % 255],
                 (density, _) => self.far[density],
             }

@@ -8,6 +8,11 @@ pub(crate) enum Theme {
     Coordinate,
     /// The coordinate formula's very values, on a light ground
     CoordinateExact,
+    /// A rainbow that changes slowly with the coordinates
+    Smooth,
+    /// Every live cell alike, which makes shapes easiest to read
+    #[value(alias = "one-color")]
+    OneColour,
     /// Newborn cells are bright, and cool as they age
     Age,
     /// Dead cells fade out behind whatever moves
@@ -27,6 +32,8 @@ impl Theme {
         match self {
             Self::Coordinate => "Coordinate",
             Self::CoordinateExact => "Coordinate, exact",
+            Self::Smooth => "Smooth",
+            Self::OneColour => "One colour",
             Self::Age => "Age",
             Self::Trails => "Trails",
             Self::Heat => "Heat",

@@ -50,6 +50,7 @@ impl Interface {
         let stretches = self.workspace.tab().graph_stretches(600);
         let (first, has_gaps) = (stretches.iter().flatten().next().map_or(0.0, |point| point[0]), stretches.len() > 1);
         let plot = Plot::new("population")
+            .grid_color(ui.visuals().window_stroke.color)
             .height(140.0)
             .allow_drag(false)
             .allow_zoom(false)

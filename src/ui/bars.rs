@@ -39,7 +39,7 @@ fn mark_edits(ui: &Ui, slider: Response, shares: impl Iterator<Item = f64>) -> R
 
 impl Interface {
     pub(super) fn show_top_bar(&mut self, ui: &mut Ui) {
-        let is_roomy = ui.available_width() > 1000.0;
+        let is_roomy = ui.available_width() > 1120.0;
         ui.horizontal(|ui| {
             ui.set_height(TOOL_SIZE.y);
             ui.spacing_mut().item_spacing.x = 2.0;
@@ -69,13 +69,15 @@ impl Interface {
                     interface.icon_for(ui, Action::Open(Dialog::Help));
                 }
                 ui.separator();
+                interface.button_for(ui, Command::ToggleExplain);
                 if is_roomy {
-                    interface.icon_for(ui, Command::ToggleExplain);
                     interface.icon_for(ui, Command::ToggleFollow);
                 }
                 interface.icon_for(ui, Command::Fit);
-                ui.separator();
-                interface.icon_for(ui, Command::Redo);
+                if is_roomy {
+                    ui.separator();
+                    interface.icon_for(ui, Command::Redo);
+                }
                 interface.icon_for(ui, Command::Undo);
             });
         });
@@ -100,6 +102,11 @@ impl Interface {
                     });
                 } else if entry.action == Command::FitGrid.into() {
                     ui.menu_button((glyph(Icon::Locate).size(14.0), " Go to"), |ui| self.show_places(ui));
+                } else if entry.action == Action::ToggleFullScreen {
+                    let group = Group::named("Size of the controls");
+                    ui.menu_button((glyph(Icon::ALargeSmall).size(14.0), " Size of the controls"), |ui| {
+                        self.show_menu(ui, group)
+                    });
                 } else if entry.action == Action::ToggleConsole {
                     self.show_script_lists(ui);
                 } else if entry.action == Command::OpenClipboard.into() {
@@ -156,6 +163,7 @@ impl Interface {
             ui.set_height(TOOL_SIZE.y);
             ui.label(RichText::new(format!("Rewind   {}", text::grouped(&first))).small().weak());
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                self.show_theme_swatches(ui);
                 self.icon_for(ui, Action::Open(Dialog::GoTo));
                 ui.add_sized([64.0, 20.0], Label::new(RichText::new(text::grouped(&last)).small().weak()));
                 ui.spacing_mut().slider_width = ui.available_width() - 4.0;

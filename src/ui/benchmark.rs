@@ -5,7 +5,7 @@ use super::analysis::compact;
 use super::widgets::{note, text_button};
 use crate::benchmark::{COLUMNS, Measurement};
 use crate::editor::command::Command;
-use egui::{Color32, Grid, Label, ProgressBar, ScrollArea, Ui};
+use egui::{Align, Color32, Grid, Label, Layout, ProgressBar, RichText, ScrollArea, Ui, vec2};
 use egui_plot::{Corner, Legend, Line, Plot, Points};
 use lucide_icons::Icon;
 
@@ -14,6 +14,7 @@ fn plot(ui: &mut Ui, measurements: &[Measurement]) {
         [("gpu", Color32::from_rgb(0xe6, 0x9f, 0)), ("cpu", super::style::MARKER), ("reference", Color32::GRAY)];
     let plot = Plot::new("benchmark")
         .height(170.0)
+        .grid_color(ui.visuals().window_stroke.color)
         .legend(Legend::default().position(Corner::RightBottom))
         .show_x(false)
         .show_y(false);
@@ -43,6 +44,25 @@ fn plot(ui: &mut Ui, measurements: &[Measurement]) {
         .accessible_name("Cell updates a second, by grid size");
 }
 
+/// The five columns of figures end at their right edge.
+fn show_row(ui: &mut Ui, cells: [RichText; COLUMNS.len()]) {
+    for (cell, width) in cells.into_iter().zip([Some(92.0), None, Some(96.0), Some(96.0), Some(48.0), Some(64.0), None])
+    {
+        let label = Label::new(cell).extend();
+        match width {
+            Some(width) => {
+                ui.allocate_ui_with_layout(vec2(width, 16.0), Layout::right_to_left(Align::Center), |ui| {
+                    ui.set_min_width(width);
+                    ui.add(label)
+                })
+                .inner
+            }
+            None => ui.add(label),
+        };
+    }
+    ui.end_row();
+}
+
 impl Interface {
     pub(super) fn show_benchmark(&mut self, ui: &mut Ui) {
         let report = self.workspace.report();
@@ -55,11 +75,9 @@ impl Interface {
         ScrollArea::both().max_height(210.0).show(ui, |ui| {
             ui.spacing_mut().interact_size.y = 16.0;
             Grid::new("measurements").striped(true).spacing([14.0, 4.0]).show(ui, |ui| {
-                COLUMNS.iter().for_each(|column| drop(ui.weak(*column)));
-                ui.end_row();
+                show_row(ui, COLUMNS.map(|column| RichText::new(column).weak()));
                 for measurement in measurements {
-                    measurement.row().into_iter().for_each(|cell| drop(ui.add(Label::new(cell).extend())));
-                    ui.end_row();
+                    show_row(ui, measurement.row().map(RichText::new));
                 }
             });
         });

@@ -1,7 +1,7 @@
 //! The boundary picker: a small diagram for each way in which the edges can join.
 
 use super::widgets::caption;
-use crate::topology::{Boundary, Topology};
+use crate::topology::{Boundary, Edges, Topology};
 use egui::{Align2, Button, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Ui, Vec2, vec2};
 
 const KINDS: [(Boundary, &str, &str); 8] = [
@@ -15,19 +15,28 @@ const KINDS: [(Boundary, &str, &str); 8] = [
     (Boundary::Sphere, "Sphere", "Top joins left, and bottom joins right."),
 ];
 
+/// For the top, bottom, left and right edge: which pair it is in, and whether its arrow points left or up.
+pub(super) fn gluing(grid: Topology) -> [(usize, bool); 4] {
+    match grid.edges {
+        Edges::Klein { flips_x, .. } => [(0, false), (0, flips_x), (1, false), (1, !flips_x)],
+        Edges::Cross => [(0, false), (0, true), (1, false), (1, true)],
+        Edges::Sphere => [(0, false), (1, false), (0, false), (1, false)],
+        _ => [(0, false), (0, false), (1, false), (1, false)],
+    }
+}
+
+pub(super) fn pair_colours(is_on_dark: bool) -> [Color32; 2] {
+    let pairs = if is_on_dark { [[0xff, 0xc0, 0x5c], [0x6e, 0xe7, 0xf0]] } else { [[0xb4, 0x5a, 0], [0, 0x70, 0x8c]] };
+    pairs.map(super::style::colour)
+}
+
 /// Edges of one colour are glued so that their arrows agree.
 fn diagram(painter: &Painter, middle: Pos2, boundary: Boundary, ink: Color32, [first, second]: [Color32; 2]) {
     const HALF: f32 = 11.0;
     let (right, down) = (Vec2::X, Vec2::Y);
-    // For the top, bottom, left and right edge.
-    let arrows = match boundary {
-        Boundary::Wrap => [(first, right), (first, right), (second, down), (second, down)],
-        Boundary::Klein => [(first, right), (first, -right), (second, down), (second, down)],
-        Boundary::Cross => [(first, right), (first, -right), (second, down), (second, -down)],
-        Boundary::Sphere => [(first, right), (second, right), (first, down), (second, down)],
-        _ => [(ink, Vec2::ZERO); 4],
-    };
-    for (outward, (colour, arrow)) in [-down, down, -right, right].into_iter().zip(arrows) {
+    let arrows = gluing(Topology::with_boundary(boundary, 8, 8).unwrap_or(Topology::PLANE));
+    for (outward, (pair, is_reversed)) in [-down, down, -right, right].into_iter().zip(arrows) {
+        let (colour, arrow) = ([first, second][pair], outward.yx().abs() * if is_reversed { -1.0 } else { 1.0 });
         let (edge, along) = (middle + HALF * outward, outward.rot90());
         let line = |inset: f32, stroke: Stroke| {
             painter.line_segment(
@@ -76,17 +85,12 @@ pub(super) fn picker(ui: &mut Ui, grid: Topology) -> Option<Boundary> {
                     .on_hover_text(about);
                 let (Rect { min, max }, ink) =
                     (button.rect, if is_chosen { Color32::WHITE } else { ui.visuals().strong_text_color() });
-                let pairs = if ui.visuals().dark_mode || is_chosen {
-                    [(0xff, 0xc0, 0x5c), (0x6e, 0xe7, 0xf0)]
-                } else {
-                    [(0xb4, 0x5a, 0), (0, 0x70, 0x8c)]
-                };
                 diagram(
                     ui.painter(),
                     min + vec2(size.x / 2.0, 21.0),
                     boundary,
                     ink,
-                    pairs.map(|(red, green, blue)| Color32::from_rgb(red, green, blue)),
+                    pair_colours(ui.visuals().dark_mode || is_chosen),
                 );
                 ui.painter().text(
                     max - vec2(size.x / 2.0, 3.0),

@@ -39,6 +39,8 @@ pub(super) enum Action {
     SearchLibrary,
     ToggleSidePanel,
     ToggleConsole,
+    /// By so many tenths, or with 0 back to the system's size.
+    ScaleControls(i8),
     ToggleOverlay,
     ToggleFullScreen,
 }
@@ -98,7 +100,7 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
                 entry(Action::Open(Dialog::Export), "Export a picture…", Icon::Image, &[(CTRL, Key::E)]),
                 entry(Action::Show(Page::Notes), "About this pattern", Icon::Info, &[(PLAIN, Key::I)]),
             ],
-            vec![entry(C::Quit, "Quit", Icon::LogOut, &[(CTRL, Key::Q)])],
+            vec![entry(C::StartLesson(0), "Take the tour", Icon::GraduationCap, &[]), entry(C::Quit, "Quit", Icon::LogOut, &[(CTRL, Key::Q)])],
         ]),
         menu("Edit", vec![
             vec![
@@ -185,6 +187,11 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
             entry(C::RunClipboard, "Run the clipboard", Icon::ClipboardPaste, &[]),
             entry(Action::ToggleConsole, "Console", Icon::Terminal, &[(CTRL, Key::J)]),
         ]]),
+        Group { title: "Size of the controls", is_menu: false, sections: vec![vec![
+            entry(Action::ScaleControls(1), "Enlarge the controls", Icon::AArrowUp, &[(CTRL, Key::Plus), (CTRL, Key::Equals)]),
+            entry(Action::ScaleControls(-1), "Shrink the controls", Icon::AArrowDown, &[(CTRL, Key::Minus)]),
+            entry(Action::ScaleControls(0), "Controls at their usual size", Icon::ALargeSmall, &[(CTRL, Key::Num0)]),
+        ]] },
         Group { title: "Copy as", is_menu: false, sections: vec![vec![
             entry(C::CopyAs(CopyForm::Rle), "Copy as RLE", Icon::Copy, &[]),
             entry(C::CopyAs(CopyForm::ForumPost), "Copy as a forum post", Icon::MessageSquare, &[]),
@@ -267,12 +274,17 @@ pub(super) fn typed(text: &str) -> Option<Action> {
     }
 }
 
+pub(super) fn is_digit(key: Key) -> bool {
+    key.name().parse::<u8>().is_ok()
+}
+
 pub(super) fn pressed(key: Key, held: Modifiers) -> Option<Action> {
     // Many keyboards need Shift or AltGr to reach these at all.
     let is_symbol = matches!(key, Key::Plus | Key::Equals | Key::OpenBracket | Key::CloseBracket);
+    let held = if is_digit(key) || is_symbol { Modifiers { shift: false, ..held } } else { held };
     let matches = |shortcut: &KeyboardShortcut| {
         shortcut.logical_key == key
-            && (held.matches_exact(shortcut.modifiers) || is_symbol && (held.alt || !held.command))
+            && (held.matches_exact(shortcut.modifiers) || is_symbol && held.alt && shortcut.modifiers == PLAIN)
     };
     entries()
         .find(|entry| entry.shortcuts.iter().any(matches))
@@ -284,6 +296,7 @@ impl Entry {
     pub(super) fn keys(&self, context: &Context) -> String {
         let Some(shortcut) = self.shortcuts.first() else { return String::new() };
         match shortcut.logical_key {
+            _ if shortcut.modifiers != PLAIN => shortcut.format(&egui::ModifierNames::NAMES, context.os().is_mac()),
             Key::Comma => "<".into(),
             Key::Period => ">".into(),
             Key::Minus => "-".into(),

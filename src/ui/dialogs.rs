@@ -201,17 +201,26 @@ fn ask(context: &Context, question: &Question, name: &str, typed: &mut Option<St
 fn show_help(ui: &mut Ui) {
     let context = ui.ctx().clone();
     let keyed = GROUPS.iter().filter(|group| group.entries().any(|entry| !entry.shortcuts.is_empty())).map(|group| {
-        (group.title, group.entries().map(|entry| (entry.label.trim_end_matches('…'), entry.keys(&context))).collect())
+        (
+            group.title,
+            group
+                .entries()
+                .filter(|entry| !entry.shortcuts.is_empty())
+                .map(|entry| (entry.label.trim_end_matches('…'), entry.keys(&context)))
+                .collect(),
+        )
     });
     let groups: Vec<(&str, Vec<_>)> =
         keyed.chain([("Mouse and focus", MOUSE.map(|(what, how)| (what, how.to_owned())).into())]).collect();
+    ui.spacing_mut().scroll.floating_allocated_width = 16.0;
     ScrollArea::vertical().min_scrolled_height((context.content_rect().height() - 150.0).max(60.0)).show(ui, |ui| {
         ui.spacing_mut().item_spacing = egui::vec2(24.0, 0.0);
         ui.spacing_mut().interact_size.y = 19.0;
         let (rows, mut filled) = (groups.iter().map(|(_, lines)| lines.len() + 2).sum::<usize>(), 0);
-        ui.columns(3, |columns| {
+        let count = if ui.available_width() > 880.0 { 3 } else { 2 };
+        ui.columns(count, |columns| {
             for (title, lines) in &groups {
-                let ui = &mut columns[(filled + lines.len() / 2) * 3 / rows];
+                let ui = &mut columns[(filled + lines.len() / 2) * count / rows];
                 filled += lines.len() + 2;
                 section(ui, title);
                 for (what, how) in lines {
@@ -238,7 +247,7 @@ impl Interface {
         let mut chosen = None;
         let is_dismissed = match self.dialog {
             None => false,
-            Some(Dialog::Help) => modal(context, "Keys and mouse", 860.0, show_help),
+            Some(Dialog::Help) => modal(context, "Keys and mouse", 980.0, show_help),
             Some(Dialog::GoTo) => modal(context, "Go to a generation", 360.0, |ui| self.show_go_to(ui)),
             Some(Dialog::Export) => modal(context, "Export a picture", 400.0, |ui| self.show_export(ui)),
             Some(Dialog::Benchmark) => modal(context, "Benchmark", 860.0, |ui| self.show_benchmark(ui)),

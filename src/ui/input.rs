@@ -71,11 +71,13 @@ impl Interface {
                     commands::pressed(Key::F1, Modifiers::NONE)
                 }
                 Event::Key { key: Key::Escape, .. } if had_focus => None,
-                Event::Key { key: Key::S, pressed: true, modifiers, .. } if modifiers.command && !self.is_modal() => {
-                    commands::pressed(Key::S, modifiers)
+                Event::Key { key: key @ (Key::S | Key::J), pressed: true, modifiers, .. }
+                    if modifiers.command && !self.is_modal() =>
+                {
+                    commands::pressed(key, modifiers)
                 }
-                Event::Key { key, pressed: true, repeat, modifiers, .. } if !is_typing => {
-                    self.key_action(context, key, modifiers, repeat)
+                Event::Key { key, physical_key, pressed: true, repeat, modifiers } if !is_typing => {
+                    self.key_action(context, self.meant_key(context, key, physical_key, modifiers), modifiers, repeat)
                 }
                 Event::Text(text) if !is_typing => commands::typed(&text),
                 Event::Copy if !is_typing && self.workspace.script().is_some() => Some(Command::Stop.into()),
@@ -92,6 +94,23 @@ impl Interface {
             action.into_iter().for_each(|action| self.act(action, context));
         }
         dropped.into_iter().for_each(|path| self.perform(Command::Open(Source::File(path))));
+    }
+
+    fn meant_key(&self, context: &Context, key: Key, physical: Option<Key>, held: Modifiers) -> Key {
+        let view = &self.workspace.tab().view;
+        match physical {
+            // A Mac's key that is marked delete.
+            _ if key == Key::Backspace
+                && context.os().is_mac()
+                && !held.ctrl
+                && (view.selection.is_some() || held.command) =>
+            {
+                Key::Delete
+            }
+            // On AZERTY the top row has signs, and gives digits only with Shift.
+            Some(digit) if commands::is_digit(digit) && !held.shift && commands::pressed(key, held).is_none() => digit,
+            _ => key,
+        }
     }
 
     fn key_action(&self, context: &Context, key: Key, modifiers: Modifiers, is_repeat: bool) -> Option<Action> {

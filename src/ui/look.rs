@@ -30,6 +30,30 @@ fn sample(ui: &Ui, button: Rect, palette: &Palette) {
 }
 
 impl Interface {
+    /// For a layout that runs from right to left.
+    pub(super) fn show_theme_swatches(&mut self, ui: &mut Ui) {
+        let themes = [Theme::OneColour, Theme::Smooth, Theme::Coordinate];
+        for palette in themes.iter().filter_map(|&theme| PALETTES.iter().find(|palette| palette.theme == theme)) {
+            let name = format!("{} theme", palette.theme.title());
+            let button = Button::selectable(self.workspace.theme() == palette.theme, "").min_size(Vec2::splat(24.0));
+            let button = ui.add(button).accessible_name(&name).on_hover_text(name);
+            ui.painter().rect_filled(
+                Rect::from_center_size(button.rect.center(), Vec2::splat(18.0)),
+                4.0,
+                style::colour(palette.ground()),
+            );
+            for (level, offset) in
+                [(22, vec2(-4.0, -4.0)), (49, vec2(4.0, -4.0)), (49, vec2(-4.0, 4.0)), (94, vec2(4.0, 4.0))]
+            {
+                let cell = Rect::from_center_size(button.rect.center() + offset, Vec2::splat(7.0));
+                ui.painter().rect_filled(cell, 2.0, style::colour(palette.live[level]));
+            }
+            if button.clicked() {
+                self.perform(Command::SetTheme(palette.theme));
+            }
+        }
+    }
+
     pub(super) fn show_look(&mut self, ui: &mut Ui) {
         section(ui, "Cells");
         for palette in PALETTES.iter() {

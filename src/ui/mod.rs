@@ -29,6 +29,7 @@ mod tab_strip;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod tour;
 mod widgets;
 mod workbench;
 mod world;
@@ -92,7 +93,7 @@ impl Interface {
     pub(crate) fn show(&mut self, ui: &mut Ui) {
         let context = ui.ctx().clone();
         style::apply(&context, self.workspace.settings().appearance);
-        self.workspace.host.display_scale = context.pixels_per_point().into();
+        self.workspace.set_display_scale(context.pixels_per_point().into());
         self.read_input(&context);
         let has_room = context.content_rect().size().min(SMALLEST_FOR_CONTROLS) == SMALLEST_FOR_CONTROLS;
         if has_room && !self.is_overlay_hidden {
@@ -123,7 +124,7 @@ impl Interface {
     fn show_panels(&mut self, ui: &mut Ui) {
         let frame = |x, y| Frame::new().fill(ui.visuals().panel_fill).inner_margin(Margin::symmetric(x, y));
         let (bar, status, strip, side) = (frame(8, 6), frame(10, 4), frame(6, 8), frame(0, 0));
-        let tabs = frame(6, 2);
+        let (tabs, lesson) = (frame(6, 2), frame(12, 8));
         Panel::top("bar").resizable(false).frame(bar).show(ui, |ui| self.show_top_bar(ui));
         Panel::bottom("status").resizable(false).frame(status).show(ui, |ui| self.show_status(ui));
         Panel::left("tools").resizable(false).exact_size(44.0).frame(strip).show(ui, |ui| self.show_tools(ui));
@@ -154,6 +155,9 @@ impl Interface {
         }
         Panel::bottom("timeline").resizable(false).frame(status).show(ui, |ui| self.show_timeline(ui));
         Panel::top("tabs").resizable(false).frame(tabs).show(ui, |ui| self.show_tab_strip(ui));
+        if self.workspace.tour().is_some() {
+            Panel::top("lesson").resizable(false).frame(lesson).show(ui, |ui| self.show_lesson(ui));
+        }
     }
 
     fn perform(&mut self, command: Command) {
@@ -213,6 +217,13 @@ impl Interface {
                 self.act(Action::Show(Page::Library), context);
             }
             Action::ToggleSidePanel => self.page = self.page.xor(Some(Page::World)),
+            Action::ScaleControls(0) => context.set_zoom_factor(1.0),
+            Action::ScaleControls(tenths) => {
+                // Any larger, and the controls would have no room and go.
+                let room = context.content_rect().size() * context.zoom_factor() / SMALLEST_FOR_CONTROLS;
+                let factor = (context.zoom_factor() + 0.1 * f32::from(tenths)).min(0.99 * room.min_elem());
+                context.set_zoom_factor(factor.max(0.5));
+            }
             Action::ToggleConsole => {
                 self.console.is_open ^= true;
                 self.console.wants_keyboard = self.console.is_open;

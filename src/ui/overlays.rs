@@ -1,7 +1,7 @@
-//! Places what floats over the canvas, and shows the notices, progress and first hints.
+//! Places what floats over the canvas, and shows the notices, progress and the welcome.
 
 use super::Interface;
-use super::widgets::{glyph, icon_button, note};
+use super::widgets::{glyph, icon_button};
 use crate::editor::command::Command;
 use egui::{Align2, Area, Context, Frame, Label, ProgressBar, Ui, vec2};
 use lucide_icons::Icon;
@@ -56,7 +56,7 @@ impl Interface {
                     card(ui, |ui| self.show_running_script(ui));
                 }
                 if has_hints {
-                    card(ui, |ui| self.show_hints(ui));
+                    card(ui, |ui| self.show_welcome(ui));
                 }
             });
         }
@@ -101,25 +101,6 @@ impl Interface {
                     self.perform(Command::CancelWork);
                 }
             });
-        });
-    }
-
-    fn show_hints(&mut self, ui: &mut Ui) {
-        ui.spacing_mut().interact_size.y = 22.0;
-        for (icon, hint) in [
-            (Icon::Pencil, "Drag to paint cells; right-drag erases."),
-            (Icon::Play, "Enter runs and pauses; the wheel zooms."),
-            (Icon::LibraryBig, "The Library has guns and spaceships to stamp."),
-        ] {
-            ui.horizontal(|ui| {
-                ui.label(glyph(icon).color(ui.visuals().hyperlink_color));
-                ui.label(hint);
-            });
-        }
-        ui.horizontal(|ui| {
-            let is_seen = ui.button("Got it").clicked();
-            self.with_settings(|settings| settings.has_seen_hints = is_seen);
-            note(ui, "F1 lists every key.");
         });
     }
 }

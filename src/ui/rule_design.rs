@@ -16,7 +16,7 @@ const SIGHTS: [(Sight, &str); 4] = [
     (Sight::Four, "4 around (von Neumann)"),
     (Sight::Range, "A range (Larger than Life)"),
 ];
-const THUMBNAIL: f32 = 82.0;
+const THUMBNAIL: f32 = 80.0;
 const FRAME_TIME: Duration = Duration::from_millis(80);
 
 #[derive(Default)]

@@ -157,7 +157,7 @@ impl Interface {
             let form = &mut self.console;
             let field = TextEdit::singleline(&mut form.typed)
                 .font(TextStyle::Monospace)
-                .hint_text("A line of Lua, such as g.getpop()");
+                .hint_text("A line of Lua, such as g.getpop(). Each line starts afresh");
             let field =
                 ui.add(field.desired_width(ui.available_width() - 40.0).margin(5.0)).accessible_name("A line of Lua");
             if field.has_focus() && ui.input(|input| input.key_pressed(Key::ArrowUp)) {

@@ -15,7 +15,7 @@ use lucide_icons::Icon;
 use std::time::Duration;
 
 const COLUMNS: usize = 3;
-const TILE: f32 = 82.0;
+const TILE: f32 = 80.0;
 const TILE_HEIGHT: f32 = TILE + 36.0;
 const PHASE_TIME: Duration = Duration::from_millis(250);
 const MOST_LISTED: usize = 10;
@@ -107,7 +107,8 @@ impl Interface {
     fn show_find(&mut self, ui: &mut Ui, find: &Find, plan: &Plan) {
         let (species, Some(object)) = (&find.species, &find.species.object) else { return };
         let name = species.name.unwrap_or(&species.apgcode);
-        let builder = UiBuilder::new().id_salt(&species.apgcode).sense(Sense::click());
+        let room = egui::Rect::from_min_size(ui.cursor().min, vec2(TILE, TILE_HEIGHT));
+        let builder = UiBuilder::new().max_rect(room).id_salt(&species.apgcode).sense(Sense::click());
         let tile = ui.scope_builder(builder.layout(egui::Layout::top_down(egui::Align::Center)), |ui| {
             ui.set_width(TILE);
             ui.spacing_mut().item_spacing.y = 1.0;

@@ -21,7 +21,9 @@ impl Interface {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             right_end(self, ui);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                let label = (speed.in_words(), glyph(Icon::ChevronDown).size(12.0));
+                let is_tight = ui.available_width() < 150.0;
+                let words = if is_tight { speed.in_words().replace(" a second", "/s") } else { speed.in_words() };
+                let label = (words, glyph(Icon::ChevronDown).size(12.0));
                 let button = Button::new(label).frame_when_inactive(false).truncate();
                 let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
                 let (response, _) = MenuButton::from_button(button).config(config).ui(ui, |ui| self.show_speeds(ui));

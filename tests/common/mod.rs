@@ -3,10 +3,19 @@
 
 use lifeloom::format::{self, Document, ReadOptions};
 use std::path::PathBuf;
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output};
 use std::time::{Duration, Instant};
 
 pub(crate) const PROGRAM: &str = env!("CARGO_BIN_EXE_lifeloom");
+
+/// Ends with the test.
+pub(crate) struct Process(pub Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).ok();
+    }
+}
 
 pub(crate) struct Sandbox(tempfile::TempDir);
 

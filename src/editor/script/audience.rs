@@ -81,6 +81,8 @@ pub(crate) trait Audience {
         false
     }
 
+    fn note_end(&mut self) {}
+
     fn show(&mut self, _publication: Publication) {}
 
     /// Of the layer that was last shown as the current one, as the user has left them.

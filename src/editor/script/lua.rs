@@ -3,7 +3,7 @@
 use super::audience::Tone;
 use super::call::Call;
 use super::calls::{self, ABORT};
-use super::lua_native::{self, Hook, Shared};
+use super::lua_native::{self, Shared};
 use super::program::Script;
 use super::session::Session;
 use super::value::{Interruption, Result, Value, refusal};
@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 const PRELUDE: &str = include_str!("../../../assets/scripting/prelude.lua");
 /// A loop that makes no calls looks this often whether it has been stopped.
-const INSTRUCTIONS_A_LOOK: u32 = 20_000;
+const INSTRUCTIONS_A_LOOK: u32 = 1000;
 
 /// An error of ours, on its way through the script.
 #[derive(Debug, thiserror::Error)]
@@ -143,11 +143,16 @@ fn execute(script: &Script, shared: &Shared, memory_limit: u64) -> mlua::Result<
         with_session(lua, &watched, Session::check_stop).map(|()| VmState::Continue)
     };
     lua.set_global_hook(HookTriggers::new().every_nth_instruction(INSTRUCTIONS_A_LOOK), look)?;
-    let (hook, host) = (Hook::suspend(&lua)?, host(&lua, shared, script)?);
-    host.set("watch_coroutines", lua_native::hook_resumer(&lua, &hook)?)?;
+    let host = host(&lua, shared, script)?;
+    // A coroutine has the hook that was on when it was made, and cannot be reached later.
+    let resume = |_: &Lua, ()| {
+        lua_native::resume_hook(INSTRUCTIONS_A_LOOK);
+        Ok(())
+    };
+    host.set("watch_coroutines", lua.create_function(resume)?)?;
     lua.load(PRELUDE).set_name("=prelude").call::<()>(host)?;
     let progress = with_session(&lua, shared, |session| Ok(session.progress.clone()))?;
-    lua_native::serve(shared, &hook, &progress, || evaluate(&lua, script))
+    lua_native::serve(&lua, shared, &progress, || evaluate(&lua, script))
 }
 
 fn evaluate(lua: &Lua, script: &Script) -> mlua::Result<()> {

@@ -7,8 +7,6 @@ use mlua::{Function, Lua, ffi};
 use std::cell::RefCell;
 use std::ffi::c_int;
 use std::rc::Rc;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
 
 pub(super) type Shared = Rc<RefCell<Option<Session>>>;
 
@@ -57,56 +55,88 @@ pub(super) fn with_shortcut(lua: &Lua, name: &str, general: Function) -> mlua::R
     unsafe { lua.exec_raw(general, |state| ffi::lua_pushcclosure(state, shortcut, 1)) }
 }
 
-/// The hook that stops a loop without calls. It slows every instruction down, so it is off until it is needed.
-#[derive(Clone, Copy)]
-pub(super) struct Hook {
-    state: *mut ffi::lua_State,
-    function: Option<ffi::lua_Hook>,
-    instructions: c_int,
-}
+/// Runs `script` with its hook off, since a hook slows every instruction down. A stop turns it on again, by a signal:
+/// Lua allows that, but not a call from another thread.
+#[cfg(target_os = "linux")]
+mod hook {
+    use super::*;
+    use std::cell::Cell;
+    use std::sync::mpsc::{self, RecvTimeoutError};
+    use std::time::Duration;
 
-// SAFETY: the only use of the state is `lua_sethook`, which Lua's own interpreter calls on Ctrl+C while a script runs.
-unsafe impl Sync for Hook {}
+    thread_local! {
+        static SUSPENDED: Cell<Option<(*mut ffi::lua_State, Option<ffi::lua_Hook>)>> = const { Cell::new(None) };
+    }
 
-impl Hook {
-    pub(super) fn suspend(lua: &Lua) -> mlua::Result<Self> {
-        let mut hook = Self { state: std::ptr::null_mut(), function: None, instructions: 0 };
-        // SAFETY: these calls neither touch the stack nor fail.
-        unsafe {
+    pub(in super::super) fn resume(instructions: u32) {
+        if let Some((state, hook)) = SUSPENDED.get() {
+            // SAFETY: the state is this thread's, and is listed only while it lives.
+            unsafe { ffi::lua_sethook(state, hook, ffi::LUA_MASKCOUNT, instructions as c_int) }
+        }
+    }
+
+    extern "C" fn on_signal(_: c_int) {
+        resume(1);
+    }
+
+    struct Listing;
+
+    impl Drop for Listing {
+        fn drop(&mut self) {
+            SUSPENDED.set(None);
+        }
+    }
+
+    pub(super) fn without(
+        lua: &Lua,
+        progress: &Progress,
+        script: impl FnOnce() -> mlua::Result<()>,
+    ) -> mlua::Result<()> {
+        let _listing = Listing;
+        // SAFETY: Lua's calls neither touch the stack nor fail. Nothing else here uses the signal.
+        let thread = unsafe {
             lua.exec_raw::<()>((), |state| {
-                hook = Self { state, function: ffi::lua_gethook(state), instructions: ffi::lua_gethookcount(state) };
+                SUSPENDED.set(Some((state, ffi::lua_gethook(state))));
                 ffi::lua_sethook(state, None, 0, 0);
             })?;
-        }
-        Ok(hook)
-    }
-
-    fn resume(&self) {
-        // SAFETY: it is called only from the script itself and from within `serve`, and the state outlives both.
-        unsafe { ffi::lua_sethook(self.state, self.function, ffi::LUA_MASKCOUNT, self.instructions) }
+            libc::signal(libc::SIGURG, on_signal as extern "C" fn(c_int) as libc::sighandler_t);
+            libc::pthread_self() as usize
+        };
+        std::thread::scope(|scope| {
+            let (_running, ended) = mpsc::channel::<()>();
+            scope.spawn(move || {
+                while ended.recv_timeout(Duration::from_millis(20)) == Err(RecvTimeoutError::Timeout) {
+                    if progress.is_cancelled() {
+                        // SAFETY: the script's thread waits for this one.
+                        unsafe { libc::pthread_kill(thread as libc::pthread_t, libc::SIGURG) };
+                    }
+                }
+            });
+            script()
+        })
     }
 }
 
-/// A coroutine has the hook that was on when it was made, and cannot be reached later.
-pub(super) fn hook_resumer(lua: &Lua, &hook: &Hook) -> mlua::Result<Function> {
-    lua.create_function(move |_, ()| {
-        hook.resume();
-        Ok(())
-    })
-}
+/// Elsewhere the hook stays on.
+#[cfg(not(target_os = "linux"))]
+mod hook {
+    use super::*;
 
-/// Runs `script`, and resumes the hook if it goes on after it has been stopped.
-pub(super) fn serve<T>(shared: &Shared, hook: &Hook, progress: &Progress, script: impl FnOnce() -> T) -> T {
-    SERVED.set(shared.clone());
-    std::thread::scope(|scope| {
-        let (_running, ended) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            let lasts = || ended.recv_timeout(Duration::from_millis(20)) == Err(RecvTimeoutError::Timeout);
-            while lasts() && !progress.is_cancelled() {}
-            while lasts() {
-                hook.resume();
-            }
-        });
+    pub(in super::super) fn resume(_: u32) {}
+
+    pub(super) fn without(_: &Lua, _: &Progress, script: impl FnOnce() -> mlua::Result<()>) -> mlua::Result<()> {
         script()
-    })
+    }
+}
+
+pub(super) use hook::resume as resume_hook;
+
+pub(super) fn serve(
+    lua: &Lua,
+    shared: &Shared,
+    progress: &Progress,
+    script: impl FnOnce() -> mlua::Result<()>,
+) -> mlua::Result<()> {
+    SERVED.set(shared.clone());
+    hook::without(lua, progress, script)
 }

@@ -35,6 +35,7 @@ impl Script {
                 (session, outcome)
             }
         };
+        session.audience.note_end();
         let published = session.publish();
         let outcome = session.ending.take().map_or(outcome, Err).and(published);
         (session, outcome.or_else(|ending| if ending == Interruption::Exit { Ok(()) } else { Err(ending) }))

@@ -38,7 +38,7 @@ pub(crate) struct Script {
     pub(super) source: Vec<u8>,
     pub path: Option<PathBuf>,
     /// Whether `g` is there already, and the value of an expression is printed.
-    pub(super) is_console_line: bool,
+    pub is_console_line: bool,
 }
 
 impl Script {

@@ -147,7 +147,11 @@ pub(super) fn run(script: &Script, session: &mut Session) -> Result<()> {
     let status = std::thread::scope(|scope| {
         let watcher = scope.spawn(move || watch(&mut child, &progress, &served));
         // A pipe that breaks shows in the exit status.
-        serve(session, requests, io::BufWriter::new(answers)).ok();
+        if let Err(error) = serve(session, requests, io::BufWriter::new(answers))
+            && error.kind() == io::ErrorKind::InvalidData
+        {
+            session.ending = Some(refusal(format!("{}: a call could not be read: {error}", script.name)));
+        }
         drop(serving);
         watcher.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });

@@ -70,6 +70,7 @@ fn lua_calls_give_what_gollys_help_says() {
         ("g.select({0, 0, 3, 1}) g.rotate(0) describe(g.getselrect())", "{1, -1, 1, 3}"),
         ("g.addlayer() print(g.numlayers(), g.empty()) g.dellayer() print(g.getname(), g.getpop())", "2 true\nfirst 5"),
         ("g.setpos('12', '-3') g.setmag(-2) print(g.getmag(), g.getpos())", "-2 12 -3"),
+        ("g.rewind(101 / 2) print(g.getgen())", "50"),
         ("g.setalgo('HashLife') g.run(4) print(g.getalgo(), g.getpop())", "HashLife 8"),
         ("local f = g.getdir('temp') .. 'x' g.save(f, 'mc.gz') g.new('') g.open(f) print(g.getpop())", "5"),
         ("g.run(50) g.rewind(0) print(g.getpop(), g.identify().lifespan, #g.census().objects)", "5 1103 7"),
@@ -93,6 +94,7 @@ fn no_lua_loop_outlasts_a_stop() {
         "while true do end",
         "while true do pcall(function() while true do end end) end",
         "coroutine.wrap(function() while true do end end)()",
+        "while true do string.rep('x', 1 << 24) end",
         "g.sleep(1e9)",
     ] {
         assert_eq!(lua(&format!("g.show('stop me') {endless}")).1, Err(Interruption::Stopped), "{endless}");
@@ -119,6 +121,8 @@ fn python_has_the_same_calls() {
     let lines = "for x in range(200): g.setcell(x, 9, 1)\ng.setcell(1, 0, 0)\n\
                  print(g.getcell(1, 0), g.getcell(199, 9), g.getpop(), g.getrect(), g.getpos())";
     assert_eq!(python(lines), ("0 1 204 [0, 0, 200, 10] ('0', '0')".into(), Ok(())));
+    assert!(python("g.setgen(10 ** 400)").1.is_err());
+    assert_eq!(python("g.setgen(2 ** 70 + 1)\nprint(g.getgen())").0, "1180591620717411303425");
     assert_eq!(python("g.exit()\nprint('never')"), (String::new(), Ok(())));
     assert!(cause(python("\ng.setcell(0, 0, 2)")).starts_with("a.py:3: RuntimeError: g.setcell"));
     assert_eq!(python("g.show('stop me')\nwhile True: pass").1, Err(Interruption::Stopped));

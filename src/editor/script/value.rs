@@ -138,6 +138,9 @@ impl Arguments<'_> {
 
     /// From a string in which punctuation is ignored.
     pub(super) fn big(&self, index: usize) -> Result<BigInt> {
+        if let Some(&Value::Float(number)) = self.0.get(index) {
+            return num_traits::FromPrimitive::from_f64(number).ok_or_else(|| refusal("the number must be finite"));
+        }
         let typed = self.text(index)?;
         let typed = typed.trim().trim_end_matches(".0");
         let digits: String = typed.chars().filter(|c| c.is_alphanumeric()).collect();

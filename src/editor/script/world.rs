@@ -104,7 +104,8 @@ impl World {
             return Ok(());
         }
         let [mut cleared, mut cells] = [(); 2].map(|()| PatternBuilder::default());
-        for ((column, row), block) in self.blocks.drain() {
+        let blocks = std::mem::take(&mut self.blocks);
+        for (&(column, row), block) in &blocks {
             for (y, states) in (row * BLOCK..).zip(block.chunks_exact(BLOCK as usize)) {
                 let mut x = column * BLOCK;
                 for run in states.chunk_by(|a, b| a == b) {
@@ -118,7 +119,7 @@ impl World {
             }
         }
         let [cleared, cells] = [cleared, cells].map(|builder| builder.finish(&Point::default()));
-        self.edit(&Edit { cleared, cells, cancels: false })
+        self.edit(&Edit { cleared, cells, cancels: false }).inspect_err(|_| self.blocks = blocks)
     }
 
     pub(super) fn edit(&mut self, edit: &Edit) -> Result<()> {

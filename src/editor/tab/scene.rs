@@ -78,6 +78,8 @@ impl Tab {
             view: camera.view(grid),
             theme: look.theme,
             in_memory: look.names_objects && camera.shift() == 0,
+            beyond: Some(camera.visible(48.0))
+                .filter(|all| camera.shift() == 0 && grid.clip(all).as_ref() != Some(all)),
             explained: self.is_explaining(look.display_scale).then(|| camera.visible(0.0)),
             selection: self.view.selection.clone(),
             has_overview: look.has_minimap,
@@ -97,8 +99,9 @@ impl Tab {
         if self.palette.theme != theme || !Arc::ptr_eq(&self.palette.look, rule.look()) {
             self.palette = Arc::new(Palette::new(theme, rule.look()));
         }
+        let grid = |role| if role == Role::Beyond { crate::topology::Topology::PLANE } else { rule.topology() };
         let layer = |picture: Picture, drawn: &Rect, glow, role| Layer {
-            placement: self.view.camera.placement(picture.view(), drawn, corner, rule.topology()),
+            placement: self.view.camera.placement(picture.view(), drawn, corner, grid(role)),
             picture,
             glow,
             role,
@@ -112,12 +115,18 @@ impl Tab {
             self.frame.glow.clone(),
             Role::World,
         )];
+        layers.extend(
+            self.frame.beyond.iter().map(|part| layer(part.clone(), &part.view().rect(), Arc::default(), Role::Beyond)),
+        );
         layers.extend(self.overlays().into_iter().filter_map(|(cells, role)| {
             let view = self.view.camera.view_of(&cells.bounds()?.intersection(&visible)?);
             Some(layer(cells.as_tree().rasterise(&view).into(), &view.rect(), Arc::default(), role))
         }));
-        let palette =
-            if self.is_explaining(look.display_scale) { Arc::new(self.palette.muted()) } else { self.palette.clone() };
+        let palette = match self.frame.densities {
+            _ if self.is_explaining(look.display_scale) => Arc::new(self.palette.muted()),
+            Some(densities) => Arc::new(self.palette.fitted(densities)),
+            None => self.palette.clone(),
+        };
         Scene { layers, palette, has_grid_lines: self.modes.grid_lines.unwrap_or(look.has_grid_lines) }
     }
 

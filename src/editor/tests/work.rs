@@ -310,7 +310,8 @@ impl Session {
                 if frame.rule == rule(STILL) && !self.has_quit() {
                     // A journey that had not ended could be cancelled, and leave the dot in the past.
                     self.workspace.run_commands([Command::GoTo { generation: frame.span.1.clone(), continues: false }]);
-                    let place = (5000 + 2 * self.drawn.len() as i64, 0);
+                    // Beyond any soup around the earlier ones, since the pencil erases a live cell.
+                    let place = (5000 + 100 * self.drawn.len() as i64, 0);
                     self.workspace.dot(place.0, place.1);
                     self.drawn.push(place);
                 }

@@ -34,6 +34,8 @@ pub(super) struct Exchange {
     pub orders: VecDeque<(u64, Order)>,
     pub wishes: Wishes,
     pub call: Call,
+    /// Whether a picture has just gone before a step, so that the next step goes before any picture.
+    pub owes_step: bool,
     pub frame: Option<Frame>,
     pub events: Vec<Event>,
     /// Since when an order has been in hand.

@@ -17,6 +17,8 @@ pub(crate) struct Wishes {
     pub theme: Theme,
     /// Whether the window needs to read the raster itself.
     pub in_memory: bool,
+    /// The cells in view, if some of them lie beyond the grid.
+    pub beyond: Option<Rect>,
     pub explained: Option<Rect>,
     /// Where the cells are to be counted.
     pub selection: Option<Rect>,
@@ -38,6 +40,10 @@ pub(crate) struct Frame {
     /// As last wished.
     pub is_shown: bool,
     pub picture: Option<Picture>,
+    /// The range of densities in a crowded picture.
+    pub densities: Option<[u8; 2]>,
+    /// Of what lies across the joined edges.
+    pub beyond: Vec<Picture>,
     pub glow: Arc<Vec<u8>>,
     pub prospects: Arc<Vec<Prospect>>,
     /// All of the world, in a few texels.

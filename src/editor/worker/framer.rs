@@ -108,15 +108,25 @@ impl Framer {
     pub(super) fn picture(&mut self, world: &mut Simulation, wishes: &Wishes, is_running: bool) -> Result<Frame> {
         let Wishes { view, theme, in_memory, explained, .. } = wishes;
         let mut picture = (view.texel_count() > 0).then(|| world.rasterise(view)).transpose()?;
-        if theme.glows() || *in_memory {
+        let is_crowded = view.shift >= 2 && self.known_survey().population > (view.texel_count() / 4).into();
+        if theme.glows() || *in_memory || is_crowded {
             picture = picture.map(|picture| picture.into_memory().map(Picture::from)).transpose()?;
         }
         match &picture {
-            Some(Picture::Memory(raster)) if theme.glows() => self.afterglow.update(*theme, raster, world.generation()),
+            Some(Picture::Memory(raster)) if theme.glows() || is_crowded => {
+                self.afterglow.update(*theme, raster, world.generation())
+            }
             _ => self.afterglow = Afterglow::default(),
         }
         let prospects = explained.as_ref().map(|rect| explain::prospects(world, rect)).transpose()?.unwrap_or_default();
+        let densities = match &picture {
+            Some(Picture::Memory(raster)) if is_crowded => Some(raster.usual_densities()),
+            _ => None,
+        };
+        let beyond = wishes.beyond.as_ref().map(|visible| super::beyond::pictures(world, visible)).transpose()?;
         Ok(Frame {
+            densities,
+            beyond: beyond.into_iter().flatten().map(Picture::from).collect(),
             picture,
             glow: self.afterglow.values.clone(),
             prospects: Arc::new(prospects),

@@ -83,7 +83,7 @@ impl Worker {
         if lock(&self.shared.exchange).wishes != wishes {
             self.shared.tell(if is_urgent { Call::Picture } else { Call::News }, |exchange| {
                 exchange.wishes = wishes;
-                if is_urgent {
+                if is_urgent && !exchange.owes_step {
                     self.shared.run_progress.cancel();
                 }
             });

@@ -3,6 +3,7 @@
 //! Orders wait in a queue. What the window wishes to see, and the frame that answers it, are slots
 //! in which the latest wins.
 
+mod beyond;
 mod exchange;
 mod frame;
 mod framer;

@@ -102,7 +102,7 @@ impl Service {
             };
             let is_idle = {
                 let mut exchange = lock(&self.shared.exchange);
-                exchange.busy_since = None;
+                (exchange.busy_since, exchange.owes_step) = (None, false);
                 exchange.orders.is_empty() && (has_obeyed || self.motion.pacer().is_none())
             };
             let is_between_frames = self.motion.pacer().is_some_and(|pacer| pacer.is_between_frames());
@@ -136,7 +136,12 @@ impl Service {
         exchange.busy_since = exchange.orders.front().map(|_| Instant::now());
         match exchange.orders.pop_front() {
             Some((serial, order)) => Chore::Obey(serial, Box::new(order)),
-            None if call == Call::Picture && next_step.is_some() => Chore::Hurry,
+            None if call == Call::Picture
+                && next_step.is_some_and(|due| !exchange.owes_step || due > Instant::now()) =>
+            {
+                exchange.owes_step = true;
+                Chore::Hurry
+            }
             None => Chore::Run,
         }
     }

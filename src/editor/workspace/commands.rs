@@ -231,6 +231,8 @@ impl Workspace {
             Command::StopSearch => self.search.iter().for_each(|search| search.stop()),
             Command::Benchmark => self.benchmark(),
             Command::ListFolders => self.list_folders(),
+            Command::StartLesson(number) => self.start_lesson(number),
+            Command::EndTour => self.end_tour(),
 
             Command::RunScript(script) => self.run_script(script),
             Command::RunScriptFile(path) => self.run_script_file(&path),

@@ -12,5 +12,6 @@ mod saving;
 mod scripting;
 mod state;
 mod tabs;
+mod touring;
 
 pub(crate) use state::{Launch, Request, Workspace};

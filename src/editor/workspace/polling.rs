@@ -33,6 +33,7 @@ impl Workspace {
         self.jobs.take_finished().into_iter().for_each(|complete| complete(self));
         self.search.iter_mut().filter_map(|search| search.take_failure()).for_each(|cause| self.notices.fail(cause));
         self.serve_script();
+        self.watch_lesson();
         self.open_next();
         self.go_on_leaving();
         self.look_ahead();

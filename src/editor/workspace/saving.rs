@@ -133,9 +133,11 @@ impl Workspace {
         if self.jobs.has(JobPurpose::ChoosingPath, None) {
             return;
         }
+        let blank = self.host.blank_dialog.clone();
         let ask = move |_: &_| {
             let start = Instant::now();
-            let chosen = std::panic::catch_unwind(|| file_dialog::ask_system(&purpose, &suggestion)).ok().flatten();
+            let chosen =
+                std::panic::catch_unwind(|| file_dialog::ask_system(blank, &purpose, &suggestion)).ok().flatten();
             Ok((purpose, chosen, start.elapsed()))
         };
         self.spawn(JobPurpose::ChoosingPath, None, ask, move |workspace, (purpose, chosen, took)| match chosen {

@@ -86,7 +86,7 @@ impl Workspace {
             options: crate::Options { is_interactive: false, ..self.job_options() },
             rules: self.rule_source(),
             console: self.console.clone(),
-            has_file_dialogs: self.host.has_file_dialogs,
+            blank_dialog: self.host.has_file_dialogs.then(|| self.host.blank_dialog.clone()),
             waker: self.jobs.waker.clone(),
         };
         match ScriptRun::start(script, outfit) {
@@ -163,7 +163,12 @@ impl Workspace {
         match outcome {
             Err(Interruption::Error(cause)) => {
                 lock(&self.console).write(&cause, true);
-                self.notices.fail(format!("the script failed at {cause}"));
+                if !run.is_console_line {
+                    self.notices.fail(format!("the script failed at {cause}"));
+                }
+            }
+            Err(_) if run.is_beyond_help() => {
+                self.notices.fail(format!("{} would not stop, so what it had not shown yet is left out", run.name))
             }
             Err(_) => self.notices.tell(format!("stopped {}", run.name)),
             Ok(()) if run.status.is_empty() => {}

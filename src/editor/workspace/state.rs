@@ -69,6 +69,8 @@ pub(crate) struct Host {
     pub names_objects: bool,
     pub requests: Vec<Request>,
     pub(super) has_file_dialogs: bool,
+    /// It belongs to the window, whose handle only the main thread can have.
+    pub blank_dialog: rfd::AsyncFileDialog,
     /// Whether a script has printed something since the console was last brought into view.
     pub has_console_news: bool,
     pub(super) clipboard_use: ClipboardUse,
@@ -110,6 +112,7 @@ pub(crate) struct Workspace {
     pub(super) foresight: Foresight,
     pub(super) search: Option<SoupSearch>,
     pub(super) script: Option<ScriptRun>,
+    pub(super) tour: Option<crate::editor::lesson::Tour>,
     pub(super) console: Arc<Mutex<Console>>,
     /// The first is the one being asked.
     pub(super) questions: VecDeque<Question>,
@@ -152,6 +155,7 @@ impl Workspace {
                 requests: Vec::new(),
                 has_file_dialogs: launch.has_file_dialogs,
                 has_console_news: false,
+                blank_dialog: Default::default(),
                 clipboard_use: ClipboardUse::Paste,
             },
             notices: Notices::default(),
@@ -169,6 +173,7 @@ impl Workspace {
             foresight: Foresight::default(),
             search: None,
             script: None,
+            tour: None,
             console: Arc::default(),
             questions: VecDeque::new(),
             to_open: VecDeque::new(),
@@ -328,6 +333,14 @@ impl Workspace {
             brush: Brush { tool, size: self.settings.brush_size, state },
             symmetry: symmetry.on(self.tab().frame.rule.look().lattice),
             paste_mode,
+        }
+    }
+
+    /// Cells keep their size in points. Wayland tells the scale only after the first frame.
+    pub(crate) fn set_display_scale(&mut self, scale: f64) {
+        let doublings = (scale / std::mem::replace(&mut self.host.display_scale, scale)).log2();
+        for tab in self.tabs.iter_mut().filter(|_| doublings != 0.0) {
+            tab.view.camera.zoom_by(doublings, tab.view.camera.middle());
         }
     }
 

@@ -1,5 +1,6 @@
 //! What is drawn over the cells: outlines, axes, neighbour counts and the words under the pointer.
 
+mod edges;
 mod guides;
 mod labels;
 
@@ -31,6 +32,7 @@ struct Sketch<'a> {
 pub(super) fn draw(workspace: &Workspace, tab: &Tab, painter: &Painter, corner: Pixel) {
     let sketch = Sketch { workspace, tab, painter, corner };
     sketch.grid();
+    sketch.edges();
     if tab.is_explaining(workspace.host.display_scale) {
         tab.frame.prospects.iter().for_each(|prospect| sketch.prospect(prospect));
     }

@@ -1,5 +1,6 @@
 //! The whole interface, driven through its widgets and judged by the cells.
 
+mod first_minute;
 mod rules;
 mod workbench;
 
