@@ -49,7 +49,7 @@ pub(super) fn restyled(mut look: Look, files: &[Arc<RuleFile>]) -> Look {
 /// By a state and its colour, or by the two ends of a gradient.
 fn recolour(colours: &mut [Colour], line: &str) {
     let numbers: Vec<u8> =
-        line.split([' ', ',']).filter(|word| !word.is_empty()).map_while(|word| word.parse().ok()).collect();
+        line.split([' ', ',']).filter(|word| !word.is_empty()).map_while(|word| word.parse::<u8>().ok()).collect();
     match numbers[..] {
         [_, _, _, _, _, _, ..] => {
             let steps = (colours.len() - 2).max(1);

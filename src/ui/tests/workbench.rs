@@ -262,6 +262,8 @@ fn a_search_fills_its_gallery_and_a_find_opens_its_soup() {
     user.click("Stop");
     user.interface().workspace.wait_until(|workspace| workspace.search().unwrap().is_idle());
     user.settle();
+    let panel = egui::Rangef::new(1280.0 - super::super::SIDE_WIDTH, 1280.0);
+    assert!(user.0.query_all_by_label_contains("Found ").all(|find| panel.contains(find.rect().right())));
     user.0.query_all_by_label_contains("Found ").next().unwrap().click();
     user.settle();
     user.click("Open the soup that made it");
