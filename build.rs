@@ -1,10 +1,13 @@
-//! Gives the program its icon and manifest on Windows.
+//! Gives the program its icon, manifest and stack on Windows.
 
 fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=assets/lifeloom.png");
     println!("cargo::rerun-if-changed=packaging/lifeloom.manifest");
     #[cfg(feature = "app")]
     if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "windows") {
+        // As on the other systems. Windows gives the main thread an eighth of it.
+        let is_msvc = std::env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|linker| linker == "msvc");
+        println!("cargo::rustc-link-arg-bins={}{}", if is_msvc { "/STACK:" } else { "-Wl,--stack," }, 8 << 20);
         embed_resources()?;
     }
     Ok(())

@@ -125,6 +125,9 @@ impl Session {
             .with_visible(false);
         #[cfg(target_os = "linux")]
         let attributes = winit::platform::x11::WindowAttributesExtX11::with_name(attributes, "lifeloom", "lifeloom");
+        #[cfg(windows)]
+        let attributes =
+            winit::platform::windows::WindowAttributesExtWindows::with_taskbar_icon(attributes, icon::window_icon());
         let window = Arc::new(
             event_loop.create_window(attributes).map_err(|error| WindowError::Unavailable(error.to_string()))?,
         );

@@ -106,7 +106,7 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
         let has_compute = adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
             && adapter.limits().max_storage_textures_per_shader_stage > 0;
-        Ok(Arc::new(Self {
+        let gpu = Arc::new(Self {
             pipelines: pipelines::Pipelines::new(&device, &info, setup),
             device,
             queue,
@@ -118,7 +118,12 @@ impl Gpu {
             right_of_way: Mutex::default(),
             last_computed: Mutex::default(),
             ledger: Default::default(),
-        }))
+        });
+        // Direct3D's compiler is no part of the driver, and may be missing or unusable, as it is under Wine.
+        if gpu.info.backend == wgpu::Backend::Dx12 {
+            gpu.compile_all(&[Shader::new(&["@compute @workgroup_size(64) fn main() {}"])])?;
+        }
+        Ok(gpu)
     }
 
     pub(crate) fn is_software(&self) -> bool {
