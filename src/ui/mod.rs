@@ -127,7 +127,10 @@ impl Interface {
         let (tabs, lesson) = (frame(6, 2), frame(12, 8));
         Panel::top("bar").resizable(false).frame(bar).show(ui, |ui| self.show_top_bar(ui));
         Panel::bottom("status").resizable(false).frame(status).show(ui, |ui| self.show_status(ui));
-        Panel::left("tools").resizable(false).exact_size(44.0).frame(strip).show(ui, |ui| self.show_tools(ui));
+        Panel::left("tools").resizable(false).exact_size(44.0).frame(strip).show(ui, |ui| {
+            let bar = egui::scroll_area::ScrollBarVisibility::AlwaysHidden;
+            ScrollArea::vertical().id_salt("tools").scroll_bar_visibility(bar).show(ui, |ui| self.show_tools(ui));
+        });
         if let Some(page) = self.page {
             let width = if page == Page::Notes { self.notes_width(ui.content_rect().width()) } else { SIDE_WIDTH };
             Panel::right("side").resizable(false).exact_size(width).frame(side).show(ui, |ui| {
