@@ -40,9 +40,11 @@ impl Desktop {
             display: format!(":{number}"),
             sandbox,
         };
+        // With its usual bindings it holds each click back for a moment, by when the pointer has moved on.
+        desktop.sandbox.write("rc.xml", "<openbox_config><mouse></mouse></openbox_config>");
         let manager = desktop
             .command("openbox")
-            .args(["--startup", "touch managed"])
+            .args(["--config-file", "rc.xml", "--startup", "touch managed"])
             .stderr(Stdio::null())
             .spawn()
             .expect("openbox is installed");
