@@ -17,7 +17,7 @@ const SNIFFED_BYTES: u64 = 256 << 10;
 
 type ReadMember = fn(Stream, &ReadOptions) -> Result<Document, FormatError>;
 
-pub(super) fn begins(head: &[u8]) -> bool {
+pub(super) fn has_signature(head: &[u8]) -> bool {
     head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06")
 }
 
@@ -66,7 +66,7 @@ impl Archive {
         };
         Ok(match recognise() {
             Err(FormatError::Cancelled) => return Err(FormatError::Cancelled),
-            _ if image::begins(&head) => Role::Image,
+            _ if image::has_signature(&head) => Role::Image,
             // A gzipped member is cut short here.
             Ok(()) | Err(FormatError::Io(_)) if ending != "txt" && !file_name.to_lowercase().contains("readme") => {
                 Role::Pattern
@@ -78,7 +78,7 @@ impl Archive {
 }
 
 pub(super) fn read(source: impl Read, options: &ReadOptions, read_member: ReadMember) -> Result<Document, FormatError> {
-    let bytes = decode::whole(source, "the zip archive", options.memory_limit)?;
+    let bytes = decode::read_all(source, "the zip archive", options.memory_limit)?;
     let mut archive =
         Archive { packed_bytes: bytes.len() as u64, zip: ZipArchive::new(Cursor::new(bytes)).map_err(damaged)? };
     if archive.zip.len() > limits::PATTERNS {

@@ -18,7 +18,7 @@ fn format_of(head: &[u8]) -> Option<ImageFormat> {
     image::guess_format(head).ok().filter(|format| format.reading_enabled() && head.contains(&0))
 }
 
-pub(super) fn begins(head: &[u8]) -> bool {
+pub(super) fn has_signature(head: &[u8]) -> bool {
     format_of(head).is_some()
 }
 
@@ -41,7 +41,7 @@ fn pixels(bytes: &[u8], memory_limit: u64) -> Result<GrayAlphaImage, String> {
 }
 
 pub(super) fn read(source: impl Read, options: &ReadOptions) -> Result<Document, FormatError> {
-    let bytes = decode::whole(source, "the image", options.memory_limit)?;
+    let bytes = decode::read_all(source, "the image", options.memory_limit)?;
     let image = pixels(&bytes, options.memory_limit).map_err(FormatError::Unsupported)?;
     let mut reader = Reader::new(Lines::of(Vec::<Line>::new(), &options.progress), options)?;
     reader.find_rule(&options.rule_source())?;

@@ -9,16 +9,17 @@ use super::reader::Reader;
 use super::write::Format;
 use super::{archive, decode, detect, image, tail, viewer};
 use crate::{Rect, text};
-use std::io::{self, Cursor, Read};
+use std::io;
 use std::{fs::File, path::Path};
 
 /// Reads a pattern in any supported format and encoding, gzipped or not, or from a zip archive or an image.
 pub fn read(source: impl io::Read, options: &ReadOptions) -> Result<Document, FormatError> {
-    let (head, rest) = decode::split_head(Box::new(source))?;
-    let is_archive = archive::begins(&head);
-    let whole = Cursor::new(head).chain(rest);
-    let mut document =
-        if is_archive { archive::read(whole, options, read_member) } else { read_member(Box::new(whole), options) }?;
+    let (head, source) = decode::peek(Box::new(source))?;
+    let mut document = if archive::has_signature(&head) {
+        archive::read(source, options, read_member)
+    } else {
+        read_member(source, options)
+    }?;
     if !options.keep_outside_cells {
         document.clip_to_grid();
     }
@@ -27,13 +28,11 @@ pub fn read(source: impl io::Read, options: &ReadOptions) -> Result<Document, Fo
 
 /// Anything but an archive.
 fn read_member(source: decode::Stream, options: &ReadOptions) -> Result<Document, FormatError> {
-    let (head, rest) = decode::split_head(source)?;
-    let is_image = image::begins(&head) && options.may_be_image;
-    let whole = Cursor::new(head).chain(rest);
-    if is_image {
-        return image::read(whole, options);
+    let (head, source) = decode::peek(source)?;
+    if options.may_be_image && image::has_signature(&head) {
+        return image::read(source, options);
     }
-    read_text(Lines::new(decode::to_text(whole)?, &options.progress), options)
+    read_text(Lines::new(decode::to_text(source)?, &options.progress), options)
 }
 
 fn read_text(lines: Lines, options: &ReadOptions) -> Result<Document, FormatError> {
@@ -75,5 +74,5 @@ pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Document, F
     options.rule_folders.splice(..0, path.parent().map(Path::to_owned));
     // That is a download gone wrong, and saving would write over the picture.
     options.may_be_image = Format::for_path(path).is_err();
-    read(decode::Counted::new(file, |bytes| options.progress.report(bytes as f64 / length)), &options)
+    read(decode::CountingReader::new(file, |bytes| options.progress.report(bytes as f64 / length)), &options)
 }

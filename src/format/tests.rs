@@ -64,6 +64,7 @@ fn every_format_opens_however_it_was_saved_or_posted() {
     for text in texts {
         let each_line = |prefix: &str| text.lines().map(|line| format!("{prefix}{line}\n")).collect::<String>();
         let utf16 = |order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<u8>>();
+        let marked_utf16 = |order: fn(u16) -> [u8; 2]| [&order(0xfeff)[..], &utf16(order)].concat();
         let mut forms = [
             text.replace('\n', "\r"),
             text.replace('\n', "\r\r\n"),
@@ -77,6 +78,8 @@ fn every_format_opens_however_it_was_saved_or_posted() {
         .map(String::into_bytes)
         .to_vec();
         forms.extend([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), [b"#C caf\xe9\n", text.as_bytes()].concat()]);
+        forms.extend([marked_utf16(u16::to_le_bytes), marked_utf16(u16::to_be_bytes)]);
+        forms.push([b"\xef\xbb\xbf#C caf\xe9\n", text.as_bytes()].concat());
         for form in forms {
             let shown = String::from_utf8_lossy(&form);
             let opened = read_bytes(&form).unwrap_or_else(|error| panic!("{shown:?}: {error}"));
