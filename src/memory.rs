@@ -1,44 +1,42 @@
-//! How much memory there is, and how much of the limit is spoken for.
+//! The default memory limit, and the bookkeeping of how much of a limit is in use.
+//!
+//! A [`Budget`] counts the bytes in use. Each engine, history and job holds a [`Claim`], which adds to that count until
+//! it is dropped.
 
-use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-/// Half of the machine's memory, or of what the process's control group allows where that is less.
+/// The memory that a machine is assumed to have if its system does not report any.
+const ASSUMED_MEMORY: u64 = 4 << 30;
+
+/// Returns half of the machine's memory, or half of what the process's control group allows if that is less.
 pub(crate) fn default_limit() -> u64 {
-    static LIMIT: LazyLock<u64> = LazyLock::new(|| {
-        let total = sysinfo::System::new().ok().map(|mut system| {
-            system.refresh_memory();
-            system.total_memory()
-        });
-        let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-        let allowed = group_limit(&groups, Path::new("/sys/fs/cgroup")).unwrap_or(u64::MAX);
-        // Some systems do not say.
-        total.filter(|&total| total > 0).unwrap_or(4 << 30).min(allowed) / 2
-    });
+    static LIMIT: LazyLock<u64> = LazyLock::new(|| usable_memory().unwrap_or(ASSUMED_MEMORY) / 2);
     *LIMIT
 }
 
-/// The tightest limit of a process's control groups and of those above them, in either version.
-fn group_limit(groups: &str, root: &Path) -> Option<u64> {
-    let mut files = Vec::new();
-    for line in groups.lines() {
-        let [_, controllers, group] = line.splitn(3, ':').collect::<Vec<_>>()[..] else { continue };
-        let (folder, names): (_, &[&str]) = match controllers {
-            "" => (root.to_owned(), &["memory.max", "memory.high"]),
-            _ if controllers.split(',').any(|name| name == "memory") => {
-                (root.join("memory"), &["memory.limit_in_bytes"])
-            }
-            _ => continue,
-        };
-        for above in Path::new(group.trim_start_matches('/')).ancestors() {
-            files.extend(names.iter().map(|name| folder.join(above).join(name)));
-        }
-    }
-    files.iter().filter_map(|file| std::fs::read_to_string(file).ok()?.trim().parse().ok()).min()
+fn usable_memory() -> Option<u64> {
+    let mut system = System::new().ok()?;
+    system.refresh_memory();
+    let bytes = control_group_limit(&mut system).unwrap_or(system.total_memory());
+    (bytes > 0).then_some(bytes)
 }
 
-/// What the worlds, histories and jobs that share one limit hold between them.
+/// Returns the limit of this process's control group, which sysinfo caps at the machine's memory.
+fn control_group_limit(system: &mut System) -> Option<u64> {
+    // Only Linux has control groups, and other systems list every process in order to find one.
+    if !cfg!(target_os = "linux") {
+        return None;
+    }
+    // `System::cgroup_limits` reads only the root group, and would miss the limit of a systemd unit or a cluster job.
+    let pid = sysinfo::get_current_pid().ok()?;
+    let no_details = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, no_details);
+    Some(system.process(pid)?.cgroup_limits()?.total_memory)
+}
+
+/// Counts the bytes in use by all the worlds, histories and jobs that share one memory limit.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Budget(Arc<AtomicU64>);
 
@@ -52,7 +50,7 @@ impl Budget {
     }
 }
 
-/// A part of a budget, until it is dropped.
+/// A number of bytes that count towards a budget until the claim is dropped.
 #[derive(Debug, Default)]
 pub(crate) struct Claim {
     budget: Budget,
@@ -66,6 +64,7 @@ impl Claim {
 
     pub(crate) fn set(&mut self, bytes: u64) {
         let before = std::mem::replace(&mut self.bytes, bytes);
+        // When the claim shrinks, the wrapped difference subtracts from the total.
         self.budget.0.fetch_add(bytes.wrapping_sub(before), Relaxed);
     }
 }
@@ -77,19 +76,26 @@ impl Drop for Claim {
 }
 
 #[cfg(test)]
-#[test]
-fn the_limit_is_that_of_the_own_group_or_one_above_it() {
-    let root = tempfile::tempdir().unwrap();
-    let limits = [
-        ("user/memory.max", "5000\n"),
-        ("user/app/memory.max", "max\n"),
-        ("user/tight/memory.high", "300\n"),
-        ("memory/old/memory.limit_in_bytes", "70\n"),
-    ];
-    for (file, limit) in limits {
-        crate::files::create_parent(&root.path().join(file)).unwrap();
-        std::fs::write(root.path().join(file), limit).unwrap();
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_limit_is_at_most_half_of_the_machines_memory() {
+        let mut system = System::new().unwrap();
+        system.refresh_memory();
+        assert!((1..=system.total_memory() / 2).contains(&default_limit()));
     }
-    let groups = ["0::/user/app", "0::/user/tight", "3:cpu:/user\n4:memory:/old/job", "0::/", "nonsense"];
-    assert_eq!(groups.map(|groups| group_limit(groups, root.path())), [Some(5000), Some(300), Some(70), None, None]);
+
+    #[test]
+    fn a_budget_counts_its_claims_until_they_are_dropped() {
+        let budget = Budget::default();
+        let mut first = budget.empty_claim();
+        let mut second = budget.empty_claim();
+        first.set(500);
+        second.set(30);
+        first.set(100);
+        assert_eq!(budget.used(), 130);
+        drop(first);
+        assert_eq!(budget.used(), 30);
+    }
 }
