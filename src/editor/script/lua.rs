@@ -3,7 +3,8 @@
 use super::audience::Tone;
 use super::call::Call;
 use super::calls::{self, ABORT};
-use super::lua_native::{self, Shared};
+use super::lua_cells::{self, SharedSession};
+use super::lua_hook;
 use super::program::Script;
 use super::session::Session;
 use super::value::{Interruption, Result, Value, refusal};
@@ -45,7 +46,7 @@ fn first_part(message: &str) -> String {
     message.split("\nstack traceback:").next().unwrap_or_default().into()
 }
 
-fn with_session<T>(lua: &Lua, shared: &Shared, work: impl FnOnce(&mut Session) -> Result<T>) -> mlua::Result<T> {
+fn with_session<T>(lua: &Lua, shared: &SharedSession, work: impl FnOnce(&mut Session) -> Result<T>) -> mlua::Result<T> {
     let outcome = shared.try_borrow_mut().ok().and_then(|mut session| Some(work(session.as_mut()?)));
     outcome.unwrap_or(Err(Interruption::Stopped)).map_err(|interruption| raise(lua, interruption))
 }
@@ -103,18 +104,18 @@ fn add_results(lua: &Lua, value: Value, results: &mut MultiValue) -> mlua::Resul
     Ok(())
 }
 
-fn function(lua: &Lua, shared: &Shared, call: Call) -> mlua::Result<mlua::Function> {
+fn function(lua: &Lua, shared: &SharedSession, call: Call) -> mlua::Result<mlua::Function> {
     let shared = shared.clone();
     let general = lua.create_function(move |lua, arguments: MultiValue| {
         let (arguments, mut results) = (arguments.into_iter().map(from_lua).collect::<Vec<_>>(), MultiValue::new());
         add_results(lua, with_session(lua, &shared, |session| call.make(session, &arguments))?, &mut results)?;
         Ok(results)
     })?;
-    lua_native::with_shortcut(lua, call.0, general)
+    lua_cells::with_fast_path(lua, call.0, general)
 }
 
 /// What the prelude builds on.
-fn host(lua: &Lua, shared: &Shared, script: &Script) -> mlua::Result<mlua::Table> {
+fn host(lua: &Lua, shared: &SharedSession, script: &Script) -> mlua::Result<mlua::Table> {
     let (host, calls, folder) = (lua.create_table()?, lua.create_table()?, script.folder());
     calls::all().try_for_each(|call| calls.set(call.0, function(lua, shared, call)?))?;
     host.set("calls", calls)?;
@@ -133,7 +134,7 @@ fn host(lua: &Lua, shared: &Shared, script: &Script) -> mlua::Result<mlua::Table
     Ok(host)
 }
 
-fn execute(script: &Script, shared: &Shared, memory_limit: u64) -> mlua::Result<()> {
+fn execute(script: &Script, shared: &SharedSession, memory_limit: u64) -> mlua::Result<()> {
     #[expect(unsafe_code, reason = "Golly's own modules need the debug library")]
     // SAFETY: the debug library lets a script break Lua's rules, but a script already has all of the user's powers.
     let lua = unsafe { Lua::unsafe_new() };
@@ -144,15 +145,16 @@ fn execute(script: &Script, shared: &Shared, memory_limit: u64) -> mlua::Result<
     };
     lua.set_global_hook(HookTriggers::new().every_nth_instruction(INSTRUCTIONS_A_LOOK), look)?;
     let host = host(&lua, shared, script)?;
-    // A coroutine has the hook that was on when it was made, and cannot be reached later.
+    // A coroutine copies the hook when it is created, and a signal cannot reach it later, so it needs the hook on.
     let resume = |_: &Lua, ()| {
-        lua_native::resume_hook(INSTRUCTIONS_A_LOOK);
+        lua_hook::resume(INSTRUCTIONS_A_LOOK);
         Ok(())
     };
     host.set("watch_coroutines", lua.create_function(resume)?)?;
     lua.load(PRELUDE).set_name("=prelude").call::<()>(host)?;
     let progress = with_session(&lua, shared, |session| Ok(session.progress.clone()))?;
-    lua_native::serve(&lua, shared, &progress, || evaluate(&lua, script))
+    lua_cells::set_session(shared);
+    lua_hook::run_suspended(&lua, &progress, || evaluate(&lua, script))
 }
 
 fn evaluate(lua: &Lua, script: &Script) -> mlua::Result<()> {

@@ -102,6 +102,14 @@ fn no_lua_loop_outlasts_a_stop() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn stopping_a_lua_script_restores_the_previous_signal_handler() {
+    lua_hook::assert_restores_signal_handler(|| {
+        assert_eq!(lua("g.show('stop me') while true do end").1, Err(Interruption::Stopped));
+    });
+}
+
+#[test]
 fn no_call_panics_on_odd_arguments() {
     let odd = "{0, -1, 3, math.mininteger, math.maxinteger, 0/0, '', 'x', {}, {1}, {0, 0, 2, 2}, {math.maxinteger, 0, 2, 2}, true}";
     let skipped =
