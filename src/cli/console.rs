@@ -1,5 +1,6 @@
 //! Standard output and error, the progress bar, and Ctrl+C.
 
+use super::raw_mode;
 use crate::files::{self, Piped};
 use crate::sync::lock;
 use crate::{Progress, text};
@@ -81,7 +82,7 @@ pub(super) fn on_interrupt(wake: Box<dyn Fn() + Send>) {
 /// An interrupted job still writes its output, but not if no one takes it.
 fn end_if_stuck() {
     while !files::is_stuck_on_pipe(Duration::from_secs(1)) {}
-    super::watch::restore_terminal();
+    raw_mode::restore_terminal();
     exit_at_once(INTERRUPTED)
 }
 
@@ -98,7 +99,7 @@ pub(super) fn catch_interrupts() -> &'static Progress {
                 std::thread::spawn(end_if_stuck);
             }
             _ => {
-                super::watch::restore_terminal();
+                raw_mode::restore_terminal();
                 exit_at_once(INTERRUPTED)
             }
         };

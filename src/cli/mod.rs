@@ -3,7 +3,9 @@
 mod analyse;
 mod bench;
 mod console;
+mod error;
 mod machine;
+mod raw_mode;
 mod render;
 mod run;
 mod script;
@@ -14,12 +16,9 @@ mod window;
 mod windows_console;
 mod world;
 
-use crate::SimulationError;
 use crate::engine::simd;
-use crate::format::FormatError;
-use crate::render::export::ExportError;
 use clap::{CommandFactory, Parser, Subcommand};
-use std::io;
+use error::{Usage, is_cancellation, is_closed_pipe};
 use std::process::ExitCode;
 
 /// A fast Game of Life. With no command, it opens the window.
@@ -53,11 +52,6 @@ enum Command {
     /// Print a script that completes commands in a shell
     Completions { shell: clap_complete::Shell },
 }
-
-/// Options that make no sense together.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Usage(&'static str);
 
 /// Runs the `lifeloom` program with this process's arguments.
 pub fn main() -> ExitCode {
@@ -98,19 +92,6 @@ pub fn main() -> ExitCode {
         console::exit_at_once(status);
     }
     ExitCode::from(status)
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let io_error = match error.downcast_ref() {
-        Some(FormatError::Io(error)) => Some(error),
-        _ => error.downcast_ref::<io::Error>(),
-    };
-    io_error.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-}
-
-fn is_cancellation(error: &anyhow::Error) -> bool {
-    matches!(error.downcast_ref(), Some(SimulationError::Cancelled))
-        || matches!(error.downcast_ref(), Some(ExportError::Simulation(SimulationError::Cancelled)))
 }
 
 fn list_library() -> anyhow::Result<()> {

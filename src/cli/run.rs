@@ -1,7 +1,8 @@
 //! `lifeloom run`
 
+use super::error::{Usage, is_cancellation};
 use super::world::Source;
-use super::{Usage, console, watch};
+use super::{console, watch};
 use crate::analysis::Search;
 use crate::analysis::fate::{self, Ending};
 use crate::engine::Survey;
@@ -112,7 +113,7 @@ impl RunCommand {
         let (clock, first, mut ending) = (Instant::now(), world.generation().clone(), None);
         let outcome = self.advance(&mut world, progress, &mut ending).and_then(|()| Ok(world.finish()?));
         let seconds = clock.elapsed().as_secs_f64();
-        let has_failed = outcome.as_ref().is_err_and(|error| !super::is_cancellation(error));
+        let has_failed = outcome.as_ref().is_err_and(|error| !is_cancellation(error));
         world.take_notices().iter().for_each(console::warn);
         if has_failed && *world.generation() == first {
             return outcome;

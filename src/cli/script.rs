@@ -1,6 +1,7 @@
 //! `lifeloom script`
 
 use super::console;
+use super::error::is_closed_pipe;
 use super::run::{begin, cannot_write};
 use super::world::Source;
 use crate::editor::script::{Audience, Interruption, Layer, LayerView, Prompt, PromptKind, Script, Session, Tone};
@@ -40,7 +41,7 @@ impl Audience for Terminal {
         };
         // Whoever closed the pipe has all that they wanted.
         written.map_err(|error| {
-            if super::is_closed_pipe(&error) { Interruption::Exit } else { Interruption::Error(format!("{error:#}")) }
+            if is_closed_pipe(&error) { Interruption::Exit } else { Interruption::Error(format!("{error:#}")) }
         })
     }
 

@@ -1,7 +1,8 @@
 //! `lifeloom search`
 
+use super::console;
+use super::error::Usage;
 use super::machine::Machine;
-use super::{Usage, console};
 use crate::format::hashsoup::SoupForm;
 use crate::search::{self, Haul, Plan};
 use crate::sync::lock;

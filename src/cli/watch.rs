@@ -1,6 +1,6 @@
 //! Plays a world in the terminal.
 
-use super::console;
+use super::{console, raw_mode};
 use crate::pattern::raster::View;
 use crate::render::{afterglow::Afterglow, palette::Palette, terminal, theme::Theme};
 use crate::simulation::pacing::{Pacer, Speed};
@@ -8,28 +8,16 @@ use crate::simulation::{Limits, as_float};
 use crate::{BigInt, Point, Progress, Simulation, text};
 use anyhow::{Result, ensure};
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
-use crossterm::terminal::{
-    Clear, ClearType, DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen,
-};
+use crossterm::terminal::{Clear, ClearType, DisableLineWrap, EnterAlternateScreen};
 use crossterm::{cursor, execute, queue, style};
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 const KEYS: &str = "q quit  Enter pause  Space step  + - speed  arrows pan  [ ] zoom  f fit";
 /// Terminals cannot draw much faster.
 const REDRAW: Duration = Duration::from_millis(33);
-
-static HOLDS_TERMINAL: AtomicBool = AtomicBool::new(false);
-
-pub(super) fn restore_terminal() {
-    if HOLDS_TERMINAL.swap(false, SeqCst) {
-        execute!(io::stdout(), style::ResetColor, EnableLineWrap, cursor::Show, LeaveAlternateScreen).ok();
-        crossterm::terminal::disable_raw_mode().ok();
-    }
-}
 
 struct Player<'a> {
     world: &'a mut Simulation,
@@ -54,14 +42,7 @@ pub(super) fn play(
 ) -> Result<()> {
     ensure!(io::stdout().is_terminal(), "--watch needs a terminal on standard output");
     console::catch_interrupts();
-    // A panic's message would otherwise vanish with the alternate screen.
-    let report_panic = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        restore_terminal();
-        report_panic(panic);
-    }));
-    crossterm::terminal::enable_raw_mode()?;
-    HOLDS_TERMINAL.store(true, SeqCst);
+    raw_mode::enable()?;
     let (palette, pacer) =
         (Palette::new(theme, world.rule().look()), (!is_paused).then(|| Pacer::start(Instant::now())));
     let mut player = Player {
@@ -77,7 +58,7 @@ pub(super) fn play(
     let is_over = Progress::default();
     let outcome = player.play(last.as_ref(), &listen(is_over.clone())?);
     is_over.cancel();
-    restore_terminal();
+    raw_mode::restore_terminal();
     outcome
 }
 

@@ -1,7 +1,8 @@
 //! The options that say which world to start from, and what may run it.
 
+use super::console;
+use super::error::Usage;
 use super::machine::Machine;
-use super::{Usage, console};
 use crate::files::FileStamp;
 use crate::format::{self, Document, FormatError, ReadOptions, apgcode, hashsoup};
 use crate::rule::{RuleSource, names};
