@@ -65,8 +65,8 @@ impl ScriptCommand {
             Format::for_path(path).with_context(|| cannot_write(path))?;
             files::check_writable(path).with_context(|| cannot_write(path))?;
         }
-        let (script, start) =
-            (Script::open(&self.script).map_err(|cause| anyhow!(cause))?, self.source.start_or_blank()?);
+        let script = Script::open(&self.script)?;
+        let start = self.source.start_or_blank()?;
         let name = start
             .path
             .as_ref()

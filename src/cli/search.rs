@@ -54,8 +54,9 @@ fn parse_number(typed: &str) -> Result<u64, String> {
 }
 
 fn open(path: &Path) -> Result<(Haul, Range<u64>)> {
-    let read = std::fs::File::open(path).map_err(|error| error.to_string()).and_then(Haul::read);
-    read.map_err(|cause| anyhow!("cannot open {}: {cause}", path.display()))
+    let failed = || format!("cannot open {}", path.display());
+    let file = std::fs::File::open(path).with_context(failed)?;
+    Haul::read(file).map_err(|cause| anyhow!("{}: {cause}", failed()))
 }
 
 impl Search {

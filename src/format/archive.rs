@@ -125,7 +125,7 @@ fn rules(archive: &mut Archive, members: &[(Role, String, usize)]) -> Result<Vec
     let (mut rules, mut bytes) = (Vec::new(), 0);
     for (_, name, index) in members.iter().filter(|(role, ..)| *role == Role::Rule) {
         let file_name = name.rsplit('/').next().unwrap_or(name);
-        let rule = RuleFile::read(file_name, archive.member(*index)?).map_err(FormatError::Unsupported)?;
+        let rule = RuleFile::read(file_name, archive.member(*index)?).map_err(FormatError::unsupported)?;
         bytes += rule.text().len() as u64;
         if bytes > limits::RULE_BYTES {
             return Err(FormatError::Unsupported(format!(

@@ -16,8 +16,23 @@ pub(crate) struct CellSink {
     most_tiles: u64,
 }
 
-pub(super) fn state_error(state: u32, rule: &Rule) -> String {
-    format!("cell state {state} does not exist in the rule {}, which has {} states", rule.law_text(), rule.states())
+/// Why cells could not be added to a pattern.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum CellError {
+    #[error("cell state {state} does not exist in the rule {rule}, which has {states} states")]
+    NoSuchState { state: u32, rule: Box<str>, states: u16 },
+    #[error("the pattern has more than {} live cells, the limit outside macrocell files", text::grouped(limits::CELLS))]
+    TooManyCells,
+    #[error("the cells are spread over more than the limit of {} tiles of 64x64 cells", text::grouped(limits::TILES))]
+    TooManyTiles,
+    #[error("the cells do not fit in the memory limit of {}", text::bytes(*limit))]
+    OutOfMemory { limit: u64 },
+}
+
+impl CellError {
+    pub(super) fn no_such_state(state: u32, rule: &Rule) -> Self {
+        Self::NoSuchState { state, rule: rule.law_text().into(), states: rule.states() }
+    }
 }
 
 impl CellSink {
@@ -49,31 +64,28 @@ impl CellSink {
 
     /// `length` is at most [`limits::EXTENT`], and so is the distance of `(x, y)` from the origin.
     #[inline]
-    pub(crate) fn add_run(&mut self, x: i64, y: i64, length: i64, state: u16) -> Result<(), String> {
+    pub(crate) fn add_run(&mut self, x: i64, y: i64, length: i64, state: u16) -> Result<(), CellError> {
         self.cells += length as u64;
         if state >= self.states
             || self.cells > limits::CELLS
             || self.builder.tile_count() + length as u64 / 64 > self.most_tiles
         {
-            return Err(self.refusal(state));
+            return Err(self.error_for(state));
         }
         self.builder.add_run(x, y, length, state as u8);
         Ok(())
     }
 
     #[cold]
-    fn refusal(&self, state: u16) -> String {
+    fn error_for(&self, state: u16) -> CellError {
         if state >= self.states {
-            state_error(state.into(), &self.rule)
+            CellError::no_such_state(state.into(), &self.rule)
         } else if self.cells > limits::CELLS {
-            format!(
-                "the pattern has more than {} live cells, the limit outside macrocell files",
-                text::grouped(limits::CELLS)
-            )
+            CellError::TooManyCells
         } else if self.most_tiles == limits::TILES {
-            format!("the cells are spread over more than {} squares of 64x64, the limit", text::grouped(limits::TILES))
+            CellError::TooManyTiles
         } else {
-            format!("the cells do not fit in the memory limit of {}", text::bytes(self.memory_limit))
+            CellError::OutOfMemory { limit: self.memory_limit }
         }
     }
 

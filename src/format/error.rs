@@ -36,6 +36,11 @@ pub enum FormatError {
 }
 
 impl FormatError {
+    /// Reports an error that is about the whole input. The public API describes such causes as text.
+    pub(super) fn unsupported(cause: impl ToString) -> Self {
+        Self::Unsupported(cause.to_string())
+    }
+
     /// Says which member of an archive it is about.
     pub(super) fn within(self, member: &str) -> Self {
         match self {

@@ -22,34 +22,42 @@ pub(super) fn has_signature(head: &[u8]) -> bool {
     format_of(head).is_some()
 }
 
-fn pixels(bytes: &[u8], memory_limit: u64) -> Result<GrayAlphaImage, String> {
-    let failed = |error| format!("cannot read the image: {error}");
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format_of(bytes).ok_or("this is no image")?);
+/// Why an image could not be decoded.
+#[derive(Debug, thiserror::Error)]
+enum ImageError {
+    #[error("this is not a PNG, GIF, BMP or JPEG image")]
+    UnknownFormat,
+    #[error("cannot read the image: {0}")]
+    Undecodable(#[from] image::ImageError),
+    #[error("an image of {width} by {height} has more than the limit of {} pixels", text::grouped(*limit))]
+    TooManyPixels { width: u32, height: u32, limit: u64 },
+}
+
+fn decode_pixels(bytes: &[u8], memory_limit: u64) -> Result<GrayAlphaImage, ImageError> {
+    let format = format_of(bytes).ok_or(ImageError::UnknownFormat)?;
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut bounds = image::Limits::no_limits();
     bounds.max_alloc = Some(memory_limit.min(limits::IMAGE_PIXELS * MOST_BYTES_A_PIXEL));
     reader.limits(bounds);
-    let decoder = reader.into_decoder().map_err(failed)?;
+    let decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
-    let most = limits::IMAGE_PIXELS.min(memory_limit / MOST_BYTES_A_PIXEL);
-    if u64::from(width) * u64::from(height) > most {
-        return Err(format!(
-            "an image of {width} by {height} has more than the limit of {} pixels",
-            text::grouped(most)
-        ));
+    let limit = limits::IMAGE_PIXELS.min(memory_limit / MOST_BYTES_A_PIXEL);
+    if u64::from(width) * u64::from(height) > limit {
+        return Err(ImageError::TooManyPixels { width, height, limit });
     }
-    Ok(image::DynamicImage::from_decoder(decoder).map_err(failed)?.into_luma_alpha8())
+    Ok(image::DynamicImage::from_decoder(decoder)?.into_luma_alpha8())
 }
 
 pub(super) fn read(source: impl Read, options: &ReadOptions) -> Result<Document, FormatError> {
     let bytes = decode::read_all(source, "the image", options.memory_limit)?;
-    let image = pixels(&bytes, options.memory_limit).map_err(FormatError::Unsupported)?;
+    let image = decode_pixels(&bytes, options.memory_limit).map_err(FormatError::unsupported)?;
     let mut reader = Reader::new(Lines::of(Vec::<Line>::new(), &options.progress), options)?;
     reader.find_rule(&options.rule_source())?;
     let mut sink = reader.sink();
     for (x, y, pixel) in image.enumerate_pixels() {
         let [brightness, opacity] = pixel.0;
         if brightness < 128 && opacity >= 128 {
-            sink.add_run(x.into(), y.into(), 1, 1).map_err(FormatError::Unsupported)?;
+            sink.add_run(x.into(), y.into(), 1, 1).map_err(FormatError::unsupported)?;
         }
     }
     let (cells, size) = (sink.finish(), (image.width().into(), image.height().into()));

@@ -1,11 +1,12 @@
 //! Golly's macrocell format: a quadtree with each distinct node on a line. It is never expanded.
 
+use super::cells::CellError;
 use super::document::Document;
 use super::error::FormatError;
+use super::limits;
 use super::lines::{Line, decoded};
 use super::output::{LONGEST_LINE, Output};
 use super::reader::{Reader, big_number};
-use super::{cells, limits};
 use crate::geometry::set_bits;
 use crate::pattern::tile::{TILE_LEVEL, Tile};
 use crate::pattern::tree::{self, Node, Tree};
@@ -17,6 +18,25 @@ use num_bigint::BigInt;
 /// would take ten times the memory of the cells. So the writer forgets, and may then repeat a line.
 const BYTES_FOR_A_REMEMBERED_LINE: u64 = 256;
 const LEAST_REMEMBERED_LINES: u64 = 400_000;
+
+/// Why a line of the file is not a valid node.
+#[derive(Debug, thiserror::Error)]
+enum NodeError {
+    #[error("a leaf is larger than 8x8")]
+    LeafTooLarge,
+    #[error("a leaf may hold only the characters . * and $")]
+    UnexpectedCharacter,
+    #[error("expected a node: five whole numbers")]
+    NotFiveNumbers,
+    #[error("a node's level must be from 1 to {}, not {level}", limits::MACROCELL_DEPTH)]
+    LevelOutOfRange { level: u32 },
+    #[error("the node refers to node {child}, which does not come before it")]
+    UndefinedChild { child: u32 },
+    #[error("node {child} is of the wrong size for this node")]
+    WrongChildSize { child: u32 },
+    #[error(transparent)]
+    Cell(#[from] CellError),
+}
 
 /// A line of the file. Children are line indices from 1, with 0 for an empty square.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,38 +55,43 @@ impl Entry {
         }
     }
 
-    fn picture(content: &[u8]) -> Result<Self, String> {
-        let (mut rows, mut x, mut y) = ([0; 8], 0, 0);
+    fn parse_leaf(content: &[u8]) -> Result<Self, NodeError> {
+        let mut rows = [0; 8];
+        let (mut x, mut y) = (0, 0);
         for byte in content {
             match byte {
                 b'$' => (x, y) = (0, y + 1),
                 b'.' => x += 1,
-                b'*' if x < 8 && y < 8 => (rows[y], x) = (rows[y] | 1 << x, x + 1),
-                b'*' => return Err("a leaf is larger than 8x8".into()),
-                _ => return Err("a leaf may hold only the characters . * and $".into()),
+                b'*' if x < 8 && y < 8 => {
+                    rows[y] |= 1 << x;
+                    x += 1;
+                }
+                b'*' => return Err(NodeError::LeafTooLarge),
+                _ => return Err(NodeError::UnexpectedCharacter),
             }
         }
         Ok(Self::Picture(rows))
     }
 
-    fn quad(content: &[u8], earlier: &[(Self, Tree)], rule: &Rule) -> Result<Self, String> {
+    fn parse_quad(content: &[u8], earlier: &[(Self, Tree)], rule: &Rule) -> Result<Self, NodeError> {
         let numbers: Option<Vec<u32>> =
             String::from_utf8_lossy(content).split_whitespace().map(|part| part.parse().ok()).collect();
         let Some(&[level, a, b, c, d]) = numbers.as_deref() else {
-            return Err("expected a node: five whole numbers".into());
+            return Err(NodeError::NotFiveNumbers);
         };
         if !(1..=limits::MACROCELL_DEPTH).contains(&level) {
-            return Err(format!("a node's level must be from 1 to {}, not {level}", limits::MACROCELL_DEPTH));
+            return Err(NodeError::LevelOutOfRange { level });
         }
-        for part in [a, b, c, d].into_iter().filter(|&part| part != 0) {
-            match earlier.get(part as usize - 1) {
-                _ if level == 1 && part >= rule.states().into() => return Err(cells::state_error(part, rule)),
-                _ if level == 1 => {}
-                None => return Err(format!("the node refers to node {part}, which does not come before it")),
-                Some((child, _)) if child.level() != level - 1 => {
-                    return Err(format!("node {part} is of the wrong size for this node"));
+        for child in [a, b, c, d].into_iter().filter(|&child| child != 0) {
+            if level == 1 {
+                if child >= rule.states().into() {
+                    return Err(CellError::no_such_state(child, rule).into());
                 }
-                Some(_) => {}
+                continue;
+            }
+            let (node, _) = earlier.get(child as usize - 1).ok_or(NodeError::UndefinedChild { child })?;
+            if node.level() != level - 1 {
+                return Err(NodeError::WrongChildSize { child });
             }
         }
         Ok(Self::Quad(level, [a, b, c, d]))
@@ -115,8 +140,8 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     while let Some(line) = reader.lines.next_line()? {
         let content = line.content();
         let entry = match content {
-            [b'.' | b'*' | b'$', ..] => Entry::picture(content),
-            [b'0'..=b'9', ..] => Entry::quad(content, &entries, &reader.document.rule),
+            [b'.' | b'*' | b'$', ..] => Entry::parse_leaf(content),
+            [b'0'..=b'9', ..] => Entry::parse_quad(content, &entries, &reader.document.rule),
             _ => {
                 match content {
                     [] => {}

@@ -1,6 +1,6 @@
 //! What the readers of all formats share: the lines, the notes and the rule.
 
-use super::cells::{CellSink, state_error};
+use super::cells::{CellError, CellSink};
 use super::document::Document;
 use super::error::FormatError;
 use super::limits;
@@ -100,7 +100,7 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         let state = pattern.states_from(rule.states()).cells().next().map_or(0, |(_, state)| state);
-        Err(FormatError::Unsupported(state_error(state.into(), rule)))
+        Err(FormatError::unsupported(CellError::no_such_state(state.into(), rule)))
     }
 
     /// For cells with states that the assumed rule lacks, and no rule of their own: those are History's or Super's.

@@ -1,8 +1,25 @@
 //! The run-length encoded cells of RLE and MCell files.
 
-use super::cells::CellSink;
+use super::cells::{CellError, CellSink};
 use super::{limits, lines::decoded};
 use crate::text;
+
+/// Why run-length encoded cells could not be decoded.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum RunError {
+    #[error("a run count is larger than the limit of {}", text::grouped(limits::EXTENT))]
+    CountTooLarge,
+    #[error("the pattern is wider or higher than the limit of {} cells", text::grouped(limits::EXTENT))]
+    PatternTooLarge,
+    #[error("unexpected text among the cells: {}", text::quoted(.0))]
+    UnexpectedText(Box<str>),
+    #[error("unexpected \"{0}\" among the cells")]
+    UnexpectedLetter(char),
+    #[error("the file ends in the middle of a run; it may be cut short")]
+    UnfinishedRun,
+    #[error(transparent)]
+    Cell(#[from] CellError),
+}
 
 /// Decodes cells piece by piece; a piece may end anywhere, even inside a count.
 #[derive(Default)]
@@ -29,7 +46,7 @@ impl Runs {
     }
 
     /// Gives what follows the closing `!`, once that is reached.
-    pub(super) fn feed<'a>(&mut self, piece: &'a [u8], sink: &mut CellSink) -> Result<Option<&'a [u8]>, String> {
+    pub(super) fn feed<'a>(&mut self, piece: &'a [u8], sink: &mut CellSink) -> Result<Option<&'a [u8]>, RunError> {
         for (position, &byte) in piece.iter().enumerate() {
             if let Some(prefix) = self.prefix.filter(|_| !byte.is_ascii_whitespace()) {
                 self.prefix = None;
@@ -44,10 +61,7 @@ impl Runs {
                 b'0'..=b'9' => {
                     let count = self.count.unwrap_or(0) as u64 * 10 + u64::from(byte - b'0');
                     if count > limits::EXTENT as u64 {
-                        return Err(format!(
-                            "a run count is larger than the limit of {}",
-                            text::grouped(limits::EXTENT)
-                        ));
+                        return Err(RunError::CountTooLarge);
                     }
                     self.count = Some(count as i64);
                 }
@@ -74,7 +88,7 @@ impl Runs {
                 b' ' | b'\t' | 0xc2 | 0xa0 => {}
                 _ => {
                     let rest = decoded(&piece[position..piece.len().min(position + 12)]);
-                    return Err(format!("unexpected text among the cells: {}", text::quoted(&rest)));
+                    return Err(RunError::UnexpectedText(rest.into()));
                 }
             }
         }
@@ -82,23 +96,23 @@ impl Runs {
     }
 
     /// Checks that input which ends without `!` does not end in the middle of a run.
-    pub(super) fn end(&mut self, sink: &mut CellSink) -> Result<(), String> {
+    pub(super) fn end(&mut self, sink: &mut CellSink) -> Result<(), RunError> {
         if let Some(letter) = self.prefix.take() {
             self.lone_letter(letter, sink)?;
         }
-        self.count.map_or(Ok(()), |_| Err("the file ends in the middle of a run; it may be cut short".into()))
+        if self.count.is_some() { Err(RunError::UnfinishedRun) } else { Ok(()) }
     }
 
     /// Some collections mark chosen live cells with `x` or `y`.
-    fn lone_letter(&mut self, letter: u8, sink: &mut CellSink) -> Result<(), String> {
+    fn lone_letter(&mut self, letter: u8, sink: &mut CellSink) -> Result<(), RunError> {
         match letter {
             b'x' | b'y' => self.run(1, sink),
-            _ => Err(format!("unexpected \"{}\" among the cells", char::from(letter))),
+            _ => Err(RunError::UnexpectedLetter(letter.into())),
         }
     }
 
     #[inline]
-    fn run(&mut self, state: u16, sink: &mut CellSink) -> Result<(), String> {
+    fn run(&mut self, state: u16, sink: &mut CellSink) -> Result<(), RunError> {
         let end = moved(self.x, self.count.take())?;
         if state != 0 {
             sink.add_run(self.x, self.y, end - self.x, state)?;
@@ -109,14 +123,11 @@ impl Runs {
 }
 
 #[inline]
-fn moved(from: i64, count: Option<i64>) -> Result<i64, String> {
+fn moved(from: i64, count: Option<i64>) -> Result<i64, RunError> {
     // Like Golly, take a count of zero for one.
     let to = from + count.unwrap_or(1).max(1);
     if to > limits::EXTENT {
-        return Err(format!(
-            "the pattern is wider or higher than the limit of {} cells",
-            text::grouped(limits::EXTENT)
-        ));
+        return Err(RunError::PatternTooLarge);
     }
     Ok(to)
 }

@@ -1,7 +1,7 @@
 //! A script's text, and where it came from.
 
 use crate::text;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 const MOST_BYTES: u64 = 64 << 20;
@@ -41,14 +41,26 @@ pub(crate) struct Script {
     pub is_console_line: bool,
 }
 
+/// Why a script's file could not be opened.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum OpenScriptError {
+    #[error("cannot run {}: the name must end in .lua or .py", path.display())]
+    UnknownLanguage { path: PathBuf },
+    #[error("cannot run {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+    #[error("cannot run {}: it is longer than {}", path.display(), text::bytes(MOST_BYTES))]
+    TooLong { path: PathBuf },
+}
+
 impl Script {
-    pub(crate) fn open(path: &Path) -> Result<Self, String> {
-        let failed = |cause: &dyn std::fmt::Display| format!("cannot run {}: {cause}", path.display());
-        let language = Language::of_path(path).ok_or_else(|| failed(&"the name must end in .lua or .py"))?;
+    pub(crate) fn open(path: &Path) -> Result<Self, OpenScriptError> {
+        let language = Language::of_path(path).ok_or_else(|| OpenScriptError::UnknownLanguage { path: path.into() })?;
         let mut source = Vec::new();
-        let read = std::fs::File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut source));
-        if read.map_err(|error| failed(&error))? as u64 > MOST_BYTES {
-            return Err(failed(&format_args!("it is longer than {}", text::bytes(MOST_BYTES))));
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut source))
+            .map_err(|cause| OpenScriptError::Unreadable { path: path.into(), cause })?;
+        if source.len() as u64 > MOST_BYTES {
+            return Err(OpenScriptError::TooLong { path: path.into() });
         }
         let name = text::printable(&path.file_name().unwrap_or_default().to_string_lossy());
         Ok(Self { name, language, source, path: std::path::absolute(path).ok(), is_console_line: false })
