@@ -1,4 +1,4 @@
-//! Files that hold more than one pattern's cells: rules, scripts, other patterns and pictures.
+//! Tests files that hold more than the cells of one pattern: rules, scripts, further patterns and images.
 
 use super::*;
 use crate::Pattern;
@@ -34,7 +34,7 @@ fn png() -> Vec<u8> {
 }
 
 #[test]
-fn a_table_travels_in_both_formats_that_name_a_rule() {
+fn rle_and_macrocell_files_keep_their_rule_table() {
     let first = document(format!("x = 2, y = 1, rule = Inline:T9,9\nAB!\n#C A note.\n\n{TABLE}"));
     assert_eq!((first.rule.states(), &first.notes.comments, &first.warnings), (3, &vec!["A note.".into()], &vec![]));
     for format in [Format::Rle, Format::Macrocell] {
@@ -51,7 +51,7 @@ fn a_table_travels_in_both_formats_that_name_a_rule() {
 }
 
 #[test]
-fn a_second_pattern_brings_a_warning_and_can_be_picked() {
+fn a_second_pattern_gives_a_warning_and_can_be_picked() {
     let text = "#N One\nx = 1, y = 1\no!\n#C About one.\nSome prose.\n#N Two\n#C About two.\nx = 2, y = 1, rule = B2/S\n2o!\nbo$2bo$3o!";
     let first = document(text);
     assert_eq!((first.pattern, first.notes.comments.len(), first.warnings.len()), (pattern("o!"), 2, 1));
@@ -66,7 +66,7 @@ fn a_second_pattern_brings_a_warning_and_can_be_picked() {
 }
 
 #[test]
-fn an_archive_gives_its_pattern_with_its_rule_and_runs_nothing() {
+fn an_archive_opens_with_its_rule_and_runs_no_script() {
     let cells = b"x = 1, y = 1, rule = Inline\nB!";
     let mut members = vec![
         ("a/cells", &cells[..]),
@@ -92,12 +92,12 @@ fn an_archive_gives_its_pattern_with_its_rule_and_runs_nothing() {
 }
 
 #[test]
-fn dark_pixels_are_alive_unless_the_image_has_a_patterns_name() {
+fn dark_pixels_are_alive_unless_the_image_has_a_pattern_extension() {
     assert_eq!(positions(&document(png()).pattern), [(0, 0), (3, 0)]);
-    let path = tempfile::tempdir().unwrap().keep().join("thumbnail.rle");
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("thumbnail.rle");
     std::fs::write(&path, png()).unwrap();
     assert!(open(&path, &ReadOptions::default()).unwrap_err().to_string().contains("an image"));
-    std::fs::remove_dir_all(path.parent().unwrap()).unwrap();
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn lifeviewers_pastes_at_the_start_become_cells_once() {
 
 #[test]
 fn the_rarer_forms_are_read() {
-    for (text, law, cells) in [
+    for (text, spelling, cells) in [
         ("! A comment\n2k3h@!\n.2O\n\n10.O", "B3/S23", "b2o2$10bo!"),
         ("x = 2, y = 1\n2o12!", "B3/S23", "2o!"),
         ("2B$A.F!", "LifeHistory", "2B$A.F!"),
@@ -129,7 +129,7 @@ fn the_rarer_forms_are_read() {
         ("#MCell 4.20\n#GAME Vote for Life\n#RULE 46789\n#BOARD 1x1\n#L A", "B4678/S35678:P1,1", "o!"),
     ] {
         let read = document(text);
-        assert_eq!((read.rule, read.pattern), (rule(law), pattern(cells)), "{text}");
+        assert_eq!((read.rule, read.pattern), (rule(spelling), pattern(cells)), "{text}");
     }
     assert_eq!(document("xp2_0_1_1_1/g6b2s").pattern, Pattern::from_cells([(0, 0, 2)]));
     assert!(picked("xp2_1_01", None).unwrap_err().to_string().contains("needs its rule"));
@@ -139,7 +139,7 @@ proptest! {
     #![proptest_config(testing::seeded(testing::fuzz_cases(1500)))]
 
     #[test]
-    fn a_damaged_bundle_is_read_or_refused(kind in 0..4, damage in testing::damage(), pick in proptest::option::of("[12]")) {
+    fn a_damaged_archive_image_or_text_is_read_or_refused(kind in 0..4, damage in testing::damage(), pick in proptest::option::of("[12]")) {
         let text = format!("x = 1, y = 1, rule = Inline\nA!\n#C [[ RLE a o$o! PASTE a 1 1 FLIP ]]\n{TABLE}x = 1, y = 1\no!").into_bytes();
         let bytes = match kind {
             0 => damage.applied_to(zipped(&[("a.rle", &text), ("Inline.rule", TABLE.as_bytes())])),

@@ -1,4 +1,4 @@
-//! Cells on their way in from, or out to, a format that lists them all.
+//! Collects and lists cells for the formats that spell out every cell, which is all of them except macrocell.
 
 use super::error::FormatError;
 use super::limits;
@@ -6,14 +6,14 @@ use crate::geometry::{Point, set_bits};
 use crate::pattern::{Pattern, PatternBuilder, Tile};
 use crate::{Rule, text};
 
-/// Collects cells, and refuses them before they pass a limit.
+/// Collects the cells that a reader decodes, and returns an error before they exceed a limit.
 pub(crate) struct CellSink {
     builder: PatternBuilder,
     rule: Rule,
     states: u16,
     cells: u64,
     memory_limit: u64,
-    most_tiles: u64,
+    max_tiles: u64,
 }
 
 /// Why cells could not be added to a pattern.
@@ -37,38 +37,38 @@ impl CellError {
 
 impl CellSink {
     pub(crate) fn new(rule: &Rule, memory_limit: u64) -> Self {
-        // Half of the limit, as whatever runs the pattern needs its own copy.
-        let most_tiles = limits::TILES.min(memory_limit / 2 / Tile::bytes(rule.planes()));
+        // The cells may use half of the limit, because the engine that runs them needs its own copy.
+        let max_tiles = limits::TILES.min(memory_limit / 2 / Tile::bytes(rule.planes()));
         Self {
             builder: PatternBuilder::default(),
             rule: rule.clone(),
             states: rule.states(),
             cells: 0,
             memory_limit,
-            most_tiles,
+            max_tiles,
         }
     }
 
-    /// For cells whose rule is not known yet.
+    /// Accepts every state. This is for cells whose rule is not known yet.
     pub(crate) fn with_any_state(self) -> Self {
         Self { states: 256, ..self }
     }
 
-    pub(crate) fn with_most_tiles(self, tiles: u64) -> Self {
-        Self { most_tiles: self.most_tiles.min(tiles), ..self }
+    pub(crate) fn with_max_tiles(self, tiles: u64) -> Self {
+        Self { max_tiles: self.max_tiles.min(tiles), ..self }
     }
 
     pub(crate) fn states(&self) -> u16 {
         self.states
     }
 
-    /// `length` is at most [`limits::EXTENT`], and so is the distance of `(x, y)` from the origin.
+    /// Adds a horizontal run of cells. Neither `length` nor the size of a coordinate may exceed [`limits::EXTENT`].
     #[inline]
     pub(crate) fn add_run(&mut self, x: i64, y: i64, length: i64, state: u16) -> Result<(), CellError> {
         self.cells += length as u64;
         if state >= self.states
             || self.cells > limits::CELLS
-            || self.builder.tile_count() + length as u64 / 64 > self.most_tiles
+            || self.builder.tile_count() + length as u64 / 64 > self.max_tiles
         {
             return Err(self.error_for(state));
         }
@@ -82,7 +82,7 @@ impl CellSink {
             CellError::no_such_state(state.into(), &self.rule)
         } else if self.cells > limits::CELLS {
             CellError::TooManyCells
-        } else if self.most_tiles == limits::TILES {
+        } else if self.max_tiles == limits::TILES {
             CellError::TooManyTiles
         } else {
             CellError::OutOfMemory { limit: self.memory_limit }
@@ -111,24 +111,28 @@ pub(super) fn for_each_run<E>(
     anchor: &Point,
     mut visit: impl FnMut(i64, i64, i64, u8) -> Result<(), E>,
 ) -> Result<(), E> {
-    // The pattern's own lattice, so that no tile has to be shifted or copied.
+    // These are the pattern's own tiles, so none has to be shifted or copied.
     let (tiles, (left, top)) = pattern.tiles_by_row(anchor);
     for band in tiles.chunk_by(|a, b| a.1 == b.1) {
-        let used_rows = band
-            .iter()
-            .fold(0, |used, (.., tile)| (0..64).fold(used, |used, y| used | u64::from(tile.occupied_row(y) != 0) << y));
+        let mut used_rows = 0;
+        for (.., tile) in band {
+            for y in 0..64 {
+                used_rows |= u64::from(tile.occupied_row(y) != 0) << y;
+            }
+        }
         for row in set_bits(used_rows) {
             let y = top + band[0].1 * 64 + row as i64;
+            // The last run is held back, because it may continue in the next tile.
             let mut pending: Option<(i64, i64, u8)> = None;
             for (column, _, tile) in band {
                 let mut rest = tile.occupied_row(row);
                 while rest != 0 {
                     let start = rest.trailing_zeros();
                     let state = tile.state(start as usize, row);
-                    let alike = (0..).zip(&tile.planes).fold(rest, |alike, (plane, rows)| {
-                        alike & if state >> plane & 1 == 1 { rows[row] } else { !rows[row] }
+                    let same_state = (0..).zip(&tile.planes).fold(rest, |same_state, (plane, rows)| {
+                        same_state & if state >> plane & 1 == 1 { rows[row] } else { !rows[row] }
                     });
-                    let length = (alike >> start).trailing_ones();
+                    let length = (same_state >> start).trailing_ones();
                     rest &= u64::MAX.unbounded_shl(start + length);
                     let x = left + column * 64 + i64::from(start);
                     match &mut pending {

@@ -16,7 +16,7 @@ pub struct Document {
     pub generation: BigInt,
     /// The pattern's name, author and comments.
     pub notes: Notes,
-    /// What the reader had to assume or leave out. Never written.
+    /// What the reader had to assume or leave out. Warnings are never written to a file.
     pub warnings: Vec<String>,
     /// Whether the file said where the cells are.
     pub(crate) positioned: bool,
@@ -24,7 +24,7 @@ pub struct Document {
     pub(crate) choices: Vec<String>,
 }
 
-/// The words that go with a pattern. They hold no control characters once read or written.
+/// A pattern's name, author and comments. Reading and writing replace any control characters in them with spaces.
 #[derive(Clone, Debug, Default, Eq)]
 #[non_exhaustive]
 pub struct Notes {
@@ -32,9 +32,9 @@ pub struct Notes {
     pub name: Option<String>,
     /// Who made or found it.
     pub author: Option<String>,
-    /// One entry for each line.
+    /// The comments, with one entry for each line.
     pub comments: Vec<String>,
-    /// Where the positions in LifeViewer's commands count from. Without it they are written as they stand.
+    /// The origins of the positions in LifeViewer's commands. If this is `None`, the commands are written unchanged.
     pub(crate) origins: Option<Origins>,
 }
 
@@ -60,12 +60,15 @@ impl Document {
 
     /// Moves cells that have no stated position to the middle of the grid.
     pub(crate) fn centre(&mut self) {
-        if let Some(bounds) = self.pattern.bounds().filter(|_| !self.positioned) {
+        if !self.positioned
+            && let Some(bounds) = self.pattern.bounds()
+        {
             let by = &crate::Point::default() - &bounds.centre();
             let by = if self.rule.is_chequered() { by.evened() } else { by };
             self.pattern = self.pattern.translated(&by);
             if let Some(Origins { labels, camera }) = &mut self.notes.origins {
-                (*labels, *camera) = (&*labels + &by, &*camera + &by);
+                *labels = &*labels + &by;
+                *camera = &*camera + &by;
             }
         }
     }

@@ -10,14 +10,14 @@ pub enum FormatError {
     #[error("line {line}: {cause}")]
     #[non_exhaustive]
     AtLine {
-        /// Counted from 1.
+        /// The line number, counted from 1.
         line: u64,
-        /// What is wrong there.
+        /// What is wrong on that line.
         cause: String,
-        /// Whether it is the rule that cannot be used.
+        /// Whether the problem is the file's rule, and not its cells.
         is_about_rule: bool,
     },
-    /// The input as a whole is no pattern, or the format cannot hold this one.
+    /// The input as a whole is not a pattern, or the format cannot hold this pattern.
     #[error("{0}")]
     Unsupported(String),
     /// An archive holds several patterns, and [`ReadOptions::pick`](super::ReadOptions::pick) names none.
@@ -27,7 +27,7 @@ pub enum FormatError {
         /// Their paths in the archive, in the order of their numbers.
         names: Vec<String>,
     },
-    /// The operating system refused.
+    /// The operating system reported an error.
     #[error(transparent)]
     Io(#[from] io::Error),
     /// [`Progress::cancel`](crate::Progress::cancel) was called.
@@ -41,7 +41,7 @@ impl FormatError {
         Self::Unsupported(cause.to_string())
     }
 
-    /// Says which member of an archive it is about.
+    /// Adds the name of the archive member that the error is about.
     pub(super) fn within(self, member: &str) -> Self {
         match self {
             Self::AtLine { line, cause, is_about_rule } => {

@@ -1,7 +1,8 @@
-//! Catagolue's soups, named `hashsoup/SYMMETRY/ID`: the 256 bits of the ID's SHA-256, and their images.
+//! Catagolue's soups, named `hashsoup/SYMMETRY/ID`. The 256 bits of the ID's SHA-256 are the cells, and the symmetry
+//! adds reflected or rotated copies of them.
 
 use super::error::FormatError;
-use super::lines::decoded;
+use super::lines::printable_text;
 use super::reader::Reader;
 use crate::{Pattern, text};
 use sha2::{Digest, Sha256};
@@ -10,59 +11,63 @@ use std::str::FromStr;
 
 pub(crate) const PREFIX: &str = "hashsoup/";
 
-type Place = (i64, i64);
-type Image = fn(Place) -> Place;
+type Position = (i64, i64);
+type Transform = fn(Position) -> Position;
 
-/// Which of the hash's cells a soup starts from.
+/// How the bits of the hash are laid out, before the symmetry adds copies.
 #[derive(Clone, Copy)]
-enum Start {
-    /// In rows of this many.
+enum HashLayout {
+    /// All bits are used, in rows of this width.
     Rows(i64),
-    /// Those on and above the diagonal.
+    /// Only the cells on and above the diagonal of a 16x16 square are used.
     Triangle,
-    /// That triangle, and the other one turned to lie beside it.
-    Wedge(Image),
+    /// The upper triangle is used as it is, and the lower triangle is rotated to lie beside it.
+    Wedge(Transform),
 }
 
-struct Recipe {
+struct Definition {
     name: &'static str,
-    start: Start,
-    /// Each adds an image of all that is there by then.
-    images: &'static [Image],
+    layout: HashLayout,
+    /// Each transform adds a copy of all the cells that the layout and the earlier transforms have made.
+    transforms: &'static [Transform],
 }
 
-const DIAGONAL: Image = |(x, y)| (y, x);
-const FLIP_X_ODD: Image = |(x, y)| (-x, y);
-const FLIP_X_EVEN: Image = |(x, y)| (-x - 1, y);
-const FLIP_Y_ODD: Image = |(x, y)| (x, -y);
-const FLIP_Y_EVEN: Image = |(x, y)| (x, -y - 1);
-const HALF_ODD: Image = |(x, y)| (-x, -y);
-const HALF_EVEN: Image = |(x, y)| (-x - 1, -y - 1);
-const QUARTER_ODD: Image = |(x, y)| (y, -x);
-const QUARTER_EVEN: Image = |(x, y)| (y, -x - 1);
-const SQUARE: Start = Start::Rows(16);
+const DIAGONAL: Transform = |(x, y)| (y, x);
+const FLIP_X_ODD: Transform = |(x, y)| (-x, y);
+const FLIP_X_EVEN: Transform = |(x, y)| (-x - 1, y);
+const FLIP_Y_ODD: Transform = |(x, y)| (x, -y);
+const FLIP_Y_EVEN: Transform = |(x, y)| (x, -y - 1);
+const HALF_ODD: Transform = |(x, y)| (-x, -y);
+const HALF_EVEN: Transform = |(x, y)| (-x - 1, -y - 1);
+const QUARTER_ODD: Transform = |(x, y)| (y, -x);
+const QUARTER_EVEN: Transform = |(x, y)| (y, -x - 1);
+const SQUARE: HashLayout = HashLayout::Rows(16);
 
-static RECIPES: [Recipe; 20] = [
-    Recipe { name: "C1", start: SQUARE, images: &[] },
-    Recipe { name: "C2_1", start: SQUARE, images: &[HALF_ODD] },
-    Recipe { name: "C2_2", start: SQUARE, images: &[|(x, y)| (-x, -y - 1)] },
-    Recipe { name: "C2_4", start: SQUARE, images: &[HALF_EVEN] },
-    Recipe { name: "C4_1", start: SQUARE, images: &[HALF_ODD, QUARTER_ODD] },
-    Recipe { name: "C4_4", start: SQUARE, images: &[HALF_EVEN, QUARTER_EVEN] },
-    Recipe { name: "D2_+1", start: SQUARE, images: &[FLIP_Y_ODD] },
-    Recipe { name: "D2_+2", start: SQUARE, images: &[FLIP_Y_EVEN] },
-    Recipe { name: "D2_x", start: Start::Triangle, images: &[DIAGONAL] },
-    Recipe { name: "D4_+1", start: SQUARE, images: &[FLIP_Y_ODD, FLIP_X_ODD] },
-    Recipe { name: "D4_+2", start: SQUARE, images: &[FLIP_Y_ODD, FLIP_X_EVEN] },
-    Recipe { name: "D4_+4", start: SQUARE, images: &[FLIP_Y_EVEN, FLIP_X_EVEN] },
-    Recipe { name: "D4_x1", start: Start::Wedge(QUARTER_ODD), images: &[DIAGONAL, |(x, y)| (-y, -x)] },
-    Recipe { name: "D4_x4", start: Start::Wedge(QUARTER_EVEN), images: &[DIAGONAL, |(x, y)| (-y - 1, -x - 1)] },
-    Recipe { name: "D8_1", start: Start::Triangle, images: &[DIAGONAL, HALF_ODD, QUARTER_ODD] },
-    Recipe { name: "D8_4", start: Start::Triangle, images: &[DIAGONAL, HALF_EVEN, QUARTER_EVEN] },
-    Recipe { name: "8x32", start: Start::Rows(32), images: &[] },
-    Recipe { name: "4x64", start: Start::Rows(64), images: &[] },
-    Recipe { name: "2x128", start: Start::Rows(128), images: &[] },
-    Recipe { name: "1x256", start: Start::Rows(256), images: &[] },
+static DEFINITIONS: [Definition; 20] = [
+    Definition { name: "C1", layout: SQUARE, transforms: &[] },
+    Definition { name: "C2_1", layout: SQUARE, transforms: &[HALF_ODD] },
+    Definition { name: "C2_2", layout: SQUARE, transforms: &[|(x, y)| (-x, -y - 1)] },
+    Definition { name: "C2_4", layout: SQUARE, transforms: &[HALF_EVEN] },
+    Definition { name: "C4_1", layout: SQUARE, transforms: &[HALF_ODD, QUARTER_ODD] },
+    Definition { name: "C4_4", layout: SQUARE, transforms: &[HALF_EVEN, QUARTER_EVEN] },
+    Definition { name: "D2_+1", layout: SQUARE, transforms: &[FLIP_Y_ODD] },
+    Definition { name: "D2_+2", layout: SQUARE, transforms: &[FLIP_Y_EVEN] },
+    Definition { name: "D2_x", layout: HashLayout::Triangle, transforms: &[DIAGONAL] },
+    Definition { name: "D4_+1", layout: SQUARE, transforms: &[FLIP_Y_ODD, FLIP_X_ODD] },
+    Definition { name: "D4_+2", layout: SQUARE, transforms: &[FLIP_Y_ODD, FLIP_X_EVEN] },
+    Definition { name: "D4_+4", layout: SQUARE, transforms: &[FLIP_Y_EVEN, FLIP_X_EVEN] },
+    Definition { name: "D4_x1", layout: HashLayout::Wedge(QUARTER_ODD), transforms: &[DIAGONAL, |(x, y)| (-y, -x)] },
+    Definition {
+        name: "D4_x4",
+        layout: HashLayout::Wedge(QUARTER_EVEN),
+        transforms: &[DIAGONAL, |(x, y)| (-y - 1, -x - 1)],
+    },
+    Definition { name: "D8_1", layout: HashLayout::Triangle, transforms: &[DIAGONAL, HALF_ODD, QUARTER_ODD] },
+    Definition { name: "D8_4", layout: HashLayout::Triangle, transforms: &[DIAGONAL, HALF_EVEN, QUARTER_EVEN] },
+    Definition { name: "8x32", layout: HashLayout::Rows(32), transforms: &[] },
+    Definition { name: "4x64", layout: HashLayout::Rows(64), transforms: &[] },
+    Definition { name: "2x128", layout: HashLayout::Rows(128), transforms: &[] },
+    Definition { name: "1x256", layout: HashLayout::Rows(256), transforms: &[] },
 ];
 
 /// One of Catagolue's 20 forms of soup on the square grid. The default is `C1`, which has no symmetry.
@@ -71,30 +76,32 @@ pub(crate) struct SoupForm(usize);
 
 impl SoupForm {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        (0..RECIPES.len()).map(Self)
+        (0..DEFINITIONS.len()).map(Self)
     }
 
-    /// Replaces `cells` by those of a soup, around the origin. A cell on an axis can come twice.
-    pub(crate) fn write_soup(self, id: &str, cells: &mut Vec<Place>) {
-        let Recipe { start, images, .. } = RECIPES[self.0];
-        let width = if let Start::Rows(width) = start { width } else { 16 };
-        let (left, top) = if images.is_empty() { (-width / 2, -128 / width) } else { (0, 0) };
+    /// Replaces `cells` with the cells of a soup, centred on the origin. A cell on an axis may be listed twice.
+    pub(crate) fn write_soup(self, id: &str, cells: &mut Vec<Position>) {
+        let Definition { layout, transforms, .. } = DEFINITIONS[self.0];
+        let width = if let HashLayout::Rows(width) = layout { width } else { 16 };
+        let (left, top) = if transforms.is_empty() { (-width / 2, -128 / width) } else { (0, 0) };
         cells.clear();
         for (word, bytes) in Sha256::digest(id).as_chunks::<8>().0.iter().enumerate() {
             for bit in crate::geometry::set_bits(u64::from_be_bytes(*bytes)) {
                 let index = (64 * word + 63 - bit) as i64;
                 let (x, y) = (index & (width - 1), index >> width.ilog2());
-                if x >= y || matches!(start, Start::Rows(_)) {
+                if x >= y || matches!(layout, HashLayout::Rows(_)) {
                     cells.push((left + x, top + y));
                 }
-                if let (Start::Wedge(turn), true) = (start, x <= y) {
+                if let HashLayout::Wedge(turn) = layout
+                    && x <= y
+                {
                     cells.push(turn((x, y)));
                 }
             }
         }
-        for image in images {
+        for transform in transforms {
             for index in 0..cells.len() {
-                cells.push(image(cells[index]));
+                cells.push(transform(cells[index]));
             }
         }
     }
@@ -107,7 +114,7 @@ impl SoupForm {
         Pattern::from_cells(cells.into_iter().map(|(x, y)| (x, y, 1)))
     }
 
-    /// The name by which a soup opens.
+    /// Returns the name that opens this soup, such as `hashsoup/C1/k_1`.
     pub(crate) fn address(self, id: &str) -> String {
         format!("{PREFIX}{self}/{id}")
     }
@@ -115,7 +122,7 @@ impl SoupForm {
 
 impl fmt::Display for SoupForm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(RECIPES[self.0].name)
+        f.pad(DEFINITIONS[self.0].name)
     }
 }
 
@@ -125,14 +132,14 @@ impl FromStr for SoupForm {
     fn from_str(typed: &str) -> Result<Self, String> {
         // A browser's address has the plus sign escaped.
         let name = typed.trim().replace("%2B", "+");
-        Self::all().find(|form| RECIPES[form.0].name.eq_ignore_ascii_case(&name)).ok_or_else(|| {
-            let names: Vec<&str> = RECIPES.iter().map(|recipe| recipe.name).collect();
-            format!("{} is none of the symmetries {}", text::quoted(typed), names.join(", "))
+        Self::all().find(|form| DEFINITIONS[form.0].name.eq_ignore_ascii_case(&name)).ok_or_else(|| {
+            let names: Vec<&str> = DEFINITIONS.iter().map(|definition| definition.name).collect();
+            format!("{} is not one of the symmetries {}", text::quoted(typed), names.join(", "))
         })
     }
 }
 
-/// What follows the prefix, in a soup's name or in its address on the web.
+/// Returns the part after [`PREFIX`], if `content` is a soup's name or its web address.
 pub(crate) fn body(content: &[u8]) -> Option<&[u8]> {
     let is_link = content.starts_with(b"http");
     let start = content.windows(PREFIX.len()).position(|window| window == PREFIX.as_bytes())?;
@@ -141,7 +148,7 @@ pub(crate) fn body(content: &[u8]) -> Option<&[u8]> {
 
 pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     let Some(line) = reader.lines.next_line()? else { return Ok(Pattern::default()) };
-    let name = decoded(body(line.content()).unwrap_or_default());
+    let name = printable_text(body(line.content()).unwrap_or_default());
     // Catagolue has the rule after the ID.
     let mut parts = name.splitn(3, '/');
     let form: SoupForm = parts.next().unwrap_or_default().parse().map_err(|cause: String| line.error(cause))?;
@@ -185,12 +192,12 @@ mod tests {
     }
 
     #[test]
-    fn a_name_or_a_link_opens_and_a_wrong_one_says_why() {
+    fn a_name_or_a_link_opens_and_a_wrong_one_gives_an_error() {
         let read = |text: &str| format::read(text.as_bytes(), &ReadOptions::default());
         let linked = read("https://example.org/hashsoup/D2_%2B1/k_1/b36s23").unwrap();
         assert_eq!(linked.rule.to_string(), "B36/S23");
         assert_eq!(linked.pattern, read("hashsoup/D2_+1/k_1").unwrap().pattern);
-        assert!(read("hashsoup/D3/k_1").unwrap_err().to_string().contains("none of the symmetries C1, "));
+        assert!(read("hashsoup/D3/k_1").unwrap_err().to_string().contains("not one of the symmetries C1, "));
         assert!(read("hashsoup/C1").unwrap_err().to_string().contains("is named like"));
     }
 }

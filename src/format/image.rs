@@ -10,11 +10,11 @@ use crate::text;
 use image::{GrayAlphaImage, ImageDecoder, ImageFormat, ImageReader};
 use std::io::{Cursor, Read};
 
-/// The decoded image, at up to 16 bits in four channels, and its grey copy.
-const MOST_BYTES_A_PIXEL: u64 = 10;
+/// Each pixel takes up to eight bytes in the decoded image, and two in its greyscale copy.
+const MAX_BYTES_PER_PIXEL: u64 = 10;
 
 fn format_of(head: &[u8]) -> Option<ImageFormat> {
-    // Text can begin with the two letters of a bitmap, but not with the zeros after them.
+    // Text can begin with "BM" as a bitmap does, but text contains no zero bytes.
     image::guess_format(head).ok().filter(|format| format.reading_enabled() && head.contains(&0))
 }
 
@@ -37,11 +37,11 @@ fn decode_pixels(bytes: &[u8], memory_limit: u64) -> Result<GrayAlphaImage, Imag
     let format = format_of(bytes).ok_or(ImageError::UnknownFormat)?;
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut bounds = image::Limits::no_limits();
-    bounds.max_alloc = Some(memory_limit.min(limits::IMAGE_PIXELS * MOST_BYTES_A_PIXEL));
+    bounds.max_alloc = Some(memory_limit.min(limits::IMAGE_PIXELS * MAX_BYTES_PER_PIXEL));
     reader.limits(bounds);
     let decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
-    let limit = limits::IMAGE_PIXELS.min(memory_limit / MOST_BYTES_A_PIXEL);
+    let limit = limits::IMAGE_PIXELS.min(memory_limit / MAX_BYTES_PER_PIXEL);
     if u64::from(width) * u64::from(height) > limit {
         return Err(ImageError::TooManyPixels { width, height, limit });
     }
@@ -60,7 +60,8 @@ pub(super) fn read(source: impl Read, options: &ReadOptions) -> Result<Document,
             sink.add_run(x.into(), y.into(), 1, 1).map_err(FormatError::unsupported)?;
         }
     }
-    let (cells, size) = (sink.finish(), (image.width().into(), image.height().into()));
+    let cells = sink.finish();
+    let size = (image.width().into(), image.height().into());
     let corner = rle::placement(size, cells.bounds(), reader.document.rule.topology());
     Ok(Document { pattern: cells.translated(&corner), ..reader.document })
 }

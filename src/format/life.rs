@@ -1,8 +1,8 @@
-//! Life 1.05, which is pictures at positions, and Life 1.06, which is a list of coordinates.
+//! Life 1.05, which places blocks of dots and stars at given positions, and Life 1.06, which lists coordinates.
 
 use super::document::Document;
 use super::error::FormatError;
-use super::lines::decoded;
+use super::lines::printable_text;
 use super::output::Output;
 use super::reader::{Reader, number_pair};
 use super::{cells, plaintext};
@@ -18,12 +18,15 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
         let content = line.content();
         match content {
             [] => continue,
-            b"#P" => (left, y, previous_row) = (0, 0, None),
+            b"#P" => {
+                (left, y) = (0, 0);
+                previous_row = None;
+            }
             [b'#', b'P', b' ' | b'\t', rest @ ..] => {
                 (left, y) = number_pair(rest).ok_or_else(|| line.error("#P needs two whole numbers"))?;
                 previous_row = None;
             }
-            [b'#', b'R', b' ' | b'\t', rule @ ..] => reader.set_rule(&line, &decoded(rule))?,
+            [b'#', b'R', b' ' | b'\t', rule @ ..] => reader.set_rule(&line, &printable_text(rule))?,
             _ if content.starts_with(b"#Life 1.0") => {}
             [b'#', ..] => {
                 reader.note(&line)?;
@@ -33,8 +36,10 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
                 sink.add_run(x, y, 1, 1).map_err(|cause| line.error(cause))?
             }
             [b'0'..=b'9' | b'-' | b'+', ..] => {
-                return Err(line
-                    .error(format!("expected two whole numbers up to 2^60, not {}", text::quoted(&decoded(content)))));
+                return Err(line.error(format!(
+                    "expected two whole numbers up to 2^60, not {}",
+                    text::quoted(&printable_text(content))
+                )));
             }
             _ if plaintext::resembles_row(content) => {
                 y += previous_row.replace(line.number).map_or(0, |previous| line.number - previous) as i64;
@@ -46,10 +51,13 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
                 continue;
             }
         }
-        if let Some(prose) = prose.as_ref().filter(|_| !content.starts_with(b"#")) {
-            return Err(
-                prose.error(format!("unexpected text among the cells: {}", text::quoted(&decoded(prose.content()))))
-            );
+        if !content.starts_with(b"#")
+            && let Some(prose) = &prose
+        {
+            return Err(prose.error(format!(
+                "unexpected text among the cells: {}",
+                text::quoted(&printable_text(prose.content()))
+            )));
         }
     }
     reader.document.positioned = true;

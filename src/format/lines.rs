@@ -1,4 +1,4 @@
-//! Splits text into lines, whatever ends them, and takes off what forums wrap around them.
+//! Splits text into lines at any kind of line ending, and removes the markup that forums put around them.
 
 use super::decode::Stream;
 use super::error::FormatError;
@@ -12,11 +12,11 @@ use std::io::{BufRead, BufReader};
 pub(crate) struct Line {
     pub number: u64,
     bytes: Vec<u8>,
-    /// The next piece belongs to the same line.
-    pub is_cut: bool,
+    /// Whether the line was too long and continues in the next piece.
+    pub is_continued: bool,
 }
 
-const OPENERS: [&str; 12] = [
+const OPENING_MARKUP: [&str; 12] = [
     "[code]",
     "[quote]",
     "<pre>",
@@ -30,7 +30,7 @@ const OPENERS: [&str; 12] = [
     "\u{200b}",
     "Code: Select all",
 ];
-const CLOSERS: [&str; 12] =
+const CLOSING_MARKUP: [&str; 12] =
     ["[/code]", "[/quote]", "</pre>", "</code>", "<br>", "<br/>", "<br />", "`", "\u{a0}", "\u{200b}", "\x1a", "\0"];
 
 impl Line {
@@ -38,17 +38,18 @@ impl Line {
         &self.bytes
     }
 
-    /// Without indentation, quoting marks and tags. The end of a comment is left as it is.
+    /// Returns the line without indentation, quoting marks and forum tags. The end of a comment is left as it is.
     pub(crate) fn content(&self) -> &[u8] {
         let mut rest = self.bytes.trim_ascii();
         let starts = |rest: &[u8], tag: &str| {
             rest.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag.as_bytes()))
         };
-        while let Some(tag) = OPENERS.iter().find(|tag| starts(rest, tag)) {
+        while let Some(tag) = OPENING_MARKUP.iter().find(|tag| starts(rest, tag)) {
             rest = rest[tag.len()..].trim_ascii_start();
         }
         if !matches!(rest.first(), Some(b'#' | b'!')) {
-            while let Some(tag) = CLOSERS.iter().find(|tag| starts(&rest[rest.len().saturating_sub(tag.len())..], tag))
+            while let Some(tag) =
+                CLOSING_MARKUP.iter().find(|tag| starts(&rest[rest.len().saturating_sub(tag.len())..], tag))
             {
                 rest = rest[..rest.len() - tag.len()].trim_ascii_end();
             }
@@ -65,8 +66,8 @@ impl Line {
     }
 }
 
-/// Printable text from UTF-8 or, failing that, from the usual legacy encoding.
-pub(super) fn decoded(bytes: &[u8]) -> String {
+/// Decodes bytes as UTF-8, or as Windows-1252 if they are not valid UTF-8, and replaces control characters.
+pub(super) fn printable_text(bytes: &[u8]) -> String {
     match std::str::from_utf8(bytes) {
         Ok(text) => text::printable(text),
         Err(_) => text::printable(&encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0),
@@ -77,7 +78,8 @@ pub(crate) struct Lines<'a> {
     source: BufReader<Stream<'a>>,
     progress: &'a Progress,
     number: u64,
-    given_back: VecDeque<Line>,
+    unread: VecDeque<Line>,
+    /// The number of carriage returns that have just been read and that no line feed has followed yet.
     lone_returns: u64,
 }
 
@@ -87,28 +89,30 @@ impl<'a> Lines<'a> {
             source: BufReader::with_capacity(1 << 16, source),
             progress,
             number: 1,
-            given_back: VecDeque::new(),
+            unread: VecDeque::new(),
             lone_returns: 0,
         }
     }
 
     pub(crate) fn of(lines: Vec<Line>, progress: &'a Progress) -> Self {
-        Self { given_back: lines.into(), ..Self::new(Box::new(std::io::empty()), progress) }
+        Self { unread: lines.into(), ..Self::new(Box::new(std::io::empty()), progress) }
     }
 
-    /// They come next.
-    pub(crate) fn give_back(&mut self, lines: Vec<Line>) {
-        lines.into_iter().rev().for_each(|line| self.given_back.push_front(line));
+    /// Puts lines back, so that they are the next to be read.
+    pub(crate) fn put_back(&mut self, lines: Vec<Line>) {
+        for line in lines.into_iter().rev() {
+            self.unread.push_front(line);
+        }
     }
 
-    /// Some of the lines to come.
+    /// Returns the lines that have been put back and not yet read again.
     pub(crate) fn ahead(&self) -> impl Iterator<Item = &Line> {
-        self.given_back.iter()
+        self.unread.iter()
     }
 
-    /// The next line that is not empty, or a piece of it. Line numbers show the gaps.
+    /// Returns the next non-empty line, or a piece of it if it is very long. Skipped lines still count in the numbering.
     pub(crate) fn next_piece(&mut self) -> Result<Option<Line>, FormatError> {
-        if let Some(line) = self.given_back.pop_front() {
+        if let Some(line) = self.unread.pop_front() {
             return Ok(Some(line));
         }
         let mut line = Line::default();
@@ -138,17 +142,17 @@ impl<'a> Lines<'a> {
             line.bytes.extend_from_slice(&buffer[start..end]);
             let ended = end < buffer.len();
             self.source.consume(end);
-            line.is_cut = !ended && line.bytes.len() > limits::TEXT_BYTES;
-            if ended || line.is_cut {
+            line.is_continued = !ended && line.bytes.len() > limits::TEXT_BYTES;
+            if ended || line.is_continued {
                 return Ok(Some(line));
             }
         }
     }
 
-    /// The next whole line that is not empty.
+    /// Returns the next non-empty line, or an error if it is too long to read whole.
     pub(crate) fn next_line(&mut self) -> Result<Option<Line>, FormatError> {
         match self.next_piece()? {
-            Some(line) if line.is_cut => {
+            Some(line) if line.is_continued => {
                 Err(line.error(format!("the line is longer than {}", text::bytes(limits::TEXT_BYTES as u64))))
             }
             other => Ok(other),

@@ -4,7 +4,7 @@ use super::cells::CellError;
 use super::document::Document;
 use super::error::FormatError;
 use super::limits;
-use super::lines::{Line, decoded};
+use super::lines::{Line, printable_text};
 use super::output::{LONGEST_LINE, Output};
 use super::reader::{Reader, big_number};
 use crate::geometry::set_bits;
@@ -14,10 +14,11 @@ use crate::{Pattern, Point, Rule, text};
 use hashbrown::HashMap;
 use num_bigint::BigInt;
 
-/// Lines are remembered so that none is written twice. In a soup hardly any repeats, and remembering all
-/// would take ten times the memory of the cells. So the writer forgets, and may then repeat a line.
-const BYTES_FOR_A_REMEMBERED_LINE: u64 = 256;
-const LEAST_REMEMBERED_LINES: u64 = 400_000;
+/// The writer remembers the lines that it has written, so that it can refer to them instead of repeating them. In a soup
+/// hardly any line repeats, and remembering all of them would take ten times the memory of the cells. So it remembers
+/// one line for this many bytes of the pattern, and starts afresh when it has that many.
+const PATTERN_BYTES_PER_REMEMBERED_LINE: u64 = 256;
+const MIN_REMEMBERED_LINES: u64 = 400_000;
 
 /// Why a line of the file is not a valid node.
 #[derive(Debug, thiserror::Error)]
@@ -40,14 +41,14 @@ enum NodeError {
 
 /// A line of the file. Children are line indices from 1, with 0 for an empty square.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Entry {
-    /// 8x8 cells of two states, a byte a row.
+enum NodeLine {
+    /// 8x8 cells of a two-state rule, with one byte for each row.
     Picture([u8; 8]),
-    /// At level 1 the four numbers are states.
+    /// A level and four children. At level 1 the four numbers are cell states.
     Quad(u32, [u32; 4]),
 }
 
-impl Entry {
+impl NodeLine {
     fn level(self) -> u32 {
         match self {
             Self::Picture(_) => 3,
@@ -97,13 +98,17 @@ impl Entry {
         Ok(Self::Quad(level, [a, b, c, d]))
     }
 
-    /// Draws a square that is no larger than a tile.
+    /// Draws this node into `tile` with its corner at `(x, y)`. The node must be no larger than a tile.
     fn paint(self, earlier: &[(Self, Tree)], tile: &mut Tile, x: usize, y: usize) {
         match self {
-            Self::Picture(rows) => (y..).zip(rows).for_each(|(y, row)| tile.add(y, u64::from(row) << x, 1)),
+            Self::Picture(rows) => {
+                for (y, row) in (y..).zip(rows) {
+                    tile.add(y, u64::from(row) << x, 1);
+                }
+            }
             Self::Quad(level, parts) => {
                 for (quadrant, part) in parts.into_iter().enumerate().filter(|(_, part)| *part != 0) {
-                    let (x, y) = (x + ((quadrant % 2) << (level - 1)), y + ((quadrant / 2) << (level - 1)));
+                    let (x, y) = quadrant_corner(x, y, level, quadrant);
                     match level {
                         1 => tile.add(y, 1 << x, part as u8),
                         _ => earlier[part as usize - 1].0.paint(earlier, tile, x, y),
@@ -127,32 +132,42 @@ impl Entry {
     }
 }
 
-/// The top-left cell of a root; Golly's is one row off centre.
+/// Returns the top-left cell of one quadrant of the node at `(x, y)`. Quadrants are numbered row by row.
+fn quadrant_corner(x: usize, y: usize, level: u32, quadrant: usize) -> (usize, usize) {
+    let half = 1 << (level - 1);
+    (x + quadrant % 2 * half, y + quadrant / 2 * half)
+}
+
+/// Returns the top-left cell of a root node. Golly places the root one row below the centre.
 fn corner(level: u32) -> Point {
     let half = BigInt::from(1) << (level - 1);
     Point::new(-&half, 1 - half)
 }
 
 pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
-    let mut entries: Vec<(Entry, Tree)> = Vec::new();
+    let mut entries: Vec<(NodeLine, Tree)> = Vec::new();
     let mut bytes = 0;
     let mut prose: Option<Line> = None;
     while let Some(line) = reader.lines.next_line()? {
         let content = line.content();
         let entry = match content {
-            [b'.' | b'*' | b'$', ..] => Entry::parse_leaf(content),
-            [b'0'..=b'9', ..] => Entry::parse_quad(content, &entries, &reader.document.rule),
+            [b'.' | b'*' | b'$', ..] => NodeLine::parse_leaf(content),
+            [b'0'..=b'9', ..] => NodeLine::parse_quad(content, &entries, &reader.document.rule),
             _ => {
                 match content {
                     [] => {}
                     [b'[', b'M', b'2', b']', ..] if entries.is_empty() => {}
-                    [b'#', b'R', b' ', rule @ ..] if entries.is_empty() => reader.set_rule(&line, &decoded(rule))?,
-                    [b'#', b'G', b' ', count @ ..] => reader.document.generation = big_number(&line, &decoded(count))?,
+                    [b'#', b'R', b' ', rule @ ..] if entries.is_empty() => {
+                        reader.set_rule(&line, &printable_text(rule))?
+                    }
+                    [b'#', b'G', b' ', count @ ..] => {
+                        reader.document.generation = big_number(&line, &printable_text(count))?
+                    }
                     [b'#', b'@', text @ ..] if reader.rule_text.is_some() || text.starts_with(b" @RULE ") => {
                         reader.rule_text.get_or_insert_default().add(&line, text.trim_ascii())?
                     }
                     _ if content.starts_with(b"@RULE ") || content.starts_with(b"[M2]") => {
-                        reader.lines.give_back(vec![line]);
+                        reader.lines.put_back(vec![line]);
                         break;
                     }
                     [b'#', ..] => reader.note(&line)?,
@@ -169,8 +184,10 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
         }
         let entry = entry.map_err(|cause| line.error(cause))?;
         let tree = if entry.level() >= TILE_LEVEL { entry.tree(&entries) } else { None };
-        bytes += 2 * size_of::<(Entry, Tree)>() as u64
-            + tree.as_ref().map_or(0, |_| Tile::bytes(tree::tile(&tree).planes.len()));
+        // The list of entries doubles when it grows.
+        let entry_bytes = 2 * size_of::<(NodeLine, Tree)>() as u64;
+        let tile_bytes = if tree.is_some() { Tile::bytes(tree::tile(&tree).planes.len()) } else { 0 };
+        bytes += entry_bytes + tile_bytes;
         if bytes > reader.options.memory_limit {
             return Err(line.error(format!(
                 "the nodes do not fit in the memory limit of {}",
@@ -185,7 +202,7 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     }))
 }
 
-/// The level of the root that a pattern needs.
+/// Returns the level of the smallest root node that holds the pattern.
 pub(super) fn root_level(pattern: &Pattern) -> u32 {
     let reach = pattern
         .bounds()
@@ -198,84 +215,88 @@ pub(super) fn write(document: &Document, out: &mut Output) -> Result<(), FormatE
     out.line(format_args!("#R {}", document.rule))?;
     out.line(format_args!("#G {}", document.generation))?;
     out.notes(&document.notes, ["#N ", "#O ", "#C "])?;
-    // Golly would take the bare lines of a rule for nodes. Only prose is ever too long for it.
+    // Golly would read a rule's lines as nodes, so they are written as comments. Only prose is ever long enough to be cut.
     for line in document.rule.file_text().into_iter().flat_map(str::lines) {
         out.line(format_args!("#@ {}", &line[..line.floor_char_boundary(LONGEST_LINE)]))?;
     }
     let level = root_level(&document.pattern);
     // Golly reads leaves as pictures only in the algorithm that runs two-state 3x3 rules.
     let has_pictures = document.rule.is_plain_two_state();
-    let most_remembered = (document.pattern.bytes() / BYTES_FOR_A_REMEMBERED_LINE).max(LEAST_REMEMBERED_LINES) as usize;
+    let max_remembered =
+        (document.pattern.bytes() / PATTERN_BYTES_PER_REMEMBERED_LINE).max(MIN_REMEMBERED_LINES) as usize;
     let mut writer =
-        Writer { out, has_pictures, lines: 0, numbers: HashMap::new(), most_remembered, visited: HashMap::new() };
-    writer.tree(&document.pattern.square(&corner(level), level), level).map(drop)
+        Writer { out, has_pictures, lines: 0, numbers: HashMap::new(), max_remembered, visited: HashMap::new() };
+    writer.write_tree(&document.pattern.square(&corner(level), level), level).map(drop)
 }
 
 struct Writer<'a, 'b> {
     out: &'a mut Output<'b>,
     has_pictures: bool,
     lines: u32,
-    numbers: HashMap<Entry, u32>,
-    most_remembered: usize,
+    /// The line number of each node that is still remembered.
+    numbers: HashMap<NodeLine, u32>,
+    max_remembered: usize,
+    /// The line number of each subtree that has been written, by its address.
     visited: HashMap<usize, u32>,
 }
 
 impl Writer<'_, '_> {
-    fn tree(&mut self, tree: &Tree, level: u32) -> Result<u32, FormatError> {
+    fn write_tree(&mut self, tree: &Tree, level: u32) -> Result<u32, FormatError> {
         let number = match tree.as_deref() {
             None => return Ok(0),
             _ if let Some(&known) = self.visited.get(&tree::address(tree)) => return Ok(known),
-            Some(Node::Leaf(tile)) => self.part(tile, level, 0, 0)?,
+            Some(Node::Leaf(tile)) => self.write_square(tile, level, 0, 0)?,
             Some(Node::Branch(children)) => {
-                self.quad(level, |writer, quadrant| writer.tree(&children[quadrant], level - 1))?
+                self.write_quad(level, |writer, quadrant| writer.write_tree(&children[quadrant], level - 1))?
             }
         };
         self.visited.insert(tree::address(tree), number);
         Ok(number)
     }
 
-    fn part(&mut self, tile: &Tile, level: u32, x: usize, y: usize) -> Result<u32, FormatError> {
+    fn write_square(&mut self, tile: &Tile, level: u32, x: usize, y: usize) -> Result<u32, FormatError> {
         match level {
             0 => Ok(tile.state(x, y).into()),
             3 if self.has_pictures => {
-                self.number(Entry::Picture(std::array::from_fn(|row| (tile.plane(0)[y + row] >> x) as u8)))
+                self.write_node(NodeLine::Picture(std::array::from_fn(|row| (tile.plane(0)[y + row] >> x) as u8)))
             }
-            _ => self.quad(level, |writer, quadrant| {
-                writer.part(tile, level - 1, x + ((quadrant % 2) << (level - 1)), y + ((quadrant / 2) << (level - 1)))
+            _ => self.write_quad(level, |writer, quadrant| {
+                let (x, y) = quadrant_corner(x, y, level, quadrant);
+                writer.write_square(tile, level - 1, x, y)
             }),
         }
     }
 
-    fn quad(
+    fn write_quad(
         &mut self,
         level: u32,
         mut part: impl FnMut(&mut Self, usize) -> Result<u32, FormatError>,
     ) -> Result<u32, FormatError> {
         let parts = [part(self, 0)?, part(self, 1)?, part(self, 2)?, part(self, 3)?];
-        self.number(Entry::Quad(level, parts))
+        self.write_node(NodeLine::Quad(level, parts))
     }
 
-    /// The entry's line, which is written now if it is new.
-    fn number(&mut self, entry: Entry) -> Result<u32, FormatError> {
+    /// Returns the node's line number, and writes the line first if the node is new.
+    fn write_node(&mut self, entry: NodeLine) -> Result<u32, FormatError> {
         match entry {
-            Entry::Picture([0, 0, 0, 0, 0, 0, 0, 0]) | Entry::Quad(_, [0, 0, 0, 0]) => return Ok(0),
+            NodeLine::Picture([0, 0, 0, 0, 0, 0, 0, 0]) | NodeLine::Quad(_, [0, 0, 0, 0]) => return Ok(0),
             _ if let Some(&known) = self.numbers.get(&entry) => return Ok(known),
-            Entry::Quad(level, [a, b, c, d]) => self.out.line(format_args!("{level} {a} {b} {c} {d}"))?,
-            Entry::Picture(rows) => {
+            NodeLine::Quad(level, [a, b, c, d]) => self.out.line(format_args!("{level} {a} {b} {c} {d}"))?,
+            NodeLine::Picture(rows) => {
                 let mut line = Vec::new();
                 for &row in &rows[..rows.iter().rposition(|&row| row != 0).map_or(0, |last| last + 1)] {
                     let start = line.len();
-                    set_bits(row.into()).for_each(|x| {
+                    for x in set_bits(row.into()) {
                         line.resize(start + x, b'.');
                         line.push(b'*');
-                    });
+                    }
                     line.push(b'$');
                 }
                 line.push(b'\n');
                 self.out.bytes(&line)?;
             }
         }
-        if self.numbers.len() >= self.most_remembered {
+        if self.numbers.len() >= self.max_remembered {
             self.numbers.clear();
         }
         self.lines = self.lines.checked_add(1).ok_or_else(|| {

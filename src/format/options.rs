@@ -1,31 +1,31 @@
-//! The terms on which a file is read.
+//! The options for reading a file.
 
 use crate::rule::RuleSource;
 use crate::{Progress, Rule, memory};
 use std::path::PathBuf;
 
-/// How to read.
+/// The options for reading a file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ReadOptions {
-    /// A rule to use in place of the file's, which is then not even parsed.
+    /// A rule to use in place of the file's own. The file's rule is then not parsed.
     pub rule: Option<Rule>,
     /// The most bytes that the cells may take. By default, half of the machine's memory.
     pub memory_limit: u64,
-    /// Cancels the reading; [`open`](super::open) also reports to it.
+    /// A handle that cancels the reading. [`open`](super::open) also reports its progress there.
     pub progress: Progress,
-    /// Where `.rule` files are looked for, after those that come with the pattern or lie beside it.
+    /// The folders to search for a `.rule` file that neither comes with the pattern nor lies beside it.
     pub rule_folders: Vec<PathBuf>,
     /// Which of several patterns to read: its number from 1, or its name.
     pub pick: Option<String>,
-    /// Where they are looked for after that.
+    /// Where rules are looked for after `rule_folders`.
     pub(crate) rules: RuleSource,
-    /// Like `rule`, for one that may be in a file that comes with the pattern.
+    /// Like `rule`, but given by name, so that it can refer to a rule file that comes with the pattern.
     pub(crate) rule_name: Option<String>,
     pub(crate) may_be_image: bool,
-    /// The rule of a source that names none, where that is not Life.
+    /// The rule to use if the file names none. The default is Life.
     pub(crate) assumed_rule: Option<Rule>,
-    /// Leaves clipping to the grid to a caller that may change the grid first.
+    /// Keeps cells that lie outside the grid, for a caller that may change the grid before it clips them.
     pub(crate) keep_outside_cells: bool,
 }
 

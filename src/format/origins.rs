@@ -1,20 +1,22 @@
-//! Where the positions in a script count from.
+//! The origins of the positions in LifeViewer's commands.
 
 use crate::topology::Topology;
 use crate::{Point, Rect};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Origins {
+    /// Labels and arrows are placed relative to this cell.
     pub labels: Point,
+    /// The camera's `X` and `Y` are relative to this cell.
     pub camera: Point,
 }
 
 impl Origins {
-    /// For a file whose cells are in `frame`.
+    /// Returns the origins that LifeViewer uses for a file whose cells lie in `frame`.
     pub(crate) fn of(frame: Option<Rect>, grid: Topology) -> Self {
-        match frame.filter(|_| grid.is_plane()) {
-            Some(frame) => Self { camera: frame.centre(), labels: frame.min },
-            None => Self::default(),
+        match frame {
+            Some(frame) if grid.is_plane() => Self { camera: frame.centre(), labels: frame.min },
+            _ => Self::default(),
         }
     }
 }

@@ -20,7 +20,7 @@ impl Output<'_> {
         Ok(writeln!(self.0, "{line}")?)
     }
 
-    /// Writes the name, the author and the comments behind their tags.
+    /// Writes the name, the author and the comments, each after its tag. Text that is too long continues as a comment.
     pub(super) fn notes(&mut self, notes: &Notes, [name, author, comment]: [&str; 3]) -> Result<(), FormatError> {
         let named = [(name, &notes.name), (author, &notes.author)]
             .into_iter()
@@ -31,7 +31,8 @@ impl Output<'_> {
                 loop {
                     let (piece, after) = rest.split_at(rest.floor_char_boundary(LONGEST_LINE));
                     self.line(format_args!("{}", format!("{tag}{piece}").trim_end()))?;
-                    (tag, rest) = (comment, after);
+                    tag = comment;
+                    rest = after;
                     if rest.is_empty() {
                         break;
                     }

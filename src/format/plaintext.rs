@@ -1,9 +1,9 @@
-//! Pictures of dots and letters, with `!` comments.
+//! The plaintext format, which draws the cells as rows of dots and letters, and starts comments with `!`.
 
 use super::cells::{self, CellSink};
 use super::document::Document;
 use super::error::FormatError;
-use super::lines::{Line, decoded};
+use super::lines::{Line, printable_text};
 use super::output::Output;
 use super::reader::Reader;
 use super::runs::Runs;
@@ -24,7 +24,7 @@ pub(super) fn resembles_row(content: &[u8]) -> bool {
     content.iter().filter(|byte| **byte != b' ' && is_picture_byte(byte)).count() * 2 >= content.len().max(1)
 }
 
-/// Adds a row of a picture. Spaces only set the cells apart, unless `spaces_are_dead`.
+/// Adds one row of cells. Spaces are dead cells if `spaces_are_dead` is set, and are skipped otherwise.
 pub(super) fn add_row(
     sink: &mut CellSink,
     line: &Line,
@@ -32,7 +32,7 @@ pub(super) fn add_row(
     spaces_are_dead: bool,
 ) -> Result<(), FormatError> {
     if let Some(wrong) = line.content().iter().position(|byte| !is_picture_byte(byte)) {
-        let rest = decoded(&line.content()[wrong..]);
+        let rest = printable_text(&line.content()[wrong..]);
         return Err(line.error(format!("unexpected text among the cells: {}", text::quoted(&rest))));
     }
     let indent = line.raw().iter().take_while(|byte| byte.is_ascii_whitespace()).count();
@@ -44,13 +44,13 @@ pub(super) fn add_row(
     Ok(())
 }
 
-/// A row of David Bell's dblife format, in which a count may come before a cell.
+/// Whether a line is a row in David Bell's dblife format, in which a count may come before a cell.
 pub(super) fn is_counted_row(content: &[u8]) -> bool {
     content.iter().all(|byte| byte.is_ascii_digit() || b".O*o".contains(byte))
         && content.last().is_some_and(is_picture_byte)
 }
 
-/// One of dblife's commands that move the cursor, such as `2k3h@!`.
+/// Whether a line is one of dblife's commands that move the cursor, such as `2k3h@!`.
 pub(super) fn is_cursor_move(content: &[u8]) -> bool {
     content
         .strip_suffix(b"@!")
@@ -58,7 +58,8 @@ pub(super) fn is_cursor_move(content: &[u8]) -> bool {
 }
 
 pub(super) fn read_counted(reader: &mut Reader) -> Result<Pattern, FormatError> {
-    let (mut sink, mut first_row) = (reader.sink(), None);
+    let mut sink = reader.sink();
+    let mut first_row = None;
     while let Some(line) = reader.lines.next_line()? {
         let content = line.content();
         if is_counted_row(content) {
@@ -69,7 +70,9 @@ pub(super) fn read_counted(reader: &mut Reader) -> Result<Pattern, FormatError> 
             reader.note(&line)?;
             first_row = first_row.map(|first| first + 1);
         } else if !content.is_empty() && !is_cursor_move(content) {
-            return Err(line.error(format!("unexpected text among the cells: {}", text::quoted(&decoded(content)))));
+            return Err(
+                line.error(format!("unexpected text among the cells: {}", text::quoted(&printable_text(content))))
+            );
         }
     }
     Ok(sink.finish())
@@ -104,7 +107,9 @@ fn read(reader: &mut Reader, spaces_are_dead: bool) -> Result<Pattern, FormatErr
             }
             _ => {
                 reader.prose(&line)?;
-                prose_after_rows = prose_after_rows.or(first_row.and(Some(line)));
+                if first_row.is_some() {
+                    prose_after_rows.get_or_insert(line);
+                }
             }
         }
     }
@@ -114,7 +119,8 @@ fn read(reader: &mut Reader, spaces_are_dead: bool) -> Result<Pattern, FormatErr
 pub(super) fn write(document: &Document, out: &mut Output) -> Result<(), FormatError> {
     out.notes(&document.notes, ["!Name: ", "!Author: ", "! "])?;
     let corner = document.pattern.bounds().map(|bounds| bounds.min).unwrap_or_default();
-    let (mut row, mut at_y) = (Vec::new(), 0);
+    let mut row = Vec::new();
+    let mut at_y = 0;
     let mut end_row = |row: &mut Vec<u8>| {
         row.extend(if row.is_empty() { &b".\n"[..] } else { b"\n" });
         out.bytes(&std::mem::take(row))

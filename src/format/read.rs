@@ -1,4 +1,4 @@
-//! Reading: from bytes to a document.
+//! The entry points for reading, which turn bytes or a file into a document.
 
 use super::document::Document;
 use super::error::FormatError;
@@ -26,7 +26,7 @@ pub fn read(source: impl io::Read, options: &ReadOptions) -> Result<Document, Fo
     Ok(document)
 }
 
-/// Anything but an archive.
+/// Reads anything except a zip archive.
 fn read_member(source: decode::Stream, options: &ReadOptions) -> Result<Document, FormatError> {
     let (head, source) = decode::peek(source)?;
     if options.may_be_image && image::has_signature(&head) {
@@ -37,7 +37,8 @@ fn read_member(source: decode::Stream, options: &ReadOptions) -> Result<Document
 
 fn read_text(lines: Lines, options: &ReadOptions) -> Result<Document, FormatError> {
     let mut reader = Reader::new(lines, options)?;
-    reader.document.pattern = detect::format(&mut reader)?(&mut reader)?;
+    let read_cells = detect::format(&mut reader)?;
+    reader.document.pattern = read_cells(&mut reader)?;
     let tail = tail::read(&mut reader)?;
     let rules = options.rule_source().with_first(tail.rules);
     let choices = tail.titles;
@@ -58,21 +59,22 @@ fn read_text(lines: Lines, options: &ReadOptions) -> Result<Document, FormatErro
     let mut document = reader.document;
     if choices.len() > 1 {
         if options.pick.is_none() {
-            document.warnings.push(format!("there are {} patterns in it, and only the first was read", choices.len()));
+            document.warnings.push(format!("the file holds {} patterns, and only the first was read", choices.len()));
         }
         document.choices = choices;
     }
     Ok(document)
 }
 
-/// Reads a file as [`read`] does, and also looks for its rule in its folder. Its name plays no part, except
-/// that an image under a pattern's name is refused.
+/// Reads a file as [`read`] does, and also looks for its rule in its folder. The file's name does not affect the format,
+/// except that an image with the extension of a pattern file is refused.
 pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Document, FormatError> {
-    let (path, mut options) = (path.as_ref(), options.clone());
+    let path = path.as_ref();
+    let mut options = options.clone();
     let file = File::open(path)?;
     let length = file.metadata()?.len().max(1) as f64;
     options.rule_folders.splice(..0, path.parent().map(Path::to_owned));
-    // That is a download gone wrong, and saving would write over the picture.
+    // An image named like a pattern is probably a failed download, and saving the pattern would overwrite it.
     options.may_be_image = Format::for_path(path).is_err();
     read(decode::CountingReader::new(file, |bytes| options.progress.report(bytes as f64 / length)), &options)
 }

@@ -16,19 +16,20 @@ pub(crate) struct Reader<'a> {
     pub lines: Lines<'a>,
     pub options: &'a ReadOptions,
     pub document: Document,
-    /// Where the file's own (0, 0) lies.
+    /// The position in the world of the file's own (0, 0).
     pub corner: Option<Point>,
-    /// A rule that stands among the comments.
+    /// A rule table that is embedded in the comments.
     pub(super) rule_text: Option<RuleText>,
-    naming: Naming,
+    rule_status: RuleStatus,
     text_bytes: usize,
 }
 
-/// How far the rule is known.
-enum Naming {
+/// How much is known about the document's rule.
+enum RuleStatus {
     Unnamed,
     Known,
-    /// It may be in a file, or follow the cells. Until then the document has a stand-in on the same grid.
+    /// The rule has a name, but its table may be in another file or follow the cells. Until the table is found, the
+    /// document has a placeholder rule on the same grid.
     Pending {
         spelling: String,
         line: Option<Line>,
@@ -38,9 +39,9 @@ enum Naming {
 impl<'a> Reader<'a> {
     pub(crate) fn new(lines: Lines<'a>, options: &'a ReadOptions) -> Result<Self, FormatError> {
         let rule = options.rule.clone().or_else(|| options.assumed_rule.clone()).unwrap_or_default();
-        let naming = if options.rule.is_some() { Naming::Known } else { Naming::Unnamed };
+        let rule_status = if options.rule.is_some() { RuleStatus::Known } else { RuleStatus::Unnamed };
         let document = Document { rule, ..Document::default() };
-        let mut reader = Self { lines, options, document, corner: None, rule_text: None, naming, text_bytes: 0 };
+        let mut reader = Self { lines, options, document, corner: None, rule_text: None, rule_status, text_bytes: 0 };
         if let Some(spelling) = &options.rule_name {
             reader.name_rule(spelling, None)?;
         }
@@ -49,17 +50,17 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn sink(&self) -> CellSink {
         let sink = CellSink::new(&self.document.rule, self.options.memory_limit);
-        if matches!(self.naming, Naming::Pending { .. }) { sink.with_any_state() } else { sink }
+        if matches!(self.rule_status, RuleStatus::Pending { .. }) { sink.with_any_state() } else { sink }
     }
 
     pub(crate) fn has_rule(&self) -> bool {
-        !matches!(self.naming, Naming::Unnamed)
+        !matches!(self.rule_status, RuleStatus::Unnamed)
     }
 
-    /// The number of states, if the rule is one whose cells fade.
+    /// Returns the number of states if the rule's cells fade, as under Generations.
     pub(crate) fn fading_states(&self) -> Option<u16> {
-        let rule = match &self.naming {
-            Naming::Pending { spelling, .. } => spelling.parse().ok()?,
+        let rule = match &self.rule_status {
+            RuleStatus::Pending { spelling, .. } => spelling.parse().ok()?,
             _ => self.document.rule.clone(),
         };
         (rule.look().colouring == Colouring::Fading).then_some(rule.states())
@@ -75,23 +76,25 @@ impl<'a> Reader<'a> {
     fn name_rule(&mut self, spelling: &str, line: Option<&Line>) -> Result<(), FormatError> {
         if Rule::may_need_file(spelling) {
             let grid = spelling.split_once(':').map_or("", |(_, grid)| grid);
-            // A fault in the grid is reported with the real rule.
+            // An invalid grid is ignored here, and is reported when the real rule is parsed.
             self.document.rule = format!("/2/256:{grid}").parse().unwrap_or_default();
-            self.naming = Naming::Pending { spelling: spelling.into(), line: line.cloned() };
+            self.rule_status = RuleStatus::Pending { spelling: spelling.into(), line: line.cloned() };
         } else {
             self.document.rule = spelling.parse::<Rule>().map_err(|error| rule_error(line, error))?;
-            self.document.warnings.extend(names::ambiguity(spelling).filter(|_| !self.has_rule()));
-            self.naming = Naming::Known;
+            if !self.has_rule() {
+                self.document.warnings.extend(names::ambiguity(spelling));
+            }
+            self.rule_status = RuleStatus::Known;
         }
         Ok(())
     }
 
-    /// Once all that can hold the rule has been read.
+    /// Settles the rule. Call this after reading everything that could contain its table.
     pub(crate) fn find_rule(&mut self, source: &RuleSource) -> Result<(), FormatError> {
-        match std::mem::replace(&mut self.naming, Naming::Known) {
-            Naming::Known => return Ok(()),
-            Naming::Unnamed => self.guess_rule(),
-            Naming::Pending { spelling, line } => {
+        match std::mem::replace(&mut self.rule_status, RuleStatus::Known) {
+            RuleStatus::Known => return Ok(()),
+            RuleStatus::Unnamed => self.guess_rule(),
+            RuleStatus::Pending { spelling, line } => {
                 self.document.rule = Rule::find(&spelling, source).map_err(|error| rule_error(line.as_ref(), error))?;
             }
         }
@@ -103,14 +106,14 @@ impl<'a> Reader<'a> {
         Err(FormatError::unsupported(CellError::no_such_state(state.into(), rule)))
     }
 
-    /// For cells with states that the assumed rule lacks, and no rule of their own: those are History's or Super's.
+    /// If the file names no rule and has states that the assumed rule lacks, chooses LifeHistory or LifeSuper.
     fn guess_rule(&mut self) {
         let cells = &self.document.pattern;
         let families = ["LifeHistory", "LifeSuper"].into_iter().filter_map(|name| name.parse::<Rule>().ok());
         let fitting =
             [self.document.rule.clone()].into_iter().chain(families).find(|rule| !cells.has_states_from(rule.states()));
         if let Some(rule) = fitting.filter(|rule| *rule != self.document.rule) {
-            self.document.warnings.push(format!("it names no rule, so its states are read as {rule}"));
+            self.document.warnings.push(format!("the file names no rule, so its states are read as {rule}"));
             self.document.rule = rule;
         }
     }
@@ -121,7 +124,7 @@ impl<'a> Reader<'a> {
         if self.text_bytes > limits::TEXT_BYTES {
             return Err(line.error(format!("the comments are longer than {}", text::bytes(limits::TEXT_BYTES as u64))));
         }
-        Ok(decoded(bytes.strip_prefix(b" ").unwrap_or(bytes)))
+        Ok(printable_text(bytes.strip_prefix(b" ").unwrap_or(bytes)))
     }
 
     pub(crate) fn comment(&mut self, line: &Line, bytes: &[u8]) -> Result<(), FormatError> {
@@ -130,7 +133,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Keeps a title or other prose that stands outside the pattern.
+    /// Keeps a title or other text outside the pattern as a comment.
     pub(crate) fn prose(&mut self, line: &Line) -> Result<(), FormatError> {
         if line.content().is_empty() { Ok(()) } else { self.comment(line, line.content()) }
     }
@@ -140,9 +143,13 @@ impl<'a> Reader<'a> {
         let content = line.content();
         let field = |tags: [&[u8]; 2]| tags.iter().find_map(|tag| content.strip_prefix(*tag));
         let notes = &self.document.notes;
-        if let Some(name) = field([b"#N ", b"!Name:"]).filter(|_| notes.name.is_none()) {
+        if notes.name.is_none()
+            && let Some(name) = field([b"#N ", b"!Name:"])
+        {
             self.document.notes.name = Some(self.text(line, name.trim_ascii())?);
-        } else if let Some(author) = field([b"#O ", b"!Author:"]).filter(|_| notes.author.is_none()) {
+        } else if notes.author.is_none()
+            && let Some(author) = field([b"#O ", b"!Author:"])
+        {
             self.document.notes.author = Some(self.text(line, author.trim_ascii())?);
         } else {
             match content {
@@ -163,16 +170,16 @@ fn rule_error(line: Option<&Line>, error: crate::RuleError) -> FormatError {
     line.map_or_else(|| FormatError::Unsupported(error.to_string()), |line| line.rule_error(&error))
 }
 
-/// A whole number of a size that a position or a generation can have.
+/// Parses a position or a generation, which may be far beyond 64 bits.
 pub(super) fn big_number(line: &Line, digits: &str) -> Result<BigInt, FormatError> {
-    let number =
-        Some(digits.trim()).filter(|digits| digits.len() < 320).and_then(|digits| digits.replace(',', "").parse().ok());
+    let trimmed = digits.trim();
+    let number = if trimmed.len() < 320 { trimmed.replace(',', "").parse().ok() } else { None };
     number.ok_or_else(|| {
         line.error(format!("expected a whole number of at most 319 digits, not {}", text::quoted(digits)))
     })
 }
 
-/// Exactly two whole numbers, apart by spaces, a comma or a semicolon.
+/// Parses exactly two whole numbers, separated by spaces, a comma or a semicolon.
 pub(super) fn number_pair(bytes: &[u8]) -> Option<(i64, i64)> {
     let mut numbers = std::str::from_utf8(bytes).ok()?.split([' ', '\t', ',', ';']).filter(|part| !part.is_empty());
     let mut next = || {

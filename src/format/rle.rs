@@ -3,7 +3,7 @@
 use super::cells::{self, CellSink};
 use super::document::Document;
 use super::error::FormatError;
-use super::lines::{Line, decoded};
+use super::lines::{Line, printable_text};
 use super::output::Output;
 use super::reader::{Reader, big_number, number_pair};
 use super::runs::{Runs, is_run_length};
@@ -13,7 +13,7 @@ use crate::{Pattern, Point, Rect};
 /// The line `x = 3, y = 3, rule = B3/S23`.
 #[derive(Default)]
 pub(super) struct Header {
-    /// Zero where the line gives no usable size.
+    /// The width and the height. Each is zero if the line gives no usable value.
     size: (i64, i64),
     rule: String,
     /// Cells that follow on the same line.
@@ -22,9 +22,10 @@ pub(super) struct Header {
 
 impl Header {
     pub(super) fn parse(content: &[u8]) -> Option<Self> {
-        let text = decoded(&content[..content.len().min(1 << 16)]).replace('\u{a0}', " ");
+        let text = printable_text(&content[..content.len().min(1 << 16)]).replace('\u{a0}', " ");
         let mut rest = text.as_str();
         let mut header = Self::default();
+        // Returns the offset of the value, if `rest` begins with `key =`.
         let value_of = |rest: &'_ str, key: &str| -> Option<usize> {
             let field = rest.trim_start_matches([' ', ',', ';']);
             let value = field.split_at_checked(key.len()).filter(|(name, _)| name.eq_ignore_ascii_case(key))?.1;
@@ -46,7 +47,8 @@ impl Header {
         let rule = rest[start..].trim_end_matches([',', ';', ' ']);
         let joined = rule.split_once(' ').filter(|(_, body)| body.contains(['$', '!']));
         let (rule, body) = joined.unwrap_or((rule, ""));
-        (header.rule, header.body) = (rule.trim_matches('"').into(), body.into());
+        header.rule = rule.trim_matches('"').into();
+        header.body = body.into();
         Some(header)
     }
 }
@@ -54,17 +56,18 @@ impl Header {
 pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     let mut position = None;
     let mut header = Header::default();
-    let (mut runs, mut sink) = (Runs::default(), None);
+    let mut runs = Runs::default();
+    let mut sink = None;
     let mut last = Line::default();
     let mut is_closed = false;
     while !is_closed && let Some(line) = reader.lines.next_piece()? {
         let mut body = line.content();
         if sink.is_some() && body.starts_with(b"@RULE ") {
-            reader.lines.give_back(vec![line]);
+            reader.lines.put_back(vec![line]);
             break;
         }
-        if !last.is_cut && body.starts_with(b"#") {
-            directive(reader, &line, &mut position)?;
+        if !last.is_continued && body.starts_with(b"#") {
+            read_directive(reader, &line, &mut position)?;
             continue;
         }
         if sink.is_none()
@@ -78,7 +81,7 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
             let sink = sink.get_or_insert_with(|| sink_for(reader, body));
             if let Some(after) = runs.feed(body, sink).map_err(|cause| line.error(cause))? {
                 is_closed = true;
-                if !after.is_empty() && !after.starts_with(b"[/") && !line.is_cut {
+                if !after.is_empty() && !after.starts_with(b"[/") && !line.is_continued {
                     reader.comment(&line, after)?;
                 }
             }
@@ -101,7 +104,7 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     Ok(pattern.translated(reader.corner.insert(corner)))
 }
 
-/// Where no rule is named, the letters may show that there are more than two states.
+/// Makes the sink for the cells. If the file names no rule but uses multi-state letters, the sink accepts any state.
 fn sink_for(reader: &Reader, first: &[u8]) -> CellSink {
     let lines =
         [first].into_iter().chain(reader.lines.ahead().map(Line::content)).filter(|line| !line.starts_with(b"#"));
@@ -110,14 +113,15 @@ fn sink_for(reader: &Reader, first: &[u8]) -> CellSink {
     if has_states { reader.sink().with_any_state() } else { reader.sink() }
 }
 
-fn directive(reader: &mut Reader, line: &Line, position: &mut Option<Point>) -> Result<(), FormatError> {
+/// Reads a `#` line, which may give the position, the rule or the generation, or be a comment.
+fn read_directive(reader: &mut Reader, line: &Line, position: &mut Option<Point>) -> Result<(), FormatError> {
     match line.content() {
         [b'#', b'P' | b'R', rest @ ..] if let Some((x, y)) = number_pair(rest) => {
-            *position = position.take().or(Some(Point::new(x, y)))
+            position.get_or_insert(Point::new(x, y));
         }
-        [b'#', b'r', b' ', rule @ ..] => reader.set_rule(line, &decoded(rule))?,
+        [b'#', b'r', b' ', rule @ ..] => reader.set_rule(line, &printable_text(rule))?,
         content if let Some(fields) = content.strip_prefix(b"#CXRLE") => {
-            for field in decoded(fields).replace(" = ", "=").replace(", ", ",").split_whitespace() {
+            for field in printable_text(fields).replace(" = ", "=").replace(", ", ",").split_whitespace() {
                 if let Some(place) = field.strip_prefix("Pos=") {
                     let (x, y) =
                         place.split_once(',').ok_or_else(|| line.error("Pos needs two numbers, as in Pos=-5,3"))?;
@@ -132,14 +136,15 @@ fn directive(reader: &mut Reader, line: &Line, position: &mut Option<Point>) -> 
     Ok(())
 }
 
-/// Where Golly puts a pattern that has no position; but a header that understates the size
-/// does not push cells off the grid.
+/// Returns the corner at which Golly puts a pattern that has no position. If the header understates the size, so that
+/// cells would fall off the grid, the real size is used instead.
 pub(super) fn placement(size: (i64, i64), cells: Option<Rect>, grid: Topology) -> Point {
     let centred = |(width, height): (i64, i64)| {
         let fits = |length: i64, side: u32| length > 0 && (side == 0 || length <= side.into());
-        match fits(width, grid.width) && fits(height, grid.height) && !grid.is_plane() {
-            true => Point::new(-(width / 2), -(height / 2)),
-            false => grid.corner(),
+        if fits(width, grid.width) && fits(height, grid.height) && !grid.is_plane() {
+            Point::new(-(width / 2), -(height / 2))
+        } else {
+            grid.corner()
         }
     };
     let corner = centred(size);
@@ -159,7 +164,7 @@ pub(super) fn write(document: &Document, out: &mut Output) -> Result<(), FormatE
     out.notes(&document.notes, ["#N ", "#O ", "#C "])?;
     out.line(format_args!("x = {width}, y = {height}, rule = {}", document.rule))?;
     let two_states = document.rule.states() == 2;
-    let mut body = Body { out, line: Vec::new() };
+    let mut body = RunWriter { out, line: Vec::new() };
     let (mut at_x, mut at_y) = (0, 0);
     cells::for_each_run(&document.pattern, &corner, |x, y, length, state| {
         if y > at_y {
@@ -170,20 +175,25 @@ pub(super) fn write(document: &Document, out: &mut Output) -> Result<(), FormatE
             body.run(x - at_x, if two_states { b"b" } else { b"." })?;
         }
         (at_x, at_y) = (x + length, y);
+        // States 1 to 24 are `A` to `X`. Each further 24 states add a prefix, starting with `p`.
         let letters = [b'o' + (state - 1) / 24, b'A' + (state - 1) % 24];
         body.run(length, if two_states { b"o" } else { &letters[usize::from(state <= 24)..] })
     })?;
     body.run(1, b"!")?;
     body.end_line()?;
-    document.rule.file_text().map_or(Ok(()), |text| out.line(format_args!("\n{}", text.trim_end())))
+    if let Some(table) = document.rule.file_text() {
+        out.line(format_args!("\n{}", table.trim_end()))?;
+    }
+    Ok(())
 }
 
-struct Body<'a, 'b> {
+/// Writes runs, and wraps the lines.
+struct RunWriter<'a, 'b> {
     out: &'a mut Output<'b>,
     line: Vec<u8>,
 }
 
-impl Body<'_, '_> {
+impl RunWriter<'_, '_> {
     const WIDTH: usize = 70;
 
     #[inline]
@@ -197,7 +207,9 @@ impl Body<'_, '_> {
             1 => self.line.push(b'0' + count as u8),
             _ => self.line.extend(count.to_string().bytes()),
         }
-        tag.iter().for_each(|&letter| self.line.push(letter));
+        for &letter in tag {
+            self.line.push(letter);
+        }
         Ok(())
     }
 

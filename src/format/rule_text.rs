@@ -1,24 +1,25 @@
-//! A rule that stands within a pattern file.
+//! A rule table that is embedded in a pattern file.
 
 use super::error::FormatError;
-use super::lines::{Line, decoded};
+use super::lines::{Line, printable_text};
 use crate::rule::{MOST_FILE_BYTES, RuleFile};
 use crate::text;
 
-/// The lines of an `@RULE` text, with the blank ones put back so that their numbers hold.
+/// Collects the lines of an `@RULE` text. It restores blank lines, so that errors give the right line numbers.
 #[derive(Default)]
 pub(super) struct RuleText {
     first: Line,
     last_number: u64,
     text: String,
-    /// Whether the present section is data. Prose may well quote a pattern.
+    /// Whether the current section holds data. The other sections hold prose, which may quote a pattern.
     pub is_in_data: bool,
 }
 
 impl RuleText {
     pub(super) fn add(&mut self, line: &Line, content: &[u8]) -> Result<(), FormatError> {
         if self.text.is_empty() {
-            (self.first, self.last_number) = (line.clone(), line.number);
+            self.first = line.clone();
+            self.last_number = line.number;
         }
         if content.starts_with(b"@") {
             let data = ["@TABLE", "@TREE", "@COLORS", "@NAMES", "@ICONS"];
@@ -29,7 +30,7 @@ impl RuleText {
             return Err(line.error(format!("the rule is longer than {}", text::bytes(MOST_FILE_BYTES as u64))));
         }
         self.text += &"\n".repeat(gap);
-        self.text += &decoded(content);
+        self.text += &printable_text(content);
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! The run-length encoded cells of RLE and MCell files.
 
 use super::cells::{CellError, CellSink};
-use super::{limits, lines::decoded};
+use super::{limits, lines::printable_text};
 use crate::text;
 
 /// Why run-length encoded cells could not be decoded.
@@ -29,10 +29,11 @@ pub(super) struct Runs {
     count: Option<i64>,
     /// A lower-case letter that may be the first half of a state.
     prefix: Option<u8>,
-    /// MCell's first halves run from `a`, RLE's from `p`.
+    /// In MCell the first letter of a two-letter state starts at `a`, and in RLE it starts at `p`.
     is_mcell: bool,
-    /// Whether `A` or `.` has occurred. If not, `B` and `O` in a two-state rule are `b` and `o`.
+    /// Whether a multi-state letter or `.` has occurred. Until then, a two-state rule reads `B` and `O` as `b` and `o`.
     has_state_letters: bool,
+    /// Whether `B` or `O` has been read as `b` or `o`.
     has_capitals: bool,
 }
 
@@ -45,14 +46,17 @@ impl Runs {
         Self { y, ..Self::default() }
     }
 
-    /// Gives what follows the closing `!`, once that is reached.
+    /// Decodes the next piece. If the piece contains the closing `!`, returns the bytes after it.
     pub(super) fn feed<'a>(&mut self, piece: &'a [u8], sink: &mut CellSink) -> Result<Option<&'a [u8]>, RunError> {
         for (position, &byte) in piece.iter().enumerate() {
-            if let Some(prefix) = self.prefix.filter(|_| !byte.is_ascii_whitespace()) {
+            if let Some(prefix) = self.prefix
+                && !byte.is_ascii_whitespace()
+            {
                 self.prefix = None;
                 if let b'A'..=b'X' = byte {
-                    let page = u16::from(prefix - if self.is_mcell { b'a' } else { b'p' }) + 1;
-                    self.run(page * 24 + u16::from(byte - b'@'), sink)?;
+                    let first_prefix = if self.is_mcell { b'a' } else { b'p' };
+                    let skipped_states = 24 * (u16::from(prefix - first_prefix) + 1);
+                    self.run(skipped_states + u16::from(byte - b'@'), sink)?;
                     continue;
                 }
                 self.lone_letter(prefix, sink)?;
@@ -67,9 +71,9 @@ impl Runs {
                 }
                 b'a'..=b'j' if self.is_mcell => self.prefix = Some(byte),
                 b'b' | b'o' => self.run((byte == b'o').into(), sink)?,
-                b'$' => (self.x, self.y) = (0, moved(self.y, self.count.take())?),
+                b'$' => (self.x, self.y) = (0, advance(self.y, self.count.take())?),
                 b'!' => {
-                    // Some programs leave the count of the last blank rows.
+                    // Some programs write a count for the trailing blank rows just before the `!`.
                     self.count = None;
                     return Ok(Some(&piece[position + 1..]));
                 }
@@ -79,15 +83,15 @@ impl Runs {
                 }
                 b'.' | b'A'..=b'X' => {
                     self.has_state_letters = true;
-                    // After all, the earlier B was a state.
+                    // If `B` or `O` came earlier, it was a state after all. State 2 makes the two-state sink say so.
                     self.run(if self.has_capitals { 2 } else { byte.saturating_sub(b'@').into() }, sink)?;
                 }
                 b'p'..=b'y' if !self.is_mcell => self.prefix = Some(byte),
                 b'z' | b'*' => self.run(1, sink)?,
-                // The two halves of a no-break space are here too.
+                // 0xc2 and 0xa0 are the two bytes of a no-break space.
                 b' ' | b'\t' | 0xc2 | 0xa0 => {}
                 _ => {
-                    let rest = decoded(&piece[position..piece.len().min(position + 12)]);
+                    let rest = printable_text(&piece[position..piece.len().min(position + 12)]);
                     return Err(RunError::UnexpectedText(rest.into()));
                 }
             }
@@ -113,7 +117,7 @@ impl Runs {
 
     #[inline]
     fn run(&mut self, state: u16, sink: &mut CellSink) -> Result<(), RunError> {
-        let end = moved(self.x, self.count.take())?;
+        let end = advance(self.x, self.count.take())?;
         if state != 0 {
             sink.add_run(self.x, self.y, end - self.x, state)?;
         }
@@ -123,7 +127,7 @@ impl Runs {
 }
 
 #[inline]
-fn moved(from: i64, count: Option<i64>) -> Result<i64, RunError> {
+fn advance(from: i64, count: Option<i64>) -> Result<i64, RunError> {
     // Like Golly, take a count of zero for one.
     let to = from + count.unwrap_or(1).max(1);
     if to > limits::EXTENT {

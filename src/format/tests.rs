@@ -102,7 +102,7 @@ fn looser_spellings_of_a_glider_open() {
 }
 
 #[test]
-fn damage_is_refused_with_its_line() {
+fn a_damaged_file_is_refused_with_its_line_number() {
     for (text, expected) in [
         (".O.\n.?O\nOOO", "line 2: unexpected"),
         ("x = 3, y = 3\r\rbo$2bo$3", "line 3: the file ends"),
@@ -144,7 +144,7 @@ fn cells_outside_the_grid_are_counted_in_a_warning() {
 }
 
 #[test]
-fn a_vast_macrocell_is_never_expanded() {
+fn a_huge_macrocell_is_never_expanded() {
     let solid = Pattern::solid(&Rect::sized(Point::new(-3, 9), 1_000_000_000, 1_000_000_000));
     let document = Document::new(solid, Rule::default());
     assert_eq!(read_bytes(&written(&document, Format::Macrocell)).unwrap().pattern, document.pattern);
@@ -152,7 +152,7 @@ fn a_vast_macrocell_is_never_expanded() {
 }
 
 #[test]
-fn a_format_says_what_it_cannot_hold() {
+fn losses_reports_what_a_format_cannot_hold() {
     let mut document = Document::new(pattern(GLIDER), testing::rule("/2/3"));
     assert!(losses(&document, Format::Plaintext).unwrap().unwrap().contains("cannot hold the rule /2/3"));
     document.pattern = Pattern::from_cells([(0, 0, 2)]);
@@ -195,12 +195,12 @@ proptest! {
 
     #[test]
     fn every_format_round_trips(
-        law in testing::near_law(),
+        spelling in testing::near_law(),
         (x, y, width, height, seed) in (-999..999, -999..999, 1..150, 1..90, any::<u64>()),
         generation: u128,
         words in proptest::collection::vec("[!-~é]([ -~]{0,30}[!-~])?", 4),
     ) {
-        let rule = testing::rule(&law);
+        let rule = testing::rule(&spelling);
         let cells = testing::noise(&Rect::sized(Point::new(x, y), width, height), rule.states(), seed);
         let notes = Notes { name: Some(words[0].clone()), author: Some(words[1].clone()), comments: words[2..].to_vec(), origins: None };
         let full = Document { generation: generation.into(), notes, ..Document::new(cells, rule) };
@@ -214,7 +214,7 @@ proptest! {
     }
 
     #[test]
-    fn a_mutated_file_opens_or_is_refused_in_printable_words(
+    fn a_mutated_file_opens_or_is_refused_with_a_printable_message(
         edits in proptest::collection::vec((any::<prop::sample::Index>(), "[0-9]{1,19}|[ -~\n\x00\x1bé]{0,2}", 0..3_usize), 1..4),
     ) {
         for (_, mut bytes) in samples() {

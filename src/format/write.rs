@@ -1,4 +1,4 @@
-//! Writing: the choice of format, what it cannot hold, and saving atomically.
+//! The entry points for writing. They choose the format, check what it cannot hold, and save files atomically.
 
 use super::document::Document;
 use super::error::FormatError;
@@ -27,7 +27,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// The format that a file name asks for, and whether it ends in `.gz`.
+    /// Returns the format that a file name asks for, and whether the name ends in `.gz`.
     pub(crate) fn for_path(path: &Path) -> Result<(Self, bool), FormatError> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let stem = name.strip_suffix(".gz").unwrap_or(&name);
@@ -55,20 +55,22 @@ impl Format {
     }
 }
 
-/// A warning if the format would drop the rule; an error if it cannot hold the cells.
+/// Returns a warning if the format would drop the rule, and an error if it cannot hold the cells.
 pub fn losses(document: &Document, format: Format) -> Result<Option<String>, FormatError> {
-    let (pattern, name) = (&document.pattern, format.name());
+    let pattern = &document.pattern;
+    let name = format.name();
     let refuse = |cause: String| Err(FormatError::Unsupported(cause));
     if pattern.has_states_from(document.rule.states()) {
         return refuse(format!("the pattern has states that the rule {} lacks", document.rule));
     }
     if format == Format::Macrocell {
-        return match macrocell::root_level(pattern) > limits::MACROCELL_DEPTH {
-            true => {
-                refuse(format!("the pattern lies beyond the {} levels of a macrocell file", limits::MACROCELL_DEPTH))
-            }
-            false => Ok(None),
-        };
+        if macrocell::root_level(pattern) > limits::MACROCELL_DEPTH {
+            return refuse(format!(
+                "the pattern lies beyond the {} levels of a macrocell file",
+                limits::MACROCELL_DEPTH
+            ));
+        }
+        return Ok(None);
     }
     cells::check_listable(pattern)?;
     if format == Format::Rle {
@@ -85,7 +87,7 @@ pub fn losses(document: &Document, format: Format) -> Result<Option<String>, For
         _ => bounds.union(&crate::Rect::sized(Point::default(), 1, 1)).longest_side() <= limits::EXTENT.into(),
     });
     if !fits {
-        return refuse(format!("the pattern reaches too far for {name}; save as .rle or .mc"));
+        return refuse(format!("the pattern is too large or too far from the origin for {name}; save as .rle or .mc"));
     }
     let warning =
         format!("{name} cannot hold the rule {}: the file will open as Life on the infinite plane", document.rule);
@@ -111,8 +113,8 @@ pub fn write(document: &Document, format: Format, mut destination: impl Write) -
     Ok(out.0.flush()?)
 }
 
-/// Saves in the format that the name's ending asks for, gzipped after `.gz`. If that fails or is
-/// interrupted, a file already at `path` stays whole.
+/// Saves in the format that the file's extension asks for, gzipped if the name ends in `.gz`. If saving fails or is
+/// interrupted, an existing file at `path` is left unchanged.
 pub fn save(document: &Document, path: impl AsRef<Path>) -> Result<(), FormatError> {
     let (format, gzipped) = Format::for_path(path.as_ref())?;
     write_atomically(path.as_ref(), |file| write_packed_or_plain(document, format, gzipped, file))

@@ -7,29 +7,33 @@ use crate::format::origins::Origins;
 use crate::{BigInt, Point};
 use num_traits::ToPrimitive;
 
-fn spelled(number: f64) -> String {
+/// Formats a number with at most three decimals.
+fn format_number(number: f64) -> String {
     let rounded = format!("{number:.3}").trim_end_matches('0').trim_end_matches('.').to_owned();
     if rounded == "-0" { "0".into() } else { rounded }
 }
 
-fn zoom(scale: f64) -> String {
-    spelled(if scale < 1.0 { -1.0 / scale } else { scale })
+fn format_zoom(scale: f64) -> String {
+    format_number(if scale < 1.0 { -1.0 / scale } else { scale })
 }
 
-fn between(from: &Point, to: &Point) -> [f64; 2] {
+fn offset_between(from: &Point, to: &Point) -> [f64; 2] {
     let cells = |cells: BigInt| cells.to_f64().unwrap_or(0.0).clamp(-1e300, 1e300);
     [cells(&to.x - &from.x), cells(&to.y - &from.y)]
 }
 
-/// The comments, with their positions counted from other origins.
+/// Returns the comments with every position rewritten relative to the origins `to`.
 pub(in crate::format) fn rebased(notes: &Notes, to: &Origins) -> Vec<String> {
-    let (from, words) = (notes.origins.as_ref().unwrap_or(to), words(&notes.comments));
-    let ([x, y], camera) = (between(&to.labels, &from.labels), between(&to.camera, &from.camera));
+    let from = notes.origins.as_ref().unwrap_or(to);
+    let words = words(&notes.comments);
+    let [x, y] = offset_between(&to.labels, &from.labels);
+    let camera = offset_between(&to.camera, &from.camera);
     let mut changes = Vec::new();
     for (index, word) in words.iter().enumerate().filter(|(_, word)| !word.is_quoted) {
-        let earlier = |back: usize| index.checked_sub(back).map_or("", |index| words[index].text);
+        let previous = index.checked_sub(1).map_or("", |index| words[index].text);
         let shifts = match word.text {
-            _ if matches!(earlier(1), "COLOR" | "COLOUR" | "PASTEMODE" | "PASTE" | "RLE") => continue,
+            // After these commands the word is an argument, even if it is format_number like a command.
+            _ if matches!(previous, "COLOR" | "COLOUR" | "PASTEMODE" | "PASTE" | "RLE") => continue,
             "LABEL" => vec![x, y],
             "ARROW" => vec![x, y, x, y],
             "X" => vec![camera[0]],
@@ -38,14 +42,16 @@ pub(in crate::format) fn rebased(notes: &Notes, to: &Origins) -> Vec<String> {
         };
         let numbers = words[index + 1..].iter().map_while(|word| Some((word, number(word)?)));
         let moved = numbers.zip(shifts).filter(|(_, shift)| *shift != 0.0);
-        changes.extend(moved.map(|((word, value), shift)| (*word, spelled(value + shift))));
+        changes.extend(moved.map(|((word, value), shift)| (*word, format_number(value + shift))));
     }
-    // An axis that the opening view leaves out is at 0, which has moved as well.
+    // If the opening view omits X or Y, that coordinate is 0. It has to be written out once the origin has moved.
     let opening = notes.staging().opening_words;
     let is_given = |axis: &str| opening.iter().any(|&index| words[index].text == axis);
     let missing = ["X", "Y"].into_iter().zip(camera).filter(|(axis, shift)| *shift != 0.0 && !is_given(axis));
-    let added: String = missing.map(|(axis, shift)| format!(" {axis} {}", spelled(shift))).collect();
-    if let Some(last) = opening.last().map(|&index| words[index]).filter(|_| !added.is_empty()) {
+    let added: String = missing.map(|(axis, shift)| format!(" {axis} {}", format_number(shift))).collect();
+    if !added.is_empty()
+        && let Some(last) = opening.last().map(|&index| words[index])
+    {
         match changes.iter_mut().find(|(word, _)| std::ptr::eq(word.text, last.text)) {
             Some((_, text)) => *text += &added,
             None => changes.push((last, format!("{}{added}", last.text))),
@@ -62,30 +68,32 @@ impl Notes {
 
     /// Removes some of the script's words, and puts `text` in the place of the first.
     fn rewrite(&mut self, indices: impl IntoIterator<Item = usize>, text: String) {
-        let (words, mut text) = (words(&self.comments), Some(text));
+        let words = words(&self.comments);
+        let mut text = Some(text);
         let changes: Vec<_> =
             indices.into_iter().map(|index| (words[index], text.take().unwrap_or_default())).collect();
         self.comments = replaced(&self.comments, &changes);
     }
 
-    /// Above all other commands, so that none of their options apply to it.
+    /// Adds a command above all the others, so that none of their options apply to it.
     fn add_command(&mut self, command: &str) {
         let first = self.comments.iter().position(|comment| comment.split_whitespace().any(|word| word == "[["));
         self.comments.insert(first.unwrap_or(self.comments.len()), format!("[[ {command} ]]"));
     }
 
-    /// Notes that have none yet count from here, which keeps their numbers exact however far out that is.
+    /// Returns the origins. Notes without any commands take `cell` as their origin, so that the numbers stay small and
+    /// exact however far out the cell is.
     fn origins_or(&mut self, cell: &Point) -> &Origins {
         let cell = if words(&self.comments).is_empty() { cell.clone() } else { Point::default() };
         self.origins.get_or_insert(Origins { labels: cell.clone(), camera: cell })
     }
 
     pub(crate) fn add_label(&mut self, cell: &Point, scale: f64, text: &str) {
-        let [x, y] = between(&self.origins_or(cell).labels, cell).map(spelled);
-        self.add_command(&format!("LABEL {x} {y} {} {}", zoom(scale), quote(text)));
+        let [x, y] = offset_between(&self.origins_or(cell).labels, cell).map(format_number);
+        self.add_command(&format!("LABEL {x} {y} {} {}", format_zoom(scale), quote(text)));
     }
 
-    /// With no text, the label goes.
+    /// Changes a label's text, or removes the label if `text` is blank.
     pub(crate) fn set_label(&mut self, index: usize, text: &str) {
         match self.staging().labels.get(index).map(|label| label.words.clone()) {
             Some([whole, _]) if text.trim().is_empty() => self.rewrite(whole, String::new()),
@@ -96,9 +104,9 @@ impl Notes {
 
     fn camera_commands(&mut self, view: &Viewpoint) -> String {
         let Place { cell, offset } = &view.middle;
-        let [x, y] = between(&self.origins_or(cell).camera, cell);
-        let zoom = view.scale.map_or(String::new(), |scale| format!(" ZOOM {}", zoom(scale)));
-        format!("X {} Y {}{zoom}", spelled(x + offset[0]), spelled(y + offset[1]))
+        let [x, y] = offset_between(&self.origins_or(cell).camera, cell);
+        let zoom = view.scale.map_or(String::new(), |scale| format!(" ZOOM {}", format_zoom(scale)));
+        format!("X {} Y {}{zoom}", format_number(x + offset[0]), format_number(y + offset[1]))
     }
 
     pub(crate) fn set_opening_view(&mut self, view: Option<&Viewpoint>) {
@@ -108,7 +116,7 @@ impl Notes {
         }
     }
 
-    /// Below all other commands, since those that follow a bookmark belong to it.
+    /// Adds a bookmark below all other commands, because the commands that follow a bookmark belong to it.
     pub(crate) fn add_bookmark(&mut self, view: &Viewpoint, name: &str) {
         let commands = self.camera_commands(view);
         self.comments.push(format!("[[ POI {commands} {} ]]", quote(name)));

@@ -1,5 +1,9 @@
-//! LifeViewer's commands, which stand in a pattern's comments between `[[` and `]]`. The comments stay the only
-//! place where they are kept, so those that Lifeloom does not act on are never lost.
+//! LifeViewer's commands, which appear in a pattern's comments between `[[` and `]]`.
+//!
+//! The comments are the only place where the commands are stored, so the ones that Lifeloom does not support are never
+//! lost. `words` splits the comments into words. [`Staging`] is parsed from those words, and holds the [`Label`]s, the
+//! [`Viewpoint`]s and the playback settings. `editing` changes labels and views by replacing words in the comments, and
+//! `paste` turns `PASTE` commands into cells when a file is read.
 
 mod editing;
 mod paste;

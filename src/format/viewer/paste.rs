@@ -1,6 +1,6 @@
 //! LifeViewer's `RLE` and `PASTE` commands.
 //!
-//! A paste at generation 0 becomes cells. It then leaves the comments, or a saved file would paste it twice.
+//! A paste at generation 0 becomes cells. Its command is then removed, because a saved file would otherwise paste twice.
 
 use super::words::{Word, replaced, words};
 use crate::format::error::FormatError;
@@ -21,16 +21,16 @@ const TURNS: [(&str, &[Turn]); 8] = [
     ("RCCW", &[Turn::Anticlockwise]),
 ];
 
-struct Script<'a, 'r> {
+struct PasteParser<'a, 'r> {
     reader: &'r Reader<'r>,
     words: &'a [Word<'a>],
     at: usize,
     named: HashMap<&'a str, Pattern>,
-    /// Squares of 64x64 that have been read or placed.
+    /// The number of 64x64 tiles that have been read or placed so far.
     tiles: u64,
 }
 
-impl<'a> Script<'a, '_> {
+impl<'a> PasteParser<'a, '_> {
     fn next_if<T>(&mut self, read: impl FnOnce(&'a str) -> Option<T>) -> Option<T> {
         read(self.words.get(self.at)?.text).inspect(|_| self.at += 1)
     }
@@ -39,7 +39,8 @@ impl<'a> Script<'a, '_> {
         self.next_if(|word| word.parse::<i32>().ok()).map(i64::from)
     }
 
-    /// A name or run lengths, then perhaps a position and a turn. `None` for what only LifeViewer can make.
+    /// Reads a name or RLE cells, with an optional position and transform. Returns `None` for anything else, or once
+    /// there are too many cells.
     fn cells(&mut self) -> Option<Pattern> {
         let first = self.next_if(Some)?;
         let cells = self.named.get(first).cloned().or_else(|| self.run_lengths(first))?;
@@ -47,16 +48,19 @@ impl<'a> Script<'a, '_> {
         let turns =
             self.next_if(|word| TURNS.iter().find(|(name, _)| *name == word)).map_or(&[][..], |(_, turns)| turns);
         self.tiles += cells.tile_count();
-        let is_affordable = self.tiles <= limits::PASTED_TILES;
-        is_affordable.then(|| turns.iter().fold(cells, |cells, &turn| cells.turned(turn)).translated(&position))
+        if self.tiles > limits::PASTED_TILES {
+            return None;
+        }
+        Some(turns.iter().fold(cells, |cells, &turn| cells.turned(turn)).translated(&position))
     }
 
-    /// They may go on over several words, up to a `!`.
+    /// Reads RLE cells, which may continue over several words up to a `!`.
     fn run_lengths(&mut self, first: &str) -> Option<Pattern> {
-        let (mut runs, mut sink) = (Runs::default(), self.reader.sink().with_most_tiles(limits::PASTED_TILES));
+        let mut runs = Runs::default();
+        let mut sink = self.reader.sink().with_max_tiles(limits::PASTED_TILES);
         let mut is_closed = runs.feed(first.as_bytes(), &mut sink).ok()?.is_some();
-        let goes_on = |word: &'a str| Some(word).filter(|word| word.contains(['$', '!']));
-        while !is_closed && let Some(word) = self.next_if(goes_on) {
+        let continues = |word: &'a str| Some(word).filter(|word| word.contains(['$', '!']));
+        while !is_closed && let Some(word) = self.next_if(continues) {
             is_closed = runs.feed(word.as_bytes(), &mut sink).ok()?.is_some();
         }
         runs.end(&mut sink).ok()?;
@@ -70,44 +74,48 @@ pub(in crate::format) fn paste(reader: &mut Reader) -> Result<(), FormatError> {
         return Ok(());
     }
     let words: Vec<Word> = words(comments).into_iter().filter(|word| !word.is_quoted).collect();
-    let mut script = Script { reader, words: &words, at: 0, named: HashMap::new(), tiles: 0 };
-    let (mut pattern, mut mode, mut is_at_start) = (reader.document.pattern.clone(), "OR", true);
-    let (mut done, mut left) = (Vec::new(), 0_u32);
-    while let Some(command) = script.next_if(Some) {
+    let mut parser = PasteParser { reader, words: &words, at: 0, named: HashMap::new(), tiles: 0 };
+    let mut pattern = reader.document.pattern.clone();
+    let mut mode = "OR";
+    let mut is_at_start = true;
+    let mut done = Vec::new();
+    let mut skipped = 0_u32;
+    while let Some(command) = parser.next_if(Some) {
         if reader.options.progress.is_cancelled() {
             return Err(FormatError::Cancelled);
         }
-        let start = script.at - 1;
+        let start = parser.at - 1;
         match command {
             "RLE" => {
-                let (name, cells) = (script.next_if(Some), script.cells());
-                script.named.extend(name.zip(cells));
+                let name = parser.next_if(Some);
+                let cells = parser.cells();
+                parser.named.extend(name.zip(cells));
             }
-            "PASTEMODE" => mode = script.next_if(Some).unwrap_or(mode),
-            "PASTET" => is_at_start = script.number() == Some(0) && script.number().is_none(),
+            "PASTEMODE" => mode = parser.next_if(Some).unwrap_or(mode),
+            "PASTET" => is_at_start = parser.number() == Some(0) && parser.number().is_none(),
             "PASTE" => {
-                let cells = script
-                    .cells()
-                    .filter(|_| is_at_start)
-                    .map(|cells| cells.translated(&reader.corner.clone().unwrap_or_default()));
-                match cells.and_then(|cells| pasted(&pattern, &cells, mode)) {
-                    Some(result) => {
-                        pattern = result;
-                        done.extend(words[start..script.at].iter().map(|&word| (word, String::new())));
-                    }
-                    None => left += 1,
+                let corner = reader.corner.clone().unwrap_or_default();
+                if let Some(cells) = parser.cells()
+                    && is_at_start
+                    && let Some(result) = pasted(&pattern, &cells.translated(&corner), mode)
+                {
+                    pattern = result;
+                    done.extend(words[start..parser.at].iter().map(|&word| (word, String::new())));
+                } else {
+                    skipped += 1;
                 }
             }
             _ => {}
         }
     }
     let comments = replaced(comments, &done);
-    drop(script);
+    drop(parser);
     let document = &mut reader.document;
-    (document.pattern, document.notes.comments) = (pattern, comments);
-    if left > 0 {
-        let pastes = text::counted(left, "LifeViewer PASTE command");
-        document.warnings.push(format!("did not carry out {pastes}: only plain ones at generation 0 place cells"));
+    document.pattern = pattern;
+    document.notes.comments = comments;
+    if skipped > 0 {
+        let pastes = text::counted(skipped, "LifeViewer PASTE command");
+        document.warnings.push(format!("skipped {pastes}: only simple pastes at generation 0 are supported"));
     }
     Ok(())
 }

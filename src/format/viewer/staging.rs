@@ -1,4 +1,4 @@
-//! How a pattern asks to be shown and played: its labels, its views and its speed.
+//! Parses the commands that say how a pattern is shown and played: its labels, its views and its speed.
 
 use super::words::{self, Word};
 use crate::Point;
@@ -7,10 +7,10 @@ use crate::rule::colour::Colour;
 use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
 
-const MOST_LABELS: usize = 10_000;
-const MOST_BOOKMARKS: usize = 100;
+const MAX_LABELS: usize = 10_000;
+const MAX_BOOKMARKS: usize = 100;
 
-/// Somewhere in the world: so many cells from the corner of a cell.
+/// A position in the world, given as a cell and an offset in cells from that cell's corner.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Place {
     pub cell: Point,
@@ -20,7 +20,7 @@ pub(crate) struct Place {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Viewpoint {
     pub middle: Place,
-    /// Points for a cell. Without it, the pattern is fitted.
+    /// The zoom, in points per cell. If it is `None`, the view is fitted to the pattern.
     pub scale: Option<f64>,
 }
 
@@ -35,24 +35,24 @@ pub(crate) enum Align {
 pub(crate) struct Label {
     pub text: String,
     pub place: Place,
-    /// The scale at which it has its `size`, in points.
+    /// The zoom at which the text is `size` points high.
     scale: f64,
     size: f64,
     is_size_fixed: bool,
     pub colour: Option<Colour>,
     alpha: f64,
-    /// Clockwise, in degrees.
+    /// The clockwise rotation in degrees.
     pub angle: f64,
     pub align: Align,
     pub has_shadow: bool,
-    /// The first and the last generation in which it shows, and how many it takes to fade in and out.
+    /// The first and the last generation in which the label shows, and the generations that it takes to fade.
     time: Option<[f64; 3]>,
-    /// Cells a generation.
+    /// The label's movement, in cells per generation.
     velocity: [f64; 2],
     scales: Option<RangeInclusive<f64>>,
-    /// The most cells from the middle of the view.
+    /// The label is hidden when it is more than this many cells from the middle of the view.
     pub distance: Option<f64>,
-    /// Its whole command, and its text, among the script's words.
+    /// The word indices of the label's whole command, and of its text.
     pub(super) words: [Range<usize>; 2],
 }
 
@@ -75,17 +75,20 @@ impl Label {
         words: [0..0, 0..0],
     };
 
-    /// So many generations after the pattern's first.
+    /// Returns the label's offset `age` generations after the pattern's first.
     pub(crate) fn offset_at(&self, age: f64) -> [f64; 2] {
         let elapsed = age - self.time.map_or(0.0, |[first, ..]| first);
         [0, 1].map(|axis| self.place.offset[axis] + self.velocity[axis] * elapsed)
     }
 
-    /// About the cells that it covers at first, at the scale that it was made for.
+    /// Estimates the cells that the label covers at its starting position and its own zoom.
     pub(crate) fn room(&self) -> crate::Rect {
+        // Half of a character's width and half of a line's height, as fractions of the font size.
+        const HALF_CHARACTER: f64 = 0.3;
+        const HALF_LINE: f64 = 0.6;
         let columns = self.text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
-        let halves = [0.3 * columns as f64, 0.6 * self.text.lines().count() as f64]
-            .map(|heights| heights * self.size / self.scale);
+        let halves = [HALF_CHARACTER * columns as f64, HALF_LINE * self.text.lines().count() as f64]
+            .map(|font_sizes| font_sizes * self.size / self.scale);
         let [first, last] = [-1.0, 1.0].map(|side| {
             let [x, y] = [0, 1].map(|axis| (self.place.offset[axis] + side * halves[axis]).floor() as i64);
             self.place.cell.offset(x, y)
@@ -93,9 +96,12 @@ impl Label {
         crate::Rect::spanning(&first, &last)
     }
 
-    /// Its height in points, kept readable, and its opacity. `None` while it does not show.
+    /// Returns the font size in points, clamped to stay readable, and the opacity. Returns `None` if the label is hidden.
     pub(crate) fn look_at(&self, age: f64, scale: f64) -> Option<(f32, f32)> {
-        let fade = |[first, last, fade]: [f64; 3]| (((age - first).min(last - age) + 1.0) / fade.max(1.0)).min(1.0);
+        let fade = |[first, last, fade_length]: [f64; 3]| {
+            let from_nearer_end = (age - first).min(last - age) + 1.0;
+            (from_nearer_end / fade_length.max(1.0)).min(1.0)
+        };
         let alpha = self.alpha * self.time.map_or(1.0, fade);
         let is_in_range = self.scales.as_ref().map_or(scale >= self.scale / 8.0, |scales| scales.contains(&scale));
         let size = if self.is_size_fixed { self.size } else { self.size * scale / self.scale };
@@ -110,6 +116,7 @@ pub(crate) struct Bookmark {
     pub(super) words: Vec<usize>,
 }
 
+/// Everything that a pattern's LifeViewer commands ask for.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Staging {
     pub labels: Vec<Label>,
@@ -120,22 +127,23 @@ pub(crate) struct Staging {
     pub steps_a_second: Option<f64>,
     pub step: Option<f64>,
     pub starts_running: bool,
-    /// In generations after the pattern's first.
+    /// Playback pauses this many generations after the pattern's first.
     pub stop: Option<u64>,
+    /// Playback starts again after this many generations.
     pub repeat: Option<u64>,
-    /// The cells that the view moves in a generation.
+    /// The camera's movement, in cells per generation.
     pub track: Option<[f64; 2]>,
     pub has_grid_lines: Option<bool>,
-    /// The commands that are not acted on.
+    /// The commands that Lifeloom does not support.
     pub ignored: BTreeSet<String>,
 }
 
 /// What the commands for the camera apply to.
 #[derive(Clone, Copy, PartialEq)]
-enum Shot {
+enum CameraTarget {
     Opening,
     Bookmark,
-    /// One that comes later in an animation, or a bookmark too many.
+    /// A later waypoint of an animation, or a bookmark beyond the limit. Its camera commands are ignored.
     Other,
 }
 
@@ -144,12 +152,12 @@ struct Parser<'a> {
     at: usize,
     origins: &'a Origins,
     staging: Staging,
-    /// The options for the labels to come.
+    /// The options that apply to the following labels.
     style: Label,
-    shot: Shot,
+    camera_target: CameraTarget,
 }
 
-/// LifeViewer writes 1/4 as -4.
+/// Converts LifeViewer's zoom to points per cell. It writes a zoom of 1/4 as -4.
 fn scale_of(zoom: f64) -> f64 {
     if zoom < 0.0 { -1.0 / zoom } else { zoom.max(1e-300) }
 }
@@ -173,28 +181,36 @@ impl Parser<'_> {
         self.numbers().map(|[number]| number)
     }
 
-    fn takes(&mut self, wanted: &str) -> bool {
+    /// Consumes the next word if it is `wanted`, and returns whether it was.
+    fn accept(&mut self, wanted: &str) -> bool {
         let is_there = self.words.get(self.at).is_some_and(|word| word.text == wanted);
         self.at += usize::from(is_there);
         is_there
     }
 
-    /// A number, or `OFF` for none.
+    /// Reads a number, or `OFF` as `Some(None)`.
     fn optional(&mut self) -> Option<Option<f64>> {
-        if self.takes("OFF") { Some(None) } else { self.number().map(Some) }
+        if self.accept("OFF") { Some(None) } else { self.number().map(Some) }
     }
 
     fn quoted(&mut self) -> Option<Range<usize>> {
-        let (start, rest) = (self.at, &self.words[self.at..]);
-        rest.first().filter(|word| word.is_quoted)?;
+        let start = self.at;
+        let rest = &self.words[start..];
+        if !rest.first()?.is_quoted {
+            return None;
+        }
         self.at += rest.iter().position(|word| word.closes).map_or(rest.len(), |last| last + 1);
         Some(start..self.at)
     }
 
     fn label(&mut self) -> Option<()> {
-        let (start, [x, y, zoom]) = (self.at - 1, self.numbers()?);
-        self.takes("FIXED");
-        let text = self.quoted().filter(|_| self.staging.labels.len() < MOST_LABELS)?;
+        let start = self.at - 1;
+        let [x, y, zoom] = self.numbers()?;
+        self.accept("FIXED");
+        let text = self.quoted()?;
+        if self.staging.labels.len() >= MAX_LABELS {
+            return None;
+        }
         self.staging.labels.push(Label {
             text: words::unquote(&self.words[text.clone()]),
             place: Place { cell: self.origins.labels.clone(), offset: [x + 0.5, y + 0.5] },
@@ -207,20 +223,26 @@ impl Parser<'_> {
 
     fn label_option(&mut self, option: &str) -> Option<()> {
         match option {
-            "SIZE" => (self.style.size, self.style.is_size_fixed) = (self.number()?, self.takes("FIXED")),
+            "SIZE" => {
+                self.style.size = self.number()?;
+                self.style.is_size_fixed = self.accept("FIXED");
+            }
             "ALPHA" => self.style.alpha = self.number()?.clamp(0.0, 1.0),
-            "ANGLE" => (self.style.angle, _) = (self.number()?, self.takes("FIXED")),
-            "T" if self.takes("ALL") => self.style.time = None,
+            "ANGLE" => {
+                self.style.angle = self.number()?;
+                self.accept("FIXED");
+            }
+            "T" if self.accept("ALL") => self.style.time = None,
             "T" => self.style.time = Some(self.numbers()?),
-            "TRACK" if self.takes("FIXED") => self.style.velocity = [0.0; 2],
+            "TRACK" if self.accept("FIXED") => self.style.velocity = [0.0; 2],
             "TRACK" => self.style.velocity = self.numbers()?,
             "VIEWDIST" => self.style.distance = self.optional()?,
-            "ZOOMRANGE" if self.takes("OFF") => self.style.scales = None,
+            "ZOOMRANGE" if self.accept("OFF") => self.style.scales = None,
             "ZOOMRANGE" => self.style.scales = self.numbers().map(|[least, most]| scale_of(least)..=scale_of(most)),
-            "SHADOW" => self.style.has_shadow = !self.takes("OFF"),
-            "ALIGN" if self.takes("LEFT") => self.style.align = Align::Left,
-            "ALIGN" if self.takes("RIGHT") => self.style.align = Align::Right,
-            "ALIGN" if self.takes("CENTER") || self.takes("CENTRE") => self.style.align = Align::Centre,
+            "SHADOW" => self.style.has_shadow = !self.accept("OFF"),
+            "ALIGN" if self.accept("LEFT") => self.style.align = Align::Left,
+            "ALIGN" if self.accept("RIGHT") => self.style.align = Align::Right,
+            "ALIGN" if self.accept("CENTER") || self.accept("CENTRE") => self.style.align = Align::Centre,
             _ => return None,
         }
         Some(())
@@ -231,11 +253,16 @@ impl Parser<'_> {
     }
 
     fn camera(&mut self, command: &str) -> Option<()> {
-        let (value, central) = (self.number()?, self.central_view());
-        let (view, words) = match self.shot {
-            Shot::Opening => (self.staging.opening_view.get_or_insert(central), &mut self.staging.opening_words),
-            Shot::Bookmark => self.staging.bookmarks.last_mut().map(|mark| (&mut mark.view, &mut mark.words))?,
-            Shot::Other => return Some(()),
+        let value = self.number()?;
+        let central = self.central_view();
+        let (view, words) = match self.camera_target {
+            CameraTarget::Opening => {
+                (self.staging.opening_view.get_or_insert(central), &mut self.staging.opening_words)
+            }
+            CameraTarget::Bookmark => {
+                self.staging.bookmarks.last_mut().map(|mark| (&mut mark.view, &mut mark.words))?
+            }
+            CameraTarget::Other => return Some(()),
         };
         words.extend(self.at - 2..self.at);
         match command {
@@ -247,46 +274,50 @@ impl Parser<'_> {
     }
 
     fn bookmark(&mut self) -> Option<()> {
-        self.shot = Shot::Other;
-        let count = Some(self.staging.bookmarks.len()).filter(|&count| count < MOST_BOOKMARKS)?;
+        self.camera_target = CameraTarget::Other;
+        let count = self.staging.bookmarks.len();
+        if count >= MAX_BOOKMARKS {
+            return None;
+        }
         let view = self.staging.opening_view.clone().unwrap_or_else(|| self.central_view());
         self.staging.bookmarks.push(Bookmark { name: format!("View {}", count + 1), view, words: vec![self.at - 1] });
-        self.shot = Shot::Bookmark;
+        self.camera_target = CameraTarget::Bookmark;
         Some(())
     }
 
-    /// `None` for one that is not acted on.
+    /// Reads the arguments of one command. Returns `None` if the command is unsupported or malformed.
     fn command(&mut self, command: &str) -> Option<()> {
         let generations = |count: Option<f64>| count.filter(|&count| count >= 1.0).map(|count| count as u64);
         match command {
             "LABEL" => self.label()?,
             _ if let Some(option) = command.strip_prefix("LABEL") => self.label_option(option)?,
-            "COLOR" | "COLOUR" if self.takes("LABEL") => {
+            "COLOR" | "COLOUR" if self.accept("LABEL") => {
                 self.style.colour = Some(self.numbers()?.map(|channel| channel as u8));
             }
             "COLOR" | "COLOUR" => {
-                // What it colours may have a command's name.
+                // The next word names what is coloured, and must be skipped because it may look like a command.
                 self.at = (self.at + 1).min(self.words.len());
                 return None;
             }
             "X" | "Y" | "Z" | "ZOOM" => self.camera(command)?,
             "POI" => self.bookmark()?,
             "T" | "PAUSE" => {
-                self.shot = Shot::Other;
+                self.camera_target = CameraTarget::Other;
                 return None;
             }
-            "GPS" | "STEP" if self.shot != Shot::Opening => return None,
+            "GPS" | "STEP" if self.camera_target != CameraTarget::Opening => return None,
             "GPS" => self.staging.steps_a_second = self.number().map(|rate| rate.clamp(1.0, 1000.0)),
             "STEP" => self.staging.step = self.number().map(|step| step.clamp(1.0, 1e9)),
-            "AUTOSTART" => self.staging.starts_running = !self.takes("OFF"),
+            "AUTOSTART" => self.staging.starts_running = !self.accept("OFF"),
             "STOP" => self.staging.stop = generations(self.optional()?),
             "LOOP" => self.staging.repeat = generations(self.optional()?),
             "TRACK" => self.staging.track = Some(self.numbers()?),
             "TRACKLOOP" => {
                 let [period, dx, dy] = self.numbers()?;
-                (self.staging.repeat, self.staging.track) = (generations(Some(period)), Some([dx, dy]));
+                self.staging.repeat = generations(Some(period));
+                self.staging.track = Some([dx, dy]);
             }
-            "GRID" => self.staging.has_grid_lines = Some(!self.takes("OFF")),
+            "GRID" => self.staging.has_grid_lines = Some(!self.accept("OFF")),
             _ => return None,
         }
         Some(())
@@ -295,11 +326,19 @@ impl Parser<'_> {
 
 impl Staging {
     pub(super) fn of(words: &[Word], origins: &Origins) -> Self {
-        let mut parser =
-            Parser { words, at: 0, origins, staging: Self::default(), style: Label::PLAIN, shot: Shot::Opening };
+        let mut parser = Parser {
+            words,
+            at: 0,
+            origins,
+            staging: Self::default(),
+            style: Label::PLAIN,
+            camera_target: CameraTarget::Opening,
+        };
         while let Some(word) = words.get(parser.at) {
             if let Some(text) = parser.quoted() {
-                if let Some(bookmark) = parser.staging.bookmarks.last_mut().filter(|_| parser.shot == Shot::Bookmark) {
+                if parser.camera_target == CameraTarget::Bookmark
+                    && let Some(bookmark) = parser.staging.bookmarks.last_mut()
+                {
                     bookmark.name = words::unquote(&words[text.clone()]);
                     bookmark.words.extend(text);
                 }
@@ -307,7 +346,7 @@ impl Staging {
             }
             parser.at += 1;
             let is_keyword = word.text.len() <= 20 && word.text.bytes().all(|byte| byte.is_ascii_uppercase());
-            // Pastes are carried out, or warned of, when the file is read.
+            // Reading the file has already applied each paste, or warned about it.
             let is_paste = word.text.starts_with("PASTE") || matches!(word.text, "RLE" | "OFF" | "FIXED");
             if parser.command(word.text).is_none() && is_keyword && !is_paste {
                 parser.staging.ignored.insert(word.text.into());
@@ -316,7 +355,7 @@ impl Staging {
         parser.staging
     }
 
-    /// For people.
+    /// Returns a notice that lists the unsupported commands, if there are any.
     pub(crate) fn ignored_in_words(&self) -> Option<String> {
         let names: Vec<&str> = self.ignored.iter().map(String::as_str).take(8).collect();
         let more = if self.ignored.len() > names.len() { " and more" } else { "" };

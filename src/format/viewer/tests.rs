@@ -20,7 +20,7 @@ fn position(Place { cell, offset }: &Place) -> [f64; 2] {
 }
 
 #[test]
-fn the_common_commands_are_read_and_the_others_named() {
+fn the_common_commands_are_read_and_the_others_are_listed_as_unsupported() {
     let script = "#CXRLE Pos=10,20\n#C [[ ZOOM -4 X 3 Y -1.5 GPS 20 STEP 3 AUTOSTART STOP 50 LOOP 90 TRACK 1/4 0 GRID\n\
                   #C THEME Blues LABELSIZE 30 LABELT 5 9 0 COLOR LABEL 255 0 0 LABEL 1 2 8 \"two\\nlines, STOP 1\" \n\
                   #C T 40 ZOOM 9 POI X 7 \"There\" ]]\nx = 4, y = 2\n4o$4o!";
@@ -49,7 +49,7 @@ fn the_common_commands_are_read_and_the_others_named() {
 }
 
 #[test]
-fn labels_and_views_stay_put_when_the_cells_have_moved_and_other_commands_stay_as_they_are() {
+fn saving_moved_cells_keeps_labels_views_and_other_commands_in_place() {
     let mut document = read(
         "#CXRLE Pos=5,5\n#C Some  words\n#C [[ THEME  Blues ]]\n#C [[ LABEL 1 1 8 \"here\" X 2 ]]\nx = 3, y = 3\nbo$2bo$3o!",
     );
@@ -67,8 +67,9 @@ fn labels_and_views_stay_put_when_the_cells_have_moved_and_other_commands_stay_a
 }
 
 #[test]
-fn what_is_added_can_be_changed_and_removed() {
-    let (mut notes, view) = (Notes::default(), Viewpoint { middle: Place::default(), scale: Some(0.5) });
+fn labels_views_and_bookmarks_can_be_added_changed_and_removed() {
+    let mut notes = Notes::default();
+    let view = Viewpoint { middle: Place::default(), scale: Some(0.5) };
     notes.add_bookmark(&view, "Home");
     notes.add_label(&Point::new(3, 4), 12.0, "a");
     notes.set_opening_view(Some(&view));
@@ -87,7 +88,7 @@ proptest! {
     #![proptest_config(testing::seeded(300))]
 
     #[test]
-    fn a_label_is_only_ever_text(text in r#"[a"\]](\]\]|\[\[|"|\\|n|#| |\n| AUTOSTART | PASTE o! |é){0,12}[b"\\#]"#) {
+    fn the_text_of_a_label_is_never_read_as_a_command(text in r#"[a"\]](\]\]|\[\[|"|\\|n|#| |\n| AUTOSTART | PASTE o! |é){0,12}[b"\\#]"#) {
         let mut document = Document::new(pattern(GLIDER), rule("Life"));
         document.notes.add_label(&Point::new(1, 1), 8.0, &text);
         let back = read(&written(&document, Format::Rle));
@@ -97,7 +98,7 @@ proptest! {
     }
 
     #[test]
-    fn a_damaged_script_is_read_and_edited_as_far_as_it_goes(damage in testing::damage()) {
+    fn a_damaged_script_can_still_be_read_and_edited(damage in testing::damage()) {
         let script = "[[ X 1 ZOOM 0 LABELT 1 2 3 LABEL 1/0 2 3 \"a b\" LABEL 1 2 3 \"c\" COLOR POI Y 1e300 \"d\" TRACKLOOP 1 2 3 ]]";
         let comments = vec![String::from_utf8_lossy(&damage.applied_to(script.into())).into_owned()];
         let mut notes = Notes { comments, ..Notes::default() };

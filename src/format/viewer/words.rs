@@ -1,25 +1,28 @@
-//! The words of a script, and text in quotes.
+//! Splits LifeViewer's commands into words, and quotes and unquotes text.
 
 use crate::text;
 
-/// Invisible. LifeViewer has no escapes, so this is what keeps a character in a text from acting as a delimiter.
+/// The invisible word joiner. LifeViewer has no escapes, so we put this after a character that would end the text.
 pub(crate) const JOINER: char = '\u{2060}';
-/// Well within a line of a file.
+/// Text is cut to this many characters, so that its command fits on one line of a file.
 const LONGEST_TEXT: usize = 400;
 
 #[derive(Clone, Copy)]
 pub(super) struct Word<'a> {
     pub text: &'a str,
-    /// The comment that it is in.
+    /// The index of the comment that contains the word.
     pub line: usize,
     pub is_quoted: bool,
     /// Whether it is the last word of a text in quotes.
     pub closes: bool,
 }
 
-/// A text begins with a word that begins with a quote, and ends with one that ends with a quote.
+/// Returns the words between `[[` and `]]`. Quoted text runs from a word that begins with a quote to one that ends with
+/// a quote.
 pub(super) fn words(comments: &[String]) -> Vec<Word<'_>> {
-    let (mut words, mut is_in_script, mut is_in_quotes) = (Vec::new(), false, false);
+    let mut words = Vec::new();
+    let mut is_in_script = false;
+    let mut is_in_quotes = false;
     for (line, comment) in comments.iter().enumerate() {
         for text in comment.split_whitespace() {
             if is_in_script && (is_in_quotes || text.starts_with('"')) {
@@ -36,7 +39,7 @@ pub(super) fn words(comments: &[String]) -> Vec<Word<'_>> {
     words
 }
 
-/// So that it is only ever text, whatever it holds.
+/// Quotes text so that no part of it can be read as a command.
 pub(super) fn quote(plain: &str) -> String {
     let mut quoted = String::from('"');
     for character in plain.trim().chars().filter(|&character| character != JOINER).take(LONGEST_TEXT) {
@@ -45,7 +48,11 @@ pub(super) fn quote(plain: &str) -> String {
             '#' => quoted += "##",
             '"' | '[' | ']' | '\\' => quoted.extend([character, JOINER]),
             _ if character.is_whitespace() || text::printable(&character.to_string()) == " " => {
-                quoted.extend(quoted.ends_with(' ').then_some(JOINER).into_iter().chain([' ']));
+                // The joiner keeps a run of spaces from being read as one.
+                if quoted.ends_with(' ') {
+                    quoted.push(JOINER);
+                }
+                quoted.push(' ');
             }
             _ => quoted.push(character),
         }
@@ -60,7 +67,8 @@ pub(super) fn unquote(words: &[Word]) -> String {
     inner.replace("\\n", "\n").replace("##", "#").replace(JOINER, "")
 }
 
-/// With some words replaced, in order; an empty replacement removes one. A comment that held nothing else goes too.
+/// Returns the comments with some words replaced. `changes` must be in the order of the words. An empty replacement
+/// removes its word, and a comment with no words left is removed too.
 pub(super) fn replaced(comments: &[String], mut changes: &[(Word, String)]) -> Vec<String> {
     let mut kept = Vec::new();
     for (line, comment) in comments.iter().enumerate() {
