@@ -1,7 +1,7 @@
 """Golly's calls for a Python script. Lifeloom runs this file, which then runs the script.
 
-A call is a line of JSON on what was standard output, and then the cells that were set before it.
-Its answer is a line on what was standard input.
+Each call is written to the original standard output as a line of JSON, followed by the cells that were set since the
+previous call. The answer is read as a line from the original standard input.
 """
 
 import array
@@ -14,38 +14,38 @@ import traceback
 from typing import Any, Callable, Dict, List, TextIO, Tuple, cast
 
 _BLOCK = 64
-_MOST_PENDING = 3 * 65536
-_MOST_UNANSWERED = 8
+_MAX_PENDING = 3 * 65536
+_MAX_UNANSWERED = 8
 _NOTHING = b'["value",null]\n'
-_FAR = 1 << 59
-# After any other call, the cells or the rule may be different.
-_READING = {"getcells", "getwidth", "getheight", "numstates", "getevent", "getxy", "show", "write", "flush"}
+_UNBOUNDED_SIDE = 1 << 59
+# These calls change neither the cells nor the rule, so the cached cells and limits stay valid after them.
+_READ_ONLY_CALLS = {"getcells", "getwidth", "getheight", "numstates", "getevent", "getxy", "show", "write", "flush"}
 
 _requests = os.fdopen(os.dup(1), "wb")
 _answers = os.fdopen(os.dup(0), "rb")
-_turn = threading.Lock()
+_call_lock = threading.Lock()
 _unanswered = 0
-_is_watched = False
+_uses_autoupdate = False
 
-# Single cells go and come in bulk, since a call takes far longer than a turn of a script's loop.
+# Single cells are sent and fetched in bulk, because a call takes far longer than one iteration of a script's loop.
 _pending: List[int] = []
 _blocks: Dict[Tuple[int, int], Dict[Tuple[int, int], int]] = {}
-# The grid's edges and the number of states. While they are unknown, they admit no cell.
+# The grid's edges and the number of states. While they are unknown, _states is 0 and every cell fails the check.
 _left = _top = _right = _bottom = _states = 0
 
 
-def _plain(value: Any) -> Any:
-    """For numpy's numbers and arrays, and for ranges."""
+def _to_json_value(value: Any) -> Any:
+    """Converts numpy's numbers and arrays, and ranges, to values that JSON can encode."""
     return value.tolist() if hasattr(value, "tolist") else list(value)
 
 
-_encode = json.JSONEncoder(default=_plain, separators=(",", ":"), check_circular=False, allow_nan=False,
+_encode = json.JSONEncoder(default=_to_json_value, separators=(",", ":"), check_circular=False, allow_nan=False,
                            ensure_ascii=False).encode
 _decode = json.JSONDecoder().decode
 
 
-def _can_wait(name: str, arguments: Tuple[Any, ...]) -> bool:
-    """Whether a call gives nothing and cannot be wrong, so that it may go with the next one."""
+def _can_batch(name: str, arguments: Tuple[Any, ...]) -> bool:
+    """Whether a call returns nothing and has valid arguments, so that it can be batched with the next call."""
     kinds = tuple(map(type, arguments))
     return (name, kinds) == ("new", (str,)) or (name, kinds) == ("run", (int,)) and 0 <= arguments[0] <= 1000
 
@@ -56,21 +56,21 @@ def _send(name: str, arguments: Tuple[Any, ...]) -> None:
         cells = array.array("q", _pending)
     except TypeError:
         cells = array.array("q", map(int, _pending))
-    # JSON would round them.
+    # Integers beyond 64 bits are sent as strings, because the JSON reader would round them.
     exact = [str(given) if isinstance(given, int) and abs(given) >= 1 << 63 else given for given in arguments]
     _requests.write(_encode((len(cells), name, exact)).encode(errors="replace") + b"\n" + cells.tobytes())
     _pending.clear()
-    if name not in _READING:
+    if name not in _READ_ONLY_CALLS:
         _blocks.clear()
         _states = 0
 
 
 def _call(name: str, *arguments: Any) -> Any:
-    global _unanswered, _is_watched
-    with _turn:
+    global _unanswered, _uses_autoupdate
+    with _call_lock:
         _send(name, arguments)
-        _is_watched = _is_watched or name == "autoupdate"
-        if _unanswered < _MOST_UNANSWERED and not _is_watched and _can_wait(name, arguments):
+        _uses_autoupdate = _uses_autoupdate or name == "autoupdate"
+        if _unanswered < _MAX_UNANSWERED and not _uses_autoupdate and _can_batch(name, arguments):
             _unanswered += 1
             return None
         _requests.flush()
@@ -87,38 +87,39 @@ def _call(name: str, *arguments: Any) -> Any:
     raise SystemExit() if kind == "exit" else KeyboardInterrupt()
 
 
-def _learn_limits() -> None:
+def _fetch_limits() -> None:
     global _left, _top, _right, _bottom, _states
-    width, height = (_call(name) or _FAR for name in ("getwidth", "getheight"))
+    width, height = (_call(name) or _UNBOUNDED_SIDE for name in ("getwidth", "getheight"))
     _left, _top = -(width // 2), -(height // 2)
-    _right, _bottom, _states = _left + width, _top + height, _call("numstates")
+    _right, _bottom = _left + width, _top + height
+    _states = _call("numstates")
 
 
 def setcell(x: int, y: int, state: int) -> None:
     if not (0 <= state < _states and _left <= x < _right and _top <= y < _bottom):
-        # The call itself says what is wrong, if anything is.
+        # The real call reports the error, if there is one.
         _call("setcell", x, y, state)
-        _learn_limits()
+        _fetch_limits()
         return
     _pending.extend((x, y, state))
     if _blocks and (block := _blocks.get((x // _BLOCK, y // _BLOCK))) is not None:
         block[x, y] = state
-    if len(_pending) > _MOST_PENDING:
+    if len(_pending) > _MAX_PENDING:
         _call("flush")
 
 
 def getcell(x: int, y: int) -> int:
     if not (_states and _left <= x < _right and _top <= y < _bottom):
         state: int = _call("getcell", x, y)
-        _learn_limits()
+        _fetch_limits()
         return state
-    place = x // _BLOCK, y // _BLOCK
-    if place not in _blocks:
-        cells = _call("getcells", [place[0] * _BLOCK, place[1] * _BLOCK, _BLOCK, _BLOCK])
+    key = x // _BLOCK, y // _BLOCK
+    if key not in _blocks:
+        cells = _call("getcells", [key[0] * _BLOCK, key[1] * _BLOCK, _BLOCK, _BLOCK])
         width = 2 + len(cells) % 2
         starts = range(0, len(cells) - width + 1, width)
-        _blocks[place] = {(cells[at], cells[at + 1]): cells[at + 2] if width == 3 else 1 for at in starts}
-    return _blocks[place].get((x, y), 0)
+        _blocks[key] = {(cells[at], cells[at + 1]): cells[at + 2] if width == 3 else 1 for at in starts}
+    return _blocks[key].get((x, y), 0)
 
 
 def getclip() -> List[int]:
@@ -140,8 +141,8 @@ def _function(name: str) -> Callable[..., Any]:
     return call
 
 
-def _place_of(error: BaseException) -> str:
-    """The file and the line, outside this module."""
+def _location_of(error: BaseException) -> str:
+    """Returns the file and the line where the error was raised, ignoring this module's frames."""
     if isinstance(error, SyntaxError):
         return f"{os.path.basename(error.filename or '')}:{error.lineno}: "
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
@@ -149,22 +150,23 @@ def _place_of(error: BaseException) -> str:
 
 
 def _disconnect() -> None:
-    """A forked worker must neither speak for the script nor keep its pipes open."""
-    nowhere = os.open(os.devnull, os.O_RDWR)
+    """Detaches a forked child process, which must neither make calls nor keep the script's pipes open."""
+    null_device = os.open(os.devnull, os.O_RDWR)
     for pipe in _requests, _answers:
-        os.dup2(nowhere, pipe.fileno())
+        os.dup2(null_device, pipe.fileno())
     sys.stdout = sys.stderr
 
 
 def _run(source_path: str, name: str, *golly_folders: str) -> None:
-    # Whatever else writes to standard output, or reads standard input, must not get in the calls' way.
+    # The pipes are for calls only, so other code must not reach them through standard output or standard input.
     os.dup2(2, 1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    sys.stdout, sys.argv = cast(TextIO, _Console()), [name]
+    sys.stdout = cast(TextIO, _Console())
+    sys.argv = [name]
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=_disconnect)
     sys.path[:0] = [os.getcwd(), *golly_folders]
-    # A module of its own, since some of the calls have the names of Python's built-in functions.
+    # The calls get their own module, because some of them have the names of Python's built-in functions.
     golly = sys.modules["golly"] = type(sys)("golly")
     vars(golly).update({call: _function(call) for call in _call("names")})
     vars(golly).update(setcell=setcell, getcell=getcell, getclip=getclip)
@@ -179,7 +181,7 @@ def _run(source_path: str, name: str, *golly_folders: str) -> None:
             _call("fail", f"{os.path.basename(name)} ended with {ending.code}")
     except Exception as error:
         cause = error.msg if isinstance(error, SyntaxError) else error
-        _call("fail", f"{_place_of(error)}{type(error).__name__}: {cause}")
+        _call("fail", f"{_location_of(error)}{type(error).__name__}: {cause}")
     _call("flush")
 
 

@@ -1,4 +1,4 @@
--- Makes a plain Lua into the one that Golly's scripts expect.
+-- Adds to standard Lua the functions and the behaviour that Golly's scripts expect.
 -- luacheck: globals golly gollylib describe print pcall xpcall dofile loadfile io os coroutine
 
 local host = ...
@@ -24,7 +24,7 @@ for index = #host.folders, 1, -1 do
     package.path = folder .. "/?.lua;" .. folder .. "/?/init.lua;" .. package.path
 end
 
--- Relative paths start from the script's folder. The process's own folder is the window's, so it stays.
+-- Makes relative paths start from the script's folder. The working directory cannot change, since the window shares it.
 ---@param use function
 ---@return function
 local function in_folder(use)
@@ -40,7 +40,7 @@ os.rename = function(from, to)
     return rename(from, host.resolve(to))
 end
 
--- It would end the window too.
+-- The standard os.exit would end the whole program, and not only the script.
 os.exit = function()
     host.calls.exit()
 end
@@ -56,14 +56,14 @@ end
 ---@param value any
 ---@param depth integer
 ---@return string
-local function spelled(value, depth)
+local function format_value(value, depth)
     if type(value) ~= "table" or depth > 3 then
         return tostring(value)
     end
     local parts = {}
     for key, field in pairs(value) do
         local name = type(key) == "string" and key .. " = " or ""
-        parts[#parts + 1] = name .. spelled(field, depth + 1)
+        parts[#parts + 1] = name .. format_value(field, depth + 1)
     end
     return "{" .. table.concat(parts, ", ") .. "}"
 end
@@ -72,38 +72,38 @@ end
 function describe(...)
     local parts = table.pack(...)
     for index = 1, parts.n do
-        parts[index] = spelled(parts[index], 1)
+        parts[index] = format_value(parts[index], 1)
     end
     print(table.unpack(parts, 1, parts.n))
 end
 
 -- Scripts expect errors to be strings.
-local function plain(failure)
+local function error_as_string(failure)
     return host.message_of(failure) or failure
 end
 
--- A script that has been stopped cannot go on by catching the error.
-local function caught(succeeded, ...)
+-- Handles the results of a protected call. Once a stopped script's grace period is over, it cannot catch errors.
+local function finish_protected_call(succeeded, ...)
     if succeeded then
         return true, ...
     end
     if host.must_end() then
         error(..., 0)
     end
-    return false, plain((...))
+    return false, error_as_string((...))
 end
 
-local bare_pcall, bare_xpcall, bare_resume = pcall, xpcall, coroutine.resume
+local standard_pcall, standard_xpcall, standard_resume = pcall, xpcall, coroutine.resume
 function pcall(...)
-    return caught(bare_pcall(...))
+    return finish_protected_call(standard_pcall(...))
 end
 function xpcall(attempt, handle, ...)
-    return caught(bare_xpcall(attempt, function(failure)
-        return handle(plain(failure))
+    return finish_protected_call(standard_xpcall(attempt, function(failure)
+        return handle(error_as_string(failure))
     end, ...))
 end
 coroutine.resume = function(...)
-    return caught(bare_resume(...))
+    return finish_protected_call(standard_resume(...))
 end
 for _, name in ipairs({"create", "wrap"}) do
     local make = coroutine[name]

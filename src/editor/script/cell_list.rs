@@ -1,12 +1,12 @@
-//! Golly's cell lists. One of even length has x and y for each cell. One of odd length has a state too, and perhaps a
-//! 0 at the end to make it odd.
+//! Golly's cell lists. A list of even length has x and y for each cell. A list of odd length has x, y and a state for
+//! each cell, and ends with an extra 0 if that is needed to make its length odd.
 
-use super::value::{Arguments, Result, Value, place, refusal};
+use super::value::{Arguments, Result, Value, check_position, script_error};
 use crate::pattern::Cell;
 use crate::{Pattern, Point};
 
-/// In one list. Each takes about 50 bytes on its way to a script.
-const MOST_CELLS: usize = 50_000_000;
+/// The longest list. Each cell takes about 50 bytes while it is passed to a script.
+const MAX_CELLS: usize = 50_000_000;
 
 #[derive(Default)]
 pub(super) struct CellList {
@@ -15,7 +15,7 @@ pub(super) struct CellList {
 }
 
 fn too_many() -> super::Interruption {
-    refusal(format!("a list holds at most {} cells", crate::text::grouped(MOST_CELLS)))
+    script_error(format!("a list holds at most {} cells", crate::text::grouped(MAX_CELLS)))
 }
 
 impl CellList {
@@ -23,8 +23,8 @@ impl CellList {
         let has_states = numbers.len() % 2 == 1;
         let cell = |numbers: &[i64]| {
             let state = numbers.get(2).map_or(Ok(1), |&state| u8::try_from(state));
-            let (x, y) = place(numbers[0], numbers[1])?;
-            Ok((x, y, state.map_err(|_| refusal("a state must be from 0 to 255"))?))
+            let (x, y) = check_position(numbers[0], numbers[1])?;
+            Ok((x, y, state.map_err(|_| script_error("a state must be from 0 to 255"))?))
         };
         Ok(Self {
             cells: numbers.chunks_exact(2 + usize::from(has_states)).map(cell).collect::<Result<_>>()?,
@@ -32,14 +32,15 @@ impl CellList {
         })
     }
 
-    /// By rows.
+    /// Lists the cells row by row.
     pub(super) fn of_pattern(pattern: &Pattern, has_states: bool) -> Result<Self> {
-        if pattern.population() > MOST_CELLS.into() {
+        if pattern.population() > MAX_CELLS.into() {
             return Err(too_many());
         }
         if let Some(bounds) = pattern.bounds() {
-            let area = bounds.relative_to(&Point::default()).ok_or_else(|| refusal("a coordinate is beyond 2^60"))?;
-            place(area.left, area.top).and(place(area.right, area.bottom))?;
+            let area =
+                bounds.relative_to(&Point::default()).ok_or_else(|| script_error("a coordinate is beyond 2^60"))?;
+            check_position(area.left, area.top).and(check_position(area.right, area.bottom))?;
         }
         let mut cells = pattern.cells_from(&Point::default());
         cells.sort_unstable_by_key(|&(x, y, _)| (y, x));
@@ -54,11 +55,13 @@ impl CellList {
         let width = 2 + usize::from(self.has_states);
         let mut numbers: Vec<i64> =
             self.cells.iter().flat_map(|&(x, y, state)| [x, y, state.into()].into_iter().take(width)).collect();
-        numbers.extend((self.has_states && !numbers.is_empty() && numbers.len().is_multiple_of(2)).then_some(0));
+        if self.has_states && !numbers.is_empty() && numbers.len().is_multiple_of(2) {
+            numbers.push(0);
+        }
         Value::Integers(numbers)
     }
 
-    /// By x0, y0, axx, axy, ayx and ayy, which follow the first argument.
+    /// Applies the affine transform x0, y0, axx, axy, ayx, ayy, which is given by the arguments after the first.
     pub(super) fn transformed(mut self, arguments: &Arguments) -> Result<Self> {
         let mut terms = [0, 0, 1, 0, 0, 1];
         for (index, term) in terms.iter_mut().enumerate() {
@@ -70,12 +73,13 @@ impl CellList {
                 let sum = i128::from(start) + i128::from(*x) * i128::from(of_x) + i128::from(*y) * i128::from(of_y);
                 i64::try_from(sum).unwrap_or(i64::MAX)
             };
-            (*x, *y) = place(sum(x0, axx, axy), sum(y0, ayx, ayy))?;
+            (*x, *y) = check_position(sum(x0, axx, axy), sum(y0, ayx, ayy))?;
         }
         Ok(self)
     }
 
-    /// Bare run lengths, or a picture of dots and stars, from the origin. As in Golly, other characters are skipped.
+    /// Parses RLE without a header, or rows of dots and stars, starting at the origin. As in Golly, other characters are
+    /// skipped.
     pub(super) fn parse(text: &str) -> Result<Self> {
         if text.contains('*') {
             let rows = text.lines().filter(|line| line.contains(['.', '*']));
@@ -87,7 +91,9 @@ impl CellList {
         }
         let mut list =
             Self { cells: Vec::new(), has_states: text.contains(|c| matches!(c, '.' | 'p'..='y' | 'A'..='X')) };
-        let (mut x, mut y, mut count, mut prefix) = (0_i64, 0_i64, 0_i64, 0_u32);
+        let (mut x, mut y) = (0_i64, 0_i64);
+        let mut count = 0_i64;
+        let mut prefix = 0_u32;
         for byte in text.bytes().take_while(|&byte| byte != b'!') {
             let length = count.max(1);
             let state = match byte {
@@ -100,25 +106,26 @@ impl CellList {
                     continue;
                 }
                 b'$' => {
-                    (x, y) = place(0, y.saturating_add(length))?;
+                    (x, y) = check_position(0, y.saturating_add(length))?;
                     count = 0;
                     continue;
                 }
                 b'b' | b'.' => 0,
                 b'o' => 1,
-                b'A'..=b'X' => {
-                    u8::try_from(prefix + u32::from(byte - b'@')).map_err(|_| refusal("a state is beyond 255"))?
-                }
+                b'A'..=b'X' => u8::try_from(prefix + u32::from(byte - b'@'))
+                    .map_err(|_| script_error("a state must be from 0 to 255"))?,
                 _ => continue,
             };
-            let (end, _) = place(x.saturating_add(length), y)?;
-            if state != 0 && list.cells.len() as i64 + length > MOST_CELLS as i64 {
+            let (end, _) = check_position(x.saturating_add(length), y)?;
+            if state != 0 && list.cells.len() as i64 + length > MAX_CELLS as i64 {
                 return Err(too_many());
             }
             if state != 0 {
                 list.cells.extend((x..end).map(|x| (x, y, state)));
             }
-            (x, count, prefix) = (end, 0, 0);
+            x = end;
+            count = 0;
+            prefix = 0;
         }
         Ok(list)
     }

@@ -1,4 +1,4 @@
-//! What Golly calls a layer, and the window a tab.
+//! A layer, which is Golly's name for what the window calls a tab.
 
 use super::value::Result;
 use super::world::World;
@@ -7,7 +7,7 @@ use crate::format::{Document, Notes};
 use crate::{Rect, Simulation};
 use std::path::PathBuf;
 
-/// It stays the same as layers come, go and move.
+/// Identifies a layer. Unlike its index, the key stays the same when layers are added, removed or moved.
 pub(crate) type LayerKey = u64;
 
 /// A camera that a script can move.
@@ -20,20 +20,20 @@ pub(crate) struct Layer {
     pub notes: Notes,
     pub selection: Option<Rect>,
     pub view: LayerView,
-    /// Since the audience last saw it: whether the view has been set, the name, and the whole pattern.
+    /// These three flags say what the script has changed since the last update: the view, the name, the whole pattern.
     pub(super) is_view_set: bool,
     pub(super) is_renamed: bool,
     pub(super) is_replaced: bool,
-    /// A step is the base to the power of the exponent.
+    /// One step advances `base` to the power of `exponent` generations.
     pub(super) base: i64,
     pub(super) exponent: i64,
     pub(super) algorithm: usize,
-    /// `None` until the script first needs a tab's world.
+    /// This is `None` until the script first needs the world, which is then copied from the tab.
     pub(super) world: Option<World>,
 }
 
 impl Layer {
-    /// Its world is had from the audience.
+    /// Makes a layer whose world will be fetched from the frontend when it is needed.
     pub(crate) fn new(key: LayerKey, name: String, view: LayerView) -> Self {
         Self {
             key,
@@ -63,7 +63,11 @@ impl Layer {
     }
 
     pub(super) fn replace(&mut self, document: Document, options: &crate::Options) {
-        (self.notes, self.path, self.selection) = (document.notes.clone(), None, None);
-        (self.world, self.is_replaced, self.exponent) = (Some(World::new(document, options)), true, 0);
+        self.notes = document.notes.clone();
+        self.path = None;
+        self.selection = None;
+        self.world = Some(World::new(document, options));
+        self.is_replaced = true;
+        self.exponent = 0;
     }
 }

@@ -1,48 +1,49 @@
 //! Runs a script in the built-in Lua 5.4.
 
-use super::audience::Tone;
 use super::call::Call;
 use super::calls::{self, ABORT};
+use super::frontend::Tone;
 use super::lua_cells::{self, SharedSession};
 use super::lua_hook;
 use super::program::Script;
 use super::session::Session;
-use super::value::{Interruption, Result, Value, refusal};
+use super::value::{Interruption, Result, Value, script_error};
 use crate::golly;
 use mlua::{HookTriggers, IntoLua, Lua, MultiValue, VmState};
 use std::cell::RefCell;
 use std::rc::Rc;
 
 const PRELUDE: &str = include_str!("../../../assets/scripting/prelude.lua");
-/// A loop that makes no calls looks this often whether it has been stopped.
-const INSTRUCTIONS_A_LOOK: u32 = 1000;
+/// While the hook is on, it checks for a stop request once in this many instructions.
+const HOOK_INTERVAL: u32 = 1000;
 
-/// An error of ours, on its way through the script.
+/// An error from one of our calls, as it passes through Lua.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 struct Raised(String);
 
-/// With the file and the line of the script that made the call.
+/// Turns an interruption into a Lua error that names the file and the line of the script that made the call.
 fn raise(lua: &Lua, interruption: Interruption) -> mlua::Error {
     let Interruption::Error(cause) = interruption else { return mlua::Error::external(Raised(ABORT.into())) };
-    let place = |frame: &mlua::debug::Debug| {
+    let location_of = |frame: &mlua::debug::Debug| {
         let file = frame.source().short_src?.into_owned();
-        Some(format!("{file}:{}: ", frame.current_line()?)).filter(|_| file != "prelude")
+        let line = frame.current_line()?;
+        (file != "prelude").then(|| format!("{file}:{line}: "))
     };
-    let place = (1..4).find_map(|level| lua.inspect_stack(level, place).flatten());
-    mlua::Error::external(Raised(place.unwrap_or_default() + &cause))
+    let location = (1..4).find_map(|level| lua.inspect_stack(level, location_of).flatten());
+    mlua::Error::external(Raised(location.unwrap_or_default() + &cause))
 }
 
-/// Without the traceback.
+/// Returns an error's message without its traceback.
 fn message_of(error: &mlua::Error) -> String {
     match error {
         mlua::Error::CallbackError { cause, .. } => message_of(cause),
-        mlua::Error::RuntimeError(message) | mlua::Error::SyntaxError { message, .. } => first_part(message),
+        mlua::Error::RuntimeError(message) | mlua::Error::SyntaxError { message, .. } => without_traceback(message),
         other => other.to_string(),
     }
 }
 
-fn first_part(message: &str) -> String {
+fn without_traceback(message: &str) -> String {
     message.split("\nstack traceback:").next().unwrap_or_default().into()
 }
 
@@ -107,47 +108,54 @@ fn add_results(lua: &Lua, value: Value, results: &mut MultiValue) -> mlua::Resul
 fn function(lua: &Lua, shared: &SharedSession, call: Call) -> mlua::Result<mlua::Function> {
     let shared = shared.clone();
     let general = lua.create_function(move |lua, arguments: MultiValue| {
-        let (arguments, mut results) = (arguments.into_iter().map(from_lua).collect::<Vec<_>>(), MultiValue::new());
-        add_results(lua, with_session(lua, &shared, |session| call.make(session, &arguments))?, &mut results)?;
+        let arguments: Vec<Value> = arguments.into_iter().map(from_lua).collect();
+        let value = with_session(lua, &shared, |session| call.invoke(session, &arguments))?;
+        let mut results = MultiValue::new();
+        add_results(lua, value, &mut results)?;
         Ok(results)
     })?;
     lua_cells::with_fast_path(lua, call.0, general)
 }
 
-/// What the prelude builds on.
+/// Builds the table of functions and folders that is passed to `prelude.lua`.
 fn host(lua: &Lua, shared: &SharedSession, script: &Script) -> mlua::Result<mlua::Table> {
-    let (host, calls, folder) = (lua.create_table()?, lua.create_table()?, script.folder());
-    calls::all().try_for_each(|call| calls.set(call.0, function(lua, shared, call)?))?;
+    let host = lua.create_table()?;
+    let calls = lua.create_table()?;
+    let folder = script.folder();
+    for call in calls::all() {
+        calls.set(call.0, function(lua, shared, call)?)?;
+    }
     host.set("calls", calls)?;
     let folders = [folder.clone()].into_iter().chain(golly::folders("Scripts/Lua").next());
     host.set("folders", folders.map(|folder| folder.to_string_lossy().into_owned()).collect::<Vec<_>>())?;
     host.set("resolve", lua.create_function(move |_, path: std::path::PathBuf| Ok(folder.join(path)))?)?;
     let message = |_: &Lua, error: mlua::Value| Ok(error.as_error().map(message_of));
     host.set("message_of", lua.create_function(message)?)?;
-    let (writing, asking) = (shared.clone(), shared.clone());
+    let writing = shared.clone();
+    let asking = shared.clone();
     let write = move |lua: &Lua, text: mlua::LuaString| {
-        with_session(lua, &writing, |session| session.audience.say(Tone::Output, &text.to_string_lossy()))
+        with_session(lua, &writing, |session| session.frontend.say(Tone::Output, &text.to_string_lossy()))
     };
     host.set("write", lua.create_function(write)?)?;
-    let must_end = move |lua: &Lua, ()| with_session(lua, &asking, |session| Ok(session.is_out_of_grace()));
+    let must_end = move |lua: &Lua, ()| with_session(lua, &asking, |session| Ok(session.is_grace_period_over()));
     host.set("must_end", lua.create_function(must_end)?)?;
     Ok(host)
 }
 
 fn execute(script: &Script, shared: &SharedSession, memory_limit: u64) -> mlua::Result<()> {
     #[expect(unsafe_code, reason = "Golly's own modules need the debug library")]
-    // SAFETY: the debug library lets a script break Lua's rules, but a script already has all of the user's powers.
+    // SAFETY: the debug library lets a script break Lua's invariants, but a script can already do all that the user can.
     let lua = unsafe { Lua::unsafe_new() };
     lua.set_memory_limit(usize::try_from(memory_limit).unwrap_or(usize::MAX))?;
     let watched = shared.clone();
-    let look = move |lua: &Lua, _: &mlua::debug::Debug| {
+    let check_stop = move |lua: &Lua, _: &mlua::debug::Debug| {
         with_session(lua, &watched, Session::check_stop).map(|()| VmState::Continue)
     };
-    lua.set_global_hook(HookTriggers::new().every_nth_instruction(INSTRUCTIONS_A_LOOK), look)?;
+    lua.set_global_hook(HookTriggers::new().every_nth_instruction(HOOK_INTERVAL), check_stop)?;
     let host = host(&lua, shared, script)?;
     // A coroutine copies the hook when it is created, and a signal cannot reach it later, so it needs the hook on.
     let resume = |_: &Lua, ()| {
-        lua_hook::resume(INSTRUCTIONS_A_LOOK);
+        lua_hook::resume(HOOK_INTERVAL);
         Ok(())
     };
     host.set("watch_coroutines", lua.create_function(resume)?)?;
@@ -161,6 +169,7 @@ fn evaluate(lua: &Lua, script: &Script) -> mlua::Result<()> {
     let name = format!("@{}", script.name);
     if !script.is_console_line {
         let source = script.source.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&script.source);
+        // A first line such as `#!/usr/bin/lua` becomes a comment, which keeps the line numbers right.
         let skipped = if source.starts_with(b"#") { &b"--"[..] } else { b"" };
         return lua.load([skipped, source].concat()).set_name(name).set_mode(mlua::chunk::ChunkMode::Text).exec();
     }
@@ -170,15 +179,16 @@ fn evaluate(lua: &Lua, script: &Script) -> mlua::Result<()> {
 }
 
 pub(super) fn run(script: &Script, session: Session) -> (Session, Result<()>) {
-    let (memory_limit, shared) = (session.options.memory_limit, Rc::new(RefCell::new(Some(session))));
-    let outcome = execute(script, &shared, memory_limit).map_err(|error| refusal(message_of(&error)));
-    let mut session = shared.take().expect("only this takes it");
+    let memory_limit = session.options.memory_limit;
+    let shared = Rc::new(RefCell::new(Some(session)));
+    let outcome = execute(script, &shared, memory_limit).map_err(|error| script_error(message_of(&error)));
+    let mut session = shared.take().expect("nothing else takes the session");
     if let Some(Interruption::Error(message)) = &mut session.ending {
-        *message = first_part(message);
+        *message = without_traceback(message);
     }
-    // A script that has caught its own exit may go on to a real error.
+    // A script that catches its own exit may then fail with a real error, which takes precedence.
     session.ending.take_if(|ending| {
-        *ending == Interruption::Exit && outcome.as_ref().is_err_and(|error| *error != refusal(ABORT))
+        *ending == Interruption::Exit && outcome.as_ref().is_err_and(|error| *error != script_error(ABORT))
     });
     (session, outcome)
 }

@@ -23,7 +23,7 @@ pub(super) fn set_session(shared: &SharedSession) {
 
 /// Returns `None` if the call has to take the general path, which also reports any error.
 fn try_fast_path<T>(work: impl FnOnce(&mut World) -> Result<T>) -> Option<T> {
-    SESSION.with_borrow(|shared| work(shared.try_borrow_mut().ok()?.as_mut()?.world_if_undisturbed()?).ok())
+    SESSION.with_borrow(|shared| work(shared.try_borrow_mut().ok()?.as_mut()?.world_for_fast_path()?).ok())
 }
 
 /// Implements `setcell` if `SETS` is true, and otherwise `getcell`. Its upvalue is the function for the general path.

@@ -1,12 +1,19 @@
-//! Golly's scripts, in Lua and Python. One table of calls serves both languages.
+//! Runs scripts that were written for Golly, in Lua or Python.
 //!
-//! A script runs on a thread of its own, and works on copies of the worlds, so its tight loops never wait for a
-//! window. What it shows and asks goes to an [`Audience`].
+//! A [`Script`] is source text and its [`Language`]. It runs in a [`Session`], which holds one [`Layer`] for each tab.
+//! The script runs on its own thread and works on copies of the worlds, so a tight loop never waits for the window.
+//!
+//! Both languages use the one table of functions in `calls`. Lua runs inside this process. Python is a child process
+//! that sends each call as a line of JSON.
+//!
+//! Messages, questions and updates go to the frontend, which is the window or the terminal and implements [`Audience`].
+//! An update is a [`Publication`]. A script that ends early, by exiting, being stopped or failing, gives an
+//! [`Interruption`].
 
-mod audience;
 mod call;
 mod calls;
 mod cell_list;
+mod frontend;
 mod layer;
 mod lua;
 mod lua_cells;
@@ -19,14 +26,14 @@ mod tests;
 mod value;
 mod world;
 
-pub(crate) use audience::{Audience, Controls, Prompt, PromptKind, Publication, Shown, Tone};
+pub(crate) use frontend::{Audience, Controls, Prompt, PromptKind, Publication, Shown, Tone};
 pub(crate) use layer::{Layer, LayerKey, LayerView};
 pub(crate) use program::{EXAMPLES, Language, Script};
 pub(crate) use session::Session;
 pub(crate) use value::Interruption;
 
 impl Script {
-    /// However it ends, the audience has been shown the worlds as they stand.
+    /// Runs the script. However it ends, the frontend then receives the final state of the worlds.
     pub(crate) fn run(&self, mut session: Session) -> (Session, Result<(), Interruption>) {
         session.folder = self.folder();
         let (mut session, outcome) = match self.language {
@@ -36,9 +43,15 @@ impl Script {
                 (session, outcome)
             }
         };
-        session.audience.note_end();
+        session.frontend.note_end();
         let published = session.publish();
-        let outcome = session.ending.take().map_or(outcome, Err).and(published);
-        (session, outcome.or_else(|ending| if ending == Interruption::Exit { Ok(()) } else { Err(ending) }))
+        let outcome = match session.ending.take() {
+            Some(ending) => Err(ending),
+            None => outcome.and(published),
+        };
+        match outcome {
+            Err(Interruption::Exit) => (session, Ok(())),
+            outcome => (session, outcome),
+        }
     }
 }

@@ -4,7 +4,7 @@ use crate::text;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-const MOST_BYTES: u64 = 64 << 20;
+const MAX_BYTES: u64 = 64 << 20;
 
 pub(crate) const EXAMPLES: [(&str, &str); 5] = [
     ("longest-life.lua", include_str!("../../../assets/scripts/longest-life.lua")),
@@ -32,12 +32,12 @@ impl Language {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Script {
-    /// For messages.
+    /// The name that messages use for the script.
     pub name: String,
     pub language: Language,
     pub(super) source: Vec<u8>,
     pub path: Option<PathBuf>,
-    /// Whether `g` is there already, and the value of an expression is printed.
+    /// Whether this is a line typed in the console. Such a line has `g` predefined, and its value is printed.
     pub is_console_line: bool,
 }
 
@@ -48,7 +48,7 @@ pub(crate) enum OpenScriptError {
     UnknownLanguage { path: PathBuf },
     #[error("cannot run {}: {cause}", path.display())]
     Unreadable { path: PathBuf, cause: io::Error },
-    #[error("cannot run {}: it is longer than {}", path.display(), text::bytes(MOST_BYTES))]
+    #[error("cannot run {}: it is longer than {}", path.display(), text::bytes(MAX_BYTES))]
     TooLong { path: PathBuf },
 }
 
@@ -57,16 +57,16 @@ impl Script {
         let language = Language::of_path(path).ok_or_else(|| OpenScriptError::UnknownLanguage { path: path.into() })?;
         let mut source = Vec::new();
         std::fs::File::open(path)
-            .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut source))
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut source))
             .map_err(|cause| OpenScriptError::Unreadable { path: path.into(), cause })?;
-        if source.len() as u64 > MOST_BYTES {
+        if source.len() as u64 > MAX_BYTES {
             return Err(OpenScriptError::TooLong { path: path.into() });
         }
         let name = text::printable(&path.file_name().unwrap_or_default().to_string_lossy());
         Ok(Self { name, language, source, path: std::path::absolute(path).ok(), is_console_line: false })
     }
 
-    /// It is Python if it imports anything.
+    /// Makes a script from text. It is taken for Python if it has an import statement, and for Lua otherwise.
     pub(crate) fn of_text(name: &str, text: &str) -> Self {
         let imports =
             |line: &str| line.starts_with("import ") || line.starts_with("from ") && line.contains(" import ");
@@ -78,7 +78,7 @@ impl Script {
         Self { language: Language::Lua, is_console_line: true, ..Self::of_text("console", line) }
     }
 
-    /// Where its relative paths start from.
+    /// Returns the folder that the script's relative paths start from.
     pub(super) fn folder(&self) -> PathBuf {
         self.path
             .as_deref()

@@ -1,11 +1,11 @@
 //! Runs a script in the user's own Python, as a child process. Each call and each answer is a line of JSON.
 
-use super::audience::Tone;
 use super::call::Call;
 use super::calls;
+use super::frontend::Tone;
 use super::program::Script;
-use super::session::{GRACE, Session};
-use super::value::{Interruption, Result, Value, refusal};
+use super::session::{GRACE_PERIOD, Session};
+use super::value::{Interruption, Result, Value, script_error};
 use crate::{Progress, golly};
 use serde_json::{Value as Json, json};
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -15,22 +15,22 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 const MODULE: &str = include_str!("../../../assets/scripting/golly.py");
-const VARIABLE: &str = "LIFELOOM_PYTHON";
-/// On Windows `python3` is often only a link to a shop.
+const PROGRAM_VARIABLE: &str = "LIFELOOM_PYTHON";
+/// On Windows `python3` is often only a link to the Microsoft Store.
 const PROGRAMS: &[&str] = if cfg!(windows) { &["py", "python", "python3"] } else { &["python3", "python"] };
-const MOST_NUMBERS: u32 = 1 << 24;
+const MAX_NUMBERS: u32 = 1 << 24;
 const LONGEST_LINE: u64 = 2 << 30;
 
-/// How many numbers follow, the call's name and its arguments. The numbers are x, y and state for each cell that was
-/// set since the last call.
+/// A request holds a count, the call's name and its arguments. That many binary numbers follow the line: x, y and the
+/// state for each cell that the script has set since its last call.
 type Request = (u32, String, Vec<Json>);
 
 fn start(folder: &Path, script: &Script) -> Result<Child> {
     let source = folder.join("script");
     std::fs::write(folder.join("golly.py"), MODULE)
         .and_then(|()| std::fs::write(&source, &script.source))
-        .map_err(refusal)?;
-    let named = std::env::var_os(VARIABLE).filter(|program| !program.is_empty());
+        .map_err(script_error)?;
+    let named = std::env::var_os(PROGRAM_VARIABLE).filter(|program| !program.is_empty());
     let programs = named.map_or_else(|| PROGRAMS.iter().map(Into::into).collect(), |program| vec![program]);
     for program in programs {
         let mut command = Command::new(&program);
@@ -44,12 +44,14 @@ fn start(folder: &Path, script: &Script) -> Result<Child> {
         std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000 /* no console window */);
         match command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            started => return started.map_err(|error| refusal(format!("cannot start {}: {error}", program.display()))),
+            started => {
+                return started.map_err(|error| script_error(format!("cannot start {}: {error}", program.display())));
+            }
         }
     }
-    Err(refusal(format!(
-        "this script needs Python 3, and there is none. Install it from python.org or with your system's package \
-         manager, or name the program in {VARIABLE}"
+    Err(script_error(format!(
+        "this script needs Python 3, which was not found. Install it from python.org or with your system's package \
+         manager, or name the program in {PROGRAM_VARIABLE}"
     )))
 }
 
@@ -88,26 +90,27 @@ fn answer(session: &mut Session, calls: &[Call], cells: &[i64], (_, name, argume
     let arguments: Vec<Value> = arguments.into_iter().map(from_json).collect();
     match (&name[..], &arguments[..]) {
         ("names", _) => Ok(Value::Data(calls.iter().map(|call| call.0).collect())),
-        ("write", [Value::Text(text)]) => session.audience.say(Tone::Output, text).map(Value::from),
+        ("write", [Value::Text(text)]) => session.frontend.say(Tone::Output, text).map(Value::from),
         ("fail", [Value::Text(cause)]) => {
-            session.ending = Some(refusal(cause));
+            session.ending = Some(script_error(cause));
             Ok(Value::Nothing)
         }
         ("flush", _) => session.check_stop().map(Value::from),
         _ => calls
             .iter()
             .find(|call| call.0 == name)
-            .ok_or_else(|| refusal("there is no such call"))?
-            .make(session, &arguments),
+            .ok_or_else(|| script_error("there is no such call"))?
+            .invoke(session, &arguments),
     }
 }
 
 fn serve(session: &mut Session, requests: impl Read, mut answers: impl Write) -> io::Result<()> {
-    let (calls, mut requests, mut line) =
-        (calls::all().collect::<Vec<_>>(), BufReader::with_capacity(1 << 16, requests), Vec::new());
+    let calls: Vec<Call> = calls::all().collect();
+    let mut requests = BufReader::with_capacity(1 << 16, requests);
+    let mut line = Vec::new();
     while requests.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
         let request: Request = serde_json::from_slice(&line)?;
-        let mut cells = vec![0_i64; request.0.min(MOST_NUMBERS) as usize];
+        let mut cells = vec![0_i64; request.0.min(MAX_NUMBERS) as usize];
         requests.read_exact(bytemuck::cast_slice_mut(&mut cells))?;
         let reply = match answer(session, &calls, &cells, request) {
             Ok(several @ Value::Several(_)) => json!(["tuple", to_json(several)]),
@@ -125,12 +128,13 @@ fn serve(session: &mut Session, requests: impl Read, mut answers: impl Write) ->
     Ok(())
 }
 
-/// Ends a script that goes on after it has been stopped. Otherwise it waits until the serving has ended.
-fn watch(child: &mut Child, progress: &Progress, served: &Receiver<()>) -> io::Result<std::process::ExitStatus> {
-    let lasts = |time| served.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
-    while lasts(Duration::from_millis(20)) && !progress.is_cancelled() {}
-    lasts(GRACE);
-    // It closes its end just before it exits, but threads of the script's own may keep it going.
+/// Waits for Python to exit, and kills it if it is still running when the grace period after a stop request is over.
+/// `served` disconnects when Python has closed its pipe.
+fn wait_or_kill(child: &mut Child, progress: &Progress, served: &Receiver<()>) -> io::Result<std::process::ExitStatus> {
+    let is_serving_after = |time| served.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
+    while is_serving_after(Duration::from_millis(20)) && !progress.is_cancelled() {}
+    served.recv_timeout(GRACE_PERIOD).ok();
+    // Python closes the pipe just before it exits, but the script's own threads may keep it running.
     while child.try_wait()?.is_none() && !progress.is_cancelled() {
         std::thread::sleep(Duration::from_millis(1));
     }
@@ -138,26 +142,27 @@ fn watch(child: &mut Child, progress: &Progress, served: &Receiver<()>) -> io::R
 }
 
 pub(super) fn run(script: &Script, session: &mut Session) -> Result<()> {
-    let folder = tempfile::tempdir().map_err(refusal)?;
+    let folder = tempfile::tempdir().map_err(script_error)?;
     let mut child = start(folder.path(), script)?;
     let (Some(requests), Some(answers)) = (child.stdout.take(), child.stdin.take()) else {
-        return Err(refusal("Python has no pipes"));
+        return Err(script_error("cannot connect to Python's standard input and output"));
     };
-    let (progress, (serving, served)) = (session.progress.clone(), mpsc::channel());
+    let progress = session.progress.clone();
+    let (serving, served) = mpsc::channel();
     let status = std::thread::scope(|scope| {
-        let watcher = scope.spawn(move || watch(&mut child, &progress, &served));
-        // A pipe that breaks shows in the exit status.
+        let watcher = scope.spawn(move || wait_or_kill(&mut child, &progress, &served));
+        // A broken pipe needs no message here, because Python's exit status reports the failure.
         if let Err(error) = serve(session, requests, io::BufWriter::new(answers))
             && error.kind() == io::ErrorKind::InvalidData
         {
-            session.ending = Some(refusal(format!("{}: a call could not be read: {error}", script.name)));
+            session.ending = Some(script_error(format!("{}: a call could not be read: {error}", script.name)));
         }
         drop(serving);
         watcher.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });
-    match status.map_err(refusal)? {
+    match status.map_err(script_error)? {
         _ if session.progress.is_cancelled() => Err(Interruption::Stopped),
         status if status.success() => Ok(()),
-        status => Err(refusal(format!("Python ended with {status} while it ran {}", script.name))),
+        status => Err(script_error(format!("Python ended with {status} while it ran {}", script.name))),
     }
 }

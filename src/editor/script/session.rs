@@ -1,6 +1,6 @@
-//! All that a running script has.
+//! The state of a running script.
 
-use super::audience::{Audience, Controls, Prompt, Publication, Shown};
+use super::frontend::{Audience, Controls, Prompt, Publication, Shown};
 use super::layer::{Layer, LayerKey};
 use super::value::{Interruption, Result};
 use super::world::World;
@@ -11,14 +11,14 @@ use hashbrown::HashMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-/// A script that has been stopped gets this long to tidy up.
-pub(super) const GRACE: Duration = Duration::from_millis(700);
-const SHORTEST_FRAME: Duration = Duration::from_millis(16);
+/// A script that has been stopped gets this long to clean up.
+pub(super) const GRACE_PERIOD: Duration = Duration::from_millis(700);
+const MIN_UPDATE_INTERVAL: Duration = Duration::from_millis(16);
 
-/// What the script itself has put on the clipboard.
-pub(super) struct Clip {
+/// What the script has put on the clipboard.
+pub(super) struct ClipboardContent {
     pub text: String,
-    /// From the origin, with the width and height of the selection that they were in.
+    /// The copied cells, moved to the origin, and the width and height of the selection that they came from.
     pub cells: Option<(Pattern, [i64; 2])>,
 }
 
@@ -26,26 +26,26 @@ pub(crate) struct Session {
     pub(super) layers: Vec<Layer>,
     pub(super) current: usize,
     pub(super) next_key: LayerKey,
-    pub(super) audience: Box<dyn Audience>,
+    pub(super) frontend: Box<dyn Audience>,
     pub(super) options: Options,
     pub(super) rules: RuleSource,
-    /// Cancelled to stop the script.
+    /// Cancelling this stops the script.
     pub(super) progress: Progress,
     pub(super) folder: PathBuf,
     pub(super) temporary_folder: Option<tempfile::TempDir>,
-    pub(super) clip: Option<Clip>,
+    pub(super) clip: Option<ClipboardContent>,
     pub(super) controls: Controls,
     pub(super) are_controls_set: bool,
-    /// Options, colours and folders that are only remembered.
-    pub(super) remembered: HashMap<String, super::value::Value>,
+    /// The options, colours and folders that the script has set. Lifeloom only stores them for it to read back.
+    pub(super) stored_settings: HashMap<String, super::value::Value>,
     pub(super) start: Instant,
-    pub(super) updates_always: bool,
-    /// Whether an update has been asked for and not yet shown, and when the next may be.
-    pub(super) owes_update: bool,
+    pub(super) auto_updates: bool,
+    /// Whether an update has been requested and not yet sent.
+    pub(super) is_update_pending: bool,
     next_update: Instant,
-    /// Whether it has done more than wait since it last asked for an event.
-    pub(super) has_worked: bool,
-    /// How the script is to end, even if it catches the error that tells it so.
+    /// Whether the script has advanced a world since it last asked for an event.
+    pub(super) has_advanced: bool,
+    /// How the script will end, even if it catches the error that was raised for that ending.
     pub(super) ending: Option<Interruption>,
     stopped_at: Option<Instant>,
 }
@@ -53,17 +53,17 @@ pub(crate) struct Session {
 impl Session {
     pub(crate) fn new(
         (layers, current): (Vec<Layer>, usize),
-        audience: Box<dyn Audience>,
+        frontend: Box<dyn Audience>,
         options: Options,
         rules: RuleSource,
         progress: Progress,
     ) -> Self {
         Self {
             next_key: layers.iter().map(|layer| layer.key + 1).max().unwrap_or(0),
-            controls: audience.view_and_controls().map(|(.., controls)| controls).unwrap_or_default(),
+            controls: frontend.view_and_controls().map(|(.., controls)| controls).unwrap_or_default(),
             layers,
             current,
-            audience,
+            frontend,
             options,
             rules,
             progress,
@@ -71,12 +71,12 @@ impl Session {
             temporary_folder: None,
             clip: None,
             are_controls_set: false,
-            remembered: HashMap::new(),
+            stored_settings: HashMap::new(),
             start: Instant::now(),
-            updates_always: false,
-            owes_update: false,
+            auto_updates: false,
+            is_update_pending: false,
             next_update: Instant::now(),
-            has_worked: false,
+            has_advanced: false,
             ending: None,
             stopped_at: None,
         }
@@ -88,67 +88,74 @@ impl Session {
 
     pub(super) fn world(&mut self) -> Result<&mut World> {
         let layer = &mut self.layers[self.current];
-        let world = match layer.world.is_some() {
-            true => return layer.world.as_mut().ok_or(Interruption::Stopped),
-            false => World::of_simulation(self.audience.world(layer.key)?)?,
-        };
-        Ok(layer.world.insert(world))
+        match &mut layer.world {
+            Some(world) => Ok(world),
+            missing => Ok(missing.insert(World::of_simulation(self.frontend.world(layer.key)?)?)),
+        }
     }
 
-    /// Unless a call has more to do than to use it.
+    /// Returns the current world for a fast path, or `None` if the call must also load it, send an update or stop.
     #[inline]
-    pub(super) fn world_if_undisturbed(&mut self) -> Option<&mut World> {
-        let is_undisturbed = !self.owes_update && !self.updates_always && !self.progress.is_cancelled();
-        self.layers[self.current].world.as_mut().filter(|_| is_undisturbed)
+    pub(super) fn world_for_fast_path(&mut self) -> Option<&mut World> {
+        if self.is_update_pending || self.auto_updates || self.progress.is_cancelled() {
+            return None;
+        }
+        self.layers[self.current].world.as_mut()
     }
 
-    /// Of the current layer.
+    /// Returns the current layer as a document.
     pub(crate) fn document(&mut self) -> Result<Document> {
         Ok(Document { notes: self.layer().notes.clone(), ..self.world()?.document()? })
     }
 
     pub(super) fn read_options(&self) -> ReadOptions {
-        let (memory_limit, progress) = (self.options.memory_limit, self.progress.clone());
-        ReadOptions { memory_limit, progress, rules: self.rules.clone(), ..ReadOptions::default() }
+        ReadOptions {
+            memory_limit: self.options.memory_limit,
+            progress: self.progress.clone(),
+            rules: self.rules.clone(),
+            ..ReadOptions::default()
+        }
     }
 
-    /// The first time that a stop is noticed it is an error, and then again once the script's grace is over.
+    /// Fails when it first sees a stop request. It then succeeds during the grace period, and fails again after it.
     #[inline]
     pub(super) fn check_stop(&mut self) -> Result<()> {
-        if !self.progress.is_cancelled() || self.stopped_at.is_some() && !self.is_out_of_grace() {
+        if !self.progress.is_cancelled() || self.stopped_at.is_some() && !self.is_grace_period_over() {
             return Ok(());
         }
         self.stopped_at.get_or_insert_with(Instant::now);
         Err(self.ending.insert(Interruption::Stopped).clone())
     }
 
-    pub(super) fn is_out_of_grace(&self) -> bool {
-        self.stopped_at.is_some_and(|stopped_at| stopped_at.elapsed() > GRACE)
+    pub(super) fn is_grace_period_over(&self) -> bool {
+        self.stopped_at.is_some_and(|stopped_at| stopped_at.elapsed() > GRACE_PERIOD)
     }
 
-    /// Takes up what the user has done to the view and the controls, unless the script has set them since.
-    pub(super) fn catch_up(&mut self) {
-        let Some((key, view, controls)) = self.audience.view_and_controls() else { return };
-        self.controls = if self.are_controls_set { self.controls } else { controls };
+    /// Copies the user's changes to the view and the controls, unless the script has pending changes of its own.
+    pub(super) fn sync_with_frontend(&mut self) {
+        let Some((key, view, controls)) = self.frontend.view_and_controls() else { return };
+        if !self.are_controls_set {
+            self.controls = controls;
+        }
         if let Some(layer) = self.layers.iter_mut().find(|layer| layer.key == key && !layer.is_view_set) {
             layer.view = view;
         }
     }
 
-    /// Updates take no more than a small share of the time.
+    /// Sends a requested update, but rarely enough that updates take at most a third of the time.
     pub(super) fn update_if_due(&mut self) -> Result<()> {
-        if !self.owes_update || Instant::now() < self.next_update {
+        if !self.is_update_pending || Instant::now() < self.next_update {
             return Ok(());
         }
         let start = Instant::now();
         self.publish()?;
-        self.next_update = start + SHORTEST_FRAME.max(3 * start.elapsed());
+        self.next_update = start + MIN_UPDATE_INTERVAL.max(3 * start.elapsed());
         Ok(())
     }
 
     pub(super) fn publish(&mut self) -> Result<()> {
-        self.owes_update = false;
-        if !self.audience.is_watching() {
+        self.is_update_pending = false;
+        if !self.frontend.is_watching() {
             return Ok(());
         }
         let shown = |layer: &mut Layer| -> Result<Shown> {
@@ -165,14 +172,15 @@ impl Session {
         };
         let layers = self.layers.iter_mut().map(shown).collect::<Result<_>>()?;
         let controls = std::mem::take(&mut self.are_controls_set).then_some(self.controls);
-        self.audience.show(Publication { layers, current: self.current, controls });
+        self.frontend.show(Publication { layers, current: self.current, controls });
         Ok(())
     }
 
-    /// The user sees the worlds while they answer.
+    /// Asks the user a question. It sends an update first, so that the user sees the worlds while answering.
     pub(super) fn ask(&mut self, prompt: Prompt) -> Result<Option<String>> {
         self.publish()?;
-        let answer = self.audience.ask(prompt);
-        self.check_stop().map(|()| answer)
+        let answer = self.frontend.ask(prompt);
+        self.check_stop()?;
+        Ok(answer)
     }
 }

@@ -1,4 +1,4 @@
-//! The calls, in both languages, for an audience that takes notes.
+//! Tests the calls in both languages, with a frontend that records the script's messages.
 
 use super::*;
 use crate::sync::lock;
@@ -6,17 +6,17 @@ use crate::testing::{pattern, rule};
 use crate::{Options, Progress, Simulation, format::Document};
 use std::sync::{Arc, Mutex};
 
-struct Listener {
-    heard: Arc<Mutex<String>>,
+struct Recorder {
+    messages: Arc<Mutex<String>>,
     progress: Progress,
 }
 
-impl Audience for Listener {
+impl Audience for Recorder {
     fn say(&mut self, _: Tone, text: &str) -> Result<(), Interruption> {
         if text == "stop me" {
             self.progress.cancel();
         }
-        lock(&self.heard).push_str(text);
+        lock(&self.messages).push_str(text);
         Ok(())
     }
 
@@ -25,15 +25,17 @@ impl Audience for Listener {
     }
 }
 
-/// On an R-pentomino. Gives what it said, and how it ended.
+/// Runs a script on an R-pentomino, and returns its messages and its outcome.
 fn run(name: &str, source: &str) -> (String, Result<(), Interruption>) {
-    let (heard, progress, options) = (Arc::default(), Progress::default(), Options::default());
+    let messages = Arc::default();
+    let progress = Progress::default();
+    let options = Options::default();
     let mut layer = Layer::new(0, "first".into(), LayerView::default().resized([800.0, 600.0]));
     layer.set_world(Simulation::new(&Document::new(pattern("b2o$2o$bo!"), rule("Life")), &options).unwrap()).unwrap();
-    let listener = Box::new(Listener { heard: Arc::clone(&heard), progress: progress.clone() });
-    let session = Session::new((vec![layer], 0), listener, options, Default::default(), progress);
+    let recorder = Box::new(Recorder { messages: Arc::clone(&messages), progress: progress.clone() });
+    let session = Session::new((vec![layer], 0), recorder, options, Default::default(), progress);
     let (_, outcome) = Script::of_text(name, source).run(session);
-    (lock(&heard).trim().replace('\t', " "), outcome)
+    (lock(&messages).trim().replace('\t', " "), outcome)
 }
 
 fn lua(lines: &str) -> (String, Result<(), Interruption>) {
@@ -50,7 +52,7 @@ fn cause(outcome: (String, Result<(), Interruption>)) -> String {
 }
 
 #[test]
-fn lua_calls_give_what_gollys_help_says() {
+fn lua_calls_behave_as_golly_documents_them() {
     for (lines, expected) in [
         ("g.run(1103) print(g.getpop(), g.getgen(','))", "116 1,103"),
         ("g.run(9) g.reset() describe(g.getgen(), g.getrect())", "0 {0, 0, 3, 3}"),
@@ -89,7 +91,7 @@ fn an_error_names_its_file_and_line() {
 }
 
 #[test]
-fn no_lua_loop_outlasts_a_stop() {
+fn every_endless_lua_loop_can_be_stopped() {
     for endless in [
         "while true do end",
         "while true do pcall(function() while true do end end) end",
@@ -110,7 +112,7 @@ fn stopping_a_lua_script_restores_the_previous_signal_handler() {
 }
 
 #[test]
-fn no_call_panics_on_odd_arguments() {
+fn no_call_panics_on_unusual_arguments() {
     let odd = "{0, -1, 3, math.mininteger, math.maxinteger, 0/0, '', 'x', {}, {1}, {0, 0, 2, 2}, {math.maxinteger, 0, 2, 2}, true}";
     let skipped =
         ["exit", "sleep", "save", "store", "export", "search", "advance", "continue", "run", "evolve", "rewind"];

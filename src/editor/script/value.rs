@@ -1,33 +1,34 @@
-//! What passes between a script and its calls.
+//! The values that pass between a script and its calls, and the checks on a call's arguments.
 
 use crate::format::FormatError;
 use crate::{BigInt, Point, Rect, SimulationError, text};
 
-/// Why a script does not go on.
+/// Why a script ends early.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Interruption {
-    /// It has asked to end.
+    /// The script has asked to exit.
     Exit,
-    /// By the user.
+    /// The user has stopped the script.
     Stopped,
+    /// A call or the script has failed. The cause is text, because the script can catch and read it.
     Error(String),
 }
 
 pub(super) type Result<T, E = Interruption> = std::result::Result<T, E>;
 
-pub(super) fn refusal(cause: impl ToString) -> Interruption {
+pub(super) fn script_error(cause: impl ToString) -> Interruption {
     Interruption::Error(cause.to_string())
 }
 
 impl From<SimulationError> for Interruption {
     fn from(error: SimulationError) -> Self {
-        if error == SimulationError::Cancelled { Self::Stopped } else { refusal(error) }
+        if error == SimulationError::Cancelled { Self::Stopped } else { script_error(error) }
     }
 }
 
 impl From<FormatError> for Interruption {
     fn from(error: FormatError) -> Self {
-        if matches!(error, FormatError::Cancelled) { Self::Stopped } else { refusal(error) }
+        if matches!(error, FormatError::Cancelled) { Self::Stopped } else { script_error(error) }
     }
 }
 
@@ -40,9 +41,9 @@ pub(super) enum Value {
     Float(f64),
     Text(String),
     Integers(Vec<i64>),
-    /// Several results in Lua, and a tuple in Python.
+    /// This becomes multiple results in Lua, and a tuple in Python.
     Several(Vec<Value>),
-    /// Tables in Lua; dictionaries and lists in Python.
+    /// This becomes tables in Lua, and dictionaries and lists in Python.
     Data(serde_json::Value),
 }
 
@@ -64,23 +65,24 @@ impl From<usize> for Value {
     }
 }
 
-/// Coordinates stay well within what patterns are built from.
-const FURTHEST: i64 = 1 << 60;
+/// The largest coordinate that a script may use. It leaves room for arithmetic in 64 bits.
+const MAX_COORDINATE: i64 = 1 << 60;
 
-pub(super) fn place(x: i64, y: i64) -> Result<(i64, i64)> {
-    let is_near = (-FURTHEST..=FURTHEST).contains(&x) && (-FURTHEST..=FURTHEST).contains(&y);
-    if is_near { Ok((x, y)) } else { Err(refusal("a coordinate is beyond 2^60")) }
+pub(super) fn check_position(x: i64, y: i64) -> Result<(i64, i64)> {
+    let is_in_range =
+        (-MAX_COORDINATE..=MAX_COORDINATE).contains(&x) && (-MAX_COORDINATE..=MAX_COORDINATE).contains(&y);
+    if is_in_range { Ok((x, y)) } else { Err(script_error("a coordinate is beyond 2^60")) }
 }
 
-/// Left, top, width and height, or nothing.
+/// Returns the list of left, top, width and height, or an empty list if there is no rectangle.
 pub(super) fn rect_value(rect: Option<&Rect>) -> Result<Value> {
     let numbers =
         rect.into_iter().flat_map(|rect| [rect.min.x.clone(), rect.min.y.clone(), rect.width(), rect.height()]);
     let numbers: Result<_, _> = numbers.map(i64::try_from).collect();
-    numbers.map(Value::Integers).map_err(|_| refusal("the rectangle is too large for a script's integers"))
+    numbers.map(Value::Integers).map_err(|_| script_error("the rectangle is too large for a script's integers"))
 }
 
-/// With a separator between the thousands, if one is given.
+/// Formats a number as text, with `separator` between the thousands unless it is empty.
 pub(super) fn number_text(number: impl ToString, separator: &str) -> Value {
     match separator.chars().next().filter(|&separator| separator != '\0') {
         Some(separator) => text::in_full(number).replace(',', &separator.to_string()).into(),
@@ -95,8 +97,8 @@ impl Arguments<'_> {
         self.0.get(index).filter(|value| **value != Value::Nothing)
     }
 
-    fn wrong(index: usize, wanted: &str) -> Interruption {
-        refusal(format!("argument {} must be {wanted}", index + 1))
+    fn argument_error(index: usize, wanted: &str) -> Interruption {
+        script_error(format!("argument {} must be {wanted}", index + 1))
     }
 
     pub(super) fn integer_or(&self, index: usize, default: i64) -> Result<i64> {
@@ -111,12 +113,12 @@ impl Arguments<'_> {
             Some(Value::Text(text)) => text.trim().parse().ok(),
             _ => None,
         };
-        integer.ok_or_else(|| Self::wrong(index, "a whole number"))
+        integer.ok_or_else(|| Self::argument_error(index, "a whole number"))
     }
 
-    pub(super) fn within(&self, index: usize, least: i64, most: i64) -> Result<i64> {
+    pub(super) fn integer_in_range(&self, index: usize, least: i64, most: i64) -> Result<i64> {
         let number = Some(self.integer(index)?).filter(|number| (least..=most).contains(number));
-        number.ok_or_else(|| Self::wrong(index, &format!("from {least} to {most}")))
+        number.ok_or_else(|| Self::argument_error(index, &format!("from {least} to {most}")))
     }
 
     pub(super) fn flag_or(&self, index: usize, default: bool) -> bool {
@@ -132,28 +134,29 @@ impl Arguments<'_> {
             Some(Value::Text(text)) => Ok(text.clone()),
             Some(Value::Integer(number)) => Ok(number.to_string()),
             Some(Value::Float(number)) => Ok(number.to_string()),
-            _ => Err(Self::wrong(index, "a string")),
+            _ => Err(Self::argument_error(index, "a string")),
         }
     }
 
-    /// From a string in which punctuation is ignored.
-    pub(super) fn big(&self, index: usize) -> Result<BigInt> {
+    /// Reads a big integer, which may be given as a string. Punctuation in the string is ignored.
+    pub(super) fn big_integer(&self, index: usize) -> Result<BigInt> {
         if let Some(&Value::Float(number)) = self.0.get(index) {
-            return num_traits::FromPrimitive::from_f64(number).ok_or_else(|| refusal("the number must be finite"));
+            return num_traits::FromPrimitive::from_f64(number)
+                .ok_or_else(|| script_error("the number must be finite"));
         }
         let typed = self.text(index)?;
         let typed = typed.trim().trim_end_matches(".0");
         let digits: String = typed.chars().filter(|c| c.is_alphanumeric()).collect();
-        let size =
-            digits.parse::<BigInt>().ok().filter(|size| digits.len() < 400 && size.bits() <= text::MAX_COUNT_BITS);
-        let size = size.ok_or_else(|| Self::wrong(index, "a whole number below 2^1000"))?;
+        let size = if digits.len() < 400 { digits.parse::<BigInt>().ok() } else { None };
+        let size = size.filter(|size| size.bits() <= text::MAX_COUNT_BITS);
+        let size = size.ok_or_else(|| Self::argument_error(index, "a whole number below 2^1000"))?;
         Ok(if typed.starts_with('-') { -size } else { size })
     }
 
     pub(super) fn integers(&self, index: usize) -> Result<&[i64]> {
         match self.0.get(index) {
             Some(Value::Integers(numbers)) => Ok(numbers),
-            _ => Err(Self::wrong(index, "a list of whole numbers")),
+            _ => Err(Self::argument_error(index, "a list of whole numbers")),
         }
     }
 
@@ -161,10 +164,10 @@ impl Arguments<'_> {
         match *self.integers(index)? {
             [] => Ok(None),
             [x, y, width @ (1..), height @ (1..)] => {
-                place(x, y).and(place(x.saturating_add(width), y.saturating_add(height)))?;
+                check_position(x, y).and(check_position(x.saturating_add(width), y.saturating_add(height)))?;
                 Ok(Some(Rect::sized(Point::new(x, y), width, height)))
             }
-            _ => Err(Self::wrong(index, "empty, or x, y and a positive width and height")),
+            _ => Err(Self::argument_error(index, "empty, or x, y and a positive width and height")),
         }
     }
 }

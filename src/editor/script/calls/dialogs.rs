@@ -1,23 +1,23 @@
-//! Messages, questions, and ending.
+//! The calls that show messages, ask questions and end the script.
 
-use crate::editor::script::audience::{Prompt, PromptKind, Tone};
 use crate::editor::script::call::Call;
+use crate::editor::script::frontend::{Prompt, PromptKind, Tone};
 use crate::editor::script::session::Session;
 use crate::editor::script::value::{Arguments, Interruption, Result, Value};
 
-/// How Golly's own scripts tell an ending from an error.
+/// Golly's own scripts look for this text to tell an exit from an error.
 pub(in crate::editor::script) const ABORT: &str = "GOLLY: ABORT SCRIPT";
 
 pub(super) const CALLS: &[Call] = &[
-    Call("show", |session, given| session.audience.say(Tone::Status, &given.text(0)?).map(Value::from)),
-    Call("error", |session, given| session.audience.say(Tone::Complaint, &given.text(0)?).map(Value::from)),
-    Call("note", |session, given| note(session, given, "Note")),
-    Call("warn", |session, given| note(session, given, "Warning")),
+    Call("show", |session, args| session.frontend.say(Tone::Status, &args.text(0)?).map(Value::from)),
+    Call("error", |session, args| session.frontend.say(Tone::Complaint, &args.text(0)?).map(Value::from)),
+    Call("note", |session, args| note(session, args, "Note")),
+    Call("warn", |session, args| note(session, args, "Warning")),
     Call("getstring", get_text),
     Call("savechanges", ask_to_save),
-    Call("opendialog", |session, given| choose_path(session, given, PromptKind::FileToOpen)),
-    Call("savedialog", |session, given| choose_path(session, given, PromptKind::FileToSave)),
-    Call("continue", go_on),
+    Call("opendialog", |session, args| choose_path(session, args, PromptKind::FileToOpen)),
+    Call("savedialog", |session, args| choose_path(session, args, PromptKind::FileToSave)),
+    Call("continue", continue_after_error),
     Call("exit", exit),
 ];
 
@@ -31,7 +31,9 @@ fn note(session: &mut Session, arguments: &Arguments, title: &str) -> Result<Val
 }
 
 fn get_text(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let (message, suggestion, title) = (arguments.text(0)?, arguments.text_or(1, "")?, arguments.text_or(2, "")?);
+    let message = arguments.text(0)?;
+    let suggestion = arguments.text_or(1, "")?;
+    let title = arguments.text_or(2, "")?;
     session
         .ask(Prompt { kind: PromptKind::Text, title, message, suggestion })?
         .map(Value::from)
@@ -39,7 +41,8 @@ fn get_text(session: &mut Session, arguments: &Arguments) -> Result<Value> {
 }
 
 fn ask_to_save(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let (title, message) = (arguments.text(0)?, arguments.text(1)?);
+    let title = arguments.text(0)?;
+    let message = arguments.text(1)?;
     let answer = session.ask(Prompt { kind: PromptKind::Choice, title, message, suggestion: "no".into() })?;
     Ok(answer.filter(|answer| ["yes", "no"].contains(&&answer[..])).unwrap_or("cancel".into()).into())
 }
@@ -53,8 +56,8 @@ fn choose_path(session: &mut Session, arguments: &Arguments, kind: PromptKind) -
     Ok(session.ask(prompt)?.unwrap_or_default().into())
 }
 
-/// The script has caught an error and goes on to tidy up. The error is told when it ends.
-fn go_on(session: &mut Session, arguments: &Arguments) -> Result<Value> {
+/// Lets a script that has caught an error clean up. The error is reported when the script ends.
+fn continue_after_error(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let message = arguments.text_or(0, "")?;
     if !message.is_empty() && !message.contains(ABORT) {
         session.ending.get_or_insert(Interruption::Error(message));
@@ -65,7 +68,7 @@ fn go_on(session: &mut Session, arguments: &Arguments) -> Result<Value> {
 fn exit(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let message = arguments.text_or(0, "")?;
     if !message.is_empty() {
-        session.audience.say(Tone::Status, &message)?;
+        session.frontend.say(Tone::Status, &message)?;
     }
     Err(Interruption::Exit)
 }

@@ -1,9 +1,9 @@
-//! Cells, cell lists, the selection and the clipboard.
+//! The calls for cells, cell lists, the selection and the clipboard.
 
 use crate::editor::script::call::Call;
 use crate::editor::script::cell_list::CellList;
-use crate::editor::script::session::{Clip, Session};
-use crate::editor::script::value::{Arguments, Result, Value, place, rect_value, refusal};
+use crate::editor::script::session::{ClipboardContent, Session};
+use crate::editor::script::value::{Arguments, Result, Value, check_position, rect_value, script_error};
 use crate::editor::selection_edit::{Fill, SelectionEdit};
 use crate::editor::symmetry::Symmetry;
 use crate::format::{self, Document, Format, ReadOptions};
@@ -12,16 +12,16 @@ use crate::{PasteMode, Pattern, Point, Rect, Simulation, Soup, Turn};
 
 pub(super) const CALLS: &[Call] = &[
     Call("new", new),
-    Call("setcell", |session, given| {
-        session.world()?.set(given.integer(0)?, given.integer(1)?, given.integer(2)?).map(Value::from)
+    Call("setcell", |session, args| {
+        session.world()?.set(args.integer(0)?, args.integer(1)?, args.integer(2)?).map(Value::from)
     }),
-    Call("getcell", |session, given| {
-        Ok(Value::Integer(session.world()?.get(given.integer(0)?, given.integer(1)?)?.into()))
+    Call("getcell", |session, args| {
+        Ok(Value::Integer(session.world()?.get(args.integer(0)?, args.integer(1)?)?.into()))
     }),
-    Call("getcells", |session, given| Ok(cells_in(session, given.rect(0)?)?.into_value())),
+    Call("getcells", |session, args| Ok(cells_in(session, args.rect(0)?)?.into_value())),
     Call("putcells", put_cells),
-    Call("parse", |_, given| Ok(CellList::parse(&given.text(0)?)?.transformed(given)?.into_value())),
-    Call("transform", |_, given| Ok(CellList::of_numbers(given.integers(0)?)?.transformed(given)?.into_value())),
+    Call("parse", |_, args| Ok(CellList::parse(&args.text(0)?)?.transformed(args)?.into_value())),
+    Call("transform", |_, args| Ok(CellList::of_numbers(args.integers(0)?)?.transformed(args)?.into_value())),
     Call("join", join),
     Call("evolve", evolve),
     Call("hash", hash),
@@ -29,37 +29,36 @@ pub(super) const CALLS: &[Call] = &[
     Call("getselrect", |session, _| rect_value(session.layer().selection.as_ref())),
     Call("select", select),
     Call("shrink", shrink),
-    Call("clear", |session, given| edit_either(session, given, [SelectionEdit::Clear, SelectionEdit::ClearOutside], 1)),
-    Call("flip", |session, given| edit_either(session, given, [Turn::FlipX, Turn::FlipY].map(SelectionEdit::Turn), 1)),
-    Call("advance", |session, given| {
-        edit_either(session, given, [SelectionEdit::Advance, SelectionEdit::AdvanceOutside], given.integer(1)?)
+    Call("clear", |session, args| edit_either(session, args, [SelectionEdit::Clear, SelectionEdit::ClearOutside], 1)),
+    Call("flip", |session, args| edit_either(session, args, [Turn::FlipX, Turn::FlipY].map(SelectionEdit::Turn), 1)),
+    Call("advance", |session, args| {
+        edit_either(session, args, [SelectionEdit::Advance, SelectionEdit::AdvanceOutside], args.integer(1)?)
     }),
     Call("rotate", rotate),
     Call("randfill", fill),
     Call("copy", copy),
-    Call("cut", |session, given| {
-        copy(session, given)
-            .and(selection(session))
-            .and_then(|rect| session.world()?.edit_selection(&rect, &SelectionEdit::Clear))
-            .map(Value::from)
-    }),
+    Call("cut", cut),
     Call("paste", paste),
     Call("getclip", get_clip),
     Call("getclipstr", |session, _| Ok(clipboard(session).into())),
-    Call("setclipstr", |session, given| Ok(set_clipboard(session, Clip { text: given.text(0)?, cells: None }))),
+    Call("setclipstr", |session, args| {
+        Ok(set_clipboard(session, ClipboardContent { text: args.text(0)?, cells: None }))
+    }),
 ];
 
 pub(super) fn selection(session: &mut Session) -> Result<Rect> {
-    session.layer().selection.clone().ok_or_else(|| refusal("there is no selection"))
+    session.layer().selection.clone().ok_or_else(|| script_error("there is no selection"))
 }
 
 fn new(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let (title, rule) = (arguments.text_or(0, "")?, session.world()?.rule.clone());
+    let title = arguments.text_or(0, "")?;
+    let rule = session.world()?.rule.clone();
     let layer = &mut session.layers[session.current];
     layer.replace(Document::new(Pattern::default(), rule), &session.options);
     layer.view_mut().fit(&Rect::sized(Point::default(), 1, 1), 8.0);
     if !title.is_empty() {
-        (layer.name, layer.is_renamed) = (title, true);
+        layer.name = title;
+        layer.is_renamed = true;
     }
     Ok(Value::Nothing)
 }
@@ -72,16 +71,17 @@ fn cells_in(session: &mut Session, rect: Option<Rect>) -> Result<CellList> {
 
 fn put_cells(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let list = CellList::of_numbers(arguments.integers(0)?)?.transformed(arguments)?;
-    let (world, mode) = (session.world()?, arguments.text_or(7, "or")?.to_lowercase());
+    let world = session.world()?;
+    let mode = arguments.text_or(7, "or")?.to_lowercase();
     let highest = (world.rule.states() - 1) as u8;
     if !["or", "copy", "not", "and", "xor"].contains(&&mode[..]) {
-        return Err(refusal("the mode must be and, copy, not, or or xor"));
+        return Err(script_error(r#"the mode must be "and", "copy", "not", "or" or "xor""#));
     }
-    // So that a list that does not fit changes nothing.
+    // Every cell is checked first, so that an invalid list changes nothing.
     for &(x, y, state) in &list.cells {
         world.check_cell(x, y)?;
         if state > highest {
-            return Err(refusal(format!("the rule has no state {state}")));
+            return Err(script_error(format!("the rule has no state {state}")));
         }
     }
     for (x, y, state) in list.cells {
@@ -103,8 +103,8 @@ fn put_cells(session: &mut Session, arguments: &Arguments) -> Result<Value> {
 }
 
 fn join(_: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let (first, second) =
-        (CellList::of_numbers(arguments.integers(0)?)?, CellList::of_numbers(arguments.integers(1)?)?);
+    let first = CellList::of_numbers(arguments.integers(0)?)?;
+    let second = CellList::of_numbers(arguments.integers(1)?)?;
     Ok(CellList { has_states: first.has_states || second.has_states, cells: [first.cells, second.cells].concat() }
         .into_value())
 }
@@ -113,23 +113,25 @@ fn evolve(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let document =
         Document::new(CellList::of_numbers(arguments.integers(0)?)?.pattern(), session.world()?.rule.clone());
     let mut world = Simulation::new(&document, &session.options)?;
-    world.run(&arguments.within(1, 0, i64::MAX)?.into(), Limits::part_of(&session.progress))?;
+    world.run(&arguments.integer_in_range(1, 0, i64::MAX)?.into(), Limits::part_of(&session.progress))?;
     Ok(CellList::of_pattern(&world.pattern()?, document.rule.states() > 2)?.into_value())
 }
 
 fn hash(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let (list, corner) = (cells_in(session, arguments.rect(0)?)?, arguments.integers(0)?);
+    let list = cells_in(session, arguments.rect(0)?)?;
+    let corner = arguments.integers(0)?;
     let numbers = list.cells.iter().flat_map(|&(x, y, state)| [y - corner[1], x - corner[0], state.into()]);
     let mixed = numbers
         .fold(1_u64, |mixed, number| (mixed.rotate_left(23) ^ number as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
-    // Golly's are of 32 bits, and scripts may count on that.
+    // Golly's hashes have 32 bits, and scripts may rely on that.
     Ok(Value::Integer(((mixed >> 32) as i32).into()))
 }
 
 fn select(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let (rect, grid) = (arguments.rect(0)?, session.world()?.rule.topology());
+    let rect = arguments.rect(0)?;
+    let grid = session.world()?.rule.topology();
     if rect.as_ref().is_some_and(|rect| grid.clip(rect).as_ref() != Some(rect)) {
-        return Err(refusal("the rectangle reaches outside the grid"));
+        return Err(script_error("the rectangle reaches outside the grid"));
     }
     session.layer().selection = rect;
     Ok(Value::Nothing)
@@ -138,13 +140,15 @@ fn select(session: &mut Session, arguments: &Arguments) -> Result<Value> {
 fn shrink(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let rect = selection(session)?;
     let bounds = session.world()?.cells_in(&rect)?.bounds();
-    session.layer().selection = bounds.or(Some(rect).filter(|_| !arguments.flag_or(0, false)));
+    let removes_empty_selection = arguments.flag_or(0, false);
+    session.layer().selection = if bounds.is_none() && !removes_empty_selection { Some(rect) } else { bounds };
     Ok(Value::Nothing)
 }
 
-/// The first argument chooses.
+/// Applies the first of `edits` to the selection if the first argument is 0, and otherwise the second.
 fn edit_either(session: &mut Session, arguments: &Arguments, edits: [SelectionEdit; 2], times: i64) -> Result<Value> {
-    let (rect, edit) = (selection(session)?, &edits[usize::from(arguments.integer(0)? != 0)]);
+    let rect = selection(session)?;
+    let edit = &edits[usize::from(arguments.integer(0)? != 0)];
     for _ in 0..times {
         session.check_stop()?;
         session.world()?.edit_selection(&rect, edit)?;
@@ -152,15 +156,16 @@ fn edit_either(session: &mut Session, arguments: &Arguments, edits: [SelectionEd
     Ok(Value::Nothing)
 }
 
-/// About the middle cell, or the one above and to the left of the middle. It replaces what it lands on.
+/// Rotates the selection about its middle cell, rounded up and to the left. It overwrites the cells that it lands on.
 fn rotate(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let (rect, turn) =
-        (selection(session)?, if arguments.integer(0)? == 0 { Turn::Clockwise } else { Turn::Anticlockwise });
+    let rect = selection(session)?;
+    let turn = if arguments.integer(0)? == 0 { Turn::Clockwise } else { Turn::Anticlockwise };
     let [half_width, half_height] = [rect.width(), rect.height()].map(|side| (side - 1) / 2);
     let corner = &rect.min + &Point::new(&half_width - &half_height, &half_height - &half_width);
-    let (turned, world) = (Rect::sized(corner, rect.height(), rect.width()), session.world()?);
+    let turned = Rect::sized(corner, rect.height(), rect.width());
+    let world = session.world()?;
     if world.rule.topology().clip(&turned).as_ref() != Some(&turned) {
-        return Err(refusal("the selection would reach outside the grid"));
+        return Err(script_error("the selection would reach outside the grid"));
     }
     let (cells, frame) = world.cells_in(&rect)?.turned_in(&rect, turn);
     let cleared = Pattern::solid(&rect).overlaid(&Pattern::solid(&turned));
@@ -170,36 +175,45 @@ fn rotate(session: &mut Session, arguments: &Arguments) -> Result<Value> {
 }
 
 fn fill(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let (rect, soup) = (selection(session)?, Soup::new(arguments.within(0, 1, 100)? as f64 / 100.0, fastrand::u64(..)));
+    let rect = selection(session)?;
+    let percent = arguments.integer_in_range(0, 1, 100)?;
+    let soup = Soup::new(percent as f64 / 100.0, fastrand::u64(..));
     let fill = Fill { soup, symmetry: Symmetry::NONE, centre: rect.centre() };
     session.world()?.edit_selection(&rect, &SelectionEdit::Fill(fill)).map(Value::from)
 }
 
-fn set_clipboard(session: &mut Session, clip: Clip) -> Value {
-    session.audience.set_clipboard(&clip.text);
+fn set_clipboard(session: &mut Session, clip: ClipboardContent) -> Value {
+    session.frontend.set_clipboard(&clip.text);
     session.clip = Some(clip);
     Value::Nothing
 }
 
 fn clipboard(session: &mut Session) -> String {
-    session.clip.as_ref().map_or_else(|| session.audience.clipboard(), |clip| clip.text.clone())
+    session.clip.as_ref().map_or_else(|| session.frontend.clipboard(), |clip| clip.text.clone())
 }
 
-/// The cells of a rectangle, moved to the origin, and its size.
+/// Returns the cells moved so that the rectangle's corner is at the origin, and the rectangle's size.
 fn at_origin(cells: &Pattern, rect: &Rect) -> Result<(Pattern, [i64; 2])> {
-    let area = rect.relative_to(&rect.min).ok_or_else(|| refusal("the pattern is too large"))?;
+    let area = rect.relative_to(&rect.min).ok_or_else(|| script_error("the pattern is too large"))?;
     Ok((cells.translated(&(&Point::default() - &rect.min)), [area.right, area.bottom]))
 }
 
 fn copy(session: &mut Session, _: &Arguments) -> Result<Value> {
     let rect = selection(session)?;
-    let (world, mut rle) = (session.world()?, Vec::new());
+    let world = session.world()?;
+    let mut rle = Vec::new();
     let cells = world.cells_in(&rect)?;
     format::write(&Document::new(cells.clone(), world.rule.on_the_plane()), Format::Rle, &mut rle)?;
     Ok(set_clipboard(
         session,
-        Clip { text: String::from_utf8_lossy(&rle).into(), cells: Some(at_origin(&cells, &rect)?) },
+        ClipboardContent { text: String::from_utf8_lossy(&rle).into(), cells: Some(at_origin(&cells, &rect)?) },
     ))
+}
+
+fn cut(session: &mut Session, arguments: &Arguments) -> Result<Value> {
+    copy(session, arguments)?;
+    let rect = selection(session)?;
+    session.world()?.edit_selection(&rect, &SelectionEdit::Clear).map(Value::from)
 }
 
 fn clip_cells(session: &mut Session) -> Result<(Pattern, [i64; 2])> {
@@ -212,21 +226,22 @@ fn clip_cells(session: &mut Session) -> Result<(Pattern, [i64; 2])> {
         ..session.read_options()
     };
     let cells = format::read(clipboard(session).as_bytes(), &options)
-        .map_err(|error| refusal(format!("cannot read the clipboard: {error}")))?
+        .map_err(|error| script_error(format!("cannot read the clipboard: {error}")))?
         .pattern;
     cells.bounds().map_or(Ok((Pattern::default(), [0, 0])), |bounds| at_origin(&cells, &bounds))
 }
 
 fn paste(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let (x, y) = place(arguments.integer(0)?, arguments.integer(1)?)?;
+    let (x, y) = check_position(arguments.integer(0)?, arguments.integer(1)?)?;
     let mode = match &arguments.text(2)?.to_lowercase()[..] {
         "or" => PasteMode::Or,
         "copy" => PasteMode::Copy,
         "xor" => PasteMode::Xor,
         "and" => PasteMode::And,
-        _ => return Err(refusal("the mode must be and, copy, or or xor")),
+        _ => return Err(script_error(r#"the mode must be "and", "copy", "or" or "xor""#)),
     };
-    let ((cells, [width, height]), world) = (clip_cells(session)?, session.world()?);
+    let (cells, [width, height]) = clip_cells(session)?;
+    let world = session.world()?;
     let highest = (world.rule.states() - 1) as u8;
     let cells = cells.map_states(|state| state.min(highest)).translated(&Point::new(x, y));
     if width > 0 {

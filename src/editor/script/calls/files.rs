@@ -1,9 +1,9 @@
-//! Opening and saving.
+//! The calls that open and save files, and that find folders.
 
 use crate::editor::script::call::Call;
 use crate::editor::script::cell_list::CellList;
 use crate::editor::script::session::Session;
-use crate::editor::script::value::{Arguments, Interruption, Result, Value, refusal};
+use crate::editor::script::value::{Arguments, Interruption, Result, Value, script_error};
 use crate::format::{self, Document, Format, FormatError};
 use crate::{Point, files, folders, golly, text};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
@@ -22,34 +22,37 @@ pub(super) const CALLS: &[Call] = &[
     }),
 ];
 
-fn about(path: &Path, error: FormatError) -> Interruption {
+fn file_error(path: &Path, error: FormatError) -> Interruption {
     match error.into() {
-        Interruption::Error(cause) => refusal(format!("{}: {cause}", path.display())),
+        Interruption::Error(cause) => script_error(format!("{}: {cause}", path.display())),
         other => other,
     }
 }
 
 fn read(session: &Session, arguments: &Arguments) -> Result<(Document, PathBuf)> {
     let path = session.folder.join(arguments.text(0)?);
-    Ok((format::open(&path, &session.read_options()).map_err(|error| about(&path, error))?, path))
+    Ok((format::open(&path, &session.read_options()).map_err(|error| file_error(&path, error))?, path))
 }
 
 fn open(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let ((document, path), options) = (read(session, arguments)?, session.options.clone());
-    let (layer, bounds) = (session.layer(), document.pattern.bounds());
+    let (document, path) = read(session, arguments)?;
+    let options = session.options.clone();
+    let bounds = document.pattern.bounds();
+    let layer = session.layer();
     layer.replace(document, &options);
     layer.name = text::printable(&path.file_name().unwrap_or_default().to_string_lossy());
-    (layer.path, layer.is_renamed) = (Some(path), true);
+    layer.path = Some(path);
+    layer.is_renamed = true;
     super::viewing::fit(layer, bounds);
     Ok(Value::Nothing)
 }
 
-/// In the format that is named, whatever the file is called.
-fn write(document: &Document, path: &Path, ending: &str) -> Result<Value> {
-    let (format, is_packed) = Format::for_path(&Path::new("any").with_extension(ending))
-        .map_err(|_| refusal("the format must be rle, rle.gz, mc or mc.gz"))?;
+/// Writes in the format that `extension` names, whatever the file itself is called.
+fn write(document: &Document, path: &Path, extension: &str) -> Result<Value> {
+    let (format, is_packed) = Format::for_path(&Path::new("any").with_extension(extension))
+        .map_err(|_| script_error("the format must be rle, rle.gz, mc or mc.gz"))?;
     let write = |file: &mut dyn std::io::Write| format::write_packed_or_plain(document, format, is_packed, file);
-    files::write_atomically(path, write).map(Value::from).map_err(|error| about(path, error))
+    files::write_atomically(path, write).map(Value::from).map_err(|error| file_error(path, error))
 }
 
 fn save(session: &mut Session, arguments: &Arguments) -> Result<Value> {
@@ -74,49 +77,45 @@ fn with_separator(folder: &Path) -> Value {
 
 fn get_folder(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let name = arguments.text(0)?;
-    if let Some(set) = session.remembered.get(&format!("folder {name}")) {
+    if let Some(set) = session.stored_settings.get(&format!("folder {name}")) {
         return Ok(set.clone());
     }
     let own = match &name[..] {
         "app" => {
-            let program = || Some(std::env::current_exe().ok()?.parent()?.to_owned());
-            return Ok(with_separator(
-                &golly::folders("Scripts")
-                    .next()
-                    .and_then(|scripts| Some(scripts.parent()?.to_owned()))
-                    .or_else(program)
-                    .unwrap_or_default(),
-            ));
+            let golly_folder = golly::folders("Scripts").next().and_then(|scripts| Some(scripts.parent()?.to_owned()));
+            let program_folder = || Some(std::env::current_exe().ok()?.parent()?.to_owned());
+            return Ok(with_separator(&golly_folder.or_else(program_folder).unwrap_or_default()));
         }
         "files" | "scripts" | "patterns" => return Ok(with_separator(&session.folder)),
         "data" | "download" => folders::script_data(),
         "rules" => folders::rules(),
         "temp" => None,
-        _ => return Err(refusal(format!("there is no folder called {}", text::quoted(&name)))),
+        _ => return Err(script_error(format!("there is no folder called {}", text::quoted(&name)))),
     };
     if let Some(folder) = own {
-        return std::fs::create_dir_all(&folder).map(|()| with_separator(&folder)).map_err(refusal);
+        return std::fs::create_dir_all(&folder).map(|()| with_separator(&folder)).map_err(script_error);
     }
-    let temporary = session.temporary_folder.take().map_or_else(tempfile::tempdir, Ok).map_err(refusal)?;
+    let temporary = session.temporary_folder.take().map_or_else(tempfile::tempdir, Ok).map_err(script_error)?;
     Ok(with_separator(session.temporary_folder.insert(temporary).path()))
 }
 
-/// For this script only.
+/// Sets a folder until this script ends.
 fn set_folder(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let (name, folder) = (arguments.text(0)?, session.folder.join(arguments.text(1)?));
+    let name = arguments.text(0)?;
+    let folder = session.folder.join(arguments.text(1)?);
     if !["rules", "files", "download", "scripts", "patterns"].contains(&&name[..]) || !folder.is_dir() {
-        return Err(refusal("it takes rules, files or download, and a folder that exists"));
+        return Err(script_error(r#"the name must be "rules", "files" or "download", and the folder must exist"#));
     }
     if name == "rules" {
         session.rules = session.rules.clone().with_first_folders([folder.clone()]);
     }
-    session.remembered.insert(format!("folder {name}"), with_separator(&folder));
+    session.stored_settings.insert(format!("folder {name}"), with_separator(&folder));
     Ok(Value::Nothing)
 }
 
-/// Files, and then folders.
+/// Lists the files in a folder, followed by its subfolders.
 fn list(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let entries = std::fs::read_dir(session.folder.join(arguments.text(0)?)).map_err(refusal)?.flatten();
+    let entries = std::fs::read_dir(session.folder.join(arguments.text(0)?)).map_err(script_error)?.flatten();
     let mut found: Vec<_> =
         entries.map(|entry| (entry.path().is_dir(), entry.file_name().to_string_lossy().into_owned())).collect();
     found.sort();

@@ -1,10 +1,13 @@
-//! The table of calls. `docs/scripts.md` lists them.
+//! The table of functions that scripts can call. `docs/scripts.md` lists them.
+//!
+//! Each file holds one group of [`Call`]s, and [`all`] joins the groups. A call receives the session and its arguments,
+//! and returns a value that each language converts to its own types.
 
 mod dialogs;
 mod editing;
+mod extensions;
 mod files;
 mod layers;
-mod own;
 mod running;
 mod settings;
 mod viewing;
@@ -12,16 +15,17 @@ mod viewing;
 pub(super) use dialogs::ABORT;
 
 use super::call::Call;
-use super::value::refusal;
+use super::value::script_error;
 
-const LEFT_OUT: &[Call] = &[
-    Call("overlay", |_, _| Err(refusal("Lifeloom has no overlay"))),
-    Call("ovtable", |_, _| Err(refusal("Lifeloom has no overlay"))),
-    Call("clone", |_, _| Err(refusal("Lifeloom has no cloned layers"))),
-    Call("sound", |_, _| Err(refusal("Lifeloom has no sound"))),
+/// Golly's calls that Lifeloom does not support. They exist so that they can give a clear error.
+const UNSUPPORTED: &[Call] = &[
+    Call("overlay", |_, _| Err(script_error("Lifeloom has no overlay"))),
+    Call("ovtable", |_, _| Err(script_error("Lifeloom has no overlay"))),
+    Call("clone", |_, _| Err(script_error("Lifeloom has no cloned layers"))),
+    Call("sound", |_, _| Err(script_error("Lifeloom has no sound"))),
 ];
 
 pub(super) fn all() -> impl Iterator<Item = Call> {
     let groups = [files::CALLS, editing::CALLS, running::CALLS, viewing::CALLS, layers::CALLS];
-    groups.into_iter().chain([settings::CALLS, dialogs::CALLS, own::CALLS, LEFT_OUT]).flatten().copied()
+    groups.into_iter().chain([settings::CALLS, dialogs::CALLS, extensions::CALLS, UNSUPPORTED]).flatten().copied()
 }

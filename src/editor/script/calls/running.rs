@@ -1,16 +1,16 @@
-//! Generations, rules and steps.
+//! The calls for generations, rules and steps.
 
 use crate::editor::script::call::Call;
 use crate::editor::script::session::Session;
-use crate::editor::script::value::{Arguments, Result, Value, number_text, refusal};
+use crate::editor::script::value::{Arguments, Result, Value, number_text, script_error};
 use crate::{BigInt, Rule, text};
 
-/// Golly's. Choosing one changes no result.
+/// The names of Golly's algorithms. Scripts can choose one, but that does not affect the engine or the results.
 const ALGORITHMS: [&str; 7] =
     ["QuickLife", "HashLife", "Generations", "Larger than Life", "JvN", "Super", "RuleLoader"];
 
 pub(super) const CALLS: &[Call] = &[
-    Call("run", |session, given| run(session, given.integer(0)?.max(0).into())),
+    Call("run", |session, args| run(session, args.integer(0)?.max(0).into())),
     Call("step", step),
     Call("reset", reset),
     Call("setstep", set_step),
@@ -18,8 +18,8 @@ pub(super) const CALLS: &[Call] = &[
     Call("setbase", set_base),
     Call("getbase", |session, _| Ok(Value::Integer(session.layer().base))),
     Call("setgen", set_generation),
-    Call("getgen", |session, given| Ok(number_text(&session.world()?.generation, &given.text_or(0, "")?))),
-    Call("getpop", |session, given| Ok(number_text(session.world()?.population()?, &given.text_or(0, "")?))),
+    Call("getgen", |session, args| Ok(number_text(&session.world()?.generation, &args.text_or(0, "")?))),
+    Call("getpop", |session, args| Ok(number_text(session.world()?.population()?, &args.text_or(0, "")?))),
     Call("empty", |session, _| Ok(Value::Flag(session.world()?.population()? == 0_u8.into()))),
     Call("numstates", |session, _| Ok(Value::Integer(session.world()?.rule.states().into()))),
     Call("numalgos", |_, _| Ok(ALGORITHMS.len().into())),
@@ -33,14 +33,14 @@ pub(super) const CALLS: &[Call] = &[
 
 fn run(session: &mut Session, generations: BigInt) -> Result<Value> {
     let progress = session.progress.clone();
-    session.has_worked = true;
+    session.has_advanced = true;
     session.world()?.run(&generations, &progress).map(Value::from)
 }
 
 fn step(session: &mut Session, _: &Arguments) -> Result<Value> {
     let layer = session.layer();
     if (layer.base as f64).log2() * layer.exponent as f64 > text::MAX_COUNT_BITS as f64 {
-        return Err(refusal("a step is at most 2^1000 generations"));
+        return Err(script_error("a step is at most 2^1000 generations"));
     }
     let generations = BigInt::from(layer.base).pow(layer.exponent.max(0) as u32);
     run(session, generations)
@@ -62,8 +62,9 @@ fn set_base(session: &mut Session, arguments: &Arguments) -> Result<Value> {
 }
 
 fn set_generation(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let (world, is_relative) = (session.world()?, arguments.text(0)?.trim().starts_with(['+', '-']));
-    let generation = arguments.big(0)? + if is_relative { world.generation.clone() } else { BigInt::ZERO };
+    let world = session.world()?;
+    let is_relative = arguments.text(0)?.trim().starts_with(['+', '-']);
+    let generation = arguments.big_integer(0)? + if is_relative { world.generation.clone() } else { BigInt::ZERO };
     world.set_generation(generation.max(BigInt::ZERO)).map(Value::from)
 }
 
@@ -72,27 +73,31 @@ fn set_algorithm(session: &mut Session, arguments: &Arguments) -> Result<Value> 
     let name = if matches!(&name[..], "RuleTable" | "RuleTree") { "RuleLoader" } else { &name };
     let index = ALGORITHMS.iter().position(|known| known.eq_ignore_ascii_case(name));
     let layer = session.layer();
-    let index = index.ok_or_else(|| refusal(format!("the algorithms are {}", ALGORITHMS.join(", "))))?;
+    let index = index.ok_or_else(|| script_error(format!("the algorithms are {}", ALGORITHMS.join(", "))))?;
     if std::mem::replace(&mut layer.algorithm, index) != index {
-        (layer.base, layer.exponent) = (if matches!(index, 0 | 3) { 10 } else { 8 }, 0);
+        // As in Golly, each algorithm has its own default base.
+        layer.base = if matches!(ALGORITHMS[index], "QuickLife" | "Larger than Life") { 10 } else { 8 };
+        layer.exponent = 0;
     }
     Ok(Value::Nothing)
 }
 
 fn get_algorithm(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let index = usize::try_from(arguments.integer_or(0, session.layer().algorithm as i64)?).ok();
-    let name = index.and_then(|index| ALGORITHMS.get(index)).ok_or_else(|| refusal("there is no such algorithm"))?;
+    let name =
+        index.and_then(|index| ALGORITHMS.get(index)).ok_or_else(|| script_error("there is no such algorithm"))?;
     Ok(name.to_string().into())
 }
 
 fn set_rule(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let typed = arguments.text_or(0, "")?;
     let present = &session.world()?.rule;
-    // Scripts set the same rule again and again, and a table would be compiled each time.
+    // Scripts often set the same rule repeatedly, so this avoids compiling it each time.
     if present.file_text().is_none() && present.to_string() == typed {
         return Ok(Value::Nothing);
     }
-    let rule = if typed.is_empty() { Rule::default() } else { Rule::find(&typed, &session.rules).map_err(refusal)? };
+    let rule =
+        if typed.is_empty() { Rule::default() } else { Rule::find(&typed, &session.rules).map_err(script_error)? };
     let grid = rule.topology();
     session.world()?.set_rule(rule)?;
     let selection = &mut session.layer().selection;

@@ -1,8 +1,9 @@
-//! Options, the cursor and colours. Those that the window has no use for are remembered while the script runs.
+//! The calls for options, the cursor and colours. Settings that the window does not have are only stored, so that the
+//! script can read them back.
 
 use crate::editor::script::call::Call;
 use crate::editor::script::session::Session;
-use crate::editor::script::value::{Arguments, Result, Value, refusal};
+use crate::editor::script::value::{Arguments, Result, Value, script_error};
 use crate::editor::tools::Tool;
 use crate::render::palette::{Palette, mix};
 use crate::render::theme::Theme;
@@ -22,90 +23,98 @@ const OPTIONS_OFF: &str = "autofit fullscreen hashing hyperspeed showallstates s
     showfiles showhashinfo showoverlay showpatterns showscripts showtimeline smartscale stacklayers swapcolors \
     syncviews tilelayers";
 const OTHER_OPTIONS: [(&str, i64); 4] = [("boldspacing", 10), ("maxdelay", 2000), ("mindelay", 250), ("opacity", 80)];
+const SYSTEM_NAME: &str = if cfg!(windows) {
+    "Windows"
+} else if cfg!(target_os = "macos") {
+    "Mac"
+} else {
+    "Linux"
+};
 
 pub(super) const CALLS: &[Call] = &[
-    Call("getoption", |session, given| option(session, &given.text(0)?).map(Value::Integer)),
+    Call("getoption", |session, args| option(session, &args.text(0)?).map(Value::Integer)),
     Call("setoption", set_option),
     Call("getcursor", |session, _| Ok(cursor(session))),
     Call("setcursor", set_cursor),
-    Call("getcolor", |session, given| Ok(colour(session, &given.text(0)?))),
+    Call("getcolor", |session, args| Ok(colour(session, &args.text(0)?))),
     Call("setcolor", set_colour),
     Call("getcolors", get_state_colours),
     Call("setcolors", set_state_colours),
-    Call("settitle", |_, given| given.text(0).map(|_| Value::Nothing)),
-    Call("os", |_, _| {
-        Ok(Value::Text(
-            if cfg!(windows) {
-                "Windows"
-            } else if cfg!(target_os = "macos") {
-                "Mac"
-            } else {
-                "Linux"
-            }
-            .into(),
-        ))
-    }),
+    Call("settitle", |_, args| args.text(0).map(|_| Value::Nothing)),
+    Call("os", |_, _| Ok(Value::Text(SYSTEM_NAME.into()))),
     Call("millisecs", |session, _| Ok(Value::Float(session.start.elapsed().as_secs_f64() * 1000.0))),
 ];
 
 fn option(session: &mut Session, name: &str) -> Result<i64> {
-    session.catch_up();
+    session.sync_with_frontend();
     let lists = |names: &str| names.split_whitespace().any(|known| known == name);
-    match (name, session.remembered.get(&format!("option {name}"))) {
+    match (name, session.stored_settings.get(&format!("option {name}"))) {
         ("drawingstate", _) => Ok(session.controls.drawn_state.into()),
         ("showgrid", _) => Ok(session.controls.grid_lines.into()),
         (_, Some(Value::Integer(value))) => Ok(*value),
         _ if lists(OPTIONS_ON) || lists(OPTIONS_OFF) => Ok(lists(OPTIONS_ON).into()),
         _ => {
             let other = OTHER_OPTIONS.iter().find(|(known, _)| *known == name);
-            other.map(|(_, value)| *value).ok_or_else(|| refusal(format!("there is no option {}", text::quoted(name))))
+            other
+                .map(|(_, value)| *value)
+                .ok_or_else(|| script_error(format!("there is no option {}", text::quoted(name))))
         }
     }
 }
 
 fn set_option(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let (name, value) = (arguments.text(0)?, arguments.integer(1)?);
+    let name = arguments.text(0)?;
+    let value = arguments.integer(1)?;
     let old = option(session, &name)?;
     match &name[..] {
         "drawingstate" => {
             session.controls.drawn_state = value.clamp(0, (session.world()?.rule.states() - 1).into()) as u8
         }
         "showgrid" => session.controls.grid_lines = value != 0,
-        _ => _ = session.remembered.insert(format!("option {name}"), Value::Integer(value)),
+        _ => {
+            session.stored_settings.insert(format!("option {name}"), Value::Integer(value));
+        }
     }
     session.are_controls_set = true;
     Ok(Value::Integer(old))
 }
 
 fn cursor(session: &mut Session) -> Value {
-    session.catch_up();
+    session.sync_with_frontend();
     CURSORS.iter().find(|(_, tool)| *tool == session.controls.tool).map_or("Draw", |(name, _)| name).to_string().into()
 }
 
 fn set_cursor(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let (old, name) = (cursor(session), arguments.text(0)?);
+    let old = cursor(session);
+    let name = arguments.text(0)?;
     let (_, tool) =
-        CURSORS.iter().find(|(known, _)| *known == name).ok_or_else(|| refusal("there is no such cursor"))?;
-    (session.controls.tool, session.are_controls_set) = (*tool, true);
+        CURSORS.iter().find(|(known, _)| *known == name).ok_or_else(|| script_error("there is no such cursor"))?;
+    session.controls.tool = *tool;
+    session.are_controls_set = true;
     Ok(old)
 }
 
 fn colour(session: &Session, name: &str) -> Value {
-    session.remembered.get(&format!("colour {name}")).cloned().unwrap_or(Value::Several(vec![Value::Integer(128); 3]))
+    session
+        .stored_settings
+        .get(&format!("colour {name}"))
+        .cloned()
+        .unwrap_or(Value::Several(vec![Value::Integer(128); 3]))
 }
 
 fn set_colour(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let (name, new) = (arguments.text(0)?, (1..4).map(|index| arguments.within(index, 0, 255).map(Value::Integer)));
+    let name = arguments.text(0)?;
+    let new = (1..4).map(|index| arguments.integer_in_range(index, 0, 255).map(Value::Integer));
     let old = colour(session, &name);
-    session.remembered.insert(format!("colour {name}"), Value::Several(new.collect::<Result<_>>()?));
+    session.stored_settings.insert(format!("colour {name}"), Value::Several(new.collect::<Result<_>>()?));
     Ok(old)
 }
 
-/// Four numbers for each state, and the key under which they are remembered.
+/// Returns the state, red, green and blue for each state, and the key under which a script's own colours are stored.
 fn state_colours(session: &mut Session) -> Result<(Vec<i64>, String)> {
     let rule = session.world()?.rule.clone();
     let key = format!("colours {} {rule}", session.layer().key);
-    if let Some(Value::Integers(set)) = session.remembered.get(&key) {
+    if let Some(Value::Integers(set)) = session.stored_settings.get(&key) {
         return Ok((set.clone(), key));
     }
     let palette = Palette::new(Theme::default(), rule.look());
@@ -117,26 +126,38 @@ fn state_colours(session: &mut Session) -> Result<(Vec<i64>, String)> {
 }
 
 fn get_state_colours(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let ((all, _), state) = (state_colours(session)?, arguments.integer_or(0, -1)?);
+    let (all, _) = state_colours(session)?;
+    let state = arguments.integer_or(0, -1)?;
     let wanted: Vec<i64> = all.chunks(4).filter(|entry| state == -1 || entry[0] == state).flatten().copied().collect();
-    if wanted.is_empty() { Err(refusal(format!("the rule has no state {state}"))) } else { Ok(Value::Integers(wanted)) }
+    if wanted.is_empty() {
+        Err(script_error(format!("the rule has no state {state}")))
+    } else {
+        Ok(Value::Integers(wanted))
+    }
 }
 
 fn set_state_colours(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let ((mut all, key), given) = (state_colours(session)?, arguments.integers(0)?);
-    if given.len() != 6 && given.len() % 4 != 0 {
-        return Err(refusal("the list must have six numbers, or four for each state"));
+    let (mut all, key) = state_colours(session)?;
+    let given = arguments.integers(0)?;
+    // Six numbers are the two ends of a gradient over the live states.
+    let is_gradient = given.len() == 6;
+    if !is_gradient && given.len() % 4 != 0 {
+        return Err(script_error("the list must have six numbers, or four for each state"));
     }
-    let last = (all.len() / 4 - 1).max(2) as f32;
+    let last_state = (all.len() / 4 - 1).max(2) as f32;
     for entry in all.chunks_mut(4) {
         let state = entry[0];
-        if given.len() == 6 && state > 0 {
+        if !is_gradient {
+            // State -1 stands for all of the live states.
+            for colour in given.chunks_exact(4).filter(|colour| colour[0] == state || colour[0] == -1 && state > 0) {
+                entry[1..].copy_from_slice(&colour[1..]);
+            }
+        } else if state > 0 {
             let [from, to] = [0, 3].map(|first| [0, 1, 2].map(|channel| given[first + channel] as u8));
-            entry[1..].copy_from_slice(&mix(from, to, (state - 1) as f32 / (last - 1.0)).map(i64::from));
+            let fraction = (state - 1) as f32 / (last_state - 1.0);
+            entry[1..].copy_from_slice(&mix(from, to, fraction).map(i64::from));
         }
-        let applies = |set: &&[i64]| given.len() != 6 && (set[0] == state || set[0] == -1 && state > 0);
-        given.chunks_exact(4).filter(applies).for_each(|set| entry[1..].copy_from_slice(&set[1..]));
     }
-    session.remembered.insert(key, if given.is_empty() { Value::Nothing } else { Value::Integers(all) });
+    session.stored_settings.insert(key, if given.is_empty() { Value::Nothing } else { Value::Integers(all) });
     Ok(Value::Nothing)
 }

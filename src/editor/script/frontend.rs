@@ -1,4 +1,4 @@
-//! Whoever a script runs for: a window, or a terminal.
+//! The interface between a script and the window or terminal that it runs in.
 
 use super::layer::{LayerKey, LayerView};
 use super::value::Interruption;
@@ -6,12 +6,14 @@ use crate::editor::tools::Tool;
 use crate::format::{Document, Notes};
 use crate::{Point, Rect, Simulation};
 
+/// The kind of a message from a script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tone {
-    /// From `print`, with its own line ends.
+    /// Text from `print`, which includes its own line endings.
     Output,
-    /// It replaces the last one.
+    /// A message for the status line, which replaces the previous one.
     Status,
+    /// A message from `g.error`.
     Complaint,
 }
 
@@ -34,21 +36,22 @@ pub(crate) struct Prompt {
     pub suggestion: String,
 }
 
-/// A layer as the script has left it. What is `None` has not changed.
+/// The state of one layer in an update. Apart from `selection`, a field is `None` if it has not changed.
 pub(crate) struct Shown {
     pub key: LayerKey,
     pub name: Option<String>,
     pub world: Option<Document>,
-    /// Present if it has become another pattern.
+    /// The new notes, if the script has replaced the layer's pattern with another.
     pub new_notes: Option<Notes>,
     pub selection: Option<Rect>,
     pub view: Option<LayerView>,
 }
 
+/// An update, which tells the frontend the state of all the script's layers.
 pub(crate) struct Publication {
     pub layers: Vec<Shown>,
     pub current: usize,
-    /// If the script has set any.
+    /// The controls, if the script has changed any of them.
     pub controls: Option<Controls>,
 }
 
@@ -66,26 +69,29 @@ impl Default for Controls {
     }
 }
 
-/// The defaults are for one that sees nothing.
+/// The frontend that a script runs in. The default methods suit a terminal, which displays no worlds.
 pub(crate) trait Audience {
     fn say(&mut self, tone: Tone, text: &str) -> Result<(), Interruption>;
 
-    /// `None` if they cancel.
+    /// Asks the user a question. Returns `None` if the user cancels.
     fn ask(&mut self, prompt: Prompt) -> Option<String>;
 
+    /// Returns a copy of a layer's world. It is called when the script first needs that world.
     fn world(&mut self, _layer: LayerKey) -> Result<Simulation, Interruption> {
         Err(Interruption::Error("the layer has no world".into()))
     }
 
+    /// Whether the frontend displays the worlds, and so wants calls to [`Self::show`].
     fn is_watching(&self) -> bool {
         false
     }
 
+    /// Tells the frontend that the script has ended, just before the final update.
     fn note_end(&mut self) {}
 
     fn show(&mut self, _publication: Publication) {}
 
-    /// Of the layer that was last shown as the current one, as the user has left them.
+    /// Returns the current layer's key, and its view and the controls as the user has left them.
     fn view_and_controls(&self) -> Option<(LayerKey, LayerView, Controls)> {
         None
     }
@@ -94,7 +100,7 @@ pub(crate) trait Audience {
         None
     }
 
-    /// With `listens`, keys and clicks go to the script from now on.
+    /// Returns the next key or click. If `listens` is true, keys and clicks go to the script from now on.
     fn next_event(&mut self, _listens: bool) -> Option<String> {
         None
     }

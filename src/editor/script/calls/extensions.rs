@@ -1,9 +1,9 @@
-//! The calls that Golly lacks.
+//! The calls that Lifeloom adds to Golly's.
 
 use crate::analysis::{self, Search};
 use crate::editor::script::call::Call;
 use crate::editor::script::session::Session;
-use crate::editor::script::value::{Arguments, Interruption, Result, Value, refusal};
+use crate::editor::script::value::{Arguments, Interruption, Result, Value, script_error};
 use crate::format::Document;
 use crate::render::export::{CellSize, Export, ExportError};
 use crate::render::theme::Theme;
@@ -21,10 +21,12 @@ pub(super) const CALLS: &[Call] = &[
     Call("export", export),
 ];
 
-/// The selection, or else the whole world.
+/// Returns the selected cells, or the whole world if nothing is selected.
 fn subject(session: &mut Session) -> Result<Document> {
     let mut document = session.document()?;
-    session.layer().selection.iter().for_each(|rect| document.pattern = document.pattern.cropped(rect));
+    if let Some(rect) = &session.layer().selection {
+        document.pattern = document.pattern.cropped(rect);
+    }
     Ok(document)
 }
 
@@ -41,15 +43,17 @@ fn census(session: &mut Session, _: &Arguments) -> Result<Value> {
 }
 
 fn search(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let (soups, form) = (arguments.within(0, 1, i64::MAX)?, arguments.text_or(1, "C1")?.parse().map_err(refusal)?);
+    let soups = arguments.integer_in_range(0, 1, i64::MAX)?;
+    let form = arguments.text_or(1, "C1")?.parse().map_err(script_error)?;
     let root = Some(arguments.text_or(2, "")?).filter(|root| !root.is_empty());
-    let haul = Mutex::new(Haul::new(Plan::new(&session.world()?.rule.on_the_plane(), form, root).map_err(refusal)?));
-    search::run(&haul, 0..soups.unsigned_abs(), &session.options, &session.progress, || {}).map_err(refusal)?;
+    let haul =
+        Mutex::new(Haul::new(Plan::new(&session.world()?.rule.on_the_plane(), form, root).map_err(script_error)?));
+    search::run(&haul, 0..soups.unsigned_abs(), &session.options, &session.progress, || {}).map_err(script_error)?;
     session.check_stop()?;
     Ok(Value::Data(lock(&haul).as_json()))
 }
 
-/// The cells of a name in the library, or of a text in any format, such as an apgcode or a soup's name.
+/// Returns the cells of a built-in pattern, or of a text in any format, such as an apgcode or a soup's name.
 fn pattern(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let text = arguments.text(0)?;
     let options =
@@ -62,7 +66,7 @@ fn pattern(session: &mut Session, arguments: &Arguments) -> Result<Value> {
 
 fn rewind(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let progress = session.progress.clone();
-    session.world()?.rewind(&arguments.big(0)?, &progress).map(Value::from)
+    session.world()?.rewind(&arguments.big_integer(0)?, &progress).map(Value::from)
 }
 
 fn export(session: &mut Session, arguments: &Arguments) -> Result<Value> {
@@ -71,7 +75,7 @@ fn export(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let export = Export {
         path: session.folder.join(arguments.text(0)?),
         theme: Theme::default(),
-        cell_size: cell_size.transpose().map_err(refusal)?,
+        cell_size: cell_size.transpose().map_err(script_error)?,
         region: session.layer().selection.clone(),
         frames: arguments.integer_or(1, 60)?.clamp(1, 100_000) as u32,
         every: 1.into(),
@@ -84,6 +88,6 @@ fn export(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     match export.write(&mut Simulation::new(&session.document()?, &session.options)?, &session.progress) {
         Ok(size) => Ok(Value::Several([size.0, size.1].map(|side| Value::Integer(side.into())).into())),
         Err(ExportError::Simulation(error)) => Err(Interruption::from(error)),
-        Err(error) => Err(refusal(error)),
+        Err(error) => Err(script_error(error)),
     }
 }
