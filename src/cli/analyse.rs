@@ -1,4 +1,4 @@
-//! `lifeloom identify` and `lifeloom census`
+//! The `lifeloom identify` and `lifeloom census` commands.
 
 use super::console;
 use super::run::begin;
@@ -13,7 +13,7 @@ pub(super) struct Analyse {
     /// Report as JSON
     #[arg(long)]
     json: bool,
-    /// The most work to do, as live cells times generations, such as 1e11 [default: 5e8, more for a large census]
+    /// Limit the work, measured as live cells times generations, such as 1e11 [default: 5e8, more for a large census]
     #[arg(long, value_name = "N", value_parser = text::parse_positive)]
     effort: Option<BigInt>,
     #[command(flatten)]
@@ -21,14 +21,16 @@ pub(super) struct Analyse {
 }
 
 impl Analyse {
-    fn prepare(&self, is_patient: bool) -> Result<(Document, Search)> {
+    /// Without `--effort`, `scales_effort` allows more work for a larger pattern.
+    fn prepare(&self, scales_effort: bool) -> Result<(Document, Search)> {
         let world = begin(&self.source.start()?, &self.source)?;
-        let (rule, generation) = (world.rule().clone(), world.generation().clone());
+        let rule = world.rule().clone();
+        let generation = world.generation().clone();
         let document = Document { generation, ..Document::new(world.into_pattern()?, rule) };
         let mut search = Search::patient(&document, &self.source.world.options(), console::catch_interrupts());
         search.effort = match &self.effort {
             Some(effort) => effort.try_into().unwrap_or(u64::MAX),
-            None if is_patient => search.effort,
+            None if scales_effort => search.effort,
             None => Search::default().effort,
         };
         Ok((document, search))
@@ -41,8 +43,13 @@ impl Analyse {
             return console::print(identity.as_json());
         }
         console::print(identity.name.map_or(identity.to_string(), |name| format!("{name}: {identity}")))?;
-        identity.apgcode.iter().try_for_each(|code| console::print(format_args!("apgcode {code}")))?;
-        identity.details().iter().try_for_each(|(label, value)| console::print(format_args!("{label} {value}")))
+        if let Some(code) = &identity.apgcode {
+            console::print(format_args!("apgcode {code}"))?;
+        }
+        for (label, value) in identity.details() {
+            console::print(format_args!("{label} {value}"))?;
+        }
+        Ok(())
     }
 
     pub(super) fn census(self) -> Result<()> {
@@ -58,13 +65,11 @@ impl Analyse {
             console::print(census.summary())?;
         }
         let width = census.objects.iter().filter_map(|tally| tally.name).map(str::len).max().unwrap_or(0);
-        census.objects.iter().try_for_each(|tally| {
-            console::print(format_args!(
-                "{:>7}  {:width$}  {}",
-                text::grouped(tally.count),
-                tally.name.unwrap_or(""),
-                tally.apgcode
-            ))
-        })
+        for object in &census.objects {
+            let count = text::grouped(object.count);
+            let name = object.name.unwrap_or("");
+            console::print(format_args!("{count:>7}  {name:width$}  {}", object.apgcode))?;
+        }
+        Ok(())
     }
 }

@@ -1,11 +1,11 @@
-//! The options that say what may run a world.
+//! The options that choose the engine, and the threads, memory and adapter that it may use.
 
 use crate::gpu::{GpuProvider, Setup};
 use crate::{EngineKind, Options, folders};
 use std::sync::OnceLock;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Engine {
+enum EngineChoice {
     Auto,
     Gpu,
     Cpu,
@@ -15,16 +15,16 @@ enum Engine {
 
 #[derive(clap::Args)]
 pub(super) struct Machine {
-    /// A named engine runs or refuses, and is never swapped
+    /// The engine to use; any choice but auto is kept for the whole run, and fails if it cannot run the world
     #[arg(long, default_value = "auto", ignore_case = true)]
-    engine: Engine,
+    engine: EngineChoice,
     /// Threads for the cpu engine [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Such as 500M or 4G [default: half of the machine's memory]
+    /// The most memory to use, such as 500M or 4G [default: half of the machine's memory]
     #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
     memory_limit: Option<u64>,
-    /// The graphics adapter, by its number in the list or a part of its name [default: the most capable]
+    /// The graphics adapter, by its number or by part of its name [default: the most capable]
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
     #[arg(skip)]
@@ -49,11 +49,11 @@ impl Machine {
         let defaults = Options::default();
         Options {
             engine: match self.engine {
-                Engine::Auto => None,
-                Engine::Gpu => Some(EngineKind::Gpu),
-                Engine::Cpu => Some(EngineKind::Cpu),
-                Engine::Hashlife => Some(EngineKind::HashLife),
-                Engine::Reference => Some(EngineKind::Reference),
+                EngineChoice::Auto => None,
+                EngineChoice::Gpu => Some(EngineKind::Gpu),
+                EngineChoice::Cpu => Some(EngineKind::Cpu),
+                EngineChoice::Hashlife => Some(EngineKind::HashLife),
+                EngineChoice::Reference => Some(EngineKind::Reference),
             },
             threads: self.threads.map(usize::from),
             memory_limit: self.memory_limit.unwrap_or(defaults.memory_limit),
@@ -75,7 +75,7 @@ impl Machine {
 
 #[cfg(test)]
 #[test]
-fn bytes_are_read_as_people_write_them() {
+fn byte_sizes_are_parsed_with_any_unit() {
     assert_eq!(
         ["500M", "4g", "1.5GiB", "20 kB", "77"].map(parse_bytes),
         [500 << 20, 4 << 30, 3 << 29, 20 << 10, 77].map(Ok)

@@ -1,4 +1,9 @@
-//! The command line: it parses the arguments, runs one command and turns its end into an exit status.
+//! The command line.
+//!
+//! [`main`] parses the [`Arguments`], runs one [`Command`] and turns its result into an exit status. Each command has its
+//! own file, with a struct for its options. The options that several commands share are in `world`, which builds the
+//! starting world, and in `machine`, which chooses the engine. All messages go through `console`, which also shows the
+//! progress bar and catches Ctrl+C.
 
 mod analyse;
 mod bench;
@@ -42,8 +47,8 @@ enum Command {
     /// Run a pattern until it settles, and count the objects by name
     Census(analyse::Analyse),
     /// Run many random soups, and count the objects that they leave
-    Search(search::Search),
-    /// Run a script for Golly, in Lua or Python, with no window
+    Search(search::SearchCommand),
+    /// Run a Golly script, in Lua or Python, without a window
     Script(script::ScriptCommand),
     /// Measure the engines on this machine
     Bench(bench::Bench),
@@ -57,7 +62,9 @@ enum Command {
 pub fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).try_init().ok();
     let Arguments { command, window } = Arguments::parse();
-    simd::complaint().iter().for_each(console::warn);
+    if let Some(warning) = simd::complaint() {
+        console::warn(warning);
+    }
     let outcome = match command {
         None => window.open(),
         Some(Command::Run(run)) => run.perform(),
@@ -77,7 +84,7 @@ pub fn main() -> ExitCode {
     let status = match outcome {
         Ok(()) if console::interruption().is_cancelled() => console::INTERRUPTED,
         Ok(()) => 0,
-        // Whoever closed the pipe has all that they wanted.
+        // A reader that closes the pipe, such as `head`, has all the output that it wants.
         Err(error) if is_closed_pipe(&error) => 0,
         Err(error) if is_cancellation(&error) => {
             console::say("interrupted");
@@ -97,9 +104,10 @@ pub fn main() -> ExitCode {
 fn list_library() -> anyhow::Result<()> {
     let entries = crate::library::entries();
     let width = entries.iter().map(|entry| entry.name.len()).max().unwrap_or(0);
-    entries.iter().try_for_each(|entry| {
-        console::print(format_args!("{:width$}  {:12}  {}", entry.name, entry.category, entry.about))
-    })
+    for entry in entries {
+        console::print(format_args!("{:width$}  {:12}  {}", entry.name, entry.category, entry.about))?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]

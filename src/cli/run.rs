@@ -1,4 +1,4 @@
-//! `lifeloom run`
+//! The `lifeloom run` command.
 
 use super::error::{Usage, is_cancellation};
 use super::world::Source;
@@ -33,7 +33,7 @@ pub(super) struct RunCommand {
     /// Play in the terminal, until -g generations have passed or you quit
     #[arg(long, conflicts_with = "csv")]
     watch: bool,
-    /// Generations a second for --watch, such as 60 or 1e7; or N/frame, or unlimited [default: 30]
+    /// Generations per second for --watch, such as 60 or 1e7; or N/frame, or unlimited [default: 30]
     #[arg(long, value_name = "N", allow_hyphen_values = true, requires = "watch")]
     speed: Option<Speed>,
     /// The colours for --watch
@@ -45,7 +45,7 @@ pub(super) struct RunCommand {
     /// Generations between the rows of --csv
     #[arg(long, value_name = "N", default_value = "1", requires = "csv", value_parser = text::parse_positive)]
     every: BigInt,
-    /// Stop when the world dies or starts to repeat; -g is then the most to run
+    /// Stop when the world dies or starts to repeat; -g then sets the maximum number of generations
     #[arg(long)]
     until_stable: bool,
     #[command(flatten)]
@@ -67,9 +67,17 @@ pub(super) fn cannot_write(path: &Path) -> String {
     )
 }
 
-/// Builds the simulation, and passes on what the reader had to say.
+fn warn_of_notices(world: &mut Simulation) {
+    for notice in world.take_notices() {
+        console::warn(notice);
+    }
+}
+
+/// Prints the warnings from reading the pattern, and builds the simulation.
 pub(super) fn begin(start: &Start, source: &Source) -> Result<Simulation> {
-    start.warnings.iter().for_each(console::warn);
+    for warning in &start.warnings {
+        console::warn(warning);
+    }
     let mut world = start.simulation(&source.world.options())?;
     let announce = |is_restoring| {
         if is_restoring {
@@ -85,55 +93,68 @@ impl RunCommand {
         [&self.output, &self.csv].into_iter().flatten().filter(|path| is_stdout(path)).count()
     }
 
-    pub(super) fn perform(self) -> Result<()> {
+    /// Checks the output paths before the run, so that a wrong name does not waste it.
+    fn check_outputs(&self) -> Result<()> {
         if self.files_on_stdout() + usize::from(self.json) > 1 {
-            return Err(Usage("only one of --json, -o - and --csv - can have standard output").into());
+            return Err(Usage("only one of --json, -o - and --csv - can write to standard output").into());
         }
-        if let Some(csv) = self.csv.as_ref().filter(|path| !is_stdout(path)) {
+        if let Some(csv) = &self.csv
+            && !is_stdout(csv)
+        {
             let mut others = self.output.iter().chain(self.source.file());
             if others.any(|other| files::is_same_file(csv, other)) {
-                return Err(Usage("--csv needs a file of its own, not that of the pattern or of -o").into());
+                return Err(Usage("--csv cannot name the same file as the pattern or -o").into());
             }
             files::check_writable(csv).with_context(|| cannot_write(csv))?;
         }
-        // A wrong name must not cost the whole run.
-        for path in self.output.iter().filter(|path| !is_stdout(path)) {
+        if let Some(path) = &self.output
+            && !is_stdout(path)
+        {
             Format::for_path(path).with_context(|| cannot_write(path))?;
             files::check_writable(path).with_context(|| cannot_write(path))?;
         }
+        Ok(())
+    }
+
+    pub(super) fn perform(self) -> Result<()> {
+        self.check_outputs()?;
         let start = if self.watch { self.source.start_to_watch() } else { self.source.start() }?;
-        let (mut world, notes) = (begin(&start, &self.source)?, start.notes.clone());
+        let mut world = begin(&start, &self.source)?;
+        let notes = start.notes.clone();
         drop(start);
         let progress = console::catch_interrupts();
         if self.until_stable || self.generations.as_ref().is_some_and(|generations| !generations.is_zero()) {
             world.prepare()?;
-            world.take_notices().iter().for_each(console::warn);
+            warn_of_notices(&mut world);
         }
 
-        let (clock, first, mut ending) = (Instant::now(), world.generation().clone(), None);
+        let clock = Instant::now();
+        let first = world.generation().clone();
+        let mut ending = None;
         let outcome = self.advance(&mut world, progress, &mut ending).and_then(|()| Ok(world.finish()?));
         let seconds = clock.elapsed().as_secs_f64();
         let has_failed = outcome.as_ref().is_err_and(|error| !is_cancellation(error));
-        world.take_notices().iter().for_each(console::warn);
+        warn_of_notices(&mut world);
         if has_failed && *world.generation() == first {
             return outcome;
         }
         if has_failed && self.output.is_none() {
             return outcome.context(stopped_at(world.generation()));
         }
-        // Restoring a lost world can be cancelled too. It then stands at an earlier generation.
+        // The user can cancel the recovery of a lost world. The second survey then describes an earlier generation.
         let survey = console::with_bar("restoring", progress, || world.survey()).or_else(|_| world.survey())?;
-        world.take_notices().iter().for_each(console::warn);
-        let (engine, generation) = (world.engine(), world.generation().clone());
+        warn_of_notices(&mut world);
+        let engine = world.engine();
+        let generation = world.generation().clone();
         let ending = ending.filter(|ending: &Ending| ending.generation == generation);
         let mut document = Document { generation, notes, ..Document::new(Default::default(), world.rule().clone()) };
-        // A run that failed on the way stands at its last whole generation, which is worth having.
+        // A run that failed part of the way is still saved, at its last complete generation.
         if let Some(path) = &self.output {
             document.pattern = world.into_pattern()?;
             save(&document, path).with_context(|| cannot_write(path))?;
         }
         let outcome = match outcome {
-            // Even a closed pipe is a failure if it leaves a file short of its generation.
+            // The error becomes text so that a closed pipe counts as a failure here: the saved file is not at its target.
             Err(error) if has_failed => anyhow::bail!("{}: {error:#}", stopped_at(&document.generation)),
             outcome => outcome,
         };
@@ -162,7 +183,7 @@ impl RunCommand {
         })
     }
 
-    /// Also shortens `generations` to end there.
+    /// Finds when the world dies or starts to repeat, and shortens `generations` to stop there.
     fn find_ending(
         &self,
         world: &mut Simulation,
@@ -186,18 +207,20 @@ impl RunCommand {
         Ok(ending)
     }
 
+    /// Advances the world, and writes its population to a CSV file.
     fn record(&self, world: &mut Simulation, generations: &BigInt, path: &Path, progress: &Progress) -> Result<()> {
         let mut outcome = Ok(());
         let mut write_rows = |file: &mut dyn Write| {
-            let (mut file, mut remaining) = (BufWriter::new(file), generations.clone());
+            let mut file = BufWriter::new(file);
+            let mut remaining = generations.clone();
             writeln!(file, "generation,population")?;
             while let Ok(population) = world.population().inspect_err(|error| outcome = Err(error.clone())) {
                 writeln!(file, "{},{population}", world.generation())?;
                 if remaining.is_zero() || outcome.is_err() {
                     break;
                 }
-                let (before, stride) =
-                    (world.generation().clone(), remaining.clone().clamp(-&self.every, self.every.clone()));
+                let before = world.generation().clone();
+                let stride = remaining.clone().clamp(-&self.every, self.every.clone());
                 outcome = world.run(&stride, Limits::part_of(progress));
                 if *world.generation() == before {
                     break;
@@ -224,7 +247,8 @@ impl RunCommand {
         seconds: f64,
         ending: Option<Ending>,
     ) -> Result<()> {
-        let verdict = ending.as_ref().map_or("the world has not been seen to die or repeat".into(), Ending::to_string);
+        let verdict =
+            ending.as_ref().map_or("the world did not die or repeat within this run".into(), Ending::to_string);
         if self.json {
             let bounds = survey.bounds.as_ref().map(|bounds| {
                 let [x, y, width, height] =
@@ -240,7 +264,10 @@ impl RunCommand {
                 "seconds": seconds,
             });
             if self.until_stable {
-                report["stable"] = json!(ending.map(|ending| json!({ "kind": ending.kind, "generation": ending.generation.to_string(), "period": ending.period })));
+                let stable = ending.map(|ending| {
+                    json!({ "kind": ending.kind, "generation": ending.generation.to_string(), "period": ending.period })
+                });
+                report["stable"] = json!(stable);
             }
             console::print(report)?;
         } else if self.files_on_stdout() == 0 {
@@ -253,12 +280,16 @@ impl RunCommand {
                     bounds.min.y
                 )
             });
-            let (rule, generation, population) =
-                (&document.rule, text::in_full(&document.generation), text::in_full(&survey.population));
+            let rule = &document.rule;
+            let generation = text::in_full(&document.generation);
+            let population = text::in_full(&survey.population);
             console::print(format_args!(
                 "rule        {rule}\ngeneration  {generation}\npopulation  {population}\nbounds      {bounds}\nengine      {engine}, {seconds:.3} s"
             ))?;
-            return if self.until_stable { console::print(format_args!("stopped     {verdict}")) } else { Ok(()) };
+            if self.until_stable {
+                console::print(format_args!("stopped     {verdict}"))?;
+            }
+            return Ok(());
         }
         if self.until_stable {
             console::say(verdict);
@@ -271,6 +302,9 @@ fn save(document: &Document, path: &Path) -> Result<()> {
     if is_stdout(path) {
         return Ok(format::write(document, Format::Rle, Piped(io::stdout().lock()))?);
     }
-    format::losses(document, Format::for_path(path)?.0)?.iter().for_each(console::warn);
+    let (format, _) = Format::for_path(path)?;
+    if let Some(warning) = format::losses(document, format)? {
+        console::warn(warning);
+    }
     Ok(format::save(document, path)?)
 }

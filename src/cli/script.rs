@@ -1,4 +1,4 @@
-//! `lifeloom script`
+//! The `lifeloom script` command.
 
 use super::console;
 use super::error::is_closed_pipe;
@@ -11,12 +11,12 @@ use anyhow::{Context, Result, anyhow};
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-/// Of the view that nobody sees, in pixels.
+/// The size in pixels that scripts are told the view has, although there is no window.
 const VIEW_SIZE: [f64; 2] = [1024.0, 768.0];
 
 #[derive(clap::Args)]
 pub(super) struct ScriptCommand {
-    /// A script for Golly, ending in .lua or .py
+    /// A Golly script, ending in .lua or .py
     script: PathBuf,
     /// Save the current layer when the script ends; - is RLE on standard output
     #[arg(short, long, value_name = "FILE")]
@@ -39,7 +39,7 @@ impl Audience for Terminal {
                 Ok(())
             }
         };
-        // Whoever closed the pipe has all that they wanted.
+        // A reader that closes the pipe, such as `head`, has all the output that it wants.
         written.map_err(|error| {
             if is_closed_pipe(&error) { Interruption::Exit } else { Interruption::Error(format!("{error:#}")) }
         })
@@ -73,10 +73,11 @@ impl ScriptCommand {
             .and_then(|path| path.file_name())
             .map_or("untitled".into(), |name| name.to_string_lossy());
         let mut layer = Layer::new(0, name.into(), LayerView::default().resized(VIEW_SIZE));
-        (layer.path, layer.notes) =
-            (start.path.as_ref().and_then(|path| std::path::absolute(path).ok()), start.notes.clone());
+        layer.path = start.path.as_ref().and_then(|path| std::path::absolute(path).ok());
+        layer.notes = start.notes.clone();
         layer.set_world(begin(&start, &self.source)?).map_err(failure)?;
-        let (options, rules) = (self.source.world.options(), self.source.world.rule_source());
+        let options = self.source.world.options();
+        let rules = self.source.world.rule_source();
         let session =
             Session::new((vec![layer], 0), Box::new(Terminal), options, rules, console::catch_interrupts().clone());
         let (mut session, outcome) = script.run(session);

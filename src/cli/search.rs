@@ -1,4 +1,4 @@
-//! `lifeloom search`
+//! The `lifeloom search` command.
 
 use super::console;
 use super::error::Usage;
@@ -14,20 +14,20 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 const DEFAULT_SOUPS: u64 = 100_000;
-/// A killed search loses no more than this.
+/// The results are saved this often, so a search that is killed loses no more than this much work.
 const SAVE_INTERVAL: Duration = Duration::from_secs(30);
-/// Of the soups that did not settle, so many are named to people.
-const MOST_LISTED: usize = 10;
+/// The text report lists at most this many of the soups that did not settle.
+const MAX_LISTED: usize = 10;
 
 #[derive(clap::Args)]
-pub(super) struct Search {
+pub(super) struct SearchCommand {
     /// A two-state 3x3 rule, or Generations [default: Life]
     #[arg(long)]
     rule: Option<String>,
-    /// Catagolue's name for it, such as C1, C2_4, D4_+2 or 8x32 [default: C1]
+    /// The soups' symmetry, by Catagolue's name for it, such as C1, C2_4, D4_+2 or 8x32 [default: C1]
     #[arg(long, value_name = "NAME")]
     symmetry: Option<SoupForm>,
-    /// Soup number i has the ID of this text followed by i [default: a new one]
+    /// The prefix of the soups' IDs; soup number i has this text followed by i [default: a new random prefix]
     #[arg(long, value_name = "TEXT")]
     root: Option<String>,
     /// The number of the first soup [default: 0]
@@ -36,10 +36,10 @@ pub(super) struct Search {
     /// How many soups, such as 1e9 [default: 100,000]
     #[arg(long, value_name = "N", value_parser = parse_number)]
     soups: Option<u64>,
-    /// Add up the files of searches that share a rule, a symmetry and a root
+    /// Merge the result files of searches that have the same rule, symmetry and root
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["rule", "symmetry", "root", "first", "soups"])]
     merge: Vec<PathBuf>,
-    /// Keep the results in this file; a search goes on from what it holds
+    /// Save the results in this file; if it already holds results, the search resumes from them
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Report as JSON
@@ -59,26 +59,32 @@ fn open(path: &Path) -> Result<(Haul, Range<u64>)> {
     Haul::read(file).map_err(|cause| anyhow!("{}: {cause}", failed()))
 }
 
-impl Search {
+impl SearchCommand {
     pub(super) fn perform(self) -> Result<()> {
-        // A file that is no haul is refused here, rather than written over.
-        let is_filled = |path: &&PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
-        let earlier = self.output.as_ref().filter(is_filled).map(|path| open(path)).transpose()?;
+        // An existing file that does not hold search results is refused here, so that it is never overwritten.
+        let has_content = |path: &&PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+        let earlier = self.output.as_ref().filter(has_content).map(|path| open(path)).transpose()?;
         if let Some(path) = &self.output {
             files::check_writable(path).with_context(|| format!("cannot write {}", path.display()))?;
         }
         if !self.merge.is_empty() {
-            return self.add_up(earlier.map(|(haul, _)| haul));
+            return self.merge_files(earlier.map(|(haul, _)| haul));
         }
         let (haul, wanted) = self.prepare(earlier)?;
-        let (haul, options, progress) = (Mutex::new(haul), self.machine.options(), console::catch_interrupts());
-        let (mut saved_at, mut saving) = (Instant::now(), Ok(()));
+        let haul = Mutex::new(haul);
+        let options = self.machine.options();
+        let progress = console::catch_interrupts();
+        let mut saved_at = Instant::now();
+        let mut saving = Ok(());
         let save_when_due = || {
             if saved_at.elapsed() > SAVE_INTERVAL && self.output.is_some() && saving.is_ok() {
                 Haul::measure_lives(&haul, &options, usize::MAX);
                 let so_far = lock(&haul).clone();
-                (saving, saved_at) = (self.save(&so_far, &wanted), Instant::now());
-                saving.as_ref().err().iter().for_each(|error| console::warn(format_args!("{error:#}")));
+                saving = self.save(&so_far, &wanted);
+                saved_at = Instant::now();
+                if let Err(error) = &saving {
+                    console::warn(format_args!("{error:#}"));
+                }
             }
         };
         let search = || search::run(&haul, wanted.clone(), &options, progress, save_when_due);
@@ -87,7 +93,7 @@ impl Search {
         if outcome.is_err() && haul.soups() == 0 {
             return Ok(outcome?);
         }
-        // What cannot be saved is still shown.
+        // The results are printed even if they cannot be saved.
         let saved = self.save(&haul, &wanted);
         self.report(&haul).and(saved).and(outcome.map_err(Into::into))
     }
@@ -102,7 +108,7 @@ impl Search {
         );
         let plan = plan.map_err(|cause| anyhow!(cause))?;
         if let Some((difference, path)) = before.and_then(|before| before.difference(&plan)).zip(self.output.as_ref()) {
-            bail!("cannot go on from {}: it has {difference}", path.display());
+            bail!("cannot resume from {}: it has {difference}", path.display());
         }
         let first = self.first.or(asked.map(|asked| asked.start)).unwrap_or(0);
         let soups = self.soups.or(asked.map(|asked| asked.end.saturating_sub(asked.start))).unwrap_or(DEFAULT_SOUPS);
@@ -110,14 +116,16 @@ impl Search {
         Ok((earlier.map_or_else(|| Haul::new(plan), |(haul, _)| haul), first..end))
     }
 
-    fn add_up(&self, earlier: Option<Haul>) -> Result<()> {
+    fn merge_files(&self, earlier: Option<Haul>) -> Result<()> {
         let (mut sum, _) = open(&self.merge[0])?;
         for path in &self.merge[1..] {
             sum.merge(open(path)?.0).map_err(|cause| anyhow!("cannot merge {}: {cause}", path.display()))?;
         }
         let is_kept =
             |haul: &Haul| haul.plan == sum.plan && haul.done.iter().all(|done| sum.missing(done.clone()).is_empty());
-        if let Some(path) = self.output.as_ref().filter(|_| !earlier.iter().all(is_kept)) {
+        if let Some(path) = &self.output
+            && !earlier.iter().all(is_kept)
+        {
             bail!("{} holds soups that would be lost; merge it too, or choose another name", path.display());
         }
         let span = sum.done.first().zip(sum.done.last()).map_or(0..0, |(first, last)| first.start..last.end);
@@ -131,15 +139,16 @@ impl Search {
     }
 
     fn report(&self, haul: &Haul) -> Result<()> {
-        if self.json { console::print(haul.as_json()) } else { console::print(in_words(haul).join("\n")) }
+        if self.json { console::print(haul.as_json()) } else { console::print(report_lines(haul).join("\n")) }
     }
 }
 
-fn in_words(haul: &Haul) -> Vec<String> {
-    let (plan, finds) = (&haul.plan, haul.finds());
+fn report_lines(haul: &Haul) -> Vec<String> {
+    let plan = &haul.plan;
+    let finds = haul.finds();
     let address = |soup: u64| plan.form.address(&plan.id(soup));
     let mut lines = vec![format!(
-        "{} from {} of {} in {:.1} s, {} a second",
+        "{} from {} of {} in {:.1} s, {} soups/s",
         text::counted(haul.objects(), "object"),
         text::counted(haul.soups(), "soup"),
         plan.rule,
@@ -152,19 +161,23 @@ fn in_words(haul: &Haul) -> Vec<String> {
         let sample = find.samples.first().map_or(String::new(), |&soup| address(soup));
         lines.push(format!("{:>14}  {:width$}  {sample}", text::grouped(find.count), label(find)));
     }
-    lines.extend((!haul.longest.is_empty()).then(|| "\nlongest lives, in generations".into()));
-    lines.extend(
-        haul.longest.iter().map(|life| format!("{:>14}  {}", text::grouped(life.lifespan), address(life.soup))),
-    );
+    if !haul.longest.is_empty() {
+        lines.push("\nlongest lifespans, in generations".into());
+    }
+    for life in &haul.longest {
+        lines.push(format!("{:>14}  {}", text::grouped(life.lifespan), address(life.soup)));
+    }
     if !haul.unresolved.is_empty() {
         lines.push(format!(
             "\n{} did not settle, and nothing in them is counted",
             text::counted(haul.unresolved.len(), "soup")
         ));
     }
-    for (&soup, growth) in haul.unresolved.iter().take(MOST_LISTED) {
+    for (&soup, growth) in haul.unresolved.iter().take(MAX_LISTED) {
         lines.push(format!("  {}  {}", address(soup), search::fate_in_words(*growth)));
     }
-    lines.extend((haul.unresolved.len() > MOST_LISTED).then(|| "  --json lists them all".into()));
+    if haul.unresolved.len() > MAX_LISTED {
+        lines.push("  --json lists them all".into());
+    }
     lines
 }

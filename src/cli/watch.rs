@@ -17,21 +17,22 @@ use std::time::{Duration, Instant};
 
 const KEYS: &str = "q quit  Enter pause  Space step  + - speed  arrows pan  [ ] zoom  f fit";
 /// Terminals cannot draw much faster.
-const REDRAW: Duration = Duration::from_millis(33);
+const REDRAW_INTERVAL: Duration = Duration::from_millis(33);
 
 struct Player<'a> {
     world: &'a mut Simulation,
     centre: Point,
+    /// The zoom: each pixel covers 2^shift cells in each direction.
     shift: u32,
     speed: Speed,
-    /// Present while running.
+    /// This is `None` while the world is paused.
     pacer: Option<Pacer>,
     palette: Palette,
     afterglow: Afterglow,
     note: &'a str,
 }
 
-/// Until the user quits, or the world reaches generation `last`. `note` shows until a key is pressed.
+/// Plays until the user quits or the world reaches generation `last`. `note` is shown until a key is pressed.
 pub(super) fn play(
     world: &mut Simulation,
     last: Option<BigInt>,
@@ -43,8 +44,8 @@ pub(super) fn play(
     ensure!(io::stdout().is_terminal(), "--watch needs a terminal on standard output");
     console::catch_interrupts();
     raw_mode::enable()?;
-    let (palette, pacer) =
-        (Palette::new(theme, world.rule().look()), (!is_paused).then(|| Pacer::start(Instant::now())));
+    let palette = Palette::new(theme, world.rule().look());
+    let pacer = if is_paused { None } else { Some(Pacer::start(Instant::now())) };
     let mut player = Player {
         world,
         centre: Point::default(),
@@ -56,14 +57,14 @@ pub(super) fn play(
         note,
     };
     let is_over = Progress::default();
-    let outcome = player.play(last.as_ref(), &listen(is_over.clone())?);
+    let outcome = player.play(last.as_ref(), &spawn_key_reader(is_over.clone())?);
     is_over.cancel();
     raw_mode::restore_terminal();
     outcome
 }
 
 /// Keys are read on a thread of their own, since crossterm never returns once the terminal has closed.
-fn listen(is_over: Progress) -> io::Result<Receiver<io::Result<Event>>> {
+fn spawn_key_reader(is_over: Progress) -> io::Result<Receiver<io::Result<Event>>> {
     let (sender, events) = mpsc::channel();
     std::thread::Builder::new().spawn(move || {
         while !is_over.is_cancelled() {
@@ -76,7 +77,7 @@ fn listen(is_over: Progress) -> io::Result<Receiver<io::Result<Event>>> {
     Ok(events)
 }
 
-/// In texels, less two lines for the status.
+/// Returns the size of the picture in pixels. A character is two pixels high, and two lines are kept for the status.
 fn screen_size() -> (u32, u32) {
     let (columns, rows) =
         crossterm::terminal::size().ok().filter(|&(columns, rows)| columns > 0 && rows > 0).unwrap_or((80, 24));
@@ -87,22 +88,28 @@ impl Player<'_> {
     fn play(&mut self, last: Option<&BigInt>, events: &Receiver<io::Result<Event>>) -> Result<()> {
         execute!(io::stdout(), EnterAlternateScreen, DisableLineWrap, cursor::Hide)?;
         self.fit()?;
-        // A soup is better seen cell by cell than whole.
-        self.shift = if self.world.rule().topology().is_bounded() { 0 } else { self.shift };
-        let (mut is_stale, mut next_redraw) = (true, Instant::now());
+        // A bounded grid usually holds a soup, which looks better at one cell per pixel than shrunk to fit.
+        if self.world.rule().topology().is_bounded() {
+            self.shift = 0;
+        }
+        let mut is_stale = true;
+        let mut next_redraw = Instant::now();
         while last != Some(self.world.generation()) && !console::interruption().is_cancelled() {
             if is_stale && Instant::now() >= next_redraw {
                 self.draw()?;
-                (is_stale, next_redraw) = (false, Instant::now() + REDRAW);
+                is_stale = false;
+                next_redraw = Instant::now() + REDRAW_INTERVAL;
             }
-            let next_step = self.pacer.as_ref().map(|pacer| pacer.next_due(self.speed));
-            let wake = next_step
-                .into_iter()
-                .chain(is_stale.then_some(next_redraw))
-                .fold(Instant::now() + Duration::from_millis(100), Instant::min);
+            let mut wake = Instant::now() + Duration::from_millis(100);
+            if let Some(pacer) = &self.pacer {
+                wake = wake.min(pacer.next_due(self.speed));
+            }
+            if is_stale {
+                wake = wake.min(next_redraw);
+            }
             let first = events.recv_timeout(wake.saturating_duration_since(Instant::now())).ok();
             if !io::stdout().is_terminal() {
-                // It has been closed. No signal says so to a process in a session of its own.
+                // The terminal has closed. A process in its own session gets no signal for that.
                 console::interruption().cancel();
                 break;
             }
@@ -110,7 +117,7 @@ impl Player<'_> {
                 is_stale = true;
                 if let Event::Key(key) = event?
                     && key.kind != KeyEventKind::Release
-                    && !self.obey(key)?
+                    && !self.handle_key(key)?
                 {
                     return Ok(());
                 }
@@ -128,8 +135,8 @@ impl Player<'_> {
         Ok(())
     }
 
-    /// Says whether to go on.
-    fn obey(&mut self, key: KeyEvent) -> Result<bool> {
+    /// Handles a key, and returns false if the user has quit.
+    fn handle_key(&mut self, key: KeyEvent) -> Result<bool> {
         let is_infinite = self.world.rule().topology().is_plane();
         let mut pan = |dx: i64, dy: i64| {
             self.centre =
@@ -164,7 +171,8 @@ impl Player<'_> {
         if let Some(bounds) = self.world.bounds()? {
             let (width, height) = screen_size();
             let screens = ((bounds.width() - 1_u8) / width).max((bounds.height() - 1_u8) / height);
-            (self.centre, self.shift) = (bounds.centre(), screens.bits() as u32);
+            self.centre = bounds.centre();
+            self.shift = screens.bits() as u32;
         }
         Ok(())
     }

@@ -1,12 +1,13 @@
-//! The program is a console one, so that shells wait for its commands. A double-click must still show no console.
+//! On Windows this is a console program, so that shells wait for it. Starting it by a double-click must still leave no
+//! console window open.
 
 use windows_sys::Win32::System::Console::{FreeConsole, GetConsoleProcessList};
 
-/// From Windows 11 24H2 on, the manifest keeps one from being made at all.
+/// Closes the console if it was opened for this process alone. From Windows 11 24H2 on, the manifest prevents that.
 pub(super) fn close_if_unshared() {
     let mut processes = [0; 2];
     #[expect(unsafe_code, reason = "the standard library has no such calls")]
-    // SAFETY: the list has room for as many as are asked for. Writing to a console that has gone fails harmlessly.
+    // SAFETY: the array has room for the two IDs that are requested. Writing to a closed console fails harmlessly.
     unsafe {
         if GetConsoleProcessList(processes.as_mut_ptr(), 2) == 1 {
             FreeConsole();

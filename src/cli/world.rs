@@ -1,4 +1,4 @@
-//! The options that say which world to start from, and what may run it.
+//! The options that describe the starting world, and the code that builds it from them.
 
 use super::console;
 use super::error::Usage;
@@ -13,7 +13,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// The grid of the soup that plays when nothing is asked for.
+/// The size of the soup that is shown when the user names no pattern and no size.
 const OPENING_SIZE: (u32, u32) = (1024, 1024);
 
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub(super) struct World {
     /// The rule in any spelling or by name, with or without a grid such as :T640,480; it replaces the file's
     #[arg(long)]
     rule: Option<String>,
-    /// Where else .rule files lie; it can be given several times
+    /// Another folder to search for .rule files; it can be given several times
     #[arg(long, value_name = "FOLDER", value_parser = parse_folder)]
     rules: Vec<PathBuf>,
     /// A bounded grid, which wraps unless --boundary says otherwise
@@ -31,10 +31,10 @@ pub(super) struct World {
     /// What lies beyond the edges
     #[arg(long, ignore_case = true)]
     boundary: Option<Boundary>,
-    /// Fill the grid at random, with this share of live cells
+    /// Fill the grid at random, with this percentage of live cells
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     soup: Option<f64>,
-    /// Which soup: a seed gives the same cells on every engine and in every release [default: 1]
+    /// The soup's random seed; a seed gives the same cells on every engine and in every release [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     #[command(flatten)]
@@ -46,7 +46,7 @@ pub(super) struct Source {
     /// A file, - for standard input, a name from the built-in library, an apgcode, or hashsoup/SYMMETRY/ID
     #[arg(conflicts_with = "soup")]
     pub pattern: Option<PathBuf>,
-    /// Which of several patterns in a zip archive or a text, by its number or its name
+    /// Choose one of several patterns in a zip archive or a text file, by its number or its name
     #[arg(long, value_name = "PATTERN", requires = "pattern")]
     pub pick: Option<String>,
     #[command(flatten)]
@@ -91,13 +91,13 @@ impl World {
         Soup::new(self.soup.unwrap_or(default_percent) / 100.0, self.seed.unwrap_or(default_seed))
     }
 
-    /// The size that `--size` or the rule's own grid gives.
+    /// Returns the size given by `--size`, or else by the rule's own grid.
     pub(super) fn size(&self, rule: &Rule) -> Option<(u32, u32)> {
         let grid = rule.topology();
         self.size.or(grid.is_bounded().then_some((grid.width, grid.height)))
     }
 
-    /// The rule on the grid that the options ask for. `fallback` is the size where none is given.
+    /// Returns the rule on the grid that the options ask for. `fallback` is the size to use if none is given.
     pub(super) fn regridded(&self, rule: &Rule, fallback: Option<(u32, u32)>) -> Result<Rule> {
         let own = rule.topology();
         let size = self.size.or((!own.is_plane()).then_some((own.width, own.height))).or(fallback);
@@ -118,7 +118,7 @@ impl Source {
         self.pattern.as_ref().filter(|path| path.is_file())
     }
 
-    /// The world for a headless command.
+    /// Builds the starting world for a command that shows nothing. It needs a pattern or a size.
     pub(super) fn start(&self) -> Result<Start> {
         let world = &self.world;
         if let Some(pattern) = &self.pattern {
@@ -133,7 +133,7 @@ impl Source {
         }
     }
 
-    /// Like [`Self::start`], but an empty plane will do.
+    /// Like [`Self::start`], but gives an empty plane if there is no pattern and no size.
     pub(super) fn start_or_blank(&self) -> Result<Start> {
         let World { size, soup, seed, .. } = self.world;
         if self.pattern.is_some() || size.is_some() || soup.is_some() || seed.is_some() {
@@ -143,7 +143,7 @@ impl Source {
         Ok(self.world.empty_document(rule).into())
     }
 
-    /// The world for someone to look at: a new soup, unless they ask for something else.
+    /// Builds the starting world for the window or `--watch`. Without a pattern, it is a new soup.
     pub(super) fn start_to_watch(&self) -> Result<Start> {
         self.pattern.as_ref().map_or_else(|| self.fresh_soup(), |pattern| self.open(pattern))
     }
@@ -154,30 +154,32 @@ impl Source {
         self.soup(&rule, self.world.size(&rule).unwrap_or(OPENING_SIZE), self.world.soup(35.0, seed))
     }
 
-    /// Whether [`Self::start_to_watch`] gives a soup whose size nobody asked for.
+    /// Whether [`Self::start_to_watch`] gives a soup of the default size.
     pub(super) fn is_opening(&self) -> bool {
         self.pattern.is_none()
             && self.world.rule().is_ok_and(|rule| self.world.size(&rule.unwrap_or_default()).is_none())
     }
 
     fn soup(&self, rule: &Rule, size: (u32, u32), soup: Soup) -> Result<Start> {
-        // HashLife has no other grid, so there the size is only the soup's.
+        // HashLife runs only on the plane, so for it the size applies to the soup and not to the grid.
         let is_plane = self.world.options().engine == Some(EngineKind::HashLife) && self.world.size.is_none();
-        let rule = self.world.regridded(rule, Some(size).filter(|_| !is_plane))?;
+        let rule = self.world.regridded(rule, if is_plane { None } else { Some(size) })?;
         let rect = Topology::torus(size.0, size.1).rect().context("a soup needs a size")?;
         Ok(Start { seed: Seed::Soup(soup, rect), ..self.world.empty_document(rule).into() })
     }
 
     pub(super) fn open(&self, pattern: &Path) -> Result<Start> {
         let memory_limit = self.world.options().memory_limit;
-        let (rule_name, rules, pick) = (self.world.rule.clone(), self.world.rule_source(), self.pick.clone());
+        let rule_name = self.world.rule.clone();
+        let rules = self.world.rule_source();
+        let pick = self.pick.clone();
         if !rule_name.as_deref().is_some_and(Rule::may_need_file) {
-            // So that the message does not blame the pattern.
+            // An invalid --rule is reported here, so that the message does not blame the pattern file.
             self.world.rule()?;
         }
         let options =
             ReadOptions { rule_name, rules, pick, memory_limit, keep_outside_cells: true, ..ReadOptions::default() };
-        // Taken first, so that a change during the reading counts as one.
+        // The stamp is taken before reading, so that a change made during the reading is noticed later.
         let stamp = FileStamp::of(pattern);
         let (mut document, path) = read(pattern, &options)?;
         let rule = self.world.regridded(&document.rule, None)?;
@@ -190,7 +192,7 @@ impl Source {
     }
 }
 
-/// An archive of several patterns, of which none has been chosen.
+/// The error for an archive that holds several patterns when `--pick` is not given.
 #[derive(Debug, thiserror::Error)]
 #[error("{file} holds {} patterns; choose one with --pick:{}", names.len(), numbered(names))]
 pub(super) struct Unpicked {
@@ -202,7 +204,7 @@ fn numbered(names: &[String]) -> String {
     (1..).zip(names).map(|(number, name)| format!("\n{number:4}  {name}")).collect()
 }
 
-/// The document, and its file if it has one.
+/// Returns the document, and the path of its file if it came from one.
 fn read(pattern: &Path, options: &ReadOptions) -> Result<(Document, Option<PathBuf>)> {
     let name = pattern.to_string_lossy();
     if name == "-" {
@@ -226,7 +228,7 @@ fn read(pattern: &Path, options: &ReadOptions) -> Result<(Document, Option<PathB
         }
         if !pattern.try_exists().unwrap_or(true) && !name.contains(['.', '/', '\\']) {
             bail!(
-                "{} is no file, command, apgcode or built-in pattern; `lifeloom library` lists those",
+                "{} is not a file, a command, an apgcode or a built-in pattern; `lifeloom library` lists the patterns",
                 text::quoted(&name)
             );
         }
@@ -237,7 +239,7 @@ fn read(pattern: &Path, options: &ReadOptions) -> Result<(Document, Option<PathB
             return Err(Unpicked { file: text::printable(&name), names: std::mem::take(names) }.into());
         }
         Ok(document) if document.choices.len() > 1 && options.pick.is_none() => {
-            document.warnings.push("--pick reads another, by its number or its name".into());
+            document.warnings.push("use --pick to read another pattern, by its number or its name".into());
         }
         _ => {}
     }
@@ -252,7 +254,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn sizes_are_read_as_people_write_them() {
+    fn grid_sizes_are_parsed_in_any_spelling() {
         assert_eq!(
             ["640x480", "640 X 480", "1,024×2", "64"].map(parse_size),
             [(640, 480), (640, 480), (1024, 2), (64, 64)].map(Ok)
