@@ -1,4 +1,8 @@
-//! Replaces a file whole or not at all, and only one that may be replaced.
+//! Saves files safely.
+//!
+//! [`write_atomically`] writes a temporary file, called a draft, beside its target and then renames it, so a failed save
+//! never damages the old file. [`FileStamp`] detects that another program has changed a file. [`Piped`] records when a
+//! write is blocked on a pipe, so that Ctrl+C can still end the program.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -7,13 +11,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, SystemTime};
 use tempfile::NamedTempFile;
 
-/// A file on its way is named by these, whatever the length of the name that it will get.
+/// A draft's name does not include the target's, which may already be as long as the file system allows.
 const DRAFT_PREFIX: &str = ".lifeloom-";
 const DRAFT_SUFFIX: &str = ".draft";
-/// As Linux allows.
-const MOST_LINKS: usize = 40;
+/// The longest chain of symbolic links that is followed. Linux has the same limit.
+const MAX_LINKS: usize = 40;
 
-/// Tells whether a file has been written since it was last looked at.
+/// A file's size and modification time. Comparing two stamps tells whether the file has been written in between.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct FileStamp {
     bytes: u64,
@@ -21,7 +25,7 @@ pub(crate) struct FileStamp {
 }
 
 impl FileStamp {
-    /// `None` unless there is an ordinary file.
+    /// Returns `None` unless `path` is a regular file.
     pub(crate) fn of(path: &Path) -> Option<Self> {
         let file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
         Some(Self { bytes: file.len(), modified: file.modified().ok().filter(|&time| time >= SystemTime::UNIX_EPOCH) })
@@ -36,17 +40,17 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Where a write to `path` would land: at the end of its links, even if nothing is there yet.
+/// Returns the file that a write to `path` would reach after following symbolic links, even if it does not exist yet.
 fn destination(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let Ok(target) = fs::read_link(&path) else {
             let name = path.file_name().ok_or(io::ErrorKind::IsADirectory)?;
             return Ok(fs::canonicalize(folder_of(&path))?.join(name));
         };
         path = folder_of(&path).join(target);
     }
-    Err(io::Error::other("its links go round in a circle"))
+    Err(io::Error::other("its symbolic links form a loop"))
 }
 
 /// Whether two paths lead to one file, which need not exist.
@@ -55,31 +59,32 @@ pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     a == b || resolved(a).is_some_and(|a| Some(a) == resolved(b))
 }
 
-/// Removes what killed saves have left in a folder. A living save holds a lock on its draft.
+/// Removes the drafts that killed processes have left in a folder. A save in progress holds a lock on its draft.
 pub(crate) fn sweep_drafts(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let is_draft = entry
             .file_name()
             .to_str()
             .is_some_and(|name| name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX));
-        let Some(about) = is_draft.then(|| entry.metadata().ok()).flatten().filter(fs::Metadata::is_file) else {
+        if !is_draft {
             continue;
-        };
-        // An empty one may have been made this instant, and not be locked yet.
-        let is_old = about.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > Duration::from_secs(1)));
-        if (about.len() > 0 || is_old) && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok()) {
+        }
+        let Some(metadata) = entry.metadata().ok().filter(fs::Metadata::is_file) else { continue };
+        // An empty draft may have just been created, and not be locked yet.
+        let is_old = metadata.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > Duration::from_secs(1)));
+        if (metadata.len() > 0 || is_old) && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok()) {
             fs::remove_file(entry.path()).ok();
         }
     }
 }
 
-/// An empty file beside `target`, with the permissions that it should end up with.
+/// Creates an empty draft beside `target`, with the owner and permissions of any file that it will replace.
 fn draft_for(target: &Path) -> io::Result<NamedTempFile> {
     let existing = match fs::metadata(target) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         found => Some(found?),
     };
-    // Renaming needs only the folder's permission, so the file's own has to be asked for.
+    // Renaming needs only write access to the folder, so the file's own permissions have to be checked here.
     if existing.as_ref().is_some_and(|file| file.permissions().readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
@@ -102,8 +107,8 @@ fn draft_for(target: &Path) -> io::Result<NamedTempFile> {
     Ok(draft)
 }
 
-/// Replaces a file only once `fill` has succeeded. It writes through a link, and into a pipe or
-/// device, instead of replacing them.
+/// Replaces a file only once `fill` has succeeded. A symbolic link is followed, and a pipe or a device is written to
+/// directly, so none of those is replaced.
 pub(crate) fn write_atomically<E: From<io::Error>>(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> Result<(), E>,
@@ -117,12 +122,12 @@ pub(crate) fn write_atomically<E: From<io::Error>>(
     fill(draft.as_file_mut())?;
     draft.as_file().sync_all()?;
     draft.persist(&target).map_err(|failure| failure.error)?;
-    // The new name outlasts a power cut only once its folder is on disk. Not every system can do that.
+    // The rename survives a power cut only once the folder is synced. Not every system can sync a folder.
     File::open(folder_of(&target)).and_then(|folder| folder.sync_all()).ok();
     Ok(())
 }
 
-/// Fails where [`write_atomically`] would fail at once, and changes nothing.
+/// Checks that [`write_atomically`] could start writing to `path`, without changing the file.
 pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
     match fs::metadata(path) {
         Ok(existing) if existing.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
@@ -141,15 +146,15 @@ fn waiting_on_pipe<T>(call: impl FnOnce() -> T) -> T {
     outcome
 }
 
-/// Waits for `patience`, and says whether one call on a pipe has been blocked throughout.
-pub(crate) fn is_stuck_on_pipe(patience: Duration) -> bool {
+/// Sleeps for `duration`, and returns whether one call on a pipe was blocked for all of that time.
+pub(crate) fn is_stuck_on_pipe(duration: Duration) -> bool {
     let ended = PIPE_CALLS_ENDED.load(Relaxed);
     let is_within_call = PIPE_CALLS_BEGUN.load(Relaxed) > ended;
-    std::thread::sleep(patience);
+    std::thread::sleep(duration);
     is_within_call && PIPE_CALLS_ENDED.load(Relaxed) == ended
 }
 
-/// A destination that blocks for as long as no one reads from it.
+/// Wraps a writer that may block for as long as nothing reads from it, so that [`is_stuck_on_pipe`] can notice.
 pub(crate) struct Piped<W>(pub W);
 
 impl<W: Write> Write for Piped<W> {
@@ -203,7 +208,7 @@ mod tests {
     }
 
     #[test]
-    fn the_draft_of_a_killed_save_goes_and_that_of_a_living_one_stays() {
+    fn the_draft_of_a_killed_save_is_removed_and_that_of_a_running_save_is_kept() {
         let folder = tempfile::tempdir().unwrap();
         let killed = folder.path().join(".lifeloom-abcdef.draft");
         fs::write(&killed, "half").unwrap();

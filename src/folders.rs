@@ -1,10 +1,10 @@
-//! Where Lifeloom keeps its own files. Tests keep none, unless they name a folder themselves.
+//! The folders in which Lifeloom keeps its own files. In unit tests they are all `None`, so tests leave no files there.
 
 use directories::ProjectDirs;
 use std::path::PathBuf;
 
 fn project() -> Option<ProjectDirs> {
-    ProjectDirs::from("", "", "lifeloom").filter(|_| !cfg!(test))
+    if cfg!(test) { None } else { ProjectDirs::from("", "", "lifeloom") }
 }
 
 pub(crate) fn cache() -> Option<PathBuf> {
@@ -27,7 +27,7 @@ pub(crate) fn scripts() -> Option<PathBuf> {
     Some(project()?.data_dir().join("scripts"))
 }
 
-/// For what scripts keep between runs.
+/// Returns the folder in which scripts keep data between runs.
 pub(crate) fn script_data() -> Option<PathBuf> {
     Some(project()?.data_dir().join("script-data"))
 }

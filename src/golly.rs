@@ -1,8 +1,8 @@
-//! Where Golly is installed, if it is: its patterns and rules can then be used.
+//! Finds installed copies of Golly, so that Lifeloom can use their patterns, rules and script modules.
 
 use std::path::PathBuf;
 
-/// The folder of this name in each copy of Golly.
+/// Returns the subfolder called `name` of each installed copy of Golly.
 pub(crate) fn folders(name: &'static str) -> impl Iterator<Item = PathBuf> {
     let programs =
         std::env::var_os("PATH").map(|paths| std::env::split_paths(&paths).collect::<Vec<_>>()).unwrap_or_default();

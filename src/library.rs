@@ -13,7 +13,7 @@ pub(crate) struct Entry {
     rule: String,
     /// An apgcode, or run-length encoded cells.
     cells: String,
-    /// What the tests hold it to.
+    /// The behaviour that the tests expect of the pattern.
     #[cfg(test)]
     behaviour: String,
 }
@@ -23,18 +23,18 @@ impl Entry {
         if self.rule.is_empty() { Rule::default() } else { self.rule.parse().expect("the tests parse every rule") }
     }
 
-    /// Whether `rule` is the pattern's own, on any grid.
+    /// Whether `rule` is the pattern's own rule, ignoring the grid.
     pub(crate) fn suits(&self, rule: &Rule) -> bool {
         self.rule.is_empty() && rule.is_life() || self.rule().law_text() == rule.law_text()
     }
 
-    /// If it is a still life, an oscillator or a spaceship.
+    /// Returns the period of a still life, an oscillator or a spaceship, and `None` for any other pattern.
     pub(crate) fn period(&self) -> Option<u32> {
         let (prefix, _) = self.cells.strip_prefix('x')?.split_once('_')?;
         if prefix.starts_with('s') { Some(1) } else { prefix[1..].parse().ok() }
     }
 
-    /// Centred on the origin.
+    /// Returns the pattern, centred on the origin.
     pub(crate) fn document(&self) -> Document {
         let options = ReadOptions { rule: Some(self.rule()), ..ReadOptions::default() };
         let mut document = format::read(self.cells.as_bytes(), &options).expect("the tests read every entry");
@@ -55,23 +55,23 @@ pub(crate) fn entries() -> &'static [Entry] {
     &FILE.pattern
 }
 
-/// By name, whatever the case, spaces and hyphens.
+/// Finds a pattern by its name, ignoring case, spaces and punctuation.
 pub(crate) fn find(name: &str) -> Option<&'static Entry> {
     let folded = |name: &str| name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
     entries().iter().find(|entry| folded(&entry.name) == folded(name))
 }
 
-/// Life's objects that have a name but no card: their apgcodes and names.
-fn further_names() -> impl Iterator<Item = (&'static str, &'static str)> {
+/// Returns the apgcodes and names of the Life objects that have a name but no entry in the library.
+fn extra_names() -> impl Iterator<Item = (&'static str, &'static str)> {
     let lines = include_str!("../assets/object-names.txt").lines();
     lines.filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(' '))
 }
 
-/// The common name of an object under a rule.
+/// Returns the common name of an object under a rule.
 pub(crate) fn name_of(apgcode: &str, rule: &Rule) -> Option<&'static str> {
     let entry = entries().iter().find(|entry| entry.cells == apgcode && entry.suits(rule));
-    let further = || further_names().find(|(code, _)| *code == apgcode && rule.is_life()).map(|(_, name)| name);
-    entry.map(|entry| entry.name.as_str()).or_else(further)
+    let extra = || extra_names().find(|(code, _)| *code == apgcode && rule.is_life()).map(|(_, name)| name);
+    entry.map(|entry| entry.name.as_str()).or_else(extra)
 }
 
 #[cfg(test)]
@@ -80,7 +80,7 @@ mod tests {
     use crate::analysis::{Search, identify};
     use crate::{Options, Pattern, Point, Rect, Simulation};
 
-    /// The cells gained in each period, once the start is over, as `adds 5 cells every 30`.
+    /// Measures how many cells the pattern gains in each period once it has settled, as `adds 5 cells every 30`.
     fn growth(document: &Document, period: u32) -> String {
         let mut world = Simulation::new(document, &Options::default()).unwrap();
         world.advance(10_000).unwrap();
@@ -101,12 +101,12 @@ mod tests {
         world.advance(generations).and_then(|()| world.pattern()).unwrap()
     }
 
-    /// Where the one glider is flying. 1,380 generations are whole periods of every reflector.
+    /// Returns the direction of the pattern's only glider. Every reflector's period divides 1,380.
     fn heading(cells: &Pattern) -> String {
         let glider = cells.without(&after(cells, 1380));
         let identity = identify(&Document::new(glider, Rule::default()), &Search::default()).unwrap();
-        let (dx, dy) =
-            identity.displacement.filter(|_| identity.name == Some("glider")).expect("only a glider moves on");
+        assert_eq!(identity.name, Some("glider"), "only a glider should be moving");
+        let (dx, dy) = identity.displacement.unwrap();
         format!("{}-{}", if dy < 0 { "north" } else { "south" }, if dx < 0 { "west" } else { "east" })
     }
 
@@ -168,13 +168,13 @@ mod tests {
     }
 
     #[test]
-    fn every_further_name_belongs_to_an_object_with_that_code() {
-        for (code, name) in further_names() {
+    fn every_extra_name_belongs_to_an_object_with_that_code() {
+        for (code, name) in extra_names() {
             let identity =
                 identify(&format::read(code.as_bytes(), &ReadOptions::default()).unwrap(), &Search::default());
             assert_eq!(identity.unwrap().name, Some(name), "{code}");
         }
-        assert!(further_names().count() > 200);
+        assert!(extra_names().count() > 200);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
-/// Shared between a job and whoever waits for it. Clones refer to the same job.
+/// A handle that a job shares with the thread that waits for it. Clones refer to the same job.
 #[derive(Clone, Debug, Default)]
 pub struct Progress(Arc<State>);
 
@@ -25,12 +25,12 @@ impl Progress {
         self.0.cancelled.load(Relaxed) || self.0.parent.as_ref().is_some_and(Self::is_cancelled)
     }
 
-    /// How much of the job is done, from 0 to 1.
+    /// Returns how much of the job is done, from 0 to 1.
     pub fn fraction(&self) -> f32 {
         f32::from_bits(self.0.fraction.load(Relaxed))
     }
 
-    /// For a part of the job, which stops with it but can also be stopped alone.
+    /// Returns a handle for a part of the job. Cancelling the job cancels the part, but not the other way round.
     pub(crate) fn child(&self) -> Self {
         Self(Arc::new(State { parent: Some(self.clone()), ..State::default() }))
     }
@@ -39,7 +39,7 @@ impl Progress {
         self.0.fraction.store((fraction.clamp(0.0, 1.0) as f32).to_bits(), Relaxed);
     }
 
-    /// Makes the handle ready for another job.
+    /// Clears a cancellation, so that the handle can be used for another job.
     pub(crate) fn reset(&self) {
         self.0.cancelled.store(false, Relaxed);
     }

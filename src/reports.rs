@@ -1,4 +1,5 @@
-//! Findings as JSON, for the command line and for scripts. Fields may be added, and none may go.
+//! Converts results to JSON, for the command line and for scripts. Other programs read these fields, so none may be
+//! removed or renamed.
 
 use crate::analysis::{Census, Figures, Identity, Tally};
 use crate::search::Haul;
@@ -44,7 +45,8 @@ impl Haul {
         let plan = &self.plan;
         let ids = |soups: &mut dyn Iterator<Item = &u64>| soups.map(|&soup| plan.id(soup)).collect::<Vec<_>>();
         let objects = self.finds().into_iter().map(|find| {
-            let (species, samples) = (&find.species, ids(&mut find.samples.iter()));
+            let species = &find.species;
+            let samples = ids(&mut find.samples.iter());
             json!({ "apgcode": species.apgcode, "name": species.name, "count": find.count, "samples": samples })
         });
         let longest = self.longest.iter().map(|life| json!({ "id": plan.id(life.soup), "lifespan": life.lifespan }));

@@ -1,4 +1,4 @@
-//! Generators and shorthands that the tests of several modules share.
+//! Proptest strategies and helpers that the tests of several modules share.
 
 use crate::format::{self, ReadOptions};
 use crate::pattern::{Pattern, Soup};
@@ -29,12 +29,12 @@ pub(crate) fn pattern(text: &str) -> Pattern {
     format::read(text.as_bytes(), &ReadOptions::default()).unwrap().pattern
 }
 
-/// The positions of the live cells, row by row.
+/// Returns the positions of the live cells, row by row.
 pub(crate) fn positions(pattern: &Pattern) -> Vec<(i64, i64)> {
     pattern.cells_from(&Point::default()).into_iter().map(|(x, y, _)| (x, y)).collect()
 }
 
-/// Random cells in all of the rule's states, most of them dead or alive.
+/// Returns random cells, mostly in states 0 and 1, with a few in the higher states.
 pub(crate) fn noise(rect: &Rect, states: u16, seed: u64) -> Pattern {
     let layer = |density, salt: u64| Soup::new(density, seed ^ salt).pattern(rect).unwrap();
     (2..states.min(32)).fold(layer(0.4, 0), |cells, index| {
@@ -43,7 +43,7 @@ pub(crate) fn noise(rect: &Rect, states: u16, seed: u64) -> Pattern {
     })
 }
 
-fn two_state_law(births: &'static str) -> BoxedStrategy<String> {
+fn two_state_spelling(births: &'static str) -> BoxedStrategy<String> {
     let regex = |pattern: String| proptest::string::string_regex(&pattern).unwrap().boxed();
     prop_oneof![
         2 => Just("B3/S23".to_owned()),
@@ -58,19 +58,19 @@ fn two_state_law(births: &'static str) -> BoxedStrategy<String> {
     .boxed()
 }
 
-/// Any 3x3 rule, without a grid.
+/// Generates the name of any 3x3 rule, without a grid.
 pub(crate) fn near_law() -> impl Strategy<Value = String> {
     prop_oneof![
-        4 => two_state_law(""),
-        1 => two_state_law("0"),
-        2 => (two_state_law(""), prop_oneof![2..9, 9..257]).prop_map(|(law, states)| format!("{law}/{states}")),
-        1 => two_state_law("").prop_map(|law| law + "History"),
-        1 => two_state_law("").prop_map(|law| law + "SecondOrder"),
-        1 => (two_state_law(""), "Super|Investigator").prop_map(|(law, suffix)| law + &suffix),
+        4 => two_state_spelling(""),
+        1 => two_state_spelling("0"),
+        2 => (two_state_spelling(""), prop_oneof![2..9, 9..257]).prop_map(|(law, states)| format!("{law}/{states}")),
+        1 => two_state_spelling("").prop_map(|law| law + "History"),
+        1 => two_state_spelling("").prop_map(|law| law + "SecondOrder"),
+        1 => (two_state_spelling(""), "Super|Investigator").prop_map(|(law, suffix)| law + &suffix),
     ]
 }
 
-/// The text of a small table, in which order and bound variables matter. Empty space stays empty.
+/// Generates a small rule table in which the order of lines and bound variables matter. Empty space stays empty.
 pub(crate) fn table_text() -> impl Strategy<Value = String> {
     const KINDS: [(&str, usize, &str); 4] = [
         ("vonNeumann", 4, "none rotate4 rotate4reflect reflect_horizontal permute"),
@@ -78,24 +78,29 @@ pub(crate) fn table_text() -> impl Strategy<Value = String> {
         ("hexagonal", 6, "none rotate2 rotate3 rotate6 rotate6reflect permute"),
         ("oneDimensional", 2, "none reflect permute"),
     ];
-    // Three places in a line and what stands there, and the result.
+    // Each line has three inputs, given as a position and a choice of word, and a choice for its result.
     let line = (proptest::array::uniform3((0..63_usize, 0..8_usize)), 0..8_usize);
     let lines = proptest::collection::vec(line, 1..10);
     (0..4_usize, 0..210_usize, prop_oneof![2..6_usize, Just(256)], lines).prop_map(|(kind, symmetry, states, lines)| {
         let (name, size, symmetries) = KINDS[kind];
-        // Among many neighbours, so many states could pass the limit of a diagram.
+        // With many neighbours, 256 states could exceed the size limit of a decision diagram.
         let states = if size > 4 { states.min(33) } else { states };
-        let (symmetry, last) = (symmetries.split(' ').cycle().nth(symmetry).unwrap(), states - 1);
+        let symmetry = symmetries.split(' ').cycle().nth(symmetry).unwrap();
+        let last = states - 1;
         let mut text = format!("@RULE Trial\n@TABLE\nn_states:{states}\nneighborhood:{name}\nsymmetries:{symmetry}\n");
         let all: Vec<String> = (0..states).map(|state| state.to_string()).collect();
-        (0..=size).for_each(|place| text += &format!("var any{place}={{{}}}\n", all.join(",")));
+        for place in 0..=size {
+            text += &format!("var any{place}={{{}}}\n", all.join(","));
+        }
         text += &format!("var p={{{last},1}}\nvar q={{0,{last}}}\n{}0\n", "0,".repeat(size + 1));
         let word = |choice: usize| {
             ["p", "p", "q"].get(choice).map_or(((choice - choice.min(3)) % states).to_string(), |name| name.to_string())
         };
         for (choices, result) in lines {
             let mut words: Vec<String> = (0..=size).map(|place| format!("any{place}")).collect();
-            choices.into_iter().for_each(|(place, choice)| words[place % (size + 1)] = word(choice));
+            for (place, choice) in choices {
+                words[place % (size + 1)] = word(choice);
+            }
             let result =
                 Some(word(result)).filter(|word| words.contains(word)).unwrap_or((result % states).to_string());
             text += &format!("{},{result}\n", words.join(","));
@@ -104,7 +109,7 @@ pub(crate) fn table_text() -> impl Strategy<Value = String> {
     })
 }
 
-/// Any 3x3 rule on the plane, tables included.
+/// Generates any 3x3 rule on the plane, including tables.
 pub(crate) fn near_rule() -> impl Strategy<Value = Rule> {
     prop_oneof![
         6 => near_law().prop_map(|law| rule(&law)),
@@ -113,14 +118,16 @@ pub(crate) fn near_rule() -> impl Strategy<Value = Rule> {
     ]
 }
 
-/// Any Larger than Life rule with a small range, without a grid.
+/// Generates the name of any Larger than Life rule with a small range, without a grid.
 pub(crate) fn far_law() -> impl Strategy<Value = String> {
     let solid =
         (2..6_u32, prop_oneof![Just(2), 3..20], "[MNC]", any::<bool>()).prop_map(|(radius, states, outline, list)| {
-            let (low, high) = (radius * radius * 3 / 4, radius * radius * 3 / 2);
-            match list {
-                true => format!("R{radius},C{states},S1,{low}-{high},B{low},{}-{high},N{outline}", low + 2),
-                false => format!("R{radius},C{states},M1,S{low}..{high},B{}..{high},N{outline}", low + 1),
+            let low = radius * radius * 3 / 4;
+            let high = radius * radius * 3 / 2;
+            if list {
+                format!("R{radius},C{states},S1,{low}-{high},B{low},{}-{high},N{outline}", low + 2)
+            } else {
+                format!("R{radius},C{states},M1,S{low}..{high},B{}..{high},N{outline}", low + 1)
             }
         });
     prop_oneof![
@@ -149,7 +156,7 @@ pub(crate) fn bounded_grid() -> impl Strategy<Value = Topology> {
     })
 }
 
-/// Any rule on any bounded grid that it allows.
+/// Generates any rule on any bounded grid that it allows.
 pub(crate) fn bounded_rule() -> impl Strategy<Value = Rule> {
     prop_oneof![
         6 => (near_rule(), bounded_grid()).prop_map(|(rule, grid)| rule.on(grid).unwrap()),
@@ -157,12 +164,12 @@ pub(crate) fn bounded_rule() -> impl Strategy<Value = Rule> {
     ]
 }
 
-/// `LIFELOOM_FUZZ_CASES` asks for a longer run of the tests that damage files, or give commands, at random.
+/// Returns the number of cases for a fuzz test. `LIFELOOM_FUZZ_CASES` overrides the usual number.
 pub(crate) fn fuzz_cases(usual: u32) -> u32 {
     std::env::var("LIFELOOM_FUZZ_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(usual)
 }
 
-/// At each of a few places, so many bytes are replaced with others.
+/// A few random changes to a file. Each has a position, a number of bytes to remove, and the bytes to insert.
 #[derive(Clone, Debug)]
 pub(crate) struct Damage(Vec<(prop::sample::Index, usize, Vec<u8>)>);
 
@@ -180,7 +187,7 @@ pub(crate) fn damage() -> impl Strategy<Value = Damage> {
     let text = "[0-9]{1,3}|9{20}|[,{}=:#@\" \n\r$!é-]{1,2}|\n@(TABLE|TREE|ICONS|COLORS|RULE X)\n|var |XPM|"
         .prop_map(String::into_bytes);
     let replaced = (0..4_usize, text);
-    // The length stays, so that the offsets in a binary file still hold.
+    // These changes keep the length, so that the offsets in a binary file stay valid.
     let overwritten =
         proptest::collection::vec(prop_oneof![Just(0), Just(255), any::<u8>()], 1..5).prop_map(|new| (new.len(), new));
     let change = (any::<prop::sample::Index>(), prop_oneof![replaced, overwritten]);

@@ -1,25 +1,26 @@
-//! Text and numbers as people read and type them.
+//! Formats numbers and text for messages, and parses the numbers that people type.
 
 use num_bigint::BigInt;
 use num_traits::Pow;
 
-/// Counts of generations stop here, which keeps HashLife's recursion shallow.
+/// A count of generations is at most 2 to this power, which keeps HashLife's recursion shallow.
 pub(crate) const MAX_COUNT_BITS: u64 = 1000;
 
-/// One line with nothing in it that a terminal or a file format would obey.
+/// Replaces control characters, line breaks and bidirectional overrides with spaces, so that the text is safe to print
+/// or to write as one line of a file.
 pub(crate) fn printable(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if steers(c) { ' ' } else { c }).collect()
+    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if is_unsafe(c) { ' ' } else { c }).collect()
 }
 
-/// A piece of someone's input, made safe and short enough for a message.
+/// Quotes a piece of input for a message, after shortening it and making it printable.
 pub(crate) fn quoted(text: &str) -> String {
     const LONGEST: usize = 100;
     let start: String = text.chars().take(LONGEST).collect();
     format!("\"{}{}\"", printable(&start), if start.len() < text.len() { "…" } else { "" })
 }
 
-/// `1,234,567`, or `1.235e30` where the digits would be too many to take in.
+/// Formats a number as `1,234,567`, or as `1.235e30` if it has more than 15 digits.
 pub(crate) fn grouped(number: impl ToString) -> String {
     let text = number.to_string();
     let (sign, digits) = text.split_at(usize::from(text.starts_with('-')));
@@ -30,7 +31,7 @@ pub(crate) fn grouped(number: impl ToString) -> String {
     }
 }
 
-/// `1,234,567`, with every digit.
+/// Formats a number as `1,234,567`, however many digits it has.
 pub(crate) fn in_full(number: impl ToString) -> String {
     let text = number.to_string();
     let (sign, digits) = text.split_at(usize::from(text.starts_with('-')));
@@ -38,9 +39,10 @@ pub(crate) fn in_full(number: impl ToString) -> String {
     format!("{sign}{}", groups.join(","))
 }
 
-/// `0.5`, `60`, `12 thousand`, `3.4 billion`.
+/// Formats a number approximately, as in `0.5`, `60`, `12 thousand` or `3.4 billion`.
 pub(crate) fn in_words(number: f64) -> String {
     const SCALES: [&str; 7] = ["", " thousand", " million", " billion", " trillion", " quadrillion", " quintillion"];
+    // The factor moves a number such as 999.9, which would round to 1000, up to the next scale.
     let scale = ((number * 1.0005).max(1.0).log10() / 3.0) as usize;
     let Some(word) = SCALES.get(scale) else { return format!("{number:.1e}") };
     let scaled = number / 1000_f64.powi(scale as i32);
@@ -48,7 +50,7 @@ pub(crate) fn in_words(number: f64) -> String {
     format!("{}{word}", digits.trim_end_matches(".0"))
 }
 
-/// `1 cell`, `2,000 cells`.
+/// Formats a count with its noun in the singular or the plural, as in `1 cell` or `2,000 cells`.
 pub(crate) fn counted(number: impl ToString, noun: &str) -> String {
     let number = grouped(number);
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
@@ -75,7 +77,7 @@ pub(crate) fn bytes(count: u64) -> String {
     }
 }
 
-/// Reads `1000`, `1,000`, `1e9`, `2.5e6` or `2^100`, with an optional minus.
+/// Parses `1000`, `1,000`, `1e9`, `2.5e6` or `2^100`, with an optional minus sign.
 pub(crate) fn parse_count(typed: &str) -> Result<BigInt, String> {
     let text = typed.trim().replace([',', '_'], "").to_lowercase();
     let unsigned = text.strip_prefix('-').unwrap_or(&text);
@@ -103,9 +105,11 @@ pub(crate) fn parse_count(typed: &str) -> Result<BigInt, String> {
     Ok(if unsigned.len() < text.len() { -count } else { count })
 }
 
-/// Like [`parse_count`], from 1 up.
+/// Like [`parse_count`], but refuses numbers below 1.
 pub(crate) fn parse_positive(typed: &str) -> Result<BigInt, String> {
-    Some(parse_count(typed)?).filter(|count| *count > BigInt::ZERO).ok_or_else(|| "it must be at least 1".into())
+    Some(parse_count(typed)?)
+        .filter(|count| *count > BigInt::ZERO)
+        .ok_or_else(|| "the number must be at least 1".into())
 }
 
 #[cfg(test)]
@@ -123,14 +127,14 @@ mod tests {
     }
 
     #[test]
-    fn numbers_are_written_for_people() {
+    fn numbers_are_grouped_and_abbreviated() {
         assert_eq!(grouped(-1_234_567), "-1,234,567");
         assert_eq!(grouped(u64::MAX), "1.844e19");
         assert_eq!([0.5, 60.0, 999.9, 3.4e9].map(in_words), ["0.5", "60", "1 thousand", "3.4 billion"]);
     }
 
     #[test]
-    fn control_sequences_are_disarmed() {
+    fn control_characters_become_spaces() {
         assert_eq!(printable("a\x1b[2J\u{9b}\r\nb"), "a [2J   b");
     }
 }

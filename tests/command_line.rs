@@ -1,4 +1,4 @@
-//! The commands, flags, JSON and exit statuses that other programs rely on.
+//! Tests the commands, flags, JSON and exit statuses that other programs rely on.
 
 mod common;
 
@@ -29,7 +29,7 @@ fn run_reports_exactly_beyond_64_bits() {
 }
 
 #[test]
-fn world_options_shape_the_grid() {
+fn size_boundary_and_rule_options_set_the_grid() {
     let sandbox = Sandbox::new();
     for (options, rule) in [
         ("glider --size 30x20", "B3/S23:T30,20"),
@@ -60,7 +60,7 @@ fn a_second_order_run_is_undone_by_a_negative_one() {
 }
 
 #[test]
-fn bad_input_is_named_and_wrong_usage_is_told_apart() {
+fn bad_input_exits_with_1_and_wrong_usage_with_2() {
     let sandbox = Sandbox::new();
     for (arguments, status, words) in [
         ("run missing.rle", 1, "missing.rle"),
@@ -78,7 +78,7 @@ fn bad_input_is_named_and_wrong_usage_is_told_apart() {
         ("run --soup 50", 2, "--size"),
         ("run glider --json -o -", 2, "standard output"),
     ] {
-        // These two have a display wherever there is a desktop.
+        // Outside Linux there is always a display, so running with no arguments would open a window.
         if arguments.is_empty() && !cfg!(target_os = "linux") {
             continue;
         }
@@ -119,11 +119,9 @@ fn identify_and_census_answer_in_json() {
     let expected = json!({ "kind": "spaceship", "period": 4, "displacement": [1, 1], "speed": "c/4 diagonal", "apgcode": "xq4_153", "name": "glider", "lifespan": null });
     sandbox.write("g.rle", "bo$2bo$3o!");
     let found = sandbox.json("identify g.rle");
-    expected
-        .as_object()
-        .unwrap()
-        .iter()
-        .for_each(|(field, value)| assert_eq!(found.get(field), Some(value), "{field}"));
+    for (field, value) in expected.as_object().unwrap() {
+        assert_eq!(found.get(field), Some(value), "{field}");
+    }
     assert_eq!((&found["heat"], &found["minimum_rule"]), (&json!(4.0), &json!("B3aijn/S2ae3jnr")));
     assert_eq!(
         sandbox.json("census R-pentomino")["objects"][1],
@@ -134,7 +132,7 @@ fn identify_and_census_answer_in_json() {
 #[test]
 fn without_an_adapter_the_headless_commands_use_the_cpu() {
     let sandbox = Sandbox::new();
-    // This build has no such back end.
+    // This build does not include wgpu's `noop` back end, so asking for it leaves no adapter.
     let without = |arguments: &str| {
         let mut command = sandbox.lifeloom(arguments);
         command.env("WGPU_BACKEND", "noop");
@@ -168,7 +166,7 @@ fn bench_compares_the_engines_and_dumps_shaders() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
-fn a_report_names_the_machine_and_checks_every_family() {
+fn a_bench_report_names_the_machine_and_checks_every_family() {
     let sandbox = Sandbox::new();
     assert!(failure(&mut sandbox.lifeloom("bench --report missing/report.md")).1.contains("cannot write"));
     assert_eq!(sandbox.json("bench --size 300x200 -g 20 --report report.md")["results"].as_array().unwrap().len(), 3);
@@ -193,7 +191,7 @@ fn the_population_file_never_replaces_a_pattern() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_pipe_that_no_one_reads_does_not_outlast_a_signal() {
+fn a_signal_ends_a_run_that_is_blocked_on_a_pipe() {
     let sandbox = Sandbox::new();
     assert!(sandbox.command("mkfifo").arg("pipe.rle").status().unwrap().success());
     let mut child = sandbox.lifeloom("run glider -g 4 --csv ready.csv -o pipe.rle").spawn().unwrap();

@@ -1,4 +1,4 @@
-//! The reference engine equals Golly, and Golly opens what we write.
+//! Checks that the reference engine gives the same cells as Golly, and that Golly opens the files that we write.
 
 mod common;
 
@@ -13,7 +13,7 @@ fn bgolly(sandbox: &Sandbox, algorithm: &str, file: &str, generations: u32) -> V
         sandbox.command("bgolly").args(arguments).output().expect("bgolly is installed").status.success(),
         "{file}"
     );
-    // Golly writes no position, so its cells might not fit its own grid.
+    // Golly writes no position, so the cells might not fit their grid when read back. They are read on the plane.
     let text = sandbox.read("golly.rle");
     let (_, cells) = text.split_once("rule = ").and_then(|(_, rest)| rest.split_once('\n')).unwrap();
     sandbox.write("golly.rle", &format!("x = 0, y = 0, rule = /2/256\n{cells}"));
@@ -26,7 +26,7 @@ fn the_reference_equals_golly_for_every_family_and_grid() {
     let sandbox = Sandbox::new();
     let all = ["T34,21", "P34,21", "T34+5,21", "T34,21-3", "K34*,21", "K34,22*+1", "C34,21", "S27"].as_slice();
     let mut seeds = 1..;
-    for (law, algorithm, grids) in [
+    for (rule, algorithm, grids) in [
         ("B3/S23", "QuickLife", all),
         ("B1357/S02468", "QuickLife", all),
         ("B2-a3ce/S12-k3", "QuickLife", all),
@@ -39,18 +39,18 @@ fn the_reference_equals_golly_for_every_family_and_grid() {
         ("R4,C0,M1,S22..40,B26..38,NC", "Larger than Life", &["P60,50"]),
     ] {
         for (grid, seed) in grids.iter().zip(&mut seeds) {
-            sandbox.output(&format!("run --rule {law}:{grid} --soup 45 --seed {seed} -o start.rle"));
+            sandbox.output(&format!("run --rule {rule}:{grid} --soup 45 --seed {seed} -o start.rle"));
             sandbox.output("run start.rle -g 13 --engine reference -o end.rle");
-            assert_eq!(shape(&sandbox.open("end.rle")), bgolly(&sandbox, algorithm, "start.rle", 13), "{law}:{grid}");
+            assert_eq!(shape(&sandbox.open("end.rle")), bgolly(&sandbox, algorithm, "start.rle", 13), "{rule}:{grid}");
         }
     }
 }
 
 #[test]
 #[ignore = "needs bgolly"]
-fn built_in_tables_and_gollys_own_give_gollys_cells() {
+fn built_in_and_installed_rule_tables_match_golly() {
     let sandbox = Sandbox::new();
-    for (law, algorithm, states) in [
+    for (rule, algorithm, states) in [
         ("WireWorld", "RuleLoader", 4),
         ("Langtons-Ant", "RuleLoader", 10),
         ("LangtonsAnt_LLRR", "RuleLoader", 20),
@@ -71,9 +71,9 @@ fn built_in_tables_and_gollys_own_give_gollys_cells() {
         let start = Document::new(Pattern::from_cells(places.map(&mut cell)), "/2/256".parse().unwrap());
         let mut text = Vec::new();
         format::write(&start, Format::Rle, &mut text).unwrap();
-        sandbox.write("start.rle", &String::from_utf8(text).unwrap().replace("/2/256", law));
+        sandbox.write("start.rle", &String::from_utf8(text).unwrap().replace("/2/256", rule));
         sandbox.output("run start.rle -g 2 -o end.rle");
-        assert!(shape(&sandbox.open("end.rle")) == bgolly(&sandbox, algorithm, "start.rle", 2), "{law}");
+        assert!(shape(&sandbox.open("end.rle")) == bgolly(&sandbox, algorithm, "start.rle", 2), "{rule}");
     }
 }
 
@@ -81,12 +81,12 @@ fn built_in_tables_and_gollys_own_give_gollys_cells() {
 #[ignore = "needs bgolly"]
 fn golly_opens_every_format_to_the_same_cells() {
     let sandbox = Sandbox::new();
-    for (law, algorithm, names) in [
+    for (rule, algorithm, names) in [
         ("B3/S23", "HashLife", ["a.rle", "a.rle.gz", "a.cells", "a.lif", "a.mc", "a.mc.gz"].as_slice()),
         ("345/2/4", "Generations", &["b.rle", "b.mc"]),
     ] {
         for name in names {
-            sandbox.output(&format!("run --rule {law} --size 150x70 --boundary infinite --soup 30 -g 9 -o {name}"));
+            sandbox.output(&format!("run --rule {rule} --size 150x70 --boundary infinite --soup 30 -g 9 -o {name}"));
             assert_eq!(shape(&sandbox.open(name)), bgolly(&sandbox, algorithm, name, 0), "{name}");
         }
     }

@@ -1,10 +1,10 @@
-//! `lifeloom search`, as a person or a cluster runs it.
+//! Tests `lifeloom search` from the command line.
 
 mod common;
 
 use common::{PROGRAM, Sandbox};
 
-fn refusal(sandbox: &Sandbox, arguments: &str) -> String {
+fn error_message(sandbox: &Sandbox, arguments: &str) -> String {
     let output = sandbox.lifeloom(arguments).output().unwrap();
     assert_eq!(output.status.code(), Some(1), "{arguments}");
     String::from_utf8(output.stderr).unwrap()
@@ -20,29 +20,29 @@ fn a_sample_opens_as_the_soup_that_made_its_object() {
 }
 
 #[test]
-fn a_file_that_is_something_else_is_never_written_over() {
+fn a_file_with_other_contents_is_never_overwritten() {
     let sandbox = Sandbox::new();
     sandbox.write("glider.rle", "bo$2bo$3o!");
-    assert!(refusal(&sandbox, "search --soups 5 -o glider.rle").contains("not a whole file from `search -o`"));
+    assert!(error_message(&sandbox, "search --soups 5 -o glider.rle").contains("not a whole file from `search -o`"));
     assert_eq!(sandbox.read("glider.rle"), "bo$2bo$3o!");
     sandbox.output("search --root a --soups 5 -o a.json");
     sandbox.output("search --root a --first 5 --soups 5 -o b.json");
-    assert!(refusal(&sandbox, "search --rule HighLife -o a.json").contains("B3/S23"));
-    assert!(refusal(&sandbox, "search --merge a.json -o b.json").contains("would be lost"));
-    assert!(refusal(&sandbox, "search --merge a.json b.json a.json").contains("counted twice"));
-    assert!(refusal(&sandbox, "search --rule Bosco").contains("neither"));
+    assert!(error_message(&sandbox, "search --rule HighLife -o a.json").contains("B3/S23"));
+    assert!(error_message(&sandbox, "search --merge a.json -o b.json").contains("would be lost"));
+    assert!(error_message(&sandbox, "search --merge a.json b.json a.json").contains("counted twice"));
+    assert!(error_message(&sandbox, "search --rule Bosco").contains("neither"));
 }
 
 #[cfg(unix)]
 #[test]
-fn an_interrupted_search_goes_on_from_its_file() {
+fn an_interrupted_search_resumes_from_its_file() {
     let sandbox = Sandbox::new();
     let mut search = sandbox
         .lifeloom("search --root k_b --soups 1e12 --engine cpu -o haul.json")
         .stdout(std::process::Stdio::null())
         .spawn()
         .unwrap();
-    // Its threads start after it has begun to catch the signal.
+    // The search starts its threads only after it has installed the signal handler.
     let threads = || std::fs::read_dir(format!("/proc/{}/task", search.id())).map_or(usize::MAX, Iterator::count);
     common::wait_until("it searches", || threads() > 2);
     std::thread::sleep(std::time::Duration::from_millis(300));
@@ -57,13 +57,14 @@ fn an_interrupted_search_goes_on_from_its_file() {
 
 #[test]
 #[ignore = "needs GNU parallel"]
-fn the_manuals_recipe_for_gnu_parallel_adds_up() {
+fn the_documented_gnu_parallel_recipe_matches_a_single_search() {
     let sandbox = Sandbox::new();
     let manual = include_str!("../docs/command-line.md");
     let recipe: Vec<&str> =
         manual.lines().skip_while(|line| !line.starts_with("seq ")).take_while(|line| *line != "```").collect();
     let recipe = recipe.join("\n").replace("000000", "0").replace("lifeloom ", &format!("{PROGRAM} "));
     assert!(sandbox.command("sh").args(["-ec", &recipe]).output().unwrap().status.success());
-    let (merged, whole) = (sandbox.json("search --merge all.json"), sandbox.json("search --root k_mine --soups 800"));
+    let merged = sandbox.json("search --merge all.json");
+    let whole = sandbox.json("search --root k_mine --soups 800");
     assert_eq!((&merged["soups"], &merged["objects"]), (&whole["soups"], &whole["objects"]));
 }

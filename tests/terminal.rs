@@ -1,4 +1,4 @@
-//! The terminal view and the progress bar, in a pseudo-terminal.
+//! Tests the terminal view and the progress bar in a pseudo-terminal.
 #![cfg(target_os = "linux")]
 
 mod common;
@@ -26,9 +26,11 @@ impl Terminal {
         command.env("TERM", "xterm-256color");
         command.env("HOME", sandbox.path(""));
         command.cwd(sandbox.path(""));
-        let (master, screen) = (pair.master, Arc::new(Mutex::new(vt100::Parser::new(24, 100, 0))));
-        let (mut output, shown, modes) =
-            (master.try_clone_reader().unwrap(), screen.clone(), format!("{:?}", master.get_termios()));
+        let master = pair.master;
+        let screen = Arc::new(Mutex::new(vt100::Parser::new(24, 100, 0)));
+        let mut output = master.try_clone_reader().unwrap();
+        let shown = screen.clone();
+        let modes = format!("{:?}", master.get_termios());
         std::thread::spawn(move || {
             let mut bytes = [0; 4096];
             while let Ok(count @ 1..) = output.read(&mut bytes) {
@@ -59,15 +61,15 @@ impl Terminal {
     fn expect_clean_end(mut self, status: u32) {
         assert_eq!(self.child.wait().unwrap().exit_code(), status);
         wait_until("the screen was restored", || {
-            Some(self.screen.lock().unwrap())
-                .is_some_and(|parser| !parser.screen().alternate_screen() && !parser.screen().hide_cursor())
+            let parser = self.screen.lock().unwrap();
+            !parser.screen().alternate_screen() && !parser.screen().hide_cursor()
         });
         assert_eq!(format!("{:?}", self.master.get_termios()), self.modes);
     }
 }
 
 #[test]
-fn with_no_display_it_plays_here_and_obeys_its_keys() {
+fn without_a_display_the_world_plays_in_the_terminal_and_responds_to_keys() {
     let sandbox = Sandbox::new();
     sandbox.write("row.rle", "3o!");
     let mut terminal = Terminal::run(&sandbox, "row.rle --paused");
@@ -126,7 +128,8 @@ fn closing_the_terminal_ends_the_run_and_writes_its_file() {
     command.args(["run", "glider", "--watch", "-o", "end.rle"]);
     command.cwd(sandbox.path(""));
     let mut child = pair.slave.spawn_command(command).unwrap();
-    let (mut output, mut screen) = (pair.master.try_clone_reader().unwrap(), vt100::Parser::default());
+    let mut output = pair.master.try_clone_reader().unwrap();
+    let mut screen = vt100::Parser::default();
     while screen.screen().contents().split("generation ").nth(1).is_none_or(|rest| rest.starts_with('0')) {
         let mut bytes = [0; 4096];
         let count = output.read(&mut bytes).unwrap();
