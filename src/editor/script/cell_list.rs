@@ -1,7 +1,7 @@
 //! Golly's cell lists. A list of even length has x and y for each cell. A list of odd length has x, y and a state for
 //! each cell, and ends with an extra 0 if that is needed to make its length odd.
 
-use super::value::{Arguments, Result, Value, check_position, script_error};
+use super::value::{Arguments, Interruption, Result, Value, check_position, script_error};
 use crate::pattern::Cell;
 use crate::{Pattern, Point};
 
@@ -14,7 +14,7 @@ pub(super) struct CellList {
     pub has_states: bool,
 }
 
-fn too_many() -> super::Interruption {
+fn too_many() -> Interruption {
     script_error(format!("a list holds at most {} cells", crate::text::grouped(MAX_CELLS)))
 }
 
