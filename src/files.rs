@@ -1,8 +1,8 @@
 //! Saves files safely.
 //!
-//! [`write_atomically`] writes a temporary file, called a draft, beside its target and then renames it, so a failed save
-//! never damages the old file. [`FileStamp`] detects that another program has changed a file. [`Piped`] records when a
-//! write is blocked on a pipe, so that Ctrl+C can still end the program.
+//! [`write_atomically`] writes a temporary file, called a draft, beside its target and then renames it, so a failed
+//! save never damages the old file. [`FileStamp`] detects that another program has changed a file. [`Piped`] records
+//! when a write is blocked on a pipe, so that Ctrl+C can still end the program.
 
 use std::fs::{self, File};
 use std::io::{self, Write};

@@ -1,9 +1,9 @@
 //! The command line.
 //!
-//! [`main`] parses the [`Arguments`], runs one [`Command`] and turns its result into an exit status. Each command has its
-//! own file, with a struct for its options. The options that several commands share are in `world`, which builds the
-//! starting world, and in `machine`, which chooses the engine. All messages go through `console`, which also shows the
-//! progress bar and catches Ctrl+C.
+//! [`main`] parses the [`Arguments`], runs one [`Command`] and turns its result into an exit status. Each command has
+//! its own file, with a struct for its options. The options that several commands share are in `world`, which builds
+//! the starting world, and in `machine`, which chooses the engine. All messages go through `console`, which also shows
+//! the progress bar and catches Ctrl+C.
 
 mod analyse;
 mod bench;

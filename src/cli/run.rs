@@ -154,7 +154,8 @@ impl RunCommand {
             save(&document, path).with_context(|| cannot_write(path))?;
         }
         let outcome = match outcome {
-            // The error becomes text so that a closed pipe counts as a failure here: the saved file is not at its target.
+            // The error becomes text so that a closed pipe counts as a failure here: the saved file is not at its
+            // target.
             Err(error) if has_failed => anyhow::bail!("{}: {error:#}", stopped_at(&document.generation)),
             outcome => outcome,
         };

@@ -27,7 +27,7 @@ pub(super) struct SearchCommand {
     /// The soups' symmetry, by Catagolue's name for it, such as C1, C2_4, D4_+2 or 8x32 [default: C1]
     #[arg(long, value_name = "NAME")]
     symmetry: Option<SoupForm>,
-    /// The prefix of the soups' IDs; soup number i has this text followed by i [default: a new random prefix]
+    /// The prefix of the soups' IDs; soup number i has this text followed by i [default: a new prefix]
     #[arg(long, value_name = "TEXT")]
     root: Option<String>,
     /// The number of the first soup [default: 0]

@@ -1,8 +1,8 @@
 //! Apgcodes, which are Catagolue's names for objects, such as `xq4_153`.
 //!
 //! A code cuts the pattern into strips of five rows, and spells each column of a strip as one base-32 digit. The
-//! letters `w`, `x` and `y` stand for runs of empty columns, and `z` starts the next strip. A pattern with more than two
-//! states has several layers, separated by underscores.
+//! letters `w`, `x` and `y` stand for runs of empty columns, and `z` starts the next strip. A pattern with more than
+//! two states has several layers, separated by underscores.
 
 use super::error::FormatError;
 use super::lines::printable_text;
@@ -47,7 +47,8 @@ pub(crate) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     let mut sink = reader.sink();
     let fading_states = reader.fading_states();
     for ((y, x), code) in codes {
-        // Under Generations the first layer holds the live cells, and the others hold the time that a dying cell has left.
+        // Under Generations the first layer holds the live cells, and the others hold the time that a dying cell has
+        // left.
         let state = match fading_states {
             Some(_) if code % 2 == 1 => Some(1),
             Some(states) => states.checked_sub(code.div_ceil(4)).filter(|&state| state > 1),

@@ -110,7 +110,8 @@ impl<'a> Lines<'a> {
         self.unread.iter()
     }
 
-    /// Returns the next non-empty line, or a piece of it if it is very long. Skipped lines still count in the numbering.
+    /// Returns the next non-empty line, or a piece of it if it is very long. Skipped lines still count in the
+    /// numbering.
     pub(crate) fn next_piece(&mut self) -> Result<Option<Line>, FormatError> {
         if let Some(line) = self.unread.pop_front() {
             return Ok(Some(line));

@@ -14,9 +14,9 @@ use crate::{Pattern, Point, Rule, text};
 use hashbrown::HashMap;
 use num_bigint::BigInt;
 
-/// The writer remembers the lines that it has written, so that it can refer to them instead of repeating them. In a soup
-/// hardly any line repeats, and remembering all of them would take ten times the memory of the cells. So it remembers
-/// one line for this many bytes of the pattern, and starts afresh when it has that many.
+/// The writer remembers the lines that it has written, so that it can refer to them instead of repeating them. In a
+/// soup hardly any line repeats, and remembering all of them would take ten times the memory of the cells. So it
+/// remembers one line for this many bytes of the pattern, and starts afresh when it has that many.
 const PATTERN_BYTES_PER_REMEMBERED_LINE: u64 = 256;
 const MIN_REMEMBERED_LINES: u64 = 400_000;
 
@@ -215,7 +215,8 @@ pub(super) fn write(document: &Document, out: &mut Output) -> Result<(), FormatE
     out.line(format_args!("#R {}", document.rule))?;
     out.line(format_args!("#G {}", document.generation))?;
     out.notes(&document.notes, ["#N ", "#O ", "#C "])?;
-    // Golly would read a rule's lines as nodes, so they are written as comments. Only prose is ever long enough to be cut.
+    // Golly would read a rule's lines as nodes, so they are written as comments. Only prose is ever long enough to be
+    // cut.
     for line in document.rule.file_text().into_iter().flat_map(str::lines) {
         out.line(format_args!("#@ {}", &line[..line.floor_char_boundary(LONGEST_LINE)]))?;
     }

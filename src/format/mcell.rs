@@ -49,7 +49,8 @@ impl RuleFields {
     }
 }
 
-/// Converts a Vote for Life rule to B/S notation. `totals` lists the counts, over all nine cells, that give a live cell.
+/// Converts a Vote for Life rule to B/S notation. `totals` lists the counts, over all nine cells, that give a live
+/// cell.
 fn vote_rule(totals: &str) -> Option<String> {
     let totals: Vec<u32> = totals.chars().map(|digit| digit.to_digit(10)).collect::<Option<_>>()?;
     let counts = |own: u32| {

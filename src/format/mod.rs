@@ -2,8 +2,8 @@
 //!
 //! A [`Document`] is what a file holds: the cells, the rule, the generation and the [`Notes`]. [`read()`] and [`open`]
 //! make one from any supported format, which they detect from the content. [`ReadOptions`] sets the memory limit and
-//! says where rules are found. [`write()`] and [`save`] write a document in a [`Format`], and [`losses`] tells in advance
-//! what that format cannot hold. All of them fail with a [`FormatError`].
+//! says where rules are found. [`write()`] and [`save`] write a document in a [`Format`], and [`losses`] tells in
+//! advance what that format cannot hold. All of them fail with a [`FormatError`].
 //!
 //! Reading has five stages. `decode` decompresses and transcodes the bytes, `lines` splits the text, and `detect`
 //! chooses the format. The module for that format then reads the cells, with a `Reader` that collects the notes and the

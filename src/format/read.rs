@@ -66,8 +66,8 @@ fn read_text(lines: Lines, options: &ReadOptions) -> Result<Document, FormatErro
     Ok(document)
 }
 
-/// Reads a file as [`read`] does, and also looks for its rule in its folder. The file's name does not affect the format,
-/// except that an image with the extension of a pattern file is refused.
+/// Reads a file as [`read`] does, and also looks for its rule in its folder. The file's name does not affect the
+/// format, except that an image with the extension of a pattern file is refused.
 pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Document, FormatError> {
     let path = path.as_ref();
     let mut options = options.clone();

@@ -78,8 +78,8 @@ impl CellList {
         Ok(self)
     }
 
-    /// Parses RLE without a header, or rows of dots and stars, starting at the origin. As in Golly, other characters are
-    /// skipped.
+    /// Parses RLE without a header, or rows of dots and stars, starting at the origin. As in Golly, other characters
+    /// are skipped.
     pub(super) fn parse(text: &str) -> Result<Self> {
         if text.contains('*') {
             let rows = text.lines().filter(|line| line.contains(['.', '*']));

@@ -144,7 +144,8 @@ fn host(lua: &Lua, shared: &SharedSession, script: &Script) -> mlua::Result<mlua
 
 fn execute(script: &Script, shared: &SharedSession, memory_limit: u64) -> mlua::Result<()> {
     #[expect(unsafe_code, reason = "Golly's own modules need the debug library")]
-    // SAFETY: the debug library lets a script break Lua's invariants, but a script can already do all that the user can.
+    // SAFETY: the debug library lets a script break Lua's invariants, but a script can already do all that the user
+    // can.
     let lua = unsafe { Lua::unsafe_new() };
     lua.set_memory_limit(usize::try_from(memory_limit).unwrap_or(usize::MAX))?;
     let watched = shared.clone();

@@ -1,6 +1,7 @@
 //! LifeViewer's `RLE` and `PASTE` commands.
 //!
-//! A paste at generation 0 becomes cells. Its command is then removed, because a saved file would otherwise paste twice.
+//! A paste at generation 0 becomes cells. Its command is then removed, because a saved file would otherwise paste
+//! twice.
 
 use super::words::{Word, replaced, words};
 use crate::format::error::FormatError;

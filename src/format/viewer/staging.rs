@@ -96,7 +96,8 @@ impl Label {
         crate::Rect::spanning(&first, &last)
     }
 
-    /// Returns the font size in points, clamped to stay readable, and the opacity. Returns `None` if the label is hidden.
+    /// Returns the font size in points, clamped to stay readable, and the opacity. Returns `None` if the label is
+    /// hidden.
     pub(crate) fn look_at(&self, age: f64, scale: f64) -> Option<(f32, f32)> {
         let fade = |[first, last, fade_length]: [f64; 3]| {
             let from_nearer_end = (age - first).min(last - age) + 1.0;
