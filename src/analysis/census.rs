@@ -1,8 +1,8 @@
 //! What a pattern leaves behind.
 
-use super::Search;
 use super::fate::{self, Fate};
 use super::objects::{Object, Separation};
+use super::search::Search;
 use super::subject::Subject;
 use crate::engine::{Result, SimulationError};
 use crate::format::Document;

@@ -3,8 +3,8 @@
 //! Long strides alternate with short probes that look at every generation. Once a probe has seen
 //! the end state, bisection finds the generation at which it began.
 
-use super::Search;
 use super::objects::{self, Object, Separation};
+use super::search::Search;
 use super::subject::Subject;
 use crate::engine::{Result, Survey};
 use crate::format::Document;

@@ -1,8 +1,9 @@
 //! Recognises guns, puffers and rakes. After one period such a pattern is all that it was, perhaps moved. Only
 //! the far end of its stream differs: there lie any debris of its start, and one more lot of what it gives off.
 
+use super::collisions;
 use super::objects::{self, Object, Separation};
-use super::{Search, courses};
+use super::search::Search;
 use crate::engine::{Result, Survey};
 use crate::format::Document;
 use crate::geometry::Area;
@@ -98,7 +99,7 @@ fn with_period(now: &Document, surveys: [&Survey; 2], period: u64, search: &Sear
         let Some(before) = apart(&moved)? else { continue };
         let Some(after) = apart(&later.pattern)? else { continue };
         let reach = now.rule.reach();
-        let is_orderly = !courses::any_meet(&after.objects, reach);
+        let is_orderly = !collisions::any_meet(after.objects.iter().map(Object::trajectory), reach);
         let is_endless = displacement != (0, 0) || !has_target(&after, &moved.without(&region), reach);
         if let Some(output) = surplus(after.objects, &before.objects, &now.rule).filter(|_| is_orderly) {
             return Ok(Some(Growth { period, displacement, output, is_endless }));
@@ -111,7 +112,7 @@ fn with_period(now: &Document, surveys: [&Survey; 2], period: u64, search: &Sear
 fn has_target(head: &Separation, rest: &Pattern, reach: i64) -> bool {
     let still = |cell| Object { phases: vec![vec![cell]], displacement: (0, 0) };
     let cells: Vec<Object> = rest.cells_from(&head.anchor).into_iter().map(still).collect();
-    courses::any_meet(head.objects.iter().chain(&cells), reach)
+    collisions::any_meet(head.objects.iter().chain(&cells).map(Object::trajectory), reach)
 }
 
 /// The cells in which two patterns differ, and those of either that belong with them. `None` if they are many.

@@ -1,11 +1,11 @@
 //! What a pattern is.
 
-use super::Search;
 use super::census::{self, Tally};
 use super::fate::{self, Fate};
 use super::figures::Figures;
 use super::growth;
 use super::objects::Separation;
+use super::search::Search;
 use super::subject::Subject;
 use crate::engine::Result;
 use crate::format::Document;

@@ -3,7 +3,7 @@
 //! Every cell starts as an object of its own. The pattern is then run, and objects are joined
 //! wherever they touch, or wherever a cell's fate differs from what they would give it alone.
 
-use super::courses::{self, Velocity};
+use super::collisions::{self, Trajectory, Velocity};
 use crate::engine::{Result, SimulationError};
 use crate::format::{Document, apgcode};
 use crate::geometry::Area;
@@ -52,7 +52,15 @@ impl Object {
         (!self.phases[0].is_empty()).then_some(self)
     }
 
-    /// All that it covers in one period.
+    fn velocity(&self) -> Velocity {
+        Velocity::new(self.displacement, self.phases.len() as i64)
+    }
+
+    pub(super) fn trajectory(&self) -> Trajectory {
+        Trajectory { envelope: self.envelope(), displacement: self.displacement, period: self.phases.len() as i64 }
+    }
+
+    /// The bounding box of all its phases.
     pub(crate) fn envelope(&self) -> Area {
         self.phases.iter().map(|cells| extent(cells)).fold(Area::NOTHING, Area::union)
     }
@@ -76,13 +84,14 @@ impl Separation {
         let period = self.objects.iter().try_fold(1, |period, object| {
             Some(num_integer::lcm(period, object.phases.len() as u64)).filter(|&period| period <= self.window)
         })?;
-        (self.unresolved == 0 && !courses::any_meet(&self.objects, reach)).then_some(period)
+        (self.unresolved == 0 && !collisions::any_meet(self.objects.iter().map(Object::trajectory), reach))
+            .then_some(period)
     }
 
     /// If all objects have one velocity: the least period of the whole, which divides theirs, and its displacement.
     pub(super) fn as_one(&self, common_period: u64, rule: &Rule) -> Option<(u64, (i64, i64))> {
         let first = self.objects.first()?;
-        if self.objects.iter().any(|object| Velocity::of(object) != Velocity::of(first)) {
+        if self.objects.iter().any(|object| object.velocity() != first.velocity()) {
             return None;
         }
         let (start, own_period) = (self.at(0), first.phases.len() as i64);

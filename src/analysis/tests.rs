@@ -1,6 +1,7 @@
 use super::*;
+use crate::format::Document;
 use crate::testing::{GLIDER, R_PENTOMINO, pattern, rule};
-use crate::{Pattern, Point};
+use crate::{Options, Pattern, Point};
 
 fn identity(cells: Pattern, text: &str) -> Identity {
     identify(&Document::new(cells, rule(text)), &Search { effort: 20_000_000, ..Search::default() }).unwrap()

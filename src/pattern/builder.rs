@@ -1,6 +1,6 @@
 //! Collects cells, in any order, into a pattern.
 
-use super::Pattern;
+use super::cells::Pattern;
 use super::tile::{TILE_LEVEL, Tile};
 use super::tree::{self, Tree};
 use crate::geometry::{Point, low_bits};
@@ -69,6 +69,15 @@ impl PatternBuilder {
         let furthest = tiles.iter().map(|&((x, y), _)| x.max(y)).max().unwrap_or(0);
         let depth = i64::BITS - furthest.leading_zeros();
         Pattern::from_tree(assembled(&mut tiles, depth), TILE_LEVEL + depth, anchor.offset(left * 64, top * 64))
+    }
+}
+
+impl Pattern {
+    /// A pattern of `(x, y, state)` cells. Of two at one position, the later counts.
+    pub fn from_cells(cells: impl IntoIterator<Item = (i64, i64, u8)>) -> Self {
+        let mut builder = PatternBuilder::default();
+        cells.into_iter().for_each(|(x, y, state)| builder.set(x, y, state));
+        builder.finish(&Point::default())
     }
 }
 

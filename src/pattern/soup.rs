@@ -1,6 +1,8 @@
 //! Seeded random cells. `shaders/soup.wgsl` computes the same ones, and neither may ever change.
 
-use super::{Pattern, PatternBuilder, Tile};
+use super::builder::PatternBuilder;
+use super::cells::Pattern;
+use super::tile::Tile;
 use crate::geometry::Rect;
 
 /// A random fill: a hash of the seed and of the position within the filled rectangle.

@@ -1,6 +1,9 @@
 use super::raster::View;
+use super::walk::Quadtree;
 use super::*;
+use crate::geometry::{Point, Rect};
 use crate::testing;
+use num_bigint::BigInt;
 use proptest::prelude::*;
 use std::collections::BTreeMap;
 

@@ -1,8 +1,9 @@
 //! Flips, rotations and changes of state.
 
+use super::cells::Pattern;
 use super::tile::{self, Tile};
+use super::tree;
 use super::walk::Quadtree;
-use super::{Pattern, tree};
 use crate::geometry::{Point, Rect};
 use hashbrown::HashMap;
 

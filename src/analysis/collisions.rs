@@ -1,27 +1,37 @@
 //! Whether objects that fly in straight lines will ever meet.
 
-use super::objects::Object;
 use crate::geometry::Area;
 use hashbrown::HashMap;
 
-/// Cells along each axis in so many generations, in lowest terms.
+/// The motion of a periodic object.
+pub(super) struct Trajectory {
+    /// The bounding box of all its phases.
+    pub envelope: Area,
+    pub displacement: (i64, i64),
+    pub period: i64,
+}
+
+/// A displacement divided by a period, in lowest terms.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Velocity([i128; 2], i128);
+pub(super) struct Velocity {
+    cells: [i128; 2],
+    generations: i128,
+}
 
 impl Velocity {
-    pub(super) fn of(object: &Object) -> Self {
-        let (cells, period) = ([object.displacement.0, object.displacement.1], object.phases.len() as i64);
-        let common = cells.into_iter().fold(period, num_integer::gcd);
-        Self(cells.map(|cells| (cells / common).into()), (period / common).into())
+    pub(super) fn new((dx, dy): (i64, i64), period: i64) -> Self {
+        let divisor = [dx, dy].into_iter().fold(period, num_integer::gcd);
+        Self { cells: [dx, dy].map(|cells| (cells / divisor).into()), generations: (period / divisor).into() }
     }
 
-    /// Only its direction has a meaning.
+    /// The direction of this velocity as seen from `other`. The vector's length has no meaning.
     fn relative_to(self, other: Self) -> [i128; 2] {
-        [0, 1].map(|axis| self.0[axis] * other.1 - other.0[axis] * self.1)
+        [0, 1].map(|axis| self.cells[axis] * other.generations - other.cells[axis] * self.generations)
     }
 }
 
-/// The stretch that a box covers across a direction.
+/// The interval that a box covers on the axis at right angles to a direction. Two boxes can collide only if their
+/// lanes overlap.
 fn lane(area: Area, [dx, dy]: [i128; 2]) -> (i128, i128) {
     let across = |(x, y): (i64, i64)| i128::from(x) * dy - i128::from(y) * dx;
     let Area { left, top, right, bottom } = area;
@@ -58,11 +68,11 @@ fn any_collide(moving: &[Area], others: &[Area], direction: [i128; 2]) -> bool {
 }
 
 /// Objects of one velocity keep their distances, so they are taken never to meet.
-pub(super) fn any_meet<'a>(objects: impl IntoIterator<Item = &'a Object>, reach: i64) -> bool {
+pub(super) fn any_meet(trajectories: impl IntoIterator<Item = Trajectory>, reach: i64) -> bool {
     let mut fleets: HashMap<Velocity, Vec<Area>> = HashMap::new();
-    for object in objects {
-        let margin = reach + object.displacement.0.abs().max(object.displacement.1.abs());
-        fleets.entry(Velocity::of(object)).or_default().push(object.envelope().grown(margin));
+    for Trajectory { envelope, displacement, period } in trajectories {
+        let margin = reach + displacement.0.abs().max(displacement.1.abs());
+        fleets.entry(Velocity::new(displacement, period)).or_default().push(envelope.grown(margin));
     }
     let fleets: Vec<_> = fleets.into_iter().collect();
     fleets.iter().enumerate().any(|(index, (velocity, areas))| {

@@ -1,0 +1,364 @@
+//! The [`Pattern`] type, with its queries and the ways to combine two patterns.
+
+use super::tile::{TILE_LEVEL, Tile};
+use super::tree::{self, Merge, Node, Shift, Tree};
+use super::walk::Quadtree;
+use crate::geometry::{Area, Point, Rect};
+use hashbrown::{HashMap, HashSet};
+use num_bigint::{BigInt, BigUint};
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::{fmt, hash};
+
+/// A cell's position relative to some anchor, and its state.
+pub(crate) type Cell = (i64, i64, u8);
+
+/// A tile with its column and row.
+pub(crate) type PlacedTile<'a> = (i64, i64, &'a Tile);
+
+/// Cells at their positions. Cloning and moving are cheap, and repeated regions are stored once.
+#[derive(Clone)]
+pub struct Pattern {
+    pub(super) root: Tree,
+    pub(super) level: u32,
+    /// The top-left cell of the root.
+    pub(super) origin: Point,
+}
+
+impl Default for Pattern {
+    fn default() -> Self {
+        Self::from_tree(None, TILE_LEVEL, Point::default())
+    }
+}
+
+impl Pattern {
+    /// Whether every cell is in state 0.
+    pub fn is_empty(&self) -> bool {
+        self.root.is_none()
+    }
+
+    /// The number of cells that are not in state 0.
+    pub fn population(&self) -> BigUint {
+        self.total(Tile::population)
+    }
+
+    /// The smallest rectangle that holds every cell not in state 0.
+    pub fn bounds(&self) -> Option<Rect> {
+        Quadtree::bounds(&self.as_tree())
+    }
+
+    /// The state of one cell.
+    pub fn state(&self, at: &Point) -> u8 {
+        let offset = at - &self.origin;
+        let within = |value: &BigInt| usize::try_from(value & BigInt::from(63)).unwrap_or(0);
+        let square = self.as_tree().square(TILE_LEVEL, &(&offset.x >> 6), &(&offset.y >> 6));
+        square.map_or(0, |square| tree::tile(square.0).state(within(&offset.x), within(&offset.y)))
+    }
+
+    /// Every cell that is not in state 0, lazily and in no fixed order.
+    pub fn cells(&self) -> impl Iterator<Item = (Point, u8)> {
+        let mut pending = vec![(&self.root, self.level, self.origin.clone())];
+        let tiles = std::iter::from_fn(move || {
+            loop {
+                let (square, level, corner) = pending.pop()?;
+                match square.as_deref() {
+                    None => {}
+                    Some(Node::Leaf(tile)) => return Some((corner, tile)),
+                    Some(Node::Branch(children)) => {
+                        pending.extend(children.iter().enumerate().map(|(quadrant, child)| {
+                            let [x, y] = [quadrant % 2, quadrant / 2].map(|side| BigInt::from(side) << (level - 1));
+                            (child, level - 1, &corner + &Point::new(x, y))
+                        }))
+                    }
+                }
+            }
+        });
+        tiles.flat_map(|(corner, tile)| {
+            tile.cells().map(move |(x, y, state)| (corner.offset(x as i64, y as i64), state))
+        })
+    }
+
+    /// The same cells, moved.
+    pub fn translated(&self, by: &Point) -> Self {
+        Self::from_tree(self.root.clone(), self.level, &self.origin + by)
+    }
+
+    pub(crate) fn from_tree(root: Tree, level: u32, origin: Point) -> Self {
+        Self { root, level, origin }
+    }
+
+    pub(crate) fn as_tree(&self) -> PatternTree<'_> {
+        PatternTree(self)
+    }
+
+    /// Every cell of the rectangle alive.
+    pub(crate) fn solid(rect: &Rect) -> Self {
+        let level = level_for(rect);
+        let root = tree::solid(level, rect.width().magnitude(), rect.height().magnitude(), &mut HashMap::new());
+        Self::from_tree(root, level, rect.min.clone())
+    }
+
+    /// The cells, relative to `anchor`, row by row. For small patterns near the anchor.
+    pub(crate) fn cells_from(&self, anchor: &Point) -> Vec<Cell> {
+        let mut cells = Vec::new();
+        self.for_each_tile(anchor, |column, row, tile| {
+            cells.extend(tile.cells().map(|(x, y, state)| (column * 64 + x as i64, row * 64 + y as i64, state)));
+        });
+        cells.sort_unstable_by_key(|&(x, y, _)| (y, x));
+        cells
+    }
+
+    /// The number of tiles that the cells would fill if none were shared.
+    pub(crate) fn tile_count(&self) -> u64 {
+        u64::try_from(self.total(|_| 1)).unwrap_or(u64::MAX)
+    }
+
+    /// Large, and made mostly of shared parts.
+    pub(crate) fn is_repetitive(&self) -> bool {
+        let tiles = self.tile_count();
+        tiles > 10_000 && tiles.saturating_mul(Tile::bytes(1)) > 2 * self.bytes()
+    }
+
+    /// The memory held, counting shared parts once.
+    pub(crate) fn bytes(&self) -> u64 {
+        let mut bytes = 0;
+        self.for_each_node(|node| {
+            bytes += Tile::bytes(if let Node::Leaf(tile) = node { tile.planes.len() } else { 0 })
+        });
+        bytes
+    }
+
+    /// Visits shared parts once.
+    pub(super) fn for_each_node(&self, mut visit: impl FnMut(&Node)) {
+        let (mut seen, mut pending) = (HashSet::new(), vec![&self.root]);
+        while let Some(square) = pending.pop() {
+            // What has one owner cannot be met twice, which spares a sparse pattern nearly all hashing.
+            let is_new = |node: &&Arc<Node>| Arc::strong_count(node) == 1 || seen.insert(tree::address(square));
+            if let Some(node) = square.as_ref().filter(is_new) {
+                visit(node);
+                if let Node::Branch(children) = &**node {
+                    pending.extend(children);
+                }
+            }
+        }
+    }
+
+    /// The sum of `weight` over all tiles, each as often as it occurs.
+    fn total(&self, weight: impl Fn(&Tile) -> u32) -> BigUint {
+        fn sum(square: &Tree, weight: &impl Fn(&Tile) -> u32, shared: &mut HashMap<usize, u64>) -> Option<u64> {
+            let Some(node) = square else { return Some(0) };
+            let is_shared = Arc::strong_count(node) > 1;
+            let total = match &**node {
+                _ if is_shared && let Some(&known) = shared.get(&tree::address(square)) => return Some(known),
+                Node::Leaf(tile) => weight(tile).into(),
+                Node::Branch(children) => {
+                    children.iter().try_fold(0_u64, |total, child| total.checked_add(sum(child, weight, shared)?))?
+                }
+            };
+            if is_shared {
+                shared.insert(tree::address(square), total);
+            }
+            Some(total)
+        }
+        let tree = self.as_tree();
+        // Past 64 bits, the slower way that has no limit.
+        sum(&self.root, &weight, &mut HashMap::new())
+            .map_or_else(|| tree.total(|id| weight(&tree.tile(id))), Into::into)
+    }
+
+    /// The cells on a lattice of tiles that starts at `anchor`, as far as 2^61 from it.
+    pub(crate) fn aligned_to(&self, anchor: &Point) -> Aligned {
+        let reach = (1_i64 << 61) - 1;
+        let near = Rect::sized(anchor.offset(-reach, -reach), 2 * reach, 2 * reach);
+        let area = self.bounds().and_then(|bounds| bounds.intersection(&near)?.relative_to(anchor));
+        let tiles = area.map_or(Area::sized(0, 0, 1, 1), |area| area.blocks(64, 64));
+        let side = (tiles.width().max(tiles.height()) as u64).next_power_of_two();
+        let root = self.square(&anchor.offset(tiles.left * 64, tiles.top * 64), TILE_LEVEL + side.ilog2());
+        Aligned { root, tiles: Area::sized(tiles.left, tiles.top, side as i64, side as i64) }
+    }
+
+    /// Visits the tiles of [`Self::aligned_to`], with their column and row.
+    pub(crate) fn for_each_tile(&self, anchor: &Point, visit: impl FnMut(i64, i64, &Tile)) {
+        self.aligned_to(anchor).for_each_tile(visit);
+    }
+
+    /// The pattern's own tiles as column, row and tile, sorted by row, and the position of column
+    /// and row zero relative to `anchor`. The pattern must lie within 2^60 of the anchor.
+    pub(crate) fn tiles_by_row(&self, anchor: &Point) -> (Vec<PlacedTile<'_>>, (i64, i64)) {
+        let Some(bounds) = self.bounds() else { return Default::default() };
+        let (corner, level, squares) = self.as_tree().cover(&bounds, 0);
+        let side = 1 << (level - TILE_LEVEL);
+        let mut tiles = Vec::new();
+        for (part, square) in (0..).zip(squares) {
+            let tree = square.map_or(&None, |square| square.0);
+            tree::for_each_tile(tree, side, part % 2 * side, part / 2 * side, &mut |x, y, tile| {
+                tiles.push((x, y, tile))
+            });
+        }
+        tiles.sort_unstable_by_key(|&(x, y, _)| (y, x));
+        (tiles, corner.relative_to(anchor).unwrap_or_default())
+    }
+
+    /// The cells of any square, as a tree of its own.
+    pub(crate) fn square(&self, corner: &Point, level: u32) -> Tree {
+        let mut whole = self.clone();
+        while whole.level < level {
+            whole.root = tree::branch([whole.root, None, None, None]);
+            whole.level += 1;
+        }
+        let offset = corner - &whole.origin;
+        let (x, y) = (&offset.x >> level, &offset.y >> level);
+        let block = [0, 1, 2, 3].map(|part| whole.as_tree().square(level, &(&x + part % 2), &(&y + part / 2)));
+        let [dx, dy] = [offset.x - (x << level), offset.y - (y << level)].map(|rest| rest.into_parts().1);
+        Shift::new(dx, dy).cut(block.map(|square| square.map_or(&None, |square| square.0)), level)
+    }
+
+    /// The cells within a square that starts at the corner of `rect` and holds it.
+    pub(crate) fn reframed(&self, rect: &Rect) -> Self {
+        let level = level_for(rect);
+        Self::from_tree(self.square(&rect.min, level), level, rect.min.clone())
+    }
+
+    fn merged(&self, other: &Self, merge: Merge) -> Self {
+        if self.is_empty() && merge.adds_cells() {
+            return other.clone();
+        }
+        let mut result = self.clone();
+        if let Some(bounds) = other.bounds().filter(|_| merge.adds_cells()) {
+            while !result.as_tree().frame().covers(&bounds) {
+                let quadrant = grow_towards(&mut result.origin, &mut result.level, &bounds);
+                let mut children: [Tree; 4] = Default::default();
+                children[quadrant] = result.root;
+                result.root = tree::branch(children);
+            }
+        }
+        result.root = merge.trees(&result.root, &other.square(&result.origin, result.level), &mut HashMap::new());
+        result
+    }
+
+    /// With the live cells of `other` laid on top.
+    pub fn overlaid(&self, other: &Self) -> Self {
+        self.merged(other, Merge::Overlay)
+    }
+
+    /// The exclusive or of the states' bits: the difference that takes either pattern to the other.
+    pub fn toggled(&self, other: &Self) -> Self {
+        self.merged(other, Merge::Toggle)
+    }
+
+    /// The cells that lie under a live cell of `mask`.
+    pub fn within(&self, mask: &Self) -> Self {
+        self.merged(mask, Merge::Keep)
+    }
+
+    /// The cells that lie under no live cell of `mask`.
+    pub fn without(&self, mask: &Self) -> Self {
+        self.merged(mask, Merge::Erase)
+    }
+
+    /// The cells within a rectangle.
+    pub fn cropped(&self, rect: &Rect) -> Self {
+        match self.bounds() {
+            Some(bounds) if !rect.covers(&bounds) => self.within(&Self::solid(rect)),
+            _ => self.clone(),
+        }
+    }
+
+    /// The cells that lie on a grid.
+    pub(crate) fn clipped(&self, grid: crate::topology::Topology) -> Self {
+        self.bounds().and_then(|bounds| grid.clip(&bounds)).map(|rect| self.cropped(&rect)).unwrap_or_default()
+    }
+}
+
+pub(crate) struct Aligned {
+    root: Tree,
+    tiles: Area,
+}
+
+impl Aligned {
+    pub(crate) fn for_each_tile<'a>(&'a self, mut visit: impl FnMut(i64, i64, &'a Tile)) {
+        tree::for_each_tile(&self.root, self.tiles.width(), self.tiles.left, self.tiles.top, &mut visit);
+    }
+}
+
+/// The level of the smallest square that holds `rect`.
+pub(crate) fn level_for(rect: &Rect) -> u32 {
+    ((rect.longest_side() - 1_u8).bits() as u32).max(TILE_LEVEL)
+}
+
+/// Doubles a square in the direction of `target`, and says which quadrant the old one now is.
+pub(crate) fn grow_towards(origin: &mut Point, level: &mut u32, target: &Rect) -> usize {
+    let (west, north) = (target.min.x < origin.x, target.min.y < origin.y);
+    origin.x -= BigInt::from(west) << *level;
+    origin.y -= BigInt::from(north) << *level;
+    *level += 1;
+    usize::from(north) * 2 + usize::from(west)
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.toggled(other).is_empty()
+    }
+}
+
+impl Eq for Pattern {}
+
+impl fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Pattern({} cells:", self.population())?;
+        self.cells().take(12).try_for_each(|(at, state)| write!(f, " {},{}={state}", at.x, at.y))?;
+        write!(f, ")")
+    }
+}
+
+/// A pattern seen as a [`Quadtree`].
+#[derive(Clone, Copy)]
+pub(crate) struct PatternTree<'a>(&'a Pattern);
+
+/// A subtree that is not empty, compared by address.
+#[derive(Clone, Copy)]
+pub(crate) struct Square<'a>(&'a Tree);
+
+impl<'a> Square<'a> {
+    fn of(tree: &'a Tree) -> Option<Self> {
+        tree.is_some().then_some(Self(tree))
+    }
+}
+
+impl PartialEq for Square<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        tree::address(self.0) == tree::address(other.0)
+    }
+}
+
+impl Eq for Square<'_> {}
+
+impl hash::Hash for Square<'_> {
+    fn hash<H: hash::Hasher>(&self, state: &mut H) {
+        state.write_usize(tree::address(self.0));
+    }
+}
+
+impl<'a> Quadtree for PatternTree<'a> {
+    type Id = Square<'a>;
+
+    fn root(&self) -> Option<Square<'a>> {
+        Square::of(&self.0.root)
+    }
+
+    fn level(&self) -> u32 {
+        self.0.level
+    }
+
+    fn origin(&self) -> &Point {
+        &self.0.origin
+    }
+
+    fn children(&self, id: Square<'a>) -> [Option<Square<'a>>; 4] {
+        std::array::from_fn(|quadrant| Square::of(tree::child(id.0, quadrant)))
+    }
+
+    fn tile(&self, id: Square<'a>) -> Cow<'_, Tile> {
+        Cow::Borrowed(tree::tile(id.0))
+    }
+}
