@@ -1,62 +1,96 @@
-//! What a pattern leaves behind.
+//! Counts the objects that a pattern leaves behind.
 
 use super::fate::{self, Fate};
 use super::objects::{Object, Separation};
 use super::search::Search;
-use super::subject::Subject;
+use super::subject::AnalysedPattern;
 use crate::engine::{Result, SimulationError};
 use crate::format::Document;
 use crate::rule::Unmarked;
-use crate::{Pattern, Progress, Rect};
+use crate::{Pattern, Progress, Rect, text};
 use std::collections::BTreeMap;
 
-const MOST_PLACES: usize = 1000;
+/// A tally records the positions of at most this many objects.
+const MAX_LOCATIONS: usize = 1000;
 
 /// One kind of object in a [`Census`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Tally {
-    /// Catagolue's code. Under a rule with more than two states it has layers.
+    /// The object's Catagolue code. Under a rule with more than two states, the code has several layers.
     pub apgcode: String,
     /// The common name, if the object has one that Lifeloom knows.
     pub name: Option<&'static str>,
-    /// How many there are.
+    /// The number of objects of this kind.
     pub count: u64,
-    /// One of them.
+    /// The cells of one such object.
     pub example: Pattern,
-    /// Where the first few are when the pattern has settled.
+    /// The bounding boxes of the first few objects, at the generation when the pattern has settled.
     pub(crate) places: Vec<Rect>,
+}
+
+impl Tally {
+    /// Describes the tally, such as `4 gliders` or `2 copies of eater 1`.
+    pub(super) fn count_and_name(&self) -> String {
+        /// Many names, such as `eater 1` or `boat on ship`, have no simple plural, so only these nouns get one.
+        const REGULAR_NOUNS: [&str; 12] = [
+            "barge",
+            "beacon",
+            "beehive",
+            "blinker",
+            "block",
+            "boat",
+            "glider",
+            "pond",
+            "ship",
+            "spaceship",
+            "toad",
+            "tub",
+        ];
+        let name = self.name.unwrap_or(&self.apgcode);
+        let noun = name.split_once(' ').map_or(name, |(_adjective, noun)| noun);
+        let count = text::grouped(self.count);
+        if self.count == 1 {
+            format!("1 {name}")
+        } else if name == "loaf" {
+            format!("{count} loaves")
+        } else if REGULAR_NOUNS.contains(&noun) {
+            format!("{count} {name}s")
+        } else {
+            format!("{count} copies of {name}")
+        }
+    }
 }
 
 /// What [`census`] found.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Census {
-    /// The generations until the pattern settled; `None` if the effort ran out first, and the
-    /// objects are those that stood apart by then.
+    /// The number of generations until the pattern settled. It is `None` if the effort ran out first, and `objects`
+    /// then holds only the objects that had already separated.
     pub lifespan: Option<u64>,
-    /// Commonest first.
+    /// The kinds of object, with the most common first.
     pub objects: Vec<Tally>,
-    /// The clusters of cells that are no periodic object, and so are not counted.
+    /// The number of clusters of cells that are not periodic objects, and so are missing from `objects`.
     pub unresolved: u64,
 }
 
 impl Census {
     pub(crate) fn summary(&self) -> String {
-        let objects = crate::text::counted(self.objects.iter().map(|tally| tally.count).sum::<u64>(), "object");
-        let rest = if self.unresolved > 0 { "; the rest could not be taken apart" } else { "" };
+        let objects = text::counted(self.objects.iter().map(|tally| tally.count).sum::<u64>(), "object");
+        let rest = if self.unresolved > 0 { "; the remaining cells could not be separated into objects" } else { "" };
         match self.lifespan {
-            Some(lifespan) => format!("{objects} after {}{rest}", crate::text::counted(lifespan, "generation")),
-            None => {
-                format!("it had not settled when the effort ran out, so this counts only what stood apart: {objects}")
-            }
+            Some(0) if self.unresolved == 0 => format!("{objects}, already stable"),
+            Some(0) => format!("{objects}{rest}"),
+            Some(lifespan) => format!("{objects} after {}{rest}", text::counted(lifespan, "generation")),
+            None => format!("the pattern did not settle within the effort limit; {objects} had separated by then"),
         }
     }
 }
 
 /// Runs a pattern until it settles, and counts the objects that remain or have flown off.
 pub fn census(document: &Document, search: &Search) -> Result<Census> {
-    let subject = Subject::of(document);
+    let subject = AnalysedPattern::of(document);
     let (lifespan, separation) = remains_of(&subject, search)?;
     let unresolved = separation.unresolved;
     Ok(Census { lifespan, objects: tallies(separation, &subject, &search.progress)?, unresolved })
@@ -64,40 +98,44 @@ pub fn census(document: &Document, search: &Search) -> Result<Census> {
 
 /// The lifespan and the objects of a [`census`], before they are tallied.
 pub(crate) fn remains(document: &Document, search: &Search) -> Result<(Option<u64>, Separation)> {
-    remains_of(&Subject::of(document), search)
+    remains_of(&AnalysedPattern::of(document), search)
 }
 
-fn remains_of(subject: &Subject, search: &Search) -> Result<(Option<u64>, Separation)> {
+fn remains_of(subject: &AnalysedPattern, search: &Search) -> Result<(Option<u64>, Separation)> {
     Ok(match fate::of_subject(subject, search)? {
         Fate::Dies { lifespan } => (Some(lifespan), Separation::default()),
         Fate::Scatters { lifespan, separation, .. } => (Some(lifespan), separation),
         Fate::Repeats { lifespan, period, .. } => {
             (Some(lifespan), fate::separate_after(&subject.document, lifespan, period, search)?)
         }
-        Fate::Unknown { last } => (None, fate::separate_after(&last, 0, 30, search)?),
+        Fate::Unknown { last } => (None, fate::separate_after(&last, 0, fate::FALLBACK_PERIOD, search)?),
     })
 }
 
-/// Commonest first.
-pub(super) fn tallies(mut separation: Separation, subject: &Subject, progress: &Progress) -> Result<Vec<Tally>> {
+/// Groups the objects by their apgcode, with the most common first.
+pub(super) fn tallies(
+    mut separation: Separation,
+    subject: &AnalysedPattern,
+    progress: &Progress,
+) -> Result<Vec<Tally>> {
     let rule = &subject.naming_rule;
-    let without_walls = |object: Object| match subject.walls.is_empty() {
-        true => Some(object),
-        false => object.without_state(Unmarked::WALL),
+    let without_walls = |object: Object| {
+        if subject.walls.is_empty() { Some(object) } else { object.without_state(Unmarked::WALL) }
     };
-    let (mut by_code, mut codes) = (BTreeMap::<String, (u64, Pattern, Vec<Rect>)>::new(), hashbrown::HashMap::new());
+    let mut by_code = BTreeMap::<String, (u64, Pattern, Vec<Rect>)>::new();
+    let mut codes = hashbrown::HashMap::new();
     for object in std::mem::take(&mut separation.objects).into_iter().filter_map(without_walls) {
         if progress.is_cancelled() {
             return Err(SimulationError::Cancelled);
         }
-        // Beside a wall, one shape can go different ways.
+        // The key includes the period, because the same shape can evolve differently next to a wall.
         let key = (object.shape(), object.phases.len());
         let code = codes.entry(key).or_insert_with(|| object.code(rule));
         let first = || (0, Pattern::from_cells(object.shape()), Vec::new());
         let (count, _, places) = by_code.entry(code.clone()).or_insert_with(first);
         *count += 1;
-        if places.len() < MOST_PLACES {
-            places.extend(separation.place_of(&object));
+        if places.len() < MAX_LOCATIONS {
+            places.extend(separation.bounds_of(&object));
         }
     }
     let tally = |(apgcode, (count, example, places)): (String, _)| {

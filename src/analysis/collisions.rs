@@ -1,4 +1,4 @@
-//! Whether objects that fly in straight lines will ever meet.
+//! Predicts whether objects that move in straight lines will ever collide.
 
 use crate::geometry::Area;
 use hashbrown::HashMap;
@@ -39,14 +39,15 @@ fn lane(area: Area, [dx, dy]: [i128; 2]) -> (i128, i128) {
     corners.into_iter().fold((i128::MAX, i128::MIN), |(low, high), at| (low.min(at), high.max(at)))
 }
 
-/// For boxes in the same lane: whether the one that moves has yet to get past the other.
-fn is_bound_for(moving: Area, other: Area, [dx, dy]: [i128; 2]) -> bool {
+/// Given two boxes in the same lane, returns whether the moving one has not yet passed the other.
+fn is_approaching(moving: Area, other: Area, [dx, dy]: [i128; 2]) -> bool {
     let is_past_x = dx > 0 && moving.left > other.right || dx < 0 && moving.right < other.left;
     let is_past_y = dy > 0 && moving.top > other.bottom || dy < 0 && moving.bottom < other.top;
     !is_past_x && !is_past_y
 }
 
-/// Sweeps across the lanes, so that only boxes which share one are compared.
+/// Returns whether any moving box will hit one of the others. It sweeps across the lanes, so that it compares only the
+/// boxes whose lanes overlap.
 fn any_collide(moving: &[Area], others: &[Area], direction: [i128; 2]) -> bool {
     let sides = [moving, others].into_iter().enumerate();
     let mut boxes: Vec<_> =
@@ -56,8 +57,8 @@ fn any_collide(moving: &[Area], others: &[Area], direction: [i128; 2]) -> bool {
     for ((low, high), side, area) in boxes {
         open[1 - side].retain(|(end, _)| *end >= low);
         let collides = |&(_, other): &(i128, Area)| match side {
-            0 => is_bound_for(area, other, direction),
-            _ => is_bound_for(other, area, direction),
+            0 => is_approaching(area, other, direction),
+            _ => is_approaching(other, area, direction),
         };
         if open[1 - side].iter().any(collides) {
             return true;
@@ -67,15 +68,16 @@ fn any_collide(moving: &[Area], others: &[Area], direction: [i128; 2]) -> bool {
     false
 }
 
-/// Objects of one velocity keep their distances, so they are taken never to meet.
+/// Returns whether any two objects may interact. Objects with the same velocity keep their distance, so they are
+/// assumed never to meet.
 pub(super) fn any_meet(trajectories: impl IntoIterator<Item = Trajectory>, reach: i64) -> bool {
-    let mut fleets: HashMap<Velocity, Vec<Area>> = HashMap::new();
+    let mut by_velocity: HashMap<Velocity, Vec<Area>> = HashMap::new();
     for Trajectory { envelope, displacement, period } in trajectories {
         let margin = reach + displacement.0.abs().max(displacement.1.abs());
-        fleets.entry(Velocity::new(displacement, period)).or_default().push(envelope.grown(margin));
+        by_velocity.entry(Velocity::new(displacement, period)).or_default().push(envelope.grown(margin));
     }
-    let fleets: Vec<_> = fleets.into_iter().collect();
-    fleets.iter().enumerate().any(|(index, (velocity, areas))| {
-        fleets[..index].iter().any(|(other, others)| any_collide(areas, others, velocity.relative_to(*other)))
+    let by_velocity: Vec<_> = by_velocity.into_iter().collect();
+    by_velocity.iter().enumerate().any(|(index, (velocity, areas))| {
+        by_velocity[..index].iter().any(|(other, others)| any_collide(areas, others, velocity.relative_to(*other)))
     })
 }

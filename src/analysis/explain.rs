@@ -1,4 +1,4 @@
-//! What is about to happen to each cell of a region, and why.
+//! Predicts the next state of each cell in a region, and collects what the window needs to explain it.
 
 use crate::engine::Result;
 use crate::geometry::Area;
@@ -6,23 +6,25 @@ use crate::rule::{Phase, Surroundings};
 use crate::{Pattern, Point, Rect, Simulation};
 use hashbrown::HashMap;
 
-/// Counting further than this for every cell on a screen would take too long.
+/// With a longer reach, counting the neighbours of every cell on the screen would take too long.
 pub(crate) const LONGEST_REACH: i64 = 10;
 
+/// A cell with its neighbours and its next state.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Prospect {
     pub cell: Point,
     pub seen: Surroundings,
 }
 
-/// For the cells of a small `rect` that are not empty, or have a live neighbour, or will change.
+/// Predicts the cells of a small `rect` that are not empty, have a live neighbour, or will change.
 pub(crate) fn prospects(world: &mut Simulation, rect: &Rect) -> Result<Vec<Prospect>> {
     let (rule, odd) = (world.rule().clone(), world.generation().bit(0));
     let grid = rule.topology();
     let anchor = if grid.is_plane() { rect.min.clone() } else { grid.corner() };
-    let Some(area) =
-        grid.clip(rect).and_then(|rect| rect.relative_to(&anchor)).filter(|_| rule.reach() <= LONGEST_REACH)
-    else {
+    if rule.reach() > LONGEST_REACH {
+        return Ok(Vec::new());
+    }
+    let Some(area) = grid.clip(rect).and_then(|rect| rect.relative_to(&anchor)) else {
         return Ok(Vec::new());
     };
     let around: Area = area.grown(rule.reach());
@@ -74,16 +76,16 @@ mod tests {
         #![proptest_config(testing::seeded(20))]
 
         #[test]
-        fn prospects_come_true(rule in testing::bounded_rule(), seed: u64) {
+        fn predicted_states_match_the_next_generation(rule in testing::bounded_rule(), seed: u64) {
             let rect = rule.topology().rect().unwrap();
             let mut world = world(noise(&rect, rule.states(), seed), rule);
             let seen = prospects(&mut world, &rect).unwrap();
-            let foreseen = Pattern::from_cells(seen.iter().map(|prospect| {
+            let predicted = Pattern::from_cells(seen.iter().map(|prospect| {
                 let (x, y) = prospect.cell.relative_to(&Point::default()).unwrap();
                 (x, y, prospect.seen.next)
             }));
             world.advance(1).unwrap();
-            prop_assert_eq!(world.pattern().unwrap(), foreseen);
+            prop_assert_eq!(world.pattern().unwrap(), predicted);
         }
     }
 }

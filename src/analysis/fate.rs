@@ -1,11 +1,11 @@
-//! Runs a pattern until it dies, repeats, or falls apart into objects that never meet again.
+//! Runs a pattern until it dies, repeats, or separates into objects that never meet again.
 //!
-//! Long strides alternate with short probes that look at every generation. Once a probe has seen
-//! the end state, bisection finds the generation at which it began.
+//! The search alternates between long unobserved runs and short ones that examine every generation. Once it has seen
+//! the final behaviour, a binary search finds the generation at which that began.
 
 use super::objects::{self, Object, Separation};
 use super::search::Search;
-use super::subject::Subject;
+use super::subject::AnalysedPattern;
 use crate::engine::{Result, Survey};
 use crate::format::Document;
 use crate::pattern::Cell;
@@ -14,9 +14,13 @@ use crate::topology::{Edges, Topology};
 use crate::{BigInt, Pattern, Point, Simulation, text};
 use std::fmt;
 
-/// Patterns are taken apart cell by cell only up to this population.
-const MOST_CELLS: u64 = 2_000_000;
+/// Separating objects works cell by cell, so it is tried only up to this population.
+const MAX_CELLS: u64 = 2_000_000;
 
+/// The period to assume when separating objects whose periods are unknown. It covers all common Life objects.
+pub(super) const FALLBACK_PERIOD: u64 = 30;
+
+/// What becomes of a pattern. A `lifespan` is the number of generations before that behaviour begins.
 pub(crate) enum Fate {
     Dies {
         lifespan: u64,
@@ -27,13 +31,14 @@ pub(crate) enum Fate {
         period: u64,
         displacement: (i64, i64),
     },
-    /// Spaceships fly off, so the whole never repeats, but every part does.
+    /// Every object is periodic, but spaceships move away from the rest, so the world as a whole never repeats.
     Scatters {
         lifespan: u64,
         period: u64,
-        /// From the end of the lifespan.
+        /// The objects, with time counted from the end of the lifespan.
         separation: Separation,
     },
+    /// The search gave up. `last` is the world at that point.
     Unknown {
         last: Box<Document>,
     },
@@ -47,13 +52,13 @@ pub(crate) enum EndingKind {
     Settles,
 }
 
-/// When and how a world comes to rest.
+/// When and how a world becomes stable.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Ending {
     pub kind: EndingKind,
     pub generation: BigInt,
     pub period: Option<u64>,
-    /// Whether what repeats is a shape that has moved.
+    /// Whether the repeating shape also moves.
     moves: bool,
 }
 
@@ -76,32 +81,32 @@ impl fmt::Display for Ending {
         match (self.period, self.kind) {
             (None, _) => write!(f, "the world dies at generation {generation}"),
             (Some(period), EndingKind::Repeats) if self.moves => {
-                write!(f, "the shape repeats from generation {generation}, with period {period}, as it moves")
+                write!(f, "the pattern moves and repeats from generation {generation}, with period {period}")
             }
             (Some(period), EndingKind::Repeats) => {
                 write!(f, "the world repeats from generation {generation}, with period {period}")
             }
             (Some(period), _) => write!(
                 f,
-                "the world settles at generation {generation}: it repeats with period {period} while spaceships fly off"
+                "the world settles at generation {generation}: its objects repeat with period {period}, and spaceships escape"
             ),
         }
     }
 }
 
 /// A simulation that counts its generations from the document's.
-struct Probe<'a> {
+struct CountedRun<'a> {
     world: Simulation,
     age: u64,
     search: &'a Search,
 }
 
-impl<'a> Probe<'a> {
+impl<'a> CountedRun<'a> {
     fn new(document: &Document, search: &'a Search) -> Result<Self> {
         Ok(Self { world: Simulation::new(document, &search.options)?, age: 0, search })
     }
 
-    /// Frees the engine for another probe.
+    /// Drops the simulation, so that the next one can use its memory.
     fn into_age(self) -> u64 {
         self.age
     }
@@ -113,60 +118,63 @@ impl<'a> Probe<'a> {
 }
 
 pub(crate) fn find(document: &Document, search: &Search) -> Result<Fate> {
-    of_subject(&Subject::of(document), search)
+    of_subject(&AnalysedPattern::of(document), search)
 }
 
-pub(super) fn of_subject(Subject { document, walls, .. }: &Subject, search: &Search) -> Result<Fate> {
+pub(super) fn of_subject(AnalysedPattern { document, walls, .. }: &AnalysedPattern, search: &Search) -> Result<Fate> {
     let (rule, grid, wall_count) = (&document.rule, document.rule.topology(), walls.population());
-    // The document, the start of a probe, and what is compared with that.
+    // Reserve memory for three copies: the document, the start of an examined run, and the generation compared with it.
     let _copies = search.options.claim("the search", document.pattern.bytes().saturating_mul(3))?;
-    let mut probe = Probe::new(document, search)?;
+    let mut run = CountedRun::new(document, search)?;
     let mut spent = 0.0;
-    // Charged for what a generation costs even when few cells are alive.
+    // A generation costs this much effort even when few cells are alive.
     let overhead = (grid.cell_count() / 256).max(256) as f64 * (rule.reach() * rule.reach()) as f64;
     loop {
-        let (base, first, age) = (probe.world.document()?, probe.world.survey()?, probe.age);
+        let (base, first, age) = (run.world.document()?, run.world.survey()?, run.age);
         let mut populations = vec![first.population.clone()];
         let mut survey = first.clone();
-        for period in 1..=(64 + age / 16) & !1 {
+        // Older patterns are checked for longer periods. The count is even, so that an alternating rule stays in phase.
+        let longest_period = (64 + age / 16) & !1;
+        for period in 1..=longest_period {
             if survey.population == wall_count && rule.keeps_empty() {
-                return Ok(Fate::Dies {
-                    lifespan: earliest(document, probe.into_age(), search, |probe| {
-                        Ok(probe.world.population()? == wall_count)
-                    })?,
-                });
+                let is_dead = |run: &mut CountedRun| Ok(run.world.population()? == wall_count);
+                let lifespan = earliest(document, run.into_age(), search, is_dead)?;
+                return Ok(Fate::Dies { lifespan });
             }
-            if (spent > search.effort as f64 || search.horizon.is_some_and(|last| age / 2 > last)) && period > 4 {
-                return Ok(Fate::Unknown { last: Box::new(probe.world.document()?) });
+            let is_out_of_effort = spent > search.effort as f64;
+            let is_past_horizon = search.horizon.is_some_and(|horizon| age / 2 > horizon);
+            if (is_out_of_effort || is_past_horizon) && period > 4 {
+                return Ok(Fate::Unknown { last: Box::new(run.world.document()?) });
             }
-            probe.advance(1)?;
-            survey = probe.world.survey()?;
+            run.advance(1)?;
+            survey = run.world.survey()?;
             spent += as_float(&survey.population) + overhead;
             if let Some(displacement) = possible_displacement(&first, &survey, grid)
-                .filter(|_| period % 2 == 0 || !rule.alternates())
-                .filter(|(dx, dy)| (dx + dy) % 2 == 0 || !rule.is_chequered())
-                && moved(&base.pattern, displacement, grid) == probe.world.pattern()?
+                && (period % 2 == 0 || !rule.alternates())
+                && ((displacement.0 + displacement.1) % 2 == 0 || !rule.is_chequered())
+                && moved(&base.pattern, displacement, grid) == run.world.pattern()?
             {
-                drop(probe);
-                let lifespan = earliest(document, age, search, |probe| {
-                    let before = probe.world.pattern()?;
-                    probe.advance(period)?;
-                    Ok(moved(&before, displacement, grid) == probe.world.pattern()?)
+                drop(run);
+                let lifespan = earliest(document, age, search, |run| {
+                    let before = run.world.pattern()?;
+                    run.advance(period)?;
+                    Ok(moved(&before, displacement, grid) == run.world.pattern()?)
                 })?;
                 return Ok(Fate::Repeats { lifespan, period, displacement });
             }
             populations.push(survey.population.clone());
         }
         let repeats = |period: &usize| populations.iter().zip(&populations[*period..]).all(|(a, b)| a == b);
-        if let Some(period) = (1..=populations.len() / 3).find(repeats).filter(|_| grid.is_plane())
+        if grid.is_plane()
+            && let Some(period) = (1..=populations.len() / 3).find(repeats)
             && let Some(separation) = separated(&base, period as u64, search)?
             && let Some(period) = separation.lasting_period(rule.reach())
         {
-            let lifespan = earliest(document, age, search, |probe| {
-                Ok(separation.at(probe.age as i64 - age as i64) == probe.world.pattern()?)
+            let lifespan = earliest(document, age, search, |run| {
+                Ok(separation.at(run.age as i64 - age as i64) == run.world.pattern()?)
             })?;
-            // A population can repeat sooner than the cells do, without anything flying off.
-            return Ok(match separation.as_one(period, rule) {
+            // The population may have a shorter period than the cells, so the pattern may still repeat as a whole.
+            return Ok(match separation.period_as_one_object(period, rule) {
                 Some((period, displacement)) => Fate::Repeats { lifespan, period, displacement },
                 None => {
                     let separation = Separation { delay: separation.delay + age - lifespan, ..separation };
@@ -175,8 +183,9 @@ pub(super) fn of_subject(Subject { document, walls, .. }: &Subject, search: &Sea
             });
         }
         let cost = as_float(&survey.population) + overhead;
-        let stride = (probe.age / 4).min(((search.effort as f64 - spent) / cost) as u64).next_multiple_of(8);
-        probe.advance(stride)?;
+        let affordable_generations = ((search.effort as f64 - spent) / cost) as u64;
+        let stride = (run.age / 4).min(affordable_generations).next_multiple_of(8);
+        run.advance(stride)?;
         spent += cost * stride as f64;
         search.progress.report(spent / search.effort as f64);
     }
@@ -188,14 +197,16 @@ fn possible_displacement(before: &Survey, after: &Survey, grid: Topology) -> Opt
         return None;
     }
     let (Some(from), Some(to)) = (&before.bounds, &after.bounds) else { return Some((0, 0)) };
-    let (dx, dy) =
-        to.min.relative_to(&from.min).filter(|_| (from.width(), from.height()) == (to.width(), to.height()))?;
-    // Only along an infinite or plainly wrapped side does a pattern behave the same when moved.
-    let is_free = |side| side == 0 || grid.edges == Edges::Torus { shift_x: 0, shift_y: 0 };
-    ((dx == 0 || is_free(grid.width)) && (dy == 0 || is_free(grid.height))).then_some((dx, dy))
+    if (from.width(), from.height()) != (to.width(), to.height()) {
+        return None;
+    }
+    let (dx, dy) = to.min.relative_to(&from.min)?;
+    // A moved pattern behaves the same only if that axis is infinite, or wraps with no shift or twist.
+    let allows_movement = |side| side == 0 || grid.edges == Edges::Torus { shift_x: 0, shift_y: 0 };
+    ((dx == 0 || allows_movement(grid.width)) && (dy == 0 || allows_movement(grid.height))).then_some((dx, dy))
 }
 
-/// Moved, and wrapped around the grid.
+/// Moves the cells, wrapping them around the edges of the grid.
 fn moved(cells: &Pattern, (dx, dy): (i64, i64), grid: Topology) -> Pattern {
     let copies =
         |by: i64, side: u32| if by == 0 || side == 0 { vec![by] } else { vec![by, by - by.signum() * i64::from(side)] };
@@ -205,61 +216,65 @@ fn moved(cells: &Pattern, (dx, dy): (i64, i64), grid: Topology) -> Pattern {
     offsets.fold(Pattern::default(), |all, offset| all.overlaid(&cells.translated(&offset).clipped(grid)))
 }
 
-/// The first age at which `holds` is true, given that it is at `known` and stays so.
+/// Finds the first age at which `holds` is true. It must be true at `known`, and stay true once it is.
 fn earliest(
     document: &Document,
     known: u64,
     search: &Search,
-    holds: impl Fn(&mut Probe) -> Result<bool>,
+    holds: impl Fn(&mut CountedRun) -> Result<bool>,
 ) -> Result<u64> {
     let (mut low, mut high) = (0, known);
-    let mut base = (document.clone(), 0);
+    let mut base = document.clone();
+    let mut base_age = 0;
     while low < high {
         let middle = low.midpoint(high);
-        let mut probe = Probe { age: base.1, ..Probe::new(&base.0, search)? };
-        probe.advance(middle - base.1)?;
-        let here = probe.world.document()?;
-        if holds(&mut probe)? {
+        let mut run = CountedRun { age: base_age, ..CountedRun::new(&base, search)? };
+        run.advance(middle - base_age)?;
+        let at_middle = run.world.document()?;
+        if holds(&mut run)? {
             high = middle;
         } else {
-            (low, base) = (middle + 1, (here, middle));
+            low = middle + 1;
+            base = at_middle;
+            base_age = middle;
         }
     }
     Ok(high)
 }
 
-/// `None` if the pattern is too large to take apart.
+/// Splits a pattern into objects. Returns `None` if the pattern is too large for that.
 fn separated(document: &Document, period: u64, search: &Search) -> Result<Option<Separation>> {
     let Some(bounds) = document.pattern.bounds() else { return Ok(Some(Separation::default())) };
     // The population's period may be a half or a quarter of an object's.
     let window = (4 * period).clamp(8, 2400);
     let reach = document.rule.reach() as f64;
     let population = as_float(&document.pattern.population());
-    if population > MOST_CELLS as f64
-        || population * window as f64 * reach.powi(4) > 1e8
-        || population * window as f64 * size_of::<Cell>() as f64 > search.options.available() as f64
-        || bounds.longest_side().bits() > objects::MOST_SIDE_BITS
-    {
+    let cell_generations = population * window as f64;
+    let is_too_slow = population > MAX_CELLS as f64 || cell_generations * reach.powi(4) > 1e8;
+    let needs_too_much_memory = cell_generations * size_of::<Cell>() as f64 > search.options.available() as f64;
+    let is_too_wide = bounds.longest_side().bits() > objects::MAX_SIDE_BITS;
+    if is_too_slow || needs_too_much_memory || is_too_wide {
         return Ok(None);
     }
     objects::separate(document, window, &search.progress).map(Some)
 }
 
+/// Runs a pattern for `generations`, and then splits it into objects.
 pub(crate) fn separate_after(
     document: &Document,
     generations: u64,
     period: u64,
     search: &Search,
 ) -> Result<Separation> {
-    let mut probe = Probe::new(document, search)?;
-    probe.advance(generations)?;
-    // On a torus the whole may repeat only when a spaceship has come around.
-    let period = if period > 600 { 30 } else { period.div_ceil(4) };
-    Ok(separated(&probe.world.document()?, period, search)?
+    let mut run = CountedRun::new(document, search)?;
+    run.advance(generations)?;
+    // On a torus, a very long period is the time that a spaceship takes to go around, and not the period of an object.
+    let period = if period > 600 { FALLBACK_PERIOD } else { period.div_ceil(4) };
+    Ok(separated(&run.world.document()?, period, search)?
         .unwrap_or(Separation { unresolved: 1, ..Separation::default() }))
 }
 
-/// The generations until every cell of a bounded grid is as it was, given when its shape is.
+/// The period of a whole bounded grid, given the period and displacement of the shape on it.
 pub(super) fn grid_period(
     document: &Document,
     lifespan: u64,
@@ -271,48 +286,48 @@ pub(super) fn grid_period(
     if !grid.is_bounded() || (dx, dy) == (0, 0) {
         return Ok(grid.is_bounded().then_some(period));
     }
-    let mut probe = Probe::new(document, search)?;
-    probe.advance(lifespan)?;
-    let (cells, [width, height]) = (&probe.world.pattern()?, [grid.width, grid.height].map(i64::from));
-    let mut laps = num_integer::lcm(width / num_integer::gcd(dx, width), height / num_integer::gcd(dy, height));
-    // Evenly spaced copies take each other's places sooner.
-    let is_whole = |laps: i64| {
-        let along = |by: i64, side: i64| (i128::from(by) * i128::from(laps) % i128::from(side)) as i64;
+    let mut run = CountedRun::new(document, search)?;
+    run.advance(lifespan)?;
+    let (cells, [width, height]) = (&run.world.pattern()?, [grid.width, grid.height].map(i64::from));
+    let mut periods = num_integer::lcm(width / num_integer::gcd(dx, width), height / num_integer::gcd(dy, height));
+    // Evenly spaced copies of a shape move into each other's positions, which shortens the period.
+    let repeats_after = |periods: i64| {
+        let along = |by: i64, side: i64| (i128::from(by) * i128::from(periods) % i128::from(side)) as i64;
         moved(cells, (along(dx, width), along(dy, height)), grid) == *cells
     };
-    for factor in 2..=laps.min(1000) {
-        while laps % factor == 0 && is_whole(laps / factor) {
-            laps /= factor;
+    for factor in 2..=periods.min(1000) {
+        while periods % factor == 0 && repeats_after(periods / factor) {
+            periods /= factor;
         }
     }
-    Ok(period.checked_mul(laps.unsigned_abs()))
+    Ok(period.checked_mul(periods.unsigned_abs()))
 }
 
-/// A periodic pattern as one object, with the origin of its cells, unless its phases are too large to hold.
+/// Records the phases of a periodic pattern as one object, and returns it with the origin of its coordinates. Returns
+/// `None` if the phases are too large to keep.
 pub(crate) fn as_object(
     document: &Document,
     period: u64,
     displacement: (i64, i64),
     search: &Search,
 ) -> Result<Option<(Object, Point)>> {
-    /// The code spells out the gaps too.
-    const LONGEST_SIDE: u32 = 100_000;
-    const MOST_CELLS_IN_ALL: f64 = 2e6;
-    let is_small = as_float(&document.pattern.population()) * period as f64 <= MOST_CELLS_IN_ALL;
-    let Some(bounds) =
-        document.pattern.bounds().filter(|bounds| is_small && bounds.longest_side() <= LONGEST_SIDE.into())
-    else {
+    /// An apgcode grows with the bounding box, because it also encodes the empty space.
+    const MAX_SIDE: u32 = 100_000;
+    const MAX_CELLS_IN_ALL_PHASES: f64 = 2e6;
+    let is_small = as_float(&document.pattern.population()) * period as f64 <= MAX_CELLS_IN_ALL_PHASES;
+    let Some(bounds) = document.pattern.bounds() else { return Ok(None) };
+    if !is_small || bounds.longest_side() > MAX_SIDE.into() {
         return Ok(None);
-    };
-    let mut probe = Probe::new(document, search)?;
+    }
+    let mut run = CountedRun::new(document, search)?;
     let (mut phases, grid) = (Vec::new(), document.rule.topology());
     let anchor = if grid.is_plane() { bounds.min } else { grid.corner() };
     for _ in 0..period {
-        let mut cells = probe.world.pattern()?.cells_from(&anchor);
+        let mut cells = run.world.pattern()?.cells_from(&anchor);
         // A spaceship may cross an edge within its period.
         objects::unwrap_near(&mut cells, phases.last().map_or(&[], Vec::as_slice), grid);
         phases.push(cells);
-        probe.advance(1)?;
+        run.advance(1)?;
     }
     Ok(Some((Object { phases, displacement }, anchor)))
 }

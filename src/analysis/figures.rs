@@ -1,28 +1,29 @@
-//! The measures by which hobbyists compare periodic patterns.
+//! The standard statistics of a periodic pattern, such as heat and volatility.
 
 use super::objects::{Object, extent};
 use crate::geometry::Area;
 use crate::pattern::Cell;
-use crate::rule::Needs;
+use crate::rule::SeenNeighbourhoods;
 use crate::simulation::as_float;
 use crate::{Pattern, Point, Rule, text};
 use hashbrown::{HashMap, HashSet};
 
-/// The measures of a still life, an oscillator or a spaceship, over one period.
+/// The statistics of a still life, an oscillator or a spaceship, over one period.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Figures {
-    /// The least and the greatest population.
+    /// The minimum and the maximum population.
     pub population: [u64; 2],
-    /// The width and the height of all that it covers.
+    /// The width and the height of the bounding box of all phases.
     pub size: [u64; 2],
-    /// The least and the greatest isotropic rule without B0 in which it goes through the same phases, if its own
-    /// rule is such a one.
+    /// The minimum and the maximum isotropic rule without B0 in which the pattern goes through the same phases. It is
+    /// `None` unless the pattern's own rule is a two-state isotropic rule without B0, on the plane.
     pub rules: Option<[Rule; 2]>,
     period: u64,
     changes: u64,
-    /// Of the cells that are ever occupied, those that change and those that do not.
+    /// The cells that change at some point in the period.
     pub(crate) rotor: Pattern,
+    /// The cells that stay occupied and never change.
     pub(crate) stator: Pattern,
 }
 
@@ -34,16 +35,16 @@ fn states(cells: &[Cell], (dx, dy): (i64, i64)) -> States {
 
 impl Figures {
     pub(super) fn of(object: &Object, anchor: &Point, rule: &Rule) -> Self {
-        let (mut changes, mut rotor, mut arrangements) = (0, HashSet::new(), Needs::default());
+        let (mut changes, mut rotor, mut arrangements) = (0, HashSet::new(), SeenNeighbourhoods::default());
         let has_extremes = rule.has_extremes() && rule.topology().is_plane();
         let later = object.phases[1..].iter().map(|cells| states(cells, (0, 0)));
         let mut before = states(&object.phases[0], (0, 0));
         for after in later.chain([states(&object.phases[0], object.displacement)]) {
-            let born = after.keys().filter(|place| !before.contains_key(*place));
-            let changed = before.iter().filter(|(place, state)| after.get(*place) != Some(state));
-            for &place in born.chain(changed.map(|(place, _)| place)) {
+            let born = after.keys().filter(|position| !before.contains_key(*position));
+            let changed = before.iter().filter(|(position, state)| after.get(*position) != Some(state));
+            for &position in born.chain(changed.map(|(position, _)| position)) {
                 changes += 1;
-                rotor.insert(place);
+                rotor.insert(position);
             }
             if has_extremes {
                 let around = |&(x, y): &(i64, i64)| Area::sized(x, y, 1, 1).grown(1).points();
@@ -60,7 +61,7 @@ impl Figures {
         Self {
             population: [populations().min(), populations().max()].map(Option::unwrap_or_default),
             size: [covered.width(), covered.height()].map(i64::unsigned_abs),
-            rules: rule.extremes(&arrangements).filter(|_| has_extremes),
+            rules: if has_extremes { rule.extremes(&arrangements) } else { None },
             period: object.phases.len() as u64,
             changes,
             rotor: Pattern::from_cells(rotor.iter().map(|&(x, y)| (x, y, 1))).translated(anchor),
@@ -68,18 +69,18 @@ impl Figures {
         }
     }
 
-    /// The cells that change in a generation, on average.
+    /// The average number of cells that change in a generation.
     pub fn heat(&self) -> f64 {
         self.changes as f64 / self.period as f64
     }
 
-    /// Of the cells that are ever alive, the share that ever change.
+    /// The fraction of the cells that change, among all that are alive at some point in the period.
     pub fn volatility(&self) -> f64 {
         let [rotor, stator] = [&self.rotor, &self.stator].map(|cells| as_float(&cells.population()));
         rotor / (rotor + stator).max(1.0)
     }
 
-    /// Labels with their values, for people.
+    /// The statistics as labels and values, ready to display.
     pub(crate) fn rows(&self) -> Vec<(&'static str, String)> {
         let ([least, most], [width, height]) = (self.population.map(text::grouped), self.size.map(text::grouped));
         let mut rows = vec![

@@ -1,5 +1,7 @@
-//! Recognises guns, puffers and rakes. After one period such a pattern is all that it was, perhaps moved. Only
-//! the far end of its stream differs: there lie any debris of its start, and one more lot of what it gives off.
+//! Recognises guns, puffers and rakes.
+//!
+//! After one period such a pattern repeats, perhaps moved, except at the far end of its output stream. That end holds
+//! any debris from the pattern's start, and one more period's worth of output.
 
 use super::collisions;
 use super::objects::{self, Object, Separation};
@@ -11,50 +13,51 @@ use crate::simulation::Limits;
 use crate::{Pattern, Point, Rule, Simulation};
 use hashbrown::HashSet;
 
-/// The longest periods to look for, in turn.
-const PERIODS: [usize; 2] = [128, 1400];
-/// The longest common period of the objects given off.
-const OUTPUT_PERIOD: usize = 60;
-/// The period of the cells is among the first few multiples of that of the population.
-const MOST_TRIES: usize = 6;
-const MOST_CELLS: u32 = 400_000;
-/// In the part that differs, which takes in all cells within a few of it.
-const MOST_DIFFERING_CELLS: usize = 5000;
+/// The search looks for periods up to the first limit, and only then runs long enough for the second.
+const PERIOD_LIMITS: [usize; 2] = [128, 1400];
+/// The longest common period that the emitted objects may have.
+const MAX_OUTPUT_PERIOD: usize = 60;
+/// How many candidate periods to check for each limit. The true period is one of the first few multiples of the
+/// population's period.
+const MAX_TRIES: usize = 6;
+const MAX_CELLS: u32 = 400_000;
+/// The most cells that may differ between periods, counting those that are connected to them.
+const MAX_DIFFERING_CELLS: usize = 5000;
+/// Cells at most this far apart are treated as connected.
 const OBJECT_GAP: i64 = 3;
 
-pub(super) struct Growth {
+pub(super) struct PeriodicGrowth {
     pub period: u64,
     pub displacement: (i64, i64),
-    /// In one period.
+    /// The objects that are emitted in one period.
     pub output: Vec<Object>,
-    /// Unless its stream is bound for something.
+    /// It is false if the output stream will hit something.
     is_endless: bool,
 }
 
-/// For a pattern that has run for long enough to show its ways.
-pub(super) fn find(document: &Document, search: &Search) -> Result<Option<Growth>> {
-    let is_vast = document.pattern.bounds().is_none_or(|bounds| bounds.longest_side().bits() > objects::MOST_SIDE_BITS);
-    if !document.rule.topology().is_plane() || document.pattern.population() > MOST_CELLS.into() || is_vast {
+/// Looks for periodic growth. The pattern must already have run past any irregular start.
+pub(super) fn find(document: &Document, search: &Search) -> Result<Option<PeriodicGrowth>> {
+    let is_too_wide =
+        document.pattern.bounds().is_none_or(|bounds| bounds.longest_side().bits() > objects::MAX_SIDE_BITS);
+    if !document.rule.topology().is_plane() || document.pattern.population() > MAX_CELLS.into() || is_too_wide {
         return Ok(None);
     }
     let mut world = Simulation::new(document, &search.options)?;
     let (mut surveys, mut first) = (vec![world.survey()?], 1);
-    for longest in PERIODS {
-        while surveys.len() < 2 * (longest + OUTPUT_PERIOD) {
+    for longest in PERIOD_LIMITS {
+        while surveys.len() < 2 * (longest + MAX_OUTPUT_PERIOD) {
             world.run(&1.into(), Limits::part_of(&search.progress))?;
             surveys.push(world.survey()?);
-            if surveys[surveys.len() - 1].population > MOST_CELLS.into() {
+            if surveys[surveys.len() - 1].population > MAX_CELLS.into() {
                 return Ok(None);
             }
         }
         let populations: Vec<i64> = surveys.iter().map(|survey| (&survey.population).try_into().unwrap_or(0)).collect();
         let is_in_phase = |period: &usize| period.is_multiple_of(2) || !document.rule.alternates();
-        for period in (first..=longest)
-            .filter(is_in_phase)
-            .filter(|&period| gains_steadily(&populations, period))
-            .take(MOST_TRIES)
+        for period in
+            (first..=longest).filter(is_in_phase).filter(|&period| gains_steadily(&populations, period)).take(MAX_TRIES)
         {
-            if let Some(growth) = with_period(document, [&surveys[0], &surveys[period]], period as u64, search)? {
+            if let Some(growth) = check_period(document, [&surveys[0], &surveys[period]], period as u64, search)? {
                 return Ok(Some(growth).filter(|growth| growth.is_endless));
             }
         }
@@ -67,76 +70,85 @@ pub(super) fn find(document: &Document, search: &Search) -> Result<Option<Growth
 fn gains_steadily(populations: &[i64], period: usize) -> bool {
     let gains: Vec<i64> = populations[period..].iter().zip(populations).map(|(later, now)| later - now).collect();
     let repeats = |after: usize| gains[after..].iter().zip(&gains).all(|(later, now)| later == now);
-    gains.iter().all(|&gain| gain > 0) && (1..=OUTPUT_PERIOD).any(repeats)
+    gains.iter().all(|&gain| gain > 0) && (1..=MAX_OUTPUT_PERIOD).any(repeats)
 }
 
-fn after(document: &Document, generations: u64, search: &Search) -> Result<Document> {
+fn advanced(document: &Document, generations: u64, search: &Search) -> Result<Document> {
     let mut world = Simulation::new(document, &search.options)?;
     world.run(&generations.into(), Limits::part_of(&search.progress))?;
     world.document()
 }
 
-fn with_period(now: &Document, surveys: [&Survey; 2], period: u64, search: &Search) -> Result<Option<Growth>> {
+/// Checks whether the pattern grows with this period. `surveys` are from now and from one period later.
+fn check_period(now: &Document, surveys: [&Survey; 2], period: u64, search: &Search) -> Result<Option<PeriodicGrowth>> {
     let [Some(from), Some(to)] = surveys.map(|survey| survey.bounds.as_ref()) else { return Ok(None) };
-    let (Some(near), Some(far)) = (to.min.relative_to(&from.min), to.end.relative_to(&from.end)) else {
+    let (Some(min_shift), Some(end_shift)) = (to.min.relative_to(&from.min), to.end.relative_to(&from.end)) else {
         return Ok(None);
     };
-    let later = after(now, period, search)?;
-    // Whatever moves with the source is at the front, so it moves a side of the bounding box.
-    let mut displacements: Vec<_> =
-        [0, near.0, far.0].into_iter().flat_map(|dx| [0, near.1, far.1].map(|dy| (dx, dy))).collect();
+    let later = advanced(now, period, search)?;
+    // A moving source is at the front of the pattern, so one side of the bounding box moves with it.
+    let mut displacements: Vec<_> = [0, min_shift.0, end_shift.0]
+        .into_iter()
+        .flat_map(|dx| [0, min_shift.1, end_shift.1].map(|dy| (dx, dy)))
+        .collect();
     displacements.sort_unstable();
     displacements.dedup();
     for displacement @ (dx, dy) in displacements {
         let moved = now.pattern.translated(&Point::new(dx, dy));
         let is_in_phase = (dx + dy) % 2 == 0 || !now.rule.is_chequered();
-        let Some(region) = differing_objects(&moved, &later.pattern).filter(|_| is_in_phase) else { continue };
-        let apart = |cells: &Pattern| {
+        if !is_in_phase {
+            continue;
+        }
+        let Some(region) = differing_objects(&moved, &later.pattern) else { continue };
+        let separate = |cells: &Pattern| {
             let part = Document { pattern: cells.within(&region), ..later.clone() };
-            let separation = objects::separate(&part, 2 * OUTPUT_PERIOD as u64, &search.progress)?;
+            let separation = objects::separate(&part, 2 * MAX_OUTPUT_PERIOD as u64, &search.progress)?;
             Result::<_>::Ok(Some(separation).filter(|separation| separation.unresolved == 0))
         };
-        let Some(before) = apart(&moved)? else { continue };
-        let Some(after) = apart(&later.pattern)? else { continue };
+        let Some(before) = separate(&moved)? else { continue };
+        let Some(after) = separate(&later.pattern)? else { continue };
         let reach = now.rule.reach();
-        let is_orderly = !collisions::any_meet(after.objects.iter().map(Object::trajectory), reach);
+        let is_collision_free = !collisions::any_meet(after.objects.iter().map(Object::trajectory), reach);
         let is_endless = displacement != (0, 0) || !has_target(&after, &moved.without(&region), reach);
-        if let Some(output) = surplus(after.objects, &before.objects, &now.rule).filter(|_| is_orderly) {
-            return Ok(Some(Growth { period, displacement, output, is_endless }));
+        if is_collision_free && let Some(output) = surplus(after.objects, &before.objects, &now.rule) {
+            return Ok(Some(PeriodicGrowth { period, displacement, output, is_endless }));
         }
     }
     Ok(None)
 }
 
-/// Whether the head of a gun's stream will hit any of the other cells, were those to stand still.
+/// Returns whether the head of a gun's stream will hit any of the other cells, assuming that those stay in place.
 fn has_target(head: &Separation, rest: &Pattern, reach: i64) -> bool {
     let still = |cell| Object { phases: vec![vec![cell]], displacement: (0, 0) };
     let cells: Vec<Object> = rest.cells_from(&head.anchor).into_iter().map(still).collect();
     collisions::any_meet(head.objects.iter().chain(&cells).map(Object::trajectory), reach)
 }
 
-/// The cells in which two patterns differ, and those of either that belong with them. `None` if they are many.
+/// Returns the cells in which two patterns differ, and the cells connected to those. Returns `None` if there are too
+/// many.
 fn differing_objects(first: &Pattern, second: &Pattern) -> Option<Pattern> {
-    let differing = Some(first.toggled(second)).filter(|cells| cells.population() <= MOST_DIFFERING_CELLS.into())?;
+    let differing = Some(first.toggled(second)).filter(|cells| cells.population() <= MAX_DIFFERING_CELLS.into())?;
     let anchor = differing.bounds()?.min;
-    let places = |cells: &Pattern| cells.cells_from(&anchor).into_iter().map(|(x, y, _)| (x, y));
-    let (mut found, mut visited): (Vec<_>, _) = (places(&differing).collect(), 0);
-    let mut rest: HashSet<_> = places(&first.without(&differing)).collect();
+    let positions = |cells: &Pattern| cells.cells_from(&anchor).into_iter().map(|(x, y, _)| (x, y));
+    let mut found: Vec<_> = positions(&differing).collect();
+    let mut visited = 0;
+    let mut rest: HashSet<_> = positions(&first.without(&differing)).collect();
     while let Some(&(x, y)) = found.get(visited) {
-        found.extend(Area::sized(x, y, 1, 1).grown(OBJECT_GAP).points().filter(|place| rest.remove(place)));
+        found.extend(Area::sized(x, y, 1, 1).grown(OBJECT_GAP).points().filter(|position| rest.remove(position)));
         visited += 1;
-        if found.len() > MOST_DIFFERING_CELLS {
+        if found.len() > MAX_DIFFERING_CELLS {
             return None;
         }
     }
     Some(Pattern::from_cells(found.into_iter().map(|(x, y)| (x, y, 1))).translated(&anchor))
 }
 
-/// What is left of `more` without one of its kind for each of `fewer`, if they are all there and some are left.
+/// Removes from `more` one matching object for each object in `fewer`, and returns the rest. Returns `None` if a match
+/// is missing or nothing remains.
 fn surplus(more: Vec<Object>, fewer: &[Object], rule: &Rule) -> Option<Vec<Object>> {
-    let mut left: Vec<(String, Object)> = more.into_iter().map(|object| (object.code(rule), object)).collect();
+    let mut remaining: Vec<(String, Object)> = more.into_iter().map(|object| (object.code(rule), object)).collect();
     for code in fewer.iter().map(|object| object.code(rule)) {
-        left.swap_remove(left.iter().position(|(other, _)| *other == code)?);
+        remaining.swap_remove(remaining.iter().position(|(other, _)| *other == code)?);
     }
-    (!left.is_empty()).then(|| left.into_iter().map(|(_, object)| object).collect())
+    (!remaining.is_empty()).then(|| remaining.into_iter().map(|(_, object)| object).collect())
 }

@@ -1,4 +1,4 @@
-//! What a pattern is.
+//! Classifies a pattern by its behaviour.
 
 use super::census::{self, Tally};
 use super::fate::{self, Fate};
@@ -6,7 +6,7 @@ use super::figures::Figures;
 use super::growth;
 use super::objects::Separation;
 use super::search::Search;
-use super::subject::Subject;
+use super::subject::AnalysedPattern;
 use crate::engine::Result;
 use crate::format::Document;
 use crate::rule::Unmarked;
@@ -27,13 +27,13 @@ pub enum Kind {
     Dies,
     /// It turns into periodic objects that never meet.
     Settles,
-    /// The effort ran out first.
+    /// The search reached its effort limit without an answer.
     Unknown,
-    /// It stays where it is, and gives off spaceships.
+    /// It stays in place and emits spaceships.
     Gun,
     /// It moves, and leaves objects behind.
     Puffer,
-    /// It moves, and gives off only spaceships.
+    /// It moves and emits only spaceships.
     Rake,
 }
 
@@ -59,7 +59,7 @@ impl fmt::Display for Kind {
 pub struct Identity {
     /// How the pattern behaves.
     pub kind: Kind,
-    /// The period of the pattern, or of all that it settles into.
+    /// The period of the pattern, or the common period of the objects that it settles into.
     pub period: Option<u64>,
     /// How far it moves in one period.
     pub displacement: Option<(i64, i64)>,
@@ -69,50 +69,53 @@ pub struct Identity {
     pub apgcode: Option<String>,
     /// The common name, if the object has one that Lifeloom knows.
     pub name: Option<&'static str>,
-    /// On a bounded grid, the period of all of it. That of a shape which moves is shorter.
+    /// On a bounded grid, the period of the whole grid. It is longer than `period` if the shape moves.
     pub grid_period: Option<u64>,
-    /// For a still life, an oscillator or a spaceship that is not too large.
+    /// The statistics of a still life, an oscillator or a spaceship, unless it is too large.
     pub figures: Option<Figures>,
-    /// What a gun, a puffer or a rake gives off in one period.
+    /// The objects that a gun, a puffer or a rake emits in one period.
     pub output: Vec<Tally>,
 }
 
 impl Identity {
-    /// The speed of what moves, such as `c/4 diagonal`.
+    /// The speed of a moving pattern, such as `c/4 diagonal`.
     pub fn speed(&self) -> Option<String> {
         let ((dx, dy), period) = (self.displacement?, self.period?);
-        let (far, near) = (dx.unsigned_abs().max(dy.unsigned_abs()), dx.unsigned_abs().min(dy.unsigned_abs()));
-        let common = num_integer::gcd(far, period);
-        let cells = if far == common { String::new() } else { (far / common).to_string() };
-        let speed = if period == common { format!("{cells}c") } else { format!("{cells}c/{}", period / common) };
-        match near {
-            _ if far == 0 => None,
+        let (major, minor) = (dx.unsigned_abs().max(dy.unsigned_abs()), dx.unsigned_abs().min(dy.unsigned_abs()));
+        let divisor = num_integer::gcd(major, period);
+        let cells = if major == divisor { String::new() } else { (major / divisor).to_string() };
+        let speed = if period == divisor { format!("{cells}c") } else { format!("{cells}c/{}", period / divisor) };
+        match minor {
+            _ if major == 0 => None,
             0 => Some(speed + " orthogonal"),
-            _ if near == far => Some(speed + " diagonal"),
-            _ => Some(format!("({far},{near})c/{period} oblique")),
+            _ if minor == major => Some(speed + " diagonal"),
+            _ => Some(format!("({major},{minor})c/{period} oblique")),
         }
     }
 }
 
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (period, after) = (self.period.unwrap_or(1), text::counted(self.lifespan.unwrap_or(0), "generation"));
+        let (period, lifespan) = (self.period.unwrap_or(1), text::counted(self.lifespan.unwrap_or(0), "generation"));
         match self.kind {
             Kind::StillLife => write!(f, "still life"),
             Kind::Oscillator => write!(f, "oscillator of period {period}"),
             Kind::Spaceship => write!(f, "spaceship of period {period}, {}", self.speed().unwrap_or_default()),
-            Kind::Dies => write!(f, "dies after {after}"),
-            Kind::Settles => write!(f, "settles after {after}, with period {period}"),
-            Kind::Unknown => write!(f, "unknown: it did not die, repeat or settle within the effort allowed"),
+            Kind::Dies if self.lifespan == Some(0) => write!(f, "already empty"),
+            Kind::Dies => write!(f, "dies after {lifespan}"),
+            Kind::Settles if self.lifespan == Some(0) => write!(f, "already stable, period {period}"),
+            Kind::Settles => write!(f, "settles after {lifespan}, with period {period}"),
+            Kind::Unknown => write!(f, "unknown: the pattern did not die, repeat or settle within the effort limit"),
             Kind::Gun => write!(f, "gun of period {period}"),
             Kind::Puffer | Kind::Rake => {
                 write!(f, "{} of period {period}, {}", self.kind, self.speed().unwrap_or_default())
             }
         }?;
-        match self.grid_period.filter(|_| self.kind != Kind::StillLife) {
-            Some(whole) if whole == period => write!(f, "; that is the period of the whole grid"),
-            Some(whole) => write!(f, "; that is the shape's period, and the whole grid's is {}", text::grouped(whole)),
-            None => Ok(()),
+        match self.grid_period {
+            Some(grid_period) if self.kind != Kind::StillLife => {
+                write!(f, "; the whole grid repeats with period {}", text::grouped(grid_period))
+            }
+            _ => Ok(()),
         }
     }
 }
@@ -132,34 +135,42 @@ impl Identity {
         }
     }
 
-    /// Labels with their values, for people.
+    /// The output and the statistics as labels and values, ready to display.
     pub(crate) fn details(&self) -> Vec<(&'static str, String)> {
-        let output =
-            |tally: &Tally| ("gives off", format!("{} x {}", tally.count, tally.name.unwrap_or(&tally.apgcode)));
+        let output = |tally: &Tally| ("gives off", tally.count_and_name());
         self.output.iter().map(output).chain(self.figures.iter().flat_map(Figures::rows)).collect()
     }
 }
 
-/// Finds out how a pattern behaves. It says [`Kind::Unknown`] rather than guess.
+/// Finds out how a pattern behaves. If it cannot be sure, the result is [`Kind::Unknown`].
 pub fn identify(document: &Document, search: &Search) -> Result<Identity> {
-    let subject = Subject::of(document);
+    let subject = AnalysedPattern::of(document);
     let settled = |lifespan, period| Identity {
         period: Some(period),
         lifespan: Some(lifespan),
         ..Identity::of_kind(Kind::Settles)
     };
     Ok(match fate::of_subject(&subject, search)? {
-        Fate::Unknown { last } => growing(&last, &subject, search)?,
+        Fate::Unknown { last } => identify_growing(&last, &subject, search)?,
         Fate::Dies { lifespan } => Identity { lifespan: Some(lifespan), ..Identity::of_kind(Kind::Dies) },
         Fate::Scatters { lifespan, period, .. } => settled(lifespan, period),
         Fate::Repeats { lifespan, period, displacement } => Identity {
             grid_period: fate::grid_period(&subject.document, lifespan, period, displacement, search)?,
-            ..if lifespan == 0 { periodic(&subject, period, displacement, search)? } else { settled(lifespan, period) }
+            ..if lifespan == 0 {
+                identify_periodic(&subject, period, displacement, search)?
+            } else {
+                settled(lifespan, period)
+            }
         },
     })
 }
 
-fn periodic(subject: &Subject, period: u64, displacement: (i64, i64), search: &Search) -> Result<Identity> {
+fn identify_periodic(
+    subject: &AnalysedPattern,
+    period: u64,
+    displacement: (i64, i64),
+    search: &Search,
+) -> Result<Identity> {
     let kind = match (displacement, period) {
         ((0, 0), 1) => Kind::StillLife,
         ((0, 0), _) => Kind::Oscillator,
@@ -180,9 +191,10 @@ fn periodic(subject: &Subject, period: u64, displacement: (i64, i64), search: &S
     })
 }
 
-fn growing(last: &Document, subject: &Subject, search: &Search) -> Result<Identity> {
+fn identify_growing(last: &Document, subject: &AnalysedPattern, search: &Search) -> Result<Identity> {
     let Some(growth) = growth::find(last, search)? else { return Ok(Identity::of_kind(Kind::Unknown)) };
-    let kind = match (growth.displacement, growth.output.iter().all(|object| object.displacement != (0, 0))) {
+    let emits_only_spaceships = growth.output.iter().all(|object| object.displacement != (0, 0));
+    let kind = match (growth.displacement, emits_only_spaceships) {
         ((0, 0), true) => Kind::Gun,
         ((0, 0), false) => return Ok(Identity::of_kind(Kind::Unknown)),
         (_, true) => Kind::Rake,

@@ -1,4 +1,4 @@
-//! Names the object at a place in a raster, by its shape alone.
+//! Names the object at a position in a raster, by its shape alone.
 
 use crate::format::apgcode;
 use crate::geometry::Area;
@@ -7,8 +7,8 @@ use crate::{Options, Point, Rule, Simulation, library};
 use hashbrown::HashMap;
 use std::sync::LazyLock;
 
-/// Larger than any phase of any built-in object.
-const MOST_CELLS: usize = 160;
+/// No phase of a built-in object has this many cells.
+const MAX_CELLS: usize = 160;
 
 /// The built-in objects, by the shape of each of their phases.
 static SHAPES: LazyLock<HashMap<String, &library::Entry>> = LazyLock::new(|| {
@@ -23,27 +23,38 @@ static SHAPES: LazyLock<HashMap<String, &library::Entry>> = LazyLock::new(|| {
     shapes
 });
 
-/// The live cells that can be reached from around `start` in hops of at most `hop`.
-fn cluster(raster: &Raster, start: (i64, i64), hop: i64) -> Vec<Cell> {
+/// Collects the live cells that are connected to the one nearest `start`, by steps of at most `max_gap` cells.
+fn cluster(raster: &Raster, start: (i64, i64), max_gap: i64) -> Vec<Cell> {
     let frame = Area::sized(0, 0, raster.view.width.into(), raster.view.height.into());
     let around = |x, y, reach| Area::sized(x, y, 1, 1).grown(reach).intersection(frame).points();
     let is_live = |&(x, y): &(i64, i64)| raster.values[(y * frame.right + x) as usize] != 0;
     let nearest =
         around(start.0, start.1, 1).filter(is_live).min_by_key(|&(x, y)| (x - start.0).abs() + (y - start.1).abs());
-    let (mut cells, mut visited): (Vec<Cell>, _) = (nearest.map(|(x, y)| (x, y, 1)).into_iter().collect(), 0);
-    while let Some(&(x, y, _)) = cells.get(visited).filter(|_| cells.len() <= MOST_CELLS) {
-        let fresh: Vec<Cell> =
-            around(x, y, hop).filter(is_live).map(|(x, y)| (x, y, 1)).filter(|cell| !cells.contains(cell)).collect();
-        cells.extend(fresh);
+    let Some((x, y)) = nearest else { return Vec::new() };
+    let mut cells: Vec<Cell> = vec![(x, y, 1)];
+    let mut visited = 0;
+    while cells.len() <= MAX_CELLS
+        && let Some(&(x, y, _)) = cells.get(visited)
+    {
+        let unvisited: Vec<Cell> = around(x, y, max_gap)
+            .filter(is_live)
+            .map(|(x, y)| (x, y, 1))
+            .filter(|cell| !cells.contains(cell))
+            .collect();
+        cells.extend(unvisited);
         visited += 1;
     }
     cells
 }
 
 pub(crate) fn name_at(raster: &Raster, cell: &Point, rule: &Rule) -> Option<&'static str> {
-    let start = cell.relative_to(&raster.view.origin).filter(|_| raster.view.shift == 0)?;
-    // Some objects have gaps, and some stand close to others: try the widest reading first.
-    let shapes = [6, 4, 2, 1].into_iter().map(|hop| apgcode::canonical(&[cluster(raster, start, hop)]));
+    // A zoomed-out raster holds densities, so it has no shapes to look up.
+    if raster.view.shift != 0 {
+        return None;
+    }
+    let start = cell.relative_to(&raster.view.origin)?;
+    // Some objects have gaps, and some lie close to others, so try the widest gap first and then narrower ones.
+    let shapes = [6, 4, 2, 1].into_iter().map(|max_gap| apgcode::canonical(&[cluster(raster, start, max_gap)]));
     shapes.filter_map(|shape| SHAPES.get(&shape)).find(|entry| entry.suits(rule)).map(|entry| entry.name.as_str())
 }
 

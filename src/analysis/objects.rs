@@ -1,7 +1,7 @@
-//! Takes a settled pattern apart into objects.
+//! Splits a settled pattern into objects.
 //!
-//! Every cell starts as an object of its own. The pattern is then run, and objects are joined
-//! wherever they touch, or wherever a cell's fate differs from what they would give it alone.
+//! Every cell starts as a separate object. The pattern is then run, and objects are merged wherever they touch, or
+//! wherever a cell's next state differs from the one that they would give it on their own.
 
 use super::collisions::{self, Trajectory, Velocity};
 use crate::engine::{Result, SimulationError};
@@ -14,7 +14,7 @@ use crate::{Pattern, Point, Progress, Rect, Rule};
 use hashbrown::{HashMap, HashSet};
 
 /// Coordinates across a wider pattern would not fit in machine integers.
-pub(super) const MOST_SIDE_BITS: u64 = 60;
+pub(super) const MAX_SIDE_BITS: u64 = 60;
 
 /// A still life, oscillator or spaceship.
 pub(crate) struct Object {
@@ -22,6 +22,7 @@ pub(crate) struct Object {
     pub displacement: (i64, i64),
 }
 
+/// The bounding box of some cells.
 pub(super) fn extent(cells: &[Cell]) -> Area {
     cells.iter().fold(Area::NOTHING, |area, &(x, y, _)| area.union(Area::sized(x, y, 1, 1)))
 }
@@ -37,6 +38,7 @@ impl Object {
         shifted(&self.phases[0], -area.left, -area.top).collect()
     }
 
+    /// The object's apgcode.
     pub(crate) fn code(&self, rule: &Rule) -> String {
         let prefix = match (self.displacement, self.phases.len()) {
             ((0, 0), 1) => format!("xs{}", self.phases[0].len()),
@@ -46,9 +48,11 @@ impl Object {
         format!("{prefix}_{}", apgcode::canonical_under(rule, &self.phases))
     }
 
-    /// Without the cells in some state. `None` if it has no others.
+    /// Removes the cells in one state. Returns `None` if no cells remain.
     pub(super) fn without_state(mut self, unwanted: u8) -> Option<Self> {
-        self.phases.iter_mut().for_each(|cells| cells.retain(|cell| cell.2 != unwanted));
+        for cells in &mut self.phases {
+            cells.retain(|&(_, _, state)| state != unwanted);
+        }
         (!self.phases[0].is_empty()).then_some(self)
     }
 
@@ -66,15 +70,17 @@ impl Object {
     }
 }
 
+/// The objects that a pattern was split into.
 #[derive(Default)]
 pub(crate) struct Separation {
-    /// Their cells are relative to `anchor`.
+    /// The cells of these objects are relative to `anchor`.
     pub objects: Vec<Object>,
+    /// The number of clusters that did not turn out to be periodic.
     pub unresolved: u64,
     pub anchor: Point,
-    /// The generations for which the objects were seen to leave each other alone.
+    /// The number of generations for which the objects were seen not to interact.
     pub window: u64,
-    /// The generations after the document's at which the first phases stand.
+    /// The number of generations from the document to the first phase of each object.
     pub delay: u64,
 }
 
@@ -88,8 +94,9 @@ impl Separation {
             .then_some(period)
     }
 
-    /// If all objects have one velocity: the least period of the whole, which divides theirs, and its displacement.
-    pub(super) fn as_one(&self, common_period: u64, rule: &Rule) -> Option<(u64, (i64, i64))> {
+    /// Returns the period and displacement of the whole pattern, if all objects have the same velocity. That period
+    /// divides `common_period`.
+    pub(super) fn period_as_one_object(&self, common_period: u64, rule: &Rule) -> Option<(u64, (i64, i64))> {
         let first = self.objects.first()?;
         if self.objects.iter().any(|object| object.velocity() != first.velocity()) {
             return None;
@@ -103,62 +110,64 @@ impl Separation {
         })
     }
 
-    /// An object's cells, some generations after the document's or before it.
+    /// An object's cells, `generations` after the document. A negative number goes back in time.
     fn cells_of(&self, object: &Object, generations: i64) -> impl Iterator<Item = Cell> {
         let (time, period) = (generations - self.delay as i64, object.phases.len() as i64);
-        let (laps, (dx, dy)) = (time.div_euclid(period), object.displacement);
-        shifted(&object.phases[time.rem_euclid(period) as usize], laps * dx, laps * dy)
+        let (periods, (dx, dy)) = (time.div_euclid(period), object.displacement);
+        shifted(&object.phases[time.rem_euclid(period) as usize], periods * dx, periods * dy)
     }
 
-    /// The same for all objects.
+    /// The cells of all objects, `generations` after the document.
     pub(crate) fn at(&self, generations: i64) -> Pattern {
         let cells = self.objects.iter().flat_map(|object| self.cells_of(object, generations));
         Pattern::from_cells(cells).translated(&self.anchor)
     }
 
-    /// At the document's generation.
-    pub(super) fn place_of(&self, object: &Object) -> Option<Rect> {
+    /// An object's bounding box at the document's generation.
+    pub(super) fn bounds_of(&self, object: &Object) -> Option<Rect> {
         extent(&self.cells_of(object, 0).collect::<Vec<_>>()).anchored(&self.anchor)
     }
 }
 
-/// Live cells with their state and owner, and which owners have been joined.
-struct Field<'a> {
+/// A slow simulation that tracks which object owns each live cell.
+struct OwnedCells<'a> {
     rule: &'a Rule,
     odd: bool,
     is_anchor_odd: bool,
+    /// The state and the owner's id for each position.
     cells: HashMap<(i64, i64), (u8, usize)>,
-    joined_to: Vec<usize>,
+    /// A union-find forest: the parent of each owner's id.
+    parents: Vec<usize>,
 }
 
-impl Field<'_> {
+impl OwnedCells<'_> {
     fn owner(&mut self, mut id: usize) -> usize {
-        while self.joined_to[id] != id {
-            self.joined_to[id] = self.joined_to[self.joined_to[id]];
-            id = self.joined_to[id];
+        while self.parents[id] != id {
+            self.parents[id] = self.parents[self.parents[id]];
+            id = self.parents[id];
         }
         id
     }
 
-    /// Advances one generation, and says whether any objects were joined.
+    /// Advances one generation, and returns whether any objects were merged.
     fn step(&mut self, progress: &Progress) -> Result<bool> {
         let (grid, reach) = (self.rule.topology(), self.rule.reach());
         let around = |(x, y)| Area::sized(x, y, 1, 1).grown(reach).points().map(move |(x, y)| grid.source(x, y));
-        let places: HashSet<(i64, i64)> = self
+        let positions: HashSet<(i64, i64)> = self
             .cells
             .keys()
             .take_while(|_| !progress.is_cancelled())
-            .flat_map(|&place| around(place))
+            .flat_map(|&position| around(position))
             .flatten()
             .collect();
-        let (mut next, mut has_joined) = (HashMap::with_capacity(self.cells.len()), false);
+        let (mut next, mut has_merged) = (HashMap::with_capacity(self.cells.len()), false);
         let (mut seen, mut owners) = (Vec::new(), Vec::new());
-        for place in places {
+        for position in positions {
             if progress.is_cancelled() {
                 return Err(SimulationError::Cancelled);
             }
             seen.clear();
-            for source in around(place) {
+            for source in around(position) {
                 let cell = source.map(|source| self.cells.get(&source).copied());
                 seen.push(match cell {
                     Some(Some((state, id))) => (state, Some(self.owner(id))),
@@ -170,8 +179,9 @@ impl Field<'_> {
             owners.extend(seen.iter().filter_map(|(_, owner)| *owner));
             owners.sort_unstable();
             owners.dedup();
-            let is_odd_cell = self.is_anchor_odd != ((place.0 + place.1) % 2 != 0);
-            let fate = |only: Option<usize>| {
+            let is_odd_cell = self.is_anchor_odd != ((position.0 + position.1) % 2 != 0);
+            // The next state as if only one owner's cells existed, or with all cells for `None`.
+            let next_state_among = |only: Option<usize>| {
                 self.rule.next_state(Phase { is_odd_generation: self.odd, is_odd_cell }, |dx, dy| {
                     match seen[((dy + reach) * (2 * reach + 1) + dx + reach) as usize] {
                         (_, owner @ Some(_)) if only.is_some() && owner != only => 0,
@@ -179,27 +189,28 @@ impl Field<'_> {
                     }
                 })
             };
-            let (state, Some(&first)) = (fate(None), owners.first()) else { continue };
+            let Some(&first) = owners.first() else { continue };
+            let state = next_state_among(None);
             let mut owner = first;
             if owners.len() > 1 {
-                let mut claims =
-                    owners.iter().map(|&owner| (owner, fate(Some(owner)))).filter(|(_, state)| *state != 0);
+                let mut outcomes_alone =
+                    owners.iter().map(|&owner| (owner, next_state_among(Some(owner)))).filter(|(_, state)| *state != 0);
                 let touches = reach == 1 && seen[seen.len() / 2].0 != 0;
-                match (claims.next(), claims.next()) {
+                match (outcomes_alone.next(), outcomes_alone.next()) {
                     (None, _) if state == 0 && !touches => {}
-                    (Some((only, claimed)), None) if claimed == state && !touches => owner = only,
+                    (Some((only, state_alone)), None) if state_alone == state && !touches => owner = only,
                     _ => {
-                        owners.iter().for_each(|&other| self.joined_to[other] = first);
-                        has_joined = true;
+                        owners.iter().for_each(|&other| self.parents[other] = first);
+                        has_merged = true;
                     }
                 }
             }
             if state != 0 {
-                next.insert(place, (state, owner));
+                next.insert(position, (state, owner));
             }
         }
         (self.cells, self.odd) = (next, !self.odd);
-        if progress.is_cancelled() { Err(SimulationError::Cancelled) } else { Ok(has_joined) }
+        if progress.is_cancelled() { Err(SimulationError::Cancelled) } else { Ok(has_merged) }
     }
 
     fn by_owner(&mut self) -> HashMap<usize, Vec<Cell>> {
@@ -209,14 +220,14 @@ impl Field<'_> {
         }
         for cells in groups.values_mut() {
             cells.sort_unstable();
-            unwrap(cells, self.rule.topology(), self.rule.reach());
+            make_contiguous(cells, self.rule.topology(), self.rule.reach());
         }
         groups
     }
 }
 
-/// Lays out in one piece an object that lies across joined edges.
-fn unwrap(cells: &mut Vec<Cell>, grid: Topology, reach: i64) {
+/// Makes the coordinates of an object contiguous, if it lies across joined edges of the grid.
+fn make_contiguous(cells: &mut Vec<Cell>, grid: Topology, reach: i64) {
     let area = extent(cells);
     let spans = |length: i64, side: u32| side != 0 && 2 * length > side.into();
     if grid.wall().is_some() || !(spans(area.width(), grid.width) || spans(area.height(), grid.height)) {
@@ -234,7 +245,8 @@ fn unwrap(cells: &mut Vec<Cell>, grid: Topology, reach: i64) {
     cells.sort_unstable();
 }
 
-/// Moves each cell across joined edges to where it is nearest to an earlier phase, if that takes little of a torus.
+/// On a torus, moves each cell by whole grid sizes to where it is nearest to an earlier phase. An axis is left alone if
+/// the earlier phase nearly fills it.
 pub(super) fn unwrap_near(cells: &mut [Cell], earlier: &[Cell], grid: Topology) {
     let area = extent(earlier);
     if earlier.is_empty() || grid.edges != (Edges::Torus { shift_x: 0, shift_y: 0 }) {
@@ -256,8 +268,10 @@ pub(super) fn unwrap_near(cells: &mut [Cell], earlier: &[Cell], grid: Topology) 
 /// Finds the objects whose period is at most `window`, which is even.
 pub(crate) fn separate(document: &Document, window: u64, progress: &Progress) -> Result<Separation> {
     let grid = document.rule.topology();
-    let anchor =
-        document.pattern.bounds().filter(|_| grid.is_plane()).map_or_else(|| grid.corner(), |bounds| bounds.min);
+    let anchor = match document.pattern.bounds() {
+        Some(bounds) if grid.is_plane() => bounds.min,
+        _ => grid.corner(),
+    };
     let cells: HashMap<_, _> = document
         .pattern
         .cells_from(&anchor)
@@ -265,37 +279,37 @@ pub(crate) fn separate(document: &Document, window: u64, progress: &Progress) ->
         .enumerate()
         .map(|(id, (x, y, state))| ((x, y), (state, id)))
         .collect();
-    let most_cells = 4 * cells.len() + 1000;
-    let mut field = Field {
+    let max_cells = 4 * cells.len() + 1000;
+    let mut world = OwnedCells {
         rule: &document.rule,
         odd: document.generation.bit(0),
         is_anchor_odd: anchor.is_odd(),
-        joined_to: (0..cells.len()).collect(),
+        parents: (0..cells.len()).collect(),
         cells,
     };
     let mut separation = Separation { anchor, window, ..Separation::default() };
-    // Something that is still joining objects after this many windows has not settled. A glider on
-    // its way to an eater joins late, so a small pattern gets longer.
-    let most_windows = (1_000_000 / (most_cells as u64 * window)).clamp(3, 40);
-    for round in 0..most_windows {
-        let mut open: HashMap<usize, Vec<Vec<Cell>>> =
-            field.by_owner().into_iter().map(|(id, cells)| (id, vec![cells])).collect();
-        let (mut closed, mut has_joined) = (Vec::new(), false);
+    // If objects are still merging after this many windows, the pattern has not settled. A glider on its way to an
+    // eater merges late, so a small pattern gets more windows.
+    let max_windows = (1_000_000 / (max_cells as u64 * window)).clamp(3, 40);
+    for round in 0..max_windows {
+        let mut unfinished: HashMap<usize, Vec<Vec<Cell>>> =
+            world.by_owner().into_iter().map(|(id, cells)| (id, vec![cells])).collect();
+        let (mut periodic, mut has_merged) = (Vec::new(), false);
         for _ in 0..window {
-            if field.cells.len() > most_cells {
+            if world.cells.len() > max_cells {
                 return Ok(Separation { unresolved: 1, objects: Vec::new(), ..separation });
             }
-            has_joined |= field.step(progress)?;
-            if round > 0 && !open.is_empty() {
-                let mut groups = field.by_owner();
-                let is_in_phase = field.odd == document.generation.bit(0) || !document.rule.alternates();
-                open.retain(|&id, phases| {
+            has_merged |= world.step(progress)?;
+            if round > 0 && !unfinished.is_empty() {
+                let mut groups = world.by_owner();
+                let is_in_phase = world.odd == document.generation.bit(0) || !document.rule.alternates();
+                unfinished.retain(|&id, phases| {
                     let cells = groups.remove(&id).unwrap_or_default();
                     let displacement = displacement(&phases[0], &cells)
                         .filter(|(dx, dy)| is_in_phase && ((dx + dy) % 2 == 0 || !document.rule.is_chequered()));
                     match displacement {
                         Some(displacement) => {
-                            closed.push((id, Object { phases: std::mem::take(phases), displacement }))
+                            periodic.push((id, Object { phases: std::mem::take(phases), displacement }))
                         }
                         None => phases.push(cells),
                     }
@@ -303,18 +317,18 @@ pub(crate) fn separate(document: &Document, window: u64, progress: &Progress) ->
                 });
             }
         }
-        closed.sort_by_key(|(_, object)| object.phases[0][0]);
-        separation.unresolved = open.len() as u64 + u64::from(has_joined && open.is_empty());
+        periodic.sort_by_key(|(_, object)| object.phases[0][0]);
+        separation.unresolved = unfinished.len() as u64 + u64::from(has_merged && unfinished.is_empty());
         (separation.objects, separation.delay) =
-            (closed.into_iter().map(|(_, object)| object).collect(), round * window);
-        if round > 0 && !has_joined {
+            (periodic.into_iter().map(|(_, object)| object).collect(), round * window);
+        if round > 0 && !has_merged {
             break;
         }
     }
     Ok(separation)
 }
 
-/// How far `before` has moved, if `after` is the same shape. Both are sorted.
+/// Returns how far `before` has moved, if `after` is the same shape. Both must be sorted.
 pub(crate) fn displacement(before: &[Cell], after: &[Cell]) -> Option<(i64, i64)> {
     let (dx, dy) = (after.first()?.0 - before[0].0, after[0].1 - before[0].1);
     shifted(before, dx, dy).eq(after.iter().copied()).then_some((dx, dy))

@@ -4,17 +4,17 @@ use crate::Progress;
 use crate::engine::Options;
 use crate::format::Document;
 
-/// How hard to look.
+/// The limits and options for [`identify`](super::identify) and [`census`](super::census()).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Search {
     /// The most work to do, counted as live cells times generations.
     pub effort: u64,
-    /// For the simulation that the search runs.
+    /// The options for the simulations that the search runs.
     pub options: Options,
-    /// Cancels the search, and hears how much of the effort is spent.
+    /// Lets the caller cancel the search, and receives the fraction of the effort that has been spent.
     pub progress: Progress,
-    /// Whatever happens after this many generations is of no interest.
+    /// The search may give up once it would have found any ending within this many generations.
     pub(crate) horizon: Option<u64>,
 }
 
@@ -25,10 +25,12 @@ impl Default for Search {
 }
 
 impl Search {
-    /// With enough effort for a soup the size of `document` to settle.
+    /// A search with enough effort for a soup the size of `document` to settle.
     pub(crate) fn patient(document: &Document, options: &Options, progress: &Progress) -> Self {
+        const EFFORT_PER_CELL: u64 = 20_000;
+        const MAX_COUNTED_POPULATION: u64 = 1 << 24;
         let population = u64::try_from(document.pattern.population()).unwrap_or(u64::MAX);
-        let effort = Self::default().effort.saturating_add(population.min(1 << 24) * 20_000);
+        let effort = Self::default().effort.saturating_add(population.min(MAX_COUNTED_POPULATION) * EFFORT_PER_CELL);
         Self { effort, options: options.clone(), progress: progress.clone(), horizon: None }
     }
 }

@@ -1,18 +1,18 @@
-//! The cells that analysis looks at: under History and Super rules, only those that are alive.
+//! Prepares a pattern for analysis. Under History and Super rules, that removes the trails and other marks.
 
 use crate::format::Document;
 use crate::rule::Unmarked;
 use crate::{Pattern, Rule};
 
-pub(super) struct Subject {
+pub(super) struct AnalysedPattern {
     pub document: Document,
-    /// Cells that never change and are no objects, but act on their neighbours.
+    /// Cells that never change and affect their neighbours, but do not count as objects.
     pub walls: Pattern,
-    /// The rule that names its objects.
+    /// The rule under which the objects get their codes and names.
     pub naming_rule: Rule,
 }
 
-impl Subject {
+impl AnalysedPattern {
     pub(super) fn of(document: &Document) -> Self {
         let cells = &document.pattern;
         let only = |cells: &Pattern, wanted: u8| cells.map_states(|state| if state == wanted { state } else { 0 });

@@ -31,7 +31,7 @@ fn the_r_pentomino_settles_into_its_known_objects() {
 }
 
 #[test]
-fn a_distant_collision_is_waited_for() {
+fn the_lifespan_includes_a_distant_collision() {
     let cells = pattern(GLIDER).overlaid(&pattern("2o$2o!").translated(&Point::new(500, 501)));
     assert!(identity(cells, "B3/S23").lifespan.unwrap() > 1900);
 }
@@ -39,7 +39,7 @@ fn a_distant_collision_is_waited_for() {
 #[test]
 fn a_bounded_grid_has_a_period_of_its_own_and_a_wall_stops_a_glider() {
     let alone = identity(pattern(GLIDER), "B3/S23:T20,30");
-    let words = "spaceship of period 4, c/4 diagonal; that is the shape's period, and the whole grid's is 240";
+    let words = "spaceship of period 4, c/4 diagonal; the whole grid repeats with period 240";
     assert_eq!((alone.to_string().as_str(), alone.name), (words, Some("glider")));
     let pair = pattern(GLIDER).overlaid(&pattern(GLIDER).translated(&Point::new(-10, -10)));
     assert_eq!(identity(pair, "B3/S23:T20,20").grid_period, Some(40));
@@ -53,11 +53,34 @@ fn gliders_between_two_guns_are_part_of_one_oscillator() {
 }
 
 #[test]
-fn neighbours_are_told_apart_and_objects_across_an_edge_are_whole() {
+fn a_census_separates_close_objects_and_joins_those_across_an_edge() {
     assert_eq!(counts(pattern("2ob2o$2ob2o!"), "B3/S23"), [("block", 2)]);
     let corners = Pattern::from_cells([(-10, -10, 1), (9, -10, 1), (-10, 9, 1), (9, 9, 1)]);
     assert_eq!(counts(corners, "B3/S23:T20,20"), [("block", 1)]);
     assert_eq!(counts(crate::library::find("pulsar").unwrap().document().pattern, "B3/S23"), [("pulsar", 1)]);
+}
+
+#[test]
+fn a_pattern_that_needs_no_time_to_settle_is_described_as_already_stable() {
+    let cells = pattern(GLIDER).overlaid(&pattern("2o$2o!").translated(&Point::new(-20, -20)));
+    assert_eq!(identity(cells.clone(), "B3/S23").to_string(), "already stable, period 4");
+    let census = census(&Document::new(cells, rule("B3/S23")), &Search::default()).unwrap();
+    assert_eq!(census.summary(), "2 objects, already stable");
+    assert_eq!(identity(Pattern::default(), "B3/S23").to_string(), "already empty");
+}
+
+#[test]
+fn a_tally_uses_a_plural_only_where_the_name_has_one() {
+    let described = |count, name| {
+        Tally { apgcode: "xs7_178c".into(), name, count, example: Pattern::default(), places: Vec::new() }
+            .count_and_name()
+    };
+    assert_eq!(described(1, Some("glider")), "1 glider");
+    assert_eq!(described(4, Some("glider")), "4 gliders");
+    assert_eq!(described(2, Some("lightweight spaceship")), "2 lightweight spaceships");
+    assert_eq!(described(2, Some("loaf")), "2 loaves");
+    assert_eq!(described(2, Some("boat on ship")), "2 copies of boat on ship");
+    assert_eq!(described(2, None), "2 copies of xs7_178c");
 }
 
 fn built_in(name: &str) -> Pattern {
@@ -65,9 +88,9 @@ fn built_in(name: &str) -> Pattern {
 }
 
 #[test]
-fn a_gun_is_known_by_its_stream_unless_that_will_hit_something() {
+fn a_gun_is_identified_unless_its_stream_will_hit_something() {
     let gun = identity(built_in("gosper glider gun"), "B3/S23");
-    assert_eq!((gun.to_string(), gun.details()), ("gun of period 30".into(), vec![("gives off", "1 x glider".into())]));
+    assert_eq!((gun.to_string(), gun.details()), ("gun of period 30".into(), vec![("gives off", "1 glider".into())]));
     let target = pattern("2o$2o!")
         .translated(&(&built_in("gosper glider gun").bounds().unwrap().min + &Point::new(1_000_014, 1_000_000)));
     assert_eq!(identity(built_in("gosper glider gun").overlaid(&target), "B3/S23").kind, Kind::Unknown);
@@ -78,11 +101,11 @@ fn a_rake_and_a_puffer_with_debris_from_its_start_are_known_by_their_output() {
     assert_eq!(identity(built_in("space rake"), "B3/S23").to_string(), "rake of period 20, c/2 orthogonal");
     let puffer = identity(built_in("block-laying switch engine"), "B3/S23");
     assert_eq!(puffer.to_string(), "puffer of period 288, c/12 diagonal");
-    assert_eq!(puffer.details(), [("gives off", "8 x block".into())]);
+    assert_eq!(puffer.details(), [("gives off", "8 blocks".into())]);
 }
 
 #[test]
-fn an_oscillator_is_one_even_if_its_population_repeats_early() {
+fn an_oscillator_gets_its_full_period_even_if_its_population_repeats_sooner() {
     let cells = built_in("pentadecathlon").overlaid(&built_in("pulsar").translated(&Point::new(40, 0)));
     let cells = cells.overlaid(&built_in("figure eight").translated(&Point::new(80, 0)));
     assert_eq!(identity(cells, "B3/S23").to_string(), "oscillator of period 120");
@@ -92,7 +115,7 @@ fn an_oscillator_is_one_even_if_its_population_repeats_early() {
 }
 
 #[test]
-fn marks_are_no_objects_but_walls_act() {
+fn marks_are_ignored_but_walls_kill_cells() {
     let marks = Pattern::from_cells([(50, 0, 2), (51, 0, 4)]);
     for text in ["LifeHistory", "LifeSuper"] {
         assert_eq!(identity(pattern(GLIDER).overlaid(&marks), text).name, Some("glider"));
@@ -112,13 +135,13 @@ fn marks_are_no_objects_but_walls_act() {
 }
 
 #[test]
-fn a_layered_code_opens_as_its_object() {
-    // The codes are lifelib's.
-    for (text, law, code) in
+fn a_multistate_apgcode_reads_back_as_its_object() {
+    // The expected codes are the ones that lifelib gives.
+    for (text, rule_text, code) in
         [("x = 2, y = 2\n2A$2B!", "g3b2s", "xq1_03_3"), ("x = 2, y = 3\n2A$2B$2C!", "g4b2s345", "xq1_11_66_22")]
     {
-        assert_eq!(identity(pattern(text), law).apgcode.unwrap(), code);
-        let read = crate::format::read(format!("{code}/{law}").as_bytes(), &Default::default()).unwrap();
+        assert_eq!(identity(pattern(text), rule_text).apgcode.unwrap(), code);
+        let read = crate::format::read(format!("{code}/{rule_text}").as_bytes(), &Default::default()).unwrap();
         assert_eq!(read.pattern.population(), pattern(text).population(), "{code}");
         assert_eq!(census(&read, &Search::default()).unwrap().objects[0].apgcode, code);
     }
