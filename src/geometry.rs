@@ -1,4 +1,7 @@
 //! Points and rectangles. `y` grows downward.
+//!
+//! [`Point`] and [`Rect`] use big integers, because a pattern can be at any distance from the origin. Inner loops use
+//! an [`Area`] instead, which holds machine integers relative to a nearby point, called the anchor.
 
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive};
@@ -28,17 +31,20 @@ impl Point {
         self.x.bit(0) != self.y.bit(0)
     }
 
-    /// This move, lengthened by a cell if that makes x + y even.
+    /// Treats the point as a displacement. If x + y is odd, lengthens it by one cell to make the sum even.
     pub(crate) fn evened(&self) -> Self {
         let outward = |value: &BigInt| if *value < BigInt::ZERO { -1 } else { 1 };
-        match self.is_odd() {
-            false => self.clone(),
-            true if self.x == BigInt::ZERO => self.offset(0, outward(&self.y)),
-            true => self.offset(outward(&self.x), 0),
+        if !self.is_odd() {
+            self.clone()
+        } else if self.x == BigInt::ZERO {
+            self.offset(0, outward(&self.y))
+        } else {
+            self.offset(outward(&self.x), 0)
         }
     }
 
-    /// Machine coordinates relative to `anchor`, if they leave room for arithmetic.
+    /// The offset from `anchor` in machine integers. Returns `None` from 2^61 on, so that sums of offsets cannot
+    /// overflow.
     pub(crate) fn relative_to(&self, anchor: &Self) -> Option<(i64, i64)> {
         let near = |value: BigInt| value.to_i64().filter(|value| value.unsigned_abs() < 1 << 61);
         Some((near(&self.x - &anchor.x)?, near(&self.y - &anchor.y)?))
@@ -113,11 +119,17 @@ impl Rect {
     }
 
     pub(crate) fn union(&self, other: &Self) -> Self {
-        Self { min: pick(&self.min, &other.min, Ord::min), end: pick(&self.end, &other.end, Ord::max) }
+        Self {
+            min: combine_coordinates(&self.min, &other.min, Ord::min),
+            end: combine_coordinates(&self.end, &other.end, Ord::max),
+        }
     }
 
     pub(crate) fn intersection(&self, other: &Self) -> Option<Self> {
-        let shared = Self { min: pick(&self.min, &other.min, Ord::max), end: pick(&self.end, &other.end, Ord::min) };
+        let shared = Self {
+            min: combine_coordinates(&self.min, &other.min, Ord::max),
+            end: combine_coordinates(&self.end, &other.end, Ord::min),
+        };
         (shared.width().is_positive() && shared.height().is_positive()).then_some(shared)
     }
 
@@ -128,7 +140,7 @@ impl Rect {
     }
 }
 
-fn pick(a: &Point, b: &Point, choose: fn(BigInt, BigInt) -> BigInt) -> Point {
+fn combine_coordinates(a: &Point, b: &Point, choose: fn(BigInt, BigInt) -> BigInt) -> Point {
     Point::new(choose(a.x.clone(), b.x.clone()), choose(a.y.clone(), b.y.clone()))
 }
 
@@ -142,7 +154,7 @@ pub(crate) struct Area {
 }
 
 impl Area {
-    /// The identity of [`Self::union`].
+    /// An empty area whose [`Self::union`] with any other is that other area.
     pub(crate) const NOTHING: Self = Self { left: i64::MAX, top: i64::MAX, right: i64::MIN, bottom: i64::MIN };
 
     pub(crate) fn sized(left: i64, top: i64, width: i64, height: i64) -> Self {
@@ -206,12 +218,13 @@ impl Area {
         (self.top..self.bottom).flat_map(move |y| (self.left..self.right).map(move |x| (x, y)))
     }
 
-    /// Which of the 64 cells from column `x` on lie within this area's columns.
+    /// A bit mask of those of the 64 columns from `x` on that lie within this area.
     pub(crate) fn column_mask(self, x: i64) -> u64 {
         let below = |edge: i64| low_bits(edge.saturating_sub(x).clamp(0, 64) as u32);
         below(self.right) & !below(self.left)
     }
 
+    /// Converts the area to absolute coordinates. Returns `None` if it is empty.
     pub(crate) fn anchored(self, anchor: &Point) -> Option<Rect> {
         (!self.is_empty()).then(|| Rect::sized(anchor.offset(self.left, self.top), self.width(), self.height()))
     }

@@ -1,7 +1,7 @@
 //! The [`Pattern`] type, with its queries and the ways to combine two patterns.
 
 use super::tile::{TILE_LEVEL, Tile};
-use super::tree::{self, Merge, Node, Shift, Tree};
+use super::tree::{self, Merge, Node, SquareCutter, Tree};
 use super::walk::Quadtree;
 use crate::geometry::{Area, Point, Rect};
 use hashbrown::{HashMap, HashSet};
@@ -20,6 +20,7 @@ pub(crate) type PlacedTile<'a> = (i64, i64, &'a Tile);
 #[derive(Clone)]
 pub struct Pattern {
     pub(super) root: Tree,
+    /// The root covers `2^level` by `2^level` cells.
     pub(super) level: u32,
     /// The top-left cell of the root.
     pub(super) origin: Point,
@@ -55,7 +56,7 @@ impl Pattern {
         square.map_or(0, |square| tree::tile(square.0).state(within(&offset.x), within(&offset.y)))
     }
 
-    /// Every cell that is not in state 0, lazily and in no fixed order.
+    /// Iterates lazily over every cell that is not in state 0, in no particular order.
     pub fn cells(&self) -> impl Iterator<Item = (Point, u8)> {
         let mut pending = vec![(&self.root, self.level, self.origin.clone())];
         let tiles = std::iter::from_fn(move || {
@@ -91,14 +92,14 @@ impl Pattern {
         PatternTree(self)
     }
 
-    /// Every cell of the rectangle alive.
+    /// A rectangle in which every cell is alive.
     pub(crate) fn solid(rect: &Rect) -> Self {
         let level = level_for(rect);
         let root = tree::solid(level, rect.width().magnitude(), rect.height().magnitude(), &mut HashMap::new());
         Self::from_tree(root, level, rect.min.clone())
     }
 
-    /// The cells, relative to `anchor`, row by row. For small patterns near the anchor.
+    /// Lists the cells row by row, relative to `anchor`. Use it only for small patterns near the anchor.
     pub(crate) fn cells_from(&self, anchor: &Point) -> Vec<Cell> {
         let mut cells = Vec::new();
         self.for_each_tile(anchor, |column, row, tile| {
@@ -113,7 +114,7 @@ impl Pattern {
         u64::try_from(self.total(|_| 1)).unwrap_or(u64::MAX)
     }
 
-    /// Large, and made mostly of shared parts.
+    /// Returns whether the pattern is large and consists mostly of shared subtrees.
     pub(crate) fn is_repetitive(&self) -> bool {
         let tiles = self.tile_count();
         tiles > 10_000 && tiles.saturating_mul(Tile::bytes(1)) > 2 * self.bytes()
@@ -128,11 +129,11 @@ impl Pattern {
         bytes
     }
 
-    /// Visits shared parts once.
+    /// Visits every node, and each shared subtree only once.
     pub(super) fn for_each_node(&self, mut visit: impl FnMut(&Node)) {
         let (mut seen, mut pending) = (HashSet::new(), vec![&self.root]);
         while let Some(square) = pending.pop() {
-            // What has one owner cannot be met twice, which spares a sparse pattern nearly all hashing.
+            // A node with one owner cannot be reached twice, so a sparse pattern needs almost no hashing.
             let is_new = |node: &&Arc<Node>| Arc::strong_count(node) == 1 || seen.insert(tree::address(square));
             if let Some(node) = square.as_ref().filter(is_new) {
                 visit(node);
@@ -148,8 +149,10 @@ impl Pattern {
         fn sum(square: &Tree, weight: &impl Fn(&Tile) -> u32, shared: &mut HashMap<usize, u64>) -> Option<u64> {
             let Some(node) = square else { return Some(0) };
             let is_shared = Arc::strong_count(node) > 1;
+            if is_shared && let Some(&known) = shared.get(&tree::address(square)) {
+                return Some(known);
+            }
             let total = match &**node {
-                _ if is_shared && let Some(&known) = shared.get(&tree::address(square)) => return Some(known),
                 Node::Leaf(tile) => weight(tile).into(),
                 Node::Branch(children) => {
                     children.iter().try_fold(0_u64, |total, child| total.checked_add(sum(child, weight, shared)?))?
@@ -161,12 +164,13 @@ impl Pattern {
             Some(total)
         }
         let tree = self.as_tree();
-        // Past 64 bits, the slower way that has no limit.
+        // If the sum overflows 64 bits, compute it again with big integers.
         sum(&self.root, &weight, &mut HashMap::new())
             .map_or_else(|| tree.total(|id| weight(&tree.tile(id))), Into::into)
     }
 
-    /// The cells on a lattice of tiles that starts at `anchor`, as far as 2^61 from it.
+    /// Cuts the pattern into tiles whose boundaries line up with `anchor`. Cells more than 2^61 from the anchor may be
+    /// dropped.
     pub(crate) fn aligned_to(&self, anchor: &Point) -> Aligned {
         let reach = (1_i64 << 61) - 1;
         let near = Rect::sized(anchor.offset(-reach, -reach), 2 * reach, 2 * reach);
@@ -182,8 +186,8 @@ impl Pattern {
         self.aligned_to(anchor).for_each_tile(visit);
     }
 
-    /// The pattern's own tiles as column, row and tile, sorted by row, and the position of column
-    /// and row zero relative to `anchor`. The pattern must lie within 2^60 of the anchor.
+    /// Lists the pattern's existing tiles, sorted by row, without cutting them again. Also returns the position of tile
+    /// `(0, 0)` relative to `anchor`. The pattern must lie within 2^60 of the anchor.
     pub(crate) fn tiles_by_row(&self, anchor: &Point) -> (Vec<PlacedTile<'_>>, (i64, i64)) {
         let Some(bounds) = self.bounds() else { return Default::default() };
         let (corner, level, squares) = self.as_tree().cover(&bounds, 0);
@@ -199,7 +203,7 @@ impl Pattern {
         (tiles, corner.relative_to(anchor).unwrap_or_default())
     }
 
-    /// The cells of any square, as a tree of its own.
+    /// Cuts out the square of side `2^level` at `corner`, as a separate tree.
     pub(crate) fn square(&self, corner: &Point, level: u32) -> Tree {
         let mut whole = self.clone();
         while whole.level < level {
@@ -210,10 +214,10 @@ impl Pattern {
         let (x, y) = (&offset.x >> level, &offset.y >> level);
         let block = [0, 1, 2, 3].map(|part| whole.as_tree().square(level, &(&x + part % 2), &(&y + part / 2)));
         let [dx, dy] = [offset.x - (x << level), offset.y - (y << level)].map(|rest| rest.into_parts().1);
-        Shift::new(dx, dy).cut(block.map(|square| square.map_or(&None, |square| square.0)), level)
+        SquareCutter::new(dx, dy).cut(block.map(|square| square.map_or(&None, |square| square.0)), level)
     }
 
-    /// The cells within a square that starts at the corner of `rect` and holds it.
+    /// Keeps only the smallest square tree that starts at the corner of `rect` and contains it.
     pub(crate) fn reframed(&self, rect: &Rect) -> Self {
         let level = level_for(rect);
         Self::from_tree(self.square(&rect.min, level), level, rect.min.clone())
@@ -224,7 +228,9 @@ impl Pattern {
             return other.clone();
         }
         let mut result = self.clone();
-        if let Some(bounds) = other.bounds().filter(|_| merge.adds_cells()) {
+        if merge.adds_cells()
+            && let Some(bounds) = other.bounds()
+        {
             while !result.as_tree().frame().covers(&bounds) {
                 let quadrant = grow_towards(&mut result.origin, &mut result.level, &bounds);
                 let mut children: [Tree; 4] = Default::default();
@@ -236,12 +242,12 @@ impl Pattern {
         result
     }
 
-    /// With the live cells of `other` laid on top.
+    /// Returns this pattern with the live cells of `other` on top.
     pub fn overlaid(&self, other: &Self) -> Self {
         self.merged(other, Merge::Overlay)
     }
 
-    /// The exclusive or of the states' bits: the difference that takes either pattern to the other.
+    /// Returns the exclusive or of each cell's states. Toggling either pattern with the result gives the other.
     pub fn toggled(&self, other: &Self) -> Self {
         self.merged(other, Merge::Toggle)
     }
@@ -264,12 +270,13 @@ impl Pattern {
         }
     }
 
-    /// The cells that lie on a grid.
+    /// Removes the cells that are outside a grid.
     pub(crate) fn clipped(&self, grid: crate::topology::Topology) -> Self {
         self.bounds().and_then(|bounds| grid.clip(&bounds)).map(|rect| self.cropped(&rect)).unwrap_or_default()
     }
 }
 
+/// A pattern cut into tiles by [`Pattern::aligned_to`].
 pub(crate) struct Aligned {
     root: Tree,
     tiles: Area,
@@ -286,7 +293,7 @@ pub(crate) fn level_for(rect: &Rect) -> u32 {
     ((rect.longest_side() - 1_u8).bits() as u32).max(TILE_LEVEL)
 }
 
-/// Doubles a square in the direction of `target`, and says which quadrant the old one now is.
+/// Doubles a square in the direction of `target`, and returns the quadrant that the old square now occupies.
 pub(crate) fn grow_towards(origin: &mut Point, level: &mut u32, target: &Rect) -> usize {
     let (west, north) = (target.min.x < origin.x, target.min.y < origin.y);
     origin.x -= BigInt::from(west) << *level;
@@ -317,33 +324,33 @@ pub(crate) struct PatternTree<'a>(&'a Pattern);
 
 /// A subtree that is not empty, compared by address.
 #[derive(Clone, Copy)]
-pub(crate) struct Square<'a>(&'a Tree);
+pub(crate) struct Subtree<'a>(&'a Tree);
 
-impl<'a> Square<'a> {
+impl<'a> Subtree<'a> {
     fn of(tree: &'a Tree) -> Option<Self> {
         tree.is_some().then_some(Self(tree))
     }
 }
 
-impl PartialEq for Square<'_> {
+impl PartialEq for Subtree<'_> {
     fn eq(&self, other: &Self) -> bool {
         tree::address(self.0) == tree::address(other.0)
     }
 }
 
-impl Eq for Square<'_> {}
+impl Eq for Subtree<'_> {}
 
-impl hash::Hash for Square<'_> {
+impl hash::Hash for Subtree<'_> {
     fn hash<H: hash::Hasher>(&self, state: &mut H) {
         state.write_usize(tree::address(self.0));
     }
 }
 
 impl<'a> Quadtree for PatternTree<'a> {
-    type Id = Square<'a>;
+    type Id = Subtree<'a>;
 
-    fn root(&self) -> Option<Square<'a>> {
-        Square::of(&self.0.root)
+    fn root(&self) -> Option<Subtree<'a>> {
+        Subtree::of(&self.0.root)
     }
 
     fn level(&self) -> u32 {
@@ -354,11 +361,11 @@ impl<'a> Quadtree for PatternTree<'a> {
         &self.0.origin
     }
 
-    fn children(&self, id: Square<'a>) -> [Option<Square<'a>>; 4] {
-        std::array::from_fn(|quadrant| Square::of(tree::child(id.0, quadrant)))
+    fn children(&self, id: Subtree<'a>) -> [Option<Subtree<'a>>; 4] {
+        std::array::from_fn(|quadrant| Subtree::of(tree::child(id.0, quadrant)))
     }
 
-    fn tile(&self, id: Square<'a>) -> Cow<'_, Tile> {
+    fn tile(&self, id: Subtree<'a>) -> Cow<'_, Tile> {
         Cow::Borrowed(tree::tile(id.0))
     }
 }

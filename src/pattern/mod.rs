@@ -1,4 +1,12 @@
-//! Immutable cells with shared subtrees.
+//! Immutable patterns of cells, of any size and at any position.
+//!
+//! A [`Pattern`] is a quadtree (`tree`) whose leaves are [`Tile`]s of 64x64 cells, stored as bit planes. Subtrees are
+//! reference-counted and shared, so a clone is cheap and an edit copies only what it changes. A [`PatternBuilder`]
+//! collects cells in any order and builds the tree once. A [`Soup`] fills a rectangle with seeded random cells, and a
+//! [`Turn`] flips or rotates a pattern.
+//!
+//! The [`walk::Quadtree`] trait provides the queries that a pattern and HashLife's tree have in common, such as the
+//! bounding box. It also draws the part of a tree in a [`raster::View`] into a [`raster::Raster`] for display.
 
 mod builder;
 mod cells;
@@ -13,7 +21,7 @@ pub(crate) mod walk;
 
 pub(crate) use builder::PatternBuilder;
 pub use cells::Pattern;
-pub(crate) use cells::{Aligned, Cell, PlacedTile, grow_towards, level_for};
+pub(crate) use cells::{Cell, PlacedTile, grow_towards, level_for};
 pub use soup::Soup;
 pub(crate) use tile::Tile;
 pub use transform::Turn;

@@ -4,7 +4,7 @@ use crate::geometry::{Area, Point, Rect, low_bits, set_bits};
 use num_bigint::BigInt;
 use std::borrow::Cow;
 
-/// The part of the world to picture. Each texel covers `2^shift` cells each way.
+/// The part of the world to draw. Each texel covers `2^shift` by `2^shift` cells.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct View {
     pub origin: Point,
@@ -19,14 +19,15 @@ impl View {
         Rect::sized(self.origin.clone(), cells(self.width), cells(self.height))
     }
 
-    /// Moved up and left so that texels begin at `anchor`. They then stay put as the view pans.
+    /// Moves the view up and left until texel boundaries line up with `anchor`. Each texel then covers the same cells
+    /// while the user pans.
     pub(crate) fn aligned_to(&self, anchor: &Point) -> Self {
         let offset = &self.origin - anchor;
         let rounded = Point::new(offset.x >> self.shift << self.shift, offset.y >> self.shift << self.shift);
         Self { origin: anchor + &rounded, ..*self }
     }
 
-    /// The texels of an aligned view, counted from `anchor`. Far ones are clamped to stay far.
+    /// The texels of an aligned view, counted from `anchor`. Distances beyond 2^62 are clamped.
     pub(crate) fn texels_from(&self, anchor: &Point) -> Area {
         let offset = &self.origin - anchor;
         let far = BigInt::from(1_i64 << 62);
@@ -40,7 +41,8 @@ impl View {
     }
 }
 
-/// With no shift a value is a cell's state. Otherwise it is 0 for no live cell, up to 255 for all.
+/// One value for each texel of a view. If `view.shift` is 0, it is the cell's state. Otherwise it is a density, from 0
+/// for no live cells to 255 for all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Raster {
     pub view: View,
@@ -48,19 +50,19 @@ pub(crate) struct Raster {
 }
 
 impl Raster {
-    /// The densities between which all but the thinnest and the densest hundredth of the occupied texels lie.
+    /// The range of densities from the 1st to the 99th percentile of the occupied texels.
     pub(crate) fn usual_densities(&self) -> [u8; 2] {
         let mut counts = [0_usize; 256];
         self.values.iter().for_each(|&value| counts[usize::from(value)] += 1);
-        let rare = counts[1..].iter().sum::<usize>() / 100;
+        let outliers = counts[1..].iter().sum::<usize>() / 100;
         let first_usual = |values: Vec<u8>| {
             let mut passed = 0;
             values.into_iter().find(|&value| {
                 passed += counts[usize::from(value)];
-                passed > rare
+                passed > outliers
             })
         };
-        // One less, so that a world of one density is bright.
+        // The lower end is reduced by one, so that a world of uniform density is drawn bright.
         [first_usual((1..=255).collect()).unwrap_or(1) - 1, first_usual((1..=255).rev().collect()).unwrap_or(1)]
     }
 }
@@ -88,12 +90,12 @@ impl RasterBuilder {
         &self.view
     }
 
-    /// Whether any of a square of texels is in view.
+    /// Returns whether any part of a square of texels is in view.
     pub(crate) fn shows(&self, x: i64, y: i64, side: i64) -> bool {
         !self.texels.intersection(Area::sized(x, y, side, side)).is_empty()
     }
 
-    /// The planes to add: all for states, or their union for densities.
+    /// The planes to draw: all of them when drawing states, or their union when drawing densities.
     pub(crate) fn layers<'a, const ROWS: usize>(&self, planes: &'a [[u64; ROWS]]) -> Cow<'a, [[u64; ROWS]]> {
         if self.view.shift == 0 || planes.len() == 1 {
             return planes.into();
@@ -113,10 +115,10 @@ impl RasterBuilder {
         }
     }
 
-    /// Adds rows of 64 cells, the first of them at cell `(x, y)`.
+    /// Adds rows of 64 cells. The first row starts at cell `(x, y)`.
     pub(crate) fn add_rows(&mut self, x: i64, y: i64, plane: usize, rows: &[u64]) {
         let shift = self.view.shift.min(62);
-        let share = 0.25_f32.powi(self.view.shift as i32);
+        let density_per_cell = 0.25_f32.powi(self.view.shift as i32);
         for (y, &row) in (y..).zip(rows).filter(|(_, row)| **row != 0) {
             if shift == 0 {
                 for bit in set_bits(row) {
@@ -130,7 +132,7 @@ impl RasterBuilder {
             while rest != 0 {
                 let texel = (x + i64::from(rest.trailing_zeros())) >> shift;
                 let within = low_bits((((texel + 1) << shift) - x).min(64) as u32);
-                self.add_density(texel, y >> shift, (rest & within).count_ones() as f32 * share);
+                self.add_density(texel, y >> shift, (rest & within).count_ones() as f32 * density_per_cell);
                 rest &= !within;
             }
         }

@@ -8,13 +8,14 @@ use crate::geometry::Rect;
 /// A random fill: a hash of the seed and of the position within the filled rectangle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Soup {
-    /// The chance of a live cell, in 65,536ths.
+    /// The probability of a live cell, in units of 1/65,536.
     pub(crate) chance: u32,
     pub(crate) seed: u64,
     /// The hash of the seed.
     pub(crate) key: u32,
 }
 
+/// The 32-bit finaliser of MurmurHash3.
 #[inline]
 fn mix(mut value: u32) -> u32 {
     value = (value ^ value >> 16).wrapping_mul(0x85eb_ca6b);
@@ -22,15 +23,16 @@ fn mix(mut value: u32) -> u32 {
     value ^ value >> 16
 }
 
-const GOLDEN: u32 = 0x9e37_79b9;
+const GOLDEN_RATIO: u32 = 0x9e37_79b9;
 
 impl Soup {
     /// A soup in which about `density`, from 0 to 1, of the cells are alive.
     pub fn new(density: f64, seed: u64) -> Self {
-        let key = mix(mix((seed as u32).wrapping_add(GOLDEN)) ^ (seed >> 32) as u32);
+        let key = mix(mix((seed as u32).wrapping_add(GOLDEN_RATIO)) ^ (seed >> 32) as u32);
         Self { chance: (density.clamp(0.0, 1.0) * 65_536.0).round() as u32, seed, key }
     }
 
+    /// The density, rounded to the nearest percent.
     pub(crate) fn percent(self) -> u32 {
         (self.chance * 100 + 32_768) >> 16
     }
@@ -40,17 +42,18 @@ impl Soup {
         std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0) % 1_000_000
     }
 
-    /// The cells from `32 * column` on, in row `y`.
+    /// Returns 32 cells of row `y` as bits, starting at x = `32 * column`.
     #[inline]
     pub(crate) fn word(self, column: u32, y: u32) -> u32 {
         if self.chance >= 65_536 {
             return u32::MAX;
         }
-        let row = mix(self.key ^ y.wrapping_mul(GOLDEN));
-        let place = mix(column.wrapping_add(self.key));
-        // Each random word halves the chance so far, or the distance to certainty: binary digits.
+        let row = mix(self.key ^ y.wrapping_mul(GOLDEN_RATIO));
+        let column_hash = mix(column.wrapping_add(self.key));
+        // Go through the binary digits of `chance`, lowest first. An AND with a random word halves the probability of a
+        // live cell, and an OR halves the probability of a dead one.
         (self.chance.trailing_zeros()..16).fold(0, |cells, digit| {
-            let random = mix(mix(row.wrapping_add(digit.wrapping_mul(GOLDEN)) ^ place).wrapping_add(y));
+            let random = mix(mix(row.wrapping_add(digit.wrapping_mul(GOLDEN_RATIO)) ^ column_hash).wrapping_add(y));
             if self.chance >> digit & 1 == 1 { cells | random } else { cells & random }
         })
     }
@@ -61,7 +64,7 @@ impl Soup {
         u64::try_from(tiles * Tile::bytes(1)).unwrap_or(u64::MAX)
     }
 
-    /// `None` if the rectangle is wider or higher than any grid.
+    /// Fills a rectangle. Returns `None` if it is wider or taller than any grid can be.
     pub(crate) fn pattern(self, rect: &Rect) -> Option<Pattern> {
         u32::try_from(rect.longest_side()).ok()?;
         let area = rect.relative_to(&rect.min)?;

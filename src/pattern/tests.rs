@@ -13,7 +13,7 @@ fn model() -> impl Strategy<Value = Model> {
     proptest::collection::btree_map((-150..150_i64, -90..90_i64), 1..6_u8, 0..300)
 }
 
-/// The pattern of a model, on a lattice of tiles that depends on `offset`.
+/// Builds the pattern of a model. `offset` shifts the tile boundaries without moving the cells.
 fn built(model: &Model, offset: i64) -> Pattern {
     let cells = model.iter().map(|(&(x, y), &state)| (x - offset, y + offset, state));
     Pattern::from_cells(cells).translated(&Point::new(offset, -offset))
@@ -38,7 +38,7 @@ proptest! {
     }
 
     #[test]
-    fn measures_and_turns_equal_those_of_the_cells(cells in model(), offset in -70..70_i64) {
+    fn bounds_population_and_rotations_match_the_model(cells in model(), offset in -70..70_i64) {
         let pattern = built(&cells, offset);
         let each = cells.keys().map(|&(x, y)| Rect::sized(Point::new(x, y), 1, 1));
         prop_assert_eq!(pattern.bounds(), each.reduce(|all, one| all.union(&one)));
@@ -51,7 +51,7 @@ proptest! {
 }
 
 #[test]
-fn a_vast_solid_is_small_and_exact() {
+fn a_huge_filled_rectangle_is_exact_and_takes_little_memory() {
     let side = BigInt::from(10).pow(30);
     let rect = Rect::sized(Point::new(-7, 3), side.clone(), side.clone());
     let solid = Pattern::solid(&rect);

@@ -15,7 +15,7 @@ pub(crate) struct Tile {
 }
 
 impl Tile {
-    /// Roughly what a tile takes in a tree, besides its planes.
+    /// The approximate memory that a tile takes in a tree, not counting its planes.
     pub(crate) const OVERHEAD_BYTES: u64 = 112;
 
     pub(crate) fn from_fn(planes: usize, mut word: impl FnMut(usize, usize) -> u64) -> Self {
@@ -39,13 +39,13 @@ impl Tile {
         &mut self.planes[plane]
     }
 
-    /// Sets the bits of `state` in the cells of row `y` that `mask` picks.
+    /// Sets the bits of `state` in those cells of row `y` that are in `mask`.
     #[inline]
     pub(crate) fn add(&mut self, y: usize, mask: u64, state: u8) {
         set_bits(state.into()).for_each(|plane| self.plane_mut(plane)[y] |= mask);
     }
 
-    /// Without its trailing blank planes; `None` if nothing is left.
+    /// Removes trailing blank planes. Returns `None` if the tile is empty.
     pub(crate) fn trimmed(mut self) -> Option<Self> {
         while self.planes.last()? == &BLANK {
             self.planes.pop();
@@ -95,7 +95,7 @@ pub(crate) fn extent(rows: &[u64]) -> Option<Area> {
     })
 }
 
-/// Exchanges rows and columns, by swapping ever smaller off-diagonal blocks.
+/// Swaps rows and columns, by swapping smaller and smaller off-diagonal blocks.
 #[inline]
 pub(crate) fn transposed(plane: &Plane) -> Plane {
     let mut rows = *plane;

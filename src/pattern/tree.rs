@@ -1,12 +1,12 @@
-//! The immutable quadtree under a pattern. Every operation visits a shared subtree once.
+//! The immutable quadtree that stores a pattern. Operations that build a tree process each shared subtree only once.
 
 use super::tile::{TILE_LEVEL, Tile};
 use hashbrown::HashMap;
 use num_bigint::BigUint;
 use std::sync::Arc;
 
-/// A square of cells; `None` if it is empty. Its level, the base-2 logarithm of its side, is
-/// known from its place.
+/// A square of cells, or `None` if it is empty. A node does not store its level (the base-2 logarithm of its side), so
+/// callers keep track of that.
 pub(crate) type Tree = Option<Arc<Node>>;
 
 #[derive(Debug)]
@@ -43,7 +43,7 @@ pub(crate) fn tile(tree: &Tree) -> &Tile {
     }
 }
 
-/// Visits each tile with its column and row, given those of the tree and its side in tiles.
+/// Visits each tile with its column and row. `x`, `y` and `side` give the tree's position and size, in tiles.
 pub(crate) fn for_each_tile<'a>(tree: &'a Tree, side: i64, x: i64, y: i64, visit: &mut impl FnMut(i64, i64, &'a Tile)) {
     match tree.as_deref() {
         None => {}
@@ -77,13 +77,13 @@ pub(crate) fn map(
 /// A way to combine the cells of two trees.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Merge {
-    /// The second's live cells replace the first's.
+    /// The live cells of the second tree replace those of the first.
     Overlay,
-    /// The states' bits are exclusive-ored.
+    /// Each state is the exclusive or of the two.
     Toggle,
-    /// The first's cells where the second has live ones.
+    /// Keeps the cells of the first tree that are alive in the second.
     Keep,
-    /// The first's cells where the second has none.
+    /// Keeps the cells of the first tree that are dead in the second.
     Erase,
 }
 
@@ -94,10 +94,14 @@ impl Merge {
 
     pub(crate) fn trees(self, a: &Tree, b: &Tree, memo: &mut HashMap<(usize, usize), Tree>) -> Tree {
         let key = (address(a), address(b));
+        let is_same_tree = key.0 == key.1;
         let merged = match (a.as_deref(), b) {
-            (None, _) => return b.clone().filter(|_| self.adds_cells()),
-            (_, None) => return a.clone().filter(|_| self != Self::Keep),
-            _ if key.0 == key.1 => return a.clone().filter(|_| matches!(self, Self::Overlay | Self::Keep)),
+            (None, _) if self.adds_cells() => return b.clone(),
+            (None, _) => return None,
+            (_, None) if self == Self::Keep => return None,
+            (_, None) => return a.clone(),
+            _ if is_same_tree && matches!(self, Self::Overlay | Self::Keep) => return a.clone(),
+            _ if is_same_tree => return None,
             _ if memo.contains_key(&key) => return memo[&key].clone(),
             (Some(Node::Leaf(first)), _) => match self.tiles(first, tile(b)) {
                 same if same == *first => a.clone(),
@@ -124,13 +128,13 @@ impl Merge {
 }
 
 /// Cuts a square out of a 2x2 block of squares of its own size, at an offset.
-pub(crate) struct Shift {
+pub(crate) struct SquareCutter {
     dx: BigUint,
     dy: BigUint,
     memo: HashMap<[usize; 4], Tree>,
 }
 
-impl Shift {
+impl SquareCutter {
     pub(crate) fn new(dx: BigUint, dy: BigUint) -> Self {
         Self { dx, dy, memo: HashMap::new() }
     }
@@ -139,14 +143,14 @@ impl Shift {
         self.cut_part(block, level, false)
     }
 
-    /// Only below a node with several owners can a block be met twice, so only there is it remembered.
-    fn cut_part(&mut self, block: [&Tree; 4], level: u32, may_recur: bool) -> Tree {
+    /// A block can be reached twice only below a node with several owners, so results are memoised only there.
+    fn cut_part(&mut self, block: [&Tree; 4], level: u32, may_repeat: bool) -> Tree {
         let aligned = |offset: &BigUint| offset.trailing_zeros().is_none_or(|zeros| zeros >= level.into());
         let key = block.map(address);
         if key == [0; 4] || aligned(&self.dx) && aligned(&self.dy) {
             return block[0].clone();
         }
-        if may_recur && let Some(known) = self.memo.get(&key) {
+        if may_repeat && let Some(known) = self.memo.get(&key) {
             return known.clone();
         }
         let cut = if level == TILE_LEVEL {
@@ -158,10 +162,10 @@ impl Shift {
                 let (x, y) = (right + quadrant % 2, down + quadrant / 2);
                 let inner = std::array::from_fn(|part| grandchild(x + part % 2, y + part / 2));
                 let is_shared = inner.iter().copied().flatten().any(|node| Arc::strong_count(node) > 1);
-                self.cut_part(inner, level - 1, may_recur || is_shared)
+                self.cut_part(inner, level - 1, may_repeat || is_shared)
             }))
         };
-        if may_recur {
+        if may_repeat {
             self.memo.insert(key, cut.clone());
         }
         cut

@@ -1,4 +1,4 @@
-//! Questions that any quadtree with shared subtrees can answer: a pattern's, or HashLife's.
+//! Queries that work on any quadtree with shared subtrees. Both patterns and HashLife use them.
 
 use super::raster::{Raster, RasterBuilder, View};
 use super::tile::{self, TILE_LEVEL, Tile};
@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use std::hash::Hash;
 
 pub(crate) trait Quadtree {
-    /// A square that is not empty. Equal ids mean equal cells.
+    /// Identifies a square that is not empty. Equal ids mean equal cells.
     type Id: Copy + Eq + Hash;
 
     fn root(&self) -> Option<Self::Id>;
@@ -20,6 +20,7 @@ pub(crate) trait Quadtree {
     /// The cells of a square at [`TILE_LEVEL`].
     fn tile(&self, id: Self::Id) -> Cow<'_, Tile>;
 
+    /// The square that the root covers.
     fn frame(&self) -> Rect {
         let side = BigInt::from(1) << self.level();
         Rect::sized(self.origin().clone(), side.clone(), side)
@@ -27,7 +28,7 @@ pub(crate) trait Quadtree {
 
     /// The sum of `weight` over all tiles, each as often as it occurs.
     fn total(&self, weight: impl Fn(Self::Id) -> u32) -> BigUint {
-        // Level by level, so that only one level's multiplicities are held at a time.
+        // Count how often each square occurs, one level at a time, so that only one level's counts are in memory.
         let mut counts: HashMap<Self::Id, BigUint> = self.root().map(|root| (root, 1_u8.into())).into_iter().collect();
         for _ in TILE_LEVEL..self.level() {
             let mut below: HashMap<Self::Id, BigUint> = HashMap::with_capacity(counts.len());
@@ -46,7 +47,7 @@ pub(crate) trait Quadtree {
         Some(Rect { min: &frame.min + &Point::new(left, top), end: &frame.end - &Point::new(right, bottom) })
     }
 
-    /// The square of a level, no higher than the root's, in column `x` and row `y` of such squares.
+    /// Finds the square in column `x` and row `y` of the squares at `level`, which must not exceed the root's level.
     fn square(&self, level: u32, x: &BigInt, y: &BigInt) -> Option<Self::Id> {
         let depth = u64::from(self.level() - level);
         if x.is_negative() || y.is_negative() || x.bits().max(y.bits()) > depth {
@@ -57,8 +58,8 @@ pub(crate) trait Quadtree {
             .try_fold(self.root()?, |id, bit| self.children(id)[usize::from(y.bit(bit)) * 2 + usize::from(x.bit(bit))])
     }
 
-    /// A 2x2 block of squares of at least `least_level` that holds all cells within `rect`:
-    /// its top-left cell, the squares' level, and the squares.
+    /// Finds a 2x2 block of squares, of at least `least_level`, that contains all cells within `rect`. Returns the
+    /// block's top-left cell, the squares' level, and the squares.
     fn cover(&self, rect: &Rect, least_level: u32) -> (Point, u32, [Option<Self::Id>; 4]) {
         let Some(rect) = rect.intersection(&self.frame()) else {
             return (self.origin().clone(), TILE_LEVEL, [None; 4]);
@@ -73,25 +74,31 @@ pub(crate) trait Quadtree {
     fn rasterise(&self, view: &View) -> Raster {
         let view = view.aligned_to(self.origin());
         let (corner, level, squares) = self.cover(&view.rect(), view.shift);
-        let mut painter = Painter { tree: self, raster: RasterBuilder::new(view, &corner), densities: HashMap::new() };
-        let side = 1 << level.saturating_sub(painter.raster.view().shift);
+        let mut rasteriser =
+            TreeRasteriser { tree: self, raster: RasterBuilder::new(view, &corner), densities: HashMap::new() };
+        let side = 1 << level.saturating_sub(rasteriser.raster.view().shift);
         for (part, square) in (0..).zip(squares) {
             if let Some(id) = square {
-                painter.paint(id, level, part % 2 * side, part / 2 * side);
+                rasteriser.paint(id, level, part % 2 * side, part / 2 * side);
             }
         }
-        painter.raster.finish()
+        rasteriser.raster.finish()
     }
 }
 
-/// The empty columns or rows between the cells and the left, top, right or bottom of the root.
+/// Counts the empty columns or rows between the cells and one side of the root. Sides 0 to 3 are the left, top, right
+/// and bottom.
 fn margin<T: Quadtree + ?Sized>(tree: &T, root: T::Id, side: usize) -> BigInt {
-    let outer = [[0, 2], [0, 1], [1, 3], [2, 3]];
+    let quadrants_on_side = [[0, 2], [0, 1], [1, 3], [2, 3]];
     let mut margin = BigInt::ZERO;
     let mut outermost: HashSet<T::Id> = [root].into_iter().collect();
     for level in (TILE_LEVEL..tree.level()).rev() {
         let half = |side: usize| -> HashSet<T::Id> {
-            outermost.iter().flat_map(|&id| outer[side].map(|quadrant| tree.children(id)[quadrant])).flatten().collect()
+            outermost
+                .iter()
+                .flat_map(|&id| quadrants_on_side[side].map(|quadrant| tree.children(id)[quadrant]))
+                .flatten()
+                .collect()
         };
         outermost = match half(side) {
             near if near.is_empty() => {
@@ -105,13 +112,13 @@ fn margin<T: Quadtree + ?Sized>(tree: &T, root: T::Id, side: usize) -> BigInt {
     margin + extents.map(|area| [area.left, area.top, 64 - area.right, 64 - area.bottom][side]).min().unwrap_or(0)
 }
 
-struct Painter<'a, T: Quadtree + ?Sized> {
+struct TreeRasteriser<'a, T: Quadtree + ?Sized> {
     tree: &'a T,
     raster: RasterBuilder,
     densities: HashMap<T::Id, f32>,
 }
 
-impl<T: Quadtree + ?Sized> Painter<'_, T> {
+impl<T: Quadtree + ?Sized> TreeRasteriser<'_, T> {
     /// `x` and `y` are in texels.
     fn paint(&mut self, id: T::Id, level: u32, x: i64, y: i64) {
         let shift = self.raster.view().shift;
@@ -120,8 +127,8 @@ impl<T: Quadtree + ?Sized> Painter<'_, T> {
             return;
         }
         if level <= shift {
-            let share = 0.25_f32.powi((shift - level) as i32);
-            let density = self.density(id, level) * share;
+            let fraction_of_texel = 0.25_f32.powi((shift - level) as i32);
+            let density = self.density(id, level) * fraction_of_texel;
             self.raster.add_density(x, y, density);
         } else if level == TILE_LEVEL {
             for (plane, rows) in self.raster.layers(&self.tree.tile(id).planes).iter().enumerate() {
