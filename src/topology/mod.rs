@@ -1,6 +1,16 @@
-//! The shape of a grid, and where each cell beyond its edges comes from.
+//! The size of a grid, and how its edges join.
+//!
+//! A [`Topology`] is a width, a height and a kind of [`Edges`]. It is written as the suffix of a rule, such as
+//! `:T640,480`, and a [`GridError`] says why a grid is not valid. [`Boundary`] is the simpler list of choices that the
+//! window and the command line offer.
+//!
+//! [`Topology::source`] maps any position outside the grid to the cell that appears there. Engines use it to fill a
+//! border around the grid, so their kernels need not know about edges.
 
+mod error;
 mod suffix;
+
+pub(crate) use error::GridError;
 
 use crate::geometry::{Area, Point, Rect};
 
@@ -49,9 +59,9 @@ pub(crate) struct Topology {
     pub edges: Edges,
 }
 
-/// Cells that lie in a line on the grid and stand in for part of a row beyond it.
+/// A straight line of grid cells that appears as part of a row outside the grid.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Stretch {
+pub(crate) struct SourceRun {
     pub x: i64,
     pub y: i64,
     pub step: (i64, i64),
@@ -65,19 +75,24 @@ impl Topology {
         Self { width, height, edges: Edges::Torus { shift_x: 0, shift_y: 0 } }
     }
 
-    /// Checks a grid and brings it to Golly's canonical form.
+    /// Calls [`Self::validated`], and returns any error as its message.
     pub(crate) fn new(width: u32, height: u32, edges: Edges) -> Result<Self, String> {
+        Self::validated(width, height, edges).map_err(|error| error.to_string())
+    }
+
+    /// Checks a grid and converts it to Golly's canonical form.
+    pub(crate) fn validated(width: u32, height: u32, edges: Edges) -> Result<Self, GridError> {
         if width.max(height) > MAX_SIDE {
-            return Err(format!("a side can be at most {MAX_SIDE} cells"));
+            return Err(GridError::SideTooLong { limit: MAX_SIDE });
         }
         let grid = Self { width, height, edges };
         if !grid.is_bounded() && !grid.is_plain() {
-            return Err("only a plane or a torus without a shift can have an infinite side".into());
+            return Err(GridError::InfiniteSide);
         }
         let edges = match edges {
             _ if grid.is_plane() => Edges::Dead,
             Edges::Torus { shift_x, shift_y } if shift_x != 0 && shift_y != 0 => {
-                return Err("a torus can have a shift on one pair of edges, not on both".into());
+                return Err(GridError::TwoShifts);
             }
             Edges::Torus { shift_x, shift_y } => {
                 Edges::Torus { shift_x: shift_x % i64::from(width.max(1)), shift_y: shift_y % i64::from(height.max(1)) }
@@ -86,7 +101,7 @@ impl Topology {
                 let twisted = if flips_x { width } else { height };
                 Edges::Klein { flips_x, shifted: shifted && twisted % 2 == 0 }
             }
-            Edges::Sphere if width != height => return Err("a sphere needs a square grid".into()),
+            Edges::Sphere if width != height => return Err(GridError::SphereNotSquare),
             other => other,
         };
         Ok(Self { edges, ..grid })
@@ -106,7 +121,7 @@ impl Topology {
         Self::new(width, height, edges)
     }
 
-    /// With x and y exchanged.
+    /// Swaps x and y.
     pub(crate) fn transposed(self) -> Self {
         let edges = match self.edges {
             Edges::Torus { shift_x, shift_y } => Edges::Torus { shift_x: shift_y, shift_y: shift_x },
@@ -137,7 +152,7 @@ impl Topology {
         self.width != 0 && self.height != 0
     }
 
-    /// Dead edges, or a torus with no shift.
+    /// Returns whether the grid has dead edges, or is a torus with no shift.
     pub(crate) fn is_plain(self) -> bool {
         matches!(self.edges, Edges::Dead | Edges::Torus { shift_x: 0, shift_y: 0 })
     }
@@ -147,7 +162,7 @@ impl Topology {
         matches!(self.edges, Edges::Mirror | Edges::Klein { .. } | Edges::Cross | Edges::Sphere)
     }
 
-    /// The state of every cell beyond the edges, where it is fixed.
+    /// The state of every cell beyond the edges, or `None` if the edges are joined or mirrored.
     pub(crate) fn wall(self) -> Option<u8> {
         match self.edges {
             Edges::Dead => Some(0),
@@ -180,17 +195,20 @@ impl Topology {
     pub(crate) fn clip(self, rect: &Rect) -> Option<Rect> {
         let mut grid = Rect::sized(self.corner(), self.width, self.height);
         if self.width == 0 {
-            (grid.min.x, grid.end.x) = (rect.min.x.clone(), rect.end.x.clone());
+            grid.min.x = rect.min.x.clone();
+            grid.end.x = rect.end.x.clone();
         }
         if self.height == 0 {
-            (grid.min.y, grid.end.y) = (rect.min.y.clone(), rect.end.y.clone());
+            grid.min.y = rect.min.y.clone();
+            grid.end.y = rect.end.y.clone();
         }
         grid.intersection(rect)
     }
 
-    /// The grid cell that stands at `(x, y)`, counted from the corner; `None` inside a wall.
+    /// Returns the grid cell that appears at `(x, y)`, or `None` beyond a dead or live edge. Both positions are
+    /// relative to [`Self::corner`].
     ///
-    /// The grid tiles the whole plane, so this holds at any distance from the edges.
+    /// Copies of the grid tile the whole plane, so this works at any distance from the edges.
     pub(crate) fn source(self, x: i64, y: i64) -> Option<(i64, i64)> {
         if self.area().contains(x, y) {
             return Some((x, y));
@@ -219,19 +237,20 @@ impl Topology {
         Some((wrap(x, width), wrap(y, height)))
     }
 
-    /// The sources of `(x, y)` and of the cells to its right, as far as they form a line.
-    pub(crate) fn run(self, x: i64, y: i64) -> Option<Stretch> {
+    /// Returns the source cells of `(x, y)` and of the positions to its right, for as long as they form a straight
+    /// line.
+    pub(crate) fn run(self, x: i64, y: i64) -> Option<SourceRun> {
         let (width, height) = (i64::from(self.width), i64::from(self.height));
         let first = self.source(x, y)?;
         let step = self.source(x + 1, y).map_or((0, 0), |next| (next.0 - first.0, next.1 - first.1));
-        let (step, room) = match step {
+        let (step, cells_to_edge) = match step {
             (1, 0) => (step, width - first.0),
             (-1, 0) => (step, first.0 + 1),
             (0, 1) => (step, height - first.1),
             (0, -1) => (step, first.1 + 1),
             _ => ((1, 0), 1),
         };
-        Some(Stretch { x: first.0, y: first.1, step, length: room.min(width - x.rem_euclid(width)) })
+        Some(SourceRun { x: first.0, y: first.1, step, length: cells_to_edge.min(width - x.rem_euclid(width)) })
     }
 }
 
@@ -291,8 +310,22 @@ mod tests {
         ] {
             assert_eq!(grid(typed).to_string(), canonical);
         }
-        for wrong in ["S5,5", "T5+1,5+1", "K0,5", "K5*,5*", "K6+1,6*", "T5*,5", "Q5", "T", "P5+1,5"] {
-            assert!(wrong.parse::<Topology>().is_err(), "{wrong}");
+    }
+
+    #[test]
+    fn an_invalid_suffix_gives_its_cause() {
+        for (suffix, cause) in [
+            ("S5,5", GridError::SphereWithTwoSizes),
+            ("T5+1,5+1", GridError::TwoShifts),
+            ("K0,5", GridError::InfiniteSide),
+            ("K5*,5*", GridError::TwoTwists),
+            ("K6+1,6*", GridError::ShiftOnUntwistedEdge),
+            ("T5*,5", GridError::UnexpectedTwist),
+            ("Q5", GridError::UnknownKind),
+            ("T", GridError::InvalidSide { limit: MAX_SIDE }),
+            ("P5+1,5", GridError::UnexpectedShift),
+        ] {
+            assert_eq!(suffix.parse::<Topology>(), Err(cause), "{suffix}");
         }
     }
 }

@@ -1,56 +1,58 @@
-//! The grid suffix of a rule, such as `T640,480`, without its colon.
+//! Reads and writes the grid suffix of a rule, such as `T640,480`, without its colon.
 
+use super::error::GridError;
 use super::{Edges, MAX_SIDE, Topology};
 use std::{fmt, str::FromStr};
 
+/// One side as it is written, such as `20*+1`.
 #[derive(Clone, Copy)]
-struct Side {
+struct SideSpec {
     length: u32,
     twisted: bool,
     shift: i64,
 }
 
-impl FromStr for Side {
-    type Err = String;
+impl FromStr for SideSpec {
+    type Err = GridError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, GridError> {
         let (length, rest) = text.split_at(text.find(['*', '+', '-']).unwrap_or(text.len()));
         let shift = rest.trim_matches('*');
-        let not_a_size = || format!("a side of the grid must be a number from 0 to {MAX_SIDE}");
+
         Ok(Self {
-            length: length.parse().map_err(|_| not_a_size())?,
+            length: length.parse().map_err(|_| GridError::InvalidSide { limit: MAX_SIDE })?,
             twisted: rest.contains('*'),
             shift: match shift {
                 "" => 0,
-                _ => shift.parse().map_err(|_| "a shift is written like +5 or -3")?,
+                _ => shift.parse().map_err(|_| GridError::InvalidShift)?,
             },
         })
     }
 }
 
 impl FromStr for Topology {
-    type Err = String;
+    type Err = GridError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, GridError> {
         let mut letters = text.chars();
         let letter = letters.next().unwrap_or(' ').to_ascii_uppercase();
         if !"PTKCSAM".contains(letter) {
-            return Err("a grid starts with P, T, K, C, S, A or M, as in :T640,480".into());
+            return Err(GridError::UnknownKind);
         }
         let sides = letters.as_str();
-        let (across, down): (Side, Side) = match sides.split_once([',', 'x']) {
-            Some(_) if letter == 'S' => return Err("a sphere takes one size, as in :S100".into()),
+        let (across, down): (SideSpec, SideSpec) = match sides.split_once([',', 'x']) {
+            Some(_) if letter == 'S' => return Err(GridError::SphereWithTwoSizes),
             Some((across, down)) => (across.parse()?, down.parse()?),
             None => {
-                let side: Side = sides.parse()?;
-                (side, Side { twisted: false, shift: 0, ..side })
+                let side: SideSpec = sides.parse()?;
+                (side, SideSpec { twisted: false, shift: 0, ..side })
             }
         };
         if letter != 'K' && (across.twisted || down.twisted) {
-            return Err("only a Klein bottle has a twist (*)".into());
+            return Err(GridError::UnexpectedTwist);
         }
         if !"TK".contains(letter) && (across.shift != 0 || down.shift != 0) {
-            return Err("only a torus or a Klein bottle has a shift".into());
+            return Err(GridError::UnexpectedShift);
         }
         let edges = match letter {
             'P' => Edges::Dead,
@@ -61,17 +63,17 @@ impl FromStr for Topology {
             'T' => Edges::Torus { shift_x: across.shift, shift_y: down.shift },
             _ => klein(across, down)?,
         };
-        Self::new(across.length, down.length, edges)
+        Self::validated(across.length, down.length, edges)
     }
 }
 
-fn klein(across: Side, down: Side) -> Result<Edges, String> {
+fn klein(across: SideSpec, down: SideSpec) -> Result<Edges, GridError> {
     let (twisted, straight) = if across.twisted { (across, down) } else { (down, across) };
     if straight.twisted {
-        return Err("a Klein bottle has one twist; for two, use a cross-surface (:C)".into());
+        return Err(GridError::TwoTwists);
     }
     if straight.shift != 0 {
-        return Err("a Klein bottle's shift belongs on the twisted edge".into());
+        return Err(GridError::ShiftOnUntwistedEdge);
     }
     let shifted = twisted.shift % i64::from(twisted.length.max(1)) != 0;
     Ok(Edges::Klein { flips_x: across.twisted, shifted })

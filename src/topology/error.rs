@@ -1,0 +1,29 @@
+//! The reasons why a grid or its suffix is not valid.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum GridError {
+    #[error("a grid starts with P, T, K, C, S, A or M, as in :T640,480")]
+    UnknownKind,
+    #[error("a side of the grid must be a number from 0 to {limit}")]
+    InvalidSide { limit: u32 },
+    #[error("a side can be at most {limit} cells")]
+    SideTooLong { limit: u32 },
+    #[error("only a plane or a torus without a shift can have an infinite side")]
+    InfiniteSide,
+    #[error("a shift is written like +5 or -3")]
+    InvalidShift,
+    #[error("only a torus or a Klein bottle can have a shift")]
+    UnexpectedShift,
+    #[error("a torus can have a shift on one pair of edges, not on both")]
+    TwoShifts,
+    #[error("a Klein bottle's shift must be on the twisted edge")]
+    ShiftOnUntwistedEdge,
+    #[error("only a Klein bottle can have a twist (*)")]
+    UnexpectedTwist,
+    #[error("a Klein bottle has one twist; for two, use a cross-surface (:C)")]
+    TwoTwists,
+    #[error("a sphere takes one size, as in :S100")]
+    SphereWithTwoSizes,
+    #[error("a sphere needs a square grid")]
+    SphereNotSquare,
+}
