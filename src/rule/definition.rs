@@ -2,6 +2,7 @@
 
 use super::circuit::{Circuit, Effort};
 use super::diagram::Diagram;
+use super::error::UnsuitableGrid;
 use super::family::Family;
 use super::look::Look;
 use super::neighbourhood::Neighbourhood;
@@ -158,15 +159,20 @@ impl Rule {
         self.topology
     }
 
-    /// The same automaton on another grid.
+    /// Calls [`Self::on_grid`], and returns any error as its message.
     pub(crate) fn on(&self, topology: Topology) -> Result<Self, String> {
+        self.on_grid(topology).map_err(|error| error.to_string())
+    }
+
+    /// The same automaton on another grid.
+    pub(crate) fn on_grid(&self, topology: Topology) -> Result<Self, UnsuitableGrid> {
         match self.definition() {
             Definition::Ranged(range) => {
-                let (range, topology) = range.on(topology)?;
+                let (range, topology) = range.on_grid(topology)?;
                 Ok(Self::on_plane(Definition::Ranged(range)).standing_on(topology))
             }
             Definition::Tabled(tabled) if !tabled.keeps_empty() && !topology.is_bounded() => {
-                Err("it brings empty space to life, so it needs a bounded grid".into())
+                Err(UnsuitableGrid::TableFillsEmptySpace)
             }
             _ => Ok(self.standing_on(topology)),
         }
@@ -179,7 +185,7 @@ impl Rule {
 
     /// The same automaton on the infinite plane, unless it cannot run there.
     pub(crate) fn on_the_plane(&self) -> Self {
-        self.on(Topology::PLANE).unwrap_or_else(|_| self.clone())
+        self.on_grid(Topology::PLANE).unwrap_or_else(|_| self.clone())
     }
 
     /// The rule for a world with x and y exchanged, if that is easily had.

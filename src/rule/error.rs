@@ -33,6 +33,17 @@ impl fmt::Display for RuleError {
     }
 }
 
+/// Why a valid rule cannot run on a valid grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum UnsuitableGrid {
+    #[error("the rule gives birth to cells in empty space, so it needs a bounded grid")]
+    TableFillsEmptySpace,
+    #[error("with more than two states, a Larger than Life rule with B0 needs a bounded grid")]
+    RangedRuleFillsEmptySpace,
+    #[error("Larger than Life runs on the infinite plane, with dead edges, or on a torus with no shift")]
+    UnsupportedEdges,
+}
+
 /// A slice of the text being read, and what is wrong with it.
 pub(crate) struct Fault<'a> {
     pub part: &'a str,
@@ -40,8 +51,8 @@ pub(crate) struct Fault<'a> {
 }
 
 impl<'a> Fault<'a> {
-    pub(crate) fn new(part: &'a str, cause: impl Into<String>) -> Self {
-        Self { part, cause: cause.into() }
+    pub(crate) fn new(part: &'a str, cause: impl fmt::Display) -> Self {
+        Self { part, cause: cause.to_string() }
     }
 }
 

@@ -9,9 +9,9 @@ use super::truth_table::TruthTable;
 
 /// The arrangements of 3x3 cells that occur in a pattern's life.
 #[derive(Default)]
-pub(crate) struct Needs(TruthTable);
+pub(crate) struct SeenNeighbourhoods(TruthTable);
 
-impl Needs {
+impl SeenNeighbourhoods {
     pub(crate) fn add(&mut self, is_alive: impl Fn(i64, i64) -> bool) {
         self.0.set(OFFSETS.iter().fold(0, |index, &(dx, dy)| index << 1 | usize::from(is_alive(dx, dy))));
     }
@@ -25,7 +25,7 @@ impl Rule {
     }
 
     /// For a rule that [`Self::has_extremes`].
-    pub(crate) fn extremes(&self, Needs(met): &Needs) -> Option<[Self; 2]> {
+    pub(crate) fn extremes(&self, SeenNeighbourhoods(met): &SeenNeighbourhoods) -> Option<[Self; 2]> {
         let Definition::ThreeByThree(near, _) = self.definition() else { return None };
         let needed = TruthTable::from_fn(|index| index == 0 || hensel::images(index).any(|image| met.get(image)));
         Some([near.table() & needed, near.table() | !needed].map(|table| {

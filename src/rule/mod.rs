@@ -36,7 +36,7 @@ pub use definition::Rule;
 pub(crate) use definition::Transition;
 pub(crate) use design::{Arrangement, Sight};
 pub use error::RuleError;
-pub(crate) use extremes::Needs;
+pub(crate) use extremes::SeenNeighbourhoods;
 pub(crate) use marks::Unmarked;
 pub(crate) use phase::Phase;
 pub(crate) use ranged::Bands;

@@ -6,6 +6,7 @@ use super::family::{Family, SUFFIXES};
 use super::neighbourhood::{CENTRE, Neighbourhood};
 use super::ranged::Range;
 use super::source::RuleSource;
+use super::tabled::error::RuleFileError;
 use super::tabled::{self, Tabled};
 use super::three_by_three::ThreeByThree;
 use super::{hensel, names};
@@ -27,8 +28,11 @@ impl FromStr for Rule {
 impl Rule {
     /// Reads the text of a `.rule` file: `@RULE` and a name, then a `@TABLE` or a `@TREE`.
     pub fn from_table(text: &str) -> Result<Self, RuleError> {
-        let whole = |cause| RuleError { text: "@RULE".into(), span: 0..0, cause };
-        let file = tabled::file::RuleFile::inline(text, 1).map_err(whole)?;
+        let file = tabled::file::RuleFile::from_text(text, 1).map_err(|error| RuleError {
+            text: "@RULE".into(),
+            span: 0..0,
+            cause: error.to_string(),
+        })?;
         Self::find(&file.name.clone(), &RuleSource::default().with_first(vec![file]))
     }
 
@@ -63,9 +67,12 @@ fn rule<'a>(lower: &'a str, typed: &str, source: &RuleSource) -> Result<Rule, Fa
     }
     let (law, grid) = lower.split_once(':').unwrap_or((lower, &lower[lower.len()..]));
     let definition = definition(law, &typed[..law.len()], source)?;
-    let topology = if grid.is_empty() { Ok(Topology::PLANE) } else { grid.parse() };
-    let at_fault = if grid.is_empty() { law } else { grid };
-    topology.and_then(|topology| Rule::on_plane(definition).on(topology)).map_err(|cause| Fault::new(at_fault, cause))
+    let rule = Rule::on_plane(definition);
+    if grid.is_empty() {
+        return rule.on_grid(Topology::PLANE).map_err(|cause| Fault::new(law, cause));
+    }
+    let topology: Topology = grid.parse().map_err(|cause| Fault::new(grid, cause))?;
+    rule.on_grid(topology).map_err(|cause| Fault::new(grid, cause))
 }
 
 /// Spellings and the presets' names come first, then the user's files, then what is built in, then Golly's.
@@ -74,7 +81,7 @@ fn definition<'a>(law: &'a str, typed: &str, source: &RuleSource) -> Result<Defi
         Ok(definition) => return Ok(definition),
         Err(fault) => fault,
     };
-    let found = |found: Result<Option<Tabled>, String>| {
+    let found = |found: Result<Option<Tabled>, RuleFileError>| {
         found.map(|tabled| tabled.map(Arc::new).map(Definition::Tabled)).map_err(|cause| Fault::new(&law[..0], cause))
     };
     if let Some(definition) = found(source.own_or_built_in(typed))? {

@@ -1,5 +1,6 @@
 //! Where the rules that need files are looked for.
 
+use super::tabled::error::RuleFileError;
 use super::tabled::file::{self, RuleFile};
 use super::tabled::{Tabled, built_in};
 use std::path::PathBuf;
@@ -30,7 +31,11 @@ impl RuleSource {
     }
 
     /// The files of this name, as they are needed.
-    fn files<'a>(&'a self, name: &'a str, with_gollys: bool) -> impl Iterator<Item = Result<Arc<RuleFile>, String>> {
+    fn files<'a>(
+        &'a self,
+        name: &'a str,
+        with_gollys: bool,
+    ) -> impl Iterator<Item = Result<Arc<RuleFile>, RuleFileError>> {
         let texts = self.texts.iter().filter(move |file| file.name.eq_ignore_ascii_case(name)).cloned().map(Ok);
         let folders = self.folders.iter().chain(self.gollys.iter().filter(move |_| with_gollys));
         texts.chain(
@@ -38,16 +43,16 @@ impl RuleSource {
         )
     }
 
-    pub(super) fn own_or_built_in(&self, name: &str) -> Result<Option<Tabled>, String> {
+    pub(super) fn own_or_built_in(&self, name: &str) -> Result<Option<Tabled>, RuleFileError> {
         self.assemble(name, false)
     }
 
-    pub(super) fn gollys(&self, name: &str) -> Result<Option<Tabled>, String> {
+    pub(super) fn gollys(&self, name: &str) -> Result<Option<Tabled>, RuleFileError> {
         self.assemble(name, true)
     }
 
     /// The first file with a transition gives that. Earlier ones without any can give colours, names and icons.
-    fn assemble(&self, name: &str, with_gollys: bool) -> Result<Option<Tabled>, String> {
+    fn assemble(&self, name: &str, with_gollys: bool) -> Result<Option<Tabled>, RuleFileError> {
         let mut files = Vec::new();
         for file in self.files(name, with_gollys) {
             let file = file?;

@@ -167,7 +167,7 @@ proptest! {
 
     #[test]
     fn the_canonical_spelling_reads_back(world in testing::bounded_rule()) {
-        let files = world.file_text().map(|text| RuleFile::inline(text, 1).unwrap());
+        let files = world.file_text().map(|text| RuleFile::from_text(text, 1).unwrap());
         let source = RuleSource::default().with_first(files.into_iter().collect());
         prop_assert_eq!(Rule::find(&world.to_string(), &source).unwrap(), world);
     }

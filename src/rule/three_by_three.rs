@@ -14,6 +14,15 @@ pub(crate) struct ThreeByThree {
     spelled: Option<String>,
 }
 
+/// Why the base64 part of a MAP rule cannot be read.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum MapError {
+    #[error("a MAP has 86, 22 or 6 characters, not {0}")]
+    WrongLength(usize),
+    #[error("a MAP can contain only letters, digits, + and /")]
+    InvalidCharacter,
+}
+
 impl ThreeByThree {
     pub(crate) fn new(shape: Neighbourhood, table: TruthTable) -> Self {
         // Like Golly, store a B0 rule's cells relative to the background, which then stays empty.
@@ -28,17 +37,17 @@ impl ThreeByThree {
     }
 
     /// Reads the base64 part of a MAP rule. Golly orders a hexagonal map differently for Generations.
-    pub(crate) fn from_map(text: &str, generations: bool) -> Result<Self, String> {
+    pub(crate) fn from_map(text: &str, generations: bool) -> Result<Self, MapError> {
         let text = text.trim_end_matches('=');
         let (shape, bits): (_, &[usize]) = match text.len() {
             86 => (Neighbourhood::Moore, &[8, 7, 6, 5, 4, 3, 2, 1, 0]),
             22 if generations => (Neighbourhood::Hexagonal, &[8, 7, 5, 4, 3, 1, 0]),
             22 => (Neighbourhood::Hexagonal, &[1, 0, 5, 4, 3, 8, 7]),
             6 => (Neighbourhood::VonNeumann, &[7, 5, 4, 3, 1]),
-            other => return Err(format!("a MAP has 86, 22 or 6 characters, not {other}")),
+            other => return Err(MapError::WrongLength(other)),
         };
         let decoder = GeneralPurpose::new(&base64::alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
-        let bytes = decoder.decode(text).map_err(|_| "a MAP holds only letters, digits, + and /")?;
+        let bytes = decoder.decode(text).map_err(|_| MapError::InvalidCharacter)?;
         let table = TruthTable::from_fn(|index| {
             let entry = bits.iter().fold(0, |entry, bit| entry << 1 | index >> bit & 1);
             bytes[entry / 8] >> (7 - entry % 8) & 1 == 1

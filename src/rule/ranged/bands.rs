@@ -17,6 +17,12 @@ pub(crate) struct Bands {
     pub total: i32,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("this neighbourhood cannot have a range of {radius}")]
+pub(crate) struct UnsupportedRadius {
+    radius: i64,
+}
+
 impl Range {
     pub(in crate::rule) fn bands(&self) -> Option<Bands> {
         let &(outline, _) = LETTERS.iter().find(|(_, outline)| *outline == self.outline)?;
@@ -54,10 +60,10 @@ impl Bands {
     }
 
     /// With bands that take the same shares of the new neighbourhood.
-    pub(crate) fn resized(&self, radius: i64, outline: char) -> Result<Self, String> {
+    pub(crate) fn resized(&self, radius: i64, outline: char) -> Result<Self, UnsupportedRadius> {
         let probe = Self { radius, outline, intervals: [vec![(1, 1)], vec![(1, 1)]], ..self.clone() };
         let spelling = probe.spelling().to_lowercase();
-        let range = Range::parse(&spelling).and_then(Result::ok).ok_or("this neighbourhood cannot have that range")?;
+        let range = Range::parse(&spelling).and_then(Result::ok).ok_or(UnsupportedRadius { radius })?;
         let scaled = |count: i32| {
             let share = f64::from(count) / f64::from(self.total.max(1));
             ((share * f64::from(range.total)).round() as i32).max(count.min(1))

@@ -1,6 +1,7 @@
 //! The definition of a Larger than Life rule.
 
 use super::outline::Outline;
+use crate::rule::error::UnsuitableGrid;
 use crate::rule::family::Family;
 use crate::rule::look::Lattice;
 use crate::rule::phase::Phase;
@@ -125,14 +126,13 @@ impl Range {
     }
 
     /// The rule as it is on `grid`, and the grid that Golly would use in place of that.
-    pub(in crate::rule) fn on(&self, grid: Topology) -> Result<(Self, Topology), String> {
+    pub(in crate::rule) fn on_grid(&self, grid: Topology) -> Result<(Self, Topology), UnsuitableGrid> {
         let is_b0_literal = self.has_b0() && (self.states > 2 || !self.list_form && !grid.is_plane());
         if grid.is_plane() && is_b0_literal {
-            return Err("with more than two states, a Larger than Life rule with B0 needs a bounded grid".into());
+            return Err(UnsuitableGrid::RangedRuleFillsEmptySpace);
         }
         if !grid.is_plane() && !grid.is_plain() {
-            let grids = "the infinite plane, with dead edges, or on a torus with no shift";
-            return Err(format!("Larger than Life runs on {grids}"));
+            return Err(UnsuitableGrid::UnsupportedEdges);
         }
         let least = if grid.is_plane() { 0 } else { 2 * self.reach() as u32 };
         let grid = Topology { width: grid.width.max(least), height: grid.height.max(least), ..grid };

@@ -3,10 +3,11 @@
 //! Once some cells have been asked, all that is left of a case is a *demand* on the other cells. A node
 //! is the list of demands that are still open, each with its outcome, so equal lists are worked out once.
 
+use super::error::TableError;
 use super::state_set::StateSet;
 use super::table::{SetId, Table};
 use crate::rule::diagram::{Diagram, MOST_ENTRIES, Nodes};
-use crate::text;
+
 use hashbrown::HashMap;
 
 /// Each about a second's work, or 100 MiB.
@@ -43,13 +44,13 @@ struct Compiler<'a> {
     remembered: usize,
 }
 
-pub(super) fn diagram(table: &Table) -> Result<Diagram, String> {
+pub(super) fn diagram(table: &Table) -> Result<Diagram, TableError> {
     let states = (0..table.states).map(|state| state as u8);
     let mut compiler = Compiler::new(table);
     let anything = vec![table.sets.len() as SetId; table.offsets.len() - 1];
     let unmatched = compiler.demand(anything)?;
     let demands = table.cases.iter().map(|case| compiler.demand(case.inputs[1..].to_vec()));
-    let demands = demands.collect::<Result<Vec<u32>, String>>()?;
+    let demands = demands.collect::<Result<Vec<u32>, TableError>>()?;
     let mut row = Vec::new();
     for centre in states {
         let cases = table.cases.iter().zip(&demands);
@@ -78,14 +79,6 @@ fn push(demands: &mut [Demand], list: &mut Vec<Item>, stamp: usize, demand: u32,
         list.push(demand << 8 | u32::from(outcome));
     }
     *is_met
-}
-
-fn too_complex() -> String {
-    format!(
-        "the table is too complex: the limit is {} steps of compiling, and a diagram of {} entries",
-        text::grouped(MOST_STEPS),
-        text::grouped(MOST_ENTRIES)
-    )
 }
 
 impl<'a> Compiler<'a> {
@@ -118,13 +111,17 @@ impl<'a> Compiler<'a> {
     }
 
     /// Gives a number that it never gave before.
-    fn spend(&mut self, steps: usize) -> Result<usize, String> {
+    fn spend(&mut self, steps: usize) -> Result<usize, TableError> {
         self.steps += steps + 1;
-        let is_over = self.steps > MOST_STEPS || self.remembered > MOST_REMEMBERED || self.nodes.is_full();
-        if is_over || self.demands.len() > MOST_DEMANDS { Err(too_complex()) } else { Ok(self.steps) }
+        let is_too_large =
+            self.remembered > MOST_REMEMBERED || self.demands.len() > MOST_DEMANDS || self.nodes.is_full();
+        if self.steps > MOST_STEPS || is_too_large {
+            return Err(TableError::TooComplex { max_steps: MOST_STEPS, max_entries: MOST_ENTRIES });
+        }
+        Ok(self.steps)
     }
 
-    fn demand(&mut self, mut sets: Vec<SetId>) -> Result<u32, String> {
+    fn demand(&mut self, mut sets: Vec<SetId>) -> Result<u32, TableError> {
         if self.table.is_permuted {
             sets.sort_unstable_by_key(|&set| (self.sets[set as usize].len(), set));
         }
@@ -144,7 +141,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// What the list comes to when the next cell is in `state`.
-    fn narrowed(&mut self, list: &[Item], state: u8) -> Result<Vec<Item>, String> {
+    fn narrowed(&mut self, list: &[Item], state: u8) -> Result<Vec<Item>, TableError> {
         let (stamp, mut narrowed) = (self.spend(list.len() + LIST_OVERHEAD)?, Vec::new());
         for &item in list {
             let (demand, mut smallest) = ((item >> 8) as usize, None::<StateSet>);
@@ -169,7 +166,7 @@ impl<'a> Compiler<'a> {
         ways.fold(StateSet::default(), |named, &(set, _)| named.union(&self.exceptions[set as usize]))
     }
 
-    fn node(&mut self, depth: usize, list: Vec<Item>) -> Result<u32, String> {
+    fn node(&mut self, depth: usize, list: Vec<Item>) -> Result<u32, TableError> {
         if depth == self.table.offsets.len() {
             return Ok(list[0] & 0xff);
         }

@@ -1,5 +1,6 @@
 //! A `.rule` file and its sections. The older `.table` and `.tree` files are each one section alone.
 
+use super::error::{LineError, RuleFileError};
 use crate::text;
 use std::io::Read;
 use std::path::Path;
@@ -27,13 +28,6 @@ pub(super) struct Section<'a> {
     /// The text up to its `@` line.
     before: &'a str,
     body: &'a str,
-}
-
-/// What is wrong in which line of the text.
-#[derive(Debug)]
-pub(super) struct LineFault {
-    pub number: usize,
-    pub cause: String,
 }
 
 /// Whether a file may be looked for, or written, under this name.
@@ -73,8 +67,13 @@ fn tidied(bytes: &[u8]) -> String {
 }
 
 impl RuleFile {
-    /// A text that begins with its `@RULE` line, which is line `first_line` of what holds it.
+    /// Calls [`Self::from_text`], and returns any error as its message.
     pub(crate) fn inline(text: &str, first_line: u64) -> Result<Self, String> {
+        Self::from_text(text, first_line).map_err(|error| error.to_string())
+    }
+
+    /// Reads a text that begins with its `@RULE` line. Messages give that line the number `first_line`.
+    pub(crate) fn from_text(text: &str, first_line: u64) -> Result<Self, RuleFileError> {
         if text.len() > MOST_BYTES {
             return Err(too_long("the rule"));
         }
@@ -84,8 +83,8 @@ impl RuleFile {
             Some(name) if is_name(name) => {
                 Ok(Self { name: name.into(), origin: String::new(), first_line: first_line as i64, text })
             }
-            Some(name) => Err(format!("{} cannot be the name of a rule file", text::quoted(name))),
-            None => Err("a rule file begins with @RULE and its name".into()),
+            Some(name) => Err(RuleFileError::InvalidName(name.into())),
+            None => Err(RuleFileError::MissingHeader),
         }
     }
 
@@ -93,12 +92,17 @@ impl RuleFile {
         split_name(file_name).is_some()
     }
 
-    /// It goes by the file's name, whatever its first line says.
+    /// Calls [`Self::from_reader`], and returns any error as its message.
     pub(crate) fn read(file_name: &str, source: impl Read) -> Result<Self, String> {
-        let (name, ending) = split_name(file_name).ok_or("a rule file ends in .rule, .table or .tree")?;
+        Self::from_reader(file_name, source).map_err(|error| error.to_string())
+    }
+
+    /// Reads a file. The rule takes its name from `file_name`, even if the `@RULE` line gives another.
+    pub(crate) fn from_reader(file_name: &str, source: impl Read) -> Result<Self, RuleFileError> {
+        let (name, ending) = split_name(file_name).ok_or(RuleFileError::WrongExtension)?;
         let mut bytes = Vec::new();
-        let reading = source.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes);
-        if reading.map_err(|error| format!("cannot read {file_name}: {error}"))? > MOST_BYTES {
+        source.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|cause| unreadable(file_name, cause))?;
+        if bytes.len() > MOST_BYTES {
             return Err(too_long(file_name));
         }
         let text = tidied(&bytes);
@@ -111,7 +115,7 @@ impl RuleFile {
     }
 
     /// The folder's file for a rule, in any letter case.
-    pub(in crate::rule) fn open(folder: &Path, name: &str) -> Result<Option<Self>, String> {
+    pub(in crate::rule) fn open(folder: &Path, name: &str) -> Result<Option<Self>, RuleFileError> {
         let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
         let rank = |file_name: &String| {
             let (found, ending) = split_name(file_name).filter(|(found, _)| found.eq_ignore_ascii_case(name))?;
@@ -119,8 +123,8 @@ impl RuleFile {
         };
         let found = file_names(folder).filter_map(|file_name| Some((rank(&file_name)?, file_name))).min();
         let Some((_, file_name)) = found else { return Ok(None) };
-        let file = std::fs::File::open(folder.join(&file_name));
-        Self::read(&file_name, file.map_err(|error| format!("cannot read {file_name}: {error}"))?).map(Some)
+        let file = std::fs::File::open(folder.join(&file_name)).map_err(|cause| unreadable(&file_name, cause))?;
+        Self::from_reader(&file_name, file).map(Some)
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -155,13 +159,19 @@ impl RuleFile {
         self.transition().is_some()
     }
 
-    pub(super) fn explain(&self, fault: LineFault) -> String {
-        format!("{}line {}: {}", self.origin, (fault.number as i64 - 1 + self.first_line).max(1), fault.cause)
+    /// Describes a line of the text for a message, such as `Sand.rule, line 12`.
+    pub(super) fn location(&self, line: usize) -> String {
+        let line_in_file = (line as i64 - 1 + self.first_line).max(1);
+        format!("{}line {line_in_file}", self.origin)
     }
 }
 
-fn too_long(what: &str) -> String {
-    format!("{what} is longer than the limit of {}", text::bytes(MOST_BYTES as u64))
+fn unreadable(file_name: &str, cause: std::io::Error) -> RuleFileError {
+    RuleFileError::Unreadable { file_name: file_name.into(), cause }
+}
+
+fn too_long(what: &str) -> RuleFileError {
+    RuleFileError::TooLong { what: what.into(), limit: MOST_BYTES as u64 }
 }
 
 impl<'a> Section<'a> {
@@ -181,8 +191,9 @@ impl<'a> Section<'a> {
         uncommented.filter(|(_, line)| !line.is_empty())
     }
 
-    pub(super) fn fault(&self, cause: impl Into<String>) -> LineFault {
-        LineFault { number: self.number(), cause: cause.into() }
+    /// An error about the whole section, reported at its `@` line.
+    pub(super) fn error<Cause>(&self, cause: Cause) -> LineError<Cause> {
+        LineError { number: self.number(), cause }
     }
 }
 

@@ -1,5 +1,6 @@
 //! A table or a tree, compiled and with its look.
 
+use super::error::RuleFileError;
 use super::file::{self, RuleFile};
 use super::table::Table;
 use super::{appearance, compile, tree};
@@ -31,17 +32,21 @@ impl Eq for Tabled {}
 
 impl Tabled {
     /// Each section comes from the first file that has it. One of them has a transition.
-    pub(in crate::rule) fn from_files(files: &[Arc<RuleFile>]) -> Result<Self, String> {
+    pub(in crate::rule) fn from_files(files: &[Arc<RuleFile>]) -> Result<Self, RuleFileError> {
         let (file, section) =
-            files.iter().find_map(|file| Some((file, file.transition()?))).ok_or("it has no table")?;
-        let read = || match section.name {
-            "TABLE" => {
-                let table = Table::parse(&section)?;
-                Ok((compile::diagram(&table).map_err(|cause| section.fault(cause))?, Some(table)))
-            }
-            _ => Ok((tree::parse(&section)?, None)),
+            files.iter().find_map(|file| Some((file, file.transition()?))).ok_or(RuleFileError::MissingTransition)?;
+        let (diagram, table) = if section.name == "TABLE" {
+            let compiled = Table::parse(&section).and_then(|table| {
+                let diagram = compile::diagram(&table).map_err(|cause| section.error(cause))?;
+                Ok((diagram, Some(table)))
+            });
+            compiled
+                .map_err(|error| RuleFileError::Table { location: file.location(error.number), cause: error.cause })?
+        } else {
+            let diagram = tree::parse(&section)
+                .map_err(|error| RuleFileError::Tree { location: file.location(error.number), cause: error.cause })?;
+            (diagram, None)
         };
-        let (diagram, table) = read().map_err(|fault| file.explain(fault))?;
         let lattice = if diagram.offsets.len() == 7 { Lattice::Hexagonal } else { Lattice::Square };
         let look = appearance::restyled(appearance::plain(diagram.states, lattice), files);
         let text = Some(file::merged(file, files).into());

@@ -3,6 +3,7 @@
 mod appearance;
 pub(super) mod built_in;
 mod compile;
+pub(super) mod error;
 pub(super) mod file;
 mod loaded;
 mod state_set;

@@ -1,5 +1,7 @@
 //! The neighbourhoods of a table, and the symmetries that each can have.
 
+use super::error::TableError;
+
 pub(super) struct Ring {
     pub name: &'static str,
     /// The neighbours in the order of a table's line, which is clockwise.
@@ -41,9 +43,9 @@ pub(super) enum Symmetry {
 }
 
 impl Ring {
-    pub(super) fn symmetry(&self, name: &str) -> Result<Symmetry, String> {
+    pub(super) fn symmetry(&self, name: &str) -> Result<Symmetry, TableError> {
         let Some(&name) = self.symmetries.iter().find(|known| known.eq_ignore_ascii_case(name)) else {
-            return Err(format!("the symmetries of {} are {}", self.name, self.symmetries.join(", ")));
+            return Err(TableError::UnknownSymmetry { neighbourhood: self.name, known: self.symmetries });
         };
         let size = self.offsets.len();
         let (turns, reflects) = match name {

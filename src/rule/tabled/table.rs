@@ -1,10 +1,11 @@
 //! Reads a `@TABLE` into cases, with bound variables and symmetries written out. The first case that
 //! matches decides.
 
-use super::file::{LineFault, Section};
+use super::error::{LineError, TableError};
+use super::file::Section;
 use super::state_set::StateSet;
 use super::symmetry::{RINGS, Ring, Symmetry};
-use crate::text;
+
 use hashbrown::HashMap;
 use std::collections::BTreeMap;
 
@@ -39,14 +40,14 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub(super) fn parse(section: &Section) -> Result<Self, LineFault> {
+    pub(super) fn parse(section: &Section) -> Result<Self, LineError<TableError>> {
         let mut reader = Reader::default();
         for (number, line) in section.lines() {
-            reader.read(number, line).map_err(|cause| LineFault { number, cause })?;
+            reader.read(number, line).map_err(|cause| LineError { number, cause })?;
         }
-        let (ring, (number, name)) = reader.header().map_err(|cause| section.fault(cause))?;
+        let (ring, (number, name)) = reader.header().map_err(|cause| section.error(cause))?;
         // As in Golly, the last symmetry that is named holds for all lines.
-        let symmetry = ring.symmetry(name).map_err(|cause| LineFault { number, cause })?;
+        let symmetry = ring.symmetry(name).map_err(|cause| LineError { number, cause })?;
         let mut table = reader.table;
         table.offsets = [&[(0, 0)], ring.offsets].concat();
         table.is_symmetric = ring.is_fully_symmetric(&symmetry);
@@ -57,7 +58,7 @@ impl Table {
         Ok(table)
     }
 
-    fn add_images(&mut self, orders: &[Vec<usize>]) -> Result<(), LineFault> {
+    fn add_images(&mut self, orders: &[Vec<usize>]) -> Result<(), LineError<TableError>> {
         for case in std::mem::take(&mut self.cases) {
             let first = self.cases.len();
             for order in orders {
@@ -68,7 +69,10 @@ impl Table {
                 }
             }
             if self.cases.len() > MOST_CASES {
-                return Err(LineFault { number: self.lines[case.line as usize].0, cause: too_many() });
+                return Err(LineError {
+                    number: self.lines[case.line as usize].0,
+                    cause: TableError::TooManyCases { limit: MOST_CASES },
+                });
             }
         }
         Ok(())
@@ -101,13 +105,6 @@ impl Table {
     }
 }
 
-fn too_many() -> String {
-    format!(
-        "with its bound variables and symmetries, the table has over {} cases, the limit",
-        text::grouped(MOST_CASES)
-    )
-}
-
 #[derive(Default)]
 struct Reader<'a> {
     table: Table,
@@ -119,15 +116,16 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn header(&self) -> Result<(&'static Ring, (usize, &'a str)), String> {
-        let missing = |key| format!("the table needs its {key} line before any variable or transition");
+    fn header(&self) -> Result<(&'static Ring, (usize, &'a str)), TableError> {
         if self.table.states == 0 {
-            return Err(missing("n_states:"));
+            return Err(TableError::MissingSetting("n_states:"));
         }
-        Ok((self.ring.ok_or_else(|| missing("neighborhood:"))?, self.symmetry.ok_or_else(|| missing("symmetries:"))?))
+        let ring = self.ring.ok_or(TableError::MissingSetting("neighborhood:"))?;
+        let symmetry = self.symmetry.ok_or(TableError::MissingSetting("symmetries:"))?;
+        Ok((ring, symmetry))
     }
 
-    fn read(&mut self, number: usize, line: &'a str) -> Result<(), String> {
+    fn read(&mut self, number: usize, line: &'a str) -> Result<(), TableError> {
         if let Some((key, value)) = line.split_once(':') {
             return self.describe(number, key.trim(), value.trim());
         }
@@ -141,40 +139,42 @@ impl<'a> Reader<'a> {
             words = line.split("").filter(|letter| !letter.trim().is_empty()).collect();
         }
         if words.len() < length {
-            return Err(format!("a transition needs {length} entries, not {}", words.len()));
+            return Err(TableError::TooFewEntries { needed: length, found: words.len() });
         }
         self.table.lines.push((number, line.chars().take(LONGEST_QUOTE).collect()));
-        self.add_cases(&words[..length])
+        self.add_cases(&words[..length - 1], words[length - 1])
     }
 
-    fn describe(&mut self, number: usize, key: &str, value: &'a str) -> Result<(), String> {
+    fn describe(&mut self, number: usize, key: &str, value: &'a str) -> Result<(), TableError> {
         let is_late = !self.table.lines.is_empty() || !self.variables.is_empty();
         match key {
             "n_states" => {
                 let states = value.parse().ok().filter(|states| (2..=256).contains(states));
-                let states = states.ok_or("n_states must be a number from 2 to 256")?;
-                if std::mem::replace(&mut self.table.states, states) != states && is_late {
-                    return Err("n_states cannot change within a table".into());
+                let states = states.ok_or(TableError::InvalidStateCount)?;
+                if is_late && states != self.table.states {
+                    return Err(TableError::SettingChanged("n_states"));
                 }
+                self.table.states = states;
             }
             "neighborhood" | "neighbourhood" => {
                 let ring = RINGS.iter().find(|ring| ring.name.eq_ignore_ascii_case(value));
-                let ring = ring.ok_or("the neighborhood must be vonNeumann, Moore, hexagonal or oneDimensional")?;
-                if self.ring.replace(ring).is_some_and(|old| old.name != ring.name) && is_late {
-                    return Err("the neighborhood cannot change within a table".into());
+                let ring = ring.ok_or(TableError::UnknownNeighbourhood)?;
+                if is_late && self.ring.is_some_and(|old| old.name != ring.name) {
+                    return Err(TableError::SettingChanged("the neighborhood"));
                 }
+                self.ring = Some(ring);
             }
             "symmetries" => self.symmetry = Some((number, value)),
-            _ => return Err(format!("expected n_states, neighborhood or symmetries, not {}", text::quoted(key))),
+            _ => return Err(TableError::UnknownSetting(key.into())),
         }
         Ok(())
     }
 
-    fn state(&self, word: &str) -> Result<u8, String> {
+    fn state(&self, word: &str) -> Result<u8, TableError> {
         match word.parse::<u64>() {
             Ok(state) if state < self.table.states.into() => Ok(state as u8),
-            Ok(state) => Err(format!("there is no state {state} among {} states", self.table.states)),
-            Err(_) => Err(format!("{} is neither a state nor a variable", text::quoted(word))),
+            Ok(state) => Err(TableError::NoSuchState { state, states: self.table.states }),
+            Err(_) => Err(TableError::UnknownEntry(word.into())),
         }
     }
 
@@ -186,7 +186,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn define(&mut self, name: &'a str, members: &[&str]) -> Result<(), String> {
+    fn define(&mut self, name: &'a str, members: &[&str]) -> Result<(), TableError> {
         let (mut states, mut is_listed) = (Vec::new(), [false; 256]);
         for &member in members {
             let more = match self.variables.get(member) {
@@ -197,7 +197,7 @@ impl<'a> Reader<'a> {
                 .extend(more.into_iter().filter(|&state| !std::mem::replace(&mut is_listed[usize::from(state)], true)));
         }
         if states.is_empty() {
-            return Err(format!("the variable {} has no states", text::quoted(name)));
+            return Err(TableError::EmptyVariable(name.into()));
         }
         let set = self.set_of(&states);
         self.variables.insert(name, (states, set));
@@ -205,7 +205,8 @@ impl<'a> Reader<'a> {
     }
 
     /// One for each choice of values for the variables that stand more than once.
-    fn add_cases(&mut self, words: &[&'a str]) -> Result<(), String> {
+    fn add_cases(&mut self, inputs: &[&'a str], output: &'a str) -> Result<(), TableError> {
+        let words = [inputs, &[output]].concat();
         let is_bound = |word: &&&str| words.iter().filter(|other| other == word).count() > 1;
         // In Golly's order, which decides between cases that overlap: the first by name changes fastest.
         let bound: BTreeMap<&str, Vec<u8>> = words
@@ -215,11 +216,11 @@ impl<'a> Reader<'a> {
             .collect();
         let choices = bound.values().fold(1_usize, |choices, states| choices.saturating_mul(states.len()));
         if self.table.cases.len().saturating_add(choices) > MOST_CASES {
-            return Err(too_many());
+            return Err(TableError::TooManyCases { limit: MOST_CASES });
         }
-        let (&output, inputs) = words.split_last().ok_or("the line is empty")?;
+
         if self.variables.get(output).is_some_and(|(states, _)| states.len() > 1) && !bound.contains_key(output) {
-            return Err(format!("the result {} must be a state, or a variable among the inputs", text::quoted(output)));
+            return Err(TableError::UnboundResult(output.into()));
         }
         for mut choice in 0..choices {
             let mut values = BTreeMap::new();

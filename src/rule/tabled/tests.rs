@@ -126,7 +126,7 @@ proptest! {
         damage in testing::damage(),
     ) {
         let text = if is_tree { format!("@RULE Trial\n@TREE\n{TREE}{LOOK}") } else { table + LOOK };
-        let file = RuleFile::read("Trial.rule", &damage.applied_to(text.into_bytes())[..]).unwrap();
+        let file = RuleFile::from_reader("Trial.rule", &damage.applied_to(text.into_bytes())[..]).unwrap();
         match Rule::find("Trial:T9,9", &RuleSource::default().with_first(vec![file])) {
             Ok(read) => {
                 let last = (read.states() - 1) as u8;

@@ -5,6 +5,7 @@ mod hutton;
 mod turmite;
 mod von_neumann;
 
+use super::error::RuleFileError;
 use super::file::RuleFile;
 use super::loaded::Tabled;
 use std::sync::Arc;
@@ -22,7 +23,7 @@ pub(in crate::rule) const LISTED: [(&str, &str); 8] = [
 ];
 
 /// In any letter case, with or without hyphens and apostrophes.
-pub(in crate::rule) fn find(name: &str) -> Result<Option<Tabled>, String> {
+pub(in crate::rule) fn find(name: &str) -> Result<Option<Tabled>, RuleFileError> {
     let letters: String = name.to_ascii_lowercase().chars().filter(|c| !"-_'’".contains(*c)).collect();
     Ok(Some(match letters.as_str() {
         "wireworld" => from_text(include_str!("../../../../assets/rules/WireWorld.rule"))?,
@@ -40,6 +41,6 @@ pub(in crate::rule) fn find(name: &str) -> Result<Option<Tabled>, String> {
     }))
 }
 
-fn from_text(text: &str) -> Result<Tabled, String> {
-    Ok(Tabled { text: None, ..Tabled::from_files(&[Arc::new(RuleFile::inline(text, 1)?)])? })
+fn from_text(text: &str) -> Result<Tabled, RuleFileError> {
+    Ok(Tabled { text: None, ..Tabled::from_files(&[Arc::new(RuleFile::from_text(text, 1)?)])? })
 }

@@ -6,6 +6,7 @@
 use crate::rule::colour::{Colour, default_colour, rgb};
 use crate::rule::diagram::Diagram;
 use crate::rule::icons::{Icons, LazyIcons, is_on_arrow};
+use crate::rule::tabled::error::RuleFileError;
 use crate::rule::tabled::loaded::Tabled;
 
 const HEADINGS: [((i64, i64), &str); 4] = [((0, -1), "north"), ((1, 0), "east"), ((0, 1), "south"), ((-1, 0), "west")];
@@ -14,10 +15,10 @@ const MOST_COLOURS: usize = 51;
 const ANT: Colour = rgb(0xff_46_50);
 
 /// `turns` has `l`, `r`, `n` for none or `u` for a U-turn, for each colour.
-pub(super) fn rule(name: String, turns: &str) -> Result<Tabled, String> {
+pub(super) fn rule(name: String, turns: &str) -> Result<Tabled, RuleFileError> {
     let colours = turns.len();
     if !(2..=MOST_COLOURS).contains(&colours) {
-        return Err(format!("an ant needs from 2 to {MOST_COLOURS} turns"));
+        return Err(RuleFileError::AntTurnCount { limit: MOST_COLOURS });
     }
     let quarter_turns: Vec<usize> = turns.chars().map(|turn| "nrul".find(turn).unwrap_or(0)).collect();
     let ant_of = move |state: usize| state.checked_sub(colours).map(|ant| (ant / 4, ant % 4));
