@@ -47,8 +47,10 @@ impl Logic {
     }
 }
 
-/// `West` and `East` take a wire of one cell; `North` and `South` take a wire of one row. So
-/// whatever is computed from a row alone is computed once and serves three rows of output.
+/// One operation of a circuit.
+///
+/// `West` and `East` shift a wire that depends on one cell. `North` and `South` shift a wire that depends on one row.
+/// Anything that is computed from a single row is therefore computed once, and used for three rows of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Gate {
     Zero,
@@ -57,7 +59,7 @@ pub(crate) enum Gate {
     East(Wire),
     North(Wire),
     South(Wire),
-    /// Inputs past the arity repeat the first.
+    /// If the operation has fewer than three inputs, the unused ones repeat the first.
     Logic(Logic, [Wire; 3]),
 }
 
@@ -82,7 +84,7 @@ impl Gate {
     }
 }
 
-/// Gates in an order in which they can be evaluated, and the wire of each next plane.
+/// The gates, each after its inputs, and the output wire for each bit of the next state.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Circuit {
     pub gates: Vec<Gate>,
@@ -90,7 +92,7 @@ pub(crate) struct Circuit {
 }
 
 impl Circuit {
-    /// About the number of two-input instructions for a word of cells.
+    /// The approximate number of two-input instructions for one word of cells.
     pub(crate) fn cost(&self) -> usize {
         let cost = |gate: &Gate| match gate {
             Gate::Logic(Logic::Majority | Logic::Select, _) => 3,
@@ -105,20 +107,20 @@ impl Circuit {
 /// How hard to search for a small circuit.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Effort {
-    /// Where the search could take longer than the run.
+    /// A short search, for cases where a thorough one could take longer than the simulation.
     Quick,
     Thorough,
 }
 
 /// Builds a circuit, sharing equal gates.
 #[derive(Clone)]
-pub(crate) struct Builder {
+pub(crate) struct CircuitBuilder {
     pub effort: Effort,
     gates: Vec<Gate>,
     known: HashMap<Gate, Wire>,
 }
 
-impl Builder {
+impl CircuitBuilder {
     pub(crate) fn new(effort: Effort) -> Self {
         Self { effort, gates: Vec::new(), known: HashMap::new() }
     }
@@ -159,7 +161,7 @@ impl Builder {
         }
     }
 
-    /// The circuit of just the gates that the outputs need.
+    /// Returns a circuit with only the gates that the outputs need.
     pub(crate) fn finish(&self, outputs: &[Wire]) -> Circuit {
         let mut needed = vec![false; self.gates.len()];
         outputs.iter().for_each(|&wire| needed[wire] = true);

@@ -6,15 +6,15 @@ pub(crate) const fn rgb(hex: u32) -> Colour {
     [(hex >> 16) as u8, (hex >> 8) as u8, hex as u8]
 }
 
-/// The ground of the dark themes, and of a rule that names none.
+/// The background of the dark themes, and of a rule that defines no colour for state 0.
 pub(crate) const NIGHT: u32 = 0x0f_11_18;
 
-/// For a state that has been given no colour. Neighbouring states get hues that are far apart.
+/// The colour of a state for which the rule defines none. Consecutive states get hues that are far apart.
 pub(super) fn default_colour(state: usize) -> Colour {
-    const GOLDEN_TURN: f32 = 0.381_966;
+    const GOLDEN_ANGLE_IN_TURNS: f32 = 0.381_966;
     if state == 0 {
         return rgb(NIGHT);
     }
-    let hue = 0.43 + GOLDEN_TURN * (state - 1) as f32;
+    let hue = 0.43 + GOLDEN_ANGLE_IN_TURNS * (state - 1) as f32;
     [0.0, 1.0, 2.0].map(|channel: f32| (165.0 + 85.0 * (std::f32::consts::TAU * (hue - channel / 3.0)).cos()) as u8)
 }

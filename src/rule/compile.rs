@@ -1,41 +1,42 @@
 //! Compiles a 3x3 rule of any family to a circuit.
 
-use super::circuit::{Builder, Circuit, Effort, Logic, Wire};
+use super::circuit::{Circuit, CircuitBuilder, Effort, Logic, Wire};
 use super::family::Family;
 use super::gates::{self, Planes};
 use super::super_states::WALL;
 use super::three_by_three::ThreeByThree;
 use super::{investigator, super_states};
 
-pub(super) fn circuit(near: &ThreeByThree, odd: bool, family: Family, effort: Effort) -> Circuit {
-    let builder = &mut Builder::new(effort);
-    let (planes, table) = (Planes::new(builder, family.states()), near.applied(odd));
+pub(super) fn circuit(base_rule: &ThreeByThree, odd: bool, family: Family, effort: Effort) -> Circuit {
+    let builder = &mut CircuitBuilder::new(effort);
+    let (planes, table) = (Planes::new(builder, family.states()), base_rule.applied(odd));
     if family == Family::Investigator {
-        let outputs = investigator::outputs(builder, &planes, table, near.shape);
+        let outputs = investigator::outputs(builder, &planes, table, base_rule.shape);
         return builder.finish(&outputs);
     }
     let alive = match family {
         Family::Generations(_) => planes.is_state(builder, 1),
         _ => planes.wires[0],
     };
-    let mut fires = gates::fires(builder, alive, table, near.shape);
+    let mut fires = gates::fires(builder, alive, table, base_rule.shape);
     if family == Family::History {
         let wall = planes.is_state(builder, WALL.into());
-        let walls = gates::any_neighbour(builder, wall, near.shape);
+        let walls = gates::any_neighbour(builder, wall, base_rule.shape);
         let killed = builder.logic(Logic::And, &[walls, alive]);
         fires = builder.logic(Logic::AndNot, &[fires, killed]);
     }
     let outputs = match family {
         Family::TwoState | Family::Generations(2) => vec![fires],
-        Family::Generations(states @ 17..) => long_decay(builder, &planes, alive, fires, states),
-        Family::Super => super_states::outputs(builder, &planes, fires, near.shape),
+        Family::Generations(states @ 17..) => decay_counter(builder, &planes, alive, fires, states),
+        Family::Super => super_states::outputs(builder, &planes, fires, base_rule.shape),
         _ => planes.next(builder, &[fires], |state, fires| Some(family.after(state, fires == 1))),
     };
     builder.finish(&outputs)
 }
 
-/// A binary counter, which for many states is smaller than anything that the search finds.
-fn long_decay(builder: &mut Builder, planes: &Planes, alive: Wire, fires: Wire, states: u16) -> Vec<Wire> {
+/// Builds the decay of a Generations rule as a binary counter. For many states, that is smaller than what the minimiser
+/// finds.
+fn decay_counter(builder: &mut CircuitBuilder, planes: &Planes, alive: Wire, fires: Wire, states: u16) -> Vec<Wire> {
     let occupied = builder.reduce(Logic::Or, &planes.wires);
     let survives = builder.logic(Logic::And, &[alive, fires]);
     let last = planes.is_state(builder, states - 1);

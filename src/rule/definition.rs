@@ -1,4 +1,4 @@
-//! A rule, and its description: states, reach, periods, transition and look.
+//! The [`Rule`] type, and the questions that the rest of the crate can ask about a rule.
 
 use super::circuit::{Circuit, Effort};
 use super::diagram::Diagram;
@@ -7,7 +7,7 @@ use super::family::Family;
 use super::look::Look;
 use super::neighbourhood::Neighbourhood;
 use super::phase::Phase;
-use super::ranged::{Count, Range};
+use super::ranged::{Count, RangedRule};
 use super::tabled::Tabled;
 use super::three_by_three::{self, ThreeByThree};
 use super::{compile, diagram_circuit};
@@ -27,14 +27,14 @@ use std::sync::{Arc, LazyLock, OnceLock};
 /// ```
 #[derive(Clone)]
 pub struct Rule {
-    law: Arc<Law>,
+    automaton: Arc<Automaton>,
     topology: Topology,
 }
 
-/// A definition, and what is made from it when that is first needed.
-struct Law {
+/// A rule without its grid: the definition, and the forms that are derived from it on first use.
+struct Automaton {
     definition: Definition,
-    /// For each effort.
+    /// The circuits, indexed by [`Effort`].
     circuits: [OnceLock<Vec<Circuit>>; 2],
     count: OnceLock<Count>,
     look: OnceLock<Arc<Look>>,
@@ -43,7 +43,7 @@ struct Law {
 #[derive(Clone, PartialEq, Eq)]
 pub(super) enum Definition {
     ThreeByThree(ThreeByThree, Family),
-    Ranged(Range),
+    Ranged(RangedRule),
     Tabled(Arc<Tabled>),
 }
 
@@ -52,20 +52,21 @@ pub(super) enum Definition {
 pub(crate) enum Transition<'a> {
     /// Gates over the bit planes of the 3x3 cells; see [`Rule::circuits`].
     Circuit,
-    /// A walk by the states of the 3x3 cells.
+    /// A decision diagram over the states of the 3x3 cells.
     Diagram(&'a Diagram),
     /// A weighted count over a range.
     Count(&'a Count),
 }
 
 impl Rule {
-    pub(super) fn on_plane(definition: Definition) -> Self {
-        let law = Law { definition, circuits: Default::default(), count: OnceLock::new(), look: OnceLock::new() };
-        Self { law: Arc::new(law), topology: Topology::PLANE }
+    pub(super) fn from_definition(definition: Definition) -> Self {
+        let automaton =
+            Automaton { definition, circuits: Default::default(), count: OnceLock::new(), look: OnceLock::new() };
+        Self { automaton: Arc::new(automaton), topology: Topology::PLANE }
     }
 
     pub(super) fn definition(&self) -> &Definition {
-        &self.law.definition
+        &self.automaton.definition
     }
 
     /// The number of cell states, the dead one included.
@@ -82,12 +83,12 @@ impl Rule {
         matches!(self.definition(), Definition::ThreeByThree(_, Family::SecondOrder))
     }
 
-    /// Bits needed for a state.
+    /// The number of bits that a state needs.
     pub(crate) fn planes(&self) -> usize {
         (self.states() - 1).ilog2() as usize + 1
     }
 
-    /// How far a cell sees.
+    /// The distance to the furthest neighbour that affects a cell.
     pub(crate) fn reach(&self) -> i64 {
         if let Definition::Ranged(range) = self.definition() { range.reach() } else { 1 }
     }
@@ -95,7 +96,7 @@ impl Rule {
     /// Whether even and odd generations differ, as under a B0 rule whose background blinks.
     pub(crate) fn alternates(&self) -> bool {
         match self.definition() {
-            Definition::ThreeByThree(near, _) => near.applied(false) != near.applied(true),
+            Definition::ThreeByThree(base_rule, _) => base_rule.applied(false) != base_rule.applied(true),
             Definition::Ranged(range) => range.alternates(),
             Definition::Tabled(_) => false,
         }
@@ -108,13 +109,13 @@ impl Rule {
 
     pub(crate) fn transition(&self) -> Transition<'_> {
         match self.definition() {
-            Definition::Ranged(range) => Transition::Count(self.law.count.get_or_init(|| Count::new(range))),
+            Definition::Ranged(range) => Transition::Count(self.automaton.count.get_or_init(|| Count::new(range))),
             Definition::Tabled(tabled) if self.circuits().is_empty() => Transition::Diagram(&tabled.diagram),
             _ => Transition::Circuit,
         }
     }
 
-    /// A rule from a table has one, whether or not it has a circuit too.
+    /// The decision diagram of a table-based rule, even if the rule also has a circuit.
     pub(crate) fn diagram(&self) -> Option<&Diagram> {
         if let Definition::Tabled(tabled) = self.definition() { Some(&tabled.diagram) } else { None }
     }
@@ -124,32 +125,37 @@ impl Rule {
         !matches!(self.definition(), Definition::Ranged(_))
     }
 
-    /// One circuit, or one for even and one for odd generations. None for any other transition.
+    /// One circuit, or one each for even and odd generations. The list is empty if the transition is not a circuit.
     pub(crate) fn circuits(&self) -> &[Circuit] {
         self.circuits_with(Effort::Thorough)
     }
 
     pub(crate) fn circuits_with(&self, effort: Effort) -> &[Circuit] {
-        self.law.circuits[effort as usize].get_or_init(|| match self.definition() {
-            Definition::ThreeByThree(near, family) => {
+        self.automaton.circuits[effort as usize].get_or_init(|| match self.definition() {
+            Definition::ThreeByThree(base_rule, family) => {
                 let phases = if self.alternates() { &[false, true][..] } else { &[false] };
-                phases.iter().map(|&odd| compile::circuit(near, odd, *family, effort)).collect()
+                phases.iter().map(|&odd| compile::circuit(base_rule, odd, *family, effort)).collect()
             }
             Definition::Ranged(_) => Vec::new(),
-            Definition::Tabled(tabled) => diagram_circuit::if_small(&tabled.diagram, effort).into_iter().collect(),
+            Definition::Tabled(tabled) => {
+                diagram_circuit::compile_if_small(&tabled.diagram, effort).into_iter().collect()
+            }
         })
     }
 
-    /// If it has two states and only counts the eight neighbours: the counts that give a live cell,
-    /// from a dead one and from a live one.
+    /// For a two-state rule that depends only on the number of live Moore neighbours, returns the counts that give a
+    /// live cell: first for a dead cell, and then for a live one.
     pub(crate) fn moore_counts(&self, is_odd_generation: bool) -> Option<[Vec<bool>; 2]> {
-        let Definition::ThreeByThree(near, family) = self.definition() else { return None };
-        three_by_three::counts(near.applied(is_odd_generation), Neighbourhood::Moore).filter(|_| family.states() == 2)
+        let Definition::ThreeByThree(base_rule, family) = self.definition() else { return None };
+        if family.states() != 2 {
+            return None;
+        }
+        three_by_three::counts(base_rule.applied(is_odd_generation), Neighbourhood::Moore)
     }
 
     pub(crate) fn look(&self) -> &Arc<Look> {
-        self.law.look.get_or_init(|| match self.definition() {
-            Definition::ThreeByThree(near, family) => Arc::new(family.look(near.shape.lattice())),
+        self.automaton.look.get_or_init(|| match self.definition() {
+            Definition::ThreeByThree(base_rule, family) => Arc::new(family.look(base_rule.shape.lattice())),
             Definition::Ranged(range) => Arc::new(Family::Generations(range.states).look(range.lattice())),
             Definition::Tabled(tabled) => tabled.look.clone(),
         })
@@ -169,7 +175,7 @@ impl Rule {
         match self.definition() {
             Definition::Ranged(range) => {
                 let (range, topology) = range.on_grid(topology)?;
-                Ok(Self::on_plane(Definition::Ranged(range)).standing_on(topology))
+                Ok(Self::from_definition(Definition::Ranged(range)).standing_on(topology))
             }
             Definition::Tabled(tabled) if !tabled.keeps_empty() && !topology.is_bounded() => {
                 Err(UnsuitableGrid::TableFillsEmptySpace)
@@ -178,54 +184,59 @@ impl Rule {
         }
     }
 
-    /// The very same transition on a grid that stands in for its own.
+    /// Replaces the grid without checking it or adapting the rule, so the transition stays exactly the same.
     pub(crate) fn standing_on(&self, topology: Topology) -> Self {
-        Self { law: self.law.clone(), topology }
+        Self { automaton: self.automaton.clone(), topology }
     }
 
-    /// The same automaton on the infinite plane, unless it cannot run there.
+    /// The same automaton on the infinite plane. A rule that cannot run there is returned unchanged.
     pub(crate) fn on_the_plane(&self) -> Self {
         self.on_grid(Topology::PLANE).unwrap_or_else(|_| self.clone())
     }
 
-    /// The rule for a world with x and y exchanged, if that is easily had.
+    /// The rule for a world with x and y swapped. Returns `None` for a ranged rule whose neighbourhood may change by
+    /// that.
     pub(crate) fn transposed(&self) -> Option<Self> {
         let rule = match self.definition() {
-            // These keep the circuits that they have compiled.
-            Definition::ThreeByThree(near, _) if near.transposed().table() == near.table() => self.clone(),
+            // These rules do not change, so cloning them keeps their compiled circuits.
+            Definition::ThreeByThree(base_rule, _) if base_rule.transposed().table() == base_rule.table() => {
+                self.clone()
+            }
             Definition::Tabled(tabled) if tabled.is_symmetric() => self.clone(),
-            Definition::ThreeByThree(near, family) => {
-                Self::on_plane(Definition::ThreeByThree(near.transposed(), *family))
+            Definition::ThreeByThree(base_rule, family) => {
+                Self::from_definition(Definition::ThreeByThree(base_rule.transposed(), *family))
             }
             Definition::Ranged(range) if range.is_own_transpose() => self.clone(),
             Definition::Ranged(_) => return None,
-            Definition::Tabled(tabled) => Self::on_plane(Definition::Tabled(Arc::new(tabled.transposed()))),
+            Definition::Tabled(tabled) => Self::from_definition(Definition::Tabled(Arc::new(tabled.transposed()))),
         };
         Some(rule.standing_on(self.topology.transposed()))
     }
 
-    /// For dead and for live cells, the neighbour counts that the rule is spelled with, if it is.
+    /// The birth counts and the survival counts, if the rule is written with counts alone.
     pub(crate) fn counts(&self) -> Option<[Vec<bool>; 2]> {
-        if let Definition::ThreeByThree(near, _) = self.definition() { near.counts() } else { None }
+        if let Definition::ThreeByThree(base_rule, _) = self.definition() { base_rule.counts() } else { None }
     }
 
-    /// Conway's Life in any spelling, on any grid.
+    /// Returns whether this is Conway's Life, in any spelling and on any grid.
     pub(crate) fn is_life(&self) -> bool {
         self.states() == 2 && self.has_same_live_cells(&Self::default())
     }
 
-    /// Whether live cells evolve alike under both, whatever marks either leaves: Life and LifeHistory, say.
+    /// Returns whether live cells evolve the same way under both rules, ignoring any marks, as with Life and
+    /// LifeHistory.
     pub(crate) fn has_same_live_cells(&self, other: &Self) -> bool {
         match (self.definition(), other.definition()) {
             (Definition::ThreeByThree(own, family), Definition::ThreeByThree(others, other_family)) => {
-                let are_alike = family == other_family || family.only_marks() && other_family.only_marks();
+                let are_alike =
+                    family == other_family || family.has_two_state_dynamics() && other_family.has_two_state_dynamics();
                 are_alike && own.table() == others.table()
             }
             (own, others) => own == others || self.law_text() == other.law_text() && self.file_text().is_none(),
         }
     }
 
-    /// What each state becomes when cells pass to another rule. `None` if they all stay.
+    /// The state that each state becomes when a pattern is moved to another rule. Returns `None` if no state changes.
     pub(crate) fn conversion_to(&self, other: &Self) -> Option<Vec<u8>> {
         let family = |rule: &Self| match rule.definition() {
             Definition::ThreeByThree(_, family) => Some(*family),
@@ -243,21 +254,22 @@ impl Rule {
 
     /// Whether an empty grid stays empty.
     pub(crate) fn keeps_empty(&self) -> bool {
-        let is_quiet = match self.definition() {
+        let stays_empty = match self.definition() {
             Definition::ThreeByThree(..) => true,
             Definition::Ranged(range) => range.keeps_empty(),
             Definition::Tabled(tabled) => tabled.keeps_empty(),
         };
-        is_quiet && self.topology.wall() != Some(1)
+        stays_empty && self.topology.wall() != Some(1)
     }
 
-    /// Whether a halo, once filled, evolves as the cells that it copies do. A twisted edge
-    /// reflects the halo, so there only a symmetric rule keeps it true.
+    /// Returns whether a halo (a border of cells copied from across the edges) evolves like the cells that it copies. A
+    /// twisted edge reflects the halo, so there the rule must be symmetric.
     pub(crate) fn halo_stays_true(&self) -> bool {
         !self.topology.is_twisted()
             || match self.definition() {
-                Definition::ThreeByThree(near, family) => {
-                    near.is_symmetric() && (near.shape != Neighbourhood::Hexagonal || !family.sees_states())
+                Definition::ThreeByThree(base_rule, family) => {
+                    base_rule.is_symmetric()
+                        && (base_rule.shape != Neighbourhood::Hexagonal || !family.depends_on_neighbour_states())
                 }
                 Definition::Ranged(_) => true,
                 Definition::Tabled(tabled) => tabled.is_symmetric(),
@@ -272,18 +284,18 @@ impl Rule {
         }
     }
 
-    /// Like [`Self::next_state`], straight from the definition, with nothing that was compiled.
+    /// Like [`Self::next_state`], but reads the definition directly and uses nothing that was compiled.
     pub(crate) fn defined_state(&self, phase: Phase, state_at: impl Fn(i64, i64) -> u8) -> u8 {
         match self.definition() {
-            Definition::ThreeByThree(near, family) => {
-                family.next_state(near.applied(phase.is_odd_generation), near.shape, state_at)
+            Definition::ThreeByThree(base_rule, family) => {
+                family.next_state(base_rule.applied(phase.is_odd_generation), base_rule.shape, state_at)
             }
             Definition::Ranged(range) => range.next_state(phase, state_at),
             Definition::Tabled(tabled) => tabled.defined_state(state_at),
         }
     }
 
-    /// About how many looks at a cell [`Self::defined_state`] takes.
+    /// The approximate cost of [`Self::defined_state`], as the number of cells and table lines that it reads.
     pub(crate) fn definition_work(&self) -> u64 {
         let lines = if let Definition::Tabled(tabled) = self.definition() { tabled.line_count() } else { 0 };
         (2 * self.reach() as u64 + 1).pow(2) + lines
@@ -292,13 +304,13 @@ impl Rule {
     /// The canonical spelling without the grid.
     pub(crate) fn law_text(&self) -> String {
         match self.definition() {
-            Definition::ThreeByThree(near, family) => family.spelling(near),
+            Definition::ThreeByThree(base_rule, family) => family.spelling(base_rule),
             Definition::Ranged(range) => range.spelling(),
             Definition::Tabled(tabled) => tabled.name.clone(),
         }
     }
 
-    /// Differs between any two transitions, even if they share a name.
+    /// A text that differs between any two transitions, even if their rules have the same name.
     pub(crate) fn fingerprint(&self) -> String {
         match self.definition() {
             Definition::Tabled(tabled) => format!("{} {:x}", tabled.name, tabled.diagram.hash_value()),
@@ -306,7 +318,7 @@ impl Rule {
         }
     }
 
-    /// The `@RULE` text that has to travel with it, unless its spelling is enough.
+    /// The `@RULE` text that must be saved with a pattern, or `None` if the rule's spelling is enough.
     pub(crate) fn file_text(&self) -> Option<&str> {
         if let Definition::Tabled(tabled) = self.definition() { tabled.text.as_deref() } else { None }
     }
@@ -331,7 +343,7 @@ impl Default for Rule {
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
         self.topology == other.topology
-            && (Arc::ptr_eq(&self.law, &other.law) || self.definition() == other.definition())
+            && (Arc::ptr_eq(&self.automaton, &other.automaton) || self.definition() == other.definition())
     }
 }
 

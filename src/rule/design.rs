@@ -1,5 +1,5 @@
-//! A rule as parts that can be changed one at a time. Each change goes by way of a spelling, so that the parser's
-//! checks apply.
+//! Lets the rule editor change one part of a rule at a time. Each change writes a spelling and parses it, so that the
+//! parser's checks apply.
 
 use super::definition::{Definition, Rule};
 use super::error::RuleError;
@@ -10,15 +10,15 @@ use super::ranged::Bands;
 use super::three_by_three::ThreeByThree;
 use super::truth_table::TruthTable;
 
-/// The ways for so many neighbours to stand around a cell that are turns and mirror images of each other.
+/// One arrangement of live neighbours around a cell, together with its rotations and reflections.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Arrangement {
     pub is_survival: bool,
     pub count: usize,
-    /// Hensel's, where a count has several arrangements.
+    /// The arrangement's letter in Hensel notation, if its count has several arrangements.
     pub letter: Option<char>,
     pub is_on: bool,
-    /// One of them, as a table index.
+    /// One example of the arrangement, as a table index.
     index: usize,
     shape: Neighbourhood,
 }
@@ -37,7 +37,7 @@ impl Arrangement {
     }
 }
 
-/// Which cells a rule looks at.
+/// The kinds of neighbourhood that the rule editor offers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Sight {
     Eight,
@@ -47,51 +47,53 @@ pub(crate) enum Sight {
 }
 
 impl Rule {
-    /// If it is spelled with counts and letters.
+    /// The 3x3 rule and its family, if the rule is written with counts and letters.
     fn isotropic(&self) -> Option<(&ThreeByThree, Family)> {
         match self.definition() {
-            Definition::ThreeByThree(near, family) if !near.has_own_spelling() => Some((near, *family)),
+            Definition::ThreeByThree(base_rule, family) if !base_rule.has_own_spelling() => Some((base_rule, *family)),
             _ => None,
         }
     }
 
-    /// Births and then survivals, by count. None for a rule that is not spelled with them.
+    /// Lists the births and then the survivals, by count. It is empty for a rule that is not written with counts and
+    /// letters.
     pub(crate) fn arrangements(&self) -> Vec<Arrangement> {
-        let Some((near, _)) = self.isotropic() else { return Vec::new() };
-        let (shape, mut all) = (near.shape, Vec::new());
-        for (centre, count) in
-            [0, CENTRE].into_iter().flat_map(|centre| (0..=shape.size()).map(move |count| (centre, count)))
-        {
-            let mut examples: Vec<_> =
-                hensel::letters(shape, count).map(|(letter, index)| (Some(letter), index)).collect();
-            if examples.is_empty() {
-                let is_example = |&index: &usize| index & !shape.mask() == 0 && shape.count(index) == count;
-                examples.extend((0..TruthTable::ENTRIES).rfind(is_example).map(|index| (None, index)));
+        let Some((base_rule, _)) = self.isotropic() else { return Vec::new() };
+        let (shape, mut all) = (base_rule.shape, Vec::new());
+        for centre in [0, CENTRE] {
+            for count in 0..=shape.size() {
+                let mut examples: Vec<_> =
+                    hensel::letters(shape, count).map(|(letter, index)| (Some(letter), index)).collect();
+                if examples.is_empty() {
+                    let is_example = |&index: &usize| index & !shape.mask() == 0 && shape.count(index) == count;
+                    examples.extend((0..TruthTable::ENTRIES).rfind(is_example).map(|index| (None, index)));
+                }
+                for (letter, neighbours) in examples {
+                    let index = neighbours | centre;
+                    let is_on = base_rule.table().get(index);
+                    all.push(Arrangement { is_survival: centre != 0, count, letter, is_on, index, shape });
+                }
             }
-            all.extend(examples.into_iter().map(|(letter, index)| {
-                let (index, is_survival) = (index | centre, centre != 0);
-                Arrangement { is_survival, count, letter, is_on: near.table().get(index), index, shape }
-            }));
         }
         all
     }
 
-    /// On the plane, with those of its [`Self::arrangements`] that `is_on` chooses.
+    /// A rule on the plane that has those of the [`Self::arrangements`] for which `is_on` is true.
     pub(crate) fn with_arrangements(&self, mut is_on: impl FnMut(Arrangement) -> bool) -> Result<Self, RuleError> {
-        let Some((near, family)) = self.isotropic() else { return Ok(self.on_the_plane()) };
+        let Some((base_rule, family)) = self.isotropic() else { return Ok(self.on_the_plane()) };
         let chosen: Vec<Arrangement> =
             self.arrangements().into_iter().filter(|&arrangement| is_on(arrangement)).collect();
         let table = TruthTable::from_fn(|index| chosen.iter().any(|arrangement| arrangement.holds(index)));
-        family.spelling(&ThreeByThree::new(near.shape, table)).parse()
+        family.spelling(&ThreeByThree::new(base_rule.shape, table)).parse()
     }
 
     pub(crate) fn bands(&self) -> Option<Bands> {
         if let Definition::Ranged(range) = self.definition() { range.bands() } else { None }
     }
 
-    /// `None` if it cannot be changed.
+    /// The kind of neighbourhood, or `None` if the editor cannot change it.
     pub(crate) fn sight(&self) -> Option<Sight> {
-        match self.isotropic().map(|(near, _)| near.shape) {
+        match self.isotropic().map(|(base_rule, _)| base_rule.shape) {
             Some(Neighbourhood::Moore) => Some(Sight::Eight),
             Some(Neighbourhood::Hexagonal) => Some(Sight::Hexagonal),
             Some(Neighbourhood::VonNeumann) => Some(Sight::Four),
@@ -99,8 +101,8 @@ impl Rule {
         }
     }
 
-    /// On the plane. A count stays on if any of its arrangements was. To a range it starts from Bosco's rule, and
-    /// from one it starts from Life.
+    /// A rule on the plane with another kind of neighbourhood. A count stays on if any of its arrangements was on. A
+    /// change to a range starts from Bosco's rule, and a change from a range starts from Life.
     pub(crate) fn with_sight(&self, sight: Sight) -> Result<Self, RuleError> {
         let shape = match sight {
             Sight::Eight => Neighbourhood::Moore,
@@ -112,9 +114,10 @@ impl Rule {
             if self.isotropic().is_some() { self.clone() } else { Self::default().with_states(self.states())? };
         let (before, family) = (start.arrangements(), start.isotropic().map_or(Family::TwoState, |(_, family)| family));
         let table = TruthTable::from_fn(|index| {
-            before
-                .iter()
-                .any(|was| was.is_on && (was.is_survival, was.count) == (index & CENTRE != 0, shape.count(index)))
+            before.iter().any(|arrangement| {
+                arrangement.is_on
+                    && (arrangement.is_survival, arrangement.count) == (index & CENTRE != 0, shape.count(index))
+            })
         });
         family.spelling(&ThreeByThree::new(shape, table)).parse()
     }
@@ -125,10 +128,10 @@ impl Rule {
         is_fading.then(|| self.states())
     }
 
-    /// On the plane.
+    /// A rule on the plane with another number of states.
     pub(crate) fn with_states(&self, states: u16) -> Result<Self, RuleError> {
         match (self.isotropic(), self.bands()) {
-            (Some((near, _)), _) => near.spelling(Some(states).filter(|&states| states > 2)).parse(),
+            (Some((base_rule, _)), _) => base_rule.spelling(Some(states).filter(|&states| states > 2)).parse(),
             (_, Some(bands)) => Bands { states, ..bands }.spelling().parse(),
             _ => Ok(self.on_the_plane()),
         }

@@ -1,18 +1,19 @@
-//! A decision diagram over states: each cell of the neighbourhood in turn picks one of a node's entries.
+//! A decision diagram over states. Starting at the root, the state of each cell in the neighbourhood selects the next
+//! node, and the last cell selects the next state.
 
 use hashbrown::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-/// 64 MiB, which any adapter can bind.
-pub(super) const MOST_ENTRIES: usize = 1 << 24;
+/// This many entries take 64 MiB, which any GPU can bind as one buffer.
+pub(super) const MAX_ENTRIES: usize = 1 << 24;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Diagram {
     pub states: u16,
-    /// The cells, in the order in which they are asked. The centre is among them.
+    /// The cells, including the centre, in the order in which the diagram reads them.
     pub offsets: Vec<(i64, i64)>,
-    /// For each node, an entry for each state: where the next node begins, or after the last cell the
-    /// next state. A node comes after those that it leads to, and no two of one depth are equal.
+    /// Each node has one entry for each state. An entry is the index at which the next node begins, or for the last
+    /// cell the next state. A node comes after its children, and no two nodes of the same depth are equal.
     pub entries: Vec<u32>,
     pub root: u32,
 }
@@ -46,19 +47,22 @@ impl Diagram {
         hasher.finish()
     }
 
-    /// From a function of the centre and of what it sees in each neighbour. `see` is given the centre, the
-    /// neighbour's index and its state, and the fewer things it tells apart, the quicker this is.
-    pub(super) fn from_fn<Seen: Copy + PartialEq, const N: usize>(
+    /// Builds a diagram from a function. `classify` receives the centre's state, a neighbour's index and that
+    /// neighbour's state, and returns a class. `next` receives the centre's state and each neighbour's class. The fewer
+    /// classes there are, the faster this is.
+    pub(super) fn from_fn<Class: Copy + PartialEq, const N: usize>(
         states: u16,
         neighbours: [(i64, i64); N],
-        see: impl Fn(u8, usize, u8) -> Seen,
-        next: impl Fn(u8, [Seen; N]) -> u8,
+        classify: impl Fn(u8, usize, u8) -> Class,
+        next: impl Fn(u8, [Class; N]) -> u8,
     ) -> Self {
-        let mut nodes = Nodes::default();
+        let mut nodes = DiagramBuilder::default();
         let centre_node = |centre: u16| {
-            let sights = std::array::from_fn(|index| Sights::new(states, |state| see(centre as u8, index, state)));
-            let start = sights.each_ref().map(|sights| sights.distinct[0]);
-            node(&mut nodes, &sights, (start, 0), &|seen| next(centre as u8, seen))
+            let classes = std::array::from_fn(|index| {
+                NeighbourClasses::new(states, |state| classify(centre as u8, index, state))
+            });
+            let start = classes.each_ref().map(|classes| classes.distinct[0]);
+            node(&mut nodes, &classes, (start, 0), &|chosen| next(centre as u8, chosen))
         };
         let row: Vec<u32> = (0..states).map(centre_node).collect();
         let root = nodes.add(0, &row);
@@ -66,19 +70,19 @@ impl Diagram {
     }
 }
 
-/// What can be seen in one neighbour.
-struct Sights<Seen> {
-    distinct: Vec<Seen>,
-    /// For each state, an index of those.
+/// The classes that one neighbour can be in.
+struct NeighbourClasses<Class> {
+    distinct: Vec<Class>,
+    /// For each state, the index of its class in `distinct`.
     by_state: Vec<usize>,
 }
 
-impl<Seen: Copy + PartialEq> Sights<Seen> {
-    fn new(states: u16, see: impl Fn(u8) -> Seen) -> Self {
+impl<Class: Copy + PartialEq> NeighbourClasses<Class> {
+    fn new(states: u16, classify: impl Fn(u8) -> Class) -> Self {
         let (mut distinct, mut by_state) = (Vec::new(), Vec::new());
-        for sight in (0..states).map(|state| see(state as u8)) {
-            by_state.push(distinct.iter().position(|&other| other == sight).unwrap_or_else(|| {
-                distinct.push(sight);
+        for class in (0..states).map(|state| classify(state as u8)) {
+            by_state.push(distinct.iter().position(|&other| other == class).unwrap_or_else(|| {
+                distinct.push(class);
                 distinct.len() - 1
             }));
         }
@@ -86,31 +90,31 @@ impl<Seen: Copy + PartialEq> Sights<Seen> {
     }
 }
 
-/// The node that asks neighbour `index`, given what was seen in those before it.
-fn node<Seen: Copy, const N: usize>(
-    nodes: &mut Nodes,
-    sights: &[Sights<Seen>; N],
-    (mut seen, index): ([Seen; N], usize),
-    next: &impl Fn([Seen; N]) -> u8,
+/// Builds the node that reads neighbour `index`, given the classes chosen for the neighbours before it.
+fn node<Class: Copy, const N: usize>(
+    nodes: &mut DiagramBuilder,
+    classes: &[NeighbourClasses<Class>; N],
+    (mut chosen, index): ([Class; N], usize),
+    next: &impl Fn([Class; N]) -> u8,
 ) -> u32 {
     let (mut targets, mut row) = ([0; 256], [0; 256]);
-    for (target, &sight) in targets.iter_mut().zip(&sights[index].distinct) {
-        seen[index] = sight;
-        *target = if index + 1 == N { next(seen).into() } else { node(nodes, sights, (seen, index + 1), next) };
+    for (target, &class) in targets.iter_mut().zip(&classes[index].distinct) {
+        chosen[index] = class;
+        *target = if index + 1 == N { next(chosen).into() } else { node(nodes, classes, (chosen, index + 1), next) };
     }
-    row.iter_mut().zip(&sights[index].by_state).for_each(|(entry, &sight)| *entry = targets[sight]);
-    nodes.add(index + 1, &row[..sights[index].by_state.len()])
+    row.iter_mut().zip(&classes[index].by_state).for_each(|(entry, &class)| *entry = targets[class]);
+    nodes.add(index + 1, &row[..classes[index].by_state.len()])
 }
 
 /// Collects nodes, sharing equal ones.
 #[derive(Default)]
-pub(super) struct Nodes {
+pub(super) struct DiagramBuilder {
     entries: Vec<u32>,
-    /// For each depth.
+    /// For each depth, the index of every distinct node so far.
     known: [HashMap<Vec<u32>, u32>; 9],
 }
 
-impl Nodes {
+impl DiagramBuilder {
     pub(super) fn add(&mut self, depth: usize, row: &[u32]) -> u32 {
         *self.known[depth].entry_ref(row).or_insert_with(|| {
             self.entries.extend(row);
@@ -119,7 +123,7 @@ impl Nodes {
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.entries.len() > MOST_ENTRIES
+        self.entries.len() > MAX_ENTRIES
     }
 
     pub(super) fn finish(self, states: u16, offsets: Vec<(i64, i64)>, root: u32) -> Diagram {

@@ -1,4 +1,4 @@
-//! What is wrong with the spelling of a rule.
+//! The errors from parsing a rule and from putting it on a grid.
 
 use crate::text;
 use std::{fmt, ops};
@@ -12,7 +12,7 @@ pub struct RuleError {
 }
 
 impl RuleError {
-    /// The rule with its wrong part set apart: before, wrong, after.
+    /// Splits the rule's text into what comes before the wrong part, the wrong part, and what comes after it.
     pub(crate) fn parts(&self) -> [&str; 3] {
         [&self.text[..self.span.start], &self.text[self.span.clone()], &self.text[self.span.end..]]
     }
@@ -44,19 +44,19 @@ pub(crate) enum UnsuitableGrid {
     UnsupportedEdges,
 }
 
-/// A slice of the text being read, and what is wrong with it.
-pub(crate) struct Fault<'a> {
+/// A slice of the text being parsed, and what is wrong with it. The parser converts it to a [`RuleError`].
+pub(crate) struct SpellingError<'a> {
     pub part: &'a str,
     pub cause: String,
 }
 
-impl<'a> Fault<'a> {
+impl<'a> SpellingError<'a> {
     pub(crate) fn new(part: &'a str, cause: impl fmt::Display) -> Self {
         Self { part, cause: cause.to_string() }
     }
 }
 
-pub(super) fn number<'a>(part: &'a str, what: &str, low: u32, high: u32) -> Result<u32, Fault<'a>> {
+pub(super) fn number<'a>(part: &'a str, what: &str, low: u32, high: u32) -> Result<u32, SpellingError<'a>> {
     let value = part.parse().ok().filter(|value| (low..=high).contains(value));
-    value.ok_or_else(|| Fault::new(part, format!("{what} must be a number from {low} to {high}")))
+    value.ok_or_else(|| SpellingError::new(part, format!("{what} must be a number from {low} to {high}")))
 }

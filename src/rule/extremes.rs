@@ -1,4 +1,4 @@
-//! The least and the greatest isotropic rule that agree on all that a pattern needs.
+//! Finds the minimum and the maximum isotropic rule in which a pattern evolves the same way.
 
 use super::definition::{Definition, Rule};
 use super::family::Family;
@@ -7,7 +7,7 @@ use super::neighbourhood::{Neighbourhood, OFFSETS};
 use super::three_by_three::ThreeByThree;
 use super::truth_table::TruthTable;
 
-/// The arrangements of 3x3 cells that occur in a pattern's life.
+/// The arrangements of 3x3 cells that occur while a pattern evolves.
 #[derive(Default)]
 pub(crate) struct SeenNeighbourhoods(TruthTable);
 
@@ -18,18 +18,21 @@ impl SeenNeighbourhoods {
 }
 
 impl Rule {
-    /// Whether it has two states, is isotropic on the eight neighbours, and lacks B0.
+    /// Returns whether the rule has two states, is isotropic on the Moore neighbourhood, and lacks B0.
     pub(crate) fn has_extremes(&self) -> bool {
-        matches!(self.definition(), Definition::ThreeByThree(near, Family::TwoState | Family::Generations(2))
-            if near.shape == Neighbourhood::Moore && near.is_symmetric() && !near.table().get(0))
+        matches!(self.definition(), Definition::ThreeByThree(base_rule, Family::TwoState | Family::Generations(2))
+            if base_rule.shape == Neighbourhood::Moore && base_rule.is_symmetric() && !base_rule.table().get(0))
     }
 
-    /// For a rule that [`Self::has_extremes`].
-    pub(crate) fn extremes(&self, SeenNeighbourhoods(met): &SeenNeighbourhoods) -> Option<[Self; 2]> {
-        let Definition::ThreeByThree(near, _) = self.definition() else { return None };
-        let needed = TruthTable::from_fn(|index| index == 0 || hensel::images(index).any(|image| met.get(image)));
-        Some([near.table() & needed, near.table() | !needed].map(|table| {
-            Self::on_plane(Definition::ThreeByThree(ThreeByThree::new(Neighbourhood::Moore, table), Family::TwoState))
+    /// The minimum and the maximum rule. Call it only if [`Self::has_extremes`] is true.
+    pub(crate) fn extremes(&self, SeenNeighbourhoods(seen): &SeenNeighbourhoods) -> Option<[Self; 2]> {
+        let Definition::ThreeByThree(base_rule, _) = self.definition() else { return None };
+        let needed = TruthTable::from_fn(|index| index == 0 || hensel::images(index).any(|image| seen.get(image)));
+        Some([base_rule.table() & needed, base_rule.table() | !needed].map(|table| {
+            Self::from_definition(Definition::ThreeByThree(
+                ThreeByThree::new(Neighbourhood::Moore, table),
+                Family::TwoState,
+            ))
         }))
     }
 }

@@ -7,7 +7,8 @@ use super::three_by_three::ThreeByThree;
 use super::truth_table::TruthTable;
 use super::{investigator, super_states};
 
-/// What the states mean, and how they follow from *firing*: being born, or surviving.
+/// Gives the states their meaning. The two-state rule *fires* when it would have a cell be born or survive, and the
+/// family turns that into the next state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Family {
     TwoState,
@@ -46,13 +47,13 @@ impl Family {
         }
     }
 
-    /// Whether its live cells evolve as under the two-state rule, walls and the like aside.
-    pub(super) fn only_marks(self) -> bool {
+    /// Returns whether live cells evolve as under the two-state rule, in the absence of walls and other fixed cells.
+    pub(super) fn has_two_state_dynamics(self) -> bool {
         matches!(self, Self::TwoState | Self::Generations(2) | Self::History | Self::Super | Self::Investigator)
     }
 
-    /// Whether a cell asks more of its neighbours than which are alive.
-    pub(super) fn sees_states(self) -> bool {
+    /// Returns whether the next state depends on more about the neighbours than which of them are alive.
+    pub(super) fn depends_on_neighbour_states(self) -> bool {
         matches!(self, Self::History | Self::Super | Self::Investigator)
     }
 
@@ -70,7 +71,7 @@ impl Family {
         }
     }
 
-    /// The next state, in the families where firing is all that decides it.
+    /// The next state, for the families in which it depends only on the current state and on `fires`.
     pub(super) fn after(self, state: u8, fires: bool) -> u8 {
         match (self, state, fires) {
             (Self::Generations(_), 0, _) | (Self::Generations(_), 1, true) => u8::from(fires),
@@ -80,14 +81,18 @@ impl Family {
             (Self::History, 1, false) => 2,
             (Self::History, 3 | 5, false) => 4,
             (Self::History, ..) => state,
-            (Self::SecondOrder, ..) => (u8::from(fires) ^ (state >> 1)) | ((state & 1) << 1),
+            (Self::SecondOrder, ..) => {
+                let is_alive = state & 1;
+                let was_alive = state >> 1;
+                (u8::from(fires) ^ was_alive) | is_alive << 1
+            }
             _ => u8::from(fires),
         }
     }
 
-    /// The state that means the most nearly the same in another family.
+    /// Converts a state to the one with the closest meaning in another family.
     pub(super) fn converted(self, state: u8, to: Self) -> u8 {
-        /// Investigator's wall.
+        /// The Investigator state that acts as a wall.
         const DEAD_KILLER: u8 = 3;
         match (self, to) {
             _ if self == to => state,
@@ -100,13 +105,13 @@ impl Family {
         }
     }
 
-    pub(super) fn spelling(self, near: &ThreeByThree) -> String {
+    pub(super) fn spelling(self, base_rule: &ThreeByThree) -> String {
         if let Self::Generations(states) = self {
-            return near.spelling(Some(states));
+            return base_rule.spelling(Some(states));
         }
         let suffix = SUFFIXES.iter().find(|(_, family)| *family == self).map_or("", |(suffix, _)| suffix);
-        match near.spelling(None) {
-            life if life == "B3/S23" && self.sees_states() => format!("Life{suffix}"),
+        match base_rule.spelling(None) {
+            life if life == "B3/S23" && self.depends_on_neighbour_states() => format!("Life{suffix}"),
             other => other + suffix,
         }
     }

@@ -1,25 +1,25 @@
-//! The parts that the circuits of several families are made of.
+//! Building blocks that the circuits of several families share.
 
-use super::circuit::{Builder, Effort, Gate, Logic, Wire};
+use super::circuit::{CircuitBuilder, Effort, Gate, Logic, Wire};
 use super::minimise::minimise;
 use super::neighbourhood::{Neighbourhood, OFFSETS};
 use super::three_by_three;
 use super::truth_table::TruthTable;
 
-/// The bit planes of a cell, and gates on them.
+/// The wires that carry a cell's state, one for each bit.
 pub(super) struct Planes {
     pub wires: Vec<Wire>,
     states: usize,
 }
 
 impl Planes {
-    pub(super) fn new(builder: &mut Builder, states: u16) -> Self {
+    pub(super) fn new(builder: &mut CircuitBuilder, states: u16) -> Self {
         let bits = (states - 1).ilog2() as usize + 1;
         Self { wires: (0..bits).map(|plane| builder.add(Gate::Plane(plane))).collect(), states: states.into() }
     }
 
-    /// True where the planes spell `state`, which is not zero.
-    pub(super) fn is_state(&self, builder: &mut Builder, state: u16) -> Wire {
+    /// A wire that is true where the cell is in `state`, which must not be 0.
+    pub(super) fn is_state(&self, builder: &mut CircuitBuilder, state: u16) -> Wire {
         let with = |bit| -> Vec<Wire> {
             (0..self.wires.len()).filter(|plane| state >> plane & 1 == bit).map(|plane| self.wires[plane]).collect()
         };
@@ -27,14 +27,15 @@ impl Planes {
         builder.reduce(Logic::AndNot, &[vec![set], with(0)].concat())
     }
 
-    pub(super) fn test(&self, builder: &mut Builder, holds: impl Fn(u8) -> bool) -> Wire {
+    pub(super) fn test(&self, builder: &mut CircuitBuilder, holds: impl Fn(u8) -> bool) -> Wire {
         self.test_with(builder, &[], |state, _| Some(holds(state)))
     }
 
-    /// A function of the state and of some more wires, whose values come as the bits of a number.
+    /// A wire that computes `holds` from the state and the `more` wires, whose values it receives as the bits of a
+    /// number. `holds` returns `None` where the result does not matter.
     pub(super) fn test_with(
         &self,
-        builder: &mut Builder,
+        builder: &mut CircuitBuilder,
         more: &[Wire],
         holds: impl Fn(u8, usize) -> Option<bool>,
     ) -> Wire {
@@ -45,10 +46,10 @@ impl Planes {
         })
     }
 
-    /// The planes of a state that is such a function.
+    /// Like [`Self::test_with`], but computes a whole state, and returns a wire for each of its bits.
     pub(super) fn next(
         &self,
-        builder: &mut Builder,
+        builder: &mut CircuitBuilder,
         more: &[Wire],
         next: impl Fn(u8, usize) -> Option<u8>,
     ) -> Vec<Wire> {
@@ -57,12 +58,12 @@ impl Planes {
     }
 }
 
-/// The neighbours in one row, as if it were the middle one.
-fn row_of(builder: &mut Builder, wire: Wire, shape: Neighbourhood, dy: i64) -> Vec<Wire> {
+/// The wires of the neighbours in row `dy`, before they are shifted vertically.
+fn row_of(builder: &mut CircuitBuilder, wire: Wire, shape: Neighbourhood, dy: i64) -> Vec<Wire> {
     shape.offsets().filter(|offset| offset.1 == dy).map(|(dx, _)| builder.at(wire, (dx, 0))).collect()
 }
 
-pub(super) fn any_neighbour(builder: &mut Builder, wire: Wire, shape: Neighbourhood) -> Wire {
+pub(super) fn any_neighbour(builder: &mut CircuitBuilder, wire: Wire, shape: Neighbourhood) -> Wire {
     let rows = [-1, 0, 1].map(|dy| {
         let mut row = row_of(builder, wire, shape, dy);
         sides_first(&mut row);
@@ -72,16 +73,16 @@ pub(super) fn any_neighbour(builder: &mut Builder, wire: Wire, shape: Neighbourh
     builder.reduce(Logic::Or, &rows)
 }
 
-/// So that what is made of west and east is shared with the middle row.
+/// Puts west and east first, so that the gate which combines them is shared with the middle row.
 fn sides_first(row: &mut [Wire]) {
     if row.len() == 3 {
         row.swap(1, 2);
     }
 }
 
-/// The number of neighbours in which `wire` is true, as wires that [`count_of`] adds up.
-pub(super) fn count(builder: &mut Builder, wire: Wire, shape: Neighbourhood) -> Vec<Wire> {
-    // Add each row, then the rows' ones and twos.
+/// Counts the neighbours in which `wire` is true. [`count_of`] converts the values of the resulting wires to a number.
+pub(super) fn count(builder: &mut CircuitBuilder, wire: Wire, shape: Neighbourhood) -> Vec<Wire> {
+    // Add up each row, and then add the rows' low bits and their high bits.
     let (mut ones, mut twos) = (Vec::new(), Vec::new());
     for dy in [-1, 0, 1] {
         let mut row = row_of(builder, wire, shape, dy);
@@ -103,14 +104,14 @@ pub(super) fn count_of(values: usize) -> usize {
     [1, 2, 2, 4].iter().enumerate().map(|(bit, weight)| (values >> bit & 1) * weight).sum()
 }
 
-/// The table's entry for the 3x3 values of `alive`.
-pub(super) fn fires(builder: &mut Builder, alive: Wire, table: &TruthTable, shape: Neighbourhood) -> Wire {
+/// A wire that looks up the 3x3 values of `alive` in the table.
+pub(super) fn fires(builder: &mut CircuitBuilder, alive: Wire, table: &TruthTable, shape: Neighbourhood) -> Wire {
     let Some(counts) = three_by_three::counts(table, shape) else {
         let cells: Vec<Wire> = OFFSETS.iter().rev().map(|&offset| builder.at(alive, offset)).collect();
         return minimise(builder, &cells, |index| Some(table.get(index)));
     };
     let variables = [vec![alive], count(builder, alive, shape)].concat();
-    // With so few variables, any search is quick.
+    // With so few variables, even the thorough search is fast.
     let effort = std::mem::replace(&mut builder.effort, Effort::Thorough);
     let fires = minimise(builder, &variables, |index| counts[index & 1].get(count_of(index >> 1)).copied());
     builder.effort = effort;

@@ -1,6 +1,6 @@
 //! Lists of neighbour counts, such as `23`, and Hensel's letters, such as `2-a3ik`.
 
-use super::error::Fault;
+use super::error::SpellingError;
 use super::neighbourhood::{CENTRE, Neighbourhood, OFFSETS};
 use super::truth_table::TruthTable;
 use std::sync::LazyLock;
@@ -16,7 +16,8 @@ const LETTERS: [&[(char, usize)]; 5] = [
       ('t', 105), ('w', 78), ('y', 101), ('z', 108)],
 ];
 
-/// The same for two and three of the six hexagonal neighbours: side by side, one apart, or evenly spread.
+/// One arrangement for each letter of two and three hexagonal neighbours: ortho (adjacent), meta and para (evenly
+/// spread).
 const HEXAGONAL_LETTERS: [&[(char, usize)]; 4] =
     [&[], &[], &[('m', 0o410), ('o', 0o600), ('p', 0o401)], &[('m', 0o601), ('o', 0o610), ('p', 0o412)]];
 
@@ -34,11 +35,11 @@ pub(super) fn letters(shape: Neighbourhood, count: usize) -> impl Iterator<Item 
 
 /// The six neighbours of a table index under each rotation and reflection of a hexagon.
 fn hexagonal_images(index: usize) -> impl Iterator<Item = usize> {
-    /// Their bits, clockwise.
+    /// The neighbours' bits in a table index, clockwise.
     const RING: [usize; 6] = [8, 7, 3, 0, 1, 5];
     (0..12).map(move |symmetry| {
-        let image = |place: usize| (if symmetry < 6 { place } else { 6 - place } + symmetry) % 6;
-        (0..6).map(|place| (index >> RING[place] & 1) << RING[image(place)]).sum()
+        let image = |position: usize| (if symmetry < 6 { position } else { 6 - position } + symmetry) % 6;
+        (0..6).map(|position| (index >> RING[position] & 1) << RING[image(position)]).sum()
     })
 }
 
@@ -65,31 +66,32 @@ pub(super) fn letter_of(shape: Neighbourhood, index: usize) -> Option<char> {
     }
     static MOORE: LazyLock<Letters> = LazyLock::new(|| by_index(Neighbourhood::Moore, images));
     static HEXAGONAL: LazyLock<Letters> = LazyLock::new(|| by_index(Neighbourhood::Hexagonal, hexagonal_images));
-    (if shape == Neighbourhood::Hexagonal { &HEXAGONAL } else { &MOORE })[index & shape.mask()]
+    let letters = if shape == Neighbourhood::Hexagonal { &HEXAGONAL } else { &MOORE };
+    letters[index & shape.mask()]
 }
 
-/// The entries, among those with this `centre` bit, that the lower-case `list` selects.
-pub(super) fn parse<'a>(list: &'a str, shape: Neighbourhood, centre: usize) -> Result<TruthTable, Fault<'a>> {
+/// Parses a lower-case list, and returns the table entries that it selects among those with this `centre` bit.
+pub(super) fn parse<'a>(list: &'a str, shape: Neighbourhood, centre: usize) -> Result<TruthTable, SpellingError<'a>> {
     let mut table = TruthTable::default();
     let mut rest = list;
     while let Some(first) = rest.chars().next() {
         let (digit, tail) = rest.split_at(first.len_utf8());
-        let count = first.to_digit(10).ok_or_else(|| Fault::new(digit, "expected a neighbour count"))? as usize;
+        let count = first.to_digit(10).ok_or_else(|| SpellingError::new(digit, "expected a neighbour count"))? as usize;
         if count > shape.size() {
-            return Err(Fault::new(digit, format!("a cell has only {} neighbours", shape.size())));
+            return Err(SpellingError::new(digit, format!("a cell has only {} neighbours", shape.size())));
         }
         let (qualifier, tail) = tail.split_at(tail.find(|c: char| c.is_ascii_digit()).unwrap_or(tail.len()));
         let chosen = qualifier.strip_prefix('-').unwrap_or(qualifier);
         if qualifier == "-" {
-            return Err(Fault::new(qualifier, "a minus needs letters after it"));
+            return Err(SpellingError::new(qualifier, "a minus needs letters after it"));
         }
         if !chosen.is_empty() && shape == Neighbourhood::VonNeumann {
-            return Err(Fault::new(chosen, "the von Neumann neighbourhood has no letters"));
+            return Err(SpellingError::new(chosen, "the von Neumann neighbourhood has no letters"));
         }
         let known: String = letters(shape, count).map(|(letter, _)| letter).collect();
         if let Some(wrong) = chosen.matches(|c| !known.contains(c)).next() {
             let allowed = if known.is_empty() { "no letters".into() } else { format!("only the letters {known}") };
-            return Err(Fault::new(wrong, format!("{count} takes {allowed}")));
+            return Err(SpellingError::new(wrong, format!("{count} takes {allowed}")));
         }
         let selected =
             |index| letter_of(shape, index).is_some_and(|letter| chosen.contains(letter)) == (chosen == qualifier);
@@ -102,7 +104,7 @@ pub(super) fn parse<'a>(list: &'a str, shape: Neighbourhood, centre: usize) -> R
     Ok(table)
 }
 
-/// The shortest list for an isotropic table; of two as short, the one without a minus.
+/// Writes the shortest list for an isotropic table. On a tie it uses the form without a minus.
 pub(super) fn spell(table: &TruthTable, shape: Neighbourhood, centre: usize) -> String {
     let mut list = String::new();
     for count in 0..=shape.size() {
@@ -120,7 +122,11 @@ pub(super) fn spell(table: &TruthTable, shape: Neighbourhood, centre: usize) -> 
                     .map(|(letter, _)| letter)
                     .collect()
             });
-            list += &if with.len() <= without.len() + 1 { with } else { format!("-{without}") };
+            if with.len() <= without.len() + 1 {
+                list += &with;
+            } else {
+                list += &format!("-{without}");
+            }
         }
     }
     list

@@ -17,11 +17,11 @@ pub(crate) struct Icons {
     pub pixels: Vec<Pixel>,
 }
 
-type Recipe = Box<dyn FnOnce() -> Option<Icons> + Send + UnwindSafe>;
+type IconFactory = Box<dyn FnOnce() -> Option<Icons> + Send + UnwindSafe>;
 
-/// Made when they are first shown, since that takes longer than a small run.
+/// Icons that are drawn on first use, because drawing them takes longer than a short simulation.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct LazyIcons(Option<Arc<LazyLock<Option<Icons>, Recipe>>>);
+pub(crate) struct LazyIcons(Option<Arc<LazyLock<Option<Icons>, IconFactory>>>);
 
 impl LazyIcons {
     pub(super) fn new(make: impl FnOnce() -> Option<Icons> + Send + UnwindSafe + 'static) -> Self {
@@ -50,18 +50,18 @@ impl Icons {
         Self { side, pixels: (0..states * side * side).map(at).collect() }
     }
 
-    /// `colour_at` is given a state and a place, with x and y from -1 to 1.
+    /// Draws icons from a formula. `colour_at` receives a state and a position, with x and y from -1 to 1.
     pub(super) fn drawn(states: usize, colour_at: impl Fn(usize, f32, f32) -> Option<Colour>) -> Self {
         Self::from_fn(DRAWN_SIDE, states, |state, x, y| {
-            let place = |pixel: usize, within: f32| (pixel as f32 + within) * 2.0 / DRAWN_SIDE as f32 - 1.0;
+            let position = |pixel: usize, within: f32| (pixel as f32 + within) * 2.0 / DRAWN_SIDE as f32 - 1.0;
             let samples = [(0.25, 0.25), (0.75, 0.25), (0.25, 0.75), (0.75, 0.75)];
-            mean(samples.map(|(dx, dy)| colour_at(state, place(x, dx), place(y, dy)).map_or([0; 4], opaque)))
+            mean(samples.map(|(dx, dy)| colour_at(state, position(x, dx), position(y, dy)).map_or([0; 4], opaque)))
         })
     }
 
-    /// At a place within the cell, with x and y from 0 to 1.
-    pub(crate) fn at(&self, state: u8, place: [f32; 2]) -> Pixel {
-        let [x, y] = place.map(|along| ((along * self.side as f32) as usize).min(self.side - 1));
+    /// The pixel of a state's icon at a position within the cell, with x and y from 0 to 1.
+    pub(crate) fn at(&self, state: u8, position: [f32; 2]) -> Pixel {
+        let [x, y] = position.map(|along| ((along * self.side as f32) as usize).min(self.side - 1));
         self.pixels.get((usize::from(state) * self.side + y) * self.side + x).copied().unwrap_or_default()
     }
 }
@@ -74,7 +74,7 @@ pub(crate) fn mean(samples: [Pixel; 4]) -> Pixel {
     std::array::from_fn(|channel| (samples.iter().map(|pixel| u16::from(pixel[channel])).sum::<u16>() / 4) as u8)
 }
 
-/// Whether a place lies on an arrow that points along `(dx, dy)`.
+/// Returns whether a position lies on an arrow that points along `(dx, dy)`.
 pub(super) fn is_on_arrow((dx, dy): (i64, i64), x: f32, y: f32) -> bool {
     let (ahead, aside) = (x * dx as f32 + y * dy as f32, (x * dy as f32 - y * dx as f32).abs());
     let is_on_head = ahead > 0.0 && aside < 0.85 - ahead;

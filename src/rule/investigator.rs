@@ -1,6 +1,6 @@
-//! The Investigator family: a two-state rule among nineteen kinds of fixed cell that act on it.
+//! The Investigator family: a two-state rule with nineteen more states, which ignore their neighbours but affect them.
 
-use super::circuit::{Builder, Logic, Wire};
+use super::circuit::{CircuitBuilder, Logic, Wire};
 use super::colour::NIGHT;
 use super::gates::{self, Planes};
 use super::minimise::minimise;
@@ -22,18 +22,18 @@ pub(super) const COLOURS: [u32; 21] = [
 ];
 
 const ALWAYS_COUNTED: [u8; 9] = [1, 2, 4, 6, 8, 10, 12, 15, 16];
-/// The states that are also counted around a dead cell, and around a live one.
+/// The states that also count as neighbours of a dead cell, and those that also count for a live cell.
 const ALSO_COUNTED: [[u8; 2]; 2] = [[17, 19], [18, 20]];
 const KILLERS: [u8; 6] = [2, 3, 6, 7, 14, 16];
 const EGGS: [u8; 5] = [8, 9, 12, 13, 14];
-/// Beside one of these, a birth needs a neighbour in state 1.
+/// Next to one of these, a birth needs a neighbour in state 1.
 const CATALYSTS: [u8; 2] = [15, 16];
 
 pub(super) fn is_counted(neighbour: u8, centre: u8) -> bool {
     ALWAYS_COUNTED.contains(&neighbour) || ALSO_COUNTED[usize::from(centre)].contains(&neighbour)
 }
 
-/// For the states above 1, which heed no neighbour.
+/// The next state for the states above 1, which ignore their neighbours.
 fn blinked(state: u8) -> u8 {
     match state {
         6 | 10 | 12 | 19 => state + 1,
@@ -42,7 +42,7 @@ fn blinked(state: u8) -> u8 {
     }
 }
 
-/// `fires` looks the rule up, given which states count.
+/// `fires` evaluates the two-state rule, given a test for which states count as alive.
 pub(super) fn next_state(state: u8, fires: impl Fn(&dyn Fn(u8) -> bool) -> bool, neighbours: &[u8]) -> u8 {
     if state > 1 {
         return blinked(state);
@@ -55,7 +55,12 @@ pub(super) fn next_state(state: u8, fires: impl Fn(&dyn Fn(u8) -> bool) -> bool,
     })
 }
 
-pub(super) fn outputs(builder: &mut Builder, planes: &Planes, table: &TruthTable, shape: Neighbourhood) -> Vec<Wire> {
+pub(super) fn outputs(
+    builder: &mut CircuitBuilder,
+    planes: &Planes,
+    table: &TruthTable,
+    shape: Neighbourhood,
+) -> Vec<Wire> {
     let [birth, survival] = [0, 1].map(|centre| {
         let counted = planes.test(builder, |neighbour| is_counted(neighbour, centre));
         let half = TruthTable::from_fn(|index| table.get(if centre == 1 { index | CENTRE } else { index & !CENTRE }));

@@ -1,4 +1,4 @@
-//! How a rule's cells are shown and spoken of.
+//! How a rule's cells are drawn, and what its states are called.
 
 use super::colour::{Colour, rgb};
 use super::icons::LazyIcons;
@@ -11,7 +11,7 @@ pub(crate) enum Lattice {
     Hexagonal,
     /// A cell points down where x + y is even, and up elsewhere.
     Triangular,
-    /// The other way round.
+    /// A cell points up where x + y is even, and down elsewhere.
     UpturnedTriangular,
 }
 
@@ -20,7 +20,7 @@ impl Lattice {
         matches!(self, Self::Triangular | Self::UpturnedTriangular)
     }
 
-    /// For a triangle, given the parity of its x + y.
+    /// Returns whether a triangular cell points up, given the parity of its x + y.
     pub(crate) fn points_up(self, is_odd_cell: bool) -> bool {
         is_odd_cell != (self == Self::UpturnedTriangular)
     }
@@ -28,11 +28,11 @@ impl Lattice {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Colouring {
-    /// The theme's, with any states above 1 as stages of decay.
+    /// The theme's colours, with any states above 1 shown as stages of decay.
     Fading,
-    /// The theme's, with the states above 1 as marks to be told apart.
+    /// The theme's colours, with a distinct colour for each state above 1.
     Marks,
-    /// By state, whatever the theme.
+    /// The rule's own colour for each state, in every theme.
     Own(Vec<Colour>),
 }
 
@@ -47,7 +47,7 @@ pub(crate) struct Look {
     pub lattice: Lattice,
     pub colouring: Colouring,
     pub icons: LazyIcons,
-    /// By state, and empty where there is none.
+    /// The name of each state, which is empty if it has none.
     pub(super) names: Vec<String>,
     pub(super) alive: Vec<bool>,
 }
@@ -61,7 +61,7 @@ impl Look {
         self.alive.get(usize::from(state)) == Some(&true)
     }
 
-    /// Such as `3, wire`, or `state 3`.
+    /// Describes a state, such as `3, wire` or `state 3`.
     pub(crate) fn label(&self, state: u8) -> String {
         match self.name(state) {
             Some(name) => format!("{state}, {name}"),

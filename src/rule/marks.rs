@@ -1,4 +1,4 @@
-//! Sees through the marks that History and Super rules leave.
+//! Simplifies History and Super rules to rules without their trails and other marks.
 
 use super::definition::{Definition, Rule};
 use super::diagram::Diagram;
@@ -9,10 +9,10 @@ use super::super_states::WALL;
 use super::tabled::Tabled;
 use std::sync::Arc;
 
-/// A rule with no states but dead, alive and perhaps [`Self::WALL`], under which live cells evolve alike.
+/// A rule whose live cells evolve as under the original. Its only states are dead, alive and perhaps [`Self::WALL`].
 pub(crate) struct Unmarked {
     pub rule: Rule,
-    /// What each state of the first rule is under this one.
+    /// For each state of the original rule, the corresponding state of this one.
     pub states: Vec<u8>,
 }
 
@@ -21,15 +21,15 @@ impl Unmarked {
 }
 
 impl Rule {
-    /// `None` for a rule without marks. `has_state` says whether the world has a cell in some state.
+    /// Returns `None` if the rule has no marks to remove. `has_state` says whether the world has any cell in a state.
     pub(crate) fn unmarked(&self, has_state: impl Fn(u8) -> bool) -> Option<Unmarked> {
-        let Definition::ThreeByThree(near, family @ (Family::History | Family::Super)) = self.definition() else {
+        let Definition::ThreeByThree(base_rule, family @ (Family::History | Family::Super)) = self.definition() else {
             return None;
         };
         let plain = |state: u8| if state == WALL { Unmarked::WALL } else { family.is_alive(state).into() };
         let states = (0..family.states() as u8).map(plain).collect();
         if !has_state(WALL) {
-            let rule = Self::on_plane(Definition::ThreeByThree(near.clone(), Family::TwoState));
+            let rule = Self::from_definition(Definition::ThreeByThree(base_rule.clone(), Family::TwoState));
             return Some(Unmarked { rule: rule.standing_on(self.topology()), states });
         }
         if self.alternates() {
@@ -39,14 +39,14 @@ impl Rule {
         let offsets: Vec<(i64, i64)> = Neighbourhood::Moore.offsets().collect();
         let next = |centre: u8, around: [u8; 8]| {
             let state_at = |dx, dy| offsets.iter().position(|&at| at == (dx, dy)).map_or(centre, |at| around[at]);
-            plain(family.next_state(near.applied(false), near.shape, |dx, dy| marked(state_at(dx, dy))))
+            plain(family.next_state(base_rule.applied(false), base_rule.shape, |dx, dy| marked(state_at(dx, dy))))
         };
         let diagram = Diagram::from_fn(3, offsets[..].try_into().ok()?, |_, _, state| state, next);
-        let described = vec![Default::default(); 3];
+        let names_and_colours = vec![Default::default(); 3];
         let tabled =
-            Tabled::built_in(format!("{} unmarked", self.law_text()), diagram, described, LazyIcons::default());
+            Tabled::built_in(format!("{} unmarked", self.law_text()), diagram, names_and_colours, LazyIcons::default());
         Some(Unmarked {
-            rule: Self::on_plane(Definition::Tabled(Arc::new(tabled))).standing_on(self.topology()),
+            rule: Self::from_definition(Definition::Tabled(Arc::new(tabled))).standing_on(self.topology()),
             states,
         })
     }

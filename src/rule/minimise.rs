@@ -1,24 +1,29 @@
 //! Finds a small circuit for a truth table in which some entries do not matter.
 //!
-//! The table is split on one variable after another. Before each split, the wires made so far
-//! are searched for one, or a pair, that already gives the answer. Many orders are tried.
+//! The minimiser splits the table on one variable after another. Before each split, it looks for an existing wire, or
+//! one gate on two existing wires, that already gives the answer. It tries many orders of the variables, and keeps the
+//! smallest circuit.
 
-use super::circuit::{Builder, Effort, Gate, Logic, Wire};
+use super::circuit::{CircuitBuilder, Effort, Gate, Logic, Wire};
 use super::truth_table::TruthTable;
 
 const THOROUGH_ORDERS: usize = 96;
 const QUICK_ORDERS: usize = 6;
-/// With this few variables, every gate on two of them is worth offering to the search.
+/// With at most this many variables, the minimiser starts with every two-input gate on them.
 const FEW_VARIABLES: usize = 5;
 
 /// Adds gates that give `value(index)` wherever that is `Some`. Bit `i` of the index is
 /// `variables[i]`.
-pub(super) fn minimise(builder: &mut Builder, variables: &[Wire], value: impl Fn(usize) -> Option<bool>) -> Wire {
+pub(super) fn minimise(
+    builder: &mut CircuitBuilder,
+    variables: &[Wire],
+    value: impl Fn(usize) -> Option<bool>,
+) -> Wire {
     let entries = 1 << variables.len();
     let [on, off] =
         [true, false].map(|wanted| TruthTable::from_fn(|index| index < entries && value(index) == Some(wanted)));
-    let mut start = Search::new(builder.clone(), variables);
-    // Then no order can do better.
+    let mut start = Minimiser::new(builder.clone(), variables);
+    // If at most one new gate gives the answer, no order of variables can do better.
     if !on.is_empty()
         && !off.is_empty()
         && let Some((wire, _)) = start.reuse(on, off)
@@ -27,18 +32,20 @@ pub(super) fn minimise(builder: &mut Builder, variables: &[Wire], value: impl Fn
         return wire;
     }
     let mut order: Vec<usize> = (0..variables.len()).collect();
-    let mut best: Option<(usize, Vec<usize>, Builder, Wire)> = None;
+    let mut best: Option<(usize, Vec<usize>, CircuitBuilder, Wire)> = None;
     let mut random = 1_usize;
-    for _ in 0..if builder.effort == Effort::Quick { QUICK_ORDERS } else { THOROUGH_ORDERS } {
-        let mut search = start.clone();
-        let (wire, _) = search.solve(on, off, &order);
-        let cost = search.builder.finish(&[wire]).cost();
+    let tries = if builder.effort == Effort::Quick { QUICK_ORDERS } else { THOROUGH_ORDERS };
+    for _ in 0..tries {
+        let mut minimiser = start.clone();
+        let (wire, _) = minimiser.solve(on, off, &order);
+        let cost = minimiser.builder.finish(&[wire]).cost();
+        // Go back to the best order after a clearly worse one, but continue from one that is almost as good.
         match &best {
             Some((least, best_order, ..)) if cost > *least + 1 => order.clone_from(best_order),
             Some((least, ..)) if cost > *least => {}
-            _ => best = Some((cost, order.clone(), search.builder, wire)),
+            _ => best = Some((cost, order.clone(), minimiser.builder, wire)),
         }
-        // A fixed sequence, so that a rule always gives the same circuit.
+        // The pseudo-random sequence is fixed, so that a rule always gives the same circuit.
         random = (random * 75 + 74) % 65_537;
         order.swap(random % variables.len(), random / 16 % variables.len());
     }
@@ -47,34 +54,35 @@ pub(super) fn minimise(builder: &mut Builder, variables: &[Wire], value: impl Fn
     wire
 }
 
-type Signal = (Wire, TruthTable);
+/// A wire, and its truth table over the variables.
+type WireFunction = (Wire, TruthTable);
 
 #[derive(Clone)]
-struct Search {
-    builder: Builder,
-    /// The variables first, then whatever has been made from them.
-    signals: Vec<Signal>,
+struct Minimiser {
+    builder: CircuitBuilder,
+    /// The variables, followed by every gate that has been built from them.
+    signals: Vec<WireFunction>,
 }
 
-impl Search {
-    fn new(builder: Builder, variables: &[Wire]) -> Self {
+impl Minimiser {
+    fn new(builder: CircuitBuilder, variables: &[Wire]) -> Self {
         let signal = |(bit, &wire)| (wire, TruthTable::from_fn(|index| index >> bit & 1 == 1));
-        let mut search = Self { builder, signals: variables.iter().enumerate().map(signal).collect() };
+        let mut minimiser = Self { builder, signals: variables.iter().enumerate().map(signal).collect() };
         if variables.len() <= FEW_VARIABLES {
-            let inputs = search.signals.clone();
+            let inputs = minimiser.signals.clone();
             for (first, &a) in inputs.iter().enumerate() {
                 for &b in &inputs[..first] {
                     for logic in [Logic::Xor, Logic::And, Logic::Or, Logic::AndNot] {
-                        search.gate(logic, &[a, b]);
+                        minimiser.gate(logic, &[a, b]);
                     }
-                    search.gate(Logic::AndNot, &[b, a]);
+                    minimiser.gate(Logic::AndNot, &[b, a]);
                 }
             }
         }
-        search
+        minimiser
     }
 
-    fn gate(&mut self, logic: Logic, inputs: &[Signal]) -> Signal {
+    fn gate(&mut self, logic: Logic, inputs: &[WireFunction]) -> WireFunction {
         let wires: Vec<Wire> = inputs.iter().map(|input| input.0).collect();
         let table = |input: usize| inputs[input % inputs.len()].1;
         let signal = (self.builder.logic(logic, &wires), logic.apply(table(0), table(1), table(2)));
@@ -83,7 +91,7 @@ impl Search {
     }
 
     /// A signal that is true on all of `on` and false on all of `off`.
-    fn solve(&mut self, on: TruthTable, off: TruthTable, order: &[usize]) -> Signal {
+    fn solve(&mut self, on: TruthTable, off: TruthTable, order: &[usize]) -> WireFunction {
         if on.is_empty() || off.is_empty() {
             let zero = (self.builder.add(Gate::Zero), TruthTable::default());
             return if on.is_empty() { zero } else { self.gate(Logic::Not, &[zero]) };
@@ -119,22 +127,22 @@ impl Search {
     }
 
     /// An existing signal that fits, or one new gate on existing signals.
-    fn reuse(&mut self, on: TruthTable, off: TruthTable) -> Option<Signal> {
+    fn reuse(&mut self, on: TruthTable, off: TruthTable) -> Option<WireFunction> {
         let fits = |table: TruthTable| (on & !table).is_empty() && (off & table).is_empty();
-        let those = |test: &dyn Fn(TruthTable) -> bool| -> Vec<Signal> {
+        let signals_where = |test: &dyn Fn(TruthTable) -> bool| -> Vec<WireFunction> {
             self.signals.iter().copied().filter(|signal| test(signal.1)).collect()
         };
-        let covering = those(&|table| (on & !table).is_empty());
+        let covering = signals_where(&|table| (on & !table).is_empty());
         if let Some(&found) = covering.iter().find(|signal| fits(signal.1)) {
             return Some(found);
         }
-        let within = those(&|table| (off & table).is_empty());
-        let apart = those(&|table| (on & table).is_empty());
-        if let Some(&opposite) = apart.iter().find(|signal| fits(!signal.1)) {
+        let within = signals_where(&|table| (off & table).is_empty());
+        let disjoint = signals_where(&|table| (on & table).is_empty());
+        if let Some(&opposite) = disjoint.iter().find(|signal| fits(!signal.1)) {
             return Some(self.gate(Logic::Not, &[opposite]));
         }
         let pairings =
-            [(Logic::And, &covering, &covering), (Logic::Or, &within, &within), (Logic::AndNot, &covering, &apart)];
+            [(Logic::And, &covering, &covering), (Logic::Or, &within, &within), (Logic::AndNot, &covering, &disjoint)];
         for (logic, firsts, seconds) in pairings {
             for &a in firsts {
                 if let Some(&b) = seconds.iter().find(|b| fits(logic.apply(a.1, b.1, a.1))) {

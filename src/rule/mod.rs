@@ -1,5 +1,15 @@
-//! Rules: their families, their spellings, and the one description that they give to engines, palettes
-//! and analysis.
+//! Cellular automaton rules: how they are written, and how engines compute them.
+//!
+//! A [`Rule`] is an automaton and the grid that it runs on. `parse` reads one from text, and a [`RuleError`] points at
+//! the part that is wrong. If the text names a rule file, a [`RuleSource`] says where to look for that [`RuleFile`].
+//!
+//! There are three kinds of definition. A 3x3 rule (`three_by_three`) is a two-state truth table, and its `family` may
+//! add states, as Generations and History do. A `ranged` rule is Larger than Life. A `tabled` rule comes from a
+//! transition table or tree.
+//!
+//! Code outside this module does not see those kinds. An engine asks for the rule's [`Transition`], which is a
+//! [`circuit::Circuit`], a [`diagram::Diagram`] or a [`ranged::Count`]. The renderer asks for its [`look::Look`], which
+//! has the lattice and each state's colour, icon and name.
 
 pub(crate) mod circuit;
 pub(crate) mod colour;
@@ -42,4 +52,4 @@ pub(crate) use phase::Phase;
 pub(crate) use ranged::Bands;
 pub(crate) use reason::Surroundings;
 pub(crate) use source::RuleSource;
-pub(crate) use tabled::file::{MOST_BYTES as MOST_FILE_BYTES, RuleFile};
+pub(crate) use tabled::file::{MAX_BYTES as MOST_FILE_BYTES, RuleFile};

@@ -68,8 +68,8 @@ pub(crate) fn more() -> impl Iterator<Item = (&'static str, &'static str)> {
     MORE.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(" = "))
 }
 
-/// A hyphen only parts words if one follows it: `Conway--` is not Conway.
-fn folded(name: &str) -> String {
+/// Normalises a name for comparison. Trailing hyphens are kept, because `Conway--` and `Conway` are different rules.
+fn normalised(name: &str) -> String {
     let words = name.trim_end_matches('-');
     let letters = words.replace('&', "and").chars().filter(|c| !" '’-_".contains(*c)).collect::<String>();
     letters.to_lowercase() + &name[words.len()..]
@@ -77,41 +77,44 @@ fn folded(name: &str) -> String {
 
 /// The spelling of the preset with this name, in any letter case.
 pub(super) fn of_preset(name: &str) -> Option<&'static str> {
-    let name = folded(name);
-    let named = PRESETS.iter().find(|preset| preset.names.iter().any(|known| folded(known) == name));
+    let name = normalised(name);
+    let named = PRESETS.iter().find(|preset| preset.names.iter().any(|known| normalised(known) == name));
     named.map(|preset| preset.spelling)
 }
 
-/// The same among all names.
+/// Like [`of_preset`], but also searches the additional names.
 pub(super) fn any(name: &str) -> Option<&'static str> {
-    let wanted = folded(name);
-    of_preset(name).or_else(|| more().find(|(known, _)| folded(known) == wanted).map(|(_, spelling)| spelling))
+    let wanted = normalised(name);
+    of_preset(name).or_else(|| more().find(|(known, _)| normalised(known) == wanted).map(|(_, spelling)| spelling))
 }
 
-/// A warning, if a rule was given by a name that means something else elsewhere.
+/// Returns a warning if a rule was given by a name that means another rule in LifeViewer.
 pub(crate) fn ambiguity(typed: &str) -> Option<String> {
-    let typed = folded(typed.split(':').next()?);
-    let (name, other) = AMBIGUOUS.iter().find(|(name, _)| folded(name) == typed)?;
-    Some(format!("{name} is read as {}. LifeViewer means {other} by that name", of_preset(name)?))
+    let typed = normalised(typed.split(':').next()?);
+    let (name, other) = AMBIGUOUS.iter().find(|(name, _)| normalised(name) == typed)?;
+    Some(format!("{name} is read as {}. In LifeViewer, that name means {other}", of_preset(name)?))
 }
 
 /// The known name that is most like `typed`, if any is.
 pub(super) fn nearest<'a>(typed: &str, files: &'a [String]) -> Option<&'a str> {
-    /// The share of letters that must agree.
-    const LEAST_LIKENESS: f64 = 0.6;
-    let typed: String = folded(typed).chars().take(64).collect();
+    /// The fraction of the letters that must match.
+    const MIN_SIMILARITY: f64 = 0.6;
+    let typed: String = normalised(typed).chars().take(64).collect();
     let presets = PRESETS.iter().flat_map(|preset| preset.names).copied();
     let known = more().map(|(name, _)| name).chain(files.iter().map(String::as_str)).chain(presets);
-    let rated = known.map(|name| (strsim::normalized_damerau_levenshtein(&typed, &folded(name)), name));
-    rated.filter(|(likeness, _)| *likeness >= LEAST_LIKENESS).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    let rated = known.map(|name| (strsim::normalized_damerau_levenshtein(&typed, &normalised(name)), name));
+    rated
+        .filter(|(similarity, _)| *similarity >= MIN_SIMILARITY)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
 }
 
-/// Names the family of a lower-case rule that other programs run and we do not.
-pub(super) fn unsupported_family(law: &str) -> Option<&'static str> {
-    let is_numbered = law.strip_prefix('m').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    match law {
-        _ if is_numbered || law.starts_with("ms,d") => Some("Margolus block rules"),
-        _ if law.contains('|') => Some("alternating rules"),
+/// Recognises a lower-case rule from a family that Lifeloom does not support, and returns the family's name.
+pub(super) fn unsupported_family(spelling: &str) -> Option<&'static str> {
+    let is_numbered = spelling.strip_prefix('m').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    match spelling {
+        _ if is_numbered || spelling.starts_with("ms,d") => Some("Margolus block rules"),
+        _ if spelling.contains('|') => Some("alternating rules"),
         _ => None,
     }
 }

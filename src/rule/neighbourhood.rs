@@ -1,4 +1,4 @@
-//! The cells of a 3x3 neighbourhood, and their places in a table index.
+//! The cells of a 3x3 neighbourhood, and their bits in a truth table's index.
 
 use super::look::Lattice;
 

@@ -1,4 +1,4 @@
-//! Says in words why a cell will do what it does.
+//! Explains in words why a cell gets its next state.
 
 use super::definition::{Definition, Rule};
 use super::family::Family;
@@ -7,12 +7,12 @@ use super::neighbourhood::OFFSETS;
 use super::phase::Phase;
 use crate::text;
 
-/// What a cell's fate follows from.
+/// A cell's neighbourhood, and the next state that results from it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Surroundings {
     /// The 3x3 states, row by row.
     states: [u8; 9],
-    /// The live neighbours, or their weight. A table counts nothing.
+    /// The number of live neighbours, or their total weight. It is `None` under a table, which does not count.
     pub count: Option<i32>,
     pub next: u8,
 }
@@ -30,12 +30,12 @@ impl Surroundings {
 impl Rule {
     pub(crate) fn surroundings(&self, phase: Phase, state_at: impl Fn(i64, i64) -> u8) -> Surroundings {
         let count = match self.definition() {
-            Definition::ThreeByThree(near, family) => {
+            Definition::ThreeByThree(base_rule, family) => {
                 let is_counted = |state: u8| match family {
                     Family::Investigator => investigator::is_counted(state, state_at(0, 0).min(1)),
                     _ => family.is_alive(state),
                 };
-                Some(near.shape.offsets().filter(|&(dx, dy)| is_counted(state_at(dx, dy))).count() as i32)
+                Some(base_rule.shape.offsets().filter(|&(dx, dy)| is_counted(state_at(dx, dy))).count() as i32)
             }
             Definition::Ranged(range) => Some(range.count(phase, &state_at)),
             Definition::Tabled(_) => None,
@@ -43,7 +43,7 @@ impl Rule {
         Surroundings { states: OFFSETS.map(|(dx, dy)| state_at(dx, dy)), count, next: self.next_state(phase, state_at) }
     }
 
-    /// Such as `dies: 4 neighbours, overcrowding`.
+    /// Explains a cell's next state, such as `dies: 4 neighbours, overcrowding`.
     pub(crate) fn reason(&self, seen: &Surroundings) -> String {
         let (look, state) = (self.look(), seen.state());
         let family = match self.definition() {
@@ -56,8 +56,8 @@ impl Rule {
         };
         let (is_alive, will_live) = (look.is_alive(state), look.is_alive(seen.next));
         let fate = match (family, is_alive, will_live) {
-            (Family::Generations(_), ..) if state > 1 => return "fades, whatever its neighbours do".into(),
-            (Family::Investigator, ..) if state > 1 => return format!("{}: heeds no neighbour", look.label(state)),
+            (Family::Generations(_), ..) if state > 1 => return "fades regardless of its neighbours".into(),
+            (Family::Investigator, ..) if state > 1 => return format!("{}: ignores its neighbours", look.label(state)),
             (_, true, true) => "survives",
             (_, true, false) => "dies",
             (_, false, true) => "is born",
@@ -65,32 +65,35 @@ impl Rule {
         };
         let count = seen.count.unwrap_or(0);
         let cause = match self.counts() {
-            _ if family == Family::SecondOrder && state > 1 => ", reversed because it lived a generation ago",
+            _ if family == Family::SecondOrder && state > 1 => ", reversed because it was alive one generation ago",
             None if self.is_three_by_three() => " in this arrangement",
-            // A B0 rule is shown against its background, so its own counts do not apply.
+            // Cells under a B0 rule are shown relative to the background, so the rule's own counts do not describe
+            // them.
             Some([births, _]) if births[0] => "",
             Some([_, survivals]) if is_alive && !will_live => {
                 let (fewer, more) = survivals.split_at(count as usize);
                 match (fewer.contains(&true), more.contains(&true)) {
-                    _ if more[0] && family == Family::Investigator => ", but a killer beside it",
-                    _ if more[0] => ", but a wall beside it",
+                    _ if more[0] && family == Family::Investigator => ", but it is next to a killer",
+                    _ if more[0] => ", but it is next to a wall",
                     (true, false) => ", overcrowding",
                     (false, true) => ", loneliness",
-                    (true, true) => ", not a number that it survives with",
+                    (true, true) => ", which is not a survival count",
                     (false, false) => "; nothing survives under this rule",
                 }
             }
             Some([births, _]) if family == Family::Investigator && !is_alive && births[count as usize] != will_live => {
                 if will_live {
-                    ", and an egg beside it"
+                    ", and it is next to an egg"
                 } else {
-                    ", but a catalyst needs a live cell to help it"
+                    ", but a birth next to a catalyst needs a live neighbour"
                 }
             }
             _ => "",
         };
         match self.definition() {
-            Definition::Ranged(range) if range.is_weighted() => format!("{fate}: its neighbours weigh {count}"),
+            Definition::Ranged(range) if range.is_weighted() => {
+                format!("{fate}: its weighted neighbour count is {count}")
+            }
             _ => format!("{fate}: {}{cause}", text::counted(count.unsigned_abs(), "neighbour")),
         }
     }

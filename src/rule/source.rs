@@ -1,4 +1,4 @@
-//! Where the rules that need files are looked for.
+//! Finds the files of rules that are given by name.
 
 use super::tabled::error::RuleFileError;
 use super::tabled::file::{self, RuleFile};
@@ -6,18 +6,19 @@ use super::tabled::{Tabled, built_in};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// In the order of its fields, with the built-in rules before Golly's.
+/// The places to look for a rule file. They are searched in the order of the fields, and the built-in rules come just
+/// before Golly's folder.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct RuleSource {
-    /// Those that came with a pattern, or with the worlds that are open.
+    /// Rule texts that came with a pattern, or that belong to open worlds.
     texts: Vec<Arc<RuleFile>>,
     folders: Vec<PathBuf>,
-    gollys: Option<PathBuf>,
+    golly_folder: Option<PathBuf>,
 }
 
 impl RuleSource {
-    pub(crate) fn new(folders: Vec<PathBuf>, gollys: Option<PathBuf>) -> Self {
-        Self { texts: Vec::new(), folders, gollys }
+    pub(crate) fn new(folders: Vec<PathBuf>, golly_folder: Option<PathBuf>) -> Self {
+        Self { texts: Vec::new(), folders, golly_folder }
     }
 
     pub(crate) fn with_first(mut self, texts: Vec<RuleFile>) -> Self {
@@ -30,36 +31,37 @@ impl RuleSource {
         self
     }
 
-    /// The files of this name, as they are needed.
+    /// Lazily reads the files with this name.
     fn files<'a>(
         &'a self,
         name: &'a str,
-        with_gollys: bool,
+        includes_golly: bool,
     ) -> impl Iterator<Item = Result<Arc<RuleFile>, RuleFileError>> {
         let texts = self.texts.iter().filter(move |file| file.name.eq_ignore_ascii_case(name)).cloned().map(Ok);
-        let folders = self.folders.iter().chain(self.gollys.iter().filter(move |_| with_gollys));
+        let folders = self.folders.iter().chain(self.golly_folder.iter().filter(move |_| includes_golly));
         texts.chain(
             folders.filter_map(move |folder| RuleFile::open(folder, name).transpose()).map(|file| file.map(Arc::new)),
         )
     }
 
-    pub(super) fn own_or_built_in(&self, name: &str) -> Result<Option<Tabled>, RuleFileError> {
+    pub(super) fn find_own_or_built_in(&self, name: &str) -> Result<Option<Tabled>, RuleFileError> {
         self.assemble(name, false)
     }
 
-    pub(super) fn gollys(&self, name: &str) -> Result<Option<Tabled>, RuleFileError> {
+    pub(super) fn find_including_golly(&self, name: &str) -> Result<Option<Tabled>, RuleFileError> {
         self.assemble(name, true)
     }
 
-    /// The first file with a transition gives that. Earlier ones without any can give colours, names and icons.
-    fn assemble(&self, name: &str, with_gollys: bool) -> Result<Option<Tabled>, RuleFileError> {
+    /// Loads the rule from the first file that has a table or a tree. Earlier files without one may still supply
+    /// colours, names and icons.
+    fn assemble(&self, name: &str, includes_golly: bool) -> Result<Option<Tabled>, RuleFileError> {
         let mut files = Vec::new();
-        for file in self.files(name, with_gollys) {
+        for file in self.files(name, includes_golly) {
             let file = file?;
             let has_transition = file.has_transition();
             files.push(file);
             if has_transition {
-                // Rules whose names differ only after the last hyphen share these.
+                // Rules whose names differ only after the last hyphen take their appearance from one shared file.
                 let shared = name.rsplit_once('-').map(|(stem, _)| format!("{stem}-shared")).unwrap_or_default();
                 files.extend(self.files(&shared, true).flatten().take(1));
                 return Tabled::from_files(&files).map(Some);
@@ -68,17 +70,17 @@ impl RuleSource {
         Ok(built_in::find(name)?.map(|tabled| tabled.restyled(&files)))
     }
 
-    /// Of all that is there, sorted.
+    /// The names of all available rules, sorted.
     pub(super) fn all_names(&self) -> Vec<String> {
         let mut names: Vec<String> = built_in::LISTED.iter().map(|(name, _)| name.to_string()).collect();
         names.extend(self.texts.iter().map(|file| file.name.clone()));
-        names.extend(self.folders.iter().chain(&self.gollys).flat_map(|folder| file::names_in(folder)));
+        names.extend(self.folders.iter().chain(&self.golly_folder).flat_map(|folder| file::names_in(folder)));
         names.retain(|name| !name.ends_with("-shared"));
         names.sort_by_key(|name| name.to_lowercase());
         names.dedup_by(|a, b| a.eq_ignore_ascii_case(b));
         names
     }
 
-    /// The built-in tables, each with a line about it.
+    /// The built-in tables, each with a one-line description.
     pub(crate) const BUILT_IN: &[(&str, &str)] = &built_in::LISTED;
 }

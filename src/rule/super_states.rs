@@ -1,7 +1,7 @@
 //! The Super family: History's seven states, and nineteen more for coloured trails and labels.
 //! Odd states are alive.
 
-use super::circuit::{Builder, Logic, Wire};
+use super::circuit::{CircuitBuilder, Logic, Wire};
 use super::colour::NIGHT;
 use super::gates::{Planes, any_neighbour};
 use super::minimise::minimise;
@@ -27,12 +27,12 @@ pub(super) const COLOURS: [u32; 26] = [
 pub(super) const WALL: u8 = 6;
 /// From this state on, a live cell passes its colour to its offspring.
 const FIRST_COLOURED: u8 = 9;
-/// From this state on, a live cell leaves no trail. Parents that disagree have offspring in it.
-const TRACKLESS: u8 = 13;
+/// From this state on, a live cell leaves no trail. Parents of different colours have offspring in this state.
+const FIRST_WITHOUT_TRAIL: u8 = 13;
 
 pub(super) fn next_state(state: u8, fires: bool, neighbours: &[u8]) -> u8 {
     let is_touched = neighbours.iter().any(|&neighbour| touches(neighbour, state));
-    own_fate(state, fires, neighbours.contains(&WALL), is_touched).unwrap_or_else(|| offspring(neighbours))
+    next_unless_born(state, fires, neighbours.contains(&WALL), is_touched).unwrap_or_else(|| offspring(neighbours))
 }
 
 /// Whether a neighbour makes a label change.
@@ -47,13 +47,13 @@ fn touches(neighbour: u8, label: u8) -> bool {
     }
 }
 
-/// `None` for a birth whose state comes from its parents.
-fn own_fate(state: u8, fires: bool, is_walled: bool, is_touched: bool) -> Option<u8> {
+/// The next state, or `None` for a birth, whose state depends on the parents.
+fn next_unless_born(state: u8, fires: bool, is_next_to_wall: bool, is_touched: bool) -> Option<u8> {
     let is_alive = state % 2 == 1;
     Some(match state {
         WALL => WALL,
-        7 | 8 | TRACKLESS.. if is_walled => 0,
-        _ if is_alive && fires && !is_walled => state,
+        7 | 8 | FIRST_WITHOUT_TRAIL.. if is_next_to_wall => 0,
+        _ if is_alive && fires && !is_next_to_wall => state,
         1 | 3 | 7 | 9 | 11 => state + 1,
         5 => 4,
         _ if is_alive => 0,
@@ -69,18 +69,18 @@ fn own_fate(state: u8, fires: bool, is_walled: bool, is_touched: bool) -> Option
 
 /// What matters about the parents of a newborn cell.
 struct Parents {
-    /// In state 1 or 5.
+    /// Whether any parent is in state 1 or 5.
     has_plain: bool,
     has_3: bool,
     has_7: bool,
-    /// In state 9 or 11.
+    /// Whether any parent is in state 9 or 11.
     has_coloured_trail: bool,
-    /// Whether the coloured ones are there, and all in one state.
+    /// Whether there are coloured parents, and they are all in the same state.
     has_one_colour: bool,
 }
 
 impl Parents {
-    /// `None` if it is their one colour.
+    /// The newborn cell's state, or `None` if it inherits the parents' common colour.
     fn offspring(&self) -> Option<u8> {
         match *self {
             Self { has_plain: true, .. } => Some(1),
@@ -88,7 +88,7 @@ impl Parents {
             Self { has_coloured_trail: true, .. } => Some(1),
             Self { has_one_colour: true, has_7: false, .. } => None,
             Self { has_3: true, .. } => Some(1),
-            _ => Some(TRACKLESS),
+            _ => Some(FIRST_WITHOUT_TRAIL),
         }
     }
 }
@@ -103,12 +103,13 @@ fn offspring(neighbours: &[u8]) -> u8 {
         has_plain: neighbours.contains(&1) || neighbours.contains(&5),
         has_3: neighbours.contains(&3),
         has_7: neighbours.contains(&7),
-        has_coloured_trail: coloured.iter().any(|&state| state < TRACKLESS),
+        has_coloured_trail: coloured.iter().any(|&state| state < FIRST_WITHOUT_TRAIL),
         has_one_colour: !coloured.is_empty() && coloured.iter().all(|&state| state == coloured[0]),
     };
     parents.offspring().unwrap_or_else(|| coloured[0])
 }
 
+/// Converts a state to the nearest state of the History family.
 pub(super) fn in_history(state: u8) -> u8 {
     match state {
         0..=WALL => state,
@@ -118,13 +119,14 @@ pub(super) fn in_history(state: u8) -> u8 {
     }
 }
 
-pub(super) fn outputs(builder: &mut Builder, planes: &Planes, fires: Wire, shape: Neighbourhood) -> Vec<Wire> {
-    let mut beside = |holds: &dyn Fn(u8) -> bool| {
+pub(super) fn outputs(builder: &mut CircuitBuilder, planes: &Planes, fires: Wire, shape: Neighbourhood) -> Vec<Wire> {
+    let mut has_neighbour = |holds: &dyn Fn(u8) -> bool| {
         let wire = planes.test(builder, holds);
         any_neighbour(builder, wire, shape)
     };
-    let is_walled = beside(&|state| state == WALL);
-    let [by_life, by_18, by_20, by_22] = [16, 20, 22, 18].map(|label| beside(&|neighbour| touches(neighbour, label)));
+    let is_next_to_wall = has_neighbour(&|state| state == WALL);
+    let [by_life, by_18, by_20, by_22] =
+        [16, 20, 22, 18].map(|label| has_neighbour(&|neighbour| touches(neighbour, label)));
     let is_touched = planes.test_with(builder, &[by_life, by_18, by_20, by_22], |state, values| match state {
         16 | 18 | 20 | 22 | 24 => {
             let seen = [1, 18, 20, 22].into_iter().enumerate().filter(|(bit, _)| values >> bit & 1 == 1);
@@ -132,8 +134,8 @@ pub(super) fn outputs(builder: &mut Builder, planes: &Planes, fires: Wire, shape
         }
         _ => None,
     });
-    let more = [fires, is_walled, is_touched];
-    let fate = |state, values: usize| own_fate(state, values & 1 != 0, values & 2 != 0, values & 4 != 0);
+    let more = [fires, is_next_to_wall, is_touched];
+    let fate = |state, values: usize| next_unless_born(state, values & 1 != 0, values & 2 != 0, values & 4 != 0);
     let is_born = planes.test_with(builder, &more, |state, values| Some(fate(state, values).is_none()));
     let own = planes.next(builder, &more, fate);
     let born = offspring_planes(builder, planes, shape);
@@ -143,7 +145,7 @@ pub(super) fn outputs(builder: &mut Builder, planes: &Planes, fires: Wire, shape
 }
 
 /// All but the lowest plane of [`offspring`].
-fn offspring_planes(builder: &mut Builder, planes: &Planes, shape: Neighbourhood) -> Vec<Wire> {
+fn offspring_planes(builder: &mut CircuitBuilder, planes: &Planes, shape: Neighbourhood) -> Vec<Wire> {
     let coloured = planes.test(builder, is_coloured);
     let (mut colour, mut disagreements) = (Vec::new(), Vec::new());
     for &plane in &planes.wires[1..] {
@@ -165,11 +167,15 @@ fn offspring_planes(builder: &mut Builder, planes: &Planes, shape: Neighbourhood
             std::array::from_fn(|bit| values >> bit & 1 == 1);
         Parents { has_plain, has_3, has_7, has_coloured_trail, has_one_colour }.offspring()
     };
-    let [inherits, is_trackless] =
-        [None, Some(TRACKLESS)].map(|wanted| minimise(builder, &facts, |values| Some(outcome(values) == wanted)));
+    let [inherits, leaves_no_trail] = [None, Some(FIRST_WITHOUT_TRAIL)]
+        .map(|wanted| minimise(builder, &facts, |values| Some(outcome(values) == wanted)));
     let plane = |(bit, wire): (u32, Wire)| {
         let inherited = builder.logic(Logic::And, &[inherits, wire]);
-        if TRACKLESS >> bit & 1 == 1 { builder.logic(Logic::Or, &[inherited, is_trackless]) } else { inherited }
+        if FIRST_WITHOUT_TRAIL >> bit & 1 == 1 {
+            builder.logic(Logic::Or, &[inherited, leaves_no_trail])
+        } else {
+            inherited
+        }
     };
     (1..).zip(colour).map(plane).collect()
 }

@@ -51,7 +51,7 @@ fn every_spelling_prints_as_golly_prints_it() {
 }
 
 #[test]
-fn presets_are_canonical_and_answer_to_their_names() {
+fn every_preset_name_parses_to_its_canonical_spelling() {
     for preset in PRESETS {
         for name in preset.names {
             assert_eq!(rule(&name.to_uppercase()).to_string(), preset.spelling);
@@ -60,7 +60,7 @@ fn presets_are_canonical_and_answer_to_their_names() {
 }
 
 #[test]
-fn every_other_name_means_its_own_rule() {
+fn every_additional_name_parses_to_its_listed_rule() {
     for (name, spelling) in names::more() {
         assert_eq!(rule(name), rule(spelling), "{name}");
     }

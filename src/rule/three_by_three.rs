@@ -9,9 +9,10 @@ use base64::engine::{GeneralPurpose, general_purpose::NO_PAD};
 pub(crate) struct ThreeByThree {
     pub shape: Neighbourhood,
     table: TruthTable,
+    /// The tables for even and odd generations. They differ from `table` only under a B0 rule.
     applied: [TruthTable; 2],
-    /// The spelling of a rule that was not given by counts.
-    spelled: Option<String>,
+    /// The spelling of a MAP or Wolfram rule, which is not written with counts.
+    fixed_spelling: Option<String>,
 }
 
 /// Why the base64 part of a MAP rule cannot be read.
@@ -33,7 +34,7 @@ impl ThreeByThree {
             (true, true) => [!from_complement; 2],
             (true, false) => [!table, from_complement],
         };
-        Self { shape, table, applied, spelled: None }
+        Self { shape, table, applied, fixed_spelling: None }
     }
 
     /// Reads the base64 part of a MAP rule. Golly orders a hexagonal map differently for Generations.
@@ -52,33 +53,33 @@ impl ThreeByThree {
             let entry = bits.iter().fold(0, |entry, bit| entry << 1 | index >> bit & 1);
             bytes[entry / 8] >> (7 - entry % 8) & 1 == 1
         });
-        Ok(Self { spelled: Some(format!("MAP{text}")), ..Self::new(shape, table) })
+        Ok(Self { fixed_spelling: Some(format!("MAP{text}")), ..Self::new(shape, table) })
     }
 
-    /// Each row is born from the row above by one of Wolfram's elementary rules, and stays.
+    /// One of Wolfram's elementary rules. Each row is born from the row above, and live cells never die.
     pub(crate) fn wolfram(number: u32) -> Self {
         let table = TruthTable::from_fn(|index| index & CENTRE != 0 || number >> (index >> 6) & 1 == 1);
-        Self { spelled: Some(format!("W{number}")), ..Self::new(Neighbourhood::Moore, table) }
+        Self { fixed_spelling: Some(format!("W{number}")), ..Self::new(Neighbourhood::Moore, table) }
     }
 
     pub(crate) fn transposed(&self) -> Self {
-        let exchanged = |index: usize| (0..9).map(|cell| (index >> cell & 1) << (cell % 3 * 3 + cell / 3)).sum();
-        let table = TruthTable::from_fn(|index| self.table.get(exchanged(index)));
+        let transposed_index = |index: usize| (0..9).map(|cell| (index >> cell & 1) << (cell % 3 * 3 + cell / 3)).sum();
+        let table = TruthTable::from_fn(|index| self.table.get(transposed_index(index)));
         Self {
-            spelled: self.spelled.as_ref().map(|text| format!("{text}, transposed")),
+            fixed_spelling: self.fixed_spelling.as_ref().map(|text| format!("{text}, transposed")),
             ..Self::new(self.shape, table)
         }
     }
 
     pub(crate) fn has_own_spelling(&self) -> bool {
-        self.spelled.is_some()
+        self.fixed_spelling.is_some()
     }
 
     pub(crate) fn table(&self) -> TruthTable {
         self.table
     }
 
-    /// The table that takes the stored cells on from an even or an odd generation.
+    /// The table that advances the stored cells from an even or an odd generation.
     pub(crate) fn applied(&self, odd: bool) -> &TruthTable {
         &self.applied[usize::from(odd)]
     }
@@ -88,30 +89,32 @@ impl ThreeByThree {
             .all(|index| hensel::images(index).all(|image| self.table.get(image) == self.table.get(index)))
     }
 
-    /// For dead and for live cells, the neighbour counts that fire, if nothing else matters.
+    /// The birth counts and the survival counts, if the rule is written with counts alone.
     pub(crate) fn counts(&self) -> Option<[Vec<bool>; 2]> {
-        counts(&self.table, self.shape).filter(|_| self.spelled.is_none())
+        if self.has_own_spelling() { None } else { counts(&self.table, self.shape) }
     }
 
-    /// The canonical spelling; with a number of states, that of the Generations family.
+    /// The canonical spelling. If `states` is given, it uses the Generations notation.
     pub(crate) fn spelling(&self, states: Option<u16>) -> String {
         let [birth, survival] = [0, CENTRE].map(|centre| hensel::spell(&self.table, self.shape, centre));
         let letter = self.shape.letter();
-        match (&self.spelled, states) {
-            (Some(spelled), None) => spelled.clone(),
-            (Some(spelled), Some(states)) => format!("{spelled}/{states}"),
+        match (&self.fixed_spelling, states) {
+            (Some(fixed_spelling), None) => fixed_spelling.clone(),
+            (Some(fixed_spelling), Some(states)) => format!("{fixed_spelling}/{states}"),
             (None, None) => format!("B{birth}/S{survival}{letter}"),
             (None, Some(states)) => format!("{survival}/{birth}/{states}{letter}"),
         }
     }
 }
 
+/// The birth counts and the survival counts of a table, if it depends only on the number of live neighbours.
 pub(crate) fn counts(table: &TruthTable, shape: Neighbourhood) -> Option<[Vec<bool>; 2]> {
-    let place = |index: usize| (usize::from(index & CENTRE != 0), shape.count(index));
+    let alive_and_count = |index: usize| (usize::from(index & CENTRE != 0), shape.count(index));
     let mut counts = [0, 1].map(|_| vec![false; shape.size() + 1]);
     for index in 0..TruthTable::ENTRIES {
-        let (alive, count) = place(index);
+        let (alive, count) = alive_and_count(index);
         counts[alive][count] = table.get(index);
     }
-    (TruthTable::from_fn(|index| counts[place(index).0][place(index).1]) == *table).then_some(counts)
+    (TruthTable::from_fn(|index| counts[alive_and_count(index).0][alive_and_count(index).1]) == *table)
+        .then_some(counts)
 }

@@ -1,7 +1,7 @@
-//! A rule of Larger than Life with a named neighbourhood, as numbers that can be changed.
+//! An editable form of a Larger than Life rule that has a named neighbourhood.
 
 use super::outline::LETTERS;
-use super::range::{Intervals, Range};
+use super::range::{Intervals, RangedRule};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Bands {
@@ -11,7 +11,7 @@ pub(crate) struct Bands {
     pub outline: char,
     /// Whether a cell counts itself.
     pub counts_centre: bool,
-    /// For birth, and for survival.
+    /// The intervals for birth, and those for survival.
     pub intervals: [Intervals; 2],
     /// The highest count.
     pub total: i32,
@@ -23,11 +23,11 @@ pub(crate) struct UnsupportedRadius {
     radius: i64,
 }
 
-impl Range {
+impl RangedRule {
     pub(in crate::rule) fn bands(&self) -> Option<Bands> {
         let &(outline, _) = LETTERS.iter().find(|(_, outline)| *outline == self.outline)?;
-        let (&Self { radius, states, counts_centre, total, .. }, intervals) =
-            (self, [self.birth.clone(), self.survival.clone()]);
+        let &Self { radius, states, counts_centre, total, .. } = self;
+        let intervals = [self.birth.clone(), self.survival.clone()];
         Some(Bands { radius, states, outline, counts_centre, intervals, total })
     }
 }
@@ -59,19 +59,19 @@ impl Bands {
         format!("R{radius},C{states},M{},S{survival},B{birth},N{outline}", u8::from(self.counts_centre))
     }
 
-    /// With bands that take the same shares of the new neighbourhood.
+    /// Changes the neighbourhood, and scales the intervals to cover the same fractions of it.
     pub(crate) fn resized(&self, radius: i64, outline: char) -> Result<Self, UnsupportedRadius> {
-        let probe = Self { radius, outline, intervals: [vec![(1, 1)], vec![(1, 1)]], ..self.clone() };
-        let spelling = probe.spelling().to_lowercase();
-        let range = Range::parse(&spelling).and_then(Result::ok).ok_or(UnsupportedRadius { radius })?;
+        let resized = Self { radius, outline, intervals: [vec![(1, 1)], vec![(1, 1)]], ..self.clone() };
+        let spelling = resized.spelling().to_lowercase();
+        let range = RangedRule::parse(&spelling).and_then(Result::ok).ok_or(UnsupportedRadius { radius })?;
         let scaled = |count: i32| {
-            let share = f64::from(count) / f64::from(self.total.max(1));
-            ((share * f64::from(range.total)).round() as i32).max(count.min(1))
+            let fraction = f64::from(count) / f64::from(self.total.max(1));
+            ((fraction * f64::from(range.total)).round() as i32).max(count.min(1))
         };
         let intervals = self
             .intervals
             .each_ref()
             .map(|bands| bands.iter().map(|&(low, high)| (scaled(low), scaled(high))).collect());
-        Ok(Self { intervals, total: range.total, ..probe })
+        Ok(Self { intervals, total: range.total, ..resized })
     }
 }

@@ -1,10 +1,11 @@
-//! A Larger than Life rule as the kernels want it: stretches of equal weight, and the sums that fire.
+//! A Larger than Life rule prepared for the kernels: runs of cells with equal weight, and the sums that give a live
+//! cell.
 
-use super::outline::Outline;
-use super::range::{Intervals, Range};
+use super::outline::RangeShape;
+use super::range::{Intervals, RangedRule};
 
-/// Beyond any sum, and safe to add to.
-const FAR: i32 = 1 << 29;
+/// It is larger than any sum, and small enough that adding to it cannot overflow.
+const UNREACHABLE_SUM: i32 = 1 << 29;
 
 /// The cells from `first` to `last`, both included, in one row or column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +16,7 @@ pub(crate) struct Span {
     pub weight: i32,
 }
 
-/// The neighbourhoods that can be counted at a cost that the range does not change, and the others.
+/// The shape of a neighbourhood. Squares and diamonds can be counted at a cost that does not depend on the range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Figure {
     Square,
@@ -27,36 +28,36 @@ pub(crate) enum Figure {
 pub(crate) struct Count {
     pub reach: i64,
     pub states: u16,
-    /// The same cells and weights, by rows and by columns.
+    /// `rows` and `columns` describe the same cells and weights.
     #[cfg_attr(not(feature = "gpu"), expect(dead_code))]
     pub rows: Vec<Span>,
     pub columns: Vec<Span>,
     pub figure: Figure,
     /// The least and the greatest sum.
     pub extremes: (i32, i32),
-    /// Whether a cell whose x + y is odd has them upside down.
+    /// Whether the neighbourhood is upside down for a cell whose x + y is odd.
     pub flips: bool,
-    /// The weights that states have, each with its states. Usually state 1 alone weighs 1.
+    /// Each non-zero state weight, with the states that have it. Usually only state 1 counts, with weight 1.
     pub classes: Vec<(i32, Vec<u8>)>,
-    /// From an even and an odd generation, the sums that fire in a dead and in a live cell.
+    /// The sums that give a live cell, indexed by whether the generation is odd and then by whether the cell is alive.
     pub firing: [[Intervals; 2]; 2],
 }
 
 impl Count {
-    pub(in crate::rule) fn new(range: &Range) -> Self {
-        // Counting the centre too keeps its row in one span.
+    pub(in crate::rule) fn new(range: &RangedRule) -> Self {
+        // Including the centre in the sum keeps its row in a single span.
         let centre = if range.is_weighted() { range.weight(0, 0) } else { 1 };
         let weight = |dx, dy| if (dx, dy) == (0, 0) { centre } else { range.weight(dx, dy) };
         let rows = spans(range.radius, range.reach(), |dy, dx| weight(dx, dy));
-        let heaviest = (0..range.states).map(|state| range.state_weight(state as u8)).max().unwrap_or(1);
-        let totals = || rows.iter().map(|span| (span.last - span.first + 1) * span.weight * heaviest);
+        let max_state_weight = (0..range.states).map(|state| range.state_weight(state as u8)).max().unwrap_or(1);
+        let totals = || rows.iter().map(|span| (span.last - span.first + 1) * span.weight * max_state_weight);
         let extremes = (totals().filter(|&total| total < 0).sum(), totals().filter(|&total| total > 0).sum());
         let states_of = |weight| (0..range.states).map(|s| s as u8).filter(move |&s| range.state_weight(s) == weight);
         let classes = (1..16).map(|weight| (weight, states_of(weight).collect::<Vec<u8>>()));
         let firing = |odd, alive| {
             let extra = if alive { centre - range.weight(0, 0) } else { 0 };
             let possible = |(low, high): (i32, i32)| ((low + extra).max(extremes.0), (high + extra).min(extremes.1));
-            applied(range, odd, alive).into_iter().map(possible).filter(|(low, high)| low <= high).collect()
+            stored_intervals(range, odd, alive).into_iter().map(possible).filter(|(low, high)| low <= high).collect()
         };
         Self {
             reach: range.reach(),
@@ -64,8 +65,8 @@ impl Count {
             rows,
             columns: spans(range.reach(), range.radius, weight),
             figure: match range.outline {
-                Outline::Square => Figure::Square,
-                Outline::Diamond => Figure::Diamond,
+                RangeShape::Square => Figure::Square,
+                RangeShape::Diamond => Figure::Diamond,
                 _ => Figure::Other,
             },
             extremes,
@@ -75,7 +76,7 @@ impl Count {
         }
     }
 
-    /// How often a row of cells is gone through for one row of counts.
+    /// The number of passes over rows of cells that one row of counts needs.
     #[cfg(feature = "gpu")]
     pub(crate) fn span_visits(&self) -> usize {
         let states: usize = self.classes.iter().map(|(_, states)| states.len()).sum();
@@ -83,23 +84,27 @@ impl Count {
     }
 }
 
-/// `weight` is given a line, and a place along it. Both run from minus their reach to plus.
-fn spans(line_reach: i64, place_reach: i64, weight: impl Fn(i64, i64) -> i32) -> Vec<Span> {
+/// Groups cells of equal weight into spans. `weight` receives a line and a position along it, each from minus its reach
+/// to plus its reach.
+fn spans(line_reach: i64, position_reach: i64, weight: impl Fn(i64, i64) -> i32) -> Vec<Span> {
     let mut spans: Vec<Span> = Vec::new();
     for line in -line_reach..=line_reach {
-        for place in -place_reach..=place_reach {
-            let (weight, line, place) = (weight(line, place), line as i32, place as i32);
+        for position in -position_reach..=position_reach {
+            let (weight, line, position) = (weight(line, position), line as i32, position as i32);
             match spans.last_mut() {
-                Some(span) if (span.line, span.last + 1, span.weight) == (line, place, weight) => span.last = place,
-                _ => spans.extend((weight != 0).then_some(Span { line, first: place, last: place, weight })),
+                Some(span) if (span.line, span.last + 1, span.weight) == (line, position, weight) => {
+                    span.last = position
+                }
+                _ if weight == 0 => {}
+                _ => spans.push(Span { line, first: position, last: position, weight }),
             }
         }
     }
     spans
 }
 
-/// The counts that fire for the cells as they are stored.
-fn applied(range: &Range, is_odd_generation: bool, alive: bool) -> Intervals {
+/// The counts that give a live cell, adjusted for cells that are stored complemented under a B0 rule.
+fn stored_intervals(range: &RangedRule, is_odd_generation: bool, alive: bool) -> Intervals {
     let complements = range.complements(is_odd_generation);
     let mut intervals = if alive != complements.before { range.survival.clone() } else { range.birth.clone() };
     if complements.before {
@@ -107,8 +112,8 @@ fn applied(range: &Range, is_odd_generation: bool, alive: bool) -> Intervals {
         intervals = intervals.iter().rev().map(mirrored).collect();
     }
     if complements.after {
-        let lows = std::iter::once(-FAR).chain(intervals.iter().map(|&(_, high)| high + 1));
-        intervals = lows.zip(intervals.iter().map(|&(low, _)| low - 1).chain([FAR])).collect();
+        let lows = std::iter::once(-UNREACHABLE_SUM).chain(intervals.iter().map(|&(_, high)| high + 1));
+        intervals = lows.zip(intervals.iter().map(|&(low, _)| low - 1).chain([UNREACHABLE_SUM])).collect();
     }
     intervals
 }

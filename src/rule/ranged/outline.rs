@@ -1,10 +1,10 @@
-//! The neighbourhoods of Larger than Life: what each cell within the range weighs.
+//! The neighbourhood shapes of Larger than Life, which give each cell within the range a weight.
 
-use crate::rule::error::Fault;
+use crate::rule::error::SpellingError;
 use crate::rule::look::Lattice;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Outline {
+pub(super) enum RangeShape {
     Square,
     Diamond,
     Circle,
@@ -25,7 +25,7 @@ pub(super) enum Outline {
         digits: Vec<u8>,
         lattice: Lattice,
     },
-    /// `digits` has one or two for each cell, of which the highest bit is the sign.
+    /// `digits` has one or two hexadecimal digits for each cell, and their highest bit is the sign.
     Weighted {
         digits: Vec<u8>,
         by_state: Option<Vec<u8>>,
@@ -33,32 +33,32 @@ pub(super) enum Outline {
     },
 }
 
-pub(super) const LETTERS: [(char, Outline); 15] = [
-    ('M', Outline::Square),
-    ('N', Outline::Diamond),
-    ('C', Outline::Circle),
-    ('2', Outline::Euclidean),
-    ('B', Outline::OddSquares),
-    ('D', Outline::EvenSquares),
-    ('+', Outline::Cross),
-    ('X', Outline::Saltire),
-    ('*', Outline::Star),
-    ('#', Outline::Hash),
-    ('H', Outline::Hexagon),
-    ('A', Outline::Asterisk),
-    ('3', Outline::Tripod),
-    ('L', Outline::Triangle),
-    ('G', Outline::Gaussian),
+pub(super) const LETTERS: [(char, RangeShape); 15] = [
+    ('M', RangeShape::Square),
+    ('N', RangeShape::Diamond),
+    ('C', RangeShape::Circle),
+    ('2', RangeShape::Euclidean),
+    ('B', RangeShape::OddSquares),
+    ('D', RangeShape::EvenSquares),
+    ('+', RangeShape::Cross),
+    ('X', RangeShape::Saltire),
+    ('*', RangeShape::Star),
+    ('#', RangeShape::Hash),
+    ('H', RangeShape::Hexagon),
+    ('A', RangeShape::Asterisk),
+    ('3', RangeShape::Tripod),
+    ('L', RangeShape::Triangle),
+    ('G', RangeShape::Gaussian),
 ];
 
-pub(super) fn hexadecimal(text: &str) -> Result<Vec<u8>, Fault<'_>> {
+pub(super) fn hexadecimal(text: &str) -> Result<Vec<u8>, SpellingError<'_>> {
     let digits: Option<Vec<u8>> = text.chars().map(|digit| Some(digit.to_digit(16)? as u8)).collect();
-    digits.ok_or_else(|| Fault::new(text, "expected hexadecimal digits"))
+    digits.ok_or_else(|| SpellingError::new(text, "expected hexadecimal digits"))
 }
 
-impl Outline {
-    /// Reads what follows the N in lower case, to the end of the rule.
-    pub(super) fn parse(text: &str, radius: i64, states: u16) -> Result<Self, Fault<'_>> {
+impl RangeShape {
+    /// Parses the lower-case text from after the N to the end of the rule.
+    pub(super) fn parse(text: &str, radius: i64, states: u16) -> Result<Self, SpellingError<'_>> {
         if let Some((_, outline)) = LETTERS.iter().find(|(letter, _)| text.eq_ignore_ascii_case(&letter.to_string())) {
             return Ok(outline.clone());
         }
@@ -68,21 +68,26 @@ impl Outline {
             _ => (text, Lattice::Square),
         };
         let cells = (2 * radius as usize + 1).pow(2);
-        let counted = |text, lengths: &[usize], what: &str| match hexadecimal(text)? {
+        let parse_digits = |text, lengths: &[usize], what: &str| match hexadecimal(text)? {
             digits if lengths.contains(&digits.len()) => Ok(digits),
-            digits => Err(Fault::new(text, format!("{what} {} digits, not {}", lengths[0], digits.len()))),
+            digits => Err(SpellingError::new(text, format!("{what} {} digits, not {}", lengths[0], digits.len()))),
         };
         if let Some(digits) = body.strip_prefix('@') {
-            return Ok(Self::Custom { digits: counted(digits, &[cells / 4], "this range needs")?, lattice });
+            return Ok(Self::Custom { digits: parse_digits(digits, &[cells / 4], "this range needs")?, lattice });
         }
         let Some(weights) = body.strip_prefix('w') else {
-            return Err(Fault::new(text, "after N comes one of M N C 2 B D + X * # H A 3 L G, or @ or W with digits"));
+            return Err(SpellingError::new(
+                text,
+                "after N comes one of M N C 2 B D + X * # H A 3 L G, or @ or W with digits",
+            ));
         };
         let (by_cell, by_state) =
             weights.split_once(',').map_or((weights, None), |(cells, states)| (cells, Some(states)));
         Ok(Self::Weighted {
-            digits: counted(by_cell, &[cells, 2 * cells], "this range needs once or twice")?,
-            by_state: by_state.map(|text| counted(text, &[states.into()], "the states' weights need")).transpose()?,
+            digits: parse_digits(by_cell, &[cells, 2 * cells], "this range needs once or twice")?,
+            by_state: by_state
+                .map(|text| parse_digits(text, &[states.into()], "the states' weights need"))
+                .transpose()?,
             lattice,
         })
     }
@@ -100,7 +105,7 @@ impl Outline {
         }
     }
 
-    pub(super) fn longest_radius(&self) -> i64 {
+    pub(super) fn max_radius(&self) -> i64 {
         match self {
             Self::Gaussian => 50,
             Self::Triangle => 250,
@@ -117,10 +122,11 @@ impl Outline {
         }
     }
 
-    /// `dy` is within the radius, and so is `dx` but for a triangle.
+    /// The weight at an offset. `dx` and `dy` must be within the radius, except that `dx` may be twice that for
+    /// triangles.
     pub(super) fn weight(&self, radius: i64, dx: i64, dy: i64) -> i32 {
         let (across, down, side) = (dx.abs(), dy.abs(), 2 * radius + 1);
-        let place = ((dy + radius) * side + dx + radius) as usize;
+        let index = ((dy + radius) * side + dx + radius) as usize;
         i32::from(match self {
             Self::Square => true,
             Self::Diamond => across + down <= radius,
@@ -138,13 +144,14 @@ impl Outline {
             Self::Triangle => across <= 2 * radius - if dy < 0 { down - 1 } else { down },
             Self::Gaussian => return ((radius + 1 - across) * (radius + 1 - down)) as i32,
             Self::Custom { digits, .. } => {
-                let bit = place - usize::from((dy, dx) > (0, 0));
+                let bit = index - usize::from((dy, dx) > (0, 0));
                 digits[bit / 4] >> (3 - bit % 4) & 1 == 1
             }
             Self::Weighted { digits, .. } => {
-                let (value, sign) = match digits.len() == (side * side) as usize {
-                    true => (digits[place], 0x8),
-                    false => (digits[2 * place] << 4 | digits[2 * place + 1], 0x80),
+                let (value, sign) = if digits.len() == (side * side) as usize {
+                    (digits[index], 0x8)
+                } else {
+                    (digits[2 * index] << 4 | digits[2 * index + 1], 0x80)
                 };
                 return i32::from(value & !sign) * if value & sign == 0 { 1 } else { -1 };
             }

@@ -1,30 +1,32 @@
 //! The definition of a Larger than Life rule.
 
-use super::outline::Outline;
+use super::outline::RangeShape;
 use crate::rule::error::UnsuitableGrid;
 use crate::rule::family::Family;
 use crate::rule::look::Lattice;
 use crate::rule::phase::Phase;
 use crate::topology::Topology;
 
-/// Inclusive intervals of counts, sorted and apart.
+/// Inclusive intervals of counts, which are sorted and do not overlap.
 pub(crate) type Intervals = Vec<(i32, i32)>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(in crate::rule) struct Range {
+pub(in crate::rule) struct RangedRule {
     pub(super) radius: i64,
     pub states: u16,
-    pub(super) outline: Outline,
+    pub(super) outline: RangeShape,
     pub(super) counts_centre: bool,
     pub(super) birth: Intervals,
     pub(super) survival: Intervals,
+    /// Whether the rule is written in HROT's list notation.
     pub(super) list_form: bool,
     /// The sum of all weights.
     pub(super) total: i32,
     /// Whether B0 fills the grid. Otherwise cells are stored relative to the background.
     pub(super) is_b0_literal: bool,
-    /// On a bounded grid it is the top left triangle that points down, whatever its x + y.
-    pub(super) is_upturned: bool,
+    /// Whether the triangles are upside down. On a bounded grid, the top-left one must point down even if its x + y is
+    /// odd.
+    pub(super) is_flipped: bool,
 }
 
 /// Whether cells are complemented before a step, and after it.
@@ -34,30 +36,30 @@ pub(super) struct Complements {
     pub(super) after: bool,
 }
 
-impl Range {
+impl RangedRule {
     pub(in crate::rule) fn reach(&self) -> i64 {
-        if self.outline == Outline::Triangle { 2 * self.radius } else { self.radius }
+        if self.outline == RangeShape::Triangle { 2 * self.radius } else { self.radius }
     }
 
     pub(in crate::rule) fn lattice(&self) -> Lattice {
-        if self.is_upturned { Lattice::UpturnedTriangular } else { self.outline.lattice() }
+        if self.is_flipped { Lattice::UpturnedTriangular } else { self.outline.lattice() }
     }
 
     pub(in crate::rule) fn is_weighted(&self) -> bool {
-        matches!(self.outline, Outline::Gaussian | Outline::Weighted { .. })
+        matches!(self.outline, RangeShape::Gaussian | RangeShape::Weighted { .. })
     }
 
     pub(in crate::rule) fn is_own_transpose(&self) -> bool {
-        !matches!(self.outline, Outline::Triangle | Outline::Custom { .. } | Outline::Weighted { .. })
+        !matches!(self.outline, RangeShape::Triangle | RangeShape::Custom { .. } | RangeShape::Weighted { .. })
     }
 
-    /// For a cell whose x + y is even.
+    /// The weight of the neighbour at an offset, seen from a cell whose x + y is even.
     pub(super) fn weight(&self, dx: i64, dy: i64) -> i32 {
-        let weight = self.outline.weight(self.radius, dx, if self.is_upturned { -dy } else { dy });
+        let weight = self.outline.weight(self.radius, dx, if self.is_flipped { -dy } else { dy });
         match self.outline {
             _ if (dx, dy) != (0, 0) => weight,
-            Outline::Weighted { .. } => weight,
-            Outline::Gaussian => weight + i32::from(self.counts_centre),
+            RangeShape::Weighted { .. } => weight,
+            RangeShape::Gaussian => weight + i32::from(self.counts_centre),
             _ => self.counts_centre.into(),
         }
     }
@@ -69,13 +71,13 @@ impl Range {
 
     pub(super) fn state_weight(&self, state: u8) -> i32 {
         match &self.outline {
-            Outline::Weighted { by_state: Some(weights), .. } => weights[usize::from(state)].into(),
+            RangeShape::Weighted { by_state: Some(weights), .. } => weights[usize::from(state)].into(),
             _ => (state == 1).into(),
         }
     }
 
-    /// The count where every cell is in one state.
-    fn count_among(&self, state: u8) -> i32 {
+    /// The count when every cell of the neighbourhood is in `state`.
+    fn uniform_count(&self, state: u8) -> i32 {
         self.total * self.state_weight(state)
     }
 
@@ -91,22 +93,22 @@ impl Range {
     }
 
     fn has_b0(&self) -> bool {
-        self.fires(false, self.count_among(0))
+        self.fires(false, self.uniform_count(0))
     }
 
     pub(super) fn complements(&self, is_odd_generation: bool) -> Complements {
         if self.is_b0_literal || !self.has_b0() {
             Complements { before: false, after: false }
-        } else if self.fires(true, self.count_among(1)) {
+        } else if self.fires(true, self.uniform_count(1)) {
             Complements { before: true, after: true }
         } else {
             Complements { before: is_odd_generation, after: !is_odd_generation }
         }
     }
 
-    /// The count that the complement of some cells has.
+    /// Converts a count to the one that results when live and dead cells are swapped.
     pub(super) fn complemented(&self, count: i32) -> i32 {
-        self.count_among(0) + self.count_among(1) - count
+        self.uniform_count(0) + self.uniform_count(1) - count
     }
 
     pub(in crate::rule) fn alternates(&self) -> bool {
@@ -125,7 +127,8 @@ impl Range {
         Family::Generations(self.states).after(state, fires != after)
     }
 
-    /// The rule as it is on `grid`, and the grid that Golly would use in place of that.
+    /// Adapts the rule to a grid. Also returns the grid to use, which is enlarged as in Golly if it is too small for
+    /// the range.
     pub(in crate::rule) fn on_grid(&self, grid: Topology) -> Result<(Self, Topology), UnsuitableGrid> {
         let is_b0_literal = self.has_b0() && (self.states > 2 || !self.list_form && !grid.is_plane());
         if grid.is_plane() && is_b0_literal {
@@ -134,9 +137,9 @@ impl Range {
         if !grid.is_plane() && !grid.is_plain() {
             return Err(UnsuitableGrid::UnsupportedEdges);
         }
-        let least = if grid.is_plane() { 0 } else { 2 * self.reach() as u32 };
-        let grid = Topology { width: grid.width.max(least), height: grid.height.max(least), ..grid };
-        let is_upturned = self.lattice().is_triangular() && grid.is_bounded() && grid.corner().is_odd();
-        Ok((Self { is_b0_literal, is_upturned, ..self.clone() }, grid))
+        let min_side = if grid.is_plane() { 0 } else { 2 * self.reach() as u32 };
+        let grid = Topology { width: grid.width.max(min_side), height: grid.height.max(min_side), ..grid };
+        let is_flipped = self.lattice().is_triangular() && grid.is_bounded() && grid.corner().is_odd();
+        Ok((Self { is_b0_literal, is_flipped, ..self.clone() }, grid))
     }
 }

@@ -1,33 +1,33 @@
 //! The notations of Larger than Life: MCell's, Evans's, HROT lists, Catagolue's, and LifeViewer's triangles.
 
-use super::outline::{Outline, hexadecimal};
-use super::range::{Intervals, Range};
-use crate::rule::error::{Fault, number};
+use super::outline::{RangeShape, hexadecimal};
+use super::range::{Intervals, RangedRule};
+use crate::rule::error::{SpellingError, number};
 
 /// The two ends of each interval, as they were typed.
 type Bounds<'a> = Vec<(&'a str, &'a str)>;
 
-fn radius(text: &str) -> Result<i64, Fault<'_>> {
-    Ok(number(text, "the range", 1, Outline::Square.longest_radius() as u32)?.into())
+fn radius(text: &str) -> Result<i64, SpellingError<'_>> {
+    Ok(number(text, "the range", 1, RangeShape::Square.max_radius() as u32)?.into())
 }
 
-fn states(text: &str) -> Result<u16, Fault<'_>> {
+fn states(text: &str) -> Result<u16, SpellingError<'_>> {
     Ok(number(text, "the number of states", 0, 256)?.max(2) as u16)
 }
 
-impl Range {
+impl RangedRule {
     fn new(radius: i64) -> Self {
         Self {
             radius,
             states: 2,
-            outline: Outline::Square,
+            outline: RangeShape::Square,
             counts_centre: false,
             birth: Vec::new(),
             survival: Vec::new(),
             list_form: true,
             total: 0,
             is_b0_literal: false,
-            is_upturned: false,
+            is_flipped: false,
         }
     }
 
@@ -42,20 +42,20 @@ impl Range {
             let spell = |&(low, high): &(i32, i32)| if low == high { low.to_string() } else { format!("{low}-{high}") };
             intervals.iter().map(spell).collect::<Vec<_>>().join(",")
         });
-        let outline = if self.outline == Outline::Square { String::new() } else { format!(",N{outline}") };
+        let outline = if self.outline == RangeShape::Square { String::new() } else { format!(",N{outline}") };
         format!("R{radius},C{states},S{survival},B{birth}{outline}")
     }
 
-    /// Reads a lower-case rule, if it has the look of one of these notations.
-    pub(in crate::rule) fn parse(text: &str) -> Option<Result<Self, Fault<'_>>> {
+    /// Parses a lower-case rule. Returns `None` if it does not look like one of these notations.
+    pub(in crate::rule) fn parse(text: &str) -> Option<Result<Self, SpellingError<'_>>> {
         let is_numbered = text.trim_start_matches('r').starts_with(|c: char| c.is_ascii_digit());
         if text.contains(',') && is_numbered {
-            return Some(Self::with_commas(text));
+            return Some(Self::parse_with_commas(text));
         }
-        Self::catagolue(text).or_else(|| Self::triangles(text))
+        Self::parse_catagolue(text).or_else(|| Self::parse_triangular(text))
     }
 
-    fn with_commas(text: &str) -> Result<Self, Fault<'_>> {
+    fn parse_with_commas(text: &str) -> Result<Self, SpellingError<'_>> {
         let fields: Vec<&str> = text.split(',').collect();
         let mut range = Self::new(radius(fields[0].trim_start_matches('r'))?);
         let lists = match fields[..] {
@@ -64,24 +64,29 @@ impl Range {
                 (range.counts_centre, range.list_form) = (true, false);
                 [Some(vec![(b0, b1)]), Some(vec![(s0, s1)])]
             }
-            _ => return Err(Fault::new(text, "expected five numbers, as in 5,34,45,34,58")),
+            _ => return Err(SpellingError::new(text, "expected five numbers, as in 5,34,45,34,58")),
         };
         let [Some(birth), Some(survival)] = lists else {
-            return Err(Fault::new(text, "expected both an S part and a B part"));
+            return Err(SpellingError::new(text, "expected both an S part and a B part"));
         };
-        let longest = range.outline.longest_radius();
-        if range.radius > longest {
-            return Err(Fault::new(fields[0], format!("this neighbourhood has a range of at most {longest}")));
+        let max_radius = range.outline.max_radius();
+        if range.radius > max_radius {
+            return Err(SpellingError::new(
+                fields[0],
+                format!("this neighbourhood has a range of at most {max_radius}"),
+            ));
         }
         range.with_bounds(&birth, &survival)
     }
 
-    /// Gives the bounds for birth and for survival.
-    fn read_fields<'a>(&mut self, mut rest: &'a str) -> Result<[Option<Bounds<'a>>; 2], Fault<'a>> {
-        let (mut lists, mut open_list): ([Option<Bounds>; 2], _) = (Default::default(), None);
+    /// Reads the comma-separated fields after the range, and returns the bounds for birth and for survival.
+    fn read_fields<'a>(&mut self, mut rest: &'a str) -> Result<[Option<Bounds<'a>>; 2], SpellingError<'a>> {
+        let mut lists: [Option<Bounds>; 2] = Default::default();
+        let mut open_list = None;
         while !rest.is_empty() {
-            // The weights of the states follow those of the cells after a comma.
-            let (field, tail) = rest.split_once(',').filter(|_| !rest.starts_with("nw")).unwrap_or((rest, ""));
+            // A weighted neighbourhood may contain a comma itself, so it takes the rest of the text.
+            let (field, tail) =
+                if rest.starts_with("nw") { (rest, "") } else { rest.split_once(',').unwrap_or((rest, "")) };
             rest = tail;
             let (key, value) = field.split_at(usize::from(field.starts_with(|c: char| c.is_ascii_alphabetic())));
             open_list = match key {
@@ -94,19 +99,25 @@ impl Range {
                 _ if field.is_empty() => {}
                 (_, Some(list)) => {
                     let bounds = value.split_once("..").or(value.split_once('-')).unwrap_or((value, value));
-                    lists[list].get_or_insert_default().extend((!value.is_empty()).then_some(bounds));
+                    let list = lists[list].get_or_insert_default();
+                    if !value.is_empty() {
+                        list.push(bounds);
+                    }
                 }
                 ("c", _) => self.states = states(value)?,
-                ("m", _) => (self.counts_centre, self.list_form) = (number(value, "M", 0, 1)? == 1, false),
-                ("n", _) => self.outline = Outline::parse(value, self.radius, self.states)?,
-                _ => return Err(Fault::new(field, "expected a part that starts with C, M, S, B or N")),
+                ("m", _) => {
+                    self.counts_centre = number(value, "M", 0, 1)? == 1;
+                    self.list_form = false;
+                }
+                ("n", _) => self.outline = RangeShape::parse(value, self.radius, self.states)?,
+                _ => return Err(SpellingError::new(field, "expected a part that starts with C, M, S, B or N")),
             }
         }
         Ok(lists)
     }
 
     /// `r5b34t45s34t58`, or with hexadecimal masks `r2b0000c0s0001f0z`; either may follow `g` and its states.
-    fn catagolue(text: &str) -> Option<Result<Self, Fault<'_>>> {
+    fn parse_catagolue(text: &str) -> Option<Result<Self, SpellingError<'_>>> {
         let (generations, rest) = text.split_once('r')?;
         let (range, rest) = rest.split_once('b')?;
         let (birth, survival) = rest.split_once('s')?;
@@ -121,7 +132,7 @@ impl Range {
                 (range.counts_centre, range.list_form) = (true, false);
                 return range.with_bounds(&[birth], &[survival]);
             }
-            let most = range.measure();
+            let max_count = range.sum_weights();
             let counts = |text| {
                 let digits = hexadecimal(text)?;
                 let is_set = |count: &i32| {
@@ -131,34 +142,35 @@ impl Range {
                         .nth((count - 1) as usize / 4)
                         .is_some_and(|digit| digit >> ((count - 1) % 4) & 1 == 1)
                 };
-                match digits.len() == most as usize / 4 {
-                    true => Ok((1..=most).filter(is_set).map(|count| (count, count)).collect::<Intervals>()),
-                    false => Err(Fault::new(text, format!("this range needs {} hexadecimal digits", most / 4))),
+                let needed = max_count as usize / 4;
+                if digits.len() != needed {
+                    return Err(SpellingError::new(text, format!("this range needs {needed} hexadecimal digits")));
                 }
+                Ok((1..=max_count).filter(is_set).map(|count| (count, count)).collect::<Intervals>())
             };
-            let alone = if survival.ends_with('z') { vec![(0, 0)] } else { Vec::new() };
+            let zero_count = if survival.ends_with('z') { vec![(0, 0)] } else { Vec::new() };
             range.birth = merged(counts(birth)?);
-            range.survival = merged([alone, counts(survival.trim_end_matches('z'))?].concat());
+            range.survival = merged([zero_count, counts(survival.trim_end_matches('z'))?].concat());
             Ok(range)
         };
         Some(read())
     }
 
     /// `B4/S345L`, where X, Y and Z are 10, 11 and 12.
-    fn triangles(text: &str) -> Option<Result<Self, Fault<'_>>> {
+    fn parse_triangular(text: &str) -> Option<Result<Self, SpellingError<'_>>> {
         let (birth, survival) = text.strip_prefix('b')?.strip_suffix('l')?.split_once('s')?;
         let counts = |list: &str| -> Option<Intervals> {
             let count = |digit| "0123456789xyz".find(digit).map(|count| (count as i32, count as i32));
             list.trim_end_matches('/').chars().map(count).collect::<Option<_>>().map(merged)
         };
         let mut range =
-            Self { outline: Outline::Triangle, birth: counts(birth)?, survival: counts(survival)?, ..Self::new(1) };
-        range.measure();
+            Self { outline: RangeShape::Triangle, birth: counts(birth)?, survival: counts(survival)?, ..Self::new(1) };
+        range.sum_weights();
         Some(Ok(range))
     }
 
-    /// Adds up the weights, and gives the highest count that a rule may name.
-    fn measure(&mut self) -> i32 {
+    /// Stores the sum of the weights in `total`, and returns the highest count that the rule may use.
+    fn sum_weights(&mut self) -> i32 {
         let (mut total, mut positive) = (0, 0);
         for (.., weight) in self.weights() {
             total += weight;
@@ -172,33 +184,33 @@ impl Range {
         mut self,
         birth: &[(&'a str, &'a str)],
         survival: &[(&'a str, &'a str)],
-    ) -> Result<Self, Fault<'a>> {
-        let most = self.measure();
-        (self.birth, self.survival) = (intervals(birth, most)?, intervals(survival, most)?);
+    ) -> Result<Self, SpellingError<'a>> {
+        let max_count = self.sum_weights();
+        (self.birth, self.survival) = (intervals(birth, max_count)?, intervals(survival, max_count)?);
         if self.birth.len() != 1 || self.survival.len() != 1 {
-            self.make_list_form(most);
+            self.make_list_form(max_count);
         }
         Ok(self)
     }
 
-    /// The list form cannot count the centre.
-    fn make_list_form(&mut self, most: i32) {
-        if self.counts_centre && !matches!(self.outline, Outline::Weighted { .. }) {
+    /// Converts the rule to list notation. That cannot count the centre, so the counts are adjusted to leave it out.
+    fn make_list_form(&mut self, max_count: i32) {
+        if self.counts_centre && !matches!(self.outline, RangeShape::Weighted { .. }) {
             let survival = self.survival.iter().filter(|&&(_, high)| high > 0);
             self.survival = survival.map(|&(low, high)| ((low - 1).max(0), high - 1)).collect();
-            let birth = self.birth.iter().filter(|&&(low, _)| low < most);
-            self.birth = birth.map(|&(low, high)| (low, high.min(most - 1))).collect();
+            let birth = self.birth.iter().filter(|&&(low, _)| low < max_count);
+            self.birth = birth.map(|&(low, high)| (low, high.min(max_count - 1))).collect();
         }
         (self.counts_centre, self.list_form) = (false, true);
-        self.measure();
+        self.sum_weights();
     }
 }
 
-fn intervals<'a>(bounds: &[(&'a str, &'a str)], most: i32) -> Result<Intervals, Fault<'a>> {
+fn intervals<'a>(bounds: &[(&'a str, &'a str)], max_count: i32) -> Result<Intervals, SpellingError<'a>> {
     let mut read = Vec::new();
     for &(low, high) in bounds {
-        let low = number(low, "a count", 0, most as u32)?;
-        read.push((low as i32, number(high, "the end of this interval", low, most as u32)? as i32));
+        let low = number(low, "a count", 0, max_count as u32)?;
+        read.push((low as i32, number(high, "the end of this interval", low, max_count as u32)? as i32));
     }
     Ok(merged(read))
 }

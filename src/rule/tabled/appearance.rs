@@ -1,4 +1,4 @@
-//! Reads `@COLORS`, `@NAMES` and `@ICONS`. What cannot be read is passed over, since the rule runs without it.
+//! Reads `@COLORS`, `@NAMES` and `@ICONS`. Invalid lines are ignored, because the rule can run without them.
 
 use super::file::{RuleFile, Section};
 use super::xpm;
@@ -7,7 +7,7 @@ use crate::rule::icons::{Icons, LazyIcons};
 use crate::rule::look::{Colouring, Lattice, Look};
 use std::sync::Arc;
 
-const LONGEST_NAME: usize = 60;
+const MAX_NAME_LENGTH: usize = 60;
 
 fn default_colours(states: usize) -> Vec<Colour> {
     (0..states).map(default_colour).collect()
@@ -29,7 +29,7 @@ pub(super) fn restyled(mut look: Look, files: &[Arc<RuleFile>]) -> Look {
     for (_, line) in section("NAMES").iter().flat_map(Section::raw_lines) {
         let (state, name) = line.split_once(' ').unwrap_or_default();
         if let Some(slot) = state.parse().ok().and_then(|state: usize| look.names.get_mut(state)) {
-            *slot = name.trim().chars().take(LONGEST_NAME).collect();
+            *slot = name.trim().chars().take(MAX_NAME_LENGTH).collect();
         }
     }
     let (colour_section, icon_section) = (section("COLORS"), section("ICONS"));
@@ -38,7 +38,11 @@ pub(super) fn restyled(mut look: Look, files: &[Arc<RuleFile>]) -> Look {
             Colouring::Own(colours) => colours,
             _ => default_colours(look.alive.len()),
         };
-        colour_section.iter().flat_map(Section::lines).for_each(|(_, line)| recolour(&mut colours, line));
+        if let Some(section) = &colour_section {
+            for (_, line) in section.lines() {
+                recolour(&mut colours, line);
+            }
+        }
         let (files, tints) = (files.to_vec(), colours.clone());
         look.icons = LazyIcons::new(move || icons(&files.iter().find_map(|file| file.section("ICONS"))?, &tints));
         look.colouring = Colouring::Own(colours);
@@ -46,7 +50,7 @@ pub(super) fn restyled(mut look: Look, files: &[Arc<RuleFile>]) -> Look {
     look
 }
 
-/// By a state and its colour, or by the two ends of a gradient.
+/// Applies one line of `@COLORS`, which is either a state and its colour, or the two ends of a gradient.
 fn recolour(colours: &mut [Colour], line: &str) {
     let numbers: Vec<u8> =
         line.split([' ', ',']).filter(|word| !word.is_empty()).map_while(|word| word.parse::<u8>().ok()).collect();
@@ -54,9 +58,11 @@ fn recolour(colours: &mut [Colour], line: &str) {
         [_, _, _, _, _, _, ..] => {
             let steps = (colours.len() - 2).max(1);
             for (step, colour) in colours[1..].iter_mut().enumerate() {
-                let end = |first: usize, channel: usize| usize::from(numbers[first + channel]);
-                *colour = [0, 1, 2]
-                    .map(|channel| ((end(0, channel) * (steps - step) + end(3, channel) * step) / steps) as u8);
+                *colour = [0, 1, 2].map(|channel| {
+                    let first = usize::from(numbers[channel]);
+                    let last = usize::from(numbers[3 + channel]);
+                    ((first * (steps - step) + last * step) / steps) as u8
+                });
             }
         }
         [state, red, green, blue, ..] if usize::from(state) < colours.len() => {
@@ -74,7 +80,7 @@ fn icons(section: &Section, colours: &[Colour]) -> Option<Icons> {
         "circles" => shaped(|_, x, y| x.hypot(y) < 0.9),
         "diamonds" => shaped(|_, x, y| x.abs() + y.abs() < 0.98),
         "hexagons" => shaped(|_, x, y| x.abs().max(y.abs()).max((x - y).abs()) < 0.94),
-        // Two triangles share a cell, with a bit of the state for each.
+        // Each cell holds two triangles, and the state has one bit for each.
         "triangles" => shaped(|state, x, y| state & 1 == 1 && y - x > 0.08 || state & 2 == 2 && x - y > 0.08),
         _ => None,
     });

@@ -6,40 +6,42 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) const MOST_BYTES: usize = 32 << 20;
-/// With its ending, a name must fit in a file's name.
-const LONGEST_NAME: usize = 240;
-/// The endings of rule files, the preferred one first.
-const ENDINGS: [&str; 3] = ["rule", "table", "tree"];
+pub(crate) const MAX_BYTES: usize = 32 << 20;
+/// A name and its extension must fit in a file name of 255 bytes.
+const MAX_NAME_LENGTH: usize = 240;
+/// The extensions of rule files, with the preferred one first.
+const EXTENSIONS: [&str; 3] = ["rule", "table", "tree"];
 const APPEARANCE: [&str; 3] = ["COLORS", "NAMES", "ICONS"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct RuleFile {
     pub name: String,
-    /// It begins with the `@RULE` line.
+    /// The whole text, which begins with the `@RULE` line.
     text: String,
-    /// The file, as messages call it, and what to add to a line's place in `text` to get its number there.
+    /// The file's name and a comma, to start a message with. It is empty for a text that had no file.
     origin: String,
+    /// The number that the first line of `text` had in the file. It is below 1 if header lines were added.
     first_line: i64,
 }
 
 pub(super) struct Section<'a> {
     pub name: &'a str,
-    /// The text up to its `@` line.
+    /// The text before the section's `@` line, which is used to compute line numbers.
     before: &'a str,
     body: &'a str,
 }
 
-/// Whether a file may be looked for, or written, under this name.
+/// Returns whether it is safe to read or write a rule file with this name.
 pub(in crate::rule) fn is_name(name: &str) -> bool {
     let is_allowed = |c: char| c.is_alphanumeric() || "-_+.,'()&!=#@~^".contains(c);
-    (1..=LONGEST_NAME).contains(&name.len()) && name.chars().all(is_allowed) && !name.starts_with('.')
+    (1..=MAX_NAME_LENGTH).contains(&name.len()) && name.chars().all(is_allowed) && !name.starts_with('.')
 }
 
-/// The name and the ending, if this is what a rule file is called.
+/// Splits a file name into the rule's name and the extension. Returns `None` if it is not the name of a rule file.
 fn split_name(file_name: &str) -> Option<(&str, &'static str)> {
-    let (name, ending) = file_name.rsplit_once('.')?;
-    Some((name, ENDINGS.into_iter().find(|known| known.eq_ignore_ascii_case(ending))?)).filter(|_| is_name(name))
+    let (name, extension) = file_name.rsplit_once('.')?;
+    let extension = EXTENSIONS.into_iter().find(|known| known.eq_ignore_ascii_case(extension))?;
+    is_name(name).then_some((name, extension))
 }
 
 fn file_names(folder: &Path) -> impl Iterator<Item = String> {
@@ -50,20 +52,20 @@ pub(in crate::rule) fn names_in(folder: &Path) -> Vec<String> {
     file_names(folder).filter_map(|file_name| Some(split_name(&file_name)?.0.into())).collect()
 }
 
-/// With one kind of line ending, and no other control character.
-fn tidied(bytes: &[u8]) -> String {
+/// Converts all line endings to `\n`, and replaces other control characters with spaces.
+fn normalised(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-    let mut tidy = String::with_capacity(text.len() + 1);
+    let mut normal = String::with_capacity(text.len() + 1);
     for line in text.trim_end().lines().map(str::trim_end) {
         if line.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-            tidy += line;
+            normal += line;
         } else {
-            tidy += &text::printable(line);
+            normal += &text::printable(line);
         }
-        tidy.push('\n');
+        normal.push('\n');
     }
-    tidy
+    normal
 }
 
 impl RuleFile {
@@ -74,10 +76,10 @@ impl RuleFile {
 
     /// Reads a text that begins with its `@RULE` line. Messages give that line the number `first_line`.
     pub(crate) fn from_text(text: &str, first_line: u64) -> Result<Self, RuleFileError> {
-        if text.len() > MOST_BYTES {
+        if text.len() > MAX_BYTES {
             return Err(too_long("the rule"));
         }
-        let text = tidied(text.trim_start().as_bytes());
+        let text = normalised(text.trim_start().as_bytes());
         let name = text.lines().next().and_then(|line| line.strip_prefix("@RULE")?.split_whitespace().next());
         match name {
             Some(name) if is_name(name) => {
@@ -99,27 +101,29 @@ impl RuleFile {
 
     /// Reads a file. The rule takes its name from `file_name`, even if the `@RULE` line gives another.
     pub(crate) fn from_reader(file_name: &str, source: impl Read) -> Result<Self, RuleFileError> {
-        let (name, ending) = split_name(file_name).ok_or(RuleFileError::WrongExtension)?;
+        let (name, extension) = split_name(file_name).ok_or(RuleFileError::WrongExtension)?;
         let mut bytes = Vec::new();
-        source.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|cause| unreadable(file_name, cause))?;
-        if bytes.len() > MOST_BYTES {
+        source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|cause| unreadable(file_name, cause))?;
+        if bytes.len() > MAX_BYTES {
             return Err(too_long(file_name));
         }
-        let text = tidied(&bytes);
-        let (text, first_line) = match (ending, text.split_once('\n').filter(|_| text.starts_with("@RULE"))) {
+        let text = normalised(&bytes);
+        let header_and_rest = if text.starts_with("@RULE") { text.split_once('\n') } else { None };
+        let (text, first_line) = match (extension, header_and_rest) {
             ("rule", Some((_, rest))) => (format!("@RULE {name}\n{rest}"), 1),
             ("rule", None) => (format!("@RULE {name}\n{}", text.replace("@RULE", "RULE")), 0),
-            _ => (format!("@RULE {name}\n@{}\n{text}", ending.to_uppercase()), -1),
+            _ => (format!("@RULE {name}\n@{}\n{text}", extension.to_uppercase()), -1),
         };
         Ok(Self { name: name.into(), text, origin: format!("{file_name}, "), first_line })
     }
 
-    /// The folder's file for a rule, in any letter case.
+    /// Finds and reads a rule's file in a folder. The name's letter case need not match, but an exact match is
+    /// preferred.
     pub(in crate::rule) fn open(folder: &Path, name: &str) -> Result<Option<Self>, RuleFileError> {
         let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
         let rank = |file_name: &String| {
-            let (found, ending) = split_name(file_name).filter(|(found, _)| found.eq_ignore_ascii_case(name))?;
-            folder.join(file_name).is_file().then_some((found != name, ending))
+            let (found, extension) = split_name(file_name).filter(|(found, _)| found.eq_ignore_ascii_case(name))?;
+            folder.join(file_name).is_file().then_some((found != name, extension))
         };
         let found = file_names(folder).filter_map(|file_name| Some((rank(&file_name)?, file_name))).min();
         let Some((_, file_name)) = found else { return Ok(None) };
@@ -132,7 +136,7 @@ impl RuleFile {
     }
 
     fn sections(&self) -> Vec<Section<'_>> {
-        // Searching for the rare mark is far quicker than going through the lines.
+        // Searching for `@`, which is rare, is much faster than examining every line.
         let is_heading = |&offset: &usize| {
             let (before, after) = self.text.split_at(offset);
             (before.is_empty() || before.ends_with('\n')) && after[1..].starts_with(|c: char| c.is_ascii_uppercase())
@@ -171,21 +175,21 @@ fn unreadable(file_name: &str, cause: std::io::Error) -> RuleFileError {
 }
 
 fn too_long(what: &str) -> RuleFileError {
-    RuleFileError::TooLong { what: what.into(), limit: MOST_BYTES as u64 }
+    RuleFileError::TooLong { what: what.into(), limit: MAX_BYTES as u64 }
 }
 
 impl<'a> Section<'a> {
-    /// Of its `@` line.
+    /// The number of the section's `@` line.
     fn number(&self) -> usize {
         1 + self.before.bytes().filter(|&byte| byte == b'\n').count()
     }
 
-    /// With their numbers, and as they stand.
+    /// The non-empty lines with their numbers, comments included.
     pub(super) fn raw_lines(&self) -> impl Iterator<Item = (usize, &'a str)> + use<'a> {
         (self.number() + 1..).zip(self.body.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
     }
 
-    /// Without comments.
+    /// The non-empty lines with their numbers, after comments are removed.
     pub(super) fn lines(&self) -> impl Iterator<Item = (usize, &'a str)> + use<'a> {
         let uncommented = self.raw_lines().map(|(number, line)| (number, line.split('#').next().unwrap_or("").trim()));
         uncommented.filter(|(_, line)| !line.is_empty())
@@ -197,13 +201,14 @@ impl<'a> Section<'a> {
     }
 }
 
-/// One text that means what `main` does among `files`.
+/// Returns the text of `main`, with the colours, names and icons that it gets from `files`.
 pub(super) fn merged(main: &RuleFile, files: &[Arc<RuleFile>]) -> String {
     let mut text = main.text.clone();
     for name in APPEARANCE {
         let first = files.iter().find_map(|file| Some((file, file.section(name)?)));
         if let Some((_, section)) = first.filter(|(file, _)| ***file != *main) {
-            // An unknown section is passed over, and renaming it keeps the lines' numbers.
+            // Rename the old section instead of removing it. Readers ignore unknown sections, and line numbers stay the
+            // same.
             text = text.replace(&format!("\n@{name}"), &format!("\n@REPLACED_{name}"));
             text += &format!("@{name}\n{}", section.body);
         }

@@ -1,8 +1,8 @@
-//! A table or a tree, compiled and with its look.
+//! A compiled table or tree, with its colours, names and icons.
 
 use super::error::RuleFileError;
 use super::file::{self, RuleFile};
-use super::table::Table;
+use super::table::RuleTable;
 use super::{appearance, compile, tree};
 use crate::rule::colour::Colour;
 use crate::rule::diagram::Diagram;
@@ -13,15 +13,15 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub(in crate::rule) struct Tabled {
     pub name: String,
-    /// The whole of it as one `.rule` file, unless it is built in.
+    /// The complete rule as the text of one `.rule` file, or `None` for a built-in rule.
     pub text: Option<Arc<str>>,
     pub diagram: Diagram,
     pub look: Arc<Look>,
-    /// A tree has no lines.
-    pub(super) table: Option<Table>,
+    /// The table that the diagram was compiled from. Trees and rules that are written in Rust have none.
+    pub(super) table: Option<RuleTable>,
 }
 
-/// Rules are the same if they do the same under the same name.
+/// Two rules are equal if they have the same name and the same transitions, however they look.
 impl PartialEq for Tabled {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name && self.diagram == other.diagram
@@ -31,12 +31,12 @@ impl PartialEq for Tabled {
 impl Eq for Tabled {}
 
 impl Tabled {
-    /// Each section comes from the first file that has it. One of them has a transition.
+    /// Loads a rule, taking each section from the first file that has it.
     pub(in crate::rule) fn from_files(files: &[Arc<RuleFile>]) -> Result<Self, RuleFileError> {
         let (file, section) =
             files.iter().find_map(|file| Some((file, file.transition()?))).ok_or(RuleFileError::MissingTransition)?;
         let (diagram, table) = if section.name == "TABLE" {
-            let compiled = Table::parse(&section).and_then(|table| {
+            let compiled = RuleTable::parse(&section).and_then(|table| {
                 let diagram = compile::diagram(&table).map_err(|cause| section.error(cause))?;
                 Ok((diagram, Some(table)))
             });
@@ -53,7 +53,7 @@ impl Tabled {
         Ok(Self { name: file.name.clone(), text, diagram, look: Arc::new(look), table })
     }
 
-    /// `states` has the name and colour of each.
+    /// Makes a rule from a diagram. `states` gives the name and the colour of each state.
     pub(in crate::rule) fn built_in(
         name: String,
         diagram: Diagram,
@@ -66,23 +66,25 @@ impl Tabled {
         Self { name, text: None, diagram, look: Arc::new(look), table: None }
     }
 
-    /// With whatever colours, names and icons these files have.
+    /// Applies any colours, names and icons that these files define.
     pub(in crate::rule) fn restyled(self, files: &[Arc<RuleFile>]) -> Self {
         Self { look: Arc::new(appearance::restyled((*self.look).clone(), files)), ..self }
     }
 
     pub(in crate::rule) fn transposed(&self) -> Self {
-        let mut turned = self.clone();
-        let table_offsets = turned.table.iter_mut().flat_map(|table| &mut table.offsets);
-        turned.diagram.offsets.iter_mut().chain(table_offsets).for_each(|(dx, dy)| std::mem::swap(dx, dy));
-        turned
+        let mut transposed = self.clone();
+        let table_offsets = transposed.table.iter_mut().flat_map(|table| &mut table.offsets);
+        for (dx, dy) in transposed.diagram.offsets.iter_mut().chain(table_offsets) {
+            std::mem::swap(dx, dy);
+        }
+        transposed
     }
 
     pub(in crate::rule) fn keeps_empty(&self) -> bool {
         self.diagram.next_state(|_, _| 0) == 0
     }
 
-    /// Whether it is sure to be the same under every rotation and reflection of the square.
+    /// Returns whether the rule is known to be the same under every rotation and reflection of the square.
     pub(in crate::rule) fn is_symmetric(&self) -> bool {
         self.table.as_ref().is_some_and(|table| table.is_symmetric)
     }
@@ -98,7 +100,7 @@ impl Tabled {
         }
     }
 
-    /// The end of a sentence that says which line decides a cell's fate.
+    /// The end of a sentence that says which line of the table decides a cell's next state.
     pub(in crate::rule) fn cause(&self, state_at: impl Fn(i64, i64) -> u8) -> String {
         let Some(table) = &self.table else { return String::new() };
         match table.first_match(state_at) {

@@ -2,20 +2,20 @@
 
 use super::error::TableError;
 
-pub(super) struct Ring {
+pub(super) struct TableNeighbourhood {
     pub name: &'static str,
     /// The neighbours in the order of a table's line, which is clockwise.
     pub offsets: &'static [(i64, i64)],
     symmetries: &'static [&'static str],
 }
 
-pub(super) const RINGS: [Ring; 4] = [
-    Ring {
+pub(super) const NEIGHBOURHOODS: [TableNeighbourhood; 4] = [
+    TableNeighbourhood {
         name: "vonNeumann",
         offsets: &[(0, -1), (1, 0), (0, 1), (-1, 0)],
         symmetries: &["none", "rotate4", "rotate4reflect", "reflect_horizontal", "permute"],
     },
-    Ring {
+    TableNeighbourhood {
         name: "Moore",
         offsets: &[(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)],
         symmetries: &[
@@ -28,21 +28,25 @@ pub(super) const RINGS: [Ring; 4] = [
             "permute",
         ],
     },
-    Ring {
+    TableNeighbourhood {
         name: "hexagonal",
         offsets: &[(0, -1), (1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1)],
         symmetries: &["none", "rotate2", "rotate3", "rotate6", "rotate6reflect", "permute"],
     },
-    Ring { name: "oneDimensional", offsets: &[(-1, 0), (1, 0)], symmetries: &["none", "reflect", "permute"] },
+    TableNeighbourhood {
+        name: "oneDimensional",
+        offsets: &[(-1, 0), (1, 0)],
+        symmetries: &["none", "reflect", "permute"],
+    },
 ];
 
 pub(super) enum Symmetry {
-    /// Each lists the neighbour of a line that stands at each place.
+    /// The rotations and reflections. Each lists, for every position, which of the line's neighbours moves there.
     Orders(Vec<Vec<usize>>),
     AnyOrder,
 }
 
-impl Ring {
+impl TableNeighbourhood {
     pub(super) fn symmetry(&self, name: &str) -> Result<Symmetry, TableError> {
         let Some(&name) = self.symmetries.iter().find(|known| known.eq_ignore_ascii_case(name)) else {
             return Err(TableError::UnknownSymmetry { neighbourhood: self.name, known: self.symmetries });
@@ -55,15 +59,15 @@ impl Ring {
         };
         let mut orders: Vec<Vec<usize>> = Vec::new();
         for shift in (0..size).step_by(size / turns) {
-            orders.push((0..size).map(|place| (shift + place) % size).collect());
+            orders.push((0..size).map(|position| (shift + position) % size).collect());
             if reflects {
-                orders.push((0..size).map(|place| (shift + size - place) % size).collect());
+                orders.push((0..size).map(|position| (shift + size - position) % size).collect());
             }
         }
         Ok(Symmetry::Orders(orders))
     }
 
-    /// Whether that symmetry holds every rotation and reflection of the square.
+    /// Returns whether a symmetry includes every rotation and reflection of the square.
     pub(super) fn is_fully_symmetric(&self, symmetry: &Symmetry) -> bool {
         let is_square = self.offsets.len().is_multiple_of(4);
         match symmetry {

@@ -1,34 +1,34 @@
-//! Reads a `@TABLE` into cases, with bound variables and symmetries written out. The first case that
-//! matches decides.
+//! Parses a `@TABLE` into cases, expanding its bound variables and symmetries. The first case that matches a cell
+//! decides its next state.
 
 use super::error::{LineError, TableError};
 use super::file::Section;
 use super::state_set::StateSet;
-use super::symmetry::{RINGS, Ring, Symmetry};
+use super::symmetry::{NEIGHBOURHOODS, Symmetry, TableNeighbourhood};
 
 use hashbrown::HashMap;
 use std::collections::BTreeMap;
 
-const MOST_CASES: usize = 1_000_000;
-/// Of a line, as it is quoted when it fires.
-const LONGEST_QUOTE: usize = 60;
+const MAX_CASES: usize = 1_000_000;
+/// The explanation of a cell's next state quotes at most this many characters of a line.
+const MAX_QUOTE_LENGTH: usize = 60;
 
-/// An index into [`Table::sets`].
+/// An index into [`RuleTable::sets`].
 pub(super) type SetId = u32;
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Case {
-    /// For the centre and then each neighbour.
+    /// The allowed states of the centre and then of each neighbour.
     pub inputs: Vec<SetId>,
     pub output: u8,
-    /// An index into [`Table::lines`].
+    /// An index into [`RuleTable::lines`].
     pub line: u32,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Table {
+pub(super) struct RuleTable {
     pub states: u16,
-    /// The centre first.
+    /// The positions of the input cells, with the centre first.
     pub offsets: Vec<(i64, i64)>,
     pub sets: Vec<StateSet>,
     pub cases: Vec<Case>,
@@ -39,26 +39,26 @@ pub(super) struct Table {
     pub lines: Vec<(usize, String)>,
 }
 
-impl Table {
+impl RuleTable {
     pub(super) fn parse(section: &Section) -> Result<Self, LineError<TableError>> {
-        let mut reader = Reader::default();
+        let mut reader = TableReader::default();
         for (number, line) in section.lines() {
             reader.read(number, line).map_err(|cause| LineError { number, cause })?;
         }
-        let (ring, (number, name)) = reader.header().map_err(|cause| section.error(cause))?;
-        // As in Golly, the last symmetry that is named holds for all lines.
-        let symmetry = ring.symmetry(name).map_err(|cause| LineError { number, cause })?;
+        let (neighbourhood, (number, name)) = reader.header().map_err(|cause| section.error(cause))?;
+        // As in Golly, the last `symmetries` line applies to every transition.
+        let symmetry = neighbourhood.symmetry(name).map_err(|cause| LineError { number, cause })?;
         let mut table = reader.table;
-        table.offsets = [&[(0, 0)], ring.offsets].concat();
-        table.is_symmetric = ring.is_fully_symmetric(&symmetry);
+        table.offsets = [&[(0, 0)], neighbourhood.offsets].concat();
+        table.is_symmetric = neighbourhood.is_fully_symmetric(&symmetry);
         match symmetry {
             Symmetry::AnyOrder => table.is_permuted = true,
-            Symmetry::Orders(orders) => table.add_images(&orders)?,
+            Symmetry::Orders(orders) => table.expand_symmetries(&orders)?,
         }
         Ok(table)
     }
 
-    fn add_images(&mut self, orders: &[Vec<usize>]) -> Result<(), LineError<TableError>> {
+    fn expand_symmetries(&mut self, orders: &[Vec<usize>]) -> Result<(), LineError<TableError>> {
         for case in std::mem::take(&mut self.cases) {
             let first = self.cases.len();
             for order in orders {
@@ -68,10 +68,10 @@ impl Table {
                     self.cases.push(image);
                 }
             }
-            if self.cases.len() > MOST_CASES {
+            if self.cases.len() > MAX_CASES {
                 return Err(LineError {
                     number: self.lines[case.line as usize].0,
-                    cause: TableError::TooManyCases { limit: MOST_CASES },
+                    cause: TableError::TooManyCases { limit: MAX_CASES },
                 });
             }
         }
@@ -80,72 +80,76 @@ impl Table {
 
     pub(super) fn first_match(&self, state_at: impl Fn(i64, i64) -> u8) -> Option<&Case> {
         let states: Vec<u8> = self.offsets.iter().map(|&(dx, dy)| state_at(dx, dy)).collect();
-        let holds = |set: SetId, state: u8| self.sets[set as usize].contains(state);
-        self.cases.iter().find(|case| match self.is_permuted {
-            true => holds(case.inputs[0], states[0]) && self.can_pair(&case.inputs[1..], &states[1..]),
-            false => case.inputs.iter().zip(&states).all(|(&set, &state)| holds(set, state)),
+        let contains = |set: SetId, state: u8| self.sets[set as usize].contains(state);
+        self.cases.iter().find(|case| {
+            if self.is_permuted {
+                contains(case.inputs[0], states[0]) && self.can_pair(&case.inputs[1..], &states[1..])
+            } else {
+                case.inputs.iter().zip(&states).all(|(&set, &state)| contains(set, state))
+            }
         })
     }
 
-    /// Whether each state can be given a set of its own that holds it.
+    /// Returns whether every state can be paired with a different set that contains it.
     fn can_pair(&self, sets: &[SetId], states: &[u8]) -> bool {
-        let holders = |&state: &u8| -> u32 {
+        let containing_sets = |&state: &u8| -> u32 {
             sets.iter()
                 .enumerate()
-                .map(|(place, &set)| u32::from(self.sets[set as usize].contains(state)) << place)
+                .map(|(position, &set)| u32::from(self.sets[set as usize].contains(state)) << position)
                 .sum()
         };
-        let holders: Vec<u32> = states.iter().map(holders).collect();
-        // Hall's theorem: any few states must have as many sets among them.
-        (1..1_u32 << states.len()).all(|few| {
-            let among =
-                (0..states.len()).filter(|place| few >> place & 1 == 1).fold(0, |all, place| all | holders[place]);
-            among.count_ones() >= few.count_ones()
+        let containing_sets: Vec<u32> = states.iter().map(containing_sets).collect();
+        // By Hall's theorem, a pairing exists if any k of the states lie in at least k sets between them.
+        (1..1_u32 << states.len()).all(|subset| {
+            let usable_sets = (0..states.len())
+                .filter(|position| subset >> position & 1 == 1)
+                .fold(0, |all, position| all | containing_sets[position]);
+            usable_sets.count_ones() >= subset.count_ones()
         })
     }
 }
 
 #[derive(Default)]
-struct Reader<'a> {
-    table: Table,
-    ring: Option<&'static Ring>,
+struct TableReader<'a> {
+    table: RuleTable,
+    neighbourhood: Option<&'static TableNeighbourhood>,
     symmetry: Option<(usize, &'a str)>,
-    /// Each with its states in their order, and as a set.
+    /// Each variable's states, in the order in which they were listed and as a set.
     variables: HashMap<&'a str, (Vec<u8>, SetId)>,
     known_sets: HashMap<StateSet, SetId>,
 }
 
-impl<'a> Reader<'a> {
-    fn header(&self) -> Result<(&'static Ring, (usize, &'a str)), TableError> {
+impl<'a> TableReader<'a> {
+    fn header(&self) -> Result<(&'static TableNeighbourhood, (usize, &'a str)), TableError> {
         if self.table.states == 0 {
             return Err(TableError::MissingSetting("n_states:"));
         }
-        let ring = self.ring.ok_or(TableError::MissingSetting("neighborhood:"))?;
+        let neighbourhood = self.neighbourhood.ok_or(TableError::MissingSetting("neighborhood:"))?;
         let symmetry = self.symmetry.ok_or(TableError::MissingSetting("symmetries:"))?;
-        Ok((ring, symmetry))
+        Ok((neighbourhood, symmetry))
     }
 
     fn read(&mut self, number: usize, line: &'a str) -> Result<(), TableError> {
         if let Some((key, value)) = line.split_once(':') {
-            return self.describe(number, key.trim(), value.trim());
+            return self.read_setting(number, key.trim(), value.trim());
         }
-        let (ring, _) = self.header()?;
+        let (neighbourhood, _) = self.header()?;
         let mut words: Vec<&str> = line.split([' ', ',', '=', '{', '}']).filter(|word| !word.is_empty()).collect();
         if let ["var", name, members @ ..] = &words[..] {
-            return self.define(name, members);
+            return self.define_variable(name, members);
         }
-        let length = ring.offsets.len() + 2;
+        let length = neighbourhood.offsets.len() + 2;
         if !line.contains(',') && words.len() < length && self.table.states <= 10 && line.is_ascii() {
             words = line.split("").filter(|letter| !letter.trim().is_empty()).collect();
         }
         if words.len() < length {
             return Err(TableError::TooFewEntries { needed: length, found: words.len() });
         }
-        self.table.lines.push((number, line.chars().take(LONGEST_QUOTE).collect()));
+        self.table.lines.push((number, line.chars().take(MAX_QUOTE_LENGTH).collect()));
         self.add_cases(&words[..length - 1], words[length - 1])
     }
 
-    fn describe(&mut self, number: usize, key: &str, value: &'a str) -> Result<(), TableError> {
+    fn read_setting(&mut self, number: usize, key: &str, value: &'a str) -> Result<(), TableError> {
         let is_late = !self.table.lines.is_empty() || !self.variables.is_empty();
         match key {
             "n_states" => {
@@ -157,12 +161,13 @@ impl<'a> Reader<'a> {
                 self.table.states = states;
             }
             "neighborhood" | "neighbourhood" => {
-                let ring = RINGS.iter().find(|ring| ring.name.eq_ignore_ascii_case(value));
-                let ring = ring.ok_or(TableError::UnknownNeighbourhood)?;
-                if is_late && self.ring.is_some_and(|old| old.name != ring.name) {
+                let neighbourhood =
+                    NEIGHBOURHOODS.iter().find(|neighbourhood| neighbourhood.name.eq_ignore_ascii_case(value));
+                let neighbourhood = neighbourhood.ok_or(TableError::UnknownNeighbourhood)?;
+                if is_late && self.neighbourhood.is_some_and(|old| old.name != neighbourhood.name) {
                     return Err(TableError::SettingChanged("the neighborhood"));
                 }
-                self.ring = Some(ring);
+                self.neighbourhood = Some(neighbourhood);
             }
             "symmetries" => self.symmetry = Some((number, value)),
             _ => return Err(TableError::UnknownSetting(key.into())),
@@ -186,15 +191,19 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn define(&mut self, name: &'a str, members: &[&str]) -> Result<(), TableError> {
+    fn define_variable(&mut self, name: &'a str, members: &[&str]) -> Result<(), TableError> {
         let (mut states, mut is_listed) = (Vec::new(), [false; 256]);
         for &member in members {
             let more = match self.variables.get(member) {
                 Some((states, _)) => states.clone(),
                 None => vec![self.state(member)?],
             };
-            states
-                .extend(more.into_iter().filter(|&state| !std::mem::replace(&mut is_listed[usize::from(state)], true)));
+            for state in more {
+                if !is_listed[usize::from(state)] {
+                    is_listed[usize::from(state)] = true;
+                    states.push(state);
+                }
+            }
         }
         if states.is_empty() {
             return Err(TableError::EmptyVariable(name.into()));
@@ -204,19 +213,20 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// One for each choice of values for the variables that stand more than once.
+    /// Adds a case for each choice of values for the bound variables, which are those that appear more than once.
     fn add_cases(&mut self, inputs: &[&'a str], output: &'a str) -> Result<(), TableError> {
         let words = [inputs, &[output]].concat();
         let is_bound = |word: &&&str| words.iter().filter(|other| other == word).count() > 1;
-        // In Golly's order, which decides between cases that overlap: the first by name changes fastest.
+        // The order decides between overlapping cases, so it matches Golly's: the alphabetically first variable changes
+        // fastest.
         let bound: BTreeMap<&str, Vec<u8>> = words
             .iter()
             .filter(is_bound)
             .filter_map(|&word| Some((word, self.variables.get(word)?.0.clone())))
             .collect();
         let choices = bound.values().fold(1_usize, |choices, states| choices.saturating_mul(states.len()));
-        if self.table.cases.len().saturating_add(choices) > MOST_CASES {
-            return Err(TableError::TooManyCases { limit: MOST_CASES });
+        if self.table.cases.len().saturating_add(choices) > MAX_CASES {
+            return Err(TableError::TooManyCases { limit: MAX_CASES });
         }
 
         if self.variables.get(output).is_some_and(|(states, _)| states.len() > 1) && !bound.contains_key(output) {
@@ -236,8 +246,11 @@ impl<'a> Reader<'a> {
                     (None, None) => self.set_of(&[self.state(word)?]),
                 });
             }
-            let only = self.variables.get(output).map(|(states, _)| states[0]);
-            case.output = values.get(output).copied().or(only).map_or_else(|| self.state(output), Ok)?;
+            case.output = match (values.get(output), self.variables.get(output)) {
+                (Some(&state), _) => state,
+                (None, Some((states, _))) => states[0],
+                (None, None) => self.state(output)?,
+            };
             self.table.cases.push(case);
         }
         Ok(())

@@ -5,7 +5,7 @@ use crate::testing::{self, rule};
 use proptest::prelude::*;
 use std::fs;
 
-const HEAD: &str = "@RULE Trial\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n";
+const HEADER: &str = "@RULE Trial\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n";
 /// State 1 moves south.
 const TREE: &str =
     "num_states=2\nnum_neighbors=4\nnum_nodes=9\n1 0 0\n2 0 0\n3 1 1\n4 2 2\n1 1 1\n2 4 4\n3 5 5\n4 6 6\n5 3 7\n";
@@ -20,7 +20,7 @@ fn next(rule: &Rule, [centre, north, east, south, west]: [u8; 5]) -> u8 {
 #[test]
 fn the_first_line_that_matches_decides_and_a_variable_keeps_its_value() {
     let table =
-        Rule::from_table(&format!("{HEAD}var a={{1,2}}\n0,2,0,2,0,1 # an exception\n0,a,0,a,0,a\n100002")).unwrap();
+        Rule::from_table(&format!("{HEADER}var a={{1,2}}\n0,2,0,2,0,1 # an exception\n0,a,0,a,0,a\n100002")).unwrap();
     let outcomes = [[0, 0, 2, 0, 2], [0, 1, 0, 1, 0], [0, 1, 0, 2, 0], [1, 0, 0, 0, 0], [2, 1, 1, 1, 1]]
         .map(|cells| next(&table, cells));
     assert_eq!(outcomes, [1, 1, 0, 2, 2]);
@@ -32,15 +32,15 @@ fn the_first_line_that_matches_decides_and_a_variable_keeps_its_value() {
 fn a_broken_table_or_tree_is_refused_with_its_line() {
     let tree = |from: &str, to: &str| format!("@RULE Trial\n@TREE\n{}", TREE.replace(from, to));
     for (text, wanted) in [
-        (format!("{HEAD}0,1,0,0,3,1"), "line 6: there is no state 3"),
-        (format!("{HEAD}\n\n0,1,0,b,0,1"), "line 8: \"b\" is neither"),
-        (format!("{HEAD}0,1,0"), "line 6: a transition needs 6 entries"),
-        (format!("{HEAD}var a={{1,2}}\n0,1,0,0,0,a"), "line 7: the result \"a\""),
-        (HEAD.replace("rotate4", "rotate8"), "line 5: the symmetries of vonNeumann"),
-        (HEAD.replace(":3", ":257"), "line 3: n_states"),
-        (HEAD.replace("n_states:3\n", "") + "000001", "line 5: the table needs its n_states"),
-        (format!("{HEAD}000001"), "needs a bounded grid"),
-        (HEAD.replace("Trial", "../up"), "cannot be the name"),
+        (format!("{HEADER}0,1,0,0,3,1"), "line 6: there is no state 3"),
+        (format!("{HEADER}\n\n0,1,0,b,0,1"), "line 8: \"b\" is neither"),
+        (format!("{HEADER}0,1,0"), "line 6: a transition needs 6 entries"),
+        (format!("{HEADER}var a={{1,2}}\n0,1,0,0,0,a"), "line 7: the result \"a\""),
+        (HEADER.replace("rotate4", "rotate8"), "line 5: the symmetries of vonNeumann"),
+        (HEADER.replace(":3", ":257"), "line 3: n_states"),
+        (HEADER.replace("n_states:3\n", "") + "000001", "line 5: the table needs its n_states"),
+        (format!("{HEADER}000001"), "needs a bounded grid"),
+        (HEADER.replace("Trial", "../up"), "cannot be the name"),
         (tree("3 1 1", "3 0 1"), "line 8: node 0 is not an earlier node of level 2"),
         (tree("5 3 7\n", ""), "num_nodes is 9"),
     ] {
@@ -50,24 +50,24 @@ fn a_broken_table_or_tree_is_refused_with_its_line() {
 }
 
 #[test]
-fn a_table_that_would_explode_meets_a_limit() {
+fn a_table_that_expands_too_far_is_refused() {
     let all: Vec<String> = (0..256).map(|state| state.to_string()).collect();
     let mut text =
-        HEAD.replace(":3", ":256").replace("vonNeumann", "Moore") + &format!("var a={{{}}}\n", all.join(","));
+        HEADER.replace(":3", ":256").replace("vonNeumann", "Moore") + &format!("var a={{{}}}\n", all.join(","));
     "bcdefghi".chars().for_each(|name| text += &format!("var {name}={{a}}\n"));
     let error = |lines: &str| Rule::from_table(&(text.clone() + lines)).unwrap_err().to_string();
     assert!(error("1,a,a,b,b,c,c,d,d,2").contains("1,000,000 cases"));
-    // Each cell has to be remembered until the one opposite is asked.
+    // The diagram must remember each cell's state until it reads the opposite cell.
     assert!(error("1,a,b,c,d,a,e,f,g,2\n1,b,a,c,d,e,a,f,g,3\n1,b,c,a,d,e,f,a,g,4").contains("too complex"));
 }
 
 #[test]
-fn rules_are_found_in_their_order_and_with_their_looks() {
-    let [first, second, gollys] = [(); 3].map(|()| tempfile::tempdir().unwrap());
-    let source = RuleSource::new(vec![first.path().into(), second.path().into()], Some(gollys.path().into()));
+fn rules_are_looked_up_in_order_and_keep_their_appearance() {
+    let [first, second, golly_folder] = [(); 3].map(|()| tempfile::tempdir().unwrap());
+    let source = RuleSource::new(vec![first.path().into(), second.path().into()], Some(golly_folder.path().into()));
     let find = |name: &str| Rule::find(name, &source);
     for name in ["Sand-1", "WireWorld", "Faders", "HighLife"] {
-        fs::write(gollys.path().join(format!("{name}.rule")), HEAD).unwrap();
+        fs::write(golly_folder.path().join(format!("{name}.rule")), HEADER).unwrap();
     }
     assert_eq!(["sand-1", "WireWorld", "Faders", "HighLife"].map(|name| find(name).unwrap().states()), [3, 4, 25, 2]);
     for name in ["Sand-1", "WireWorld", "Faders"] {
@@ -80,9 +80,9 @@ fn rules_are_found_in_their_order_and_with_their_looks() {
         (sand.look().label(1), &sand.look().colouring),
         ("1, sand".into(), &Colouring::Own(vec![[9; 3], [0; 3]]))
     );
-    assert_eq!([[0.1, 0.1], [0.9, 0.1]].map(|place| sand.look().icons.get().unwrap().at(1, place)[3]), [255, 0]);
-    let travelled = Rule::from_table(sand.file_text().unwrap()).unwrap();
-    assert_eq!((&travelled, travelled.look()), (&sand, sand.look()));
+    assert_eq!([[0.1, 0.1], [0.9, 0.1]].map(|position| sand.look().icons.get().unwrap().at(1, position)[3]), [255, 0]);
+    let reloaded = Rule::from_table(sand.file_text().unwrap()).unwrap();
+    assert_eq!((&reloaded, reloaded.look()), (&sand, sand.look()));
     assert!(find("Sand-2").unwrap_err().to_string().ends_with("Did you mean Sand-1?"));
     assert!(find("../Sand-1").is_err() && "Sand-1".parse::<Rule>().is_err());
     assert!(source.names().contains(&"Sand-1".into()) && !source.names().contains(&"Sand-shared".into()));
@@ -98,7 +98,7 @@ fn built_in_rules_need_no_file_and_small_ones_are_circuits() {
     assert!(rule("WireWorld").circuits()[0].cost() < 60);
     assert!(rule("Hutton32").circuits().is_empty());
     assert_eq!(rule("LangtonsAnt_rlun").states(), 20);
-    let hexagonal = Rule::from_table(&HEAD.replace("vonNeumann", "hexagonal").replace("rotate4", "rotate6")).unwrap();
+    let hexagonal = Rule::from_table(&HEADER.replace("vonNeumann", "hexagonal").replace("rotate4", "rotate6")).unwrap();
     assert_eq!(hexagonal.look().lattice, Lattice::Hexagonal);
 }
 
@@ -106,7 +106,7 @@ proptest! {
     #![proptest_config(testing::seeded(150))]
 
     #[test]
-    fn the_diagram_equals_the_lines(text in testing::table_text(), samples: [[u8; 9]; 32]) {
+    fn the_compiled_diagram_agrees_with_the_table(text in testing::table_text(), samples: [[u8; 9]; 32]) {
         let table = Rule::from_table(&text).unwrap();
         for cells in samples {
             let states = [0, 1, 2, 3, 255].map(|state: u16| state.min(table.states() - 1) as u8);

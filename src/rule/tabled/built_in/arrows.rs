@@ -1,11 +1,11 @@
-//! What the rules after von Neumann's share.
+//! The states and transitions that von Neumann's rule shares with Nobili's and Hutton's.
 //!
-//! State 0 is the ground. 1 to 8 are sensitised: cells being built, by the pulses that they have had.
-//! 9 to 24 are arrows that pass a pulse on, ordinary or special. From 25 on are confluents, which join
-//! and split signals and hold two pulses.
+//! State 0 is the ground state. States 1 to 8 are sensitised: the cell is being built, and its state records the pulses
+//! that it has received. States 9 to 24 are ordinary and special arrows, which transmit pulses. States from 25 on are
+//! confluent cells, which join and split signals and hold two pulses.
 
 pub(super) const CONFLUENT: u8 = 25;
-/// The first of three: excited across, up and down, or both ways.
+/// The first of the three crossing states: excited horizontally, vertically, and both ways.
 pub(super) const CROSSING: u8 = 29;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,12 +26,12 @@ impl Arrow {
     }
 }
 
-/// A neighbour, as a cell sees it.
+/// A neighbour, classified by what it means to the centre cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Sight {
+pub(super) enum Neighbour {
     /// The ground or a sensitised state.
     Unbuilt(u8),
-    /// An arrow that points here.
+    /// An arrow that points at the centre cell.
     Input {
         is_special: bool,
         is_excited: bool,
@@ -45,34 +45,35 @@ pub(super) enum Sight {
     },
 }
 
-pub(super) const ORDINARY_PULSE: Sight = Sight::Input { is_special: false, is_excited: true };
-pub(super) const SPECIAL_PULSE: Sight = Sight::Input { is_special: true, is_excited: true };
-pub(super) const QUIET_INPUT: Sight = Sight::Input { is_special: false, is_excited: false };
-pub(super) const CONFLUENT_PULSE: Sight = Sight::Confluent { sends: true };
+pub(super) const ORDINARY_PULSE: Neighbour = Neighbour::Input { is_special: false, is_excited: true };
+pub(super) const SPECIAL_PULSE: Neighbour = Neighbour::Input { is_special: true, is_excited: true };
+pub(super) const QUIET_INPUT: Neighbour = Neighbour::Input { is_special: false, is_excited: false };
+pub(super) const CONFLUENT_PULSE: Neighbour = Neighbour::Confluent { sends: true };
 
-/// A pulse of the other kind destroys an arrow.
-pub(super) fn transmitted(arrow: Arrow, around: [Sight; 4]) -> u8 {
-    if around.contains(&Sight::Input { is_special: !arrow.is_special, is_excited: true }) {
+/// The next state of an arrow. A pulse of the other kind destroys it.
+pub(super) fn transmitted(arrow: Arrow, around: [Neighbour; 4]) -> u8 {
+    if around.contains(&Neighbour::Input { is_special: !arrow.is_special, is_excited: true }) {
         return 0;
     }
     Arrow { is_excited: is_fed(arrow, around), ..arrow }.state()
 }
 
-pub(super) fn is_fed(arrow: Arrow, around: [Sight; 4]) -> bool {
-    let pulses = [Sight::Input { is_special: arrow.is_special, is_excited: true }, CONFLUENT_PULSE];
+pub(super) fn is_fed(arrow: Arrow, around: [Neighbour; 4]) -> bool {
+    let pulses = [Neighbour::Input { is_special: arrow.is_special, is_excited: true }, CONFLUENT_PULSE];
     (0..4).any(|side| side != arrow.heading && pulses.contains(&around[side]))
 }
 
-pub(super) fn all_fire(around: [Sight; 4]) -> bool {
+pub(super) fn all_fire(around: [Neighbour; 4]) -> bool {
     around.contains(&ORDINARY_PULSE) && !around.contains(&QUIET_INPUT)
 }
 
-/// A confluent takes a pulse if all its ordinary inputs have one, and sends it a generation later.
-pub(super) fn joined(state: u8, around: [Sight; 4]) -> u8 {
+/// The next state of a confluent cell. It accepts a pulse if all its ordinary inputs have one, and sends the pulse on a
+/// generation later.
+pub(super) fn joined(state: u8, around: [Neighbour; 4]) -> u8 {
     CONFLUENT + u8::from(all_fire(around)) + 2 * u8::from(state == 26 || state == 28)
 }
 
-pub(super) fn crossed(around: [Sight; 4]) -> u8 {
+pub(super) fn crossed(around: [Neighbour; 4]) -> u8 {
     let [across, upright] = [0, 1].map(|axis| [around[axis], around[axis + 2]].contains(&ORDINARY_PULSE));
     [CONFLUENT, CROSSING, CROSSING + 1, CROSSING + 2][usize::from(across) + 2 * usize::from(upright)]
 }

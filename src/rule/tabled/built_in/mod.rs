@@ -1,4 +1,7 @@
-//! The tabled rules that need no file.
+//! The table-based rules that are built in, and so need no file.
+//!
+//! [`find`] looks one up by name. WireWorld and Langton's loops are embedded `.rule` files. Langton's ants (`turmite`)
+//! and the von Neumann family are Rust functions, which are turned into decision diagrams.
 
 mod arrows;
 mod hutton;
@@ -14,7 +17,7 @@ use von_neumann::Variant;
 pub(in crate::rule) const LISTED: [(&str, &str); 8] = [
     ("WireWorld", "Electrons run along the wires that you draw."),
     ("Langtons-Ant", "An ant turns by the colour under it, and flips that colour."),
-    ("LangtonsAnt_LLRR", "An ant on four colours. Any string of turns will do."),
+    ("LangtonsAnt_LLRR", "An ant on four colours. You can put any sequence of turns in the name."),
     ("LangtonsAnt_LRRRRRLLR", "An ant that fills a growing square."),
     ("Langtons-Loops", "A loop that builds copies of itself."),
     ("JvN29", "Von Neumann's 29 states, made for a machine that builds itself."),
@@ -22,7 +25,7 @@ pub(in crate::rule) const LISTED: [(&str, &str); 8] = [
     ("Hutton32", "Von Neumann's rule, with simpler construction that can be rotated."),
 ];
 
-/// In any letter case, with or without hyphens and apostrophes.
+/// Finds a rule by name, ignoring letter case, hyphens, underscores and apostrophes.
 pub(in crate::rule) fn find(name: &str) -> Result<Option<Tabled>, RuleFileError> {
     let letters: String = name.to_ascii_lowercase().chars().filter(|c| !"-_'’".contains(*c)).collect();
     Ok(Some(match letters.as_str() {

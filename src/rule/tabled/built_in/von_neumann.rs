@@ -1,7 +1,7 @@
 //! Von Neumann's 29 states, and Nobili's three more for signals that cross.
 
 use super::arrows::{
-    Arrow, CONFLUENT, CROSSING, ORDINARY_PULSE, QUIET_INPUT, SPECIAL_PULSE, Sight, all_fire, crossed, joined,
+    Arrow, CONFLUENT, CROSSING, Neighbour, ORDINARY_PULSE, QUIET_INPUT, SPECIAL_PULSE, all_fire, crossed, joined,
     transmitted,
 };
 use super::hutton;
@@ -17,35 +17,37 @@ pub(super) enum Variant {
     Hutton,
 }
 
-/// The order of an arrow's states, and of the neighbours.
+/// The four directions, in the order of an arrow's states and of the neighbours.
 const SIDES: [((i64, i64), &str); 4] = [((1, 0), "east"), ((0, -1), "north"), ((-1, 0), "west"), ((0, 1), "south")];
 
-fn sight(variant: Variant, centre: u8, side: usize, state: u8) -> Sight {
-    // Telling less apart is quicker to compile. Only Hutton's rule looks at what an arrow points to.
+/// Classifies a neighbour, keeping only the distinctions that matter to a cell in state `centre`.
+fn classify(variant: Variant, centre: u8, side: usize, state: u8) -> Neighbour {
+    // Fewer distinctions make the diagram faster to build. Only Hutton's rule looks at the cell that an arrow points
+    // to.
     let own_arrow = Arrow::of(centre);
     let is_detailed = variant == Variant::Hutton && own_arrow.is_some_and(|arrow| arrow.heading == side);
-    let sight = detailed_sight(side, state, is_detailed);
-    let matters = match sight {
-        Sight::Input { is_excited, .. } => is_excited || own_arrow.is_some() || centre >= CONFLUENT,
-        Sight::Outlet { .. } => is_detailed || centre >= CONFLUENT,
-        Sight::Confluent { sends } => is_detailed || sends && own_arrow.is_some(),
-        Sight::Unbuilt(_) => true,
+    let neighbour = classify_in_detail(side, state, is_detailed);
+    let matters = match neighbour {
+        Neighbour::Input { is_excited, .. } => is_excited || own_arrow.is_some() || centre >= CONFLUENT,
+        Neighbour::Outlet { .. } => is_detailed || centre >= CONFLUENT,
+        Neighbour::Confluent { sends } => is_detailed || sends && own_arrow.is_some(),
+        Neighbour::Unbuilt(_) => true,
     };
-    if matters { sight } else { Sight::Unbuilt(0) }
+    if matters { neighbour } else { Neighbour::Unbuilt(0) }
 }
 
-fn detailed_sight(side: usize, state: u8, is_detailed: bool) -> Sight {
+fn classify_in_detail(side: usize, state: u8, is_detailed: bool) -> Neighbour {
     match Arrow::of(state) {
         Some(Arrow { is_special, is_excited, heading }) if heading == (side + 2) % 4 => {
-            Sight::Input { is_special, is_excited }
+            Neighbour::Input { is_special, is_excited }
         }
-        Some(arrow) => Sight::Outlet { is_quiet_special: is_detailed && arrow.is_special && !arrow.is_excited },
-        None if state < CONFLUENT => Sight::Unbuilt(if is_detailed { state } else { 0 }),
-        None => Sight::Confluent { sends: [27, 28, 31, CROSSING + side as u8 % 2].contains(&state) },
+        Some(arrow) => Neighbour::Outlet { is_quiet_special: is_detailed && arrow.is_special && !arrow.is_excited },
+        None if state < CONFLUENT => Neighbour::Unbuilt(if is_detailed { state } else { 0 }),
+        None => Neighbour::Confluent { sends: [27, 28, 31, CROSSING + side as u8 % 2].contains(&state) },
     }
 }
 
-fn next_state(variant: Variant, state: u8, around: [Sight; 4]) -> u8 {
+fn next_state(variant: Variant, state: u8, around: [Neighbour; 4]) -> u8 {
     /// What each state up to 8 becomes without a pulse, and with one.
     const BUILDING: [[u8; 2]; 9] = [[0, 1], [2, 3], [4, 5], [6, 7], [8, 11], [12, 17], [18, 19], [20, 25], [9, 10]];
     if let Some(outcomes) = BUILDING.get(usize::from(state)) {
@@ -54,23 +56,23 @@ fn next_state(variant: Variant, state: u8, around: [Sight; 4]) -> u8 {
     if let Some(arrow) = Arrow::of(state) {
         return transmitted(arrow, around);
     }
-    let has_outlet = around.iter().any(|sight| matches!(sight, Sight::Outlet { .. }));
+    let has_outlet = around.iter().any(|neighbour| matches!(neighbour, Neighbour::Outlet { .. }));
     let is_through = |axis: usize| {
         let ends = [around[axis], around[axis + 2]];
-        ends.iter().any(|end| matches!(end, Sight::Outlet { .. }))
+        ends.iter().any(|end| matches!(end, Neighbour::Outlet { .. }))
             && (ends.contains(&QUIET_INPUT) || ends.contains(&ORDINARY_PULSE))
     };
     match variant {
         _ if around.contains(&SPECIAL_PULSE) => 0,
         Variant::Nobili if is_through(0) && is_through(1) => crossed(around),
-        // With nowhere to send them, it remembers its pulses.
+        // A confluent cell with no output acts as memory, and keeps its pulses.
         Variant::Nobili if !has_outlet && !all_fire(around) && state < CROSSING => state,
         _ => joined(state, around),
     }
 }
 
-fn described(state: u8) -> (String, Colour) {
-    const PULSES_HAD: [&str; 8] = ["", "0", "1", "00", "01", "10", "11", "000"];
+fn name_and_colour(state: u8) -> (String, Colour) {
+    const PULSES_RECEIVED: [&str; 8] = ["", "0", "1", "00", "01", "10", "11", "000"];
     const CONFLUENTS: [(&str, u32); 7] = [
         ("confluent", 0x8a_7a_30),
         ("confluent, about to fire", 0xd0_a0_30),
@@ -88,9 +90,10 @@ fn described(state: u8) -> (String, Colour) {
             let name = format!("{kind} arrow {}{}", SIDES[heading].1, if is_excited { ", excited" } else { "" });
             (name, colours[usize::from(is_excited)])
         }
-        (..CONFLUENT, _) => {
-            (format!("sensitised S{}", PULSES_HAD[usize::from(state) - 1]), 0xff_60_20 + 0x10_08 * u32::from(state))
-        }
+        (..CONFLUENT, _) => (
+            format!("sensitised S{}", PULSES_RECEIVED[usize::from(state) - 1]),
+            0xff_60_20 + 0x10_08 * u32::from(state),
+        ),
         _ => (CONFLUENTS[usize::from(state - CONFLUENT)].0.into(), CONFLUENTS[usize::from(state - CONFLUENT)].1),
     };
     (name, rgb(colour))
@@ -105,15 +108,15 @@ pub(super) fn rule(variant: Variant) -> Tabled {
     let diagram = Diagram::from_fn(
         states.into(),
         SIDES.map(|side| side.0),
-        |centre, side, state| sight(variant, centre, side, state),
+        |centre, side, state| classify(variant, centre, side, state),
         next,
     );
     let icons = LazyIcons::new(move || Some(icons(states)));
-    Tabled::built_in(name.into(), diagram, (0..states).map(described).collect(), icons)
+    Tabled::built_in(name.into(), diagram, (0..states).map(name_and_colour).collect(), icons)
 }
 
 fn icons(states: u8) -> Icons {
-    let colours: Vec<Colour> = (0..states).map(|state| described(state).1).collect();
+    let colours: Vec<Colour> = (0..states).map(|state| name_and_colour(state).1).collect();
     Icons::drawn(states.into(), |state, x, y| {
         let covers = match Arrow::of(state as u8) {
             Some(arrow) => is_on_arrow(SIDES[arrow.heading].0, x, y),
