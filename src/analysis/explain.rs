@@ -18,7 +18,8 @@ pub(crate) struct Prospect {
 
 /// Predicts the cells of a small `rect` that are not empty, have a live neighbour, or will change.
 pub(crate) fn prospects(world: &mut Simulation, rect: &Rect) -> Result<Vec<Prospect>> {
-    let (rule, odd) = (world.rule().clone(), world.generation().bit(0));
+    let rule = world.rule().clone();
+    let odd = world.generation().bit(0);
     let grid = rule.topology();
     let anchor = if grid.is_plane() { rect.min.clone() } else { grid.corner() };
     if rule.reach() > LONGEST_REACH {

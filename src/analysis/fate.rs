@@ -122,7 +122,9 @@ pub(crate) fn find(document: &Document, search: &Search) -> Result<Fate> {
 }
 
 pub(super) fn of_subject(AnalysedPattern { document, walls, .. }: &AnalysedPattern, search: &Search) -> Result<Fate> {
-    let (rule, grid, wall_count) = (&document.rule, document.rule.topology(), walls.population());
+    let rule = &document.rule;
+    let grid = document.rule.topology();
+    let wall_count = walls.population();
     // Reserve memory for three copies: the document, the start of an examined run, and the generation compared with it.
     let _copies = search.options.claim("the search", document.pattern.bytes().saturating_mul(3))?;
     let mut run = CountedRun::new(document, search)?;
@@ -130,7 +132,9 @@ pub(super) fn of_subject(AnalysedPattern { document, walls, .. }: &AnalysedPatte
     // A generation costs this much effort even when few cells are alive.
     let overhead = (grid.cell_count() / 256).max(256) as f64 * (rule.reach() * rule.reach()) as f64;
     loop {
-        let (base, first, age) = (run.world.document()?, run.world.survey()?, run.age);
+        let base = run.world.document()?;
+        let first = run.world.survey()?;
+        let age = run.age;
         let mut populations = vec![first.population.clone()];
         let mut survey = first.clone();
         // Older patterns are checked for longer periods. The count is even, so that an alternating rule stays in phase.
@@ -288,19 +292,20 @@ pub(super) fn grid_period(
     }
     let mut run = CountedRun::new(document, search)?;
     run.advance(lifespan)?;
-    let (cells, [width, height]) = (&run.world.pattern()?, [grid.width, grid.height].map(i64::from));
-    let mut periods = num_integer::lcm(width / num_integer::gcd(dx, width), height / num_integer::gcd(dy, height));
+    let cells = &run.world.pattern()?;
+    let [width, height] = [grid.width, grid.height].map(i64::from);
+    let mut period_count = num_integer::lcm(width / num_integer::gcd(dx, width), height / num_integer::gcd(dy, height));
     // Evenly spaced copies of a shape move into each other's positions, which shortens the period.
-    let repeats_after = |periods: i64| {
-        let along = |by: i64, side: i64| (i128::from(by) * i128::from(periods) % i128::from(side)) as i64;
+    let repeats_after = |period_count: i64| {
+        let along = |by: i64, side: i64| (i128::from(by) * i128::from(period_count) % i128::from(side)) as i64;
         moved(cells, (along(dx, width), along(dy, height)), grid) == *cells
     };
-    for factor in 2..=periods.min(1000) {
-        while periods % factor == 0 && repeats_after(periods / factor) {
-            periods /= factor;
+    for factor in 2..=period_count.min(1000) {
+        while period_count % factor == 0 && repeats_after(period_count / factor) {
+            period_count /= factor;
         }
     }
-    Ok(period.checked_mul(periods.unsigned_abs()))
+    Ok(period.checked_mul(period_count.unsigned_abs()))
 }
 
 /// Records the phases of a periodic pattern as one object, and returns it with the origin of its coordinates. Returns
@@ -320,7 +325,8 @@ pub(crate) fn as_object(
         return Ok(None);
     }
     let mut run = CountedRun::new(document, search)?;
-    let (mut phases, grid) = (Vec::new(), document.rule.topology());
+    let mut phases = Vec::new();
+    let grid = document.rule.topology();
     let anchor = if grid.is_plane() { bounds.min } else { grid.corner() };
     for _ in 0..period {
         let mut cells = run.world.pattern()?.cells_from(&anchor);

@@ -35,7 +35,9 @@ fn states(cells: &[Cell], (dx, dy): (i64, i64)) -> States {
 
 impl Figures {
     pub(super) fn of(object: &Object, anchor: &Point, rule: &Rule) -> Self {
-        let (mut changes, mut rotor, mut arrangements) = (0, HashSet::new(), SeenNeighbourhoods::default());
+        let mut changes = 0;
+        let mut rotor = HashSet::new();
+        let mut arrangements = SeenNeighbourhoods::default();
         let has_extremes = rule.has_extremes() && rule.topology().is_plane();
         let later = object.phases[1..].iter().map(|cells| states(cells, (0, 0)));
         let mut before = states(&object.phases[0], (0, 0));
@@ -82,7 +84,8 @@ impl Figures {
 
     /// The statistics as labels and values, ready to display.
     pub(crate) fn rows(&self) -> Vec<(&'static str, String)> {
-        let ([least, most], [width, height]) = (self.population.map(text::grouped), self.size.map(text::grouped));
+        let [least, most] = self.population.map(text::grouped);
+        let [width, height] = self.size.map(text::grouped);
         let mut rows = vec![
             ("population", if least == most { least } else { format!("{least} to {most}") }),
             ("bounding box", format!("{width} x {height}")),

@@ -43,7 +43,8 @@ pub(super) fn find(document: &Document, search: &Search) -> Result<Option<Period
         return Ok(None);
     }
     let mut world = Simulation::new(document, &search.options)?;
-    let (mut surveys, mut first) = (vec![world.survey()?], 1);
+    let mut surveys = vec![world.survey()?];
+    let mut first = 1;
     for longest in PERIOD_LIMITS {
         while surveys.len() < 2 * (longest + MAX_OUTPUT_PERIOD) {
             world.run(&1.into(), Limits::part_of(&search.progress))?;

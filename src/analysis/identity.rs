@@ -80,8 +80,10 @@ pub struct Identity {
 impl Identity {
     /// The speed of a moving pattern, such as `c/4 diagonal`.
     pub fn speed(&self) -> Option<String> {
-        let ((dx, dy), period) = (self.displacement?, self.period?);
-        let (major, minor) = (dx.unsigned_abs().max(dy.unsigned_abs()), dx.unsigned_abs().min(dy.unsigned_abs()));
+        let (dx, dy) = self.displacement?;
+        let period = self.period?;
+        let major = dx.unsigned_abs().max(dy.unsigned_abs());
+        let minor = dx.unsigned_abs().min(dy.unsigned_abs());
         let divisor = num_integer::gcd(major, period);
         let cells = if major == divisor { String::new() } else { (major / divisor).to_string() };
         let speed = if period == divisor { format!("{cells}c") } else { format!("{cells}c/{}", period / divisor) };
@@ -96,7 +98,8 @@ impl Identity {
 
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (period, lifespan) = (self.period.unwrap_or(1), text::counted(self.lifespan.unwrap_or(0), "generation"));
+        let period = self.period.unwrap_or(1);
+        let lifespan = text::counted(self.lifespan.unwrap_or(0), "generation");
         match self.kind {
             Kind::StillLife => write!(f, "still life"),
             Kind::Oscillator => write!(f, "oscillator of period {period}"),

@@ -101,7 +101,8 @@ impl Separation {
         if self.objects.iter().any(|object| object.velocity() != first.velocity()) {
             return None;
         }
-        let (start, own_period) = (self.at(0), first.phases.len() as i64);
+        let start = self.at(0);
+        let own_period = first.phases.len() as i64;
         (1..=common_period).filter(|&period| common_period.is_multiple_of(period)).find_map(|period| {
             let [dx, dy] = [first.displacement.0, first.displacement.1].map(|cells| cells * period as i64 / own_period);
             let is_in_phase = (period % 2 == 0 || !rule.alternates()) && ((dx + dy) % 2 == 0 || !rule.is_chequered());
@@ -112,8 +113,10 @@ impl Separation {
 
     /// An object's cells, `generations` after the document. A negative number goes back in time.
     fn cells_of(&self, object: &Object, generations: i64) -> impl Iterator<Item = Cell> {
-        let (time, period) = (generations - self.delay as i64, object.phases.len() as i64);
-        let (periods, (dx, dy)) = (time.div_euclid(period), object.displacement);
+        let time = generations - self.delay as i64;
+        let period = object.phases.len() as i64;
+        let periods = time.div_euclid(period);
+        let (dx, dy) = object.displacement;
         shifted(&object.phases[time.rem_euclid(period) as usize], periods * dx, periods * dy)
     }
 
@@ -151,7 +154,8 @@ impl OwnedCells<'_> {
 
     /// Advances one generation, and returns whether any objects were merged.
     fn step(&mut self, progress: &Progress) -> Result<bool> {
-        let (grid, reach) = (self.rule.topology(), self.rule.reach());
+        let grid = self.rule.topology();
+        let reach = self.rule.reach();
         let around = |(x, y)| Area::sized(x, y, 1, 1).grown(reach).points().map(move |(x, y)| grid.source(x, y));
         let positions: HashSet<(i64, i64)> = self
             .cells
@@ -160,8 +164,10 @@ impl OwnedCells<'_> {
             .flat_map(|&position| around(position))
             .flatten()
             .collect();
-        let (mut next, mut has_merged) = (HashMap::with_capacity(self.cells.len()), false);
-        let (mut seen, mut owners) = (Vec::new(), Vec::new());
+        let mut next = HashMap::with_capacity(self.cells.len());
+        let mut has_merged = false;
+        let mut seen = Vec::new();
+        let mut owners = Vec::new();
         for position in positions {
             if progress.is_cancelled() {
                 return Err(SimulationError::Cancelled);
@@ -200,7 +206,9 @@ impl OwnedCells<'_> {
                     (None, _) if state == 0 && !touches => {}
                     (Some((only, state_alone)), None) if state_alone == state && !touches => owner = only,
                     _ => {
-                        owners.iter().for_each(|&other| self.parents[other] = first);
+                        for &other in &owners {
+                            self.parents[other] = first;
+                        }
                         has_merged = true;
                     }
                 }
@@ -209,7 +217,8 @@ impl OwnedCells<'_> {
                 next.insert(position, (state, owner));
             }
         }
-        (self.cells, self.odd) = (next, !self.odd);
+        self.cells = next;
+        self.odd = !self.odd;
         if progress.is_cancelled() { Err(SimulationError::Cancelled) } else { Ok(has_merged) }
     }
 
@@ -260,8 +269,8 @@ pub(super) fn unwrap_near(cells: &mut [Cell], earlier: &[Cell], grid: Topology) 
         _ => at,
     };
     for (x, y, _) in cells {
-        (*x, *y) =
-            (nearest(*x, area.left, area.width(), grid.width), nearest(*y, area.top, area.height(), grid.height));
+        *x = nearest(*x, area.left, area.width(), grid.width);
+        *y = nearest(*y, area.top, area.height(), grid.height);
     }
 }
 
@@ -294,7 +303,8 @@ pub(crate) fn separate(document: &Document, window: u64, progress: &Progress) ->
     for round in 0..max_windows {
         let mut unfinished: HashMap<usize, Vec<Vec<Cell>>> =
             world.by_owner().into_iter().map(|(id, cells)| (id, vec![cells])).collect();
-        let (mut periodic, mut has_merged) = (Vec::new(), false);
+        let mut periodic = Vec::new();
+        let mut has_merged = false;
         for _ in 0..window {
             if world.cells.len() > max_cells {
                 return Ok(Separation { unresolved: 1, objects: Vec::new(), ..separation });
@@ -319,8 +329,8 @@ pub(crate) fn separate(document: &Document, window: u64, progress: &Progress) ->
         }
         periodic.sort_by_key(|(_, object)| object.phases[0][0]);
         separation.unresolved = unfinished.len() as u64 + u64::from(has_merged && unfinished.is_empty());
-        (separation.objects, separation.delay) =
-            (periodic.into_iter().map(|(_, object)| object).collect(), round * window);
+        separation.objects = periodic.into_iter().map(|(_, object)| object).collect();
+        separation.delay = round * window;
         if round > 0 && !has_merged {
             break;
         }

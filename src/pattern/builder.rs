@@ -36,8 +36,12 @@ impl PatternBuilder {
 
     /// Sets one cell, replacing its previous state.
     pub(crate) fn set(&mut self, x: i64, y: i64, state: u8) {
-        let (tile, row, mask) = (self.tile_mut((x >> 6, y >> 6)), (y & 63) as usize, 1 << (x & 63));
-        tile.planes.iter_mut().for_each(|plane| plane[row] &= !mask);
+        let tile = self.tile_mut((x >> 6, y >> 6));
+        let row = (y & 63) as usize;
+        let mask = 1 << (x & 63);
+        for plane in &mut tile.planes {
+            plane[row] &= !mask;
+        }
         tile.add(row, mask, state);
     }
 

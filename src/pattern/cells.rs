@@ -131,7 +131,8 @@ impl Pattern {
 
     /// Visits every node, and each shared subtree only once.
     pub(super) fn for_each_node(&self, mut visit: impl FnMut(&Node)) {
-        let (mut seen, mut pending) = (HashSet::new(), vec![&self.root]);
+        let mut seen = HashSet::new();
+        let mut pending = vec![&self.root];
         while let Some(square) = pending.pop() {
             // A node with one owner cannot be reached twice, so a sparse pattern needs almost no hashing.
             let is_new = |node: &&Arc<Node>| Arc::strong_count(node) == 1 || seen.insert(tree::address(square));

@@ -53,7 +53,9 @@ impl Raster {
     /// The range of densities from the 1st to the 99th percentile of the occupied texels.
     pub(crate) fn usual_densities(&self) -> [u8; 2] {
         let mut counts = [0_usize; 256];
-        self.values.iter().for_each(|&value| counts[usize::from(value)] += 1);
+        for &value in &self.values {
+            counts[usize::from(value)] += 1;
+        }
         let outliers = counts[1..].iter().sum::<usize>() / 100;
         let first_usual = |values: Vec<u8>| {
             let mut passed = 0;

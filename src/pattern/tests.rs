@@ -29,7 +29,8 @@ proptest! {
     #[test]
     fn merging_equals_merging_cell_by_cell(a in model(), mut b in model(), offset in -70..70_i64) {
         b.extend(a.keys().step_by(3).map(|&at| (at, 2)));
-        let (first, second) = (built(&a, 0), built(&b, offset));
+        let first = built(&a, 0);
+        let second = built(&b, offset);
         let kept = |wanted| -> Model { a.clone().into_iter().filter(|(at, _)| b.contains_key(at) == wanted).collect() };
         prop_assert_eq!(modelled(&first.overlaid(&second)), a.clone().into_iter().chain(b.clone()).collect::<Model>());
         prop_assert_eq!(modelled(&first.within(&second)), kept(true));

@@ -42,7 +42,9 @@ impl Tile {
     /// Sets the bits of `state` in those cells of row `y` that are in `mask`.
     #[inline]
     pub(crate) fn add(&mut self, y: usize, mask: u64, state: u8) {
-        set_bits(state.into()).for_each(|plane| self.plane_mut(plane)[y] |= mask);
+        for plane in set_bits(state.into()) {
+            self.plane_mut(plane)[y] |= mask;
+        }
     }
 
     /// Removes trailing blank planes. Returns `None` if the tile is empty.
@@ -66,7 +68,9 @@ impl Tile {
     pub(crate) fn occupied(&self) -> Plane {
         let mut all = BLANK;
         for plane in &self.planes {
-            all.iter_mut().zip(plane).for_each(|(all, row)| *all |= row);
+            for (all, row) in all.iter_mut().zip(plane) {
+                *all |= row;
+            }
         }
         all
     }

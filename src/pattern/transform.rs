@@ -54,7 +54,9 @@ impl Pattern {
         self.map_tiles([0, 1, 2, 3], self.origin.clone(), &|tile| {
             let mut mapped = Tile::default();
             if let [only] = &tile.planes[..] {
-                (0..64).for_each(|y| mapped.add(y, only[y], replace(1)));
+                for y in 0..64 {
+                    mapped.add(y, only[y], replace(1));
+                }
             } else {
                 for y in 0..64 {
                     for x in set_bits(tile.occupied_row(y)) {

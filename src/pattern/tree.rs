@@ -116,7 +116,8 @@ impl Merge {
     fn tiles(self, a: &Tile, b: &Tile) -> Tile {
         let mask = b.occupied();
         Tile::from_fn(a.planes.len().max(b.planes.len()), |plane, y| {
-            let (a, b) = (a.plane(plane)[y], b.plane(plane)[y]);
+            let a = a.plane(plane)[y];
+            let b = b.plane(plane)[y];
             match self {
                 Self::Overlay => a & !mask[y] | b,
                 Self::Toggle => a ^ b,

@@ -33,7 +33,9 @@ pub(crate) trait Quadtree {
         for _ in TILE_LEVEL..self.level() {
             let mut below: HashMap<Self::Id, BigUint> = HashMap::with_capacity(counts.len());
             for (id, count) in counts {
-                self.children(id).into_iter().flatten().for_each(|child| *below.entry(child).or_default() += &count);
+                for child in self.children(id).into_iter().flatten() {
+                    *below.entry(child).or_default() += &count;
+                }
             }
             counts = below;
         }

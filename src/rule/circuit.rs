@@ -164,10 +164,14 @@ impl CircuitBuilder {
     /// Returns a circuit with only the gates that the outputs need.
     pub(crate) fn finish(&self, outputs: &[Wire]) -> Circuit {
         let mut needed = vec![false; self.gates.len()];
-        outputs.iter().for_each(|&wire| needed[wire] = true);
+        for &wire in outputs {
+            needed[wire] = true;
+        }
         for wire in (0..self.gates.len()).rev() {
             if needed[wire] {
-                self.gates[wire].inputs().iter().for_each(|&input| needed[input] = true);
+                for &input in self.gates[wire].inputs() {
+                    needed[input] = true;
+                }
             }
         }
         let mut renamed = vec![0; self.gates.len()];

@@ -9,7 +9,8 @@ use super::{investigator, super_states};
 
 pub(super) fn circuit(base_rule: &ThreeByThree, odd: bool, family: Family, effort: Effort) -> Circuit {
     let builder = &mut CircuitBuilder::new(effort);
-    let (planes, table) = (Planes::new(builder, family.states()), base_rule.applied(odd));
+    let planes = Planes::new(builder, family.states());
+    let table = base_rule.applied(odd);
     if family == Family::Investigator {
         let outputs = investigator::outputs(builder, &planes, table, base_rule.shape);
         return builder.finish(&outputs);

@@ -59,7 +59,8 @@ impl Rule {
     /// letters.
     pub(crate) fn arrangements(&self) -> Vec<Arrangement> {
         let Some((base_rule, _)) = self.isotropic() else { return Vec::new() };
-        let (shape, mut all) = (base_rule.shape, Vec::new());
+        let shape = base_rule.shape;
+        let mut all = Vec::new();
         for centre in [0, CENTRE] {
             for count in 0..=shape.size() {
                 let mut examples: Vec<_> =
@@ -112,7 +113,8 @@ impl Rule {
         };
         let start =
             if self.isotropic().is_some() { self.clone() } else { Self::default().with_states(self.states())? };
-        let (before, family) = (start.arrangements(), start.isotropic().map_or(Family::TwoState, |(_, family)| family));
+        let before = start.arrangements();
+        let family = start.isotropic().map_or(Family::TwoState, |(_, family)| family);
         let table = TruthTable::from_fn(|index| {
             before.iter().any(|arrangement| {
                 arrangement.is_on

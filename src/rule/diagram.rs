@@ -79,7 +79,8 @@ struct NeighbourClasses<Class> {
 
 impl<Class: Copy + PartialEq> NeighbourClasses<Class> {
     fn new(states: u16, classify: impl Fn(u8) -> Class) -> Self {
-        let (mut distinct, mut by_state) = (Vec::new(), Vec::new());
+        let mut distinct = Vec::new();
+        let mut by_state = Vec::new();
         for class in (0..states).map(|state| classify(state as u8)) {
             by_state.push(distinct.iter().position(|&other| other == class).unwrap_or_else(|| {
                 distinct.push(class);
@@ -97,12 +98,15 @@ fn node<Class: Copy, const N: usize>(
     (mut chosen, index): ([Class; N], usize),
     next: &impl Fn([Class; N]) -> u8,
 ) -> u32 {
-    let (mut targets, mut row) = ([0; 256], [0; 256]);
+    let mut targets = [0; 256];
+    let mut row = [0; 256];
     for (target, &class) in targets.iter_mut().zip(&classes[index].distinct) {
         chosen[index] = class;
         *target = if index + 1 == N { next(chosen).into() } else { node(nodes, classes, (chosen, index + 1), next) };
     }
-    row.iter_mut().zip(&classes[index].by_state).for_each(|(entry, &class)| *entry = targets[class]);
+    for (entry, &class) in row.iter_mut().zip(&classes[index].by_state) {
+        *entry = targets[class];
+    }
     nodes.add(index + 1, &row[..classes[index].by_state.len()])
 }
 

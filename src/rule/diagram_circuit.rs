@@ -47,7 +47,8 @@ fn two_states(diagram: &Diagram, effort: Effort) -> Option<Circuit> {
 
 /// Builds the circuit of a rule such as WireWorld, which only counts the neighbours of one kind.
 fn counting(diagram: &Diagram, effort: Effort) -> Option<Circuit> {
-    let (shape, layers) = (shape_of(diagram)?, diagram.layers());
+    let shape = shape_of(diagram)?;
+    let layers = diagram.layers();
     let neighbour_layers = layers.iter().zip(&diagram.offsets).filter(|(_, offset)| **offset != (0, 0));
     let rows: Vec<&[u32]> = neighbour_layers.flat_map(|(nodes, _)| nodes).map(|&node| diagram.row(node)).collect();
     let are_alike = |a: u8, b: u8| rows.iter().all(|row| row[usize::from(a)] == row[usize::from(b)]);
@@ -75,7 +76,9 @@ fn by_paths(diagram: &Diagram, effort: Effort) -> Option<Circuit> {
     let layers = diagram.layers();
     let targets = |node: u32| {
         let mut targets: BTreeMap<u32, Vec<u8>> = BTreeMap::new();
-        (0..).zip(diagram.row(node)).for_each(|(state, &target)| targets.entry(target).or_default().push(state));
+        for (state, &target) in (0..).zip(diagram.row(node)) {
+            targets.entry(target).or_default().push(state);
+        }
         targets
     };
     if layers.iter().flatten().map(|&node| targets(node).len() - 1).sum::<usize>() > MAX_COST / 2 {

@@ -83,7 +83,8 @@ fn sides_first(row: &mut [Wire]) {
 /// Counts the neighbours in which `wire` is true. [`count_of`] converts the values of the resulting wires to a number.
 pub(super) fn count(builder: &mut CircuitBuilder, wire: Wire, shape: Neighbourhood) -> Vec<Wire> {
     // Add up each row, and then add the rows' low bits and their high bits.
-    let (mut ones, mut twos) = (Vec::new(), Vec::new());
+    let mut ones = Vec::new();
+    let mut twos = Vec::new();
     for dy in [-1, 0, 1] {
         let mut row = row_of(builder, wire, shape, dy);
         sides_first(&mut row);

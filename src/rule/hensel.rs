@@ -60,7 +60,9 @@ pub(super) fn letter_of(shape: Neighbourhood, index: usize) -> Option<char> {
     fn by_index<I: Iterator<Item = usize>>(shape: Neighbourhood, images: fn(usize) -> I) -> Letters {
         let mut found = [None; TruthTable::ENTRIES];
         for (letter, index) in (1..shape.size()).flat_map(|count| letters(shape, count)) {
-            images(index).for_each(|image| found[image] = Some(letter));
+            for image in images(index) {
+                found[image] = Some(letter);
+            }
         }
         found
     }

@@ -76,7 +76,8 @@ pub(crate) fn mean(samples: [Pixel; 4]) -> Pixel {
 
 /// Returns whether a position lies on an arrow that points along `(dx, dy)`.
 pub(super) fn is_on_arrow((dx, dy): (i64, i64), x: f32, y: f32) -> bool {
-    let (ahead, aside) = (x * dx as f32 + y * dy as f32, (x * dy as f32 - y * dx as f32).abs());
+    let ahead = x * dx as f32 + y * dy as f32;
+    let aside = (x * dy as f32 - y * dx as f32).abs();
     let is_on_head = ahead > 0.0 && aside < 0.85 - ahead;
     is_on_head || (-0.85..=0.0).contains(&ahead) && aside < 0.26
 }

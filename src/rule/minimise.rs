@@ -104,7 +104,10 @@ impl Minimiser {
         let (set, clear) = (variable.1, !variable.1);
         // The halves of the table, each made independent of the variable.
         let half = |table: TruthTable, side: TruthTable| (table & side) | (table & side).flipped(bit);
-        let (on_set, off_set, on_clear, off_clear) = (half(on, set), half(off, set), half(on, clear), half(off, clear));
+        let on_set = half(on, set);
+        let off_set = half(off, set);
+        let on_clear = half(on, clear);
+        let off_clear = half(off, clear);
         if ((on_set | on_clear) & (off_set | off_clear)).is_empty() {
             self.solve(on_set | on_clear, off_set | off_clear, rest)
         } else if on_clear.is_empty() {

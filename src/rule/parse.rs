@@ -65,7 +65,7 @@ impl RuleSource {
 
 fn parse_rule<'a>(lower: &'a str, typed: &str, source: &RuleSource) -> Result<Rule, SpellingError<'a>> {
     if lower.len() > MAX_LENGTH {
-        return Err(SpellingError::new(lower, format!("it is longer than {MAX_LENGTH} characters")));
+        return Err(SpellingError::new(lower, format!("the rule is longer than {MAX_LENGTH} characters")));
     }
     let (spelling, grid) = lower.split_once(':').unwrap_or((lower, &lower[lower.len()..]));
     let definition = find_definition(spelling, &typed[..spelling.len()], source)?;
@@ -116,21 +116,21 @@ fn looks_like_name(spelling: &str) -> bool {
 type Lookup = fn(&str) -> Option<&'static str>;
 
 fn parse_spelling<'a>(spelling: &'a str, typed: &str, lookup: Lookup) -> Result<Definition, SpellingError<'a>> {
-    if let Some(spelling) = lookup(spelling).filter(|spelling| !spelling.eq_ignore_ascii_case(spelling)) {
-        return parse_spelling(&spelling.to_ascii_lowercase(), spelling, lookup)
+    if let Some(expanded) = lookup(spelling).filter(|expanded| !expanded.eq_ignore_ascii_case(spelling)) {
+        return parse_spelling(&expanded.to_ascii_lowercase(), expanded, lookup)
             .map_err(|error| SpellingError::new(spelling, error.cause));
     }
     let stem_of =
         |(suffix, family): &(&str, Family)| Some((spelling.strip_suffix(&suffix.to_ascii_lowercase())?, *family));
     let Some((stem, family)) = SUFFIXES.iter().find_map(stem_of) else { return parse_without_suffix(spelling, typed) };
     let two_state = match lookup(if stem.is_empty() && family.depends_on_neighbour_states() { "life" } else { stem }) {
-        Some(spelling) => parse_without_suffix(&spelling.to_ascii_lowercase(), spelling)
+        Some(expanded) => parse_without_suffix(&expanded.to_ascii_lowercase(), expanded)
             .map_err(|error| SpellingError::new(stem, error.cause))?,
         None => parse_without_suffix(stem, typed)?,
     };
     match two_state {
-        // If the background stays alive, the cells are stored complemented, which works for families that only add
-        // marks.
+        // With B0, a background that stays alive is stored complemented, which History, Super and Investigator allow. A
+        // background that blinks needs a plain two-state rule.
         Definition::ThreeByThree(base_rule, Family::TwoState)
             if base_rule.table().get(0)
                 && (!family.depends_on_neighbour_states() || base_rule.applied(false) != base_rule.applied(true)) =>
@@ -201,7 +201,8 @@ fn parse_counts(spelling: &str) -> Result<(ThreeByThree, Family), SpellingError<
     for part in &mut parts {
         for (letter, named) in [('h', Neighbourhood::Hexagonal), ('v', Neighbourhood::VonNeumann)] {
             if let Some(stem) = part.strip_suffix(letter) {
-                (*part, shape) = (stem, named);
+                *part = stem;
+                shape = named;
             }
         }
     }

@@ -45,7 +45,8 @@ impl Rule {
 
     /// Explains a cell's next state, such as `dies: 4 neighbours, overcrowding`.
     pub(crate) fn reason(&self, seen: &Surroundings) -> String {
-        let (look, state) = (self.look(), seen.state());
+        let look = self.look();
+        let state = seen.state();
         let family = match self.definition() {
             Definition::ThreeByThree(_, family) => *family,
             Definition::Ranged(range) => Family::Generations(range.states),
@@ -54,7 +55,8 @@ impl Rule {
                 return format!("{verb} {}{}", look.label(seen.next), tabled.cause(|dx, dy| seen.at(dx, dy)));
             }
         };
-        let (is_alive, will_live) = (look.is_alive(state), look.is_alive(seen.next));
+        let is_alive = look.is_alive(state);
+        let will_live = look.is_alive(seen.next);
         let fate = match (family, is_alive, will_live) {
             (Family::Generations(_), ..) if state > 1 => return "fades regardless of its neighbours".into(),
             (Family::Investigator, ..) if state > 1 => return format!("{}: ignores its neighbours", look.label(state)),

@@ -147,7 +147,8 @@ pub(super) fn outputs(builder: &mut CircuitBuilder, planes: &Planes, fires: Wire
 /// All but the lowest plane of [`offspring`].
 fn offspring_planes(builder: &mut CircuitBuilder, planes: &Planes, shape: Neighbourhood) -> Vec<Wire> {
     let coloured = planes.test(builder, is_coloured);
-    let (mut colour, mut disagreements) = (Vec::new(), Vec::new());
+    let mut colour = Vec::new();
+    let mut disagreements = Vec::new();
     for &plane in &planes.wires[1..] {
         let [set, clear] = [Logic::And, Logic::AndNot].map(|logic| {
             let wire = builder.logic(logic, &[coloured, plane]);
@@ -156,7 +157,8 @@ fn offspring_planes(builder: &mut CircuitBuilder, planes: &Planes, shape: Neighb
         colour.push(set);
         disagreements.push(builder.logic(Logic::And, &[set, clear]));
     }
-    let (has_colour, disagree) = (builder.reduce(Logic::Or, &colour[2..]), builder.reduce(Logic::Or, &disagreements));
+    let has_colour = builder.reduce(Logic::Or, &colour[2..]);
+    let disagree = builder.reduce(Logic::Or, &disagreements);
     let mut facts = vec![builder.logic(Logic::AndNot, &[has_colour, disagree])];
     for states in [&[1, 5][..], &[3], &[7], &[9, 11]] {
         let wire = planes.test(builder, |state| states.contains(&state));

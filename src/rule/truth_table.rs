@@ -10,7 +10,9 @@ impl TruthTable {
 
     pub(crate) fn from_fn(mut entry: impl FnMut(usize) -> bool) -> Self {
         let mut table = Self::default();
-        (0..Self::ENTRIES).filter(|&index| entry(index)).for_each(|index| table.set(index));
+        for index in (0..Self::ENTRIES).filter(|&index| entry(index)) {
+            table.set(index);
+        }
         table
     }
 

@@ -183,7 +183,8 @@ impl Topology {
     /// The grid relative to [`Self::corner`]. An infinite side reaches as far as an [`Area`] can.
     pub(crate) fn area(self) -> Area {
         let span = |side: u32| if side == 0 { (-1 << 61, 1 << 61) } else { (0, i64::from(side)) };
-        let ((left, right), (top, bottom)) = (span(self.width), span(self.height));
+        let (left, right) = span(self.width);
+        let (top, bottom) = span(self.height);
         Area { left, top, right, bottom }
     }
 

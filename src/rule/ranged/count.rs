@@ -90,7 +90,9 @@ fn spans(line_reach: i64, position_reach: i64, weight: impl Fn(i64, i64) -> i32)
     let mut spans: Vec<Span> = Vec::new();
     for line in -line_reach..=line_reach {
         for position in -position_reach..=position_reach {
-            let (weight, line, position) = (weight(line, position), line as i32, position as i32);
+            let weight = weight(line, position);
+            let line = line as i32;
+            let position = position as i32;
             match spans.last_mut() {
                 Some(span) if (span.line, span.last + 1, span.weight) == (line, position, weight) => {
                     span.last = position

@@ -125,7 +125,9 @@ impl RangeShape {
     /// The weight at an offset. `dx` and `dy` must be within the radius, except that `dx` may be twice that for
     /// triangles.
     pub(super) fn weight(&self, radius: i64, dx: i64, dy: i64) -> i32 {
-        let (across, down, side) = (dx.abs(), dy.abs(), 2 * radius + 1);
+        let across = dx.abs();
+        let down = dy.abs();
+        let side = 2 * radius + 1;
         let index = ((dy + radius) * side + dx + radius) as usize;
         i32::from(match self {
             Self::Square => true,

@@ -65,7 +65,8 @@ impl RangedRule {
     }
 
     pub(super) fn weights(&self) -> impl Iterator<Item = (i64, i64, i32)> {
-        let (radius, reach) = (self.radius, self.reach());
+        let radius = self.radius;
+        let reach = self.reach();
         (-radius..=radius).flat_map(move |dy| (-reach..=reach).map(move |dx| (dx, dy, self.weight(dx, dy))))
     }
 
@@ -120,7 +121,8 @@ impl RangedRule {
     }
 
     pub(in crate::rule) fn next_state(&self, phase: Phase, state_at: impl Fn(i64, i64) -> u8) -> u8 {
-        let (state, count) = (state_at(0, 0), self.count(phase, &state_at));
+        let state = state_at(0, 0);
+        let count = self.count(phase, &state_at);
         let Complements { before, after } = self.complements(phase.is_odd_generation);
         let fires =
             if before { self.fires(state != 1, self.complemented(count)) } else { self.fires(state == 1, count) };

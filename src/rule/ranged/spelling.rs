@@ -35,7 +35,8 @@ impl RangedRule {
         let Self { radius, states, .. } = *self;
         let outline = self.outline.spelling();
         if let (false, [(s0, s1)], [(b0, b1)]) = (self.list_form, &self.survival[..], &self.birth[..]) {
-            let (states, middle) = (if states == 2 { 0 } else { states }, u8::from(self.counts_centre));
+            let states = if states == 2 { 0 } else { states };
+            let middle = u8::from(self.counts_centre);
             return format!("R{radius},C{states},M{middle},S{s0}..{s1},B{b0}..{b1},N{outline}");
         }
         let [survival, birth] = [&self.survival, &self.birth].map(|intervals| {
@@ -61,7 +62,8 @@ impl RangedRule {
         let lists = match fields[..] {
             _ if text.starts_with('r') => range.read_fields(&text[fields[0].len()..])?,
             [_, b0, b1, s0, s1] => {
-                (range.counts_centre, range.list_form) = (true, false);
+                range.counts_centre = true;
+                range.list_form = false;
                 [Some(vec![(b0, b1)]), Some(vec![(s0, s1)])]
             }
             _ => return Err(SpellingError::new(text, "expected five numbers, as in 5,34,45,34,58")),
@@ -129,7 +131,8 @@ impl RangedRule {
         let read = || {
             let mut range = Self { states: states(generations)?, ..Self::new(radius(range)?) };
             if let (Some(birth), Some(survival)) = (birth.split_once('t'), survival.split_once('t')) {
-                (range.counts_centre, range.list_form) = (true, false);
+                range.counts_centre = true;
+                range.list_form = false;
                 return range.with_bounds(&[birth], &[survival]);
             }
             let max_count = range.sum_weights();
@@ -171,7 +174,8 @@ impl RangedRule {
 
     /// Stores the sum of the weights in `total`, and returns the highest count that the rule may use.
     fn sum_weights(&mut self) -> i32 {
-        let (mut total, mut positive) = (0, 0);
+        let mut total = 0;
+        let mut positive = 0;
         for (.., weight) in self.weights() {
             total += weight;
             positive += weight.max(0);
@@ -186,7 +190,8 @@ impl RangedRule {
         survival: &[(&'a str, &'a str)],
     ) -> Result<Self, SpellingError<'a>> {
         let max_count = self.sum_weights();
-        (self.birth, self.survival) = (intervals(birth, max_count)?, intervals(survival, max_count)?);
+        self.birth = intervals(birth, max_count)?;
+        self.survival = intervals(survival, max_count)?;
         if self.birth.len() != 1 || self.survival.len() != 1 {
             self.make_list_form(max_count);
         }
@@ -201,7 +206,8 @@ impl RangedRule {
             let birth = self.birth.iter().filter(|&&(low, _)| low < max_count);
             self.birth = birth.map(|&(low, high)| (low, high.min(max_count - 1))).collect();
         }
-        (self.counts_centre, self.list_form) = (false, true);
+        self.counts_centre = false;
+        self.list_form = true;
         self.sum_weights();
     }
 }

@@ -32,7 +32,8 @@ pub(super) fn restyled(mut look: Look, files: &[Arc<RuleFile>]) -> Look {
             *slot = name.trim().chars().take(MAX_NAME_LENGTH).collect();
         }
     }
-    let (colour_section, icon_section) = (section("COLORS"), section("ICONS"));
+    let colour_section = section("COLORS");
+    let icon_section = section("ICONS");
     if colour_section.is_some() || icon_section.is_some() {
         let mut colours = match look.colouring {
             Colouring::Own(colours) => colours,
@@ -43,7 +44,8 @@ pub(super) fn restyled(mut look: Look, files: &[Arc<RuleFile>]) -> Look {
                 recolour(&mut colours, line);
             }
         }
-        let (files, tints) = (files.to_vec(), colours.clone());
+        let files = files.to_vec();
+        let tints = colours.clone();
         look.icons = LazyIcons::new(move || icons(&files.iter().find_map(|file| file.section("ICONS"))?, &tints));
         look.colouring = Colouring::Own(colours);
     }

@@ -58,13 +58,14 @@ pub(super) fn diagram(table: &RuleTable) -> Result<Diagram, TableError> {
         let cases = table.cases.iter().zip(&conditions);
         let open = cases.filter(|(case, _)| table.sets[case.inputs[0] as usize].contains(centre));
         let open = open.map(|(case, &condition)| (condition, case.output)).chain([(unmatched, centre)]);
-        let (mut list, stamp) = (Vec::new(), compiler.count_steps(table.cases.len())?);
+        let mut list = Vec::new();
+        let stamp = compiler.count_steps(table.cases.len())?;
         for (condition, outcome) in open {
             if push_candidate(&mut compiler.conditions, &mut list, stamp, condition, outcome) {
                 break;
             }
         }
-        row.push_candidate(compiler.node(1, list)?);
+        row.push(compiler.node(1, list)?);
     }
     let root = compiler.nodes.add(0, &row);
     Ok(compiler.nodes.finish(table.states, table.offsets.clone(), root))
@@ -85,7 +86,7 @@ fn push_candidate(
         while list.pop_if(|candidate| *candidate as u8 == outcome).is_some() {}
     }
     if std::mem::replace(last, stamp) != stamp {
-        list.push_candidate(condition << 8 | u32::from(outcome));
+        list.push(condition << 8 | u32::from(outcome));
     }
     *is_always_met
 }
@@ -93,9 +94,11 @@ fn push_candidate(
 impl<'a> TableCompiler<'a> {
     fn new(table: &'a RuleTable) -> Self {
         let mut sets = table.sets.clone();
-        sets.push_candidate((0..table.states).map(|state| state as u8).collect());
+        sets.push((0..table.states).map(|state| state as u8).collect());
         let mut is_used = vec![false; sets.len()];
-        table.cases.iter().flat_map(|case| &case.inputs[1..]).for_each(|&set| is_used[set as usize] = true);
+        for &set in table.cases.iter().flat_map(|case| &case.inputs[1..]) {
+            is_used[set as usize] = true;
+        }
         let mut firsts = HashMap::new();
         let first_equivalent = |state: usize| {
             let used = sets.iter().zip(&is_used).filter(|(_, is_used)| **is_used);
@@ -141,18 +144,18 @@ impl<'a> TableCompiler<'a> {
         let choices = if self.table.is_permuted { sets.len() } else { sets.len().min(1) };
         let mut branches = Vec::new();
         for position in (0..choices).filter(|&position| position == 0 || sets[position] != sets[position - 1]) {
-            branches
-                .push_candidate((sets[position], self.condition([&sets[..position], &sets[position + 1..]].concat())?));
+            branches.push((sets[position], self.condition([&sets[..position], &sets[position + 1..]].concat())?));
         }
         let is_always_met = sets.iter().all(|&set| self.sets[set as usize].len() == u32::from(self.table.states));
-        self.conditions.push_candidate(Condition { branches, is_always_met, stamp: 0 });
+        self.conditions.push(Condition { branches, is_always_met, stamp: 0 });
         self.known_conditions.insert(sets, self.conditions.len() as u32 - 1);
         Ok(self.conditions.len() as u32 - 1)
     }
 
     /// The candidates that remain when the next cell is in `state`.
     fn narrowed(&mut self, list: &[Candidate], state: u8) -> Result<Vec<Candidate>, TableError> {
-        let (stamp, mut narrowed) = (self.count_steps(list.len() + LIST_OVERHEAD)?, Vec::new());
+        let stamp = self.count_steps(list.len() + LIST_OVERHEAD)?;
+        let mut narrowed = Vec::new();
         for &candidate in list {
             let condition = (candidate >> 8) as usize;
             let mut smallest: Option<StateSet> = None;
@@ -187,7 +190,8 @@ impl<'a> TableCompiler<'a> {
         }
         self.count_steps(self.table.states.into())?;
         let mut row: Vec<u32> = Vec::with_capacity(self.table.states.into());
-        let (distinguished, mut first_other) = (self.distinguished_states(&list), None);
+        let distinguished = self.distinguished_states(&list);
+        let mut first_other = None;
         for state in 0..self.table.states.into() {
             let equivalent = if distinguished.contains(state as u8) {
                 self.first_equivalent[state]
@@ -201,7 +205,7 @@ impl<'a> TableCompiler<'a> {
                     self.node(depth + 1, narrowed)?
                 }
             };
-            row.push_candidate(entry);
+            row.push(entry);
         }
         let node = self.nodes.add(depth, &row);
         self.memoised += list.len() + LIST_OVERHEAD;

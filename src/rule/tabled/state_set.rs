@@ -25,7 +25,9 @@ impl StateSet {
 impl FromIterator<u8> for StateSet {
     fn from_iter<I: IntoIterator<Item = u8>>(states: I) -> Self {
         let mut set = Self::default();
-        states.into_iter().for_each(|state| set.0[usize::from(state / 64)] |= 1 << (state % 64));
+        for state in states {
+            set.0[usize::from(state / 64)] |= 1 << (state % 64);
+        }
         set
     }
 }

@@ -192,7 +192,8 @@ impl<'a> TableReader<'a> {
     }
 
     fn define_variable(&mut self, name: &'a str, members: &[&str]) -> Result<(), TableError> {
-        let (mut states, mut is_listed) = (Vec::new(), [false; 256]);
+        let mut states = Vec::new();
+        let mut is_listed = [false; 256];
         for &member in members {
             let more = match self.variables.get(member) {
                 Some((states, _)) => states.clone(),

@@ -54,7 +54,9 @@ fn a_table_that_expands_too_far_is_refused() {
     let all: Vec<String> = (0..256).map(|state| state.to_string()).collect();
     let mut text =
         HEADER.replace(":3", ":256").replace("vonNeumann", "Moore") + &format!("var a={{{}}}\n", all.join(","));
-    "bcdefghi".chars().for_each(|name| text += &format!("var {name}={{a}}\n"));
+    for name in "bcdefghi".chars() {
+        text += &format!("var {name}={{a}}\n");
+    }
     let error = |lines: &str| Rule::from_table(&(text.clone() + lines)).unwrap_err().to_string();
     assert!(error("1,a,a,b,b,c,c,d,d,2").contains("1,000,000 cases"));
     // The diagram must remember each cell's state until it reads the opposite cell.

@@ -55,7 +55,8 @@ fn next_for_unbuilt(state: u8, around: [Neighbour; 4]) -> u8 {
 
 /// The next state of an ordinary arrow. It retracts when the cell that it is building is about to be finished.
 fn next_for_ordinary_arrow(arrow: Arrow, around: [Neighbour; 4]) -> u8 {
-    let (ahead, is_fed) = (around[arrow.heading], is_fed(arrow, around));
+    let ahead = around[arrow.heading];
+    let is_fed = is_fed(arrow, around);
     let is_quiet_special =
         [Neighbour::Outlet { is_quiet_special: true }, Neighbour::Input { is_special: true, is_excited: false }];
     match (ahead, arrow.is_excited) {
@@ -70,7 +71,8 @@ fn next_for_ordinary_arrow(arrow: Arrow, around: [Neighbour; 4]) -> u8 {
 /// The next state of a special arrow. While it builds, it represents a 0 in the signal from the ordinary arrow behind
 /// it.
 fn next_for_special_arrow(arrow: Arrow, around: [Neighbour; 4]) -> u8 {
-    let (has_pulse, has_gap) = (around.contains(&ORDINARY_PULSE), around.contains(&QUIET_INPUT));
+    let has_pulse = around.contains(&ORDINARY_PULSE);
+    let has_gap = around.contains(&QUIET_INPUT);
     match around[arrow.heading] {
         _ if !arrow.is_excited => transmitted(arrow, around),
         Neighbour::Unbuilt(0) => Arrow { is_excited: around.contains(&SPECIAL_PULSE), ..arrow }.state(),
