@@ -47,7 +47,7 @@ struct Lane {
 // A byte each: x and y from the anchor, and the states wanted there in two generations.
 @group(0) @binding(3) var<storage, read> probes: array<u32>;
 // Two generations of each arena, where any lane can read any cell.
-@group(0) @binding(4) var<storage, read_write> pictures: array<u32>;
+@group(0) @binding(4) var<storage, read_write> snapshots: array<u32>;
 @group(0) @binding(5) var<storage, read_write> records: array<Record>;
 
 const SIDE = 256;
@@ -92,12 +92,12 @@ fn soup_word(lane: Lane, row: i32, word: i32) -> u32 {
     return cells;
 }
 
-fn picture_index(lane: Lane, phase: u32, plane: u32, y: i32, word: i32) -> u32 {
+fn snapshot_index(lane: Lane, phase: u32, plane: u32, y: i32, word: i32) -> u32 {
     return ((lane.soup * 2u + phase) * PLANES + plane) * PLANE_WORDS + u32(word * SIDE + y);
 }
 
 fn own_index(lane: Lane, phase: u32, plane: u32, row: i32, word: i32) -> u32 {
-    return picture_index(lane, phase, plane, i32(lane.index) * ROWS + row, word);
+    return snapshot_index(lane, phase, plane, i32(lane.index) * ROWS + row, word);
 }
 
 // A cell's states in the first picture and in the one numbered `last`, a byte each.
@@ -105,8 +105,8 @@ fn states_at(lane: Lane, last: u32, x: i32, y: i32) -> u32 {
     if u32(x | y) >= SIDE {
         return 0u;
     }
-    let first_state = state_in(picture_index(lane, 0u, 0u, y, x & 7), u32(x >> 3u));
-    return first_state | state_in(picture_index(lane, last, 0u, y, x & 7), u32(x >> 3u)) << 8u;
+    let first_state = state_in(snapshot_index(lane, 0u, 0u, y, x & 7), u32(x >> 3u));
+    return first_state | state_in(snapshot_index(lane, last, 0u, y, x & 7), u32(x >> 3u)) << 8u;
 }
 
 // The template whose anchor is at a cell, or their number if there is none. With one picture it looks for spaceships.
@@ -137,8 +137,8 @@ fn count_objects(lane: Lane, last: u32, generation: u32) -> u32 {
     var counted = 0u;
     for (var place = 0; place < 8 * ROWS; place++) {
         let y = i32(lane.index) * ROWS + place / 8;
-        var cells = occupied_in(picture_index(lane, 0u, 0u, y, place % 8));
-        cells |= occupied_in(picture_index(lane, last, 0u, y, place % 8));
+        var cells = occupied_in(snapshot_index(lane, 0u, 0u, y, place % 8));
+        cells |= occupied_in(snapshot_index(lane, last, 0u, y, place % 8));
         if last == 0u && y >= 16 && y < SIDE - 16 {
             cells &= NEAR_RIM;
         }
@@ -164,8 +164,8 @@ fn guarded(lane: Lane, generation: u32) -> vec4<u32> {
     var masks = vec4(0u);
     for (var slot = 0u; slot < min(atomicLoad(&escaped_count), MOST_ESCAPED); slot++) {
         let ship = templates[escaped[slot].x >> 16u];
-        let laps = i32((generation - escaped[slot].y) / ship.window);
-        let anchor = vec2<i32>(vec2(escaped[slot].x, escaped[slot].x >> 8u) & vec2(255u)) + laps * ship.displacement;
+        let windows = i32((generation - escaped[slot].y) / ship.window);
+        let anchor = vec2<i32>(vec2(escaped[slot].x, escaped[slot].x >> 8u) & vec2(255u)) + windows * ship.displacement;
         let area = ship.guard + anchor.xyxy;
         let columns = column_mask(0, area.x >> 3u, (area.z + 7) >> 3u);
         let rows = vec4(0, 1, 2, 3) + i32(lane.index) * ROWS;
@@ -179,7 +179,7 @@ fn touches_rim(lane: Lane) -> bool {
     return any((occupied() & vec4(rim)) != vec4(0u));
 }
 
-fn show_pictures() {
+fn wait_for_snapshots() {
     storageBarrier();
     workgroupBarrier();
 }
@@ -188,15 +188,15 @@ fn show_pictures() {
 fn run(lane: Lane) -> u32 {
     var last_digest = 0u;
     // Whether the last eight generations seem to have changed nothing.
-    var is_watching = false;
+    var may_have_settled = false;
     for (var generation = 1u; generation <= LAST_GENERATION; generation++) {
         advance(lane, generation - 1u);
-        if is_watching && generation % 8u == 1u {
-            take_picture(lane, 1u);
+        if may_have_settled && generation % 8u == 1u {
+            take_snapshot(lane, 1u);
         }
-        if is_watching && generation % 8u == 2u {
-            show_pictures();
-            if sum(lane, u32(differs_from_picture(lane))) == 0u {
+        if may_have_settled && generation % 8u == 2u {
+            wait_for_snapshots();
+            if sum(lane, u32(differs_from_snapshot(lane))) == 0u {
                 let uncounted = sum(lane, population() - count_objects(lane, 1u, generation));
                 return select(0u, generation, uncounted == 0u);
             }
@@ -213,15 +213,15 @@ fn run(lane: Lane) -> u32 {
                 + GUARDING * u32(any(masks != vec4(0u))) + IN_THE_WAY * u32(is_in_the_way),
         );
         last_digest = own_digest;
-        is_watching = votes == 0u;
+        may_have_settled = votes == 0u;
         if votes >= IN_THE_WAY {
             return 0u;
         }
-        if is_watching || votes % CHANGED != 0u {
-            take_picture(lane, 0u);
+        if may_have_settled || votes % CHANGED != 0u {
+            take_snapshot(lane, 0u);
         }
         if votes % CHANGED != 0u {
-            show_pictures();
+            wait_for_snapshots();
             let ship_cells = count_objects(lane, 0u, generation);
             workgroupBarrier();
             // All that lay around the spaceships has to be their own cells, and no other may be at the rim.

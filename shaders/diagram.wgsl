@@ -6,17 +6,17 @@
 var<private> seen: array<array<u32, PLANES>, CELLS>;
 
 fn next_word(x: i32, y: i32, is_first: bool, lane: i32) {
-    var due = select(0xffffffffu, 0u, KEEPS_EMPTY);
+    var pending = select(0xffffffffu, 0u, KEEPS_EMPTY);
     for (var cell = 0; cell < CELLS; cell++) {
         let offset = offset_of(cell);
         for (var plane = 0; plane < PLANES; plane++) {
             seen[cell][plane] = cells_at(x + offset.x, y + offset.y, plane);
-            due |= seen[cell][plane];
+            pending |= seen[cell][plane];
         }
     }
     var result = array<u32, PLANES>();
-    for (; due != 0u; due &= due - 1u) {
-        let bit = firstTrailingBit(due);
+    for (; pending != 0u; pending &= pending - 1u) {
+        let bit = firstTrailingBit(pending);
         var node = ROOT;
         for (var cell = 0; cell < CELLS; cell++) {
             var state = 0u;

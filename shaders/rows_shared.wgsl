@@ -2,16 +2,16 @@
 // The lanes of a workgroup show each other their first and last rows in its memory. Even and
 // odd generations use different halves of it, so that one barrier a generation is enough.
 
-var<workgroup> first_rows: array<u32, 2 * SHOWN_WORDS * WORKGROUP>;
-var<workgroup> last_rows: array<u32, 2 * SHOWN_WORDS * WORKGROUP>;
+var<workgroup> first_rows: array<u32, 2 * SHARED_WORDS * WORKGROUP>;
+var<workgroup> last_rows: array<u32, 2 * SHARED_WORDS * WORKGROUP>;
 
-fn shown_at(index: u32, generation: u32, slot: u32) -> u32 {
-    return (generation % 2u * SHOWN_WORDS + slot) * WORKGROUP + index;
+fn shared_index(index: u32, generation: u32, slot: u32) -> u32 {
+    return (generation % 2u * SHARED_WORDS + slot) * WORKGROUP + index;
 }
 
-fn show_rows(lane: Lane, generation: u32, slot: u32, first: u32, last: u32) {
-    first_rows[shown_at(lane.index, generation, slot)] = first;
-    last_rows[shown_at(lane.index, generation, slot)] = last;
+fn share_rows(lane: Lane, generation: u32, slot: u32, first: u32, last: u32) {
+    first_rows[shared_index(lane.index, generation, slot)] = first;
+    last_rows[shared_index(lane.index, generation, slot)] = last;
 }
 
 fn wait_for_rows() {
@@ -19,9 +19,9 @@ fn wait_for_rows() {
 }
 
 fn row_above(lane: Lane, generation: u32, slot: u32, own_last: u32) -> u32 {
-    return last_rows[shown_at((lane.index - 1u) % WORKGROUP, generation, slot)];
+    return last_rows[shared_index((lane.index - 1u) % WORKGROUP, generation, slot)];
 }
 
 fn row_below(lane: Lane, generation: u32, slot: u32, own_first: u32) -> u32 {
-    return first_rows[shown_at((lane.index + 1u) % WORKGROUP, generation, slot)];
+    return first_rows[shared_index((lane.index + 1u) % WORKGROUP, generation, slot)];
 }

@@ -74,7 +74,7 @@ fn open_row(lane: Lane, row: i32) -> u32 {
     return select(0u, 0xffffffffu, (lane.y + row >= job.grid_top) & (lane.y + row < job.grid_bottom));
 }
 
-fn turn_right(word: u32, by: u32) -> u32 {
+fn rotate_right(word: u32, by: u32) -> u32 {
     return (word >> by) | (word << (32u - by));
 }
 
@@ -92,20 +92,20 @@ fn gather(ring: Ring, first: u32, stride: u32) -> u32 {
 // Deals a ring's cells out, so that word j holds cells j, j + 5, j + 10 and so on, and the cell to the
 // right of each is the same bit of the next word. Only the first and last word then need a turn to find
 // their neighbours. Since 5 and 32 have no common factor, those cells all lie in different bits already.
-fn weave(ring: Ring) -> Ring {
+fn interleave(ring: Ring) -> Ring {
     return Ring(
         gather(ring, 0u, 3u),
-        turn_right(gather(ring, 1u, 3u), 1u),
-        turn_right(gather(ring, 2u, 3u), 2u),
-        turn_right(gather(ring, 3u, 3u), 3u),
-        turn_right(gather(ring, 4u, 3u), 4u),
+        rotate_right(gather(ring, 1u, 3u), 1u),
+        rotate_right(gather(ring, 2u, 3u), 2u),
+        rotate_right(gather(ring, 3u, 3u), 3u),
+        rotate_right(gather(ring, 4u, 3u), 4u),
     );
 }
 
 // Leaves out the seam, which is never stored.
-fn unweave(ring: Ring) -> Ring {
-    let dealt = Ring(
-        ring[0], turn_right(ring[1], 31u), turn_right(ring[2], 30u), turn_right(ring[3], 29u), turn_right(ring[4], 28u),
+fn deinterleave(ring: Ring) -> Ring {
+    let rotated = Ring(
+        ring[0], rotate_right(ring[1], 31u), rotate_right(ring[2], 30u), rotate_right(ring[3], 29u), rotate_right(ring[4], 28u),
     );
-    return Ring(gather(dealt, 0u, 1u), gather(dealt, 3u, 1u), gather(dealt, 1u, 1u), gather(dealt, 4u, 1u), 0u);
+    return Ring(gather(rotated, 0u, 1u), gather(rotated, 3u, 1u), gather(rotated, 1u, 1u), gather(rotated, 4u, 1u), 0u);
 }

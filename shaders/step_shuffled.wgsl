@@ -1,7 +1,7 @@
 
 // A tile is a subgroup, whose lanes show each other their first and last rows by shuffles.
 
-fn show_rows(lane: Lane, generation: u32, slot: u32, first: u32, last: u32) {}
+fn share_rows(lane: Lane, generation: u32, slot: u32, first: u32, last: u32) {}
 
 fn wait_for_rows() {}
 

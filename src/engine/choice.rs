@@ -9,7 +9,7 @@ use super::{Engine, EngineKind, Options, Result, SimulationError};
 use crate::{Pattern, Rule};
 
 /// Under a table, a larger pattern is nearly always a machine, and is dear to copy to `cpu` and back.
-const MACHINE_TILES: u64 = 100;
+const LARGE_TABLE_PATTERN_TILES: u64 = 100;
 
 /// Why an engine cannot run a rule on its grid, if it cannot.
 pub(crate) fn objection(kind: EngineKind, rule: &Rule) -> Option<String> {
@@ -31,7 +31,7 @@ pub(crate) fn candidates(rule: &Rule, cells: &Pattern, options: &Options) -> Vec
     }
     if objection(EngineKind::HashLife, rule).is_some() {
         vec![EngineKind::Cpu]
-    } else if cells.is_repetitive() || rule.diagram().is_some() && cells.tile_count() > MACHINE_TILES {
+    } else if cells.is_repetitive() || rule.diagram().is_some() && cells.tile_count() > LARGE_TABLE_PATTERN_TILES {
         vec![EngineKind::HashLife, EngineKind::Cpu]
     } else {
         vec![EngineKind::Cpu, EngineKind::HashLife]
@@ -43,7 +43,7 @@ pub(crate) fn create(kind: EngineKind, rule: &Rule, options: &Options) -> Result
     if let Some(objection) = objection(kind, rule) {
         return Err(SimulationError::Unsupported(objection));
     }
-    let machine = || cpu::Machine::new(options);
+    let resources = || cpu::CpuResources::new(options);
     Ok(match kind {
         EngineKind::Gpu | EngineKind::Cpu
             if transposed::suits(rule.topology())
@@ -54,8 +54,8 @@ pub(crate) fn create(kind: EngineKind, rule: &Rule, options: &Options) -> Result
         EngineKind::Gpu => gpu::create(rule, options)?,
         EngineKind::Reference => Box::new(Reference::new(rule, options)?),
         EngineKind::HashLife => Box::new(HashLife::new(rule, options)),
-        EngineKind::Cpu if rule.topology().is_bounded() => Box::new(Dense::new(rule, machine())?),
-        EngineKind::Cpu if rule.is_three_by_three() => Box::new(Sparse::new(rule, machine())),
-        EngineKind::Cpu => Box::new(RangedPlane::new(rule, machine())),
+        EngineKind::Cpu if rule.topology().is_bounded() => Box::new(Dense::new(rule, resources())?),
+        EngineKind::Cpu if rule.is_three_by_three() => Box::new(Sparse::new(rule, resources())),
+        EngineKind::Cpu => Box::new(RangedPlane::new(rule, resources())),
     })
 }

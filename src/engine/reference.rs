@@ -8,7 +8,7 @@ use crate::{Pattern, Rule};
 use num_bigint::BigUint;
 
 /// The cells, their padded copy and the next generation.
-const BYTES_A_CELL: u64 = 3;
+const BYTES_PER_CELL: u64 = 3;
 
 pub(super) struct Reference {
     rule: Rule,
@@ -19,7 +19,7 @@ pub(super) struct Reference {
 impl Reference {
     pub(super) fn new(rule: &Rule, options: &Options) -> Result<Self> {
         let grid = rule.topology();
-        options.reserve(grid_name(grid), total_bytes(grid.cell_count(), BYTES_A_CELL))?;
+        options.reserve(grid_name(grid), total_bytes(grid.cell_count(), BYTES_PER_CELL))?;
         Ok(Self { rule: rule.clone(), grid, cells: vec![0; grid.cell_count() as usize] })
     }
 
@@ -37,7 +37,7 @@ impl Reference {
 
 impl Engine for Reference {
     fn bytes(&self) -> u64 {
-        self.grid.cell_count() * BYTES_A_CELL
+        self.grid.cell_count() * BYTES_PER_CELL
     }
 
     fn device(&self) -> String {

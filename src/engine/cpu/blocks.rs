@@ -3,7 +3,7 @@
 use crate::Rule;
 use crate::engine::bitmap::Bitmap;
 use crate::engine::hints;
-use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms, Walls, range};
+use crate::engine::kernel::{Kernel, Layout, Line, RunOptions, Scratch, Walls, range};
 use crate::geometry::Area;
 use crate::rule::{Phase, Transition};
 use fearless_simd::{Level, Simd};
@@ -22,14 +22,14 @@ pub(super) struct Block {
 
 /// Where the blocks lie.
 #[derive(Clone, Copy)]
-pub(super) struct Lattice {
+pub(super) struct BlockGrid {
     pub inside: Area,
     pub width: i64,
     pub height: i64,
     pub columns: usize,
 }
 
-impl Lattice {
+impl BlockGrid {
     pub(super) fn area(self, column: i64, row: i64) -> Area {
         Area::sized(column * self.width, row * self.height, self.width, self.height).intersection(self.inside)
     }
@@ -44,50 +44,50 @@ impl Lattice {
 }
 
 /// For each row of blocks, its rows of each plane.
-pub(super) fn bands(cells: &mut Bitmap, lattice: Lattice) -> Vec<Vec<&mut [u32]>> {
-    let rows = cells.index(cells.left, 0)..cells.index(cells.left, lattice.inside.bottom);
-    let mut bands: Vec<Vec<&mut [u32]>> = (0..lattice.all().bottom).map(|_| Vec::new()).collect();
+pub(super) fn bands(cells: &mut Bitmap, block_grid: BlockGrid) -> Vec<Vec<&mut [u32]>> {
+    let rows = cells.index(cells.left, 0)..cells.index(cells.left, block_grid.inside.bottom);
+    let mut bands: Vec<Vec<&mut [u32]>> = (0..block_grid.all().bottom).map(|_| Vec::new()).collect();
     for plane in &mut cells.planes {
-        let parts = plane[rows.clone()].chunks_mut(cells.stride * lattice.height as usize);
+        let parts = plane[rows.clone()].chunks_mut(cells.stride * block_grid.height as usize);
         bands.iter_mut().zip(parts).for_each(|(band, part)| band.push(part));
     }
     bands
 }
 
 #[derive(Default)]
-pub(super) struct Workspace {
+pub(super) struct BlockBuffers {
     block: Vec<Line>,
     open: Vec<Line>,
     scratch: Scratch,
-    ranged: range::Room,
+    ranged: range::RangeScratch,
 }
 
-pub(super) struct Pass<'a> {
+pub(super) struct BlockPass<'a> {
     pub front: &'a Bitmap,
     pub rule: &'a Rule,
     pub kernel: Option<&'a Kernel>,
-    pub lattice: Lattice,
+    pub block_grid: BlockGrid,
     pub wall: Option<u8>,
     pub generations: usize,
     pub odd: bool,
 }
 
-impl Pass<'_> {
+impl BlockPass<'_> {
     #[inline(always)]
     pub(super) fn block<S: Simd>(
         &self,
         simd: S,
         area: Area,
         band: &mut [&mut [u32]],
-        workspace: &mut Workspace,
+        buffers: &mut BlockBuffers,
     ) -> Block {
-        let inside = self.lattice.inside;
+        let inside = self.block_grid.inside;
         let Some(kernel) = self.kernel else {
-            return self.ranged_block(simd.level(), area, band, &mut workspace.ranged);
+            return self.ranged_block(simd.level(), area, band, &mut buffers.ranged);
         };
         let seen = area.grown(self.generations as i64);
         let rows = seen.height() as usize;
-        let Workspace { block, open, scratch, .. } = workspace;
+        let BlockBuffers { block, open, scratch, .. } = buffers;
         block.resize(rows * band.len(), Line::default());
         for (plane, lines) in block.chunks_exact_mut(rows).enumerate() {
             for (y, line) in (seen.top..).zip(lines) {
@@ -114,11 +114,11 @@ impl Pass<'_> {
                 }
             }
         };
-        let meanwhile = (self.front.planes[0].len() > CACHED_WORDS).then_some(&fetch as _);
+        let prefetch = (self.front.planes[0].len() > CACHED_WORDS).then_some(&fetch as _);
         kernel.run(
             simd,
             block,
-            Terms { layout: Layout::Wide, generations: self.generations, odd: self.odd, walls, meanwhile },
+            RunOptions { layout: Layout::Wide, generations: self.generations, odd: self.odd, walls, prefetch },
             scratch,
         );
         self.store(area, band, &mask.0[1..=BLOCK_WORDS], |plane, y| {
@@ -127,7 +127,13 @@ impl Pass<'_> {
     }
 
     #[inline(always)]
-    fn ranged_block(&self, level: Level, area: Area, band: &mut [&mut [u32]], room: &mut range::Room) -> Block {
+    fn ranged_block(
+        &self,
+        level: Level,
+        area: Area,
+        band: &mut [&mut [u32]],
+        scratch: &mut range::RangeScratch,
+    ) -> Block {
         let Transition::Count(count) = self.rule.transition() else { unreachable!("any other rule has a kernel") };
         let phase = Phase { is_odd_generation: self.odd, is_odd_cell: self.rule.topology().corner().is_odd() };
         let whole_words = |area: Area| Area { left: area.left & !31, right: (area.right + 31) & !31, ..area };
@@ -139,11 +145,13 @@ impl Pass<'_> {
             false => Some(area),
         };
         let mut next = Bitmap::new(area, band.len());
-        if let Some(due) = reached.map(|reached| whole_words(reached).intersection(area)).filter(|due| !due.is_empty())
+        if let Some(reached_part) = reached
+            .map(|reached| whole_words(reached).intersection(area))
+            .filter(|reached_part| !reached_part.is_empty())
         {
-            next.copy_from(range::RangeKernel(count).run(level, self.front, due, phase, room));
+            next.copy_from(range::RangeKernel(count).run(level, self.front, reached_part, phase, scratch));
         }
-        let mask = |word: i64| self.lattice.inside.column_mask(area.left + 32 * word) as u32;
+        let mask = |word: i64| self.block_grid.inside.column_mask(area.left + 32 * word) as u32;
         let mask: Vec<u32> = (0..next.stride as i64).map(mask).collect();
         self.store(area, band, &mask, |plane, y| next.row(plane, area.left, y, next.stride))
     }

@@ -14,7 +14,7 @@ const PATCH_CELLS: usize = STRIDE * (SIDE as usize + 2);
 const COLUMNS: std::ops::Range<usize> = RIM as usize..(RIM + SIDE) as usize;
 const ROWS: std::ops::Range<usize> = 1..SIDE as usize + 1;
 /// Copying more would take too long for one step.
-const MOST_PATCHES: usize = 4096;
+const MAX_PATCHES: usize = 4096;
 /// With more cells than this to compute in each changing patch, whole patches are cheaper.
 const BUSY_CELLS: usize = 160;
 /// Compiling the rule for whole patches costs about as much as computing so many cells.
@@ -25,9 +25,9 @@ pub(super) struct Cellwise {
     states: Vec<u8>,
     /// Always set outside a patch's own cells, so that those are never due.
     is_listed: Vec<bool>,
-    /// The first `due_count` are the cells that can see a change. The rest is room to write without a branch.
-    due: Vec<u32>,
-    due_count: usize,
+    /// The first `pending_count` are the cells that can see a change. The rest is room to write without a branch.
+    pending: Vec<u32>,
+    pending_count: usize,
     changes: Vec<(u32, u8)>,
     is_outdated: Vec<bool>,
     outdated: Vec<Id>,
@@ -44,21 +44,21 @@ fn index(id: Id, x: usize, y: usize) -> usize {
 
 impl Cellwise {
     /// For so many patches, with the lists of a generation in which every cell changes.
-    pub(super) fn most_bytes(patches: usize) -> u64 {
+    pub(super) fn max_bytes(patches: usize) -> u64 {
         patches as u64 * PATCH_CELLS as u64 * 16
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        (2 * self.states.len() + size_of_val(&self.due[..]) + size_of_val(&self.changes[..])) as u64
+        (2 * self.states.len() + size_of_val(&self.pending[..]) + size_of_val(&self.changes[..])) as u64
     }
 
     pub(super) fn new(diagram: &Diagram, patches: &mut Patches) -> Option<Self> {
-        if patches.count() > MOST_PATCHES {
+        if patches.count() > MAX_PATCHES {
             return None;
         }
         let mut cellwise = Self::default();
         let ids: Vec<Id> = patches.ids().collect();
-        cellwise.make_room(ids.iter().copied().max().unwrap_or(0));
+        cellwise.allocate_through(ids.iter().copied().max().unwrap_or(0));
         for id in ids {
             let (planes, mut changes) = (patches.words(id), Vec::new());
             for (row, y) in ROWS.enumerate() {
@@ -81,15 +81,15 @@ impl Cellwise {
     }
 
     pub(super) fn is_still(&self) -> bool {
-        self.due_count == 0
+        self.pending_count == 0
     }
 
-    /// Runs until it has computed about `most_cells`. Says how many generations that was: at least one.
-    pub(super) fn run(&mut self, diagram: &Diagram, patches: &mut Patches, step: Step, most_cells: u64) -> u64 {
+    /// Runs until it has computed about `max_cells`. Says how many generations that was: at least one.
+    pub(super) fn run(&mut self, diagram: &Diagram, patches: &mut Patches, step: Step, max_cells: u64) -> u64 {
         let (mut done, most, distances) = (0, step.capped(u64::MAX), distances(diagram));
-        let last_cell = self.computed + most_cells;
+        let last_cell = self.computed + max_cells;
         while done == 0 || done < most && self.computed < last_cell && !self.is_still() {
-            self.computed += self.due_count as u64;
+            self.computed += self.pending_count as u64;
             match diagram.offsets.len() {
                 3 => self.advance::<3>(diagram, &distances, patches),
                 5 => self.advance::<5>(diagram, &distances, patches),
@@ -98,7 +98,7 @@ impl Cellwise {
             }
             done += 1;
         }
-        self.is_busy = self.computed >= COMPILING_CELLS && self.due_count > BUSY_CELLS * self.outdated.len();
+        self.is_busy = self.computed >= COMPILING_CELLS && self.pending_count > BUSY_CELLS * self.outdated.len();
         self.update(patches);
         done
     }
@@ -106,22 +106,22 @@ impl Cellwise {
     /// `CELLS` is the size of the neighbourhood.
     fn advance<const CELLS: usize>(&mut self, diagram: &Diagram, distances: &[usize; 9], patches: &mut Patches) {
         let (mut changes, mut count) = (std::mem::take(&mut self.changes), 0);
-        if changes.len() < self.due_count {
-            changes.resize(self.due_count, (0, 0));
+        if changes.len() < self.pending_count {
+            changes.resize(self.pending_count, (0, 0));
         }
-        let asked = &distances[..CELLS];
-        for &cell in &self.due[..self.due_count] {
+        let neighbours = &distances[..CELLS];
+        for &cell in &self.pending[..self.pending_count] {
             let around = &self.states[cell as usize - STRIDE - 1..][..=u8::MAX.into()];
             let step = |node: u32, &distance: &usize| {
                 diagram.entries[node as usize + usize::from(around[usize::from(distance as u8)])]
             };
-            let next = asked.iter().fold(diagram.root, step) as u8;
+            let next = neighbours.iter().fold(diagram.root, step) as u8;
             // Without a branch, so that the walks of many cells overlap.
             changes[count] = (cell, next);
             count += usize::from(next != around[STRIDE + 1]);
             self.is_listed[cell as usize] = false;
         }
-        self.due_count = 0;
+        self.pending_count = 0;
         self.apply::<CELLS>(&changes[..count], distances, patches);
         self.changes = changes;
     }
@@ -135,8 +135,8 @@ impl Cellwise {
                 self.outdated.push(id);
             }
             let (x, y) = (cell % STRIDE, cell % PATCH_CELLS / STRIDE);
-            let side = |place: usize, own: std::ops::Range<usize>| {
-                isize::from(place + 1 == own.end) - isize::from(place == own.start)
+            let side = |position: usize, own: std::ops::Range<usize>| {
+                isize::from(position + 1 == own.end) - isize::from(position == own.start)
             };
             let (dx, dy) = (side(x, COLUMNS), side(y, ROWS));
             if (dx, dy) == (0, 0) {
@@ -144,7 +144,7 @@ impl Cellwise {
             }
             for (dx, dy) in [(dx, 0), (0, dy), (dx, dy)].into_iter().filter(|&step| step != (0, 0)) {
                 let neighbour = self.neighbour(id, (4 + 3 * dy + dx) as usize, patches);
-                let across = |place: usize, step: isize| place.wrapping_add_signed(-step * SIDE as isize);
+                let across = |position: usize, step: isize| position.wrapping_add_signed(-step * SIDE as isize);
                 self.set::<CELLS>(index(neighbour, across(x, dx), across(y, dy)), state, distances);
             }
         }
@@ -154,16 +154,16 @@ impl Cellwise {
     #[inline(always)]
     fn set<const CELLS: usize>(&mut self, cell: usize, state: u8, distances: &[usize; 9]) {
         self.states[cell] = state;
-        if self.due.len() < self.due_count + CELLS {
-            self.due.resize(2 * (self.due_count + CELLS), 0);
+        if self.pending.len() < self.pending_count + CELLS {
+            self.pending.resize(2 * (self.pending_count + CELLS), 0);
         }
-        let (due, mut count) = (&mut self.due[self.due_count..][..CELLS], 0);
+        let (pending, mut count) = (&mut self.pending[self.pending_count..][..CELLS], 0);
         for distance in &distances[..CELLS] {
             let seeing = cell + STRIDE + 1 - distance;
-            due[count] = seeing as u32;
+            pending[count] = seeing as u32;
             count += usize::from(!std::mem::replace(&mut self.is_listed[seeing], true));
         }
-        self.due_count += count;
+        self.pending_count += count;
     }
 
     fn neighbour(&mut self, id: Id, direction: usize, patches: &mut Patches) -> Id {
@@ -171,13 +171,13 @@ impl Cellwise {
         if patch.around[direction] != 0 {
             return patch.around[direction];
         }
-        let neighbour = patches.find_or_add(patches::neighbour_place(patch.place, direction));
-        self.make_room(neighbour);
+        let neighbour = patches.find_or_add(patches::neighbour_position(patch.position, direction));
+        self.allocate_through(neighbour);
         neighbour
     }
 
     /// With a spare patch after it, for the reads that go beyond.
-    fn make_room(&mut self, id: Id) {
+    fn allocate_through(&mut self, id: Id) {
         while self.is_outdated.len() <= id as usize + 1 {
             self.is_outdated.push(false);
             self.states.extend([0; PATCH_CELLS]);

@@ -1,10 +1,10 @@
 //! A bounded grid as two bitmaps. A pass takes each block, with its halo, through many generations
 //! in cache. Blocks that a pass left unchanged sleep until a neighbour changes.
 
-use super::blocks::{BLOCK_WORDS, Block, Lattice, Pass, Workspace, bands};
+use super::blocks::{BLOCK_WORDS, Block, BlockBuffers, BlockGrid, BlockPass, bands};
 use super::halo::Halo;
-use super::repeat::RepeatWatch;
-use super::{Machine, measure};
+use super::repeat::RepeatDetector;
+use super::{CpuResources, measure};
 use crate::engine::bitmap::Bitmap;
 use crate::engine::hints;
 use crate::engine::kernel::{Kernel, Layout};
@@ -19,10 +19,10 @@ use num_bigint::BigUint;
 use rayon::prelude::*;
 
 /// Generations in a pass: within the halo of one word, and a multiple of the common periods.
-const PASS: u64 = 30;
+const PASS_GENERATIONS: u64 = 30;
 /// A long grid of few rows would be mostly halo, so its passes are shorter.
 const THIN_ROWS: u32 = 16;
-const THIN_PASS: u64 = 6;
+const THIN_PASS_GENERATIONS: u64 = 6;
 /// With its halo, a block of one plane stays within 32 KiB.
 const BLOCK_ROWS: i64 = 448;
 /// A smaller grid gets a quick circuit, and is watched for a repeat.
@@ -31,10 +31,10 @@ const LARGE_CELLS: u64 = 1 << 20;
 pub(crate) struct Dense {
     rule: Rule,
     grid: Topology,
-    machine: Machine,
+    resources: CpuResources,
     /// Larger than Life has none.
     kernel: Option<Kernel>,
-    lattice: Lattice,
+    block_grid: BlockGrid,
     front: Bitmap,
     back: Bitmap,
     halo: Halo,
@@ -43,23 +43,23 @@ pub(crate) struct Dense {
     blocks: Vec<Block>,
     /// The generations and parity of the last pass. Only the same again lets unchanged blocks sleep.
     last_pass: (usize, bool),
-    repeat: RepeatWatch,
-    workspace: Workspace,
+    repeat: RepeatDetector,
+    buffers: BlockBuffers,
 }
 
 impl Dense {
-    pub(crate) fn new(rule: &Rule, machine: Machine) -> Result<Self> {
+    pub(crate) fn new(rule: &Rule, resources: CpuResources) -> Result<Self> {
         let (grid, inside) = (rule.topology(), rule.topology().area());
         let effort = if grid.cell_count() < LARGE_CELLS { Effort::Quick } else { Effort::Thorough };
-        let kernel = rule.is_three_by_three().then(|| Kernel::new(rule, Layout::Wide, machine.options.simd, effort));
+        let kernel = rule.is_three_by_three().then(|| Kernel::new(rule, Layout::Wide, resources.options.simd, effort));
         let (depth, margin) = match (&kernel, rule.halo_stays_true()) {
             (None, _) => (rule.reach(), (rule.reach() as u64).next_multiple_of(64) as i64),
             (Some(_), false) => (1, 32),
-            _ if grid.height < THIN_ROWS && grid.width > THIN_ROWS * 64 => (THIN_PASS as i64, 32),
-            _ => (PASS as i64, 32),
+            _ if grid.height < THIN_ROWS && grid.width > THIN_ROWS * 64 => (THIN_PASS_GENERATIONS as i64, 32),
+            _ => (PASS_GENERATIONS as i64, 32),
         };
         // Bands of equal height, at least one for each thread.
-        let threads = machine.threads as u64;
+        let threads = resources.threads as u64;
         let bands = u64::from(grid.height).div_ceil(BLOCK_ROWS as u64).next_multiple_of(threads);
         let height = (u64::from(grid.height).div_ceil(bands) as i64).max(4 * margin);
         let width = (BLOCK_WORDS as i64 * 32).max(4 * margin);
@@ -67,18 +67,18 @@ impl Dense {
         let padded = Area { right: columns * width, ..inside }.grown(margin);
         let plane_bytes = total_bytes(padded.width() as u64 / 8, padded.height() as u64);
         let bytes = total_bytes(plane_bytes, 2 * rule.planes() as u64).saturating_add(Halo::bytes(grid, depth));
-        machine.options.reserve(grid_name(grid), bytes)?;
+        resources.options.reserve(grid_name(grid), bytes)?;
 
-        let lattice = Lattice { inside, width, height, columns: columns as usize };
+        let block_grid = BlockGrid { inside, width, height, columns: columns as usize };
         let [front, back] = [(); 2].map(|()| Bitmap::new(padded, rule.planes()));
         let halo = Halo::new(grid, depth, &front);
-        let blocks = vec![Block::default(); lattice.index(0, lattice.all().bottom)];
+        let blocks = vec![Block::default(); block_grid.index(0, block_grid.all().bottom)];
         Ok(Self {
             rule: rule.clone(),
             grid,
-            machine,
+            resources,
             kernel,
-            lattice,
+            block_grid,
             front,
             back,
             halo,
@@ -86,88 +86,92 @@ impl Dense {
             bytes,
             blocks,
             last_pass: (0, false),
-            repeat: RepeatWatch::default(),
-            workspace: Workspace::default(),
+            repeat: RepeatDetector::default(),
+            buffers: BlockBuffers::default(),
         })
     }
 
     fn awake_blocks(&self, repeats_last_pass: bool) -> Vec<bool> {
-        let lattice = self.lattice;
+        let block_grid = self.block_grid;
         if !repeats_last_pass && !self.rule.keeps_empty() {
             return vec![true; self.blocks.len()];
         }
-        let stirs = |(column, row)| {
-            let block = self.blocks[lattice.index(column, row)];
+        let is_active = |(column, row)| {
+            let block = self.blocks[block_grid.index(column, row)];
             block.changed || block.occupied && !repeats_last_pass
         };
         let at_edge = |(column, row)| {
-            let seen = lattice.area(column, row).grown(self.depth);
-            self.grid.wall().is_none() && seen.intersection(lattice.inside) != seen
+            let seen = block_grid.area(column, row).grown(self.depth);
+            self.grid.wall().is_none() && seen.intersection(block_grid.inside) != seen
         };
-        let edge_stirs = lattice.all().points().any(|block| stirs(block) && at_edge(block));
-        let around = |(column, row)| Area::sized(column, row, 1, 1).grown(1).intersection(lattice.all());
-        lattice.all().points().map(|block| around(block).points().any(stirs) || edge_stirs && at_edge(block)).collect()
+        let edge_is_active = block_grid.all().points().any(|block| is_active(block) && at_edge(block));
+        let around = |(column, row)| Area::sized(column, row, 1, 1).grown(1).intersection(block_grid.all());
+        block_grid
+            .all()
+            .points()
+            .map(|block| around(block).points().any(is_active) || edge_is_active && at_edge(block))
+            .collect()
     }
 
     /// Says whether anything was awake.
     fn pass(&mut self, generations: usize, odd: bool, step: Step) -> Result<bool> {
-        let terms = (generations, odd && self.rule.alternates());
-        let awake = self.awake_blocks(terms == self.last_pass);
+        let this_pass = (generations, odd && self.rule.alternates());
+        let awake = self.awake_blocks(this_pass == self.last_pass);
         if !awake.contains(&true) {
             return Ok(false);
         }
-        let (lattice, level) = (self.lattice, self.machine.options.simd);
-        dispatch!(level, _ => self.halo.fill(&mut self.front, lattice.inside));
-        let pass = Pass {
+        let (block_grid, level) = (self.block_grid, self.resources.options.simd);
+        dispatch!(level, _ => self.halo.fill(&mut self.front, block_grid.inside));
+        let pass = BlockPass {
             front: &self.front,
             rule: &self.rule,
             kernel: self.kernel.as_ref(),
-            lattice,
+            block_grid,
             wall: self.grid.wall(),
             generations,
             odd,
         };
         let mut blocks = self.blocks.clone();
-        let advance_band = |workspace: &mut Workspace, (row, (mut band, blocks)): (usize, (Vec<_>, &mut [Block]))| {
+        let advance_band = |buffers: &mut BlockBuffers, (row, (mut band, blocks)): (usize, (Vec<_>, &mut [Block]))| {
             for (column, block) in (0..).zip(blocks) {
-                if awake[lattice.index(column, row as i64)] && !step.cancel.is_cancelled() {
-                    let area = lattice.area(column, row as i64);
-                    *block = dispatch!(level, simd => pass.block(simd, area, &mut band, workspace));
+                if awake[block_grid.index(column, row as i64)] && !step.cancel.is_cancelled() {
+                    let area = block_grid.area(column, row as i64);
+                    *block = dispatch!(level, simd => pass.block(simd, area, &mut band, buffers));
                 }
             }
         };
-        let mut bands = bands(&mut self.back, lattice);
+        let mut bands = bands(&mut self.back, block_grid);
         if bands.len() == 1 {
-            advance_band(&mut self.workspace, (0, (bands.remove(0), &mut blocks)));
+            advance_band(&mut self.buffers, (0, (bands.remove(0), &mut blocks)));
         } else {
-            let bands = bands.into_par_iter().zip(blocks.par_chunks_mut(lattice.columns));
-            bands.enumerate().with_max_len(1).for_each_init(Workspace::default, advance_band);
+            let bands = bands.into_par_iter().zip(blocks.par_chunks_mut(block_grid.columns));
+            bands.enumerate().with_max_len(1).for_each_init(BlockBuffers::default, advance_band);
         }
         if step.cancel.is_cancelled() {
             self.blocks.iter_mut().zip(awake).for_each(|(block, awake)| block.changed |= awake);
             return Err(SimulationError::Cancelled);
         }
         std::mem::swap(&mut self.front, &mut self.back);
-        (self.blocks, self.last_pass) = (blocks, terms);
+        (self.blocks, self.last_pass) = (blocks, this_pass);
         Ok(true)
     }
 
     fn passes(&mut self, step: Step) -> Result<BigUint> {
         /// Small grids take several passes a step, since handing work to the threads has its cost.
-        const CELLS_A_STEP: u64 = 1 << 25;
+        const CELLS_PER_STEP: u64 = 1 << 25;
         if let Some(period) = self.repeat.period().filter(|&period| *step.at_most >= period.into()) {
             return Ok(step.at_most - step.at_most % period);
         }
         let longest = if self.kernel.is_some() { self.depth as u64 } else { 1 };
         let generations = step.capped(longest);
         let passes =
-            step.capped(generations * (CELLS_A_STEP / (self.grid.cell_count() * longest)).clamp(1, 64)) / generations;
+            step.capped(generations * (CELLS_PER_STEP / (self.grid.cell_count() * longest)).clamp(1, 64)) / generations;
         for done in 0..passes {
             match self.pass(generations as usize, step.odd ^ (done * generations % 2 == 1), step) {
                 Ok(true) => {}
                 // Every later pass would find the same, unless it starts at the other parity.
                 Ok(false) if !self.rule.alternates() || generations.is_multiple_of(2) => {
-                    self.repeat = RepeatWatch::default();
+                    self.repeat = RepeatDetector::default();
                     return Ok(step.at_most - step.at_most % generations);
                 }
                 Ok(false) => self.last_pass = (0, false),
@@ -175,7 +179,7 @@ impl Dense {
                 Err(_) => return Ok((done * generations).into()),
             }
             if self.grid.cell_count() < LARGE_CELLS {
-                self.repeat.look(&self.front, self.lattice.inside, generations, self.rule.alternates());
+                self.repeat.observe(&self.front, self.block_grid.inside, generations, self.rule.alternates());
             }
         }
         Ok((passes * generations).into())
@@ -183,13 +187,13 @@ impl Dense {
 
     /// For each band of blocks, the part in which there may be cells.
     fn occupied_areas(&self) -> Vec<Area> {
-        let lattice = self.lattice;
+        let block_grid = self.block_grid;
         let span = |(row, blocks): (i64, &[Block])| {
             let (first, last) =
                 (blocks.iter().position(|block| block.occupied)?, blocks.iter().rposition(|block| block.occupied)?);
-            Some(lattice.area(first as i64, row).union(lattice.area(last as i64, row)))
+            Some(block_grid.area(first as i64, row).union(block_grid.area(last as i64, row)))
         };
-        (0..).zip(self.blocks.chunks(lattice.columns)).filter_map(span).collect()
+        (0..).zip(self.blocks.chunks(block_grid.columns)).filter_map(span).collect()
     }
 }
 
@@ -199,20 +203,20 @@ impl Engine for Dense {
     }
 
     fn device(&self) -> String {
-        self.machine.describe()
+        self.resources.describe()
     }
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
-        match self.lattice.all().height() {
+        match self.block_grid.all().height() {
             1 => self.passes(step),
-            _ => self.machine.pool()?.install(|| self.passes(step)),
+            _ => self.resources.pool()?.install(|| self.passes(step)),
         }
     }
 
     fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern> {
         let mut builder = PatternBuilder::default();
         let mut copy = |column, row| {
-            if let Some(tile) = self.front.tile(column, row, self.lattice.inside) {
+            if let Some(tile) = self.front.tile(column, row, self.block_grid.inside) {
                 *builder.tile_mut((column, row)) = tile;
             }
         };
@@ -228,13 +232,13 @@ impl Engine for Dense {
     }
 
     fn toggle(&mut self, change: &Pattern) -> Result<()> {
-        let lattice = self.lattice;
-        self.repeat = RepeatWatch::default();
+        let block_grid = self.block_grid;
+        self.repeat = RepeatDetector::default();
         change.for_each_tile(&self.grid.corner(), |column, row, tile| {
             self.front.toggle_tile(column, row, tile);
-            let area = Area::sized(column * 64, row * 64, 64, 64).intersection(lattice.inside);
-            for (column, row) in area.blocks(lattice.width, lattice.height).points() {
-                self.blocks[lattice.index(column, row)] = Block { changed: true, occupied: true };
+            let area = Area::sized(column * 64, row * 64, 64, 64).intersection(block_grid.inside);
+            for (column, row) in area.blocks(block_grid.width, block_grid.height).points() {
+                self.blocks[block_grid.index(column, row)] = Block { changed: true, occupied: true };
             }
         });
         Ok(())
@@ -243,13 +247,13 @@ impl Engine for Dense {
     fn fill(&mut self, soup: Soup, _: &Rect) -> Result<()> {
         // A soup touches all of both bitmaps, so nothing is saved by mapping them late or in small pages.
         self.front.planes.iter_mut().chain(&mut self.back.planes).for_each(hints::use_huge_pages);
-        self.machine
+        self.resources
             .pool()?
             .install(|| self.back.planes[0].par_chunks_mut(hints::HUGE_PAGE).for_each(|words| words.fill(0)));
         let (stride, first) = (self.front.stride, self.front.index(0, 0));
-        let (words, level) = (self.grid.width.div_ceil(32) as usize, self.machine.options.simd);
+        let (words, level) = (self.grid.width.div_ceil(32) as usize, self.resources.options.simd);
         let rows = self.front.planes[0][first..].par_chunks_mut(stride).take(self.grid.height as usize).enumerate();
-        self.machine.pool()?.install(|| {
+        self.resources.pool()?.install(|| {
             rows.for_each(|(y, row)| {
                 dispatch!(level, _ => (0..).zip(&mut row[..words]).for_each(|(column, word)| *word = soup.word(column, y as u32)));
             });
@@ -260,15 +264,15 @@ impl Engine for Dense {
 
     fn survey(&mut self) -> Result<Survey> {
         let (population, extent) =
-            measure::survey(&*self.machine.pool()?, self.machine.options.simd, &self.front, &self.occupied_areas());
+            measure::survey(&*self.resources.pool()?, self.resources.options.simd, &self.front, &self.occupied_areas());
         Ok(Survey { population: population.into(), bounds: extent.anchored(&self.grid.corner()) })
     }
 
     fn rasterise(&mut self, view: &View) -> Result<Picture> {
         let occupied = self.occupied_areas().into_iter().fold(Area::NOTHING, Area::union);
         Ok(measure::rasterise(
-            &*self.machine.pool()?,
-            self.machine.options.simd,
+            &*self.resources.pool()?,
+            self.resources.options.simd,
             &self.front,
             occupied,
             view,

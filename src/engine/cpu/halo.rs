@@ -69,13 +69,13 @@ impl Halo {
     #[inline(always)]
     pub(super) fn fill(&self, cells: &mut Bitmap, inside: Area) {
         for plane in 0..cells.planes.len() {
-            let (mut transposed_place, mut transposed) = (None, BLANK);
+            let (mut transposed_position, mut transposed) = (None, BLANK);
             for piece in &self.pieces {
                 let (x, y) = (i64::from(piece.x), i64::from(piece.y));
                 let mut bits = match self.wall {
                     Some(state) => 0_u32.wrapping_sub(u32::from(state >> plane & 1)),
                     None if piece.is_vertical => {
-                        if transposed_place.replace((x / 64, y / 64)) != Some((x / 64, y / 64)) {
+                        if transposed_position.replace((x / 64, y / 64)) != Some((x / 64, y / 64)) {
                             let row =
                                 |row: usize| cells.pair(plane, x & !63, ((y & !63) + row as i64).min(inside.bottom));
                             transposed = tile::transposed(&std::array::from_fn(row));

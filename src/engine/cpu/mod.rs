@@ -26,14 +26,14 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 /// The number of threads that was asked for, and whether they give way to a window.
-type Terms = (usize, bool);
+type PoolSettings = (usize, bool);
 
 /// Engines come and go, so their threads are kept with the options for the next one.
 #[derive(Debug, Default)]
-pub(crate) struct Pool(Mutex<Option<(Terms, Arc<ThreadPool>)>>);
+pub(crate) struct Pool(Mutex<Option<(PoolSettings, Arc<ThreadPool>)>>);
 
 /// The threads, instruction set and memory that an engine may use.
-pub(super) struct Machine {
+pub(super) struct CpuResources {
     /// Started when they are first needed, which in a small job is never.
     pool: OnceLock<Result<Arc<ThreadPool>>>,
     threads: usize,
@@ -45,7 +45,7 @@ pub(crate) fn thread_count(options: &Options) -> usize {
     options.threads.filter(|&threads| threads > 0).unwrap_or_else(|| *CORES)
 }
 
-impl Machine {
+impl CpuResources {
     pub(super) fn new(options: &Options) -> Self {
         Self { pool: OnceLock::new(), threads: thread_count(options), options: options.clone() }
     }
@@ -56,8 +56,8 @@ impl Machine {
 
     fn kept_or_new_pool(&self) -> Result<Arc<ThreadPool>> {
         let mut kept = lock(&self.options.pool.0);
-        let terms @ (_, is_interactive) = (self.threads, self.options.is_interactive);
-        if let Some((_, pool)) = kept.as_ref().filter(|(kept_terms, _)| *kept_terms == terms) {
+        let settings @ (_, is_interactive) = (self.threads, self.options.is_interactive);
+        if let Some((_, pool)) = kept.as_ref().filter(|(kept_settings, _)| *kept_settings == settings) {
             return Ok(pool.clone());
         }
         let builder = ThreadPoolBuilder::new().num_threads(self.threads).start_handler(move |_| {
@@ -67,7 +67,7 @@ impl Machine {
         });
         let pool =
             builder.build().map_err(|error| SimulationError::Unsupported(format!("cannot start threads: {error}")))?;
-        Ok(kept.insert((terms, Arc::new(pool))).1.clone())
+        Ok(kept.insert((settings, Arc::new(pool))).1.clone())
     }
 
     fn describe(&self) -> String {

@@ -17,7 +17,7 @@ pub(super) type Id = u32;
 
 #[derive(Clone, Default)]
 pub(super) struct Patch {
-    pub place: (i64, i64),
+    pub position: (i64, i64),
     /// The 3x3 patches around it, row by row, itself in the middle.
     pub around: [Id; 9],
     is_queued: bool,
@@ -39,7 +39,7 @@ pub(super) fn area((column, row): (i64, i64)) -> Area {
     Area::sized(column * SIDE, row * SIDE, SIDE, SIDE)
 }
 
-pub(super) fn neighbour_place((column, row): (i64, i64), direction: usize) -> (i64, i64) {
+pub(super) fn neighbour_position((column, row): (i64, i64), direction: usize) -> (i64, i64) {
     (column + direction as i64 % 3 - 1, row + direction as i64 / 3 - 1)
 }
 
@@ -85,12 +85,12 @@ impl Patches {
         bytemuck::cast_slice(self.cells(id))
     }
 
-    pub(super) fn find(&self, place: (i64, i64)) -> Id {
-        self.ids.get(&place).copied().unwrap_or(0)
+    pub(super) fn find(&self, position: (i64, i64)) -> Id {
+        self.ids.get(&position).copied().unwrap_or(0)
     }
 
-    pub(super) fn find_or_add(&mut self, place: (i64, i64)) -> Id {
-        if let Some(&id) = self.ids.get(&place) {
+    pub(super) fn find_or_add(&mut self, position: (i64, i64)) -> Id {
+        if let Some(&id) = self.ids.get(&position) {
             return id;
         }
         let id = self.free.pop().unwrap_or_else(|| {
@@ -98,15 +98,15 @@ impl Patches {
             self.cells.resize(self.patches.len() * self.planes, Rows::default());
             self.patches.len() as Id - 1
         });
-        self.ids.insert(place, id);
-        let around = std::array::from_fn(|direction| self.find(neighbour_place(place, direction)));
-        self.patches[id as usize] = Patch { place, around, is_queued: false };
-        self.announce(around, id);
+        self.ids.insert(position, id);
+        let around = std::array::from_fn(|direction| self.find(neighbour_position(position, direction)));
+        self.patches[id as usize] = Patch { position, around, is_queued: false };
+        self.link_neighbours(around, id);
         id
     }
 
     /// Tells the patches around a place what now lies there.
-    fn announce(&mut self, around: [Id; 9], id: Id) {
+    fn link_neighbours(&mut self, around: [Id; 9], id: Id) {
         for (direction, neighbour) in around.into_iter().enumerate().filter(|(_, neighbour)| *neighbour != 0) {
             self.patches[neighbour as usize].around[8 - direction] = id;
         }
@@ -134,9 +134,9 @@ impl Patches {
         let is_idle =
             |&id: &Id| !self.patch(id).is_queued && self.cells(id).iter().all(|rows| *rows == Rows::default());
         for id in self.ids().filter(is_idle).collect::<Vec<_>>() {
-            let Patch { place, around, .. } = self.patches[id as usize];
-            self.announce(around, 0);
-            self.ids.remove(&place);
+            let Patch { position, around, .. } = self.patches[id as usize];
+            self.link_neighbours(around, 0);
+            self.ids.remove(&position);
             self.free.push(id);
         }
         self.sweep_at = self.count() * 3 / 2 + 64;

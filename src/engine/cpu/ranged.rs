@@ -1,9 +1,9 @@
 //! Larger than Life on the infinite plane. Each generation computes only what the last one's changes can reach,
 //! and once the whole pattern repeats, wherever it has moved to, whole periods are skipped.
 
-use super::{Machine, check_reach};
+use super::{CpuResources, check_reach};
 use crate::engine::bitmap::Bitmap;
-use crate::engine::kernel::range::{RangeKernel, Room};
+use crate::engine::kernel::range::{RangeKernel, RangeScratch};
 use crate::engine::{Engine, Picture, Result, SimulationError, Step, Survey, total_bytes};
 use crate::geometry::{Area, Point};
 use crate::pattern::{PatternBuilder, Tile, raster::View, tile, walk::Quadtree};
@@ -14,35 +14,35 @@ use num_bigint::{BigInt, BigUint};
 use rayon::prelude::*;
 
 /// The least side of the blocks that work is gathered in, and how many times the reach it is at least.
-const LEAST_BLOCK: i64 = 256;
-const BLOCK_REACHES: i64 = 8;
+const MIN_BLOCK_SIDE: i64 = 256;
+const MIN_BLOCK_REACHES: i64 = 8;
 /// With fewer cells to compute than this, threads do not pay.
-const SHARED_CELLS: i64 = 1 << 18;
+const MIN_PARALLEL_CELLS: i64 = 1 << 18;
 /// About a millisecond of work, and what a generation costs besides its cells.
-const CELLS_A_STEP: i64 = 1 << 21;
+const CELLS_PER_STEP: i64 = 1 << 21;
 const GENERATION_CELLS: i64 = 1 << 12;
 
-type Place = (i64, i64);
+type TilePosition = (i64, i64);
 
 pub(crate) struct RangedPlane {
     rule: Rule,
-    machine: Machine,
+    resources: CpuResources,
     anchor: Point,
-    tiles: HashMap<Place, Tile>,
+    tiles: HashMap<TilePosition, Tile>,
     population: u64,
     /// Where cells have just changed. Nothing else can change next.
     changes: Vec<Area>,
-    watch: Watch,
-    room: Room,
+    repeat_state: RepeatState,
+    scratch: RangeScratch,
 }
 
 /// Brent's search for a repeat.
-enum Watch {
-    /// The cells are compared with those of `age` generations ago, until that is `patience`.
+enum RepeatState {
+    /// The cells are compared with those of `age` generations ago, until that is `max_age`.
     Searching {
-        earlier: Option<Sample>,
+        earlier: Option<Snapshot>,
         age: u64,
-        patience: u64,
+        max_age: u64,
     },
     Repeats {
         period: u64,
@@ -50,33 +50,33 @@ enum Watch {
     },
 }
 
-impl Default for Watch {
+impl Default for RepeatState {
     fn default() -> Self {
-        Self::Searching { earlier: None, age: 0, patience: 8 }
+        Self::Searching { earlier: None, age: 0, max_age: 8 }
     }
 }
 
-struct Sample {
+struct Snapshot {
     population: u64,
     bounds: Area,
     cells: Pattern,
 }
 
-fn extent(&(column, row): &Place, tile: &Tile) -> Option<Area> {
+fn extent(&(column, row): &TilePosition, tile: &Tile) -> Option<Area> {
     Some(tile::extent(&tile.occupied())?.shifted(column * 64, row * 64))
 }
 
 impl RangedPlane {
-    pub(crate) fn new(rule: &Rule, machine: Machine) -> Self {
+    pub(crate) fn new(rule: &Rule, resources: CpuResources) -> Self {
         Self {
             rule: rule.clone(),
-            machine,
+            resources,
             anchor: Point::default(),
             tiles: HashMap::new(),
             population: 0,
             changes: Vec::new(),
-            watch: Watch::default(),
-            room: Room::default(),
+            repeat_state: RepeatState::default(),
+            scratch: RangeScratch::default(),
         }
     }
 
@@ -86,7 +86,7 @@ impl RangedPlane {
     }
 
     fn extents(&self) -> impl Iterator<Item = Area> {
-        self.tiles.iter().filter_map(|(place, tile)| extent(place, tile))
+        self.tiles.iter().filter_map(|(position, tile)| extent(position, tile))
     }
 
     fn bounds(&self) -> Area {
@@ -95,20 +95,20 @@ impl RangedPlane {
 
     fn pattern(&self) -> Pattern {
         let mut builder = PatternBuilder::default();
-        self.tiles.iter().for_each(|(&place, tile)| *builder.tile_mut(place) = tile.clone());
+        self.tiles.iter().for_each(|(&position, tile)| *builder.tile_mut(position) = tile.clone());
         builder.finish(&self.anchor)
     }
 
     /// Areas of whole words that do not overlap, and that hold all that can change.
-    fn due_areas(&self) -> Vec<Area> {
+    fn pending_areas(&self) -> Vec<Area> {
         let reach = self.rule.reach();
-        let side = LEAST_BLOCK.max((BLOCK_REACHES as u64 * reach as u64).next_multiple_of(64) as i64);
+        let side = MIN_BLOCK_SIDE.max((MIN_BLOCK_REACHES as u64 * reach as u64).next_multiple_of(64) as i64);
         let whole_words = |area: Area| Area { left: area.left & !31, right: (area.right + 31) & !31, ..area };
         let all = self.changes.iter().fold(Area::NOTHING, |all, area| all.union(area.grown(reach)));
         if all.width().max(all.height()) <= side {
             return vec![whole_words(all)];
         }
-        let mut blocks: HashMap<Place, Area> = HashMap::new();
+        let mut blocks: HashMap<TilePosition, Area> = HashMap::new();
         for reached in self.changes.iter().map(|area| area.grown(reach)) {
             for (column, row) in reached.blocks(side, side).points() {
                 let part = reached.intersection(Area::sized(column * side, row * side, side, side));
@@ -119,16 +119,17 @@ impl RangedPlane {
     }
 
     /// What changes in an area, as exclusive ors.
-    fn changes_in(&self, area: Area, phase: Phase, room: &mut Room) -> Vec<(Place, Tile)> {
+    fn changes_in(&self, area: Area, phase: Phase, scratch: &mut RangeScratch) -> Vec<(TilePosition, Tile)> {
         let Transition::Count(count) = self.rule.transition() else { unreachable!("only a count runs here") };
-        let places = area.grown(count.reach).blocks(64, 64);
-        let seen = Area::sized(places.left * 64, places.top * 64, places.width() * 64, places.height() * 64);
+        let positions = area.grown(count.reach).blocks(64, 64);
+        let seen =
+            Area::sized(positions.left * 64, positions.top * 64, positions.width() * 64, positions.height() * 64);
         let mut source = Bitmap::new(seen, self.rule.planes());
-        for place in places.points() {
-            self.tiles.get(&place).inspect(|tile| source.toggle_tile(place.0, place.1, tile));
+        for position in positions.points() {
+            self.tiles.get(&position).inspect(|tile| source.toggle_tile(position.0, position.1, tile));
         }
-        let next = RangeKernel(count).run(self.machine.options.simd, &source, area, phase, room);
-        let change = |(column, row): Place| {
+        let next = RangeKernel(count).run(self.resources.options.simd, &source, area, phase, scratch);
+        let change = |(column, row): TilePosition| {
             let part = area.intersection(Area::sized(column * 64, row * 64, 64, 64));
             let mut tile = Tile::from_fn(next.planes.len(), |_, _| 0);
             for (plane, rows) in tile.planes.iter_mut().enumerate() {
@@ -144,35 +145,38 @@ impl RangedPlane {
         area.blocks(64, 64).points().filter_map(change).collect()
     }
 
-    fn apply(&mut self, place: Place, change: &Tile) {
-        self.changes.extend(extent(&place, change));
-        let mut tile = self.tiles.remove(&place).unwrap_or_default();
+    fn apply(&mut self, position: TilePosition, change: &Tile) {
+        self.changes.extend(extent(&position, change));
+        let mut tile = self.tiles.remove(&position).unwrap_or_default();
         self.population -= u64::from(tile.population());
         for (plane, rows) in change.planes.iter().enumerate() {
             tile.plane_mut(plane).iter_mut().zip(rows).for_each(|(row, change)| *row ^= change);
         }
         self.population += u64::from(tile.population());
-        self.tiles.extend(tile.trimmed().map(|tile| (place, tile)));
+        self.tiles.extend(tile.trimmed().map(|tile| (position, tile)));
     }
 
     /// Says how many cells it computed.
     fn advance(&mut self, odd: bool, step: Step) -> Result<i64> {
-        let areas = self.due_areas();
+        let areas = self.pending_areas();
         let cells = areas.iter().map(|area| area.width() * area.height()).sum::<i64>();
-        self.machine
+        self.resources
             .options
             .reserve("the pattern", self.tile_bytes((self.tiles.len() as u64).max(cells as u64 / 4096)))?;
         let phase = Phase { is_odd_generation: odd, is_odd_cell: self.anchor.is_odd() };
-        let mut room = std::mem::take(&mut self.room);
-        let compute =
-            |room: &mut Room, &area: &Area| (!step.cancel.is_cancelled()).then(|| self.changes_in(area, phase, room));
-        let results: Option<Vec<_>> = match cells >= SHARED_CELLS && areas.len() > 1 {
-            true => self.machine.pool()?.install(|| areas.par_iter().map_init(Room::default, compute).collect()),
-            false => areas.iter().map(|area| compute(&mut room, area)).collect(),
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let compute = |scratch: &mut RangeScratch, &area: &Area| {
+            (!step.cancel.is_cancelled()).then(|| self.changes_in(area, phase, scratch))
+        };
+        let results: Option<Vec<_>> = match cells >= MIN_PARALLEL_CELLS && areas.len() > 1 {
+            true => {
+                self.resources.pool()?.install(|| areas.par_iter().map_init(RangeScratch::default, compute).collect())
+            }
+            false => areas.iter().map(|area| compute(&mut scratch, area)).collect(),
         };
         let results = results.ok_or(SimulationError::Cancelled)?;
-        (self.room, self.changes) = (room, Vec::new());
-        results.iter().flatten().for_each(|(place, change)| self.apply(*place, change));
+        (self.scratch, self.changes) = (scratch, Vec::new());
+        results.iter().flatten().for_each(|(position, change)| self.apply(*position, change));
         if self.rule.alternates() {
             self.changes = self.extents().collect();
         }
@@ -180,7 +184,7 @@ impl RangedPlane {
     }
 
     fn look_for_repeat(&mut self) {
-        let Watch::Searching { earlier, age, patience } = std::mem::take(&mut self.watch) else { return };
+        let RepeatState::Searching { earlier, age, max_age } = std::mem::take(&mut self.repeat_state) else { return };
         let age = age + 1;
         let repeat = earlier
             .as_ref()
@@ -193,12 +197,12 @@ impl RangedPlane {
                 let may_repeat = is_in_phase && (before.width(), before.height()) == (now.width(), now.height());
                 (may_repeat && earlier.cells.translated(&displacement) == self.pattern()).then_some(displacement)
             });
-        self.watch = match repeat {
-            Some(displacement) => Watch::Repeats { period: age, displacement },
-            None if age < patience => Watch::Searching { earlier, age, patience },
+        self.repeat_state = match repeat {
+            Some(displacement) => RepeatState::Repeats { period: age, displacement },
+            None if age < max_age => RepeatState::Searching { earlier, age, max_age },
             None => {
-                let sample = Sample { population: self.population, bounds: self.bounds(), cells: self.pattern() };
-                Watch::Searching { earlier: Some(sample), age: 0, patience: 2 * patience }
+                let snapshot = Snapshot { population: self.population, bounds: self.bounds(), cells: self.pattern() };
+                RepeatState::Searching { earlier: Some(snapshot), age: 0, max_age: 2 * max_age }
             }
         };
     }
@@ -210,16 +214,16 @@ impl Engine for RangedPlane {
     }
 
     fn device(&self) -> String {
-        self.machine.describe()
+        self.resources.describe()
     }
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
         let (mut done, mut cells) = (0, 0);
-        while cells < CELLS_A_STEP && done < step.capped(u64::MAX) {
+        while cells < CELLS_PER_STEP && done < step.capped(u64::MAX) {
             if self.changes.is_empty() {
                 return Ok(step.at_most.clone());
             }
-            if let Watch::Repeats { period, displacement } = &self.watch
+            if let RepeatState::Repeats { period, displacement } = &self.repeat_state
                 && step.at_most - done >= (*period).into()
             {
                 let periods = (step.at_most - done) / period;
@@ -232,7 +236,7 @@ impl Engine for RangedPlane {
                 Err(error) if done == 0 => return Err(error),
                 Err(_) => break,
             }
-            if matches!(self.watch, Watch::Searching { .. }) {
+            if matches!(self.repeat_state, RepeatState::Searching { .. }) {
                 self.look_for_repeat();
             }
         }
@@ -249,9 +253,9 @@ impl Engine for RangedPlane {
         }
         check_reach(change, &self.anchor)?;
         let tiles = change.tile_count().saturating_add(self.tiles.len() as u64);
-        self.machine.options.reserve("the pattern", self.tile_bytes(tiles))?;
+        self.resources.options.reserve("the pattern", self.tile_bytes(tiles))?;
         change.for_each_tile(&self.anchor.clone(), |column, row, tile| self.apply((column, row), tile));
-        self.watch = Watch::default();
+        self.repeat_state = RepeatState::default();
         Ok(())
     }
 

@@ -4,22 +4,22 @@ use crate::engine::bitmap::Bitmap;
 use crate::geometry::Area;
 
 #[derive(Default)]
-pub(super) struct RepeatWatch {
-    /// The cells of `age` generations ago. They are replaced once they are older than `patience`.
+pub(super) struct RepeatDetector {
+    /// The cells of `age` generations ago. They are replaced once they are older than `max_age`.
     earlier: Vec<u32>,
     age: u64,
-    patience: u64,
+    max_age: u64,
     period: Option<u64>,
 }
 
-impl RepeatWatch {
+impl RepeatDetector {
     /// A multiple of the true one.
     pub(super) fn period(&self) -> Option<u64> {
         self.period
     }
 
     /// After each pass, with its generations. Under a rule that alternates, only an even period counts.
-    pub(super) fn look(&mut self, cells: &Bitmap, inside: Area, generations: u64, alternates: bool) {
+    pub(super) fn observe(&mut self, cells: &Bitmap, inside: Area, generations: u64, alternates: bool) {
         if self.period.is_some() {
             return;
         }
@@ -27,8 +27,8 @@ impl RepeatWatch {
         let is_in_phase = !alternates || self.age.is_multiple_of(2);
         if is_in_phase && words(cells, inside).eq(self.earlier.iter().copied()) {
             self.period = Some(self.age);
-        } else if self.age > self.patience {
-            (self.earlier, self.age, self.patience) = (words(cells, inside).collect(), 0, 2 * self.age);
+        } else if self.age > self.max_age {
+            (self.earlier, self.age, self.max_age) = (words(cells, inside).collect(), 0, 2 * self.age);
         }
     }
 }

@@ -4,8 +4,8 @@
 use super::cellwise::Cellwise;
 use super::patches::{self, Id, OWN, Patches, RIM, Rows, SIDE};
 use super::strip::Strip;
-use super::visit::{Pass, Workspace, load, seen_from};
-use super::{Machine, check_reach};
+use super::visit::{PatchBuffers, PatchPass, load, seen_from};
+use super::{CpuResources, check_reach};
 use crate::engine::kernel::{Kernel, Layout};
 use crate::engine::{Engine, Picture, Result, SimulationError, Step, Survey};
 use crate::geometry::{Area, Point, set_bits};
@@ -19,17 +19,17 @@ use rayon::prelude::*;
 use std::sync::OnceLock;
 
 /// Patches in one thread's share of a pass. With fewer than two shares, threads do not pay.
-const SHARE: usize = 64;
+const PATCHES_PER_TASK: usize = 64;
 /// About a millisecond of work. The first steps are shorter, so that another engine can be called in early.
-const VISITS_A_STEP: usize = 4096;
+const VISITS_PER_STEP: usize = 4096;
 const FIRST_VISITS: usize = 512;
 /// So many cells of a table cost about as much as a visit.
-const CELLS_A_VISIT: usize = 64;
+const CELLS_PER_VISIT: usize = 64;
 const FIRST_CELLWISE_WAIT: u64 = 16;
 
 pub(crate) struct Sparse {
     rule: Rule,
-    machine: Machine,
+    resources: CpuResources,
     /// Compiled when it is first needed, which for a quiet table is never.
     kernel: OnceLock<Kernel>,
     strip: Option<Strip>,
@@ -40,32 +40,32 @@ pub(crate) struct Sparse {
     active: Vec<Id>,
     results: Vec<Rows>,
     /// For each active patch, a bit for each of the 3x3 patches that can see a change in it.
-    stirred: Vec<u16>,
-    workspace: Workspace,
+    to_wake: Vec<u16>,
+    buffers: PatchBuffers,
     leaves_core: bool,
-    visits_a_step: usize,
+    visits_per_step: usize,
     cellwise: Option<Cellwise>,
     /// Steps on whole patches before a table is tried a cell at a time again, and how many it will be the next time.
     cellwise_wait: (u64, u64),
 }
 
 impl Sparse {
-    pub(crate) fn new(rule: &Rule, machine: Machine) -> Self {
+    pub(crate) fn new(rule: &Rule, resources: CpuResources) -> Self {
         let grid = rule.topology();
         Self {
             rule: rule.clone(),
             kernel: OnceLock::new(),
-            machine,
+            resources,
             strip: (!grid.is_plane()).then_some(Strip(grid)),
             anchor: grid.corner(),
             patches: Patches::new(rule.planes()),
             last_pass: (0, false),
             active: Vec::new(),
             results: Vec::new(),
-            stirred: Vec::new(),
-            workspace: Workspace::default(),
+            to_wake: Vec::new(),
+            buffers: PatchBuffers::default(),
             leaves_core: false,
-            visits_a_step: FIRST_VISITS / 2,
+            visits_per_step: FIRST_VISITS / 2,
             cellwise: None,
             cellwise_wait: (0, FIRST_CELLWISE_WAIT),
         }
@@ -73,33 +73,33 @@ impl Sparse {
 
     #[inline(always)]
     fn wake(&mut self, id: Id, directions: u16) {
-        let place = self.patches.patch(id).place;
+        let position = self.patches.patch(id).position;
         for direction in set_bits(directions.into()) {
             let mut neighbour = self.patches.patch(id).around[direction];
             if neighbour == 0 {
-                let place = patches::neighbour_place(place, direction);
-                if self.strip.is_some_and(|strip| !strip.holds(place)) {
+                let position = patches::neighbour_position(position, direction);
+                if self.strip.is_some_and(|strip| !strip.holds(position)) {
                     continue;
                 }
-                neighbour = self.patches.find_or_add(place);
+                neighbour = self.patches.find_or_add(position);
             }
             self.patches.enqueue(neighbour);
         }
         if let Some(strip) = self.strip.filter(|_| directions != 0) {
-            self.wake_across(strip, place);
+            self.wake_across(strip, position);
         }
     }
 
-    fn wake_across(&mut self, strip: Strip, place: (i64, i64)) {
-        for place in strip.across(place) {
-            let id = self.patches.find_or_add(place);
+    fn wake_across(&mut self, strip: Strip, position: (i64, i64)) {
+        for position in strip.across(position) {
+            let id = self.patches.find_or_add(position);
             self.patches.enqueue(id);
         }
     }
 
     fn wake_all(&mut self) {
         let ids: Vec<Id> = self.patches.ids().collect();
-        dispatch!(self.machine.options.simd, simd => for id in ids {
+        dispatch!(self.resources.options.simd, simd => for id in ids {
             let mut occupied = [u64x8::splat(simd, 0); 6];
             for rows in self.patches.cells(id) {
                 (0..6).for_each(|line| occupied[line] |= load(simd, &rows[line]));
@@ -108,50 +108,50 @@ impl Sparse {
         });
     }
 
-    fn pass(&mut self, generations: usize, odd: bool, step: Step, is_shared: bool) -> Result<()> {
-        let (planes, level) = (self.rule.planes(), self.machine.options.simd);
-        self.machine.options.reserve("the pattern", self.patches.bytes(self.patches.count() as u64))?;
+    fn pass(&mut self, generations: usize, odd: bool, step: Step, is_parallel: bool) -> Result<()> {
+        let (planes, level) = (self.rule.planes(), self.resources.options.simd);
+        self.resources.options.reserve("the pattern", self.patches.bytes(self.patches.count() as u64))?;
         self.patches.take_queue(&mut self.active);
         let count = self.active.len();
-        if self.stirred.len() < count {
+        if self.to_wake.len() < count {
             self.results.resize(count * planes, Rows::default());
-            self.stirred.resize(count, 0);
+            self.to_wake.resize(count, 0);
         }
         let kernel = self.kernel.get_or_init(|| Kernel::new(&self.rule, Layout::Square, level, Effort::Quick));
-        let pass = Pass { patches: &self.patches, kernel, strip: self.strip, generations, odd };
-        if count >= 2 * SHARE && is_shared {
-            let shares = (
-                self.active.par_chunks(SHARE),
-                self.results.par_chunks_mut(SHARE * planes),
-                self.stirred.par_chunks_mut(SHARE),
+        let pass = PatchPass { patches: &self.patches, kernel, strip: self.strip, generations, odd };
+        if count >= 2 * PATCHES_PER_TASK && is_parallel {
+            let tasks = (
+                self.active.par_chunks(PATCHES_PER_TASK),
+                self.results.par_chunks_mut(PATCHES_PER_TASK * planes),
+                self.to_wake.par_chunks_mut(PATCHES_PER_TASK),
             );
-            shares.into_par_iter().for_each_init(Workspace::default, |workspace, (ids, results, stirred)| {
+            tasks.into_par_iter().for_each_init(PatchBuffers::default, |buffers, (ids, results, to_wake)| {
                 if !step.cancel.is_cancelled() {
-                    dispatch!(level, simd => pass.share(simd, ids, results, stirred, workspace));
+                    dispatch!(level, simd => pass.advance_patches(simd, ids, results, to_wake, buffers));
                 }
             });
         } else {
-            dispatch!(level, simd => pass.share(simd, &self.active, &mut self.results, &mut self.stirred, &mut self.workspace));
+            dispatch!(level, simd => pass.advance_patches(simd, &self.active, &mut self.results, &mut self.to_wake, &mut self.buffers));
         }
         if step.cancel.is_cancelled() {
             self.active.iter().for_each(|&id| self.patches.enqueue(id));
             return Err(SimulationError::Cancelled);
         }
         dispatch!(level, _ => for index in 0..count {
-            let (id, stirred) = (self.active[index], self.stirred[index]);
-            if stirred != 0 {
+            let (id, to_wake) = (self.active[index], self.to_wake[index]);
+            if to_wake != 0 {
                 self.patches.cells_mut(id).iter_mut().zip(&self.results[index * planes..]).for_each(|(old, new)| *old = *new);
-                self.wake(id, stirred);
+                self.wake(id, to_wake);
             }
         });
         self.patches.sweep();
         Ok(())
     }
 
-    fn passes(&mut self, step: Step, is_shared: bool) -> Result<BigUint> {
+    fn passes(&mut self, step: Step, is_parallel: bool) -> Result<BigUint> {
         let generations = step.capped(RIM as u64);
         let (mut done, mut visits) = (0, 0);
-        while visits * self.rule.planes() < self.visits_a_step && done + generations <= step.capped(u64::MAX) {
+        while visits * self.rule.planes() < self.visits_per_step && done + generations <= step.capped(u64::MAX) {
             let odd = self.rule.alternates() && step.odd ^ (done % 2 == 1);
             if std::mem::replace(&mut self.last_pass, (generations as usize, odd)) != self.last_pass {
                 self.wake_all();
@@ -160,7 +160,7 @@ impl Sparse {
                 return Ok(step.at_most - step.at_most % generations);
             }
             visits += self.patches.queued() + 1;
-            match self.pass(generations as usize, odd, step, is_shared) {
+            match self.pass(generations as usize, odd, step, is_parallel) {
                 Ok(()) => done += generations,
                 Err(error) if done == 0 => return Err(error),
                 Err(_) => break,
@@ -173,8 +173,8 @@ impl Sparse {
     fn step_cellwise(&mut self, step: Step) -> Option<BigUint> {
         let diagram = self.rule.diagram().filter(|_| self.strip.is_none())?;
         let (wait, next_wait) = &mut self.cellwise_wait;
-        let bytes = self.patches.bytes(self.patches.count() as u64) + Cellwise::most_bytes(self.patches.count());
-        if *wait > 0 || bytes > self.machine.options.available() / 2 {
+        let bytes = self.patches.bytes(self.patches.count() as u64) + Cellwise::max_bytes(self.patches.count());
+        if *wait > 0 || bytes > self.resources.options.available() / 2 {
             (*wait, self.cellwise) = (wait.saturating_sub(1), None);
             return None;
         }
@@ -184,7 +184,7 @@ impl Sparse {
         let mut cellwise = self.cellwise.take().or_else(|| Cellwise::new(diagram, &mut self.patches))?;
         self.patches.take_queue(&mut self.active);
         self.last_pass = (0, false);
-        let done = cellwise.run(diagram, &mut self.patches, step, (self.visits_a_step * CELLS_A_VISIT) as u64);
+        let done = cellwise.run(diagram, &mut self.patches, step, (self.visits_per_step * CELLS_PER_VISIT) as u64);
         let done = if cellwise.is_still() { step.at_most.clone() } else { done.into() };
         if cellwise.is_busy {
             (*wait, *next_wait) = (*next_wait, next_wait.saturating_mul(4));
@@ -206,11 +206,11 @@ impl Engine for Sparse {
     }
 
     fn device(&self) -> String {
-        self.machine.describe()
+        self.resources.describe()
     }
 
     fn set_memory_limit(&mut self, bytes: u64) {
-        self.machine.options.memory_limit = bytes;
+        self.resources.options.memory_limit = bytes;
     }
 
     fn leave_core(&mut self, leaves: bool) {
@@ -218,11 +218,13 @@ impl Engine for Sparse {
     }
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
-        self.visits_a_step = VISITS_A_STEP.min(2 * self.visits_a_step);
+        self.visits_per_step = VISITS_PER_STEP.min(2 * self.visits_per_step);
         if let Some(done) = self.step_cellwise(step) {
             Ok(done)
-        } else if self.patches.queued() >= 2 * SHARE && self.machine.threads > 1 + usize::from(self.leaves_core) {
-            self.machine.pool()?.install(|| self.passes(step, true))
+        } else if self.patches.queued() >= 2 * PATCHES_PER_TASK
+            && self.resources.threads > 1 + usize::from(self.leaves_core)
+        {
+            self.resources.pool()?.install(|| self.passes(step, true))
         } else {
             self.passes(step, false)
         }
@@ -232,7 +234,7 @@ impl Engine for Sparse {
         let wanted = region.and_then(|region| region.bounds()?.relative_to(&self.anchor));
         let mut builder = PatternBuilder::default();
         for id in self.patches.ids() {
-            let area = patches::area(self.patches.patch(id).place);
+            let area = patches::area(self.patches.patch(id).position);
             if wanted.is_none_or(|wanted| !wanted.intersection(area).is_empty()) {
                 for (plane, rows) in self.patches.words(id).iter().enumerate() {
                     builder.add_rows(area.left - RIM, area.top, plane, rows);
@@ -254,11 +256,11 @@ impl Engine for Sparse {
         }
         check_reach(change, &self.anchor)?;
         let count = change.tile_count().saturating_mul(2).saturating_add(self.patches.count() as u64);
-        self.machine.options.reserve("the pattern", self.patches.bytes(count))?;
+        self.resources.options.reserve("the pattern", self.patches.bytes(count))?;
         change.for_each_tile(&self.anchor, |column, row, tile| {
             let area = Area::sized(column * 64, row * 64, 64, 64);
-            for place in area.blocks(SIDE, SIDE).points() {
-                let patch = patches::area(place);
+            for position in area.blocks(SIDE, SIDE).points() {
+                let patch = patches::area(position);
                 let (shared, shift) = (patch.intersection(area), area.left - (patch.left - RIM));
                 let mut id = 0;
                 for (plane, rows) in tile.planes.iter().enumerate() {
@@ -266,7 +268,7 @@ impl Engine for Sparse {
                         let row = rows[(y - area.top) as usize];
                         let bits = if shift < 0 { row >> -shift } else { row << shift } & OWN;
                         if bits != 0 {
-                            id = if id == 0 { self.patches.find_or_add(place) } else { id };
+                            id = if id == 0 { self.patches.find_or_add(position) } else { id };
                             bytemuck::cast_slice_mut::<_, u64>(&mut self.patches.cells_mut(id)[plane])
                                 [(y - patch.top) as usize] ^= bits;
                         }
@@ -280,8 +282,8 @@ impl Engine for Sparse {
 
     fn survey(&mut self) -> Result<Survey> {
         let (mut population, mut extent) = (0_u64, Area::NOTHING);
-        dispatch!(self.machine.options.simd, _ => for id in self.patches.ids() {
-            let (rows, area) = (self.occupied(id), patches::area(self.patches.patch(id).place));
+        dispatch!(self.resources.options.simd, _ => for id in self.patches.ids() {
+            let (rows, area) = (self.occupied(id), patches::area(self.patches.patch(id).position));
             population += rows.iter().map(|row| u64::from(row.count_ones())).sum::<u64>();
             if extent.union(area) != extent && let Some(within) = tile::extent(&rows) {
                 extent = extent.union(within.shifted(area.left - RIM, area.top));
@@ -294,7 +296,7 @@ impl Engine for Sparse {
         let mut raster = RasterBuilder::new(view.aligned_to(&self.anchor), &self.anchor);
         let shift = view.shift.min(62);
         for id in self.patches.ids() {
-            let area = patches::area(self.patches.patch(id).place);
+            let area = patches::area(self.patches.patch(id).position);
             if raster.shows(area.left >> shift, area.top >> shift, (SIDE >> shift) + 2) {
                 for (plane, rows) in raster.layers(self.patches.words(id)).iter().enumerate() {
                     raster.add_rows(area.left - RIM, area.top, plane, rows);

@@ -9,18 +9,18 @@ pub(super) struct Strip(pub Topology);
 
 impl Strip {
     /// Whether a patch, or its rim, reaches beyond an edge.
-    pub(super) fn borders(self, place: (i64, i64)) -> bool {
-        let seen = patches::area(place).grown(RIM);
+    pub(super) fn borders(self, position: (i64, i64)) -> bool {
+        let seen = patches::area(position).grown(RIM);
         seen.intersection(self.0.area()) != seen
     }
 
-    pub(super) fn holds(self, place: (i64, i64)) -> bool {
-        !patches::area(place).intersection(self.0.area()).is_empty()
+    pub(super) fn holds(self, position: (i64, i64)) -> bool {
+        !patches::area(position).intersection(self.0.area()).is_empty()
     }
 
     /// The cells of a patch's square of 64 that lie on the strip.
-    pub(super) fn open(self, place: (i64, i64)) -> [u64; 64] {
-        let (seen, strip) = (patches::area(place).grown(RIM), self.0.area());
+    pub(super) fn open(self, position: (i64, i64)) -> [u64; 64] {
+        let (seen, strip) = (patches::area(position).grown(RIM), self.0.area());
         std::array::from_fn(|y| {
             if (strip.top..strip.bottom).contains(&(seen.top + y as i64)) { strip.column_mask(seen.left) } else { 0 }
         })
@@ -40,8 +40,8 @@ impl Strip {
     }
 
     /// Adds, to a patch's square of 64, the cells that wrap around into it.
-    pub(super) fn wrap_into(self, patches: &Patches, place: (i64, i64), square: &mut [[u64; 64]]) {
-        let seen = patches::area(place).grown(RIM);
+    pub(super) fn wrap_into(self, patches: &Patches, position: (i64, i64), square: &mut [[u64; 64]]) {
+        let seen = patches::area(position).grown(RIM);
         for (dx, dy) in self.copies(seen) {
             let source = seen.shifted(-dx, -dy);
             for other in source.blocks(SIDE, SIDE).points() {
@@ -59,8 +59,8 @@ impl Strip {
     }
 
     /// The places across the edges from which a patch can be seen.
-    pub(super) fn across(self, place: (i64, i64)) -> impl Iterator<Item = (i64, i64)> {
-        let reach = patches::area(place).intersection(self.0.area()).grown(RIM);
+    pub(super) fn across(self, position: (i64, i64)) -> impl Iterator<Item = (i64, i64)> {
+        let reach = patches::area(position).intersection(self.0.area()).grown(RIM);
         self.copies(reach)
             .flat_map(move |(dx, dy)| reach.shifted(-dx, -dy).intersection(self.0.area()).blocks(SIDE, SIDE).points())
     }

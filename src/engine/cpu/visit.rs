@@ -2,11 +2,11 @@
 
 use super::patches::{Id, OWN, Patches, RIM, Rows, SIDE};
 use super::strip::Strip;
-use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms, Walls};
+use crate::engine::kernel::{Kernel, Layout, Line, RunOptions, Scratch, Walls};
 use fearless_simd::{Simd, prelude::*, u64x8};
 
 #[derive(Default)]
-pub(super) struct Workspace {
+pub(super) struct PatchBuffers {
     square: Vec<Line>,
     scratch: Scratch,
 }
@@ -30,7 +30,7 @@ pub(super) fn seen_from<S: Simd>(cells: [u64x8<S>; 6]) -> u16 {
     directions
 }
 
-pub(super) struct Pass<'a> {
+pub(super) struct PatchPass<'a> {
     pub patches: &'a Patches,
     pub kernel: &'a Kernel,
     pub strip: Option<Strip>,
@@ -38,23 +38,23 @@ pub(super) struct Pass<'a> {
     pub odd: bool,
 }
 
-impl Pass<'_> {
+impl PatchPass<'_> {
     #[inline(always)]
-    pub(super) fn share<S: Simd>(
+    pub(super) fn advance_patches<S: Simd>(
         &self,
         simd: S,
         ids: &[Id],
         results: &mut [Rows],
-        stirred: &mut [u16],
-        workspace: &mut Workspace,
+        to_wake: &mut [u16],
+        buffers: &mut PatchBuffers,
     ) {
         let planes = self.patches.cells(0).len();
-        workspace.square.resize(8 * planes, Line::default());
-        for ((&id, results), stirred) in ids.iter().zip(results.chunks_exact_mut(planes)).zip(stirred) {
+        buffers.square.resize(8 * planes, Line::default());
+        for ((&id, results), to_wake) in ids.iter().zip(results.chunks_exact_mut(planes)).zip(to_wake) {
             // It pays for the usual number of planes to be a constant.
-            *stirred = match planes {
-                1 => self.visit(simd, id, &mut results[..1], workspace),
-                _ => self.visit(simd, id, results, workspace),
+            *to_wake = match planes {
+                1 => self.visit(simd, id, &mut results[..1], buffers),
+                _ => self.visit(simd, id, results, buffers),
             };
         }
     }
@@ -65,7 +65,7 @@ impl Pass<'_> {
         simd: S,
         id: Id,
         results: &mut [Rows],
-        Workspace { square, scratch }: &mut Workspace,
+        PatchBuffers { square, scratch }: &mut PatchBuffers,
     ) -> u16 {
         let (patch, square) = (self.patches.patch(id), &mut square[..8 * results.len()]);
         for (plane, square) in square.as_chunks_mut::<8>().0.iter_mut().enumerate() {
@@ -81,16 +81,16 @@ impl Pass<'_> {
                 *line = bytemuck::cast((west | load(simd, &around[row + 1][source]) | east).to_array());
             }
         }
-        let mut run = Terms {
-            meanwhile: None,
+        let mut run = RunOptions {
+            prefetch: None,
             layout: Layout::Square,
             generations: self.generations,
             odd: self.odd,
             walls: None,
         };
-        if let Some(strip) = self.strip.filter(|strip| strip.borders(patch.place)) {
-            let open: [Line; 8] = bytemuck::cast(strip.open(patch.place));
-            strip.wrap_into(self.patches, patch.place, bytemuck::cast_slice_mut(square));
+        if let Some(strip) = self.strip.filter(|strip| strip.borders(patch.position)) {
+            let open: [Line; 8] = bytemuck::cast(strip.open(patch.position));
+            strip.wrap_into(self.patches, patch.position, bytemuck::cast_slice_mut(square));
             run.walls = strip.0.wall().map(|state| Walls { open: &open, state });
             self.kernel.run(simd, square, run, scratch);
             for (line, open) in square.iter_mut().zip(open.iter().cycle()) {

@@ -16,7 +16,7 @@ const SIDE: i64 = 256;
 /// A soup is sent as this many words, in rows of 32, 64 or 128 cells.
 const SOUP_WORDS: usize = 32;
 /// For two generations of the arenas of a batch.
-const MOST_PICTURE_BYTES: usize = 64 << 20;
+const MAX_SNAPSHOT_BYTES: usize = 64 << 20;
 
 /// An object in one phase and orientation.
 pub(crate) struct Template {
@@ -97,7 +97,7 @@ pub(crate) struct Arenas {
     template_count: usize,
     templates: wgpu::Buffer,
     probes: wgpu::Buffer,
-    pictures: wgpu::Buffer,
+    snapshots: wgpu::Buffer,
     capacity: usize,
     is_interactive: bool,
 }
@@ -121,9 +121,12 @@ impl Arenas {
         for template in templates {
             let (own, (x, y), (dx, dy)) = (template.probes(), template.anchor(), template.displacement);
             // Nothing outside this can reach a spaceship before the next check, eight generations later.
-            let laps = 1 + 8_u64.div_ceil(template.window) as i64;
-            let guard =
-                template.envelope.union(template.envelope.shifted(laps * dx, laps * dy)).shifted(-x, -y).grown(10);
+            let windows = 1 + 8_u64.div_ceil(template.window) as i64;
+            let guard = template
+                .envelope
+                .union(template.envelope.shifted(windows * dx, windows * dy))
+                .shifted(-x, -y)
+                .grown(10);
             packed.push(PackedTemplate {
                 first_probe: probes.len() as u32,
                 probes: own.len() as u32,
@@ -138,15 +141,15 @@ impl Arenas {
         }
         // A binding cannot be empty.
         packed.push(PackedTemplate::zeroed());
-        let picture_words = 2 * rule.planes() * (SIDE * SIDE / 32) as usize;
-        let capacity = if gpu.is_software() { 64 } else { MOST_PICTURE_BYTES / (4 * picture_words) };
+        let snapshot_words = 2 * rule.planes() * (SIDE * SIDE / 32) as usize;
+        let capacity = if gpu.is_software() { 64 } else { MAX_SNAPSHOT_BYTES / (4 * snapshot_words) };
         Ok(Self {
             shader: shader(rule),
             ship_count: templates.partition_point(|template| template.displacement != (0, 0)),
             template_count: templates.len(),
             templates: gpu.buffer_of(bytemuck::cast_slice(&packed), wgpu::BufferUsages::STORAGE)?,
             probes: gpu.buffer_of(bytemuck::cast_slice(&probes), wgpu::BufferUsages::STORAGE)?,
-            pictures: gpu.storage(capacity * picture_words)?,
+            snapshots: gpu.storage(capacity * snapshot_words)?,
             capacity,
             is_interactive: options.is_interactive,
             gpu,
@@ -179,7 +182,7 @@ impl Arenas {
         }
         let sent = self.gpu.buffer_of(bytemuck::cast_slice(soups.as_flattened()), wgpu::BufferUsages::STORAGE)?;
         let records = self.gpu.storage(count.max(1) * size_of::<Record>() / 4)?;
-        let bindings = [&sent, &self.templates, &self.probes, &self.pictures, &records].map(Binding::Buffer);
+        let bindings = [&sent, &self.templates, &self.probes, &self.snapshots, &records].map(Binding::Buffer);
         let job = [("ships", self.ship_count as i64), ("templates", self.template_count as i64)];
         let task = self.gpu.task(&self.shader, &job, &bindings, 64 * count as i64, 0)?;
         let mut batch = Batch::new(self.gpu.clone(), self.is_interactive);

@@ -49,7 +49,7 @@ impl GpuGrid {
         aligned.for_each_tile(|column, row, tile| {
             slabs.entry(self.slab_of(column, row)).or_default().push((column, row, tile))
         });
-        self.halo_life = 0;
+        self.halo_generations_left = 0;
         for (painted, ((chunk, ..), tiles)) in slabs.into_iter().enumerate() {
             // Cells that are half painted are of no use, so then the world must be restored.
             let failed = |error| if painted > 0 { self.gpu.give_up(error) } else { error };
@@ -104,7 +104,7 @@ impl GpuGrid {
                 self.batch.push(self.gpu.task(&shader, &job, &bindings, count, count * texel_work)?)?;
             }
         }
-        self.halo_life = 0;
+        self.halo_generations_left = 0;
         self.batch.finish()
     }
 
@@ -129,7 +129,7 @@ impl GpuGrid {
                 }
             })?;
         }
-        self.halo_life = 0;
+        self.halo_generations_left = 0;
         self.batch.finish()
     }
 }

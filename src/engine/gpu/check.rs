@@ -1,7 +1,7 @@
 //! Holds a kernel to the reference engine on this very device, before any result is taken from it.
 
-use super::chunks::Plan;
-use super::shape::{Exchange, Shape, Target};
+use super::chunks::ChunkPlan;
+use super::shape::{AdapterProfile, Exchange, Shape};
 use super::{GpuGrid, shaders, tuner};
 use crate::engine::{Engine, EngineKind, Options, Result, SimulationError, advance, choice};
 use crate::gpu::Gpu;
@@ -11,7 +11,7 @@ use crate::{Pattern, Rect, Rule, Soup};
 use std::sync::Arc;
 
 /// Past this many looks at a neighbour, the reference would hold up the start, and `cpu` stands in.
-const MOST_REFERENCE_WORK: u64 = 20_000_000;
+const MAX_REFERENCE_WORK: u64 = 20_000_000;
 
 /// The edges that a rule is checked with: its own, as far as they fit any size.
 fn edges(rule: &Rule) -> Edges {
@@ -29,7 +29,7 @@ fn kernel_name(rule: &Rule, shape: Shape, options: &Options) -> String {
 
 /// The shapes to start with, best first.
 fn first_shapes(gpu: &Gpu, rule: &Rule) -> Vec<Shape> {
-    let candidates = Shape::candidates(rule, &Target::of(gpu), Plan::new(rule, gpu));
+    let candidates = Shape::candidates(rule, &AdapterProfile::of(gpu), ChunkPlan::new(rule, gpu));
     // A driver that is wrong about one way of exchanging rows may be right about the other.
     let other = candidates.iter().find(|shape| shape.exchange != candidates[0].exchange);
     let recorded = tuner::recorded(gpu, rule).map(|choice| choice.shape);
@@ -37,12 +37,12 @@ fn first_shapes(gpu: &Gpu, rule: &Rule) -> Vec<Shape> {
 }
 
 /// The best shape that can be used without waiting for the compiler.
-pub(super) fn proven_shape(gpu: &Gpu, rule: &Rule, options: &Options) -> Option<Shape> {
-    let mut shapes = first_shapes(gpu, rule).into_iter().chain(Shape::all(rule, &Target::of(gpu)));
+pub(super) fn verified_shape(gpu: &Gpu, rule: &Rule, options: &Options) -> Option<Shape> {
+    let mut shapes = first_shapes(gpu, rule).into_iter().chain(Shape::all(rule, &AdapterProfile::of(gpu)));
     shapes.find(|&shape| gpu.verdict(&kernel_name(rule, shape, options)) == Some(true))
 }
 
-pub(super) fn prove_first_shape(gpu: &Arc<Gpu>, rule: &Rule, options: &Options) -> Result<Shape> {
+pub(super) fn verify_first_shape(gpu: &Arc<Gpu>, rule: &Rule, options: &Options) -> Result<Shape> {
     for shape in first_shapes(gpu, rule) {
         if is_right(gpu, rule, shape, options)? {
             return Ok(shape);
@@ -62,7 +62,7 @@ pub(super) fn is_right(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Opti
     }
     gpu.compile_all(&[vec![shape.shader(rule)], shaders::helpers(options.is_interactive)].concat())?;
     // One grid crosses the seam between texels, and the other that between tiles.
-    let (thin, tall) = (11.max(2 * rule.reach() as u32), shape.band_rows(&Target::of(gpu)) as u32 + 9);
+    let (thin, tall) = (11.max(2 * rule.reach() as u32), shape.band_rows(&AdapterProfile::of(gpu)) as u32 + 9);
     let mut verdict = true;
     for (width, height) in [(thin + 140, thin), (thin, tall)] {
         let sample = rule.standing_on(Topology { width, height, edges: edges(rule) });
@@ -99,9 +99,9 @@ fn agrees(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Options) -> Resul
     // Before, within and after a whole pass, which then starts at an odd generation.
     let stages = if shape.exchange == Exchange::Loads { vec![0, 1] } else { vec![0, 1, shape.generations.into()] };
     let work = rule.topology().cell_count() * rule.definition_work() * stages.iter().sum::<u64>();
-    let kind = if work <= MOST_REFERENCE_WORK { EngineKind::Reference } else { EngineKind::Cpu };
+    let kind = if work <= MAX_REFERENCE_WORK { EngineKind::Reference } else { EngineKind::Cpu };
     let mut oracle = choice::create(kind, rule, &Options { memory_limit: u64::MAX, ..options.clone() })?;
-    let mut grid = GpuGrid::with_shape(rule, options, gpu.clone(), Plan::new(rule, gpu), shape)?;
+    let mut grid = GpuGrid::with_shape(rule, options, gpu.clone(), ChunkPlan::new(rule, gpu), shape)?;
 
     let (rect, soup) = (grid.rect(), Soup::new(0.4, 1));
     oracle.fill(soup, &rect)?;

@@ -13,7 +13,7 @@ pub(super) const ACCESS_WORK: i64 = 400;
 
 /// Where the chunks lie. It allocates nothing, so it can say first what they will need.
 #[derive(Clone, Copy)]
-pub(super) struct Plan {
+pub(super) struct ChunkPlan {
     pub grid: Area,
     pub planes: i64,
     /// The cells of halo around each chunk.
@@ -23,29 +23,29 @@ pub(super) struct Plan {
 }
 
 /// The size of equal parts of `length` that are multiples of `granule`, and no larger than `most`.
-fn even_share(length: i64, most: i64, granule: i64) -> i64 {
+fn equal_part_size(length: i64, most: i64, granule: i64) -> i64 {
     let granules = (length as u64).div_ceil(granule as u64);
     let parts = granules.div_ceil((most / granule).max(1) as u64);
     granules.div_ceil(parts) as i64 * granule
 }
 
-impl Plan {
+impl ChunkPlan {
     pub(super) fn new(rule: &Rule, gpu: &Gpu) -> Self {
         /// A larger texture is harder to find room for, and gains nothing.
-        const MOST_BYTES: i64 = 64 << 20;
+        const MAX_BYTES: i64 = 64 << 20;
         /// Four of the deepest passes, so that a small grid does not spend its time on halos. A thin grid gets
         /// as little as one pass needs, or it would be mostly halo.
-        const LASTING_DEPTH: i64 = 64;
+        const MAX_DEPTH: i64 = 64;
         let (grid, planes) = (rule.topology().area(), rule.planes() as i64);
         let depth = if !rule.circuits().is_empty() && rule.halo_stays_true() {
-            LASTING_DEPTH.min(grid.height().min(grid.width()) / 16 * 16).max(16)
+            MAX_DEPTH.min(grid.height().min(grid.width()) / 16 * 16).max(16)
         } else {
             rule.reach()
         };
         let side = i64::from(gpu.device.limits().max_texture_dimension_2d);
-        let chunk_width = even_share(grid.width(), 1 << 16, TEXEL_CELLS);
-        let most_rows = (side / planes - 2 * depth).min(MOST_BYTES / (planes * chunk_width / 8));
-        Self { grid, planes, depth, chunk_width, chunk_height: even_share(grid.height(), most_rows, 64) }
+        let chunk_width = equal_part_size(grid.width(), 1 << 16, TEXEL_CELLS);
+        let max_rows = (side / planes - 2 * depth).min(MAX_BYTES / (planes * chunk_width / 8));
+        Self { grid, planes, depth, chunk_width, chunk_height: equal_part_size(grid.height(), max_rows, 64) }
     }
 
     pub(super) fn places(self) -> Area {
@@ -72,8 +72,8 @@ impl Plan {
     pub(super) fn bytes(self) -> u64 {
         let own = self.own((0, 0));
         let covered = self.covered(own);
-        let pieces_a_row = 16 + 2 * self.depth / own.width().min(32);
-        let halo = 16 * (covered.height() * pieces_a_row + self.depth * covered.width() / 8);
+        let pieces_per_row = 16 + 2 * self.depth / own.width().min(32);
+        let halo = 16 * (covered.height() * pieces_per_row + self.depth * covered.width() / 8);
         let each = 2 * self.planes * covered.width() / 8 * covered.height() + halo;
         (each as u64).saturating_mul((self.places().right * self.places().bottom) as u64)
     }
@@ -102,7 +102,7 @@ pub(super) struct Chunk {
     pub own: Area,
     /// The grid cells that each plane covers, the halo included.
     pub covered: Area,
-    pub plan: Plan,
+    pub plan: ChunkPlan,
     pub textures: [wgpu::Texture; 2],
     pub views: [wgpu::TextureView; 2],
 }

@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 const WORDS: usize = 5;
 
 /// The wires of single cells that the rows above and below need. Lanes show these to each other.
-fn shown_wires(circuit: &Circuit) -> Vec<Wire> {
+fn shared_wires(circuit: &Circuit) -> Vec<Wire> {
     let mut is_of_cell: Vec<bool> = Vec::new();
     for gate in &circuit.gates {
         let is_local = matches!(gate, Gate::Zero | Gate::Plane(_) | Gate::Logic(..));
@@ -32,8 +32,8 @@ fn shown_wires(circuit: &Circuit) -> Vec<Wire> {
 }
 
 /// The words of its first row, and of its last, that a lane shows in each generation.
-pub(super) fn shown_words(rule: &Rule) -> usize {
-    WORDS * rule.circuits().iter().map(|circuit| shown_wires(circuit).len()).max().unwrap_or(0).max(1)
+pub(super) fn shared_words(rule: &Rule) -> usize {
+    WORDS * rule.circuits().iter().map(|circuit| shared_wires(circuit).len()).max().unwrap_or(0).max(1)
 }
 
 fn cell(plane: usize, row: i32, word: usize) -> String {
@@ -42,29 +42,29 @@ fn cell(plane: usize, row: i32, word: usize) -> String {
 
 pub(super) fn step(rule: &Rule, shape: Shape) -> Shader {
     let Shape { generations, rows, workgroup, .. } = shape;
-    let (weave, unweave) = if shape.is_woven { ("weave", "unweave") } else { ("", "") };
+    let (interleave, deinterleave) = if shape.is_interleaved { ("interleave", "deinterleave") } else { ("", "") };
     let (mut loads, mut stores) = (String::new(), String::new());
     for row in 0..rows as i32 {
         for plane in 0..rule.planes() {
             let words: Vec<String> = (0..WORDS).map(|word| cell(plane, row, word)).collect();
-            loads += &format!("    let ring{plane}_{row} = {weave}(load_ring(lane, {row}, {plane}));\n");
+            loads += &format!("    let ring{plane}_{row} = {interleave}(load_ring(lane, {row}, {plane}));\n");
             for (word, name) in words.iter().enumerate() {
                 loads += &format!("    var {name} = ring{plane}_{row}[{word}];\n");
             }
-            stores += &format!("    store_ring(lane, {row}, {plane}, {unweave}(Ring({})));\n", words.join(", "));
+            stores += &format!("    store_ring(lane, {row}, {plane}, {deinterleave}(Ring({})));\n", words.join(", "));
         }
     }
     let wall = rule.topology().wall();
     if wall.is_some() {
-        loads += &format!("    let open = {weave}(open_columns(lane));\n");
+        loads += &format!("    let open = {interleave}(open_columns(lane));\n");
     }
-    let words = if shape.is_woven { Words::Ring } else { Words::Plain };
+    let words = if shape.is_interleaved { Words::Ring } else { Words::Plain };
     let body = generation(rule, rows as i32, words, wall, "generation + job.parity");
     let code = format!(
         "// {shape}\n\nconst GENERATIONS = {generations};\nconst ROWS = {rows};\nconst WORKGROUP = {workgroup};\n\
-         const SHOWN_WORDS = {};\n\nfn advance(lane: Lane) {{\n{loads}    \
+         const SHARED_WORDS = {};\n\nfn advance(lane: Lane) {{\n{loads}    \
          for (var generation = 0u; generation < job.generations; generation++) {{\n{body}    }}\n{stores}}}\n\n",
-        shown_words(rule)
+        shared_words(rule)
     );
     let entry = match shape.exchange {
         Exchange::Shuffles => wgsl!("step_shuffled"),
@@ -98,25 +98,28 @@ pub(super) fn arena(rule: &Rule) -> String {
     let cleared = |row, word| {
         (0..planes).map(|plane| format!("    {} &= ~masks[{row}];\n", cell(plane, row, word))).collect::<String>()
     };
-    let pictured = |part: &dyn Fn(String, usize) -> String| {
-        let parts = (0..planes).map(|plane| part(format!("pictures[index + {plane}u * PLANE_WORDS]"), plane));
+    let from_snapshot = |part: &dyn Fn(String, usize) -> String| {
+        let parts = (0..planes).map(|plane| part(format!("snapshots[index + {plane}u * PLANE_WORDS]"), plane));
         parts.collect::<Vec<_>>().join(" | ")
     };
-    let shown = words * shown_words(rule) / WORDS;
+    let shared = words * shared_words(rule) / WORDS;
     [
         format!("// An arena for a search, 1 generation a pass\n\nconst ROWS = {ROWS};\nconst WORKGROUP = 64;\n"),
-        format!("const PLANES = {planes};\nconst SHOWN_WORDS = {shown};\n\n"),
+        format!("const PLANES = {planes};\nconst SHARED_WORDS = {shared};\n\n"),
         each_cell(&|name, _| format!("var<private> {name}: u32;\n")),
         "\n// From the index of a word in the first plane of a picture.\nfn occupied_in(index: u32) -> u32 {\n".into(),
-        format!("    return {};\n}}\n\n", pictured(&|word, _| word)),
+        format!("    return {};\n}}\n\n", from_snapshot(&|word, _| word)),
         "fn state_in(index: u32, bit: u32) -> u32 {\n".into(),
-        format!("    return {};\n}}\n", pictured(&|word, plane| format!("(extractBits({word}, bit, 1u) << {plane}u)"))),
+        format!(
+            "    return {};\n}}\n",
+            from_snapshot(&|word, plane| format!("(extractBits({word}, bit, 1u) << {plane}u)"))
+        ),
         "\nfn load_soup(lane: Lane) {\n".into(),
         each_place(&|row, word| format!("    {} = soup_word(lane, {row}, {word});\n", cell(0, row, word))),
-        "}\n\nfn take_picture(lane: Lane, phase: u32) {\n".into(),
-        each_cell(&|name, place| format!("    pictures[own_index(lane, phase, {place})] = {name};\n")),
-        "}\n\nfn differs_from_picture(lane: Lane) -> bool {\n    var changed = 0u;\n".into(),
-        each_cell(&|name, place| format!("    changed |= pictures[own_index(lane, 0u, {place})] ^ {name};\n")),
+        "}\n\nfn take_snapshot(lane: Lane, phase: u32) {\n".into(),
+        each_cell(&|name, place| format!("    snapshots[own_index(lane, phase, {place})] = {name};\n")),
+        "}\n\nfn differs_from_snapshot(lane: Lane) -> bool {\n    var changed = 0u;\n".into(),
+        each_cell(&|name, place| format!("    changed |= snapshots[own_index(lane, 0u, {place})] ^ {name};\n")),
         "    return changed != 0u;\n}\n\nfn digest() -> u32 {\n    var mixed = 0u;\n".into(),
         each_cell(&|name, _| format!("    mixed = (mixed << 5u | mixed >> 27u) + {name};\n")),
         "    return mixed;\n}\n\n// For each row, the eights of columns that have cells.\n".into(),
@@ -157,7 +160,7 @@ struct Generation<'a> {
     circuit: &'a Circuit,
     rows: i32,
     words: Words,
-    shown: Vec<Wire>,
+    shared: Vec<Wire>,
     /// By wire, row and word. Row -1 is the last of the lane above.
     names: HashMap<(Wire, i32, usize), String>,
     code: String,
@@ -165,12 +168,13 @@ struct Generation<'a> {
 
 impl<'a> Generation<'a> {
     fn write(circuit: &'a Circuit, rows: i32, words: Words, wall: Option<u8>) -> String {
-        let shown = shown_wires(circuit);
-        let mut this = Self { circuit, rows, words, shown: shown.clone(), names: HashMap::new(), code: String::new() };
-        for (index, &wire) in shown.iter().enumerate() {
+        let shared = shared_wires(circuit);
+        let mut this =
+            Self { circuit, rows, words, shared: shared.clone(), names: HashMap::new(), code: String::new() };
+        for (index, &wire) in shared.iter().enumerate() {
             for word in 0..words.count() {
                 let (first, last) = (this.value(wire, 0, word), this.value(wire, rows - 1, word));
-                this.line(format!("show_rows(lane, generation, {}u, {first}, {last});", index * words.count() + word));
+                this.line(format!("share_rows(lane, generation, {}u, {first}, {last});", index * words.count() + word));
             }
         }
         this.line("wait_for_rows();".into());
@@ -203,7 +207,7 @@ impl<'a> Generation<'a> {
         }
         let count = self.words.count();
         let (last_row, last_word) = (self.rows - 1, count - 1);
-        let slot = self.shown.iter().position(|&shown| shown == wire).map(|index| index * count + word);
+        let slot = self.shared.iter().position(|&shared| shared == wire).map(|index| index * count + word);
         let expression = match (self.circuit.gates[wire], slot) {
             (_, Some(slot)) if row < 0 => {
                 format!("row_above(lane, generation, {slot}u, {})", self.value(wire, last_row, word))
@@ -220,7 +224,7 @@ impl<'a> Generation<'a> {
                 match self.words {
                     Words::Plain => format!("({} << 1u) | ({before} >> 31u)", self.value(source, row, word)),
                     _ if word > 0 => return before,
-                    Words::Ring => format!("turn_right({before}, {}u)", 32 - WORDS),
+                    Words::Ring => format!("rotate_right({before}, {}u)", 32 - WORDS),
                     Words::Eighths => format!("{before} << 1u"),
                 }
             }
@@ -229,7 +233,7 @@ impl<'a> Generation<'a> {
                 match self.words {
                     Words::Plain => format!("({} >> 1u) | ({after} << 31u)", self.value(source, row, word)),
                     _ if word < last_word => return after,
-                    Words::Ring => format!("turn_right({after}, {WORDS}u)"),
+                    Words::Ring => format!("rotate_right({after}, {WORDS}u)"),
                     Words::Eighths => format!("{after} >> 1u"),
                 }
             }

@@ -1,8 +1,8 @@
 //! A bounded grid on the device.
 
-use super::chunks::{Chunk, Plan};
-use super::measure::Easel;
-use super::passes::Pass;
+use super::chunks::{Chunk, ChunkPlan};
+use super::measure::RasterBuffers;
+use super::passes::GpuPass;
 use super::shape::Shape;
 use super::slices::Slicer;
 use super::tuner::{self, Tuner};
@@ -28,22 +28,22 @@ pub(in crate::engine) struct GpuGrid {
     pub(super) front: usize,
     pub(super) batch: Batch,
     /// How many more generations the halos are good for.
-    pub(super) halo_life: u64,
-    pub(super) easel: Easel,
+    pub(super) halo_generations_left: u64,
+    pub(super) raster_buffers: RasterBuffers,
     pub(super) tuner: Tuner,
-    kernel: Kernel,
+    kernel: StepKernel,
     halo_tasks: [Vec<Task>; 2],
     _memory: GridMemory,
 }
 
 /// The step kernel in use, and its dispatches.
-struct Kernel {
+struct StepKernel {
     shape: Shape,
     shader: Shader,
-    passes: HashMap<Pass, Arc<[Task]>>,
+    passes: HashMap<GpuPass, Arc<[Task]>>,
 }
 
-impl Kernel {
+impl StepKernel {
     fn new(shape: Shape, rule: &Rule) -> Self {
         Self { shape, shader: shape.shader(rule), passes: HashMap::new() }
     }
@@ -53,25 +53,31 @@ impl GpuGrid {
     /// With a kernel that has given the reference's cells on this device.
     pub(in crate::engine) fn new(rule: &Rule, options: &Options) -> Result<Self> {
         let gpu = options.gpu.get()?;
-        let plan = Plan::new(rule, &gpu);
+        let plan = ChunkPlan::new(rule, &gpu);
         options.reserve(grid_name(rule.topology()), plan.bytes())?;
         // Room comes first, so that a refusal does not wait for the compiler.
         let storage = plan.allocate(rule, &gpu)?;
-        let shape = match check::proven_shape(&gpu, rule, options) {
+        let shape = match check::verified_shape(&gpu, rule, options) {
             Some(shape) if options.works_in_background => shape,
-            _ => check::prove_first_shape(&gpu, rule, options)?,
+            _ => check::verify_first_shape(&gpu, rule, options)?,
         };
         let mut grid = Self::assemble(rule, options, gpu, storage, shape)?;
         grid.tuner = Tuner::due();
         match tuner::recorded(&grid.gpu, rule).filter(|choice| choice.shape == shape) {
             Some(choice) => grid.adopt(choice)?,
-            None => grid.gauge()?,
+            None => grid.calibrate()?,
         }
         Ok(grid)
     }
 
     /// With a kernel that is neither checked nor ever changed.
-    pub(super) fn with_shape(rule: &Rule, options: &Options, gpu: Arc<Gpu>, plan: Plan, shape: Shape) -> Result<Self> {
+    pub(super) fn with_shape(
+        rule: &Rule,
+        options: &Options,
+        gpu: Arc<Gpu>,
+        plan: ChunkPlan,
+        shape: Shape,
+    ) -> Result<Self> {
         let storage = plan.allocate(rule, &gpu)?;
         Self::assemble(rule, options, gpu, storage, shape)
     }
@@ -93,16 +99,16 @@ impl GpuGrid {
             chunks,
             front: 0,
             batch: Batch::new(gpu.clone(), options.is_interactive),
-            halo_life: 0,
-            easel: Easel::default(),
+            halo_generations_left: 0,
+            raster_buffers: RasterBuffers::default(),
             tuner: Tuner::default(),
-            kernel: Kernel::new(shape, rule),
+            kernel: StepKernel::new(shape, rule),
             gpu,
             _memory: memory,
         })
     }
 
-    pub(super) fn plan(&self) -> Plan {
+    pub(super) fn plan(&self) -> ChunkPlan {
         self.chunks[0].plan
     }
 
@@ -121,15 +127,15 @@ impl GpuGrid {
     }
 
     pub(super) fn set_shape(&mut self, shape: Shape) {
-        self.kernel = Kernel::new(shape, &self.rule);
+        self.kernel = StepKernel::new(shape, &self.rule);
     }
 
     pub(super) fn slicer(&self) -> Slicer {
-        Slicer { budget: self.batch.budget, fills_card: !self.gpu.is_software() }
+        Slicer { budget: self.batch.budget, fills_gpu: !self.gpu.is_software() }
     }
 
     fn pass(&mut self, generations: u32, odd: bool) -> Result<Arc<[Task]>> {
-        let pass = Pass { generations, odd: odd && self.rule.alternates(), from: self.front };
+        let pass = GpuPass { generations, odd: odd && self.rule.alternates(), from: self.front };
         if !self.kernel.passes.contains_key(&pass) {
             let tasks = self.pass_tasks(self.kernel.shape, &self.kernel.shader, pass)?;
             self.kernel.passes.insert(pass, tasks.into());
@@ -140,12 +146,12 @@ impl GpuGrid {
     /// Says whether a submission was filled. A pass that fails has written only to the back.
     fn advance_once(&mut self, generations: u32, odd: bool, step: Step) -> Result<bool> {
         let (tasks, mut filled) = (self.pass(generations, odd)?, false);
-        if self.halo_life < generations.into() {
+        if self.halo_generations_left < generations.into() {
             // Never cancelled, since the gathered words must be cleared by their scatter.
             for task in &self.halo_tasks[self.front] {
                 filled |= self.batch.push(task.clone())?;
             }
-            self.halo_life = (self.plan().depth / self.rule.reach()) as u64;
+            self.halo_generations_left = (self.plan().depth / self.rule.reach()) as u64;
         }
         for task in tasks.iter() {
             if step.cancel.is_cancelled() {
@@ -154,7 +160,7 @@ impl GpuGrid {
             filled |= self.batch.push(task.clone())?;
         }
         self.front = 1 - self.front;
-        self.halo_life -= u64::from(generations);
+        self.halo_generations_left -= u64::from(generations);
         Ok(filled)
     }
 }
@@ -204,7 +210,7 @@ impl Engine for GpuGrid {
     }
 
     fn rasterise(&mut self, view: &View) -> Result<Picture> {
-        Ok(Picture::Gpu(self.picture(view)?))
+        Ok(Picture::Gpu(self.make_raster(view)?))
     }
 
     fn prepare(&mut self) -> Result<()> {

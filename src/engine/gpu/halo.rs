@@ -13,7 +13,7 @@ pub(super) fn tasks(gpu: &Gpu, grid: Topology, chunks: &[Chunk]) -> Result<[Vec<
     let (gather, scatter) = (shaders::halo_gather(), shaders::halo_scatter());
     let mut tasks = [Vec::new(), Vec::new()];
     for chunk in chunks {
-        let Rim { places, pieces } = Rim::new(grid, chunk, chunks);
+        let HaloTable { places, pieces } = HaloTable::new(grid, chunk, chunks);
         let planes = chunk.plan.planes;
         let words = gpu.storage(places.len() * 4 * planes as usize)?;
         for (source, pieces) in pieces {
@@ -44,26 +44,26 @@ pub(super) fn tasks(gpu: &Gpu, grid: Topology, chunks: &[Chunk]) -> Result<[Vec<
 
 /// The texels that hold any of a chunk's halo, and by source chunk the pieces that make them up.
 #[derive(Default)]
-struct Rim {
+struct HaloTable {
     places: Vec<[i32; 2]>,
     pieces: BTreeMap<usize, Vec<[i32; 4]>>,
 }
 
-impl Rim {
+impl HaloTable {
     fn new(grid: Topology, chunk: &Chunk, chunks: &[Chunk]) -> Self {
         let seen = chunk.own.grown(chunk.plan.depth);
-        let mut rim = Self::default();
+        let mut table = Self::default();
         let (texels, own) = (chunk.local(seen).blocks(TEXEL_CELLS, 1), chunk.local(chunk.own));
         for row in texels.top..texels.bottom {
             let is_beside_own = (own.top..own.bottom).contains(&row);
             let wholly_own = if is_beside_own { own.left / TEXEL_CELLS..own.right / TEXEL_CELLS } else { 0..0 };
             for column in (texels.left..wholly_own.start).chain(wholly_own.end..texels.right) {
                 let (left, top) = (chunk.covered.left + column * TEXEL_CELLS, chunk.covered.top + row);
-                rim.add_pieces(grid, chunks, left, Area::sized(left, top, TEXEL_CELLS, 1).intersection(seen));
-                rim.places.push([column as i32, row as i32]);
+                table.add_pieces(grid, chunks, left, Area::sized(left, top, TEXEL_CELLS, 1).intersection(seen));
+                table.places.push([column as i32, row as i32]);
             }
         }
-        rim
+        table
     }
 
     /// Adds the pieces of part of one row, within the next texel, which starts at `texel_left`.
@@ -74,13 +74,13 @@ impl Rim {
             if let Some(run) = grid.run(x, cells.top) {
                 let index = chunks[0].plan.index_of(run.x, run.y);
                 let Chunk { own, covered, .. } = chunks[index];
-                let room = match run.step {
+                let cells_to_edge = match run.step {
                     (1, _) => own.right - run.x,
                     (-1, _) => run.x - own.left + 1,
                     (_, 1) => own.bottom - run.y,
                     _ => run.y - own.top + 1,
                 };
-                length = length.min(run.length).min(room);
+                length = length.min(run.length).min(cells_to_edge);
                 let word = self.places.len() as i64 * 4 + (x - texel_left) / 32;
                 let bytes = (x & 31) | length << 8 | (run.step.0 + 1) << 16 | (run.step.1 + 1) << 24;
                 self.pieces

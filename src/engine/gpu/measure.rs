@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 /// What rasters are made in. It is kept from frame to frame.
 #[derive(Default)]
-pub(super) struct Easel {
+pub(super) struct RasterBuffers {
     /// All zero between rasters.
     sums: Option<wgpu::Buffer>,
     bytes: Option<wgpu::Buffer>,
@@ -22,7 +22,7 @@ fn reused(kept: Option<wgpu::Buffer>, gpu: &Gpu, words: usize) -> Result<wgpu::B
     kept.filter(|buffer| buffer.size() >= 4 * words as u64).map_or_else(|| gpu.storage(words), Ok)
 }
 
-impl Easel {
+impl RasterBuffers {
     /// A texture that no frame still shows.
     fn texture(&mut self, gpu: &Gpu, view: &View) -> Result<Arc<wgpu::Texture>, GpuError> {
         self.textures.retain(|texture| (texture.width(), texture.height()) == (view.width, view.height));
@@ -64,13 +64,13 @@ impl GpuGrid {
         Ok(Survey { population: population.into(), bounds: extent.anchored(&self.corner) })
     }
 
-    pub(super) fn picture(&mut self, view: &View) -> Result<GpuRaster, GpuError> {
+    pub(super) fn make_raster(&mut self, view: &View) -> Result<GpuRaster, GpuError> {
         let view = view.aligned_to(&self.corner);
         let row_bytes = view.width.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let (row_words, height) = (i64::from(row_bytes / 4), i64::from(view.height));
-        let sums = reused(self.easel.sums.take(), &self.gpu, view.texel_count())?;
-        let bytes = reused(self.easel.bytes.take(), &self.gpu, (row_words * height) as usize)?;
-        let texture = self.easel.texture(&self.gpu, &view)?;
+        let sums = reused(self.raster_buffers.sums.take(), &self.gpu, view.texel_count())?;
+        let bytes = reused(self.raster_buffers.bytes.take(), &self.gpu, (row_words * height) as usize)?;
+        let texture = self.raster_buffers.texture(&self.gpu, &view)?;
         self.add_up(&view, &sums)?;
 
         let (finish, row_work) = (shaders::raster_finish(), 2 * row_words * ACCESS_WORK);
@@ -91,7 +91,7 @@ impl GpuGrid {
             let source = wgpu::TexelCopyBufferInfo { buffer: &bytes, layout };
             encoder.copy_buffer_to_texture(source, texture.as_image_copy(), texture.size());
         })?;
-        (self.easel.sums, self.easel.bytes) = (Some(sums), Some(bytes));
+        (self.raster_buffers.sums, self.raster_buffers.bytes) = (Some(sums), Some(bytes));
         Ok(GpuRaster { view, texture, gpu: self.gpu.clone() })
     }
 

@@ -25,11 +25,11 @@ use crate::Rule;
 use crate::rule::Transition;
 use grid::GpuGrid;
 use plane::GpuPlane;
-use shape::{Shape, Target};
+use shape::{AdapterProfile, Shape};
 
 /// Beyond either of these, one invocation would loop for longer than some drivers allow.
-const MOST_REACH: i64 = 100;
-const MOST_SPAN_VISITS: usize = 600;
+const MAX_REACH: i64 = 100;
+const MAX_SPAN_VISITS: usize = 600;
 
 /// Why the engine cannot run a rule, if it cannot.
 pub(super) fn objection(rule: &Rule) -> Option<String> {
@@ -38,9 +38,9 @@ pub(super) fn objection(rule: &Rule) -> Option<String> {
         return None;
     }
     match rule.transition() {
-        _ if rule.reach() > MOST_REACH => Some(format!("runs ranges up to {MOST_REACH}")),
-        Transition::Count(count) if count.span_visits() > MOST_SPAN_VISITS => {
-            Some(format!("runs neighbourhoods of up to {MOST_SPAN_VISITS} stretches of equal weight"))
+        _ if rule.reach() > MAX_REACH => Some(format!("runs ranges up to {MAX_REACH}")),
+        Transition::Count(count) if count.span_visits() > MAX_SPAN_VISITS => {
+            Some(format!("runs neighbourhoods of up to {MAX_SPAN_VISITS} stretches of equal weight"))
         }
         _ => None,
     }
@@ -64,8 +64,8 @@ pub(crate) fn forgive_losses(options: &Options) {
 
 /// Every step kernel that a card or a software adapter may get for a rule, by file name.
 pub(crate) fn step_shaders(rule: &Rule) -> Vec<(String, String)> {
-    let card = Shape::all(rule, &Target { is_software: false, lanes: Some(32..=64) });
-    let software = Shape::all(rule, &Target { is_software: true, lanes: Some(8..=8) });
+    let card = Shape::all(rule, &AdapterProfile { is_software: false, lanes: Some(32..=64) });
+    let software = Shape::all(rule, &AdapterProfile { is_software: true, lanes: Some(8..=8) });
     let source = |shape: Shape| match rule.transition() {
         Transition::Circuit => shape.shader(rule).source,
         _ => format!("// {shape}\n\n{}", shape.shader(rule).source),

@@ -2,7 +2,7 @@
 
 use super::GpuGrid;
 use super::chunks::{ACCESS_WORK, Chunk, TEXEL_CELLS};
-use super::shape::{Exchange, Shape, Target};
+use super::shape::{AdapterProfile, Exchange, Shape};
 use super::slices::Band;
 use crate::Rule;
 use crate::geometry::Area;
@@ -11,7 +11,7 @@ use crate::rule::Transition;
 use crate::rule::ranged::Figure;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Pass {
+pub(super) struct GpuPass {
     pub generations: u32,
     pub odd: bool,
     /// The side that it reads.
@@ -34,7 +34,7 @@ pub(super) fn relative_cost(rule: &Rule) -> f64 {
 }
 
 impl GpuGrid {
-    pub(super) fn pass_tasks(&self, shape: Shape, shader: &Shader, pass: Pass) -> Result<Vec<Task>, GpuError> {
+    pub(super) fn pass_tasks(&self, shape: Shape, shader: &Shader, pass: GpuPass) -> Result<Vec<Task>, GpuError> {
         let tasks = self.chunks.iter().map(|chunk| self.chunk_tasks(chunk, shape, shader, pass));
         Ok(tasks.collect::<Result<Vec<_>, _>>()?.concat())
     }
@@ -44,9 +44,9 @@ impl GpuGrid {
         chunk: &Chunk,
         shape: Shape,
         shader: &Shader,
-        pass: Pass,
+        pass: GpuPass,
     ) -> Result<Vec<Task>, GpuError> {
-        let target = Target::of(&self.gpu);
+        let target = AdapterProfile::of(&self.gpu);
         // A pass of few generations is bound by its loads and stores.
         let generations = if shape.exchange != Exchange::Loads { pass.generations.max(4) } else { 1 };
         let cell_work = f64::from(generations) * relative_cost(&self.rule);

@@ -1,7 +1,7 @@
 //! The ways in which a step kernel can be laid out, and which of them suit a rule, an adapter and a grid.
 
-use super::chunks::{Plan, TEXEL_CELLS};
-use super::slices::FILLING_WORKGROUPS;
+use super::chunks::{ChunkPlan, TEXEL_CELLS};
+use super::slices::WORKGROUPS_TO_FILL_GPU;
 use super::{generate, shaders};
 use crate::Rule;
 use crate::geometry::Area;
@@ -12,21 +12,21 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 /// From 4096² up, a card is only given shapes that fill it.
-pub(super) const FILLED_CELLS: u64 = 1 << 24;
+pub(super) const LARGE_GRID_CELLS: u64 = 1 << 24;
 /// Below this, a software adapter takes longer to compile a good kernel than to run a plain one.
-const LEAST_SOFTWARE_CELLS: u64 = 1 << 20;
+const MIN_SOFTWARE_CELLS: u64 = 1 << 20;
 /// What every adapter has.
 const WORKGROUP_BYTES: usize = 16 << 10;
 
 /// What matters about an adapter for the choice of shapes.
 #[derive(Clone)]
-pub(super) struct Target {
+pub(super) struct AdapterProfile {
     pub is_software: bool,
     /// The sizes that a subgroup may have, if there are subgroups.
     pub lanes: Option<RangeInclusive<u32>>,
 }
 
-impl Target {
+impl AdapterProfile {
     pub(super) fn of(gpu: &Gpu) -> Self {
         Self { is_software: gpu.is_software(), lanes: gpu.subgroup_lanes() }
     }
@@ -50,7 +50,7 @@ pub(super) struct Shape {
     pub workgroup: u32,
     pub exchange: Exchange,
     /// Whether cells are dealt out among the words of a row, which spares most shifts in a long pass.
-    pub is_woven: bool,
+    pub is_interleaved: bool,
 }
 
 impl Shape {
@@ -63,7 +63,7 @@ impl Shape {
     }
 
     /// Each number of lanes that a tile may have.
-    pub(super) fn tile_lanes(self, target: &Target) -> Vec<u32> {
+    pub(super) fn tile_lanes(self, target: &AdapterProfile) -> Vec<u32> {
         match (self.exchange, &target.lanes) {
             (Exchange::Shuffles, Some(lanes)) => (2..8).map(|power| 1 << power).filter(|n| lanes.contains(n)).collect(),
             _ => vec![self.workgroup],
@@ -79,17 +79,17 @@ impl Shape {
     }
 
     /// The most rows that a tile or strip may give out.
-    pub(super) fn band_rows(self, target: &Target) -> i64 {
+    pub(super) fn band_rows(self, target: &AdapterProfile) -> i64 {
         self.kept_rows(self.tile_lanes(target).pop().unwrap_or(self.workgroup))
     }
 
     /// The cells that a pass computes in a chunk, in the grid's coordinates.
-    pub(super) fn computed(self, plan: Plan, own: Area) -> Area {
+    pub(super) fn computed(self, plan: ChunkPlan, own: Area) -> Area {
         if self.exchange == Exchange::Loads { own } else { plan.covered(own) }
     }
 
     /// The invocations that have work to do in `area`, for each size that a subgroup may have.
-    pub(super) fn invocations(self, target: &Target, area: Area) -> impl Iterator<Item = i64> {
+    pub(super) fn invocations(self, target: &AdapterProfile, area: Area) -> impl Iterator<Item = i64> {
         let columns = area.blocks(TEXEL_CELLS, 1).width();
         self.tile_lanes(target).into_iter().map(move |lanes| {
             let bands = (area.height() as u64).div_ceil(self.kept_rows(lanes) as u64) as i64;
@@ -98,12 +98,12 @@ impl Shape {
     }
 
     /// The fewest workgroups that have work to do in `area`.
-    pub(super) fn workgroups(self, target: &Target, area: Area) -> f64 {
+    pub(super) fn workgroups(self, target: &AdapterProfile, area: Area) -> f64 {
         self.invocations(target, area).min().unwrap_or(0) as f64 / f64::from(self.workgroup)
     }
 
     /// Every shape that an adapter may be given for a rule, on a grid of any size.
-    pub(super) fn all(rule: &Rule, target: &Target) -> Vec<Self> {
+    pub(super) fn all(rule: &Rule, target: &AdapterProfile) -> Vec<Self> {
         let mut listed = match rule.transition() {
             Transition::Count(count) if count.figure == Figure::Square => square_strips(count.reach as u32, target),
             Transition::Count(_) | Transition::Diagram(_) => single_rows(target),
@@ -113,47 +113,47 @@ impl Shape {
         listed.retain(|shape| shape.exchange != Exchange::Shuffles || target.lanes.is_some());
         let is_tile_in_memory = |shape: &Self| shape.exchange == Exchange::SharedMemory;
         if listed.iter().any(is_tile_in_memory)
-            && !listed.iter().any(|s| is_tile_in_memory(s) && s.is_sound(rule, target))
+            && !listed.iter().any(|s| is_tile_in_memory(s) && s.is_usable(rule, target))
         {
             // With many planes, only a small workgroup has room for its rows.
             let (generations, exchange) = (8, Exchange::SharedMemory);
-            listed.insert(0, Self { generations, rows: 1, workgroup: 32, exchange, is_woven: false });
+            listed.insert(0, Self { generations, rows: 1, workgroup: 32, exchange, is_interleaved: false });
         }
         let mut shapes = Vec::new();
         for mut shape in listed {
             if !rule.halo_stays_true() {
-                (shape.generations, shape.is_woven) = (1, false);
+                (shape.generations, shape.is_interleaved) = (1, false);
             }
-            if shape.is_sound(rule, target) && !shapes.contains(&shape) {
+            if shape.is_usable(rule, target) && !shapes.contains(&shape) {
                 shapes.push(shape);
             }
         }
         shapes
     }
 
-    fn is_sound(self, rule: &Rule, target: &Target) -> bool {
+    fn is_usable(self, rule: &Rule, target: &AdapterProfile) -> bool {
         let keeps_half = |&lanes: &u32| 2 * self.kept_rows(lanes) >= i64::from(lanes * self.rows);
         match self.exchange {
             Exchange::Loads => true,
             Exchange::Shuffles => self.workgroup <= 128 && self.tile_lanes(target).iter().all(keeps_half),
             Exchange::SharedMemory => {
-                let bytes = 16 * generate::shown_words(rule) * self.workgroup as usize;
+                let bytes = 16 * generate::shared_words(rule) * self.workgroup as usize;
                 bytes <= WORKGROUP_BYTES && keeps_half(&self.workgroup)
             }
         }
     }
 
     /// The shapes worth measuring on a grid. The first is used until that has been done.
-    pub(super) fn candidates(rule: &Rule, target: &Target, plan: Plan) -> Vec<Self> {
+    pub(super) fn candidates(rule: &Rule, target: &AdapterProfile, plan: ChunkPlan) -> Vec<Self> {
         let (mut shapes, cells) = (Self::all(rule, target), rule.topology().cell_count());
-        if target.is_software && cells < LEAST_SOFTWARE_CELLS {
+        if target.is_software && cells < MIN_SOFTWARE_CELLS {
             return shapes.into_iter().min_by_key(|shape| shape.rows).into_iter().collect();
         }
-        if !target.is_software && cells >= FILLED_CELLS {
+        if !target.is_software && cells >= LARGE_GRID_CELLS {
             let places = plan.places();
             let smallest = plan.own((places.right - 1, places.bottom - 1));
             let workgroups = |shape: &Self| shape.workgroups(target, shape.computed(plan, smallest));
-            let enough = shapes.iter().map(workgroups).fold(0.0, f64::max).min(FILLING_WORKGROUPS);
+            let enough = shapes.iter().map(workgroups).fold(0.0, f64::max).min(WORKGROUPS_TO_FILL_GPU);
             shapes.retain(|shape| workgroups(shape) >= enough);
         }
         shapes
@@ -166,7 +166,7 @@ impl Shape {
             Exchange::SharedMemory => "shared",
             Exchange::Loads => "strip",
         };
-        let woven = if self.is_woven { "-woven" } else { "" };
+        let woven = if self.is_interleaved { "-woven" } else { "" };
         format!("{exchange}-depth{}-rows{}-group{}{woven}", self.generations, self.rows, self.workgroup)
     }
 }
@@ -177,7 +177,7 @@ fn fitting_rows(rule: &Rule, rings: usize, gates: usize) -> u32 {
     1 << (rings / rule.planes()).min(gates / cost).max(1).ilog2()
 }
 
-fn hardware_tiles(rule: &Rule, target: &Target) -> Vec<Shape> {
+fn hardware_tiles(rule: &Rule, target: &AdapterProfile) -> Vec<Shape> {
     // Eight rings and their sums fit in the 128 registers that keep a card well occupied. A large
     // circuit is bound by arithmetic anyway, and slow to compile many times over.
     let most = fitting_rows(rule, 8, 400);
@@ -186,15 +186,15 @@ fn hardware_tiles(rule: &Rule, target: &Target) -> Vec<Shape> {
         rows: rows.max(1),
         workgroup,
         exchange: Exchange::SharedMemory,
-        is_woven: true,
+        is_interleaved: true,
     };
     // A workgroup must hold whole subgroups.
     let workgroup = target.lanes.as_ref().map_or(64, |lanes| *lanes.end()).max(32);
     let shuffled = |generations, rows| Shape { exchange: Exchange::Shuffles, ..shared(generations, rows, workgroup) };
     // Tiles of 256 rows fill a card at 4096², taller ones waste less, and shorter ones suit small grids.
-    let middling = most.min(4);
+    let medium_rows = most.min(4);
     vec![
-        shared(16, middling, (256 / middling).min(128)),
+        shared(16, medium_rows, (256 / medium_rows).min(128)),
         shared(16, most, 64),
         shared(16, most, 32),
         shared(16, most * 3 / 2, 128),
@@ -209,7 +209,7 @@ fn hardware_tiles(rule: &Rule, target: &Target) -> Vec<Shape> {
 }
 
 /// A software adapter pays far more for loads, stores and barriers than for spills and shifts.
-fn software_tiles(rule: &Rule, target: &Target) -> Vec<Shape> {
+fn software_tiles(rule: &Rule, target: &AdapterProfile) -> Vec<Shape> {
     let most = fitting_rows(rule, 32, 600);
     let lanes = target.lanes.as_ref().map_or(8, |lanes| *lanes.end());
     let shuffled = |generations, rows| Shape {
@@ -217,7 +217,7 @@ fn software_tiles(rule: &Rule, target: &Target) -> Vec<Shape> {
         rows,
         workgroup: lanes,
         exchange: Exchange::Shuffles,
-        is_woven: false,
+        is_interleaved: false,
     };
     let shared = |generations, rows, workgroup| Shape {
         workgroup,
@@ -232,10 +232,10 @@ fn software_tiles(rule: &Rule, target: &Target) -> Vec<Shape> {
 }
 
 fn strip((rows, workgroup): (u32, u32)) -> Shape {
-    Shape { generations: 1, rows, workgroup, exchange: Exchange::Loads, is_woven: false }
+    Shape { generations: 1, rows, workgroup, exchange: Exchange::Loads, is_interleaved: false }
 }
 
-fn square_strips(radius: u32, target: &Target) -> Vec<Shape> {
+fn square_strips(radius: u32, target: &AdapterProfile) -> Vec<Shape> {
     // A long strip spreads the cost of its first row. Some drivers end a loop that is longer than this.
     let long = (4 * radius).next_power_of_two().clamp(32, 128);
     match target.is_software {
@@ -244,7 +244,7 @@ fn square_strips(radius: u32, target: &Target) -> Vec<Shape> {
     }
 }
 
-fn single_rows(target: &Target) -> Vec<Shape> {
+fn single_rows(target: &AdapterProfile) -> Vec<Shape> {
     let workgroups: &[u32] = if target.is_software { &[8, 32] } else { &[64, 32, 128] };
     workgroups.iter().map(|&workgroup| strip((1, workgroup))).collect()
 }

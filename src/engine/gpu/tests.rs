@@ -1,5 +1,5 @@
-use super::chunks::Plan;
-use super::passes::Pass;
+use super::chunks::ChunkPlan;
+use super::passes::GpuPass;
 use super::shape::Exchange;
 use super::*;
 use crate::engine::tests::{advance, assert_equals_reference, endless_rule, filled, reference};
@@ -14,11 +14,11 @@ use std::sync::Arc;
 
 fn grid_with(rule: &Rule, options: &Options, shape: Shape) -> GpuGrid {
     let gpu = options.gpu.get().unwrap();
-    GpuGrid::with_shape(rule, options, gpu.clone(), Plan::new(rule, &gpu), shape).unwrap()
+    GpuGrid::with_shape(rule, options, gpu.clone(), ChunkPlan::new(rule, &gpu), shape).unwrap()
 }
 
-fn card(lanes: std::ops::RangeInclusive<u32>) -> Target {
-    Target { is_software: false, lanes: Some(lanes) }
+fn card(lanes: std::ops::RangeInclusive<u32>) -> AdapterProfile {
+    AdapterProfile { is_software: false, lanes: Some(lanes) }
 }
 
 #[test]
@@ -60,8 +60,8 @@ fn a_card_is_offered_deep_kernels_with_and_without_subgroups() {
 
 /// The shapes of NVIDIA, AMD, Intel and OpenGL. One whose tile needs more lanes than the tests' adapter
 /// has is run with fewer generations a pass.
-fn hardware_shapes(rule: &Rule, adapter: &Target) -> Vec<Shape> {
-    let targets = [card(32..=32), card(32..=64), card(8..=32), Target { is_software: false, lanes: None }];
+fn hardware_shapes(rule: &Rule, adapter: &AdapterProfile) -> Vec<Shape> {
+    let targets = [card(32..=32), card(32..=64), card(8..=32), AdapterProfile { is_software: false, lanes: None }];
     let mut shapes = Vec::new();
     for mut shape in targets.iter().flat_map(|target| Shape::all(rule, target)) {
         if shape.exchange == Exchange::Shuffles {
@@ -78,7 +78,7 @@ fn hardware_shapes(rule: &Rule, adapter: &Target) -> Vec<Shape> {
 
 fn assert_every_shape_is_right(text: &str, stages: &[u64]) {
     let (rule, options) = (rule(text), Options::default());
-    let adapter = Target::of(&options.gpu.get().unwrap());
+    let adapter = AdapterProfile::of(&options.gpu.get().unwrap());
     for shape in [hardware_shapes(&rule, &adapter), Shape::all(&rule, &adapter)].concat() {
         println!("{}", shape.name());
         assert_equals_reference(&mut grid_with(&rule, &options, shape), &rule, 1, stages);
@@ -122,7 +122,7 @@ fn every_shape_equals_the_reference_under_larger_than_life() {
 #[ignore = "needs a graphics adapter"]
 fn a_subgroup_that_is_larger_than_reported_leaves_no_trace() {
     let options = Faults { fewest_lanes: Some(4), ..Faults::card() }.options();
-    let (rule, adapter) = (rule("B3/S23:T131,200"), Target::of(&options.gpu.get().unwrap()));
+    let (rule, adapter) = (rule("B3/S23:T131,200"), AdapterProfile::of(&options.gpu.get().unwrap()));
     for shape in Shape::all(&rule, &adapter) {
         assert!(check::is_right(&options.gpu.get().unwrap(), &rule, shape, &options).unwrap(), "{shape}");
     }
@@ -137,11 +137,11 @@ fn every_dispatch_fills_a_card() {
         ["B3/S23:T4096", "B3/S23:T9000,5000", "345/2/4:T4096", "Bosco:T4096", "R100,C0,M1,S9..99,B9..99,NM:T4096"]
     {
         let rule = rule(text);
-        for shape in Shape::candidates(&rule, &Target::of(&gpu), Plan::new(&rule, &gpu)) {
+        for shape in Shape::candidates(&rule, &AdapterProfile::of(&gpu), ChunkPlan::new(&rule, &gpu)) {
             let mut grid = grid_with(&rule, &options, shape);
             // However weak the card.
             grid.batch.set_rate(0.0);
-            let pass = Pass { generations: shape.generations, odd: false, from: 0 };
+            let pass = GpuPass { generations: shape.generations, odd: false, from: 0 };
             let tasks = grid.pass_tasks(shape, &shape.shader(&rule), pass).unwrap();
             assert!(tasks.iter().all(|task| (512..65_536).contains(&task.workgroups)), "{text}: {shape}");
         }
@@ -155,8 +155,8 @@ fn seams_between_chunks_leave_no_trace() {
     let gpu = options.gpu.get().unwrap();
     for text in ["B1357/S02468:K300*+1,150", "B3/S23:S200", "345/2/4:P260,130", "Bosco:T270,140"] {
         let rule = rule(text);
-        let plan = Plan { chunk_width: 128, chunk_height: 64, ..Plan::new(&rule, &gpu) };
-        let shape = Shape::candidates(&rule, &Target::of(&gpu), plan)[0];
+        let plan = ChunkPlan { chunk_width: 128, chunk_height: 64, ..ChunkPlan::new(&rule, &gpu) };
+        let shape = Shape::candidates(&rule, &AdapterProfile::of(&gpu), plan)[0];
         let engine = || GpuGrid::with_shape(&rule, &options, gpu.clone(), plan, shape).unwrap();
         assert_equals_reference(&mut engine(), &rule, 2, if !rule.circuits().is_empty() { &[69] } else { &[2] });
         assert_eq!(filled(&mut engine(), &rule), filled(&mut *reference(&rule), &rule));

@@ -2,8 +2,8 @@
 
 pub(crate) use super::tuner::Timing;
 
-use super::chunks::Plan;
-use super::shape::{Shape, Target};
+use super::chunks::ChunkPlan;
+use super::shape::{AdapterProfile, Shape};
 use super::{GpuGrid, check};
 use crate::engine::{Engine, EngineKind, Options, Result, SimulationError, Step, choice, grid_name};
 use crate::topology::Topology;
@@ -12,40 +12,40 @@ use std::time::{Duration, Instant};
 
 /// Whether a grid can be made without waiting for the compiler.
 pub(crate) fn is_ready(rule: &Rule, options: &Options) -> bool {
-    options.gpu.get().is_ok_and(|gpu| check::proven_shape(&gpu, rule, options).is_some())
+    options.gpu.get().is_ok_and(|gpu| check::verified_shape(&gpu, rule, options).is_some())
 }
 
 /// Makes sure that a grid fits, and that its kernel is compiled and right.
 pub(crate) fn make_ready(rule: &Rule, options: &Options) -> Result<()> {
     let gpu = options.gpu.get()?;
-    let plan = Plan::new(rule, &gpu);
+    let plan = ChunkPlan::new(rule, &gpu);
     options.reserve(grid_name(rule.topology()), plan.bytes())?;
     drop(plan.allocate(rule, &gpu)?);
     gpu.settle()?;
-    check::prove_first_shape(&gpu, rule, options).map(drop)
+    check::verify_first_shape(&gpu, rule, options).map(drop)
 }
 
 fn fixed_grid(rule: &Rule, options: &Options, shape: Shape) -> Result<GpuGrid> {
     let gpu = options.gpu.get()?;
-    let plan = Plan::new(rule, &gpu);
+    let plan = ChunkPlan::new(rule, &gpu);
     options.reserve(grid_name(rule.topology()), plan.bytes())?;
     let mut grid = GpuGrid::with_shape(rule, options, gpu, plan, shape)?;
-    grid.gauge()?;
+    grid.calibrate()?;
     Ok(grid)
 }
 
 /// The seconds that an engine takes for a generation of a busy grid, with all its overheads. A grid of
-/// more than `most_cells` is judged by a part.
-pub(crate) fn generation_seconds(kind: EngineKind, rule: &Rule, most_cells: u64, options: &Options) -> Result<f64> {
+/// more than `max_cells` is judged by a part.
+pub(crate) fn generation_seconds(kind: EngineKind, rule: &Rule, max_cells: u64, options: &Options) -> Result<f64> {
     const RUN: Duration = Duration::from_millis(10);
     let whole = rule.topology();
-    let shrink = (whole.cell_count() as f64 / most_cells as f64).sqrt().max(1.0);
+    let shrink = (whole.cell_count() as f64 / max_cells as f64).sqrt().max(1.0);
     let [width, height] = [whole.width, whole.height].map(|side| (f64::from(side) / shrink).ceil() as u32);
     let part = Topology::new(width, height, whole.edges).and_then(|part| rule.on(part));
     let part = part.map_err(SimulationError::Unsupported)?;
     let mut engine: Box<dyn Engine> = match kind {
         EngineKind::Gpu => {
-            let shape = check::prove_first_shape(&options.gpu.get()?, rule, options)?;
+            let shape = check::verify_first_shape(&options.gpu.get()?, rule, options)?;
             Box::new(fixed_grid(&part, options, shape)?)
         }
         _ => choice::create(kind, &part, options)?,
@@ -75,7 +75,7 @@ pub(crate) struct KernelTrial {
 
 impl KernelTrial {
     pub(crate) fn all(rule: &Rule, options: &Options) -> Result<Vec<Self>> {
-        let shapes = Shape::all(rule, &Target::of(&*options.gpu.get()?));
+        let shapes = Shape::all(rule, &AdapterProfile::of(&*options.gpu.get()?));
         Ok(shapes.into_iter().map(|shape| Self { rule: rule.clone(), options: options.clone(), shape }).collect())
     }
 

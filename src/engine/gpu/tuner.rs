@@ -1,9 +1,9 @@
 //! Chooses the kernel's shape by timing each candidate on the very grid that will run, and remembers
 //! the choice for grids of that size.
 
-use super::chunks::Plan;
-use super::passes::{Pass, relative_cost};
-use super::shape::{Shape, Target};
+use super::chunks::ChunkPlan;
+use super::passes::{GpuPass, relative_cost};
+use super::shape::{AdapterProfile, Shape};
 use super::{GpuGrid, check};
 use crate::Rule;
 use crate::engine::errand::Errand;
@@ -24,7 +24,7 @@ const UNCACHED_CELLS: u64 = 1 << 30;
 const WORTHY_STEPS: u32 = 64;
 /// How long a run waits for the other kernels before it starts without them.
 const PATIENCE: Duration = Duration::from_secs(4);
-const MOST_FILE_BYTES: u64 = 1 << 20;
+const MAX_FILE_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub(super) struct Choice {
@@ -50,12 +50,12 @@ fn file(gpu: &Gpu) -> Option<PathBuf> {
 /// The file is only a cache: whatever cannot be read is measured again.
 fn read_file(gpu: &Gpu) -> Option<Records> {
     let path =
-        file(gpu).filter(|path| path.metadata().is_ok_and(|file| file.is_file() && file.len() < MOST_FILE_BYTES))?;
+        file(gpu).filter(|path| path.metadata().is_ok_and(|file| file.is_file() && file.len() < MAX_FILE_BYTES))?;
     toml::from_str(&std::fs::read_to_string(path).ok()?).ok()
 }
 
 fn candidates(gpu: &Gpu, rule: &Rule) -> Vec<Shape> {
-    Shape::candidates(rule, &Target::of(gpu), Plan::new(rule, gpu))
+    Shape::candidates(rule, &AdapterProfile::of(gpu), ChunkPlan::new(rule, gpu))
 }
 
 /// Rules of about the same cost share a choice, on grids whose sides are within a factor of two.
@@ -141,13 +141,13 @@ impl GpuGrid {
 
     /// Fits submissions to the card's speed before tuning does. Cards differ a hundredfold, and a
     /// submission that is too long freezes the window, or has the driver reset.
-    pub(super) fn gauge(&mut self) -> Result<()> {
+    pub(super) fn calibrate(&mut self) -> Result<()> {
         if self.gpu.is_software() || self.rule.topology().cell_count() < WORTHY_CELLS {
             return Ok(());
         }
         // The smallest dispatch that fills the card, twice, since the first also clears the textures.
         self.batch.set_rate(0.0);
-        let pass = Pass { generations: self.shape().generations, odd: false, from: self.front };
+        let pass = GpuPass { generations: self.shape().generations, odd: false, from: self.front };
         let task = self.chunk_tasks(&self.chunks[0], self.shape(), &self.shape().shader(&self.rule), pass)?.remove(0);
         self.batch.time(std::slice::from_ref(&task))?;
         let seconds = self.batch.time(std::slice::from_ref(&task))?;
@@ -232,23 +232,23 @@ impl GpuGrid {
     pub(super) fn time(&mut self, shape: Shape) -> Result<Timing> {
         /// Long enough for a card to raise its clock, and short enough to go unnoticed.
         const RUN_SECONDS: f64 = 0.015;
-        const MOST_DISPATCHES: usize = 128;
+        const MAX_DISPATCHES: usize = 128;
         const RUNS: usize = 3;
-        let pass = Pass { generations: shape.generations, odd: false, from: self.front };
+        let pass = GpuPass { generations: shape.generations, odd: false, from: self.front };
         let tasks = self.pass_tasks(shape, &shape.shader(&self.rule), pass)?;
         let work = |tasks: &[Task]| tasks.iter().map(|task| task.work as f64).sum::<f64>();
-        let updates_a_work = self.rule.topology().cell_count() as f64 * f64::from(shape.generations) / work(&tasks);
+        let updates_per_work = self.rule.topology().cell_count() as f64 * f64::from(shape.generations) / work(&tasks);
 
         // The first run also pays for whatever the driver leaves until then.
         self.batch.time(&tasks[..1])?;
-        let count = ((RUN_SECONDS / self.batch.time(&tasks[..1])?) as usize).clamp(1, MOST_DISPATCHES);
+        let count = ((RUN_SECONDS / self.batch.time(&tasks[..1])?) as usize).clamp(1, MAX_DISPATCHES);
         // Each run goes on where the last ended, so that a grid beyond the cache is timed as one.
         let mut dispatches = tasks.iter().cycle();
         let workgroups = tasks.iter().map(|task| task.workgroups).min().unwrap_or(0);
         let mut timing = Timing { workgroups, best: 0.0, worst: f64::MAX };
         for _ in 0..RUNS {
             let run: Vec<Task> = dispatches.by_ref().take(count).cloned().collect();
-            let rate = work(&run) * updates_a_work / self.batch.time(&run)?;
+            let rate = work(&run) * updates_per_work / self.batch.time(&run)?;
             (timing.best, timing.worst) = (timing.best.max(rate), timing.worst.min(rate));
         }
         Ok(timing)

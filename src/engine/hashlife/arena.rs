@@ -28,7 +28,7 @@ pub(super) fn hash_words(seed: u64, words: &[u64]) -> u64 {
 struct Bucket([u32; SLOTS]);
 const SLOTS: usize = 8;
 /// The most slots that are taken in the average bucket.
-const FULLEST: usize = 5;
+const MAX_AVERAGE_LOAD: usize = 5;
 
 /// Index 0 is the blank value. It is never looked up and never swept.
 pub(super) struct Arena<T> {
@@ -39,19 +39,19 @@ pub(super) struct Arena<T> {
     buckets: Vec<Bucket>,
     free: Vec<u32>,
     count: usize,
-    most_bytes: usize,
+    max_bytes: usize,
     hash: fn(&[T]) -> u64,
 }
 
 impl<T: Copy + Default> Arena<T> {
-    pub(super) fn new(width: usize, most_bytes: usize, hash: fn(&[T]) -> u64) -> Self {
+    pub(super) fn new(width: usize, max_bytes: usize, hash: fn(&[T]) -> u64) -> Self {
         Self {
             values: vec![T::default(); width],
             width,
             buckets: vec![Bucket::default(); 1 << 7],
             free: Vec::new(),
             count: 1,
-            most_bytes,
+            max_bytes,
             hash,
         }
     }
@@ -71,7 +71,7 @@ impl<T: Copy + Default> Arena<T> {
     }
 
     #[inline(always)]
-    fn home(&self, hash: u64) -> usize {
+    fn home_bucket(&self, hash: u64) -> usize {
         hash as usize & (self.buckets.len() - 1)
     }
 
@@ -84,12 +84,12 @@ impl<T: Copy + Default> Arena<T> {
     /// Starts fetching the bucket for a hash, so that several lookups wait for memory together.
     #[inline(always)]
     pub(super) fn prefetch(&self, hash: u64) {
-        hints::prefetch(self.buckets.as_ptr().wrapping_add(self.home(hash)));
+        hints::prefetch(self.buckets.as_ptr().wrapping_add(self.home_bucket(hash)));
     }
 
     /// A bit for each slot that agrees with a hash.
     #[inline(always)]
-    fn agreeing<S: Simd>(&self, simd: S, bucket: &Bucket, hash: u64) -> u32 {
+    fn matching_slots<S: Simd>(&self, simd: S, bucket: &Bucket, hash: u64) -> u32 {
         let tags = u32x8::load_array_ref(simd, &bucket.0) & !self.index_mask();
         tags.simd_eq(self.slot(hash, 0)).to_bitmask() as u32
     }
@@ -98,10 +98,10 @@ impl<T: Copy + Default> Arena<T> {
     /// value, and takes no branch.
     #[inline(always)]
     pub(super) fn guess<S: Simd>(&self, simd: S, hash: u64) -> u32 {
-        let bucket = &self.buckets[self.home(hash)];
-        let agreeing = self.agreeing(simd, bucket, hash);
-        let first = bucket.0[agreeing.trailing_zeros() as usize % SLOTS] & self.index_mask();
-        let index = std::hint::select_unpredictable(agreeing == 0, 0, first);
+        let bucket = &self.buckets[self.home_bucket(hash)];
+        let matching_slots = self.matching_slots(simd, bucket, hash);
+        let first = bucket.0[matching_slots.trailing_zeros() as usize % SLOTS] & self.index_mask();
+        let index = std::hint::select_unpredictable(matching_slots == 0, 0, first);
         let value = self.values.as_ptr().wrapping_add(index as usize);
         // It may lie across two cache lines.
         hints::prefetch(value);
@@ -112,16 +112,16 @@ impl<T: Copy + Default> Arena<T> {
     /// The index of the value that `matches`, or else the free slot where it belongs.
     #[inline(always)]
     pub(super) fn find<S: Simd>(&self, simd: S, hash: u64, matches: impl Fn(u32) -> bool) -> Result<u32, usize> {
-        let mut place = self.home(hash);
+        let mut place = self.home_bucket(hash);
         loop {
             let bucket = &self.buckets[place];
-            let mut agreeing = self.agreeing(simd, bucket, hash);
-            while agreeing != 0 {
-                let index = bucket.0[agreeing.trailing_zeros() as usize % SLOTS] & self.index_mask();
+            let mut matching_slots = self.matching_slots(simd, bucket, hash);
+            while matching_slots != 0 {
+                let index = bucket.0[matching_slots.trailing_zeros() as usize % SLOTS] & self.index_mask();
                 if matches(index) {
                     return Ok(index);
                 }
-                agreeing &= agreeing - 1;
+                matching_slots &= matching_slots - 1;
             }
             let free = u32x8::load_array_ref(simd, &bucket.0).simd_eq(0).to_bitmask();
             if free != 0 {
@@ -148,10 +148,10 @@ impl<T: Copy + Default> Arena<T> {
         };
         self.buckets[position / SLOTS].0[position % SLOTS] = self.slot(hash, index);
         self.count += 1;
-        if self.count > self.buckets.len() * FULLEST {
+        if self.count > self.buckets.len() * MAX_AVERAGE_LOAD {
             // A small table grows faster, since that saves more time than it costs memory.
             let growth = if size_of_val(&self.buckets[..]) < hints::HUGE_PAGE { 4 } else { 2 };
-            self.index_again(self.buckets.len() * growth, |_| true);
+            self.rehash(self.buckets.len() * growth, |_| true);
         }
         index
     }
@@ -160,7 +160,7 @@ impl<T: Copy + Default> Arena<T> {
     #[cold]
     fn grow(&mut self) {
         if cfg!(target_os = "linux") && size_of_val(&self.values[..]) >= hints::HUGE_PAGE {
-            let rest = (self.most_bytes / size_of::<T>()).saturating_sub(self.values.len());
+            let rest = (self.max_bytes / size_of::<T>()).saturating_sub(self.values.len());
             if self.values.try_reserve_exact(rest).is_ok() {
                 hints::use_huge_pages(&mut self.values);
             }
@@ -178,11 +178,11 @@ impl<T: Copy + Default> Arena<T> {
         self.free.reserve_exact(marked.iter().filter(|&&is_marked| !is_marked).count());
         self.free.extend((1..marked.len() as u32).rev().filter(|&index| !marked[index as usize]));
         self.count = self.end() - self.free.len();
-        self.index_again(self.buckets.len(), |index| marked[index]);
+        self.rehash(self.buckets.len(), |index| marked[index]);
     }
 
     #[cold]
-    fn index_again(&mut self, buckets: usize, is_live: impl Fn(usize) -> bool) {
+    fn rehash(&mut self, buckets: usize, is_live: impl Fn(usize) -> bool) {
         self.buckets.clear();
         if buckets != self.buckets.capacity() {
             // The old table goes first: the values alone are enough to build the new one.
@@ -207,8 +207,8 @@ impl<T: Copy + Default> Arena<T> {
 }
 
 impl Arena<u64> {
-    pub(super) fn of_words(width: usize, most_bytes: usize) -> Self {
-        Self::new(width, most_bytes, |words| hash_words(0, words))
+    pub(super) fn of_words(width: usize, max_bytes: usize) -> Self {
+        Self::new(width, max_bytes, |words| hash_words(0, words))
     }
 
     /// Adds the value if it is new. `None` for the blank one.

@@ -10,8 +10,8 @@ use std::time::Instant;
 const BATCH: usize = 48;
 
 /// A step that has filled the memory this often, and with this much in all, is going round in circles.
-const MOST_COLLECTIONS: u64 = 100;
-const MOST_COLLECTED_BYTES: u64 = 1 << 30;
+const MAX_COLLECTIONS: u64 = 100;
+const MAX_COLLECTED_BYTES: u64 = 1 << 30;
 
 /// Stands for the length of a single step from an odd generation, among the results of short steps.
 const ODD_STEP: u32 = u32::MAX;
@@ -20,8 +20,8 @@ const ODD_STEP: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 pub(super) enum Stop {
     Cancelled,
-    Full,
-    Late,
+    OutOfMemory,
+    PastDeadline,
 }
 
 pub(super) struct Evolver {
@@ -70,10 +70,10 @@ impl Evolver {
         self.threshold = self.threshold.max(512 << 20).min(self.ceiling);
     }
 
-    pub(super) fn explain(&self, stop: Stop) -> SimulationError {
+    pub(super) fn error_for(&self, stop: Stop) -> SimulationError {
         match stop {
-            Stop::Cancelled | Stop::Late => SimulationError::Cancelled,
-            Stop::Full => SimulationError::OutOfMemory(format!(
+            Stop::Cancelled | Stop::PastDeadline => SimulationError::Cancelled,
+            Stop::OutOfMemory => SimulationError::OutOfMemory(format!(
                 "the pattern does not fit in the memory limit of {}",
                 text::bytes(self.memory_limit)
             )),
@@ -82,7 +82,7 @@ impl Evolver {
 
     /// Collects if it is time to. Results are given up only if keeping them leaves little room.
     #[cold]
-    pub(super) fn make_room(&mut self) -> Result<(), Stop> {
+    pub(super) fn collect_if_needed(&mut self) -> Result<(), Stop> {
         if self.store.bytes() <= self.threshold {
             return Ok(());
         }
@@ -93,9 +93,9 @@ impl Evolver {
             self.store.collect(&self.pinned, false);
         }
         if self.store.bytes() > self.ceiling / 10 * 9
-            || self.collections > MOST_COLLECTIONS.max(MOST_COLLECTED_BYTES / self.ceiling.max(1 << 20))
+            || self.collections > MAX_COLLECTIONS.max(MAX_COLLECTED_BYTES / self.ceiling.max(1 << 20))
         {
-            Err(Stop::Full)
+            Err(Stop::OutOfMemory)
         } else {
             Ok(())
         }
@@ -105,11 +105,11 @@ impl Evolver {
     fn check(&mut self) -> Result<(), Stop> {
         self.calls = self.calls.wrapping_add(1);
         if self.calls.is_multiple_of(256) && self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
-            return Err(Stop::Late);
+            return Err(Stop::PastDeadline);
         }
         match self.calls % 4 {
             0 if self.cancel.is_cancelled() => Err(Stop::Cancelled),
-            0 => self.make_room(),
+            0 => self.collect_if_needed(),
             _ => Ok(()),
         }
     }

@@ -3,8 +3,8 @@
 mod arena;
 mod evolve;
 mod leaves;
+mod step_sizer;
 mod store;
-mod stride;
 
 use super::{Engine, Options, Picture, Result, SimulationError, Step, Survey, simd};
 use crate::geometry::Point;
@@ -18,7 +18,7 @@ use leaves::Id;
 use num_bigint::{BigInt, BigUint};
 use std::borrow::Cow;
 use std::time::Instant;
-use stride::Stride;
+use step_sizer::StepSizer;
 
 /// Bounds the depth of the recursion.
 const MAX_LEVEL: u32 = 1200;
@@ -30,7 +30,7 @@ pub(super) struct HashLife {
     root: Id,
     level: u32,
     origin: Point,
-    stride: Stride,
+    step_sizer: StepSizer,
 }
 
 impl HashLife {
@@ -42,7 +42,7 @@ impl HashLife {
             root: 0,
             level: TILE_LEVEL,
             origin: Point::default(),
-            stride: Stride::default(),
+            step_sizer: StepSizer::default(),
         }
     }
 
@@ -92,7 +92,7 @@ impl HashLife {
         }
         let store = &mut self.evolver.store;
         if store.bytes() > self.evolver.ceiling {
-            return Err(Stop::Full);
+            return Err(Stop::OutOfMemory);
         }
         let toggled = if level == TILE_LEVEL {
             let (old, change) = (store.tile(id), tree::tile(change));
@@ -141,7 +141,7 @@ impl Engine for HashLife {
         if self.root == 0 {
             return Ok(step.at_most.clone());
         }
-        let (start, length) = (Instant::now(), self.stride.length(step, self.alternates));
+        let (start, length) = (Instant::now(), self.step_sizer.length(step, self.alternates));
         self.trim();
         if self.level.max(length + 1) + 2 > MAX_LEVEL {
             return Err(too_wide());
@@ -152,28 +152,28 @@ impl Engine for HashLife {
         }
         (self.evolver.pinned, self.evolver.is_odd) = (vec![self.root], self.alternates && step.odd);
         (self.evolver.cancel, self.evolver.collections) = (step.cancel.clone(), 0);
-        let leap_time = self.stride.leap_time(step, length);
+        let leap_time = self.step_sizer.leap_time(step, length);
         self.evolver.deadline = leap_time.map(|time| start + time);
         let result = self.evolver.advance(self.root, self.level, length);
-        self.stride.spend(length, start.elapsed());
+        self.step_sizer.record_time(length, start.elapsed());
         if leap_time.is_some() && result.is_err() {
-            self.stride.give_up_leaps();
+            self.step_sizer.give_up_leaps();
             if !step.cancel.is_cancelled() {
                 return self.step(step);
             }
         }
         // Shorter steps need less memory, but more than this many of them would never end.
-        const MOST_SHORT_STEPS_LOG: u64 = 8;
-        if matches!(result, Err(Stop::Full))
+        const MAX_SHORT_STEPS_LOG: u64 = 8;
+        if matches!(result, Err(Stop::OutOfMemory))
             && length > 0
-            && (step.smooth || step.at_most.bits() <= u64::from(length) + MOST_SHORT_STEPS_LOG)
+            && (step.smooth || step.at_most.bits() <= u64::from(length) + MAX_SHORT_STEPS_LOG)
         {
-            self.stride.note_full(length);
+            self.step_sizer.note_out_of_memory(length);
             return self.step(step);
         }
-        let middle = result.map_err(|stop| self.evolver.explain(stop))?;
+        let middle = result.map_err(|stop| self.evolver.error_for(stop))?;
         self.narrow_to(middle);
-        self.stride.complete(length, step.smooth, self.evolver.collections > 0);
+        self.step_sizer.complete(length, step.smooth, self.evolver.collections > 0);
         Ok(BigUint::from(1_u8) << length)
     }
 
@@ -210,10 +210,12 @@ impl Engine for HashLife {
         }
         self.evolver.pinned = vec![self.root];
         let change = change.square(&self.origin, self.level);
-        let toggled =
-            self.evolver.make_room().and_then(|()| self.toggled(self.root, &change, self.level, &mut HashMap::new()));
-        self.root = toggled.map_err(|stop| self.evolver.explain(stop))?;
-        self.stride = Stride::default();
+        let toggled = self
+            .evolver
+            .collect_if_needed()
+            .and_then(|()| self.toggled(self.root, &change, self.level, &mut HashMap::new()));
+        self.root = toggled.map_err(|stop| self.evolver.error_for(stop))?;
+        self.step_sizer = StepSizer::default();
         Ok(())
     }
 

@@ -13,7 +13,7 @@ pub(super) const UNKNOWN: Id = Id::MAX;
 /// Unknown too, and in a batch already.
 pub(super) const PENDING: Id = UNKNOWN - 1;
 /// The most nodes that are looked up together.
-const MOST_JOINS: usize = 256;
+const MAX_JOINS: usize = 256;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Node {
@@ -34,8 +34,8 @@ pub(super) struct Store {
     pub base_level: u32,
     planes: usize,
     simd: Level,
-    hashes: [u64; MOST_JOINS],
-    missed: [u8; MOST_JOINS],
+    hashes: [u64; MAX_JOINS],
+    missed: [u8; MAX_JOINS],
     /// Results of steps shorter than a node's own, by node and base-2 logarithm of the step.
     pub short_results: HashMap<(Id, u32), Id>,
 }
@@ -44,18 +44,18 @@ impl Store {
     /// Keeps indices clear of [`LEAF`], and tables within 32 bits.
     pub(super) const MAX_BYTES: u64 = 32 << 30;
 
-    pub(super) fn new(rule: &Rule, simd: Level, most_bytes: u64) -> Self {
-        let most_bytes = usize::try_from(most_bytes).unwrap_or(0);
-        let nodes = Arena::new(1, most_bytes, |node: &[Node]| hash_children(node[0].children));
-        let leaves = leaves::for_rule(rule, simd, most_bytes);
+    pub(super) fn new(rule: &Rule, simd: Level, max_bytes: u64) -> Self {
+        let max_bytes = usize::try_from(max_bytes).unwrap_or(0);
+        let nodes = Arena::new(1, max_bytes, |node: &[Node]| hash_children(node[0].children));
+        let leaves = leaves::for_rule(rule, simd, max_bytes);
         Self {
             nodes,
             base_level: leaves.level() + 1,
             leaves,
             planes: rule.planes(),
             simd,
-            hashes: [0; MOST_JOINS],
-            missed: [0; MOST_JOINS],
+            hashes: [0; MAX_JOINS],
+            missed: [0; MAX_JOINS],
             short_results: HashMap::new(),
         }
     }
@@ -79,7 +79,7 @@ impl Store {
         let start = ids.len();
         ids.resize(start + groups.len(), 0);
         dispatch!(self.simd, simd => {
-            for (groups, ids) in groups.chunks(MOST_JOINS).zip(ids[start..].chunks_mut(MOST_JOINS)) {
+            for (groups, ids) in groups.chunks(MAX_JOINS).zip(ids[start..].chunks_mut(MAX_JOINS)) {
                 self.join_some(simd, groups, ids);
             }
         });
@@ -96,7 +96,7 @@ impl Store {
         }
         let mut misses = 0;
         for (place, (&id, &children)) in ids.iter().zip(groups).enumerate() {
-            self.missed[misses % MOST_JOINS] = place as u8;
+            self.missed[misses % MAX_JOINS] = place as u8;
             misses += usize::from(self.children(id) != children);
         }
         for miss in 0..misses {

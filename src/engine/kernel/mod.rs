@@ -45,19 +45,19 @@ pub(super) struct Walls<'a> {
 #[derive(Default)]
 pub(super) struct Scratch {
     slots: Vec<Line>,
-    walk: walk::Room,
+    walk: walk::DiagramScratch,
     #[cfg(target_arch = "x86_64")]
-    native: native::Room,
+    native: native::NativeScratch,
 }
 
 /// The terms of one run.
-pub(super) struct Terms<'a> {
+pub(super) struct RunOptions<'a> {
     pub layout: Layout,
     pub generations: usize,
     pub odd: bool,
     pub walls: Option<Walls<'a>>,
     /// Called before each generation of a wide block, to fetch memory while the kernel computes.
-    pub meanwhile: Option<&'a dyn Fn(usize)>,
+    pub prefetch: Option<&'a dyn Fn(usize)>,
 }
 
 /// A 3x3 rule, ready to run on blocks of one layout.
@@ -107,31 +107,31 @@ impl Kernel {
 
     /// `block` holds one plane after another.
     #[inline(always)]
-    pub(super) fn run<S: Simd>(&self, simd: S, block: &mut [Line], terms: Terms, scratch: &mut Scratch) {
+    pub(super) fn run<S: Simd>(&self, simd: S, block: &mut [Line], run_options: RunOptions, scratch: &mut Scratch) {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Native(native) => native.run(block, &terms, &mut scratch.native),
+            Self::Native(native) => native.run(block, &run_options, &mut scratch.native),
             Self::Walk(rule) => {
                 if let Some(diagram) = rule.diagram() {
-                    walk::run(diagram, block, &terms, &mut scratch.walk);
+                    walk::run(diagram, block, &run_options, &mut scratch.walk);
                 }
             }
             Self::Portable(Portable { methods: [Method::Life, _], .. })
-                if terms.layout == Layout::Square && terms.walls.is_none() =>
+                if run_options.layout == Layout::Square && run_options.walls.is_none() =>
             {
-                totalistic::square(simd, &Life, block, terms.generations)
+                totalistic::square(simd, &Life, block, run_options.generations)
             }
-            Self::Portable(portable) => portable.run_by_generation(simd.level(), block, terms, scratch),
+            Self::Portable(portable) => portable.run_by_generation(simd.level(), block, run_options, scratch),
         }
     }
 }
 
 impl Portable {
-    fn run_by_generation(&self, level: Level, block: &mut [Line], run: Terms, scratch: &mut Scratch) {
+    fn run_by_generation(&self, level: Level, block: &mut [Line], run: RunOptions, scratch: &mut Scratch) {
         fearless_simd::dispatch!(level, simd => {
             let lines = block.len() / self.planes;
             for generation in 0..run.generations {
-                run.meanwhile.inspect(|fetch| fetch(generation));
+                run.prefetch.inspect(|fetch| fetch(generation));
                 // Stale rows need no work.
                 let fresh = if run.layout == Layout::Wide { generation..lines - generation } else { 0..lines };
                 match (&self.methods[(generation + usize::from(run.odd)) % 2], run.layout) {

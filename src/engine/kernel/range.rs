@@ -42,7 +42,7 @@ lane!(u32, u32x16, 16);
 
 /// Working memory for one thread.
 #[derive(Default)]
-pub(crate) struct Room {
+pub(crate) struct RangeScratch {
     words: Vec<u32>,
     weights: Vec<u64>,
     sums: Vec<u32>,
@@ -66,15 +66,15 @@ impl<L: Lane> Ring<'_, L> {
         &self.rows[self.start(y)..][first as usize..self.length]
     }
 
-    /// Each sum is a cell's weight plus the sum above it, `lean` columns to the side.
+    /// Each sum is a cell's weight plus the sum above it, `slope` columns to the side.
     #[inline(always)]
-    fn add_row(&mut self, y: i64, lean: i64, weights: &[u8]) {
+    fn add_row(&mut self, y: i64, slope: i64, weights: &[u8]) {
         let (above, here, length) = (self.start(y - 1), self.start(y), self.length);
         let Ok([above, here]) = self.rows.get_disjoint_mut([above..above + length, here..here + length]) else {
             return;
         };
         // The sums of the outermost columns are never needed, so they stay zero.
-        let sources = above[(1 + lean) as usize..].iter().zip(&weights[1..]);
+        let sources = above[(1 + slope) as usize..].iter().zip(&weights[1..]);
         for (sum, (above, &weight)) in here[1..length - 1].iter_mut().zip(sources) {
             *sum = above.wrapping_add(&weight.into());
         }
@@ -94,32 +94,46 @@ pub(crate) struct RangeKernel<'a>(pub &'a Count);
 impl RangeKernel<'_> {
     /// The next generation of `area`, whose sides are at multiples of 32. Cells beyond `source` are empty, and
     /// `phase` is that of the cell `(0, 0)`.
-    pub(crate) fn run(self, level: Level, source: &Bitmap, area: Area, phase: Phase, room: &mut Room) -> Bitmap {
+    pub(crate) fn run(
+        self,
+        level: Level,
+        source: &Bitmap,
+        area: Area,
+        phase: Phase,
+        scratch: &mut RangeScratch,
+    ) -> Bitmap {
         let (least, most) = self.0.extremes;
         fearless_simd::dispatch!(level, simd => match most - least {
-            ..=0xff => self.run_with::<_, u8>(simd, source, area, phase, room),
-            0x100..=0xffff => self.run_with::<_, u16>(simd, source, area, phase, room),
-            _ => self.run_with::<_, u32>(simd, source, area, phase, room),
+            ..=0xff => self.run_with::<_, u8>(simd, source, area, phase, scratch),
+            0x100..=0xffff => self.run_with::<_, u16>(simd, source, area, phase, scratch),
+            _ => self.run_with::<_, u32>(simd, source, area, phase, scratch),
         })
     }
 
     #[inline(always)]
-    fn run_with<S: Simd, L: Lane>(self, simd: S, source: &Bitmap, area: Area, phase: Phase, room: &mut Room) -> Bitmap {
+    fn run_with<S: Simd, L: Lane>(
+        self,
+        simd: S,
+        source: &Bitmap,
+        area: Area,
+        phase: Phase,
+        scratch: &mut RangeScratch,
+    ) -> Bitmap {
         let Count { reach, figure, flips, .. } = *self.0;
         let (width, margin) = (area.width() as usize, (reach as u64 + 2).next_multiple_of(32) as i64);
         let (length, count) = (width + 2 * margin as usize, (2 * reach as usize + 3).next_power_of_two());
         let ring_lanes = [count * length, if figure == Figure::Diamond { count * length } else { 0 }];
-        room.sums.clear();
-        room.sums.resize((ring_lanes[0] + ring_lanes[1] + 3 * length) * size_of::<L>() / 4, 0);
-        let (first, rest) = bytemuck::cast_slice_mut::<_, L>(&mut room.sums).split_at_mut(ring_lanes[0]);
+        scratch.sums.clear();
+        scratch.sums.resize((ring_lanes[0] + ring_lanes[1] + 3 * length) * size_of::<L>() / 4, 0);
+        let (first, rest) = bytemuck::cast_slice_mut::<_, L>(&mut scratch.sums).split_at_mut(ring_lanes[0]);
         let (second, rest) = rest.split_at_mut(ring_lanes[1]);
         let [mut first, mut second] = [first, second].map(|rows| Ring { rows, length, count: count as i64 });
         let (counts, spare) = rest.split_at_mut(length);
         let counts = &mut counts[..width];
         let mut next = Bitmap::new(area, source.planes.len());
         for y in area.top - 2 * reach..area.bottom {
-            self.weigh_row(source, (area.left - margin, y + reach), length, &mut room.words, &mut room.weights);
-            let weights = bytemuck::cast_slice(&room.weights);
+            self.weigh_row(source, (area.left - margin, y + reach), length, &mut scratch.words, &mut scratch.weights);
+            let weights = bytemuck::cast_slice(&scratch.weights);
             if figure == Figure::Diamond {
                 first.add_row(y + reach, -1, weights);
                 second.add_row(y + reach, 1, weights);
@@ -142,7 +156,7 @@ impl RangeKernel<'_> {
                 let firing = &self.0.firing[usize::from(phase.is_odd_generation)];
                 for (x, counts) in (area.left..).step_by(32).zip(counts.as_chunks::<32>().0) {
                     let fires = [within(simd, counts, &firing[0]), within(simd, counts, &firing[1])];
-                    self.follow(source, (x, y), fires, cells, &mut next);
+                    self.apply_transition(source, (x, y), fires, cells, &mut next);
                 }
             }
         }
@@ -162,13 +176,13 @@ impl RangeKernel<'_> {
         weights.clear();
         weights.resize(length / 8, 0);
         let row = Area::sized(x, y, length as i64, 1);
-        let is_only_row = |(_, states): &(i32, Vec<u8>)| states[..] == [1] && source.planes.len() == 1;
+        let is_whole_plane = |(_, states): &(i32, Vec<u8>)| states[..] == [1] && source.planes.len() == 1;
         for class @ (weight, states) in &self.0.classes {
             let held = if states[0] == 0 { row } else { row.intersection(source.area()) };
             if held.is_empty() {
                 continue;
             }
-            let cells = if is_only_row(class) {
+            let cells = if is_whole_plane(class) {
                 source.row(0, held.left, y, held.width() as usize / 32)
             } else {
                 words.clear();
@@ -234,7 +248,14 @@ impl RangeKernel<'_> {
 
     /// Births, survivals and decay for some `cells` of one word.
     #[inline(always)]
-    fn follow(self, source: &Bitmap, (x, y): (i64, i64), [born, survives]: [u32; 2], cells: u32, next: &mut Bitmap) {
+    fn apply_transition(
+        self,
+        source: &Bitmap,
+        (x, y): (i64, i64),
+        [born, survives]: [u32; 2],
+        cells: u32,
+        next: &mut Bitmap,
+    ) {
         let (to, lowest) = (next.index(x, y), source.word(0, x, y));
         if let [only] = &mut next.planes[..] {
             return only[to] |= (born & !lowest | survives & lowest) & cells;

@@ -13,7 +13,7 @@ fn load<S: Simd>(simd: S, line: &Line) -> Cells<S> {
 }
 
 #[inline(always)]
-fn stored<S: Simd>(cells: Cells<S>) -> Line {
+fn to_line<S: Simd>(cells: Cells<S>) -> Line {
     bytemuck::cast(cells.to_array())
 }
 
@@ -59,13 +59,13 @@ pub(super) struct Count<S: Simd> {
 }
 
 /// Decides the next cells.
-pub(super) trait Law {
+pub(super) trait TotalisticRule {
     fn next<S: Simd>(&self, count: Count<S>, centre: Cells<S>) -> Cells<S>;
 }
 
 pub(super) struct Life;
 
-impl Law for Life {
+impl TotalisticRule for Life {
     #[inline(always)]
     fn next<S: Simd>(&self, Count { one, carry, two, four }: Count<S>, centre: Cells<S>) -> Cells<S> {
         let two_or_three = gate!(carry, two, four => (carry ^ two) & !four);
@@ -100,7 +100,7 @@ fn select<S: Simd>(condition: Cells<S>, yes: Cells<S>, no: Cells<S>) -> Cells<S>
     gate!(condition, yes, no => no ^ (condition & (yes ^ no)))
 }
 
-impl Law for Counts {
+impl TotalisticRule for Counts {
     #[inline(always)]
     fn next<S: Simd>(&self, Count { one, carry, two, four }: Count<S>, centre: Cells<S>) -> Cells<S> {
         let (low, fours) = ([one, carry ^ two], gate!(carry, two, four => (carry & two) ^ four));
@@ -119,26 +119,26 @@ fn count<S: Simd>(before: Sum<S>, between: Sum<S>, after: Sum<S>) -> Count<S> {
 
 /// Advances 64 rows of 64 cells.
 #[inline(always)]
-pub(super) fn square<S: Simd>(simd: S, law: &impl Law, block: &mut [Line], generations: usize) {
+pub(super) fn square<S: Simd>(simd: S, rule: &impl TotalisticRule, block: &mut [Line], generations: usize) {
     let block = &mut block[..8];
     let mut rows = [load(simd, &block[0]); 8];
     for line in 1..8 {
         rows[line] = load(simd, &block[line]);
     }
     for _ in 0..generations.min(8) {
-        square_generation(law, &mut rows, 0);
+        square_generation(rule, &mut rows, 0);
     }
     // By now the first and last line are stale.
     for _ in 8..generations {
-        square_generation(law, &mut rows, 1);
+        square_generation(rule, &mut rows, 1);
     }
     for line in 0..8 {
-        block[line] = stored(rows[line]);
+        block[line] = to_line(rows[line]);
     }
 }
 
 #[inline(always)]
-fn square_generation<S: Simd>(law: &impl Law, rows: &mut [Cells<S>; 8], skipped: usize) {
+fn square_generation<S: Simd>(rule: &impl TotalisticRule, rows: &mut [Cells<S>; 8], skipped: usize) {
     let old = *rows;
     macro_rules! lines {
         ($($line:literal)*) => {$(
@@ -147,7 +147,7 @@ fn square_generation<S: Simd>(law: &impl Law, rows: &mut [Cells<S>; 8], skipped:
                 let north = old[($line + 7) % 8].slide::<7>(centre);
                 let south = centre.slide::<1>(old[($line + 1) % 8]);
                 let [low, high] = add(north, south, centre);
-                rows[$line] = law.next(count([low << 1, high << 1], [north ^ south, north & south], [low >> 1, high >> 1]), centre);
+                rows[$line] = rule.next(count([low << 1, high << 1], [north ^ south, north & south], [low >> 1, high >> 1]), centre);
             }
         )*};
     }
@@ -164,14 +164,14 @@ fn row_sums<S: Simd>(centre: Cells<S>) -> (Sum<S>, Sum<S>) {
 
 /// Advances all but the first and last of some rows of 512 cells, by one generation.
 #[inline(always)]
-pub(super) fn wide<S: Simd>(simd: S, law: &impl Law, rows: &mut [Line]) {
+pub(super) fn wide<S: Simd>(simd: S, rule: &impl TotalisticRule, rows: &mut [Line]) {
     let (_, mut above) = row_sums(load(simd, &rows[0]));
     let mut centre = load(simd, &rows[1]);
     let (mut beside, mut level) = row_sums(centre);
     for y in 2..rows.len() {
         let lower = load(simd, &rows[y]);
         let (lower_beside, below) = row_sums(lower);
-        rows[y - 1] = stored(law.next(count(above, beside, below), centre));
+        rows[y - 1] = to_line(rule.next(count(above, beside, below), centre));
         (above, level, beside, centre) = (level, below, lower_beside, lower);
     }
 }

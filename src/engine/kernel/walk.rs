@@ -1,15 +1,15 @@
 //! Runs a decision diagram. The block is spread out to a byte a cell, and a cell takes the walk only if
 //! something that it sees has just changed.
 
-use super::{Layout, Line, Terms};
+use super::{Layout, Line, RunOptions};
 use crate::geometry::{low_bits, set_bits};
 use crate::rule::diagram::Diagram;
 
 #[derive(Default)]
-pub(super) struct Room {
+pub(super) struct DiagramScratch {
     states: Vec<u8>,
     /// Like a plane: the cells that changed in the last generation.
-    stirred: Vec<u64>,
+    changed: Vec<u64>,
     /// Each with its index and its new state.
     changes: Vec<(u32, u8)>,
 }
@@ -25,12 +25,12 @@ pub(in crate::engine) const SPREAD: [u64; 256] = {
     table
 };
 
-pub(super) fn run(diagram: &Diagram, block: &mut [Line], terms: &Terms, room: &mut Room) {
+pub(super) fn run(diagram: &Diagram, block: &mut [Line], run_options: &RunOptions, scratch: &mut DiagramScratch) {
     match diagram.offsets.len() {
-        3 => Walker::<3>::new(diagram, terms.layout).run(block, terms, room),
-        5 => Walker::<5>::new(diagram, terms.layout).run(block, terms, room),
-        7 => Walker::<7>::new(diagram, terms.layout).run(block, terms, room),
-        _ => Walker::<9>::new(diagram, terms.layout).run(block, terms, room),
+        3 => Walker::<3>::new(diagram, run_options.layout).run(block, run_options, scratch),
+        5 => Walker::<5>::new(diagram, run_options.layout).run(block, run_options, scratch),
+        7 => Walker::<7>::new(diagram, run_options.layout).run(block, run_options, scratch),
+        _ => Walker::<9>::new(diagram, run_options.layout).run(block, run_options, scratch),
     }
 }
 
@@ -51,36 +51,36 @@ impl<'a, const CELLS: usize> Walker<'a, CELLS> {
         Self { diagram, planes: (diagram.states - 1).ilog2() as usize + 1, stride, distances }
     }
 
-    fn run(&self, block: &mut [Line], terms: &Terms, room: &mut Room) {
+    fn run(&self, block: &mut [Line], run_options: &RunOptions, scratch: &mut DiagramScratch) {
         let words: &mut [u64] = bytemuck::cast_slice_mut(block);
         let plane_words = words.len() / self.planes;
-        self.spread(words, room);
+        self.spread(words, scratch);
         if self.diagram.next_state(|_, _| 0) != 0 {
-            room.stirred.fill(u64::MAX);
+            scratch.changed.fill(u64::MAX);
         }
-        let open = terms.walls.as_ref().map(|walls| bytemuck::cast_slice::<_, u64>(walls.open));
-        for generation in 0..terms.generations {
-            let count = self.find_changes(room, generation + 1, open);
+        let open = run_options.walls.as_ref().map(|walls| bytemuck::cast_slice::<_, u64>(walls.open));
+        for generation in 0..run_options.generations {
+            let count = self.find_changes(scratch, generation + 1, open);
             if count == 0 {
                 return;
             }
-            room.stirred.fill(0);
-            for &(index, state) in &room.changes[..count] {
+            scratch.changed.fill(0);
+            for &(index, state) in &scratch.changes[..count] {
                 let (word, bit) = (index as usize / 64, 1 << (index % 64));
-                let flipped = std::mem::replace(&mut room.states[index as usize], state) ^ state;
+                let flipped = std::mem::replace(&mut scratch.states[index as usize], state) ^ state;
                 set_bits(flipped.into()).for_each(|plane| words[plane * plane_words + word] ^= bit);
-                room.stirred[word] |= bit;
+                scratch.changed[word] |= bit;
             }
         }
     }
 
     /// Also marks every occupied cell as stirred.
-    fn spread(&self, words: &[u64], room: &mut Room) {
+    fn spread(&self, words: &[u64], scratch: &mut DiagramScratch) {
         let plane_words = words.len() / self.planes;
-        room.states.resize(plane_words * 64, 0);
-        room.changes.resize(plane_words * 64, (0, 0));
-        room.stirred.clear();
-        for (word, states) in room.states.as_chunks_mut::<64>().0.iter_mut().enumerate() {
+        scratch.states.resize(plane_words * 64, 0);
+        scratch.changes.resize(plane_words * 64, (0, 0));
+        scratch.changed.clear();
+        for (word, states) in scratch.states.as_chunks_mut::<64>().0.iter_mut().enumerate() {
             let (mut eights, mut occupied) = ([0_u64; 8], 0);
             for plane in 0..self.planes {
                 let bits = words[plane * plane_words + word];
@@ -92,24 +92,25 @@ impl<'a, const CELLS: usize> Walker<'a, CELLS> {
                 }
             }
             *states = bytemuck::cast(eights);
-            room.stirred.push(occupied);
+            scratch.changed.push(occupied);
         }
     }
 
     /// Says how many there are. The cells within `rim` of the block's edge are stale.
-    fn find_changes(&self, room: &mut Room, rim: usize, open: Option<&[u64]>) -> usize {
-        let (Room { states, stirred, changes }, stride) = (room, self.stride);
+    fn find_changes(&self, scratch: &mut DiagramScratch, rim: usize, open: Option<&[u64]>) -> usize {
+        let (DiagramScratch { states, changed, changes }, stride) = (scratch, self.stride);
         let (entries, mut count) = (&self.diagram.entries[..], 0);
-        let column = |word: usize| stirred[word - stride] | stirred[word] | stirred[word + stride];
+        let column = |word: usize| changed[word - stride] | changed[word] | changed[word + stride];
         // Only the larger neighbourhoods have corners.
-        let beside = |word: usize| if CELLS > 5 { column(word) } else { stirred[word] };
-        for word in rim * stride..stirred.len() - rim * stride {
-            let mut due = column(word) | beside(word) << 1 | beside(word) >> 1;
+        let beside = |word: usize| if CELLS > 5 { column(word) } else { changed[word] };
+        for word in rim * stride..changed.len() - rim * stride {
+            let mut pending = column(word) | beside(word) << 1 | beside(word) >> 1;
             let (is_first, is_last) = (word & (stride - 1) == 0, (word + 1) & (stride - 1) == 0);
-            due |= if is_first { 0 } else { beside(word - 1) >> 63 } | if is_last { 0 } else { beside(word + 1) << 63 };
-            due &= if is_first { !low_bits(rim as u32) } else { u64::MAX };
-            due &= if is_last { u64::MAX >> rim } else { u64::MAX };
-            for bit in set_bits(open.map_or(due, |open| due & open[word])) {
+            pending |=
+                if is_first { 0 } else { beside(word - 1) >> 63 } | if is_last { 0 } else { beside(word + 1) << 63 };
+            pending &= if is_first { !low_bits(rim as u32) } else { u64::MAX };
+            pending &= if is_last { u64::MAX >> rim } else { u64::MAX };
+            for bit in set_bits(open.map_or(pending, |open| pending & open[word])) {
                 let index = word * 64 + bit;
                 let around = &states[index - stride * 64 - 1..=index + stride * 64 + 1];
                 let step = |node: u32, &distance: &usize| entries[node as usize + usize::from(around[distance])];

@@ -1,6 +1,6 @@
 //! Covers with few squares all that some changes can reach in eight generations.
 
-use super::floor::{Corner, MIDDLE, RIM};
+use super::board::{Corner, MIDDLE, RIM};
 use crate::geometry::Area;
 
 #[inline(always)]

@@ -3,18 +3,18 @@
 //! It advances eight generations at a time, in squares that are laid wherever something has changed. So a small
 //! reaction takes one square, where the fixed patches of the `cpu` engine would need three or four.
 
+mod board;
 mod cover;
-mod flight;
-mod floor;
+mod ship;
 
 use crate::Rule;
 use crate::engine::Options;
-use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms};
+use crate::engine::kernel::{Kernel, Layout, Line, RunOptions, Scratch};
 use crate::geometry::{Area, set_bits};
 use crate::rule::circuit::Effort;
+use board::{Board, Corner, MIDDLE, RIM};
 use fearless_simd::{Level, Simd, dispatch};
-use flight::Flight;
-use floor::{Corner, Floor, MIDDLE, RIM};
+use ship::DistantShip;
 
 /// The states of one cell in up to eight generations, a byte each, with the first one lowest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,15 +38,15 @@ pub(crate) struct Dish {
     level: Level,
     /// Of one square.
     lines: usize,
-    floor: Floor,
+    board: Board,
     /// Around all that has ever been on the floor, and around all of that but lone spaceships.
     extent: Area,
-    hull: Area,
+    core_bounds: Area,
     /// Around the cells that the last stride changed.
     changes: Vec<Area>,
     /// Around each spaceship on the floor that is not counted in the hull: now, and a stride earlier.
     ships: [Vec<Area>; 2],
-    flights: Vec<Flight>,
+    distant_ships: Vec<DistantShip>,
     corners: Vec<Corner>,
     squares: Vec<Line>,
     /// The squares as they were cut.
@@ -56,8 +56,8 @@ pub(crate) struct Dish {
 }
 
 #[inline(always)]
-fn terms(generations: usize, odd: bool) -> Terms<'static> {
-    Terms { layout: Layout::Square, generations, odd, walls: None, meanwhile: None }
+fn run_options(generations: usize, odd: bool) -> RunOptions<'static> {
+    RunOptions { layout: Layout::Square, generations, odd, walls: None, prefetch: None }
 }
 
 impl Dish {
@@ -70,12 +70,12 @@ impl Dish {
             scratch: Scratch::default(),
             level: options.simd,
             lines: 8 * rule.planes(),
-            floor: Floor::new(rule.planes()),
+            board: Board::new(rule.planes()),
             extent: Area::sized(0, 0, 1, 1),
-            hull: Area::NOTHING,
+            core_bounds: Area::NOTHING,
             changes: Vec::new(),
             ships: Default::default(),
-            flights: Vec::new(),
+            distant_ships: Vec::new(),
             corners: Vec::new(),
             squares: Vec::new(),
             originals: Vec::new(),
@@ -86,17 +86,17 @@ impl Dish {
 
     /// Starts again from these live cells, which lie within a thousand of the origin.
     pub(crate) fn fill(&mut self, cells: &[(i64, i64)]) {
-        self.floor.wipe(self.extent.intersection(Floor::ROOM.grown(2 * RIM)));
-        (self.population, self.visits, self.hull) = (0, 0, Area::sized(0, 0, 1, 1));
+        self.board.clear(self.extent.intersection(Board::USABLE_AREA.grown(2 * RIM)));
+        (self.population, self.visits, self.core_bounds) = (0, 0, Area::sized(0, 0, 1, 1));
         for &(x, y) in cells {
-            self.population += u32::from(self.floor.set((x, y)));
-            self.hull = self.hull.union(Area::sized(x, y, 1, 1));
+            self.population += u32::from(self.board.set((x, y)));
+            self.core_bounds = self.core_bounds.union(Area::sized(x, y, 1, 1));
         }
-        self.extent = self.hull;
-        self.flights.clear();
+        self.extent = self.core_bounds;
+        self.distant_ships.clear();
         self.ships[0].clear();
         self.changes.clear();
-        self.changes.push(self.hull);
+        self.changes.push(self.core_bounds);
     }
 
     pub(crate) fn population(&self) -> u32 {
@@ -115,7 +115,7 @@ impl Dish {
 
     /// Whether something that has to be computed has reached the edge. It then neither advances nor gives traces.
     pub(crate) fn has_overflowed(&self) -> bool {
-        self.extent.union(Floor::ROOM) != Floor::ROOM
+        self.extent.union(Board::USABLE_AREA) != Board::USABLE_AREA
     }
 
     pub(crate) fn advance(&mut self) {
@@ -127,7 +127,7 @@ impl Dish {
             8 => self.advance_squares(simd, 8),
             lines => self.advance_squares(simd, lines),
         });
-        self.land_flights();
+        self.restore_near_ships();
     }
 
     #[inline(always)]
@@ -138,73 +138,73 @@ impl Dish {
             self.squares.resize(size, Line::default());
         }
         self.originals.resize(self.squares.len(), Line::default());
-        self.visits += (1 + self.corners.len() + self.flights.len()) as u64;
+        self.visits += (1 + self.corners.len() + self.distant_ships.len()) as u64;
         for (index, &corner) in self.corners.iter().enumerate() {
             let square = &mut self.squares[index * lines..][..lines];
-            self.floor.cut(corner, square);
+            self.board.cut(corner, square);
             self.originals[index * lines..][..lines].copy_from_slice(square);
-            self.kernel.run(simd, square, terms(RIM as usize, false), &mut self.scratch);
+            self.kernel.run(simd, square, run_options(RIM as usize, false), &mut self.scratch);
         }
-        self.flights.iter_mut().for_each(Flight::advance);
+        self.distant_ships.iter_mut().for_each(DistantShip::advance);
         self.ships.swap(0, 1);
-        let in_flight = self.flights.len();
+        let already_distant = self.distant_ships.len();
         for (index, &corner) in self.corners.iter().enumerate() {
             let square = &self.squares[index * lines..][..lines];
-            let (changed, gain) = self.floor.paste(corner, square);
+            let (changed, gain) = self.board.paste(corner, square);
             self.population = self.population.wrapping_add_signed(gain);
             if changed.is_empty() {
                 continue;
             }
             self.extent = self.extent.union(changed);
-            let may_be_ship = gain == 0 && changed.intersection(self.hull) != changed;
+            let may_be_ship = gain == 0 && changed.intersection(self.core_bounds) != changed;
             let original = &self.originals[index * lines..][..lines];
-            match if may_be_ship { Flight::between(original, square, corner) } else { None } {
-                Some(flight) => {
-                    self.ships[1].retain(|&earlier| earlier != flight.earlier_area());
-                    if flight.is_near(self.hull) {
-                        self.ships[0].push(flight.area);
+            match if may_be_ship { DistantShip::between(original, square, corner) } else { None } {
+                Some(ship) => {
+                    self.ships[1].retain(|&earlier| earlier != ship.earlier_area());
+                    if ship.is_near(self.core_bounds) {
+                        self.ships[0].push(ship.area);
                         self.changes.push(changed);
                     } else {
-                        self.flights.push(flight);
+                        self.distant_ships.push(ship);
                     }
                 }
                 None => {
-                    self.hull = self.hull.union(changed);
+                    self.core_bounds = self.core_bounds.union(changed);
                     self.changes.push(changed);
                 }
             }
         }
         // Those that have not flown on may have left cells that did not change.
-        self.hull = self.ships[1].drain(..).fold(self.hull, Area::union);
+        self.core_bounds = self.ships[1].drain(..).fold(self.core_bounds, Area::union);
         // Only now, since squares can overlap. A spaceship is in the middle of an otherwise empty one.
-        for flight in &self.flights[in_flight..] {
+        for ship in &self.distant_ships[already_distant..] {
             self.squares[..lines].fill(Line::default());
-            self.floor.paste(flight.corner, &self.squares[..lines]);
+            self.board.paste(ship.corner, &self.squares[..lines]);
         }
     }
 
     /// Puts back on the floor the spaceships that have come near to anything.
-    fn land_flights(&mut self) {
+    fn restore_near_ships(&mut self) {
         let mut index = 0;
-        while let Some(flight) = self.flights.get(index) {
-            let others = self.flights[..index].iter().map(|other| &other.area);
-            if !flight.is_near(self.hull) && !self.changes.iter().chain(others).any(|&area| flight.is_near(area)) {
+        while let Some(ship) = self.distant_ships.get(index) {
+            let others = self.distant_ships[..index].iter().map(|other| &other.area);
+            if !ship.is_near(self.core_bounds) && !self.changes.iter().chain(others).any(|&area| ship.is_near(area)) {
                 index += 1;
                 continue;
             }
-            let Flight { mut square, corner, area, .. } = self.flights.swap_remove(index);
+            let DistantShip { mut square, corner, area, .. } = self.distant_ships.swap_remove(index);
             self.extent = self.extent.union(area);
             if self.has_overflowed() {
                 return;
             }
             let around = &mut self.squares[..self.lines];
-            self.floor.cut(corner, around);
+            self.board.cut(corner, around);
             let around: &[u64] = bytemuck::cast_slice(around);
             bytemuck::cast_slice_mut::<_, u64>(&mut square)
                 .iter_mut()
                 .zip(around)
                 .for_each(|(own, other)| *own |= other);
-            self.floor.paste(corner, &square);
+            self.board.paste(corner, &square);
             self.changes.push(area);
             self.ships[0].push(area);
             index = 0;
@@ -218,39 +218,39 @@ impl Dish {
             return;
         }
         self.corners.clear();
-        let on_the_floor = self.ships[0].iter().fold(self.hull, |all, &ship| all.union(ship));
-        cover::tile(on_the_floor.grown(phases as i64 - 1), &mut self.corners);
+        let on_the_board = self.ships[0].iter().fold(self.core_bounds, |all, &ship| all.union(ship));
+        cover::tile(on_the_board.grown(phases as i64 - 1), &mut self.corners);
         let (lines, tiles) = (self.lines, self.corners.len());
-        self.corners.extend(self.flights.iter().map(|flight| flight.corner));
+        self.corners.extend(self.distant_ships.iter().map(|ship| ship.corner));
         self.squares.resize(self.squares.len().max(phases * lines), Line::default());
         dispatch!(self.level, simd => for (index, &corner) in self.corners.iter().enumerate() {
             let (squares, mut corner) = (&mut self.squares[..phases * lines], corner);
             match index.checked_sub(tiles) {
-                None => self.floor.cut(corner, &mut squares[..lines]),
-                Some(flight) => corner = self.flights[flight].centred(&mut squares[..lines]),
+                None => self.board.cut(corner, &mut squares[..lines]),
+                Some(ship) => corner = self.distant_ships[ship].centred(&mut squares[..lines]),
             }
-            let mut ever = floor::occupied(&squares[..lines]);
+            let mut ever = board::occupied(&squares[..lines]);
             if ever.iter().fold(0, |any, row| any | row) == 0 {
                 continue;
             }
             for phase in 1..phases {
                 squares.copy_within((phase - 1) * lines..phase * lines, phase * lines);
                 let square = &mut squares[phase * lines..][..lines];
-                self.kernel.run(simd, square, terms(1, phase % 2 == 0), &mut self.scratch);
-                ever.iter_mut().zip(floor::occupied(square)).for_each(|(ever, row)| *ever |= row);
+                self.kernel.run(simd, square, run_options(1, phase % 2 == 0), &mut self.scratch);
+                ever.iter_mut().zip(board::occupied(square)).for_each(|(ever, row)| *ever |= row);
             }
-            add_traces(corner, &ever, floor::planes(squares), lines / 8, stride, traces);
+            add_traces(corner, &ever, board::planes(squares), lines / 8, stride, traces);
         });
         self.visits += self.corners.len() as u64;
     }
 }
 
-/// `pictures` has the planes of one phase after another.
+/// `phase_planes` has the planes of one phase after another.
 #[inline(always)]
 fn add_traces(
     (left, top): Corner,
     ever: &[u64; 64],
-    pictures: &[[u64; 64]],
+    phase_planes: &[[u64; 64]],
     planes: usize,
     stride: u32,
     traces: &mut Vec<Trace>,
@@ -259,10 +259,10 @@ fn add_traces(
     let rows = (0..64).fold(0, |rows, y| rows | u64::from(ever[y] & middle != 0) << y);
     for y in set_bits(rows & middle) {
         for x in set_bits(ever[y] & middle) {
-            let (mut states, mut place) = (0, 0);
-            for picture in pictures {
-                states |= (picture[y] >> x & 1) << place;
-                place += if place % 8 + 1 == planes { 9 - planes } else { 1 };
+            let (mut states, mut position) = (0, 0);
+            for rows in phase_planes {
+                states |= (rows[y] >> x & 1) << position;
+                position += if position % 8 + 1 == planes { 9 - planes } else { 1 };
             }
             traces.push(Trace { y: top as i32 + y as i32, x: left as i32 + x as i32, stride, states });
         }

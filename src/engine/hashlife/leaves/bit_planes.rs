@@ -4,7 +4,7 @@ use super::{Id, LEAF, Leaves};
 use crate::Rule;
 use crate::engine::hashlife::arena::{Arena, hash_words};
 use crate::engine::hints;
-use crate::engine::kernel::{Kernel, Layout, Line, Scratch, Terms};
+use crate::engine::kernel::{Kernel, Layout, Line, RunOptions, Scratch};
 use crate::pattern::Tile;
 use crate::rule::circuit::Effort;
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u16x16, u32x8};
@@ -13,24 +13,24 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*, u16x16, u32x8};
 type Rows = [u16; 16];
 const WORDS: usize = size_of::<Rows>() / 8;
 
-pub(super) struct BitPlanes {
+pub(super) struct BitPlaneLeaves {
     arena: Arena<u64>,
     kernel: Kernel,
     simd: Level,
     square: Vec<Line>,
     /// The words of the leaves in the making.
-    made: Vec<u64>,
+    new_leaves: Vec<u64>,
     scratch: Scratch,
 }
 
-impl BitPlanes {
-    pub(super) fn new(rule: &Rule, simd: Level, most_bytes: usize) -> Self {
+impl BitPlaneLeaves {
+    pub(super) fn new(rule: &Rule, simd: Level, max_bytes: usize) -> Self {
         Self {
-            arena: Arena::of_words(WORDS * rule.planes(), most_bytes),
+            arena: Arena::of_words(WORDS * rule.planes(), max_bytes),
             kernel: Kernel::new(rule, Layout::Square, simd, Effort::Quick),
             simd,
             square: vec![Line::default(); 8 * rule.planes()],
-            made: Vec::new(),
+            new_leaves: Vec::new(),
             scratch: Scratch::default(),
         }
     }
@@ -62,25 +62,32 @@ impl BitPlanes {
         (generations, odd): (usize, bool),
         middles: &mut [Id],
     ) {
-        self.made.resize(self.made.len().max(squares.len().next_multiple_of(4) * WORDS * planes), 0);
+        self.new_leaves.resize(self.new_leaves.len().max(squares.len().next_multiple_of(4) * WORDS * planes), 0);
         for &leaf in squares.as_flattened() {
             hints::prefetch(self.arena.value(leaf & !LEAF).as_ptr());
         }
-        for (sheet, squares) in squares.chunks(4).enumerate() {
-            let terms = Terms { meanwhile: None, layout: Layout::Square, generations, odd, walls: None };
-            self.advance_sheet(simd, squares, terms, planes, 4 * sheet);
+        for (group, squares) in squares.chunks(4).enumerate() {
+            let run_options = RunOptions { prefetch: None, layout: Layout::Square, generations, odd, walls: None };
+            self.advance_group(simd, squares, run_options, planes, 4 * group);
         }
-        for words in self.made.chunks_exact(WORDS * planes).take(middles.len()) {
+        for words in self.new_leaves.chunks_exact(WORDS * planes).take(middles.len()) {
             self.arena.prefetch(hash_words(0, words));
         }
-        for (middle, words) in middles.iter_mut().zip(self.made.chunks_exact(WORDS * planes)) {
+        for (middle, words) in middles.iter_mut().zip(self.new_leaves.chunks_exact(WORDS * planes)) {
             *middle = self.arena.index_of(simd, words).map_or(0, |index| LEAF | index);
         }
     }
 
     /// Makes the middles of up to four squares, as the leaves from `first` on.
     #[inline(always)]
-    fn advance_sheet<S: Simd>(&mut self, simd: S, given: &[[Id; 4]], terms: Terms, planes: usize, first: usize) {
+    fn advance_group<S: Simd>(
+        &mut self,
+        simd: S,
+        given: &[[Id; 4]],
+        run_options: RunOptions,
+        planes: usize,
+        first: usize,
+    ) {
         let mut squares = [[0; 4]; 4];
         for (square, given) in squares.iter_mut().zip(given) {
             *square = *given;
@@ -92,10 +99,10 @@ impl BitPlanes {
                 self.square[8 * plane + 2 * band..][..2].copy_from_slice(&lines);
             }
         }
-        if terms.generations > 0 {
-            self.kernel.run(simd, &mut self.square, terms, &mut self.scratch);
+        if run_options.generations > 0 {
+            self.kernel.run(simd, &mut self.square, run_options, &mut self.scratch);
         }
-        let made = self.made.as_chunks_mut::<WORDS>().0;
+        let new_leaves = self.new_leaves.as_chunks_mut::<WORDS>().0;
         for (plane, lines) in self.square.as_chunks::<8>().0[..planes].iter().enumerate() {
             for pair in 0..2 {
                 let [a, b, c, d]: [[u32; 8]; 4] = bytemuck::cast([lines[4 * pair + 1], lines[4 * pair + 2]]);
@@ -103,25 +110,25 @@ impl BitPlanes {
                 let lower = (u32x8::load_array(simd, c) >> 8).deinterleave(u32x8::load_array(simd, d) >> 8);
                 for (side, (upper, lower)) in [(upper.0, lower.0), (upper.1, lower.1)].into_iter().enumerate() {
                     let rows = upper.bitcast::<u16x16<S>>().unzip_low(lower.bitcast::<u16x16<S>>());
-                    made[(first + 2 * pair + side) * planes + plane] = bytemuck::cast(rows.to_array());
+                    new_leaves[(first + 2 * pair + side) * planes + plane] = bytemuck::cast(rows.to_array());
                 }
             }
         }
     }
 }
 
-impl Leaves for BitPlanes {
+impl Leaves for BitPlaneLeaves {
     fn level(&self) -> u32 {
         4
     }
 
     fn add(&mut self, tile: &Tile, x: usize, y: usize) -> Id {
-        self.made.clear();
+        self.new_leaves.clear();
         for plane in 0..self.square.len() / 8 {
             let rows: Rows = std::array::from_fn(|row| (tile.plane(plane)[y + row] >> x) as u16);
-            self.made.extend(bytemuck::cast::<_, [u64; WORDS]>(rows));
+            self.new_leaves.extend(bytemuck::cast::<_, [u64; WORDS]>(rows));
         }
-        dispatch!(self.simd, simd => self.arena.index_of(simd, &self.made)).map_or(0, |index| LEAF | index)
+        dispatch!(self.simd, simd => self.arena.index_of(simd, &self.new_leaves)).map_or(0, |index| LEAF | index)
     }
 
     fn copy(&self, id: Id, tile: &mut Tile, x: usize, y: usize) {

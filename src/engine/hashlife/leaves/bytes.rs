@@ -13,14 +13,14 @@ type Rows = [[u8; 4]; 4];
 /// Four leaves, row by row.
 type Square = [u8; 64];
 
-pub(super) struct Bytes {
+pub(super) struct ByteLeaves {
     arena: Arena<u64>,
     rule: Rule,
 }
 
-impl Bytes {
-    pub(super) fn new(rule: &Rule, most_bytes: usize) -> Self {
-        Self { arena: Arena::of_words(2, most_bytes), rule: rule.clone() }
+impl ByteLeaves {
+    pub(super) fn new(rule: &Rule, max_bytes: usize) -> Self {
+        Self { arena: Arena::of_words(2, max_bytes), rule: rule.clone() }
     }
 
     #[inline(always)]
@@ -30,7 +30,7 @@ impl Bytes {
     }
 
     #[inline(always)]
-    fn keep(&mut self, rows: Rows) -> Id {
+    fn intern(&mut self, rows: Rows) -> Id {
         let words: [u64; 2] = bytemuck::cast(rows);
         dispatch!(Level::baseline(), simd => self.arena.index_of(simd, &words)).map_or(0, |index| LEAF | index)
     }
@@ -55,7 +55,7 @@ fn step<const SIDE: usize>(diagram: &Diagram, square: &Square) -> Square {
     next
 }
 
-impl Leaves for Bytes {
+impl Leaves for ByteLeaves {
     fn level(&self) -> u32 {
         2
     }
@@ -67,7 +67,7 @@ impl Leaves for Bytes {
                 *row |= (SPREAD[(cells >> x) as usize % 16] as u32) << bit;
             }
         }
-        self.keep(rows.map(u32::to_le_bytes))
+        self.intern(rows.map(u32::to_le_bytes))
     }
 
     fn copy(&self, id: Id, tile: &mut Tile, x: usize, y: usize) {
@@ -87,7 +87,7 @@ impl Leaves for Bytes {
                 1 => step::<4>(diagram, &square),
                 _ => step::<4>(diagram, &step::<6>(diagram, &square)),
             };
-            *middle = self.keep(std::array::from_fn(|y| std::array::from_fn(|x| square[8 * (y + 2) + x + 2])));
+            *middle = self.intern(std::array::from_fn(|y| std::array::from_fn(|x| square[8 * (y + 2) + x + 2])));
         }
     }
 

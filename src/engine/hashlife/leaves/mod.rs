@@ -39,9 +39,9 @@ pub(super) trait Leaves: Send {
     fn sweep(&mut self, marked: &[bool]);
 }
 
-pub(super) fn for_rule(rule: &Rule, simd: Level, most_bytes: usize) -> Box<dyn Leaves> {
+pub(super) fn for_rule(rule: &Rule, simd: Level, max_bytes: usize) -> Box<dyn Leaves> {
     match rule.diagram() {
-        Some(_) => Box::new(bytes::Bytes::new(rule, most_bytes)),
-        None => Box::new(bit_planes::BitPlanes::new(rule, simd, most_bytes)),
+        Some(_) => Box::new(bytes::ByteLeaves::new(rule, max_bytes)),
+        None => Box::new(bit_planes::BitPlaneLeaves::new(rule, simd, max_bytes)),
     }
 }

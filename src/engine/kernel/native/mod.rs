@@ -8,7 +8,7 @@ mod assembler;
 mod listing;
 mod weave;
 
-use super::{Layout, Line, Terms};
+use super::{Layout, Line, RunOptions};
 use crate::Rule;
 use crate::rule::circuit::Effort;
 use fearless_simd::x86::Avx2;
@@ -48,7 +48,7 @@ pub(in crate::engine) struct Native {
 }
 
 #[derive(Default)]
-pub(super) struct Room {
+pub(super) struct NativeScratch {
     planes: Vec<Line>,
     open: Vec<Line>,
     spills: Vec<Line>,
@@ -80,45 +80,53 @@ impl Native {
 
     /// Inlined, so that its loops get the caller's instruction set.
     #[inline(always)]
-    pub(super) fn run(&self, block: &mut [Line], terms: &Terms, room: &mut Room) {
+    pub(super) fn run(&self, block: &mut [Line], run_options: &RunOptions, scratch: &mut NativeScratch) {
         // A square is small, so it pays for its sizes to be constants.
         match (self.layout, self.planes) {
-            (Layout::Square, 1) => self.run_as(Layout::Square, 1, &mut block[..8], terms, room),
-            (layout, planes) => self.run_as(layout, planes, block, terms, room),
+            (Layout::Square, 1) => self.run_as(Layout::Square, 1, &mut block[..8], run_options, scratch),
+            (layout, planes) => self.run_as(layout, planes, block, run_options, scratch),
         }
     }
 
     #[inline(always)]
-    fn run_as(&self, layout: Layout, planes: usize, block: &mut [Line], terms: &Terms, room: &mut Room) {
+    fn run_as(
+        &self,
+        layout: Layout,
+        planes: usize,
+        block: &mut [Line],
+        run_options: &RunOptions,
+        scratch: &mut NativeScratch,
+    ) {
         let (lines, stride, row_words) = (block.len() / planes, plane_lines(layout), row_words(layout));
-        room.planes.resize(planes * stride, Line::default());
-        for (from, to) in block.chunks_exact(lines).zip(room.planes.chunks_exact_mut(stride)) {
+        scratch.planes.resize(planes * stride, Line::default());
+        for (from, to) in block.chunks_exact(lines).zip(scratch.planes.chunks_exact_mut(stride)) {
             self.enter(layout, from, &mut to[..lines]);
         }
-        if let Some(walls) = &terms.walls {
-            room.open.resize(lines, Line::default());
-            self.enter(layout, walls.open, &mut room.open);
+        if let Some(walls) = &run_options.walls {
+            scratch.open.resize(lines, Line::default());
+            self.enter(layout, walls.open, &mut scratch.open);
         }
         let (mut fresh, mut occupied) = (lines * 8 / row_words, self.occupied_rows(layout, planes, block));
-        for generation in 0..terms.generations {
-            terms.meanwhile.inspect(|fetch| fetch(generation));
+        for generation in 0..run_options.generations {
+            run_options.prefetch.inspect(|fetch| fetch(generation));
             fresh -= 2;
             occupied = occupied.start.saturating_sub(2)..occupied.end.min(fresh);
             if !occupied.is_empty() {
-                let code = &self.phases[(generation + usize::from(terms.odd)) & (self.phases.len() - 1)];
-                self.advance(layout, code, occupied.start * row_words..occupied.end * row_words, room);
+                let code = &self.phases[(generation + usize::from(run_options.odd)) & (self.phases.len() - 1)];
+                self.advance(layout, code, occupied.start * row_words..occupied.end * row_words, scratch);
             }
-            if let Some(walls) = &terms.walls {
-                let open = &bytemuck::cast_slice::<_, u64>(&room.open)[(generation + 1) * row_words..];
-                for (plane, cells) in room.planes.chunks_exact_mut(stride).enumerate() {
+            if let Some(walls) = &run_options.walls {
+                let open = &bytemuck::cast_slice::<_, u64>(&scratch.open)[(generation + 1) * row_words..];
+                for (plane, cells) in scratch.planes.chunks_exact_mut(stride).enumerate() {
                     let fill = if plane == 0 && walls.state == 1 { u64::MAX } else { 0 };
                     let words = bytemuck::cast_slice_mut::<_, u64>(cells).iter_mut();
                     words.zip(open).for_each(|(word, open)| *word = *word & open | fill & !open);
                 }
             }
         }
-        for (to, from) in block.chunks_exact_mut(lines).zip(room.planes.chunks_exact(stride)) {
-            let to = &mut bytemuck::cast_slice_mut::<_, u64>(to)[terms.generations * row_words..][..fresh * row_words];
+        for (to, from) in block.chunks_exact_mut(lines).zip(scratch.planes.chunks_exact(stride)) {
+            let to =
+                &mut bytemuck::cast_slice_mut::<_, u64>(to)[run_options.generations * row_words..][..fresh * row_words];
             match layout {
                 Layout::Wide => weave::unweave(self.avx2, &from[..fresh], bytemuck::cast_slice_mut(to)),
                 Layout::Square => to.copy_from_slice(&bytemuck::cast_slice(from)[..fresh]),
@@ -164,9 +172,9 @@ impl Native {
 
     /// Computes these words of each plane.
     #[inline(always)]
-    fn advance(&self, layout: Layout, code: &Code, words: Range<usize>, room: &mut Room) {
-        if room.spills.len() < code.spill_lines {
-            room.spills.resize(code.spill_lines, Line::default());
+    fn advance(&self, layout: Layout, code: &Code, words: Range<usize>, scratch: &mut NativeScratch) {
+        if scratch.spills.len() < code.spill_lines {
+            scratch.spills.resize(code.spill_lines, Line::default());
         }
         let (step, stride) = (step_bytes(layout) / 8, plane_lines(layout) * 8);
         let (start, end) = (words.start & !(step - 1), (words.end + step - 1) & !(step - 1));
@@ -174,15 +182,15 @@ impl Native {
             layout == self.layout
                 && start < end
                 && end + 2 * row_words(layout) <= stride
-                && room.planes.len() * 8 == self.planes * stride
+                && scratch.planes.len() * 8 == self.planes * stride
         );
-        let first = room.planes.as_mut_ptr().cast::<u64>();
+        let first = scratch.planes.as_mut_ptr().cast::<u64>();
         // SAFETY: `self.avx2` proves that the instructions exist, and the memory holds a whole function of this
         // type. In each plane it touches the words from `start` to two rows past `end`, which the assertion
-        // keeps within `room.planes`. Beyond that it uses only the spills that it asked for, and the constants.
+        // keeps within `scratch.planes`. Beyond that it uses only the spills that it asked for, and the constants.
         unsafe {
             let generation = std::mem::transmute::<*const u8, Generation>(code.memory.as_ptr());
-            generation(first.add(start), first.add(end), room.spills.as_mut_ptr(), listing::CONSTANTS.as_ptr());
+            generation(first.add(start), first.add(end), scratch.spills.as_mut_ptr(), listing::CONSTANTS.as_ptr());
         }
     }
 }

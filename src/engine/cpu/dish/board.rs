@@ -16,7 +16,7 @@ const PLANE_WORDS: usize = STRIP_WORDS * (SIDE as usize / 64 + 1);
 /// The corner of a square.
 pub(super) type Corner = (i64, i64);
 
-pub(super) struct Floor {
+pub(super) struct Board {
     words: Vec<u64>,
 }
 
@@ -48,9 +48,9 @@ pub(super) fn occupied(square: &[Line]) -> [u64; 64] {
     planes[1..].iter().fold(planes[0], |any, plane| std::array::from_fn(|y| any[y] | plane[y]))
 }
 
-impl Floor {
+impl Board {
     /// Cells that stay within this can be covered with squares that lie on the floor.
-    pub(super) const ROOM: Area =
+    pub(super) const USABLE_AREA: Area =
         Area { left: 96 - SIDE / 2, top: 96 - SIDE / 2, right: SIDE / 2 - 96, bottom: SIDE / 2 - 96 };
 
     pub(super) fn new(planes: usize) -> Self {
@@ -74,7 +74,7 @@ impl Floor {
     }
 
     /// Clears at least this area.
-    pub(super) fn wipe(&mut self, area: Area) {
+    pub(super) fn clear(&mut self, area: Area) {
         for plane in 0..self.words.len() / PLANE_WORDS {
             let [first, last] = [area.left, area.right].map(|x| Self::index(plane, (x, area.top)).0);
             for start in (first..=last).step_by(STRIP_WORDS) {

@@ -14,42 +14,42 @@ const QUICK: Duration = Duration::from_millis(25);
 const SLOW: Duration = Duration::from_millis(200);
 const SLOWEST: Duration = Duration::from_secs(1);
 /// A step is worth its length if it takes at most this many times as long as one of half the length.
-const WORTHY_GROWTH: f64 = 1.7;
+const MAX_TIME_RATIO: f64 = 1.7;
 /// After memory has filled, a longer step is tried again after this many that had room. It doubles each time.
-const FIRST_PATIENCE: u32 = 4;
+const FIRST_STEPS_BEFORE_RETRY: u32 = 4;
 
-pub(super) struct Stride {
+pub(super) struct StepSizer {
     /// Generations since the cells last came from outside. Steps that start at a multiple of their own length meet
     /// the same squares again.
     age: BigUint,
     may_leap: bool,
     /// The longest step to take while someone is watching, and the time of one of half that length.
-    smooth: u32,
+    watched_length: u32,
     shorter_time: Duration,
     /// The step under way, and its time so far. What a cancelled step has computed is kept.
-    under_way: (u32, Duration),
+    current_step: (u32, Duration),
     /// The longest step that the memory limit has not been too small for.
-    affordable: u32,
-    roomy_steps: u32,
-    patience: u32,
+    max_length: u32,
+    steps_without_collection: u32,
+    steps_before_retry: u32,
 }
 
-impl Default for Stride {
+impl Default for StepSizer {
     fn default() -> Self {
         Self {
             age: BigUint::ZERO,
             may_leap: true,
-            smooth: 0,
+            watched_length: 0,
             shorter_time: SLOWEST,
-            under_way: (0, Duration::ZERO),
-            affordable: u32::MAX,
-            roomy_steps: 0,
-            patience: FIRST_PATIENCE,
+            current_step: (0, Duration::ZERO),
+            max_length: u32::MAX,
+            steps_without_collection: 0,
+            steps_before_retry: FIRST_STEPS_BEFORE_RETRY,
         }
     }
 }
 
-impl Stride {
+impl StepSizer {
     pub(super) fn length(&self, step: Step, alternates: bool) -> u32 {
         if alternates && step.odd {
             return 0;
@@ -58,12 +58,12 @@ impl Stride {
         let is_even = alternates && step.at_most.bits() > 1;
         let lowest_bit = (u64::from(is_even)..).find(|&bit| step.at_most.bit(bit)).unwrap_or(0);
         let longest = match step.smooth {
-            true => u64::from(self.smooth).min(step.at_most.bits() - 1),
+            true => u64::from(self.watched_length).min(step.at_most.bits() - 1),
             // Short steps come first, while the pattern is small and they are cheap.
             false if self.may_leap => lowest_bit,
             false => self.doubled_length().min(lowest_bit),
         };
-        (longest as u32).min(self.affordable)
+        (longest as u32).min(self.max_length)
     }
 
     fn doubled_length(&self) -> u64 {
@@ -80,36 +80,37 @@ impl Stride {
         self.may_leap = false;
     }
 
-    pub(super) fn spend(&mut self, length: u32, time: Duration) {
-        let earlier = if self.under_way.0 == length { self.under_way.1 } else { Duration::ZERO };
-        self.under_way = (length, earlier + time);
+    pub(super) fn record_time(&mut self, length: u32, time: Duration) {
+        let earlier = if self.current_step.0 == length { self.current_step.1 } else { Duration::ZERO };
+        self.current_step = (length, earlier + time);
     }
 
-    pub(super) fn note_full(&mut self, length: u32) {
-        (self.affordable, self.roomy_steps) = (length.saturating_sub(2), 0);
-        self.patience = self.patience.saturating_mul(2);
+    pub(super) fn note_out_of_memory(&mut self, length: u32) {
+        (self.max_length, self.steps_without_collection) = (length.saturating_sub(2), 0);
+        self.steps_before_retry = self.steps_before_retry.saturating_mul(2);
     }
 
     pub(super) fn complete(&mut self, length: u32, is_smooth: bool, has_collected: bool) {
         self.age += BigUint::from(1_u8) << length;
-        let time = std::mem::take(&mut self.under_way.1);
-        if !is_smooth && time < SLOW && length >= self.smooth {
-            (self.smooth, self.shorter_time) = (length, time);
-        } else if is_smooth && length == self.smooth {
+        let time = std::mem::take(&mut self.current_step.1);
+        if !is_smooth && time < SLOW && length >= self.watched_length {
+            (self.watched_length, self.shorter_time) = (length, time);
+        } else if is_smooth && length == self.watched_length {
             self.adapt(time);
         }
-        self.roomy_steps = if has_collected || length != self.affordable { 0 } else { self.roomy_steps + 1 };
-        if self.roomy_steps >= self.patience {
-            (self.affordable, self.roomy_steps) = (self.affordable + 1, 0);
+        self.steps_without_collection =
+            if has_collected || length != self.max_length { 0 } else { self.steps_without_collection + 1 };
+        if self.steps_without_collection >= self.steps_before_retry {
+            (self.max_length, self.steps_without_collection) = (self.max_length + 1, 0);
         }
     }
 
     fn adapt(&mut self, time: Duration) {
-        let is_worthy = time < self.shorter_time.mul_f64(WORTHY_GROWTH);
-        if time < QUICK || is_worthy && time < SLOWEST {
-            (self.smooth, self.shorter_time) = (self.smooth + 1, time);
-        } else if time > SLOW && !is_worthy {
-            (self.smooth, self.shorter_time) = (self.smooth.saturating_sub(1), time / 4);
+        let doubling_helped = time < self.shorter_time.mul_f64(MAX_TIME_RATIO);
+        if time < QUICK || doubling_helped && time < SLOWEST {
+            (self.watched_length, self.shorter_time) = (self.watched_length + 1, time);
+        } else if time > SLOW && !doubling_helped {
+            (self.watched_length, self.shorter_time) = (self.watched_length.saturating_sub(1), time / 4);
         }
     }
 }
@@ -120,28 +121,28 @@ mod tests {
     use crate::Progress;
 
     /// The length after many watched steps, given the milliseconds of each length.
-    fn settled(stride: &mut Stride, cost: impl Fn(u32) -> f64) -> u32 {
+    fn settled(step_sizer: &mut StepSizer, cost: impl Fn(u32) -> f64) -> u32 {
         let at_most = &(BigUint::from(1_u8) << 30_u8);
         let step = Step { at_most, odd: false, smooth: true, cancel: &Progress::default() };
         for _ in 0..500 {
-            let length = stride.length(step, false);
-            stride.spend(length, Duration::from_secs_f64(cost(length) / 1000.0));
-            stride.complete(length, true, false);
+            let length = step_sizer.length(step, false);
+            step_sizer.record_time(length, Duration::from_secs_f64(cost(length) / 1000.0));
+            step_sizer.complete(length, true, false);
         }
-        stride.length(step, false)
+        step_sizer.length(step, false)
     }
 
     #[test]
     fn watched_steps_grow_only_while_that_pays() {
-        assert_eq!(settled(&mut Stride::default(), |length| 2_f64.powi(length as i32)), 5);
-        assert_eq!(settled(&mut Stride::default(), |length| 100.0 + 10.0 * f64::from(length)), 30);
+        assert_eq!(settled(&mut StepSizer::default(), |length| 2_f64.powi(length as i32)), 5);
+        assert_eq!(settled(&mut StepSizer::default(), |length| 100.0 + 10.0 * f64::from(length)), 30);
     }
 
     #[test]
     fn steps_grow_again_once_memory_has_room() {
-        let mut stride = Stride::default();
-        stride.note_full(12);
-        assert_eq!(stride.affordable, 10);
-        assert_eq!(settled(&mut stride, |_| 1.0), 30);
+        let mut step_sizer = StepSizer::default();
+        step_sizer.note_out_of_memory(12);
+        assert_eq!(step_sizer.max_length, 10);
+        assert_eq!(settled(&mut step_sizer, |_| 1.0), 30);
     }
 }

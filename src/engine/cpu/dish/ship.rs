@@ -1,6 +1,6 @@
 //! Spaceships that are far from everything, and so are moved rather than computed.
 
-use super::floor::{self, Corner, RIM};
+use super::board::{self, Corner, RIM};
 use crate::engine::kernel::Line;
 use crate::geometry::Area;
 
@@ -11,7 +11,7 @@ const CLEARANCE: i64 = 2 * RIM + 2;
 const CORE: Area = Area { left: 2 * RIM, top: 2 * RIM, right: 64 - 2 * RIM, bottom: 64 - 2 * RIM };
 
 /// Cells that are the same every eight generations, in another place.
-pub(super) struct Flight {
+pub(super) struct DistantShip {
     pub square: Vec<Line>,
     pub corner: Corner,
     /// Of its cells.
@@ -19,11 +19,11 @@ pub(super) struct Flight {
     displacement: (i64, i64),
 }
 
-impl Flight {
+impl DistantShip {
     /// If all the cells of a square have moved as one. Only its middle is right afterwards.
     #[inline(always)]
     pub(super) fn between(before: &[Line], after: &[Line], corner: Corner) -> Option<Self> {
-        let area = floor::extent(&floor::occupied(before));
+        let area = board::extent(&board::occupied(before));
         if area.is_empty() || area.union(CORE) != CORE {
             return None;
         }
@@ -33,21 +33,21 @@ impl Flight {
                 *row &= if (8..56).contains(&y) { u64::MAX >> 16 << 8 } else { 0 };
             }
         }
-        let moved = Some(floor::extent(&floor::occupied(&square))).filter(|moved| !moved.is_empty())?;
+        let moved = Some(board::extent(&board::occupied(&square))).filter(|moved| !moved.is_empty())?;
         let (dx, dy) = (moved.left - area.left, moved.top - area.top);
         let is_moved = |(before, after): (&[u64; 64], &[u64; 64])| {
             (area.top..area.bottom).all(|y| before[y as usize].rotate_left(dx as u32 % 64) == after[(y + dy) as usize])
         };
         let is_ship = (dx, dy) != (0, 0)
             && moved == area.shifted(dx, dy)
-            && floor::planes(before).iter().zip(floor::planes(&square)).all(is_moved);
+            && board::planes(before).iter().zip(board::planes(&square)).all(is_moved);
         is_ship.then(|| Self { square, corner, area: moved.shifted(corner.0, corner.1), displacement: (dx, dy) })
     }
 
     /// Writes its cells as they stood in their square a stride earlier, with room on all sides. Gives the corner.
     pub(super) fn centred(&self, square: &mut [Line]) -> Corner {
         let (dx, dy) = self.displacement;
-        for (to, from) in bytemuck::cast_slice_mut::<_, [u64; 64]>(square).iter_mut().zip(floor::planes(&self.square)) {
+        for (to, from) in bytemuck::cast_slice_mut::<_, [u64; 64]>(square).iter_mut().zip(board::planes(&self.square)) {
             *to = std::array::from_fn(|y| from[(y as i64 + dy) as usize % 64].rotate_right(dx as u32 % 64));
         }
         (self.corner.0 + dx, self.corner.1 + dy)
