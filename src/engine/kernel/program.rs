@@ -1,17 +1,17 @@
-//! Runs any circuit. Each instruction applies one gate to a few thousand cells in the first-level
-//! cache, so that choosing the instruction costs next to nothing.
+//! An interpreter for any circuit. Each instruction applies one gate to a few thousand cells in the first-level cache,
+//! so the cost of dispatching an instruction is negligible.
 
 use super::{Layout, Line};
 use crate::rule::circuit::{Circuit, Gate, Logic};
 use fearless_simd::{Simd, prelude::*, u32x16};
 use std::ops::Range;
 
-/// The lines that go through the circuit together.
+/// The number of lines that go through the circuit together.
 const CHUNK: usize = 32;
-/// A chunk, with a line before and after it that reading a neighbour may touch.
+/// A slot holds one chunk, and a line on either side of it that reading a neighbour may touch.
 const SLOT: usize = CHUNK + 2;
 
-/// A slot, read in place or a row higher or lower.
+/// A slot to read, with an offset of -1, 0 or 1 rows.
 #[derive(Clone, Copy)]
 struct Operand {
     slot: usize,
@@ -25,13 +25,20 @@ enum Operation {
     Logic(Logic),
 }
 
+/// What a gate compiles to.
+enum CompiledGate {
+    /// The gate only reads a slot that is already filled, so it needs no instruction.
+    Alias(Operand),
+    Computed(Operation),
+}
+
 struct Instruction {
     operation: Operation,
     inputs: [Operand; 3],
     output: usize,
 }
 
-/// The planes are in the first slots.
+/// A compiled circuit. The first slots hold the input planes.
 pub(super) struct Program {
     instructions: Vec<Instruction>,
     outputs: Vec<Operand>,
@@ -41,52 +48,59 @@ pub(super) struct Program {
 impl Program {
     pub(super) fn new(circuit: &Circuit) -> Self {
         let planes = circuit.outputs.len();
-        // Reading north or south is only an offset, so it keeps the wire that it reads alive.
+        // A north or south gate only reads its source's slot at an offset, so that slot must stay allocated.
         let held = |wire: usize| match circuit.gates[wire] {
             Gate::North(source) | Gate::South(source) => source,
             _ => wire,
         };
         let mut last_use = vec![0; circuit.gates.len()];
         for (wire, gate) in circuit.gates.iter().enumerate() {
-            gate.inputs().iter().for_each(|&input| last_use[held(input)] = wire);
+            for &input in gate.inputs() {
+                last_use[held(input)] = wire;
+            }
         }
-        circuit.outputs.iter().for_each(|&wire| last_use[held(wire)] = usize::MAX);
+        for &wire in &circuit.outputs {
+            last_use[held(wire)] = usize::MAX;
+        }
 
         let mut program = Self { instructions: Vec::new(), outputs: Vec::new(), slots: planes };
-        let (mut operands, mut free) = (Vec::<Operand>::new(), Vec::new());
+        let mut operands = Vec::<Operand>::new();
+        let mut free = Vec::new();
         for (wire, gate) in circuit.gates.iter().enumerate() {
-            let operation = match *gate {
-                Gate::Plane(slot) => Err(Operand { slot, dy: 0 }),
-                Gate::North(source) => Err(Operand { dy: -1, ..operands[source] }),
-                Gate::South(source) => Err(Operand { dy: 1, ..operands[source] }),
-                Gate::Zero => Ok(Operation::Zero),
-                Gate::West(_) => Ok(Operation::West),
-                Gate::East(_) => Ok(Operation::East),
-                Gate::Logic(logic, _) => Ok(Operation::Logic(logic)),
+            let compiled = match *gate {
+                Gate::Plane(slot) => CompiledGate::Alias(Operand { slot, dy: 0 }),
+                Gate::North(source) => CompiledGate::Alias(Operand { dy: -1, ..operands[source] }),
+                Gate::South(source) => CompiledGate::Alias(Operand { dy: 1, ..operands[source] }),
+                Gate::Zero => CompiledGate::Computed(Operation::Zero),
+                Gate::West(_) => CompiledGate::Computed(Operation::West),
+                Gate::East(_) => CompiledGate::Computed(Operation::East),
+                Gate::Logic(logic, _) => CompiledGate::Computed(Operation::Logic(logic)),
             };
-            let operand = operation.map_or_else(std::convert::identity, |operation| {
-                let output = free.pop().unwrap_or(program.slots);
-                program.slots = program.slots.max(output + 1);
-                let input = |index: usize| {
-                    gate.inputs().get(index).map_or(Operand { slot: 0, dy: 0 }, |&input| operands[input])
-                };
-                program.instructions.push(Instruction { operation, inputs: std::array::from_fn(input), output });
-                for &input in gate.inputs() {
-                    let slot = operands[input].slot;
-                    if last_use[held(input)] == wire && slot >= planes && !free.contains(&slot) {
-                        free.push(slot);
+            let operand = match compiled {
+                CompiledGate::Alias(operand) => operand,
+                CompiledGate::Computed(operation) => {
+                    let output = free.pop().unwrap_or(program.slots);
+                    program.slots = program.slots.max(output + 1);
+                    let input = |index: usize| {
+                        gate.inputs().get(index).map_or(Operand { slot: 0, dy: 0 }, |&input| operands[input])
+                    };
+                    program.instructions.push(Instruction { operation, inputs: std::array::from_fn(input), output });
+                    for &input in gate.inputs() {
+                        let slot = operands[input].slot;
+                        if last_use[held(input)] == wire && slot >= planes && !free.contains(&slot) {
+                            free.push(slot);
+                        }
                     }
+                    Operand { slot: output, dy: 0 }
                 }
-                Operand { slot: output, dy: 0 }
-            });
-            operands.push(operand);
+            };
         }
         program.outputs = circuit.outputs.iter().map(|&wire| operands[wire]).collect();
         program
     }
 
-    /// Advances the given lines of each plane by one generation; in a wide block, all but the first
-    /// and the last of them.
+    /// Advances the given lines of each plane by one generation. In a wide block, the first and last of them are only
+    /// read.
     #[inline(always)]
     pub(super) fn run<S: Simd>(
         &self,
@@ -105,7 +119,8 @@ impl Program {
         while start + 2 * rim < lines.end {
             let count = CHUNK.min(lines.end - start);
             for (plane, slot) in scratch.chunks_exact_mut(SLOT).take(self.outputs.len()).enumerate() {
-                // The block's copy of the first row has been overwritten by the chunk before.
+                // The previous chunk has overwritten this chunk's first row in the block, so take that row from the
+                // slot.
                 let kept = usize::from(start > lines.start);
                 slot[1] = slot[CHUNK - 1];
                 slot[1 + kept..1 + count].copy_from_slice(&block[plane * plane_lines + start..][kept..count]);
@@ -157,11 +172,9 @@ fn execute<S: Simd>(
                 .zip(input($second).as_chunks::<16>().0)
                 .zip(input(c).as_chunks::<16>().0);
             for (result, ((first, second), third)) in results.as_chunks_mut::<16>().0.iter_mut().zip(inputs) {
-                let ($a, $b, $c) = (
-                    u32x16::load_array_ref(simd, first),
-                    u32x16::load_array_ref(simd, second),
-                    u32x16::load_array_ref(simd, third),
-                );
+                let $a = u32x16::load_array_ref(simd, first);
+                let $b = u32x16::load_array_ref(simd, second);
+                let $c = u32x16::load_array_ref(simd, third);
                 *result = ($result).to_array();
             }
         }};

@@ -1,5 +1,6 @@
-//! Larger than Life. Each row of cells is added to running sums down the columns, or down the diagonals, and a
-//! count is a few differences of those. All of it runs along rows, in the narrowest numbers that hold a count.
+//! The kernel for Larger than Life. It adds each row of cells to running sums down the columns or the diagonals, and
+//! gets each cell's count from a few differences of those sums. Every loop runs along a row, and uses the narrowest
+//! integers that can hold a count.
 
 use super::walk::SPREAD;
 use crate::engine::bitmap::Bitmap;
@@ -10,10 +11,10 @@ use bytemuck::Pod;
 use fearless_simd::{Level, Simd, prelude::*, u8x32, u16x32, u32x16};
 use num_traits::{WrappingAdd, WrappingMul, WrappingSub};
 
-/// A number in which sums wrap around.
+/// An unsigned integer type for the running sums, which may wrap around.
 trait Lane: Pod + From<u8> + WrappingAdd + WrappingSub + WrappingMul {
     fn wrapped(number: i32) -> Self;
-    /// A bit for each count that is at most `span` above `low`.
+    /// Returns a bit for each count, which is set if the count is between `low` and `low + span`.
     fn within<S: Simd>(simd: S, counts: &[Self; 32], low: Self, span: Self) -> u32;
 }
 
@@ -48,7 +49,7 @@ pub(crate) struct RangeScratch {
     sums: Vec<u32>,
 }
 
-/// Rows of running sums, of which the latest few are kept. Rows from before the first are zero.
+/// A ring buffer of the latest rows of running sums. The rows before the first one read as zero.
 struct Ring<'a, L> {
     rows: &'a mut [L],
     length: usize,
@@ -66,10 +67,12 @@ impl<L: Lane> Ring<'_, L> {
         &self.rows[self.start(y)..][first as usize..self.length]
     }
 
-    /// Each sum is a cell's weight plus the sum above it, `slope` columns to the side.
+    /// Adds a row in which each sum is the cell's weight plus the sum one row above and `slope` columns to the side.
     #[inline(always)]
     fn add_row(&mut self, y: i64, slope: i64, weights: &[u8]) {
-        let (above, here, length) = (self.start(y - 1), self.start(y), self.length);
+        let above = self.start(y - 1);
+        let here = self.start(y);
+        let length = self.length;
         let Ok([above, here]) = self.rows.get_disjoint_mut([above..above + length, here..here + length]) else {
             return;
         };
@@ -92,8 +95,8 @@ fn add_difference<L: Lane>(counts: &mut [L], ends: &[L], starts: &[L]) {
 pub(crate) struct RangeKernel<'a>(pub &'a Count);
 
 impl RangeKernel<'_> {
-    /// The next generation of `area`, whose sides are at multiples of 32. Cells beyond `source` are empty, and
-    /// `phase` is that of the cell `(0, 0)`.
+    /// Returns the next generation of `area`, whose left and right edges must be multiples of 32. Cells outside
+    /// `source` count as empty. `phase` is the phase of the cell `(0, 0)`.
     pub(crate) fn run(
         self,
         level: Level,
@@ -120,8 +123,10 @@ impl RangeKernel<'_> {
         scratch: &mut RangeScratch,
     ) -> Bitmap {
         let Count { reach, figure, flips, .. } = *self.0;
-        let (width, margin) = (area.width() as usize, (reach as u64 + 2).next_multiple_of(32) as i64);
-        let (length, count) = (width + 2 * margin as usize, (2 * reach as usize + 3).next_power_of_two());
+        let width = area.width() as usize;
+        let margin = (reach as u64 + 2).next_multiple_of(32) as i64;
+        let length = width + 2 * margin as usize;
+        let count = (2 * reach as usize + 3).next_power_of_two();
         let ring_lanes = [count * length, if figure == Figure::Diamond { count * length } else { 0 }];
         scratch.sums.clear();
         scratch.sums.resize((ring_lanes[0] + ring_lanes[1] + 3 * length) * size_of::<L>() / 4, 0);
@@ -163,7 +168,7 @@ impl RangeKernel<'_> {
         next
     }
 
-    /// A byte for each of so many cells from `(x, y)` on: what its state weighs.
+    /// Writes the weights of `length` cells from `(x, y)` to `weights`, one byte for each cell.
     #[inline(always)]
     fn weigh_row(
         self,
@@ -197,7 +202,8 @@ impl RangeKernel<'_> {
         }
     }
 
-    /// Adds the two edges that enter at the bottom, and takes off the two that leave at the top.
+    /// Moves the counts down by one row. It adds the diamond's two new bottom edges, and subtracts its two old top
+    /// edges.
     #[inline(always)]
     fn move_diamond_down<L: Lane>(self, counts: &mut [L], [rightward, leftward]: [&Ring<L>; 2], x: i64, y: i64) {
         let reach = self.0.reach;
@@ -207,7 +213,7 @@ impl RangeKernel<'_> {
         add_difference(counts, rightward.row(y - reach - 1, x), rightward.row(y - 1, x + reach));
     }
 
-    /// Sums of 1, 2, 4 and more columns make up the width, as its binary digits say.
+    /// Counts a square by adding sums of 1, 2, 4 and more columns, one for each set bit of the square's width.
     #[inline(always)]
     fn count_square<L: Lane>(self, counts: &mut [L], columns: &Ring<L>, spare: &mut [L], x: i64, y: i64) {
         let reach = self.0.reach;
@@ -215,7 +221,8 @@ impl RangeKernel<'_> {
         let ends = columns.row(y + reach, x - reach).iter().zip(columns.row(y - reach - 1, x - reach));
         sums.iter_mut().zip(ends).for_each(|(sum, (end, start))| *sum = end.wrapping_sub(start));
         counts.copy_from_slice(&sums[..counts.len()]);
-        let (side, mut covered) = (2 * reach as usize + 1, 1);
+        let side = 2 * reach as usize + 1;
+        let mut covered = 1;
         let needed = (counts.len() + side).next_multiple_of(32).min(columns.length);
         for digit in 1..=side.ilog2() {
             let pairs = sums.iter().zip(&sums[1 << (digit - 1)..]);
@@ -234,7 +241,8 @@ impl RangeKernel<'_> {
         for span in &self.0.columns {
             let (top, bottom) = if is_flipped { (-span.last, -span.first) } else { (span.first, span.last) };
             let x = x + i64::from(span.line);
-            let (ends, starts) = (columns.row(y + i64::from(bottom), x), columns.row(y + i64::from(top) - 1, x));
+            let ends = columns.row(y + i64::from(bottom), x);
+            let starts = columns.row(y + i64::from(top) - 1, x);
             if span.weight == 1 {
                 add_difference(counts, ends, starts);
             } else {
@@ -246,7 +254,7 @@ impl RangeKernel<'_> {
         }
     }
 
-    /// Births, survivals and decay for some `cells` of one word.
+    /// Applies births, survivals and decay to the cells of one word that are in the mask `cells`.
     #[inline(always)]
     fn apply_transition(
         self,
@@ -256,9 +264,11 @@ impl RangeKernel<'_> {
         cells: u32,
         next: &mut Bitmap,
     ) {
-        let (to, lowest) = (next.index(x, y), source.word(0, x, y));
+        let to = next.index(x, y);
+        let lowest = source.word(0, x, y);
         if let [only] = &mut next.planes[..] {
-            return only[to] |= (born & !lowest | survives & lowest) & cells;
+            only[to] |= (born & !lowest | survives & lowest) & cells;
+            return;
         }
         let decaying = (1..source.planes.len()).fold(0, |any, plane| any | source.word(plane, x, y));
         let mut carry = decaying | lowest & !survives;

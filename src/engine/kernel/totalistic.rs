@@ -1,4 +1,4 @@
-//! Two-state rules that only count their eight neighbours, with the whole circuit in registers.
+//! Kernels for two-state rules that only count their eight neighbours. The whole computation stays in registers.
 
 use super::Line;
 use fearless_simd::{Simd, prelude::*, u64x8};
@@ -27,7 +27,7 @@ fearless_simd::kernel!(
     }
 );
 
-/// A three-input gate: one instruction with AVX-512, which the compiler would not always find.
+/// Applies a gate of three inputs. With AVX-512 that is one instruction, which the compiler does not always find.
 macro_rules! gate {
     ($a:ident, $b:ident, $c:ident => $formula:expr) => {{
         #[cfg_attr(not(target_arch = "x86_64"), expect(unused_labels))]
@@ -35,7 +35,9 @@ macro_rules! gate {
             #[cfg(target_arch = "x86_64")]
             if let Some(avx512) = $a.simd.level().as_avx512() {
                 const TABLE: i32 = {
-                    let ($a, $b, $c) = (0xf0, 0xcc, 0xaa);
+                    let $a = 0xf0;
+                    let $b = 0xcc;
+                    let $c = 0xaa;
                     $formula & 0xff
                 };
                 break 'gate u64x8::load_array($a.simd, ternary::<TABLE>(avx512, [*$a, *$b, *$c]));
@@ -50,7 +52,7 @@ fn add<S: Simd>(a: Cells<S>, b: Cells<S>, c: Cells<S>) -> Sum<S> {
     [gate!(a, b, c => a ^ b ^ c), gate!(a, b, c => (a & b) | (c & (a ^ b)))]
 }
 
-/// The neighbours of each cell number `one + 2 * (carry + two) + 4 * four`.
+/// The number of live neighbours of each cell, which is `one + 2 * (carry + two) + 4 * four`.
 pub(super) struct Count<S: Simd> {
     one: Cells<S>,
     carry: Cells<S>,
@@ -58,7 +60,7 @@ pub(super) struct Count<S: Simd> {
     four: Cells<S>,
 }
 
-/// Decides the next cells.
+/// Computes the next state of cells from their neighbour counts.
 pub(super) trait TotalisticRule {
     fn next<S: Simd>(&self, count: Count<S>, centre: Cells<S>) -> Cells<S>;
 }
@@ -73,7 +75,8 @@ impl TotalisticRule for Life {
     }
 }
 
-/// Any other rule, as a tree of selections. By count, all ones for birth and for survival.
+/// Any rule of this kind, computed as a tree of selections. For each count it holds a mask for birth and a mask for
+/// survival, each of which is all ones or all zeros.
 #[derive(Clone, Copy)]
 pub(super) struct Counts([[u64; 2]; 9]);
 
@@ -87,7 +90,7 @@ impl Counts {
         select(centre, u64x8::splat(centre.simd, self.0[count][1]), u64x8::splat(centre.simd, self.0[count][0]))
     }
 
-    /// For four counts from `first` on.
+    /// Selects among the four counts that start at `first`, by the two low bits of the count.
     #[inline(always)]
     fn among<S: Simd>(&self, first: usize, [ones, twos]: Sum<S>, centre: Cells<S>) -> Cells<S> {
         let lower = select(ones, self.at(first + 1, centre), self.at(first, centre));
@@ -103,13 +106,14 @@ fn select<S: Simd>(condition: Cells<S>, yes: Cells<S>, no: Cells<S>) -> Cells<S>
 impl TotalisticRule for Counts {
     #[inline(always)]
     fn next<S: Simd>(&self, Count { one, carry, two, four }: Count<S>, centre: Cells<S>) -> Cells<S> {
-        let (low, fours) = ([one, carry ^ two], gate!(carry, two, four => (carry & two) ^ four));
+        let low = [one, carry ^ two];
+        let fours = gate!(carry, two, four => (carry & two) ^ four);
         let below_eight = select(fours, self.among(4, low, centre), self.among(0, low, centre));
         select(gate!(carry, two, four => carry & two & four), self.at(8, centre), below_eight)
     }
 }
 
-/// From the sums of the three cells on either side and of the two in between.
+/// Adds the sums of the three neighbours on each side to the sum of the two neighbours between them.
 #[inline(always)]
 fn count<S: Simd>(before: Sum<S>, between: Sum<S>, after: Sum<S>) -> Count<S> {
     let [one, carry] = add(before[0], between[0], after[0]);
@@ -128,7 +132,7 @@ pub(super) fn square<S: Simd>(simd: S, rule: &impl TotalisticRule, block: &mut [
     for _ in 0..generations.min(8) {
         square_generation(rule, &mut rows, 0);
     }
-    // By now the first and last line are stale.
+    // After eight generations the first and last lines are no longer valid, so they are skipped.
     for _ in 8..generations {
         square_generation(rule, &mut rows, 1);
     }
@@ -154,7 +158,8 @@ fn square_generation<S: Simd>(rule: &impl TotalisticRule, rows: &mut [Cells<S>; 
     lines!(0 1 2 3 4 5 6 7);
 }
 
-/// The sums of each cell's two and three nearest in its row of 512.
+/// Returns two sums for each cell of a row of 512: that of its west and east neighbours, and that including the cell
+/// itself.
 #[inline(always)]
 fn row_sums<S: Simd>(centre: Cells<S>) -> (Sum<S>, Sum<S>) {
     let west = centre << 1 | centre.slide::<7>(centre) >> 63;
@@ -162,16 +167,22 @@ fn row_sums<S: Simd>(centre: Cells<S>) -> (Sum<S>, Sum<S>) {
     ([west ^ east, west & east], add(west, east, centre))
 }
 
-/// Advances all but the first and last of some rows of 512 cells, by one generation.
+/// Advances rows of 512 cells by one generation. The first and last rows are only read.
 #[inline(always)]
 pub(super) fn wide<S: Simd>(simd: S, rule: &impl TotalisticRule, rows: &mut [Line]) {
     let (_, mut above) = row_sums(load(simd, &rows[0]));
     let mut centre = load(simd, &rows[1]);
     let (mut beside, mut level) = row_sums(centre);
     for y in 2..rows.len() {
-        let lower = load(simd, &rows[y]);
+        above = level;
+        level = below;
+        beside = lower_beside;
+        centre = lower;
         let (lower_beside, below) = row_sums(lower);
         rows[y - 1] = to_line(rule.next(count(above, beside, below), centre));
-        (above, level, beside, centre) = (level, below, lower_beside, lower);
+        above = level;
+        level = below;
+        beside = lower_beside;
+        centre = lower;
     }
 }

@@ -1,20 +1,21 @@
-//! Runs a decision diagram. The block is spread out to a byte a cell, and a cell takes the walk only if
-//! something that it sees has just changed.
+//! Runs a rule by walking its decision diagram. The block is unpacked to one byte for each cell, and a cell is computed
+//! only if its neighbourhood has just changed.
 
 use super::{Layout, Line, RunOptions};
 use crate::geometry::{low_bits, set_bits};
 use crate::rule::diagram::Diagram;
 
+/// Working memory for one thread.
 #[derive(Default)]
 pub(super) struct DiagramScratch {
     states: Vec<u8>,
-    /// Like a plane: the cells that changed in the last generation.
+    /// A mask of the cells that changed in the last generation, laid out like a plane.
     changed: Vec<u64>,
-    /// Each with its index and its new state.
+    /// The index and the new state of each cell that is about to change.
     changes: Vec<(u32, u8)>,
 }
 
-/// Each bit of a byte, as the lowest bit of a byte of its own.
+/// Maps a byte to eight bytes, each of which holds one of its bits as 0 or 1.
 pub(in crate::engine) const SPREAD: [u64; 256] = {
     let mut table = [0; 256];
     let mut byte = 1;
@@ -37,9 +38,9 @@ pub(super) fn run(diagram: &Diagram, block: &mut [Line], run_options: &RunOption
 struct Walker<'a, const CELLS: usize> {
     diagram: &'a Diagram,
     planes: usize,
-    /// Words in a row.
+    /// The number of words in a row.
     stride: usize,
-    /// From the cell above and to the left.
+    /// For each cell that the diagram reads, its distance in bytes from the north-west neighbour.
     distances: [usize; CELLS],
 }
 
@@ -66,7 +67,8 @@ impl<'a, const CELLS: usize> Walker<'a, CELLS> {
             }
             scratch.changed.fill(0);
             for &(index, state) in &scratch.changes[..count] {
-                let (word, bit) = (index as usize / 64, 1 << (index % 64));
+                let word = index as usize / 64;
+                let bit = 1 << (index % 64);
                 let flipped = std::mem::replace(&mut scratch.states[index as usize], state) ^ state;
                 set_bits(flipped.into()).for_each(|plane| words[plane * plane_words + word] ^= bit);
                 scratch.changed[word] |= bit;
@@ -74,14 +76,15 @@ impl<'a, const CELLS: usize> Walker<'a, CELLS> {
         }
     }
 
-    /// Also marks every occupied cell as stirred.
+    /// Unpacks the planes to one byte for each cell, and marks every occupied cell as changed.
     fn spread(&self, words: &[u64], scratch: &mut DiagramScratch) {
         let plane_words = words.len() / self.planes;
         scratch.states.resize(plane_words * 64, 0);
         scratch.changes.resize(plane_words * 64, (0, 0));
         scratch.changed.clear();
         for (word, states) in scratch.states.as_chunks_mut::<64>().0.iter_mut().enumerate() {
-            let (mut eights, mut occupied) = ([0_u64; 8], 0);
+            let mut eights = [0_u64; 8];
+            let mut occupied = 0;
             for plane in 0..self.planes {
                 let bits = words[plane * plane_words + word];
                 if bits != 0 {
@@ -96,16 +99,20 @@ impl<'a, const CELLS: usize> Walker<'a, CELLS> {
         }
     }
 
-    /// Says how many there are. The cells within `rim` of the block's edge are stale.
+    /// Lists the cells that change, and returns their number. It skips the cells within `rim` of the block's edge,
+    /// since they are no longer valid.
     fn find_changes(&self, scratch: &mut DiagramScratch, rim: usize, open: Option<&[u64]>) -> usize {
-        let (DiagramScratch { states, changed, changes }, stride) = (scratch, self.stride);
-        let (entries, mut count) = (&self.diagram.entries[..], 0);
+        let DiagramScratch { states, changed, changes } = scratch;
+        let stride = self.stride;
+        let entries = &self.diagram.entries[..];
+        let mut count = 0;
         let column = |word: usize| changed[word - stride] | changed[word] | changed[word + stride];
-        // Only the larger neighbourhoods have corners.
+        // Only neighbourhoods of more than five cells include diagonal neighbours.
         let beside = |word: usize| if CELLS > 5 { column(word) } else { changed[word] };
         for word in rim * stride..changed.len() - rim * stride {
             let mut pending = column(word) | beside(word) << 1 | beside(word) >> 1;
-            let (is_first, is_last) = (word & (stride - 1) == 0, (word + 1) & (stride - 1) == 0);
+            let is_first = word & (stride - 1) == 0;
+            let is_last = (word + 1) & (stride - 1) == 0;
             pending |=
                 if is_first { 0 } else { beside(word - 1) >> 63 } | if is_last { 0 } else { beside(word + 1) << 63 };
             pending &= if is_first { !low_bits(rim as u32) } else { u64::MAX };
@@ -115,7 +122,7 @@ impl<'a, const CELLS: usize> Walker<'a, CELLS> {
                 let around = &states[index - stride * 64 - 1..=index + stride * 64 + 1];
                 let step = |node: u32, &distance: &usize| entries[node as usize + usize::from(around[distance])];
                 let next = self.distances.iter().fold(self.diagram.root, step) as u8;
-                // Without a branch, so that the walks of many cells overlap.
+                // This has no branch, so the processor can overlap the walks of many cells.
                 changes[count] = (index as u32, next);
                 count += usize::from(next != states[index]);
             }

@@ -1,11 +1,13 @@
-//! Deals the 512 cells of a line out among its eight words, so that a cell's neighbours are the same bit of
-//! other words. Cell x becomes bit x / 8 of word x % 8, and the even words come before the odd ones.
+//! Vector helpers for moving a block into and out of the generated code's layout.
+//!
+//! The 512 cells of a wide row are interleaved across its eight words, so that a cell's neighbours are the same bit of
+//! other words. Cell x becomes bit x / 8 of word x % 8, and the even words are stored before the odd ones.
 
 use crate::engine::kernel::Line;
 use std::arch::x86_64::*;
 
-/// A byte shuffle within each half of a register. `sources` says which bit of a byte's new place gives each bit
-/// of its old one, from the lowest.
+/// Builds the table for a byte shuffle within each half of a register. Bit `i` of a byte's old index is bit
+/// `sources[i]` of its new index.
 const fn shuffle(sources: [usize; 4]) -> [u8; 32] {
     let (mut table, mut index) = ([0; 32], 0);
     while index < 32 * 4 {
@@ -24,7 +26,8 @@ const fn inverse(sources: [usize; 4]) -> [usize; 4] {
     inverse
 }
 
-/// With an exchange of quarters between them and an interleaving after, these transpose 8x8 bytes.
+/// These two shuffles transpose 8x8 bytes, if the middle quarters are exchanged between them and two registers are
+/// interleaved afterwards.
 const FIRST: [usize; 4] = [2, 1, 3, 0];
 const SECOND: [usize; 4] = [0, 2, 3, 1];
 const MIDDLE_QUARTERS_EXCHANGED: i32 = 0b11_01_10_00;
