@@ -1,4 +1,5 @@
-//! Takes the blocks of a bounded grid, each with its halo, through a pass.
+//! Advances one block of a bounded grid through a pass of several generations, together with a halo of the cells around
+//! it.
 
 use crate::Rule;
 use crate::engine::bitmap::Bitmap;
@@ -8,19 +9,19 @@ use crate::geometry::Area;
 use crate::rule::{Phase, Transition};
 use fearless_simd::{Level, Simd};
 
-/// A line of 16 words, less a word of halo on each side.
+/// The width of a block in 32-bit words. A line has 16 words, and one on each side is halo.
 pub(super) const BLOCK_WORDS: usize = 14;
-/// A plane of up to this size stays in cache from one pass to the next.
+/// A plane of up to this many words stays in cache from one pass to the next.
 const CACHED_WORDS: usize = 1 << 20;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Block {
-    /// Where it is not set, both bitmaps hold the same cells.
+    /// Whether the last pass or an edit changed the block. If not, both bitmaps hold the same cells for it.
     pub changed: bool,
     pub occupied: bool,
 }
 
-/// Where the blocks lie.
+/// The division of a grid into blocks.
 #[derive(Clone, Copy)]
 pub(super) struct BlockGrid {
     pub inside: Area,
@@ -43,17 +44,20 @@ impl BlockGrid {
     }
 }
 
-/// For each row of blocks, its rows of each plane.
+/// Splits a bitmap into bands, one for each row of blocks. A band holds a slice of each plane.
 pub(super) fn bands(cells: &mut Bitmap, block_grid: BlockGrid) -> Vec<Vec<&mut [u32]>> {
     let rows = cells.index(cells.left, 0)..cells.index(cells.left, block_grid.inside.bottom);
     let mut bands: Vec<Vec<&mut [u32]>> = (0..block_grid.all().bottom).map(|_| Vec::new()).collect();
     for plane in &mut cells.planes {
         let parts = plane[rows.clone()].chunks_mut(cells.stride * block_grid.height as usize);
-        bands.iter_mut().zip(parts).for_each(|(band, part)| band.push(part));
+        for (band, part) in bands.iter_mut().zip(parts) {
+            band.push(part);
+        }
     }
     bands
 }
 
+/// Working memory for one thread.
 #[derive(Default)]
 pub(super) struct BlockBuffers {
     block: Vec<Line>,
@@ -62,6 +66,7 @@ pub(super) struct BlockBuffers {
     ranged: range::RangeScratch,
 }
 
+/// What all blocks share during one pass.
 pub(super) struct BlockPass<'a> {
     pub front: &'a Bitmap,
     pub rule: &'a Rule,
@@ -73,6 +78,7 @@ pub(super) struct BlockPass<'a> {
 }
 
 impl BlockPass<'_> {
+    /// Reads one block from the front bitmap, advances it, and writes it to its band of the back bitmap.
     #[inline(always)]
     pub(super) fn block<S: Simd>(
         &self,
@@ -100,8 +106,8 @@ impl BlockPass<'_> {
             open.extend((seen.top..seen.bottom).map(|y| if inside.contains(0, y) { mask } else { Line::default() }));
             Walls { open, state }
         });
-        // The rows of a block lie too far apart for the processor to foresee: fetch where this block
-        // will be stored, and what the next one will load.
+        // The rows of a block are too far apart for the hardware prefetcher. So prefetch the memory that this block
+        // will be stored to, and the memory that the next block will load.
         let fetch = |generation: usize| {
             let share = rows.div_ceil(self.generations);
             for (front, back) in self.front.planes.iter().zip(&*band) {
@@ -138,11 +144,10 @@ impl BlockPass<'_> {
         let phase = Phase { is_odd_generation: self.odd, is_odd_cell: self.rule.topology().corner().is_odd() };
         let whole_words = |area: Area| Area { left: area.left & !31, right: (area.right + 31) & !31, ..area };
         let area = whole_words(area);
-        let reached = match self.rule.keeps_empty() {
-            true => {
-                self.front.occupied_words(whole_words(area.grown(count.reach))).map(|cells| cells.grown(count.reach))
-            }
-            false => Some(area),
+        let reached = if self.rule.keeps_empty() {
+            self.front.occupied_words(whole_words(area.grown(count.reach))).map(|cells| cells.grown(count.reach))
+        } else {
+            Some(area)
         };
         let mut next = Bitmap::new(area, band.len());
         if let Some(reached_part) = reached
@@ -164,13 +169,15 @@ impl BlockPass<'_> {
         mask: &[u32],
         row: impl Fn(usize, i64) -> &'a [u32],
     ) -> Block {
-        let (mut changed, mut occupied) = (0, 0);
+        let mut changed = 0;
+        let mut occupied = 0;
         for (plane, words) in band.iter_mut().enumerate() {
             for y in area.top..area.bottom {
-                let (old, new) = (self.front.row(plane, area.left, y, mask.len()), &row(plane, y)[..mask.len()]);
+                let old = self.front.row(plane, area.left, y, mask.len());
+                let new = &row(plane, y)[..mask.len()];
                 let stored = &mut words[self.front.index(area.left, y - area.top + self.front.top)..][..mask.len()];
                 stored.copy_from_slice(new);
-                // Once both are known, comparing the remaining rows would tell nothing more.
+                // Once the block is known to be both changed and occupied, the remaining rows need no comparison.
                 if changed == 0 || occupied == 0 {
                     for word in 0..mask.len() {
                         changed |= (old[word] ^ new[word]) & mask[word];

@@ -1,40 +1,42 @@
-//! Runs a table on the plane a cell at a time, which is quickest while few cells change, as under a turmite.
+//! Runs a rule table on the plane one cell at a time. That is fastest while few cells change, as with a turmite.
 //!
-//! It keeps a byte for each cell of each patch, and of a rim of one cell. The patches are brought up to date after
-//! every run, so the bytes can be dropped at any time.
+//! [`Cellwise`] keeps a byte for each cell of each patch, and for a border of one cell around the patch. It updates the
+//! patches after every run, so it can be dropped at any time.
 
 use super::patches::{self, Id, Patches, RIM, SIDE};
 use crate::engine::Step;
 use crate::geometry::set_bits;
 use crate::rule::diagram::Diagram;
 
-/// A cell's column is its bit in a row of its patch.
+/// The number of bytes in a row. A cell's column here equals its bit number in a row of its patch.
 const STRIDE: usize = 64;
 const PATCH_CELLS: usize = STRIDE * (SIDE as usize + 2);
 const COLUMNS: std::ops::Range<usize> = RIM as usize..(RIM + SIDE) as usize;
 const ROWS: std::ops::Range<usize> = 1..SIDE as usize + 1;
-/// Copying more would take too long for one step.
+/// Unpacking more patches than this would take too long for one step.
 const MAX_PATCHES: usize = 4096;
-/// With more cells than this to compute in each changing patch, whole patches are cheaper.
+/// If each changing patch has more cells than this to compute, it is cheaper to compute whole patches.
 const BUSY_CELLS: usize = 160;
-/// Compiling the rule for whole patches costs about as much as computing so many cells.
+/// Compiling the rule for whole patches costs about as much as computing this many cells.
 const COMPILING_CELLS: u64 = 1 << 19;
 
 #[derive(Default)]
 pub(super) struct Cellwise {
     states: Vec<u8>,
-    /// Always set outside a patch's own cells, so that those are never due.
+    /// Whether each cell is in `pending`. It is always set for border cells, so that they are never added.
     is_listed: Vec<bool>,
-    /// The first `pending_count` are the cells that can see a change. The rest is room to write without a branch.
+    /// The first `pending_count` entries are the cells whose neighbourhood has changed. The rest is spare space, which lets
+    /// an entry be added without a branch.
     pending: Vec<u32>,
     pending_count: usize,
     changes: Vec<(u32, u8)>,
+    /// Whether each patch is behind its bytes. `outdated` lists the same patches.
     is_outdated: Vec<bool>,
     outdated: Vec<Id>,
     first_patch_count: usize,
-    /// Cells, so far.
+    /// The number of cells computed so far.
     computed: u64,
-    /// Whether the last run would have been quicker on whole patches.
+    /// Whether the last run would have been faster on whole patches.
     pub is_busy: bool,
 }
 
@@ -43,7 +45,7 @@ fn index(id: Id, x: usize, y: usize) -> usize {
 }
 
 impl Cellwise {
-    /// For so many patches, with the lists of a generation in which every cell changes.
+    /// Returns the memory needed for this many patches in the worst case, when every cell changes.
     pub(super) fn max_bytes(patches: usize) -> u64 {
         patches as u64 * PATCH_CELLS as u64 * 16
     }
@@ -60,7 +62,8 @@ impl Cellwise {
         let ids: Vec<Id> = patches.ids().collect();
         cellwise.allocate_through(ids.iter().copied().max().unwrap_or(0));
         for id in ids {
-            let (planes, mut changes) = (patches.words(id), Vec::new());
+            let planes = patches.words(id);
+            let mut changes = Vec::new();
             for (row, y) in ROWS.enumerate() {
                 for x in set_bits(planes.iter().fold(0, |any, plane| any | plane[row])) {
                     let state = planes.iter().rev().fold(0, |state, plane| state << 1 | (plane[row] >> x & 1) as u8);
@@ -75,7 +78,8 @@ impl Cellwise {
         Some(cellwise)
     }
 
-    /// Patches that have emptied are not freed meanwhile, so a pattern that travels has to begin again.
+    /// Returns whether to start again with a new `Cellwise`. Empty patches are not freed while this one exists, so a
+    /// travelling pattern would collect more and more of them.
     pub(super) fn has_outgrown(&self, patches: &Patches) -> bool {
         patches.count() > 2 * self.first_patch_count + 64
     }
@@ -84,9 +88,12 @@ impl Cellwise {
         self.pending_count == 0
     }
 
-    /// Runs until it has computed about `max_cells`. Says how many generations that was: at least one.
+    /// Runs until about `max_cells` cells have been computed. Returns the number of generations, which is at least
+    /// one.
     pub(super) fn run(&mut self, diagram: &Diagram, patches: &mut Patches, step: Step, max_cells: u64) -> u64 {
-        let (mut done, most, distances) = (0, step.capped(u64::MAX), distances(diagram));
+        let mut done = 0;
+        let most = step.capped(u64::MAX);
+        let distances = distances(diagram);
         let last_cell = self.computed + max_cells;
         while done == 0 || done < most && self.computed < last_cell && !self.is_still() {
             self.computed += self.pending_count as u64;
@@ -103,9 +110,10 @@ impl Cellwise {
         done
     }
 
-    /// `CELLS` is the size of the neighbourhood.
+    /// Advances one generation. `CELLS` is the size of the neighbourhood.
     fn advance<const CELLS: usize>(&mut self, diagram: &Diagram, distances: &[usize; 9], patches: &mut Patches) {
-        let (mut changes, mut count) = (std::mem::take(&mut self.changes), 0);
+        let mut changes = std::mem::take(&mut self.changes);
+        let mut count = 0;
         if changes.len() < self.pending_count {
             changes.resize(self.pending_count, (0, 0));
         }
@@ -116,7 +124,7 @@ impl Cellwise {
                 diagram.entries[node as usize + usize::from(around[usize::from(distance as u8)])]
             };
             let next = neighbours.iter().fold(diagram.root, step) as u8;
-            // Without a branch, so that the walks of many cells overlap.
+            // This has no branch, so the processor can overlap the walks of many cells.
             changes[count] = (cell, next);
             count += usize::from(next != around[STRIDE + 1]);
             self.is_listed[cell as usize] = false;
@@ -129,7 +137,8 @@ impl Cellwise {
     #[inline(always)]
     fn apply<const CELLS: usize>(&mut self, changes: &[(u32, u8)], distances: &[usize; 9], patches: &mut Patches) {
         for &(cell, state) in changes {
-            let (id, cell) = (cell / PATCH_CELLS as u32, cell as usize);
+            let id = cell / PATCH_CELLS as u32;
+            let cell = cell as usize;
             self.set::<CELLS>(cell, state, distances);
             if !std::mem::replace(&mut self.is_outdated[id as usize], true) {
                 self.outdated.push(id);
@@ -150,14 +159,15 @@ impl Cellwise {
         }
     }
 
-    /// Also lists the cells that can see it.
+    /// Sets a cell's state, and lists the cells that have it in their neighbourhood.
     #[inline(always)]
     fn set<const CELLS: usize>(&mut self, cell: usize, state: u8, distances: &[usize; 9]) {
         self.states[cell] = state;
         if self.pending.len() < self.pending_count + CELLS {
             self.pending.resize(2 * (self.pending_count + CELLS), 0);
         }
-        let (pending, mut count) = (&mut self.pending[self.pending_count..][..CELLS], 0);
+        let pending = &mut self.pending[self.pending_count..][..CELLS];
+        let mut count = 0;
         for distance in &distances[..CELLS] {
             let seeing = cell + STRIDE + 1 - distance;
             pending[count] = seeing as u32;
@@ -176,17 +186,20 @@ impl Cellwise {
         neighbour
     }
 
-    /// With a spare patch after it, for the reads that go beyond.
+    /// Allocates the bytes of all patches up to `id`, and of one spare patch for reads that go past the end.
     fn allocate_through(&mut self, id: Id) {
         while self.is_outdated.len() <= id as usize + 1 {
             self.is_outdated.push(false);
             self.states.extend([0; PATCH_CELLS]);
             let start = self.is_listed.len();
             self.is_listed.extend([true; PATCH_CELLS]);
-            ROWS.for_each(|y| self.is_listed[start + y * STRIDE..][COLUMNS].fill(false));
+            for y in ROWS {
+                self.is_listed[start + y * STRIDE..][COLUMNS].fill(false);
+            }
         }
     }
 
+    /// Packs the bytes of each outdated patch back into its bit planes.
     fn update(&mut self, patches: &mut Patches) {
         const LOWEST_BITS: u64 = u64::from_le_bytes([1; 8]);
         const GATHER: u64 = u64::from_be_bytes([1, 2, 4, 8, 16, 32, 64, 128]);
@@ -203,7 +216,8 @@ impl Cellwise {
     }
 }
 
-/// From the cell above and to the left, to each that is asked. Any places left over have the centre's.
+/// Returns, for each cell that the diagram reads, its distance in bytes from the north-west neighbour. Unused entries
+/// hold the distance of the centre.
 fn distances(diagram: &Diagram) -> [usize; 9] {
     std::array::from_fn(|cell| {
         let (dx, dy) = diagram.offsets.get(cell).copied().unwrap_or((0, 0));

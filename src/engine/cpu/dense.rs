@@ -1,5 +1,6 @@
-//! A bounded grid as two bitmaps. A pass takes each block, with its halo, through many generations
-//! in cache. Blocks that a pass left unchanged sleep until a neighbour changes.
+//! The `cpu` engine for bounded grids. [`Dense`] stores the grid in two bitmaps. A pass reads one and writes the other,
+//! and takes each block through many generations while it is in cache. A block that did not change sleeps, which means
+//! that passes skip it until a neighbour changes.
 
 use super::blocks::{BLOCK_WORDS, Block, BlockBuffers, BlockGrid, BlockPass, bands};
 use super::halo::Halo;
@@ -18,30 +19,31 @@ use fearless_simd::dispatch;
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
-/// Generations in a pass: within the halo of one word, and a multiple of the common periods.
+/// The number of generations in a pass. It fits in a halo of one word, and is a multiple of the common periods.
 const PASS_GENERATIONS: u64 = 30;
-/// A long grid of few rows would be mostly halo, so its passes are shorter.
+/// A wide grid with fewer rows than this would be mostly halo, so its passes are shorter.
 const THIN_ROWS: u32 = 16;
 const THIN_PASS_GENERATIONS: u64 = 6;
-/// With its halo, a block of one plane stays within 32 KiB.
+/// With this many rows and its halo, one plane of a block stays within 32 KiB.
 const BLOCK_ROWS: i64 = 448;
-/// A smaller grid gets a quick circuit, and is watched for a repeat.
+/// A grid with fewer cells than this gets a circuit that is quick to find, and is checked for repeating.
 const LARGE_CELLS: u64 = 1 << 20;
 
 pub(crate) struct Dense {
     rule: Rule,
     grid: Topology,
     resources: CpuResources,
-    /// Larger than Life has none.
+    /// This is `None` for Larger than Life.
     kernel: Option<Kernel>,
     block_grid: BlockGrid,
     front: Bitmap,
     back: Bitmap,
     halo: Halo,
+    /// The width of the halo in cells.
     depth: i64,
     bytes: u64,
     blocks: Vec<Block>,
-    /// The generations and parity of the last pass. Only the same again lets unchanged blocks sleep.
+    /// The length and the starting parity of the last pass. Unchanged blocks may sleep only through an identical pass.
     last_pass: (usize, bool),
     repeat: RepeatDetector,
     buffers: BlockBuffers,
@@ -49,7 +51,8 @@ pub(crate) struct Dense {
 
 impl Dense {
     pub(crate) fn new(rule: &Rule, resources: CpuResources) -> Result<Self> {
-        let (grid, inside) = (rule.topology(), rule.topology().area());
+        let grid = rule.topology();
+        let inside = rule.topology().area();
         let effort = if grid.cell_count() < LARGE_CELLS { Effort::Quick } else { Effort::Thorough };
         let kernel = rule.is_three_by_three().then(|| Kernel::new(rule, Layout::Wide, resources.options.simd, effort));
         let (depth, margin) = match (&kernel, rule.halo_stays_true()) {
@@ -58,7 +61,7 @@ impl Dense {
             _ if grid.height < THIN_ROWS && grid.width > THIN_ROWS * 64 => (THIN_PASS_GENERATIONS as i64, 32),
             _ => (PASS_GENERATIONS as i64, 32),
         };
-        // Bands of equal height, at least one for each thread.
+        // The bands have equal heights, and there is at least one for each thread.
         let threads = resources.threads as u64;
         let bands = u64::from(grid.height).div_ceil(BLOCK_ROWS as u64).next_multiple_of(threads);
         let height = (u64::from(grid.height).div_ceil(bands) as i64).max(4 * margin);
@@ -113,14 +116,15 @@ impl Dense {
             .collect()
     }
 
-    /// Says whether anything was awake.
+    /// Runs one pass, and returns whether any block was awake.
     fn pass(&mut self, generations: usize, odd: bool, step: Step) -> Result<bool> {
         let this_pass = (generations, odd && self.rule.alternates());
         let awake = self.awake_blocks(this_pass == self.last_pass);
         if !awake.contains(&true) {
             return Ok(false);
         }
-        let (block_grid, level) = (self.block_grid, self.resources.options.simd);
+        let block_grid = self.block_grid;
+        let level = self.resources.options.simd;
         dispatch!(level, _ => self.halo.fill(&mut self.front, block_grid.inside));
         let pass = BlockPass {
             front: &self.front,
@@ -148,28 +152,31 @@ impl Dense {
             bands.enumerate().with_max_len(1).for_each_init(BlockBuffers::default, advance_band);
         }
         if step.cancel.is_cancelled() {
-            self.blocks.iter_mut().zip(awake).for_each(|(block, awake)| block.changed |= awake);
+            for (block, awake) in self.blocks.iter_mut().zip(awake) {
+                block.changed |= awake;
+            }
             return Err(SimulationError::Cancelled);
         }
         std::mem::swap(&mut self.front, &mut self.back);
-        (self.blocks, self.last_pass) = (blocks, this_pass);
+        self.blocks = blocks;
+        self.last_pass = this_pass;
         Ok(true)
     }
 
     fn passes(&mut self, step: Step) -> Result<BigUint> {
-        /// Small grids take several passes a step, since handing work to the threads has its cost.
+        /// A small grid gets several passes in each step, because handing work to the threads has a fixed cost.
         const CELLS_PER_STEP: u64 = 1 << 25;
         if let Some(period) = self.repeat.period().filter(|&period| *step.at_most >= period.into()) {
             return Ok(step.at_most - step.at_most % period);
         }
         let longest = if self.kernel.is_some() { self.depth as u64 } else { 1 };
         let generations = step.capped(longest);
-        let passes =
-            step.capped(generations * (CELLS_PER_STEP / (self.grid.cell_count() * longest)).clamp(1, 64)) / generations;
+        let passes_per_step = (CELLS_PER_STEP / (self.grid.cell_count() * longest)).clamp(1, 64);
+        let passes = step.capped(generations * passes_per_step) / generations;
         for done in 0..passes {
             match self.pass(generations as usize, step.odd ^ (done * generations % 2 == 1), step) {
                 Ok(true) => {}
-                // Every later pass would find the same, unless it starts at the other parity.
+                // Every later pass would find all blocks asleep too, unless it starts at the other parity.
                 Ok(false) if !self.rule.alternates() || generations.is_multiple_of(2) => {
                     self.repeat = RepeatDetector::default();
                     return Ok(step.at_most - step.at_most % generations);
@@ -185,12 +192,12 @@ impl Dense {
         Ok((passes * generations).into())
     }
 
-    /// For each band of blocks, the part in which there may be cells.
+    /// Returns, for each band of blocks, the part that may contain cells.
     fn occupied_areas(&self) -> Vec<Area> {
         let block_grid = self.block_grid;
         let span = |(row, blocks): (i64, &[Block])| {
-            let (first, last) =
-                (blocks.iter().position(|block| block.occupied)?, blocks.iter().rposition(|block| block.occupied)?);
+            let first = blocks.iter().position(|block| block.occupied)?;
+            let last = blocks.iter().rposition(|block| block.occupied)?;
             Some(block_grid.area(first as i64, row).union(block_grid.area(last as i64, row)))
         };
         (0..).zip(self.blocks.chunks(block_grid.columns)).filter_map(span).collect()
@@ -222,11 +229,11 @@ impl Engine for Dense {
         };
         match region {
             Some(region) => region.for_each_tile(&self.grid.corner(), |column, row, _| copy(column, row)),
-            None => self
-                .occupied_areas()
-                .into_iter()
-                .flat_map(|area| area.blocks(64, 64).points())
-                .for_each(|(column, row)| copy(column, row)),
+            None => {
+                for (column, row) in self.occupied_areas().into_iter().flat_map(|area| area.blocks(64, 64).points()) {
+                    copy(column, row);
+                }
+            }
         }
         Ok(builder.finish(&self.grid.corner()))
     }
@@ -245,13 +252,17 @@ impl Engine for Dense {
     }
 
     fn fill(&mut self, soup: Soup, _: &Rect) -> Result<()> {
-        // A soup touches all of both bitmaps, so nothing is saved by mapping them late or in small pages.
-        self.front.planes.iter_mut().chain(&mut self.back.planes).for_each(hints::use_huge_pages);
+        // A soup touches all of both bitmaps, so mapping them lazily or in small pages would save nothing.
+        for plane in self.front.planes.iter_mut().chain(&mut self.back.planes) {
+            hints::use_huge_pages(plane);
+        }
         self.resources
             .pool()?
             .install(|| self.back.planes[0].par_chunks_mut(hints::HUGE_PAGE).for_each(|words| words.fill(0)));
-        let (stride, first) = (self.front.stride, self.front.index(0, 0));
-        let (words, level) = (self.grid.width.div_ceil(32) as usize, self.resources.options.simd);
+        let stride = self.front.stride;
+        let first = self.front.index(0, 0);
+        let words = self.grid.width.div_ceil(32) as usize;
+        let level = self.resources.options.simd;
         let rows = self.front.planes[0][first..].par_chunks_mut(stride).take(self.grid.height as usize).enumerate();
         self.resources.pool()?.install(|| {
             rows.for_each(|(y, row)| {

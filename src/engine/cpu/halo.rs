@@ -1,18 +1,18 @@
-//! Fills the cells around a bounded grid from wherever its topology says.
+//! Fills the halo, the cells just outside a bounded grid, from the cells that the grid's topology joins them to.
 
 use crate::engine::bitmap::Bitmap;
 use crate::geometry::{Area, low_bits};
 use crate::pattern::tile::{self, BLANK};
 use crate::topology::Topology;
 
-/// Up to 32 cells, all within one word of the halo.
+/// A run of up to 32 cells that lies within one word of the halo.
 struct Piece {
     word: usize,
     bit: u8,
     length: u8,
     is_vertical: bool,
     is_reversed: bool,
-    /// The leftmost or topmost cell to copy.
+    /// The position of the leftmost or topmost cell to copy.
     x: u32,
     y: u32,
 }
@@ -24,13 +24,16 @@ pub(super) struct Halo {
 
 impl Halo {
     pub(super) fn bytes(grid: Topology, depth: i64) -> u64 {
-        let (width, height, depth) = (u64::from(grid.width), u64::from(grid.height), depth as u64);
+        let width = u64::from(grid.width);
+        let height = u64::from(grid.height);
+        let depth = depth as u64;
         let beside = 2 * (height + 2 * depth) * (depth.div_ceil(width.min(32)) + 1);
         (beside + 2 * depth * width.div_ceil(16)) * size_of::<Piece>() as u64
     }
 
     pub(super) fn new(grid: Topology, depth: i64, cells: &Bitmap) -> Self {
-        let (inside, outer) = (grid.area(), grid.area().grown(depth));
+        let inside = grid.area();
+        let outer = grid.area().grown(depth);
         let mut pieces = Vec::new();
         for y in outer.top..outer.bottom {
             let mut x = outer.left;
@@ -39,15 +42,17 @@ impl Halo {
                     x = inside.right;
                 }
                 let mut length = (32 - (x & 31)).min(outer.right - x);
-                let (mut step, mut from) = ((1, 0), (0, 0));
+                let mut step = (1, 0);
+                let mut from = (0, 0);
                 if let Some(run) = grid.run(x, y) {
-                    // A column is read from one transposed tile.
+                    // A column is read from one transposed tile, so it must not cross into the next tile.
                     let in_tile = match run.step.1 {
                         0 => 32,
                         1 => 64 - (run.y & 63),
                         _ => (run.y & 63) + 1,
                     };
-                    (step, length) = (run.step, length.min(run.length).min(in_tile));
+                    step = run.step;
+                    length = length.min(run.length).min(in_tile);
                     from = (run.x + step.0.min(0) * (length - 1), run.y + step.1.min(0) * (length - 1));
                 }
                 pieces.push(Piece {
@@ -69,7 +74,8 @@ impl Halo {
     #[inline(always)]
     pub(super) fn fill(&self, cells: &mut Bitmap, inside: Area) {
         for plane in 0..cells.planes.len() {
-            let (mut transposed_position, mut transposed) = (None, BLANK);
+            let mut transposed_position = None;
+            let mut transposed = BLANK;
             for piece in &self.pieces {
                 let (x, y) = (i64::from(piece.x), i64::from(piece.y));
                 let mut bits = match self.wall {

@@ -1,4 +1,4 @@
-//! Counts and pictures the cells of a bitmap.
+//! Counts the cells of a bitmap, and makes rasters of them.
 
 use crate::engine::bitmap::Bitmap;
 use crate::geometry::{Area, Point, low_bits};
@@ -7,7 +7,8 @@ use fearless_simd::{Level, dispatch};
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-/// The cells of row `y` within `area` that are not in state 0, from the word that holds its left edge.
+/// Sets `row` to a mask of the occupied cells of row `y` within `area`, starting with the word that holds the area's
+/// left edge.
 #[inline(always)]
 fn occupied_row(cells: &Bitmap, area: Area, y: i64, row: &mut Vec<u32>) {
     let words = area.blocks(32, 1).width() as usize;
@@ -19,11 +20,12 @@ fn occupied_row(cells: &Bitmap, area: Area, y: i64, row: &mut Vec<u32>) {
     row[words - 1] &= area.column_mask((area.right - 1) & !31) as u32;
 }
 
-/// The population and bounding box of the cells in some areas that start at a word.
+/// Returns the population and the bounding box of the cells in some areas, each of which must start at a word boundary.
 pub(super) fn survey(pool: &ThreadPool, level: Level, cells: &Bitmap, areas: &[Area]) -> (u64, Area) {
     let one = |&area: &Area| {
         dispatch!(level, _ => {
-            let (mut population, mut extent) = (0, Area::NOTHING);
+            let mut population = 0;
+            let mut extent = Area::NOTHING;
             let mut row = Vec::new();
             for y in area.top..area.bottom {
                 occupied_row(cells, area, y, &mut row);
@@ -31,7 +33,8 @@ pub(super) fn survey(pool: &ThreadPool, level: Level, cells: &Bitmap, areas: &[A
                 if count > 0 && let (Some(first), Some(last)) = (row.iter().position(|&word| word != 0), row.iter().rposition(|&word| word != 0)) {
                     let left = area.left + 32 * first as i64 + i64::from(row[first].trailing_zeros());
                     let right = area.left + 32 * (last as i64 + 1) - i64::from(row[last].leading_zeros());
-                    (population, extent) = (population + count, extent.union(Area { left, top: y, right, bottom: y + 1 }));
+                    population += count;
+                    extent = extent.union(Area { left, top: y, right, bottom: y + 1 });
                 }
             }
             (population, extent)
@@ -40,7 +43,8 @@ pub(super) fn survey(pool: &ThreadPool, level: Level, cells: &Bitmap, areas: &[A
     pool.install(|| areas.par_iter().map(one).reduce(|| (0, Area::NOTHING), |a, b| (a.0 + b.0, a.1.union(b.1))))
 }
 
-/// Pictures the cells within `occupied`, which starts at a word. The bitmap counts from `anchor`.
+/// Makes a raster of the cells within `occupied`, which must start at a word boundary. The bitmap's coordinates are
+/// relative to `anchor`.
 pub(super) fn rasterise(
     pool: &ThreadPool,
     level: Level,
@@ -54,7 +58,7 @@ pub(super) fn rasterise(
     if occupied.is_empty() {
         return raster;
     }
-    // No grid is so large that a greater shift would put its cells in other texels.
+    // At a shift of 32, one texel is wider than any grid, so a greater shift would change nothing.
     let shift = raster.view.shift.min(32);
     let texels = raster.view.texels_from(anchor);
     let shown = texels.intersection(occupied.blocks(1 << shift, 1 << shift));
@@ -92,10 +96,10 @@ fn states(cells: &Bitmap, area: Area, values: &mut [u8]) {
     }
 }
 
-/// The live cells of `area` in each of a row of texels, the first of which is `first_texel`.
+/// Counts the occupied cells of `area` in each texel of a row that starts at `first_texel`.
 #[inline(always)]
 fn counts(cells: &Bitmap, area: Area, shift: u32, first_texel: i64, texels: usize) -> Vec<u64> {
-    // Texels narrower than a word are counted as separate parts of it.
+    // If texels are narrower than a word, each part of the word is counted separately.
     let part = 1 << shift.min(5);
     let words = area.blocks(32, 1).width() as usize;
     let mut sums = vec![0_u64; words * 32 / part];

@@ -75,7 +75,8 @@ impl CpuResources {
     }
 }
 
-/// Refuses cells that machine coordinates around `anchor` cannot reach, with room to travel.
+/// Fails if any cell is too far from `anchor`. Coordinates relative to the anchor must fit in 64 bits, even after the
+/// pattern has travelled.
 fn check_reach(cells: &Pattern, anchor: &Point) -> Result<()> {
     let near = |area: crate::geometry::Area| {
         [area.left, area.top, area.right, area.bottom].iter().all(|edge| edge.abs() <= 1 << 60)

@@ -1,24 +1,25 @@
-//! The occupied parts of an endless grid, as linked squares that can be queued for work.
+//! Stores the occupied parts of an unbounded grid as patches of 48x48 cells. Each patch is linked to its neighbours,
+//! and can be queued for the next pass.
 
 use crate::engine::kernel::Line;
 use crate::geometry::Area;
 use hashbrown::HashMap;
 
-/// A patch and a rim from its neighbours make a square of 64.
+/// A patch and a rim of cells from its neighbours make a square of 64x64.
 pub(super) const SIDE: i64 = 48;
 pub(super) const RIM: i64 = 8;
 /// The bits of a row that hold the patch's own cells. The others are zero.
 pub(super) const OWN: u64 = ((1 << SIDE) - 1) << RIM;
 
-/// One plane of a patch: 48 rows.
+/// One plane of a patch, which has 48 rows.
 pub(super) type Rows = [Line; 6];
-/// An index of a patch. Zero is a blank one that stands in wherever there is none.
+/// The index of a patch. Index 0 is an empty patch that stands in for every missing one.
 pub(super) type Id = u32;
 
 #[derive(Clone, Default)]
 pub(super) struct Patch {
     pub position: (i64, i64),
-    /// The 3x3 patches around it, row by row, itself in the middle.
+    /// The 3x3 patches centred on this one, row by row.
     pub around: [Id; 9],
     is_queued: bool,
 }
@@ -30,11 +31,11 @@ pub(super) struct Patches {
     ids: HashMap<(i64, i64), Id>,
     free: Vec<Id>,
     queue: Vec<Id>,
-    /// Empty patches are swept away when there are this many in all.
+    /// Empty patches are next freed when the total number of patches reaches this.
     sweep_at: usize,
 }
 
-/// The cells of the patch at a place.
+/// Returns the area that the patch at a position covers.
 pub(super) fn area((column, row): (i64, i64)) -> Area {
     Area::sized(column * SIDE, row * SIDE, SIDE, SIDE)
 }
@@ -45,11 +46,12 @@ pub(super) fn neighbour_position((column, row): (i64, i64), direction: usize) ->
 
 impl Patches {
     pub(super) fn new(planes: usize) -> Self {
-        let (patches, cells) = (vec![Patch::default()], vec![Rows::default(); planes]);
+        let patches = vec![Patch::default()];
+        let cells = vec![Rows::default(); planes];
         Self { planes, patches, cells, ids: HashMap::new(), free: Vec::new(), queue: Vec::new(), sweep_at: 0 }
     }
 
-    /// The memory for a number of patches, and for their results during a pass.
+    /// Returns the memory needed for `count` patches and for their results during a pass.
     pub(super) fn bytes(&self, count: u64) -> u64 {
         count.saturating_mul((2 * self.planes * size_of::<Rows>() + 2 * size_of::<Patch>()) as u64)
     }
@@ -105,7 +107,7 @@ impl Patches {
         id
     }
 
-    /// Tells the patches around a place what now lies there.
+    /// Points the patches around a position at the patch `id`, which now lies there.
     fn link_neighbours(&mut self, around: [Id; 9], id: Id) {
         for (direction, neighbour) in around.into_iter().enumerate().filter(|(_, neighbour)| *neighbour != 0) {
             self.patches[neighbour as usize].around[8 - direction] = id;
@@ -114,7 +116,7 @@ impl Patches {
 
     #[inline(always)]
     pub(super) fn enqueue(&mut self, id: Id) {
-        // Without a branch, which no processor could foresee.
+        // A branch on `was_queued` would be unpredictable, so the patch is always pushed and then removed if necessary.
         let was_queued = std::mem::replace(&mut self.patches[id as usize].is_queued, true);
         self.queue.push(id);
         self.queue.truncate(self.queue.len() - usize::from(was_queued));
@@ -127,6 +129,7 @@ impl Patches {
         into.iter().for_each(|&id| self.patches[id as usize].is_queued = false);
     }
 
+    /// Frees the patches that are empty and not queued, if enough have been added since the last time.
     pub(super) fn sweep(&mut self) {
         if self.count() < self.sweep_at {
             return;

@@ -1,5 +1,6 @@
-//! Larger than Life on the infinite plane. Each generation computes only what the last one's changes can reach,
-//! and once the whole pattern repeats, wherever it has moved to, whole periods are skipped.
+//! The `cpu` engine for Larger than Life on the infinite plane. Each generation computes only the cells that the
+//! previous generation's changes can reach. Once the whole pattern repeats, even in another position, whole periods are
+//! skipped.
 
 use super::{CpuResources, check_reach};
 use crate::engine::bitmap::Bitmap;
@@ -13,13 +14,14 @@ use hashbrown::HashMap;
 use num_bigint::{BigInt, BigUint};
 use rayon::prelude::*;
 
-/// The least side of the blocks that work is gathered in, and how many times the reach it is at least.
+/// Work is grouped into square blocks. Their side is at least this many cells, and at least this many times the reach.
 const MIN_BLOCK_SIDE: i64 = 256;
 const MIN_BLOCK_REACHES: i64 = 8;
-/// With fewer cells to compute than this, threads do not pay.
+/// With fewer cells to compute than this, threads cost more than they save.
 const MIN_PARALLEL_CELLS: i64 = 1 << 18;
-/// About a millisecond of work, and what a generation costs besides its cells.
+/// Computing this many cells takes about a millisecond.
 const CELLS_PER_STEP: i64 = 1 << 21;
+/// The fixed cost of a generation, expressed as a number of cells.
 const GENERATION_CELLS: i64 = 1 << 12;
 
 type TilePosition = (i64, i64);
@@ -30,15 +32,16 @@ pub(crate) struct RangedPlane {
     anchor: Point,
     tiles: HashMap<TilePosition, Tile>,
     population: u64,
-    /// Where cells have just changed. Nothing else can change next.
+    /// The areas in which cells have just changed. Only cells within reach of them can change next.
     changes: Vec<Area>,
     repeat_state: RepeatState,
     scratch: RangeScratch,
 }
 
-/// Brent's search for a repeat.
+/// The state of Brent's algorithm for finding a repeat.
 enum RepeatState {
-    /// The cells are compared with those of `age` generations ago, until that is `max_age`.
+    /// The cells are compared with those of `age` generations ago. A new snapshot is taken when `age` reaches
+    /// `max_age`.
     Searching {
         earlier: Option<Snapshot>,
         age: u64,
@@ -80,7 +83,7 @@ impl RangedPlane {
         }
     }
 
-    /// With their changes, and the earlier cells that they are compared with.
+    /// Returns the memory needed for some tiles, for their changes, and for the snapshot that they are compared with.
     fn tile_bytes(&self, tiles: u64) -> u64 {
         total_bytes(tiles, 3 * Tile::bytes(self.rule.planes()))
     }
@@ -95,11 +98,13 @@ impl RangedPlane {
 
     fn pattern(&self) -> Pattern {
         let mut builder = PatternBuilder::default();
-        self.tiles.iter().for_each(|(&position, tile)| *builder.tile_mut(position) = tile.clone());
+        for (&position, tile) in &self.tiles {
+            *builder.tile_mut(position) = tile.clone();
+        }
         builder.finish(&self.anchor)
     }
 
-    /// Areas of whole words that do not overlap, and that hold all that can change.
+    /// Returns areas that contain every cell that can change. They consist of whole words, and do not overlap.
     fn pending_areas(&self) -> Vec<Area> {
         let reach = self.rule.reach();
         let side = MIN_BLOCK_SIDE.max((MIN_BLOCK_REACHES as u64 * reach as u64).next_multiple_of(64) as i64);
@@ -118,7 +123,7 @@ impl RangedPlane {
         blocks.into_values().map(whole_words).collect()
     }
 
-    /// What changes in an area, as exclusive ors.
+    /// Returns the changes in an area, as tiles to combine with the cells by exclusive or.
     fn changes_in(&self, area: Area, phase: Phase, scratch: &mut RangeScratch) -> Vec<(TilePosition, Tile)> {
         let Transition::Count(count) = self.rule.transition() else { unreachable!("only a count runs here") };
         let positions = area.grown(count.reach).blocks(64, 64);
@@ -126,7 +131,9 @@ impl RangedPlane {
             Area::sized(positions.left * 64, positions.top * 64, positions.width() * 64, positions.height() * 64);
         let mut source = Bitmap::new(seen, self.rule.planes());
         for position in positions.points() {
-            self.tiles.get(&position).inspect(|tile| source.toggle_tile(position.0, position.1, tile));
+            if let Some(tile) = self.tiles.get(&position) {
+                source.toggle_tile(position.0, position.1, tile);
+            }
         }
         let next = RangeKernel(count).run(self.resources.options.simd, &source, area, phase, scratch);
         let change = |(column, row): TilePosition| {
@@ -153,10 +160,12 @@ impl RangedPlane {
             tile.plane_mut(plane).iter_mut().zip(rows).for_each(|(row, change)| *row ^= change);
         }
         self.population += u64::from(tile.population());
-        self.tiles.extend(tile.trimmed().map(|tile| (position, tile)));
+        if let Some(tile) = tile.trimmed() {
+            self.tiles.insert(position, tile);
+        }
     }
 
-    /// Says how many cells it computed.
+    /// Advances one generation, and returns the number of cells computed.
     fn advance(&mut self, odd: bool, step: Step) -> Result<i64> {
         let areas = self.pending_areas();
         let cells = areas.iter().map(|area| area.width() * area.height()).sum::<i64>();
@@ -168,15 +177,17 @@ impl RangedPlane {
         let compute = |scratch: &mut RangeScratch, &area: &Area| {
             (!step.cancel.is_cancelled()).then(|| self.changes_in(area, phase, scratch))
         };
-        let results: Option<Vec<_>> = match cells >= MIN_PARALLEL_CELLS && areas.len() > 1 {
-            true => {
-                self.resources.pool()?.install(|| areas.par_iter().map_init(RangeScratch::default, compute).collect())
-            }
-            false => areas.iter().map(|area| compute(&mut scratch, area)).collect(),
+        let results: Option<Vec<_>> = if cells >= MIN_PARALLEL_CELLS && areas.len() > 1 {
+            self.resources.pool()?.install(|| areas.par_iter().map_init(RangeScratch::default, compute).collect())
+        } else {
+            areas.iter().map(|area| compute(&mut scratch, area)).collect()
         };
         let results = results.ok_or(SimulationError::Cancelled)?;
-        (self.scratch, self.changes) = (scratch, Vec::new());
-        results.iter().flatten().for_each(|(position, change)| self.apply(*position, change));
+        self.scratch = scratch;
+        self.changes = Vec::new();
+        for (position, change) in results.iter().flatten() {
+            self.apply(*position, change);
+        }
         if self.rule.alternates() {
             self.changes = self.extents().collect();
         }
@@ -190,7 +201,8 @@ impl RangedPlane {
             .as_ref()
             .filter(|earlier| earlier.population == self.population && self.population > 0)
             .and_then(|earlier| {
-                let (before, now) = (earlier.bounds, self.bounds());
+                let before = earlier.bounds;
+                let now = self.bounds();
                 let displacement = Point::new(now.left - before.left, now.top - before.top);
                 let is_in_phase =
                     (age % 2 == 0 || !self.rule.alternates()) && !(displacement.is_odd() && self.rule.is_chequered());
@@ -218,7 +230,8 @@ impl Engine for RangedPlane {
     }
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
-        let (mut done, mut cells) = (0, 0);
+        let mut done = 0;
+        let mut cells = 0;
         while cells < CELLS_PER_STEP && done < step.capped(u64::MAX) {
             if self.changes.is_empty() {
                 return Ok(step.at_most.clone());
@@ -232,7 +245,10 @@ impl Engine for RangedPlane {
                 return Ok(periods * period + done);
             }
             match self.advance(step.odd ^ (done % 2 == 1), step) {
-                Ok(computed) => (done, cells) = (done + 1, cells + computed + GENERATION_CELLS),
+                Ok(computed) => {
+                    done += 1;
+                    cells += computed + GENERATION_CELLS;
+                }
                 Err(error) if done == 0 => return Err(error),
                 Err(_) => break,
             }
@@ -248,8 +264,11 @@ impl Engine for RangedPlane {
     }
 
     fn toggle(&mut self, change: &Pattern) -> Result<()> {
-        if let Some(bounds) = change.bounds().filter(|_| self.tiles.is_empty()) {
-            (self.anchor, self.changes) = (bounds.min, Vec::new());
+        if self.tiles.is_empty()
+            && let Some(bounds) = change.bounds()
+        {
+            self.anchor = bounds.min;
+            self.changes = Vec::new();
         }
         check_reach(change, &self.anchor)?;
         let tiles = change.tile_count().saturating_add(self.tiles.len() as u64);

@@ -1,11 +1,11 @@
-//! Notices when all of a bounded grid repeats, by Brent's method, so that whole periods can be skipped.
+//! Detects when a whole bounded grid repeats, by Brent's algorithm, so that whole periods can be skipped.
 
 use crate::engine::bitmap::Bitmap;
 use crate::geometry::Area;
 
 #[derive(Default)]
 pub(super) struct RepeatDetector {
-    /// The cells of `age` generations ago. They are replaced once they are older than `max_age`.
+    /// The cells of `age` generations ago. They are replaced when `age` exceeds `max_age`.
     earlier: Vec<u32>,
     age: u64,
     max_age: u64,
@@ -13,12 +13,12 @@ pub(super) struct RepeatDetector {
 }
 
 impl RepeatDetector {
-    /// A multiple of the true one.
+    /// Returns a multiple of the true period, if the grid has repeated.
     pub(super) fn period(&self) -> Option<u64> {
         self.period
     }
 
-    /// After each pass, with its generations. Under a rule that alternates, only an even period counts.
+    /// Compares the cells after a pass of `generations`. Under a rule that alternates, only an even period counts.
     pub(super) fn observe(&mut self, cells: &Bitmap, inside: Area, generations: u64, alternates: bool) {
         if self.period.is_some() {
             return;
@@ -28,7 +28,9 @@ impl RepeatDetector {
         if is_in_phase && words(cells, inside).eq(self.earlier.iter().copied()) {
             self.period = Some(self.age);
         } else if self.age > self.max_age {
-            (self.earlier, self.age, self.max_age) = (words(cells, inside).collect(), 0, 2 * self.age);
+            self.earlier = words(cells, inside).collect();
+            self.max_age = 2 * self.age;
+            self.age = 0;
         }
     }
 }

@@ -1,5 +1,5 @@
-//! A 3x3 rule on the infinite plane or a strip. Each pass takes the queued patches through eight
-//! generations; a patch is queued again only if something that it can see has changed.
+//! The `cpu` engine for a 3x3 rule on the infinite plane or on a strip. Each pass advances the queued patches by up to
+//! eight generations. A patch is queued again only if a cell within its reach has changed. Otherwise it sleeps.
 
 use super::cellwise::Cellwise;
 use super::patches::{self, Id, OWN, Patches, RIM, Rows, SIDE};
@@ -18,34 +18,37 @@ use num_bigint::BigUint;
 use rayon::prelude::*;
 use std::sync::OnceLock;
 
-/// Patches in one thread's share of a pass. With fewer than two shares, threads do not pay.
+/// The number of patches that a thread takes at a time. With fewer than two such tasks, threads cost more than they
+/// save.
 const PATCHES_PER_TASK: usize = 64;
-/// About a millisecond of work. The first steps are shorter, so that another engine can be called in early.
+/// A visit advances one patch through one pass, and this many visits take about a millisecond. The first steps are
+/// shorter, so that the simulation can switch engines early.
 const VISITS_PER_STEP: usize = 4096;
 const FIRST_VISITS: usize = 512;
-/// So many cells of a table cost about as much as a visit.
+/// Computing this many cells one at a time costs about as much as a visit.
 const CELLS_PER_VISIT: usize = 64;
 const FIRST_CELLWISE_WAIT: u64 = 16;
 
 pub(crate) struct Sparse {
     rule: Rule,
     resources: CpuResources,
-    /// Compiled when it is first needed, which for a quiet table is never.
+    /// The kernel is compiled when it is first needed. A rule table with few changes never needs it.
     kernel: OnceLock<Kernel>,
     strip: Option<Strip>,
     anchor: Point,
     patches: Patches,
-    /// The generations and parity of the last pass. Only the same again lets settled patches sleep.
+    /// The length and the starting parity of the last pass. Settled patches may sleep only through an identical pass.
     last_pass: (usize, bool),
     active: Vec<Id>,
     results: Vec<Rows>,
-    /// For each active patch, a bit for each of the 3x3 patches that can see a change in it.
+    /// For each active patch, a bit for each of the 3x3 patches around it that its changes can reach.
     to_wake: Vec<u16>,
     buffers: PatchBuffers,
     leaves_core: bool,
     visits_per_step: usize,
     cellwise: Option<Cellwise>,
-    /// Steps on whole patches before a table is tried a cell at a time again, and how many it will be the next time.
+    /// The number of steps to take on whole patches before trying cell by cell again, and the length of the wait after
+    /// that.
     cellwise_wait: (u64, u64),
 }
 
@@ -71,6 +74,7 @@ impl Sparse {
         }
     }
 
+    /// Queues the neighbours of a patch that have a bit in `directions`, and creates those that are missing.
     #[inline(always)]
     fn wake(&mut self, id: Id, directions: u16) {
         let position = self.patches.patch(id).position;
@@ -85,7 +89,9 @@ impl Sparse {
             }
             self.patches.enqueue(neighbour);
         }
-        if let Some(strip) = self.strip.filter(|_| directions != 0) {
+        if let Some(strip) = self.strip
+            && directions != 0
+        {
             self.wake_across(strip, position);
         }
     }
@@ -109,7 +115,8 @@ impl Sparse {
     }
 
     fn pass(&mut self, generations: usize, odd: bool, step: Step, is_parallel: bool) -> Result<()> {
-        let (planes, level) = (self.rule.planes(), self.resources.options.simd);
+        let planes = self.rule.planes();
+        let level = self.resources.options.simd;
         self.resources.options.reserve("the pattern", self.patches.bytes(self.patches.count() as u64))?;
         self.patches.take_queue(&mut self.active);
         let count = self.active.len();
@@ -134,11 +141,14 @@ impl Sparse {
             dispatch!(level, simd => pass.advance_patches(simd, &self.active, &mut self.results, &mut self.to_wake, &mut self.buffers));
         }
         if step.cancel.is_cancelled() {
-            self.active.iter().for_each(|&id| self.patches.enqueue(id));
+            for &id in &self.active {
+                self.patches.enqueue(id);
+            }
             return Err(SimulationError::Cancelled);
         }
         dispatch!(level, _ => for index in 0..count {
-            let (id, to_wake) = (self.active[index], self.to_wake[index]);
+            let id = self.active[index];
+            let to_wake = self.to_wake[index];
             if to_wake != 0 {
                 self.patches.cells_mut(id).iter_mut().zip(&self.results[index * planes..]).for_each(|(old, new)| *old = *new);
                 self.wake(id, to_wake);
@@ -150,7 +160,8 @@ impl Sparse {
 
     fn passes(&mut self, step: Step, is_parallel: bool) -> Result<BigUint> {
         let generations = step.capped(RIM as u64);
-        let (mut done, mut visits) = (0, 0);
+        let mut done = 0;
+        let mut visits = 0;
         while visits * self.rule.planes() < self.visits_per_step && done + generations <= step.capped(u64::MAX) {
             let odd = self.rule.alternates() && step.odd ^ (done % 2 == 1);
             if std::mem::replace(&mut self.last_pass, (generations as usize, odd)) != self.last_pass {
@@ -169,13 +180,17 @@ impl Sparse {
         Ok(done.into())
     }
 
-    /// `None` if whole patches are the way to go.
+    /// Advances cell by cell, or returns `None` if whole patches should be computed instead.
     fn step_cellwise(&mut self, step: Step) -> Option<BigUint> {
-        let diagram = self.rule.diagram().filter(|_| self.strip.is_none())?;
+        let diagram = self.rule.diagram()?;
+        if self.strip.is_some() {
+            return None;
+        }
         let (wait, next_wait) = &mut self.cellwise_wait;
         let bytes = self.patches.bytes(self.patches.count() as u64) + Cellwise::max_bytes(self.patches.count());
         if *wait > 0 || bytes > self.resources.options.available() / 2 {
-            (*wait, self.cellwise) = (wait.saturating_sub(1), None);
+            *wait = wait.saturating_sub(1);
+            self.cellwise = None;
             return None;
         }
         if self.cellwise.is_none() {
@@ -187,7 +202,8 @@ impl Sparse {
         let done = cellwise.run(diagram, &mut self.patches, step, (self.visits_per_step * CELLS_PER_VISIT) as u64);
         let done = if cellwise.is_still() { step.at_most.clone() } else { done.into() };
         if cellwise.is_busy {
-            (*wait, *next_wait) = (*next_wait, next_wait.saturating_mul(4));
+            *wait = *next_wait;
+            *next_wait = next_wait.saturating_mul(4);
         } else if !cellwise.has_outgrown(&self.patches) {
             self.cellwise = Some(cellwise);
         }
@@ -245,7 +261,9 @@ impl Engine for Sparse {
     }
 
     fn toggle(&mut self, change: &Pattern) -> Result<()> {
-        if let Some(bounds) = change.bounds().filter(|_| self.patches.count() == 0) {
+        if self.patches.count() == 0
+            && let Some(bounds) = change.bounds()
+        {
             let grid = self.rule.topology();
             let along =
                 |side: u32, middle: &num_bigint::BigInt, corner| if side == 0 { middle.clone() } else { corner };
@@ -261,14 +279,17 @@ impl Engine for Sparse {
             let area = Area::sized(column * 64, row * 64, 64, 64);
             for position in area.blocks(SIDE, SIDE).points() {
                 let patch = patches::area(position);
-                let (shared, shift) = (patch.intersection(area), area.left - (patch.left - RIM));
+                let shared = patch.intersection(area);
+                let shift = area.left - (patch.left - RIM);
                 let mut id = 0;
                 for (plane, rows) in tile.planes.iter().enumerate() {
                     for y in shared.top..shared.bottom {
                         let row = rows[(y - area.top) as usize];
                         let bits = if shift < 0 { row >> -shift } else { row << shift } & OWN;
                         if bits != 0 {
-                            id = if id == 0 { self.patches.find_or_add(position) } else { id };
+                            if id == 0 {
+                                id = self.patches.find_or_add(position);
+                            }
                             bytemuck::cast_slice_mut::<_, u64>(&mut self.patches.cells_mut(id)[plane])
                                 [(y - patch.top) as usize] ^= bits;
                         }
@@ -276,14 +297,17 @@ impl Engine for Sparse {
                 }
             }
         });
-        (self.last_pass, self.cellwise) = ((0, false), None);
+        self.last_pass = (0, false);
+        self.cellwise = None;
         Ok(())
     }
 
     fn survey(&mut self) -> Result<Survey> {
-        let (mut population, mut extent) = (0_u64, Area::NOTHING);
+        let mut population = 0_u64;
+        let mut extent = Area::NOTHING;
         dispatch!(self.resources.options.simd, _ => for id in self.patches.ids() {
-            let (rows, area) = (self.occupied(id), patches::area(self.patches.patch(id).position));
+            let rows = self.occupied(id);
+            let area = patches::area(self.patches.patch(id).position);
             population += rows.iter().map(|row| u64::from(row.count_ones())).sum::<u64>();
             if extent.union(area) != extent && let Some(within) = tile::extent(&rows) {
                 extent = extent.union(within.shifted(area.left - RIM, area.top));

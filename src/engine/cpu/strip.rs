@@ -1,4 +1,5 @@
-//! The edges of a grid that is infinite one way only. Nothing is stored beyond them.
+//! Handles the edges of a strip, which is a grid that is infinite along only one axis. No cells are stored beyond the
+//! edges.
 
 use super::patches::{self, Patches, RIM, SIDE};
 use crate::geometry::Area;
@@ -8,7 +9,7 @@ use crate::topology::Topology;
 pub(super) struct Strip(pub Topology);
 
 impl Strip {
-    /// Whether a patch, or its rim, reaches beyond an edge.
+    /// Returns whether a patch or its rim extends beyond an edge.
     pub(super) fn borders(self, position: (i64, i64)) -> bool {
         let seen = patches::area(position).grown(RIM);
         seen.intersection(self.0.area()) != seen
@@ -18,15 +19,17 @@ impl Strip {
         !patches::area(position).intersection(self.0.area()).is_empty()
     }
 
-    /// The cells of a patch's square of 64 that lie on the strip.
+    /// Returns a mask of the cells in a patch's 64x64 square that lie on the strip.
     pub(super) fn open(self, position: (i64, i64)) -> [u64; 64] {
-        let (seen, strip) = (patches::area(position).grown(RIM), self.0.area());
+        let seen = patches::area(position).grown(RIM);
+        let strip = self.0.area();
         std::array::from_fn(|y| {
             if (strip.top..strip.bottom).contains(&(seen.top + y as i64)) { strip.column_mask(seen.left) } else { 0 }
         })
     }
 
-    /// The offsets of the copies of the strip, itself aside, that `area` touches when the edges wrap.
+    /// When the edges wrap, the plane is tiled with copies of the strip. Returns the offsets of the copies that `area`
+    /// touches, without the strip itself.
     fn copies(self, area: Area) -> impl Iterator<Item = (i64, i64)> {
         let Topology { width, height, .. } = self.0;
         let side = i64::from(width.max(height));
@@ -39,7 +42,7 @@ impl Strip {
         copies.filter(|&copy| copy != 0).map(move |copy| (copy * i64::from(width), copy * i64::from(height)))
     }
 
-    /// Adds, to a patch's square of 64, the cells that wrap around into it.
+    /// Adds to a patch's 64x64 square the cells that wrap around from the opposite edge.
     pub(super) fn wrap_into(self, patches: &Patches, position: (i64, i64), square: &mut [[u64; 64]]) {
         let seen = patches::area(position).grown(RIM);
         for (dx, dy) in self.copies(seen) {
@@ -58,7 +61,7 @@ impl Strip {
         }
     }
 
-    /// The places across the edges from which a patch can be seen.
+    /// Returns the positions of the patches at the opposite edge that a patch's cells can reach.
     pub(super) fn across(self, position: (i64, i64)) -> impl Iterator<Item = (i64, i64)> {
         let reach = patches::area(position).intersection(self.0.area()).grown(RIM);
         self.copies(reach)

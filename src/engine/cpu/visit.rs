@@ -1,10 +1,12 @@
-//! Takes patches through a few generations, each in a square with a rim from its neighbours.
+//! Advances patches by a few generations. Each patch is computed in a square that includes a rim of cells from its
+//! neighbours.
 
 use super::patches::{Id, OWN, Patches, RIM, Rows, SIDE};
 use super::strip::Strip;
 use crate::engine::kernel::{Kernel, Layout, Line, RunOptions, Scratch, Walls};
 use fearless_simd::{Simd, prelude::*, u64x8};
 
+/// Working memory for one thread.
 #[derive(Default)]
 pub(super) struct PatchBuffers {
     square: Vec<Line>,
@@ -16,7 +18,7 @@ pub(super) fn load<S: Simd>(simd: S, line: &Line) -> u64x8<S> {
     u64x8::load_array(simd, bytemuck::cast(*line))
 }
 
-/// Which of the 3x3 patches can see any of these cells of the middle one.
+/// Returns a bit for each of the 3x3 patches that these cells of the middle patch can reach in one pass.
 #[inline(always)]
 pub(super) fn seen_from<S: Simd>(cells: [u64x8<S>; 6]) -> u16 {
     let all = cells[0] | cells[1] | cells[2] | cells[3] | cells[4] | cells[5];
@@ -30,6 +32,7 @@ pub(super) fn seen_from<S: Simd>(cells: [u64x8<S>; 6]) -> u16 {
     directions
 }
 
+/// What all patches share during one pass.
 pub(super) struct PatchPass<'a> {
     pub patches: &'a Patches,
     pub kernel: &'a Kernel,
@@ -51,7 +54,7 @@ impl PatchPass<'_> {
         let planes = self.patches.cells(0).len();
         buffers.square.resize(8 * planes, Line::default());
         for ((&id, results), to_wake) in ids.iter().zip(results.chunks_exact_mut(planes)).zip(to_wake) {
-            // It pays for the usual number of planes to be a constant.
+            // The usual case of one plane is faster with a constant size.
             *to_wake = match planes {
                 1 => self.visit(simd, id, &mut results[..1], buffers),
                 _ => self.visit(simd, id, results, buffers),
@@ -59,6 +62,7 @@ impl PatchPass<'_> {
         }
     }
 
+    /// Advances one patch into `results`, and returns a bit for each neighbour that must wake.
     #[inline(always)]
     fn visit<S: Simd>(
         &self,
@@ -67,7 +71,8 @@ impl PatchPass<'_> {
         results: &mut [Rows],
         PatchBuffers { square, scratch }: &mut PatchBuffers,
     ) -> u16 {
-        let (patch, square) = (self.patches.patch(id), &mut square[..8 * results.len()]);
+        let patch = self.patches.patch(id);
+        let square = &mut square[..8 * results.len()];
         for (plane, square) in square.as_chunks_mut::<8>().0.iter_mut().enumerate() {
             let mut around = [&self.patches.cells(0)[0]; 9];
             for (cells, &neighbour) in around.iter_mut().zip(&patch.around) {

@@ -1,19 +1,19 @@
-//! The cells of a dish, in strips of 64 columns, from which a square can be cut at any place.
+//! Stores the cells of a soup in strips of 64 columns, so that a square can be read or written at any position.
 
 use crate::engine::kernel::Line;
 use crate::geometry::Area;
 
-/// A square is 64 cells across. After eight generations only its middle is right.
+/// A square is 64 cells across. After eight generations its rim is no longer valid, and only its middle is.
 pub(super) const RIM: i64 = 8;
 pub(super) const MIDDLE: i64 = 48;
 const MIDDLE_BITS: u64 = ((1 << MIDDLE) - 1) << RIM;
 
 const SIDE: i64 = 4096;
-/// The odd lines keep neighbouring strips out of the same sets of the cache.
+/// The extra words are an odd number of cache lines, which keeps neighbouring strips in different cache sets.
 const STRIP_WORDS: usize = SIDE as usize + 136;
 const PLANE_WORDS: usize = STRIP_WORDS * (SIDE as usize / 64 + 1);
 
-/// The corner of a square.
+/// The top-left corner of a square.
 pub(super) type Corner = (i64, i64);
 
 pub(super) struct Board {
@@ -25,10 +25,11 @@ pub(super) fn planes(square: &[Line]) -> &[[u64; 64]] {
     bytemuck::cast_slice(square)
 }
 
-/// The box around the set bits of some rows that start at the origin.
+/// Returns the bounding box of the set bits in some rows, counted from the first bit of the first row.
 #[inline(always)]
 pub(super) fn extent<const ROWS: usize>(rows: &[u64; ROWS]) -> Area {
-    let (mut columns, mut occupied) = (0, 0_u64);
+    let mut columns = 0;
+    let mut occupied = 0_u64;
     for (y, &row) in rows.iter().enumerate() {
         columns |= row;
         occupied |= u64::from(row != 0) << y;
@@ -41,7 +42,7 @@ pub(super) fn extent<const ROWS: usize>(rows: &[u64; ROWS]) -> Area {
     Area { left, top, right, bottom }
 }
 
-/// The cells that are in any state but 0.
+/// Returns a mask of the cells that are not in state 0.
 #[inline(always)]
 pub(super) fn occupied(square: &[Line]) -> [u64; 64] {
     let planes = planes(square);
@@ -49,7 +50,7 @@ pub(super) fn occupied(square: &[Line]) -> [u64; 64] {
 }
 
 impl Board {
-    /// Cells that stay within this can be covered with squares that lie on the floor.
+    /// Cells within this area can be covered with squares that lie wholly on the board.
     pub(super) const USABLE_AREA: Area =
         Area { left: 96 - SIDE / 2, top: 96 - SIDE / 2, right: SIDE / 2 - 96, bottom: SIDE / 2 - 96 };
 
@@ -57,14 +58,14 @@ impl Board {
         Self { words: vec![0; planes * PLANE_WORDS] }
     }
 
-    /// The word of a cell, and its bit.
+    /// Returns the index of the word that holds a cell, and the cell's bit in it.
     #[inline(always)]
     fn index(plane: usize, (x, y): Corner) -> (usize, u32) {
         let [x, y] = [x, y].map(|at| (at + SIDE / 2) as usize);
         (plane * PLANE_WORDS + x / 64 * STRIP_WORDS + y, x as u32 % 64)
     }
 
-    /// Makes a cell alive, and says whether it was not before.
+    /// Makes a cell alive, and returns whether it was dead before.
     #[inline(always)]
     pub(super) fn set(&mut self, cell: Corner) -> bool {
         let (index, bit) = Self::index(0, cell);
@@ -83,18 +84,21 @@ impl Board {
         }
     }
 
+    /// Copies the square at `corner` out of the board.
     #[inline(always)]
     pub(super) fn cut(&self, corner: Corner, square: &mut [Line]) {
         for (plane, rows) in bytemuck::cast_slice_mut::<_, [u64; 64]>(square).iter_mut().enumerate() {
             let (index, shift) = Self::index(plane, corner);
-            let (west, east) = (&self.words[index..][..64], &self.words[index + STRIP_WORDS..][..64]);
+            let west = &self.words[index..][..64];
+            let east = &self.words[index + STRIP_WORDS..][..64];
             for y in 0..64 {
                 rows[y] = west[y] >> shift | east[y] << 1 << (63 - shift);
             }
         }
     }
 
-    /// Puts the middle of a square in place. Gives the box of what that changes, and the cells that it adds.
+    /// Writes the middle of a square to the board. Returns the bounding box of the changes, and the change in
+    /// population.
     #[inline(always)]
     pub(super) fn paste(&mut self, (left, top): Corner, square: &[Line]) -> (Area, i32) {
         const ROWS: usize = MIDDLE as usize;
@@ -108,7 +112,9 @@ impl Board {
                 let new = rows[y + RIM as usize] & MIDDLE_BITS;
                 west[y] ^= (old ^ new) << shift;
                 east[y] ^= (old ^ new) >> 1 >> (63 - shift);
-                (changed[y], before[y], after[y]) = (changed[y] | (old ^ new), before[y] | old, after[y] | new);
+                changed[y] |= old ^ new;
+                before[y] |= old;
+                after[y] |= new;
             }
         }
         let mut gain = 0_i64;

@@ -1,4 +1,4 @@
-//! Covers with few squares all that some changes can reach in eight generations.
+//! Chooses a small set of squares that covers every cell that recent changes can reach in eight generations.
 
 use super::board::{Corner, MIDDLE, RIM};
 use crate::geometry::Area;
@@ -13,7 +13,7 @@ fn cost(area: Area) -> i64 {
     squares_along(area.width()) * squares_along(area.height())
 }
 
-/// Adds the corners of squares whose middles tile an area, and are centred on it.
+/// Adds the corners of squares whose middles cover an area without overlapping, and are centred on it.
 #[inline(always)]
 pub(super) fn tile(area: Area, corners: &mut Vec<Corner>) {
     let [columns, rows] = [area.width(), area.height()].map(squares_along);
@@ -26,7 +26,8 @@ pub(super) fn tile(area: Area, corners: &mut Vec<Corner>) {
     }
 }
 
-/// Empties `changes`. Two of them are joined wherever that takes no more squares.
+/// Replaces `corners` with squares that cover the changes, and empties `changes`. Two changes are merged whenever that
+/// needs no more squares.
 #[inline(always)]
 pub(super) fn cover(changes: &mut Vec<Area>, corners: &mut Vec<Corner>) {
     let mut kept = 0;

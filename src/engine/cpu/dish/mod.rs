@@ -1,7 +1,11 @@
-//! A small world on the plane that is used again and again, for a search through soups.
+//! A small, reusable world on the plane, for searching through soups.
 //!
-//! It advances eight generations at a time, in squares that are laid wherever something has changed. So a small
-//! reaction takes one square, where the fixed patches of the `cpu` engine would need three or four.
+//! [`Dish`] advances in strides of eight generations. It keeps its cells on a [`Board`], and computes squares of 64x64
+//! cells that [`cover`] places wherever something has changed. A small reaction therefore needs one square, where the
+//! fixed patches of the `cpu` engine would need three or four.
+//!
+//! A spaceship that is far from everything else is taken off the board, and becomes a [`DistantShip`] that is only moved.
+//! The search reads the cells as a list of [`Trace`]s.
 
 mod board;
 mod cover;
@@ -16,12 +20,12 @@ use board::{Board, Corner, MIDDLE, RIM};
 use fearless_simd::{Level, Simd, dispatch};
 use ship::DistantShip;
 
-/// The states of one cell in up to eight generations, a byte each, with the first one lowest.
+/// The states of one cell in up to eight generations. Each state takes a byte, and the first is in the lowest byte.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Trace {
     pub y: i32,
     pub x: i32,
-    /// Which eight generations they are.
+    /// The number of the stride that these generations belong to.
     pub stride: u32,
     pub states: u64,
 }
@@ -36,20 +40,22 @@ pub(crate) struct Dish {
     kernel: Kernel,
     scratch: Scratch,
     level: Level,
-    /// Of one square.
+    /// The number of lines in one square.
     lines: usize,
     board: Board,
-    /// Around all that has ever been on the floor, and around all of that but lone spaceships.
+    /// The bounding box of everything that has ever been on the board.
     extent: Area,
+    /// Like `extent`, but without lone spaceships.
     core_bounds: Area,
-    /// Around the cells that the last stride changed.
+    /// The bounding boxes of the cells that the last stride changed.
     changes: Vec<Area>,
-    /// Around each spaceship on the floor that is not counted in the hull: now, and a stride earlier.
+    /// The bounding boxes of the spaceships that are on the board but not counted in `core_bounds`, now and one stride
+    /// earlier.
     ships: [Vec<Area>; 2],
     distant_ships: Vec<DistantShip>,
     corners: Vec<Corner>,
     squares: Vec<Line>,
-    /// The squares as they were cut.
+    /// The squares as they were before the stride.
     originals: Vec<Line>,
     population: u32,
     visits: u64,
@@ -61,7 +67,7 @@ fn run_options(generations: usize, odd: bool) -> RunOptions<'static> {
 }
 
 impl Dish {
-    /// The generations of one [`Self::advance`].
+    /// The number of generations that [`Self::advance`] computes.
     pub(crate) const STRIDE: u64 = RIM as u64;
 
     pub(crate) fn new(rule: &Rule, options: &Options) -> Self {
@@ -84,10 +90,12 @@ impl Dish {
         }
     }
 
-    /// Starts again from these live cells, which lie within a thousand of the origin.
+    /// Starts again from these live cells, which must lie within 1,000 cells of the origin.
     pub(crate) fn fill(&mut self, cells: &[(i64, i64)]) {
         self.board.clear(self.extent.intersection(Board::USABLE_AREA.grown(2 * RIM)));
-        (self.population, self.visits, self.core_bounds) = (0, 0, Area::sized(0, 0, 1, 1));
+        self.population = 0;
+        self.visits = 0;
+        self.core_bounds = Area::sized(0, 0, 1, 1);
         for &(x, y) in cells {
             self.population += u32::from(self.board.set((x, y)));
             self.core_bounds = self.core_bounds.union(Area::sized(x, y, 1, 1));
@@ -103,17 +111,18 @@ impl Dish {
         self.population
     }
 
-    /// A measure of the work done since it was filled.
+    /// Returns a measure of the work done since the last call of [`Self::fill`].
     pub(crate) fn visits(&self) -> u64 {
         self.visits
     }
 
-    /// Whether the last stride changed nothing, but for spaceships that are far from it all.
+    /// Returns whether the last stride changed nothing, apart from distant spaceships.
     pub(crate) fn is_asleep(&self) -> bool {
         self.changes.is_empty()
     }
 
-    /// Whether something that has to be computed has reached the edge. It then neither advances nor gives traces.
+    /// Returns whether cells that must be computed have reached the edge of the board. After that, [`Self::advance`]
+    /// and [`Self::trace`] do nothing.
     pub(crate) fn has_overflowed(&self) -> bool {
         self.extent.union(Board::USABLE_AREA) != Board::USABLE_AREA
     }
@@ -122,7 +131,7 @@ impl Dish {
         if self.has_overflowed() {
             return;
         }
-        // It pays for the usual number of planes to be a constant.
+        // The usual case of one plane is faster with a constant size.
         dispatch!(self.level, simd => match self.lines {
             8 => self.advance_squares(simd, 8),
             lines => self.advance_squares(simd, lines),
@@ -145,7 +154,9 @@ impl Dish {
             self.originals[index * lines..][..lines].copy_from_slice(square);
             self.kernel.run(simd, square, run_options(RIM as usize, false), &mut self.scratch);
         }
-        self.distant_ships.iter_mut().for_each(DistantShip::advance);
+        for ship in &mut self.distant_ships {
+            ship.advance();
+        }
         self.ships.swap(0, 1);
         let already_distant = self.distant_ships.len();
         for (index, &corner) in self.corners.iter().enumerate() {
@@ -174,16 +185,17 @@ impl Dish {
                 }
             }
         }
-        // Those that have not flown on may have left cells that did not change.
+        // A spaceship that was not found again may have left cells behind that did not change.
         self.core_bounds = self.ships[1].drain(..).fold(self.core_bounds, Area::union);
-        // Only now, since squares can overlap. A spaceship is in the middle of an otherwise empty one.
+        // Squares can overlap, so the new distant ships are erased only after all squares have been pasted. Each ship
+        // is alone in the middle of its square.
         for ship in &self.distant_ships[already_distant..] {
             self.squares[..lines].fill(Line::default());
             self.board.paste(ship.corner, &self.squares[..lines]);
         }
     }
 
-    /// Puts back on the floor the spaceships that have come near to anything.
+    /// Puts distant ships back on the board if they have come near anything.
     fn restore_near_ships(&mut self) {
         let mut index = 0;
         while let Some(ship) = self.distant_ships.get(index) {
@@ -211,8 +223,8 @@ impl Dish {
         }
     }
 
-    /// Adds a trace for each cell that is occupied in the present generation or the next few, `phases` in all.
-    /// The world stays as it is.
+    /// Adds a trace for each cell that is occupied in any of `phases` generations, starting with the current one. The
+    /// world does not advance.
     pub(crate) fn trace(&mut self, phases: usize, stride: u32, traces: &mut Vec<Trace>) {
         if self.has_overflowed() {
             return;
@@ -220,11 +232,13 @@ impl Dish {
         self.corners.clear();
         let on_the_board = self.ships[0].iter().fold(self.core_bounds, |all, &ship| all.union(ship));
         cover::tile(on_the_board.grown(phases as i64 - 1), &mut self.corners);
-        let (lines, tiles) = (self.lines, self.corners.len());
+        let lines = self.lines;
+        let tiles = self.corners.len();
         self.corners.extend(self.distant_ships.iter().map(|ship| ship.corner));
         self.squares.resize(self.squares.len().max(phases * lines), Line::default());
         dispatch!(self.level, simd => for (index, &corner) in self.corners.iter().enumerate() {
-            let (squares, mut corner) = (&mut self.squares[..phases * lines], corner);
+            let squares = &mut self.squares[..phases * lines];
+            let mut corner = corner;
             match index.checked_sub(tiles) {
                 None => self.board.cut(corner, &mut squares[..lines]),
                 Some(ship) => corner = self.distant_ships[ship].centred(&mut squares[..lines]),
@@ -245,7 +259,7 @@ impl Dish {
     }
 }
 
-/// `phase_planes` has the planes of one phase after another.
+/// `phase_planes` holds all planes of the first phase, then those of the second, and so on.
 #[inline(always)]
 fn add_traces(
     (left, top): Corner,
@@ -259,9 +273,11 @@ fn add_traces(
     let rows = (0..64).fold(0, |rows, y| rows | u64::from(ever[y] & middle != 0) << y);
     for y in set_bits(rows & middle) {
         for x in set_bits(ever[y] & middle) {
-            let (mut states, mut position) = (0, 0);
-            for rows in phase_planes {
-                states |= (rows[y] >> x & 1) << position;
+            let mut states = 0;
+            let mut position = 0;
+            for plane in phase_planes {
+                states |= (plane[y] >> x & 1) << position;
+                // The planes of a phase fill the low bits of a byte, and the next phase starts a new byte.
                 position += if position % 8 + 1 == planes { 9 - planes } else { 1 };
             }
             traces.push(Trace { y: top as i32 + y as i32, x: left as i32 + x as i32, stride, states });

@@ -1,26 +1,27 @@
-//! Spaceships that are far from everything, and so are moved rather than computed.
+//! Spaceships that are far from everything else. They are moved instead of being computed.
 
 use super::board::{self, Corner, RIM};
 use crate::engine::kernel::Line;
 use crate::geometry::Area;
 
-/// Things that are further apart cannot meet in eight generations.
+/// Objects that are further apart than this cannot interact within eight generations.
 const CLEARANCE: i64 = 2 * RIM + 2;
 
-/// All that the cells in this part of a square can reach is in its middle.
+/// Cells in this part of a square cannot reach outside its middle within eight generations.
 const CORE: Area = Area { left: 2 * RIM, top: 2 * RIM, right: 64 - 2 * RIM, bottom: 64 - 2 * RIM };
 
-/// Cells that are the same every eight generations, in another place.
+/// A group of cells that reappears every eight generations in another position.
 pub(super) struct DistantShip {
     pub square: Vec<Line>,
     pub corner: Corner,
-    /// Of its cells.
+    /// The bounding box of the ship's cells.
     pub area: Area,
     displacement: (i64, i64),
 }
 
 impl DistantShip {
-    /// If all the cells of a square have moved as one. Only its middle is right afterwards.
+    /// Returns a ship if all cells of a square have moved together between `before` and `after`. Only the middle of
+    /// `after` is valid.
     #[inline(always)]
     pub(super) fn between(before: &[Line], after: &[Line], corner: Corner) -> Option<Self> {
         let area = board::extent(&board::occupied(before));
@@ -44,7 +45,8 @@ impl DistantShip {
         is_ship.then(|| Self { square, corner, area: moved.shifted(corner.0, corner.1), displacement: (dx, dy) })
     }
 
-    /// Writes its cells as they stood in their square a stride earlier, with room on all sides. Gives the corner.
+    /// Writes the ship's cells to `square` at the offset that they had eight generations earlier, which leaves a margin
+    /// on all sides. Returns the corner that this square has now.
     pub(super) fn centred(&self, square: &mut [Line]) -> Corner {
         let (dx, dy) = self.displacement;
         for (to, from) in bytemuck::cast_slice_mut::<_, [u64; 64]>(square).iter_mut().zip(board::planes(&self.square)) {
@@ -59,7 +61,8 @@ impl DistantShip {
 
     pub(super) fn advance(&mut self) {
         let (dx, dy) = self.displacement;
-        (self.corner, self.area) = ((self.corner.0 + dx, self.corner.1 + dy), self.area.shifted(dx, dy));
+        self.corner = (self.corner.0 + dx, self.corner.1 + dy);
+        self.area = self.area.shifted(dx, dy);
     }
 
     #[inline(always)]
