@@ -1,4 +1,4 @@
-//! Values stored once each, under 32-bit indices that stay valid until the value is swept.
+//! A hash set that stores each value once, and gives it a 32-bit index. An index stays valid until its value is swept.
 
 use crate::engine::hints;
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x8};
@@ -13,7 +13,8 @@ fn fold(a: u64, b: u64) -> u64 {
 #[inline(always)]
 pub(super) fn hash_words(seed: u64, words: &[u64]) -> u64 {
     const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
-    let (mut key, mut sum) = (0xa409_3822_299f_31d0_u64, seed);
+    let mut key = 0xa409_3822_299f_31d0_u64;
+    let mut sum = seed;
     for pair in words.chunks(2) {
         key = key.wrapping_add(GOLDEN);
         sum = sum.wrapping_add(fold(pair[0] ^ key, pair.get(1).unwrap_or(&0) ^ key.rotate_left(29)));
@@ -21,21 +22,21 @@ pub(super) fn hash_words(seed: u64, words: &[u64]) -> u64 {
     fold(sum, GOLDEN)
 }
 
-/// Slots that are searched at once. The low bits of each are an index; the rest repeat bits of the hash, which saves
-/// looking at most values that do not match.
+/// A group of slots that one SIMD comparison searches. The low bits of a slot hold an index. The other bits are copied
+/// from the hash, so that most values that do not match need not be read.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 struct Bucket([u32; SLOTS]);
 const SLOTS: usize = 8;
-/// The most slots that are taken in the average bucket.
+/// The table grows when the average bucket has more used slots than this.
 const MAX_AVERAGE_LOAD: usize = 5;
 
-/// Index 0 is the blank value. It is never looked up and never swept.
+/// Index 0 holds the blank value, which is never looked up and never swept.
 pub(super) struct Arena<T> {
     values: Vec<T>,
     /// The number of `T` in one value.
     width: usize,
-    /// Open addressing: what finds its bucket full goes into the next.
+    /// The table uses open addressing. A value whose bucket is full goes into the next one.
     buckets: Vec<Bucket>,
     free: Vec<u32>,
     count: usize,
@@ -56,7 +57,7 @@ impl<T: Copy + Default> Arena<T> {
         }
     }
 
-    /// One more than the highest index.
+    /// Returns one more than the highest index.
     pub(super) fn end(&self) -> usize {
         self.values.len() / self.width
     }
@@ -75,27 +76,27 @@ impl<T: Copy + Default> Arena<T> {
         hash as usize & (self.buckets.len() - 1)
     }
 
-    /// The bits of a slot that hold its index.
+    /// Returns the mask of the bits of a slot that hold its index.
     #[inline(always)]
     fn index_mask(&self) -> u32 {
         (self.buckets.len() * SLOTS - 1) as u32
     }
 
-    /// Starts fetching the bucket for a hash, so that several lookups wait for memory together.
+    /// Prefetches the bucket for a hash, so that the cache misses of several lookups overlap.
     #[inline(always)]
     pub(super) fn prefetch(&self, hash: u64) {
         hints::prefetch(self.buckets.as_ptr().wrapping_add(self.home_bucket(hash)));
     }
 
-    /// A bit for each slot that agrees with a hash.
+    /// Returns a bit for each slot whose hash bits match `hash`.
     #[inline(always)]
     fn matching_slots<S: Simd>(&self, simd: S, bucket: &Bucket, hash: u64) -> u32 {
         let tags = u32x8::load_array_ref(simd, &bucket.0) & !self.index_mask();
         tags.simd_eq(self.slot(hash, 0)).to_bitmask() as u32
     }
 
-    /// The index that a hash most likely belongs to, or else 0, in an arena of width one. It starts fetching that
-    /// value, and takes no branch.
+    /// Returns the index that a hash most likely belongs to, or 0 if there is none, and prefetches that value. It has
+    /// no branch, and works only in an arena of width one.
     #[inline(always)]
     pub(super) fn guess<S: Simd>(&self, simd: S, hash: u64) -> u32 {
         let bucket = &self.buckets[self.home_bucket(hash)];
@@ -103,13 +104,14 @@ impl<T: Copy + Default> Arena<T> {
         let first = bucket.0[matching_slots.trailing_zeros() as usize % SLOTS] & self.index_mask();
         let index = std::hint::select_unpredictable(matching_slots == 0, 0, first);
         let value = self.values.as_ptr().wrapping_add(index as usize);
-        // It may lie across two cache lines.
+        // The value may span two cache lines.
         hints::prefetch(value);
         hints::prefetch(value.wrapping_add(1).wrapping_byte_sub(1));
         index
     }
 
-    /// The index of the value that `matches`, or else the free slot where it belongs.
+    /// Returns the index of the value that `matches`. If there is none, the error is the free slot to insert it in, as
+    /// in a binary search.
     #[inline(always)]
     pub(super) fn find<S: Simd>(&self, simd: S, hash: u64, matches: impl Fn(u32) -> bool) -> Result<u32, usize> {
         let mut place = self.home_bucket(hash);
@@ -149,14 +151,15 @@ impl<T: Copy + Default> Arena<T> {
         self.buckets[position / SLOTS].0[position % SLOTS] = self.slot(hash, index);
         self.count += 1;
         if self.count > self.buckets.len() * MAX_AVERAGE_LOAD {
-            // A small table grows faster, since that saves more time than it costs memory.
+            // A small table grows faster, because fewer rehashes are worth more than the memory.
             let growth = if size_of_val(&self.buckets[..]) < hints::HUGE_PAGE { 4 } else { 2 };
             self.rehash(self.buckets.len() * growth, |_| true);
         }
         index
     }
 
-    /// Moving would break huge pages up, so where untouched memory is free, a large arena moves once only.
+    /// Reserves all the memory that a large arena may ever need, so that it moves only once. Each move would break up
+    /// its huge pages, and on Linux untouched memory costs nothing.
     #[cold]
     fn grow(&mut self) {
         if cfg!(target_os = "linux") && size_of_val(&self.values[..]) >= hints::HUGE_PAGE {
@@ -185,7 +188,7 @@ impl<T: Copy + Default> Arena<T> {
     fn rehash(&mut self, buckets: usize, is_live: impl Fn(usize) -> bool) {
         self.buckets.clear();
         if buckets != self.buckets.capacity() {
-            // The old table goes first: the values alone are enough to build the new one.
+            // Free the old table first. The values are enough to build the new one.
             self.buckets = Vec::new();
             self.buckets = Vec::with_capacity(buckets);
             hints::use_huge_pages(&mut self.buckets);
@@ -211,7 +214,7 @@ impl Arena<u64> {
         Self::new(width, max_bytes, |words| hash_words(0, words))
     }
 
-    /// Adds the value if it is new. `None` for the blank one.
+    /// Returns the index of a value, and adds the value if it is new. Returns `None` for the blank value.
     #[inline(always)]
     pub(super) fn index_of<S: Simd>(&mut self, simd: S, words: &[u64]) -> Option<u32> {
         if words.iter().fold(0, |any, word| any | word) == 0 {
@@ -228,7 +231,7 @@ impl Arena<u64> {
     }
 }
 
-/// For arenas of width one.
+/// Indexing works only in an arena of width one.
 impl<T> Index<u32> for Arena<T> {
     type Output = T;
     #[inline(always)]

@@ -1,4 +1,5 @@
-//! The recursion: the future of a square's middle, from the futures of overlapping smaller squares.
+//! HashLife's recursion, which computes the future of a square's middle from the futures of smaller, overlapping
+//! squares.
 
 use super::leaves::Id;
 use super::store::{PENDING, Store, UNKNOWN};
@@ -6,17 +7,18 @@ use crate::engine::{Options, SimulationError};
 use crate::{Progress, Rule, text};
 use std::time::Instant;
 
-/// Squares go down the recursion this many at a time, so that their lookups wait for memory together.
+/// The recursion handles this many squares at a time, so that the cache misses of their lookups overlap.
 const BATCH: usize = 48;
 
-/// A step that has filled the memory this often, and with this much in all, is going round in circles.
+/// A step is assumed to make no progress once it has filled the memory this many times, and with this many bytes in
+/// total.
 const MAX_COLLECTIONS: u64 = 100;
 const MAX_COLLECTED_BYTES: u64 = 1 << 30;
 
-/// Stands for the length of a single step from an odd generation, among the results of short steps.
+/// In the keys of `short_results`, this stands for a single step from an odd generation.
 const ODD_STEP: u32 = u32::MAX;
 
-/// Small, so that the recursion returns in registers.
+/// The reason why the recursion stopped early. The type is small so that results are returned in registers.
 #[derive(Clone, Copy)]
 pub(super) enum Stop {
     Cancelled,
@@ -26,14 +28,14 @@ pub(super) enum Stop {
 
 pub(super) struct Evolver {
     pub store: Store,
-    /// Whether the step under way is a single one from an odd generation, under a rule that alternates.
-    /// All other steps start from an even one.
+    /// Whether the current step is a single generation that starts at an odd one, under a rule that alternates. All
+    /// other steps start at an even generation.
     pub is_odd: bool,
-    /// What the calls in progress still need, and the collector must keep.
+    /// The squares that the calls in progress still need. The collector keeps them.
     pub pinned: Vec<Id>,
     pub cancel: Progress,
     pub deadline: Option<Instant>,
-    /// The collector runs when the store grows past this. It rises, up to the ceiling.
+    /// The collector runs when the store grows past this size. The threshold rises over time, up to `ceiling`.
     threshold: u64,
     pub ceiling: u64,
     memory_limit: u64,
@@ -65,8 +67,9 @@ impl Evolver {
     }
 
     pub(super) fn set_memory_limit(&mut self, bytes: u64) {
-        // The rest is for the collector's own lists, and for a table that doubles.
-        (self.memory_limit, self.ceiling) = (bytes, (bytes / 8 * 5).min(Store::MAX_BYTES));
+        // The other three eighths are for the collector's own lists, and for a hash table that is doubling.
+        self.memory_limit = bytes;
+        self.ceiling = (bytes / 8 * 5).min(Store::MAX_BYTES);
         self.threshold = self.threshold.max(512 << 20).min(self.ceiling);
     }
 
@@ -80,7 +83,8 @@ impl Evolver {
         }
     }
 
-    /// Collects if it is time to. Results are given up only if keeping them leaves little room.
+    /// Collects garbage if the store has passed the threshold. Cached results are dropped only if keeping them would
+    /// leave too little memory.
     #[cold]
     pub(super) fn collect_if_needed(&mut self) -> Result<(), Stop> {
         if self.store.bytes() <= self.threshold {
@@ -92,13 +96,9 @@ impl Evolver {
         if self.store.bytes() > self.ceiling / 3 * 2 {
             self.store.collect(&self.pinned, false);
         }
-        if self.store.bytes() > self.ceiling / 10 * 9
-            || self.collections > MAX_COLLECTIONS.max(MAX_COLLECTED_BYTES / self.ceiling.max(1 << 20))
-        {
-            Err(Stop::OutOfMemory)
-        } else {
-            Ok(())
-        }
+        let is_nearly_full = self.store.bytes() > self.ceiling / 10 * 9;
+        let max_collections = MAX_COLLECTIONS.max(MAX_COLLECTED_BYTES / self.ceiling.max(1 << 20));
+        if is_nearly_full || self.collections > max_collections { Err(Stop::OutOfMemory) } else { Ok(()) }
     }
 
     #[inline(always)]
@@ -114,7 +114,7 @@ impl Evolver {
         }
     }
 
-    /// The middle half of a pinned square, `2^step` generations on; `step` is at most `level - 2`.
+    /// Returns the middle half of a pinned square after `2^step` generations. `step` must be at most `level - 2`.
     pub(super) fn advance(&mut self, id: Id, level: u32, step: u32) -> Result<Id, Stop> {
         let depth = self.pinned.len();
         if id == 0 || step == level - 2 {
@@ -148,22 +148,26 @@ impl Evolver {
         Ok(result)
     }
 
-    /// Replaces the pinned squares from `depth` on by their results.
+    /// Replaces each pinned square from index `depth` onwards with its result.
     fn resolve(&mut self, depth: usize, level: u32) -> Result<(), Stop> {
         let mut next = depth;
         while next < self.pinned.len() {
-            // Neither loop branches on what it finds, which no processor could foresee.
-            let (mut places, mut waiting) = ([0; BATCH], 0);
+            // Neither of these two loops branches on the results that it finds, because such a branch would be
+            // unpredictable.
+            let mut places = [0; BATCH];
+            let mut waiting = 0;
             for id in &mut self.pinned[next..] {
                 if waiting == BATCH {
                     break;
                 }
                 let result = self.store.nodes[*id].result;
                 *id = std::hint::select_unpredictable(result == UNKNOWN, *id, result);
-                (places[waiting], waiting) = (next as u32, waiting + usize::from(result == UNKNOWN));
+                places[waiting] = next as u32;
+                waiting += usize::from(result == UNKNOWN);
                 next += 1;
             }
-            let (mut batch, mut distinct) = ([0; BATCH], 0);
+            let mut batch = [0; BATCH];
+            let mut distinct = 0;
             for &place in &places[..waiting] {
                 batch[distinct] = self.pinned[place as usize];
                 let result = &mut self.store.nodes[batch[distinct]].result;
@@ -173,7 +177,9 @@ impl Evolver {
                 [] => {}
                 batch if level == self.store.base_level => self.compute_leaves(batch),
                 batch => self.compute(batch, level).inspect_err(|_| {
-                    batch.iter().for_each(|&id| self.store.nodes[id].result = UNKNOWN);
+                    for &id in batch {
+                        self.store.nodes[id].result = UNKNOWN;
+                    }
                 })?,
             }
             for &place in &places[..waiting] {
@@ -186,13 +192,14 @@ impl Evolver {
     fn compute_leaves(&mut self, batch: &[Id]) {
         self.groups.clear();
         self.groups.extend(batch.iter().map(|&id| self.store.children(id)));
-        let (generations, results) = (1 << (self.store.base_level - 2), &mut [0; BATCH][..batch.len()]);
+        let generations = 1 << (self.store.base_level - 2);
+        let results = &mut [0; BATCH][..batch.len()];
         self.store.leaves.advance(&self.groups, generations, self.is_odd, results);
         batch.iter().zip(results).for_each(|(&id, result)| self.store.nodes[id].result = *result);
     }
 
-    /// Gives each of some pinned squares its result: nine overlapping parts are advanced, joined into
-    /// four, advanced again, and joined into one.
+    /// Computes the result of each pinned square in a batch. Its nine overlapping parts are advanced, joined into four,
+    /// advanced again, and joined into one.
     fn compute(&mut self, batch: &[Id], level: u32) -> Result<(), Stop> {
         self.check()?;
         let depth = self.pinned.len();
@@ -228,7 +235,7 @@ impl Evolver {
         Ok(())
     }
 
-    /// Row by row.
+    /// Returns the 4x4 grandchildren of a square, row by row.
     #[inline(always)]
     pub(super) fn grandchildren(&self, id: Id) -> [Id; 16] {
         let [nw, ne, sw, se] = self.store.children(id);
@@ -237,7 +244,7 @@ impl Evolver {
         [a[0], a[1], b[0], b[1], a[2], a[3], b[2], b[3], c[0], c[1], d[0], d[1], c[2], c[3], d[2], d[3]]
     }
 
-    /// The middle halves of the squares of this level that have these children.
+    /// Returns the middle halves of nine squares of this level. Each square is given as its four children.
     fn middles(&mut self, squares: [[Id; 4]; 9], level: u32) -> [Id; 9] {
         let mut middles = [0; 9];
         if level == self.store.base_level {
@@ -259,14 +266,14 @@ impl Evolver {
     }
 }
 
-/// The 2x2 block at `(x, y)` of squares listed in rows of `SIDE`.
+/// Returns the 2x2 block at `(x, y)` from squares that are listed in rows of `SIDE`.
 #[inline(always)]
 pub(super) fn four<const SIDE: usize>(squares: &[Id], x: usize, y: usize) -> [Id; 4] {
     let first = y * SIDE + x;
     [squares[first], squares[first + 1], squares[first + SIDE], squares[first + SIDE + 1]]
 }
 
-/// The four 2x2 blocks of 3x3 squares.
+/// Returns the four 2x2 blocks within 3x3 squares.
 #[inline(always)]
 fn overlapping(nine: &[Id; 9]) -> [[Id; 4]; 4] {
     [four::<3>(nine, 0, 0), four::<3>(nine, 1, 0), four::<3>(nine, 0, 1), four::<3>(nine, 1, 1)]

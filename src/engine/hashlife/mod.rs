@@ -1,4 +1,11 @@
-//! Gosper's HashLife, with leaves whose size suits the rule.
+//! The `hashlife` engine, which implements Gosper's algorithm.
+//!
+//! [`HashLife`] holds the root of a quadtree. The [`store`] keeps each distinct square once, in an [`arena`], together
+//! with its cached result, and collects those that are no longer needed. The smallest squares are [`leaves`], whose
+//! size depends on the rule.
+//!
+//! For each step, [`StepSizer`] chooses a power of two of generations. The root is padded with empty space, and
+//! [`Evolver`] computes its middle half after that many generations.
 
 mod arena;
 mod evolve;
@@ -20,7 +27,7 @@ use std::borrow::Cow;
 use std::time::Instant;
 use step_sizer::StepSizer;
 
-/// Bounds the depth of the recursion.
+/// This limit on the root's level also limits the depth of the recursion.
 const MAX_LEVEL: u32 = 1200;
 
 pub(super) struct HashLife {
@@ -51,7 +58,7 @@ impl HashLife {
         Point::new(half.clone(), half)
     }
 
-    /// Doubles the root around its centre.
+    /// Doubles the root's side, and keeps its centre in place.
     fn pad(&mut self) {
         let children = self.evolver.store.children(self.root);
         let corners = std::array::from_fn(|quadrant| self.corner(children[quadrant], 3 - quadrant));
@@ -60,7 +67,7 @@ impl HashLife {
         self.level += 1;
     }
 
-    /// A node that is empty but for one child.
+    /// Returns a node that is empty except for one child.
     fn corner(&mut self, child: Id, quadrant: usize) -> Id {
         self.evolver.store.join(std::array::from_fn(|index| if index == quadrant { child } else { 0 }))
     }
@@ -72,6 +79,7 @@ impl HashLife {
         self.origin = &self.origin + &self.half_side();
     }
 
+    /// Shrinks the root for as long as all cells lie in its middle half.
     fn trim(&mut self) {
         while self.level > TILE_LEVEL {
             let cells = self.evolver.grandchildren(self.root);
@@ -95,7 +103,8 @@ impl HashLife {
             return Err(Stop::OutOfMemory);
         }
         let toggled = if level == TILE_LEVEL {
-            let (old, change) = (store.tile(id), tree::tile(change));
+            let old = store.tile(id);
+            let change = tree::tile(change);
             store.add_tile(&Tile::from_fn(store.planes(), |plane, y| old.plane(plane)[y] ^ change.plane(plane)[y]))
         } else {
             let mut children = store.children(id);
@@ -141,17 +150,21 @@ impl Engine for HashLife {
         if self.root == 0 {
             return Ok(step.at_most.clone());
         }
-        let (start, length) = (Instant::now(), self.step_sizer.length(step, self.alternates));
+        let start = Instant::now();
+        let length = self.step_sizer.length(step, self.alternates);
         self.trim();
         if self.level.max(length + 1) + 2 > MAX_LEVEL {
             return Err(too_wide());
         }
-        // In the middle quarter, nothing can leave the middle half in an eighth of the side.
+        // Pad until the pattern lies in the middle quarter and the step is at most an eighth of the side. Then no cell
+        // can leave the middle half.
         for _ in 0..(length + 3).saturating_sub(self.level).max(2) {
             self.pad();
         }
-        (self.evolver.pinned, self.evolver.is_odd) = (vec![self.root], self.alternates && step.odd);
-        (self.evolver.cancel, self.evolver.collections) = (step.cancel.clone(), 0);
+        self.evolver.pinned = vec![self.root];
+        self.evolver.is_odd = self.alternates && step.odd;
+        self.evolver.cancel = step.cancel.clone();
+        self.evolver.collections = 0;
         let leap_time = self.step_sizer.leap_time(step, length);
         self.evolver.deadline = leap_time.map(|time| start + time);
         let result = self.evolver.advance(self.root, self.level, length);
@@ -162,7 +175,8 @@ impl Engine for HashLife {
                 return self.step(step);
             }
         }
-        // Shorter steps need less memory, but more than this many of them would never end.
+        // Shorter steps need less memory. But if more than 2^8 of them were needed, the run would take too long to
+        // finish.
         const MAX_SHORT_STEPS_LOG: u64 = 8;
         if matches!(result, Err(Stop::OutOfMemory))
             && length > 0
@@ -198,8 +212,9 @@ impl Engine for HashLife {
     fn toggle(&mut self, change: &Pattern) -> Result<()> {
         let Some(bounds) = change.bounds() else { return Ok(()) };
         if self.root == 0 {
-            // The pattern's own lattice keeps its repeats aligned.
-            (self.origin, self.level) = (change.as_tree().origin().clone(), change.as_tree().level());
+            // Aligning the root with the pattern's own tree keeps its repeated parts identical.
+            self.origin = change.as_tree().origin().clone();
+            self.level = change.as_tree().level();
         }
         if pattern::level_for(&bounds.union(&self.frame())) > MAX_LEVEL {
             return Err(too_wide());

@@ -1,34 +1,39 @@
-//! Chooses the length of each step, as a base-2 logarithm.
+//! Chooses the length of each HashLife step. A length of `n` means `2^n` generations.
 
 use crate::engine::Step;
 use num_bigint::BigUint;
 use std::time::Duration;
 
-/// Each step goes over the whole pattern, so a run first tries to leap to its end, for this long. If it takes longer,
-/// its steps double from the first length, so that it shows progress and can be judged.
+/// Every step goes over the whole pattern, so a run first tries to reach its end in as few steps as possible. Such a
+/// step is called a leap, and it is abandoned after this time. The run then continues with steps that double from
+/// `FIRST_LENGTH`, so that it shows progress and its speed can be measured.
 const LEAP_TIME: Duration = Duration::from_millis(150);
 const FIRST_LENGTH: u64 = 4;
-/// While someone is watching, a step that is this quick is followed by a longer one. So is one that was worth its
-/// length, up to the slowest. One that was not may take as long as the middle figure.
+/// While the user is watching, double the step if it takes less than this.
 const QUICK: Duration = Duration::from_millis(25);
+/// Halve the step if it takes longer than this and doubling did not help.
 const SLOW: Duration = Duration::from_millis(200);
+/// Double the step if it takes less than this and the last doubling helped.
 const SLOWEST: Duration = Duration::from_secs(1);
-/// A step is worth its length if it takes at most this many times as long as one of half the length.
+/// Doubling helped if a step takes less than this many times as long as a step of half the size.
 const MAX_TIME_RATIO: f64 = 1.7;
-/// After memory has filled, a longer step is tried again after this many that had room. It doubles each time.
+/// After memory has run out, a longer step is tried again once enough steps in a row have needed no collection. The
+/// number required starts at this, and doubles each time that memory runs out.
 const FIRST_STEPS_BEFORE_RETRY: u32 = 4;
 
 pub(super) struct StepSizer {
-    /// Generations since the cells last came from outside. Steps that start at a multiple of their own length meet
-    /// the same squares again.
+    /// The number of generations since the last edit. Steps that start at a multiple of their own size meet the same
+    /// squares again.
     age: BigUint,
     may_leap: bool,
-    /// The longest step to take while someone is watching, and the time of one of half that length.
+    /// The length of the longest step to take while the user is watching.
     watched_length: u32,
+    /// The time taken by a step of half that size.
     shorter_time: Duration,
-    /// The step under way, and its time so far. What a cancelled step has computed is kept.
+    /// The length of the current step, and the time spent on it so far. The time adds up over cancelled attempts,
+    /// because their results stay cached.
     current_step: (u32, Duration),
-    /// The longest step that the memory limit has not been too small for.
+    /// The length of the longest step that is expected to fit in the memory limit.
     max_length: u32,
     steps_without_collection: u32,
     steps_before_retry: u32,
@@ -54,14 +59,17 @@ impl StepSizer {
         if alternates && step.odd {
             return 0;
         }
-        // Under such a rule a single step has to wait until last, or the next would start from an odd generation.
+        // Under a rule that alternates, a step of one generation must come last. Otherwise the next step would start at
+        // an odd generation.
         let is_even = alternates && step.at_most.bits() > 1;
         let lowest_bit = (u64::from(is_even)..).find(|&bit| step.at_most.bit(bit)).unwrap_or(0);
-        let longest = match step.smooth {
-            true => u64::from(self.watched_length).min(step.at_most.bits() - 1),
+        let longest = if step.smooth {
+            u64::from(self.watched_length).min(step.at_most.bits() - 1)
+        } else if self.may_leap {
             // Short steps come first, while the pattern is small and they are cheap.
-            false if self.may_leap => lowest_bit,
-            false => self.doubled_length().min(lowest_bit),
+            lowest_bit
+        } else {
+            self.doubled_length().min(lowest_bit)
         };
         (longest as u32).min(self.max_length)
     }
@@ -70,12 +78,12 @@ impl StepSizer {
         self.age.bits().saturating_sub(1).max(FIRST_LENGTH)
     }
 
-    /// How long a step may take, if it is a leap.
+    /// Returns the time limit for a step if it is a leap, and otherwise `None`.
     pub(super) fn leap_time(&self, step: Step, length: u32) -> Option<Duration> {
         (!step.smooth && u64::from(length) > self.doubled_length()).then_some(LEAP_TIME)
     }
 
-    /// What the leap has computed is kept, and the shorter steps need it too.
+    /// Switches to steps that double. The leap's results stay cached, and the shorter steps reuse them.
     pub(super) fn give_up_leaps(&mut self) {
         self.may_leap = false;
     }
@@ -86,7 +94,8 @@ impl StepSizer {
     }
 
     pub(super) fn note_out_of_memory(&mut self, length: u32) {
-        (self.max_length, self.steps_without_collection) = (length.saturating_sub(2), 0);
+        self.max_length = length.saturating_sub(2);
+        self.steps_without_collection = 0;
         self.steps_before_retry = self.steps_before_retry.saturating_mul(2);
     }
 
@@ -94,23 +103,27 @@ impl StepSizer {
         self.age += BigUint::from(1_u8) << length;
         let time = std::mem::take(&mut self.current_step.1);
         if !is_smooth && time < SLOW && length >= self.watched_length {
-            (self.watched_length, self.shorter_time) = (length, time);
+            self.watched_length = length;
+            self.shorter_time = time;
         } else if is_smooth && length == self.watched_length {
             self.adapt(time);
         }
         self.steps_without_collection =
             if has_collected || length != self.max_length { 0 } else { self.steps_without_collection + 1 };
         if self.steps_without_collection >= self.steps_before_retry {
-            (self.max_length, self.steps_without_collection) = (self.max_length + 1, 0);
+            self.max_length += 1;
+            self.steps_without_collection = 0;
         }
     }
 
     fn adapt(&mut self, time: Duration) {
         let doubling_helped = time < self.shorter_time.mul_f64(MAX_TIME_RATIO);
         if time < QUICK || doubling_helped && time < SLOWEST {
-            (self.watched_length, self.shorter_time) = (self.watched_length + 1, time);
+            self.watched_length += 1;
+            self.shorter_time = time;
         } else if time > SLOW && !doubling_helped {
-            (self.watched_length, self.shorter_time) = (self.watched_length.saturating_sub(1), time / 4);
+            self.watched_length = self.watched_length.saturating_sub(1);
+            self.shorter_time = time / 4;
         }
     }
 }
@@ -120,7 +133,7 @@ mod tests {
     use super::*;
     use crate::Progress;
 
-    /// The length after many watched steps, given the milliseconds of each length.
+    /// Returns the length after many watched steps. `cost` gives the milliseconds that a step of each length takes.
     fn settled(step_sizer: &mut StepSizer, cost: impl Fn(u32) -> f64) -> u32 {
         let at_most = &(BigUint::from(1_u8) << 30_u8);
         let step = Step { at_most, odd: false, smooth: true, cancel: &Progress::default() };
@@ -133,7 +146,7 @@ mod tests {
     }
 
     #[test]
-    fn watched_steps_grow_only_while_that_pays() {
+    fn watched_steps_grow_only_while_doubling_helps() {
         assert_eq!(settled(&mut StepSizer::default(), |length| 2_f64.powi(length as i32)), 5);
         assert_eq!(settled(&mut StepSizer::default(), |length| 100.0 + 10.0 * f64::from(length)), 30);
     }

@@ -1,4 +1,4 @@
-//! Squares of cells, each stored once, and the collector that frees them.
+//! Stores each distinct square of cells once, and frees those that are no longer needed.
 
 use super::arena::{Arena, hash_words};
 use super::leaves::{self, Id, LEAF, Leaves};
@@ -9,16 +9,17 @@ use crate::pattern::tile::TILE_LEVEL;
 use fearless_simd::{Level, Simd, dispatch};
 use hashbrown::HashMap;
 
+/// The result of a node whose future has not been computed.
 pub(super) const UNKNOWN: Id = Id::MAX;
-/// Unknown too, and in a batch already.
+/// The result of a node whose future has not been computed, but which is already in a batch.
 pub(super) const PENDING: Id = UNKNOWN - 1;
-/// The most nodes that are looked up together.
+/// The maximum number of nodes that are looked up together.
 const MAX_JOINS: usize = 256;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Node {
     pub children: [Id; 4],
-    /// The middle half, a quarter of the side in generations later.
+    /// The middle half of the node, after as many generations as a quarter of its side.
     pub result: Id,
 }
 
@@ -30,18 +31,19 @@ fn hash_children(children: [Id; 4]) -> u64 {
 pub(super) struct Store {
     pub nodes: Arena<Node>,
     pub leaves: Box<dyn Leaves>,
-    /// The level of a node of four leaves.
+    /// The level of a node whose children are leaves.
     pub base_level: u32,
     planes: usize,
     simd: Level,
     hashes: [u64; MAX_JOINS],
     missed: [u8; MAX_JOINS],
-    /// Results of steps shorter than a node's own, by node and base-2 logarithm of the step.
+    /// The results of steps that are shorter than a node's own. The key is the node and the base-2 logarithm of the
+    /// step.
     pub short_results: HashMap<(Id, u32), Id>,
 }
 
 impl Store {
-    /// Keeps indices clear of [`LEAF`], and tables within 32 bits.
+    /// This limit keeps indices below [`LEAF`], and hash tables addressable with 32 bits.
     pub(super) const MAX_BYTES: u64 = 32 << 30;
 
     pub(super) fn new(rule: &Rule, simd: Level, max_bytes: u64) -> Self {
@@ -73,8 +75,8 @@ impl Store {
         self.nodes[id].children
     }
 
-    /// Appends the nodes with these children. Looking many up together hides the wait for memory, and spares the
-    /// processor from guessing which are new.
+    /// Finds or creates the node for each group of children, and appends its id to `ids`. Looking up many nodes
+    /// together overlaps their cache misses, and avoids an unpredictable branch on whether each is new.
     pub(super) fn join_all(&mut self, groups: &[[Id; 4]], ids: &mut Vec<Id>) {
         let start = ids.len();
         ids.resize(start + groups.len(), 0);
@@ -120,7 +122,7 @@ impl Store {
         }
     }
 
-    /// The cells of a node of a tile's level.
+    /// Returns the cells of a node that has the size of a tile.
     pub(super) fn tile(&self, id: Id) -> Tile {
         let mut tile = Tile::from_fn(self.planes, |_, _| 0);
         self.copy(id, TILE_LEVEL, &mut tile, (0, 0));
@@ -137,7 +139,7 @@ impl Store {
         }
     }
 
-    /// Of a node of at most a tile's level.
+    /// Returns the population of a node that is no larger than a tile.
     pub(super) fn population(&self, id: Id) -> u32 {
         match id {
             0 => 0,
@@ -147,8 +149,10 @@ impl Store {
     }
 
     pub(super) fn add_tile(&mut self, tile: &Tile) -> Id {
-        let (leaf_side, occupied) = (1 << (self.base_level - 1), tile.occupied());
-        let (mut side, mut squares) = (64 / leaf_side, Vec::new());
+        let leaf_side = 1 << (self.base_level - 1);
+        let occupied = tile.occupied();
+        let mut side = 64 / leaf_side;
+        let mut squares = Vec::new();
         for (y, rows) in (0..).step_by(leaf_side).zip(occupied.chunks(leaf_side)) {
             let columns = rows.iter().fold(0, |columns, row| columns | row);
             squares.extend((0..64).step_by(leaf_side).map(|x| match columns >> x & low_bits(leaf_side as u32) {
@@ -167,10 +171,13 @@ impl Store {
         squares[0]
     }
 
-    /// Frees all that the roots do not reach, through children and, if they are kept, results.
+    /// Frees every square that cannot be reached from the roots. It follows children, and also results if
+    /// `keep_results` is set.
     pub(super) fn collect(&mut self, roots: &[Id], keep_results: bool) {
-        let (mut nodes, mut leaves) = (vec![false; self.nodes.end()], vec![false; self.leaves.end()]);
-        (nodes[0], leaves[0]) = (true, true);
+        let mut nodes = vec![false; self.nodes.end()];
+        let mut leaves = vec![false; self.leaves.end()];
+        nodes[0] = true;
+        leaves[0] = true;
         let mut pending = roots.to_vec();
         while let Some(id) = pending.pop() {
             if id & LEAF != 0 {
@@ -178,7 +185,9 @@ impl Store {
             } else if !std::mem::replace(&mut nodes[id as usize], true) {
                 let Node { children, result } = self.nodes[id];
                 pending.extend(children);
-                pending.extend(Some(result).filter(|&result| keep_results && result < PENDING));
+                if keep_results && result < PENDING {
+                    pending.push(result);
+                }
             }
         }
         let is_kept =
@@ -195,7 +204,7 @@ impl Store {
     }
 }
 
-/// The corners of the quadrants of a square of this level.
+/// Returns the top-left corners of the four quadrants of a square of this level.
 fn quadrants((x, y): (usize, usize), level: u32) -> [(usize, usize); 4] {
     let half = 1 << (level - 1);
     [(x, y), (x + half, y), (x, y + half), (x + half, y + half)]

@@ -1,4 +1,5 @@
-//! Leaves of 16x16 cells. Four squares of four share a kernel's square, and go stale only at their own rims.
+//! Leaves of 16x16 cells, stored as bit planes. Four groups of 2x2 leaves are advanced together in one 64x64 square of
+//! the kernel. They disturb only each other's rims, which are discarded anyway.
 
 use super::{Id, LEAF, Leaves};
 use crate::Rule;
@@ -18,7 +19,7 @@ pub(super) struct BitPlaneLeaves {
     kernel: Kernel,
     simd: Level,
     square: Vec<Line>,
-    /// The words of the leaves in the making.
+    /// The words of the leaves that are being computed.
     new_leaves: Vec<u64>,
     scratch: Scratch,
 }
@@ -40,7 +41,7 @@ impl BitPlaneLeaves {
         bytemuck::cast(self.arena.value(id & !LEAF).as_chunks::<WORDS>().0[plane])
     }
 
-    /// The 16 rows of four leaves side by side.
+    /// Returns the 16 rows of four leaves that are placed side by side.
     #[inline(always)]
     fn band<S: Simd>(&self, simd: S, leaves: [Id; 4], plane: usize) -> [Line; 2] {
         let [a, b, c, d] = leaves;
@@ -78,7 +79,7 @@ impl BitPlaneLeaves {
         }
     }
 
-    /// Makes the middles of up to four squares, as the leaves from `first` on.
+    /// Computes the middles of up to four squares, and writes them to `new_leaves`, starting at leaf `first`.
     #[inline(always)]
     fn advance_group<S: Simd>(
         &mut self,
@@ -94,7 +95,9 @@ impl BitPlaneLeaves {
         }
         for plane in 0..planes {
             for band in 0..4 {
-                let (west, east, half) = (squares[band / 2 * 2], squares[band / 2 * 2 + 1], band % 2 * 2);
+                let west = squares[band / 2 * 2];
+                let east = squares[band / 2 * 2 + 1];
+                let half = band % 2 * 2;
                 let lines = self.band(simd, [west[half], west[half + 1], east[half], east[half + 1]], plane);
                 self.square[8 * plane + 2 * band..][..2].copy_from_slice(&lines);
             }
@@ -138,7 +141,7 @@ impl Leaves for BitPlaneLeaves {
     }
 
     fn advance(&mut self, squares: &[[Id; 4]], generations: usize, odd: bool, middles: &mut [Id]) {
-        // It pays for the usual number of planes to be a constant.
+        // The usual case of one plane is faster with a constant size.
         dispatch!(self.simd, simd => match self.square.len() / 8 {
             1 => self.advance_all(simd, 1, squares, (generations, odd), middles),
             planes => self.advance_all(simd, planes, squares, (generations, odd), middles),

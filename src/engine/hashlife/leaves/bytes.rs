@@ -1,4 +1,5 @@
-//! Leaves of 4x4 cells, a byte each, for a table. Its diagram is walked for every cell.
+//! Leaves of 4x4 cells with a byte for each cell, for rule tables. The table's decision diagram is walked for every
+//! cell.
 
 use super::{Id, LEAF, Leaves};
 use crate::Rule;
@@ -10,7 +11,7 @@ use crate::rule::diagram::Diagram;
 use fearless_simd::{Level, dispatch};
 
 type Rows = [[u8; 4]; 4];
-/// Four leaves, row by row.
+/// The 8x8 cells of four leaves, row by row.
 type Square = [u8; 64];
 
 pub(super) struct ByteLeaves {
@@ -36,10 +37,12 @@ impl ByteLeaves {
     }
 }
 
-/// The next states of the `SIDE` by `SIDE` cells in the middle. Their walks go level by level, so that they overlap.
+/// Returns the next states of the `SIDE` by `SIDE` cells in the middle. All cells walk the diagram together, one level
+/// at a time, so that the processor can overlap their loads.
 #[inline(always)]
 fn step<const SIDE: usize>(diagram: &Diagram, square: &Square) -> Square {
-    let (rim, mut nodes) = ((8 - SIDE) / 2, [[diagram.root; SIDE]; SIDE]);
+    let rim = (8 - SIDE) / 2;
+    let mut nodes = [[diagram.root; SIDE]; SIDE];
     for &(dx, dy) in &diagram.offsets {
         let seen = &square[((rim as i64 + dy) * 8 + rim as i64 + dx) as usize..][..8 * (SIDE - 1) + SIDE];
         for (y, nodes) in nodes.iter_mut().enumerate() {
