@@ -1,4 +1,5 @@
-//! Runs thousands of soups at once, each in a workgroup's registers; see `shaders/arena.wgsl`.
+//! Runs thousands of soups at once. Each soup runs in an arena of 256x256 cells, which one workgroup holds in its
+//! registers. The shader is `shaders/arena.wgsl`.
 
 use super::generate;
 use crate::Rule;
@@ -13,34 +14,39 @@ use std::sync::Arc;
 pub(crate) const MOST_SPECIES: usize = 32;
 const MOST_ESCAPED: usize = 14;
 const SIDE: i64 = 256;
-/// A soup is sent as this many words, in rows of 32, 64 or 128 cells.
+/// A soup is uploaded as this many words, in rows of 32, 64 or 128 cells.
 const SOUP_WORDS: usize = 32;
-/// For two generations of the arenas of a batch.
+/// The memory for a batch's snapshots, which hold two generations of each arena.
 const MAX_SNAPSHOT_BYTES: usize = 64 << 20;
 
-/// An object in one phase and orientation.
+/// A known object in one phase and orientation, for the shader to recognise.
 pub(crate) struct Template {
     pub species: usize,
-    /// Two generations in a row; for a spaceship, the first one twice.
+    /// The cells of two consecutive generations. For a spaceship, both are the first generation.
     pub phases: [Vec<Cell>; 2],
-    /// All that it covers in `window` generations, and how far it moves in them.
+    /// The area that the object covers during `window` generations.
     pub envelope: Area,
+    /// How far the object moves in `window` generations.
     pub displacement: (i64, i64),
     pub window: u64,
 }
 
 impl Template {
-    /// Its first cell, by rows.
+    /// Returns the object's first cell in reading order.
     pub(crate) fn anchor(&self) -> (i64, i64) {
         self.phases.iter().flatten().map(|&(x, y, _)| (y, x)).min().map_or((0, 0), |(y, x)| (x, y))
     }
 
-    /// Its cells and the empty ones around them, from the anchor, each with both its states.
+    /// Lists the object's cells and the empty cells around them. Each probe packs an offset from the anchor and the
+    /// expected state in both generations.
     fn probes(&self) -> Vec<u32> {
-        let (mut states, (left, top)) = (BTreeMap::<(i64, i64), u32>::new(), self.anchor());
+        let mut states = BTreeMap::<(i64, i64), u32>::new();
+        let (left, top) = self.anchor();
         for (phase, cells) in self.phases.iter().enumerate() {
             for &(x, y, state) in cells {
-                Area::sized(x, y, 1, 1).grown(1).points().for_each(|(x, y)| _ = states.entry((y, x)).or_default());
+                for (x, y) in Area::sized(x, y, 1, 1).grown(1).points() {
+                    states.entry((y, x)).or_default();
+                }
                 *states.entry((y, x)).or_default() |= u32::from(state) << (8 * phase);
             }
         }
@@ -48,13 +54,13 @@ impl Template {
             states << 16 | ((y - top) as u32 & 255) << 8 | (x - left) as u32 & 255
         };
         let mut probes: Vec<u32> = states.into_iter().map(packed).collect();
-        // The far, occupied ones tell templates apart soonest.
+        // Occupied cells far from the anchor are tested first, because they rule out a wrong template soonest.
         probes.sort_unstable_by_key(|&probe| std::cmp::Reverse(probe));
         probes
     }
 }
 
-/// As in the shader.
+/// The layout must match `Template` in the shader.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct PackedTemplate {
@@ -68,13 +74,13 @@ struct PackedTemplate {
     padding: u32,
 }
 
-/// What became of one soup. As in the shader.
+/// The outcome of one soup. The layout must match `Record` in the shader.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Record {
-    /// A generation by which it had settled, or 0 if it is left to the CPU.
+    /// A generation by which the soup had settled, or 0 if the CPU must run it.
     pub age: u32,
-    /// The population of the soup, which shows that the device has worked on it.
+    /// The initial population, which proves that the device has run the soup.
     soup_cells: u32,
     escaped_count: u32,
     escaped: [[u32; 2]; MOST_ESCAPED],
@@ -82,7 +88,7 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    /// The spaceships that flew out: the template, where its anchor was, and when.
+    /// Lists the spaceships that left the arena, each as its template, its anchor's x and y, and the generation.
     pub(crate) fn escaped(&self) -> impl Iterator<Item = (usize, i64, i64, u64)> {
         self.escaped.iter().take(self.escaped_count as usize).map(|&[place, generation]| {
             ((place >> 16) as usize, (place & 255).into(), (place >> 8 & 255).into(), generation.into())
@@ -114,13 +120,16 @@ pub(super) fn shader(rule: &Rule) -> Shader {
 }
 
 impl Arenas {
-    /// The spaceships come first among the templates.
+    /// The spaceships must come first in `templates`.
     pub(crate) fn new(rule: &Rule, templates: &[Template], options: &Options) -> Result<Self> {
         let gpu = options.gpu.get()?;
-        let (mut packed, mut probes) = (Vec::new(), Vec::new());
+        let mut packed = Vec::new();
+        let mut probes = Vec::new();
         for template in templates {
-            let (own, (x, y), (dx, dy)) = (template.probes(), template.anchor(), template.displacement);
-            // Nothing outside this can reach a spaceship before the next check, eight generations later.
+            let own = template.probes();
+            let (x, y) = template.anchor();
+            let (dx, dy) = template.displacement;
+            // Nothing outside the guard area can reach a spaceship before the next check, eight generations later.
             let windows = 1 + 8_u64.div_ceil(template.window) as i64;
             let guard = template
                 .envelope
@@ -156,24 +165,25 @@ impl Arenas {
         })
     }
 
-    /// The most soups in one run.
+    /// Returns the maximum number of soups in one run.
     pub(crate) fn capacity(&self) -> usize {
         self.capacity
     }
 
-    /// `write_soup` gives the live cells of each soup, around the origin.
+    /// Runs `count` soups. `write_soup` supplies the live cells of each one, centred on the origin.
     pub(crate) fn run(
         &self,
         count: usize,
         mut write_soup: impl FnMut(usize, &mut Vec<(i64, i64)>),
     ) -> Result<Vec<Record>> {
-        let (mut soups, mut cells) = (vec![[0_u32; 1 + SOUP_WORDS]; count], Vec::new());
+        let mut soups = vec![[0_u32; 1 + SOUP_WORDS]; count];
+        let mut cells = Vec::new();
         for (index, [width, words @ ..]) in soups.iter_mut().enumerate() {
             write_soup(index, &mut cells);
             let extent = cells.iter().fold(Area::NOTHING, |area, &(x, y)| area.union(Area::sized(x, y, 1, 1)));
             let mut frames =
                 [32, 64, 128].into_iter().map(|width| Area::sized(-width / 2, -512 / width, width, 1024 / width));
-            // A width of 0 hands it back at once.
+            // A soup that fits no frame stays empty, and the shader leaves it to the CPU.
             let Some(frame) = frames.find(|frame| frame.union(extent) == *frame) else { continue };
             *width = frame.width() as u32;
             for bit in cells.iter().map(|(x, y)| (y - frame.top) * frame.width() + x - frame.left) {
@@ -190,9 +200,9 @@ impl Arenas {
         batch.finish()?;
         let records: Vec<Record> = self.gpu.download_buffer(&records)?;
         let population = |soup: &[u32]| soup[1..].iter().map(|word| word.count_ones()).sum::<u32>();
-        match records.iter().zip(&soups).all(|(record, soup)| record.soup_cells == population(soup)) {
-            true => Ok(records),
-            false => Err(SimulationError::Unsupported("the graphics driver did not run the soups".into())),
+        if records.iter().zip(&soups).any(|(record, soup)| record.soup_cells != population(soup)) {
+            return Err(SimulationError::Unsupported("the graphics driver did not run the soups".into()));
         }
+        Ok(records)
     }
 }

@@ -1,4 +1,4 @@
-//! Puts cells on the device and takes them off it: soups, paint, reading, and copies between grids.
+//! Moves cells to and from the device. It reads them, applies edits, generates soups, and copies between grids.
 
 use super::chunks::{ACCESS_WORK, Chunk, TEXEL_CELLS};
 use super::slices::Band;
@@ -9,12 +9,12 @@ use crate::pattern::{PatternBuilder, PlacedTile};
 use crate::{Pattern, Soup};
 use std::collections::BTreeMap;
 
-/// Cells move between the device and memory in slabs of at most this size.
+/// Cells move between the device and main memory in rectangular slabs of at most this size.
 const SLAB_ROWS: i64 = 512;
 const SLAB_COLUMNS: i64 = 8192;
 
 impl GpuGrid {
-    /// The chunk and the slab that a tile is in.
+    /// Returns the index of the chunk that holds a tile, and the row and column of its slab.
     fn slab_of(&self, column: i64, row: i64) -> (usize, i64, i64) {
         (self.plan().index_of(column * 64, row * 64), row * 64 / SLAB_ROWS, column * 64 / SLAB_COLUMNS)
     }
@@ -28,7 +28,11 @@ impl GpuGrid {
         };
         match region {
             Some(region) => region.for_each_tile(&self.corner, |column, row, _| include(column, row)),
-            None => self.plan().grid.blocks(64, 64).points().for_each(|(column, row)| include(column, row)),
+            None => {
+                for (column, row) in self.plan().grid.blocks(64, 64).points() {
+                    include(column, row);
+                }
+            }
         }
         let mut builder = PatternBuilder::default();
         for ((chunk, ..), area) in slabs {
@@ -43,6 +47,7 @@ impl GpuGrid {
         Ok(builder.finish(&self.corner))
     }
 
+    /// Combines `change` with the cells by exclusive or.
     pub(super) fn paint(&mut self, change: &Pattern) -> Result<(), GpuError> {
         let mut slabs: BTreeMap<_, Vec<PlacedTile>> = BTreeMap::new();
         let aligned = change.aligned_to(&self.corner);
@@ -51,18 +56,20 @@ impl GpuGrid {
         });
         self.halo_generations_left = 0;
         for (painted, ((chunk, ..), tiles)) in slabs.into_iter().enumerate() {
-            // Cells that are half painted are of no use, so then the world must be restored.
+            // A partly applied edit leaves the cells useless. The device is then given up, so that the simulation
+            // restores them.
             let failed = |error| if painted > 0 { self.gpu.give_up(error) } else { error };
             for task in self.paint_tasks(&self.chunks[chunk], &tiles).map_err(failed)? {
                 self.batch.push(task)?;
             }
-            // This also keeps few uploads waiting at a time.
+            // Flushing here also limits the number of uploads that wait at one time.
             self.batch.flush()?;
         }
         Ok(())
     }
 
-    /// A texture cannot be read and written at once, so the cells go to the back and return.
+    /// A texture cannot be read and written at once. So one task writes the edited cells to the back texture, and a
+    /// second copies them to the front.
     fn paint_tasks(&self, chunk: &Chunk, tiles: &[PlacedTile]) -> Result<[Task; 2], GpuError> {
         let block_texels = 64 * chunk.plan.planes as usize;
         let mut blocks: BTreeMap<[i32; 2], Vec<[u64; 2]>> = BTreeMap::new();
@@ -100,7 +107,8 @@ impl GpuGrid {
                     ("chance", soup.chance.into()),
                     ("key", soup.key.into()),
                 ]);
-                let (bindings, count) = ([Binding::Texture(&chunk.views[self.front])], (end - first) * columns);
+                let bindings = [Binding::Texture(&chunk.views[self.front])];
+                let count = (end - first) * columns;
                 self.batch.push(self.gpu.task(&shader, &job, &bindings, count, count * texel_work)?)?;
             }
         }
@@ -108,7 +116,7 @@ impl GpuGrid {
         self.batch.finish()
     }
 
-    /// Takes over the cells that two grids have in common. Their corners are whole texels apart.
+    /// Copies the cells of `source` that also lie on this grid. The two corners must be a whole number of texels apart.
     pub(super) fn copy_from(&mut self, source: &mut Self) -> Result<(), GpuError> {
         let (dx, dy) = source.corner.relative_to(&self.corner).expect("the grids overlap");
         debug_assert_eq!(dx % TEXEL_CELLS, 0);
@@ -117,7 +125,10 @@ impl GpuGrid {
             self.batch.flush_and(|encoder| {
                 for to in &self.chunks {
                     let shared = from.own.shifted(dx, dy).intersection(to.own);
-                    for plane in (0..to.plan.planes).filter(|_| !shared.is_empty()) {
+                    if shared.is_empty() {
+                        continue;
+                    }
+                    for plane in 0..to.plan.planes {
                         let [from_x, from_y, width, height] = from.texels(shared.shifted(-dx, -dy), plane);
                         let [to_x, to_y, ..] = to.texels(shared, plane);
                         encoder.copy_texture_to_texture(

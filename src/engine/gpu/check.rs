@@ -1,4 +1,4 @@
-//! Holds a kernel to the reference engine on this very device, before any result is taken from it.
+//! Compares a kernel with the reference engine on the actual device, before any of its results are used.
 
 use super::chunks::ChunkPlan;
 use super::shape::{AdapterProfile, Exchange, Shape};
@@ -10,10 +10,11 @@ use crate::topology::{Edges, Topology};
 use crate::{Pattern, Rect, Rule, Soup};
 use std::sync::Arc;
 
-/// Past this many looks at a neighbour, the reference would hold up the start, and `cpu` stands in.
+/// If the reference would read more neighbours than this, it would delay the start, so the `cpu` engine is used
+/// instead.
 const MAX_REFERENCE_WORK: u64 = 20_000_000;
 
-/// The edges that a rule is checked with: its own, as far as they fit any size.
+/// Returns the edges to check a rule with. They are the rule's own, changed where necessary to suit a grid of any size.
 fn edges(rule: &Rule) -> Edges {
     match rule.topology().edges {
         Edges::Sphere => Edges::Cross,
@@ -27,16 +28,16 @@ fn kernel_name(rule: &Rule, shape: Shape, options: &Options) -> String {
     format!("{} {:?} {} {}", rule.fingerprint(), edges(rule), shape.name(), options.is_interactive)
 }
 
-/// The shapes to start with, best first.
+/// Returns the shapes to start with, best first.
 fn first_shapes(gpu: &Gpu, rule: &Rule) -> Vec<Shape> {
     let candidates = Shape::candidates(rule, &AdapterProfile::of(gpu), ChunkPlan::new(rule, gpu));
-    // A driver that is wrong about one way of exchanging rows may be right about the other.
+    // A driver that gets one way of exchanging rows wrong may get the other right.
     let other = candidates.iter().find(|shape| shape.exchange != candidates[0].exchange);
     let recorded = tuner::recorded(gpu, rule).map(|choice| choice.shape);
     recorded.into_iter().chain([candidates[0]]).chain(other.copied()).collect()
 }
 
-/// The best shape that can be used without waiting for the compiler.
+/// Returns the best shape that is already verified, and so can be used without waiting for the compiler.
 pub(super) fn verified_shape(gpu: &Gpu, rule: &Rule, options: &Options) -> Option<Shape> {
     let mut shapes = first_shapes(gpu, rule).into_iter().chain(Shape::all(rule, &AdapterProfile::of(gpu)));
     shapes.find(|&shape| gpu.verdict(&kernel_name(rule, shape, options)) == Some(true))
@@ -54,15 +55,17 @@ pub(super) fn verify_first_shape(gpu: &Arc<Gpu>, rule: &Rule, options: &Options)
     )))
 }
 
-/// Compiles and checks a kernel with all its helpers, once for each device.
+/// Compiles a kernel and all its helper shaders, and returns whether they give the right cells. Each device remembers
+/// the answer.
 pub(super) fn is_right(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Options) -> Result<bool> {
     let name = kernel_name(rule, shape, options);
     if let Some(verdict) = gpu.verdict(&name) {
         return Ok(verdict);
     }
     gpu.compile_all(&[vec![shape.shader(rule)], shaders::helpers(options.is_interactive)].concat())?;
-    // One grid crosses the seam between texels, and the other that between tiles.
-    let (thin, tall) = (11.max(2 * rule.reach() as u32), shape.band_rows(&AdapterProfile::of(gpu)) as u32 + 9);
+    // One grid crosses the boundary between texels, and the other crosses the boundary between tiles.
+    let thin = 11.max(2 * rule.reach() as u32);
+    let tall = shape.band_rows(&AdapterProfile::of(gpu)) as u32 + 9;
     let mut verdict = true;
     for (width, height) in [(thin + 140, thin), (thin, tall)] {
         let sample = rule.standing_on(Topology { width, height, edges: edges(rule) });
@@ -75,8 +78,8 @@ pub(super) fn is_right(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Opti
     Ok(verdict)
 }
 
-/// Cells in every plane, in stripes from sparse to dense, so that a rule with narrow bands has
-/// something to do somewhere.
+/// Returns test cells that use every plane. They lie in stripes from sparse to dense, so that even a rule with narrow
+/// birth and survival ranges is active somewhere.
 fn sample_cells(rule: &Rule, rect: &Rect) -> Pattern {
     const STRIPES: u32 = 8;
     let soup = |density, seed: u32, rect: &Rect| Soup::new(density, seed.into()).pattern(rect).unwrap_or_default();
@@ -96,14 +99,15 @@ fn sample_cells(rule: &Rule, rect: &Rect) -> Pattern {
 }
 
 fn agrees(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Options) -> Result<bool> {
-    // Before, within and after a whole pass, which then starts at an odd generation.
+    // Compare at the start, after a partial pass, and after a whole pass that starts at an odd generation.
     let stages = if shape.exchange == Exchange::Loads { vec![0, 1] } else { vec![0, 1, shape.generations.into()] };
     let work = rule.topology().cell_count() * rule.definition_work() * stages.iter().sum::<u64>();
     let kind = if work <= MAX_REFERENCE_WORK { EngineKind::Reference } else { EngineKind::Cpu };
     let mut oracle = choice::create(kind, rule, &Options { memory_limit: u64::MAX, ..options.clone() })?;
     let mut grid = GpuGrid::with_shape(rule, options, gpu.clone(), ChunkPlan::new(rule, gpu), shape)?;
 
-    let (rect, soup) = (grid.rect(), Soup::new(0.4, 1));
+    let rect = grid.rect();
+    let soup = Soup::new(0.4, 1);
     oracle.fill(soup, &rect)?;
     grid.fill(soup, &rect)?;
     let change = oracle.read(None)?.toggled(&sample_cells(rule, &rect));

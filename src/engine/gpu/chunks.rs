@@ -1,4 +1,4 @@
-//! A grid divided among textures, so that no limit of the adapter limits its size.
+//! Divides a grid into chunks with their own textures, so that the adapter's texture size does not limit the grid.
 
 use crate::Rule;
 use crate::engine::bitmap::Bitmap;
@@ -8,21 +8,21 @@ use crate::gpu::{Gpu, GpuError, GridMemory};
 use std::sync::Arc;
 
 pub(super) const TEXEL_CELLS: i64 = 128;
-/// About what loading or storing a texel costs, in cell updates.
+/// The approximate cost of loading or storing a texel, in cell updates.
 pub(super) const ACCESS_WORK: i64 = 400;
 
-/// Where the chunks lie. It allocates nothing, so it can say first what they will need.
+/// The layout of a grid's chunks. It allocates nothing, so the memory can be checked first.
 #[derive(Clone, Copy)]
 pub(super) struct ChunkPlan {
     pub grid: Area,
     pub planes: i64,
-    /// The cells of halo around each chunk.
+    /// The width of the halo around each chunk, in cells.
     pub depth: i64,
     pub chunk_width: i64,
     pub chunk_height: i64,
 }
 
-/// The size of equal parts of `length` that are multiples of `granule`, and no larger than `most`.
+/// Returns the size of equal parts that cover `length`. The size is a multiple of `granule`, and at most `most`.
 fn equal_part_size(length: i64, most: i64, granule: i64) -> i64 {
     let granules = (length as u64).div_ceil(granule as u64);
     let parts = granules.div_ceil((most / granule).max(1) as u64);
@@ -31,12 +31,13 @@ fn equal_part_size(length: i64, most: i64, granule: i64) -> i64 {
 
 impl ChunkPlan {
     pub(super) fn new(rule: &Rule, gpu: &Gpu) -> Self {
-        /// A larger texture is harder to find room for, and gains nothing.
+        /// A larger texture is harder to allocate, and is no faster.
         const MAX_BYTES: i64 = 64 << 20;
-        /// Four of the deepest passes, so that a small grid does not spend its time on halos. A thin grid gets
-        /// as little as one pass needs, or it would be mostly halo.
+        /// This halo lasts for four of the longest passes, so that a small grid does not spend its time rebuilding
+        /// halos. A thin grid gets as little as one pass needs, because it would otherwise be mostly halo.
         const MAX_DEPTH: i64 = 64;
-        let (grid, planes) = (rule.topology().area(), rule.planes() as i64);
+        let grid = rule.topology().area();
+        let planes = rule.planes() as i64;
         let depth = if !rule.circuits().is_empty() && rule.halo_stays_true() {
             MAX_DEPTH.min(grid.height().min(grid.width()) / 16 * 16).max(16)
         } else {
@@ -61,14 +62,14 @@ impl ChunkPlan {
             .intersection(self.grid)
     }
 
-    /// The cells of a chunk's texture, which are whole texels of the grid.
+    /// Returns the cells that a chunk's texture holds: its own and its halo, rounded out to whole texels.
     pub(super) fn covered(self, own: Area) -> Area {
         let seen = own.grown(self.depth);
         let texels = seen.blocks(TEXEL_CELLS, 1);
         Area { left: texels.left * TEXEL_CELLS, right: texels.right * TEXEL_CELLS, ..seen }
     }
 
-    /// For both textures of every chunk, and the tables of their halos.
+    /// Returns the memory for both textures of every chunk, and for the tables that describe their halos.
     pub(super) fn bytes(self) -> u64 {
         let own = self.own((0, 0));
         let covered = self.covered(own);
@@ -96,11 +97,11 @@ impl ChunkPlan {
     }
 }
 
-/// A ping-pong pair of textures. The planes lie one below another.
+/// One part of the grid, held in a ping-pong pair of textures. In each texture, the planes lie one below another.
 pub(super) struct Chunk {
-    /// The grid cells that it is responsible for.
+    /// The grid cells that belong to this chunk.
     pub own: Area,
-    /// The grid cells that each plane covers, the halo included.
+    /// The grid cells that each plane covers, including the halo.
     pub covered: Area,
     pub plan: ChunkPlan,
     pub textures: [wgpu::Texture; 2],
@@ -112,14 +113,16 @@ impl Chunk {
         self.covered.width() / TEXEL_CELLS
     }
 
-    /// From the grid's coordinates to the texture's.
+    /// Converts an area from the grid's coordinates to the texture's.
     pub(super) fn local(&self, area: Area) -> Area {
         area.shifted(-self.covered.left, -self.covered.top)
     }
 
-    /// The values that shaders may ask for about any chunk, after `particular` ones.
+    /// Returns the values for a shader's `Job` struct: the `particular` ones, followed by those that describe this
+    /// chunk.
     pub(super) fn job<'a>(&self, particular: &[(&'a str, i64)]) -> Vec<(&'a str, i64)> {
-        let (grid, own) = (self.local(self.plan.grid), self.local(self.own));
+        let grid = self.local(self.plan.grid);
+        let own = self.local(self.own);
         let common = [
             ("grid_left", grid.left),
             ("grid_top", grid.top),
@@ -136,14 +139,14 @@ impl Chunk {
         [particular, &common].concat()
     }
 
-    /// The texels of a plane that hold `area`, as `[x, y, width, height]`.
+    /// Returns the texels of a plane that hold `area`, as `[x, y, width, height]`.
     pub(super) fn texels(&self, area: Area, plane: i64) -> [u32; 4] {
         let texels = self.local(area).blocks(TEXEL_CELLS, 1);
         [texels.left, texels.top + plane * self.covered.height(), texels.width(), texels.height()]
             .map(|value| value as u32)
     }
 
-    /// The whole texels that hold `area`.
+    /// Reads the whole texels that hold `area` from the device.
     pub(super) fn download(&self, gpu: &Gpu, side: usize, area: Area) -> Result<Bitmap, GpuError> {
         let [x, _, width, _] = self.texels(area, 0);
         let planes = (0..self.plan.planes).map(|plane| gpu.download(&self.textures[side], self.texels(area, plane)));

@@ -1,4 +1,4 @@
-//! Writes the part of the step kernel that depends on the rule's circuit and the kernel's shape.
+//! Generates the WGSL that depends on a rule's circuit and on the kernel's shape.
 
 use super::shaders::wgsl;
 use super::shape::{Exchange, Shape};
@@ -7,10 +7,11 @@ use crate::gpu::Shader;
 use crate::rule::circuit::{Circuit, Gate, Logic, Wire};
 use hashbrown::HashMap;
 
-/// The words of a `Ring` in step.wgsl.
+/// The number of words in a `Ring` of step.wgsl.
 const WORDS: usize = 5;
 
-/// The wires of single cells that the rows above and below need. Lanes show these to each other.
+/// Returns the wires that lanes share with each other. They depend on a single cell, and the rows above and below need
+/// them.
 fn shared_wires(circuit: &Circuit) -> Vec<Wire> {
     let mut is_of_cell: Vec<bool> = Vec::new();
     for gate in &circuit.gates {
@@ -20,18 +21,20 @@ fn shared_wires(circuit: &Circuit) -> Vec<Wire> {
     let mut is_needed = vec![false; circuit.gates.len()];
     for (wire, gate) in circuit.gates.iter().enumerate().rev() {
         if matches!(gate, Gate::North(_) | Gate::South(_)) || is_needed[wire] && !is_of_cell[wire] {
-            gate.inputs().iter().for_each(|&input| is_needed[input] = true);
+            for &input in gate.inputs() {
+                is_needed[input] = true;
+            }
         }
     }
     let needed: Vec<Wire> = (0..circuit.gates.len()).filter(|&wire| is_needed[wire] && is_of_cell[wire]).collect();
     if needed.len() <= circuit.outputs.len() {
         return needed;
     }
-    // It is cheaper to show the planes, and work the wires out again.
+    // There are fewer planes than wires, so it is cheaper to share the planes and compute the wires again.
     (0..circuit.gates.len()).filter(|&wire| matches!(circuit.gates[wire], Gate::Plane(_))).collect()
 }
 
-/// The words of its first row, and of its last, that a lane shows in each generation.
+/// Returns how many words a lane shares in each generation for its first row, and again for its last row.
 pub(super) fn shared_words(rule: &Rule) -> usize {
     WORDS * rule.circuits().iter().map(|circuit| shared_wires(circuit).len()).max().unwrap_or(0).max(1)
 }
@@ -43,7 +46,8 @@ fn cell(plane: usize, row: i32, word: usize) -> String {
 pub(super) fn step(rule: &Rule, shape: Shape) -> Shader {
     let Shape { generations, rows, workgroup, .. } = shape;
     let (interleave, deinterleave) = if shape.is_interleaved { ("interleave", "deinterleave") } else { ("", "") };
-    let (mut loads, mut stores) = (String::new(), String::new());
+    let mut loads = String::new();
+    let mut stores = String::new();
     for row in 0..rows as i32 {
         for plane in 0..rule.planes() {
             let words: Vec<String> = (0..WORDS).map(|word| cell(plane, row, word)).collect();
@@ -73,7 +77,7 @@ pub(super) fn step(rule: &Rule, shape: Shape) -> Shader {
     Shader { workgroup_size: workgroup, ..Shader::new(&[&code, wgsl!("masks"), wgsl!("step"), entry]) }
 }
 
-/// The statements of one generation, which is odd if `number` is.
+/// Returns the statements for one generation. `number` is a WGSL expression that is odd for an odd generation.
 fn generation(rule: &Rule, rows: i32, words: Words, wall: Option<u8>, number: &str) -> String {
     let write = |circuit| Generation::write(circuit, rows, words, wall);
     match &rule.circuits().iter().map(write).collect::<Vec<String>>()[..] {
@@ -82,10 +86,11 @@ fn generation(rule: &Rule, rows: i32, words: Words, wall: Option<u8>, number: &s
     }
 }
 
-/// The cells of a lane of arena.wgsl, and the functions that have to name each of them.
+/// Generates the variables that hold a lane's cells in arena.wgsl, and the functions that must name each of them.
 pub(super) fn arena(rule: &Rule) -> String {
     const ROWS: i32 = 4;
-    let (planes, words) = (rule.planes(), Words::Eighths.count());
+    let planes = rule.planes();
+    let words = Words::Eighths.count();
     let places: Vec<(i32, usize)> = (0..ROWS).flat_map(|row| (0..words).map(move |word| (row, word))).collect();
     let each_place =
         |line: &dyn Fn(i32, usize) -> String| places.iter().map(|&(row, word)| line(row, word)).collect::<String>();
@@ -107,7 +112,8 @@ pub(super) fn arena(rule: &Rule) -> String {
         format!("// An arena for a search, 1 generation a pass\n\nconst ROWS = {ROWS};\nconst WORKGROUP = 64;\n"),
         format!("const PLANES = {planes};\nconst SHARED_WORDS = {shared};\n\n"),
         each_cell(&|name, _| format!("var<private> {name}: u32;\n")),
-        "\n// From the index of a word in the first plane of a picture.\nfn occupied_in(index: u32) -> u32 {\n".into(),
+        "\n// `index` is that of a word in the first plane of a snapshot.\nfn occupied_in(index: u32) -> u32 {\n"
+            .into(),
         format!("    return {};\n}}\n\n", from_snapshot(&|word, _| word)),
         "fn state_in(index: u32, bit: u32) -> u32 {\n".into(),
         format!(
@@ -122,12 +128,12 @@ pub(super) fn arena(rule: &Rule) -> String {
         each_cell(&|name, place| format!("    changed |= snapshots[own_index(lane, 0u, {place})] ^ {name};\n")),
         "    return changed != 0u;\n}\n\nfn digest() -> u32 {\n    var mixed = 0u;\n".into(),
         each_cell(&|name, _| format!("    mixed = (mixed << 5u | mixed >> 27u) + {name};\n")),
-        "    return mixed;\n}\n\n// For each row, the eights of columns that have cells.\n".into(),
+        "    return mixed;\n}\n\n// Returns a bit for each eight columns of each row that have cells.\n".into(),
         "fn occupied() -> vec4<u32> {\n    var rows = vec4(0u);\n".into(),
         each_place(&|row, word| format!("    rows[{row}] |= {};\n", any(row, word))),
         "    return rows;\n}\n\nfn population() -> u32 {\n    var count = 0u;\n".into(),
         each_place(&|row, word| format!("    count += countOneBits({});\n", any(row, word))),
-        "    return count;\n}\n\n// Gives the number of cells that it has cleared.\n".into(),
+        "    return count;\n}\n\n// Returns the number of cells that it cleared.\n".into(),
         "fn clear(masks: vec4<u32>) -> u32 {\n    let before = population();\n".into(),
         each_place(&cleared),
         "    return before - population();\n}\n\nfn advance(lane: Lane, generation: u32) {\n".into(),
@@ -137,12 +143,12 @@ pub(super) fn arena(rule: &Rule) -> String {
     .concat()
 }
 
-/// How the cells of a lane's row lie in its words.
+/// How the cells of a lane's row are arranged in its words.
 #[derive(Clone, Copy, PartialEq)]
 enum Words {
-    /// One after another, in a `Ring`.
+    /// The cells are in order, in a `Ring`.
     Plain,
-    /// Woven through a `Ring`.
+    /// The cells are interleaved across the words of a `Ring`.
     Ring,
     /// Column x is in word x % 8.
     Eighths,
@@ -154,14 +160,14 @@ impl Words {
     }
 }
 
-/// The statements of one generation. Each value is written where it is first needed, which is row
-/// after row, so that few are held at a time.
+/// Writes the statements of one generation. Each value is computed where it is first needed, row after row, so that few
+/// values are live at a time.
 struct Generation<'a> {
     circuit: &'a Circuit,
     rows: i32,
     words: Words,
     shared: Vec<Wire>,
-    /// By wire, row and word. Row -1 is the last of the lane above.
+    /// The variable for each wire, row and word. Row -1 is the last row of the lane above.
     names: HashMap<(Wire, i32, usize), String>,
     code: String,
 }
@@ -173,7 +179,8 @@ impl<'a> Generation<'a> {
             Self { circuit, rows, words, shared: shared.clone(), names: HashMap::new(), code: String::new() };
         for (index, &wire) in shared.iter().enumerate() {
             for word in 0..words.count() {
-                let (first, last) = (this.value(wire, 0, word), this.value(wire, rows - 1, word));
+                let first = this.value(wire, 0, word);
+                let last = this.value(wire, rows - 1, word);
                 this.line(format!("share_rows(lane, generation, {}u, {first}, {last});", index * words.count() + word));
             }
         }
@@ -182,8 +189,8 @@ impl<'a> Generation<'a> {
         for row in 0..rows {
             for word in 0..words.count() {
                 for (plane, &output) in circuit.outputs.iter().enumerate() {
-                    let (next, open) =
-                        (this.value(output, row, word), format!("(open[{word}] & open_row(lane, {row}))"));
+                    let next = this.value(output, row, word);
+                    let open = format!("(open[{word}] & open_row(lane, {row}))");
                     let next = match wall {
                         None => next,
                         Some(1) if plane == 0 => format!("{next} | ~{open}"),
@@ -193,7 +200,9 @@ impl<'a> Generation<'a> {
                 }
             }
         }
-        assignments.into_iter().for_each(|assignment| this.line(assignment));
+        for assignment in assignments {
+            this.line(assignment);
+        }
         this.code
     }
 
@@ -206,7 +215,8 @@ impl<'a> Generation<'a> {
             return name.clone();
         }
         let count = self.words.count();
-        let (last_row, last_word) = (self.rows - 1, count - 1);
+        let last_row = self.rows - 1;
+        let last_word = count - 1;
         let slot = self.shared.iter().position(|&shared| shared == wire).map(|index| index * count + word);
         let expression = match (self.circuit.gates[wire], slot) {
             (_, Some(slot)) if row < 0 => {

@@ -1,4 +1,4 @@
-//! A bounded grid on the device.
+//! A bounded grid on the device, with a step kernel of a given shape.
 
 use super::chunks::{Chunk, ChunkPlan};
 use super::measure::RasterBuffers;
@@ -18,16 +18,16 @@ use std::sync::Arc;
 pub(in crate::engine) struct GpuGrid {
     pub(super) gpu: Arc<Gpu>,
     pub(super) rule: Rule,
-    /// The spans or the diagram of a rule that has no circuit.
+    /// The spans or the decision diagram of a rule that has no circuit.
     pub(super) rule_data: Option<wgpu::Buffer>,
     pub(super) options: Options,
-    /// Where the grid's top-left cell lies in the world.
+    /// The position of the grid's top-left cell in the world.
     pub(super) corner: Point,
     pub(super) chunks: Vec<Chunk>,
-    /// The side of each ping-pong pair that holds the present generation.
+    /// The side of each ping-pong pair that holds the current generation.
     pub(super) front: usize,
     pub(super) batch: Batch,
-    /// How many more generations the halos are good for.
+    /// The number of generations for which the halos are still valid.
     pub(super) halo_generations_left: u64,
     pub(super) raster_buffers: RasterBuffers,
     pub(super) tuner: Tuner,
@@ -36,7 +36,7 @@ pub(in crate::engine) struct GpuGrid {
     _memory: GridMemory,
 }
 
-/// The step kernel in use, and its dispatches.
+/// The step kernel in use, and the cached dispatches of each pass.
 struct StepKernel {
     shape: Shape,
     shader: Shader,
@@ -50,12 +50,12 @@ impl StepKernel {
 }
 
 impl GpuGrid {
-    /// With a kernel that has given the reference's cells on this device.
+    /// Creates a grid with a kernel that has been verified on this device.
     pub(in crate::engine) fn new(rule: &Rule, options: &Options) -> Result<Self> {
         let gpu = options.gpu.get()?;
         let plan = ChunkPlan::new(rule, &gpu);
         options.reserve(grid_name(rule.topology()), plan.bytes())?;
-        // Room comes first, so that a refusal does not wait for the compiler.
+        // Allocate first, so that a grid that does not fit fails without waiting for the compiler.
         let storage = plan.allocate(rule, &gpu)?;
         let shape = match check::verified_shape(&gpu, rule, options) {
             Some(shape) if options.works_in_background => shape,
@@ -70,7 +70,7 @@ impl GpuGrid {
         Ok(grid)
     }
 
-    /// With a kernel that is neither checked nor ever changed.
+    /// Creates a grid with a kernel of this shape, without verifying it.
     pub(super) fn with_shape(
         rule: &Rule,
         options: &Options,
@@ -118,7 +118,7 @@ impl GpuGrid {
 
     pub(super) fn move_to(&mut self, corner: Point) {
         self.corner = corner;
-        // Their jobs depend on the corner's parity.
+        // The cached dispatches depend on the corner's parity.
         self.kernel.passes.clear();
     }
 
@@ -143,11 +143,13 @@ impl GpuGrid {
         Ok(self.kernel.passes[&pass].clone())
     }
 
-    /// Says whether a submission was filled. A pass that fails has written only to the back.
+    /// Runs one pass, and returns whether it filled a submission. A pass that fails has written only to the back
+    /// textures.
     fn advance_once(&mut self, generations: u32, odd: bool, step: Step) -> Result<bool> {
-        let (tasks, mut filled) = (self.pass(generations, odd)?, false);
+        let tasks = self.pass(generations, odd)?;
+        let mut filled = false;
         if self.halo_generations_left < generations.into() {
-            // Never cancelled, since the gathered words must be cleared by their scatter.
+            // These tasks are never cancelled, because each scatter must clear the words that were gathered for it.
             for task in &self.halo_tasks[self.front] {
                 filled |= self.batch.push(task.clone())?;
             }
@@ -176,11 +178,12 @@ impl Engine for GpuGrid {
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
         self.tune_when_worthwhile()?;
-        let (wanted, mut done) = (step.capped(1 << 20), 0);
+        let wanted = step.capped(1 << 20);
+        let mut done = 0;
         while done < wanted {
             let generations = (wanted - done).min(self.kernel.shape.generations.into());
             let filled = match self.advance_once(generations as u32, step.odd ^ (done % 2 == 1), step) {
-                // The generations so far count, and the next step will meet the same obstacle.
+                // Report the generations so far. The next step will return the same error.
                 Err(SimulationError::Cancelled | SimulationError::OutOfMemory(_)) if done > 0 => break,
                 outcome => outcome?,
             };
@@ -215,7 +218,8 @@ impl Engine for GpuGrid {
 
     fn prepare(&mut self) -> Result<()> {
         self.tune_now()?;
-        // The first use of a texture clears it. A pass into the back changes nothing.
+        // The first use of a texture clears it, which takes time. A pass into the back textures does that now, and
+        // changes no cell.
         for task in self.pass(self.kernel.shape.generations, false)?.iter().take(1) {
             self.batch.push(task.clone())?;
         }
@@ -228,7 +232,9 @@ impl Engine for GpuGrid {
 
     fn into_pattern(mut self: Box<Self>) -> Result<Pattern> {
         self.finish()?;
-        self.chunks.iter().for_each(|chunk| chunk.textures[1 - self.front].destroy());
+        for chunk in &self.chunks {
+            chunk.textures[1 - self.front].destroy();
+        }
         self.read(None)
     }
 }

@@ -1,4 +1,4 @@
-//! Rebuilds the rim of every chunk from its neighbours and from wherever the topology says. A
+//! Rebuilds the halo of every chunk, from its neighbours and from the cells that the grid's topology joins it to. A
 //! texture cannot be read and written at once, so the cells go through a buffer.
 
 use super::chunks::{ACCESS_WORK, Chunk, TEXEL_CELLS};
@@ -8,16 +8,18 @@ use crate::gpu::{Binding, Gpu, GpuError, Task};
 use crate::topology::Topology;
 use std::collections::BTreeMap;
 
-/// The tasks for either side of the ping-pong pair.
+/// Returns the tasks that rebuild all halos, for each side of the ping-pong pair.
 pub(super) fn tasks(gpu: &Gpu, grid: Topology, chunks: &[Chunk]) -> Result<[Vec<Task>; 2], GpuError> {
-    let (gather, scatter) = (shaders::halo_gather(), shaders::halo_scatter());
+    let gather = shaders::halo_gather();
+    let scatter = shaders::halo_scatter();
     let mut tasks = [Vec::new(), Vec::new()];
     for chunk in chunks {
         let HaloTable { places, pieces } = HaloTable::new(grid, chunk, chunks);
         let planes = chunk.plan.planes;
         let words = gpu.storage(places.len() * 4 * planes as usize)?;
         for (source, pieces) in pieces {
-            let (source, count) = (&chunks[source], pieces.len() as i64);
+            let source = &chunks[source];
+            let count = pieces.len() as i64;
             let table = gpu.buffer_of(bytemuck::cast_slice(&pieces), wgpu::BufferUsages::STORAGE)?;
             for (side, tasks) in tasks.iter_mut().enumerate() {
                 let bindings =
@@ -31,8 +33,8 @@ pub(super) fn tasks(gpu: &Gpu, grid: Topology, chunks: &[Chunk]) -> Result<[Vec<
                 )?);
             }
         }
-        let (table, count) =
-            (gpu.buffer_of(bytemuck::cast_slice(&places), wgpu::BufferUsages::STORAGE)?, places.len() as i64);
+        let table = gpu.buffer_of(bytemuck::cast_slice(&places), wgpu::BufferUsages::STORAGE)?;
+        let count = places.len() as i64;
         let job = chunk.job(&[("count", count), ("walls_are_alive", grid.wall().unwrap_or(0).into())]);
         for (side, tasks) in tasks.iter_mut().enumerate() {
             let bindings = [Binding::Texture(&chunk.views[side]), Binding::Buffer(&table), Binding::Buffer(&words)];
@@ -42,7 +44,7 @@ pub(super) fn tasks(gpu: &Gpu, grid: Topology, chunks: &[Chunk]) -> Result<[Vec<
     Ok(tasks)
 }
 
-/// The texels that hold any of a chunk's halo, and by source chunk the pieces that make them up.
+/// The texels that hold any of a chunk's halo, and the runs of cells that fill them, grouped by source chunk.
 #[derive(Default)]
 struct HaloTable {
     places: Vec<[i32; 2]>,
@@ -53,12 +55,14 @@ impl HaloTable {
     fn new(grid: Topology, chunk: &Chunk, chunks: &[Chunk]) -> Self {
         let seen = chunk.own.grown(chunk.plan.depth);
         let mut table = Self::default();
-        let (texels, own) = (chunk.local(seen).blocks(TEXEL_CELLS, 1), chunk.local(chunk.own));
+        let texels = chunk.local(seen).blocks(TEXEL_CELLS, 1);
+        let own = chunk.local(chunk.own);
         for row in texels.top..texels.bottom {
             let is_beside_own = (own.top..own.bottom).contains(&row);
             let wholly_own = if is_beside_own { own.left / TEXEL_CELLS..own.right / TEXEL_CELLS } else { 0..0 };
             for column in (texels.left..wholly_own.start).chain(wholly_own.end..texels.right) {
-                let (left, top) = (chunk.covered.left + column * TEXEL_CELLS, chunk.covered.top + row);
+                let left = chunk.covered.left + column * TEXEL_CELLS;
+                let top = chunk.covered.top + row;
                 table.add_pieces(grid, chunks, left, Area::sized(left, top, TEXEL_CELLS, 1).intersection(seen));
                 table.places.push([column as i32, row as i32]);
             }
@@ -66,7 +70,8 @@ impl HaloTable {
         table
     }
 
-    /// Adds the pieces of part of one row, within the next texel, which starts at `texel_left`.
+    /// Adds the pieces for `cells`, which is part of one row. It lies in the texel that is added next, which starts at
+    /// `texel_left`.
     fn add_pieces(&mut self, grid: Topology, chunks: &[Chunk], texel_left: i64, cells: Area) {
         let mut x = cells.left;
         while x < cells.right {

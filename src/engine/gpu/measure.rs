@@ -1,4 +1,4 @@
-//! Counts and pictures the cells where they are, on the device.
+//! Counts the cells and makes rasters of them on the device, without downloading the grid.
 
 use super::chunks::ACCESS_WORK;
 use super::slices::Band;
@@ -9,10 +9,10 @@ use crate::gpu::{Binding, Gpu, GpuError, GpuRaster};
 use crate::pattern::raster::View;
 use std::sync::Arc;
 
-/// What rasters are made in. It is kept from frame to frame.
+/// The buffers and textures that rasters are made in. They are reused from frame to frame.
 #[derive(Default)]
 pub(super) struct RasterBuffers {
-    /// All zero between rasters.
+    /// The sum for each texel. All sums are zero between rasters.
     sums: Option<wgpu::Buffer>,
     bytes: Option<wgpu::Buffer>,
     textures: Vec<Arc<wgpu::Texture>>,
@@ -23,7 +23,7 @@ fn reused(kept: Option<wgpu::Buffer>, gpu: &Gpu, words: usize) -> Result<wgpu::B
 }
 
 impl RasterBuffers {
-    /// A texture that no frame still shows.
+    /// Returns a texture that no frame is still showing.
     fn texture(&mut self, gpu: &Gpu, view: &View) -> Result<Arc<wgpu::Texture>, GpuError> {
         self.textures.retain(|texture| (texture.width(), texture.height()) == (view.width, view.height));
         if let Some(free) = self.textures.iter().find(|texture| Arc::strong_count(texture) == 1) {
@@ -40,9 +40,11 @@ impl RasterBuffers {
 impl GpuGrid {
     pub(super) fn count(&mut self) -> Result<Survey, GpuError> {
         const STRIP_ROWS: i64 = 64;
-        let (shader, totals) = (shaders::survey(), self.gpu.storage(6)?);
+        let shader = shaders::survey();
+        let totals = self.gpu.storage(6)?;
         for chunk in &self.chunks {
-            let (own, columns) = (chunk.local(chunk.own), chunk.texel_columns());
+            let own = chunk.local(chunk.own);
+            let columns = chunk.texel_columns();
             let row_work = columns * chunk.plan.planes * ACCESS_WORK;
             let band = Band::of(STRIP_ROWS, columns, row_work * STRIP_ROWS);
             for (first, end) in self.slicer().slices(own.top..own.bottom, band) {
@@ -67,13 +69,15 @@ impl GpuGrid {
     pub(super) fn make_raster(&mut self, view: &View) -> Result<GpuRaster, GpuError> {
         let view = view.aligned_to(&self.corner);
         let row_bytes = view.width.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let (row_words, height) = (i64::from(row_bytes / 4), i64::from(view.height));
+        let row_words = i64::from(row_bytes / 4);
+        let height = i64::from(view.height);
         let sums = reused(self.raster_buffers.sums.take(), &self.gpu, view.texel_count())?;
         let bytes = reused(self.raster_buffers.bytes.take(), &self.gpu, (row_words * height) as usize)?;
         let texture = self.raster_buffers.texture(&self.gpu, &view)?;
         self.add_up(&view, &sums)?;
 
-        let (finish, row_work) = (shaders::raster_finish(), 2 * row_words * ACCESS_WORK);
+        let finish = shaders::raster_finish();
+        let row_work = 2 * row_words * ACCESS_WORK;
         for (first, end) in self.slicer().slices(0..height, Band::of(1, row_words, row_work)) {
             let job = [
                 ("shift", view.shift.min(40).into()),
@@ -82,7 +86,8 @@ impl GpuGrid {
                 ("first_row", first),
                 ("end_row", end),
             ];
-            let (bindings, rows) = ([Binding::Buffer(&bytes), Binding::Buffer(&sums)], end - first);
+            let bindings = [Binding::Buffer(&bytes), Binding::Buffer(&sums)];
+            let rows = end - first;
             self.batch.push(self.gpu.task(&finish, &job, &bindings, rows * row_words, rows * row_work)?)?;
         }
         self.batch.flush_and(|encoder| {
@@ -91,16 +96,18 @@ impl GpuGrid {
             let source = wgpu::TexelCopyBufferInfo { buffer: &bytes, layout };
             encoder.copy_buffer_to_texture(source, texture.as_image_copy(), texture.size());
         })?;
-        (self.raster_buffers.sums, self.raster_buffers.bytes) = (Some(sums), Some(bytes));
+        self.raster_buffers.sums = Some(sums);
+        self.raster_buffers.bytes = Some(bytes);
         Ok(GpuRaster { view, texture, gpu: self.gpu.clone() })
     }
 
     /// Adds every cell in the view to the sum of its texel.
     fn add_up(&mut self, view: &View, sums: &wgpu::Buffer) -> Result<(), GpuError> {
-        // No grid is so large that a greater shift would put its cells in other texels.
+        // At a shift of 31, one texel is wider than any grid, so a greater shift would change nothing.
         let shift = view.shift.min(31);
         let texels = view.texels_from(&self.corner);
-        let (shader, side) = (shaders::raster_count(), 1 << shift.min(6));
+        let shader = shaders::raster_count();
+        let side = 1 << shift.min(6);
         for chunk in &self.chunks {
             let shown = texels.intersection(chunk.own.blocks(1 << shift, 1 << shift));
             if shown.is_empty() {

@@ -1,4 +1,14 @@
-//! The `gpu` engine: compute shaders over ping-pong pairs of bit-packed textures.
+//! The `gpu` engine, which runs compute shaders over ping-pong pairs of bit-packed textures.
+//!
+//! [`grid::GpuGrid`] is a bounded grid, divided into [`chunks`]. Its step kernel has a [`Shape`], which says how many
+//! generations a pass computes and how the rows are divided among invocations. The modules [`cells`], [`halo`],
+//! [`measure`], [`passes`], [`stepping`] and [`timing`] implement its operations.
+//!
+//! [`TunedGrid`] wraps a grid. It uses only shapes that [`check`] has verified on the device, and it times them to find
+//! the fastest. [`GpuPlane`] runs the infinite plane on such a grid, and replaces the grid as the pattern moves and
+//! grows.
+//!
+//! [`trials`] measures the device for engine selection and benchmarks, and [`arenas`] runs soups for a search.
 
 pub(crate) mod arenas;
 mod cells;
@@ -27,13 +37,13 @@ use grid::GpuGrid;
 use plane::GpuPlane;
 use shape::{AdapterProfile, Shape};
 
-/// Beyond either of these, one invocation would loop for longer than some drivers allow.
+/// Beyond either of these limits, one invocation would loop for longer than some drivers allow.
 const MAX_REACH: i64 = 100;
 const MAX_SPAN_VISITS: usize = 600;
 
-/// Why the engine cannot run a rule, if it cannot.
+/// Returns the reason why this engine cannot run a rule, or `None` if it can.
 pub(super) fn objection(rule: &Rule) -> Option<String> {
-    // Asking a table for its transition would compile it.
+    // Return early, because asking a rule table for its transition would compile it.
     if rule.is_three_by_three() {
         return None;
     }
@@ -47,22 +57,25 @@ pub(super) fn objection(rule: &Rule) -> Option<String> {
 }
 
 pub(super) fn create(rule: &Rule, options: &Options) -> Result<Box<dyn Engine>> {
-    Ok(match rule.topology().is_bounded() {
-        true => Box::new(GpuGrid::new(rule, options)?),
-        false => Box::new(GpuPlane::new(rule, options)?),
-    })
+    if rule.topology().is_bounded() {
+        Ok(Box::new(GpuGrid::new(rule, options)?))
+    } else {
+        Ok(Box::new(GpuPlane::new(rule, options)?))
+    }
 }
 
-/// Opens the device if need be. A device error means that it is lost, and that another may come.
+/// Returns whether the adapter is real hardware, and opens the device if necessary. A device error means that the
+/// device was lost, and that a later call may get a new one.
 pub(crate) fn is_hardware(options: &Options) -> Result<bool> {
     Ok(!options.gpu.get()?.is_software())
 }
 
+/// Allows one more attempt to open a device, even if it has been lost too often.
 pub(crate) fn forgive_losses(options: &Options) {
     options.gpu.forgive();
 }
 
-/// Every step kernel that a card or a software adapter may get for a rule, by file name.
+/// Returns the file name and source of every step kernel that a hardware or software adapter may get for a rule.
 pub(crate) fn step_shaders(rule: &Rule) -> Vec<(String, String)> {
     let card = Shape::all(rule, &AdapterProfile { is_software: false, lanes: Some(32..=64) });
     let software = Shape::all(rule, &AdapterProfile { is_software: true, lanes: Some(8..=8) });
@@ -76,7 +89,7 @@ pub(crate) fn step_shaders(rule: &Rule) -> Vec<(String, String)> {
     files
 }
 
-/// The kernel of a search, if the rule can be searched.
+/// Returns the source of the soup search kernel, if the rule can be searched.
 pub(crate) fn search_shader(rule: &Rule) -> Option<String> {
     rule.is_two_state_or_generations().then(|| arenas::shader(&rule.on_the_plane()).source)
 }

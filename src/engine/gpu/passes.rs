@@ -1,4 +1,4 @@
-//! The dispatches that take every chunk from one side of its ping-pong pair to the other.
+//! Builds the dispatches of a pass, which advances every chunk from one side of its ping-pong pair to the other.
 
 use super::GpuGrid;
 use super::chunks::{ACCESS_WORK, Chunk, TEXEL_CELLS};
@@ -14,11 +14,11 @@ use crate::rule::ranged::Figure;
 pub(super) struct GpuPass {
     pub generations: u32,
     pub odd: bool,
-    /// The side that it reads.
+    /// The side of the ping-pong pair that the pass reads.
     pub from: usize,
 }
 
-/// The work of one cell update under a rule, where Life's is 1.
+/// Estimates the cost of one cell update under a rule, relative to Life.
 pub(super) fn relative_cost(rule: &Rule) -> f64 {
     let planes = rule.planes() as i64;
     match rule.transition() {
@@ -47,7 +47,7 @@ impl GpuGrid {
         pass: GpuPass,
     ) -> Result<Vec<Task>, GpuError> {
         let target = AdapterProfile::of(&self.gpu);
-        // A pass of few generations is bound by its loads and stores.
+        // A pass of few generations is limited by its loads and stores, so it costs as much as one of four.
         let generations = if shape.exchange != Exchange::Loads { pass.generations.max(4) } else { 1 };
         let cell_work = f64::from(generations) * relative_cost(&self.rule);
         let mut tasks = Vec::new();

@@ -1,4 +1,4 @@
-//! The infinite plane, or a strip of it, on a grid that is moved and grown ahead of the pattern.
+//! Runs the infinite plane, or a strip, on a bounded grid that is moved and grown before the pattern reaches its edge.
 
 use super::GpuGrid;
 use super::chunks::TEXEL_CELLS;
@@ -9,12 +9,12 @@ use crate::{BigInt, BigUint, Pattern, Rect, Rule, text};
 use num_integer::Integer;
 use num_traits::Zero;
 
-/// The least room on each side of a pattern, in cells and in generations.
+/// The margin on each side of a pattern is at least this many cells, and lasts at least this many generations.
 const MIN_MARGIN: i64 = 256;
 const MIN_MARGIN_GENERATIONS: i64 = 8;
-/// A larger pattern gets this share of its length.
+/// For a large pattern, the margin is its size divided by this.
 const MARGIN_DIVISOR: u32 = 8;
-/// A grid that is this many times too large is replaced.
+/// A grid is replaced if its area is more than this many times what the pattern needs.
 const MAX_WASTE: u32 = 3;
 
 pub(in crate::engine) struct GpuPlane {
@@ -22,22 +22,24 @@ pub(in crate::engine) struct GpuPlane {
     options: Options,
     device: String,
     storage: Storage,
-    /// The generations in which nothing can reach the grid's edge.
+    /// The number of generations for which no cell can reach the grid's edge.
     safe_generations: u64,
 }
 
 enum Storage {
-    /// In memory, until a step needs a grid.
+    /// The cells stay in main memory until a step needs a grid.
     InMemory(Pattern),
     OnDevice(Box<GpuGrid>),
 }
 
-/// `bounds` with as much of the margin as `divisor` leaves, on the sides that have no end.
+/// Extends `bounds` by the margin divided by `divisor` along each unbounded axis, and to the world's edges along a
+/// bounded one.
 fn with_margin(rule: &Rule, bounds: &Rect, divisor: u32) -> Rect {
     let least = BigInt::from(MIN_MARGIN.max(MIN_MARGIN_GENERATIONS * rule.reach()));
     let [across, down] =
         [bounds.width(), bounds.height()].map(|side| (side / MARGIN_DIVISOR).max(least.clone()) / divisor);
-    let (world, mut rect) = (rule.topology(), bounds.clone());
+    let world = rule.topology();
+    let mut rect = bounds.clone();
     let world_rect = Rect::sized(world.corner(), world.width, world.height);
     (rect.min.x, rect.end.x) = match world.width {
         0 => {
@@ -53,7 +55,7 @@ fn with_margin(rule: &Rule, bounds: &Rect, divisor: u32) -> Rect {
     rect
 }
 
-/// The rule on the grid that a pattern with these bounds would be given.
+/// Returns the rule on the bounded grid that a pattern with these bounds would get.
 pub(crate) fn grid_rule(rule: &Rule, bounds: &Rect) -> Result<Rule> {
     let rect = with_margin(rule, bounds, 1);
     let [Some(width), Some(height)] =
@@ -62,29 +64,34 @@ pub(crate) fn grid_rule(rule: &Rule, bounds: &Rect) -> Result<Rule> {
         let most = text::grouped(MAX_SIDE);
         return Err(SimulationError::Unsupported(format!("the gpu engine holds patterns up to {most} cells across")));
     };
-    // Nothing reaches an edge that the world lacks, and a torus has no walls to pay for.
+    // No cell reaches the grid's edges on the plane, so any edges will do. A torus is cheapest, because it has no
+    // walls.
     let edges = if rule.topology().is_plane() { Topology::torus(1, 1).edges } else { rule.topology().edges };
     Ok(rule.standing_on(Topology { width, height, edges }))
 }
 
 impl GpuPlane {
     pub(in crate::engine) fn new(rule: &Rule, options: &Options) -> Result<Self> {
-        let (device, storage) = (options.gpu.get()?.describe(), Storage::InMemory(Pattern::default()));
+        let device = options.gpu.get()?.describe();
+        let storage = Storage::InMemory(Pattern::default());
         Ok(Self { rule: rule.clone(), options: options.clone(), device, storage, safe_generations: 0 })
     }
 
     fn move_to_memory(&mut self) -> Result<()> {
-        (self.storage, self.safe_generations) = (Storage::InMemory(self.read(None)?), 0);
+        self.storage = Storage::InMemory(self.read(None)?);
+        self.safe_generations = 0;
         Ok(())
     }
 
-    /// Finds out how far the pattern can run, and gives it another grid if that is not far.
+    /// Moves the pattern to another grid if its margin is too small or too large, and works out how long it can then
+    /// run.
     fn ensure_margin(&mut self) -> Result<()> {
         let Some(bounds) = self.survey()?.bounds else {
             self.storage = Storage::InMemory(Pattern::default());
             return Ok(());
         };
-        let (wanted, area) = (with_margin(&self.rule, &bounds, 1), |rect: &Rect| rect.width() * rect.height());
+        let wanted = with_margin(&self.rule, &bounds, 1);
+        let area = |rect: &Rect| rect.width() * rect.height();
         let is_suitable =
             |rect: &Rect| rect.covers(&with_margin(&self.rule, &bounds, 2)) && area(rect) <= area(&wanted) * MAX_WASTE;
         let rect = match &self.storage {
@@ -108,7 +115,7 @@ impl GpuPlane {
 
     fn move_to_new_grid(&mut self, rule: &Rule, rect: &Rect) -> Result<()> {
         let mut grid = match GpuGrid::new(rule, &self.options) {
-            // It may fit once the old grid has gone.
+            // The new grid may fit once the old one has been freed.
             Err(SimulationError::OutOfMemory(_)) if matches!(self.storage, Storage::OnDevice(_)) => {
                 self.move_to_memory()?;
                 GpuGrid::new(rule, &self.options)?
@@ -119,11 +126,11 @@ impl GpuPlane {
         match &mut self.storage {
             Storage::InMemory(cells) => grid.paint(cells)?,
             Storage::OnDevice(old) => {
-                // The provider gives a new device in place of a lost one, and only the old has the cells.
+                // If the old grid's device was lost, the new grid is on another device, and cannot copy the cells.
                 old.gpu.check()?;
                 grid.copy_from(old)?;
-                (grid.tuner.full_steps, grid.raster_buffers) =
-                    (old.tuner.full_steps, std::mem::take(&mut old.raster_buffers));
+                grid.tuner.full_steps = old.tuner.full_steps;
+                grid.raster_buffers = std::mem::take(&mut old.raster_buffers);
             }
         }
         self.storage = Storage::OnDevice(Box::new(grid));
@@ -145,7 +152,7 @@ impl Engine for GpuPlane {
             self.ensure_margin()?;
         }
         let Storage::OnDevice(grid) = &mut self.storage else {
-            // Only an empty world is left without a grid.
+            // Only an empty world has no grid at this point.
             return Ok(step.at_most.clone());
         };
         let done = grid.step(Step { at_most: &step.capped(self.safe_generations).into(), ..step })?;

@@ -1,4 +1,4 @@
-//! The compute shaders, assembled from the files in `shaders/`.
+//! Assembles the compute shaders from the files in `shaders/`.
 
 use crate::Rule;
 use crate::gpu::Shader;
@@ -45,7 +45,8 @@ pub(super) fn paint() -> Shader {
     Shader::new(&[wgsl!("paint")])
 }
 
-/// All that an engine needs besides its step kernel. Only a window asks for rasters at once.
+/// Returns every shader that an engine needs besides its step kernel. Only a window needs the raster shaders from the
+/// start.
 pub(super) fn helpers(with_rasters: bool) -> Vec<Shader> {
     let mut shaders = vec![halo_gather(), halo_scatter(), soup(), paint(), survey()];
     if with_rasters {
@@ -59,13 +60,13 @@ fn strip(rule: &Rule, workgroup: u32, generated: &str, body: &str) -> Shader {
     Shader { workgroup_size: workgroup, ..reading_cells(&[&sizes, generated, wgsl!("strip"), body].concat()) }
 }
 
-/// What the strip kernel of a rule reads from its buffer.
+/// Returns the contents of the buffer that a rule's strip kernel reads, or `None` if the rule has a circuit.
 pub(super) fn strip_data(rule: &Rule) -> Option<Vec<u8>> {
     match rule.transition() {
         Transition::Circuit => None,
         Transition::Diagram(diagram) => Some(bytemuck::cast_slice(&diagram.entries).into()),
         Transition::Count(count) => {
-            // A buffer cannot be empty.
+            // The extra zero is there because a buffer cannot be empty.
             let spans = count.rows.iter().flat_map(|span| [span.line, span.first, span.last, span.weight]).chain([0]);
             Some(spans.flat_map(i32::to_le_bytes).collect())
         }
@@ -95,13 +96,15 @@ pub(super) fn range(count: &Count, rule: &Rule, workgroup: u32) -> Shader {
         .each_ref()
         .map(|[birth, survival]| format!("select({}, {}, alive)", within(birth), within(survival)));
     let fires = if rule.alternates() { format!("select({even}, {odd}, job.parity == 1u)") } else { even };
-    let (mut weights, mut members) = (String::new(), String::new());
+    let mut weights = String::new();
+    let mut members = String::new();
     for (kind, (weight, states)) in count.classes.iter().enumerate() {
         let cells: Vec<String> = states.iter().map(|state| format!("in_state(x, y, {state}u)")).collect();
         weights += &format!("if kind == {kind} {{ return {weight}; }} ");
         members += &format!("if kind == {kind} {{ return {}; }} ", cells.join(" | "));
     }
-    let (Count { reach, flips, .. }, is_square) = (count, count.figure == Figure::Square);
+    let Count { reach, flips, .. } = count;
+    let is_square = count.figure == Figure::Square;
     let generated = format!(
         "const REACH = {reach};\nconst IS_SQUARE = {is_square};\nconst FLIPS = {flips};\nconst SPANS = {};\n\
          const LAST_STATE = {}u;\nconst CLASSES = {};\n\
@@ -120,11 +123,15 @@ pub(super) fn range(count: &Count, rule: &Rule, workgroup: u32) -> Shader {
 #[ignore = "needs glslang"]
 fn every_shader_translates_for_every_system() {
     use crate::gpu::translation::check;
-    helpers(true).iter().for_each(|shader| check(&shader.source));
+    for shader in helpers(true) {
+        check(&shader.source);
+    }
     for rule in
         ["Life", "345/2/4", "B0/S2", "LifeHistory", "Bosco", "WireWorld", "Langtons-Loops"].map(crate::testing::rule)
     {
         let steps = super::step_shaders(&rule).into_iter().map(|(_, source)| source);
-        steps.chain(super::search_shader(&rule)).for_each(|source| check(&source));
+        for source in steps.chain(super::search_shader(&rule)) {
+            check(&source);
+        }
     }
 }

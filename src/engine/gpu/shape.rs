@@ -1,4 +1,7 @@
-//! The ways in which a step kernel can be laid out, and which of them suit a rule, an adapter and a grid.
+//! The shapes that a step kernel can have, and which of them suit a rule, an adapter and a grid.
+//!
+//! Under a rule with a circuit, each invocation, or lane, holds a few rows of one texel, and a column of lanes forms a
+//! tile. Under other rules, each invocation computes a strip of rows that is one word wide.
 
 use super::chunks::{ChunkPlan, TEXEL_CELLS};
 use super::slices::WORKGROUPS_TO_FILL_GPU;
@@ -11,18 +14,18 @@ use crate::rule::ranged::Figure;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-/// From 4096² up, a card is only given shapes that fill it.
+/// From 4096² cells up, a hardware adapter only gets shapes with enough workgroups to keep it busy.
 pub(super) const LARGE_GRID_CELLS: u64 = 1 << 24;
-/// Below this, a software adapter takes longer to compile a good kernel than to run a plain one.
+/// Below this size, a software adapter takes longer to compile a fast kernel than to run a simple one.
 const MIN_SOFTWARE_CELLS: u64 = 1 << 20;
-/// What every adapter has.
+/// Every adapter has at least this much workgroup memory.
 const WORKGROUP_BYTES: usize = 16 << 10;
 
-/// What matters about an adapter for the choice of shapes.
+/// The properties of an adapter that decide which shapes suit it.
 #[derive(Clone)]
 pub(super) struct AdapterProfile {
     pub is_software: bool,
-    /// The sizes that a subgroup may have, if there are subgroups.
+    /// The sizes that a subgroup may have, or `None` if the adapter has no subgroups.
     pub lanes: Option<RangeInclusive<u32>>,
 }
 
@@ -32,24 +35,24 @@ impl AdapterProfile {
     }
 }
 
-/// How an invocation gets at the rows above and below its own.
+/// How an invocation gets the rows above and below its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Exchange {
     Shuffles,
     SharedMemory,
-    /// A rule without a circuit loads all that it needs.
+    /// The invocation loads every row that it needs. Rules without a circuit use this.
     Loads,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Shape {
-    /// The most generations in one pass, up to 16.
+    /// The maximum number of generations in one pass. It is at most 16.
     pub generations: u32,
-    /// The rows of one invocation.
+    /// The number of rows that one invocation holds.
     pub rows: u32,
     pub workgroup: u32,
     pub exchange: Exchange,
-    /// Whether cells are dealt out among the words of a row, which spares most shifts in a long pass.
+    /// Whether cells are interleaved across the words of a row, which saves most shifts in a long pass.
     pub is_interleaved: bool,
 }
 
@@ -62,7 +65,7 @@ impl Shape {
         }
     }
 
-    /// Each number of lanes that a tile may have.
+    /// Returns each number of lanes that a tile may have.
     pub(super) fn tile_lanes(self, target: &AdapterProfile) -> Vec<u32> {
         match (self.exchange, &target.lanes) {
             (Exchange::Shuffles, Some(lanes)) => (2..8).map(|power| 1 << power).filter(|n| lanes.contains(n)).collect(),
@@ -70,7 +73,7 @@ impl Shape {
         }
     }
 
-    /// The rows that a tile of so many lanes, or a strip, gives out.
+    /// Returns how many valid rows a strip, or a tile of this many lanes, produces.
     pub(super) fn kept_rows(self, lanes: u32) -> i64 {
         match self.exchange {
             Exchange::Loads => self.rows.into(),
@@ -78,17 +81,17 @@ impl Shape {
         }
     }
 
-    /// The most rows that a tile or strip may give out.
+    /// Returns the maximum number of valid rows that a tile or strip produces.
     pub(super) fn band_rows(self, target: &AdapterProfile) -> i64 {
         self.kept_rows(self.tile_lanes(target).pop().unwrap_or(self.workgroup))
     }
 
-    /// The cells that a pass computes in a chunk, in the grid's coordinates.
+    /// Returns the cells that a pass computes in a chunk, in the grid's coordinates.
     pub(super) fn computed(self, plan: ChunkPlan, own: Area) -> Area {
         if self.exchange == Exchange::Loads { own } else { plan.covered(own) }
     }
 
-    /// The invocations that have work to do in `area`, for each size that a subgroup may have.
+    /// Returns how many invocations `area` needs, for each size that a subgroup may have.
     pub(super) fn invocations(self, target: &AdapterProfile, area: Area) -> impl Iterator<Item = i64> {
         let columns = area.blocks(TEXEL_CELLS, 1).width();
         self.tile_lanes(target).into_iter().map(move |lanes| {
@@ -97,12 +100,12 @@ impl Shape {
         })
     }
 
-    /// The fewest workgroups that have work to do in `area`.
+    /// Returns the smallest number of workgroups that `area` may need.
     pub(super) fn workgroups(self, target: &AdapterProfile, area: Area) -> f64 {
         self.invocations(target, area).min().unwrap_or(0) as f64 / f64::from(self.workgroup)
     }
 
-    /// Every shape that an adapter may be given for a rule, on a grid of any size.
+    /// Returns every shape that an adapter may get for a rule, on a grid of any size.
     pub(super) fn all(rule: &Rule, target: &AdapterProfile) -> Vec<Self> {
         let mut listed = match rule.transition() {
             Transition::Count(count) if count.figure == Figure::Square => square_strips(count.reach as u32, target),
@@ -115,14 +118,16 @@ impl Shape {
         if listed.iter().any(is_tile_in_memory)
             && !listed.iter().any(|s| is_tile_in_memory(s) && s.is_usable(rule, target))
         {
-            // With many planes, only a small workgroup has room for its rows.
-            let (generations, exchange) = (8, Exchange::SharedMemory);
+            // With many planes, only a small workgroup has enough memory for the rows that it shares.
+            let generations = 8;
+            let exchange = Exchange::SharedMemory;
             listed.insert(0, Self { generations, rows: 1, workgroup: 32, exchange, is_interleaved: false });
         }
         let mut shapes = Vec::new();
         for mut shape in listed {
             if !rule.halo_stays_true() {
-                (shape.generations, shape.is_interleaved) = (1, false);
+                shape.generations = 1;
+                shape.is_interleaved = false;
             }
             if shape.is_usable(rule, target) && !shapes.contains(&shape) {
                 shapes.push(shape);
@@ -143,9 +148,10 @@ impl Shape {
         }
     }
 
-    /// The shapes worth measuring on a grid. The first is used until that has been done.
+    /// Returns the shapes that are worth timing on a grid. The first one is used until they have been timed.
     pub(super) fn candidates(rule: &Rule, target: &AdapterProfile, plan: ChunkPlan) -> Vec<Self> {
-        let (mut shapes, cells) = (Self::all(rule, target), rule.topology().cell_count());
+        let mut shapes = Self::all(rule, target);
+        let cells = rule.topology().cell_count();
         if target.is_software && cells < MIN_SOFTWARE_CELLS {
             return shapes.into_iter().min_by_key(|shape| shape.rows).into_iter().collect();
         }
@@ -159,7 +165,7 @@ impl Shape {
         shapes
     }
 
-    /// Names it in files and reports.
+    /// Returns the shape's name for files and reports.
     pub(super) fn name(self) -> String {
         let exchange = match self.exchange {
             Exchange::Shuffles => "shuffled",
@@ -171,15 +177,16 @@ impl Shape {
     }
 }
 
-/// The most rows that an invocation should hold, given what each plane and each gate may take.
+/// Returns the largest power of two of rows that an invocation should hold. `rings` limits the rows times the planes,
+/// and `gates` limits the rows times the cost of the circuits.
 fn fitting_rows(rule: &Rule, rings: usize, gates: usize) -> u32 {
     let cost = rule.circuits().iter().map(|circuit| circuit.cost()).sum::<usize>().max(1);
     1 << (rings / rule.planes()).min(gates / cost).max(1).ilog2()
 }
 
 fn hardware_tiles(rule: &Rule, target: &AdapterProfile) -> Vec<Shape> {
-    // Eight rings and their sums fit in the 128 registers that keep a card well occupied. A large
-    // circuit is bound by arithmetic anyway, and slow to compile many times over.
+    // Eight rings and their sums fit in 128 registers, which keeps a GPU's occupancy high. A large circuit gets fewer
+    // rows, because it is limited by arithmetic anyway, and is slow to compile once for each row.
     let most = fitting_rows(rule, 8, 400);
     let shared = |generations, rows: u32, workgroup| Shape {
         generations,
@@ -191,7 +198,8 @@ fn hardware_tiles(rule: &Rule, target: &AdapterProfile) -> Vec<Shape> {
     // A workgroup must hold whole subgroups.
     let workgroup = target.lanes.as_ref().map_or(64, |lanes| *lanes.end()).max(32);
     let shuffled = |generations, rows| Shape { exchange: Exchange::Shuffles, ..shared(generations, rows, workgroup) };
-    // Tiles of 256 rows fill a card at 4096², taller ones waste less, and shorter ones suit small grids.
+    // Tiles of 256 rows keep a GPU busy at 4096². Taller tiles waste less on overlap, and shorter ones suit small
+    // grids.
     let medium_rows = most.min(4);
     vec![
         shared(16, medium_rows, (256 / medium_rows).min(128)),
@@ -208,7 +216,8 @@ fn hardware_tiles(rule: &Rule, target: &AdapterProfile) -> Vec<Shape> {
     ]
 }
 
-/// A software adapter pays far more for loads, stores and barriers than for spills and shifts.
+/// On a software adapter, loads, stores and barriers cost far more than spills and shifts, so its shapes have many
+/// rows.
 fn software_tiles(rule: &Rule, target: &AdapterProfile) -> Vec<Shape> {
     let most = fitting_rows(rule, 32, 600);
     let lanes = target.lanes.as_ref().map_or(8, |lanes| *lanes.end());
@@ -236,11 +245,12 @@ fn strip((rows, workgroup): (u32, u32)) -> Shape {
 }
 
 fn square_strips(radius: u32, target: &AdapterProfile) -> Vec<Shape> {
-    // A long strip spreads the cost of its first row. Some drivers end a loop that is longer than this.
+    // A long strip spreads out the cost of its first row. Some drivers cut a loop short if a strip is longer than this.
     let long = (4 * radius).next_power_of_two().clamp(32, 128);
-    match target.is_software {
-        true => [(long, 8), (long / 2, 8)].map(strip).into(),
-        false => [(long / 2, 64), (16, 64), (32, 32), (long, 64), (8, 32), (2, 64)].map(strip).into(),
+    if target.is_software {
+        [(long, 8), (long / 2, 8)].map(strip).into()
+    } else {
+        [(long / 2, 64), (16, 64), (32, 32), (long, 64), (8, 32), (2, 64)].map(strip).into()
     }
 }
 

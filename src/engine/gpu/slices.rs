@@ -1,13 +1,13 @@
-//! Divides the rows of a texture among dispatches that are short, and yet fill the card.
+//! Divides the rows of a texture into dispatches that are short, but still large enough to keep the GPU busy.
 
 use std::ops::Range;
 
-/// With fewer workgroups than this, a large card stands partly idle.
+/// With fewer workgroups than this, a large GPU is partly idle.
 pub(super) const WORKGROUPS_TO_FILL_GPU: f64 = 512.0;
-/// Well within the 65,535 that a dispatch may have, even with the spare tiles of a shuffled kernel.
+/// This is well below the limit of 65,535 workgroups in a dispatch, even with the spare tiles of a shuffled kernel.
 const MAX_WORKGROUPS: f64 = 16_000.0;
 
-/// Rows that cannot be divided.
+/// A group of rows that cannot be split between dispatches.
 #[derive(Clone, Copy)]
 pub(super) struct Band {
     pub rows: i64,
@@ -16,7 +16,7 @@ pub(super) struct Band {
 }
 
 impl Band {
-    /// For a shader with workgroups of 64.
+    /// Describes a band for a shader that has 64 invocations in a workgroup.
     pub(super) fn of(rows: i64, invocations: i64, work: i64) -> Self {
         Self { rows, workgroups: invocations as f64 / 64.0, work }
     }
@@ -24,21 +24,24 @@ impl Band {
 
 #[derive(Clone, Copy)]
 pub(super) struct Slicer {
-    /// The work that a dispatch should stay within.
+    /// The amount of work that one dispatch should not exceed.
     pub budget: u64,
-    /// Whether [`WORKGROUPS_TO_FILL_GPU`] matter more than the budget.
+    /// Whether a dispatch should reach [`WORKGROUPS_TO_FILL_GPU`] even if it then exceeds the budget.
     pub fills_gpu: bool,
 }
 
 impl Slicer {
-    /// The first and the end row of slices that are as equal as whole bands allow.
+    /// Returns the first row and the end row of each slice. The slices are as equal as whole bands allow.
     pub(super) fn slices(self, rows: Range<i64>, band: Band) -> impl Iterator<Item = (i64, i64)> {
         let bands = ((rows.end - rows.start) as u64).div_ceil(band.rows as u64);
-        let mut count = bands.div_ceil((self.budget / band.work.max(1) as u64).max(1));
+        let bands_within_budget = (self.budget / band.work.max(1) as u64).max(1);
+        let bands_to_fill_gpu = (WORKGROUPS_TO_FILL_GPU / band.workgroups).ceil() as u64;
+        let bands_within_limit = ((MAX_WORKGROUPS / band.workgroups) as u64).max(1);
+        let mut count = bands.div_ceil(bands_within_budget);
         if self.fills_gpu {
-            count = count.min(bands / (WORKGROUPS_TO_FILL_GPU / band.workgroups).ceil() as u64);
+            count = count.min(bands / bands_to_fill_gpu);
         }
-        let count = count.max(bands.div_ceil(((MAX_WORKGROUPS / band.workgroups) as u64).max(1)));
+        let count = count.max(bands.div_ceil(bands_within_limit));
         let edge = move |slice: u64| rows.end.min(rows.start + (bands * slice / count) as i64 * band.rows);
         (0..count).map(move |slice| (edge(slice), edge(slice + 1)))
     }

@@ -58,8 +58,8 @@ fn a_card_is_offered_deep_kernels_with_and_without_subgroups() {
     }
 }
 
-/// The shapes of NVIDIA, AMD, Intel and OpenGL. One whose tile needs more lanes than the tests' adapter
-/// has is run with fewer generations a pass.
+/// Returns the shapes that NVIDIA, AMD, Intel and OpenGL adapters get. If a shape's tile needs more lanes than the test
+/// adapter has, it gets fewer generations in a pass.
 fn hardware_shapes(rule: &Rule, adapter: &AdapterProfile) -> Vec<Shape> {
     let targets = [card(32..=32), card(32..=64), card(8..=32), AdapterProfile { is_software: false, lanes: None }];
     let mut shapes = Vec::new();
@@ -77,7 +77,8 @@ fn hardware_shapes(rule: &Rule, adapter: &AdapterProfile) -> Vec<Shape> {
 }
 
 fn assert_every_shape_is_right(text: &str, stages: &[u64]) {
-    let (rule, options) = (rule(text), Options::default());
+    let rule = rule(text);
+    let options = Options::default();
     let adapter = AdapterProfile::of(&options.gpu.get().unwrap());
     for shape in [hardware_shapes(&rule, &adapter), Shape::all(&rule, &adapter)].concat() {
         println!("{}", shape.name());
@@ -88,7 +89,7 @@ fn assert_every_shape_is_right(text: &str, stages: &[u64]) {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn every_shape_equals_the_reference_under_life() {
-    // Higher than the tallest tile, and for longer than a halo lasts.
+    // The grid is taller than the tallest tile, and the run is longer than a halo lasts.
     assert_every_shape_is_right("B3/S23:T131,1000", &[67]);
 }
 
@@ -120,9 +121,10 @@ fn every_shape_equals_the_reference_under_larger_than_life() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
-fn a_subgroup_that_is_larger_than_reported_leaves_no_trace() {
+fn a_subgroup_that_is_larger_than_reported_gives_the_right_cells() {
     let options = Faults { fewest_lanes: Some(4), ..Faults::card() }.options();
-    let (rule, adapter) = (rule("B3/S23:T131,200"), AdapterProfile::of(&options.gpu.get().unwrap()));
+    let rule = rule("B3/S23:T131,200");
+    let adapter = AdapterProfile::of(&options.gpu.get().unwrap());
     for shape in Shape::all(&rule, &adapter) {
         assert!(check::is_right(&options.gpu.get().unwrap(), &rule, shape, &options).unwrap(), "{shape}");
     }
@@ -139,7 +141,7 @@ fn every_dispatch_fills_a_card() {
         let rule = rule(text);
         for shape in Shape::candidates(&rule, &AdapterProfile::of(&gpu), ChunkPlan::new(&rule, &gpu)) {
             let mut grid = grid_with(&rule, &options, shape);
-            // However weak the card.
+            // Assume the slowest possible GPU.
             grid.batch.set_rate(0.0);
             let pass = GpuPass { generations: shape.generations, odd: false, from: 0 };
             let tasks = grid.pass_tasks(shape, &shape.shader(&rule), pass).unwrap();
@@ -150,7 +152,7 @@ fn every_dispatch_fills_a_card() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
-fn seams_between_chunks_leave_no_trace() {
+fn a_grid_of_many_chunks_equals_the_reference() {
     let options = Options::default();
     let gpu = options.gpu.get().unwrap();
     for text in ["B1357/S02468:K300*+1,150", "B3/S23:S200", "345/2/4:P260,130", "Bosco:T270,140"] {
@@ -169,7 +171,7 @@ fn tuning_is_for_one_size_and_changes_no_cell() {
     let folder = tempfile::tempdir().unwrap();
     let setup = Setup { cache_folder: Some(folder.path().into()), ..Setup::default() };
     let options = Options { gpu: GpuProvider::new(setup), ..Options::default() };
-    // No other test tunes these kinds of rule, so none can record a choice meanwhile.
+    // No other test tunes these kinds of rule, so none can record a choice at the same time.
     for (law, sides) in [("/2/9", [1024, 4096]), ("R2,C3,M1,S5..9,B5..7,NM", [1024, 2048])] {
         let [tuned, larger] = sides.map(|side| rule(&format!("{law}:T{side}")));
         let mut grid = GpuGrid::new(&tuned, &options).unwrap();
@@ -213,7 +215,8 @@ fn a_raster_is_made_in_a_texture_that_no_frame_shows() {
         Ok(Picture::Gpu(raster)) => raster.texture,
         _ => panic!("no raster on the device"),
     };
-    let (first, shown) = (texture(), texture());
+    let first = texture();
+    let shown = texture();
     let released = Arc::downgrade(&first);
     assert!(!Arc::ptr_eq(&first, &shown));
     drop(first);
@@ -239,7 +242,8 @@ fn the_plane_grows_moves_and_shrinks_with_its_pattern() {
             engine.toggle(&start).unwrap();
             advance(&mut **engine, 0, generations);
         }
-        let (cells, bytes) = (on_cpu.read(None).unwrap(), on_gpu.bytes());
+        let cells = on_cpu.read(None).unwrap();
+        let bytes = on_gpu.bytes();
         assert!(!cells.is_empty() && on_gpu.read(None).unwrap() == cells, "{text}");
         assert_eq!(on_gpu.survey().unwrap(), on_cpu.survey().unwrap(), "{text}");
 

@@ -1,4 +1,4 @@
-//! Tries the adapter on scratch grids: for the choice of engine, and for the benchmark's report.
+//! Measures the adapter on temporary grids, for engine selection and for the benchmark's report.
 
 pub(crate) use super::tuner::Timing;
 
@@ -10,12 +10,12 @@ use crate::topology::Topology;
 use crate::{BigUint, Progress, Rect, Rule, Soup};
 use std::time::{Duration, Instant};
 
-/// Whether a grid can be made without waiting for the compiler.
+/// Returns whether a grid can be created without waiting for the shader compiler.
 pub(crate) fn is_ready(rule: &Rule, options: &Options) -> bool {
     options.gpu.get().is_ok_and(|gpu| check::verified_shape(&gpu, rule, options).is_some())
 }
 
-/// Makes sure that a grid fits, and that its kernel is compiled and right.
+/// Checks that a grid fits in memory, and compiles and verifies its kernel.
 pub(crate) fn make_ready(rule: &Rule, options: &Options) -> Result<()> {
     let gpu = options.gpu.get()?;
     let plan = ChunkPlan::new(rule, &gpu);
@@ -34,8 +34,8 @@ fn fixed_grid(rule: &Rule, options: &Options, shape: Shape) -> Result<GpuGrid> {
     Ok(grid)
 }
 
-/// The seconds that an engine takes for a generation of a busy grid, with all its overheads. A grid of
-/// more than `max_cells` is judged by a part.
+/// Measures the seconds that an engine takes for one generation of a random grid, including its overheads. If the grid
+/// has more than `max_cells`, a smaller one is timed and the result is scaled.
 pub(crate) fn generation_seconds(kind: EngineKind, rule: &Rule, max_cells: u64, options: &Options) -> Result<f64> {
     const RUN: Duration = Duration::from_millis(10);
     let whole = rule.topology();
@@ -53,9 +53,10 @@ pub(crate) fn generation_seconds(kind: EngineKind, rule: &Rule, max_cells: u64, 
     let grid = part.topology();
     engine.fill(Soup::new(0.5, 1), &Rect::sized(grid.corner(), grid.width, grid.height))?;
     let mut seconds = f64::MAX;
-    // The first run pays for waking the card, or for mapping the pages.
+    // The first run also pays for waking the GPU or mapping memory, so the best of three counts.
     for _ in 0..3 {
-        let (start, mut done) = (Instant::now(), 0.0);
+        let start = Instant::now();
+        let mut done = 0.0;
         while start.elapsed() < RUN {
             let step = Step { at_most: &BigUint::from(64_u8), odd: false, smooth: false, cancel: &Progress::default() };
             done += f64::from(u32::try_from(engine.step(step)?).unwrap_or(1));
@@ -66,7 +67,7 @@ pub(crate) fn generation_seconds(kind: EngineKind, rule: &Rule, max_cells: u64, 
     Ok(seconds * whole.cell_count() as f64 / grid.cell_count() as f64)
 }
 
-/// One layout of a rule's kernel on the adapter in use.
+/// One shape of a rule's kernel, to be checked and timed on the current adapter.
 pub(crate) struct KernelTrial {
     rule: Rule,
     options: Options,

@@ -61,8 +61,12 @@ fn candidates(gpu: &Gpu, rule: &Rule) -> Vec<Shape> {
 /// Rules of about the same cost share a choice, on grids whose sides are within a factor of two.
 fn key(gpu: &Gpu, rule: &Rule) -> String {
     let side = 1_u64 << (rule.topology().cell_count().min(UNCACHED_CELLS).ilog2() / 2);
-    let (version, adapter, driver) = (env!("CARGO_PKG_VERSION"), gpu.describe(), &gpu.info.driver_info);
-    let (planes, cost, shapes) = (rule.planes(), relative_cost(rule).log2().round(), candidates(gpu, rule));
+    let version = env!("CARGO_PKG_VERSION");
+    let adapter = gpu.describe();
+    let driver = &gpu.info.driver_info;
+    let planes = rule.planes();
+    let cost = relative_cost(rule).log2().round();
+    let shapes = candidates(gpu, rule);
     format!(
         "{version}; {adapter}; {driver}; side {side}; {planes} planes; cost 2^{cost}; {} shapes from {}",
         shapes.len(),
@@ -79,7 +83,8 @@ pub(super) fn recorded(gpu: &Gpu, rule: &Rule) -> Option<Choice> {
 }
 
 fn record(gpu: &Gpu, rule: &Rule, choice: Choice) {
-    let (key, record) = (key(gpu, rule), Record { shape: choice.shape.name(), rate: choice.rate });
+    let key = key(gpu, rule);
+    let record = Record { shape: choice.shape.name(), rate: choice.rate };
     lock(&RECORDS).insert(key.clone(), record.clone());
     let mut records = read_file(gpu).unwrap_or_default();
     records.insert(key, record);
@@ -190,7 +195,9 @@ impl GpuGrid {
     }
 
     fn begin_proving(&self) -> Stage {
-        let (gpu, rule, options) = (self.gpu.clone(), self.rule.clone(), self.options.clone());
+        let gpu = self.gpu.clone();
+        let rule = self.rule.clone();
+        let options = self.options.clone();
         let shapes = recorded(&gpu, &rule).map_or_else(|| candidates(&gpu, &rule), |choice| vec![choice.shape]);
         // One of the other kernels may be what the last device died of.
         if rule.topology().cell_count() < WORTHY_CELLS || shapes == [self.shape()] || options.gpu.has_lost_a_device() {
@@ -249,7 +256,8 @@ impl GpuGrid {
         for _ in 0..RUNS {
             let run: Vec<Task> = dispatches.by_ref().take(count).cloned().collect();
             let rate = work(&run) * updates_per_work / self.batch.time(&run)?;
-            (timing.best, timing.worst) = (timing.best.max(rate), timing.worst.min(rate));
+            timing.best = timing.best.max(rate);
+            timing.worst = timing.worst.min(rate);
         }
         Ok(timing)
     }
