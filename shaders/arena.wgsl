@@ -1,12 +1,12 @@
-// A workgroup takes one soup to its end in an arena of 256x256 cells, and counts its objects.
+// Each workgroup runs one soup in an arena of 256x256 cells until it settles, and counts its objects.
 //
-// A lane holds four rows of eight words, and column x is bit x / 8 of word x % 8. Every eight generations the
-// group takes stock. A spaceship that has reached the rim is taken out, and its path has to stay clear until it
-// has left. An arena that repeats with period 2 is matched against the templates. Whatever fails, or leaves a
-// cell unaccounted for, leaves the soup to the CPU.
+// A lane holds four rows of eight words, and column x is bit x / 8 of word x % 8. The workgroup checks the arena every
+// eight generations. It removes any spaceship that has reached the rim, and the ship's path must then stay clear until
+// it would have left. When the arena repeats with period 2, its objects are matched against the templates. If a check
+// fails, or a cell belongs to no template, the soup is left to the CPU.
 
 struct Job {
-    // The first templates.
+    // The number of spaceship templates. They come first.
     ships: u32,
     templates: u32,
 }
@@ -21,7 +21,7 @@ struct Template {
     probes: u32,
     species: u32,
     cells: u32,
-    // Left, top, right and bottom, from the anchor.
+    // The area that must stay clear around a spaceship: left, top, right and bottom, relative to the anchor.
     guard: vec4<i32>,
     displacement: vec2<i32>,
     window: u32,
@@ -31,7 +31,7 @@ struct Record {
     age: u32,
     soup_cells: u32,
     escaped_count: u32,
-    // The template and its place, and the generation.
+    // For each escaped spaceship, one word holds its template and position, and one holds the generation.
     escaped: array<array<u32, 2>, MOST_ESCAPED>,
     counts: array<atomic<u32>, MOST_SPECIES>,
 }
@@ -44,21 +44,21 @@ struct Lane {
 @group(0) @binding(0) var<uniform> job: Job;
 @group(0) @binding(1) var<storage, read> soups: array<Soup>;
 @group(0) @binding(2) var<storage, read> templates: array<Template>;
-// A byte each: x and y from the anchor, and the states wanted there in two generations.
+// A probe has four bytes: x and y relative to the anchor, and the expected states there in two generations.
 @group(0) @binding(3) var<storage, read> probes: array<u32>;
-// Two generations of each arena, where any lane can read any cell.
+// Copies of two generations of each arena, from which any lane can read any cell.
 @group(0) @binding(4) var<storage, read_write> snapshots: array<u32>;
 @group(0) @binding(5) var<storage, read_write> records: array<Record>;
 
 const SIDE = 256;
 const PLANE_WORDS = 2048u;
 const LAST_GENERATION = 4096u;
-// The first and the last eight columns.
+// The mask of the first and the last eight columns.
 const RIM = 0x80000001u;
-// Where the anchor of a spaceship that touches the rim can lie.
+// The mask of the columns that can hold the anchor of a spaceship that touches the rim.
 const NEAR_RIM = 0xc0000003u;
 
-// One lane's part in a vote: whether it is so in any lane.
+// Each lane adds these to a sum to report a condition. A byte of the sum is not zero if any lane reported it.
 const AT_RIM = 1u;
 const CHANGED = 0x100u;
 const GUARDING = 0x10000u;
@@ -69,7 +69,7 @@ var<workgroup> agreed: u32;
 var<workgroup> escaped_count: atomic<u32>;
 var<workgroup> escaped: array<vec2<u32>, MOST_ESCAPED>;
 
-// The sum over all lanes, which is the same in each.
+// Adds up a value from every lane, and returns the total to all of them.
 fn sum(lane: Lane, own: u32) -> u32 {
     if own != 0u {
         atomicAdd(&total, own);
@@ -100,7 +100,7 @@ fn own_index(lane: Lane, phase: u32, plane: u32, row: i32, word: i32) -> u32 {
     return snapshot_index(lane, phase, plane, i32(lane.index) * ROWS + row, word);
 }
 
-// A cell's states in the first picture and in the one numbered `last`, a byte each.
+// Returns a cell's states in snapshot 0 and in snapshot `last`, one byte each.
 fn states_at(lane: Lane, last: u32, x: i32, y: i32) -> u32 {
     if u32(x | y) >= SIDE {
         return 0u;
@@ -109,7 +109,8 @@ fn states_at(lane: Lane, last: u32, x: i32, y: i32) -> u32 {
     return first_state | state_in(snapshot_index(lane, last, 0u, y, x & 7), u32(x >> 3u)) << 8u;
 }
 
-// The template whose anchor is at a cell, or their number if there is none. With one picture it looks for spaceships.
+// Returns the template whose anchor is at a cell, or `job.templates` if there is none. It tries the spaceships if
+// `last` is 0, and the other templates if `last` is 1.
 fn template_at(lane: Lane, last: u32, x: i32, y: i32) -> u32 {
     let before = states_at(lane, last, x - 1, y) | states_at(lane, last, x - 1, y - 1);
     if (before | states_at(lane, last, x, y - 1) | states_at(lane, last, x + 1, y - 1)) != 0u {
@@ -131,8 +132,8 @@ fn template_at(lane: Lane, last: u32, x: i32, y: i32) -> u32 {
     return job.templates;
 }
 
-// Counts the objects that are anchored in a lane's rows: with two pictures those that stay, and with one the
-// spaceships near the rim. Gives the cells that they have in the first picture.
+// Counts the objects whose anchors are in a lane's rows: the spaceships near the rim if `last` is 0, and the stationary
+// objects if `last` is 1. Returns how many cells they have in snapshot 0.
 fn count_objects(lane: Lane, last: u32, generation: u32) -> u32 {
     var counted = 0u;
     for (var place = 0; place < 8 * ROWS; place++) {
@@ -159,7 +160,8 @@ fn count_objects(lane: Lane, last: u32, generation: u32) -> u32 {
     return counted;
 }
 
-// For each of a lane's rows, the columns around the spaceships that were taken out, in whole eights.
+// Returns, for each of a lane's rows, a mask of the guard areas of the removed spaceships. A bit stands for eight
+// columns.
 fn guarded(lane: Lane, generation: u32) -> vec4<u32> {
     var masks = vec4(0u);
     for (var slot = 0u; slot < min(atomicLoad(&escaped_count), MOST_ESCAPED); slot++) {
@@ -184,7 +186,7 @@ fn wait_for_snapshots() {
     workgroupBarrier();
 }
 
-// Gives the generation by which the soup has settled, or 0.
+// Returns a generation by which the soup has settled, or 0 if the CPU must run it.
 fn run(lane: Lane) -> u32 {
     var last_digest = 0u;
     // Whether the last eight generations seem to have changed nothing.
@@ -224,7 +226,7 @@ fn run(lane: Lane) -> u32 {
             wait_for_snapshots();
             let ship_cells = count_objects(lane, 0u, generation);
             workgroupBarrier();
-            // All that lay around the spaceships has to be their own cells, and no other may be at the rim.
+            // The guard areas must have held only the spaceships' own cells, and no other cell may be at the rim.
             let cleared = clear(guarded(lane, generation));
             let is_stuck = touches_rim(lane) || atomicLoad(&escaped_count) > MOST_ESCAPED;
             if sum(lane, ship_cells - cleared + IN_THE_WAY * u32(is_stuck)) != 0u {

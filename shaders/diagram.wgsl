@@ -1,8 +1,8 @@
 // Walks a decision diagram for each of a word's 32 cells.
 //
-// Generated above: ROOT, CELLS, KEEPS_EMPTY and `offset_of`. `data` holds the diagram's entries.
+// The generated code above defines ROOT, CELLS, KEEPS_EMPTY and `offset_of`. `data` holds the diagram's entries.
 
-// For each cell that is asked in turn, the planes of the word that lies at its offset.
+// For each neighbour that the diagram reads, the planes of the 32 cells at that neighbour's offset.
 var<private> seen: array<array<u32, PLANES>, CELLS>;
 
 fn next_word(x: i32, y: i32, is_first: bool, lane: i32) {

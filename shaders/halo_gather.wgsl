@@ -2,8 +2,8 @@
 
 struct Job { plane_rows: i32, planes: i32, count: u32 }
 
-// A piece is the x and y of its first cell, the word that it goes to, and then a byte each of
-// its first bit, its length, and its step along x and along y plus one.
+// A piece describes one run of cells. It holds the x and y of the first cell, the index of the destination word, and
+// four bytes: the first bit in that word, the length, the step along x plus one, and the step along y plus one.
 @group(0) @binding(2) var<storage> pieces: array<vec4<i32>>;
 @group(0) @binding(3) var<storage, read_write> words: array<atomic<u32>>;
 

@@ -1,4 +1,4 @@
-// Which of the 32 cells from column `x` on lie in the columns from `left` up to `right`.
+// Returns a mask of those of the 32 cells starting at column `x` that lie in the columns from `left` up to `right`.
 fn column_mask(x: i32, left: i32, right: i32) -> u32 {
     return low_bits(right - x) & ~low_bits(left - x);
 }

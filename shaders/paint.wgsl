@@ -1,9 +1,9 @@
-// Copies blocks of 128 by 64 cells from one texture to the other, and toggles cells on the way.
+// Copies blocks of 128 by 64 cells from one texture to the other, and can toggle cells while copying.
 
 struct Job {
     plane_rows: i32, planes: u32,
     count: u32,
-    // All ones to toggle, or zero for a plain copy.
+    // This is all ones to toggle cells, or zero for a plain copy.
     toggles: u32,
 }
 
@@ -12,7 +12,7 @@ struct Job {
 @group(0) @binding(2) var next: texture_storage_2d<rgba32uint, write>;
 // The first texel of each block.
 @group(0) @binding(3) var<storage> places: array<vec2<i32>>;
-// By block, plane and row.
+// The cells to toggle, ordered by block, plane and row.
 @group(0) @binding(4) var<storage> changes: array<vec4<u32>>;
 
 @compute @workgroup_size(64)

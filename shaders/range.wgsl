@@ -1,12 +1,12 @@
-// Larger than Life, with a count for each of a word's 32 cells. For the square it adds the row that
-// enters and subtracts the one that leaves; for other neighbourhoods it adds up every span afresh.
+// Computes Larger than Life, with a count for each of a word's 32 cells. For a square neighbourhood it adds the row
+// that enters and subtracts the row that leaves. For other neighbourhoods it adds up every span again for each row.
 //
-// Generated above: REACH, IS_SQUARE, FLIPS, SPANS, LAST_STATE, CLASSES, `class_weight`, `in_class` and
+// The generated code above defines REACH, IS_SQUARE, FLIPS, SPANS, LAST_STATE, CLASSES, `class_weight`, `in_class` and
 // `fires`. `data` holds the row, left end, right end and weight of each span.
 
 var<private> counts: array<i32, 32>;
 
-// Those of the 32 cells from `x` on that are in this state.
+// Returns a mask of those of the 32 cells starting at `x` that are in this state.
 fn in_state(x: i32, y: i32, state: u32) -> u32 {
     var bits = 0xffffffffu;
     for (var plane = 0; plane < PLANES; plane++) {
@@ -16,7 +16,7 @@ fn in_state(x: i32, y: i32, state: u32) -> u32 {
     return bits;
 }
 
-// Adds the weight of a span in row `y` to the count of every `step`th cell from `first`.
+// Adds the weighted sum of a span in row `y` to the counts of cells `first`, `first + step` and so on.
 fn add_span(x: i32, y: i32, span: vec4<i32>, first: u32, step: u32) {
     for (var kind = 0; kind < CLASSES; kind++) {
         var count = 0;

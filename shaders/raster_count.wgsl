@@ -1,15 +1,15 @@
-// Adds a texture's cells to a raster: the state of one cell, or the count of a square of them.
-// A square is at most 64 cells wide; a wider raster texel is the sum of several.
+// Adds a texture's cells to a raster. Each invocation adds the state of one cell, or the population of a square of
+// cells. A square is at most 64 cells wide, so a wider raster texel is the sum of several squares.
 
 struct Job {
-    // The cells to look at, in this texture's coordinates. Squares start at `left` and `top`.
+    // The cells to read, in this texture's coordinates. The squares start at `left` and `top`.
     left: i32, top: i32, right: i32, bottom: i32,
-    // The grid's coordinates at the texture's top left.
+    // The grid coordinates of the texture's top-left cell.
     first_x: i32, first_y: i32,
     plane_rows: i32, planes: i32,
     squares_across: u32,
     shift: u32,
-    // The raster, in texels from the grid's top left.
+    // The raster's position and width, in raster texels from the grid's top-left corner.
     raster_left: i32, raster_top: i32, raster_width: i32,
 }
 
@@ -33,7 +33,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     if sum != 0u {
         let place = (vec2(job.first_x + x, job.first_y + top) >> vec2(job.shift)) - vec2(job.raster_left, job.raster_top);
-        // Beyond this shift a count could overflow, and only a few texels show the whole grid.
+        // Beyond this shift a count could overflow. The whole grid is then only a few texels, so they are just marked.
         if job.shift > 15u {
             atomicMax(&sums[place.y * job.raster_width + place.x], 1u);
         } else {

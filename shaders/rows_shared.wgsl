@@ -1,6 +1,6 @@
 
-// The lanes of a workgroup show each other their first and last rows in its memory. Even and
-// odd generations use different halves of it, so that one barrier a generation is enough.
+// The lanes of a workgroup share their first and last rows through workgroup memory. Even and odd generations use
+// different halves of it, so each generation needs only one barrier.
 
 var<workgroup> first_rows: array<u32, 2 * SHARED_WORDS * WORKGROUP>;
 var<workgroup> last_rows: array<u32, 2 * SHARED_WORDS * WORKGROUP>;

@@ -1,7 +1,7 @@
 // Fills the first plane with the same cells as `Soup::word` in src/pattern/soup.rs.
 
 struct Job {
-    // The grid's word column and row at the texture's top left.
+    // The position of the texture's top-left corner on the grid, in words across and rows down.
     first_word: u32, first_y: u32,
     texel_columns: u32,
     first_row: u32, end_row: u32,

@@ -1,19 +1,19 @@
 // Advances a bit-packed texture by `job.generations`, which is at most GENERATIONS.
 //
-// A texel holds 128 cells of one bit plane. Each lane holds ROWS rows of one texel in registers for
-// the whole pass, and lanes stand one below another to make a tile. The GENERATIONS rows at either
-// end of a tile go stale, so tiles overlap. The same happens at the texture's rim; that is the halo.
+// A texel holds 128 cells of one bit plane. Each lane holds ROWS rows of one texel in registers for the whole pass, and
+// a column of lanes forms a tile. The GENERATIONS rows at each end of a tile become invalid during a pass, so tiles
+// overlap. Cells at the texture's edges become invalid in the same way, which is why it has a halo.
 //
-// Generated above: the constants, and `advance`, which loads, steps and stores the rows of a lane.
+// The generated code above defines the constants, and `advance`, which loads, steps and stores the rows of a lane.
 
 struct Job {
-    // The grid's cells in this texture's coordinates. Beyond them lie the walls, if any.
+    // The grid's edges in this texture's coordinates. The walls, if there are any, lie beyond them.
     grid_left: i32, grid_top: i32, grid_right: i32, grid_bottom: i32,
     plane_rows: i32,
     texel_columns: u32,
     first_row: i32, end_row: i32,
     generations: u32,
-    // 1 if the pass starts at an odd generation.
+    // This is 1 if the pass starts at an odd generation.
     parity: u32,
 }
 
@@ -22,15 +22,15 @@ struct Job {
 @group(0) @binding(2) var next: texture_storage_2d<rgba32uint, write>;
 
 struct Lane {
-    // Its place in the tile, from the top.
+    // The lane's position in its tile, counted from the top.
     index: u32,
-    // Its first texel.
+    // The coordinates of the lane's first texel.
     x: i32, y: i32,
-    // The rows that the tile keeps.
+    // The rows of the tile that stay valid and are stored.
     first_kept: i32, end_kept: i32,
 }
 
-// A ring of 160 cells: those of a texel, then 16 from its right, then 16 from its left.
+// A ring of 160 cells: the 128 of a texel, then the next 16 on its right, then the last 16 on its left.
 alias Ring = array<u32, 5>;
 
 fn lane_of(tile: u32, index: u32, lanes: u32) -> Lane {
@@ -63,7 +63,7 @@ fn open_word(x: i32) -> u32 {
     return column_mask(x, job.grid_left, job.grid_right);
 }
 
-// The cells of a lane's rings that lie between the walls.
+// Returns a mask of the cells in a lane's rings that lie between the walls.
 fn open_columns(lane: Lane) -> Ring {
     let x = lane.x * 128;
     let beside = seam(open_word(x - 32), open_word(x + 128));
@@ -78,20 +78,20 @@ fn rotate_right(word: u32, by: u32) -> u32 {
     return (word >> by) | (word << (32u - by));
 }
 
-// Bits `first`, `first + 5` and so on.
+// Returns a mask of every fifth bit, including bit `first`.
 fn fifths(first: u32) -> u32 {
     return 0x42108421u << (first % 5u);
 }
 
-// A fifth of the bits of each word, beginning `stride` bits later from one word to the next.
+// Takes every fifth bit of each word, starting `stride` bits later in each successive word.
 fn gather(ring: Ring, first: u32, stride: u32) -> u32 {
     return (ring[0] & fifths(first)) | (ring[1] & fifths(first + stride)) | (ring[2] & fifths(first + 2u * stride))
         | (ring[3] & fifths(first + 3u * stride)) | (ring[4] & fifths(first + 4u * stride));
 }
 
-// Deals a ring's cells out, so that word j holds cells j, j + 5, j + 10 and so on, and the cell to the
-// right of each is the same bit of the next word. Only the first and last word then need a turn to find
-// their neighbours. Since 5 and 32 have no common factor, those cells all lie in different bits already.
+// Rearranges a ring so that word j holds cells j, j + 5, j + 10 and so on. The right neighbour of each cell is then the
+// same bit of the next word, and only the first and last words need a rotation to find their neighbours. Since 5 and 32
+// have no common factor, the cells that go into one word are already at different bit positions.
 fn interleave(ring: Ring) -> Ring {
     return Ring(
         gather(ring, 0u, 3u),
@@ -102,7 +102,7 @@ fn interleave(ring: Ring) -> Ring {
     );
 }
 
-// Leaves out the seam, which is never stored.
+// Undoes `interleave`. It skips the fifth word, which is never stored.
 fn deinterleave(ring: Ring) -> Ring {
     let rotated = Ring(
         ring[0], rotate_right(ring[1], 31u), rotate_right(ring[2], 30u), rotate_right(ring[3], 29u), rotate_right(ring[4], 28u),

@@ -1,5 +1,5 @@
 
-// A tile is a subgroup, whose lanes show each other their first and last rows by shuffles.
+// In these kernels each subgroup computes one tile. Its lanes share their first and last rows through shuffles.
 
 fn share_rows(lane: Lane, generation: u32, slot: u32, first: u32, last: u32) {}
 
@@ -22,7 +22,7 @@ fn main(
     @builtin(subgroup_invocation_id) index: u32,
 ) {
     let lane = lane_of(workgroup.x * subgroups + subgroup, index, lanes);
-    // The dispatch is large enough for any size that a subgroup may have, so there can be tiles to spare.
+    // The dispatch is large enough for any size that a subgroup may have, so some tiles may have no work.
     if lane.first_kept < job.end_row {
         advance(lane);
     }

@@ -3,7 +3,7 @@
 struct Job {
     // The texture's own cells, without its halo.
     left: i32, right: i32,
-    // The grid's coordinates at the texture's top left.
+    // The grid coordinates of the texture's top-left cell.
     first_x: i32, first_y: i32,
     plane_rows: i32, planes: i32,
     texel_columns: u32,
@@ -11,8 +11,8 @@ struct Job {
     strip_rows: i32,
 }
 
-// The population's low and high word; then the complements of left and top, and right and bottom,
-// so that all four grow from zero.
+// The totals are the low and high words of the population, and then the left, top, right and bottom edges. Left and top
+// are stored as complements, so that all four edges can start at zero and use `atomicMax`.
 @group(0) @binding(2) var<storage, read_write> totals: array<atomic<u32>, 6>;
 
 @compute @workgroup_size(64)
