@@ -1,21 +1,22 @@
-//! A rectangle of cells as bit planes of 32-bit words. The lowest bit is the leftmost cell.
+//! A rectangle of cells, stored as bit planes of 32-bit words. The lowest bit of a word is its leftmost cell.
 
 use crate::geometry::Area;
 use crate::pattern::Tile;
 
 #[derive(Default)]
 pub(super) struct Bitmap {
-    /// The grid cell that the first word begins at; `left` is a multiple of 32.
+    /// The grid coordinates of the first cell. `left` is a multiple of 32.
     pub left: i64,
     pub top: i64,
-    /// Words in a row.
+    /// The number of words in a row.
     pub stride: usize,
     pub rows: usize,
     pub planes: Vec<Vec<u32>>,
 }
 
 impl Bitmap {
-    /// Blank cells over `area`, whose sides are at multiples of 32. Pages stay unmapped until written.
+    /// Creates empty cells over `area`, whose left and right edges must be multiples of 32. The system maps the memory
+    /// only when it is written.
     pub(super) fn new(area: Area, planes: usize) -> Self {
         let stride = area.width() as usize / 32;
         let planes = (0..planes).map(|_| vec![0; stride * area.height() as usize]).collect();
@@ -27,24 +28,25 @@ impl Bitmap {
         Area::sized(self.left, self.top, 32 * self.stride as i64, self.rows as i64)
     }
 
-    /// The word that holds a cell. Beyond the bitmap it is empty.
+    /// Returns the word that holds a cell, or 0 if the cell lies outside the bitmap.
     #[inline(always)]
     pub(super) fn word(&self, plane: usize, x: i64, y: i64) -> u32 {
         if self.area().contains(x, y) { self.planes[plane][self.index(x, y)] } else { 0 }
     }
 
-    /// Those of that word's cells that are in a state.
+    /// Returns a mask of the cells in that word that are in `state`.
     #[inline(always)]
     pub(super) fn in_state(&self, x: i64, y: i64, state: u8) -> u32 {
         let matching = |plane: usize| self.word(plane, x, y) ^ if state >> plane & 1 == 1 { 0 } else { u32::MAX };
         (0..self.planes.len()).fold(u32::MAX, |all, plane| all & matching(plane))
     }
 
-    /// The bounding box of the cells in an area of whole words.
+    /// Returns the bounding box of the occupied cells in `area`, which must consist of whole words.
     #[inline(always)]
     pub(super) fn occupied_words(&self, area: Area) -> Option<Area> {
         let words = area.width() as usize / 32;
-        let (mut columns, mut rows) = (vec![0; words], None);
+        let mut columns = vec![0; words];
+        let mut rows = None;
         for y in area.top..area.bottom {
             for plane in 0..self.planes.len() {
                 let row = self.row(plane, area.left, y, words);
@@ -54,16 +56,18 @@ impl Bitmap {
                 }
             }
         }
-        let (first, last) = (columns.iter().position(|&word| word != 0)?, columns.iter().rposition(|&word| word != 0)?);
+        let first = columns.iter().position(|&word| word != 0)?;
+        let last = columns.iter().rposition(|&word| word != 0)?;
         let left = area.left + 32 * first as i64 + i64::from(columns[first].trailing_zeros());
         let right = area.left + 32 * (last as i64 + 1) - i64::from(columns[last].leading_zeros());
         rows.map(|(top, bottom)| Area { left, top, right, bottom })
     }
 
-    /// `part` lies within it.
+    /// Overwrites the cells under `part`, which must lie within this bitmap.
     pub(super) fn copy_from(&mut self, part: Self) {
         if part.area() == self.area() {
-            return *self = part;
+            *self = part;
+            return;
         }
         for (plane, words) in part.planes.iter().enumerate() {
             for (y, row) in (part.top..).zip(words.chunks_exact(part.stride)) {
@@ -73,7 +77,7 @@ impl Bitmap {
         }
     }
 
-    /// The index of the word that holds a cell.
+    /// Returns the index of the word that holds a cell.
     #[inline(always)]
     pub(super) fn index(&self, x: i64, y: i64) -> usize {
         (y - self.top) as usize * self.stride + ((x - self.left) >> 5) as usize
@@ -84,7 +88,7 @@ impl Bitmap {
         &self.planes[plane][self.index(x, y)..][..words]
     }
 
-    /// The 64 cells from the start of the word that holds `(x, y)`.
+    /// Returns 64 cells, starting with the word that holds `(x, y)`.
     #[inline(always)]
     pub(super) fn pair(&self, plane: usize, x: i64, y: i64) -> u64 {
         let words = self.row(plane, x, y, 2);
@@ -98,7 +102,7 @@ impl Bitmap {
         self.planes[plane][index + 1] ^= (bits >> 32) as u32;
     }
 
-    /// The cells of one tile, as far as they lie within `inside`.
+    /// Returns the cells of one tile that lie within `inside`, or `None` if they are all empty.
     pub(super) fn tile(&self, column: i64, row: i64, inside: Area) -> Option<Tile> {
         let mask = inside.column_mask(column * 64);
         let word = |plane, y| match row * 64 + y as i64 {

@@ -1,4 +1,4 @@
-//! Which engines can run a world, and which of them to start with.
+//! Decides which engines can run a world and which to start with, and creates them.
 
 use super::cpu::{self, Dense, RangedPlane, Sparse};
 use super::gpu;
@@ -8,10 +8,11 @@ use super::transposed::{self, Transposed};
 use super::{Engine, EngineKind, Options, Result, SimulationError};
 use crate::{Pattern, Rule};
 
-/// Under a table, a larger pattern is nearly always a machine, and is dear to copy to `cpu` and back.
+/// Under a rule table, a pattern of more tiles than this is nearly always an engineered construction. HashLife suits
+/// those, and copying one to `cpu` and back is expensive.
 const LARGE_TABLE_PATTERN_TILES: u64 = 100;
 
-/// Why an engine cannot run a rule on its grid, if it cannot.
+/// Returns the reason why an engine cannot run a rule on its grid, or `None` if it can.
 pub(crate) fn objection(kind: EngineKind, rule: &Rule) -> Option<String> {
     let grid = rule.topology();
     let cause: String = match kind {
@@ -24,7 +25,8 @@ pub(crate) fn objection(kind: EngineKind, rule: &Rule) -> Option<String> {
     Some(format!("the {kind} engine {cause}"))
 }
 
-/// The engines to try for a world, best first. The GPU is not among them until it has been measured.
+/// Returns the engines to try for a world, best first. The GPU is left out, since it is only chosen after a
+/// measurement.
 pub(crate) fn candidates(rule: &Rule, cells: &Pattern, options: &Options) -> Vec<EngineKind> {
     if let Some(named) = options.engine {
         return vec![named];
@@ -38,7 +40,7 @@ pub(crate) fn candidates(rule: &Rule, cells: &Pattern, options: &Options) -> Vec
     }
 }
 
-/// An empty engine.
+/// Creates an empty engine.
 pub(crate) fn create(kind: EngineKind, rule: &Rule, options: &Options) -> Result<Box<dyn Engine>> {
     if let Some(objection) = objection(kind, rule) {
         return Err(SimulationError::Unsupported(objection));

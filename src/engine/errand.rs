@@ -1,4 +1,4 @@
-//! Work that stepping must not wait for, such as compiling.
+//! Runs work in the background when stepping must not wait for it, such as compiling shaders.
 
 use super::{Options, Result, SimulationError};
 use crate::Progress;
@@ -8,21 +8,23 @@ use std::time::Duration;
 
 static RUNNING: AtomicUsize = AtomicUsize::new(0);
 
-/// Whether a thread may be inside a graphics driver, which must then not be unloaded.
+/// Returns whether any background work is running. Its thread may be inside a graphics driver, so the driver must not
+/// be unloaded.
 pub(crate) fn any_is_running() -> bool {
     RUNNING.load(SeqCst) > 0
 }
 
-/// Dropping it cancels the work.
+/// A handle to work in the background. Dropping the handle cancels the work.
 pub(crate) struct Errand<T> {
     outcome: Receiver<Result<T>>,
     cancel: Progress,
 }
 
 impl<T: Send + 'static> Errand<T> {
-    /// On a thread of its own if the options allow that, and otherwise at once.
+    /// Starts the work on its own thread if the options allow that. Otherwise the work is done before this returns.
     pub(crate) fn start(options: &Options, work: impl FnOnce(&Progress) -> Result<T> + Send + 'static) -> Self {
-        let ((sender, outcome), cancel) = (mpsc::channel(), Progress::default());
+        let (sender, outcome) = mpsc::channel();
+        let cancel = Progress::default();
         let watched = cancel.clone();
         RUNNING.fetch_add(1, SeqCst);
         let run = move || {
@@ -30,22 +32,22 @@ impl<T: Send + 'static> Errand<T> {
             RUNNING.fetch_sub(1, SeqCst);
         };
         if options.works_in_background {
-            // Without a thread the sender is dropped, which `wait` reports.
-            std::thread::Builder::new().name("errand".into()).stack_size(16 << 20).spawn(run).ok();
+            // If the thread cannot start, the sender is dropped, and `wait` reports that.
+            std::thread::Builder::new().name("background".into()).stack_size(16 << 20).spawn(run).ok();
         } else {
             run();
         }
         Self { outcome, cancel }
     }
 
-    /// The outcome, if it comes in time. It is given once.
-    pub(crate) fn wait(&self, patience: Duration) -> Option<Result<T>> {
-        match self.outcome.recv_timeout(patience) {
+    /// Returns the result if it arrives before the timeout. The result is returned only once.
+    pub(crate) fn wait(&self, timeout: Duration) -> Option<Result<T>> {
+        match self.outcome.recv_timeout(timeout) {
             Ok(outcome) => Some(outcome),
             Err(RecvTimeoutError::Timeout) => None,
-            Err(RecvTimeoutError::Disconnected) => {
-                Some(Err(SimulationError::Unsupported("preparing the graphics device came to nothing".into())))
-            }
+            Err(RecvTimeoutError::Disconnected) => Some(Err(SimulationError::Unsupported(
+                "the thread that prepares the graphics device ended without a result".into(),
+            ))),
         }
     }
 

@@ -1,5 +1,5 @@
-//! Hints to the processor and the operating system. HashLife and huge grids spend their time
-//! waiting for memory, and `docs/performance.md` has what each hint gains.
+//! Performance hints to the processor and the operating system. HashLife and huge grids spend most of their time
+//! waiting for memory. `docs/performance.md` says what each hint gains.
 #![cfg_attr(any(target_arch = "x86_64", target_os = "linux"), expect(unsafe_code, reason = "no hint has a safe form"))]
 
 #[inline(always)]
@@ -19,7 +19,7 @@ pub(super) fn prefetch<T>(value: *const T) {
     fetch::<true>(value.cast());
 }
 
-/// Into the second-level cache only, for what is not needed yet.
+/// Prefetches into the second-level cache only, for data that is not needed yet.
 #[inline(always)]
 pub(super) fn prefetch_far<T>(value: *const T) {
     fetch::<false>(value.cast());
@@ -27,12 +27,14 @@ pub(super) fn prefetch_far<T>(value: *const T) {
 
 pub(super) const HUGE_PAGE: usize = 2 << 20;
 
-/// Asks for huge pages under all of a vector's capacity, which saves a walk of the page tables at
-/// nearly every scattered access.
+/// Asks the system to use huge pages for all of a vector's capacity. That saves a page table walk on nearly every
+/// random access.
 pub(super) fn use_huge_pages<T>(values: &mut Vec<T>) {
-    let (start, bytes) = (values.as_mut_ptr().cast::<u8>(), values.capacity() * size_of::<T>());
+    let start = values.as_mut_ptr().cast::<u8>();
+    let bytes = values.capacity() * size_of::<T>();
     let skipped = start.align_offset(HUGE_PAGE).min(bytes);
-    let (start, bytes) = (start.wrapping_add(skipped), (bytes - skipped) / HUGE_PAGE * HUGE_PAGE);
+    let start = start.wrapping_add(skipped);
+    let bytes = (bytes - skipped) / HUGE_PAGE * HUGE_PAGE;
     #[cfg(target_os = "linux")]
     if bytes > 0 {
         // SAFETY: the range lies within the vector's own allocation, and this advice changes no content.
@@ -42,9 +44,9 @@ pub(super) fn use_huge_pages<T>(values: &mut Vec<T>) {
     let _ = (start, bytes);
 }
 
-/// Lets the window's own threads go first when every core is busy.
+/// Lowers the calling thread's priority, so that the window's threads run first when every core is busy.
 pub(crate) fn lower_priority() {
-    // SAFETY: it takes a number and touches no memory. On Linux it applies to the calling thread alone.
+    // SAFETY: `nice` takes a number and touches no memory. On Linux it applies only to the calling thread.
     #[cfg(target_os = "linux")]
     unsafe {
         libc::nice(10)

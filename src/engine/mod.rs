@@ -29,17 +29,17 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// A way of computing generations. All of them give the same cells.
+/// A method of computing generations. All engines give the same cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EngineKind {
-    /// Compute shaders, for any grid.
+    /// Runs compute shaders on the graphics device. It handles any grid.
     Gpu,
-    /// SIMD and threads, for any grid.
+    /// Uses SIMD instructions and threads. It handles any grid.
     Cpu,
-    /// A memoised quadtree, for regular patterns on the infinite plane.
+    /// Uses a memoised quadtree. It suits regular patterns on the infinite plane.
     HashLife,
-    /// Slow and plainly right, for bounded grids.
+    /// Applies the rule's definition to one cell at a time. It is slow but easy to verify, and needs a bounded grid.
     Reference,
 }
 
@@ -58,17 +58,17 @@ impl fmt::Display for EngineKind {
     }
 }
 
-/// Why a simulation could not do what was asked. It stays at its last whole generation.
+/// The reason why a simulation could not do what was asked. The simulation stays at its last complete generation.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SimulationError {
-    /// The engine, or every engine, cannot run this world.
+    /// The requested engine cannot run this world, or no engine can.
     #[error("{0}")]
     Unsupported(String),
     /// The world does not fit in the memory limit.
     #[error("{0}")]
     OutOfMemory(String),
-    /// The graphics device stopped working, and nothing could take over.
+    /// The graphics device stopped working, and no other engine could take over.
     #[error("the graphics device failed: {0}")]
     Device(String),
     /// [`Progress::cancel`] was called.
@@ -90,28 +90,29 @@ impl From<GpuError> for SimulationError {
 
 pub(crate) type Result<T, E = SimulationError> = std::result::Result<T, E>;
 
-/// What a simulation may use.
+/// The engine and the resources that a simulation may use.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// An engine to use or to refuse with. By default the fastest is chosen, and changed as needed.
+    /// The only engine to use. If it cannot run the world, that is an error. By default the simulation chooses the
+    /// fastest engine, and switches as needed.
     pub engine: Option<EngineKind>,
     /// The number of threads for the `cpu` engine. By default, one for each core.
     pub threads: Option<usize>,
-    /// The most bytes that the engine may take. By default, half of the machine's memory.
+    /// The maximum number of bytes that the engine may use. The default is half of the machine's memory.
     pub memory_limit: u64,
-    /// Shared by all that the program holds. Without one, each simulation has the whole limit.
+    /// The memory budget that the whole program shares. Without one, each simulation may use the whole limit.
     pub(crate) budget: Option<Budget>,
-    /// For checkpoints that are too large for memory. By default, the system's folder for temporary files.
+    /// The folder for checkpoints that are too large for memory. The default is the system's temporary folder.
     pub(crate) checkpoint_folder: Option<PathBuf>,
     pub(crate) pool: Arc<cpu::Pool>,
     #[cfg(feature = "gpu")]
     pub(crate) gpu: Arc<GpuProvider>,
     pub(crate) simd: fearless_simd::Level,
-    /// Whether a window shows the world. It has the first claim on the cores, and must not be kept waiting.
+    /// Whether a window shows the world. The window then has priority on the cores, and must not be kept waiting.
     pub(crate) is_interactive: bool,
-    /// Whether compiling may go on beside stepping. A driver can crash if the process ends meanwhile, so
-    /// this is only for the program, which knows how it ends.
+    /// Whether shaders may be compiled in the background. A driver can crash if the process exits during compilation,
+    /// so only the application sets this, since it controls how the process exits.
     pub(crate) works_in_background: bool,
 }
 
@@ -138,12 +139,13 @@ impl Options {
         Self { engine, ..self.clone() }
     }
 
-    /// What the limit leaves.
+    /// Returns how many bytes of the memory limit are not yet claimed.
     pub(crate) fn available(&self) -> u64 {
         self.memory_limit.saturating_sub(self.budget.as_ref().map_or(0, Budget::used))
     }
 
-    /// For an engine that takes the place of what `own` holds, and keeps count of its memory itself.
+    /// Returns the options for an engine that will replace the memory claimed by `own`. Its limit is what the other
+    /// claims leave, and it has no shared budget, because the engine tracks its own memory.
     pub(crate) fn in_place_of(&self, own: &Claim) -> Self {
         let others = self.budget.as_ref().map_or(0, |budget| budget.used().saturating_sub(own.bytes()));
         Self { memory_limit: self.memory_limit.saturating_sub(others), budget: None, ..self.clone() }
@@ -153,7 +155,8 @@ impl Options {
         self.budget.as_ref().map(Budget::empty_claim).unwrap_or_default()
     }
 
-    /// Takes a part of the shared budget for a job, or refuses. Without a budget the limit is the engine's alone.
+    /// Claims part of the shared budget for a job, or fails if that does not fit. Without a budget the limit applies
+    /// only to engines, so the claim always succeeds.
     pub(crate) fn claim(&self, what: impl fmt::Display, bytes: u64) -> Result<Claim> {
         let mut claim = self.empty_claim();
         if self.budget.is_some() {
@@ -163,7 +166,7 @@ impl Options {
         Ok(claim)
     }
 
-    /// Refuses, before it is allocated, what would not fit.
+    /// Fails if `bytes` would not fit in the memory limit. Call this before allocating them.
     pub(crate) fn reserve(&self, what: impl fmt::Display, bytes: u64) -> Result<()> {
         if bytes <= self.available() {
             return Ok(());
@@ -176,24 +179,26 @@ impl Options {
     }
 }
 
-/// The terms of one step.
+/// A request to an engine to advance.
 #[derive(Clone, Copy)]
 pub(crate) struct Step<'a> {
-    /// At least one.
+    /// The maximum number of generations to advance. It is at least one.
     pub at_most: &'a BigUint,
-    /// Whether the present generation is odd.
+    /// Whether the current generation is odd.
     pub odd: bool,
-    /// Whether someone is watching, so that short steps matter more than throughput.
+    /// Whether the user is watching, so that short steps matter more than throughput.
     pub smooth: bool,
     pub cancel: &'a Progress,
 }
 
 impl Step<'_> {
+    /// Returns `at_most`, limited to `most`.
     fn capped(&self, most: u64) -> u64 {
         u64::try_from(self.at_most).map_or(most, |wanted| wanted.min(most))
     }
 }
 
+/// The population and the bounding box of an engine's cells.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Survey {
     pub population: BigUint,
@@ -206,7 +211,7 @@ impl Survey {
     }
 }
 
-/// A raster, wherever its engine made it.
+/// A raster, in main memory or on the graphics device.
 #[derive(Clone)]
 pub(crate) enum Picture {
     Memory(Arc<Raster>),
@@ -238,41 +243,43 @@ impl Picture {
     }
 }
 
-/// An engine starts empty. After any error but [`SimulationError::Device`] its cells are unchanged.
+/// Holds the cells of one world and advances them.
+///
+/// An engine starts empty. After any error other than [`SimulationError::Device`], its cells are unchanged.
 pub(crate) trait Engine: Send {
-    /// What it runs on, for people.
+    /// Describes the hardware that the engine runs on, for the user.
     fn device(&self) -> String;
 
-    /// Advances by one or more generations, as many as suit the engine, and says how many.
+    /// Advances by as many generations as suit the engine, but at least one, and returns that number.
     fn step(&mut self, step: Step) -> Result<BigUint>;
 
-    /// At least the cells under the live cells of `region`, or else all cells.
+    /// Returns all cells. With a `region`, the engine may leave out those that are not under the region's live cells.
     fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern>;
 
-    /// Exclusive-ors states into the cells. `change` lies on the grid. Every edit is one of these,
-    /// and so is its own undoing.
+    /// Combines the states of `change` with the cells by exclusive or. `change` must lie on the grid. Every edit is
+    /// made this way, so applying an edit again undoes it.
     fn toggle(&mut self, change: &Pattern) -> Result<()>;
 
     fn survey(&mut self) -> Result<Survey>;
 
-    /// Pictures about `view`; the engine aligns it to its own lattice.
+    /// Makes a raster of `view`. The engine may shift the view slightly to align it with its own storage.
     fn rasterise(&mut self, view: &View) -> Result<Picture>;
 
-    /// Fills `rect` while the engine is still empty. On a bounded grid it is the whole grid.
+    /// Fills `rect` with a soup. The engine must still be empty. On a bounded grid, `rect` must be the whole grid.
     fn fill(&mut self, soup: Soup, rect: &Rect) -> Result<()> {
         self.toggle(&soup.pattern(rect).unwrap_or_default())
     }
 
-    /// The memory that it holds.
+    /// Returns the amount of memory that the engine uses.
     fn bytes(&self) -> u64;
 
-    /// For an engine on the plane, whose memory changes as it runs.
+    /// Changes the memory limit. This matters only to engines on the plane, whose memory use changes as they run.
     fn set_memory_limit(&mut self, _bytes: u64) {}
 
-    /// Whether to leave a core to another engine.
+    /// Tells the engine whether to leave one core free for another engine.
     fn leave_core(&mut self, _leaves: bool) {}
 
-    /// Does now, so that it is not timed, what the first step would: compiling and tuning.
+    /// Does the compiling and tuning that the first step would otherwise do, so that they are not timed with it.
     fn prepare(&mut self) -> Result<()> {
         Ok(())
     }
@@ -282,22 +289,24 @@ pub(crate) trait Engine: Send {
         Ok(())
     }
 
-    /// All cells, freeing whatever it can first.
+    /// Returns all cells. The engine first frees whatever memory it can.
     fn into_pattern(mut self: Box<Self>) -> Result<Pattern> {
         self.read(None)
     }
 }
 
-/// Advances by exactly so many generations from generation `from`.
+/// Advances by exactly `generations`, starting at generation `from`.
 fn advance(engine: &mut dyn Engine, from: u64, generations: impl Into<BigUint>) -> Result<()> {
-    let (wanted, mut done, cancel) = (generations.into(), BigUint::ZERO, &Progress::default());
+    let wanted = generations.into();
+    let mut done = BigUint::ZERO;
+    let cancel = &Progress::default();
     while done < wanted {
         done += engine.step(Step { at_most: &(&wanted - &done), odd: (&done + from).bit(0), smooth: false, cancel })?;
     }
     Ok(())
 }
 
-/// Bytes for `count` things, or `u64::MAX`.
+/// Returns the size of `count` items of `each` bytes, or `u64::MAX` if that overflows.
 fn total_bytes(count: u64, each: u64) -> u64 {
     count.saturating_mul(each)
 }

@@ -1,4 +1,4 @@
-//! What stands in for the `gpu` engine when the crate is built without that feature: it refuses.
+//! Replaces the `gpu` engine when the crate is built without that feature. Every attempt to use it gives an error.
 
 use super::{Engine, Options, Result, SimulationError};
 use crate::{Rect, Rule};

@@ -1,4 +1,4 @@
-//! A byte for each cell, and the rule's definition applied to one cell after another.
+//! The `reference` engine. It stores a byte for each cell, and applies the rule's definition to one cell at a time.
 
 use super::{Engine, Options, Picture, Result, SimulationError, Step, Survey, grid_name, total_bytes};
 use crate::pattern::{PatternBuilder, raster::View, walk::Quadtree};
@@ -7,7 +7,7 @@ use crate::topology::Topology;
 use crate::{Pattern, Rule};
 use num_bigint::BigUint;
 
-/// The cells, their padded copy and the next generation.
+/// The memory reserved for each cell. It covers the current generation, the next one and a copy.
 const BYTES_PER_CELL: u64 = 3;
 
 pub(super) struct Reference {
@@ -45,7 +45,8 @@ impl Engine for Reference {
     }
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
-        let (mut next, is_corner_odd) = (Vec::with_capacity(self.cells.len()), self.grid.corner().is_odd());
+        let mut next = Vec::with_capacity(self.cells.len());
+        let is_corner_odd = self.grid.corner().is_odd();
         for (x, y) in self.grid.area().points() {
             if step.cancel.is_cancelled() {
                 return Err(SimulationError::Cancelled);

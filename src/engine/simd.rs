@@ -1,13 +1,13 @@
-//! The instructions that the CPU engines use.
+//! Chooses the SIMD instruction set that the CPU engines use.
 
 use fearless_simd::Level;
 
 const VARIABLE: &str = "LIFELOOM_SIMD";
-/// The narrowest first.
+/// The values that the variable may have, from the narrowest instruction set to the widest.
 const NAMES: [&str; 5] = ["scalar", "sse4", "neon", "avx2", "avx512"];
 
-/// The widest that the processor has, up to `cap`. `None` if that is no known name. `scalar` is what
-/// every processor of the architecture has, which the compiler uses everywhere.
+/// Returns the widest instruction set that the processor has, up to the one named `cap`, or `None` if the name is
+/// unknown. `scalar` means the instructions that every processor of the architecture has.
 pub(crate) fn capped(cap: &str) -> Option<Level> {
     let best = Level::new();
     let rank = NAMES.iter().position(|name| name.eq_ignore_ascii_case(cap.trim()))?;
@@ -23,11 +23,11 @@ pub(super) fn level() -> Level {
     std::env::var(VARIABLE).ok().and_then(|cap| capped(&cap)).unwrap_or_else(Level::new)
 }
 
-/// For a variable that is set to no known name.
+/// Returns a warning if the environment variable is set to an unknown name.
 #[cfg(feature = "app")]
 pub(crate) fn complaint() -> Option<String> {
     let cap = std::env::var(VARIABLE).ok().filter(|cap| !cap.is_empty() && capped(cap).is_none())?;
-    Some(format!("{VARIABLE} is ignored, since {} is none of {}", crate::text::quoted(&cap), NAMES.join(", ")))
+    Some(format!("{VARIABLE} is ignored, because {} is not one of {}", crate::text::quoted(&cap), NAMES.join(", ")))
 }
 
 pub(super) fn name(level: Level) -> &'static str {

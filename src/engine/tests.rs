@@ -15,7 +15,7 @@ pub(super) fn reference(rule: &Rule) -> Box<dyn Engine> {
     engine(EngineKind::Reference, rule, Level::new())
 }
 
-/// Every instruction set that this machine has.
+/// Returns every instruction set that this machine has.
 fn simd_levels() -> Vec<Level> {
     ["avx512", "avx2", "avx2", "sse4", "scalar"].into_iter().filter_map(simd::capped).collect()
 }
@@ -42,7 +42,7 @@ fn assert_holds(engine: &mut dyn Engine, expected: &Pattern, context: &str) {
             height: 30,
         };
         let raster = engine.rasterise(&view).unwrap().into_memory().unwrap();
-        // Cut out anew, so that its lattice is the engine's.
+        // Rebuild the expected tree at the raster's origin, so that it is aligned as the engine's raster is.
         let level = shift.max(6) + 7;
         let aligned =
             Pattern::from_tree(expected.square(&raster.view.origin, level), level, raster.view.origin.clone());
@@ -50,8 +50,8 @@ fn assert_holds(engine: &mut dyn Engine, expected: &Pattern, context: &str) {
     }
 }
 
-/// Edits and advances an engine beside the reference. An endless grid is compared with a bounded
-/// one that is too large for its edges to matter.
+/// Edits and advances an engine and the reference in the same way, and compares them. For an unbounded grid, the
+/// reference runs on a bounded one that is too large for its edges to matter.
 pub(super) fn assert_equals_reference(engine: &mut dyn Engine, rule: &Rule, seed: u64, stages: &[u64]) {
     let grid = rule.topology();
     let room = 2 * (stages.iter().sum::<u64>() as i64 * rule.reach() + 30) as u32;
@@ -112,7 +112,9 @@ proptest! {
         let run = |kind, stages: &[u64]| {
             let mut engine = engine(kind, &rule, Level::new());
             engine.toggle(&start).unwrap();
-            stages.iter().for_each(|&generations| advance(&mut *engine, 0, generations));
+            for &generations in stages {
+                advance(&mut *engine, 0, generations);
+            }
             engine.read(None).unwrap()
         };
         let whole = run(EngineKind::Cpu, &[a + b]);
@@ -155,14 +157,14 @@ fn a_narrow_grid_costs_little_and_equals_the_reference() {
     ] {
         assert_equals_reference(&mut *engine(EngineKind::Cpu, &rule(text), Level::new()), &rule(text), 3, &[2, 13]);
     }
-    // A table that no reflection keeps.
+    // This rule is not symmetric under any reflection.
     let lopsided = rule(&format!("MAPA{}:T7+2,2100", "Lopsided".repeat(11).split_at(85).0));
     assert_equals_reference(&mut *engine(EngineKind::Cpu, &lopsided, Level::new()), &lopsided, 3, &[9]);
     assert!(engine(EngineKind::Cpu, &rule("B3/S23:T1,1000000"), Level::new()).bytes() < 48 << 20);
 }
 
 #[test]
-fn a_soup_made_in_place_is_the_soup() {
+fn a_soup_generated_in_the_engine_equals_the_reference() {
     let rule = rule("B3/S23:T333,77");
     assert_eq!(
         filled(&mut *engine(EngineKind::Cpu, &rule, Level::new()), &rule),
@@ -216,7 +218,7 @@ fn a_cancelled_step_changes_nothing() {
 }
 
 #[test]
-fn a_grid_that_cannot_fit_is_refused_with_the_figures() {
+fn a_grid_that_cannot_fit_is_refused_with_the_sizes_in_the_message() {
     let options = Options { memory_limit: 1 << 30, ..Options::default() };
     for kind in [EngineKind::Cpu, EngineKind::Reference] {
         let message = choice::create(kind, &rule("B3/S23:T2000000000"), &options).err().unwrap().to_string();
@@ -238,7 +240,7 @@ fn after(kind: EngineKind, rule: &Rule, start: &Pattern, stages: &[u64]) -> Patt
 fn a_table_is_right_as_it_passes_between_single_cells_and_whole_patches() {
     let ant = pattern("x = 1, y = 1\nB!");
     let field = Rect::sized(Point::new(-70, -50), 150, 130);
-    // The ant's highway outgrows its patches several times, and the others are busy.
+    // The ant's highway outgrows its patches several times. The other two patterns change too much to run cell by cell.
     for (name, start, stages) in [
         ("Langtons-Ant", ant, [11_000, 90_001]),
         ("WireWorld", noise(&field, 4, 1), [131, 2000]),
@@ -252,11 +254,13 @@ fn a_table_is_right_as_it_passes_between_single_cells_and_whole_patches() {
 #[test]
 fn a_small_grid_that_repeats_skips_whole_periods() {
     let torus = rule("B3/S23:T37,20");
-    let (glider, lap) = (pattern(GLIDER), 4 * 37 * 20);
+    let glider = pattern(GLIDER);
+    let lap = 4 * 37 * 20;
     let at = |stages: &[u64]| after(EngineKind::Cpu, &torus, &glider, stages);
     assert_eq!(at(&[7, lap << 40, 6]), after(EngineKind::Reference, &torus, &glider, &[13]));
     for text in ["B026/S1:T6,5", "B0123/S0:K7*,6", "/2/3:T9,8", "R2,C0,M1,S6..11,B7..9,NM:T10,10", "WireWorld:S8"] {
-        let (rule, stages) = (rule(text), [2001, 1000]);
+        let rule = rule(text);
+        let stages = [2001, 1000];
         let start = noise(&rule.topology().rect().unwrap(), rule.states(), 3);
         let run = |kind| after(kind, &rule, &start, &stages);
         assert_eq!(run(EngineKind::Cpu), run(EngineKind::Reference), "{text}");

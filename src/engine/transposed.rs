@@ -1,5 +1,5 @@
-//! A tall, narrow grid that is run on its side. The engines pack cells along rows, so a row costs them
-//! the same whether it has one cell or hundreds.
+//! Runs a tall, narrow grid with x and y exchanged. The engines pack cells along rows, so a row of one cell costs them
+//! as much as a row of hundreds.
 
 use super::{Engine, Picture, Result, Step, Survey};
 use crate::pattern::Turn;
@@ -7,14 +7,15 @@ use crate::pattern::raster::{Raster, View};
 use crate::topology::Topology;
 use crate::{BigUint, Pattern, Point, Rect};
 
-/// Holds the cells with x and y exchanged, under the rule for that.
+/// Wraps an engine that holds the transposed cells and runs the transposed rule.
 pub(super) struct Transposed(pub Box<dyn Engine>);
 
+/// Returns whether a grid runs faster when it is transposed.
 pub(super) fn suits(grid: Topology) -> bool {
-    /// A wider grid fills enough of a row, and a lower one is cheap anyway.
-    const WIDEST: u32 = 128;
-    const LOWEST: u32 = 2048;
-    (1..=WIDEST).contains(&grid.width) && grid.height >= LOWEST
+    /// A wider grid fills enough of each row, and a shorter one is cheap anyway.
+    const MAX_WIDTH: u32 = 128;
+    const MIN_HEIGHT: u32 = 2048;
+    (1..=MAX_WIDTH).contains(&grid.width) && grid.height >= MIN_HEIGHT
 }
 
 fn swapped(point: &Point) -> Point {
