@@ -1,11 +1,13 @@
 //! Decides which engines can run a world and which to start with, and creates them.
 
 use super::cpu::{self, Dense, RangedPlane, Sparse};
+use super::error::{Result, SimulationError};
 use super::gpu;
 use super::hashlife::HashLife;
+use super::interface::Engine;
+use super::options::{EngineKind, Options};
 use super::reference::Reference;
 use super::transposed::{self, Transposed};
-use super::{Engine, EngineKind, Options, Result, SimulationError};
 use crate::{Pattern, Rule};
 
 /// Under a rule table, a pattern of more tiles than this is nearly always an engineered construction. HashLife suits

@@ -1,6 +1,7 @@
 //! Runs work in the background when stepping must not wait for it, such as compiling shaders.
 
-use super::{Options, Result, SimulationError};
+use super::error::{Result, SimulationError};
+use super::options::Options;
 use crate::Progress;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};

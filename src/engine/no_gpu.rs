@@ -1,6 +1,8 @@
 //! Replaces the `gpu` engine when the crate is built without that feature. Every attempt to use it gives an error.
 
-use super::{Engine, Options, Result, SimulationError};
+use super::error::{Result, SimulationError};
+use super::interface::Engine;
+use super::options::Options;
 use crate::{Rect, Rule};
 
 pub(super) fn objection(_: &Rule) -> Option<String> {

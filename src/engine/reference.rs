@@ -1,6 +1,8 @@
 //! The `reference` engine. It stores a byte for each cell, and applies the rule's definition to one cell at a time.
 
-use super::{Engine, Options, Picture, Result, SimulationError, Step, Survey, grid_name, total_bytes};
+use super::error::{Result, SimulationError};
+use super::interface::{Engine, Picture, Step, Survey};
+use super::options::{Options, grid_name, total_bytes};
 use crate::pattern::{PatternBuilder, raster::View, walk::Quadtree};
 use crate::rule::Phase;
 use crate::topology::Topology;

@@ -1,10 +1,11 @@
 use super::*;
+use crate::pattern::raster::View;
 use crate::pattern::walk::Quadtree;
 use crate::testing::{self, GLIDER, R_PENTOMINO, noise, pattern, rule};
 use crate::topology::Topology;
-use crate::{Point, Rule};
+use crate::{Pattern, Point, Progress, Rect, Rule, Soup};
 use fearless_simd::Level;
-use num_bigint::BigInt;
+use num_bigint::{BigInt, BigUint};
 use proptest::prelude::*;
 
 fn engine(kind: EngineKind, rule: &Rule, simd: Level) -> Box<dyn Engine> {
@@ -21,7 +22,7 @@ fn simd_levels() -> Vec<Level> {
 }
 
 pub(super) fn advance(engine: &mut dyn Engine, from: u64, generations: impl Into<BigUint>) {
-    super::advance(engine, from, generations).unwrap();
+    interface::advance(engine, from, generations).unwrap();
 }
 
 pub(super) fn filled(engine: &mut dyn Engine, rule: &Rule) -> Pattern {

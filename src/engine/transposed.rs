@@ -1,7 +1,8 @@
 //! Runs a tall, narrow grid with x and y exchanged. The engines pack cells along rows, so a row of one cell costs them
 //! as much as a row of hundreds.
 
-use super::{Engine, Picture, Result, Step, Survey};
+use super::error::Result;
+use super::interface::{Engine, Picture, Step, Survey};
 use crate::pattern::Turn;
 use crate::pattern::raster::{Raster, View};
 use crate::topology::Topology;

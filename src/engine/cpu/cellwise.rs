@@ -4,7 +4,7 @@
 //! patches after every run, so it can be dropped at any time.
 
 use super::patches::{self, Id, Patches, RIM, SIDE};
-use crate::engine::Step;
+use crate::engine::interface::Step;
 use crate::geometry::set_bits;
 use crate::rule::diagram::Diagram;
 

@@ -4,12 +4,15 @@
 
 use super::blocks::{BLOCK_WORDS, Block, BlockBuffers, BlockGrid, BlockPass, bands};
 use super::halo::Halo;
+use super::measure;
 use super::repeat::RepeatDetector;
-use super::{CpuResources, measure};
+use super::resources::CpuResources;
 use crate::engine::bitmap::Bitmap;
+use crate::engine::error::{Result, SimulationError};
 use crate::engine::hints;
+use crate::engine::interface::{Engine, Picture, Step, Survey};
 use crate::engine::kernel::{Kernel, Layout};
-use crate::engine::{Engine, Picture, Result, SimulationError, Step, Survey, grid_name, total_bytes};
+use crate::engine::options::{grid_name, total_bytes};
 use crate::geometry::{Area, Rect};
 use crate::pattern::{PatternBuilder, raster::View};
 use crate::rule::circuit::Effort;
@@ -29,7 +32,7 @@ const BLOCK_ROWS: i64 = 448;
 /// A grid with fewer cells than this gets a circuit that is quick to find, and is checked for repeating.
 const LARGE_CELLS: u64 = 1 << 20;
 
-pub(crate) struct Dense {
+pub(in crate::engine) struct Dense {
     rule: Rule,
     grid: Topology,
     resources: CpuResources,
@@ -50,7 +53,7 @@ pub(crate) struct Dense {
 }
 
 impl Dense {
-    pub(crate) fn new(rule: &Rule, resources: CpuResources) -> Result<Self> {
+    pub(in crate::engine) fn new(rule: &Rule, resources: CpuResources) -> Result<Self> {
         let grid = rule.topology();
         let inside = rule.topology().area();
         let effort = if grid.cell_count() < LARGE_CELLS { Effort::Quick } else { Effort::Thorough };

@@ -2,10 +2,12 @@
 //! previous generation's changes can reach. Once the whole pattern repeats, even in another position, whole periods are
 //! skipped.
 
-use super::{CpuResources, check_reach};
+use super::resources::{CpuResources, check_reach};
 use crate::engine::bitmap::Bitmap;
+use crate::engine::error::{Result, SimulationError};
+use crate::engine::interface::{Engine, Picture, Step, Survey};
 use crate::engine::kernel::range::{RangeKernel, RangeScratch};
-use crate::engine::{Engine, Picture, Result, SimulationError, Step, Survey, total_bytes};
+use crate::engine::options::total_bytes;
 use crate::geometry::{Area, Point};
 use crate::pattern::{PatternBuilder, Tile, raster::View, tile, walk::Quadtree};
 use crate::rule::{Phase, Transition};
@@ -26,7 +28,7 @@ const GENERATION_CELLS: i64 = 1 << 12;
 
 type TilePosition = (i64, i64);
 
-pub(crate) struct RangedPlane {
+pub(in crate::engine) struct RangedPlane {
     rule: Rule,
     resources: CpuResources,
     anchor: Point,
@@ -70,7 +72,7 @@ fn extent(&(column, row): &TilePosition, tile: &Tile) -> Option<Area> {
 }
 
 impl RangedPlane {
-    pub(crate) fn new(rule: &Rule, resources: CpuResources) -> Self {
+    pub(in crate::engine) fn new(rule: &Rule, resources: CpuResources) -> Self {
         Self {
             rule: rule.clone(),
             resources,

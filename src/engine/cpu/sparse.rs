@@ -3,11 +3,12 @@
 
 use super::cellwise::Cellwise;
 use super::patches::{self, Id, OWN, Patches, RIM, Rows, SIDE};
+use super::resources::{CpuResources, check_reach};
 use super::strip::Strip;
 use super::visit::{PatchBuffers, PatchPass, load, seen_from};
-use super::{CpuResources, check_reach};
+use crate::engine::error::{Result, SimulationError};
+use crate::engine::interface::{Engine, Picture, Step, Survey};
 use crate::engine::kernel::{Kernel, Layout};
-use crate::engine::{Engine, Picture, Result, SimulationError, Step, Survey};
 use crate::geometry::{Area, Point, set_bits};
 use crate::pattern::raster::{RasterBuilder, View};
 use crate::pattern::{PatternBuilder, tile};
@@ -29,7 +30,7 @@ const FIRST_VISITS: usize = 512;
 const CELLS_PER_VISIT: usize = 64;
 const FIRST_CELLWISE_WAIT: u64 = 16;
 
-pub(crate) struct Sparse {
+pub(in crate::engine) struct Sparse {
     rule: Rule,
     resources: CpuResources,
     /// The kernel is compiled when it is first needed. A rule table with few changes never needs it.
@@ -53,7 +54,7 @@ pub(crate) struct Sparse {
 }
 
 impl Sparse {
-    pub(crate) fn new(rule: &Rule, resources: CpuResources) -> Self {
+    pub(in crate::engine) fn new(rule: &Rule, resources: CpuResources) -> Self {
         let grid = rule.topology();
         Self {
             rule: rule.clone(),

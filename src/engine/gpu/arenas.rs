@@ -3,7 +3,8 @@
 
 use super::generate;
 use crate::Rule;
-use crate::engine::{Options, Result, SimulationError};
+use crate::engine::error::{Result, SimulationError};
+use crate::engine::options::Options;
 use crate::geometry::Area;
 use crate::gpu::{Batch, Binding, Gpu, Shader};
 use crate::pattern::Cell;

@@ -3,7 +3,10 @@
 use super::chunks::ChunkPlan;
 use super::shape::{AdapterProfile, Exchange, Shape};
 use super::{GpuGrid, shaders, tuner};
-use crate::engine::{Engine, EngineKind, Options, Result, SimulationError, advance, choice};
+use crate::engine::choice;
+use crate::engine::error::{Result, SimulationError};
+use crate::engine::interface::{Engine, advance};
+use crate::engine::options::{EngineKind, Options};
 use crate::gpu::Gpu;
 use crate::pattern::raster::View;
 use crate::topology::{Edges, Topology};

@@ -2,7 +2,7 @@
 
 use crate::Rule;
 use crate::engine::bitmap::Bitmap;
-use crate::engine::grid_name;
+use crate::engine::options::grid_name;
 use crate::geometry::Area;
 use crate::gpu::{Gpu, GpuError, GridMemory};
 use std::sync::Arc;

@@ -3,7 +3,7 @@
 use super::chunks::ACCESS_WORK;
 use super::slices::Band;
 use super::{GpuGrid, shaders};
-use crate::engine::Survey;
+use crate::engine::interface::Survey;
 use crate::geometry::Area;
 use crate::gpu::{Binding, Gpu, GpuError, GpuRaster};
 use crate::pattern::raster::View;

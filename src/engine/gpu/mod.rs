@@ -30,7 +30,9 @@ mod tuner;
 
 pub(crate) use plane::grid_rule;
 
-use super::{Engine, Options, Result};
+use super::error::Result;
+use super::interface::Engine;
+use super::options::Options;
 use crate::Rule;
 use crate::rule::Transition;
 use grid::GpuGrid;

@@ -2,7 +2,9 @@
 
 use super::GpuGrid;
 use super::chunks::TEXEL_CELLS;
-use crate::engine::{Engine, Options, Picture, Result, SimulationError, Step, Survey};
+use crate::engine::error::{Result, SimulationError};
+use crate::engine::interface::{Engine, Picture, Step, Survey};
+use crate::engine::options::Options;
 use crate::pattern::{raster::View, walk::Quadtree};
 use crate::topology::{MAX_SIDE, Topology};
 use crate::{BigInt, BigUint, Pattern, Rect, Rule, text};

@@ -263,7 +263,7 @@ fn a_plane_that_cannot_have_a_grid_keeps_its_cells() {
         let before = plane.read(None).unwrap();
         let change = pattern(GLIDER).translated(&Point::new(distance, distance));
         plane.toggle(&change).unwrap();
-        assert!(crate::engine::advance(&mut plane, 0, 1_u8).is_err());
+        assert!(crate::engine::interface::advance(&mut plane, 0, 1_u8).is_err());
         assert_eq!(plane.read(None).unwrap(), before.overlaid(&change));
     }
 }

@@ -7,7 +7,7 @@ use super::shape::{AdapterProfile, Shape};
 use super::{GpuGrid, check};
 use crate::Rule;
 use crate::engine::errand::Errand;
-use crate::engine::{Result, SimulationError};
+use crate::engine::error::{Result, SimulationError};
 use crate::gpu::{Gpu, Task};
 use crate::sync::lock;
 use std::collections::BTreeMap;

@@ -3,7 +3,8 @@
 
 use super::leaves::Id;
 use super::store::{PENDING, Store, UNKNOWN};
-use crate::engine::{Options, SimulationError};
+use crate::engine::error::SimulationError;
+use crate::engine::options::Options;
 use crate::{Progress, Rule, text};
 use std::time::Instant;
 

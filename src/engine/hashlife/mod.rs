@@ -13,7 +13,10 @@ mod leaves;
 mod step_sizer;
 mod store;
 
-use super::{Engine, Options, Picture, Result, SimulationError, Step, Survey, simd};
+use super::error::{Result, SimulationError};
+use super::interface::{Engine, Picture, Step, Survey};
+use super::options::Options;
+use super::simd;
 use crate::geometry::Point;
 use crate::pattern::tile::TILE_LEVEL;
 use crate::pattern::tree::{self, Tree};

@@ -1,6 +1,6 @@
 //! Chooses the length of each HashLife step. A length of `n` means `2^n` generations.
 
-use crate::engine::Step;
+use crate::engine::interface::Step;
 use num_bigint::BigUint;
 use std::time::Duration;
 

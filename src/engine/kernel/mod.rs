@@ -1,6 +1,7 @@
 //! SIMD kernels that advance a block of cells in cache. They know no grid and no boundary: what
 //! lies at a block's rim goes stale, one cell further in with each generation.
 
+mod block;
 #[cfg(target_arch = "x86_64")]
 mod native;
 mod program;
@@ -8,38 +9,14 @@ pub(super) mod range;
 mod totalistic;
 mod walk;
 
+pub(super) use block::{Layout, Line, RunOptions, Walls};
 pub(super) use walk::SPREAD;
 
 use crate::Rule;
 use crate::rule::circuit::Effort;
-use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, Simd};
 use program::Program;
 use totalistic::{Counts, Life};
-
-#[cfg(target_endian = "big")]
-compile_error!("rows of cells are read both as 32-bit and as 64-bit little-endian words");
-
-/// 512 cells on one cache line.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub(super) struct Line(pub [u32; 16]);
-
-/// How the lines of each plane of a block make up rows.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Layout {
-    /// A line is a row of 512 cells.
-    Wide,
-    /// Eight lines are 64 rows of 64 cells.
-    Square,
-}
-
-/// Cells that are held in a fixed state, 0 or 1, at every generation.
-pub(super) struct Walls<'a> {
-    /// Laid out like a plane; clear bits are wall.
-    pub open: &'a [Line],
-    pub state: u8,
-}
 
 /// Working memory for one thread.
 #[derive(Default)]
@@ -48,16 +25,6 @@ pub(super) struct Scratch {
     walk: walk::DiagramScratch,
     #[cfg(target_arch = "x86_64")]
     native: native::NativeScratch,
-}
-
-/// The terms of one run.
-pub(super) struct RunOptions<'a> {
-    pub layout: Layout,
-    pub generations: usize,
-    pub odd: bool,
-    pub walls: Option<Walls<'a>>,
-    /// Called before each generation of a wide block, to fetch memory while the kernel computes.
-    pub prefetch: Option<&'a dyn Fn(usize)>,
 }
 
 /// A 3x3 rule, ready to run on blocks of one layout.

@@ -1,7 +1,7 @@
 //! An interpreter for any circuit. Each instruction applies one gate to a few thousand cells in the first-level cache,
 //! so the cost of dispatching an instruction is negligible.
 
-use super::{Layout, Line};
+use super::block::{Layout, Line};
 use crate::rule::circuit::{Circuit, Gate, Logic};
 use fearless_simd::{Simd, prelude::*, u32x16};
 use std::ops::Range;

@@ -1,6 +1,6 @@
 //! Kernels for two-state rules that only count their eight neighbours. The whole computation stays in registers.
 
-use super::Line;
+use super::block::Line;
 use fearless_simd::{Simd, prelude::*, u64x8};
 
 type Cells<S> = u64x8<S>;

@@ -1,7 +1,7 @@
 //! Runs a rule by walking its decision diagram. The block is unpacked to one byte for each cell, and a cell is computed
 //! only if its neighbourhood has just changed.
 
-use super::{Layout, Line, RunOptions};
+use super::block::{Layout, Line, RunOptions};
 use crate::geometry::{low_bits, set_bits};
 use crate::rule::diagram::Diagram;
 

@@ -12,8 +12,8 @@ mod cover;
 mod ship;
 
 use crate::Rule;
-use crate::engine::Options;
 use crate::engine::kernel::{Kernel, Layout, Line, RunOptions, Scratch};
+use crate::engine::options::Options;
 use crate::geometry::{Area, set_bits};
 use crate::rule::circuit::Effort;
 use board::{Board, Corner, MIDDLE, RIM};

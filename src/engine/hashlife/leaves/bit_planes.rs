@@ -1,7 +1,7 @@
 //! Leaves of 16x16 cells, stored as bit planes. Four groups of 2x2 leaves are advanced together in one 64x64 square of
 //! the kernel. They disturb only each other's rims, which are discarded anyway.
 
-use super::{Id, LEAF, Leaves};
+use super::interface::{Id, LEAF, Leaves};
 use crate::Rule;
 use crate::engine::hashlife::arena::{Arena, hash_words};
 use crate::engine::hints;

@@ -1,7 +1,7 @@
 //! Leaves of 4x4 cells with a byte for each cell, for rule tables. The table's decision diagram is walked for every
 //! cell.
 
-use super::{Id, LEAF, Leaves};
+use super::interface::{Id, LEAF, Leaves};
 use crate::Rule;
 use crate::engine::hashlife::arena::Arena;
 use crate::engine::kernel::SPREAD;

@@ -1,0 +1,137 @@
+//! The trait that every engine implements, and the types that go in and out of it.
+
+use super::error::Result;
+use crate::geometry::Rect;
+#[cfg(feature = "gpu")]
+use crate::gpu::GpuRaster;
+use crate::pattern::raster::{Raster, View};
+use crate::{Pattern, Progress, Soup};
+use num_bigint::BigUint;
+use std::sync::Arc;
+
+/// A request to an engine to advance.
+#[derive(Clone, Copy)]
+pub(crate) struct Step<'a> {
+    /// The maximum number of generations to advance. It is at least one.
+    pub at_most: &'a BigUint,
+    /// Whether the current generation is odd.
+    pub odd: bool,
+    /// Whether the user is watching, so that short steps matter more than throughput.
+    pub smooth: bool,
+    pub cancel: &'a Progress,
+}
+
+impl Step<'_> {
+    /// Returns `at_most`, limited to `most`.
+    pub(super) fn capped(&self, most: u64) -> u64 {
+        u64::try_from(self.at_most).map_or(most, |wanted| wanted.min(most))
+    }
+}
+
+/// The population and the bounding box of an engine's cells.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Survey {
+    pub population: BigUint,
+    pub bounds: Option<Rect>,
+}
+
+impl Survey {
+    pub(super) fn of(pattern: &Pattern) -> Self {
+        Self { population: pattern.population(), bounds: pattern.bounds() }
+    }
+}
+
+/// A raster, in main memory or on the graphics device.
+#[derive(Clone)]
+pub(crate) enum Picture {
+    Memory(Arc<Raster>),
+    #[cfg(feature = "gpu")]
+    Gpu(GpuRaster),
+}
+
+impl From<Raster> for Picture {
+    fn from(raster: Raster) -> Self {
+        Self::Memory(Arc::new(raster))
+    }
+}
+
+impl Picture {
+    pub(crate) fn view(&self) -> &View {
+        match self {
+            Self::Memory(raster) => &raster.view,
+            #[cfg(feature = "gpu")]
+            Self::Gpu(raster) => &raster.view,
+        }
+    }
+
+    pub(crate) fn into_memory(self) -> Result<Raster> {
+        match self {
+            Self::Memory(raster) => Ok(Arc::unwrap_or_clone(raster)),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(raster) => Ok(raster.download()?),
+        }
+    }
+}
+
+/// Holds the cells of one world and advances them.
+///
+/// An engine starts empty. After any error other than [`crate::SimulationError::Device`], its cells are unchanged.
+pub(crate) trait Engine: Send {
+    /// Describes the hardware that the engine runs on, for the user.
+    fn device(&self) -> String;
+
+    /// Advances by as many generations as suit the engine, but at least one, and returns that number.
+    fn step(&mut self, step: Step) -> Result<BigUint>;
+
+    /// Returns all cells. With a `region`, the engine may leave out those that are not under the region's live cells.
+    fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern>;
+
+    /// Combines the states of `change` with the cells by exclusive or. `change` must lie on the grid. Every edit is
+    /// made this way, so applying an edit again undoes it.
+    fn toggle(&mut self, change: &Pattern) -> Result<()>;
+
+    fn survey(&mut self) -> Result<Survey>;
+
+    /// Makes a raster of `view`. The engine may shift the view slightly to align it with its own storage.
+    fn rasterise(&mut self, view: &View) -> Result<Picture>;
+
+    /// Fills `rect` with a soup. The engine must still be empty. On a bounded grid, `rect` must be the whole grid.
+    fn fill(&mut self, soup: Soup, rect: &Rect) -> Result<()> {
+        self.toggle(&soup.pattern(rect).unwrap_or_default())
+    }
+
+    /// Returns the amount of memory that the engine uses.
+    fn bytes(&self) -> u64;
+
+    /// Changes the memory limit. This matters only to engines on the plane, whose memory use changes as they run.
+    fn set_memory_limit(&mut self, _bytes: u64) {}
+
+    /// Tells the engine whether to leave one core free for another engine.
+    fn leave_core(&mut self, _leaves: bool) {}
+
+    /// Does the compiling and tuning that the first step would otherwise do, so that they are not timed with it.
+    fn prepare(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Waits for steps that are still running on a device.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Returns all cells. The engine first frees whatever memory it can.
+    fn into_pattern(mut self: Box<Self>) -> Result<Pattern> {
+        self.read(None)
+    }
+}
+
+/// Advances by exactly `generations`, starting at generation `from`.
+pub(super) fn advance(engine: &mut dyn Engine, from: u64, generations: impl Into<BigUint>) -> Result<()> {
+    let wanted = generations.into();
+    let mut done = BigUint::ZERO;
+    let cancel = &Progress::default();
+    while done < wanted {
+        done += engine.step(Step { at_most: &(&wanted - &done), odd: (&done + from).bit(0), smooth: false, cancel })?;
+    }
+    Ok(())
+}
