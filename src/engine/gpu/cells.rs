@@ -1,8 +1,9 @@
 //! Moves cells to and from the device. It reads them, applies edits, generates soups, and copies between grids.
 
 use super::chunks::{ACCESS_WORK, Chunk, TEXEL_CELLS};
+use super::grid::GpuGrid;
+use super::shaders;
 use super::slices::Band;
-use super::{GpuGrid, shaders};
 use crate::geometry::Area;
 use crate::gpu::{self, Binding, GpuError, Task};
 use crate::pattern::{PatternBuilder, PlacedTile};

@@ -1,12 +1,14 @@
 //! Compares a kernel with the reference engine on the actual device, before any of its results are used.
 
 use super::chunks::ChunkPlan;
+use super::grid::GpuGrid;
 use super::shape::{AdapterProfile, Exchange, Shape};
-use super::{GpuGrid, shaders, tuner};
-use crate::engine::choice;
+use super::{shaders, shape_cache};
+use crate::engine::cpu::{CpuResources, Dense};
 use crate::engine::error::{Result, SimulationError};
 use crate::engine::interface::{Engine, advance};
-use crate::engine::options::{EngineKind, Options};
+use crate::engine::options::Options;
+use crate::engine::reference::Reference;
 use crate::gpu::Gpu;
 use crate::pattern::raster::View;
 use crate::topology::{Edges, Topology};
@@ -36,7 +38,7 @@ fn first_shapes(gpu: &Gpu, rule: &Rule) -> Vec<Shape> {
     let candidates = Shape::candidates(rule, &AdapterProfile::of(gpu), ChunkPlan::new(rule, gpu));
     // A driver that gets one way of exchanging rows wrong may get the other right.
     let other = candidates.iter().find(|shape| shape.exchange != candidates[0].exchange);
-    let recorded = tuner::recorded(gpu, rule).map(|choice| choice.shape);
+    let recorded = shape_cache::recorded(gpu, rule).map(|choice| choice.shape);
     recorded.into_iter().chain([candidates[0]]).chain(other.copied()).collect()
 }
 
@@ -105,8 +107,12 @@ fn agrees(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Options) -> Resul
     // Compare at the start, after a partial pass, and after a whole pass that starts at an odd generation.
     let stages = if shape.exchange == Exchange::Loads { vec![0, 1] } else { vec![0, 1, shape.generations.into()] };
     let work = rule.topology().cell_count() * rule.definition_work() * stages.iter().sum::<u64>();
-    let kind = if work <= MAX_REFERENCE_WORK { EngineKind::Reference } else { EngineKind::Cpu };
-    let mut oracle = choice::create(kind, rule, &Options { memory_limit: u64::MAX, ..options.clone() })?;
+    let unlimited = Options { memory_limit: u64::MAX, ..options.clone() };
+    let mut oracle: Box<dyn Engine> = if work <= MAX_REFERENCE_WORK {
+        Box::new(Reference::new(rule, &unlimited)?)
+    } else {
+        Box::new(Dense::new(rule, CpuResources::new(&unlimited))?)
+    };
     let mut grid = GpuGrid::with_shape(rule, options, gpu.clone(), ChunkPlan::new(rule, gpu), shape)?;
 
     let rect = grid.rect();

@@ -1,41 +1,14 @@
 //! Counts the cells and makes rasters of them on the device, without downloading the grid.
 
 use super::chunks::ACCESS_WORK;
+use super::grid::GpuGrid;
+use super::raster_buffers::reused;
+use super::shaders;
 use super::slices::Band;
-use super::{GpuGrid, shaders};
 use crate::engine::interface::Survey;
 use crate::geometry::Area;
-use crate::gpu::{Binding, Gpu, GpuError, GpuRaster};
+use crate::gpu::{Binding, GpuError, GpuRaster};
 use crate::pattern::raster::View;
-use std::sync::Arc;
-
-/// The buffers and textures that rasters are made in. They are reused from frame to frame.
-#[derive(Default)]
-pub(super) struct RasterBuffers {
-    /// The sum for each texel. All sums are zero between rasters.
-    sums: Option<wgpu::Buffer>,
-    bytes: Option<wgpu::Buffer>,
-    textures: Vec<Arc<wgpu::Texture>>,
-}
-
-fn reused(kept: Option<wgpu::Buffer>, gpu: &Gpu, words: usize) -> Result<wgpu::Buffer, GpuError> {
-    kept.filter(|buffer| buffer.size() >= 4 * words as u64).map_or_else(|| gpu.storage(words), Ok)
-}
-
-impl RasterBuffers {
-    /// Returns a texture that no frame is still showing.
-    fn texture(&mut self, gpu: &Gpu, view: &View) -> Result<Arc<wgpu::Texture>, GpuError> {
-        self.textures.retain(|texture| (texture.width(), texture.height()) == (view.width, view.height));
-        if let Some(free) = self.textures.iter().find(|texture| Arc::strong_count(texture) == 1) {
-            return Ok(free.clone());
-        }
-        let texture =
-            gpu.texture(view.width, view.height, wgpu::TextureFormat::R8Uint, wgpu::TextureUsages::empty())?;
-        let texture = Arc::new(texture);
-        self.textures.push(texture.clone());
-        Ok(texture)
-    }
-}
 
 impl GpuGrid {
     pub(super) fn count(&mut self) -> Result<Survey, GpuError> {

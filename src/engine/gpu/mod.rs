@@ -20,11 +20,15 @@ mod halo;
 mod measure;
 mod passes;
 mod plane;
+mod raster_buffers;
 mod shaders;
 mod shape;
+mod shape_cache;
 mod slices;
+mod stepping;
 #[cfg(test)]
 mod tests;
+mod timing;
 pub(crate) mod trials;
 mod tuner;
 
@@ -35,9 +39,9 @@ use super::interface::Engine;
 use super::options::Options;
 use crate::Rule;
 use crate::rule::Transition;
-use grid::GpuGrid;
 use plane::GpuPlane;
 use shape::{AdapterProfile, Shape};
+use tuner::TunedGrid;
 
 /// Beyond either of these limits, one invocation would loop for longer than some drivers allow.
 const MAX_REACH: i64 = 100;
@@ -60,7 +64,7 @@ pub(super) fn objection(rule: &Rule) -> Option<String> {
 
 pub(super) fn create(rule: &Rule, options: &Options) -> Result<Box<dyn Engine>> {
     if rule.topology().is_bounded() {
-        Ok(Box::new(GpuGrid::new(rule, options)?))
+        Ok(Box::new(TunedGrid::new(rule, options)?))
     } else {
         Ok(Box::new(GpuPlane::new(rule, options)?))
     }

@@ -1,7 +1,7 @@
 //! Builds the dispatches of a pass, which advances every chunk from one side of its ping-pong pair to the other.
 
-use super::GpuGrid;
 use super::chunks::{ACCESS_WORK, Chunk, TEXEL_CELLS};
+use super::grid::{GpuGrid, GpuPass};
 use super::shape::{AdapterProfile, Exchange, Shape};
 use super::slices::Band;
 use crate::Rule;
@@ -9,14 +9,6 @@ use crate::geometry::Area;
 use crate::gpu::{Binding, GpuError, Shader, Task};
 use crate::rule::Transition;
 use crate::rule::ranged::Figure;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct GpuPass {
-    pub generations: u32,
-    pub odd: bool,
-    /// The side of the ping-pong pair that the pass reads.
-    pub from: usize,
-}
 
 /// Estimates the cost of one cell update under a rule, relative to Life.
 pub(super) fn relative_cost(rule: &Rule) -> f64 {

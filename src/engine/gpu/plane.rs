@@ -1,7 +1,7 @@
 //! Runs the infinite plane, or a strip, on a bounded grid that is moved and grown before the pattern reaches its edge.
 
-use super::GpuGrid;
 use super::chunks::TEXEL_CELLS;
+use super::tuner::TunedGrid;
 use crate::engine::error::{Result, SimulationError};
 use crate::engine::interface::{Engine, Picture, Step, Survey};
 use crate::engine::options::Options;
@@ -19,7 +19,7 @@ const MARGIN_DIVISOR: u32 = 8;
 /// A grid is replaced if its area is more than this many times what the pattern needs.
 const MAX_WASTE: u32 = 3;
 
-pub(in crate::engine) struct GpuPlane {
+pub(super) struct GpuPlane {
     rule: Rule,
     options: Options,
     device: String,
@@ -31,7 +31,7 @@ pub(in crate::engine) struct GpuPlane {
 enum Storage {
     /// The cells stay in main memory until a step needs a grid.
     InMemory(Pattern),
-    OnDevice(Box<GpuGrid>),
+    OnDevice(Box<TunedGrid>),
 }
 
 /// Extends `bounds` by the margin divided by `divisor` along each unbounded axis, and to the world's edges along a
@@ -73,7 +73,7 @@ pub(crate) fn grid_rule(rule: &Rule, bounds: &Rect) -> Result<Rule> {
 }
 
 impl GpuPlane {
-    pub(in crate::engine) fn new(rule: &Rule, options: &Options) -> Result<Self> {
+    pub(super) fn new(rule: &Rule, options: &Options) -> Result<Self> {
         let device = options.gpu.get()?.describe();
         let storage = Storage::InMemory(Pattern::default());
         Ok(Self { rule: rule.clone(), options: options.clone(), device, storage, safe_generations: 0 })
@@ -97,7 +97,7 @@ impl GpuPlane {
         let is_suitable =
             |rect: &Rect| rect.covers(&with_margin(&self.rule, &bounds, 2)) && area(rect) <= area(&wanted) * MAX_WASTE;
         let rect = match &self.storage {
-            Storage::OnDevice(grid) if is_suitable(&grid.rect()) => grid.rect(),
+            Storage::OnDevice(tuned) if is_suitable(&tuned.grid.rect()) => tuned.grid.rect(),
             _ => {
                 self.move_to_new_grid(&grid_rule(&self.rule, &bounds)?, &wanted)?;
                 wanted
@@ -116,26 +116,28 @@ impl GpuPlane {
     }
 
     fn move_to_new_grid(&mut self, rule: &Rule, rect: &Rect) -> Result<()> {
-        let mut grid = match GpuGrid::new(rule, &self.options) {
+        let mut tuned = match TunedGrid::new(rule, &self.options) {
             // The new grid may fit once the old one has been freed.
             Err(SimulationError::OutOfMemory(_)) if matches!(self.storage, Storage::OnDevice(_)) => {
                 self.move_to_memory()?;
-                GpuGrid::new(rule, &self.options)?
+                TunedGrid::new(rule, &self.options)?
             }
             created => created?,
         };
+        let grid = &mut tuned.grid;
         grid.move_to(rect.min.clone());
         match &mut self.storage {
             Storage::InMemory(cells) => grid.paint(cells)?,
             Storage::OnDevice(old) => {
+                let old = &mut old.grid;
                 // If the old grid's device was lost, the new grid is on another device, and cannot copy the cells.
                 old.gpu.check()?;
                 grid.copy_from(old)?;
-                grid.tuner.full_steps = old.tuner.full_steps;
+                grid.full_steps = old.full_steps;
                 grid.raster_buffers = std::mem::take(&mut old.raster_buffers);
             }
         }
-        self.storage = Storage::OnDevice(Box::new(grid));
+        self.storage = Storage::OnDevice(Box::new(tuned));
         Ok(())
     }
 }
@@ -146,18 +148,18 @@ impl Engine for GpuPlane {
     }
 
     fn bytes(&self) -> u64 {
-        if let Storage::OnDevice(grid) = &self.storage { grid.bytes() } else { 0 }
+        if let Storage::OnDevice(tuned) = &self.storage { tuned.bytes() } else { 0 }
     }
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
         if self.safe_generations.is_zero() {
             self.ensure_margin()?;
         }
-        let Storage::OnDevice(grid) = &mut self.storage else {
+        let Storage::OnDevice(tuned) = &mut self.storage else {
             // Only an empty world has no grid at this point.
             return Ok(step.at_most.clone());
         };
-        let done = grid.step(Step { at_most: &step.capped(self.safe_generations).into(), ..step })?;
+        let done = tuned.step(Step { at_most: &step.capped(self.safe_generations).into(), ..step })?;
         self.safe_generations -= u64::try_from(&done).unwrap_or(self.safe_generations);
         Ok(done)
     }
@@ -165,7 +167,7 @@ impl Engine for GpuPlane {
     fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern> {
         match &mut self.storage {
             Storage::InMemory(cells) => Ok(cells.clone()),
-            Storage::OnDevice(grid) => grid.read(region.map(|region| region.cropped(&grid.rect())).as_ref()),
+            Storage::OnDevice(tuned) => tuned.read(region.map(|region| region.cropped(&tuned.grid.rect())).as_ref()),
         }
     }
 
@@ -173,7 +175,7 @@ impl Engine for GpuPlane {
         let Some(bounds) = change.bounds() else { return Ok(()) };
         self.safe_generations = 0;
         match &mut self.storage {
-            Storage::OnDevice(grid) if grid.rect().covers(&bounds) => grid.toggle(change),
+            Storage::OnDevice(tuned) if tuned.grid.rect().covers(&bounds) => tuned.toggle(change),
             _ => {
                 self.storage = Storage::InMemory(self.read(None)?.toggled(change));
                 Ok(())
@@ -184,23 +186,23 @@ impl Engine for GpuPlane {
     fn survey(&mut self) -> Result<Survey> {
         match &mut self.storage {
             Storage::InMemory(cells) => Ok(Survey::of(cells)),
-            Storage::OnDevice(grid) => grid.survey(),
+            Storage::OnDevice(tuned) => tuned.survey(),
         }
     }
 
     fn rasterise(&mut self, view: &View) -> Result<Picture> {
         match &mut self.storage {
             Storage::InMemory(cells) => Ok(cells.as_tree().rasterise(view).into()),
-            Storage::OnDevice(grid) => grid.rasterise(view),
+            Storage::OnDevice(tuned) => tuned.rasterise(view),
         }
     }
 
     fn prepare(&mut self) -> Result<()> {
         self.ensure_margin()?;
-        if let Storage::OnDevice(grid) = &mut self.storage { grid.prepare() } else { Ok(()) }
+        if let Storage::OnDevice(tuned) = &mut self.storage { tuned.prepare() } else { Ok(()) }
     }
 
     fn finish(&mut self) -> Result<()> {
-        if let Storage::OnDevice(grid) = &mut self.storage { grid.finish() } else { Ok(()) }
+        if let Storage::OnDevice(tuned) = &mut self.storage { tuned.finish() } else { Ok(()) }
     }
 }

@@ -117,21 +117,3 @@ pub(super) fn range(count: &Count, rule: &Rule, workgroup: u32) -> Shader {
     );
     strip(rule, workgroup, &generated, wgsl!("range"))
 }
-
-#[cfg(test)]
-#[test]
-#[ignore = "needs glslang"]
-fn every_shader_translates_for_every_system() {
-    use crate::gpu::translation::check;
-    for shader in helpers(true) {
-        check(&shader.source);
-    }
-    for rule in
-        ["Life", "345/2/4", "B0/S2", "LifeHistory", "Bosco", "WireWorld", "Langtons-Loops"].map(crate::testing::rule)
-    {
-        let steps = super::step_shaders(&rule).into_iter().map(|(_, source)| source);
-        for source in steps.chain(super::search_shader(&rule)) {
-            check(&source);
-        }
-    }
-}

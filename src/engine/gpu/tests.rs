@@ -1,5 +1,5 @@
 use super::chunks::ChunkPlan;
-use super::passes::GpuPass;
+use super::grid::{GpuGrid, GpuPass};
 use super::shape::Exchange;
 use super::*;
 use crate::engine::tests::{advance, assert_equals_reference, endless_rule, filled, reference};
@@ -41,6 +41,21 @@ fn every_shader_is_valid_wgsl() {
     for source in shaders::helpers(true).into_iter().map(|shader| shader.source).chain(steps) {
         let module = wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
         valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::all()).validate(&module).unwrap();
+    }
+}
+
+#[test]
+#[ignore = "needs glslang"]
+fn every_shader_translates_for_every_system() {
+    use crate::gpu::translation::check;
+    for shader in shaders::helpers(true) {
+        check(&shader.source);
+    }
+    for rule in ["Life", "345/2/4", "B0/S2", "LifeHistory", "Bosco", "WireWorld", "Langtons-Loops"].map(rule) {
+        let steps = step_shaders(&rule).into_iter().map(|(_, source)| source);
+        for source in steps.chain(search_shader(&rule)) {
+            check(&source);
+        }
     }
 }
 
@@ -174,13 +189,15 @@ fn tuning_is_for_one_size_and_changes_no_cell() {
     // No other test tunes these kinds of rule, so none can record a choice at the same time.
     for (law, sides) in [("/2/9", [1024, 4096]), ("R2,C3,M1,S5..9,B5..7,NM", [1024, 2048])] {
         let [tuned, larger] = sides.map(|side| rule(&format!("{law}:T{side}")));
-        let mut grid = GpuGrid::new(&tuned, &options).unwrap();
-        let start = filled(&mut grid, &tuned);
-        grid.prepare().unwrap();
-        assert_eq!(tuner::recorded(&grid.gpu, &tuned).unwrap().shape, grid.shape());
-        assert!(tuner::recorded(&grid.gpu, &larger).is_none());
-        assert_eq!(grid.read(None).unwrap(), start);
-        assert!(std::fs::read_to_string(folder.path().join("kernels.toml")).unwrap().contains(&grid.shape().name()));
+        let mut engine = TunedGrid::new(&tuned, &options).unwrap();
+        let start = filled(&mut engine, &tuned);
+        engine.prepare().unwrap();
+        assert_eq!(shape_cache::recorded(&engine.grid.gpu, &tuned).unwrap().shape, engine.grid.shape());
+        assert!(shape_cache::recorded(&engine.grid.gpu, &larger).is_none());
+        assert_eq!(engine.read(None).unwrap(), start);
+        assert!(
+            std::fs::read_to_string(folder.path().join("kernels.toml")).unwrap().contains(&engine.grid.shape().name())
+        );
     }
 }
 
@@ -199,7 +216,7 @@ fn a_driver_that_is_wrong_about_any_shader_gives_no_engine() {
     for mistake in mistakes {
         let options =
             Options { is_interactive: true, ..Faults { miscompiles: Some(mistake), ..Faults::default() }.options() };
-        let refusal = GpuGrid::new(&rule("B013/S23:T300"), &options).err();
+        let refusal = TunedGrid::new(&rule("B013/S23:T300"), &options).err();
         assert!(
             matches!(refusal, Some(SimulationError::Unsupported(why)) if why.contains("wrong cells")),
             "{mistake:?}"
@@ -210,7 +227,7 @@ fn a_driver_that_is_wrong_about_any_shader_gives_no_engine() {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn a_raster_is_made_in_a_texture_that_no_frame_shows() {
-    let mut grid = GpuGrid::new(&rule("B3/S23:T300"), &Options::default()).unwrap();
+    let mut grid = TunedGrid::new(&rule("B3/S23:T300"), &Options::default()).unwrap();
     let mut texture = || match grid.rasterise(&View { origin: Point::default(), shift: 0, width: 70, height: 50 }) {
         Ok(Picture::Gpu(raster)) => raster.texture,
         _ => panic!("no raster on the device"),
@@ -275,7 +292,7 @@ proptest! {
     #[ignore = "needs a graphics adapter"]
     fn any_rule_and_boundary_equals_the_reference(rule in testing::bounded_rule(), seed: u64, first in 1..6_u64, second in 1..70_u64) {
         let second = if rule.is_three_by_three() { second } else { 1 };
-        assert_equals_reference(&mut GpuGrid::new(&rule, &Options::default()).unwrap(), &rule, seed, &[first, second]);
+        assert_equals_reference(&mut TunedGrid::new(&rule, &Options::default()).unwrap(), &rule, seed, &[first, second]);
     }
 }
 

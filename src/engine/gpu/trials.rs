@@ -1,10 +1,11 @@
 //! Measures the adapter on temporary grids, for engine selection and for the benchmark's report.
 
-pub(crate) use super::tuner::Timing;
+pub(crate) use super::timing::Timing;
 
+use super::check;
 use super::chunks::ChunkPlan;
+use super::grid::GpuGrid;
 use super::shape::{AdapterProfile, Shape};
-use super::{GpuGrid, check};
 use crate::engine::choice;
 use crate::engine::error::{Result, SimulationError};
 use crate::engine::interface::{Engine, Step};

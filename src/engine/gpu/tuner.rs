@@ -1,264 +1,189 @@
-//! Chooses the kernel's shape by timing each candidate on the very grid that will run, and remembers
-//! the choice for grids of that size.
+//! Chooses a kernel's shape by timing each candidate on the grid that will actually run.
 
+use super::check;
 use super::chunks::ChunkPlan;
-use super::passes::{GpuPass, relative_cost};
-use super::shape::{AdapterProfile, Shape};
-use super::{GpuGrid, check};
-use crate::Rule;
+use super::grid::GpuGrid;
+use super::passes::relative_cost;
+use super::shape::Shape;
+use super::shape_cache::{self, ShapeChoice};
+use super::timing::MIN_TIMED_CELLS;
 use crate::engine::errand::Errand;
 use crate::engine::error::{Result, SimulationError};
-use crate::gpu::{Gpu, Task};
-use crate::sync::lock;
-use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::sync::Mutex;
+use crate::engine::interface::{Engine, Picture, Step, Survey};
+use crate::engine::options::{Options, grid_name};
+use crate::pattern::raster::View;
+use crate::{BigUint, Pattern, Rect, Rule, Soup};
 use std::time::Duration;
 
-/// Smaller grids are bound by dispatching, in any shape.
-const WORTHY_CELLS: u64 = 1 << 18;
-/// Grids from this size on are beyond every cache, and so share a choice.
-const UNCACHED_CELLS: u64 = 1 << 30;
-/// A step that fills a submission takes some milliseconds. A world that has had fewer of them is not
-/// held up by its kernel, and so not worth compiling others for.
-const WORTHY_STEPS: u32 = 64;
-/// How long a run waits for the other kernels before it starts without them.
-const PATIENCE: Duration = Duration::from_secs(4);
-const MAX_FILE_BYTES: u64 = 1 << 20;
+/// Tuning starts after this many steps have filled a submission, which takes some milliseconds each time. Until then
+/// the kernel's speed does not hold the world back, so compiling other kernels would not pay.
+const FULL_STEPS_BEFORE_TUNING: u32 = 64;
+/// How long [`Engine::prepare`] waits for the other kernels to compile before the run starts without them.
+const COMPILE_TIMEOUT: Duration = Duration::from_secs(4);
 
-#[derive(Clone, Copy)]
-pub(super) struct Choice {
-    pub shape: Shape,
-    /// Cell updates of Life a second.
-    pub rate: f64,
-}
-
-#[derive(Clone, serde::Serialize, serde::Deserialize)]
-struct Record {
-    shape: String,
-    rate: f64,
-}
-
-type Records = BTreeMap<String, Record>;
-
-static RECORDS: Mutex<Records> = Mutex::new(Records::new());
-
-fn file(gpu: &Gpu) -> Option<PathBuf> {
-    Some(gpu.setup.cache_folder.as_ref()?.join("kernels.toml"))
-}
-
-/// The file is only a cache: whatever cannot be read is measured again.
-fn read_file(gpu: &Gpu) -> Option<Records> {
-    let path =
-        file(gpu).filter(|path| path.metadata().is_ok_and(|file| file.is_file() && file.len() < MAX_FILE_BYTES))?;
-    toml::from_str(&std::fs::read_to_string(path).ok()?).ok()
-}
-
-fn candidates(gpu: &Gpu, rule: &Rule) -> Vec<Shape> {
-    Shape::candidates(rule, &AdapterProfile::of(gpu), ChunkPlan::new(rule, gpu))
-}
-
-/// Rules of about the same cost share a choice, on grids whose sides are within a factor of two.
-fn key(gpu: &Gpu, rule: &Rule) -> String {
-    let side = 1_u64 << (rule.topology().cell_count().min(UNCACHED_CELLS).ilog2() / 2);
-    let version = env!("CARGO_PKG_VERSION");
-    let adapter = gpu.describe();
-    let driver = &gpu.info.driver_info;
-    let planes = rule.planes();
-    let cost = relative_cost(rule).log2().round();
-    let shapes = candidates(gpu, rule);
-    format!(
-        "{version}; {adapter}; {driver}; side {side}; {planes} planes; cost 2^{cost}; {} shapes from {}",
-        shapes.len(),
-        shapes[0].name()
-    )
-}
-
-pub(super) fn recorded(gpu: &Gpu, rule: &Rule) -> Option<Choice> {
-    let key = key(gpu, rule);
-    let known = lock(&RECORDS).get(&key).cloned();
-    let record = known.or_else(|| read_file(gpu)?.remove(&key)).filter(|record| record.rate.is_finite())?;
-    let shape = candidates(gpu, rule).into_iter().find(|shape| shape.name() == record.shape)?;
-    Some(Choice { shape, rate: record.rate })
-}
-
-fn record(gpu: &Gpu, rule: &Rule, choice: Choice) {
-    let key = key(gpu, rule);
-    let record = Record { shape: choice.shape.name(), rate: choice.rate };
-    lock(&RECORDS).insert(key.clone(), record.clone());
-    let mut records = read_file(gpu).unwrap_or_default();
-    records.insert(key, record);
-    if let (Some(path), Ok(text)) = (file(gpu), toml::to_string(&records)) {
-        let saved = crate::files::create_parent(&path)
-            .and_then(|()| crate::files::write_atomically(&path, |file| file.write_all(text.as_bytes())));
-        saved.unwrap_or_else(|error| log::warn!("cannot keep the choice of kernel: {error}"));
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Tuner {
-    pub full_steps: u32,
+/// The `gpu` engine for a bounded grid. It starts with a verified shape, and switches to the fastest one.
+pub(super) struct TunedGrid {
+    pub grid: GpuGrid,
     stage: Stage,
 }
 
-#[derive(Default)]
 enum Stage {
-    #[default]
-    Settled,
-    Due,
-    /// Gives the shapes that compute the right cells.
-    Proving(Errand<Vec<Shape>>),
-    /// One shape is timed before each step, so that none is held up for long.
+    NotStarted,
+    /// The candidates are being compiled and checked. The result is the list of those that give the right cells.
+    Verifying(Errand<Vec<Shape>>),
+    /// One shape is timed before each step, so that no step is delayed for long.
     Timing {
         waiting: Vec<Shape>,
-        best: Option<Choice>,
+        best: Option<ShapeChoice>,
     },
+    Finished,
 }
 
-impl Tuner {
-    pub(super) fn due() -> Self {
-        Self { full_steps: 0, stage: Stage::Due }
-    }
-
-    pub(super) fn note_full_step(&mut self) {
-        self.full_steps = self.full_steps.saturating_add(1);
-    }
-}
-
-/// How fast a shape ran.
-#[derive(Clone, Copy)]
-pub(crate) struct Timing {
-    /// Of the smallest dispatch.
-    pub workgroups: u32,
-    /// Cell updates a second in the fastest run and in the slowest.
-    pub best: f64,
-    pub worst: f64,
-}
-
-impl GpuGrid {
-    pub(super) fn adopt(&mut self, choice: Choice) -> Result<()> {
-        self.batch.finish()?;
-        self.batch.set_rate(choice.rate);
-        self.set_shape(choice.shape);
-        self.tuner.stage = Stage::Settled;
-        Ok(())
-    }
-
-    /// Fits submissions to the card's speed before tuning does. Cards differ a hundredfold, and a
-    /// submission that is too long freezes the window, or has the driver reset.
-    pub(super) fn calibrate(&mut self) -> Result<()> {
-        if self.gpu.is_software() || self.rule.topology().cell_count() < WORTHY_CELLS {
-            return Ok(());
+impl TunedGrid {
+    pub(super) fn new(rule: &Rule, options: &Options) -> Result<Self> {
+        let gpu = options.gpu.get()?;
+        let plan = ChunkPlan::new(rule, &gpu);
+        options.reserve(grid_name(rule.topology()), plan.bytes())?;
+        // Allocate first, so that a grid that does not fit fails without waiting for the compiler.
+        let storage = plan.allocate(rule, &gpu)?;
+        let shape = match check::verified_shape(&gpu, rule, options) {
+            Some(shape) if options.works_in_background => shape,
+            _ => check::verify_first_shape(&gpu, rule, options)?,
+        };
+        let mut tuned = Self { grid: GpuGrid::assemble(rule, options, gpu, storage, shape)?, stage: Stage::NotStarted };
+        match shape_cache::recorded(&tuned.grid.gpu, rule) {
+            Some(choice) if choice.shape == shape => tuned.stage = tuned.adopt(choice)?,
+            _ => tuned.grid.calibrate()?,
         }
-        // The smallest dispatch that fills the card, twice, since the first also clears the textures.
-        self.batch.set_rate(0.0);
-        let pass = GpuPass { generations: self.shape().generations, odd: false, from: self.front };
-        let task = self.chunk_tasks(&self.chunks[0], self.shape(), &self.shape().shader(&self.rule), pass)?.remove(0);
-        self.batch.time(std::slice::from_ref(&task))?;
-        let seconds = self.batch.time(std::slice::from_ref(&task))?;
-        self.batch.set_rate(task.work as f64 / seconds);
-        Ok(())
+        Ok(tuned)
     }
 
-    pub(super) fn tune_when_worthwhile(&mut self) -> Result<()> {
-        if self.tuner.full_steps >= WORTHY_STEPS { self.tune(Duration::ZERO) } else { Ok(()) }
-    }
-
-    pub(super) fn tune_now(&mut self) -> Result<()> {
-        self.tune(PATIENCE)?;
-        while matches!(self.tuner.stage, Stage::Timing { .. }) {
-            self.tune(PATIENCE)?;
-        }
-        Ok(())
-    }
-
-    /// Tuning that fails leaves the present shape in use.
-    fn tune(&mut self, patience: Duration) -> Result<()> {
-        let stage = match std::mem::take(&mut self.tuner.stage) {
-            Stage::Due => self.begin_proving(),
+    /// Does the next part of tuning. If that fails, tuning ends and the current shape stays in use.
+    fn tune(&mut self, timeout: Duration) -> Result<()> {
+        let stage = match std::mem::replace(&mut self.stage, Stage::Finished) {
+            Stage::NotStarted => self.begin_verifying(),
             stage => stage,
         };
         let next = match stage {
-            Stage::Proving(errand) => match errand.wait(patience) {
-                None => Ok(Stage::Proving(errand)),
+            Stage::Verifying(task) => match task.wait(timeout) {
+                None => Ok(Stage::Verifying(task)),
                 Some(shapes) => shapes.and_then(|shapes| self.begin_timing(shapes)),
             },
             Stage::Timing { waiting, best } => self.time_next(waiting, best),
             stage => Ok(stage),
         };
         match next {
-            Ok(stage) => self.tuner.stage = stage,
+            Ok(stage) => self.stage = stage,
             Err(error @ SimulationError::Device(_)) => return Err(error),
-            Err(error) => log::warn!("keeping {}: {error}", self.shape()),
+            Err(error) => log::warn!("tuning failed, so the kernel keeps {}: {error}", self.grid.shape()),
         }
         Ok(())
     }
 
-    fn begin_proving(&self) -> Stage {
-        let gpu = self.gpu.clone();
-        let rule = self.rule.clone();
-        let options = self.options.clone();
-        let shapes = recorded(&gpu, &rule).map_or_else(|| candidates(&gpu, &rule), |choice| vec![choice.shape]);
-        // One of the other kernels may be what the last device died of.
-        if rule.topology().cell_count() < WORTHY_CELLS || shapes == [self.shape()] || options.gpu.has_lost_a_device() {
-            return Stage::Settled;
+    fn begin_verifying(&self) -> Stage {
+        let gpu = self.grid.gpu.clone();
+        let rule = self.grid.rule.clone();
+        let options = self.grid.options.clone();
+        let shapes = match shape_cache::recorded(&gpu, &rule) {
+            Some(choice) => vec![choice.shape],
+            None => shape_cache::candidates(&gpu, &rule),
+        };
+        let is_pointless = rule.topology().cell_count() < MIN_TIMED_CELLS || shapes == [self.grid.shape()];
+        // If a device has been lost, one of the other kernels may have been the cause.
+        if is_pointless || options.gpu.has_lost_a_device() {
+            return Stage::Finished;
         }
-        Stage::Proving(Errand::start(&self.options, move |progress| {
-            let mut right = Vec::new();
-            for shape in shapes.into_iter().take_while(|_| !progress.is_cancelled()) {
+        Stage::Verifying(Errand::start(&self.grid.options, move |progress| {
+            let mut verified = Vec::new();
+            for shape in shapes {
+                if progress.is_cancelled() {
+                    break;
+                }
                 if check::is_right(&gpu, &rule, shape, &options)? {
-                    right.push(shape);
+                    verified.push(shape);
                 }
             }
-            Ok(right)
+            Ok(verified)
         }))
     }
 
     fn begin_timing(&mut self, shapes: Vec<Shape>) -> Result<Stage> {
-        match recorded(&self.gpu, &self.rule).filter(|choice| shapes.contains(&choice.shape)) {
-            Some(choice) => self.adopt(choice).map(|()| Stage::Settled),
-            None => Ok(Stage::Timing { waiting: shapes, best: None }),
+        match shape_cache::recorded(&self.grid.gpu, &self.grid.rule) {
+            Some(choice) if shapes.contains(&choice.shape) => self.adopt(choice),
+            _ => Ok(Stage::Timing { waiting: shapes, best: None }),
         }
     }
 
-    fn time_next(&mut self, mut waiting: Vec<Shape>, best: Option<Choice>) -> Result<Stage> {
+    fn time_next(&mut self, mut waiting: Vec<Shape>, best: Option<ShapeChoice>) -> Result<Stage> {
         if let Some(shape) = waiting.pop() {
-            let rate = self.time(shape)?.best * relative_cost(&self.rule);
-            log::info!("{shape}: the work of {rate:.3e} cell updates of Life a second");
-            let best = best.filter(|best| best.rate >= rate).unwrap_or(Choice { shape, rate });
+            let rate = self.grid.time(shape)?.best * relative_cost(&self.grid.rule);
+            log::info!("{shape}: equivalent to {rate:.3e} cell updates/s under Life");
+            let best = best.filter(|best| best.rate >= rate).unwrap_or(ShapeChoice { shape, rate });
             return Ok(Stage::Timing { waiting, best: Some(best) });
         }
-        if let Some(best) = best {
-            record(&self.gpu, &self.rule, best);
-            self.adopt(best)?;
-        }
-        Ok(Stage::Settled)
+        let Some(best) = best else { return Ok(Stage::Finished) };
+        shape_cache::record(&self.grid.gpu, &self.grid.rule, best);
+        self.adopt(best)
     }
 
-    /// Times passes from the front into the back, which change nothing.
-    pub(super) fn time(&mut self, shape: Shape) -> Result<Timing> {
-        /// Long enough for a card to raise its clock, and short enough to go unnoticed.
-        const RUN_SECONDS: f64 = 0.015;
-        const MAX_DISPATCHES: usize = 128;
-        const RUNS: usize = 3;
-        let pass = GpuPass { generations: shape.generations, odd: false, from: self.front };
-        let tasks = self.pass_tasks(shape, &shape.shader(&self.rule), pass)?;
-        let work = |tasks: &[Task]| tasks.iter().map(|task| task.work as f64).sum::<f64>();
-        let updates_per_work = self.rule.topology().cell_count() as f64 * f64::from(shape.generations) / work(&tasks);
+    /// Switches to the chosen shape, which finishes tuning.
+    fn adopt(&mut self, choice: ShapeChoice) -> Result<Stage> {
+        self.grid.batch.finish()?;
+        self.grid.batch.set_rate(choice.rate);
+        self.grid.set_shape(choice.shape);
+        Ok(Stage::Finished)
+    }
+}
 
-        // The first run also pays for whatever the driver leaves until then.
-        self.batch.time(&tasks[..1])?;
-        let count = ((RUN_SECONDS / self.batch.time(&tasks[..1])?) as usize).clamp(1, MAX_DISPATCHES);
-        // Each run goes on where the last ended, so that a grid beyond the cache is timed as one.
-        let mut dispatches = tasks.iter().cycle();
-        let workgroups = tasks.iter().map(|task| task.workgroups).min().unwrap_or(0);
-        let mut timing = Timing { workgroups, best: 0.0, worst: f64::MAX };
-        for _ in 0..RUNS {
-            let run: Vec<Task> = dispatches.by_ref().take(count).cloned().collect();
-            let rate = work(&run) * updates_per_work / self.batch.time(&run)?;
-            timing.best = timing.best.max(rate);
-            timing.worst = timing.worst.min(rate);
+impl Engine for TunedGrid {
+    fn step(&mut self, step: Step) -> Result<BigUint> {
+        if self.grid.full_steps >= FULL_STEPS_BEFORE_TUNING {
+            self.tune(Duration::ZERO)?;
         }
-        Ok(timing)
+        self.grid.step(step)
+    }
+
+    fn prepare(&mut self) -> Result<()> {
+        self.tune(COMPILE_TIMEOUT)?;
+        while matches!(self.stage, Stage::Timing { .. }) {
+            self.tune(COMPILE_TIMEOUT)?;
+        }
+        self.grid.prepare()
+    }
+
+    fn bytes(&self) -> u64 {
+        self.grid.bytes()
+    }
+
+    fn device(&self) -> String {
+        self.grid.device()
+    }
+
+    fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern> {
+        self.grid.read(region)
+    }
+
+    fn toggle(&mut self, change: &Pattern) -> Result<()> {
+        self.grid.toggle(change)
+    }
+
+    fn fill(&mut self, soup: Soup, rect: &Rect) -> Result<()> {
+        self.grid.fill(soup, rect)
+    }
+
+    fn survey(&mut self) -> Result<Survey> {
+        self.grid.survey()
+    }
+
+    fn rasterise(&mut self, view: &View) -> Result<Picture> {
+        self.grid.rasterise(view)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.grid.finish()
+    }
+
+    fn into_pattern(self: Box<Self>) -> Result<Pattern> {
+        Box::new(self.grid).into_pattern()
     }
 }

@@ -1,0 +1,65 @@
+//! Times a grid's kernel on the device, without changing its cells.
+
+use super::grid::{GpuGrid, GpuPass};
+use super::shape::Shape;
+use crate::engine::error::Result;
+use crate::gpu::Task;
+
+/// A grid with fewer cells than this is limited by the cost of dispatching, so timing its kernel is pointless.
+pub(super) const MIN_TIMED_CELLS: u64 = 1 << 18;
+
+/// How fast a shape ran.
+#[derive(Clone, Copy)]
+pub(crate) struct Timing {
+    /// The number of workgroups in the smallest dispatch.
+    pub workgroups: u32,
+    /// The cell updates per second in the fastest run.
+    pub best: f64,
+    /// The cell updates per second in the slowest run.
+    pub worst: f64,
+}
+
+impl GpuGrid {
+    /// Sizes submissions to the GPU's speed until tuning has measured it properly. GPUs differ by a factor of 100, and
+    /// a submission that takes too long freezes the window or makes the system reset the driver.
+    pub(super) fn calibrate(&mut self) -> Result<()> {
+        if self.gpu.is_software() || self.rule.topology().cell_count() < MIN_TIMED_CELLS {
+            return Ok(());
+        }
+        // Run the smallest dispatch that keeps the GPU busy. It runs twice, because the first run also clears textures.
+        self.batch.set_rate(0.0);
+        let pass = GpuPass { generations: self.shape().generations, odd: false, from: self.front };
+        let task = self.chunk_tasks(&self.chunks[0], self.shape(), &self.shape().shader(&self.rule), pass)?.remove(0);
+        self.batch.time(std::slice::from_ref(&task))?;
+        let seconds = self.batch.time(std::slice::from_ref(&task))?;
+        self.batch.set_rate(task.work as f64 / seconds);
+        Ok(())
+    }
+
+    /// Times a shape. Its passes write only to the back textures, so they change no cell.
+    pub(super) fn time(&mut self, shape: Shape) -> Result<Timing> {
+        /// A run is long enough for a GPU to raise its clock speed, and too short for the user to notice.
+        const RUN_SECONDS: f64 = 0.015;
+        const MAX_DISPATCHES: usize = 128;
+        const RUNS: usize = 3;
+        let pass = GpuPass { generations: shape.generations, odd: false, from: self.front };
+        let tasks = self.pass_tasks(shape, &shape.shader(&self.rule), pass)?;
+        let work = |tasks: &[Task]| tasks.iter().map(|task| task.work as f64).sum::<f64>();
+        let updates_per_work = self.rule.topology().cell_count() as f64 * f64::from(shape.generations) / work(&tasks);
+
+        // The first run also pays for any work that the driver defers until first use.
+        self.batch.time(&tasks[..1])?;
+        let count = ((RUN_SECONDS / self.batch.time(&tasks[..1])?) as usize).clamp(1, MAX_DISPATCHES);
+        // Each run continues where the last one ended, so that a large grid is not timed on rows that are cached.
+        let mut dispatches = tasks.iter().cycle();
+        let workgroups = tasks.iter().map(|task| task.workgroups).min().unwrap_or(0);
+        let mut timing = Timing { workgroups, best: 0.0, worst: f64::MAX };
+        for _ in 0..RUNS {
+            let run: Vec<Task> = dispatches.by_ref().take(count).cloned().collect();
+            let rate = work(&run) * updates_per_work / self.batch.time(&run)?;
+            timing.best = timing.best.max(rate);
+            timing.worst = timing.worst.min(rate);
+        }
+        Ok(timing)
+    }
+}
