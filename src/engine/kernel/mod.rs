@@ -1,5 +1,13 @@
-//! SIMD kernels that advance a block of cells in cache. They know no grid and no boundary: what
-//! lies at a block's rim goes stale, one cell further in with each generation.
+//! SIMD kernels that advance a block of cells while it is in cache.
+//!
+//! A block is a slice of [`Line`]s in one of two [`Layout`]s. A kernel knows nothing of the grid around it, so the
+//! cells at the block's edge become invalid, one cell further inwards with each generation. The caller adds a halo
+//! that is wide enough, and discards it afterwards.
+//!
+//! [`Kernel::new`] picks the fastest method for a 3x3 rule. Where it can, it compiles the rule's circuit to machine
+//! code, in `native`. Otherwise a rule that only counts neighbours runs in [`totalistic`], and any other circuit is
+//! interpreted by [`program`]. A rule table that is too large for a circuit runs in [`walk`]. Larger than Life has a
+//! separate kernel, in [`range`].
 
 mod block;
 #[cfg(target_arch = "x86_64")]
@@ -30,19 +38,19 @@ pub(super) struct Scratch {
 /// A 3x3 rule, ready to run on blocks of one layout.
 pub(super) enum Kernel {
     #[cfg(target_arch = "x86_64")]
-    Native(native::Native),
-    /// By the rule's diagram.
+    Native(native::NativeKernel),
+    /// Walks the rule's decision diagram.
     Walk(Rule),
     Portable(Portable),
 }
 
 pub(super) struct Portable {
     planes: usize,
-    /// For even and for odd generations.
+    /// The methods for even and for odd generations.
     methods: [Method; 2],
 }
 
-/// The fastest first.
+/// The ways to compute a generation without generated code, fastest first.
 enum Method {
     Life,
     Counts(Box<Counts>),
@@ -54,16 +62,36 @@ impl Kernel {
         if rule.diagram().is_some() && rule.circuits_with(effort).is_empty() {
             return Self::Walk(rule.clone());
         }
-        // With AVX-512 a gate of three inputs is one instruction, and a count needs no generated code.
-        #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) =
-            level.as_avx2().filter(|_| level.as_avx512().is_none() || rule.moore_counts(false).is_none())
-            && let Some(native) = native::Native::new(avx2, rule, layout, effort)
-        {
-            return Self::Native(native);
+        Self::native(rule, layout, level, effort).unwrap_or_else(|| Self::portable(rule, effort))
+    }
+
+    /// Compiles the rule to machine code, or logs why the portable code is used instead.
+    #[cfg(target_arch = "x86_64")]
+    fn native(rule: &Rule, layout: Layout, level: Level, effort: Effort) -> Option<Self> {
+        let Some(avx2) = level.as_avx2() else {
+            log::info!("{rule} uses the portable kernel, because generated code needs AVX2");
+            return None;
+        };
+        // With AVX-512 a gate of three inputs is one instruction, so the portable code counts neighbours faster.
+        if level.as_avx512().is_some() && rule.moore_counts(false).is_some() {
+            return None;
         }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = (layout, level);
+        match native::NativeKernel::new(avx2, rule, layout, effort) {
+            Ok(kernel) => Some(Self::Native(kernel)),
+            Err(error) => {
+                log::warn!("{rule} falls back to the slower portable kernel, because {error}");
+                None
+            }
+        }
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    fn native(rule: &Rule, _: Layout, _: Level, _: Effort) -> Option<Self> {
+        log::info!("{rule} uses the portable kernel, because code is only generated for x86-64");
+        None
+    }
+
+    fn portable(rule: &Rule, effort: Effort) -> Self {
         let method = |odd: bool| match rule.moore_counts(odd) {
             _ if rule.is_life() => Method::Life,
             Some(counts) => Method::Counts(Box::new(Counts::new(&counts))),
@@ -72,7 +100,7 @@ impl Kernel {
         Self::Portable(Portable { planes: rule.planes(), methods: [false, true].map(method) })
     }
 
-    /// `block` holds one plane after another.
+    /// Advances a block, which holds one plane after another.
     #[inline(always)]
     pub(super) fn run<S: Simd>(&self, simd: S, block: &mut [Line], run_options: RunOptions, scratch: &mut Scratch) {
         match self {
@@ -98,22 +126,24 @@ impl Portable {
         fearless_simd::dispatch!(level, simd => {
             let lines = block.len() / self.planes;
             for generation in 0..run.generations {
-                run.prefetch.inspect(|fetch| fetch(generation));
-                // Stale rows need no work.
-                let fresh = if run.layout == Layout::Wide { generation..lines - generation } else { 0..lines };
+                if let Some(prefetch) = run.prefetch {
+                    prefetch(generation);
+                }
+                // Rows that are no longer valid need no work.
+                let valid = if run.layout == Layout::Wide { generation..lines - generation } else { 0..lines };
                 match (&self.methods[(generation + usize::from(run.odd)) % 2], run.layout) {
-                    (Method::Life, Layout::Wide) => totalistic::wide(simd, &Life, &mut block[fresh.clone()]),
+                    (Method::Life, Layout::Wide) => totalistic::wide(simd, &Life, &mut block[valid.clone()]),
                     (Method::Life, Layout::Square) => totalistic::square(simd, &Life, block, 1),
-                    // A copy cannot be changed by writes to the block, so it may stay in registers.
-                    (Method::Counts(counts), Layout::Wide) => totalistic::wide(simd, &{ **counts }, &mut block[fresh.clone()]),
+                    // Writes to the block cannot alias a copy of the counts, so the copy can stay in registers.
+                    (Method::Counts(counts), Layout::Wide) => totalistic::wide(simd, &{ **counts }, &mut block[valid.clone()]),
                     (Method::Counts(counts), Layout::Square) => totalistic::square(simd, &{ **counts }, block, 1),
-                    (Method::Program(program), layout) => program.run(simd, block, layout, fresh.clone(), &mut scratch.slots),
+                    (Method::Program(program), layout) => program.run(simd, block, layout, valid.clone(), &mut scratch.slots),
                 }
                 if let Some(walls) = &run.walls {
                     for (plane, cells) in block.chunks_exact_mut(lines).enumerate() {
                         let fill = if plane == 0 && walls.state == 1 { u32::MAX } else { 0 };
-                        let open: &[u32] = bytemuck::cast_slice(&walls.open[fresh.clone()]);
-                        for (word, open) in bytemuck::cast_slice_mut::<_, u32>(&mut cells[fresh.clone()]).iter_mut().zip(open) {
+                        let open: &[u32] = bytemuck::cast_slice(&walls.open[valid.clone()]);
+                        for (word, open) in bytemuck::cast_slice_mut::<_, u32>(&mut cells[valid.clone()]).iter_mut().zip(open) {
                             *word = *word & open | fill & !open;
                         }
                     }

@@ -1,53 +1,56 @@
-//! One turn of the loop, as instructions on 256-bit values that are each assigned once.
+//! Turns a circuit into one iteration of the loop, as vector instructions on values that are each assigned once.
 
-use super::{plane_lines, row_words};
-use crate::engine::kernel::Layout;
-use crate::rule::circuit::{Circuit, Gate, Logic, Wire};
+use super::planes::{VECTOR_BYTES, plane_bytes, row_words, step_bytes};
+use super::validate::ValidCircuit;
+use crate::engine::kernel::block::Layout;
+use crate::rule::circuit::{Gate, Logic, Wire};
 use hashbrown::HashMap;
 
-/// The result of an instruction: its index.
+/// The result of an instruction, identified by that instruction's index in the listing.
 pub(super) type Value = usize;
 
+/// The vectors that [`Address::Constants`] refers to. The constants below are their indices.
 pub(super) static CONSTANTS: [[u64; 4]; 4] = [[0; 4], [u64::MAX; 4], [1, 0, 0, 0], [0, 0, 0, 1]];
-const ZEROS: i32 = 0;
-const ONES: i32 = 1;
-const FIRST_LANE: i32 = 2;
-const LAST_LANE: i32 = 3;
+const ZEROS: usize = 0;
+const ONES: usize = 1;
+const FIRST_LANE: usize = 2;
+const LAST_LANE: usize = 3;
 
-/// In bytes.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// An offset in bytes into one of the three areas of memory that the generated code uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Address {
-    /// From where the loop has got to.
-    Cells(i32),
-    Constants(i32),
-    Spills(i32),
+    /// The offset counts from the loop's current position in the first plane.
+    Cells(usize),
+    Constants(usize),
+    Spills(usize),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Binary {
     And,
     Or,
     Xor,
     /// `!first & second`
     NotAnd,
+    /// Adds the 64-bit lanes.
     Add,
-    /// Each 64-bit lane of the first, by that of the second.
+    /// Shifts each 64-bit lane of the first operand by the number in the same lane of the second.
     ShiftLeft,
     ShiftRight,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Unary {
-    /// Each 64-bit lane.
+    /// Shifts each 64-bit lane right by one bit.
     Halve,
-    /// Lane `i` goes to `i + 1`, round the end.
+    /// Moves lane `i` to lane `i + 1`, and the last lane to the first.
     RotateUp,
     RotateDown,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Instruction {
-    /// It is left in memory until a register is needed.
+    /// Names a value in memory. The allocator loads it only when an instruction needs it in a register.
     Load(Address),
     Unary(Unary, Value),
     Binary(Binary, Value, Value),
@@ -66,34 +69,36 @@ impl Instruction {
     }
 }
 
-struct Listing<'a> {
-    circuit: &'a Circuit,
-    layout: Layout,
-    instructions: Vec<Instruction>,
-    known: HashMap<Instruction, Value>,
-    /// By wire, row from -1 to 1, and half of the row.
-    values: HashMap<(Wire, i32, i32), Value>,
-}
-
-/// The circuit's west and east are taken for up and down, and its north and south for left and right.
-pub(super) fn of(circuit: &Circuit, layout: Layout) -> Vec<Instruction> {
-    let mut listing =
-        Listing { circuit, layout, instructions: Vec::new(), known: HashMap::new(), values: HashMap::new() };
+/// Lists the instructions for the circuit of a transposed rule. The circuit's west and east therefore mean up and
+/// down in memory, and its north and south mean left and right. All stores come last.
+pub(super) fn build(circuit: ValidCircuit, layout: Layout) -> Vec<Instruction> {
+    let mut builder =
+        ListingBuilder { circuit, layout, instructions: Vec::new(), known: HashMap::new(), values: HashMap::new() };
     let mut stores = Vec::new();
-    for half in 0..if layout == Layout::Wide { 2 } else { 1 } {
-        for (plane, &output) in circuit.outputs.iter().enumerate() {
-            let mut value = listing.value(output, 0, half);
-            // It has to be read before any store can overwrite it.
-            if matches!(listing.instructions[value], Instruction::Load(_)) {
-                value = listing.binary(Binary::Or, value, value);
+    for half in 0..step_bytes(layout) / VECTOR_BYTES {
+        for (plane, &output) in circuit.outputs().iter().enumerate() {
+            let mut value = builder.value(output, 0, half);
+            // A value that is only copied must be read before any store can overwrite it.
+            if matches!(builder.instructions[value], Instruction::Load(_)) {
+                value = builder.binary(Binary::Or, value, value);
             }
-            stores.push(Instruction::Store(listing.address(plane, -1, half), value));
+            stores.push(Instruction::Store(builder.address(plane, -1, half), value));
         }
     }
-    [listing.instructions, stores].concat()
+    [builder.instructions, stores].concat()
 }
 
-impl Listing<'_> {
+struct ListingBuilder<'a> {
+    circuit: ValidCircuit<'a>,
+    layout: Layout,
+    instructions: Vec<Instruction>,
+    /// The value of each instruction so far, so that equal instructions are listed once.
+    known: HashMap<Instruction, Value>,
+    /// The value of each wire, by wire, row (-1 to 1) and half of the row.
+    values: HashMap<(Wire, isize, usize), Value>,
+}
+
+impl ListingBuilder<'_> {
     fn add(&mut self, instruction: Instruction) -> Value {
         *self.known.entry(instruction).or_insert_with(|| {
             self.instructions.push(instruction);
@@ -105,21 +110,22 @@ impl Listing<'_> {
         self.add(Instruction::Binary(kind, first, second))
     }
 
-    fn constant(&mut self, index: i32) -> Value {
-        self.add(Instruction::Load(Address::Constants(32 * index)))
+    fn constant(&mut self, index: usize) -> Value {
+        self.add(Instruction::Load(Address::Constants(VECTOR_BYTES * index)))
     }
 
-    fn address(&self, plane: usize, row: i32, half: i32) -> Address {
-        Address::Cells(
-            (plane * plane_lines(self.layout) * 64) as i32 + (row + 1) * 8 * row_words(self.layout) as i32 + 32 * half,
-        )
+    /// The loop's position is at row -1, the row above the one that it computes.
+    fn address(&self, plane: usize, row: isize, half: usize) -> Address {
+        assert!((-1..=1).contains(&row), "a valid circuit has a reach of one row");
+        let row_offset = (row + 1) as usize * 8 * row_words(self.layout);
+        Address::Cells(plane * plane_bytes(self.layout) + row_offset + half * VECTOR_BYTES)
     }
 
-    fn value(&mut self, wire: Wire, row: i32, half: i32) -> Value {
+    fn value(&mut self, wire: Wire, row: isize, half: usize) -> Value {
         if let Some(&known) = self.values.get(&(wire, row, half)) {
             return known;
         }
-        let value = match self.circuit.gates[wire] {
+        let value = match self.circuit.gate(wire) {
             Gate::Zero => self.constant(ZEROS),
             Gate::Plane(plane) => self.add(Instruction::Load(self.address(plane, row, half))),
             Gate::West(source) => self.value(source, row - 1, half),
@@ -135,8 +141,9 @@ impl Listing<'_> {
         value
     }
 
-    /// A wide row is woven: its halves hold the even and the odd cells.
-    fn left_of(&mut self, wire: Wire, row: i32, half: i32) -> Value {
+    /// Returns the wire's value at the left neighbour of each cell. The first half of a wide row holds its even cells
+    /// and the second half holds its odd cells, so a cell's neighbours are always in the other half.
+    fn left_of(&mut self, wire: Wire, row: isize, half: usize) -> Value {
         if self.layout == Layout::Square {
             let value = self.value(wire, row, half);
             return self.binary(Binary::Add, value, value);
@@ -145,11 +152,12 @@ impl Listing<'_> {
         if half == 1 {
             return other;
         }
-        let (rotated, counts) = (self.add(Instruction::Unary(Unary::RotateUp, other)), self.constant(FIRST_LANE));
-        self.binary(Binary::ShiftLeft, rotated, counts)
+        let rotated = self.add(Instruction::Unary(Unary::RotateUp, other));
+        let shifts = self.constant(FIRST_LANE);
+        self.binary(Binary::ShiftLeft, rotated, shifts)
     }
 
-    fn right_of(&mut self, wire: Wire, row: i32, half: i32) -> Value {
+    fn right_of(&mut self, wire: Wire, row: isize, half: usize) -> Value {
         if self.layout == Layout::Square {
             let value = self.value(wire, row, half);
             return self.add(Instruction::Unary(Unary::Halve, value));
@@ -158,8 +166,9 @@ impl Listing<'_> {
         if half == 0 {
             return other;
         }
-        let (rotated, counts) = (self.add(Instruction::Unary(Unary::RotateDown, other)), self.constant(LAST_LANE));
-        self.binary(Binary::ShiftRight, rotated, counts)
+        let rotated = self.add(Instruction::Unary(Unary::RotateDown, other));
+        let shifts = self.constant(LAST_LANE);
+        self.binary(Binary::ShiftRight, rotated, shifts)
     }
 
     fn logic(&mut self, logic: Logic, [a, b, c]: [Value; 3]) -> Value {
@@ -177,13 +186,15 @@ impl Listing<'_> {
                 self.binary(Binary::Xor, differ, c)
             }
             Logic::Majority => {
-                let (differ, both) = (self.binary(Binary::Xor, a, b), self.binary(Binary::And, a, b));
-                let decided = self.binary(Binary::And, differ, c);
-                self.binary(Binary::Or, both, decided)
+                let differ = self.binary(Binary::Xor, a, b);
+                let both = self.binary(Binary::And, a, b);
+                let decided_by_third = self.binary(Binary::And, differ, c);
+                self.binary(Binary::Or, both, decided_by_third)
             }
             Logic::Select => {
-                let (chosen, other) = (self.binary(Binary::And, a, b), self.binary(Binary::NotAnd, a, c));
-                self.binary(Binary::Or, chosen, other)
+                let if_set = self.binary(Binary::And, a, b);
+                let if_clear = self.binary(Binary::NotAnd, a, c);
+                self.binary(Binary::Or, if_set, if_clear)
             }
         }
     }

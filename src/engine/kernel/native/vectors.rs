@@ -3,13 +3,14 @@
 //! The 512 cells of a wide row are interleaved across its eight words, so that a cell's neighbours are the same bit of
 //! other words. Cell x becomes bit x / 8 of word x % 8, and the even words are stored before the odd ones.
 
-use crate::engine::kernel::Line;
+use crate::engine::kernel::block::Line;
 use std::arch::x86_64::*;
 
 /// Builds the table for a byte shuffle within each half of a register. Bit `i` of a byte's old index is bit
 /// `sources[i]` of its new index.
 const fn shuffle(sources: [usize; 4]) -> [u8; 32] {
-    let (mut table, mut index) = ([0; 32], 0);
+    let mut table = [0; 32];
+    let mut index = 0;
     while index < 32 * 4 {
         table[index / 4] |= ((index / 4) as u8 >> sources[index % 4] & 1) << (index % 4);
         index += 1;
@@ -18,7 +19,8 @@ const fn shuffle(sources: [usize; 4]) -> [u8; 32] {
 }
 
 const fn inverse(sources: [usize; 4]) -> [usize; 4] {
-    let (mut inverse, mut bit) = ([0; 4], 0);
+    let mut inverse = [0; 4];
+    let mut bit = 0;
     while bit < 4 {
         inverse[sources[bit]] = bit;
         bit += 1;
@@ -57,18 +59,19 @@ fn shuffled(bytes: __m256i, [first, second]: [[u8; 32]; 2]) -> __m256i {
 }
 
 fearless_simd::kernel!(
-    pub(super) fn weave(avx2: Avx2, from: &[Line], to: &mut [Line]) {
+    pub(super) fn interleave(avx2: Avx2, from: &[Line], to: &mut [Line]) {
         const SHUFFLES: [[u8; 32]; 2] = [shuffle(FIRST), shuffle(SECOND)];
         for (from, to) in from.iter().zip(to) {
             let [left, right]: [__m256i; 2] = bytemuck::cast(*from);
-            let (left, right) = (shuffled(transposed(left), SHUFFLES), shuffled(transposed(right), SHUFFLES));
+            let left = shuffled(transposed(left), SHUFFLES);
+            let right = shuffled(transposed(right), SHUFFLES);
             *to = bytemuck::cast([_mm256_unpacklo_epi32(left, right), _mm256_unpackhi_epi32(left, right)]);
         }
     }
 );
 
 fearless_simd::kernel!(
-    pub(super) fn unweave(avx2: Avx2, from: &[Line], to: &mut [Line]) {
+    pub(super) fn deinterleave(avx2: Avx2, from: &[Line], to: &mut [Line]) {
         const SHUFFLES: [[u8; 32]; 2] = [shuffle(inverse(SECOND)), shuffle(inverse(FIRST))];
         for (from, to) in from.iter().zip(to) {
             let [even, odd]: [__m256; 2] = bytemuck::cast(*from);
@@ -76,5 +79,13 @@ fearless_simd::kernel!(
             let right = _mm256_castps_si256(_mm256_shuffle_ps::<0b11_01_11_01>(even, odd));
             *to = bytemuck::cast([transposed(shuffled(left, SHUFFLES)), transposed(shuffled(right, SHUFFLES))]);
         }
+    }
+);
+
+fearless_simd::kernel!(
+    #[inline(always)]
+    pub(super) fn is_occupied(avx2: Avx2, rows: [u64; 4]) -> bool {
+        let rows = bytemuck::cast(rows);
+        _mm256_testz_si256(rows, rows) == 0
     }
 );
