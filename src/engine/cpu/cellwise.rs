@@ -25,8 +25,8 @@ pub(super) struct Cellwise {
     states: Vec<u8>,
     /// Whether each cell is in `pending`. It is always set for border cells, so that they are never added.
     is_listed: Vec<bool>,
-    /// The first `pending_count` entries are the cells whose neighbourhood has changed. The rest is spare space, which lets
-    /// an entry be added without a branch.
+    /// The first `pending_count` entries are the cells whose neighbourhood has changed. The rest is spare space, which
+    /// lets an entry be added without a branch.
     pending: Vec<u32>,
     pending_count: usize,
     changes: Vec<(u32, u8)>,

@@ -269,7 +269,9 @@ impl Engine for Dense {
         let rows = self.front.planes[0][first..].par_chunks_mut(stride).take(self.grid.height as usize).enumerate();
         self.resources.pool()?.install(|| {
             rows.for_each(|(y, row)| {
-                dispatch!(level, _ => (0..).zip(&mut row[..words]).for_each(|(column, word)| *word = soup.word(column, y as u32)));
+                dispatch!(level, _ => {
+                    (0..).zip(&mut row[..words]).for_each(|(column, word)| *word = soup.word(column, y as u32))
+                });
             });
         });
         self.blocks.fill(Block { changed: true, occupied: true });

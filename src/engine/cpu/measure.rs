@@ -30,7 +30,10 @@ pub(super) fn survey(pool: &ThreadPool, level: Level, cells: &Bitmap, areas: &[A
             for y in area.top..area.bottom {
                 occupied_row(cells, area, y, &mut row);
                 let count: u64 = row.iter().map(|word| u64::from(word.count_ones())).sum();
-                if count > 0 && let (Some(first), Some(last)) = (row.iter().position(|&word| word != 0), row.iter().rposition(|&word| word != 0)) {
+                if count > 0
+                    && let Some(first) = row.iter().position(|&word| word != 0)
+                    && let Some(last) = row.iter().rposition(|&word| word != 0)
+                {
                     let left = area.left + 32 * first as i64 + i64::from(row[first].trailing_zeros());
                     let right = area.left + 32 * (last as i64 + 1) - i64::from(row[last].leading_zeros());
                     population += count;

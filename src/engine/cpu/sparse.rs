@@ -139,7 +139,9 @@ impl Sparse {
                 }
             });
         } else {
-            dispatch!(level, simd => pass.advance_patches(simd, &self.active, &mut self.results, &mut self.to_wake, &mut self.buffers));
+            dispatch!(level, simd => {
+                pass.advance_patches(simd, &self.active, &mut self.results, &mut self.to_wake, &mut self.buffers)
+            });
         }
         if step.cancel.is_cancelled() {
             for &id in &self.active {
@@ -151,7 +153,8 @@ impl Sparse {
             let id = self.active[index];
             let to_wake = self.to_wake[index];
             if to_wake != 0 {
-                self.patches.cells_mut(id).iter_mut().zip(&self.results[index * planes..]).for_each(|(old, new)| *old = *new);
+                let results = &self.results[index * planes..];
+                self.patches.cells_mut(id).iter_mut().zip(results).for_each(|(old, new)| *old = *new);
                 self.wake(id, to_wake);
             }
         });

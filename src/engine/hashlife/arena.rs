@@ -31,6 +31,13 @@ const SLOTS: usize = 8;
 /// The table grows when the average bucket has more used slots than this.
 const MAX_AVERAGE_LOAD: usize = 5;
 
+pub(super) enum Lookup {
+    /// The index of the value.
+    Found(u32),
+    /// The position of the free slot in which the value belongs.
+    Vacant(usize),
+}
+
 /// Index 0 holds the blank value, which is never looked up and never swept.
 pub(super) struct Arena<T> {
     values: Vec<T>,
@@ -110,10 +117,9 @@ impl<T: Copy + Default> Arena<T> {
         index
     }
 
-    /// Returns the index of the value that `matches`. If there is none, the error is the free slot to insert it in, as
-    /// in a binary search.
+    /// Looks for the value that `matches`.
     #[inline(always)]
-    pub(super) fn find<S: Simd>(&self, simd: S, hash: u64, matches: impl Fn(u32) -> bool) -> Result<u32, usize> {
+    pub(super) fn find<S: Simd>(&self, simd: S, hash: u64, matches: impl Fn(u32) -> bool) -> Lookup {
         let mut place = self.home_bucket(hash);
         loop {
             let bucket = &self.buckets[place];
@@ -121,13 +127,13 @@ impl<T: Copy + Default> Arena<T> {
             while matching_slots != 0 {
                 let index = bucket.0[matching_slots.trailing_zeros() as usize % SLOTS] & self.index_mask();
                 if matches(index) {
-                    return Ok(index);
+                    return Lookup::Found(index);
                 }
                 matching_slots &= matching_slots - 1;
             }
             let free = u32x8::load_array_ref(simd, &bucket.0).simd_eq(0).to_bitmask();
             if free != 0 {
-                return Err(place * SLOTS + free.trailing_zeros() as usize);
+                return Lookup::Vacant(place * SLOTS + free.trailing_zeros() as usize);
             }
             place = (place + 1) & (self.buckets.len() - 1);
         }
@@ -201,7 +207,7 @@ impl<T: Copy + Default> Arena<T> {
             self.prefetch(hash);
             let (hash, index) = std::mem::replace(&mut pending[turn % 16], (hash, index as u32));
             if index != 0
-                && let Err(position) = self.find(simd, hash, |_| false)
+                && let Lookup::Vacant(position) = self.find(simd, hash, |_| false)
             {
                 self.buckets[position / SLOTS].0[position % SLOTS] = self.slot(hash, index);
             }
@@ -225,8 +231,8 @@ impl Arena<u64> {
             |index| self.value(index)[..words.len()].iter().zip(words).fold(0, |any, (a, b)| any | (a ^ b));
         let found = self.find(simd, hash, |index| differences(index) == 0);
         Some(match found {
-            Ok(index) => index,
-            Err(position) => self.insert(position, hash, words),
+            Lookup::Found(index) => index,
+            Lookup::Vacant(position) => self.insert(position, hash, words),
         })
     }
 }

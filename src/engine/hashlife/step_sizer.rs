@@ -61,8 +61,8 @@ impl StepSizer {
         }
         // Under a rule that alternates, a step of one generation must come last. Otherwise the next step would start at
         // an odd generation.
-        let is_even = alternates && step.at_most.bits() > 1;
-        let lowest_bit = (u64::from(is_even)..).find(|&bit| step.at_most.bit(bit)).unwrap_or(0);
+        let skips_single_step = alternates && step.at_most.bits() > 1;
+        let lowest_bit = (u64::from(skips_single_step)..).find(|&bit| step.at_most.bit(bit)).unwrap_or(0);
         let longest = if step.smooth {
             u64::from(self.watched_length).min(step.at_most.bits() - 1)
         } else if self.may_leap {
@@ -99,13 +99,13 @@ impl StepSizer {
         self.steps_before_retry = self.steps_before_retry.saturating_mul(2);
     }
 
-    pub(super) fn complete(&mut self, length: u32, is_smooth: bool, has_collected: bool) {
+    pub(super) fn complete(&mut self, length: u32, is_watched: bool, has_collected: bool) {
         self.age += BigUint::from(1_u8) << length;
         let time = std::mem::take(&mut self.current_step.1);
-        if !is_smooth && time < SLOW && length >= self.watched_length {
+        if !is_watched && time < SLOW && length >= self.watched_length {
             self.watched_length = length;
             self.shorter_time = time;
-        } else if is_smooth && length == self.watched_length {
+        } else if is_watched && length == self.watched_length {
             self.adapt(time);
         }
         self.steps_without_collection =

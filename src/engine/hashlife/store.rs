@@ -1,6 +1,6 @@
 //! Stores each distinct square of cells once, and frees those that are no longer needed.
 
-use super::arena::{Arena, hash_words};
+use super::arena::{Arena, Lookup, hash_words};
 use super::leaves::{self, Id, LEAF, Leaves};
 use crate::Rule;
 use crate::geometry::low_bits;
@@ -117,8 +117,8 @@ impl Store {
             return 0;
         }
         match self.nodes.find(simd, hash, |id| self.children(id) == children) {
-            Ok(id) => id,
-            Err(position) => self.nodes.insert(position, hash, &[Node { children, result: UNKNOWN }]),
+            Lookup::Found(id) => id,
+            Lookup::Vacant(position) => self.nodes.insert(position, hash, &[Node { children, result: UNKNOWN }]),
         }
     }
 

@@ -135,15 +135,20 @@ impl Portable {
                     (Method::Life, Layout::Wide) => totalistic::wide(simd, &Life, &mut block[valid.clone()]),
                     (Method::Life, Layout::Square) => totalistic::square(simd, &Life, block, 1),
                     // Writes to the block cannot alias a copy of the counts, so the copy can stay in registers.
-                    (Method::Counts(counts), Layout::Wide) => totalistic::wide(simd, &{ **counts }, &mut block[valid.clone()]),
+                    (Method::Counts(counts), Layout::Wide) => {
+                        totalistic::wide(simd, &{ **counts }, &mut block[valid.clone()])
+                    }
                     (Method::Counts(counts), Layout::Square) => totalistic::square(simd, &{ **counts }, block, 1),
-                    (Method::Program(program), layout) => program.run(simd, block, layout, valid.clone(), &mut scratch.slots),
+                    (Method::Program(program), layout) => {
+                        program.run(simd, block, layout, valid.clone(), &mut scratch.slots)
+                    }
                 }
                 if let Some(walls) = &run.walls {
                     for (plane, cells) in block.chunks_exact_mut(lines).enumerate() {
                         let fill = if plane == 0 && walls.state == 1 { u32::MAX } else { 0 };
                         let open: &[u32] = bytemuck::cast_slice(&walls.open[valid.clone()]);
-                        for (word, open) in bytemuck::cast_slice_mut::<_, u32>(&mut cells[valid.clone()]).iter_mut().zip(open) {
+                        let words = bytemuck::cast_slice_mut::<_, u32>(&mut cells[valid.clone()]);
+                        for (word, open) in words.iter_mut().zip(open) {
                             *word = *word & open | fill & !open;
                         }
                     }

@@ -94,6 +94,7 @@ impl Program {
                     Operand { slot: output, dy: 0 }
                 }
             };
+            operands.push(operand);
         }
         program.outputs = circuit.outputs.iter().map(|&wire| operands[wire]).collect();
         program

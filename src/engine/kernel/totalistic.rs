@@ -151,7 +151,8 @@ fn square_generation<S: Simd>(rule: &impl TotalisticRule, rows: &mut [Cells<S>; 
                 let north = old[($line + 7) % 8].slide::<7>(centre);
                 let south = centre.slide::<1>(old[($line + 1) % 8]);
                 let [low, high] = add(north, south, centre);
-                rows[$line] = rule.next(count([low << 1, high << 1], [north ^ south, north & south], [low >> 1, high >> 1]), centre);
+                let neighbours = count([low << 1, high << 1], [north ^ south, north & south], [low >> 1, high >> 1]);
+                rows[$line] = rule.next(neighbours, centre);
             }
         )*};
     }
@@ -174,10 +175,7 @@ pub(super) fn wide<S: Simd>(simd: S, rule: &impl TotalisticRule, rows: &mut [Lin
     let mut centre = load(simd, &rows[1]);
     let (mut beside, mut level) = row_sums(centre);
     for y in 2..rows.len() {
-        above = level;
-        level = below;
-        beside = lower_beside;
-        centre = lower;
+        let lower = load(simd, &rows[y]);
         let (lower_beside, below) = row_sums(lower);
         rows[y - 1] = to_line(rule.next(count(above, beside, below), centre));
         above = level;

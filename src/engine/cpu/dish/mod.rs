@@ -4,8 +4,8 @@
 //! cells that [`cover`] places wherever something has changed. A small reaction therefore needs one square, where the
 //! fixed patches of the `cpu` engine would need three or four.
 //!
-//! A spaceship that is far from everything else is taken off the board, and becomes a [`DistantShip`] that is only moved.
-//! The search reads the cells as a list of [`Trace`]s.
+//! A spaceship that is far from everything else is taken off the board, and becomes a [`DistantShip`] that is only
+//! moved. The search reads the cells as a list of [`Trace`]s.
 
 mod board;
 mod cover;
@@ -169,7 +169,8 @@ impl Dish {
             self.extent = self.extent.union(changed);
             let may_be_ship = gain == 0 && changed.intersection(self.core_bounds) != changed;
             let original = &self.originals[index * lines..][..lines];
-            match if may_be_ship { DistantShip::between(original, square, corner) } else { None } {
+            let ship = if may_be_ship { DistantShip::between(original, square, corner) } else { None };
+            match ship {
                 Some(ship) => {
                     self.ships[1].retain(|&earlier| earlier != ship.earlier_area());
                     if ship.is_near(self.core_bounds) {
