@@ -15,7 +15,7 @@ pub(crate) mod translation;
 pub(crate) use adapters::Setup;
 pub(crate) use batch::Batch;
 pub(crate) use memory::GridMemory;
-pub(crate) use provider::GpuProvider;
+pub(crate) use provider::{GpuProvider, Obstacle};
 pub(crate) use task::{Binding, Shader, Task};
 pub(crate) use transfer::{GpuRaster, extent, place};
 

@@ -1,4 +1,4 @@
-//! Finds a device when one is first needed, and another after it is lost.
+//! Opens a device when one is first needed, and another one after it is lost.
 
 use super::{DRIVER_ADVICE, Gpu, GpuError, Setup, adapters, lock};
 use std::fmt;
@@ -6,20 +6,42 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 /// After this many losses no engine is given a device, until the user asks for one.
-const MOST_LOSSES: u32 = 3;
+const MAX_LOSSES: u32 = 3;
+
+/// A reason why the automatic choice cannot use the GPU for any world.
+#[derive(Clone, Copy)]
+pub(crate) enum Obstacle {
+    /// There is no adapter, or only a software one.
+    NoCard,
+    NoComputeShaders,
+    RepeatedFailures,
+}
+
+impl Obstacle {
+    fn of(device: Option<&Arc<Gpu>>) -> Option<Self> {
+        match device {
+            None => Some(Self::NoCard),
+            Some(gpu) if gpu.is_software() => Some(Self::NoCard),
+            Some(gpu) if !gpu.has_compute => Some(Self::NoComputeShaders),
+            Some(_) => None,
+        }
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct GpuProvider {
     current: Mutex<Option<Result<Arc<Gpu>, GpuError>>>,
+    /// This has a lock of its own, because `current` stays locked while a device is opened.
+    obstacle: Mutex<Option<Obstacle>>,
     instance: OnceLock<wgpu::Instance>,
     pub setup: Setup,
-    /// The window draws with the same device, so only the window may replace it.
+    /// Whether the window supplied the device. The window draws with it, so only the window may replace it.
     is_supplied: bool,
     losses: AtomicU32,
 }
 
 impl GpuProvider {
-    /// The process's device for work without a window. It closes when its last user has gone.
+    /// Returns the process's provider for work without a window. Its device closes when the last user drops it.
     pub(crate) fn shared() -> Arc<Self> {
         static SHARED: Mutex<Weak<GpuProvider>> = Mutex::new(Weak::new());
         let mut shared = lock(&SHARED);
@@ -34,23 +56,25 @@ impl GpuProvider {
 
     pub(crate) fn supplied(gpu: Arc<Gpu>) -> Arc<Self> {
         let setup = gpu.setup.clone();
-        Arc::new(Self { current: Mutex::new(Some(Ok(gpu))), setup, is_supplied: true, ..Self::default() })
+        let obstacle = Mutex::new(Obstacle::of(Some(&gpu)));
+        Arc::new(Self { current: Mutex::new(Some(Ok(gpu))), obstacle, setup, is_supplied: true, ..Self::default() })
     }
 
-    /// Takes the place of a supplied device that was lost.
+    /// Replaces a supplied device that was lost.
     pub(crate) fn replace(&self, gpu: Arc<Gpu>) {
         self.losses.fetch_add(1, Relaxed);
+        *lock(&self.obstacle) = Obstacle::of(Some(&gpu));
         *lock(&self.current) = Some(Ok(gpu));
     }
 
-    /// A working device that has compute shaders. [`GpuError::Lost`] means that another may come.
+    /// Returns a working device that has compute shaders. After [`GpuError::Lost`], a later call may succeed.
     pub(crate) fn get(&self) -> Result<Arc<Gpu>, GpuError> {
         let mut current = lock(&self.current);
         if !self.is_supplied && current.take_if(|gpu| gpu.as_ref().is_ok_and(|gpu| gpu.check().is_err())).is_some() {
             self.losses.fetch_add(1, Relaxed);
         }
-        if self.losses.load(Relaxed) >= MOST_LOSSES {
-            return Err(GpuError::Missing(format!("the graphics device has failed {MOST_LOSSES} times")));
+        if self.losses.load(Relaxed) >= MAX_LOSSES {
+            return Err(GpuError::Missing(format!("the graphics device has failed {MAX_LOSSES} times")));
         }
         let gpu = current.get_or_insert_with(|| self.open()).clone()?;
         gpu.check()?;
@@ -60,7 +84,15 @@ impl GpuProvider {
     fn open(&self) -> Result<Arc<Gpu>, GpuError> {
         let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env;
         let instance = self.instance.get_or_init(|| adapters::instance(descriptor()));
-        adapters::open_best(instance, None, &self.setup, |adapter| with_compute(Gpu::open(adapter, &self.setup)?))
+        let opened =
+            adapters::open_best(instance, None, &self.setup, |adapter| with_compute(Gpu::open(adapter, &self.setup)?));
+        *lock(&self.obstacle) = Obstacle::of(opened.as_ref().ok());
+        opened
+    }
+
+    /// Returns what is already known to rule the GPU out. It never opens a device, or waits for one.
+    pub(crate) fn known_obstacle(&self) -> Option<Obstacle> {
+        if self.losses.load(Relaxed) >= MAX_LOSSES { Some(Obstacle::RepeatedFailures) } else { *lock(&self.obstacle) }
     }
 
     pub(crate) fn has_lost_a_device(&self) -> bool {
@@ -69,7 +101,7 @@ impl GpuProvider {
 
     /// Gives a device that kept failing one more chance.
     pub(crate) fn forgive(&self) {
-        self.losses.fetch_min(MOST_LOSSES - 1, Relaxed);
+        self.losses.fetch_min(MAX_LOSSES - 1, Relaxed);
     }
 }
 

@@ -1,13 +1,17 @@
-//! Worlds on a card that is small, slow to compile, wrong, or lost.
+//! Tests worlds on a card that has little memory, compiles slowly, gives wrong cells, or is lost.
 
+use super::pacing::Speed;
+use super::selector::Decision;
 use super::tests::{field, state, world};
 use super::*;
 use crate::engine::gpu::trials;
+use crate::engine::{EngineKind, Options, Result, SimulationError};
 use crate::gpu::GpuProvider;
 use crate::gpu::faults::Faults;
 use crate::testing::{noise, rule};
-use std::sync::Mutex;
-use std::time::Duration;
+use crate::{BigInt, Pattern, Progress, Rect, Rule, Soup};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 const GPU: Option<EngineKind> = Some(EngineKind::Gpu);
 const SMALL: &str = "B3/S23:T90,70";
@@ -40,12 +44,13 @@ fn assert_is_right(world: &mut Simulation) {
     assert_eq!(reached, expected_at(&reached.2));
 }
 
-/// Runs as a window does at 30 generations a second, but without the pauses.
+/// Runs as a window does, but without the pauses. The chosen speed is so low that every adapter keeps it.
 fn watch_until(world: &mut Simulation, is_done: impl Fn(&Simulation) -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(120);
+    // The deadline only turns a hang into a failure.
+    let deadline = Instant::now() + Duration::from_secs(600);
     while !is_done(world) {
         assert!(Instant::now() < deadline, "still on {}: {:?}", world.engine(), world.notices);
-        world.run(&1.into(), Limits::watched(&Progress::default(), Speed::Steady(30.0))).unwrap();
+        world.run(&1.into(), Limits::watched(&Progress::default(), Speed::Steady(1e-6))).unwrap();
         std::thread::sleep(Duration::from_millis(5));
     }
 }
@@ -95,7 +100,7 @@ fn a_grid_that_fits_once_fits_for_a_soup_a_rewind_and_another_rule() {
         if options.engine == GPU {
             assert!(world.set_rule(&rule("345/2/4:T4096")).is_err());
             assert!(world.load(Seed::Soup(Soup::new(0.3, 2), whole), &rule("B3/S23:T8192"), BigInt::ZERO).is_err());
-            assert!(world.engine.is_some() && world.engine() == EngineKind::Gpu && world.notices.is_empty());
+            assert!(world.slot.has_engine() && world.engine() == EngineKind::Gpu && world.notices.is_empty());
         }
         state(&mut world)
     });
@@ -122,7 +127,7 @@ fn the_cpu_runs_while_the_compiler_is_busy() {
         let busy = compiler.write().unwrap();
         let mut world = edited(&in_a_window(faults.options().with_engine(named)));
         watch_until(&mut world, |world| *world.generation() > 60.into());
-        assert_eq!(world.engine(), EngineKind::Cpu);
+        assert_eq!((world.engine(), world.engine_reason()), (EngineKind::Cpu, EngineReason::GpuBeingPrepared));
         drop(busy);
         watch_until(&mut world, |world| world.engine() == EngineKind::Gpu);
         assert_eq!(world.options.engine, named);
@@ -132,7 +137,7 @@ fn the_cpu_runs_while_the_compiler_is_busy() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
-fn a_failed_device_is_replaced_and_after_three_the_world_can_still_be_had() {
+fn a_failed_device_is_replaced_and_the_cells_survive_three_failures() {
     let options = Faults::default().options().with_engine(GPU);
     let mut world = edited(&options);
     lose_device(&options);
@@ -159,19 +164,25 @@ fn a_failed_device_is_replaced_and_after_three_the_world_can_still_be_had() {
 fn recovery_waits_for_the_window_to_replace_its_device() {
     for is_replaced in [true, false] {
         let new_device = || GpuProvider::new(Default::default()).get().unwrap();
-        let (gpu, spare) = (GpuProvider::supplied(new_device()), new_device());
+        let gpu = GpuProvider::supplied(new_device());
+        let spare = new_device();
         let options = Options { gpu: gpu.clone(), is_interactive: true, ..Options::default().with_engine(GPU) };
         let mut world = edited(&options);
+        world.slot.recovery.device_timeout = Duration::from_secs(if is_replaced { 3600 } else { 0 });
         let announce = move |is_restoring| {
-            let (gpu, spare) = (gpu.clone(), spare.clone());
+            let gpu = gpu.clone();
+            let spare = spare.clone();
             if is_restoring && is_replaced {
-                std::thread::spawn(move || (std::thread::sleep(Duration::from_millis(50)), gpu.replace(spare)));
+                std::thread::spawn(move || {
+                    std::thread::sleep(Duration::from_millis(50));
+                    gpu.replace(spare);
+                });
             }
         };
         world.watch_recovery(Watcher { progress: Progress::default(), announce: Box::new(announce) });
         lose_device(&options);
         world.advance(20).unwrap();
-        assert_eq!(world.options.engine, GPU.filter(|_| is_replaced));
+        assert_eq!(world.options.engine, if is_replaced { GPU } else { None });
         assert_eq!(world.engine(), if is_replaced { EngineKind::Gpu } else { EngineKind::Cpu });
         assert_eq!(state(&mut world), expected_at(&70.into()));
     }
@@ -180,7 +191,8 @@ fn recovery_waits_for_the_window_to_replace_its_device() {
 #[test]
 fn a_cancelled_recovery_loses_nothing() {
     let mut world = edited(&Options::default());
-    let (progress, announced) = (Progress::default(), Arc::new(Mutex::new(Vec::new())));
+    let progress = Progress::default();
+    let announced = Arc::new(Mutex::new(Vec::new()));
     let heard = announced.clone();
     let announce = Box::new(move |is_restoring| heard.lock().unwrap().push(is_restoring));
     world.watch_recovery(Watcher { progress: progress.clone(), announce });
@@ -202,7 +214,8 @@ fn a_grid_too_large_for_the_history_has_its_checkpoints_on_disk() {
     world.history.advance(&BigInt::ZERO, Duration::from_secs(60));
     world.advance(1).unwrap();
     world.advance(1).unwrap();
-    let (before, epoch) = (state(&mut world), world.history.now().epoch);
+    let before = state(&mut world);
+    let epoch = world.history.now().epoch;
     let Some((at, Seed::Stored(stored))) = world.history.epoch(epoch).checkpoint(&3.into()) else { panic!("none") };
     assert_eq!((at, world.history.bytes()), (&2.into(), 0));
     world.rebuild().unwrap();
@@ -215,22 +228,31 @@ fn a_grid_too_large_for_the_history_has_its_checkpoints_on_disk() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
-fn the_plane_goes_to_a_faster_card_and_returns_when_it_outgrows_it() {
+fn the_plane_returns_to_the_cpu_when_it_outgrows_the_card() {
     let start = noise(&Rect::sized(Default::default(), 500, 500), 2, 1);
     let options = Faults { video_bytes: Some(600 << 10), ..Faults::card() }.options();
     let mut on_cpu = world(start.clone(), "B2/S", &Options::default().with_engine(Some(EngineKind::Cpu)));
     let mut world = world(start, "B2/S", &options);
-    // No test can count on a real measurement, so this stands in for one.
     trials::make_ready(&rule("B2/S:T1024"), &options).unwrap();
-    (world.audition, world.gpu_contest.gpu) = (Audition::Over, Some(gpu_contest::Cost { seconds: 1e-12, size: 1e6 }));
-    let run = |world: &mut Simulation| world.run(&1.into(), Limits::watched(&Progress::default(), Speed::Unlimited));
-    while world.engine() != EngineKind::Gpu && *world.generation() < 200.into() {
-        run(&mut world).unwrap();
-    }
+    world.carry_out(Decision::Switch(EngineKind::Gpu), &BigInt::ZERO).unwrap();
     assert_eq!(world.engine(), EngineKind::Gpu);
-    world.gpu_contest.cpu = None;
-    world.advance(500).unwrap();
+    // These steps bypass the selector, so that only the lack of memory can move the world.
+    while *world.generation() < 500.into() {
+        world.step_once(&16_u8.into(), false, &Progress::default()).unwrap();
+    }
+    assert_eq!(world.engine_reason(), EngineReason::GpuOutOfMemory);
     assert!(world.engine() != EngineKind::Gpu && world.take_notices()[0].contains("video memory"));
     on_cpu.advance(world.generation().clone()).unwrap();
     assert!(state(&mut world) == state(&mut on_cpu));
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_window_knows_before_the_first_step_whether_it_has_a_card() {
+    for faults in [Faults::card(), Faults::default()] {
+        let device = faults.options().gpu.get().unwrap();
+        let expected = if device.is_software() { EngineReason::NoGraphicsCard } else { EngineReason::NothingElseTried };
+        let options = in_a_window(Options { gpu: GpuProvider::supplied(device), ..Options::default() });
+        assert_eq!(soup(SMALL, &options).unwrap().engine_reason(), expected);
+    }
 }

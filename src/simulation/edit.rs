@@ -1,7 +1,8 @@
-//! Changes to a world other than running it. Each begins an epoch of the history.
+//! Edits a world's cells, rule or generation. Each change begins a new epoch in the history.
 
 use super::history::{History, Origin};
-use super::{Seed, Simulation};
+use super::seed::Seed;
+use super::world::Simulation;
 use crate::engine::Result;
 use crate::{Pattern, Point, Rect, Rule};
 use num_bigint::BigInt;
@@ -11,7 +12,7 @@ use num_bigint::BigInt;
 pub(crate) struct Edit {
     pub cleared: Pattern,
     pub cells: Pattern,
-    /// Where one of `cells` meets a cell that is already there, both go.
+    /// Whether a cell of `cells` and a live cell at the same position cancel out and leave it empty.
     pub cancels: bool,
 }
 
@@ -52,7 +53,7 @@ impl Edit {
     }
 }
 
-/// The cells as another rule and grid hold them.
+/// Converts cells to the states and the grid of another rule.
 pub(crate) fn converted(cells: &Pattern, from: &Rule, to: &Rule) -> Pattern {
     let cells = cells.clipped(to.topology());
     match from.conversion_to(to) {
@@ -65,10 +66,11 @@ impl Simulation {
     /// Puts cells into the world where they lie. Those beyond a bounded grid are left out, and a
     /// state that the rule lacks becomes state 1.
     pub fn paste(&mut self, cells: &Pattern, mode: PasteMode) -> Result<()> {
-        cells.bounds().map_or(Ok(()), |frame| self.edit(&Edit::pasting(cells.clone(), &frame, mode)))
+        let Some(frame) = cells.bounds() else { return Ok(()) };
+        self.edit(&Edit::pasting(cells.clone(), &frame, mode))
     }
 
-    /// Sets one cell, on the terms of [`Self::paste`]. For many, one paste is far faster.
+    /// Sets one cell, as [`Self::paste`] would. For many cells, a single paste is far faster.
     pub fn set_cell(&mut self, at: &Point, state: u8) -> Result<()> {
         let cell = Pattern::from_cells([(0, 0, state)]).translated(at);
         self.edit(&Edit::pasting(cell, &Rect::spanning(at, at), PasteMode::Copy))
@@ -84,8 +86,8 @@ impl Simulation {
         self.read(&Pattern::solid(rect))
     }
 
-    /// Where nothing is undone or rewound, the history only has to rebuild the present. So once the
-    /// edits outweigh the cells, it starts afresh from those.
+    /// Without undo and rewind, the history only has to rebuild the present. So once its edits take more memory than
+    /// the cells do, it starts again from the present cells.
     fn keep_history_short(&mut self) -> Result<()> {
         if !self.history.is_kept() && self.history.is_mostly_edits(self.engine_bytes()) {
             self.history = History::new(Seed::Cells(self.pattern()?), self.rule().clone(), self.generation().clone());
@@ -94,7 +96,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// The cells under the live cells of `region`.
+    /// Returns the cells at the positions where `region` has live cells.
     pub(crate) fn read(&mut self, region: &Pattern) -> Result<Pattern> {
         let region = region.clipped(self.rule().topology());
         if region.is_empty() {
@@ -123,13 +125,13 @@ impl Simulation {
     /// Replaces the whole world. If the new one cannot be built, the old one stays.
     pub(crate) fn load(&mut self, seed: Seed, rule: &Rule, generation: BigInt) -> Result<()> {
         let seed = seed.checked(rule)?;
-        let fallback = self.cells_at_risk(rule)?;
+        let fallback = self.fallback_cells(rule)?;
         self.install(rule, &seed, fallback)?;
         self.history.begin(Origin::Seed(seed), rule.clone(), generation);
         Ok(())
     }
 
-    /// By an edit where that can do it, so that the timeline is kept.
+    /// Replaces the world by a document. If only the cells differ, this is an edit, so that the timeline is kept.
     pub(crate) fn turn_into(&mut self, document: crate::format::Document) -> Result<()> {
         if document.rule != *self.rule() || document.generation != *self.generation() {
             return self.load(Seed::Cells(document.pattern), &document.rule, document.generation);
@@ -138,18 +140,19 @@ impl Simulation {
         self.edit(&Edit { cleared, cells: document.pattern, ..Edit::default() })
     }
 
-    /// Begins a world of the same cells at another generation.
+    /// Starts a new timeline with the same cells at another generation.
     pub(crate) fn set_generation(&mut self, generation: BigInt) -> Result<()> {
         if self.rule().alternates() && generation.bit(0) != self.generation().bit(0) {
             let cause = "under this rule odd and even generations differ, so the count has to change by an even number";
             return Err(crate::SimulationError::Unsupported(cause.into()));
         }
-        let (cells, rule) = (self.pattern()?, self.rule().clone());
+        let cells = self.pattern()?;
+        let rule = self.rule().clone();
         self.load(Seed::Cells(cells), &rule, generation)
     }
 
-    /// Changes the rule or the grid, and keeps what it can of the cells. If the new world cannot be
-    /// built, the old one stays. A named engine that cannot run it gives way to the automatic choice.
+    /// Changes the rule or the grid, and keeps the cells that fit. If the new world cannot be built, the old one
+    /// stays. If the named engine cannot run the rule, the engine is chosen automatically from then on.
     pub fn set_rule(&mut self, rule: &Rule) -> Result<()> {
         if rule != self.rule() {
             self.convert(rule)?;
@@ -161,7 +164,7 @@ impl Simulation {
 
     /// Puts the present cells in an engine for another rule.
     pub(super) fn convert(&mut self, rule: &Rule) -> Result<()> {
-        self.admit(rule)?;
+        self.check_grid_fits(rule)?;
         let cells = self.take_cells()?;
         self.install(rule, &Seed::Cells(converted(&cells, self.rule(), rule)), Some(Seed::Cells(cells)))
     }

@@ -1,138 +1,73 @@
-//! Builds a world's engine, and puts another in its place without holding both.
+//! Replaces a world's engine, without holding two large engines at once.
 
-use super::engine_selector::{self, Audition};
+use super::build::{self, BuiltEngine};
 use super::history::Origin;
-use super::{GpuContest, RaceBudget, Seed, Simulation};
+use super::reason::EngineReason;
+use super::seed::Seed;
+use super::selector::Selector;
+use super::world::Simulation;
 use crate::engine::gpu::{self, trials};
-use crate::engine::{Engine, EngineKind, Options, Result, SimulationError, choice, grid_name};
-use crate::{Pattern, Rule, Soup};
-use std::time::Duration;
-
-/// A smaller engine stays until its successor is built, so that a refusal costs nothing.
-const LARGE_BYTES: u64 = 4 << 20;
-/// How long a window waits for the compiler before the CPU stands in.
-const COMPILE_PATIENCE: Duration = Duration::from_secs(1);
-
-pub(super) struct Built {
-    pub kind: EngineKind,
-    pub engine: Box<dyn Engine>,
-    /// For a CPU that stands in for the GPU.
-    pub audition: Option<Audition>,
-}
-
-fn filled(kind: EngineKind, rule: &Rule, seed: &Seed, options: &Options) -> Result<Built> {
-    let mut engine = choice::create(kind, rule, options)?;
-    match seed {
-        Seed::Cells(cells) => engine.toggle(cells)?,
-        Seed::Stored(stored) => stored.load_into(&mut *engine)?,
-        Seed::Soup(soup, rect) => {
-            if !rule.topology().is_bounded() {
-                options.reserve("the soup", Soup::bytes(rect).saturating_mul(4))?;
-            }
-            engine.fill(*soup, rect)?;
-        }
-    }
-    Ok(Built { kind, engine, audition: None })
-}
-
-/// The GPU for a window that names it, or else the CPU until the GPU is ready.
-fn gpu_or_stand_in(rule: &Rule, seed: &Seed, options: &Options) -> Result<Built> {
-    let grid = engine_selector::gpu_grid(rule, seed.bounds())?;
-    let stand_in = |audition| Ok(Built { audition: Some(audition), ..filled(EngineKind::Cpu, rule, seed, options)? });
-    let mut readiness = Ok(());
-    if !trials::is_ready(&grid, options) {
-        let errand = engine_selector::ready_gpu(&grid, options);
-        let Some(outcome) = errand.wait(COMPILE_PATIENCE) else { return stand_in(Audition::Running(errand)) };
-        readiness = outcome.map(drop);
-    }
-    match readiness.and_then(|()| filled(EngineKind::Gpu, rule, seed, options)) {
-        Err(SimulationError::Device(_)) => stand_in(Audition::NotHeld),
-        outcome => outcome,
-    }
-}
-
-fn build_one(kind: EngineKind, rule: &Rule, seed: &Seed, options: &Options) -> Result<Built> {
-    let is_named_gpu = options.engine == Some(EngineKind::Gpu) && kind == EngineKind::Gpu;
-    if is_named_gpu && options.is_interactive && choice::objection(kind, rule).is_none() {
-        return gpu_or_stand_in(rule, seed, options);
-    }
-    loop {
-        match filled(kind, rule, seed, options) {
-            // The provider counts each loss, and soon gives no more devices.
-            Err(SimulationError::Device(_)) if is_named_gpu && gpu::is_hardware(options).is_ok() => {}
-            outcome => return outcome,
-        }
-    }
-}
-
-/// The first of `kinds` that takes the cells. If none does, the first one's reason.
-pub(super) fn build(kinds: &[EngineKind], rule: &Rule, seed: &Seed, options: &Options) -> Result<Built> {
-    let mut first_error = None;
-    for &kind in kinds {
-        match build_one(kind, rule, seed, options) {
-            Ok(built) => return Ok(built),
-            Err(error) => first_error = first_error.or(Some(error)),
-        }
-    }
-    Err(first_error.unwrap_or_else(|| SimulationError::Unsupported("no engine can run this world".into())))
-}
-
-/// What a bounded grid takes at least, on any engine.
-fn least_bytes(rule: &Rule) -> u64 {
-    (rule.topology().cell_count() / 4).saturating_mul(rule.planes() as u64)
-}
-
-pub(super) fn admit(rule: &Rule, options: &Options) -> Result<()> {
-    options.reserve(grid_name(rule.topology()), least_bytes(rule))
-}
+use crate::engine::{Engine, EngineKind, Options, Result, SimulationError, choice};
+use crate::{Pattern, Progress, Rule};
 
 impl Simulation {
-    pub(super) fn is_large(&self) -> bool {
-        self.engine_bytes() >= LARGE_BYTES
+    /// Refuses a grid that cannot fit, before a large engine is freed to make room for it.
+    pub(super) fn check_grid_fits(&self, rule: &Rule) -> Result<()> {
+        if self.slot.is_large() { build::check_grid_fits(rule, &self.own_options()) } else { Ok(()) }
     }
 
-    /// Refuses at once, while the present engine is whole, a grid that cannot fit.
-    pub(super) fn admit(&self, rule: &Rule) -> Result<()> {
-        if self.is_large() { admit(rule, &self.own_options()) } else { Ok(()) }
-    }
-
-    /// All cells. A large engine is let go on the way, so another must be put in its place.
+    /// Returns all cells. A large engine is freed on the way, so the caller must put another in its place.
     pub(super) fn take_cells(&mut self) -> Result<Pattern> {
-        let is_large = self.is_large();
-        match self.engine.take_if(|_| is_large).map(Engine::into_pattern) {
+        match self.slot.make_room().map(Engine::into_pattern) {
             Some(Ok(cells)) => Ok(cells),
             Some(Err(error)) => {
-                self.lose_engine(&error)?;
+                self.slot.lose_engine(&error)?;
                 self.pattern()
             }
             None => self.pattern(),
         }
     }
 
-    /// The present cells, if making room for a world under `rule` might turn out to be in vain.
-    pub(super) fn cells_at_risk(&mut self, rule: &Rule) -> Result<Option<Seed>> {
-        self.admit(rule)?;
-        let is_no_larger = rule.topology().is_bounded() && least_bytes(rule) <= least_bytes(self.rule());
-        if is_no_larger || !self.is_large() { Ok(None) } else { Ok(Some(Seed::Cells(self.take_cells()?))) }
+    /// Returns the present cells if their engine has to be freed for a world under `rule` that may turn out not to fit.
+    pub(super) fn fallback_cells(&mut self, rule: &Rule) -> Result<Option<Seed>> {
+        self.check_grid_fits(rule)?;
+        let is_no_larger =
+            rule.topology().is_bounded() && build::min_grid_bytes(rule) <= build::min_grid_bytes(self.rule());
+        if is_no_larger || !self.slot.is_large() { Ok(None) } else { Ok(Some(Seed::Cells(self.take_cells()?))) }
     }
 
-    /// Puts a new engine with these cells in place. A named engine that cannot run the world gives way,
-    /// with a notice. After a failure the present world goes on, from `fallback` or else from the history.
+    /// Replaces the engine by a new one that holds `seed`. If the named engine cannot run the rule, the choice becomes
+    /// automatic and the user gets a notice. After a failure the present world goes on, from `fallback` or else from
+    /// the history.
     pub(super) fn install(&mut self, rule: &Rule, seed: &Seed, fallback: Option<Seed>) -> Result<()> {
-        self.race = None;
         let objection = self.options.engine.and_then(|named| choice::objection(named, rule));
-        let options = self.options.with_engine(self.options.engine.filter(|_| objection.is_none()));
+        let options = if objection.is_some() { self.options.with_engine(None) } else { self.options.clone() };
         let mut kinds = seed.candidates(rule, &options);
         let is_same_grid = rule.topology().is_bounded() && rule.topology() == self.rule().topology();
-        if options.engine.is_none() && self.kind == EngineKind::Gpu && is_same_grid && trials::is_ready(rule, &options)
-        {
+        let is_on_automatic_gpu = options.engine.is_none() && self.engine() == EngineKind::Gpu;
+        if is_on_automatic_gpu && is_same_grid && trials::is_ready(rule, &options) {
             kinds.insert(0, EngineKind::Gpu);
         }
         self.replace_engine(&kinds, rule, seed, &options, fallback)?;
-        (self.options, self.race_budget) = (options, RaceBudget::default());
-        self.notices
-            .extend(objection.map(|objection| format!("{objection}, so the engine is chosen automatically again")));
+        self.options = options;
+        self.selector.pattern_replaced(rule.topology().is_bounded());
+        self.record_initial_reason(&kinds);
+        if let Some(objection) = objection {
+            self.notices.push(format!("{objection}, so the engine is chosen automatically again"));
+        }
         Ok(())
+    }
+
+    /// Records why the engine was picked from `candidates`, which happens before anything has been measured.
+    pub(super) fn record_initial_reason(&mut self, candidates: &[EngineKind]) {
+        let engine = self.engine();
+        let reason = match engine {
+            _ if candidates.first() != Some(&engine) => EngineReason::PreferredEngineFailed,
+            EngineKind::HashLife => EngineReason::RepeatedParts,
+            EngineKind::Gpu => EngineReason::AlreadyRunning,
+            EngineKind::Cpu | EngineKind::Reference => EngineReason::NothingElseTried,
+        };
+        self.selector.set_reason(engine, reason);
     }
 
     fn replace_engine(
@@ -143,21 +78,21 @@ impl Simulation {
         options: &Options,
         fallback: Option<Seed>,
     ) -> Result<()> {
-        if self.is_large() {
-            self.engine = None;
-        }
-        match build(kinds, rule, seed, &options.in_place_of(&self.claim)) {
+        drop(self.slot.make_room());
+        match build::first_that_works(kinds, rule, seed, &options.in_place_of(&self.claim)) {
             Ok(built) => {
-                // What was measured holds for as long as the rule, the grid and the choice stay.
+                // The measurements hold for as long as the rule, the grid and the user's choice stay the same.
                 if rule != self.rule() || options.engine != self.options.engine {
-                    (self.gpu_contest, self.audition) = Default::default();
+                    self.restart_selection();
                 }
                 self.put_in_place(built);
                 Ok(())
             }
             Err(error) => {
-                if let Some(cells) = fallback.filter(|_| self.engine.is_none())
-                    && let Ok(built) = build(&[self.kind], self.rule(), &cells, &self.own_options())
+                if !self.slot.has_engine()
+                    && let Some(cells) = fallback
+                    && let Ok(built) =
+                        build::first_that_works(&[self.engine()], self.rule(), &cells, &self.own_options())
                 {
                     self.put_in_place(built);
                 }
@@ -166,85 +101,97 @@ impl Simulation {
         }
     }
 
-    pub(super) fn put_in_place(&mut self, built: Built) {
-        (self.kind, self.engine, self.resting) = (built.kind, Some(built.engine), None);
-        self.gpu_contest.begin_anew();
+    fn restart_selection(&mut self) {
+        self.slot.end_trial();
+        self.selector = Selector::default();
+        self.probe = None;
+    }
+
+    pub(super) fn put_in_place(&mut self, built: BuiltEngine) {
+        self.slot.put(built.kind, built.engine);
+        self.saved_cells = None;
+        self.selector.engine_replaced();
         self.update_claim();
-        if let Some(audition) = built.audition {
-            self.audition = audition;
+        if built.probe.is_some() {
+            self.probe = built.probe;
         }
     }
 
-    /// The seed that the present cells still are, if they have not changed since.
+    /// Returns the present cells without reading the engine, if they are still the seed or have been saved.
     pub(super) fn unchanged_seed(&self) -> Option<Seed> {
         let epoch = self.history.epoch(self.history.now().epoch);
         match &epoch.origin {
             Origin::Seed(seed) if epoch.start == *self.generation() => Some(seed.clone()),
-            _ => self.resting.as_ref().map(|resting| resting.cells.clone()),
+            _ => self.saved_cells.as_ref().map(|saved| saved.cells.clone()),
         }
     }
 
-    fn move_with(&mut self, kinds: &[EngineKind], options: &Options) -> Result<()> {
-        let seed = self.unchanged_seed().map_or_else(|| self.take_cells().map(Seed::Cells), Ok)?;
+    fn move_to_first_of(&mut self, kinds: &[EngineKind], options: &Options) -> Result<()> {
+        let seed = match self.unchanged_seed() {
+            Some(seed) => seed,
+            None => Seed::Cells(self.take_cells()?),
+        };
         self.replace_engine(kinds, &self.rule().clone(), &seed, options, Some(seed.clone()))?;
-        log::info!("on {} from generation {}", self.kind, self.generation());
+        self.log_engine();
         Ok(())
     }
 
-    pub(super) fn move_to(&mut self, kind: EngineKind) -> Result<()> {
-        self.move_with(&[kind], &self.options.clone())
+    pub(super) fn log_engine(&self) {
+        log::info!("on {} from generation {}", self.engine(), self.generation());
     }
 
-    /// Uses a named engine from now on, or chooses again.
+    pub(super) fn move_to(&mut self, kind: EngineKind) -> Result<()> {
+        self.move_to_first_of(&[kind], &self.options.clone())
+    }
+
+    /// Uses the named engine from now on. With `None`, the engine is chosen automatically.
     pub(crate) fn set_engine(&mut self, engine: Option<EngineKind>) -> Result<()> {
-        self.race = None;
         let options = self.options.with_engine(engine);
         if engine == Some(EngineKind::Gpu) {
             gpu::forgive_losses(&options);
         }
         let kinds = choice::candidates(self.rule(), &Pattern::default(), &options);
-        let is_on_hardware = || gpu::is_hardware(&options) == Ok(true);
-        if kinds.contains(&self.kind) || engine.is_none() && self.kind == EngineKind::Gpu && is_on_hardware() {
-            (self.gpu_contest, self.audition) = (GpuContest::default(), Audition::default());
+        let stays_on_card =
+            engine.is_none() && self.engine() == EngineKind::Gpu && gpu::is_hardware(&options) == Ok(true);
+        if stays_on_card || kinds.contains(&self.engine()) {
+            self.restart_selection();
         } else {
-            self.move_with(&kinds, &options)?;
+            self.move_to_first_of(&kinds, &options)?;
+            self.selector.pattern_replaced(self.rule().topology().is_bounded());
         }
-        (self.options, self.race_budget) = (options, RaceBudget::default());
+        self.options = options;
         Ok(())
     }
 
     pub(super) fn toggle(&mut self, change: &Pattern) -> Result<()> {
-        self.race = None;
-        self.with_any_engine(|engine| engine.toggle(change))
+        self.try_engines(|world| world.with_recovery(&Progress::default(), |slot| slot.toggle(change)))
     }
 
-    fn other_plane_engine(&self) -> EngineKind {
-        if self.kind == EngineKind::HashLife { EngineKind::Cpu } else { EngineKind::HashLife }
-    }
-
-    /// Like [`Self::with_engine`]; but what one engine cannot hold, another may.
+    /// Calls the engine as [`Self::with_engine`] does, and moves to another engine if this one cannot hold the world.
     pub(super) fn with_any_engine<T>(&mut self, mut call: impl FnMut(&mut dyn Engine) -> Result<T>) -> Result<T> {
-        self.on_any_engine(|world| world.with_engine(&mut call))
+        self.try_engines(|world| world.with_engine(&mut call))
     }
 
-    pub(super) fn on_any_engine<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+    /// Runs `attempt`. If the engine cannot hold the world and the choice is automatic, it tries another engine.
+    pub(super) fn try_engines<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
         let error = match attempt(self) {
             Err(error @ (SimulationError::OutOfMemory(_) | SimulationError::Unsupported(_))) => error,
             outcome => return outcome,
         };
-        if self.options.engine.is_some() || self.engine.is_none() {
+        if self.options.engine.is_some() || !self.slot.has_engine() {
             return Err(error);
         }
-        if self.kind == EngineKind::Gpu {
+        if self.engine() == EngineKind::Gpu {
             self.move_to(EngineKind::Cpu).map_err(|_| error.clone())?;
-            self.do_without_gpu(&error);
-            return self.on_any_engine(attempt);
+            self.give_up_gpu(&error);
+            return self.try_engines(attempt);
         }
         if !self.rule().topology().is_plane() {
             return Err(error);
         }
-        self.race = None;
-        self.move_to(self.other_plane_engine()).map_err(|_| error)?;
+        let other = if self.engine() == EngineKind::HashLife { EngineKind::Cpu } else { EngineKind::HashLife };
+        self.move_to(other).map_err(|_| error)?;
+        self.selector.set_reason(other, EngineReason::PreferredEngineFailed);
         attempt(self)
     }
 }

@@ -1,10 +1,12 @@
 //! The record from which any earlier state can be computed again. It serves undo, rewind and
 //! recovery from a lost device.
 //!
-//! An epoch is a stretch of undisturbed evolution. It begins with a seed, or with an edit or a
-//! change of rule to some moment of its parent. Checkpoints only make the replay shorter.
+//! An [`Epoch`] is a span of generations without edits. It begins with a seed, or with an edit or a change of rule at
+//! some [`Moment`] of its parent epoch. A timeline is an epoch together with its ancestors. Checkpoints hold the cells
+//! at some generations of an epoch, and only make a replay shorter.
 
-use super::{Seed, StoredCells};
+use super::seed::Seed;
+use super::stored::StoredCells;
 use crate::{Pattern, Rule};
 use num_bigint::BigInt;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -13,16 +15,16 @@ use std::time::Duration;
 
 pub(crate) type EpochId = u64;
 
-const MOST_UNDOS: usize = 10_000;
-/// The computing between checkpoints, until they have had to be thinned.
+const MAX_UNDOS: usize = 10_000;
+/// The computing time between checkpoints. It doubles whenever the checkpoints have to be thinned out.
 const FIRST_INTERVAL: Duration = Duration::from_millis(60);
-/// The most computing between checkpoints in memory, and between those on disk. With the time that a
+/// The longest computing time between checkpoints in memory, and between those on disk. With the time that a
 /// checkpoint takes to load, a replay stays within about a minute.
 const LONGEST_INTERVAL: Duration = Duration::from_secs(30);
 const STORED_INTERVAL: Duration = Duration::from_secs(45);
-/// Beyond either of these the oldest checkpoints on disk go, but never the latest.
-const MOST_STORED: usize = 32;
-const MOST_STORED_BYTES: u64 = 4 << 30;
+/// Beyond either of these limits the oldest checkpoints on disk are deleted. The latest one always stays.
+const MAX_STORED_CHECKPOINTS: usize = 32;
+const MAX_STORED_BYTES: u64 = 4 << 30;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Moment {
@@ -33,7 +35,7 @@ pub(crate) struct Moment {
 #[derive(Clone)]
 pub(crate) enum Origin {
     Seed(Seed),
-    /// The states that were toggled.
+    /// The parent epoch, and the states that the edit toggled.
     Edit(EpochId, Pattern),
     Rule(EpochId),
 }
@@ -58,7 +60,7 @@ impl Epoch {
         }
     }
 
-    /// The latest checkpoint that is not after `generation`.
+    /// Returns the latest checkpoint that is not after `generation`.
     pub(crate) fn checkpoint(&self, generation: &BigInt) -> Option<(&BigInt, Seed)> {
         let on_disk = self.stored.range(..=generation).rfind(|(_, cells)| !cells.is_damaged());
         let on_disk = on_disk.map(|(at, cells)| (at, Seed::Stored(cells.clone())));
@@ -68,9 +70,9 @@ impl Epoch {
     }
 }
 
-/// Where the world stands, and the end of the timeline that it stands on.
+/// The present moment, and the end of the timeline that it lies on.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Place {
+pub(crate) struct TimelinePosition {
     pub now: Moment,
     pub end: Moment,
 }
@@ -85,15 +87,16 @@ pub(crate) enum Direction {
 pub(crate) struct History {
     epochs: BTreeMap<EpochId, Epoch>,
     next_epoch: EpochId,
-    place: Place,
-    undos: VecDeque<Place>,
-    redos: VecDeque<Place>,
-    /// Bytes for checkpoints and edits. At zero, no checkpoints are taken.
+    position: TimelinePosition,
+    undos: VecDeque<TimelinePosition>,
+    redos: VecDeque<TimelinePosition>,
+    /// The bytes that checkpoints and edits may take. At zero, no checkpoints are taken.
     budget: u64,
     bytes: u64,
     interval: Duration,
-    /// How long the last checkpoint took, and the computing done since.
+    /// How long the last checkpoint took.
     checkpoint_cost: Duration,
+    /// The computing time since the last checkpoint.
     unsaved_work: Duration,
 }
 
@@ -102,7 +105,7 @@ impl History {
         let mut history = Self {
             epochs: BTreeMap::new(),
             next_epoch: 0,
-            place: Place::default(),
+            position: TimelinePosition::default(),
             undos: VecDeque::new(),
             redos: VecDeque::new(),
             budget: 0,
@@ -116,20 +119,20 @@ impl History {
     }
 
     pub(crate) fn now(&self) -> &Moment {
-        &self.place.now
+        &self.position.now
     }
 
     pub(crate) fn epoch(&self, id: EpochId) -> &Epoch {
         &self.epochs[&id]
     }
 
-    pub(crate) fn place(&self) -> &Place {
-        &self.place
+    pub(crate) fn position(&self) -> &TimelinePosition {
+        &self.position
     }
 
     /// The epoch in which the timeline ends.
     pub(crate) fn last_epoch(&self) -> EpochId {
-        self.place.end.epoch
+        self.position.end.epoch
     }
 
     pub(crate) fn last_edit(&self) -> Moment {
@@ -154,7 +157,7 @@ impl History {
         self.epochs_ahead().count()
     }
 
-    /// The generation at which running on meets an edit.
+    /// Returns the generation of the next edit that lies ahead on the timeline.
     pub(crate) fn next_edit(&self) -> Option<BigInt> {
         Some(self.epochs_ahead().map(|epoch| &epoch.start).min()?.max(&self.now().generation).clone())
     }
@@ -172,34 +175,34 @@ impl History {
         !self.redos.is_empty()
     }
 
-    /// Gives the place to go to. The present is recorded first, so that a journey that is cancelled on
-    /// the way can still be taken back.
-    pub(crate) fn set_out(&mut self, direction: Direction) -> Option<Place> {
-        let here = self.place.clone();
-        let (ahead, behind) = self.lists(direction);
+    /// Returns the position that an undo or a redo leads to. The present is recorded first, so that a move that is
+    /// cancelled on the way can still be reversed.
+    pub(crate) fn begin_move(&mut self, direction: Direction) -> Option<TimelinePosition> {
+        let here = self.position.clone();
+        let (ahead, behind) = self.stacks(direction);
         ahead.back().cloned().inspect(|_| behind.push_back(here))
     }
 
-    pub(crate) fn arrive(&mut self, direction: Direction) {
-        self.lists(direction).0.pop_back();
+    pub(crate) fn finish_move(&mut self, direction: Direction) {
+        self.stacks(direction).0.pop_back();
     }
 
-    fn lists(&mut self, direction: Direction) -> (&mut VecDeque<Place>, &mut VecDeque<Place>) {
+    fn stacks(&mut self, direction: Direction) -> (&mut VecDeque<TimelinePosition>, &mut VecDeque<TimelinePosition>) {
         match direction {
             Direction::Undo => (&mut self.undos, &mut self.redos),
             Direction::Redo => (&mut self.redos, &mut self.undos),
         }
     }
 
-    /// The cells have been given an epoch's edit, or relieved of one.
+    /// Records that the cells now belong to `epoch`, because an edit has been applied or undone.
     pub(crate) fn enter(&mut self, epoch: EpochId) {
-        self.place.now.epoch = epoch;
+        self.position.now.epoch = epoch;
     }
 
-    /// Stands on the timeline that ends at `end`, if the present lies on that.
+    /// Selects the timeline that ends at `end` if the present lies on it. Otherwise the timeline ends at the present.
     pub(crate) fn join_timeline(&mut self, end: &Moment) {
         let is_on_it = self.lineage(end.epoch).any(|id| id == self.now().epoch);
-        self.place.end = if is_on_it { end } else { self.now() }.clone();
+        self.position.end = if is_on_it { end } else { self.now() }.clone();
     }
 
     /// Whether anything is kept for undo and rewind.
@@ -232,8 +235,9 @@ impl History {
 
     /// The first and last generation of the timeline.
     pub(crate) fn span(&self) -> (BigInt, BigInt) {
-        let (start, now) = (&self.epoch(self.root()).start, &self.now().generation);
-        (start.min(now).clone(), now.max(&self.place.end.generation).clone())
+        let start = self.first_generation();
+        let now = &self.now().generation;
+        (start.min(now).clone(), now.max(&self.position.end.generation).clone())
     }
 
     /// The moment of the timeline at a generation, after any edits made there.
@@ -252,7 +256,8 @@ impl History {
         self.next_epoch += 1;
         let (root, origin_bytes) = match &origin {
             Origin::Seed(seed) => {
-                (self.interval, self.checkpoint_cost) = (FIRST_INTERVAL, Duration::ZERO);
+                self.interval = FIRST_INTERVAL;
+                self.checkpoint_cost = Duration::ZERO;
                 self.unsaved_work = Duration::ZERO;
                 (id, if let Seed::Cells(cells) = seed { cells.bytes() } else { 0 })
             }
@@ -260,37 +265,39 @@ impl History {
             Origin::Rule(parent) => (self.epoch(*parent).root, 0),
         };
         self.bytes += origin_bytes;
-        let (checkpoints, stored) = Default::default();
+        let checkpoints = BTreeMap::new();
+        let stored = BTreeMap::new();
         self.epochs.insert(id, Epoch { origin, rule, start: start.clone(), root, origin_bytes, checkpoints, stored });
         let now = Moment { epoch: id, generation: start };
-        self.place = Place { end: now.clone(), now };
+        self.position = TimelinePosition { end: now.clone(), now };
     }
 
     /// Makes a checkpoint or a seed the present.
     pub(crate) fn resume_at(&mut self, moment: Moment) {
-        (self.place.now, self.unsaved_work) = (moment, Duration::ZERO);
+        self.position.now = moment;
+        self.unsaved_work = Duration::ZERO;
     }
 
     pub(crate) fn advance(&mut self, generations: &BigInt, work: Duration) {
-        self.place.now.generation += generations;
+        self.position.now.generation += generations;
         self.unsaved_work += work;
     }
 
-    /// After running. What lies ahead on the timeline stays, since a run follows it.
+    /// Moves the end of the timeline to the present, if a run has gone beyond it.
     pub(crate) fn extend_timeline(&mut self) {
-        let Place { now, end } = &self.place;
+        let TimelinePosition { now, end } = &self.position;
         if now.epoch == end.epoch && now.generation > end.generation {
-            self.place.end = now.clone();
+            self.position.end = now.clone();
         }
     }
 
-    /// Makes `place` what the next undo returns to.
-    pub(crate) fn remember(&mut self, place: Place) {
+    /// Records `position` as the state that the next undo returns to.
+    pub(crate) fn remember(&mut self, position: TimelinePosition) {
         self.redos.clear();
-        if self.undos.back() != Some(&place) {
-            self.undos.push_back(place);
+        if self.undos.back() != Some(&position) {
+            self.undos.push_back(position);
         }
-        if self.undos.len() > MOST_UNDOS {
+        if self.undos.len() > MAX_UNDOS {
             self.undos.pop_front();
         }
         self.keep_within_budget();
@@ -298,13 +305,17 @@ impl History {
 
     pub(crate) fn wants_checkpoint(&self) -> bool {
         let grid_bytes = self.rule().topology().cell_count() / 8 * self.rule().planes() as u64;
-        grid_bytes < self.budget / 4
-            && self.unsaved_work > self.interval.max(30 * self.checkpoint_cost).min(LONGEST_INTERVAL)
+        // Checkpoints should take no more than a thirtieth of the time.
+        let affordable_interval = 30 * self.checkpoint_cost;
+        let interval = self.interval.max(affordable_interval).min(LONGEST_INTERVAL);
+        grid_bytes < self.budget / 4 && self.unsaved_work > interval
     }
 
     pub(crate) fn add_checkpoint(&mut self, cells: Pattern, cost: Duration) {
-        (self.checkpoint_cost, self.unsaved_work) = (cost, Duration::ZERO);
-        let (bytes, Moment { epoch, generation }) = (cells.bytes(), self.place.now.clone());
+        self.checkpoint_cost = cost;
+        self.unsaved_work = Duration::ZERO;
+        let bytes = cells.bytes();
+        let Moment { epoch, generation } = self.position.now.clone();
         if let Some(epoch) = self.epochs.get_mut(&epoch).filter(|epoch| !epoch.checkpoints.contains_key(&generation)) {
             epoch.checkpoints.insert(generation, (cells, bytes));
             self.bytes += bytes;
@@ -316,22 +327,22 @@ impl History {
         self.unsaved_work > STORED_INTERVAL
     }
 
-    pub(crate) fn whole_stored_checkpoints(&self) -> usize {
+    pub(crate) fn intact_stored_checkpoints(&self) -> usize {
         self.epochs.values().flat_map(|epoch| epoch.stored.values()).filter(|cells| !cells.is_damaged()).count()
     }
 
-    /// Without `cells`, the next try is a whole interval away.
+    /// Records a checkpoint on disk. `None` means that none could be written, and delays the next try by an interval.
     pub(crate) fn add_stored_checkpoint(&mut self, cells: Option<StoredCells>) {
         self.unsaved_work = Duration::ZERO;
-        let Moment { epoch, generation } = self.place.now.clone();
+        let Moment { epoch, generation } = self.position.now.clone();
         let (Some(cells), Some(epoch)) = (cells, self.epochs.get_mut(&epoch)) else { return };
         epoch.stored.insert(generation, Arc::new(cells));
 
         let mut files: Vec<_> = self.epochs.values().flat_map(|epoch| epoch.stored.values()).cloned().collect();
         files.sort_by_key(|file| std::cmp::Reverse(file.written));
         // With no budget nothing is rewound, so only the latest is of any use.
-        files.truncate(if self.budget == 0 { 1 } else { MOST_STORED });
-        while files.len() > 1 && files.iter().map(|file| file.bytes).sum::<u64>() > MOST_STORED_BYTES {
+        files.truncate(if self.budget == 0 { 1 } else { MAX_STORED_CHECKPOINTS });
+        while files.len() > 1 && files.iter().map(|file| file.bytes).sum::<u64>() > MAX_STORED_BYTES {
             files.pop();
         }
         for epoch in self.epochs.values_mut() {
@@ -340,8 +351,8 @@ impl History {
     }
 
     pub(crate) fn is_mostly_edits(&self, engine_bytes: u64) -> bool {
-        const LEAST_BYTES: u64 = 1 << 20;
-        self.bytes > LEAST_BYTES + engine_bytes + 2 * self.epoch(self.root()).origin_bytes
+        const MIN_BYTES: u64 = 1 << 20;
+        self.bytes > MIN_BYTES + engine_bytes + 2 * self.epoch(self.root()).origin_bytes
     }
 
     pub(crate) fn bytes(&self) -> u64 {
@@ -361,7 +372,9 @@ impl History {
             for epoch in self.epochs.values_mut() {
                 epoch.checkpoints.retain(|_, (_, bytes)| {
                     keeps = !keeps;
-                    self.bytes -= if keeps { 0 } else { *bytes };
+                    if !keeps {
+                        self.bytes -= *bytes;
+                    }
                     keeps
                 });
             }
@@ -369,8 +382,8 @@ impl History {
         }
     }
 
-    /// Past the budget, first checkpoints go and then earlier worlds; but the last undo stays, and
-    /// so do the edits that the present world is made of.
+    /// Frees memory when the history exceeds its budget: first checkpoints, and then earlier worlds. It always keeps
+    /// the last undo, and the edits that lead to the present world.
     fn keep_within_budget(&mut self) {
         if self.bytes <= self.budget && !self.next_epoch.is_multiple_of(64) {
             return;
@@ -388,8 +401,8 @@ impl History {
 
     fn drop_unreachable(&mut self) {
         let mut reachable = BTreeSet::new();
-        for place in self.undos.iter().chain(&self.redos).chain([&self.place]) {
-            for id in [place.now.epoch, place.end.epoch] {
+        for position in self.undos.iter().chain(&self.redos).chain([&self.position]) {
+            for id in [position.now.epoch, position.end.epoch] {
                 let unseen: Vec<EpochId> = self.lineage(id).take_while(|id| !reachable.contains(id)).collect();
                 reachable.extend(unseen);
             }

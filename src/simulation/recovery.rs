@@ -1,194 +1,180 @@
 //! Calls the engine, and computes the world again from its history when the engine has been lost.
 
-use super::{Simulation, StoredCells, engine_selector};
+use super::probe;
+use super::slot::{EngineSlot, Watcher};
+use super::stored::StoredCells;
+use super::world::Simulation;
 use crate::engine::{Engine, EngineKind, Result, SimulationError, Step, gpu};
 use crate::{BigUint, Progress, text};
 use std::time::{Duration, Instant};
 
-/// How long a window may take to open a new device. A driver's reset takes some seconds.
-const DEVICE_PATIENCE: Duration = Duration::from_secs(if cfg!(test) { 2 } else { 15 });
-const GLANCE: Duration = Duration::from_millis(10);
-
-/// Whoever shows that a world is being restored, and may cancel that.
-pub(crate) struct Watcher {
-    pub progress: Progress,
-    /// Called with `true` at the start, and with `false` at the end.
-    pub announce: Box<dyn Fn(bool) + Send>,
-}
-
-#[derive(Default)]
-pub(super) struct Recovery {
-    watcher: Option<Watcher>,
-    is_under_way: bool,
-    /// Why the engine was lost, until the user has been told.
-    cause: Option<SimulationError>,
-}
+/// How often a recovery checks whether the window has opened a new device.
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 impl Simulation {
     pub(crate) fn watch_recovery(&mut self, watcher: Watcher) {
-        self.recovery.watcher = Some(watcher);
+        self.slot.recovery.watcher = Some(watcher);
     }
 
-    /// Computes the present again on a new engine, trusting nothing in the old one.
+    /// Computes the present cells again on a new engine, and uses nothing from the old one.
     pub(crate) fn rebuild(&mut self) -> Result<()> {
-        (self.engine, self.resting, self.recovery.is_under_way) = (None, None, false);
+        self.slot.release();
+        self.slot.recovery.is_under_way = false;
+        self.saved_cells = None;
         self.restore(&Progress::default())
     }
 
-    /// Within a recovery this is an error, which makes that recovery begin again.
-    pub(super) fn lose_engine(&mut self, cause: &SimulationError) -> Result<()> {
-        (self.engine, self.recovery.cause) = (None, Some(cause.clone()));
-        if self.recovery.is_under_way { Err(cause.clone()) } else { Ok(()) }
+    /// Calls the engine. If its device fails, the world is restored and the call is repeated.
+    pub(super) fn with_engine<T>(&mut self, mut call: impl FnMut(&mut dyn Engine) -> Result<T>) -> Result<T> {
+        self.with_recovery(&Progress::default(), |slot| slot.call(&mut call))
     }
 
-    /// Calls the engine. If its device fails, the world is restored for another try.
-    pub(super) fn with_engine<T>(&mut self, call: impl FnMut(&mut dyn Engine) -> Result<T>) -> Result<T> {
-        self.with_restored_engine(&Progress::default(), call)
-    }
-
-    /// `progress` is for restoring, unless there is a watcher.
-    pub(super) fn with_restored_engine<T>(
+    /// Repeats `attempt`, which gives `None` if the slot has no engine, and restores the world before each repeat.
+    /// The recovery reports to `progress`, unless there is a watcher.
+    pub(super) fn with_recovery<T>(
         &mut self,
         progress: &Progress,
-        mut call: impl FnMut(&mut dyn Engine) -> Result<T>,
+        mut attempt: impl FnMut(&mut EngineSlot) -> Option<Result<T>>,
     ) -> Result<T> {
         loop {
-            match self.engine.as_mut().map(|engine| call(&mut **engine)) {
+            match attempt(&mut self.slot) {
                 None => self.restore(progress)?,
-                Some(Err(cause @ SimulationError::Device(_))) => self.lose_engine(&cause)?,
+                Some(Err(cause @ SimulationError::Device(_))) => self.slot.lose_engine(&cause)?,
                 Some(outcome) => return outcome,
             }
         }
     }
 
-    /// For reading, which must work even if the card has no room left to give its cells out.
+    /// Reads from the engine. If the card has no memory left for reading its cells, the world is restored on the CPU.
     pub(super) fn inspect<T>(&mut self, mut call: impl FnMut(&mut dyn Engine) -> Result<T>) -> Result<T> {
         match self.with_engine(&mut call) {
-            Err(cause @ SimulationError::OutOfMemory(_)) if self.kind == EngineKind::Gpu && self.engine.is_some() => {
-                self.lose_engine(&cause)?;
+            Err(cause @ SimulationError::OutOfMemory(_)) if self.is_running_on_gpu() => {
+                self.slot.lose_engine(&cause)?;
                 self.with_engine(call)
             }
             outcome => outcome,
         }
     }
 
-    /// The generations of one step, and the time that they took.
-    pub(super) fn step(&mut self, step: Step) -> Result<(BigUint, Duration)> {
-        self.on_any_engine(|world| {
-            loop {
-                world.refuse_another_engine()?;
-                let start = Instant::now();
-                match world.engine.as_mut().map(|engine| engine.step(step)) {
-                    None => world.restore(step.cancel)?,
-                    Some(Err(cause @ SimulationError::Device(_))) => world.lose_engine(&cause)?,
-                    Some(outcome) => return Ok((outcome?, start.elapsed())),
-                }
-            }
-        })
+    fn is_running_on_gpu(&self) -> bool {
+        self.engine() == EngineKind::Gpu && self.slot.has_engine()
     }
 
-    /// Without a window a named engine is never swapped. The CPU may hold its cells, but not run on.
-    fn refuse_another_engine(&self) -> Result<()> {
-        let is_on_gpu = self.kind == EngineKind::Gpu;
-        if self.options.engine != Some(EngineKind::Gpu)
-            || self.options.is_interactive
-            || is_on_gpu && self.engine.is_some()
-        {
+    /// Returns the generations of one step and the time that it took, without the time of any recovery.
+    pub(super) fn step_with_recovery(&mut self, step: Step) -> Result<(BigUint, Duration)> {
+        loop {
+            self.check_named_gpu_is_usable()?;
+            let start = Instant::now();
+            match self.slot.call(|engine| engine.step(step)) {
+                None => self.restore(step.cancel)?,
+                Some(Err(cause @ SimulationError::Device(_))) => self.slot.lose_engine(&cause)?,
+                Some(outcome) => return Ok((outcome?, start.elapsed())),
+            }
+        }
+    }
+
+    /// Without a window, no other engine steps in for a GPU that the user named. The CPU may only hold the cells.
+    fn check_named_gpu_is_usable(&self) -> Result<()> {
+        if self.options.engine != Some(EngineKind::Gpu) || self.options.is_interactive || self.is_running_on_gpu() {
             return Ok(());
         }
         match gpu::is_hardware(&self.options) {
-            Ok(_) if is_on_gpu => Ok(()),
-            Ok(_) => Err(SimulationError::Device("it cannot take the world back".into())),
+            Ok(_) if self.engine() == EngineKind::Gpu => Ok(()),
+            Ok(_) => Err(SimulationError::Device("the world could not be restored on it".into())),
             Err(error) => Err(SimulationError::Device(error.to_string())),
         }
     }
 
+    /// Gives the world an engine again, from its saved cells or else by replaying the history.
     fn restore(&mut self, progress: &Progress) -> Result<()> {
-        if let Some(resting) = self.resting.clone() {
-            return self.wake(&resting.cells);
+        if let Some(saved) = self.saved_cells.clone() {
+            return self.wake(&saved.cells);
         }
-        let progress = &self.recovery.watcher.as_ref().map_or(progress, |watcher| &watcher.progress).clone();
-        let (before, named) = (self.history.place().clone(), self.options.engine);
+        let progress = &self.slot.recovery.watcher.as_ref().map_or(progress, |watcher| &watcher.progress).clone();
+        let before = self.history.position().clone();
+        let named_engine = self.options.engine;
         let earlier_notices = self.notices.len();
-        self.announce(true);
+        self.slot.recovery.set_under_way(true);
         let outcome = loop {
             progress.report(0.0);
-            self.await_gpu(progress);
-            let whole_checkpoints = self.history.whole_stored_checkpoints();
+            self.wait_for_gpu_or_leave_it(progress);
+            let intact_checkpoints = self.history.intact_stored_checkpoints();
             match self.replay(&before.now, progress) {
-                Err(_) if self.history.whole_stored_checkpoints() < whole_checkpoints => self.engine = None,
-                Err(cause @ SimulationError::Device(_)) => (self.engine, self.recovery.cause) = (None, Some(cause)),
-                // Perhaps it does not fit a second time.
-                Err(error) if self.is_bound_for_gpu() && error != SimulationError::Cancelled => {
-                    self.engine = None;
+                // A checkpoint on disk was damaged, so the next replay starts from an earlier point.
+                Err(_) if self.history.intact_stored_checkpoints() < intact_checkpoints => self.slot.release(),
+                Err(cause @ SimulationError::Device(_)) => {
+                    self.slot.release();
+                    self.slot.recovery.cause = Some(cause);
+                }
+                // The grid may not fit on the card a second time.
+                Err(error) if self.would_restore_on_gpu() && error != SimulationError::Cancelled => {
                     self.leave_gpu(&error);
                 }
                 outcome => break outcome,
             }
         };
-        self.announce(false);
+        self.slot.recovery.set_under_way(false);
         if !self.options.is_interactive {
-            self.options.engine = named;
+            self.options.engine = named_engine;
         }
 
-        // One notice tells it all, since a window shows one at a time.
-        let mut story: Vec<String> = self.recovery.cause.take().iter().map(ToString::to_string).collect();
-        let was_lost = !story.is_empty();
-        story.extend(self.notices.drain(earlier_notices..));
+        // The window shows one notice at a time, so everything goes into a single one.
+        let mut parts = Vec::new();
+        if let Some(cause) = self.slot.recovery.cause.take() {
+            parts.push(cause.to_string());
+        }
+        let was_lost = !parts.is_empty();
+        parts.extend(self.notices.drain(earlier_notices..));
         let generation = text::grouped(self.generation());
         if *self.history.now() != before.now {
             let lost = text::grouped(&before.now.generation);
-            story.push(format!("restoring generation {lost} stopped at generation {generation}"));
+            parts.push(format!("restoring generation {lost} stopped at generation {generation}"));
             self.history.remember(before);
         } else if outcome.is_ok() && was_lost {
-            story.push(format!("generation {generation} was restored on {}", self.device()));
+            parts.push(format!("generation {generation} was restored on {}", self.device()));
         }
-        self.notices.extend((!story.is_empty()).then(|| story.join("; ")));
+        if !parts.is_empty() {
+            self.notices.push(parts.join("; "));
+        }
         outcome
     }
 
-    fn announce(&mut self, is_under_way: bool) {
-        self.recovery.is_under_way = is_under_way;
-        self.recovery.watcher.iter().for_each(|watcher| (watcher.announce)(is_under_way));
-    }
-
-    fn is_bound_for_gpu(&self) -> bool {
-        self.kind == EngineKind::Gpu || self.options.engine == Some(EngineKind::Gpu)
+    fn would_restore_on_gpu(&self) -> bool {
+        self.engine() == EngineKind::Gpu || self.options.engine == Some(EngineKind::Gpu)
     }
 
     fn leave_gpu(&mut self, cause: &SimulationError) {
-        self.kind = EngineKind::Cpu;
-        self.do_without_gpu(cause);
+        self.slot.fall_back_to_cpu();
+        self.give_up_gpu(cause);
     }
 
-    /// A world that was on the GPU is replayed there if it can be, since the CPU may take far longer.
-    fn await_gpu(&mut self, progress: &Progress) {
-        if self.kind != EngineKind::Gpu {
+    /// A world that was on the GPU is replayed there if possible, because the CPU may take far longer.
+    fn wait_for_gpu_or_leave_it(&mut self, progress: &Progress) {
+        if self.engine() != EngineKind::Gpu {
             return;
         }
-        let readiness = match &self.recovery.cause {
+        let readiness = match &self.slot.recovery.cause {
             Some(cause @ SimulationError::OutOfMemory(_)) => Err(cause.clone()),
-            _ => self.wait_for_kernel(progress),
+            _ => self.wait_for_gpu(progress),
         };
         if let Err(error) = readiness {
             self.leave_gpu(&error);
         }
     }
 
-    fn wait_for_kernel(&self, progress: &Progress) -> Result<()> {
-        let grid = engine_selector::gpu_grid(self.rule(), None)?;
-        let mut deadline = Instant::now() + DEVICE_PATIENCE;
+    /// Waits until there is a working device that has compiled the rule's kernel.
+    fn wait_for_gpu(&self, progress: &Progress) -> Result<()> {
+        let grid = probe::gpu_grid(self.rule(), None)?;
+        let timeout = self.slot.recovery.device_timeout;
+        let mut deadline = Instant::now() + timeout;
         while !progress.is_cancelled() {
             match gpu::is_hardware(&self.options) {
-                Err(SimulationError::Device(_)) if Instant::now() < deadline => std::thread::sleep(GLANCE),
+                Err(SimulationError::Device(_)) if Instant::now() < deadline => std::thread::sleep(POLL_INTERVAL),
                 Err(error) => return Err(error),
-                Ok(_) => {
-                    let errand = engine_selector::ready_gpu(&grid, &self.own_options());
-                    match errand.wait_unless_cancelled(progress) {
-                        Err(SimulationError::Device(_)) => deadline = Instant::now() + DEVICE_PATIENCE,
-                        outcome => return outcome.map(drop),
-                    }
-                }
+                Ok(_) => match probe::prepare(grid.clone(), &self.own_options()).wait_unless_cancelled(progress) {
+                    Err(SimulationError::Device(_)) => deadline = Instant::now() + timeout,
+                    outcome => return outcome.map(drop),
+                },
             }
         }
         Err(SimulationError::Cancelled)
@@ -200,23 +186,28 @@ impl Simulation {
             let cells = self.pattern()?;
             self.history.add_checkpoint(cells, start.elapsed());
         }
-        // Without a budget nothing is rewound, and only a device can lose the cells.
+        // A checkpoint on disk is only of use for rewinding, or when a graphics device may lose the cells.
         let is_rewindable = self.history.is_kept() && self.rule().topology().is_bounded();
-        if (is_rewindable || self.kind == EngineKind::Gpu) && self.history.wants_stored_checkpoint() {
+        if (is_rewindable || self.engine() == EngineKind::Gpu) && self.history.wants_stored_checkpoint() {
             self.store_checkpoint(progress)?;
         }
         Ok(())
     }
 
-    pub(super) fn store_checkpoint(&mut self, progress: &Progress) -> Result<()> {
-        let rect = self.rule().topology().rect().map_or_else(|| self.bounds(), |rect| Ok(Some(rect)))?;
+    fn store_checkpoint(&mut self, progress: &Progress) -> Result<()> {
+        let rect = match self.rule().topology().rect() {
+            Some(grid) => Some(grid),
+            None => self.bounds()?,
+        };
         let folder = self.options.checkpoint_folder.clone();
         let write = |rect| self.inspect(|engine| StoredCells::write(engine, &rect, folder.as_deref(), progress));
         match rect.map(write).transpose() {
             Ok(cells) => self.history.add_stored_checkpoint(cells),
             Err(SimulationError::Unsupported(cause)) => {
                 self.history.add_stored_checkpoint(None);
-                self.notices.extend(Some(cause).filter(|cause| !self.notices.contains(cause)));
+                if !self.notices.contains(&cause) {
+                    self.notices.push(cause);
+                }
             }
             Err(error) => return Err(error),
         }

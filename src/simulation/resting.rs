@@ -1,70 +1,68 @@
-//! Worlds without an engine: those that no one looks at, and copies. The next use gives them one.
+//! Worlds without an engine: those in hidden tabs, and new copies. Such a world gets an engine when it is next used.
 
+use super::build;
 use super::history::History;
-use super::{Seed, Simulation, Start, StoredCells};
+use super::seed::{SavedCells, Seed};
+use super::start::Start;
+use super::stored::StoredCells;
+use super::world::Simulation;
+use crate::Progress;
 use crate::engine::{EngineKind, Options, Result, SimulationError};
-use crate::{Pattern, Progress};
 use std::sync::Arc;
 
-/// The cells of an engine of this size or more are put on disk.
-const STORED_BYTES: u64 = 32 << 20;
-
-/// The present cells, while there is no engine.
-#[derive(Clone)]
-pub(super) struct Resting {
-    pub cells: Seed,
-    pub bytes: u64,
-}
-
-impl Resting {
-    fn in_memory(cells: Pattern) -> Self {
-        Self { bytes: cells.bytes(), cells: Seed::Cells(cells) }
-    }
-}
+/// The cells of an engine of this size or more are saved on disk.
+const MIN_STORED_BYTES: u64 = 32 << 20;
 
 impl Start {
-    /// Only what could not fit even alone is refused now.
+    /// Makes a world that has no engine yet. It refuses only a grid that would not fit even with all of the memory.
     pub(crate) fn dormant(&self, options: &Options) -> Result<Simulation> {
-        super::engines::admit(&self.rule, &Options { budget: None, ..options.clone() })?;
+        build::check_grid_fits(&self.rule, &Options { budget: None, ..options.clone() })?;
         let history = History::new(self.seed.clone().checked(&self.rule)?, self.rule.clone(), self.generation.clone());
         Ok(Simulation::without_engine(history, EngineKind::Cpu, options))
     }
 }
 
 impl Simulation {
-    /// Gives up the device's memory, or a large engine's.
+    /// Frees the trial engine. If the running engine is large or on the GPU, it saves the cells and frees that too.
     pub(crate) fn rest(&mut self) -> Result<()> {
-        self.race = None;
-        if self.engine.is_some() && (self.kind == EngineKind::Gpu || self.is_large()) {
-            self.resting = Some(self.copy_of_cells()?);
-            self.engine = None;
-            self.update_claim();
+        self.slot.end_trial();
+        if self.slot.has_engine() && (self.engine() == EngineKind::Gpu || self.slot.is_large()) {
+            self.saved_cells = Some(self.save_cells()?);
+            self.slot.release();
         }
+        self.update_claim();
         Ok(())
     }
 
-    fn copy_of_cells(&mut self) -> Result<Resting> {
-        if let Some(resting) = self.resting.clone().or(self.unchanged_seed().map(|cells| Resting { cells, bytes: 0 })) {
-            return Ok(resting);
+    fn save_cells(&mut self) -> Result<SavedCells> {
+        if let Some(saved) = &self.saved_cells {
+            return Ok(saved.clone());
         }
-        if let Some(rect) = self.rule().topology().rect().filter(|_| self.engine_bytes() >= STORED_BYTES) {
+        if let Some(cells) = self.unchanged_seed() {
+            return Ok(SavedCells { cells, bytes: 0 });
+        }
+        if self.engine_bytes() >= MIN_STORED_BYTES
+            && let Some(rect) = self.rule().topology().rect()
+        {
             let folder = self.options.checkpoint_folder.clone();
             match self.inspect(|engine| StoredCells::write(engine, &rect, folder.as_deref(), &Progress::default())) {
-                // With no room on disk, memory has to do.
+                // If the disk has no room, the cells stay in memory.
                 Err(SimulationError::Unsupported(_)) => {}
-                stored => return Ok(Resting { cells: Seed::Stored(Arc::new(stored?)), bytes: 0 }),
+                stored => return Ok(SavedCells { cells: Seed::Stored(Arc::new(stored?)), bytes: 0 }),
             }
         }
-        self.pattern().map(Resting::in_memory)
+        let cells = self.pattern()?;
+        Ok(SavedCells { bytes: cells.bytes(), cells: Seed::Cells(cells) })
     }
 
-    /// Gives a resting world its engine. If that cannot be, the world rests on, and can still be saved.
+    /// Gives a resting world an engine. If that fails, the world keeps its cells and can still be saved to a file.
     pub(super) fn wake(&mut self, cells: &Seed) -> Result<()> {
         let rule = self.rule().clone();
         match self.install(&rule, cells, None) {
-            Err(_) if matches!(cells, Seed::Stored(stored) if stored.is_damaged()) => self.resting = None,
+            // Without saved cells, the next use replays the history.
+            Err(_) if matches!(cells, Seed::Stored(stored) if stored.is_damaged()) => self.saved_cells = None,
             Err(error) if self.options.engine == Some(EngineKind::Gpu) => {
-                self.do_without_gpu(&error);
+                self.give_up_gpu(&error);
                 self.install(&rule, cells, None)?;
             }
             outcome => outcome?,
@@ -72,15 +70,18 @@ impl Simulation {
         Ok(())
     }
 
-    /// With the same cells and the same history.
+    /// Returns a world with the same cells and the same history.
     pub(crate) fn duplicate(&mut self) -> Result<Self> {
-        let resting = Some(self.copy_of_cells()?);
-        Ok(Self { resting, ..Self::without_engine(self.history.clone(), self.kind, &self.options) })
+        let saved_cells = Some(self.save_cells()?);
+        Ok(Self { saved_cells, ..Self::without_engine(self.history.clone(), self.engine(), &self.options) })
     }
 
-    /// The world as the timeline's last edit left it, if that lies ahead.
+    /// Returns the world as it was just after the timeline's last edit, if that edit lies ahead.
     pub(crate) fn at_last_edit(&self) -> Option<Self> {
-        let mut history = (self.history.edits_ahead() > 0).then(|| self.history.clone())?;
+        if self.history.edits_ahead() == 0 {
+            return None;
+        }
+        let mut history = self.history.clone();
         history.resume_at(history.last_edit());
         Some(Self::without_engine(history, EngineKind::Cpu, &self.options.with_engine(None)))
     }

@@ -1,6 +1,7 @@
-//! All that a world begins with, wherever it came from.
+//! Everything that a world begins with, whether it came from a file, the library or a soup.
 
-use super::{Seed, Simulation};
+use super::seed::Seed;
+use super::world::Simulation;
 use crate::engine::{Options, Result};
 use crate::files::FileStamp;
 use crate::format::{Document, Notes};
@@ -17,7 +18,7 @@ pub(crate) struct Start {
     /// The file that it was read from.
     pub path: Option<PathBuf>,
     pub stamp: Option<FileStamp>,
-    /// Whether there were other patterns where it came from.
+    /// Whether the source, such as an archive, also held other patterns.
     pub has_siblings: bool,
 }
 
@@ -29,10 +30,12 @@ impl From<Document> for Start {
 }
 
 impl Start {
-    /// A file that holds more than this pattern is not the world's own, or a save would drop the rest.
+    /// If the file holds more than this pattern, the world is not linked to it, because saving would drop the rest.
     pub(crate) fn of_file(document: Document, file: Option<(PathBuf, Option<FileStamp>)>) -> Self {
-        let (path, stamp) = file.filter(|_| document.choices.is_empty()).unzip();
-        Self { path, stamp: stamp.flatten(), ..document.into() }
+        match file {
+            Some((path, stamp)) if document.choices.is_empty() => Self { path: Some(path), stamp, ..document.into() },
+            _ => document.into(),
+        }
     }
 
     pub(crate) fn simulation(&self, options: &Options) -> Result<Simulation> {

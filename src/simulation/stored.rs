@@ -1,7 +1,8 @@
-//! A checkpoint on disk. Its file has no name, so it goes with the process however that ends.
+//! A checkpoint on disk. Its file has no name, so the system deletes it however the process ends.
 //!
 //! The cells are written and read a band of rows at a time, so they are never all in memory twice.
-//! A band is a count of tiles; a tile is its column, its row, its number of planes, and those planes.
+//! A band is stored as its number of tiles followed by the tiles. A tile is stored as its column, its row, its number
+//! of bit planes, and those planes.
 
 use crate::engine::{Engine, Result, SimulationError};
 use crate::pattern::{PatternBuilder, Tile};
@@ -15,8 +16,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 const BAND_CELLS: u64 = 1 << 26;
-/// 256 states.
-const MOST_PLANES: i64 = 8;
+/// Eight bit planes hold 256 states.
+const MAX_PLANES: i64 = 8;
 
 pub(crate) struct StoredCells {
     pub rect: Rect,
@@ -28,13 +29,15 @@ pub(crate) struct StoredCells {
 }
 
 fn bands(rect: &Rect) -> impl Iterator<Item = Rect> {
-    let rows = (BAND_CELLS / u64::try_from(rect.width()).unwrap_or(u64::MAX)).max(1).next_multiple_of(64);
+    let width = u64::try_from(rect.width()).unwrap_or(u64::MAX);
+    // A band consists of whole tiles, which are 64 rows high.
+    let rows = (BAND_CELLS / width).max(1).next_multiple_of(64);
     (0_u64..).map_while(move |band| {
         Rect::sized(rect.min.offset(0, (band * rows) as i64), rect.width(), rows).intersection(rect)
     })
 }
 
-/// The system's folder for temporary files is often in memory, so it comes second.
+/// Prefers `folder`, because the system's folder for temporary files is often held in memory.
 fn create(folder: Option<&Path>) -> io::Result<File> {
     let in_folder = |folder| std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)).ok();
     folder.and_then(in_folder).map_or_else(tempfile::tempfile, Ok)
@@ -53,7 +56,8 @@ impl StoredCells {
         cancel: &Progress,
     ) -> Result<Self> {
         let failed = |error| SimulationError::Unsupported(format!("cannot keep a checkpoint on disk: {error}"));
-        let (mut file, mut bytes) = (create(folder).map_err(failed)?, 0);
+        let mut file = create(folder).map_err(failed)?;
+        let mut bytes = 0;
         for band in bands(rect) {
             if cancel.is_cancelled() {
                 return Err(SimulationError::Cancelled);
@@ -67,11 +71,17 @@ impl StoredCells {
             file.write_all(bytemuck::cast_slice(&words)).map_err(failed)?;
             bytes += 8 * words.len() as u64;
         }
-        let (bands, file, is_damaged) = (bands(rect).count(), Mutex::new(file), AtomicBool::new(false));
-        Ok(Self { rect: rect.clone(), bytes, written: Instant::now(), bands, file, is_damaged })
+        Ok(Self {
+            rect: rect.clone(),
+            bytes,
+            written: Instant::now(),
+            bands: bands(rect).count(),
+            file: Mutex::new(file),
+            is_damaged: AtomicBool::new(false),
+        })
     }
 
-    /// Once it could not be read, replays start from an earlier point.
+    /// Whether reading the file has failed. Replays then start from an earlier point.
     pub(super) fn is_damaged(&self) -> bool {
         self.is_damaged.load(Relaxed)
     }
@@ -85,14 +95,19 @@ impl StoredCells {
         let mut file = lock(&self.file);
         file.rewind().map_err(failed)?;
         let mut file = BufReader::new(&*file);
-        (0..self.bands).try_for_each(|_| engine.toggle(&self.read_band(&mut file).map_err(failed)?))
+        for _ in 0..self.bands {
+            engine.toggle(&self.read_band(&mut file).map_err(failed)?)?;
+        }
+        Ok(())
     }
 
     fn read_band(&self, file: &mut impl Read) -> io::Result<Pattern> {
         let mut builder = PatternBuilder::default();
         for _ in 0..read_number(file)? {
-            let (column, row, planes) = (read_number(file)?, read_number(file)?, read_number(file)?);
-            if !(0..=MOST_PLANES).contains(&planes) {
+            let column = read_number(file)?;
+            let row = read_number(file)?;
+            let planes = read_number(file)?;
+            if !(0..=MAX_PLANES).contains(&planes) {
                 return Err(io::ErrorKind::InvalidData.into());
             }
             let mut tile = Tile { planes: vec![[0; 64]; planes as usize] };

@@ -1,6 +1,10 @@
+use super::pacing::Speed;
+use super::selector::{Decision, Measurement, TrialPlan};
 use super::*;
-use crate::Point;
+use crate::engine::{EngineKind, Options, Result, SimulationError};
+use crate::format::Document;
 use crate::testing::{self, GLIDER, R_PENTOMINO, noise, pattern, rule};
+use crate::{BigInt, Pattern, Point, Progress, Rect, Rule, Soup};
 use proptest::prelude::*;
 use std::time::Duration;
 
@@ -112,14 +116,13 @@ proptest! {
 }
 
 #[test]
-fn running_through_the_past_makes_its_edits_again() {
+fn running_through_the_past_repeats_its_edits() {
     let mut world = world(pattern(R_PENTOMINO), "B3/S23", &Options::default());
     let actions =
         [Action::Paint(1, false), Action::Advance(2), Action::Paint(2, false), Action::Rule("B36/S23:T50,40")];
-    actions
-        .iter()
-        .chain(&[Action::Advance(5), Action::Paint(3, true), Action::Advance(3)])
-        .for_each(|action| perform(&mut world, action));
+    for action in actions.iter().chain(&[Action::Advance(5), Action::Paint(3, true), Action::Advance(3)]) {
+        perform(&mut world, action);
+    }
     let end = state(&mut world);
     for stride in [1, 5, 10] {
         world.rewind(&(-1).into(), &Progress::default()).unwrap();
@@ -127,7 +130,9 @@ fn running_through_the_past_makes_its_edits_again() {
             (world.history.edits_ahead(), world.history.edit_generations()),
             (3, [0, 2, 7].map(BigInt::from).into())
         );
-        (0..10 / stride).for_each(|_| world.advance(stride).unwrap());
+        for _ in 0..10 / stride {
+            world.advance(stride).unwrap();
+        }
         assert_eq!(state(&mut world), end);
     }
 }
@@ -138,9 +143,10 @@ fn a_resting_world_holds_no_engine_and_wakes_as_it_was() {
         let options = Options { budget: Some(Default::default()), ..Options::default() };
         let mut world = Simulation::from_soup(Soup::new(0.5, 1), &rule(text), &options).unwrap();
         world.advance(2).unwrap();
-        let (before, available) = (world.survey().unwrap(), options.available());
+        let before = world.survey().unwrap();
+        let available = options.available();
         world.rest().unwrap();
-        assert!(world.engine.is_none() && options.available() > available);
+        assert!(!world.slot.has_engine() && options.available() > available);
         assert_eq!([world.duplicate().unwrap().survey().unwrap(), world.survey().unwrap()], [before.clone(), before]);
     }
 }
@@ -157,7 +163,7 @@ fn checkpoints_stay_within_the_budget() {
 }
 
 #[test]
-fn a_small_edit_on_a_large_grid_is_remembered_in_little() {
+fn a_small_edit_on_a_large_grid_takes_little_history() {
     let mut world = Simulation::from_soup(
         Soup::new(0.5, 1),
         &rule("B3/S23:T4096"),
@@ -215,7 +221,7 @@ fn second_order_rules_run_backwards_exactly() {
 }
 
 #[test]
-fn auto_reaches_for_hashlife_and_paints_at_any_distance() {
+fn a_cell_beyond_the_cpu_engines_range_moves_the_world_to_hashlife() {
     let mut world = world(pattern(GLIDER), "B3/S23", &Options::default());
     let far = Point::new(BigInt::from(1) << 90, 0);
     world.edit(&Edit { cells: pattern("2o$2o!").translated(&far), ..Edit::default() }).unwrap();
@@ -239,19 +245,22 @@ proptest! {
     #![proptest_config(testing::seeded(12))]
 
     #[test]
-    fn a_raced_world_equals_one_on_a_named_engine(
+    fn the_automatic_choice_gives_the_same_cells_as_a_named_engine(
         stages in proptest::collection::vec((1..3000_u32, any::<bool>(), any::<u64>()), 2..6),
         law in "B3/S23(History)?|B2-a/S12|B013468/S02|Langtons-Ant",
     ) {
         let run = |engine| {
             let mut world = world(noise(&field(), 2, 1), &law, &Options::default().with_engine(engine));
             for &(generations, is_watched, seed) in &stages {
-                let (target, progress) = (world.generation() + generations, Progress::default());
+                let target = world.generation() + generations;
+                let progress = Progress::default();
                 while *world.generation() < target {
-                    let limits = if is_watched { Limits::watched(&progress, Speed::Unlimited) } else { Limits::part_of(&progress) };
+                    let watched = Limits::watched(&progress, Speed::Unlimited);
+                    let limits = if is_watched { watched } else { Limits::part_of(&progress) };
                     world.run(&(&target - world.generation()), limits).unwrap();
                 }
-                perform(&mut world, &if seed % 3 == 0 { Action::Rewind(seed as u32 % 90) } else { Action::Paint(seed, true) });
+                let action = if seed % 3 == 0 { Action::Rewind(seed as u32 % 90) } else { Action::Paint(seed, true) };
+                perform(&mut world, &action);
             }
             state(&mut world)
         };
@@ -260,19 +269,47 @@ proptest! {
 }
 
 #[test]
-fn hashlife_takes_a_watched_gun_over_and_the_cpu_takes_chaos_back() {
-    let gun = crate::library::find("Gosper glider gun").unwrap().document().pattern;
-    let (mut world, progress) = (world(gun, "B3/S23", &Options::default()), Progress::default());
-    let run_until = |world: &mut Simulation, wanted| {
-        // The limit only turns a hang into a failure.
-        (0..10_000).any(|_| {
-            world.run(&(1 << 24).into(), Limits::watched(&progress, Speed::Steady(1e9))).unwrap();
-            world.engine() == wanted
-        })
-    };
-    assert!(run_until(&mut world, EngineKind::HashLife));
-    let bounds = world.bounds().unwrap().unwrap();
-    world.clear(&bounds).unwrap();
-    world.paste(&noise(&Rect::sized(Point::default(), 600, 600), 2, 1), PasteMode::Or).unwrap();
-    assert!(run_until(&mut world, EngineKind::Cpu));
+fn a_trial_engine_takes_over_with_the_right_cells() {
+    let mut world = world(pattern(R_PENTOMINO), "B3/S23", &Options::default());
+    let mut expected =
+        self::world(pattern(R_PENTOMINO), "B3/S23", &Options::default().with_engine(Some(EngineKind::Cpu)));
+    for engine in [EngineKind::HashLife, EngineKind::Cpu] {
+        let target = world.generation() + 300;
+        // The head start ends as soon as the trial reaches the target.
+        let plan = TrialPlan { engine, head_start: Duration::from_secs(3600), max_seed_age: None };
+        let measurement = world.carry_out(Decision::StartTrial(plan), &target).unwrap();
+        assert!(matches!(measurement, Some(Measurement::HeadStart { trial, .. }) if trial.has_reached_target));
+        world.carry_out(Decision::AdoptTrial { swap: true }, &target).unwrap();
+        expected.advance(300).unwrap();
+        assert_eq!((world.engine(), state(&mut world)), (engine, state(&mut expected)));
+    }
+}
+
+#[test]
+fn every_change_to_the_world_ends_the_trial() {
+    let changes: [fn(&mut Simulation) -> Result<()>; 5] = [
+        |world| world.set_cell(&Point::new(50, 50), 1),
+        |world| world.set_rule(&rule("B36/S23")),
+        |world| world.set_engine(Some(EngineKind::Cpu)),
+        Simulation::rest,
+        Simulation::rebuild,
+    ];
+    for change in changes {
+        let mut world = world(pattern(R_PENTOMINO), "B3/S23", &Options::default());
+        let plan =
+            TrialPlan { engine: EngineKind::HashLife, head_start: Duration::from_secs(3600), max_seed_age: None };
+        world.carry_out(Decision::StartTrial(plan), &100.into()).unwrap();
+        assert!(world.slot.bytes() > world.engine_bytes());
+        change(&mut world).unwrap();
+        assert_eq!(world.slot.bytes(), world.engine_bytes());
+    }
+}
+
+#[test]
+fn a_world_that_has_not_run_gives_the_reason_for_its_engine() {
+    let named = world(pattern(GLIDER), "B3/S23", &Options::default().with_engine(Some(EngineKind::Cpu)));
+    assert_eq!(named.engine_reason().to_string(), "you chose it");
+    let square = Pattern::solid(&Rect::sized(Point::default(), 1 << 20, 1 << 20));
+    let repetitive = world(square, "B3/S23", &Options::default());
+    assert_eq!((repetitive.engine(), repetitive.engine_reason()), (EngineKind::HashLife, EngineReason::RepeatedParts));
 }

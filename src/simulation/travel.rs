@@ -1,8 +1,9 @@
 //! Returns to a moment of the history: by undoing edits in place where that is enough, and
 //! otherwise by replaying from the nearest checkpoint.
 
-use super::history::{Direction, Moment, Origin, Place};
-use super::{Limits, Simulation};
+use super::history::{Direction, Moment, Origin, TimelinePosition};
+use super::limits::Limits;
+use super::world::Simulation;
 use crate::Progress;
 use crate::engine::Result;
 use num_bigint::BigInt;
@@ -11,7 +12,7 @@ use num_traits::Signed;
 impl Simulation {
     /// Runs `change` so that one undo takes it back.
     pub(crate) fn undoably<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
-        let before = self.history.place().clone();
+        let before = self.history.position().clone();
         let outcome = change(self);
         if *self.history.now() != before.now {
             self.history.remember(before);
@@ -19,27 +20,27 @@ impl Simulation {
         outcome
     }
 
-    /// Makes the present what the next undo returns to.
+    /// Records the present as the state that the next undo returns to.
     pub(crate) fn remember_place(&mut self) {
-        self.history.remember(self.history.place().clone());
+        self.history.remember(self.history.position().clone());
     }
 
     pub(crate) fn undo(&mut self, progress: &Progress) -> Result<()> {
-        self.retrace(Direction::Undo, progress)
+        self.undo_or_redo(Direction::Undo, progress)
     }
 
     pub(crate) fn redo(&mut self, progress: &Progress) -> Result<()> {
-        self.retrace(Direction::Redo, progress)
+        self.undo_or_redo(Direction::Redo, progress)
     }
 
-    fn retrace(&mut self, direction: Direction, progress: &Progress) -> Result<()> {
-        let Some(target) = self.history.set_out(direction) else { return Ok(()) };
+    fn undo_or_redo(&mut self, direction: Direction, progress: &Progress) -> Result<()> {
+        let Some(target) = self.history.begin_move(direction) else { return Ok(()) };
         self.go_to(&target, progress)?;
-        self.history.arrive(direction);
+        self.history.finish_move(direction);
         Ok(())
     }
 
-    /// Advances, and makes again each edit that the timeline has on the way.
+    /// Advances, and repeats each edit that the timeline has on the way.
     pub(super) fn follow_timeline(&mut self, generations: &BigInt, limits: Limits) -> Result<()> {
         let target = self.generation() + generations;
         while generations.is_positive()
@@ -54,21 +55,23 @@ impl Simulation {
         self.step_by(&(target - self.generation()), limits)
     }
 
-    /// Moves along the timeline, whose later part stays.
+    /// Moves to a generation on the timeline. The later part of the timeline is kept.
     pub(crate) fn rewind(&mut self, generation: &BigInt, progress: &Progress) -> Result<()> {
-        let target = Place { now: self.history.moment_at(generation), end: self.history.place().end.clone() };
+        let target =
+            TimelinePosition { now: self.history.moment_at(generation), end: self.history.position().end.clone() };
         self.go_to(&target, progress)?;
         self.history.extend_timeline();
         Ok(())
     }
 
-    fn go_to(&mut self, target: &Place, progress: &Progress) -> Result<()> {
+    fn go_to(&mut self, target: &TimelinePosition, progress: &Progress) -> Result<()> {
         let outcome = self.undo_edits_towards(&target.now).and_then(|()| self.replay(&target.now, progress));
         self.history.join_timeline(&target.end);
         self.update_claim();
         outcome
     }
 
+    /// Undoes the edits that were made at the present generation after `target`, by toggling their cells again.
     fn undo_edits_towards(&mut self, target: &Moment) -> Result<()> {
         loop {
             let now = self.history.now();
@@ -85,18 +88,18 @@ impl Simulation {
         }
     }
 
+    /// Computes `target` from the present cells if they lead there, and otherwise from a checkpoint or a seed.
     pub(super) fn replay(&mut self, target: &Moment, progress: &Progress) -> Result<()> {
-        // The end of each stretch to compute, last first.
+        // This collects the moment at which each epoch on the way ends, from the target backwards.
         let mut stretches = vec![target.clone()];
         while let Some(Moment { epoch: id, generation: until }) = stretches.last().cloned() {
-            let (epoch, now) = (self.history.epoch(id), self.history.now());
+            let epoch = self.history.epoch(id);
+            let now = self.history.now();
             let checkpoint = epoch.checkpoint(&until);
             let is_on_the_way =
                 now.generation <= until && checkpoint.as_ref().is_none_or(|(at, _)| **at <= now.generation);
-            if self.engine.is_some()
-                && now.epoch == id
-                && (is_on_the_way || epoch.rule.is_reversible() && checkpoint.is_none())
-            {
+            let can_run_backwards = epoch.rule.is_reversible() && checkpoint.is_none();
+            if self.slot.has_engine() && now.epoch == id && (is_on_the_way || can_run_backwards) {
                 break;
             }
             let (seed, generation) = match (checkpoint, &epoch.origin) {

@@ -1,0 +1,42 @@
+//! The terms on which a world is advanced.
+
+use super::pacing::{FRAME, Speed};
+use crate::Progress;
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+use std::time::Instant;
+
+/// Says when a run stops early, and who is waiting for it.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits<'a> {
+    pub progress: &'a Progress,
+    /// The deadline is checked between steps, so it never interrupts one.
+    pub deadline: Option<Instant>,
+    /// Whether someone is watching, so that short steps matter more than throughput.
+    pub smooth: bool,
+    /// The generations per second that the user chose, unless the speed is unlimited.
+    pub pace: Option<f64>,
+    /// Whether the run is a whole job, and so reports to `progress` how far it has got.
+    pub reports: bool,
+}
+
+impl<'a> Limits<'a> {
+    /// Returns the limits for a run within a longer job, which reports its progress itself.
+    pub(crate) fn part_of(progress: &'a Progress) -> Self {
+        Self { progress, deadline: None, smooth: false, pace: None, reports: false }
+    }
+
+    pub(crate) fn reporting(progress: &'a Progress) -> Self {
+        Self { reports: true, ..Self::part_of(progress) }
+    }
+
+    /// Returns the limits for one frame of a run that someone is watching.
+    pub(crate) fn watched(progress: &'a Progress, speed: Speed) -> Self {
+        Self { deadline: Some(Instant::now() + FRAME), smooth: true, pace: speed.pace(), ..Self::part_of(progress) }
+    }
+}
+
+/// Converts a count to a float. A count that is too large gives the largest finite float.
+pub(crate) fn as_float(number: &BigUint) -> f64 {
+    number.to_f64().unwrap_or(f64::MAX).min(f64::MAX)
+}

@@ -1,0 +1,126 @@
+//! Advances a world step by step.
+
+use super::limits::{Limits, as_float};
+use super::seed::Seed;
+use super::selector::Measurement;
+use super::world::Simulation;
+use crate::Progress;
+use crate::engine::{Result, SimulationError, Step};
+use num_bigint::{BigInt, BigUint};
+use num_traits::Signed;
+use std::time::{Duration, Instant};
+
+impl Simulation {
+    /// Advances by some generations, or goes back by them under a reversible rule.
+    pub fn advance(&mut self, generations: impl Into<BigInt>) -> Result<()> {
+        self.advance_with(generations, &Progress::default())
+    }
+
+    /// Works like [`Self::advance`], and reports to `progress`. A cancelled run stops at a whole generation.
+    pub fn advance_with(&mut self, generations: impl Into<BigInt>, progress: &Progress) -> Result<()> {
+        self.run(&generations.into(), Limits::reporting(progress))?;
+        self.finish_unless_cancelled(progress)
+    }
+
+    /// Waits for the steps that a device is still working on.
+    pub(crate) fn finish(&mut self) -> Result<()> {
+        self.finish_unless_cancelled(&Progress::default())
+    }
+
+    fn finish_unless_cancelled(&mut self, progress: &Progress) -> Result<()> {
+        let waited = self.with_recovery(progress, |slot| {
+            let start = Instant::now();
+            slot.call(|engine| engine.finish().map(|()| start.elapsed()))
+        })?;
+        // When the GPU keeps up with the chosen speed, most of its working time passes here.
+        self.history.advance(&BigInt::ZERO, waited);
+        self.selector.observe(Measurement::DeviceWait(waited.as_secs_f64()));
+        Ok(())
+    }
+
+    /// Compiles and tunes the engine now, so that no step has to.
+    pub(crate) fn prepare(&mut self) -> Result<()> {
+        self.select_before_running()?;
+        self.with_any_engine(|engine| engine.prepare())
+    }
+
+    /// Advances as far as the limits allow. [`Self::generation`] then says how far that was.
+    pub(crate) fn run(&mut self, generations: &BigInt, limits: Limits) -> Result<()> {
+        let outcome = self.follow_timeline(generations, limits);
+        self.history.extend_timeline();
+        self.update_claim();
+        outcome
+    }
+
+    /// Advances without regard to the edits that lie ahead on the timeline.
+    pub(super) fn step_by(&mut self, generations: &BigInt, limits: Limits) -> Result<()> {
+        if generations.is_negative() {
+            return self.step_back(generations.magnitude(), limits);
+        }
+        let target = self.generation() + generations;
+        let outcome = self.step_to(&target, limits);
+        self.slot.pause_trial();
+        if *self.generation() == target {
+            self.select(Measurement::TargetReached, &target)?;
+        }
+        outcome
+    }
+
+    fn step_to(&mut self, target: &BigInt, limits: Limits) -> Result<()> {
+        let generations_left = |world: &Self| (target - world.generation()).into_parts().1;
+        let mut remaining = generations_left(self);
+        let total = as_float(&remaining);
+        while remaining != BigUint::ZERO {
+            if limits.progress.is_cancelled() {
+                return Err(SimulationError::Cancelled);
+            }
+            let cancel = self.slot.begin_step(target, limits.progress);
+            let start = Instant::now();
+            let (generations, work) = match self.step_once(&remaining, limits.smooth, &cancel) {
+                // The trial engine has reached the target first.
+                Err(SimulationError::Cancelled) if cancel.is_cancelled() && !limits.progress.is_cancelled() => {
+                    let work = start.elapsed();
+                    self.history.advance(&BigInt::ZERO, work);
+                    (0.0, work)
+                }
+                outcome => outcome?,
+            };
+            self.select_after_step(generations, work, target, limits)?;
+            remaining = generations_left(self);
+            if limits.reports {
+                limits.progress.report(1.0 - as_float(&remaining) / total);
+            }
+            self.checkpoint_if_due(limits.progress)?;
+            if limits.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Has the engine take one step. Returns the generations that it advanced by, and the time that it took.
+    pub(super) fn step_once(&mut self, at_most: &BigUint, smooth: bool, cancel: &Progress) -> Result<(f64, Duration)> {
+        let step = Step { at_most, odd: self.generation().bit(0), smooth, cancel };
+        let (done, work) = self.try_engines(|world| world.step_with_recovery(step))?;
+        let generations = as_float(&done);
+        self.history.advance(&done.into(), work);
+        Ok((generations, work))
+    }
+
+    /// A second-order world runs backwards when its present and its past change places.
+    fn step_back(&mut self, generations: &BigUint, limits: Limits) -> Result<()> {
+        if !self.rule().is_reversible() {
+            return Err(SimulationError::Unsupported(format!(
+                "the rule {} cannot run backwards; only SecondOrder rules can",
+                self.rule().law_text()
+            )));
+        }
+        let now = self.pattern()?;
+        let mut reversed = Self::from_seed(Seed::Cells(now.time_reversed()), self.rule(), BigInt::ZERO, &self.options)?;
+        let outcome = reversed.step_by(&generations.clone().into(), limits);
+        let change = now.toggled(&reversed.pattern()?.time_reversed());
+        self.toggle(&change)?;
+        self.history.advance(&-reversed.generation(), Duration::ZERO);
+        outcome
+    }
+}
