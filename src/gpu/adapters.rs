@@ -7,7 +7,7 @@ use std::path::PathBuf;
 /// How to open a device.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Setup {
-    /// A number in the list of adapters, or part of a name.
+    /// The adapter that the user asked for: its number in the list of adapters, or a part of its name.
     pub adapter: Option<String>,
     /// Where compiled pipelines and tunings are kept between runs.
     pub cache_folder: Option<PathBuf>,
@@ -16,14 +16,14 @@ pub(crate) struct Setup {
 }
 
 pub(crate) fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-    // Some systems page video memory out instead of refusing it, and everything then crawls.
+    // Some systems page video memory out instead of refusing an allocation, which makes everything very slow.
     descriptor.memory_budget_thresholds.for_resource_creation = Some(95);
-    // Nothing is dispatched indirectly, and this would compile two shaders before the device opens.
+    // Nothing is dispatched indirectly, and this validation would compile two shaders before the device opens.
     descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
     wgpu::Instance::new(descriptor)
 }
 
-/// What `open` makes of the wanted adapter, or else of the most capable one that it accepts.
+/// Calls `open` on the adapter that the user asked for, or else on each adapter, best first, until one opens.
 pub(crate) fn open_best<T>(
     instance: &wgpu::Instance,
     surface: Option<&wgpu::Surface>,
@@ -47,7 +47,9 @@ fn first_that_opens<T>(
     wanted: Option<&str>,
     mut open: impl FnMut(usize) -> Result<T, GpuError>,
 ) -> Result<T, GpuError> {
-    if let Some(wanted) = wanted.filter(|_| !names.is_empty()) {
+    if let Some(wanted) = wanted
+        && !names.is_empty()
+    {
         return open(find(names, wanted)?);
     }
     let mut first_error = None;
@@ -66,7 +68,9 @@ fn first_that_opens<T>(
 fn find(names: &[String], wanted: &str) -> Result<usize, GpuError> {
     let by_number = wanted.parse().ok().filter(|&index| index < names.len());
     let by_name = names.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase()));
-    by_number.or(by_name.filter(|_| wanted.len() > 1)).ok_or_else(|| {
+    // A single character would match almost any name.
+    let found = if wanted.len() > 1 { by_number.or(by_name) } else { by_number };
+    found.ok_or_else(|| {
         let list: String = names.iter().enumerate().map(|(index, name)| format!("\n  {index}: {name}")).collect();
         GpuError::Missing(format!("no adapter matches {}; there are:{list}", text::quoted(wanted)))
     })
@@ -84,7 +88,7 @@ mod tests {
     }
 
     #[test]
-    fn an_adapter_that_does_not_open_gives_way_to_the_next() {
+    fn the_next_adapter_is_tried_when_one_does_not_open() {
         assert_eq!([opened(None, 0), opened(None, 2)], [Ok(0), Ok(2)]);
         assert_eq!(opened(None, 3), Err("0 is broken".into()));
     }

@@ -9,7 +9,7 @@ use std::time::Instant;
 /// tasks go out in submissions of about 4 ms, with at most two in flight.
 pub(crate) struct Batch {
     gpu: Arc<Gpu>,
-    /// The work of one submission.
+    /// The work that fits in one submission, in the units of [`Task::work`].
     pub budget: u64,
     /// How long one submission should take.
     seconds: f64,
@@ -20,28 +20,31 @@ pub(crate) struct Batch {
 
 impl Batch {
     const SECONDS: f64 = 0.004;
-    const MOST_TASKS: u64 = 128;
+    const MAX_TASKS: u64 = 128;
 
     pub(crate) fn new(gpu: Arc<Gpu>, is_interactive: bool) -> Self {
-        let assumed = match gpu.info.device_type {
+        // These rates, in cell updates per second, apply until the adapter has been measured.
+        let assumed_rate = match gpu.info.device_type {
             wgpu::DeviceType::Cpu => 4e10,
             wgpu::DeviceType::DiscreteGpu => 2e12,
             _ => 3e11,
         };
-        // A software adapter's frame waits for the queue several times over.
+        // On a software adapter, drawing one frame waits for the queue several times.
         let seconds = if is_interactive && gpu.is_software() { Self::SECONDS / 3.0 } else { Self::SECONDS };
-        let budget = (assumed * seconds) as u64;
+        let budget = (assumed_rate * seconds) as u64;
         Self { gpu, budget, seconds, pending: Vec::new(), pending_work: 0, in_flight: VecDeque::new() }
     }
 
-    /// Takes up the work that the adapter was measured to do in a second.
+    /// Sets the budget from the work that the adapter was measured to do in a second.
     pub(crate) fn set_rate(&mut self, rate: f64) {
         self.budget = (rate.clamp(1e9, 1e15) * self.seconds) as u64;
     }
 
-    /// Says whether that filled a submission.
+    /// Adds a task, and submits the pending tasks if they fill a submission. Returns whether it submitted them.
     pub(crate) fn push(&mut self, task: Task) -> Result<bool, GpuError> {
-        self.pending_work += task.work + self.budget / Self::MOST_TASKS;
+        // A fixed cost for each task limits the number of tiny tasks in a submission.
+        let overhead = self.budget / Self::MAX_TASKS;
+        self.pending_work += task.work + overhead;
         self.pending.push(task);
         let is_full = self.pending_work >= self.budget * 3 / 4;
         if is_full {
@@ -58,11 +61,14 @@ impl Batch {
     pub(crate) fn flush_and(&mut self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<(), GpuError> {
         let mut encoder = self.gpu.encoder();
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        self.pending.drain(..).for_each(|task| task.record(&mut pass));
+        for task in self.pending.drain(..) {
+            task.record(&mut pass);
+        }
         drop(pass);
         record(&mut encoder);
         self.pending_work = 0;
-        self.wait_until(1)?;
+        self.wait_until_in_flight(1)?;
+        // This waits if the window is about to draw.
         drop(self.gpu.right_of_way());
         self.in_flight.push_back(self.gpu.submit([encoder.finish()])?);
         *lock(&self.gpu.last_computed) = Some(Instant::now());
@@ -71,10 +77,10 @@ impl Batch {
 
     pub(crate) fn finish(&mut self) -> Result<(), GpuError> {
         self.flush()?;
-        self.wait_until(0)
+        self.wait_until_in_flight(0)
     }
 
-    fn wait_until(&mut self, in_flight: usize) -> Result<(), GpuError> {
+    fn wait_until_in_flight(&mut self, in_flight: usize) -> Result<(), GpuError> {
         while self.in_flight.len() > in_flight
             && let Some(oldest) = self.in_flight.pop_front()
         {
@@ -83,8 +89,8 @@ impl Batch {
         self.gpu.check()
     }
 
-    /// Runs tasks as one submission and gives their seconds. The device's own clock, where it has
-    /// one, leaves out the wait for the queue and so whatever the window draws meanwhile.
+    /// Runs tasks as one submission, and returns the seconds that they took. It uses the device's clock if there is
+    /// one, because that leaves out the time for which the queue was busy with the window's drawing.
     pub(crate) fn time(&mut self, tasks: &[Task]) -> Result<f64, GpuError> {
         self.finish()?;
         let gpu = self.gpu.clone();
@@ -101,7 +107,9 @@ impl Batch {
                 end_of_pass_write_index: Some(1),
             });
             let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-            tasks.iter().for_each(|task| task.record(&mut pass));
+            for task in tasks {
+                task.record(&mut pass);
+            }
         })?;
         self.finish()?;
         let waited = start.elapsed().as_secs_f64();
@@ -110,7 +118,7 @@ impl Batch {
         self.flush_and(|encoder| encoder.resolve_query_set(&clock, 0..2, &readings, 0))?;
         let ticks: Vec<u64> = gpu.download_buffer(&readings)?;
         let seconds = ticks[1].wrapping_sub(ticks[0]) as f64 * f64::from(gpu.queue.get_timestamp_period()) * 1e-9;
-        // A clock that stands still, or runs ahead of ours, is not believed.
+        // The device's clock is ignored if it stands still, or runs faster than the system's.
         Ok(if seconds > 1e-6 && seconds <= waited { seconds } else { waited })
     }
 }

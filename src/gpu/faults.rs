@@ -7,11 +7,11 @@ use std::sync::{Arc, RwLock};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Faults {
     pub poses_as_card: bool,
-    /// A smaller subgroup to report than the adapter runs.
+    /// A minimum subgroup size to report, which is smaller than the adapter's real one.
     pub fewest_lanes: Option<u32>,
-    /// The most that all grids together may take.
+    /// The video memory that all grids together may take.
     pub video_bytes: Option<u64>,
-    /// A piece of shader source, and what the driver makes of it.
+    /// A piece of shader source, and the wrong text that is compiled in its place.
     pub miscompiles: Option<(&'static str, &'static str)>,
     /// Nothing compiles while this is locked for writing.
     pub compiler: Arc<RwLock<()>>,
@@ -22,7 +22,7 @@ impl Faults {
         Self { poses_as_card: true, ..Self::default() }
     }
 
-    /// Options with a device of their own that has these faults.
+    /// Returns options with a device of their own that has these faults.
     pub(crate) fn options(self) -> Options {
         Options { gpu: GpuProvider::new(Setup { faults: self, ..Setup::default() }), ..Options::default() }
     }
@@ -36,7 +36,7 @@ impl Faults {
     }
 
     pub(super) fn allocate(&self, held: u64) -> Result<(), GpuError> {
-        if self.video_bytes.is_some_and(|most| held > most) { Err(GpuError::Full(String::new())) } else { Ok(()) }
+        if self.video_bytes.is_some_and(|limit| held > limit) { Err(GpuError::Full(String::new())) } else { Ok(()) }
     }
 
     pub(super) fn compile(&self, source: &str) -> String {

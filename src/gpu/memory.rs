@@ -1,7 +1,7 @@
 //! Allocates video memory in such a way that running out of it does not lose the device.
 //!
-//! wgpu survives a buffer or texture that does not fit, but not an upload whose staging memory does
-//! not. So a grid has to leave room to spare, and nothing is uploaded while one is being tried.
+//! wgpu survives when a buffer or a texture does not fit, but loses the device when an upload's staging memory does
+//! not fit. So a grid has to leave some memory free, and nothing is uploaded while a grid is being allocated.
 
 use super::{Gpu, GpuError, extent, lock};
 use crate::text;
@@ -9,22 +9,23 @@ use std::fmt::Display;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-/// Anything larger than a block has an allocation of its own, and so is given back whole.
+/// Anything larger than a block has an allocation of its own, so freeing it returns all of its memory.
 const BLOCK_BYTES: u64 = 8 << 20;
 pub(super) const HINTS: wgpu::MemoryHints =
     wgpu::MemoryHints::Manual { suballocated_device_memory_block_size: BLOCK_BYTES..BLOCK_BYTES };
-/// For uploads, downloads, halos and rasters.
+/// The memory that a grid leaves free for uploads, downloads, halos and rasters.
 const SPARE_BYTES: u64 = 3 * BLOCK_BYTES;
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct MemoryUse {
     allocating: Mutex<()>,
-    /// What the grids hold now, and the most that they have held.
+    /// The bytes that all grids hold now.
     held: AtomicU64,
-    most_held: AtomicU64,
+    /// The most bytes that they have ever held.
+    peak: AtomicU64,
 }
 
-/// The textures of a grid. They are freed with it, whatever still refers to them.
+/// The textures of a grid. Dropping this frees them, even if a bind group still refers to them.
 pub(crate) struct GridMemory {
     pub textures: Vec<wgpu::Texture>,
     bytes: u64,
@@ -33,15 +34,17 @@ pub(crate) struct GridMemory {
 
 impl Drop for GridMemory {
     fn drop(&mut self) {
-        self.textures.iter().for_each(wgpu::Texture::destroy);
-        self.gpu.ledger.held.fetch_sub(self.bytes, Relaxed);
+        for texture in &self.textures {
+            texture.destroy();
+        }
+        self.gpu.memory_use.held.fetch_sub(self.bytes, Relaxed);
     }
 }
 
 impl Gpu {
-    /// Held while uploading through wgpu directly.
+    /// Keeps grids from being allocated while the guard is held. A caller that uploads through wgpu must hold it.
     pub(crate) fn hold_memory(&self) -> MutexGuard<'_, ()> {
-        lock(&self.ledger.allocating)
+        lock(&self.memory_use.allocating)
     }
 
     fn allocate<T>(&self, bytes: u64, create: impl FnOnce() -> T) -> Result<T, GpuError> {
@@ -61,7 +64,7 @@ impl Gpu {
         self.wait(&self.submit([])?)
     }
 
-    /// Textures of 16 bytes a texel, one for each width and height.
+    /// Allocates a texture with 16 bytes per texel for each width and height in `sizes`.
     pub(crate) fn allocate_grid(
         self: &Arc<Self>,
         name: impl Display,
@@ -71,10 +74,10 @@ impl Gpu {
         let bytes: u64 = sizes.iter().map(bytes_of).sum();
         self.settle()?;
         let _allocating = self.hold_memory();
-        let held = self.ledger.held.fetch_add(bytes, Relaxed) + bytes;
+        let held = self.memory_use.held.fetch_add(bytes, Relaxed) + bytes;
         let mut memory = GridMemory { textures: Vec::new(), bytes, gpu: self.clone() };
         // Once a grid has run, the spare room is in use, and asking for it again would count it twice.
-        let is_known_to_fit = held <= self.ledger.most_held.load(Relaxed).max(BLOCK_BYTES);
+        let is_known_to_fit = held <= self.memory_use.peak.load(Relaxed).max(BLOCK_BYTES);
         let spare = if is_known_to_fit { 0 } else { SPARE_BYTES };
         let mut fill = || {
             let _spare = self.buffer(spare, wgpu::BufferUsages::STORAGE)?;
@@ -88,7 +91,7 @@ impl Gpu {
         };
         match fill() {
             Ok(()) => {
-                self.ledger.most_held.fetch_max(held, Relaxed);
+                self.memory_use.peak.fetch_max(held, Relaxed);
                 Ok(memory)
             }
             Err(GpuError::Full(_)) => {
@@ -111,7 +114,7 @@ impl Gpu {
         self.allocate(bytes, || self.device.create_buffer(&descriptor))
     }
 
-    /// Zeroed words that shaders read and write.
+    /// Allocates a buffer of zeroed words that shaders read and write.
     pub(crate) fn storage(&self, words: usize) -> Result<wgpu::Buffer, GpuError> {
         self.buffer(4 * words as u64, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC)
     }
@@ -123,7 +126,7 @@ impl Gpu {
         Ok(buffer)
     }
 
-    /// A texture that can be read by shaders and copied both ways, and used as `usage` says.
+    /// Allocates a texture that shaders can read and that can be copied both ways, with any further `usage`.
     pub(crate) fn texture(
         &self,
         width: u32,

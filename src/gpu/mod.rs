@@ -1,4 +1,14 @@
-//! The graphics device: opening it, submitting to it, and noticing its loss.
+//! Opens the graphics device, submits work to it, and notices when it is lost.
+//!
+//! A [`Gpu`] wraps one wgpu device and its queue. Its methods return a [`GpuError`] where wgpu would panic, and once
+//! the device has failed, every later call fails too. The [`GpuProvider`] opens a device as its [`Setup`] says when
+//! one is first needed, and opens another after a loss.
+//!
+//! To compute something, a caller combines a [`Shader`] with its parameters and its [`Binding`]s into a [`Task`], and
+//! pushes tasks to a [`Batch`]. The batch submits them in short pieces, so that the window can draw in between.
+//! [`GridMemory`] owns the textures of a grid, and a [`GpuRaster`] is a picture that stays on the device.
+//!
+//! This module knows nothing about cellular automata. The kernels are in `engine::gpu`.
 
 pub(crate) mod adapters;
 mod batch;
@@ -28,8 +38,10 @@ use std::time::{Duration, Instant};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum GpuError {
+    /// No usable adapter was found.
     #[error("{0}")]
     Missing(String),
+    /// The device has stopped working. Another one may be opened.
     #[error("{0}")]
     Lost(String),
     /// Video memory ran out. The device still works.
@@ -37,7 +49,7 @@ pub enum GpuError {
     Full(String),
 }
 
-/// What to do about a missing adapter.
+/// Tells the user what to do about a missing adapter.
 pub(crate) const DRIVER_ADVICE: &str = if cfg!(target_os = "linux") {
     "install your card's Vulkan or OpenGL driver, or Mesa's (on Debian and Ubuntu: mesa-vulkan-drivers)"
 } else {
@@ -54,28 +66,30 @@ pub(crate) struct Gpu {
     submitting: Mutex<()>,
     right_of_way: Mutex<()>,
     last_computed: Mutex<Option<Instant>>,
-    ledger: memory::Ledger,
+    memory_use: memory::MemoryUse,
     pipelines: pipelines::Pipelines,
 }
 
-/// Set once the device has done the work.
+/// A handle to submitted work. Its flag is set once the device has finished that work.
 #[derive(Default)]
 pub(crate) struct Submission(Arc<OnceLock<()>>);
 
 thread_local! {
-    /// The queue that this thread is submitting to, and so has to itself.
+    /// The queue that this thread is submitting to. No other thread uses that queue meanwhile.
     static SUBMITTING_TO: Cell<Option<wgpu::Queue>> = const { Cell::new(None) };
 }
 
-/// Under Vulkan a submission that reports a lost device may run all the same, yet wgpu frees what it uses
-/// as soon as it has told of the loss. So that is the moment to wait for the queue.
+/// Waits until the queue is idle. Under Vulkan a submission that reports a lost device may still run, but wgpu frees
+/// its resources as soon as the callback for the loss returns. So that callback has to wait here.
 fn drain(queue: &wgpu::Queue) {
     #[cfg(any(target_os = "linux", windows))]
     #[expect(unsafe_code, reason = "wgpu waits only for submissions that succeeded")]
     // SAFETY: nothing is destroyed, and this thread is within a submission, which keeps others off the queue.
     unsafe {
         use wgpu::hal::{Queue, api::Vulkan};
-        queue.as_hal::<Vulkan>().inspect(|queue| drop(queue.wait_for_idle()));
+        if let Some(queue) = queue.as_hal::<Vulkan>() {
+            drop(queue.wait_for_idle());
+        }
     }
     #[cfg(not(any(target_os = "linux", windows)))]
     let _ = queue;
@@ -96,13 +110,16 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| GpuError::Missing(format!("cannot open the adapter {}: {error}", describe(&info))))?;
         let failure = Arc::new(OnceLock::new());
-        let (on_loss, on_error) = (failure.clone(), failure.clone());
+        let on_loss = failure.clone();
+        let on_error = failure.clone();
         device.set_device_lost_callback(move |_, message| {
-            SUBMITTING_TO.take().inspect(drain);
+            if let Some(queue) = SUBMITTING_TO.take() {
+                drain(&queue);
+            }
             log::warn!("the device was lost: {message}");
             drop(on_loss.set("it was lost".into()));
         });
-        // After an error that no one was ready for, nothing made since can be trusted.
+        // After an unexpected error no later result can be trusted, so the device counts as failed.
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
         let has_compute = adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
             && adapter.limits().max_storage_textures_per_shader_stage > 0;
@@ -117,7 +134,7 @@ impl Gpu {
             submitting: Mutex::default(),
             right_of_way: Mutex::default(),
             last_computed: Mutex::default(),
-            ledger: Default::default(),
+            memory_use: Default::default(),
         });
         // Direct3D's compiler is no part of the driver, and may be missing or unusable, as it is under Wine.
         if gpu.info.backend == wgpu::Backend::Dx12 {
@@ -130,15 +147,15 @@ impl Gpu {
         self.info.device_type == wgpu::DeviceType::Cpu
     }
 
-    /// The sizes that a subgroup may have, if shaders can use subgroups.
+    /// Returns the sizes that a subgroup may have, if shaders can use subgroups.
     pub(crate) fn subgroup_lanes(&self) -> Option<RangeInclusive<u32>> {
-        let wgpu::AdapterInfo { subgroup_min_size: least, subgroup_max_size: most, .. } = self.info;
-        if !self.device.features().contains(wgpu::Features::SUBGROUP) || least < 4 {
+        let wgpu::AdapterInfo { subgroup_min_size: min, subgroup_max_size: max, .. } = self.info;
+        if !self.device.features().contains(wgpu::Features::SUBGROUP) || min < 4 {
             return None;
         }
         // wgpu gives one range for all of Metal, but Apple's own GPUs always run 32 lanes.
         let is_apple = self.info.backend == wgpu::Backend::Metal && self.info.name.starts_with("Apple");
-        Some(if is_apple { 32..=32 } else { least..=most.max(least) })
+        Some(if is_apple { 32..=32 } else { min..=max.max(min) })
     }
 
     /// Whether an engine has submitted work within the last few frames.
@@ -159,13 +176,13 @@ impl Gpu {
         GpuError::Lost(self.failure.get_or_init(|| cause.to_string()).clone())
     }
 
-    /// Held to keep submissions out while a surface is configured.
+    /// Blocks all submissions while the guard is held. The window needs this to configure its surface.
     pub(crate) fn exclusive(&self) -> MutexGuard<'_, ()> {
         lock(&self.submitting)
     }
 
-    /// While the window holds this, engines submit nothing new. Some drivers block in a submission until
-    /// the last has run, and an engine that never pauses would then keep the window out for good.
+    /// Engines submit nothing new while the window holds this guard. Some drivers block a submission until the
+    /// previous one has run, and an engine that never pauses would then stop the window from ever drawing.
     pub(crate) fn right_of_way(&self) -> MutexGuard<'_, ()> {
         lock(&self.right_of_way)
     }
@@ -190,7 +207,7 @@ impl Gpu {
         outcome.map(|()| submission)
     }
 
-    /// wgpu panics in some calls once the device is gone.
+    /// Makes a call to wgpu, and turns a panic into an error. Some calls panic once the device is lost.
     fn guarded<T>(&self, call: impl FnOnce() -> T) -> Result<T, GpuError> {
         self.check()?;
         let outcome = catch_unwind(AssertUnwindSafe(call));
@@ -198,7 +215,7 @@ impl Gpu {
         self.check().and(outcome)
     }
 
-    /// It polls, because wgpu's own waiting holds a lock that presenting needs, and its waiting with a
+    /// Waits for a submission by polling. wgpu's own wait holds a lock that presenting needs, and its wait with a
     /// timeout can panic when another thread submits at the same moment.
     pub(crate) fn wait(&self, submission: &Submission) -> Result<(), GpuError> {
         let start = Instant::now();
@@ -207,7 +224,9 @@ impl Gpu {
             if submission.0.get().is_some() {
                 return Ok(());
             }
-            std::thread::sleep((start.elapsed() / 8).clamp(Duration::from_micros(20), Duration::from_millis(1)));
+            // Sleeping for an eighth of the time so far makes the wait at most an eighth too long.
+            let pause = (start.elapsed() / 8).clamp(Duration::from_micros(20), Duration::from_millis(1));
+            std::thread::sleep(pause);
         }
     }
 }
@@ -217,7 +236,7 @@ pub(crate) fn describe(info: &wgpu::AdapterInfo) -> String {
     format!("{}, {}{software}", crate::text::printable(&info.name), info.backend)
 }
 
-/// A render pass that starts from black.
+/// Begins a render pass that first clears the target to black.
 pub(crate) fn clearing_pass(encoder: &mut wgpu::CommandEncoder, target: &wgpu::Texture) -> wgpu::RenderPass<'static> {
     let view = target.create_view(&Default::default());
     let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };

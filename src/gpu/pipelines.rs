@@ -5,12 +5,12 @@ use hashbrown::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-const MOST_KEPT: usize = 128;
-/// A cache file that has grown past this is begun anew.
-const MOST_CACHE_BYTES: u64 = 64 << 20;
+const MAX_PIPELINES: usize = 128;
+/// A cache file that is larger than this is ignored, and then replaced.
+const MAX_CACHE_BYTES: u64 = 64 << 20;
 
 pub(super) struct Pipelines {
-    /// By source. Whoever wants a shader that is being compiled waits for that one alone.
+    /// The key is the shader's source. A thread that needs a shader that is being compiled waits for that one alone.
     compiled: Mutex<HashMap<String, Arc<OnceLock<wgpu::ComputePipeline>>>>,
     /// Whether each kernel that has been checked on this device gave the right cells.
     verdicts: Mutex<HashMap<String, bool>>,
@@ -20,7 +20,7 @@ pub(super) struct Pipelines {
 struct StoredCache {
     cache: wgpu::PipelineCache,
     path: PathBuf,
-    /// The length of what the file holds.
+    /// The length of the data in the file. The cache is saved again only when its length changes.
     length: Mutex<usize>,
 }
 
@@ -31,7 +31,7 @@ fn checksum(data: &[u8]) -> [u8; 4] {
 }
 
 fn read_cache(path: &Path) -> Option<Vec<u8>> {
-    std::fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= MOST_CACHE_BYTES)?;
+    std::fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= MAX_CACHE_BYTES)?;
     let file = std::fs::read(path).ok()?;
     let (sum, data) = file.split_first_chunk()?;
     (*sum == checksum(data)).then(|| data.to_vec())
@@ -47,7 +47,7 @@ impl StoredCache {
         let data = read_cache(&path);
         let descriptor = wgpu::PipelineCacheDescriptor { label: None, data: data.as_deref(), fallback: true };
         #[expect(unsafe_code, reason = "wgpu has no safe way to give a driver its cache")]
-        // SAFETY: the data is what `get_data` gave, as its checksum shows. wgpu itself turns away that of
+        // SAFETY: the data is what `get_data` gave, as its checksum shows. wgpu itself rejects data from
         // another adapter or driver.
         let cache = unsafe { device.create_pipeline_cache(&descriptor) };
         Self { cache, path, length: Mutex::new(data.map_or(0, |data| data.len())) }
@@ -57,16 +57,22 @@ impl StoredCache {
         let mut length = lock(&self.length);
         if let Some(data) = self.cache.get_data().filter(|data| data.len() != *length) {
             *length = data.len();
-            write_cache(&self.path, &data).unwrap_or_else(|error| log::warn!("cannot keep the pipelines: {error}"));
+            if let Err(error) = write_cache(&self.path, &data) {
+                log::warn!("cannot save the pipeline cache: {error}");
+            }
         }
     }
 }
 
 impl Pipelines {
     pub(super) fn new(device: &wgpu::Device, info: &wgpu::AdapterInfo, setup: &Setup) -> Self {
-        let folder = setup.cache_folder.as_ref().filter(|_| device.features().contains(wgpu::Features::PIPELINE_CACHE));
-        let path = folder.zip(wgpu::util::pipeline_cache_key(info)).map(|(folder, name)| folder.join(name));
-        let stored = path.map(|path| StoredCache::open(device, path));
+        let mut stored = None;
+        if device.features().contains(wgpu::Features::PIPELINE_CACHE)
+            && let Some(folder) = &setup.cache_folder
+            && let Some(name) = wgpu::util::pipeline_cache_key(info)
+        {
+            stored = Some(StoredCache::open(device, folder.join(name)));
+        }
         Self { compiled: Mutex::default(), verdicts: Mutex::default(), stored }
     }
 }
@@ -75,7 +81,7 @@ impl Gpu {
     pub(super) fn pipeline(&self, shader: &Shader) -> Result<wgpu::ComputePipeline, GpuError> {
         let slot = {
             let mut compiled = lock(&self.pipelines.compiled);
-            if compiled.len() >= MOST_KEPT && !compiled.contains_key(&shader.source) {
+            if compiled.len() >= MAX_PIPELINES && !compiled.contains_key(&shader.source) {
                 compiled.clear();
                 lock(&self.pipelines.verdicts).retain(|_, is_right| !*is_right);
             }
@@ -102,19 +108,25 @@ impl Gpu {
         })
     }
 
-    /// Compiles side by side, so that a slow compiler is waited for once.
+    /// Compiles the shaders in parallel, and saves the pipeline cache.
     pub(crate) fn compile_all(&self, shaders: &[Shader]) -> Result<(), GpuError> {
         // OpenGL has one context, and wgpu panics if it waits long for it.
         if self.info.backend != wgpu::Backend::Gl {
             std::thread::scope(|scope| {
                 for shader in shaders {
-                    // What a thread could not do is done, or reported, below.
+                    // If a thread fails, the loop below compiles its shader or reports the error.
                     std::thread::Builder::new().stack_size(16 << 20).spawn_scoped(scope, || self.pipeline(shader)).ok();
                 }
             });
         }
-        shaders.iter().try_for_each(|shader| self.pipeline(shader).map(drop))?;
-        self.guarded(|| self.pipelines.stored.iter().for_each(StoredCache::save))
+        for shader in shaders {
+            self.pipeline(shader)?;
+        }
+        self.guarded(|| {
+            if let Some(stored) = &self.pipelines.stored {
+                stored.save();
+            }
+        })
     }
 
     /// Whether a kernel gave the right cells, if it has been checked on this device.

@@ -15,6 +15,7 @@ impl Shader {
         Self { source: parts.concat(), workgroup_size: 64 }
     }
 
+    /// Returns the contents of the uniform buffer, with the values in the order of the fields of `struct Job`.
     fn job(&self, values: &[(&str, i64)]) -> Vec<u32> {
         let body =
             self.source.split_once("struct Job {").and_then(|(_, rest)| rest.split_once('}')).expect("a Job struct").0;
@@ -45,7 +46,7 @@ pub(crate) struct Task {
     pipeline: wgpu::ComputePipeline,
     bind_group: wgpu::BindGroup,
     pub workgroups: u32,
-    /// The time that it will take, in the time of one cell update of Life.
+    /// The expected time of the dispatch. The unit is the time of one cell update under Life.
     pub work: u64,
 }
 

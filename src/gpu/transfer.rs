@@ -14,7 +14,7 @@ impl Gpu {
         self.queue.write_texture(texture.as_image_copy(), bytes, layout, texture.size());
     }
 
-    /// A rectangle of texels, `[x, y, width, height]`, row after row.
+    /// Reads a rectangle of texels, `[x, y, width, height]`, row after row.
     pub(crate) fn download<T: Pod>(
         &self,
         texture: &wgpu::Texture,
@@ -52,14 +52,14 @@ impl Gpu {
         let (sender, mapped) = mpsc::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
         // Another thread's poll may be the one that runs the callback.
-        let outcome = loop {
+        let is_mapped = loop {
             self.wait(&submission)?;
             match mapped.recv_timeout(Duration::from_micros(200)) {
                 Err(mpsc::RecvTimeoutError::Timeout) => {}
                 other => break other.is_ok_and(|outcome| outcome.is_ok()),
             }
         };
-        let view = outcome.then(|| buffer.get_mapped_range(..).ok()).flatten();
+        let view = if is_mapped { buffer.get_mapped_range(..).ok() } else { None };
         let view = view.ok_or_else(|| self.give_up("its memory cannot be read"))?;
         Ok(bytemuck::pod_collect_to_vec(&view))
     }
@@ -77,7 +77,7 @@ pub(crate) fn place(texture: &wgpu::Texture, x: u32, y: u32) -> wgpu::TexelCopyT
 #[derive(Clone)]
 pub(crate) struct GpuRaster {
     pub view: View,
-    /// Its engine uses it again once no one else holds it.
+    /// The engine reuses the texture once nothing else refers to it.
     pub texture: Arc<wgpu::Texture>,
     pub gpu: Arc<Gpu>,
 }

@@ -1,4 +1,4 @@
-//! For tests: turns a shader into the languages of Direct3D, Metal and OpenGL, as wgpu would there.
+//! Lets tests check that a shader translates into the languages of Direct3D, Metal and OpenGL, as wgpu needs there.
 
 use naga::back::{glsl, hlsl, msl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -22,9 +22,12 @@ pub(crate) fn check(source: &str) {
     )
     .expect(name);
     // wgpu offers no subgroups on OpenGL.
-    for entry in module.entry_points.iter().filter(|_| !has_subgroups) {
-        let (mut text, options) =
-            (String::new(), glsl::Options { version: glsl::Version::Desktop(430), ..Default::default() });
+    if has_subgroups {
+        return;
+    }
+    for entry in &module.entry_points {
+        let mut text = String::new();
+        let options = glsl::Options { version: glsl::Version::Desktop(430), ..Default::default() };
         let pipeline =
             glsl::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone(), multiview: None };
         glsl::Writer::new(&mut text, &module, &info, &options, &pipeline, Default::default())
@@ -35,7 +38,7 @@ pub(crate) fn check(source: &str) {
     }
 }
 
-/// naga writes some things that this version of the language lacks.
+/// Compiles the text too, because naga can write features that this version of GLSL lacks.
 fn compile_glsl(text: &str, stage: naga::ShaderStage, name: &str) {
     let suffix = match stage {
         naga::ShaderStage::Vertex => ".vert",
