@@ -1,4 +1,6 @@
-//! Remembers the pieces of settled soups, so that each is taken apart and named only once.
+//! Remembers the clusters of cells in settled soups, so that each is split into objects and named only once.
+//!
+//! A cluster is looked up by its traces. A [`Trace`] holds the states of one cell in eight consecutive generations.
 
 use crate::analysis::objects::{self, Object};
 use crate::engine::Trace;
@@ -9,23 +11,23 @@ use crate::{Pattern, Progress, Rule};
 use hashbrown::HashMap;
 use std::sync::Arc;
 
-/// It forgets them all when they have this many traces, which take 24 bytes each.
-const MOST_TRACES: usize = 1 << 20;
+/// The catalogue forgets all clusters when they hold this many traces, which take 24 bytes each.
+const MAX_TRACES: usize = 1 << 20;
 
 /// A kind of object.
 pub(crate) struct Species {
     pub apgcode: String,
     pub name: Option<&'static str>,
-    /// One that was found. A file keeps none.
+    /// An example that was found. A haul that was read from a file has no examples.
     pub object: Option<Object>,
 }
 
-/// Cells that behave alone as they did among others.
-pub(super) struct Piece {
-    /// Indices of species.
+/// A group of cells that evolves on its own exactly as it did in the soup.
+pub(super) struct Cluster {
+    /// The index in the catalogue of each object's species.
     pub objects: Vec<usize>,
     pub envelope: Area,
-    /// In the generations for which it was traced.
+    /// How far the cluster moved in the `window` generations for which it was traced.
     pub displacement: (i64, i64),
     pub window: u64,
     pub sightings: u64,
@@ -35,12 +37,12 @@ pub(super) struct Catalogue {
     rule: Rule,
     pub species: Vec<Arc<Species>>,
     indices: HashMap<String, usize>,
-    /// By their traces, from the first cell. `None` for those that need their neighbours.
-    pub pieces: HashMap<Box<[Trace]>, Option<Piece>>,
+    /// The key is the traces, relative to the first cell. The value is `None` if the cells depend on their neighbours.
+    pub clusters: HashMap<Box<[Trace]>, Option<Cluster>>,
     traces: usize,
 }
 
-/// The cells in one generation, by rows.
+/// Returns the live cells of one generation, in the order of the traces.
 pub(super) fn phase(traces: &[Trace], generation: u64) -> Vec<Cell> {
     let cells = traces.iter().filter(|trace| u64::from(trace.stride) == generation / 8);
     let cells = cells.map(|trace| (trace.x.into(), trace.y.into(), (trace.states >> (generation % 8 * 8)) as u8));
@@ -49,7 +51,7 @@ pub(super) fn phase(traces: &[Trace], generation: u64) -> Vec<Cell> {
 
 impl Catalogue {
     pub(super) fn new(rule: &Rule) -> Self {
-        Self { rule: rule.clone(), species: Vec::new(), indices: HashMap::new(), pieces: HashMap::new(), traces: 0 }
+        Self { rule: rule.clone(), species: Vec::new(), indices: HashMap::new(), clusters: HashMap::new(), traces: 0 }
     }
 
     pub(super) fn index_of(&mut self, object: Object) -> usize {
@@ -61,42 +63,56 @@ impl Catalogue {
         })
     }
 
-    /// For the traces of generations 0 to `window`. A piece that repeats has its last generation among them, so
-    /// they tell the window too.
-    pub(super) fn with_piece<T>(
+    /// Calls `read` with the cluster that has these traces in generations 0 to `window`. Returns `None` if the cells do
+    /// not repeat in that time, or depend on their neighbours.
+    ///
+    /// The window need not be part of the key, because a cluster that repeats has live cells in its last generation.
+    pub(super) fn with_cluster<T>(
         &mut self,
         traces: &[Trace],
         window: u64,
         progress: &Progress,
-        read: impl FnOnce(&Piece) -> T,
+        read: impl FnOnce(&Cluster) -> T,
     ) -> Option<T> {
-        let piece = match self.pieces.get_mut(traces) {
+        let cluster = match self.clusters.get_mut(traces) {
             Some(known) => known,
             None => {
-                let (first, last) = (phase(traces, 0), phase(traces, window));
-                let displacement = objects::displacement(&first, &last).filter(|_| !first.is_empty())?;
-                let piece = self.study(traces, window, displacement, progress);
-                self.traces += traces.len();
-                if self.traces > MOST_TRACES {
-                    (self.pieces, self.traces) = Default::default();
+                let first = phase(traces, 0);
+                let last = phase(traces, window);
+                if first.is_empty() {
+                    return None;
                 }
-                self.pieces.entry(traces.into()).or_insert(piece)
+                let displacement = objects::displacement(&first, &last)?;
+                let cluster = self.identify(traces, window, displacement, progress);
+                self.traces += traces.len();
+                if self.traces > MAX_TRACES {
+                    self.clusters = HashMap::new();
+                    self.traces = 0;
+                }
+                self.clusters.entry(traces.into()).or_insert(cluster)
             }
         };
-        let piece = piece.as_mut().filter(|piece| piece.window == window)?;
-        piece.sightings += 1;
-        Some(read(piece))
+        let cluster = cluster.as_mut().filter(|cluster| cluster.window == window)?;
+        cluster.sightings += 1;
+        Some(read(cluster))
     }
 
-    fn study(&mut self, traces: &[Trace], window: u64, displacement: (i64, i64), progress: &Progress) -> Option<Piece> {
+    /// Runs the cells on their own, and splits them into objects if they evolve as the traces say.
+    fn identify(
+        &mut self,
+        traces: &[Trace],
+        window: u64,
+        displacement: (i64, i64),
+        progress: &Progress,
+    ) -> Option<Cluster> {
         let cells = |generation: u64| Pattern::from_cells(phase(traces, generation));
         let alone = objects::separate(&Document::new(cells(0), self.rule.clone()), window, progress).ok()?;
         if alone.unresolved > 0 || (0..=window).any(|generation| alone.at(generation as i64) != cells(generation)) {
             return None;
         }
-        let places = traces.iter().map(|trace| Area::sized(trace.x.into(), trace.y.into(), 1, 1));
-        let envelope = places.fold(Area::NOTHING, Area::union);
+        let positions = traces.iter().map(|trace| Area::sized(trace.x.into(), trace.y.into(), 1, 1));
+        let envelope = positions.fold(Area::NOTHING, Area::union);
         let objects = alone.objects.into_iter().map(|object| self.index_of(object)).collect();
-        Some(Piece { objects, envelope, displacement, window, sightings: 0 })
+        Some(Cluster { objects, envelope, displacement, window, sightings: 0 })
     }
 }

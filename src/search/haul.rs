@@ -1,4 +1,4 @@
-//! What a search has found. Hauls add up to the same whatever the order of their soups.
+//! What a search has found. The result is the same in whatever order soups are added or hauls are merged.
 
 use super::catalogue::Species;
 use crate::analysis::{Search, fate};
@@ -9,13 +9,13 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-const SAMPLES: usize = 5;
-const LONGEST_LIVED: usize = 10;
-/// How many soups wait to have their lifespans measured.
-const CONTENDERS: usize = 200;
-const LONGEST_ROOT: usize = 100;
+const MAX_SAMPLES: usize = 5;
+const MAX_LONGEST_LIVED: usize = 10;
+/// The number of soups that may wait to have their lifespans measured.
+const MAX_UNMEASURED: usize = 200;
+const MAX_ROOT_BYTES: usize = 100;
 
-/// The soups to search: number i has the ID root + i.
+/// The soups to search. A soup's ID is the root followed by the soup's number.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Plan {
     pub rule: Rule,
@@ -33,8 +33,8 @@ impl Plan {
             return Err(format!("a search takes two-state 3x3 rules and Generations, and {rule} is neither"));
         }
         let root = root.unwrap_or_else(|| format!("l_{:08x}{:08x}_", Soup::fresh_seed() as u32, std::process::id()));
-        if root.len() > LONGEST_ROOT || root.contains(|c: char| c == '/' || c.is_whitespace() || c.is_control()) {
-            return Err(format!("a root has at most {LONGEST_ROOT} bytes, and no spaces or slashes"));
+        if root.len() > MAX_ROOT_BYTES || root.contains(|c: char| c == '/' || c.is_whitespace() || c.is_control()) {
+            return Err(format!("a root has at most {MAX_ROOT_BYTES} bytes, and no spaces or slashes"));
         }
         Ok(Self { rule, form, root })
     }
@@ -50,7 +50,7 @@ impl Plan {
         document
     }
 
-    /// How it differs from another, if it does.
+    /// Describes how this plan differs from another, if it does.
     pub(crate) fn difference(&self, other: &Self) -> Option<String> {
         let differs = |what, own: String, others: String| {
             (own != others).then(|| format!("the {what} {}, not {}", text::quoted(&own), text::quoted(&others)))
@@ -61,29 +61,31 @@ impl Plan {
     }
 }
 
+/// Returns the options for analysing a single soup on one of the search's threads.
 pub(super) fn for_one_soup(options: &Options) -> Options {
     Options { threads: Some(1), ..options.with_engine(Some(EngineKind::Cpu)) }
 }
 
+/// All objects of one species that a search has found.
 #[derive(Clone)]
 pub(crate) struct Find {
     pub species: Arc<Species>,
     pub count: u64,
-    /// The first soups that made it.
+    /// The lowest numbers of the soups that produced it.
     pub samples: Vec<u64>,
 }
 
 impl Find {
     pub(super) fn add_sample(&mut self, soup: u64) {
-        if let Err(place @ ..SAMPLES) = self.samples.binary_search(&soup) {
-            self.samples.insert(place, soup);
-            self.samples.truncate(SAMPLES);
+        if let Err(index @ ..MAX_SAMPLES) = self.samples.binary_search(&soup) {
+            self.samples.insert(index, soup);
+            self.samples.truncate(MAX_SAMPLES);
         }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Life {
+pub(crate) struct SoupLifespan {
     pub soup: u64,
     pub lifespan: u64,
 }
@@ -94,7 +96,7 @@ pub(crate) struct Growth {
     pub period: u64,
 }
 
-/// For a soup that did not settle.
+/// Describes what became of a soup that did not settle.
 pub(crate) fn fate_in_words(growth: Option<Growth>) -> String {
     growth.map_or("explodes, or lasts too long".into(), |Growth { cells, period }| {
         format!("grows by {} every {period} generations", text::counted(cells, "cell"))
@@ -104,28 +106,35 @@ pub(crate) fn fate_in_words(growth: Option<Growth>) -> String {
 #[derive(Clone)]
 pub(crate) struct Haul {
     pub plan: Plan,
-    /// The soups that are done, in order and with gaps between them.
+    /// The soups that have been searched, as sorted ranges that do not touch each other.
     pub done: Vec<Range<u64>>,
     pub seconds: f64,
     pub(super) finds: BTreeMap<String, Find>,
     /// The soups that did not settle, and how they grow if they do so steadily.
     pub unresolved: BTreeMap<u64, Option<Growth>>,
-    /// The longest first.
-    pub longest: Vec<Life>,
-    /// With a generation by which each had settled.
-    pub(super) contenders: Vec<Life>,
+    /// The longest-lived soups, with the longest first.
+    pub longest: Vec<SoupLifespan>,
+    /// Soups that may be among the longest-lived. Each lifespan here is only an upper bound.
+    pub(super) unmeasured: Vec<SoupLifespan>,
 }
 
-fn keep_longest(lives: &mut Vec<Life>, most: usize) {
+fn keep_longest(lives: &mut Vec<SoupLifespan>, max_count: usize) {
     lives.sort_unstable_by_key(|life| (std::cmp::Reverse(life.lifespan), life.soup));
     lives.dedup();
-    lives.truncate(most);
+    lives.truncate(max_count);
 }
 
 impl Haul {
     pub(crate) fn new(plan: Plan) -> Self {
-        let (finds, unresolved) = Default::default();
-        Self { plan, done: Vec::new(), seconds: 0.0, finds, unresolved, longest: Vec::new(), contenders: Vec::new() }
+        Self {
+            plan,
+            done: Vec::new(),
+            seconds: 0.0,
+            finds: BTreeMap::new(),
+            unresolved: BTreeMap::new(),
+            longest: Vec::new(),
+            unmeasured: Vec::new(),
+        }
     }
 
     pub(crate) fn soups(&self) -> u64 {
@@ -140,14 +149,14 @@ impl Haul {
         self.soups() as f64 / self.seconds.max(1e-6)
     }
 
-    /// The commonest first.
+    /// Returns the finds, with the commonest first.
     pub(crate) fn finds(&self) -> Vec<&Find> {
         let mut finds: Vec<&Find> = self.finds.values().collect();
         finds.sort_by_key(|find| std::cmp::Reverse(find.count));
         finds
     }
 
-    /// The parts of `wanted` that are not done.
+    /// Returns the parts of `wanted` that have not been searched.
     pub(crate) fn missing(&self, mut wanted: Range<u64>) -> Vec<Range<u64>> {
         let mut missing = Vec::new();
         for done in &self.done {
@@ -159,7 +168,7 @@ impl Haul {
         missing
     }
 
-    /// Refuses another rule, symmetry or root, and soups that it has already.
+    /// Adds another haul. It refuses one with another rule, symmetry or root, or with soups that are already counted.
     pub(crate) fn merge(&mut self, other: Self) -> Result<(), String> {
         if let Some(difference) = other.plan.difference(&self.plan) {
             return Err(format!("it has {difference}"));
@@ -179,44 +188,48 @@ impl Haul {
         self.done.sort_unstable_by_key(|range| range.start);
         self.done.dedup_by(|next, before| {
             let joins = next.start == before.end;
-            before.end = if joins { next.end } else { before.end };
+            if joins {
+                before.end = next.end;
+            }
             joins
         });
         self.seconds += other.seconds;
         for (apgcode, find) in other.finds {
             let own = self.finds.entry(apgcode).or_insert_with(|| Find { count: 0, ..find.clone() });
             own.count = own.count.saturating_add(find.count);
-            find.samples.into_iter().for_each(|soup| own.add_sample(soup));
+            for soup in find.samples {
+                own.add_sample(soup);
+            }
         }
         self.unresolved.extend(other.unresolved);
         self.longest.extend(other.longest);
-        keep_longest(&mut self.longest, LONGEST_LIVED);
-        self.contenders.extend(other.contenders);
-        keep_longest(&mut self.contenders, CONTENDERS);
+        keep_longest(&mut self.longest, MAX_LONGEST_LIVED);
+        self.unmeasured.extend(other.unmeasured);
+        keep_longest(&mut self.unmeasured, MAX_UNMEASURED);
     }
 
-    /// A soup that has settled before this generation is not among the longest-lived.
-    pub(super) fn shortest_of_interest(&self) -> u64 {
-        let last = |lives: &[Life], most: usize| lives.get(most - 1).map_or(0, |life| life.lifespan);
-        last(&self.longest, LONGEST_LIVED).max(last(&self.contenders, CONTENDERS))
+    /// Returns the generation before which a soup that settles cannot be among the longest-lived.
+    pub(super) fn min_notable_age(&self) -> u64 {
+        let last = |lives: &[SoupLifespan], max_count: usize| lives.get(max_count - 1).map_or(0, |life| life.lifespan);
+        last(&self.longest, MAX_LONGEST_LIVED).max(last(&self.unmeasured, MAX_UNMEASURED))
     }
 
-    /// The next soup whose lifespan is worth measuring.
-    pub(super) fn take_contender(&mut self) -> Option<u64> {
-        let least = self.longest.get(LONGEST_LIVED - 1).map_or(0, |life| life.lifespan);
-        self.contenders.retain(|life| life.lifespan >= least);
-        (!self.contenders.is_empty()).then(|| self.contenders.remove(0).soup)
+    /// Takes the next soup whose lifespan is worth measuring.
+    pub(super) fn take_unmeasured(&mut self) -> Option<u64> {
+        let least = self.longest.get(MAX_LONGEST_LIVED - 1).map_or(0, |life| life.lifespan);
+        self.unmeasured.retain(|life| life.lifespan >= least);
+        (!self.unmeasured.is_empty()).then(|| self.unmeasured.remove(0).soup)
     }
 
-    pub(super) fn add_life(&mut self, life: Life) {
+    pub(super) fn add_lifespan(&mut self, life: SoupLifespan) {
         self.longest.push(life);
-        keep_longest(&mut self.longest, LONGEST_LIVED);
+        keep_longest(&mut self.longest, MAX_LONGEST_LIVED);
     }
 }
 
-/// As `census` gives it. It is not cancelled, since the soup is known to settle.
-pub(super) fn life_of(plan: &Plan, soup: u64, options: &Options) -> Option<Life> {
+/// Measures the lifespan as `census` does. This need not be cancellable, because the soup is known to settle.
+pub(super) fn measure_lifespan(plan: &Plan, soup: u64, options: &Options) -> Option<SoupLifespan> {
     let document = plan.document(soup);
     let fate = fate::find(&document, &Search::patient(&document, &for_one_soup(options), &Default::default())).ok()?;
-    Some(Life { soup, lifespan: fate.ending(&0.into())?.generation.try_into().ok()? })
+    Some(SoupLifespan { soup, lifespan: fate.ending(&0.into())?.generation.try_into().ok()? })
 }

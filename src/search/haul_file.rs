@@ -1,7 +1,7 @@
-//! A haul as a JSON file, from which a search resumes.
+//! Saves a haul as a JSON file, and reads it back so that a search can resume.
 
 use super::catalogue::Species;
-use super::haul::{Find, Growth, Haul, Life, Plan};
+use super::haul::{Find, Growth, Haul, Plan, SoupLifespan};
 use crate::format::apgcode;
 use crate::{Rule, files, text};
 use serde::{Deserialize, Serialize};
@@ -11,27 +11,27 @@ use std::path::Path;
 use std::sync::Arc;
 
 const VERSION: u64 = 1;
-const MOST_BYTES: u64 = 256 << 20;
+const MAX_BYTES: u64 = 256 << 20;
 
 #[derive(Deserialize)]
 struct Header {
     lifeloom_search: u64,
 }
 
-/// Soups are given by their numbers.
+/// The contents of the file. It refers to soups by their numbers.
 #[derive(Serialize, Deserialize)]
 struct File {
     lifeloom_search: u64,
     rule: String,
     symmetry: String,
     root: String,
-    /// What the search was asked for.
+    /// The soups that the search was asked for.
     wanted: Range<u64>,
     done: Vec<Range<u64>>,
     seconds: f64,
     objects: Vec<Object>,
     unresolved: Vec<Unresolved>,
-    longest: Vec<Life>,
+    longest: Vec<SoupLifespan>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,12 +69,12 @@ impl Haul {
         files::write_atomically(path, |out| out.write_all((serde_json::to_string(&file)? + "\n").as_bytes()))
     }
 
-    /// With the soups that its search was asked for.
+    /// Returns the haul, and the soups that its search was asked for.
     pub(crate) fn read(source: impl Read) -> Result<(Self, Range<u64>), String> {
         let mut bytes = Vec::new();
-        source.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
-        if bytes.len() as u64 > MOST_BYTES {
-            return Err(format!("it is longer than {}", text::bytes(MOST_BYTES)));
+        source.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(format!("it is longer than {}", text::bytes(MAX_BYTES)));
         }
         let refusal = |error| text::printable(&format!("it is not a whole file from `search -o` ({error})"));
         let Header { lifeloom_search } = serde_json::from_slice(&bytes).map_err(refusal)?;
@@ -96,8 +96,10 @@ impl Haul {
             read.finds.insert(apgcode, Find { species, count, samples });
         }
         read.unresolved = file.unresolved.into_iter().map(|entry| (entry.soup, entry.gains)).collect();
-        (read.done, read.seconds, read.longest) = (file.done, file.seconds, file.longest);
-        // Adding puts everything in order.
+        read.done = file.done;
+        read.seconds = file.seconds;
+        read.longest = file.longest;
+        // Adding it to an empty haul sorts its lists and joins its ranges.
         let mut haul = Self::new(read.plan.clone());
         haul.add(read);
         Ok((haul, file.wanted))

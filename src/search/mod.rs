@@ -1,15 +1,31 @@
-//! A search through Catagolue's soups: each is run until it settles, and its objects are counted.
+//! Searches Catagolue's soups: runs each until it settles, and counts the objects that it leaves.
+//!
+//! A [`Plan`] says which soups there are, and a [`Haul`] (Catagolue's term) holds what has been found in them. [`run`]
+//! adds a range of soups to a haul. Hauls can be saved, resumed and merged.
+//!
+//! The `runner` knows nothing of soups. It hands numbered candidates from a `CandidateQueue` to one `Evaluator` on
+//! each thread, and has each evaluator merge its findings into a shared total. For soups, the evaluator collects
+//! `PartialResults` and merges them into the haul.
+//!
+//! On the CPU a `SoupRunner` runs one soup at a time. Its `PeriodDetector` says when the soup may have settled, and
+//! its `Catalogue` remembers the clusters of cells that have been identified before. On the GPU a `GpuCounter` runs a
+//! batch of soups and counts the common objects. A soup that it cannot finish is run again on the CPU, so the haul is
+//! the same with and without a GPU.
 
 mod catalogue;
-mod course;
-mod crew;
-mod device;
+mod error;
+mod gpu_counter;
 mod haul;
 mod haul_file;
-mod pulse;
-mod sieve;
+mod partial_results;
+mod period_detector;
+mod runner;
+mod soup_runner;
+mod soup_search;
 #[cfg(test)]
 mod tests;
+mod trajectory;
 
-pub(crate) use crew::{SearchError, run};
+pub(crate) use error::SearchError;
 pub(crate) use haul::{Find, Haul, Plan, fate_in_words};
+pub(crate) use soup_search::run;

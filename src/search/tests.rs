@@ -1,5 +1,5 @@
-use super::device::Device;
-use super::sieve::{Sieve, Verdict};
+use super::gpu_counter::GpuCounter;
+use super::soup_runner::{SoupOutcome, SoupRunner};
 use super::*;
 use crate::analysis::{Search, census};
 use crate::gpu::faults::Faults;
@@ -12,8 +12,8 @@ use std::sync::Mutex;
 
 const SAMPLE: &str = include_str!("../../tests/samples/search-v1.json");
 
-fn plan(law: &str, form: &str) -> Plan {
-    Plan::new(&rule(law), form.parse().unwrap(), Some("k_test".into())).unwrap()
+fn plan(rule_text: &str, form: &str) -> Plan {
+    Plan::new(&rule(rule_text), form.parse().unwrap(), Some("k_test".into())).unwrap()
 }
 
 fn on(engine: EngineKind, threads: usize) -> Options {
@@ -25,62 +25,71 @@ fn searched(plan: &Plan, soups: Range<u64>, options: &Options) -> Result<Haul, S
     run(&haul, soups, options, &Progress::default(), || {}).map(|()| haul.into_inner().unwrap())
 }
 
-/// By apgcode, the count and the samples.
+/// Returns the count and the samples for each apgcode.
 fn totals(haul: &Haul) -> BTreeMap<String, (u64, Vec<u64>)> {
     haul.finds().iter().map(|find| (find.species.apgcode.clone(), (find.count, find.samples.clone()))).collect()
 }
 
-fn sifted(cells: &Pattern) -> (Verdict, Vec<&'static str>) {
-    let mut sieve = Sieve::new(&rule("Life"), &Options::default(), &Progress::default());
-    let verdict = sieve.sift(&positions(cells)).unwrap();
-    let mut names: Vec<_> = sieve.objects.iter().map(|&index| sieve.catalogue.species[index].name.unwrap()).collect();
+fn run_soup(cells: &Pattern) -> (SoupOutcome, Vec<&'static str>) {
+    let mut runner = SoupRunner::new(&rule("Life"), &Options::default(), &Progress::default());
+    let outcome = runner.run(&positions(cells)).unwrap();
+    let mut names: Vec<_> = runner.objects.iter().map(|&index| runner.catalogue.species[index].name.unwrap()).collect();
     names.sort_unstable();
-    (verdict, names)
+    (outcome, names)
 }
 
 #[test]
 fn the_totals_samples_and_lifespans_are_those_of_a_census_of_each_soup() {
-    for (law, form) in
+    for (rule_text, form) in
         [("Life", "C1"), ("Life", "D8_1"), ("B3/S2-i34q", "C2_2"), ("12/34/3", "C1"), ("B2/S34H", "8x32")]
     {
-        let (plan, mut expected, mut lives) = (plan(law, form), BTreeMap::<_, (u64, Vec<u64>)>::new(), Vec::new());
+        let plan = plan(rule_text, form);
+        let mut expected = BTreeMap::<_, (u64, Vec<u64>)>::new();
+        let mut lifespans = Vec::new();
         for soup in 3..15 {
             let census = census(&plan.document(soup), &Search::default()).unwrap();
-            lives.push(census.lifespan.unwrap());
+            lifespans.push(census.lifespan.unwrap());
             for tally in census.objects {
                 let (count, samples) = expected.entry(tally.apgcode).or_default();
                 *count += tally.count;
-                samples.extend((samples.len() < 5).then_some(soup));
+                if samples.len() < 5 {
+                    samples.push(soup);
+                }
             }
         }
         let haul = searched(&plan, 3..15, &on(EngineKind::Cpu, 3)).unwrap();
-        assert_eq!(totals(&haul), expected, "{law} {form}");
-        lives.sort_by_key(|&life| std::cmp::Reverse(life));
-        assert_eq!(haul.longest.iter().map(|life| life.lifespan).collect::<Vec<_>>(), lives[..10], "{law} {form}");
+        assert_eq!(totals(&haul), expected, "{rule_text} {form}");
+        lifespans.sort_by_key(|&life| std::cmp::Reverse(life));
+        assert_eq!(
+            haul.longest.iter().map(|life| life.lifespan).collect::<Vec<_>>(),
+            lifespans[..10],
+            "{rule_text} {form}"
+        );
     }
 }
 
 #[test]
-fn a_distant_collision_is_waited_for_and_slow_or_leaning_objects_are_whole() {
+fn a_distant_collision_is_waited_for_and_objects_of_several_parts_are_not_split() {
     let block_far_off = pattern("2o$2o!").translated(&Point::new(500, 500));
-    let (Verdict::Settled(age), names) = sifted(&pattern(GLIDER).overlaid(&block_far_off)) else { panic!() };
+    let (SoupOutcome::Settled(age), names) = run_soup(&pattern(GLIDER).overlaid(&block_far_off)) else { panic!() };
     assert!(age > 1900 && names != ["block", "glider"], "{age} {names:?}");
     for name in ["aircraft carrier", "pulsar", "pentadecathlon", "twin bees shuttle", "loafer", "tumbler"] {
-        assert_eq!(sifted(&crate::library::find(name).unwrap().document().pattern).1, [name]);
+        assert_eq!(run_soup(&crate::library::find(name).unwrap().document().pattern).1, [name]);
     }
 }
 
 #[test]
 fn what_grows_for_ever_is_listed_and_an_explosive_rule_ends_early() {
     let engine = crate::library::find("block-laying switch engine").unwrap().document().pattern;
-    assert!(matches!(sifted(&engine).0, Verdict::Grows { cells: 16, period: 144 }));
+    assert!(matches!(run_soup(&engine).0, SoupOutcome::Grows { cells: 16, period: 144 }));
     let outcome = searched(&plan("B12/S123", "C1"), 0..u64::MAX, &on(EngineKind::Cpu, 2));
     assert!(outcome.err().unwrap().to_string().contains("soups exploded or never settled"));
 }
 
 #[test]
 fn parts_add_up_to_the_whole_and_overlaps_are_refused() {
-    let (life, options) = (plan("Life", "C1"), on(EngineKind::Cpu, 1));
+    let life = plan("Life", "C1");
+    let options = on(EngineKind::Cpu, 1);
     let [whole, first, mut second] = [0..60, 0..25, 25..60].map(|soups| searched(&life, soups, &options).unwrap());
     second.merge(first.clone()).unwrap();
     assert_eq!((totals(&second), &second.longest, &second.done), (totals(&whole), &whole.longest, &whole.done));
@@ -115,16 +124,18 @@ proptest! {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn the_gpu_finds_what_the_cpu_does_and_counts_most_of_it_itself() {
-    for (law, form, soups) in [("Life", "C1", 60), ("Life", "2x128", 8), ("12/34/3", "C2_4", 16), ("Life", "1x256", 4)]
+    for (rule_text, form, soups) in
+        [("Life", "C1", 60), ("Life", "2x128", 8), ("12/34/3", "C2_4", 16), ("Life", "1x256", 4)]
     {
-        let plan = plan(law, form);
+        let plan = plan(rule_text, form);
         let [cpu, gpu] =
             [EngineKind::Cpu, EngineKind::Gpu].map(|engine| searched(&plan, 0..soups, &on(engine, 2)).unwrap());
-        assert_eq!((totals(&gpu), &gpu.longest), (totals(&cpu), &cpu.longest), "{law} {form}");
+        assert_eq!((totals(&gpu), &gpu.longest), (totals(&cpu), &cpu.longest), "{rule_text} {form}");
     }
-    let (life, options) = (plan("Life", "C1"), Options::default());
-    let mut sieve = Sieve::new(&life.rule, &options, &Progress::default());
-    let batch = Device::new(&life, &options, &mut sieve).unwrap().run(&life, 0..60).unwrap();
+    let life = plan("Life", "C1");
+    let options = Options::default();
+    let mut runner = SoupRunner::new(&life.rule, &options, &Progress::default());
+    let batch = GpuCounter::new(&life, &options, &mut runner).unwrap().run(&life, 0..60).unwrap();
     assert!(batch.soups().flatten().count() > 30);
 }
 
