@@ -36,6 +36,8 @@ mod benchmark;
 #[cfg(feature = "app")]
 mod cli;
 #[cfg(feature = "app")]
+mod editing;
+#[cfg(feature = "app")]
 mod editor;
 mod engine;
 mod files;
@@ -56,6 +58,8 @@ mod render;
 #[cfg(feature = "app")]
 mod reports;
 mod rule;
+#[cfg(feature = "app")]
+mod script;
 #[cfg(feature = "app")]
 mod search;
 mod simulation;

@@ -36,7 +36,7 @@ impl Window {
         super::windows_console::close_if_unshared();
         let (mut starts, mut to_open) = (Vec::new(), Vec::new());
         for pattern in self.source.pattern.iter().chain(&self.more) {
-            if crate::editor::script::Language::of_path(pattern).is_some() && pattern.is_file() {
+            if crate::script::Language::of_path(pattern).is_some() && pattern.is_file() {
                 to_open.push(pattern.clone());
                 continue;
             }

@@ -4,7 +4,6 @@ use super::camera::Pixel;
 use super::copy_form::CopyForm;
 use super::file_dialog::Purpose;
 use super::question::Answer;
-use super::script::Script;
 use super::selection_edit::SelectionEdit;
 use super::settings::Settings;
 use super::source::Source;
@@ -16,6 +15,7 @@ use crate::format::Document;
 use crate::format::hashsoup::SoupForm;
 use crate::pattern::Turn;
 use crate::render::theme::Theme;
+use crate::script::Script;
 use crate::{BigInt, EngineKind, Point, Rect, Rule};
 use std::path::PathBuf;
 

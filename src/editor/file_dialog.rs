@@ -2,8 +2,8 @@
 
 use super::jobs::Failure;
 use super::pattern_folder::PATTERN_EXTENSIONS;
-use super::script::{Prompt, PromptKind};
 use crate::render::export::{self, CellSize};
+use crate::script::{Prompt, PromptKind};
 use crate::{files, format};
 use rfd::AsyncFileDialog;
 use std::path::{Path, PathBuf};

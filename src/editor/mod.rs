@@ -3,7 +3,6 @@
 //! A [`Workspace`] holds the settings, tools, jobs and notices, and the open tabs. A [`Tab`] holds one
 //! world with its file and its recovery file, and the viewport through which it is seen.
 
-pub(crate) mod camera;
 pub(crate) mod command;
 pub(crate) mod copy_form;
 pub(crate) mod file_dialog;
@@ -18,22 +17,19 @@ mod notices;
 pub(crate) mod pattern_folder;
 pub(crate) mod question;
 mod recovery;
-pub(crate) mod script;
 mod script_run;
-pub(crate) mod selection_edit;
 pub(crate) mod settings;
 mod soup_search;
 pub(crate) mod source;
-pub(crate) mod symmetry;
 mod tab;
 mod tab_id;
 #[cfg(test)]
 pub(crate) mod tests;
-pub(crate) mod tools;
 mod trail;
 mod worker;
 mod workspace;
 
+pub(crate) use crate::editing::{camera, selection_edit, symmetry, tools};
 pub(crate) use tab::{Modes, NotesEdit, Tab};
 pub(crate) use tab_id::TabId;
 pub(crate) use workspace::{Launch, Request, Workspace};

@@ -2,11 +2,11 @@
 
 use super::file_dialog::Purpose;
 use super::recovery::Recovery;
-use super::script::Prompt;
 use super::source::Source;
 use super::tab_id::TabId;
 use crate::files::FileStamp;
 use crate::rule::RuleFile;
+use crate::script::Prompt;
 use crate::{BigUint, Rule};
 use std::path::PathBuf;
 

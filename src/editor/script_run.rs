@@ -1,10 +1,10 @@
 //! A script that runs beside the window, and what passes between the two.
 
 use super::jobs::{Failure, Waker};
-use super::script::{Audience, Controls, Interruption, Layer, LayerKey, LayerView, Prompt, PromptKind, Publication};
-use super::script::{Script, Session, Tone};
 use super::tab_id::TabId;
 use crate::rule::RuleSource;
+use crate::script::{Audience, Controls, Interruption, Layer, LayerKey, LayerView, Prompt, PromptKind, Publication};
+use crate::script::{Script, Session, Tone};
 use crate::sync::lock;
 use crate::{Options, Point, Progress, Simulation, text};
 use hashbrown::{HashMap, HashSet};

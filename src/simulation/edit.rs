@@ -51,6 +51,24 @@ impl Edit {
         let cleared = if mode == PasteMode::Copy { Pattern::solid(frame) } else { Pattern::default() };
         Self { cleared, cells, cancels: mode == PasteMode::Xor }
     }
+
+    /// Returns the edit as `rule` allows it. Cells beyond the grid are left out, and a state that the rule lacks
+    /// becomes state 1.
+    pub(crate) fn suited_to(&self, rule: &Rule) -> Self {
+        let cells = self.cells.clipped(rule.topology());
+        let too_high = cells.states_from(rule.states());
+        Self { cells: cells.overlaid(&too_high.map_states(|_| 1)), ..self.clone() }
+    }
+
+    /// Returns what `old` becomes.
+    pub(crate) fn applied_to(&self, old: &Pattern) -> Pattern {
+        let kept = old.without(&self.cleared);
+        if self.cancels {
+            kept.without(&self.cells).overlaid(&self.cells.without(&kept))
+        } else {
+            kept.overlaid(&self.cells)
+        }
+    }
 }
 
 /// Converts cells to the states and the grid of another rule.
@@ -106,14 +124,9 @@ impl Simulation {
     }
 
     pub(crate) fn edit(&mut self, edit: &Edit) -> Result<()> {
-        let cells = edit.cells.clipped(self.rule().topology());
-        let too_high = cells.states_from(self.rule().states());
-        let cells = cells.overlaid(&too_high.map_states(|_| 1));
-        let old = self.read(&edit.cleared.overlaid(&cells))?;
-        let kept = old.without(&edit.cleared);
-        let new =
-            if edit.cancels { kept.without(&cells).overlaid(&cells.without(&kept)) } else { kept.overlaid(&cells) };
-        let change = old.toggled(&new);
+        let edit = edit.suited_to(self.rule());
+        let old = self.read(&edit.cleared.overlaid(&edit.cells))?;
+        let change = old.toggled(&edit.applied_to(&old));
         if !change.is_empty() {
             self.toggle(&change)?;
             let now = self.history.now().clone();

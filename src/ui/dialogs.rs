@@ -7,7 +7,7 @@ use crate::editor::NotesEdit;
 use crate::editor::command::Command;
 use crate::editor::file_dialog::Purpose;
 use crate::editor::question::{Answer, Question};
-use crate::editor::script::{Prompt, PromptKind};
+use crate::script::{Prompt, PromptKind};
 use crate::{BigInt, Point, text};
 use egui::{Align, Button, Context, Frame, Id, Key, Label, Layout, Modal, RichText, ScrollArea, TextEdit, Ui};
 use lucide_icons::Icon;

@@ -3,7 +3,7 @@
 use super::Interface;
 use super::widgets::{glyph, icon_button, note};
 use crate::editor::command::Command;
-use crate::editor::script::{EXAMPLES, Language, Script};
+use crate::script::{EXAMPLES, Language, Script};
 use crate::{folders, golly, text};
 use egui::{
     Button, Context, Event, Key, Label, Modifiers, PointerButton, RichText, ScrollArea, TextEdit, TextStyle, Ui,

@@ -1,7 +1,7 @@
 //! Scripts at work on tabs.
 
 use super::*;
-use crate::editor::script::Script;
+use crate::script::Script;
 
 fn lua(lines: &str) -> Command {
     Command::RunScript(Script::of_text("a.lua", &format!("local g = golly() {lines}")))

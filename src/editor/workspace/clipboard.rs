@@ -7,12 +7,12 @@ use crate::editor::command::ClipboardUse;
 use crate::editor::copy_form::CopyForm;
 use crate::editor::jobs::{Failure, JobPurpose};
 use crate::editor::question::{Answer, Question};
-use crate::editor::script::Script;
 use crate::editor::source::{Found, Source};
 use crate::editor::tab::Ghost;
 use crate::editor::tools::{Tool, Toolbox};
 use crate::editor::worker::Order;
 use crate::format::{Document, ReadOptions};
+use crate::script::Script;
 use crate::simulation::Seed;
 use crate::{Progress, Rect, text};
 

@@ -3,12 +3,12 @@
 use super::state::{Request, Workspace};
 use crate::editor::command::{ClipboardUse, Command};
 use crate::editor::question::{Answer, Question};
-use crate::editor::script::{Controls, Interruption, Layer, Publication, Script, Shown, Tone};
 use crate::editor::script_run::{Board, Console, Need, Outfit, ScriptRun};
 use crate::editor::tab::{Framing, Tab};
 use crate::editor::tab_id::TabId;
 use crate::editor::worker::Order;
 use crate::format::Document;
+use crate::script::{Controls, Interruption, Layer, Publication, Script, Shown, Tone};
 use crate::sync::lock;
 use crate::text;
 use std::path::Path;

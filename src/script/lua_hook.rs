@@ -29,7 +29,7 @@ mod system {
     }
 
     /// Turns the hook of this thread's script on again, to be called once in every `interval` instructions.
-    pub(in crate::editor::script) fn resume(interval: u32) {
+    pub(in crate::script) fn resume(interval: u32) {
         if let Some((state, hook)) = SUSPENDED.get() {
             // SAFETY: the state belongs to this thread, and `Suspension` clears `SUSPENDED` before the state is freed.
             unsafe { ffi::lua_sethook(state, hook, ffi::LUA_MASKCOUNT, interval as c_int) }
@@ -112,7 +112,7 @@ mod system {
     }
 
     /// Runs `script` with the hook off until `progress` is cancelled.
-    pub(in crate::editor::script) fn run_suspended(
+    pub(in crate::script) fn run_suspended(
         lua: &Lua,
         progress: &Progress,
         script: impl FnOnce() -> mlua::Result<()>,
@@ -139,7 +139,7 @@ mod system {
 
     /// Installs a handler of its own, calls `stop_a_script`, and checks that the same handler is installed afterwards.
     #[cfg(test)]
-    pub(in crate::editor::script) fn assert_restores_signal_handler(stop_a_script: impl FnOnce()) {
+    pub(in crate::script) fn assert_restores_signal_handler(stop_a_script: impl FnOnce()) {
         extern "C" fn ignore(_: c_int) {}
 
         // Other tests stop scripts at the same time, so this waits until none of them has the handler installed.
@@ -163,9 +163,9 @@ mod system {
     use crate::Progress;
     use mlua::Lua;
 
-    pub(in crate::editor::script) fn resume(_interval: u32) {}
+    pub(in crate::script) fn resume(_interval: u32) {}
 
-    pub(in crate::editor::script) fn run_suspended(
+    pub(in crate::script) fn run_suspended(
         _: &Lua,
         _: &Progress,
         script: impl FnOnce() -> mlua::Result<()>,

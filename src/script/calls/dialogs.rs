@@ -1,12 +1,12 @@
 //! The calls that show messages, ask questions and end the script.
 
-use crate::editor::script::call::Call;
-use crate::editor::script::frontend::{Prompt, PromptKind, Tone};
-use crate::editor::script::session::Session;
-use crate::editor::script::value::{Arguments, Interruption, Result, Value};
+use crate::script::call::Call;
+use crate::script::frontend::{Prompt, PromptKind, Tone};
+use crate::script::session::Session;
+use crate::script::value::{Arguments, Interruption, Result, Value};
 
 /// Golly's own scripts look for this text to tell an exit from an error.
-pub(in crate::editor::script) const ABORT: &str = "GOLLY: ABORT SCRIPT";
+pub(in crate::script) const ABORT: &str = "GOLLY: ABORT SCRIPT";
 
 pub(super) const CALLS: &[Call] = &[
     Call("show", |session, args| session.frontend.say(Tone::Status, &args.text(0)?).map(Value::from)),

@@ -1,11 +1,11 @@
 //! The calls for layers.
 
 use crate::Pattern;
-use crate::editor::script::call::Call;
-use crate::editor::script::layer::Layer;
-use crate::editor::script::session::Session;
-use crate::editor::script::value::{Arguments, Result, Value, script_error};
 use crate::format::Document;
+use crate::script::call::Call;
+use crate::script::layer::Layer;
+use crate::script::session::Session;
+use crate::script::value::{Arguments, Result, Value, script_error};
 
 const MAX_LAYERS: usize = 100;
 

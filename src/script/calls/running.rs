@@ -1,8 +1,8 @@
 //! The calls for generations, rules and steps.
 
-use crate::editor::script::call::Call;
-use crate::editor::script::session::Session;
-use crate::editor::script::value::{Arguments, Result, Value, number_text, script_error};
+use crate::script::call::Call;
+use crate::script::session::Session;
+use crate::script::value::{Arguments, Result, Value, number_text, script_error};
 use crate::{BigInt, Rule, text};
 
 /// The names of Golly's algorithms. Scripts can choose one, but that does not affect the engine or the results.

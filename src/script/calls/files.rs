@@ -1,10 +1,10 @@
 //! The calls that open and save files, and that find folders.
 
-use crate::editor::script::call::Call;
-use crate::editor::script::cell_list::CellList;
-use crate::editor::script::session::Session;
-use crate::editor::script::value::{Arguments, Interruption, Result, Value, script_error};
 use crate::format::{self, Document, Format, FormatError};
+use crate::script::call::Call;
+use crate::script::cell_list::CellList;
+use crate::script::session::Session;
+use crate::script::value::{Arguments, Interruption, Result, Value, script_error};
 use crate::{Point, files, folders, golly, text};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 

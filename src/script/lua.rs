@@ -13,7 +13,7 @@ use mlua::{HookTriggers, IntoLua, Lua, MultiValue, VmState};
 use std::cell::RefCell;
 use std::rc::Rc;
 
-const PRELUDE: &str = include_str!("../../../assets/scripting/prelude.lua");
+const PRELUDE: &str = include_str!("../../assets/scripting/prelude.lua");
 /// While the hook is on, it checks for a stop request once in this many instructions.
 const HOOK_INTERVAL: u32 = 1000;
 

@@ -1,12 +1,12 @@
 //! The calls for cells, cell lists, the selection and the clipboard.
 
-use crate::editor::script::call::Call;
-use crate::editor::script::cell_list::CellList;
-use crate::editor::script::session::{ClipboardContent, Session};
-use crate::editor::script::value::{Arguments, Result, Value, check_position, rect_value, script_error};
-use crate::editor::selection_edit::{Fill, SelectionEdit};
-use crate::editor::symmetry::Symmetry;
+use crate::editing::selection_edit::{Fill, SelectionEdit};
+use crate::editing::symmetry::Symmetry;
 use crate::format::{self, Document, Format, ReadOptions};
+use crate::script::call::Call;
+use crate::script::cell_list::CellList;
+use crate::script::session::{ClipboardContent, Session};
+use crate::script::value::{Arguments, Result, Value, check_position, rect_value, script_error};
 use crate::simulation::{Edit, Limits};
 use crate::{PasteMode, Pattern, Point, Rect, Simulation, Soup, Turn};
 

@@ -1,9 +1,9 @@
 //! The calls for the view, and for keyboard and mouse events.
 
-use crate::editor::script::call::Call;
-use crate::editor::script::layer::{Layer, LayerView};
-use crate::editor::script::session::Session;
-use crate::editor::script::value::{Arguments, Result, Value, number_text};
+use crate::script::call::Call;
+use crate::script::layer::{Layer, LayerView};
+use crate::script::session::Session;
+use crate::script::value::{Arguments, Result, Value, number_text};
 use crate::{Point, Rect};
 use std::time::{Duration, Instant};
 

@@ -1,12 +1,12 @@
 //! The calls for options, the cursor and colours. Settings that the window does not have are only stored, so that the
 //! script can read them back.
 
-use crate::editor::script::call::Call;
-use crate::editor::script::session::Session;
-use crate::editor::script::value::{Arguments, Result, Value, script_error};
-use crate::editor::tools::Tool;
+use crate::editing::tools::Tool;
 use crate::render::palette::{Palette, mix};
 use crate::render::theme::Theme;
+use crate::script::call::Call;
+use crate::script::session::Session;
+use crate::script::value::{Arguments, Result, Value, script_error};
 use crate::text;
 
 const CURSORS: [(&str, Tool); 6] = [

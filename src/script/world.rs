@@ -4,7 +4,7 @@
 //! buffered until a call needs the whole pattern, and no engine is made until the world has to run.
 
 use super::value::{Result, check_position, script_error};
-use crate::editor::selection_edit::SelectionEdit;
+use crate::editing::selection_edit::SelectionEdit;
 use crate::format::Document;
 use crate::pattern::PatternBuilder;
 use crate::simulation::{Edit, Limits};
@@ -140,8 +140,8 @@ impl World {
         self.apply_buffered_changes()?;
         self.is_changed = true;
         match (&mut self.simulation, &self.cells) {
-            (None, Some(cells)) if !edit.cancels => {
-                let edited = cells.without(&edit.cleared).overlaid(&edit.cells.clipped(self.rule.topology()));
+            (None, Some(cells)) => {
+                let edited = edit.suited_to(&self.rule).applied_to(cells);
                 self.options.reserve("the pattern", edited.bytes())?;
                 self.cells = Some(edited);
             }

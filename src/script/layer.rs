@@ -2,7 +2,7 @@
 
 use super::value::Result;
 use super::world::World;
-use crate::editor::camera::Camera;
+use crate::editing::camera::Camera;
 use crate::format::{Document, Notes};
 use crate::{Rect, Simulation};
 use std::path::PathBuf;

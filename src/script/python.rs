@@ -14,7 +14,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-const MODULE: &str = include_str!("../../../assets/scripting/golly.py");
+const MODULE: &str = include_str!("../../assets/scripting/golly.py");
 const PROGRAM_VARIABLE: &str = "LIFELOOM_PYTHON";
 /// On Windows `python3` is often only a link to the Microsoft Store.
 const PROGRAMS: &[&str] = if cfg!(windows) { &["py", "python", "python3"] } else { &["python3", "python"] };

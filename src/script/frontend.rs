@@ -2,7 +2,7 @@
 
 use super::layer::{LayerKey, LayerView};
 use super::value::Interruption;
-use crate::editor::tools::Tool;
+use crate::editing::tools::Tool;
 use crate::format::{Document, Notes};
 use crate::{Point, Rect, Simulation};
 

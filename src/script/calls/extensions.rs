@@ -1,12 +1,12 @@
 //! The calls that Lifeloom adds to Golly's.
 
 use crate::analysis::{self, Search};
-use crate::editor::script::call::Call;
-use crate::editor::script::session::Session;
-use crate::editor::script::value::{Arguments, Interruption, Result, Value, script_error};
 use crate::format::Document;
 use crate::render::export::{CellSize, Export, ExportError};
 use crate::render::theme::Theme;
+use crate::script::call::Call;
+use crate::script::session::Session;
+use crate::script::value::{Arguments, Interruption, Result, Value, script_error};
 use crate::search::{self, Haul, Plan};
 use crate::sync::lock;
 use crate::{Simulation, format};
@@ -60,8 +60,7 @@ fn pattern(session: &mut Session, arguments: &Arguments) -> Result<Value> {
         format::ReadOptions { assumed_rule: Some(session.world()?.rule.on_the_plane()), ..session.read_options() };
     let document = crate::library::find(&text)
         .map_or_else(|| format::read(text.as_bytes(), &options), |entry| Ok(entry.document()))?;
-    Ok(crate::editor::script::cell_list::CellList::of_pattern(&document.pattern, document.rule.states() > 2)?
-        .into_value())
+    Ok(crate::script::cell_list::CellList::of_pattern(&document.pattern, document.rule.states() > 2)?.into_value())
 }
 
 fn rewind(session: &mut Session, arguments: &Arguments) -> Result<Value> {

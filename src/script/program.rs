@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 const MAX_BYTES: u64 = 64 << 20;
 
 pub(crate) const EXAMPLES: [(&str, &str); 5] = [
-    ("longest-life.lua", include_str!("../../../assets/scripts/longest-life.lua")),
-    ("glider-lanes.lua", include_str!("../../../assets/scripts/glider-lanes.lua")),
-    ("rarest-find.lua", include_str!("../../../assets/scripts/rarest-find.lua")),
-    ("peak.py", include_str!("../../../assets/scripts/peak.py")),
-    ("ring.py", include_str!("../../../assets/scripts/ring.py")),
+    ("longest-life.lua", include_str!("../../assets/scripts/longest-life.lua")),
+    ("glider-lanes.lua", include_str!("../../assets/scripts/glider-lanes.lua")),
+    ("rarest-find.lua", include_str!("../../assets/scripts/rarest-find.lua")),
+    ("peak.py", include_str!("../../assets/scripts/peak.py")),
+    ("ring.py", include_str!("../../assets/scripts/ring.py")),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
