@@ -32,8 +32,8 @@ struct Record {
     soup_cells: u32,
     escaped_count: u32,
     // For each escaped spaceship, one word holds its template and position, and one holds the generation.
-    escaped: array<array<u32, 2>, MOST_ESCAPED>,
-    counts: array<atomic<u32>, MOST_SPECIES>,
+    escaped: array<array<u32, 2>, MAX_ESCAPED>,
+    counts: array<atomic<u32>, MAX_SPECIES>,
 }
 
 struct Lane {
@@ -67,7 +67,7 @@ const IN_THE_WAY = 0x1000000u;
 var<workgroup> total: atomic<u32>;
 var<workgroup> agreed: u32;
 var<workgroup> escaped_count: atomic<u32>;
-var<workgroup> escaped: array<vec2<u32>, MOST_ESCAPED>;
+var<workgroup> escaped: array<vec2<u32>, MAX_ESCAPED>;
 
 // Adds up a value from every lane, and returns the total to all of them.
 fn sum(lane: Lane, own: u32) -> u32 {
@@ -152,7 +152,7 @@ fn count_objects(lane: Lane, last: u32, generation: u32) -> u32 {
             counted += templates[found].cells;
             atomicAdd(&records[lane.soup].counts[templates[found].species], 1u);
             if last == 0u {
-                let slot = min(atomicAdd(&escaped_count, 1u), MOST_ESCAPED - 1u);
+                let slot = min(atomicAdd(&escaped_count, 1u), MAX_ESCAPED - 1u);
                 escaped[slot] = vec2(found << 16u | u32(y << 8u | x), generation);
             }
         }
@@ -164,7 +164,7 @@ fn count_objects(lane: Lane, last: u32, generation: u32) -> u32 {
 // columns.
 fn guarded(lane: Lane, generation: u32) -> vec4<u32> {
     var masks = vec4(0u);
-    for (var slot = 0u; slot < min(atomicLoad(&escaped_count), MOST_ESCAPED); slot++) {
+    for (var slot = 0u; slot < min(atomicLoad(&escaped_count), MAX_ESCAPED); slot++) {
         let ship = templates[escaped[slot].x >> 16u];
         let windows = i32((generation - escaped[slot].y) / ship.window);
         let anchor = vec2<i32>(vec2(escaped[slot].x, escaped[slot].x >> 8u) & vec2(255u)) + windows * ship.displacement;
@@ -228,7 +228,7 @@ fn run(lane: Lane) -> u32 {
             workgroupBarrier();
             // The guard areas must have held only the spaceships' own cells, and no other cell may be at the rim.
             let cleared = clear(guarded(lane, generation));
-            let is_stuck = touches_rim(lane) || atomicLoad(&escaped_count) > MOST_ESCAPED;
+            let is_stuck = touches_rim(lane) || atomicLoad(&escaped_count) > MAX_ESCAPED;
             if sum(lane, ship_cells - cleared + IN_THE_WAY * u32(is_stuck)) != 0u {
                 return 0u;
             }
@@ -256,7 +256,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
         records[lane.soup].soup_cells = soup_cells;
         records[lane.soup].escaped_count = atomicLoad(&escaped_count);
     }
-    if index < MOST_ESCAPED {
+    if index < MAX_ESCAPED {
         records[lane.soup].escaped[index] = array(escaped[index].x, escaped[index].y);
     }
 }

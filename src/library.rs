@@ -25,7 +25,7 @@ impl Entry {
 
     /// Whether `rule` is the pattern's own rule, ignoring the grid.
     pub(crate) fn suits(&self, rule: &Rule) -> bool {
-        self.rule.is_empty() && rule.is_life() || self.rule().law_text() == rule.law_text()
+        self.rule.is_empty() && rule.is_life() || self.rule().text_without_grid() == rule.text_without_grid()
     }
 
     /// Returns the period of a still life, an oscillator or a spaceship, and `None` for any other pattern.

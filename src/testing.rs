@@ -59,14 +59,14 @@ fn two_state_spelling(births: &'static str) -> BoxedStrategy<String> {
 }
 
 /// Generates the name of any 3x3 rule, without a grid.
-pub(crate) fn near_law() -> impl Strategy<Value = String> {
+pub(crate) fn three_by_three_text() -> impl Strategy<Value = String> {
     prop_oneof![
         4 => two_state_spelling(""),
         1 => two_state_spelling("0"),
-        2 => (two_state_spelling(""), prop_oneof![2..9, 9..257]).prop_map(|(law, states)| format!("{law}/{states}")),
-        1 => two_state_spelling("").prop_map(|law| law + "History"),
-        1 => two_state_spelling("").prop_map(|law| law + "SecondOrder"),
-        1 => (two_state_spelling(""), "Super|Investigator").prop_map(|(law, suffix)| law + &suffix),
+        2 => (two_state_spelling(""), prop_oneof![2..9, 9..257]).prop_map(|(text, states)| format!("{text}/{states}")),
+        1 => two_state_spelling("").prop_map(|text| text + "History"),
+        1 => two_state_spelling("").prop_map(|text| text + "SecondOrder"),
+        1 => (two_state_spelling(""), "Super|Investigator").prop_map(|(text, suffix)| text + &suffix),
     ]
 }
 
@@ -110,16 +110,16 @@ pub(crate) fn table_text() -> impl Strategy<Value = String> {
 }
 
 /// Generates any 3x3 rule on the plane, including tables.
-pub(crate) fn near_rule() -> impl Strategy<Value = Rule> {
+pub(crate) fn three_by_three_rule() -> impl Strategy<Value = Rule> {
     prop_oneof![
-        6 => near_law().prop_map(|law| rule(&law)),
+        6 => three_by_three_text().prop_map(|text| rule(&text)),
         3 => table_text().prop_map(|text| Rule::from_table(&text).unwrap()),
         1 => "WireWorld|Langtons-Ant|Langtons-Loops|JvN29|W[1-9][02468]".prop_map(|name| rule(&name)),
     ]
 }
 
 /// Generates the name of any Larger than Life rule with a small range, without a grid.
-pub(crate) fn far_law() -> impl Strategy<Value = String> {
+pub(crate) fn ranged_rule_text() -> impl Strategy<Value = String> {
     let solid =
         (2..6_u32, prop_oneof![Just(2), 3..20], "[MNC]", any::<bool>()).prop_map(|(radius, states, outline, list)| {
             let low = radius * radius * 3 / 4;
@@ -159,8 +159,8 @@ pub(crate) fn bounded_grid() -> impl Strategy<Value = Topology> {
 /// Generates any rule on any bounded grid that it allows.
 pub(crate) fn bounded_rule() -> impl Strategy<Value = Rule> {
     prop_oneof![
-        6 => (near_rule(), bounded_grid()).prop_map(|(rule, grid)| rule.on(grid).unwrap()),
-        2 => (far_law(), "[PT]", 1..90, 1..40).prop_map(|(law, edges, width, height)| rule(&format!("{law}:{edges}{width},{height}"))),
+        6 => (three_by_three_rule(), bounded_grid()).prop_map(|(rule, grid)| rule.on(grid).unwrap()),
+        2 => (ranged_rule_text(), "[PT]", 1..90, 1..40).prop_map(|(text, edges, width, height)| rule(&format!("{text}:{edges}{width},{height}"))),
     ]
 }
 

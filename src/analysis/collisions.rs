@@ -4,7 +4,7 @@ use crate::geometry::Area;
 use hashbrown::HashMap;
 
 /// The motion of a periodic object.
-pub(super) struct Trajectory {
+pub(super) struct ObjectPath {
     /// The bounding box of all its phases.
     pub envelope: Area,
     pub displacement: (i64, i64),
@@ -70,9 +70,9 @@ fn any_collide(moving: &[Area], others: &[Area], direction: [i128; 2]) -> bool {
 
 /// Returns whether any two objects may interact. Objects with the same velocity keep their distance, so they are
 /// assumed never to meet.
-pub(super) fn any_meet(trajectories: impl IntoIterator<Item = Trajectory>, reach: i64) -> bool {
+pub(super) fn any_meet(trajectories: impl IntoIterator<Item = ObjectPath>, reach: i64) -> bool {
     let mut by_velocity: HashMap<Velocity, Vec<Area>> = HashMap::new();
-    for Trajectory { envelope, displacement, period } in trajectories {
+    for ObjectPath { envelope, displacement, period } in trajectories {
         let margin = reach + displacement.0.abs().max(displacement.1.abs());
         by_velocity.entry(Velocity::new(displacement, period)).or_default().push(envelope.grown(margin));
     }

@@ -3,7 +3,7 @@
 //! Every cell starts as a separate object. The pattern is then run, and objects are merged wherever they touch, or
 //! wherever a cell's next state differs from the one that they would give it on their own.
 
-use super::collisions::{self, Trajectory, Velocity};
+use super::collisions::{self, ObjectPath, Velocity};
 use crate::engine::{Result, SimulationError};
 use crate::format::{Document, apgcode};
 use crate::geometry::Area;
@@ -60,8 +60,8 @@ impl Object {
         Velocity::new(self.displacement, self.phases.len() as i64)
     }
 
-    pub(super) fn trajectory(&self) -> Trajectory {
-        Trajectory { envelope: self.envelope(), displacement: self.displacement, period: self.phases.len() as i64 }
+    pub(super) fn trajectory(&self) -> ObjectPath {
+        ObjectPath { envelope: self.envelope(), displacement: self.displacement, period: self.phases.len() as i64 }
     }
 
     /// The bounding box of all its phases.

@@ -26,7 +26,7 @@ impl Default for Search {
 
 impl Search {
     /// A search with enough effort for a soup the size of `document` to settle.
-    pub(crate) fn patient(document: &Document, options: &Options, progress: &Progress) -> Self {
+    pub(crate) fn for_soup(document: &Document, options: &Options, progress: &Progress) -> Self {
         const EFFORT_PER_CELL: u64 = 20_000;
         const MAX_COUNTED_POPULATION: u64 = 1 << 24;
         let population = u64::try_from(document.pattern.population()).unwrap_or(u64::MAX);

@@ -152,7 +152,7 @@ impl Screen {
                 size_in_pixels: [self.configuration.width, self.configuration.height],
                 pixels_per_point,
             };
-            let right_of_way = gpu.right_of_way();
+            let submission_lock = gpu.submission_lock();
             let mut encoder = gpu.encoder();
             let uploading = gpu.hold_memory();
             let prepared = self.renderer.update_buffers(&gpu.device, &gpu.queue, &mut encoder, shapes, &descriptor);
@@ -162,7 +162,7 @@ impl Screen {
             // Presenting holds a lock that submitting needs. So while an engine is at work, whatever the
             // driver would wait for inside that lock is waited for outside it: the drawing, and the refresh.
             let is_shared = drawing.as_ref().is_ok_and(|drawing| gpu.is_computing() && gpu.wait(drawing).is_ok());
-            drop(right_of_way);
+            drop(submission_lock);
             if drawing.is_ok() {
                 self.hand_over(frame, is_shared);
                 self.failures = 0;
@@ -178,7 +178,7 @@ impl Screen {
             std::thread::sleep(self.vsync.delay(Instant::now(), refresh_rate));
         }
         self.window.pre_present_notify();
-        let _right_of_way = self.gpu.right_of_way();
+        let _right_of_way = self.gpu.submission_lock();
         let start = Instant::now();
         self.gpu.queue.present(frame);
         if is_shared {

@@ -2,7 +2,7 @@
 
 use super::console;
 use super::run::begin;
-use super::world::Source;
+use super::world::WorldSource;
 use crate::analysis::{self, Search};
 use crate::format::Document;
 use crate::{BigInt, text};
@@ -17,7 +17,7 @@ pub(super) struct Analyse {
     #[arg(long, value_name = "N", value_parser = text::parse_positive)]
     effort: Option<BigInt>,
     #[command(flatten)]
-    source: Source,
+    source: WorldSource,
 }
 
 impl Analyse {
@@ -27,7 +27,7 @@ impl Analyse {
         let rule = world.rule().clone();
         let generation = world.generation().clone();
         let document = Document { generation, ..Document::new(world.into_pattern()?, rule) };
-        let mut search = Search::patient(&document, &self.source.world.options(), console::catch_interrupts());
+        let mut search = Search::for_soup(&document, &self.source.world.options(), console::catch_interrupts());
         search.effort = match &self.effort {
             Some(effort) => effort.try_into().unwrap_or(u64::MAX),
             None if scales_effort => search.effort,

@@ -1,7 +1,7 @@
 //! `lifeloom bench`
 
 use super::run::cannot_write;
-use super::world::World;
+use super::world::WorldArguments;
 use super::{Usage, console};
 use crate::benchmark::{Benchmark, Finding, Report, SWEEP_SIDES};
 use crate::engine::gpu::{search_shader, step_shaders};
@@ -28,7 +28,7 @@ pub(super) struct Bench {
     #[arg(long, value_name = "FOLDER")]
     dump_shaders: Option<PathBuf>,
     #[command(flatten)]
-    world: World,
+    world: WorldArguments,
 }
 
 fn dump_shaders(rule: &Rule, folder: &Path) -> std::io::Result<()> {

@@ -42,11 +42,11 @@ pub(super) fn warn(warning: impl Display) {
 
 /// Reads a line from standard input. Returns an empty string at the end of the input, and `None` after Ctrl+C.
 pub(super) fn read_line() -> Option<String> {
-    const LONGEST_LINE: u64 = 1 << 20;
+    const MAX_LINE_BYTES: u64 = 1 << 20;
     let (sender, line) = mpsc::channel();
     std::thread::spawn(move || {
         let mut line = Vec::new();
-        io::stdin().lock().take(LONGEST_LINE).read_until(b'\n', &mut line).ok();
+        io::stdin().lock().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).ok();
         sender.send(String::from_utf8_lossy(&line).into_owned())
     });
     while !interruption().is_cancelled() {

@@ -62,7 +62,7 @@ enum Command {
 pub fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).try_init().ok();
     let Arguments { command, window } = Arguments::parse();
-    if let Some(warning) = simd::complaint() {
+    if let Some(warning) = simd::setting_warning() {
         console::warn(warning);
     }
     let outcome = match command {
@@ -95,7 +95,7 @@ pub fn main() -> ExitCode {
             if error.is::<Usage>() { 2 } else { 1 }
         }
     };
-    if crate::engine::errand::any_is_running() {
+    if crate::engine::background::any_is_running() {
         console::exit_at_once(status);
     }
     ExitCode::from(status)

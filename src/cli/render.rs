@@ -1,7 +1,7 @@
 //! `lifeloom render`
 
 use super::run::{begin, cannot_write};
-use super::world::Source;
+use super::world::WorldSource;
 use super::{Usage, console};
 use crate::render::afterglow::{Afterglow, WARM_UP};
 use crate::render::export::{self, CellSize, Export};
@@ -34,7 +34,7 @@ pub(super) struct Render {
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=50))]
     fps: u32,
     #[command(flatten)]
-    source: Source,
+    source: WorldSource,
 }
 
 impl Render {

@@ -1,7 +1,7 @@
 //! The `lifeloom run` command.
 
 use super::error::{Usage, is_cancellation};
-use super::world::Source;
+use super::world::WorldSource;
 use super::{console, watch};
 use crate::analysis::Search;
 use crate::analysis::fate::{self, Ending};
@@ -10,7 +10,7 @@ use crate::files::{self, Piped};
 use crate::format::{self, Document, Format};
 use crate::render::theme::Theme;
 use crate::simulation::pacing::Speed;
-use crate::simulation::{Limits, Start, Watcher, as_float};
+use crate::simulation::{Limits, RecoveryWatcher, Start, as_float};
 use crate::{BigInt, Progress, Simulation, SimulationError, text};
 use anyhow::{Context, Result};
 use num_traits::{Signed, Zero};
@@ -49,7 +49,7 @@ pub(super) struct RunCommand {
     #[arg(long)]
     until_stable: bool,
     #[command(flatten)]
-    source: Source,
+    source: WorldSource,
 }
 
 fn is_stdout(path: &Path) -> bool {
@@ -74,7 +74,7 @@ fn warn_of_notices(world: &mut Simulation) {
 }
 
 /// Prints the warnings from reading the pattern, and builds the simulation.
-pub(super) fn begin(start: &Start, source: &Source) -> Result<Simulation> {
+pub(super) fn begin(start: &Start, source: &WorldSource) -> Result<Simulation> {
     for warning in &start.warnings {
         console::warn(warning);
     }
@@ -84,7 +84,7 @@ pub(super) fn begin(start: &Start, source: &Source) -> Result<Simulation> {
             console::warn("the graphics device failed; restoring the world from its last checkpoint");
         }
     };
-    world.watch_recovery(Watcher { progress: console::interruption().clone(), announce: Box::new(announce) });
+    world.watch_recovery(RecoveryWatcher { progress: console::interruption().clone(), announce: Box::new(announce) });
     Ok(world)
 }
 
@@ -195,7 +195,7 @@ impl RunCommand {
             return Err(Usage("--until-stable cannot run backwards").into());
         }
         let document = world.document()?;
-        let mut search = Search::patient(&document, world.options(), progress);
+        let mut search = Search::for_soup(&document, world.options(), progress);
         search.horizon = generations.as_ref().and_then(|most| most.try_into().ok());
         let fate = console::with_bar("searching", progress, || fate::find(&document, &search))?;
         let ending = fate.ending(&document.generation);

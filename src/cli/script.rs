@@ -3,9 +3,9 @@
 use super::console;
 use super::error::is_closed_pipe;
 use super::run::{begin, cannot_write};
-use super::world::Source;
+use super::world::WorldSource;
 use crate::format::{self, Format};
-use crate::script::{Audience, Interruption, Layer, LayerView, Prompt, PromptKind, Script, Session, Tone};
+use crate::script::{Frontend, Interruption, Layer, LayerView, MessageKind, Prompt, PromptKind, Script, Session};
 use crate::{SimulationError, files, text};
 use anyhow::{Context, Result, anyhow};
 use std::io::{self, IsTerminal, Write};
@@ -22,19 +22,19 @@ pub(super) struct ScriptCommand {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    source: Source,
+    source: WorldSource,
 }
 
 struct Terminal;
 
-impl Audience for Terminal {
-    fn say(&mut self, tone: Tone, words: &str) -> Result<(), Interruption> {
+impl Frontend for Terminal {
+    fn say(&mut self, kind: MessageKind, words: &str) -> Result<(), Interruption> {
         let lines = || words.lines().map(text::printable).collect::<Vec<_>>().join("\n");
-        let written = match tone {
-            Tone::Output => io::stdout().write_all(words.as_bytes()).map_err(Into::into),
-            Tone::Status if words.trim().is_empty() => Ok(()),
-            Tone::Status => console::print(lines()),
-            Tone::Complaint => {
+        let written = match kind {
+            MessageKind::Output => io::stdout().write_all(words.as_bytes()).map_err(Into::into),
+            MessageKind::Status if words.trim().is_empty() => Ok(()),
+            MessageKind::Status => console::print(lines()),
+            MessageKind::Error => {
                 console::warn(words);
                 Ok(())
             }
@@ -47,7 +47,7 @@ impl Audience for Terminal {
 
     fn ask(&mut self, Prompt { kind, message, suggestion, .. }: Prompt) -> Option<String> {
         if kind == PromptKind::Note {
-            return self.say(Tone::Status, &message).ok().map(|()| String::new());
+            return self.say(MessageKind::Status, &message).ok().map(|()| String::new());
         }
         if io::stdin().is_terminal() {
             console::say(format_args!("{message} [{suggestion}]"));

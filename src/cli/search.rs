@@ -78,7 +78,7 @@ impl SearchCommand {
         let mut saving = Ok(());
         let save_when_due = || {
             if saved_at.elapsed() > SAVE_INTERVAL && self.output.is_some() && saving.is_ok() {
-                Haul::measure_lives(&haul, &options, usize::MAX);
+                Haul::measure_lifespans(&haul, &options, usize::MAX);
                 let so_far = lock(&haul).clone();
                 saving = self.save(&so_far, &wanted);
                 saved_at = Instant::now();
@@ -153,7 +153,7 @@ fn report_lines(haul: &Haul) -> Vec<String> {
         text::counted(haul.soups(), "soup"),
         plan.rule,
         haul.seconds,
-        text::grouped(haul.soups_a_second().round()),
+        text::grouped(haul.soups_per_second().round()),
     )];
     let label = |find: &search::Find| find.species.name.unwrap_or(&find.species.apgcode).to_owned();
     let width = finds.iter().map(|find| label(find).len()).max().unwrap_or(0).min(36);
@@ -174,7 +174,7 @@ fn report_lines(haul: &Haul) -> Vec<String> {
         ));
     }
     for (&soup, growth) in haul.unresolved.iter().take(MAX_LISTED) {
-        lines.push(format!("  {}  {}", address(soup), search::fate_in_words(*growth)));
+        lines.push(format!("  {}  {}", address(soup), search::describe_fate(*growth)));
     }
     if haul.unresolved.len() > MAX_LISTED {
         lines.push("  --json lists them all".into());

@@ -1,6 +1,6 @@
 //! `lifeloom` with no command: the window, or the terminal view where there is no display.
 
-use super::world::{Source, Unpicked};
+use super::world::{PickNeeded, WorldSource};
 use super::{console, run, watch};
 use crate::app::{self, WindowError};
 use crate::editor::Launch;
@@ -24,7 +24,7 @@ pub(super) struct Window {
     #[arg(long, value_enum, ignore_case = true)]
     theme: Option<Theme>,
     #[command(flatten)]
-    source: Source,
+    source: WorldSource,
     /// More patterns, each in a tab of its own
     #[arg(value_name = "PATTERN")]
     more: Vec<PathBuf>,
@@ -34,7 +34,8 @@ impl Window {
     pub(super) fn open(self) -> Result<()> {
         #[cfg(windows)]
         super::windows_console::close_if_unshared();
-        let (mut starts, mut to_open) = (Vec::new(), Vec::new());
+        let mut starts = Vec::new();
+        let mut to_open = Vec::new();
         for pattern in self.source.pattern.iter().chain(&self.more) {
             if crate::script::Language::of_path(pattern).is_some() && pattern.is_file() {
                 to_open.push(pattern.clone());
@@ -42,7 +43,7 @@ impl Window {
             }
             match self.source.open(pattern) {
                 // The window can ask what a command cannot.
-                Err(error) if error.is::<Unpicked>() => to_open.push(pattern.clone()),
+                Err(error) if error.is::<PickNeeded>() => to_open.push(pattern.clone()),
                 Err(_)
                     if pattern.is_file()
                         && RuleFile::is_file_name(&pattern.file_name().unwrap_or_default().to_string_lossy()) =>

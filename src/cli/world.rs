@@ -17,8 +17,8 @@ use std::path::{Path, PathBuf};
 const OPENING_SIZE: (u32, u32) = (1024, 1024);
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "World")]
-pub(super) struct World {
+#[command(next_help_heading = "WorldArguments")]
+pub(super) struct WorldArguments {
     /// The rule in any spelling or by name, with or without a grid such as :T640,480; it replaces the file's
     #[arg(long)]
     rule: Option<String>,
@@ -42,7 +42,7 @@ pub(super) struct World {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Source {
+pub(super) struct WorldSource {
     /// A file, - for standard input, a name from the built-in library, an apgcode, or hashsoup/SYMMETRY/ID
     #[arg(conflicts_with = "soup")]
     pub pattern: Option<PathBuf>,
@@ -50,7 +50,7 @@ pub(super) struct Source {
     #[arg(long, value_name = "PATTERN", requires = "pattern")]
     pub pick: Option<String>,
     #[command(flatten)]
-    pub world: World,
+    pub world: WorldArguments,
 }
 
 fn parse_size(typed: &str) -> Result<(u32, u32), String> {
@@ -69,7 +69,7 @@ fn parse_percent(typed: &str) -> Result<f64, String> {
     percent.ok_or_else(|| "give a number from 0 to 100".into())
 }
 
-impl World {
+impl WorldArguments {
     pub(super) fn options(&self) -> Options {
         self.machine.options()
     }
@@ -113,7 +113,7 @@ impl World {
     }
 }
 
-impl Source {
+impl WorldSource {
     pub(super) fn file(&self) -> Option<&PathBuf> {
         self.pattern.as_ref().filter(|path| path.is_file())
     }
@@ -135,7 +135,7 @@ impl Source {
 
     /// Like [`Self::start`], but gives an empty plane if there is no pattern and no size.
     pub(super) fn start_or_blank(&self) -> Result<Start> {
-        let World { size, soup, seed, .. } = self.world;
+        let WorldArguments { size, soup, seed, .. } = self.world;
         if self.pattern.is_some() || size.is_some() || soup.is_some() || seed.is_some() {
             return self.start();
         }
@@ -195,7 +195,7 @@ impl Source {
 /// The error for an archive that holds several patterns when `--pick` is not given.
 #[derive(Debug, thiserror::Error)]
 #[error("{file} holds {} patterns; choose one with --pick:{}", names.len(), numbered(names))]
-pub(super) struct Unpicked {
+pub(super) struct PickNeeded {
     file: String,
     names: Vec<String>,
 }
@@ -236,7 +236,7 @@ fn read(pattern: &Path, options: &ReadOptions) -> Result<(Document, Option<PathB
     let mut document = console::with_bar("reading", &options.progress, || format::open(pattern, options));
     match &mut document {
         Err(FormatError::Several { names }) => {
-            return Err(Unpicked { file: text::printable(&name), names: std::mem::take(names) }.into());
+            return Err(PickNeeded { file: text::printable(&name), names: std::mem::take(names) }.into());
         }
         Ok(document) if document.choices.len() > 1 && options.pick.is_none() => {
             document.warnings.push("use --pick to read another pattern, by its number or its name".into());

@@ -41,12 +41,12 @@ pub(crate) enum SelectionEdit {
     Fill(Fill),
     Turn(Turn),
     Move(Point),
-    /// By a generation, as if the rest of the world were empty. The count stays as it is.
+    /// Advances the cells by one generation, as if the rest of the world were empty. The generation count stays.
     Advance,
     AdvanceOutside,
 }
 
-/// The next generation of some of a world's cells.
+/// Returns the next generation of some of a world's cells.
 fn advanced(cells: Pattern, world: &Simulation) -> Result<Pattern> {
     let document = Document { generation: world.generation().clone(), ..Document::new(cells, world.rule().clone()) };
     let mut part = Simulation::new(&document, &world.options().with_engine(None))?;
@@ -54,7 +54,7 @@ fn advanced(cells: Pattern, world: &Simulation) -> Result<Pattern> {
 }
 
 impl SelectionEdit {
-    /// Where the rectangle lies afterwards.
+    /// Returns where the rectangle lies after the edit.
     pub(crate) fn moved(&self, rect: &Rect) -> Rect {
         match self {
             Self::Turn(turn) => Pattern::default().turned_in(rect, *turn).1,
@@ -63,7 +63,7 @@ impl SelectionEdit {
         }
     }
 
-    /// `carried` is what the last edit left, and is replaced.
+    /// Edits the world. `carried` holds the selection that the previous edit moved or turned, and is updated.
     pub(crate) fn apply(&self, rect: &Rect, world: &mut Simulation, carried: &mut Option<Carried>) -> Result<()> {
         let area = Pattern::solid(rect);
         let earlier =
@@ -108,22 +108,23 @@ impl SelectionEdit {
         transform: impl Fn(&Pattern) -> Pattern,
     ) -> Result<Carried> {
         let rect = self.moved(from);
-        let (left, reached) = (Pattern::solid(from), Pattern::solid(&rect));
+        let vacated = Pattern::solid(from);
+        let reached = Pattern::solid(&rect);
         let (cells, uncovered) = match earlier {
             Some(Carried { cells, covered, .. }) => (transform(&cells), covered),
-            None => (transform(&world.read(&left)?), Pattern::default()),
+            None => (transform(&world.read(&vacated)?), Pattern::default()),
         };
-        let covered = world.read(&reached)?.without(&left).overlaid(&uncovered.within(&reached));
-        world.edit(&Edit { cleared: left, cells: uncovered.overlaid(&cells), cancels: false })?;
+        let covered = world.read(&reached)?.without(&vacated).overlaid(&uncovered.within(&reached));
+        world.edit(&Edit { cleared: vacated, cells: uncovered.overlaid(&cells), cancels: false })?;
         Ok(Carried { moment: world.history().now().clone(), rect, cells, covered })
     }
 }
 
-/// A selection on its way, which passes over other cells without taking them along.
+/// A selection that is being moved. It passes over other cells without taking them along.
 pub(crate) struct Carried {
     moment: Moment,
     rect: Rect,
     cells: Pattern,
-    /// What lies under it.
+    /// The cells that it hides, which reappear when it moves on.
     covered: Pattern,
 }

@@ -1,34 +1,34 @@
-//! Catagolue's symmetries, for drawing and for soups. Each is a group of maps about a centre cell. An even one has
-//! its centre on that cell's top or left edge.
+//! Catagolue's symmetries, for drawing and for soups. Each [`Symmetry`] is a group of rotations and reflections about a
+//! centre cell. An odd symmetry is centred on the middle of that cell, and an even one on its top or left edge.
 
 use crate::pattern::{PatternBuilder, Turn};
 use crate::rule::look::Lattice;
 use crate::{Pattern, Point, Rect, Soup};
 
-/// Turning hexagons goes a cell at a time, which is too slow for a soup with longer sides.
-const LONGEST_HEXAGONAL_SIDE: i64 = 2048;
+/// A hexagonal pattern is rotated one cell at a time, which is too slow for a soup with longer sides.
+const MAX_HEXAGONAL_SIDE: i64 = 2048;
 
-/// The new x, and the new y, each as its share of x, its share of y and a constant.
+/// An affine map. Its two rows give the new x and the new y, each as a factor for x, a factor for y and a constant.
 #[derive(Clone, Copy, PartialEq)]
-struct Map([[i64; 3]; 2]);
+struct Transform([[i64; 3]; 2]);
 
-const SAME: Map = Map([[1, 0, 0], [0, 1, 0]]);
-const HALF_1: Map = Map([[-1, 0, 0], [0, -1, 0]]);
-const HALF_2: Map = Map([[-1, 0, 0], [0, -1, -1]]);
-const HALF_4: Map = Map([[-1, 0, -1], [0, -1, -1]]);
-const QUARTER_1: Map = Map([[0, -1, 0], [1, 0, 0]]);
-const QUARTER_4: Map = Map([[0, -1, -1], [1, 0, 0]]);
-const ACROSS_1: Map = Map([[-1, 0, 0], [0, 1, 0]]);
-const ACROSS_2: Map = Map([[-1, 0, -1], [0, 1, 0]]);
-const UPSIDE_DOWN_1: Map = Map([[1, 0, 0], [0, -1, 0]]);
-const UPSIDE_DOWN_2: Map = Map([[1, 0, 0], [0, -1, -1]]);
-const DIAGONAL: Map = Map([[0, 1, 0], [1, 0, 0]]);
-const OTHER_DIAGONAL: Map = Map([[0, -1, 0], [-1, 0, 0]]);
-const SIXTH: Map = Map([[1, -1, 0], [1, 0, 0]]);
-const THIRD_1: Map = Map([[0, -1, 0], [1, -1, 0]]);
-const THIRD_3: Map = Map([[0, -1, -1], [1, -1, 0]]);
+const IDENTITY: Transform = Transform([[1, 0, 0], [0, 1, 0]]);
+const HALF_1: Transform = Transform([[-1, 0, 0], [0, -1, 0]]);
+const HALF_2: Transform = Transform([[-1, 0, 0], [0, -1, -1]]);
+const HALF_4: Transform = Transform([[-1, 0, -1], [0, -1, -1]]);
+const QUARTER_1: Transform = Transform([[0, -1, 0], [1, 0, 0]]);
+const QUARTER_4: Transform = Transform([[0, -1, -1], [1, 0, 0]]);
+const ACROSS_1: Transform = Transform([[-1, 0, 0], [0, 1, 0]]);
+const ACROSS_2: Transform = Transform([[-1, 0, -1], [0, 1, 0]]);
+const UPSIDE_DOWN_1: Transform = Transform([[1, 0, 0], [0, -1, 0]]);
+const UPSIDE_DOWN_2: Transform = Transform([[1, 0, 0], [0, -1, -1]]);
+const DIAGONAL: Transform = Transform([[0, 1, 0], [1, 0, 0]]);
+const OTHER_DIAGONAL: Transform = Transform([[0, -1, 0], [-1, 0, 0]]);
+const SIXTH: Transform = Transform([[1, -1, 0], [1, 0, 0]]);
+const THIRD_1: Transform = Transform([[0, -1, 0], [1, -1, 0]]);
+const THIRD_3: Transform = Transform([[0, -1, -1], [1, -1, 0]]);
 
-impl Map {
+impl Transform {
     fn of(self, (x, y): (i64, i64)) -> (i64, i64) {
         self.0.map(|[of_x, of_y, constant]| of_x * x + of_y * y + constant).into()
     }
@@ -49,7 +49,7 @@ impl Map {
         self.0.iter().all(|[of_x, of_y, _]| of_x * of_y == 0)
     }
 
-    /// Cells that are too far out for machine integers have no image on hexagons.
+    /// Transforms a pattern. A hexagonal transform leaves out the cells that are too far away for machine integers.
     fn image(self, cells: &Pattern) -> Pattern {
         let [[x_of_x, x_of_y, dx], [y_of_x, y_of_y, dy]] = self.0;
         if !self.is_square() {
@@ -68,53 +68,63 @@ impl Map {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Suits {
+enum Lattices {
     Squares,
     Hexagons,
     Both,
 }
 
-struct Kind {
+struct SymmetryGroup {
     name: &'static str,
     about: &'static str,
-    suits: Suits,
-    generators: &'static [Map],
+    lattices: Lattices,
+    generators: &'static [Transform],
 }
 
-const fn kind(name: &'static str, about: &'static str, suits: Suits, generators: &'static [Map]) -> Kind {
-    Kind { name, about, suits, generators }
+const fn group(
+    name: &'static str,
+    about: &'static str,
+    lattices: Lattices,
+    generators: &'static [Transform],
+) -> SymmetryGroup {
+    SymmetryGroup { name, about, lattices, generators }
 }
 
-static KINDS: [Kind; 26] = [
-    kind("C1", "No symmetry", Suits::Both, &[]),
-    kind("D2_+1", "Top and bottom, odd", Suits::Squares, &[UPSIDE_DOWN_1]),
-    kind("D2_+2", "Top and bottom, even", Suits::Squares, &[UPSIDE_DOWN_2]),
-    kind("D2_+1", "Left and right, odd", Suits::Squares, &[ACROSS_1]),
-    kind("D2_+2", "Left and right, even", Suits::Squares, &[ACROSS_2]),
-    kind("D2_x", "A diagonal mirror", Suits::Both, &[DIAGONAL]),
-    kind("D2_xo", "A mirror through corners", Suits::Hexagons, &[OTHER_DIAGONAL]),
-    kind("D4_+1", "Both mirrors, odd", Suits::Squares, &[UPSIDE_DOWN_1, ACROSS_1]),
-    kind("D4_+2", "Both mirrors, odd and even", Suits::Squares, &[UPSIDE_DOWN_1, ACROSS_2]),
-    kind("D4_+4", "Both mirrors, even", Suits::Squares, &[UPSIDE_DOWN_2, ACROSS_2]),
-    kind("D4_x1", "Both diagonals, odd", Suits::Both, &[DIAGONAL, HALF_1]),
-    kind("D4_x4", "Both diagonals, even", Suits::Both, &[DIAGONAL, HALF_4]),
-    kind("C2_1", "Half turn, odd", Suits::Both, &[HALF_1]),
-    kind("C2_2", "Half turn, odd and even", Suits::Squares, &[HALF_2]),
-    kind("C2_4", "Half turn, even", Suits::Both, &[HALF_4]),
-    kind("C4_1", "Quarter turn, odd", Suits::Squares, &[QUARTER_1]),
-    kind("C4_4", "Quarter turn, even", Suits::Squares, &[QUARTER_4]),
-    kind("D8_1", "Kaleidoscope, odd", Suits::Squares, &[QUARTER_1, DIAGONAL]),
-    kind("D8_4", "Kaleidoscope, even", Suits::Squares, &[QUARTER_4, DIAGONAL]),
-    kind("C3_1", "Threefold, about a cell", Suits::Hexagons, &[THIRD_1]),
-    kind("C3_3", "Threefold, about a corner", Suits::Hexagons, &[THIRD_3]),
-    kind("C6", "Sixfold", Suits::Hexagons, &[SIXTH]),
-    kind("D6_1", "Three mirrors, through cells", Suits::Hexagons, &[THIRD_1, DIAGONAL]),
-    kind("D6_1o", "Three mirrors, through corners", Suits::Hexagons, &[THIRD_1, OTHER_DIAGONAL]),
-    kind("D6_3", "Three mirrors, about a corner", Suits::Hexagons, &[THIRD_3, Map([[0, -1, -1], [-1, 0, -1]])]),
-    kind("D12", "Snowflake", Suits::Hexagons, &[SIXTH, DIAGONAL]),
+static GROUPS: [SymmetryGroup; 26] = [
+    group("C1", "No symmetry", Lattices::Both, &[]),
+    group("D2_+1", "Top and bottom, odd", Lattices::Squares, &[UPSIDE_DOWN_1]),
+    group("D2_+2", "Top and bottom, even", Lattices::Squares, &[UPSIDE_DOWN_2]),
+    group("D2_+1", "Left and right, odd", Lattices::Squares, &[ACROSS_1]),
+    group("D2_+2", "Left and right, even", Lattices::Squares, &[ACROSS_2]),
+    group("D2_x", "A diagonal mirror", Lattices::Both, &[DIAGONAL]),
+    group("D2_xo", "A mirror through corners", Lattices::Hexagons, &[OTHER_DIAGONAL]),
+    group("D4_+1", "Both mirrors, odd", Lattices::Squares, &[UPSIDE_DOWN_1, ACROSS_1]),
+    group("D4_+2", "Both mirrors, odd and even", Lattices::Squares, &[UPSIDE_DOWN_1, ACROSS_2]),
+    group("D4_+4", "Both mirrors, even", Lattices::Squares, &[UPSIDE_DOWN_2, ACROSS_2]),
+    group("D4_x1", "Both diagonals, odd", Lattices::Both, &[DIAGONAL, HALF_1]),
+    group("D4_x4", "Both diagonals, even", Lattices::Both, &[DIAGONAL, HALF_4]),
+    group("C2_1", "Half turn, odd", Lattices::Both, &[HALF_1]),
+    group("C2_2", "Half turn, odd and even", Lattices::Squares, &[HALF_2]),
+    group("C2_4", "Half turn, even", Lattices::Both, &[HALF_4]),
+    group("C4_1", "Quarter turn, odd", Lattices::Squares, &[QUARTER_1]),
+    group("C4_4", "Quarter turn, even", Lattices::Squares, &[QUARTER_4]),
+    group("D8_1", "Kaleidoscope, odd", Lattices::Squares, &[QUARTER_1, DIAGONAL]),
+    group("D8_4", "Kaleidoscope, even", Lattices::Squares, &[QUARTER_4, DIAGONAL]),
+    group("C3_1", "Threefold, about a cell", Lattices::Hexagons, &[THIRD_1]),
+    group("C3_3", "Threefold, about a corner", Lattices::Hexagons, &[THIRD_3]),
+    group("C6", "Sixfold", Lattices::Hexagons, &[SIXTH]),
+    group("D6_1", "Three mirrors, through cells", Lattices::Hexagons, &[THIRD_1, DIAGONAL]),
+    group("D6_1o", "Three mirrors, through corners", Lattices::Hexagons, &[THIRD_1, OTHER_DIAGONAL]),
+    group(
+        "D6_3",
+        "Three mirrors, about a corner",
+        Lattices::Hexagons,
+        &[THIRD_3, Transform([[0, -1, -1], [-1, 0, -1]])],
+    ),
+    group("D12", "Snowflake", Lattices::Hexagons, &[SIXTH, DIAGONAL]),
 ];
 
-/// The default is none.
+/// One of the symmetry groups. The default is no symmetry.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Symmetry(usize);
 
@@ -122,45 +132,49 @@ impl Symmetry {
     pub(crate) const NONE: Self = Self(0);
 
     pub(crate) fn all_on(lattice: Lattice) -> impl Iterator<Item = Self> {
-        let unsuited = if lattice == Lattice::Hexagonal { Suits::Squares } else { Suits::Hexagons };
-        (0..KINDS.len()).filter(move |&index| KINDS[index].suits != unsuited).map(Self)
+        let unsuited = if lattice == Lattice::Hexagonal { Lattices::Squares } else { Lattices::Hexagons };
+        (0..GROUPS.len()).filter(move |&index| GROUPS[index].lattices != unsuited).map(Self)
     }
 
-    /// None, if the lattice does not have it.
+    /// Returns this symmetry if the lattice has it, and otherwise [`Self::NONE`].
     pub(crate) fn on(self, lattice: Lattice) -> Self {
         Self::all_on(lattice).find(|&symmetry| symmetry == self).unwrap_or_default()
     }
 
     pub(crate) fn name(self) -> &'static str {
-        KINDS[self.0].name
+        GROUPS[self.0].name
     }
 
     pub(crate) fn about(self) -> &'static str {
-        KINDS[self.0].about
+        GROUPS[self.0].about
     }
 
-    fn maps(self) -> Vec<Map> {
-        let (mut maps, mut visited) = (vec![SAME], 0);
+    fn maps(self) -> Vec<Transform> {
+        let mut maps = vec![IDENTITY];
+        let mut visited = 0;
         while let Some(&map) = maps.get(visited) {
-            for product in KINDS[self.0].generators.iter().map(|generator| generator.after(map)) {
-                maps.extend((!maps.contains(&product)).then_some(product));
+            for product in GROUPS[self.0].generators.iter().map(|generator| generator.after(map)) {
+                if !maps.contains(&product) {
+                    maps.push(product);
+                }
             }
             visited += 1;
         }
         maps
     }
 
-    /// The point that stays put, from the corner of the centre cell, and the direction of each mirror through it.
+    /// Returns the fixed point, relative to the corner of the centre cell, and the direction of each mirror line.
     pub(crate) fn guides(self) -> ([f64; 2], Vec<[f64; 2]>) {
         let maps = self.maps();
         let middle =
             [0, 1].map(|axis| 0.5 + maps.iter().map(|map| map.0[axis][2]).sum::<i64>() as f64 / maps.len() as f64);
-        // A step plus its image lies along the mirror, and this step is square to none of them.
-        let along = |map: &Map| [0, 1].map(|axis| ([5, 1][axis] + 5 * map.0[axis][0] + map.0[axis][1]) as f64);
+        // A vector plus its reflection lies along the mirror line. The vector (5, 1) is perpendicular to none of the
+        // lines, so the sum is never zero.
+        let along = |map: &Transform| [0, 1].map(|axis| ([5, 1][axis] + 5 * map.0[axis][0] + map.0[axis][1]) as f64);
         (middle, maps.iter().filter(|map| map.is_mirror()).map(along).collect())
     }
 
-    /// The cells together with all their images.
+    /// Returns the cells together with all their rotations and reflections.
     pub(crate) fn spread(self, cells: &Pattern, centre: &Point) -> Pattern {
         if self == Self::NONE {
             return cells.clone();
@@ -170,17 +184,18 @@ impl Symmetry {
         images.fold(Pattern::default(), |all, image| all.overlaid(&image)).translated(centre)
     }
 
-    /// A soup in as much of `rect` as is symmetric. `None` if that is too large.
+    /// Returns a soup that fills the symmetric part of `rect`, or `None` if `rect` is too large.
     pub(crate) fn soup(self, soup: Soup, rect: &Rect, centre: &Point) -> Option<Pattern> {
-        let (maps, area) = (self.maps(), rect.relative_to(centre)?);
-        let longest = if maps.iter().all(|map| map.is_square()) { 1 << 28 } else { LONGEST_HEXAGONAL_SIDE };
+        let maps = self.maps();
+        let area = rect.relative_to(centre)?;
+        let longest = if maps.iter().all(|map| map.is_square()) { 1 << 28 } else { MAX_HEXAGONAL_SIDE };
         if [area.left, area.top, area.right, area.bottom].iter().any(|edge| edge.abs() > longest) {
             return None;
         }
-        // Each is a sum that may not be negative, by its share of x, its share of y and a constant. A cell is chosen
-        // at random if all its images are in the area, and none of them comes later by rows.
+        // A cell is chosen at random if all its images lie in the area, and none of them comes later in reading order.
+        // Each of these conditions is an inequality `a * x + b * y + c >= 0`, which is stored as `[a, b, c]`.
         let row = 8 * longest;
-        let limits = maps.iter().flat_map(|&Map([x, y])| {
+        let limits = maps.iter().flat_map(|&Transform([x, y])| {
             [
                 [x[0], x[1], x[2] - area.left],
                 [-x[0], -x[1], area.right - 1 - x[2]],
@@ -189,7 +204,8 @@ impl Symmetry {
                 [1 - x[0] - row * y[0], row - x[1] - row * y[1], -x[2] - row * y[2]],
             ]
         });
-        let (limits, mut chosen): (Vec<_>, _) = (limits.collect(), PatternBuilder::default());
+        let limits: Vec<_> = limits.collect();
+        let mut chosen = PatternBuilder::default();
         for y in area.top..area.bottom {
             let (mut first, mut last) = (area.left, area.right - 1);
             for (of_x, rest) in limits.iter().map(|&[of_x, of_y, constant]| (of_x, of_y * y + constant)) {
@@ -215,10 +231,12 @@ mod tests {
 
     #[test]
     fn a_symmetric_soup_fills_its_area_and_stays_symmetric_as_it_runs() {
-        let (centre, rect) = (Point::new(-10, 73), Rect::sized(Point::new(-70, 13), 120, 120));
-        for (lattice, law) in [(Lattice::Square, "B3/S23"), (Lattice::Hexagonal, "B2/S34H")] {
+        let centre = Point::new(-10, 73);
+        let rect = Rect::sized(Point::new(-70, 13), 120, 120);
+        for (lattice, text) in [(Lattice::Square, "B3/S23"), (Lattice::Hexagonal, "B2/S34H")] {
             for symmetry in Symmetry::all_on(lattice) {
-                let (name, order) = (symmetry.name(), symmetry.maps().len());
+                let name = symmetry.name();
+                let order = symmetry.maps().len();
                 assert_eq!(name[1..].split('_').next().unwrap(), order.to_string());
                 let [full, cells] =
                     [1.0, 0.3].map(|density| symmetry.soup(Soup::new(density, 5), &rect, &centre).unwrap());
@@ -226,7 +244,7 @@ mod tests {
                 assert!(rect.covers(&full.bounds().unwrap()) && area > 10_000, "{name}");
                 assert!((26..34).contains(&(100 * alive / area)), "{name}");
                 let mut world =
-                    Simulation::new(&Document::new(cells, law.parse().unwrap()), &Options::default()).unwrap();
+                    Simulation::new(&Document::new(cells, text.parse().unwrap()), &Options::default()).unwrap();
                 let later = world.advance(5).and_then(|()| world.pattern()).unwrap();
                 assert_eq!(symmetry.spread(&later, &centre), later, "{name}");
             }

@@ -42,7 +42,7 @@ pub(crate) enum Button {
     Middle,
 }
 
-/// What the user has in hand, in whichever tab. The brush size is a setting, and so outlasts the window.
+/// The chosen tool and its options, which all tabs share. The brush size is not here, because it is a saved setting.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Toolbox {
     pub tool: Tool,
@@ -52,7 +52,7 @@ pub(crate) struct Toolbox {
     /// Whether a ghost shows what the world would become with it.
     pub previews: bool,
     pub preview_generations: u64,
-    /// Of the latest soup.
+    /// The seed of the latest soup.
     pub seed: u64,
 }
 
@@ -78,18 +78,20 @@ pub(crate) struct Pen {
     pub paste_mode: PasteMode,
 }
 
-type Place = (i64, i64);
+/// A position in cells, relative to the start of a stroke.
+type Offset = (i64, i64);
 
-/// Each place touches the one before, and both ends are included.
-fn line((x, y): Place, (to_x, to_y): Place) -> impl Iterator<Item = Place> {
+/// Returns the cells of a straight line. Each touches the one before, and both ends are included.
+fn line((x, y): Offset, (to_x, to_y): Offset) -> impl Iterator<Item = Offset> {
     let steps = (to_x - x).abs().max((to_y - y).abs());
     let along = move |distance: i64, step: i64| (2 * distance * step + steps).div_euclid(2 * steps.max(1));
     (0..=steps).map(move |step| (x + along(to_x - x, step), y + along(to_y - y, step)))
 }
 
 /// The outline that touches all four sides of the box from the origin to `(x, y)`.
-fn ellipse((x, y): Place) -> Vec<Place> {
-    let (left, top, width, height) = (x.min(0), y.min(0), x.abs(), y.abs());
+fn ellipse((x, y): Offset) -> Vec<Offset> {
+    let (left, top) = (x.min(0), y.min(0));
+    let (width, height) = (x.abs(), y.abs());
     // How far in from the side of the box the ellipse begins, in one row or column.
     let inset = |along: i64, length: i64, breadth: i64| {
         let from_middle = (2 * along - length) as f64 / (length + 1) as f64;
@@ -121,15 +123,18 @@ impl Brush {
         (0..size).map(run).collect()
     }
 
-    /// All that one dab can reach.
+    /// Returns the cells that the brush covers at one position.
     pub(crate) fn footprint(self, at: &Point) -> Pattern {
         self.dabs(&[(0, 0)]).translated(at)
     }
 
-    fn dabs(self, places: &[Place]) -> Pattern {
-        let (mut builder, runs) = (PatternBuilder::default(), self.runs());
-        for &(x, y) in places {
-            runs.iter().for_each(|&(dy, dx, length)| builder.add_run(x + dx, y + dy, length, self.state));
+    fn dabs(self, offsets: &[Offset]) -> Pattern {
+        let mut builder = PatternBuilder::default();
+        let runs = self.runs();
+        for &(x, y) in offsets {
+            for &(dy, dx, length) in &runs {
+                builder.add_run(x + dx, y + dy, length, self.state);
+            }
         }
         builder.finish(&Point::default())
     }
@@ -142,7 +147,7 @@ impl Brush {
         let offset = to - from;
         let [x, y] = [offset.x, offset.y]
             .map(|cells| i64::try_from((cells >> spacing).clamp((-1 << 21).into(), (1 << 21).into())).unwrap_or(0));
-        let places: Vec<Place> = match self.tool {
+        let offsets: Vec<Offset> = match self.tool {
             Tool::Rectangle => {
                 [(0, 0), (x, 0), (x, y), (0, y), (0, 0)].windows(2).flat_map(|side| line(side[0], side[1])).collect()
             }
@@ -151,9 +156,9 @@ impl Brush {
             _ => line((0, 0), (x, y)).collect(),
         };
         if spacing == 0 && self.tool != Tool::Spray {
-            return self.dabs(&places).translated(from);
+            return self.dabs(&offsets).translated(from);
         }
-        let dab = |&(x, y): &Place| {
+        let dab = |&(x, y): &Offset| {
             let disc = self.footprint(&(from + &Point::new(BigInt::from(x) << spacing, BigInt::from(y) << spacing)));
             let mist = |bounds: Rect| Soup::new(0.12, Soup::fresh_seed()).pattern(&bounds);
             disc.bounds()
@@ -161,7 +166,7 @@ impl Brush {
                 .and_then(mist)
                 .map_or(disc.clone(), |mist| disc.within(&mist))
         };
-        places.iter().map(dab).fold(Pattern::default(), |all, dab| all.overlaid(&dab))
+        offsets.iter().map(dab).fold(Pattern::default(), |all, dab| all.overlaid(&dab))
     }
 }
 
@@ -172,10 +177,10 @@ mod tests {
     #[test]
     fn lines_have_no_gaps() {
         for end in crate::geometry::Area::sized(-9, -9, 19, 19).points() {
-            let places: Vec<Place> = line((0, 0), end).collect();
-            assert_eq!((places[0], places[places.len() - 1]), ((0, 0), end));
+            let offsets: Vec<Offset> = line((0, 0), end).collect();
+            assert_eq!((offsets[0], offsets[offsets.len() - 1]), ((0, 0), end));
             assert!(
-                places.windows(2).all(|pair| (pair[0].0 - pair[1].0).abs().max((pair[0].1 - pair[1].1).abs()) == 1)
+                offsets.windows(2).all(|pair| (pair[0].0 - pair[1].0).abs().max((pair[0].1 - pair[1].1).abs()) == 1)
             );
         }
     }

@@ -66,7 +66,7 @@ fn invented(rule: &Rule, source: Source, random: &mut Rng) -> Option<Rule> {
 }
 
 pub(crate) fn can_invent_from(rule: &Rule) -> bool {
-    rule.sight().is_some() && rule.reach() <= LONGEST_REACH
+    rule.neighbourhood_kind().is_some() && rule.reach() <= LONGEST_REACH
 }
 
 /// Of the same family, neighbourhood and number of states.
@@ -116,7 +116,10 @@ mod tests {
                 assert_eq!(offered.len(), CANDIDATES, "{text}");
                 for candidate in &mut offered {
                     assert!(candidate.rule != parent && candidate.next_picture().is_some());
-                    assert_eq!((candidate.rule.states(), candidate.rule.sight()), (parent.states(), parent.sight()));
+                    assert_eq!(
+                        (candidate.rule.states(), candidate.rule.neighbourhood_kind()),
+                        (parent.states(), parent.neighbourhood_kind())
+                    );
                 }
             }
         }

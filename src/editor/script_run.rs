@@ -3,8 +3,8 @@
 use super::jobs::{Failure, Waker};
 use super::tab_id::TabId;
 use crate::rule::RuleSource;
-use crate::script::{Audience, Controls, Interruption, Layer, LayerKey, LayerView, Prompt, PromptKind, Publication};
-use crate::script::{Script, Session, Tone};
+use crate::script::{Controls, Frontend, Interruption, Layer, LayerKey, LayerView, Prompt, PromptKind, Update};
+use crate::script::{MessageKind, Script, Session};
 use crate::sync::lock;
 use crate::{Options, Point, Progress, Simulation, text};
 use hashbrown::{HashMap, HashSet};
@@ -23,7 +23,7 @@ pub(super) type PendingWorld = Box<dyn FnOnce() -> Result<Simulation, Failure> +
 /// What a script needs the window for. It waits for the answer, if there is one.
 pub(super) enum Need {
     World(LayerKey, Sender<PendingWorld>),
-    Show(Publication, Sender<()>),
+    Show(Update, Sender<()>),
     Ask(Prompt, Sender<String>),
     Clipboard(Sender<String>),
     Ended(Result<(), Interruption>),
@@ -60,7 +60,7 @@ pub(super) struct Board {
     pub pointer: Option<Point>,
     /// Present while the script listens for them.
     pub events: Option<VecDeque<String>>,
-    pub status: Option<(Tone, String)>,
+    pub status: Option<(MessageKind, String)>,
     pub copied: Option<String>,
     pub has_printed: bool,
     /// Whether the script itself has ended, so that only its worlds are still to come.
@@ -84,9 +84,9 @@ impl Window {
     }
 }
 
-impl Audience for Window {
-    fn say(&mut self, tone: Tone, text: &str) -> Result<(), Interruption> {
-        if tone == Tone::Output {
+impl Frontend for Window {
+    fn say(&mut self, tone: MessageKind, text: &str) -> Result<(), Interruption> {
+        if tone == MessageKind::Output {
             lock(&self.console).write(text, false);
             lock(&self.board).has_printed = true;
         } else {
@@ -121,7 +121,7 @@ impl Audience for Window {
         true
     }
 
-    fn show(&mut self, publication: Publication) {
+    fn show(&mut self, publication: Update) {
         self.wait_for(|reply| Need::Show(publication, reply));
     }
 

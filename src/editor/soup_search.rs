@@ -37,7 +37,7 @@ impl SoupSearch {
         let (haul, progress) = (self.haul.clone(), self.progress.clone());
         self.thread = Some(std::thread::Builder::new().spawn(move || {
             let tick = || {
-                Haul::measure_lives(&haul, &options, 1);
+                Haul::measure_lifespans(&haul, &options, 1);
                 waker();
             };
             let outcome = search::run(&haul, 0..u64::MAX, &options, &progress, tick);

@@ -71,9 +71,9 @@ impl Source {
             Self::File(path) => {
                 let file =
                     std::fs::File::open(path).map_err(|error| format!("cannot open {}: {error}", path.display()))?;
-                Ok(RuleFile::read(&path.file_name().unwrap_or_default().to_string_lossy(), file)?)
+                Ok(RuleFile::from_reader(&path.file_name().unwrap_or_default().to_string_lossy(), file)?)
             }
-            Self::Text(text) => Ok(RuleFile::inline(unwrapped(text), 1)?),
+            Self::Text(text) => Ok(RuleFile::from_text(unwrapped(text), 1)?),
             _ => Err("that is no rule".into()),
         }
     }

@@ -12,10 +12,10 @@
 //! [`Options`] says which threads, memory and graphics device an engine may use. An engine knows nothing of generation
 //! numbers, history or switching to another engine. Those belong to [`crate::Simulation`].
 
+pub(crate) mod background;
 mod bitmap;
 pub(crate) mod choice;
 mod cpu;
-pub(crate) mod errand;
 mod error;
 #[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 pub(crate) mod gpu;
@@ -31,7 +31,7 @@ mod tests;
 mod threads;
 mod transposed;
 
-pub(crate) use cpu::{Dish, Trace};
+pub(crate) use cpu::{SoupWorld, Trace};
 pub(crate) use error::Result;
 pub use error::SimulationError;
 pub(crate) use hints::lower_priority;

@@ -25,7 +25,7 @@ pub(crate) fn is_hardware(_: &Options) -> Result<bool> {
     refusal()
 }
 
-pub(crate) fn forgive_losses(_: &Options) {}
+pub(crate) fn allow_another_device(_: &Options) {}
 
 pub(crate) mod trials {
     use super::{Options, Result, Rule, refusal};

@@ -25,7 +25,7 @@ pub(super) fn level() -> Level {
 
 /// Returns a warning if the environment variable is set to an unknown name.
 #[cfg(feature = "app")]
-pub(crate) fn complaint() -> Option<String> {
+pub(crate) fn setting_warning() -> Option<String> {
     let cap = std::env::var(VARIABLE).ok().filter(|cap| !cap.is_empty() && capped(cap).is_none())?;
     Some(format!("{VARIABLE} is ignored, because {} is not one of {}", crate::text::quoted(&cap), NAMES.join(", ")))
 }

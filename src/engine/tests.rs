@@ -58,7 +58,7 @@ pub(super) fn assert_equals_reference(engine: &mut dyn Engine, rule: &Rule, seed
     let room = 2 * (stages.iter().sum::<u64>() as i64 * rule.reach() + 30) as u32;
     let side = |side| if side == 0 { room } else { side };
     let mut reference =
-        reference(&rule.standing_on(Topology { width: side(grid.width), height: side(grid.height), ..grid }));
+        reference(&rule.on_unchecked(Topology { width: side(grid.width), height: side(grid.height), ..grid }));
     let field = grid.rect().or_else(|| grid.clip(&Rect::sized(Point::new(-28, -28), 56, 56))).unwrap();
     let mut generation = 0;
     for (stage, &generations) in stages.iter().enumerate() {
@@ -74,11 +74,12 @@ pub(super) fn assert_equals_reference(engine: &mut dyn Engine, rule: &Rule, seed
     }
 }
 
-pub(super) fn endless_rule() -> impl Strategy<Value = Rule> {
+pub(super) fn unbounded_rule() -> impl Strategy<Value = Rule> {
     let strip = ("[PT]", prop_oneof![1..9, 9..110], any::<bool>())
         .prop_map(|(edges, side, wide)| if wide { format!(":{edges}0,{side}") } else { format!(":{edges}{side},0") });
-    let on_strip = (testing::near_rule(), strip).prop_map(|(rule, grid)| rule.on(grid[1..].parse().unwrap()).unwrap());
-    prop_oneof![3 => testing::near_rule(), 3 => on_strip, 2 => testing::far_law().prop_map(|text| rule(&text))]
+    let on_strip =
+        (testing::three_by_three_rule(), strip).prop_map(|(rule, grid)| rule.on(grid[1..].parse().unwrap()).unwrap());
+    prop_oneof![3 => testing::three_by_three_rule(), 3 => on_strip, 2 => testing::ranged_rule_text().prop_map(|text| rule(&text))]
 }
 
 proptest! {
@@ -98,7 +99,7 @@ proptest! {
 
     #[test]
     fn cpu_and_hashlife_equal_the_reference_on_endless_grids(
-        rule in endless_rule(), seed: u64, first in 1..4_u64, second in 1..36_u64, simd in prop::sample::select(simd_levels()),
+        rule in unbounded_rule(), seed: u64, first in 1..4_u64, second in 1..36_u64, simd in prop::sample::select(simd_levels()),
     ) {
         let second = if rule.is_three_by_three() { second } else { 1 };
         for kind in [EngineKind::Cpu, EngineKind::HashLife].into_iter().filter(|&kind| choice::objection(kind, &rule).is_none()) {
@@ -107,8 +108,8 @@ proptest! {
     }
 
     #[test]
-    fn advancing_in_two_parts_equals_advancing_at_once(seed: u64, a in 0..1500_u64, b in 0..1500_u64, law in "B3(6|8)?/S23(History)?") {
-        let rule = rule(&law);
+    fn advancing_in_two_parts_equals_advancing_at_once(seed: u64, a in 0..1500_u64, b in 0..1500_u64, text in "B3(6|8)?/S23(History)?") {
+        let rule = rule(&text);
         let start = noise(&Rect::sized(Point::new(-9, 4), 40, 40), 2, seed);
         let run = |kind, stages: &[u64]| {
             let mut engine = engine(kind, &rule, Level::new());

@@ -18,7 +18,7 @@ const MAX_LAYERS: usize = 10;
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 const STRIP_ROWS: i64 = 5;
 /// The longest run of empty columns that `y` and one digit can spell.
-const LONGEST_GAP: i64 = 39;
+const MAX_GAP: i64 = 39;
 
 /// Returns the part after the first underscore, if `content` has the form of an apgcode.
 pub(crate) fn body(content: &[u8]) -> Option<&[u8]> {
@@ -138,7 +138,7 @@ fn encode(cells: impl Iterator<Item = (i64, i64)>) -> String {
             at_x = 0;
         }
         while at_x < x {
-            let gap = (x - at_x).min(LONGEST_GAP);
+            let gap = (x - at_x).min(MAX_GAP);
             match gap {
                 1..=3 => code.push(['0', 'w', 'x'][gap as usize - 1]),
                 _ => code.extend(['y', DIGITS[gap as usize - 4].into()]),

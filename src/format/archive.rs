@@ -130,7 +130,7 @@ fn read_rules(archive: &mut Archive, members: &[(Role, String, usize)]) -> Resul
     let mut bytes = 0;
     for (_, name, index) in members.iter().filter(|(role, ..)| *role == Role::Rule) {
         let file_name = name.rsplit('/').next().unwrap_or(name);
-        let rule = RuleFile::read(file_name, archive.member(*index)?).map_err(FormatError::unsupported)?;
+        let rule = RuleFile::from_reader(file_name, archive.member(*index)?).map_err(FormatError::unsupported)?;
         bytes += rule.text().len() as u64;
         if bytes > limits::RULE_BYTES {
             return Err(FormatError::Unsupported(format!(

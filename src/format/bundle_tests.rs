@@ -85,7 +85,7 @@ fn an_archive_opens_with_its_rule_and_runs_no_script() {
         assert_eq!(picked(zipped(&members), Some(pick)).unwrap().pattern, pattern("2o!"));
     }
     assert!(picked(zipped(&members[1..2]), None).unwrap_err().to_string().contains("no pattern"));
-    let bomb = vec![b'#'; crate::rule::MOST_FILE_BYTES + 1];
+    let bomb = vec![b'#'; crate::rule::MAX_FILE_BYTES + 1];
     assert!(
         picked(zipped(&[members[0], ("Inline.rule", &bomb)]), None).unwrap_err().to_string().contains("limit of 32")
     );

@@ -31,7 +31,7 @@ pub(crate) enum CellError {
 
 impl CellError {
     pub(super) fn no_such_state(state: u32, rule: &Rule) -> Self {
-        Self::NoSuchState { state, rule: rule.law_text().into(), states: rule.states() }
+        Self::NoSuchState { state, rule: rule.text_without_grid().into(), states: rule.states() }
     }
 }
 

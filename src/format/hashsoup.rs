@@ -25,7 +25,7 @@ enum HashLayout {
     Wedge(Transform),
 }
 
-struct Definition {
+struct SoupSymmetry {
     name: &'static str,
     layout: HashLayout,
     /// Each transform adds a copy of all the cells that the layout and the earlier transforms have made.
@@ -43,31 +43,31 @@ const QUARTER_ODD: Transform = |(x, y)| (y, -x);
 const QUARTER_EVEN: Transform = |(x, y)| (y, -x - 1);
 const SQUARE: HashLayout = HashLayout::Rows(16);
 
-static DEFINITIONS: [Definition; 20] = [
-    Definition { name: "C1", layout: SQUARE, transforms: &[] },
-    Definition { name: "C2_1", layout: SQUARE, transforms: &[HALF_ODD] },
-    Definition { name: "C2_2", layout: SQUARE, transforms: &[|(x, y)| (-x, -y - 1)] },
-    Definition { name: "C2_4", layout: SQUARE, transforms: &[HALF_EVEN] },
-    Definition { name: "C4_1", layout: SQUARE, transforms: &[HALF_ODD, QUARTER_ODD] },
-    Definition { name: "C4_4", layout: SQUARE, transforms: &[HALF_EVEN, QUARTER_EVEN] },
-    Definition { name: "D2_+1", layout: SQUARE, transforms: &[FLIP_Y_ODD] },
-    Definition { name: "D2_+2", layout: SQUARE, transforms: &[FLIP_Y_EVEN] },
-    Definition { name: "D2_x", layout: HashLayout::Triangle, transforms: &[DIAGONAL] },
-    Definition { name: "D4_+1", layout: SQUARE, transforms: &[FLIP_Y_ODD, FLIP_X_ODD] },
-    Definition { name: "D4_+2", layout: SQUARE, transforms: &[FLIP_Y_ODD, FLIP_X_EVEN] },
-    Definition { name: "D4_+4", layout: SQUARE, transforms: &[FLIP_Y_EVEN, FLIP_X_EVEN] },
-    Definition { name: "D4_x1", layout: HashLayout::Wedge(QUARTER_ODD), transforms: &[DIAGONAL, |(x, y)| (-y, -x)] },
-    Definition {
+static DEFINITIONS: [SoupSymmetry; 20] = [
+    SoupSymmetry { name: "C1", layout: SQUARE, transforms: &[] },
+    SoupSymmetry { name: "C2_1", layout: SQUARE, transforms: &[HALF_ODD] },
+    SoupSymmetry { name: "C2_2", layout: SQUARE, transforms: &[|(x, y)| (-x, -y - 1)] },
+    SoupSymmetry { name: "C2_4", layout: SQUARE, transforms: &[HALF_EVEN] },
+    SoupSymmetry { name: "C4_1", layout: SQUARE, transforms: &[HALF_ODD, QUARTER_ODD] },
+    SoupSymmetry { name: "C4_4", layout: SQUARE, transforms: &[HALF_EVEN, QUARTER_EVEN] },
+    SoupSymmetry { name: "D2_+1", layout: SQUARE, transforms: &[FLIP_Y_ODD] },
+    SoupSymmetry { name: "D2_+2", layout: SQUARE, transforms: &[FLIP_Y_EVEN] },
+    SoupSymmetry { name: "D2_x", layout: HashLayout::Triangle, transforms: &[DIAGONAL] },
+    SoupSymmetry { name: "D4_+1", layout: SQUARE, transforms: &[FLIP_Y_ODD, FLIP_X_ODD] },
+    SoupSymmetry { name: "D4_+2", layout: SQUARE, transforms: &[FLIP_Y_ODD, FLIP_X_EVEN] },
+    SoupSymmetry { name: "D4_+4", layout: SQUARE, transforms: &[FLIP_Y_EVEN, FLIP_X_EVEN] },
+    SoupSymmetry { name: "D4_x1", layout: HashLayout::Wedge(QUARTER_ODD), transforms: &[DIAGONAL, |(x, y)| (-y, -x)] },
+    SoupSymmetry {
         name: "D4_x4",
         layout: HashLayout::Wedge(QUARTER_EVEN),
         transforms: &[DIAGONAL, |(x, y)| (-y - 1, -x - 1)],
     },
-    Definition { name: "D8_1", layout: HashLayout::Triangle, transforms: &[DIAGONAL, HALF_ODD, QUARTER_ODD] },
-    Definition { name: "D8_4", layout: HashLayout::Triangle, transforms: &[DIAGONAL, HALF_EVEN, QUARTER_EVEN] },
-    Definition { name: "8x32", layout: HashLayout::Rows(32), transforms: &[] },
-    Definition { name: "4x64", layout: HashLayout::Rows(64), transforms: &[] },
-    Definition { name: "2x128", layout: HashLayout::Rows(128), transforms: &[] },
-    Definition { name: "1x256", layout: HashLayout::Rows(256), transforms: &[] },
+    SoupSymmetry { name: "D8_1", layout: HashLayout::Triangle, transforms: &[DIAGONAL, HALF_ODD, QUARTER_ODD] },
+    SoupSymmetry { name: "D8_4", layout: HashLayout::Triangle, transforms: &[DIAGONAL, HALF_EVEN, QUARTER_EVEN] },
+    SoupSymmetry { name: "8x32", layout: HashLayout::Rows(32), transforms: &[] },
+    SoupSymmetry { name: "4x64", layout: HashLayout::Rows(64), transforms: &[] },
+    SoupSymmetry { name: "2x128", layout: HashLayout::Rows(128), transforms: &[] },
+    SoupSymmetry { name: "1x256", layout: HashLayout::Rows(256), transforms: &[] },
 ];
 
 /// One of Catagolue's 20 forms of soup on the square grid. The default is `C1`, which has no symmetry.
@@ -81,7 +81,7 @@ impl SoupForm {
 
     /// Replaces `cells` with the cells of a soup, centred on the origin. A cell on an axis may be listed twice.
     pub(crate) fn write_soup(self, id: &str, cells: &mut Vec<Position>) {
-        let Definition { layout, transforms, .. } = DEFINITIONS[self.0];
+        let SoupSymmetry { layout, transforms, .. } = DEFINITIONS[self.0];
         let width = if let HashLayout::Rows(width) = layout { width } else { 16 };
         let (left, top) = if transforms.is_empty() { (-width / 2, -128 / width) } else { (0, 0) };
         cells.clear();

@@ -5,7 +5,7 @@ use super::document::Document;
 use super::error::FormatError;
 use super::limits;
 use super::lines::{Line, printable_text};
-use super::output::{LONGEST_LINE, Output};
+use super::output::{MAX_LINE_BYTES, Output};
 use super::reader::{Reader, big_number};
 use crate::geometry::set_bits;
 use crate::pattern::tile::{TILE_LEVEL, Tile};
@@ -218,7 +218,7 @@ pub(super) fn write(document: &Document, out: &mut Output) -> Result<(), FormatE
     // Golly would read a rule's lines as nodes, so they are written as comments. Only prose is ever long enough to be
     // cut.
     for line in document.rule.file_text().into_iter().flat_map(str::lines) {
-        out.line(format_args!("#@ {}", &line[..line.floor_char_boundary(LONGEST_LINE)]))?;
+        out.line(format_args!("#@ {}", &line[..line.floor_char_boundary(MAX_LINE_BYTES)]))?;
     }
     let level = root_level(&document.pattern);
     // Golly reads leaves as pictures only in the algorithm that runs two-state 3x3 rules.

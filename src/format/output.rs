@@ -7,7 +7,7 @@ use std::fmt;
 use std::io::{BufWriter, Write};
 
 /// Golly cuts a longer line in two, and would read its second half as cells.
-pub(super) const LONGEST_LINE: usize = 4000;
+pub(super) const MAX_LINE_BYTES: usize = 4000;
 
 pub(super) struct Output<'a>(pub BufWriter<&'a mut dyn Write>);
 
@@ -29,7 +29,7 @@ impl Output<'_> {
             for line in text.split('\n').map(text::printable) {
                 let mut rest = line.as_str();
                 loop {
-                    let (piece, after) = rest.split_at(rest.floor_char_boundary(LONGEST_LINE));
+                    let (piece, after) = rest.split_at(rest.floor_char_boundary(MAX_LINE_BYTES));
                     self.line(format_args!("{}", format!("{tag}{piece}").trim_end()))?;
                     tag = comment;
                     rest = after;

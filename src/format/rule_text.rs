@@ -2,7 +2,7 @@
 
 use super::error::FormatError;
 use super::lines::{Line, printable_text};
-use crate::rule::{MOST_FILE_BYTES, RuleFile};
+use crate::rule::{MAX_FILE_BYTES, RuleFile};
 use crate::text;
 
 /// Collects the lines of an `@RULE` text. It restores blank lines, so that errors give the right line numbers.
@@ -26,8 +26,8 @@ impl RuleText {
             self.is_in_data = data.iter().any(|name| content.starts_with(name.as_bytes()));
         }
         let gap = (line.number - std::mem::replace(&mut self.last_number, line.number)) as usize;
-        if self.text.len() + gap + content.len() > MOST_FILE_BYTES {
-            return Err(line.error(format!("the rule is longer than {}", text::bytes(MOST_FILE_BYTES as u64))));
+        if self.text.len() + gap + content.len() > MAX_FILE_BYTES {
+            return Err(line.error(format!("the rule is longer than {}", text::bytes(MAX_FILE_BYTES as u64))));
         }
         self.text += &"\n".repeat(gap);
         self.text += &printable_text(content);
@@ -35,6 +35,6 @@ impl RuleText {
     }
 
     pub(super) fn finish(self) -> Result<RuleFile, FormatError> {
-        RuleFile::inline(&self.text, self.first.number).map_err(|cause| self.first.rule_error(cause))
+        RuleFile::from_text(&self.text, self.first.number).map_err(|cause| self.first.rule_error(cause))
     }
 }

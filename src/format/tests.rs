@@ -195,7 +195,7 @@ proptest! {
 
     #[test]
     fn every_format_round_trips(
-        spelling in testing::near_law(),
+        spelling in testing::three_by_three_text(),
         (x, y, width, height, seed) in (-999..999, -999..999, 1..150, 1..90, any::<u64>()),
         generation: u128,
         words in proptest::collection::vec("[!-~é]([ -~]{0,30}[!-~])?", 4),

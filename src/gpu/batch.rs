@@ -69,7 +69,7 @@ impl Batch {
         self.pending_work = 0;
         self.wait_until_in_flight(1)?;
         // This waits if the window is about to draw.
-        drop(self.gpu.right_of_way());
+        drop(self.gpu.submission_lock());
         self.in_flight.push_back(self.gpu.submit([encoder.finish()])?);
         *lock(&self.gpu.last_computed) = Some(Instant::now());
         Ok(())

@@ -64,7 +64,7 @@ pub(crate) struct Gpu {
     pub setup: Setup,
     failure: Arc<OnceLock<String>>,
     submitting: Mutex<()>,
-    right_of_way: Mutex<()>,
+    submission_lock: Mutex<()>,
     last_computed: Mutex<Option<Instant>>,
     memory_use: memory::MemoryUse,
     pipelines: pipelines::Pipelines,
@@ -132,7 +132,7 @@ impl Gpu {
             setup: setup.clone(),
             failure,
             submitting: Mutex::default(),
-            right_of_way: Mutex::default(),
+            submission_lock: Mutex::default(),
             last_computed: Mutex::default(),
             memory_use: Default::default(),
         });
@@ -183,8 +183,8 @@ impl Gpu {
 
     /// Engines submit nothing new while the window holds this guard. Some drivers block a submission until the
     /// previous one has run, and an engine that never pauses would then stop the window from ever drawing.
-    pub(crate) fn right_of_way(&self) -> MutexGuard<'_, ()> {
-        lock(&self.right_of_way)
+    pub(crate) fn submission_lock(&self) -> MutexGuard<'_, ()> {
+        lock(&self.submission_lock)
     }
 
     pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {

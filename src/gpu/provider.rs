@@ -100,7 +100,7 @@ impl GpuProvider {
     }
 
     /// Gives a device that kept failing one more chance.
-    pub(crate) fn forgive(&self) {
+    pub(crate) fn allow_another_device(&self) {
         self.losses.fetch_min(MAX_LOSSES - 1, Relaxed);
     }
 }

@@ -84,7 +84,9 @@ impl Pattern {
     pub fn from_cells(cells: impl IntoIterator<Item = (i64, i64, u8)>) -> Self {
         let mut builder = PatternBuilder::default();
         // Callers often pass nested iterators, which `for_each` compiles to nested loops and `for` does not.
-        cells.into_iter().for_each(|(x, y, state)| builder.set(x, y, state));
+        for (x, y, state) in cells {
+            builder.set(x, y, state);
+        }
         builder.finish(&Point::default())
     }
 }

@@ -175,17 +175,17 @@ impl Rule {
         match self.definition() {
             Definition::Ranged(range) => {
                 let (range, topology) = range.on_grid(topology)?;
-                Ok(Self::from_definition(Definition::Ranged(range)).standing_on(topology))
+                Ok(Self::from_definition(Definition::Ranged(range)).on_unchecked(topology))
             }
             Definition::Tabled(tabled) if !tabled.keeps_empty() && !topology.is_bounded() => {
                 Err(UnsuitableGrid::TableFillsEmptySpace)
             }
-            _ => Ok(self.standing_on(topology)),
+            _ => Ok(self.on_unchecked(topology)),
         }
     }
 
     /// Replaces the grid without checking it or adapting the rule, so the transition stays exactly the same.
-    pub(crate) fn standing_on(&self, topology: Topology) -> Self {
+    pub(crate) fn on_unchecked(&self, topology: Topology) -> Self {
         Self { automaton: self.automaton.clone(), topology }
     }
 
@@ -210,7 +210,7 @@ impl Rule {
             Definition::Ranged(_) => return None,
             Definition::Tabled(tabled) => Self::from_definition(Definition::Tabled(Arc::new(tabled.transposed()))),
         };
-        Some(rule.standing_on(self.topology.transposed()))
+        Some(rule.on_unchecked(self.topology.transposed()))
     }
 
     /// The birth counts and the survival counts, if the rule is written with counts alone.
@@ -232,7 +232,9 @@ impl Rule {
                     family == other_family || family.has_two_state_dynamics() && other_family.has_two_state_dynamics();
                 are_alike && own.table() == others.table()
             }
-            (own, others) => own == others || self.law_text() == other.law_text() && self.file_text().is_none(),
+            (own, others) => {
+                own == others || self.text_without_grid() == other.text_without_grid() && self.file_text().is_none()
+            }
         }
     }
 
@@ -264,7 +266,7 @@ impl Rule {
 
     /// Returns whether a halo (a border of cells copied from across the edges) evolves like the cells that it copies. A
     /// twisted edge reflects the halo, so there the rule must be symmetric.
-    pub(crate) fn halo_stays_true(&self) -> bool {
+    pub(crate) fn allows_deep_halo(&self) -> bool {
         !self.topology.is_twisted()
             || match self.definition() {
                 Definition::ThreeByThree(base_rule, family) => {
@@ -302,7 +304,7 @@ impl Rule {
     }
 
     /// The canonical spelling without the grid.
-    pub(crate) fn law_text(&self) -> String {
+    pub(crate) fn text_without_grid(&self) -> String {
         match self.definition() {
             Definition::ThreeByThree(base_rule, family) => family.spelling(base_rule),
             Definition::Ranged(range) => range.spelling(),
@@ -314,7 +316,7 @@ impl Rule {
     pub(crate) fn fingerprint(&self) -> String {
         match self.definition() {
             Definition::Tabled(tabled) => format!("{} {:x}", tabled.name, tabled.diagram.hash_value()),
-            _ => format!("{} {}", self.law_text(), self.keeps_empty()),
+            _ => format!("{} {}", self.text_without_grid(), self.keeps_empty()),
         }
     }
 
@@ -352,7 +354,7 @@ impl Eq for Rule {}
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let colon = if self.topology.is_plane() { "" } else { ":" };
-        write!(f, "{}{colon}{}", self.law_text(), self.topology)
+        write!(f, "{}{colon}{}", self.text_without_grid(), self.topology)
     }
 }
 

@@ -39,7 +39,7 @@ impl Arrangement {
 
 /// The kinds of neighbourhood that the rule editor offers.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Sight {
+pub(crate) enum NeighbourhoodKind {
     Eight,
     Hexagonal,
     Four,
@@ -93,23 +93,23 @@ impl Rule {
     }
 
     /// The kind of neighbourhood, or `None` if the editor cannot change it.
-    pub(crate) fn sight(&self) -> Option<Sight> {
+    pub(crate) fn neighbourhood_kind(&self) -> Option<NeighbourhoodKind> {
         match self.isotropic().map(|(base_rule, _)| base_rule.shape) {
-            Some(Neighbourhood::Moore) => Some(Sight::Eight),
-            Some(Neighbourhood::Hexagonal) => Some(Sight::Hexagonal),
-            Some(Neighbourhood::VonNeumann) => Some(Sight::Four),
-            None => self.bands().map(|_| Sight::Range),
+            Some(Neighbourhood::Moore) => Some(NeighbourhoodKind::Eight),
+            Some(Neighbourhood::Hexagonal) => Some(NeighbourhoodKind::Hexagonal),
+            Some(Neighbourhood::VonNeumann) => Some(NeighbourhoodKind::Four),
+            None => self.bands().map(|_| NeighbourhoodKind::Range),
         }
     }
 
     /// A rule on the plane with another kind of neighbourhood. A count stays on if any of its arrangements was on. A
     /// change to a range starts from Bosco's rule, and a change from a range starts from Life.
-    pub(crate) fn with_sight(&self, sight: Sight) -> Result<Self, RuleError> {
-        let shape = match sight {
-            Sight::Eight => Neighbourhood::Moore,
-            Sight::Hexagonal => Neighbourhood::Hexagonal,
-            Sight::Four => Neighbourhood::VonNeumann,
-            Sight::Range => return "Bosco".parse::<Self>()?.with_states(self.fading_states().unwrap_or(2)),
+    pub(crate) fn with_neighbourhood_kind(&self, kind: NeighbourhoodKind) -> Result<Self, RuleError> {
+        let shape = match kind {
+            NeighbourhoodKind::Eight => Neighbourhood::Moore,
+            NeighbourhoodKind::Hexagonal => Neighbourhood::Hexagonal,
+            NeighbourhoodKind::Four => Neighbourhood::VonNeumann,
+            NeighbourhoodKind::Range => return "Bosco".parse::<Self>()?.with_states(self.fading_states().unwrap_or(2)),
         };
         let start =
             if self.isotropic().is_some() { self.clone() } else { Self::default().with_states(self.states())? };
@@ -159,8 +159,14 @@ mod tests {
     fn one_part_changes_at_a_time() {
         assert_eq!(rule("B3/S2-i3").with_states(4), Ok(rule("2-i3/3/4")));
         assert_eq!(rule("345/2/4").with_states(2), Ok(rule("B2/S345")));
-        assert_eq!(rule("B2a7/S3").with_sight(Sight::Hexagonal), Ok(rule("B2/S3H")));
-        assert_eq!(rule("345/2/4").with_sight(Sight::Range).unwrap().with_sight(Sight::Eight), Ok(rule("23/3/4")));
+        assert_eq!(rule("B2a7/S3").with_neighbourhood_kind(NeighbourhoodKind::Hexagonal), Ok(rule("B2/S3H")));
+        assert_eq!(
+            rule("345/2/4")
+                .with_neighbourhood_kind(NeighbourhoodKind::Range)
+                .unwrap()
+                .with_neighbourhood_kind(NeighbourhoodKind::Eight),
+            Ok(rule("23/3/4"))
+        );
         let wider = rule("Bosco").bands().unwrap().resized(10, 'M').unwrap();
         assert_eq!(wider.spelling(), "R10,C2,M1,S124..211,B124..164,NM");
     }

@@ -30,7 +30,7 @@ impl Rule {
         let states = (0..family.states() as u8).map(plain).collect();
         if !has_state(WALL) {
             let rule = Self::from_definition(Definition::ThreeByThree(base_rule.clone(), Family::TwoState));
-            return Some(Unmarked { rule: rule.standing_on(self.topology()), states });
+            return Some(Unmarked { rule: rule.on_unchecked(self.topology()), states });
         }
         if self.alternates() {
             return None;
@@ -43,10 +43,14 @@ impl Rule {
         };
         let diagram = Diagram::from_fn(3, offsets[..].try_into().ok()?, |_, _, state| state, next);
         let names_and_colours = vec![Default::default(); 3];
-        let tabled =
-            Tabled::built_in(format!("{} unmarked", self.law_text()), diagram, names_and_colours, LazyIcons::default());
+        let tabled = Tabled::built_in(
+            format!("{} unmarked", self.text_without_grid()),
+            diagram,
+            names_and_colours,
+            LazyIcons::default(),
+        );
         Some(Unmarked {
-            rule: Self::from_definition(Definition::Tabled(Arc::new(tabled))).standing_on(self.topology()),
+            rule: Self::from_definition(Definition::Tabled(Arc::new(tabled))).on_unchecked(self.topology()),
             states,
         })
     }

@@ -44,7 +44,7 @@ mod truth_table;
 
 pub use definition::Rule;
 pub(crate) use definition::Transition;
-pub(crate) use design::{Arrangement, Sight};
+pub(crate) use design::{Arrangement, NeighbourhoodKind};
 pub use error::RuleError;
 pub(crate) use extremes::SeenNeighbourhoods;
 pub(crate) use marks::Unmarked;
@@ -52,4 +52,4 @@ pub(crate) use phase::Phase;
 pub(crate) use ranged::Bands;
 pub(crate) use reason::Surroundings;
 pub(crate) use source::RuleSource;
-pub(crate) use tabled::file::{MAX_BYTES as MOST_FILE_BYTES, RuleFile};
+pub(crate) use tabled::file::{MAX_BYTES as MAX_FILE_BYTES, RuleFile};

@@ -149,7 +149,7 @@ proptest! {
     #![proptest_config(testing::seeded(60))]
 
     #[test]
-    fn a_circuit_computes_its_rule(rule in testing::near_rule(), noise: [u8; 9]) {
+    fn a_circuit_computes_its_rule(rule in testing::three_by_three_rule(), noise: [u8; 9]) {
         for (phase, circuit) in rule.circuits().iter().enumerate() {
             for index in 0..512_usize {
                 let cells = std::array::from_fn(|cell| match index >> cell & 1 {

@@ -8,7 +8,7 @@ use crate::{Point, Rect, Simulation};
 
 /// The kind of a message from a script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tone {
+pub(crate) enum MessageKind {
     /// Text from `print`, which includes its own line endings.
     Output,
     /// A message for the status line, which replaces the previous one.
@@ -37,7 +37,7 @@ pub(crate) struct Prompt {
 }
 
 /// The state of one layer in an update. Apart from `selection`, a field is `None` if it has not changed.
-pub(crate) struct Shown {
+pub(crate) struct LayerUpdate {
     pub key: LayerKey,
     pub name: Option<String>,
     pub world: Option<Document>,
@@ -48,8 +48,8 @@ pub(crate) struct Shown {
 }
 
 /// An update, which tells the frontend the state of all the script's layers.
-pub(crate) struct Publication {
-    pub layers: Vec<Shown>,
+pub(crate) struct Update {
+    pub layers: Vec<LayerUpdate>,
     pub current: usize,
     /// The controls, if the script has changed any of them.
     pub controls: Option<Controls>,
@@ -70,8 +70,8 @@ impl Default for Controls {
 }
 
 /// The frontend that a script runs in. The default methods suit a terminal, which displays no worlds.
-pub(crate) trait Audience {
-    fn say(&mut self, tone: Tone, text: &str) -> Result<(), Interruption>;
+pub(crate) trait Frontend {
+    fn say(&mut self, kind: MessageKind, text: &str) -> Result<(), Interruption>;
 
     /// Asks the user a question. Returns `None` if the user cancels.
     fn ask(&mut self, prompt: Prompt) -> Option<String>;
@@ -89,7 +89,7 @@ pub(crate) trait Audience {
     /// Tells the frontend that the script has ended, just before the final update.
     fn note_end(&mut self) {}
 
-    fn show(&mut self, _publication: Publication) {}
+    fn show(&mut self, _update: Update) {}
 
     /// Returns the current layer's key, and its view and the controls as the user has left them.
     fn view_and_controls(&self) -> Option<(LayerKey, LayerView, Controls)> {

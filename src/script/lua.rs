@@ -2,7 +2,7 @@
 
 use super::call::Call;
 use super::calls::{self, ABORT};
-use super::frontend::Tone;
+use super::frontend::MessageKind;
 use super::lua_cells::{self, SharedSession};
 use super::lua_hook;
 use super::program::Script;
@@ -20,18 +20,18 @@ const HOOK_INTERVAL: u32 = 1000;
 /// An error from one of our calls, as it passes through Lua.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-struct Raised(String);
+struct RaisedError(String);
 
 /// Turns an interruption into a Lua error that names the file and the line of the script that made the call.
 fn raise(lua: &Lua, interruption: Interruption) -> mlua::Error {
-    let Interruption::Error(cause) = interruption else { return mlua::Error::external(Raised(ABORT.into())) };
+    let Interruption::Error(cause) = interruption else { return mlua::Error::external(RaisedError(ABORT.into())) };
     let location_of = |frame: &mlua::debug::Debug| {
         let file = frame.source().short_src?.into_owned();
         let line = frame.current_line()?;
         (file != "prelude").then(|| format!("{file}:{line}: "))
     };
     let location = (1..4).find_map(|level| lua.inspect_stack(level, location_of).flatten());
-    mlua::Error::external(Raised(location.unwrap_or_default() + &cause))
+    mlua::Error::external(RaisedError(location.unwrap_or_default() + &cause))
 }
 
 /// Returns an error's message without its traceback.
@@ -134,7 +134,7 @@ fn host(lua: &Lua, shared: &SharedSession, script: &Script) -> mlua::Result<mlua
     let writing = shared.clone();
     let asking = shared.clone();
     let write = move |lua: &Lua, text: mlua::LuaString| {
-        with_session(lua, &writing, |session| session.frontend.say(Tone::Output, &text.to_string_lossy()))
+        with_session(lua, &writing, |session| session.frontend.say(MessageKind::Output, &text.to_string_lossy()))
     };
     host.set("write", lua.create_function(write)?)?;
     let must_end = move |lua: &Lua, ()| with_session(lua, &asking, |session| Ok(session.is_grace_period_over()));

@@ -6,8 +6,8 @@
 //! Both languages use the one table of functions in `calls`. Lua runs inside this process. Python is a child process
 //! that sends each call as a line of JSON.
 //!
-//! Messages, questions and updates go to the frontend, which is the window or the terminal and implements [`Audience`].
-//! An update is a [`Publication`]. A script that ends early, by exiting, being stopped or failing, gives an
+//! Messages, questions and updates go to the frontend, which is the window or the terminal and implements [`Frontend`].
+//! An update is a [`Update`]. A script that ends early, by exiting, being stopped or failing, gives an
 //! [`Interruption`].
 
 mod call;
@@ -26,7 +26,7 @@ mod tests;
 mod value;
 mod world;
 
-pub(crate) use frontend::{Audience, Controls, Prompt, PromptKind, Publication, Shown, Tone};
+pub(crate) use frontend::{Controls, Frontend, LayerUpdate, MessageKind, Prompt, PromptKind, Update};
 pub(crate) use layer::{Layer, LayerKey, LayerView};
 pub(crate) use program::{EXAMPLES, Language, Script};
 pub(crate) use session::Session;

@@ -2,7 +2,7 @@
 
 use super::call::Call;
 use super::calls;
-use super::frontend::Tone;
+use super::frontend::MessageKind;
 use super::program::Script;
 use super::session::{GRACE_PERIOD, Session};
 use super::value::{Interruption, Result, Value, script_error};
@@ -19,7 +19,7 @@ const PROGRAM_VARIABLE: &str = "LIFELOOM_PYTHON";
 /// On Windows `python3` is often only a link to the Microsoft Store.
 const PROGRAMS: &[&str] = if cfg!(windows) { &["py", "python", "python3"] } else { &["python3", "python"] };
 const MAX_NUMBERS: u32 = 1 << 24;
-const LONGEST_LINE: u64 = 2 << 30;
+const MAX_LINE_BYTES: u64 = 2 << 30;
 
 /// A request holds a count, the call's name and its arguments. That many binary numbers follow the line: x, y and the
 /// state for each cell that the script has set since its last call.
@@ -90,7 +90,7 @@ fn answer(session: &mut Session, calls: &[Call], cells: &[i64], (_, name, argume
     let arguments: Vec<Value> = arguments.into_iter().map(from_json).collect();
     match (&name[..], &arguments[..]) {
         ("names", _) => Ok(Value::Data(calls.iter().map(|call| call.0).collect())),
-        ("write", [Value::Text(text)]) => session.frontend.say(Tone::Output, text).map(Value::from),
+        ("write", [Value::Text(text)]) => session.frontend.say(MessageKind::Output, text).map(Value::from),
         ("fail", [Value::Text(cause)]) => {
             session.ending = Some(script_error(cause));
             Ok(Value::Nothing)
@@ -108,7 +108,7 @@ fn serve(session: &mut Session, requests: impl Read, mut answers: impl Write) ->
     let calls: Vec<Call> = calls::all().collect();
     let mut requests = BufReader::with_capacity(1 << 16, requests);
     let mut line = Vec::new();
-    while requests.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? > 0 {
+    while requests.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
         let request: Request = serde_json::from_slice(&line)?;
         let mut cells = vec![0_i64; request.0.min(MAX_NUMBERS) as usize];
         requests.read_exact(bytemuck::cast_slice_mut(&mut cells))?;

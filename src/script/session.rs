@@ -1,6 +1,6 @@
 //! The state of a running script.
 
-use super::frontend::{Audience, Controls, Prompt, Publication, Shown};
+use super::frontend::{Controls, Frontend, LayerUpdate, Prompt, Update};
 use super::layer::{Layer, LayerKey};
 use super::value::{Interruption, Result};
 use super::world::World;
@@ -26,7 +26,7 @@ pub(crate) struct Session {
     pub(super) layers: Vec<Layer>,
     pub(super) current: usize,
     pub(super) next_key: LayerKey,
-    pub(super) frontend: Box<dyn Audience>,
+    pub(super) frontend: Box<dyn Frontend>,
     pub(super) options: Options,
     pub(super) rules: RuleSource,
     /// Cancelling this stops the script.
@@ -53,7 +53,7 @@ pub(crate) struct Session {
 impl Session {
     pub(crate) fn new(
         (layers, current): (Vec<Layer>, usize),
-        frontend: Box<dyn Audience>,
+        frontend: Box<dyn Frontend>,
         options: Options,
         rules: RuleSource,
         progress: Progress,
@@ -158,10 +158,10 @@ impl Session {
         if !self.frontend.is_watching() {
             return Ok(());
         }
-        let shown = |layer: &mut Layer| -> Result<Shown> {
+        let layer_update = |layer: &mut Layer| -> Result<LayerUpdate> {
             let changed = layer.world.as_mut().filter(|world| world.is_changed);
             let world = changed.map(|world| world.document().inspect(|_| world.is_changed = false)).transpose()?;
-            Ok(Shown {
+            Ok(LayerUpdate {
                 key: layer.key,
                 name: std::mem::take(&mut layer.is_renamed).then(|| layer.name.clone()),
                 world,
@@ -170,9 +170,9 @@ impl Session {
                 view: std::mem::take(&mut layer.is_view_set).then(|| layer.view.clone()),
             })
         };
-        let layers = self.layers.iter_mut().map(shown).collect::<Result<_>>()?;
+        let layers = self.layers.iter_mut().map(layer_update).collect::<Result<_>>()?;
         let controls = std::mem::take(&mut self.are_controls_set).then_some(self.controls);
-        self.frontend.show(Publication { layers, current: self.current, controls });
+        self.frontend.show(Update { layers, current: self.current, controls });
         Ok(())
     }
 

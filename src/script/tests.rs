@@ -11,8 +11,8 @@ struct Recorder {
     progress: Progress,
 }
 
-impl Audience for Recorder {
-    fn say(&mut self, _: Tone, text: &str) -> Result<(), Interruption> {
+impl Frontend for Recorder {
+    fn say(&mut self, _: MessageKind, text: &str) -> Result<(), Interruption> {
         if text == "stop me" {
             self.progress.cancel();
         }

@@ -17,7 +17,7 @@ const MAX_BLOCKS: usize = 1 << 17;
 const HISTORY_BYTES: u64 = 64 << 20;
 
 /// The buffered changes to a square of cells. An entry is 0 for an unchanged cell, and otherwise the new state plus 1.
-type Block = [u16; (BLOCK * BLOCK) as usize];
+type CellBlock = [u16; (BLOCK * BLOCK) as usize];
 
 /// The state that `reset` returns to.
 enum ResetPoint {
@@ -32,7 +32,7 @@ pub(super) struct World {
     /// At least one of `cells` and `simulation` is present. Neither includes the changes in `blocks`.
     cells: Option<Pattern>,
     simulation: Option<Simulation>,
-    blocks: HashMap<(i64, i64), Block>,
+    blocks: HashMap<(i64, i64), CellBlock>,
     reset_point: Option<ResetPoint>,
     options: Options,
     /// Whether the world has changed since the last update.

@@ -80,7 +80,7 @@ fn commonest_templates(catalogue: &Catalogue) -> (Vec<Template>, Vec<usize>) {
     for (traces, cluster) in single_objects {
         let object = cluster.objects[0];
         let species = catalogue_indices.iter().position(|&index| index == object).unwrap_or(catalogue_indices.len());
-        let has_room = species < arenas::MOST_SPECIES && templates.len() < MAX_TEMPLATES;
+        let has_room = species < arenas::MAX_SPECIES && templates.len() < MAX_TEMPLATES;
         if has_room && let Some(template) = template(traces, cluster, species) {
             if species == catalogue_indices.len() {
                 catalogue_indices.push(object);

@@ -97,7 +97,7 @@ pub(crate) struct Growth {
 }
 
 /// Describes what became of a soup that did not settle.
-pub(crate) fn fate_in_words(growth: Option<Growth>) -> String {
+pub(crate) fn describe_fate(growth: Option<Growth>) -> String {
     growth.map_or("explodes, or lasts too long".into(), |Growth { cells, period }| {
         format!("grows by {} every {period} generations", text::counted(cells, "cell"))
     })
@@ -145,7 +145,7 @@ impl Haul {
         self.finds.values().fold(0, |sum, find| sum.saturating_add(find.count))
     }
 
-    pub(crate) fn soups_a_second(&self) -> f64 {
+    pub(crate) fn soups_per_second(&self) -> f64 {
         self.soups() as f64 / self.seconds.max(1e-6)
     }
 
@@ -230,6 +230,6 @@ impl Haul {
 /// Measures the lifespan as `census` does. This need not be cancellable, because the soup is known to settle.
 pub(super) fn measure_lifespan(plan: &Plan, soup: u64, options: &Options) -> Option<SoupLifespan> {
     let document = plan.document(soup);
-    let fate = fate::find(&document, &Search::patient(&document, &for_one_soup(options), &Default::default())).ok()?;
+    let fate = fate::find(&document, &Search::for_soup(&document, &for_one_soup(options), &Default::default())).ok()?;
     Some(SoupLifespan { soup, lifespan: fate.ending(&0.into())?.generation.try_into().ok()? })
 }

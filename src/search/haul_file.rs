@@ -14,13 +14,13 @@ const VERSION: u64 = 1;
 const MAX_BYTES: u64 = 256 << 20;
 
 #[derive(Deserialize)]
-struct Header {
+struct VersionHeader {
     lifeloom_search: u64,
 }
 
 /// The contents of the file. It refers to soups by their numbers.
 #[derive(Serialize, Deserialize)]
-struct File {
+struct HaulFile {
     lifeloom_search: u64,
     rule: String,
     symmetry: String,
@@ -29,13 +29,13 @@ struct File {
     wanted: Range<u64>,
     done: Vec<Range<u64>>,
     seconds: f64,
-    objects: Vec<Object>,
+    objects: Vec<SavedObject>,
     unresolved: Vec<Unresolved>,
     longest: Vec<SoupLifespan>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Object {
+struct SavedObject {
     apgcode: String,
     count: u64,
     samples: Vec<u64>,
@@ -49,12 +49,12 @@ struct Unresolved {
 
 impl Haul {
     pub(crate) fn save(&self, wanted: Range<u64>, path: &Path) -> io::Result<()> {
-        let object = |find: &Find| Object {
+        let object = |find: &Find| SavedObject {
             apgcode: find.species.apgcode.clone(),
             count: find.count,
             samples: find.samples.clone(),
         };
-        let file = File {
+        let file = HaulFile {
             lifeloom_search: VERSION,
             rule: self.plan.rule.to_string(),
             symmetry: self.plan.form.to_string(),
@@ -77,11 +77,11 @@ impl Haul {
             return Err(format!("it is longer than {}", text::bytes(MAX_BYTES)));
         }
         let refusal = |error| text::printable(&format!("it is not a whole file from `search -o` ({error})"));
-        let Header { lifeloom_search } = serde_json::from_slice(&bytes).map_err(refusal)?;
+        let VersionHeader { lifeloom_search } = serde_json::from_slice(&bytes).map_err(refusal)?;
         if lifeloom_search != VERSION {
             return Err(format!("it has version {lifeloom_search}, and this Lifeloom reads version {VERSION}"));
         }
-        let file: File = serde_json::from_slice(&bytes).map_err(refusal)?;
+        let file: HaulFile = serde_json::from_slice(&bytes).map_err(refusal)?;
         let is_in_order = file.done.iter().flat_map(|range| [range.start, range.end]).is_sorted();
         let is_code =
             |code: &str| apgcode::body(code.as_bytes()).is_some() && code.bytes().all(|c| c.is_ascii_graphic());
@@ -90,7 +90,7 @@ impl Haul {
         }
         let rule = file.rule.parse::<Rule>().map_err(|error| error.to_string())?;
         let mut read = Self::new(Plan::new(&rule, file.symmetry.parse()?, Some(file.root))?);
-        for Object { apgcode, count, samples } in file.objects {
+        for SavedObject { apgcode, count, samples } in file.objects {
             let name = crate::library::name_of(&apgcode, &rule);
             let species = Arc::new(Species { apgcode: apgcode.clone(), name, object: None });
             read.finds.insert(apgcode, Find { species, count, samples });

@@ -27,5 +27,5 @@ mod tests;
 mod trajectory;
 
 pub(crate) use error::SearchError;
-pub(crate) use haul::{Find, Haul, Plan, fate_in_words};
+pub(crate) use haul::{Find, Haul, Plan, describe_fate};
 pub(crate) use soup_search::run;

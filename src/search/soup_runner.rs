@@ -7,7 +7,7 @@ use super::catalogue::Catalogue;
 use super::period_detector::PeriodDetector;
 use super::trajectory::Trajectory;
 use crate::analysis::{self, Search};
-use crate::engine::{Dish, Result, SimulationError, Trace};
+use crate::engine::{Result, SimulationError, SoupWorld, Trace};
 use crate::format::Document;
 use crate::{Options, Pattern, Progress, Rule};
 
@@ -58,7 +58,7 @@ pub(super) struct SoupRunner {
     pub catalogue: Catalogue,
     /// The objects of the last soup, as indices into the catalogue's species.
     pub objects: Vec<usize>,
-    dish: Dish,
+    world: SoupWorld,
     period_detector: PeriodDetector,
     // The remaining fields are buffers, which are kept so that a soup needs no allocations.
     traces: Vec<Trace>,
@@ -78,7 +78,7 @@ impl SoupRunner {
             progress: progress.clone(),
             catalogue: Catalogue::new(rule),
             objects: Vec::new(),
-            dish: Dish::new(rule, options),
+            world: SoupWorld::new(rule, options),
             period_detector: PeriodDetector::default(),
             traces: Vec::new(),
             links: Vec::new(),
@@ -89,28 +89,28 @@ impl SoupRunner {
     }
 
     fn age(&self) -> u64 {
-        self.period_detector.strides() * Dish::STRIDE
+        self.period_detector.strides() * SoupWorld::STRIDE
     }
 
     /// Advances by one stride. Returns the population's period in strides, if it seems to have one.
     fn advance(&mut self) -> Option<u64> {
-        self.dish.advance();
-        self.period_detector.add(self.dish.population())
+        self.world.advance();
+        self.period_detector.add(self.world.population())
     }
 
     /// Runs a soup until it settles, turns out to grow for ever, or exceeds the limits.
     pub(super) fn run(&mut self, soup: &[(i64, i64)]) -> Result<SoupOutcome> {
-        self.dish.fill(soup);
+        self.world.fill(soup);
         self.period_detector.clear();
         let mut next_check = 0;
         let mut check_interval = 0;
         let mut aperiodic_checks = 0;
         let mut next_trend_check = FIRST_TREND_CHECK;
-        while self.dish.population() <= MAX_CELLS && self.dish.visits() <= MAX_VISITS {
+        while self.world.population() <= MAX_CELLS && self.world.visits() <= MAX_VISITS {
             if self.progress.is_cancelled() {
                 return Err(SimulationError::Cancelled);
             }
-            match self.advance().or(self.dish.is_asleep().then_some(1)) {
+            match self.advance().or(self.world.is_asleep().then_some(1)) {
                 None => {
                     check_interval = 0;
                     aperiodic_checks = 0;
@@ -126,12 +126,15 @@ impl SoupRunner {
                 }
                 Some(_) => {}
             }
-            let has_overflowed = self.dish.has_overflowed();
+            let has_overflowed = self.world.has_overflowed();
             if self.age() >= next_trend_check || has_overflowed {
                 next_trend_check *= 2;
                 match self.period_detector.trend() {
                     Some((strides, gain @ 1..)) if has_overflowed || self.age() >= MIN_AGE_FOR_GROWTH => {
-                        return Ok(SoupOutcome::Grows { cells: gain.unsigned_abs(), period: strides * Dish::STRIDE });
+                        return Ok(SoupOutcome::Grows {
+                            cells: gain.unsigned_abs(),
+                            period: strides * SoupWorld::STRIDE,
+                        });
                     }
                     Some((_, 0)) => return self.census(soup),
                     _ if has_overflowed => return self.census(soup),
@@ -145,14 +148,14 @@ impl SoupRunner {
     /// Splits the soup into objects if it repeats in `window` generations. This may advance it by that many.
     fn check_settled(&mut self, window: u64) -> Result<(), Unsettled> {
         self.traces.clear();
-        for stride in 0..=window / Dish::STRIDE {
+        for stride in 0..=window / SoupWorld::STRIDE {
             if stride > 0 {
                 self.advance();
             }
-            let phases = (window + 1 - stride * Dish::STRIDE).min(Dish::STRIDE);
-            self.dish.trace(phases as usize, stride as u32, &mut self.traces);
+            let phases = (window + 1 - stride * SoupWorld::STRIDE).min(SoupWorld::STRIDE);
+            self.world.trace(phases as usize, stride as u32, &mut self.traces);
         }
-        if self.dish.has_overflowed() {
+        if self.world.has_overflowed() {
             return Err(Unsettled::Aperiodic);
         }
         self.traces.sort_unstable_by_key(|trace| (i64::from(trace.y) << 32) + i64::from(trace.x));
@@ -204,7 +207,7 @@ impl SoupRunner {
             let traces = members.iter().map(|&(_, index)| self.traces[index]);
             self.cluster.clear();
             self.cluster.extend(traces.map(|trace| Trace { x: trace.x - x, y: trace.y - y, ..trace }));
-            if window >= Dish::STRIDE {
+            if window >= SoupWorld::STRIDE {
                 self.cluster.sort_unstable();
             }
             self.catalogue.with_cluster(&self.cluster, window, &self.progress, |cluster| {

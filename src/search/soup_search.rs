@@ -67,13 +67,13 @@ pub(crate) fn run(
     };
     let new_evaluator = |stop: &Progress| SoupEvaluator::new(&shared, stop);
     let outcome = runner::run(&candidates, new_evaluator, haul, options, progress, report_and_tick);
-    Haul::measure_lives(haul, options, usize::MAX);
+    Haul::measure_lifespans(haul, options, usize::MAX);
     outcome
 }
 
 impl Haul {
     /// Finds the exact lifespans of up to `max_soups` soups that may be among the longest-lived.
-    pub(crate) fn measure_lives(haul: &Mutex<Self>, options: &Options, max_soups: usize) {
+    pub(crate) fn measure_lifespans(haul: &Mutex<Self>, options: &Options, max_soups: usize) {
         let plan = lock(haul).plan.clone();
         for _ in 0..max_soups {
             let Some(soup) = lock(haul).take_unmeasured() else { break };

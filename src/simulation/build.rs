@@ -33,17 +33,17 @@ fn create_and_fill(kind: EngineKind, rule: &Rule, seed: &Seed, options: &Options
 }
 
 /// Builds the GPU engine that the user chose in a window, or the CPU engine if the GPU is not ready yet.
-fn gpu_or_stand_in(rule: &Rule, seed: &Seed, options: &Options) -> Result<BuiltEngine> {
+fn gpu_or_temporary_cpu(rule: &Rule, seed: &Seed, options: &Options) -> Result<BuiltEngine> {
     let grid = probe::gpu_grid(rule, seed.bounds())?;
-    let stand_in = |probe| Ok(BuiltEngine { probe, ..create_and_fill(EngineKind::Cpu, rule, seed, options)? });
+    let on_cpu = |probe| Ok(BuiltEngine { probe, ..create_and_fill(EngineKind::Cpu, rule, seed, options)? });
     let mut readiness = Ok(());
     if !trials::is_ready(&grid, options) {
         let probe = probe::prepare(grid, options);
-        let Some(outcome) = probe.wait(COMPILE_TIMEOUT) else { return stand_in(Some(probe)) };
+        let Some(outcome) = probe.wait(COMPILE_TIMEOUT) else { return on_cpu(Some(probe)) };
         readiness = outcome.map(drop);
     }
     match readiness.and_then(|()| create_and_fill(EngineKind::Gpu, rule, seed, options)) {
-        Err(SimulationError::Device(_)) => stand_in(None),
+        Err(SimulationError::Device(_)) => on_cpu(None),
         outcome => outcome,
     }
 }
@@ -51,7 +51,7 @@ fn gpu_or_stand_in(rule: &Rule, seed: &Seed, options: &Options) -> Result<BuiltE
 fn build_one(kind: EngineKind, rule: &Rule, seed: &Seed, options: &Options) -> Result<BuiltEngine> {
     let is_named_gpu = options.engine == Some(EngineKind::Gpu) && kind == EngineKind::Gpu;
     if is_named_gpu && options.is_interactive && choice::objection(kind, rule).is_none() {
-        return gpu_or_stand_in(rule, seed, options);
+        return gpu_or_temporary_cpu(rule, seed, options);
     }
     loop {
         match create_and_fill(kind, rule, seed, options) {

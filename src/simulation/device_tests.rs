@@ -179,7 +179,7 @@ fn recovery_waits_for_the_window_to_replace_its_device() {
                 });
             }
         };
-        world.watch_recovery(Watcher { progress: Progress::default(), announce: Box::new(announce) });
+        world.watch_recovery(RecoveryWatcher { progress: Progress::default(), announce: Box::new(announce) });
         lose_device(&options);
         world.advance(20).unwrap();
         assert_eq!(world.options.engine, if is_replaced { GPU } else { None });
@@ -195,7 +195,7 @@ fn a_cancelled_recovery_loses_nothing() {
     let announced = Arc::new(Mutex::new(Vec::new()));
     let heard = announced.clone();
     let announce = Box::new(move |is_restoring| heard.lock().unwrap().push(is_restoring));
-    world.watch_recovery(Watcher { progress: progress.clone(), announce });
+    world.watch_recovery(RecoveryWatcher { progress: progress.clone(), announce });
     world.history.drop_checkpoints();
     progress.cancel();
     assert_eq!(world.rebuild(), Err(SimulationError::Cancelled));

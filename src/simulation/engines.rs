@@ -148,7 +148,7 @@ impl Simulation {
     pub(crate) fn set_engine(&mut self, engine: Option<EngineKind>) -> Result<()> {
         let options = self.options.with_engine(engine);
         if engine == Some(EngineKind::Gpu) {
-            gpu::forgive_losses(&options);
+            gpu::allow_another_device(&options);
         }
         let kinds = choice::candidates(self.rule(), &Pattern::default(), &options);
         let stays_on_card =

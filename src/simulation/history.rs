@@ -20,7 +20,7 @@ const MAX_UNDOS: usize = 10_000;
 const FIRST_INTERVAL: Duration = Duration::from_millis(60);
 /// The longest computing time between checkpoints in memory, and between those on disk. With the time that a
 /// checkpoint takes to load, a replay stays within about a minute.
-const LONGEST_INTERVAL: Duration = Duration::from_secs(30);
+const MAX_INTERVAL: Duration = Duration::from_secs(30);
 const STORED_INTERVAL: Duration = Duration::from_secs(45);
 /// Beyond either of these limits the oldest checkpoints on disk are deleted. The latest one always stays.
 const MAX_STORED_CHECKPOINTS: usize = 32;
@@ -307,7 +307,7 @@ impl History {
         let grid_bytes = self.rule().topology().cell_count() / 8 * self.rule().planes() as u64;
         // Checkpoints should take no more than a thirtieth of the time.
         let affordable_interval = 30 * self.checkpoint_cost;
-        let interval = self.interval.max(affordable_interval).min(LONGEST_INTERVAL);
+        let interval = self.interval.max(affordable_interval).min(MAX_INTERVAL);
         grid_bytes < self.budget / 4 && self.unsaved_work > interval
     }
 
@@ -378,7 +378,7 @@ impl History {
                     keeps
                 });
             }
-            self.interval = self.interval.saturating_mul(2).min(LONGEST_INTERVAL);
+            self.interval = self.interval.saturating_mul(2).min(MAX_INTERVAL);
         }
     }
 

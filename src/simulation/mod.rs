@@ -2,7 +2,7 @@
 //!
 //! [`Simulation`] is the main type. It starts from a [`Seed`], advances within [`Limits`], and is changed by an
 //! [`Edit`]. It is defined in `world`, and each of `running`, `edit`, `travel`, `engines`, `selection`, `recovery` and
-//! `resting` adds the methods for one job.
+//! `suspending` adds the methods for one job.
 //!
 //! The cells are in an engine, which an `EngineSlot` owns together with at most one trial engine. After each step the
 //! simulation gives a `Measurement` to its `Selector`, and carries out the `Decision` that it gets back: for example
@@ -24,7 +24,6 @@ pub(crate) mod pacing;
 mod probe;
 mod reason;
 mod recovery;
-mod resting;
 mod running;
 mod seed;
 mod selection;
@@ -32,6 +31,7 @@ mod selector;
 mod slot;
 mod start;
 mod stored;
+mod suspending;
 #[cfg(test)]
 mod tests;
 mod travel;
@@ -44,6 +44,6 @@ pub(crate) use limits::{Limits, as_float};
 #[allow(unused_imports)]
 pub(crate) use reason::EngineReason;
 pub(crate) use seed::Seed;
-pub(crate) use slot::Watcher;
+pub(crate) use slot::RecoveryWatcher;
 pub(crate) use start::Start;
 pub use world::Simulation;

@@ -3,7 +3,7 @@
 
 use super::reason::EngineReason;
 use super::selector::{Cost, Measurement};
-use crate::engine::errand::Errand;
+use crate::engine::background::BackgroundTask;
 use crate::engine::gpu::{self, grid_rule, trials};
 use crate::engine::{EngineKind, Options, Result};
 use crate::{Rect, Rule};
@@ -12,7 +12,7 @@ use crate::{Rect, Rule};
 const MAX_TIMED_CELLS: u64 = 1 << 26;
 
 /// A check of the GPU that is under way. Its result is meant for the selector.
-pub(super) type GpuProbe = Errand<Measurement>;
+pub(super) type GpuProbe = BackgroundTask<Measurement>;
 
 /// Returns the rule on the bounded grid that the GPU would use for cells within `bounds`.
 pub(super) fn gpu_grid(rule: &Rule, bounds: Option<Rect>) -> Result<Rule> {
@@ -25,13 +25,15 @@ pub(super) fn gpu_grid(rule: &Rule, bounds: Option<Rect>) -> Result<Rule> {
 /// Prepares the GPU without timing it, for a world that will use it whatever its speed.
 pub(super) fn prepare(grid: Rule, options: &Options) -> GpuProbe {
     let for_thread = options.clone();
-    Errand::start(options, move |_| trials::make_ready(&grid, &for_thread).map(|()| Measurement::Probe(Vec::new())))
+    BackgroundTask::start(options, move |_| {
+        trials::make_ready(&grid, &for_thread).map(|()| Measurement::Probe(Vec::new()))
+    })
 }
 
 /// Prepares the GPU, and times `engines` on a busy scratch grid.
 pub(super) fn measure(grid: Rule, options: &Options, engines: &'static [EngineKind]) -> GpuProbe {
     let for_thread = options.clone();
-    Errand::start(options, move |_| {
+    BackgroundTask::start(options, move |_| {
         let options = &for_thread;
         // Having no card is normal, so it is not reported as an error.
         if gpu::is_hardware(options) != Ok(true) {

@@ -1,7 +1,7 @@
 //! Calls the engine, and computes the world again from its history when the engine has been lost.
 
 use super::probe;
-use super::slot::{EngineSlot, Watcher};
+use super::slot::{EngineSlot, RecoveryWatcher};
 use super::stored::StoredCells;
 use super::world::Simulation;
 use crate::engine::{Engine, EngineKind, Result, SimulationError, Step, gpu};
@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 impl Simulation {
-    pub(crate) fn watch_recovery(&mut self, watcher: Watcher) {
+    pub(crate) fn watch_recovery(&mut self, watcher: RecoveryWatcher) {
         self.slot.recovery.watcher = Some(watcher);
     }
 
@@ -88,7 +88,7 @@ impl Simulation {
     /// Gives the world an engine again, from its saved cells or else by replaying the history.
     fn restore(&mut self, progress: &Progress) -> Result<()> {
         if let Some(saved) = self.saved_cells.clone() {
-            return self.wake(&saved.cells);
+            return self.resume(&saved.cells);
         }
         let progress = &self.slot.recovery.watcher.as_ref().map_or(progress, |watcher| &watcher.progress).clone();
         let before = self.history.position().clone();

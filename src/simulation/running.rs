@@ -112,7 +112,7 @@ impl Simulation {
         if !self.rule().is_reversible() {
             return Err(SimulationError::Unsupported(format!(
                 "the rule {} cannot run backwards; only SecondOrder rules can",
-                self.rule().law_text()
+                self.rule().text_without_grid()
             )));
         }
         let now = self.pattern()?;

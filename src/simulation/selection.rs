@@ -31,7 +31,7 @@ impl Simulation {
         match self.options.engine {
             // A world that has not been given its engine yet will get the named one.
             Some(named) if named == engine || !self.slot.has_engine() => EngineReason::ChosenByUser,
-            Some(_) if self.is_standing_in() => EngineReason::GpuBeingPrepared,
+            Some(_) if self.is_waiting_for_gpu() => EngineReason::GpuBeingPrepared,
             Some(_) => EngineReason::GpuFailed,
             None if engine == EngineKind::Cpu => self.reason_against_gpu().unwrap_or(self.selector.reason(engine)),
             None => self.selector.reason(engine),
@@ -64,7 +64,7 @@ impl Simulation {
         limits: Limits,
     ) -> Result<()> {
         if self.options.engine.is_some() {
-            return self.relieve_stand_in();
+            return self.move_to_gpu_when_ready();
         }
         self.poll_probe(Duration::ZERO);
         let generation = &self.history.now().generation;
@@ -207,7 +207,7 @@ impl Simulation {
                 return true;
             }
             // If the user chose the GPU, it is prepared again on the next device.
-            Err(SimulationError::Device(_)) if self.is_standing_in() => {}
+            Err(SimulationError::Device(_)) if self.is_waiting_for_gpu() => {}
             Err(error) => self.give_up_gpu(&error),
         }
         false
@@ -224,16 +224,16 @@ impl Simulation {
     }
 
     /// Whether the user chose the GPU in a window, and the CPU runs the world until the GPU is ready.
-    pub(crate) fn is_standing_in(&self) -> bool {
+    pub(crate) fn is_waiting_for_gpu(&self) -> bool {
         self.options.is_interactive && self.options.engine == Some(EngineKind::Gpu) && self.engine() != EngineKind::Gpu
     }
 
     /// Moves such a world to the GPU if that is ready, and otherwise makes sure that it is being prepared.
-    pub(crate) fn relieve_stand_in(&mut self) -> Result<()> {
-        if self.is_standing_in() && self.poll_probe(Duration::ZERO) {
+    pub(crate) fn move_to_gpu_when_ready(&mut self) -> Result<()> {
+        if self.is_waiting_for_gpu() && self.poll_probe(Duration::ZERO) {
             return self.move_to_gpu();
         }
-        if self.is_standing_in() && self.probe.is_none() {
+        if self.is_waiting_for_gpu() && self.probe.is_none() {
             match gpu::is_hardware(&self.options) {
                 // The window has not replaced its lost device yet.
                 Err(SimulationError::Device(_)) => {}

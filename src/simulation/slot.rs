@@ -15,7 +15,7 @@ const LARGE_BYTES: u64 = 4 << 20;
 const DEVICE_TIMEOUT: Duration = Duration::from_secs(if cfg!(test) { 2 } else { 15 });
 
 /// Lets the user see that a lost world is being restored, and cancel that.
-pub(crate) struct Watcher {
+pub(crate) struct RecoveryWatcher {
     pub progress: Progress,
     /// This is called with `true` when the recovery starts, and with `false` when it ends.
     pub announce: Box<dyn Fn(bool) + Send>,
@@ -23,7 +23,7 @@ pub(crate) struct Watcher {
 
 /// The state of the recovery from a lost engine.
 pub(super) struct Recovery {
-    pub watcher: Option<Watcher>,
+    pub watcher: Option<RecoveryWatcher>,
     pub is_under_way: bool,
     /// Why the engine was lost. This is kept until the user has been told.
     pub cause: Option<SimulationError>,

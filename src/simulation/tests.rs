@@ -145,7 +145,7 @@ fn a_resting_world_holds_no_engine_and_wakes_as_it_was() {
         world.advance(2).unwrap();
         let before = world.survey().unwrap();
         let available = options.available();
-        world.rest().unwrap();
+        world.suspend().unwrap();
         assert!(!world.slot.has_engine() && options.available() > available);
         assert_eq!([world.duplicate().unwrap().survey().unwrap(), world.survey().unwrap()], [before.clone(), before]);
     }
@@ -247,10 +247,10 @@ proptest! {
     #[test]
     fn the_automatic_choice_gives_the_same_cells_as_a_named_engine(
         stages in proptest::collection::vec((1..3000_u32, any::<bool>(), any::<u64>()), 2..6),
-        law in "B3/S23(History)?|B2-a/S12|B013468/S02|Langtons-Ant",
+        text in "B3/S23(History)?|B2-a/S12|B013468/S02|Langtons-Ant",
     ) {
         let run = |engine| {
-            let mut world = world(noise(&field(), 2, 1), &law, &Options::default().with_engine(engine));
+            let mut world = world(noise(&field(), 2, 1), &text, &Options::default().with_engine(engine));
             for &(generations, is_watched, seed) in &stages {
                 let target = world.generation() + generations;
                 let progress = Progress::default();

@@ -21,7 +21,7 @@ impl Simulation {
     }
 
     /// Records the present as the state that the next undo returns to.
-    pub(crate) fn remember_place(&mut self) {
+    pub(crate) fn add_undo_point(&mut self) {
         self.history.remember(self.history.position().clone());
     }
 

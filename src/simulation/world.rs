@@ -147,7 +147,7 @@ impl Simulation {
 
     /// Describes the hardware that the engine runs on.
     pub(crate) fn device(&self) -> String {
-        self.slot.device().unwrap_or_else(|| "resting".into())
+        self.slot.device().unwrap_or_else(|| "suspended".into())
     }
 
     pub(crate) fn history(&self) -> &History {

@@ -58,7 +58,7 @@ impl Interface {
             });
         }
         note(ui, "Labels and views are kept here, as LifeViewer's commands in [[ ]].");
-        tab.staging.ignored_in_words().into_iter().for_each(|words| note(ui, words + "."));
+        tab.staging.ignored_commands_notice().into_iter().for_each(|words| note(ui, words + "."));
         edits.into_iter().for_each(|edit| self.perform(Command::EditNotes(edit)));
         self.show_bookmarks(ui);
     }

@@ -65,7 +65,7 @@ impl Interface {
         let typed = &self.world.rule_text;
         self.world.reading.take_if(|(read, _)| read != typed);
         let read = || {
-            if *typed == rule.law_text() {
+            if *typed == rule.text_without_grid() {
                 return Reading::Unchanged;
             }
             let (source, name) = (self.workspace.rule_source(), typed.split(':').next().unwrap_or("").trim());
@@ -75,7 +75,9 @@ impl Interface {
                 return Reading::Other(table);
             }
             match Rule::find(typed, &source) {
-                Ok(found) if found.law_text() == rule.law_text() && !typed.contains(':') => Reading::Unchanged,
+                Ok(found) if found.text_without_grid() == rule.text_without_grid() && !typed.contains(':') => {
+                    Reading::Unchanged
+                }
                 Ok(found) => Reading::Other(found.to_string()),
                 Err(error) => Reading::Wrong(error),
             }

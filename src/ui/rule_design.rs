@@ -3,18 +3,18 @@
 use super::Interface;
 use super::widgets::{self, field, icon_button, note, text_button};
 use crate::editor::invention::{self, Candidate, Source};
-use crate::rule::{Bands, Sight};
+use crate::rule::{Bands, NeighbourhoodKind};
 use crate::{Rule, Soup};
 use egui::{CollapsingHeader, ComboBox, DragValue, Sense, TextureHandle, Ui, Vec2};
 use lucide_icons::Icon;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-const SIGHTS: [(Sight, &str); 4] = [
-    (Sight::Eight, "8 around (Moore)"),
-    (Sight::Hexagonal, "6 around (hexagons)"),
-    (Sight::Four, "4 around (von Neumann)"),
-    (Sight::Range, "A range (Larger than Life)"),
+const SIGHTS: [(NeighbourhoodKind, &str); 4] = [
+    (NeighbourhoodKind::Eight, "8 around (Moore)"),
+    (NeighbourhoodKind::Hexagonal, "6 around (hexagons)"),
+    (NeighbourhoodKind::Four, "4 around (von Neumann)"),
+    (NeighbourhoodKind::Range, "A range (Larger than Life)"),
 ];
 const THUMBNAIL: f32 = 80.0;
 const FRAME_TIME: Duration = Duration::from_millis(80);
@@ -25,7 +25,7 @@ pub(super) struct Inventor {
     /// The rules that were left for an offered one, the latest last.
     earlier: Vec<Rule>,
     /// The number of states and the neighbourhood of the offered rules.
-    family: Option<(u16, Option<Sight>)>,
+    family: Option<(u16, Option<NeighbourhoodKind>)>,
     stepped_at: f64,
 }
 
@@ -46,7 +46,7 @@ impl Interface {
         if let Some(bands) = rule.bands() {
             self.show_bands(ui, bands);
         }
-        let Some(sight) = rule.sight() else { return };
+        let Some(sight) = rule.neighbourhood_kind() else { return };
         CollapsingHeader::new("States and neighbours").show_unindented(ui, |ui| {
             if let Some(states) = rule.fading_states() {
                 field(ui, "States", |ui| {
@@ -64,7 +64,7 @@ impl Interface {
                 });
             picker.response.accessible_name("Neighbourhood");
             if chosen != sight {
-                self.use_law(rule.with_sight(chosen));
+                self.use_law(rule.with_neighbourhood_kind(chosen));
             }
         });
         if invention::can_invent_from(rule) {
@@ -139,14 +139,14 @@ impl Interface {
                     self.offer(rule, source);
                 }
             }
-            let earlier = self.world.inventor.earlier.last().map(Rule::law_text);
+            let earlier = self.world.inventor.earlier.last().map(Rule::text_without_grid);
             let back = ui.add_enabled_ui(earlier.is_some(), |ui| text_button(ui, Icon::Undo2, "Back")).inner;
             if back.on_hover_text(format!("Return to {}", earlier.unwrap_or_default())).clicked() {
                 let earlier = self.world.inventor.earlier.pop();
                 earlier.into_iter().for_each(|law| self.use_law(Ok(law)));
             }
         });
-        let family = Some((rule.states(), rule.sight()));
+        let family = Some((rule.states(), rule.neighbourhood_kind()));
         if std::mem::replace(&mut self.world.inventor.family, family) != family {
             self.offer(rule, Source::Mutation);
         }
@@ -172,7 +172,7 @@ impl Interface {
                     ui.painter().rect_stroke(rect, 5.0, (2.0, super::style::MARKER), egui::StrokeKind::Inside);
                 }
                 picked = tile
-                    .on_hover_text(candidate.rule.law_text())
+                    .on_hover_text(candidate.rule.text_without_grid())
                     .clicked()
                     .then(|| candidate.rule.clone())
                     .or(picked.take());

@@ -18,10 +18,10 @@ pub(super) fn described(rule: &Rule) -> Option<(&'static str, &'static str)> {
     static SPELLINGS: LazyLock<Vec<String>> = LazyLock::new(|| {
         PRESETS
             .iter()
-            .map(|preset| preset.spelling.parse().map(|rule: Rule| rule.law_text()).unwrap_or_default())
+            .map(|preset| preset.spelling.parse().map(|rule: Rule| rule.text_without_grid()).unwrap_or_default())
             .collect()
     });
-    let spelling = rule.law_text();
+    let spelling = rule.text_without_grid();
     let preset = SPELLINGS.iter().position(|known| *known == spelling).map(|index| &PRESETS[index]);
     let built_in = RuleSource::BUILT_IN.iter().find(|(name, _)| *name == spelling).copied();
     preset.map(|preset| (preset.names[0], preset.about)).or(built_in)
@@ -57,7 +57,7 @@ fn show_row(ui: &mut Ui, row: &Row, is_chosen: bool) -> bool {
 
 impl Interface {
     pub(super) fn show_rule_list(&mut self, ui: &mut Ui, rule: &Rule) {
-        let spelling = rule.law_text();
+        let spelling = rule.text_without_grid();
         let unnamed = if Rule::may_need_file(&spelling) { &spelling } else { "Your own" };
         let name = described(rule).map_or(unnamed, |(name, _)| name);
         let picker =

@@ -65,7 +65,7 @@ impl Interface {
         ui.strong(format!(
             "{}, {} a second",
             text::counted(haul.soups(), "soup"),
-            text::grouped(haul.soups_a_second().round())
+            text::grouped(haul.soups_per_second().round())
         ));
         let finds = haul.finds();
         let (objects, kinds) = (text::counted(haul.objects(), "object"), text::counted(finds.len(), "kind"));
@@ -88,7 +88,7 @@ impl Interface {
 
     fn show_notable_soups(&mut self, ui: &mut Ui, haul: &Haul) {
         let lives = haul.longest.iter().map(|life| (life.soup, text::counted(life.lifespan, "generation")));
-        let unsettled = haul.unresolved.iter().map(|(&soup, &growth)| (soup, search::fate_in_words(growth)));
+        let unsettled = haul.unresolved.iter().map(|(&soup, &growth)| (soup, search::describe_fate(growth)));
         for (name, count, soups) in [
             ("Longest lives", haul.longest.len(), lives.collect::<Vec<_>>()),
             ("Never settled", haul.unresolved.len(), unsettled.rev().take(MOST_LISTED).collect()),

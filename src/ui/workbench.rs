@@ -79,7 +79,7 @@ impl Interface {
         });
         caption(ui, "Click or Enter places, Shift+click repeats. Arrows nudge, Esc cancels.");
         if let Some(rule) = self.workspace.tab().offered_rule() {
-            let name: String = rule.law_text().chars().take(32).collect();
+            let name: String = rule.text_without_grid().chars().take(32).collect();
             if ui.button(format!("It was made for {name}: switch to that rule")).clicked() {
                 self.perform(Command::SetRule(rule));
             }

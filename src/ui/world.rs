@@ -39,7 +39,7 @@ impl Interface {
         let rule = self.workspace.tab().frame.rule.clone();
         let grid = rule.topology();
         if self.world.shown.as_ref() != Some(&rule) {
-            self.world.rule_text = rule.law_text();
+            self.world.rule_text = rule.text_without_grid();
             self.world.size = if grid.is_plane() { self.world.size } else { Some([grid.width, grid.height]) };
             (self.world.shown, self.world.reading) = (Some(rule.clone()), None);
         }

@@ -53,7 +53,7 @@ impl Ghost {
 
     /// Converts the cells for a world's rule. Gives what is left to do if they have to be advanced as well.
     pub(crate) fn adapt_to(&mut self, rule: &Rule) -> Option<Ageing> {
-        let rule = rule.standing_on(Topology::PLANE);
+        let rule = rule.on_unchecked(Topology::PLANE);
         if self.made_for.as_ref() == Some(&(rule.clone(), self.age)) {
             return None;
         }

@@ -7,13 +7,13 @@ use super::service::Service;
 use crate::Simulation;
 use crate::editor::graph::Graph;
 use crate::editor::jobs::Waker;
-use crate::simulation::Watcher;
+use crate::simulation::RecoveryWatcher;
 use crate::sync::lock;
 use std::sync::{Arc, MutexGuard};
 use std::thread::JoinHandle;
 use std::time::Instant;
 
-fn recovery_watcher(shared: Arc<Shared>, waker: Waker) -> Watcher {
+fn recovery_watcher(shared: Arc<Shared>, waker: Waker) -> RecoveryWatcher {
     let progress = shared.restoring_progress.clone();
     let announce = move |is_restoring: bool| {
         let mut exchange = lock(&shared.exchange);
@@ -24,7 +24,7 @@ fn recovery_watcher(shared: Arc<Shared>, waker: Waker) -> Watcher {
         drop(exchange);
         waker();
     };
-    Watcher { progress, announce: Box::new(announce) }
+    RecoveryWatcher { progress, announce: Box::new(announce) }
 }
 
 pub(in crate::editor) struct Worker {

@@ -147,7 +147,7 @@ impl Service {
     }
 
     fn is_waiting_for_gpu(&self) -> bool {
-        self.wishes.is_shown && self.world.is_standing_in()
+        self.wishes.is_shown && self.world.is_waiting_for_gpu()
     }
 
     pub(super) fn describe(&mut self) -> Frame {
@@ -162,7 +162,7 @@ impl Service {
 
     fn publish(&mut self, is_hurried: bool) {
         // Steps that a device is still working on are not the frame's cost.
-        self.guarded(|service| if service.wishes.is_shown { service.world.finish() } else { service.world.rest() });
+        self.guarded(|service| if service.wishes.is_shown { service.world.finish() } else { service.world.suspend() });
         let (start, mut pictured) = (Instant::now(), None);
         if self.wishes.is_shown {
             self.guarded(|Self { framer, world, shared, wishes, motion, .. }| {
@@ -248,7 +248,7 @@ impl Service {
             }
             Order::Become { document, continues: true } => self.world.turn_into(*document)?,
             Order::Become { document, continues: false } => {
-                self.world.remember_place();
+                self.world.add_undo_point();
                 self.world.turn_into(*document)?
             }
             Order::SetRule { rule, may_cut } => self.set_rule(rule, may_cut)?,
@@ -322,7 +322,7 @@ impl Service {
 
     fn stride(&mut self, generations: &BigInt, continues: bool) -> Result<()> {
         if !continues {
-            self.world.remember_place();
+            self.world.add_undo_point();
         }
         let closing = self.shared.closing.clone();
         let limits = Limits { deadline: None, ..Limits::watched(&closing, self.wishes.speed) };
@@ -331,8 +331,8 @@ impl Service {
 
     fn run_a_while(&mut self) -> Result<()> {
         if self.is_waiting_for_gpu() {
-            self.world.relieve_stand_in()?;
-            self.is_stale |= !self.world.is_standing_in();
+            self.world.move_to_gpu_when_ready()?;
+            self.is_stale |= !self.world.is_waiting_for_gpu();
         }
         let speed = self.wishes.speed;
         let Some(pacer) = self.motion.pacer().filter(|pacer| pacer.next_due(speed) <= Instant::now()) else {
@@ -371,7 +371,7 @@ impl Service {
         stride = stop.iter().chain(&repeat).fold(stride, |stride, limit| stride.min(limit - &before));
         self.motion = match std::mem::replace(&mut self.motion, Motion::Paused) {
             Motion::Starting(pacer) if !stride.is_zero() => {
-                self.world.remember_place();
+                self.world.add_undo_point();
                 Motion::Running(pacer)
             }
             motion => motion,

@@ -19,7 +19,7 @@ impl StabilityWatch {
     pub(super) fn start(world: &mut Simulation) -> Result<Self> {
         let (document, progress, sighting) = (world.document()?, Progress::default(), Arc::new(OnceLock::new()));
         let (search, seen) =
-            (Search::patient(&document, &world.options().with_engine(None), &progress), sighting.clone());
+            (Search::for_soup(&document, &world.options().with_engine(None), &progress), sighting.clone());
         std::thread::spawn(move || {
             if let Some(ending) = fate::find(&document, &search).ok().and_then(|fate| fate.ending(&document.generation))
             {

@@ -42,7 +42,7 @@ impl Workspace {
         let snapshot = self.tab_mut().snapshot(selection);
         let count = move |progress: &_| {
             let document = snapshot()?.document;
-            let census = analysis::census(&document, &Search::patient(&document, &options, progress))?;
+            let census = analysis::census(&document, &Search::for_soup(&document, &options, progress))?;
             Ok((document.generation, census))
         };
         self.spawn_for_tab(JobPurpose::Counting, count, |tab, found| {

@@ -32,13 +32,13 @@ impl Workspace {
 
     pub(super) fn add_start(&mut self, start: Start) -> Option<&mut Tab> {
         start.warnings.iter().for_each(|warning| self.notices.fail(warning));
-        let world = start.dormant(&self.options).map_err(|error| self.notices.fail(error)).ok()?;
+        let world = start.simulation_without_engine(&self.options).map_err(|error| self.notices.fail(error)).ok()?;
         let file = FileState::of(&start);
         file.path.iter().for_each(|path| self.settings.note_recent(path));
         let tab = self.add_tab(world, file)?;
         tab.view.to_show = Some(Framing::Whole(start.seed.bounds()));
         tab.stage();
-        let (id, ignored) = (tab.id, tab.staging.ignored_in_words());
+        let (id, ignored) = (tab.id, tab.staging.ignored_commands_notice());
         ignored.into_iter().for_each(|words| self.notices.tell(words));
         self.find_mut(id)
     }

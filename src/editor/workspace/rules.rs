@@ -12,7 +12,7 @@ impl Workspace {
     /// The tables of the open tabs, those beside the active tab's file, and then the usual places.
     pub(crate) fn rule_source(&self) -> RuleSource {
         let tabs = [self.tab()].into_iter().chain(&self.tabs);
-        let texts = tabs.filter_map(|tab| RuleFile::inline(tab.frame.rule.file_text()?, 1).ok());
+        let texts = tabs.filter_map(|tab| RuleFile::from_text(tab.frame.rule.file_text()?, 1).ok());
         let folder = self.tab().file.path.as_ref().and_then(|path| Some(path.parent()?.to_owned()));
         self.rules.clone().with_first_folders(folder).with_first(texts.collect())
     }

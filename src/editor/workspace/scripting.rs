@@ -8,7 +8,7 @@ use crate::editor::tab::{Framing, Tab};
 use crate::editor::tab_id::TabId;
 use crate::editor::worker::Order;
 use crate::format::Document;
-use crate::script::{Controls, Interruption, Layer, Publication, Script, Shown, Tone};
+use crate::script::{Controls, Interruption, Layer, LayerUpdate, MessageKind, Script, Update};
 use crate::sync::lock;
 use crate::text;
 use std::path::Path;
@@ -152,7 +152,7 @@ impl Workspace {
         self.host.requests.extend(board.copied.take().map(Request::Copy));
         self.host.has_console_news |= std::mem::take(&mut board.has_printed);
         match board.status.take() {
-            Some((Tone::Complaint, complaint)) => self.notices.fail(complaint),
+            Some((MessageKind::Error, complaint)) => self.notices.fail(complaint),
             Some((_, status)) => run.status = text::printable(&status).trim().chars().take(600).collect(),
             None => {}
         }
@@ -182,7 +182,7 @@ impl Workspace {
         }
     }
 
-    fn take_in(&mut self, run: &mut ScriptRun, Publication { layers, current, controls }: Publication) {
+    fn take_in(&mut self, run: &mut ScriptRun, Update { layers, current, controls }: Update) {
         let keys: Vec<_> = layers.iter().map(|layer| layer.key).collect();
         let ids: Vec<TabId> = layers.into_iter().filter_map(|layer| self.take_in_layer(run, layer)).collect();
         ids.get(current).into_iter().for_each(|&id| self.show_tab(id));
@@ -202,8 +202,8 @@ impl Workspace {
         }
     }
 
-    fn take_in_layer(&mut self, run: &mut ScriptRun, layer: Shown) -> Option<TabId> {
-        let Shown { key, name, mut world, new_notes, selection, view } = layer;
+    fn take_in_layer(&mut self, run: &mut ScriptRun, layer: LayerUpdate) -> Option<TabId> {
+        let LayerUpdate { key, name, mut world, new_notes, selection, view } = layer;
         // Like a soup, another pattern takes the place of nothing that has a name or holds the user's work.
         let may_stay = |tab: &&Tab| {
             new_notes.is_none() || run.made.contains(&tab.id) || tab.is_scratch() || run.borrowed.contains(&tab.id)

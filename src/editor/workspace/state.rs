@@ -198,7 +198,7 @@ impl Workspace {
             }
         }
         launch.start.warnings.iter().for_each(|warning| self.notices.fail(warning));
-        self.tabs[0].staging.ignored_in_words().into_iter().for_each(|words| self.notices.tell(words));
+        self.tabs[0].staging.ignored_commands_notice().into_iter().for_each(|words| self.notices.tell(words));
         self.tabs[0].file.path.iter().for_each(|path| self.settings.note_recent(path));
         for start in launch.more {
             self.add_start(start);

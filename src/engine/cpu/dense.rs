@@ -58,7 +58,7 @@ impl Dense {
         let inside = rule.topology().area();
         let effort = if grid.cell_count() < LARGE_CELLS { Effort::Quick } else { Effort::Thorough };
         let kernel = rule.is_three_by_three().then(|| Kernel::new(rule, Layout::Wide, resources.options.simd, effort));
-        let (depth, margin) = match (&kernel, rule.halo_stays_true()) {
+        let (depth, margin) = match (&kernel, rule.allows_deep_halo()) {
             (None, _) => (rule.reach(), (rule.reach() as u64).next_multiple_of(64) as i64),
             (Some(_), false) => (1, 32),
             _ if grid.height < THIN_ROWS && grid.width > THIN_ROWS * 64 => (THIN_PASS_GENERATIONS as i64, 32),

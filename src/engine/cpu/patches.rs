@@ -126,7 +126,9 @@ impl Patches {
     pub(super) fn take_queue(&mut self, into: &mut Vec<Id>) {
         into.clear();
         std::mem::swap(into, &mut self.queue);
-        into.iter().for_each(|&id| self.patches[id as usize].is_queued = false);
+        for &id in into.iter() {
+            self.patches[id as usize].is_queued = false;
+        }
     }
 
     /// Frees the patches that are empty and not queued, if enough have been added since the last time.

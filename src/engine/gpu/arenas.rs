@@ -12,8 +12,8 @@ use bytemuck::{Pod, Zeroable};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub(crate) const MOST_SPECIES: usize = 32;
-const MOST_ESCAPED: usize = 14;
+pub(crate) const MAX_SPECIES: usize = 32;
+const MAX_ESCAPED: usize = 14;
 const SIDE: i64 = 256;
 /// A soup is uploaded as this many words, in rows of 32, 64 or 128 cells.
 const SOUP_WORDS: usize = 32;
@@ -84,8 +84,8 @@ pub(crate) struct Record {
     /// The initial population, which proves that the device has run the soup.
     soup_cells: u32,
     escaped_count: u32,
-    escaped: [[u32; 2]; MOST_ESCAPED],
-    pub counts: [u32; MOST_SPECIES],
+    escaped: [[u32; 2]; MAX_ESCAPED],
+    pub counts: [u32; MAX_SPECIES],
 }
 
 impl Record {
@@ -110,7 +110,7 @@ pub(crate) struct Arenas {
 }
 
 pub(super) fn shader(rule: &Rule) -> Shader {
-    let sizes = format!("const MOST_SPECIES = {MOST_SPECIES};\nconst MOST_ESCAPED = {MOST_ESCAPED};\n");
+    let sizes = format!("const MAX_SPECIES = {MAX_SPECIES};\nconst MAX_ESCAPED = {MAX_ESCAPED};\n");
     Shader::new(&[
         &generate::arena(rule),
         &sizes,

@@ -73,7 +73,7 @@ pub(super) fn is_right(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Opti
     let tall = shape.band_rows(&AdapterProfile::of(gpu)) as u32 + 9;
     let mut verdict = true;
     for (width, height) in [(thin + 140, thin), (thin, tall)] {
-        let sample = rule.standing_on(Topology { width, height, edges: edges(rule) });
+        let sample = rule.on_unchecked(Topology { width, height, edges: edges(rule) });
         verdict = verdict && agrees(gpu, &sample, shape, options)?;
     }
     if !verdict {

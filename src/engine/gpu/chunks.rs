@@ -38,7 +38,7 @@ impl ChunkPlan {
         const MAX_DEPTH: i64 = 64;
         let grid = rule.topology().area();
         let planes = rule.planes() as i64;
-        let depth = if !rule.circuits().is_empty() && rule.halo_stays_true() {
+        let depth = if !rule.circuits().is_empty() && rule.allows_deep_halo() {
             MAX_DEPTH.min(grid.height().min(grid.width()) / 16 * 16).max(16)
         } else {
             rule.reach()

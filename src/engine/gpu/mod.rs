@@ -77,8 +77,8 @@ pub(crate) fn is_hardware(options: &Options) -> Result<bool> {
 }
 
 /// Allows one more attempt to open a device, even if it has been lost too often.
-pub(crate) fn forgive_losses(options: &Options) {
-    options.gpu.forgive();
+pub(crate) fn allow_another_device(options: &Options) {
+    options.gpu.allow_another_device();
 }
 
 /// Returns the file name and source of every step kernel that a hardware or software adapter may get for a rule.

@@ -69,7 +69,7 @@ pub(crate) fn grid_rule(rule: &Rule, bounds: &Rect) -> Result<Rule> {
     // No cell reaches the grid's edges on the plane, so any edges will do. A torus is cheapest, because it has no
     // walls.
     let edges = if rule.topology().is_plane() { Topology::torus(1, 1).edges } else { rule.topology().edges };
-    Ok(rule.standing_on(Topology { width, height, edges }))
+    Ok(rule.on_unchecked(Topology { width, height, edges }))
 }
 
 impl GpuPlane {

@@ -125,7 +125,7 @@ impl Shape {
         }
         let mut shapes = Vec::new();
         for mut shape in listed {
-            if !rule.halo_stays_true() {
+            if !rule.allows_deep_halo() {
                 shape.generations = 1;
                 shape.is_interleaved = false;
             }

@@ -2,7 +2,7 @@ use super::chunks::ChunkPlan;
 use super::grid::{GpuGrid, GpuPass};
 use super::shape::Exchange;
 use super::*;
-use crate::engine::tests::{advance, assert_equals_reference, endless_rule, filled, reference};
+use crate::engine::tests::{advance, assert_equals_reference, filled, reference, unbounded_rule};
 use crate::engine::{Engine, EngineKind, Options, Picture, SimulationError, choice};
 use crate::gpu::faults::Faults;
 use crate::gpu::{GpuProvider, Setup};
@@ -187,8 +187,8 @@ fn tuning_is_for_one_size_and_changes_no_cell() {
     let setup = Setup { cache_folder: Some(folder.path().into()), ..Setup::default() };
     let options = Options { gpu: GpuProvider::new(setup), ..Options::default() };
     // No other test tunes these kinds of rule, so none can record a choice at the same time.
-    for (law, sides) in [("/2/9", [1024, 4096]), ("R2,C3,M1,S5..9,B5..7,NM", [1024, 2048])] {
-        let [tuned, larger] = sides.map(|side| rule(&format!("{law}:T{side}")));
+    for (text, sides) in [("/2/9", [1024, 4096]), ("R2,C3,M1,S5..9,B5..7,NM", [1024, 2048])] {
+        let [tuned, larger] = sides.map(|side| rule(&format!("{text}:T{side}")));
         let mut engine = TunedGrid::new(&tuned, &options).unwrap();
         let start = filled(&mut engine, &tuned);
         engine.prepare().unwrap();
@@ -301,7 +301,7 @@ proptest! {
 
     #[test]
     #[ignore = "needs a graphics adapter"]
-    fn any_rule_on_an_endless_grid_equals_the_reference(rule in endless_rule(), seed: u64, first in 1..4_u64, second in 1..36_u64) {
+    fn any_rule_on_an_endless_grid_equals_the_reference(rule in unbounded_rule(), seed: u64, first in 1..4_u64, second in 1..36_u64) {
         let second = if rule.is_three_by_three() { second } else { 1 };
         assert_equals_reference(&mut GpuPlane::new(&rule, &Options::default()).unwrap(), &rule, seed, &[first, second]);
     }

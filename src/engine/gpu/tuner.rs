@@ -7,7 +7,7 @@ use super::passes::relative_cost;
 use super::shape::Shape;
 use super::shape_cache::{self, ShapeChoice};
 use super::timing::MIN_TIMED_CELLS;
-use crate::engine::errand::Errand;
+use crate::engine::background::BackgroundTask;
 use crate::engine::error::{Result, SimulationError};
 use crate::engine::interface::{Engine, Picture, Step, Survey};
 use crate::engine::options::{Options, grid_name};
@@ -30,7 +30,7 @@ pub(super) struct TunedGrid {
 enum Stage {
     NotStarted,
     /// The candidates are being compiled and checked. The result is the list of those that give the right cells.
-    Verifying(Errand<Vec<Shape>>),
+    Verifying(BackgroundTask<Vec<Shape>>),
     /// One shape is timed before each step, so that no step is delayed for long.
     Timing {
         waiting: Vec<Shape>,
@@ -93,7 +93,7 @@ impl TunedGrid {
         if is_pointless || options.gpu.has_lost_a_device() {
             return Stage::Finished;
         }
-        Stage::Verifying(Errand::start(&self.grid.options, move |progress| {
+        Stage::Verifying(BackgroundTask::start(&self.grid.options, move |progress| {
             let mut verified = Vec::new();
             for shape in shapes {
                 if progress.is_cancelled() {

@@ -357,7 +357,7 @@ impl Staging {
     }
 
     /// Returns a notice that lists the unsupported commands, if there are any.
-    pub(crate) fn ignored_in_words(&self) -> Option<String> {
+    pub(crate) fn ignored_commands_notice(&self) -> Option<String> {
         let names: Vec<&str> = self.ignored.iter().map(String::as_str).take(8).collect();
         let more = if self.ignored.len() > names.len() { " and more" } else { "" };
         (!names.is_empty()).then(|| format!("LifeViewer's {}{more}: kept, but not acted on", names.join(", ")))

@@ -45,7 +45,7 @@ fn the_common_commands_are_read_and_the_others_are_listed_as_unsupported() {
         (staging.bookmarks[0].name.as_str(), position(&staging.bookmarks[0].view.middle)),
         ("There", [19.0, 19.5])
     );
-    assert_eq!(staging.ignored_in_words().unwrap(), "LifeViewer's T, THEME: kept, but not acted on");
+    assert_eq!(staging.ignored_commands_notice().unwrap(), "LifeViewer's T, THEME: kept, but not acted on");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use crate::text;
 /// The invisible word joiner. LifeViewer has no escapes, so we put this after a character that would end the text.
 pub(crate) const JOINER: char = '\u{2060}';
 /// Text is cut to this many characters, so that its command fits on one line of a file.
-const LONGEST_TEXT: usize = 400;
+const MAX_TEXT_LENGTH: usize = 400;
 
 #[derive(Clone, Copy)]
 pub(super) struct Word<'a> {
@@ -42,7 +42,7 @@ pub(super) fn words(comments: &[String]) -> Vec<Word<'_>> {
 /// Quotes text so that no part of it can be read as a command.
 pub(super) fn quote(plain: &str) -> String {
     let mut quoted = String::from('"');
-    for character in plain.trim().chars().filter(|&character| character != JOINER).take(LONGEST_TEXT) {
+    for character in plain.trim().chars().filter(|&character| character != JOINER).take(MAX_TEXT_LENGTH) {
         match character {
             '\n' => quoted += "\\n",
             '#' => quoted += "##",

@@ -69,11 +69,6 @@ fn normalised(bytes: &[u8]) -> String {
 }
 
 impl RuleFile {
-    /// Calls [`Self::from_text`], and returns any error as its message.
-    pub(crate) fn inline(text: &str, first_line: u64) -> Result<Self, String> {
-        Self::from_text(text, first_line).map_err(|error| error.to_string())
-    }
-
     /// Reads a text that begins with its `@RULE` line. Messages give that line the number `first_line`.
     pub(crate) fn from_text(text: &str, first_line: u64) -> Result<Self, RuleFileError> {
         if text.len() > MAX_BYTES {
@@ -92,11 +87,6 @@ impl RuleFile {
 
     pub(crate) fn is_file_name(file_name: &str) -> bool {
         split_name(file_name).is_some()
-    }
-
-    /// Calls [`Self::from_reader`], and returns any error as its message.
-    pub(crate) fn read(file_name: &str, source: impl Read) -> Result<Self, String> {
-        Self::from_reader(file_name, source).map_err(|error| error.to_string())
     }
 
     /// Reads a file. The rule takes its name from `file_name`, even if the `@RULE` line gives another.

@@ -40,20 +40,20 @@ pub(super) const NEIGHBOURHOODS: [TableNeighbourhood; 4] = [
     },
 ];
 
-pub(super) enum Symmetry {
+pub(super) enum TableSymmetry {
     /// The rotations and reflections. Each lists, for every position, which of the line's neighbours moves there.
     Orders(Vec<Vec<usize>>),
     AnyOrder,
 }
 
 impl TableNeighbourhood {
-    pub(super) fn symmetry(&self, name: &str) -> Result<Symmetry, TableError> {
+    pub(super) fn symmetry(&self, name: &str) -> Result<TableSymmetry, TableError> {
         let Some(&name) = self.symmetries.iter().find(|known| known.eq_ignore_ascii_case(name)) else {
             return Err(TableError::UnknownSymmetry { neighbourhood: self.name, known: self.symmetries });
         };
         let size = self.offsets.len();
         let (turns, reflects) = match name {
-            "permute" => return Ok(Symmetry::AnyOrder),
+            "permute" => return Ok(TableSymmetry::AnyOrder),
             "reflect" => (2, false),
             _ => (name.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap_or(1), name.contains("reflect")),
         };
@@ -64,15 +64,15 @@ impl TableNeighbourhood {
                 orders.push((0..size).map(|position| (shift + size - position) % size).collect());
             }
         }
-        Ok(Symmetry::Orders(orders))
+        Ok(TableSymmetry::Orders(orders))
     }
 
     /// Returns whether a symmetry includes every rotation and reflection of the square.
-    pub(super) fn is_fully_symmetric(&self, symmetry: &Symmetry) -> bool {
+    pub(super) fn is_fully_symmetric(&self, symmetry: &TableSymmetry) -> bool {
         let is_square = self.offsets.len().is_multiple_of(4);
         match symmetry {
-            Symmetry::AnyOrder => is_square,
-            Symmetry::Orders(orders) => is_square && orders.len() >= 8 && orders[1][0] == 0,
+            TableSymmetry::AnyOrder => is_square,
+            TableSymmetry::Orders(orders) => is_square && orders.len() >= 8 && orders[1][0] == 0,
         }
     }
 }

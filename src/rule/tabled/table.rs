@@ -4,7 +4,7 @@
 use super::error::{LineError, TableError};
 use super::file::Section;
 use super::state_set::StateSet;
-use super::symmetry::{NEIGHBOURHOODS, Symmetry, TableNeighbourhood};
+use super::symmetry::{NEIGHBOURHOODS, TableNeighbourhood, TableSymmetry};
 
 use hashbrown::HashMap;
 use std::collections::BTreeMap;
@@ -52,8 +52,8 @@ impl RuleTable {
         table.offsets = [&[(0, 0)], neighbourhood.offsets].concat();
         table.is_symmetric = neighbourhood.is_fully_symmetric(&symmetry);
         match symmetry {
-            Symmetry::AnyOrder => table.is_permuted = true,
-            Symmetry::Orders(orders) => table.expand_symmetries(&orders)?,
+            TableSymmetry::AnyOrder => table.is_permuted = true,
+            TableSymmetry::Orders(orders) => table.expand_symmetries(&orders)?,
         }
         Ok(table)
     }

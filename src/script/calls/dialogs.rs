@@ -1,7 +1,7 @@
 //! The calls that show messages, ask questions and end the script.
 
 use crate::script::call::Call;
-use crate::script::frontend::{Prompt, PromptKind, Tone};
+use crate::script::frontend::{MessageKind, Prompt, PromptKind};
 use crate::script::session::Session;
 use crate::script::value::{Arguments, Interruption, Result, Value};
 
@@ -9,8 +9,8 @@ use crate::script::value::{Arguments, Interruption, Result, Value};
 pub(in crate::script) const ABORT: &str = "GOLLY: ABORT SCRIPT";
 
 pub(super) const CALLS: &[Call] = &[
-    Call("show", |session, args| session.frontend.say(Tone::Status, &args.text(0)?).map(Value::from)),
-    Call("error", |session, args| session.frontend.say(Tone::Complaint, &args.text(0)?).map(Value::from)),
+    Call("show", |session, args| session.frontend.say(MessageKind::Status, &args.text(0)?).map(Value::from)),
+    Call("error", |session, args| session.frontend.say(MessageKind::Error, &args.text(0)?).map(Value::from)),
     Call("note", |session, args| note(session, args, "Note")),
     Call("warn", |session, args| note(session, args, "Warning")),
     Call("getstring", get_text),
@@ -68,7 +68,7 @@ fn continue_after_error(session: &mut Session, arguments: &Arguments) -> Result<
 fn exit(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let message = arguments.text_or(0, "")?;
     if !message.is_empty() {
-        session.frontend.say(Tone::Status, &message)?;
+        session.frontend.say(MessageKind::Status, &message)?;
     }
     Err(Interruption::Exit)
 }

@@ -38,7 +38,7 @@ fn identify(session: &mut Session, _: &Arguments) -> Result<Value> {
 fn census(session: &mut Session, _: &Arguments) -> Result<Value> {
     let document = subject(session)?;
     Ok(Value::Data(
-        analysis::census(&document, &Search::patient(&document, &session.options, &session.progress))?.as_json(),
+        analysis::census(&document, &Search::for_soup(&document, &session.options, &session.progress))?.as_json(),
     ))
 }
 

@@ -272,7 +272,8 @@ fn a_huge_soup_goes_to_a_faster_card_before_its_first_step() {
 fn hashlife_gets_a_small_share_of_a_chaotic_run_from_its_start() {
     for (seconds, max_trial_seconds) in [(0.1, 0.03), (100.0, 10.1), (1000.0, 100.1)] {
         let player = Player::play(plane(1000.0 * seconds, |_| 1e-3, |_| 1e-2));
-        let (trials, total) = (&player.trials, player.trial_seconds());
+        let trials = &player.trials;
+        let total = player.trial_seconds();
         assert!(trials[0].0 < 0.003 && total > 0.04 * seconds && total < max_trial_seconds, "{trials:?}");
         assert_eq!(player.moves, []);
     }

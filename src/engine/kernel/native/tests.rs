@@ -68,7 +68,7 @@ fn assert_equals_portable(rule: &Rule, layout: Layout, generations: usize, odd: 
     let (row_words, rows) = if layout == Layout::Wide { (8, 40) } else { (1, 64) };
     // A wall of live cells makes a rule stop keeping empty space empty, which the kernel must be told.
     let rule = &match wall {
-        Some(1) => rule.standing_on("A99,99".parse().unwrap()),
+        Some(1) => rule.on_unchecked("A99,99".parse().unwrap()),
         _ => rule.clone(),
     };
     let open = vec![Line([0x00ff_ffff; 16]); row_words * rows / 8];
@@ -116,7 +116,7 @@ proptest! {
 
     #[test]
     fn any_3x3_rule_is_compiled_and_equals_the_portable_code(
-        text in testing::near_law(), is_wide: bool, generations in 1..16_usize, odd: bool, seed: u64,
+        text in testing::three_by_three_text(), is_wide: bool, generations in 1..16_usize, odd: bool, seed: u64,
     ) {
         let rule = rule(&text);
         let layout = if is_wide { Layout::Wide } else { Layout::Square };

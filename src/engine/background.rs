@@ -16,12 +16,12 @@ pub(crate) fn any_is_running() -> bool {
 }
 
 /// A handle to work in the background. Dropping the handle cancels the work.
-pub(crate) struct Errand<T> {
+pub(crate) struct BackgroundTask<T> {
     outcome: Receiver<Result<T>>,
     cancel: Progress,
 }
 
-impl<T: Send + 'static> Errand<T> {
+impl<T: Send + 'static> BackgroundTask<T> {
     /// Starts the work on its own thread if the options allow that. Otherwise the work is done before this returns.
     pub(crate) fn start(options: &Options, work: impl FnOnce(&Progress) -> Result<T> + Send + 'static) -> Self {
         let (sender, outcome) = mpsc::channel();
@@ -62,7 +62,7 @@ impl<T: Send + 'static> Errand<T> {
     }
 }
 
-impl<T> Drop for Errand<T> {
+impl<T> Drop for BackgroundTask<T> {
     fn drop(&mut self) {
         self.cancel.cancel();
     }

@@ -1,6 +1,6 @@
 //! A small, reusable world on the plane, for searching through soups.
 //!
-//! [`Dish`] advances in strides of eight generations. It keeps its cells on a [`Board`], and computes squares of 64x64
+//! [`SoupWorld`] advances in strides of eight generations. It keeps its cells on a [`Board`], and computes squares of 64x64
 //! cells that [`cover`] places wherever something has changed. A small reaction therefore needs one square, where the
 //! fixed patches of the `cpu` engine would need three or four.
 //!
@@ -36,7 +36,7 @@ impl std::hash::Hash for Trace {
     }
 }
 
-pub(crate) struct Dish {
+pub(crate) struct SoupWorld {
     kernel: Kernel,
     scratch: Scratch,
     level: Level,
@@ -66,7 +66,7 @@ fn run_options(generations: usize, odd: bool) -> RunOptions<'static> {
     RunOptions { layout: Layout::Square, generations, odd, walls: None, prefetch: None }
 }
 
-impl Dish {
+impl SoupWorld {
     /// The number of generations that [`Self::advance`] computes.
     pub(crate) const STRIDE: u64 = RIM as u64;
 

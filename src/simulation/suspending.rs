@@ -15,7 +15,7 @@ const MIN_STORED_BYTES: u64 = 32 << 20;
 
 impl Start {
     /// Makes a world that has no engine yet. It refuses only a grid that would not fit even with all of the memory.
-    pub(crate) fn dormant(&self, options: &Options) -> Result<Simulation> {
+    pub(crate) fn simulation_without_engine(&self, options: &Options) -> Result<Simulation> {
         build::check_grid_fits(&self.rule, &Options { budget: None, ..options.clone() })?;
         let history = History::new(self.seed.clone().checked(&self.rule)?, self.rule.clone(), self.generation.clone());
         Ok(Simulation::without_engine(history, EngineKind::Cpu, options))
@@ -24,7 +24,7 @@ impl Start {
 
 impl Simulation {
     /// Frees the trial engine. If the running engine is large or on the GPU, it saves the cells and frees that too.
-    pub(crate) fn rest(&mut self) -> Result<()> {
+    pub(crate) fn suspend(&mut self) -> Result<()> {
         self.slot.end_trial();
         if self.slot.has_engine() && (self.engine() == EngineKind::Gpu || self.slot.is_large()) {
             self.saved_cells = Some(self.save_cells()?);
@@ -55,8 +55,8 @@ impl Simulation {
         Ok(SavedCells { bytes: cells.bytes(), cells: Seed::Cells(cells) })
     }
 
-    /// Gives a resting world an engine. If that fails, the world keeps its cells and can still be saved to a file.
-    pub(super) fn wake(&mut self, cells: &Seed) -> Result<()> {
+    /// Gives a suspended world an engine. If that fails, the world keeps its cells and can still be saved to a file.
+    pub(super) fn resume(&mut self, cells: &Seed) -> Result<()> {
         let rule = self.rule().clone();
         match self.install(&rule, cells, None) {
             // Without saved cells, the next use replays the history.
