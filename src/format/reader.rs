@@ -4,7 +4,7 @@ use super::cells::{CellError, CellSink};
 use super::document::Document;
 use super::error::FormatError;
 use super::limits;
-use super::lines::{Line, Lines, decoded};
+use super::lines::{Line, Lines, printable_text};
 use super::options::ReadOptions;
 use super::rule_text::RuleText;
 use crate::rule::look::Colouring;

@@ -54,8 +54,8 @@ impl Pattern {
         self.map_tiles([0, 1, 2, 3], self.origin.clone(), &|tile| {
             let mut mapped = Tile::default();
             if let [only] = &tile.planes[..] {
-                for y in 0..64 {
-                    mapped.add(y, only[y], replace(1));
+                for (y, &row) in only.iter().enumerate() {
+                    mapped.add(y, row, replace(1));
                 }
             } else {
                 for y in 0..64 {

@@ -14,7 +14,7 @@ pub(crate) enum MessageKind {
     /// A message for the status line, which replaces the previous one.
     Status,
     /// A message from `g.error`.
-    Complaint,
+    Error,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

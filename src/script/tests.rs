@@ -150,7 +150,7 @@ fn the_examples_run() {
 
 #[test]
 fn the_manual_lists_every_call() {
-    let manual = include_str!("../../../docs/scripts.md");
+    let manual = include_str!("../../docs/scripts.md");
     let missing: Vec<_> =
         calls::all().map(|call| call.0).filter(|name| !manual.contains(&format!("`{name}"))).collect();
     assert!(missing.is_empty(), "{missing:?}");

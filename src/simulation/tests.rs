@@ -291,7 +291,7 @@ fn every_change_to_the_world_ends_the_trial() {
         |world| world.set_cell(&Point::new(50, 50), 1),
         |world| world.set_rule(&rule("B36/S23")),
         |world| world.set_engine(Some(EngineKind::Cpu)),
-        Simulation::rest,
+        Simulation::suspend,
         Simulation::rebuild,
     ];
     for change in changes {
