@@ -62,7 +62,7 @@ fn next_word(x: i32, y: i32, is_first: bool, lane: i32) {
         add_span(x, y - REACH - 1, vec4(0, -REACH, REACH, -1), 0u, 1u);
     } else {
         counts = array<i32, 32>();
-        let first_even = u32((y + job.corner_parity) & 1);
+        let first_even = u32((y + job.corner_phase) & 1);
         for (var index = 0; index < 4 * SPANS; index += 4) {
             let span = vec4(data[index], data[index + 1], data[index + 2], data[index + 3]);
             if FLIPS {

@@ -13,8 +13,8 @@ struct Job {
     texel_columns: u32,
     first_row: i32, end_row: i32,
     generations: u32,
-    // This is 1 if the pass starts at an odd generation.
-    parity: u32,
+    // The phase of the pass's first generation, in the rule's period in time.
+    phase: u32,
 }
 
 @group(0) @binding(0) var<uniform> job: Job;

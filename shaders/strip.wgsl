@@ -10,8 +10,8 @@ struct Job {
     word_columns: u32,
     first_row: i32, end_row: i32,
     strip_rows: i32,
-    // The parity of the generation, and the parity of x + y at the texture's corner in world coordinates.
-    parity: u32, corner_parity: i32,
+    // The rule's phase in time, and its phase in space at the texture's corner.
+    phase: u32, corner_phase: i32,
 }
 
 @group(0) @binding(2) var next: texture_storage_2d<rgba32uint, write>;

@@ -31,18 +31,6 @@ impl Point {
         self.x.bit(0) != self.y.bit(0)
     }
 
-    /// Treats the point as a displacement. If x + y is odd, lengthens it by one cell to make the sum even.
-    pub(crate) fn evened(&self) -> Self {
-        let outward = |value: &BigInt| if *value < BigInt::ZERO { -1 } else { 1 };
-        if !self.is_odd() {
-            self.clone()
-        } else if self.x == BigInt::ZERO {
-            self.offset(0, outward(&self.y))
-        } else {
-            self.offset(outward(&self.x), 0)
-        }
-    }
-
     /// The offset from `anchor` in machine integers. Returns `None` from 2^61 on, so that sums of offsets cannot
     /// overflow.
     pub(crate) fn relative_to(&self, anchor: &Self) -> Option<(i64, i64)> {

@@ -19,7 +19,8 @@ pub(crate) struct Prospect {
 /// Predicts the cells of a small `rect` that are not empty, have a live neighbour, or will change.
 pub(crate) fn prospects(world: &mut Simulation, rect: &Rect) -> Result<Vec<Prospect>> {
     let rule = world.rule().clone();
-    let odd = world.generation().bit(0);
+    let period = rule.period();
+    let time = period.phase_of(world.generation());
     let grid = rule.topology();
     let anchor = if grid.is_plane() { rect.min.clone() } else { grid.corner() };
     if rule.reach() > LONGEST_REACH {
@@ -41,7 +42,7 @@ pub(crate) fn prospects(world: &mut Simulation, rect: &Rect) -> Result<Vec<Prosp
         let state_at =
             |dx: i64, dy: i64| states[((y + dy - around.top) * around.width() + x + dx - around.left) as usize];
         let cell = anchor.offset(x, y);
-        let seen = rule.surroundings(Phase { is_odd_generation: odd, is_odd_cell: cell.is_odd() }, state_at);
+        let seen = rule.surroundings(Phase { time, cell: period.cell_phase(&cell) }, state_at);
         (seen.state() != 0 || seen.count.unwrap_or(0) != 0 || seen.next != 0).then_some(Prospect { cell, seen })
     };
     Ok(area.points().filter_map(prospect).collect())

@@ -137,7 +137,7 @@ pub(super) fn of_subject(AnalysedPattern { document, walls, .. }: &AnalysedPatte
         let age = run.age;
         let mut populations = vec![first.population.clone()];
         let mut survey = first.clone();
-        // Older patterns are checked for longer periods. The count is even, so that an alternating rule stays in phase.
+        // Older patterns are checked for longer periods. The count is even, so that the usual period of 2 divides it.
         let longest_period = (64 + age / 16) & !1;
         for period in 1..=longest_period {
             if survey.population == wall_count && rule.keeps_empty() {
@@ -154,8 +154,8 @@ pub(super) fn of_subject(AnalysedPattern { document, walls, .. }: &AnalysedPatte
             survey = run.world.survey()?;
             spent += as_float(&survey.population) + overhead;
             if let Some(displacement) = possible_displacement(&first, &survey, grid)
-                && (period % 2 == 0 || !rule.alternates())
-                && ((displacement.0 + displacement.1) % 2 == 0 || !rule.is_chequered())
+                && rule.period().repeats_after(period)
+                && rule.period().allows_move(displacement)
                 && moved(&base.pattern, displacement, grid) == run.world.pattern()?
             {
                 drop(run);

@@ -54,7 +54,7 @@ pub(super) fn find(document: &Document, search: &Search) -> Result<Option<Period
             }
         }
         let populations: Vec<i64> = surveys.iter().map(|survey| (&survey.population).try_into().unwrap_or(0)).collect();
-        let is_in_phase = |period: &usize| period.is_multiple_of(2) || !document.rule.alternates();
+        let is_in_phase = |&period: &usize| document.rule.period().repeats_after(period as u64);
         for period in
             (first..=longest).filter(is_in_phase).filter(|&period| gains_steadily(&populations, period)).take(MAX_TRIES)
         {
@@ -96,8 +96,7 @@ fn check_period(now: &Document, surveys: [&Survey; 2], period: u64, search: &Sea
     displacements.dedup();
     for displacement @ (dx, dy) in displacements {
         let moved = now.pattern.translated(&Point::new(dx, dy));
-        let is_in_phase = (dx + dy) % 2 == 0 || !now.rule.is_chequered();
-        if !is_in_phase {
+        if !now.rule.period().allows_move(displacement) {
             continue;
         }
         let Some(region) = differing_objects(&moved, &later.pattern) else { continue };

@@ -8,7 +8,7 @@ use crate::engine::{Result, SimulationError};
 use crate::format::{Document, apgcode};
 use crate::geometry::Area;
 use crate::pattern::Cell;
-use crate::rule::Phase;
+use crate::rule::{Period, Phase};
 use crate::topology::{Edges, Topology};
 use crate::{Pattern, Point, Progress, Rect, Rule};
 use hashbrown::{HashMap, HashSet};
@@ -105,7 +105,7 @@ impl Separation {
         let own_period = first.phases.len() as i64;
         (1..=common_period).filter(|&period| common_period.is_multiple_of(period)).find_map(|period| {
             let [dx, dy] = [first.displacement.0, first.displacement.1].map(|cells| cells * period as i64 / own_period);
-            let is_in_phase = (period % 2 == 0 || !rule.alternates()) && ((dx + dy) % 2 == 0 || !rule.is_chequered());
+            let is_in_phase = rule.period().repeats_after(period) && rule.period().allows_move((dx, dy));
             (is_in_phase && self.at(period as i64) == start.translated(&Point::new(dx, dy)))
                 .then_some((period, (dx, dy)))
         })
@@ -135,8 +135,9 @@ impl Separation {
 /// A slow simulation that tracks which object owns each live cell.
 struct OwnedCells<'a> {
     rule: &'a Rule,
-    odd: bool,
-    is_anchor_odd: bool,
+    period: Period,
+    /// The phase of the anchor cell in the current generation.
+    phase: Phase,
     /// The state and the owner's id for each position.
     cells: HashMap<(i64, i64), (u8, usize)>,
     /// A union-find forest: the parent of each owner's id.
@@ -185,10 +186,10 @@ impl OwnedCells<'_> {
             owners.extend(seen.iter().filter_map(|(_, owner)| *owner));
             owners.sort_unstable();
             owners.dedup();
-            let is_odd_cell = self.is_anchor_odd != ((position.0 + position.1) % 2 != 0);
+            let phase = Phase { cell: self.period.cell_phase_beside(self.phase.cell, position), ..self.phase };
             // The next state as if only one owner's cells existed, or with all cells for `None`.
             let next_state_among = |only: Option<usize>| {
-                self.rule.next_state(Phase { is_odd_generation: self.odd, is_odd_cell }, |dx, dy| {
+                self.rule.next_state(phase, |dx, dy| {
                     match seen[((dy + reach) * (2 * reach + 1) + dx + reach) as usize] {
                         (_, owner @ Some(_)) if only.is_some() && owner != only => 0,
                         (state, _) => state,
@@ -218,7 +219,7 @@ impl OwnedCells<'_> {
             }
         }
         self.cells = next;
-        self.odd = !self.odd;
+        self.phase.time = self.period.phase_after(self.phase.time, 1);
         if progress.is_cancelled() { Err(SimulationError::Cancelled) } else { Ok(has_merged) }
     }
 
@@ -289,13 +290,10 @@ pub(crate) fn separate(document: &Document, window: u64, progress: &Progress) ->
         .map(|(id, (x, y, state))| ((x, y), (state, id)))
         .collect();
     let max_cells = 4 * cells.len() + 1000;
-    let mut world = OwnedCells {
-        rule: &document.rule,
-        odd: document.generation.bit(0),
-        is_anchor_odd: anchor.is_odd(),
-        parents: (0..cells.len()).collect(),
-        cells,
-    };
+    let period = document.rule.period();
+    let first_phase = Phase { time: period.phase_of(&document.generation), cell: period.cell_phase(&anchor) };
+    let mut world =
+        OwnedCells { rule: &document.rule, period, phase: first_phase, parents: (0..cells.len()).collect(), cells };
     let mut separation = Separation { anchor, window, ..Separation::default() };
     // If objects are still merging after this many windows, the pattern has not settled. A glider on its way to an
     // eater merges late, so a small pattern gets more windows.
@@ -312,11 +310,11 @@ pub(crate) fn separate(document: &Document, window: u64, progress: &Progress) ->
             has_merged |= world.step(progress)?;
             if round > 0 && !unfinished.is_empty() {
                 let mut groups = world.by_owner();
-                let is_in_phase = world.odd == document.generation.bit(0) || !document.rule.alternates();
+                let is_in_phase = world.phase == first_phase;
                 unfinished.retain(|&id, phases| {
                     let cells = groups.remove(&id).unwrap_or_default();
                     let displacement = displacement(&phases[0], &cells)
-                        .filter(|(dx, dy)| is_in_phase && ((dx + dy) % 2 == 0 || !document.rule.is_chequered()));
+                        .filter(|&displacement| is_in_phase && period.allows_move(displacement));
                     match displacement {
                         Some(displacement) => {
                             periodic.push((id, Object { phases: std::mem::take(phases), displacement }))

@@ -27,8 +27,8 @@ impl CopyForm {
             Self::ForumPost => {
                 // LifeViewer would move the pattern by its position, and a tag in a comment would end the post's code.
                 let rle = written(document, Format::Rle)?.replace("[/", &format!("[{JOINER}/"));
-                let keeps_first_line =
-                    document.generation.bit(0) && document.rule.alternates() || document.rule.is_chequered();
+                let period = document.rule.period();
+                let keeps_first_line = period.phase_of(&document.generation) != 0 || period.varies_in_space();
                 let rle = rle.split_once('\n').filter(|_| !keeps_first_line).map_or(&rle[..], |(_, rest)| rest);
                 (format!("[code]\n{rle}[/code]\n"), "as a forum post".into())
             }

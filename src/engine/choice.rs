@@ -3,11 +3,12 @@
 use super::cpu::{self, Dense, RangedPlane, Sparse};
 use super::error::{Result, SimulationError};
 use super::gpu;
-use super::hashlife::HashLife;
+use super::hashlife::{self, HashLife};
 use super::interface::Engine;
 use super::options::{EngineKind, Options};
 use super::reference::Reference;
 use super::transposed::{self, Transposed};
+use crate::rule::Transition;
 use crate::{Pattern, Rule};
 
 /// Under a rule table, a pattern of more tiles than this is nearly always an engineered construction. HashLife suits
@@ -20,8 +21,7 @@ pub(crate) fn objection(kind: EngineKind, rule: &Rule) -> Option<String> {
     let cause: String = match kind {
         EngineKind::Reference if !grid.is_bounded() => "needs a bounded grid".into(),
         EngineKind::Gpu => gpu::objection(rule)?,
-        EngineKind::HashLife if !grid.is_plane() => "runs only on the infinite plane".into(),
-        EngineKind::HashLife if !rule.is_three_by_three() => "cannot run Larger than Life".into(),
+        EngineKind::HashLife => hashlife::objection(rule)?,
         _ => return None,
     };
     Some(format!("the {kind} engine {cause}"))
@@ -59,7 +59,9 @@ pub(crate) fn create(kind: EngineKind, rule: &Rule, options: &Options) -> Result
         EngineKind::Reference => Box::new(Reference::new(rule, options)?),
         EngineKind::HashLife => Box::new(HashLife::new(rule, options)),
         EngineKind::Cpu if rule.topology().is_bounded() => Box::new(Dense::new(rule, resources())?),
-        EngineKind::Cpu if rule.is_three_by_three() => Box::new(Sparse::new(rule, resources())),
-        EngineKind::Cpu => Box::new(RangedPlane::new(rule, resources())),
+        EngineKind::Cpu => match rule.transition() {
+            Transition::Circuit | Transition::Diagram(_) => Box::new(Sparse::new(rule, resources())),
+            Transition::Count(_) => Box::new(RangedPlane::new(rule, resources())),
+        },
     })
 }

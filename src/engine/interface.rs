@@ -5,8 +5,9 @@ use crate::geometry::Rect;
 #[cfg(feature = "gpu")]
 use crate::gpu::GpuRaster;
 use crate::pattern::raster::{Raster, View};
+use crate::rule::Period;
 use crate::{Pattern, Progress, Soup};
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 use std::sync::Arc;
 
 /// A request to an engine to advance.
@@ -14,8 +15,8 @@ use std::sync::Arc;
 pub(crate) struct Step<'a> {
     /// The maximum number of generations to advance. It is at least one.
     pub at_most: &'a BigUint,
-    /// Whether the current generation is odd.
-    pub odd: bool,
+    /// The phase of the current generation in the rule's [`Period`].
+    pub phase: usize,
     /// Whether the user is watching, so that short steps matter more than throughput.
     pub smooth: bool,
     pub cancel: &'a Progress,
@@ -126,12 +127,18 @@ pub(crate) trait Engine: Send {
 }
 
 /// Advances by exactly `generations`, starting at generation `from`.
-pub(super) fn advance(engine: &mut dyn Engine, from: u64, generations: impl Into<BigUint>) -> Result<()> {
+pub(super) fn advance(
+    engine: &mut dyn Engine,
+    period: Period,
+    from: u64,
+    generations: impl Into<BigUint>,
+) -> Result<()> {
     let wanted = generations.into();
     let mut done = BigUint::ZERO;
     let cancel = &Progress::default();
     while done < wanted {
-        done += engine.step(Step { at_most: &(&wanted - &done), odd: (&done + from).bit(0), smooth: false, cancel })?;
+        let phase = period.phase_of(&BigInt::from(&done + from));
+        done += engine.step(Step { at_most: &(&wanted - &done), phase, smooth: false, cancel })?;
     }
     Ok(())
 }

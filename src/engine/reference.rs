@@ -48,12 +48,13 @@ impl Engine for Reference {
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
         let mut next = Vec::with_capacity(self.cells.len());
-        let is_corner_odd = self.grid.corner().is_odd();
+        let period = self.rule.period();
+        let corner_phase = period.cell_phase(&self.grid.corner());
         for (x, y) in self.grid.area().points() {
             if step.cancel.is_cancelled() {
                 return Err(SimulationError::Cancelled);
             }
-            let phase = Phase { is_odd_generation: step.odd, is_odd_cell: is_corner_odd != ((x + y) % 2 == 1) };
+            let phase = Phase { time: step.phase, cell: period.cell_phase_beside(corner_phase, (x, y)) };
             next.push(self.rule.defined_state(phase, |dx, dy| self.state(x + dx, y + dy)));
         }
         self.cells = next;

@@ -1,6 +1,7 @@
 use super::*;
 use crate::pattern::raster::View;
 use crate::pattern::walk::Quadtree;
+use crate::rule::Period;
 use crate::testing::{self, GLIDER, R_PENTOMINO, noise, pattern, rule};
 use crate::topology::Topology;
 use crate::{Pattern, Point, Progress, Rect, Rule, Soup};
@@ -21,8 +22,15 @@ fn simd_levels() -> Vec<Level> {
     ["avx512", "avx2", "avx2", "sse4", "scalar"].into_iter().filter_map(simd::capped).collect()
 }
 
-pub(super) fn advance(engine: &mut dyn Engine, from: u64, generations: impl Into<BigUint>) {
-    interface::advance(engine, from, generations).unwrap();
+/// Advances an engine whose rule is the same in every generation.
+pub(super) fn advance(engine: &mut dyn Engine, generations: impl Into<BigUint>) {
+    interface::advance(engine, Period::UNIFORM, 0, generations).unwrap();
+}
+
+/// Returns a rule with a period in time of up to 8. Its phases need different kinds of kernel.
+pub(super) fn cycling_rule(phases: usize) -> Rule {
+    let texts = ["B3/S23", "B2-a/S12", "B36/S125", "B3/S0123", "B34/S34", "B3/S23", "B2e3/S23-a", "B37/S234"];
+    Rule::cycling_through(&texts.map(rule)[..phases])
 }
 
 pub(super) fn filled(engine: &mut dyn Engine, rule: &Rule) -> Pattern {
@@ -67,7 +75,7 @@ pub(super) fn assert_equals_reference(engine: &mut dyn Engine, rule: &Rule, seed
         let change = reference.read(None).unwrap().toggled(&wanted).within(&region);
         for engine in [&mut *engine, &mut *reference] {
             engine.toggle(&change).unwrap();
-            advance(engine, generation, generations);
+            interface::advance(engine, rule.period(), generation, generations).unwrap();
         }
         generation += generations;
         assert_holds(engine, &reference.read(None).unwrap(), &format!("{rule} at {generation}"));
@@ -89,7 +97,7 @@ proptest! {
     fn cpu_equals_the_reference_on_bounded_grids(
         rule in testing::bounded_rule(), seed: u64, first in 1..6_u64, second in 1..66_u64, simd in prop::sample::select(simd_levels()),
     ) {
-        let second = if rule.is_three_by_three() { second } else { 1 };
+        let second = if rule.reach() == 1 { second } else { 1 };
         assert_equals_reference(&mut *engine(EngineKind::Cpu, &rule, simd), &rule, seed, &[first, second]);
     }
 }
@@ -101,7 +109,7 @@ proptest! {
     fn cpu_and_hashlife_equal_the_reference_on_endless_grids(
         rule in unbounded_rule(), seed: u64, first in 1..4_u64, second in 1..36_u64, simd in prop::sample::select(simd_levels()),
     ) {
-        let second = if rule.is_three_by_three() { second } else { 1 };
+        let second = if rule.reach() == 1 { second } else { 1 };
         for kind in [EngineKind::Cpu, EngineKind::HashLife].into_iter().filter(|&kind| choice::objection(kind, &rule).is_none()) {
             assert_equals_reference(&mut *engine(kind, &rule, simd), &rule, seed, &[first, second]);
         }
@@ -115,7 +123,7 @@ proptest! {
             let mut engine = engine(kind, &rule, Level::new());
             engine.toggle(&start).unwrap();
             for &generations in stages {
-                advance(&mut *engine, 0, generations);
+                advance(&mut *engine, generations);
             }
             engine.read(None).unwrap()
         };
@@ -137,12 +145,42 @@ fn life_is_right_at_every_simd_level() {
 }
 
 #[test]
+fn a_rule_with_a_longer_period_in_time_equals_the_reference() {
+    for phases in [2, 3, 4, 7, 8] {
+        let on_plane = cycling_rule(phases);
+        assert_eq!(choice::objection(EngineKind::HashLife, &on_plane).is_none(), phases.is_power_of_two());
+        for simd in simd_levels() {
+            for rule in [on_plane.clone(), on_plane.on_unchecked(Topology::torus(70, 9))] {
+                for kind in [EngineKind::Cpu, EngineKind::HashLife] {
+                    if choice::objection(kind, &rule).is_none() {
+                        assert_equals_reference(&mut *engine(kind, &rule, simd), &rule, 1, &[1, 2, 31, 5]);
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn cells_that_are_still_in_some_phases_wake_for_the_others() {
+    // A block is still under Life, and dies in the last phase.
+    let on_plane = Rule::cycling_through(&["B3/S23", "B3/S23", "B3/S23", "B3/S2"].map(rule));
+    let on_torus = on_plane.on_unchecked(Topology::torus(20, 20));
+    let block = pattern("2o$2o!");
+    for (kind, rule) in [(EngineKind::Cpu, &on_plane), (EngineKind::HashLife, &on_plane), (EngineKind::Cpu, &on_torus)]
+    {
+        assert_eq!(after(kind, rule, &block, &[1, 1, 1]), block, "{kind}");
+        assert_eq!(after(kind, rule, &block, &[1, 1, 1, 1]), Pattern::default(), "{kind}");
+    }
+}
+
+#[test]
 fn sleeping_blocks_wake_for_a_glider_from_across_the_edge() {
     for text in ["B3/S23:T1400,1400", "B3/S23:T0,1400"] {
         let mut engine = engine(EngineKind::Cpu, &rule(text), Level::new());
         let blinker = pattern("3o!").translated(&Point::new(300, -400));
         engine.toggle(&pattern(GLIDER).overlaid(&blinker)).unwrap();
-        advance(&mut *engine, 0, 4 * 1400_u32);
+        advance(&mut *engine, 4 * 1400_u32);
         let travelled = Point::new(if text.contains("T0") { 1400 } else { 0 }, 0);
         assert_eq!(engine.read(None).unwrap(), pattern(GLIDER).translated(&travelled).overlaid(&blinker));
     }
@@ -178,7 +216,7 @@ fn a_soup_generated_in_the_engine_equals_the_reference() {
 fn hashlife_is_exact_beyond_64_bits() {
     let mut engine = engine(EngineKind::HashLife, &Rule::default(), Level::new());
     engine.toggle(&pattern(GLIDER)).unwrap();
-    advance(&mut *engine, 0, BigUint::from(10_u8).pow(30) * 4_u8);
+    advance(&mut *engine, BigUint::from(10_u8).pow(30) * 4_u8);
     let distance = BigInt::from(10).pow(30);
     assert_eq!(engine.read(None).unwrap(), pattern(GLIDER).translated(&Point::new(distance.clone(), distance)));
 }
@@ -191,7 +229,7 @@ fn hashlife_collects_within_its_limit_or_says_that_it_cannot() {
     };
     let mut engine = limited();
     engine.toggle(&pattern(R_PENTOMINO)).unwrap();
-    advance(&mut *engine, 0, 5000_u32);
+    advance(&mut *engine, 5000_u32);
     assert_eq!(engine.survey().unwrap().population, 116_u8.into());
     let large = noise(&Rect::sized(Point::default(), 2000, 2000), 2, 1);
     assert!(matches!(limited().toggle(&large), Err(SimulationError::OutOfMemory(_))));
@@ -211,10 +249,10 @@ fn a_cancelled_step_changes_nothing() {
         cancelled.toggle(&start).unwrap();
         undisturbed.toggle(&start).unwrap();
         cancel.cancel();
-        let outcome = cancelled.step(Step { at_most: &16_u8.into(), odd: false, smooth: false, cancel: &cancel });
+        let outcome = cancelled.step(Step { at_most: &16_u8.into(), phase: 0, smooth: false, cancel: &cancel });
         assert_eq!((outcome, cancelled.read(None).unwrap()), (Err(SimulationError::Cancelled), start));
-        advance(&mut *cancelled, 0, 16_u8);
-        advance(&mut *undisturbed, 0, 16_u8);
+        advance(&mut *cancelled, 16_u8);
+        advance(&mut *undisturbed, 16_u8);
         assert_eq!(cancelled.read(None).unwrap(), undisturbed.read(None).unwrap());
     }
 }
@@ -232,7 +270,7 @@ fn after(kind: EngineKind, rule: &Rule, start: &Pattern, stages: &[u64]) -> Patt
     let mut engine = engine(kind, rule, Level::new());
     engine.toggle(start).unwrap();
     stages.iter().fold(0, |generation, &generations| {
-        advance(&mut *engine, generation, generations);
+        interface::advance(&mut *engine, rule.period(), generation, generations).unwrap();
         generation + generations
     });
     engine.read(None).unwrap()

@@ -64,7 +64,7 @@ impl Document {
             && let Some(bounds) = self.pattern.bounds()
         {
             let by = &crate::Point::default() - &bounds.centre();
-            let by = if self.rule.is_chequered() { by.evened() } else { by };
+            let by = self.rule.period().lengthened_move(&by);
             self.pattern = self.pattern.translated(&by);
             if let Some(Origins { labels, camera }) = &mut self.notes.origins {
                 *labels = &*labels + &by;

@@ -7,10 +7,10 @@ use super::super_states::WALL;
 use super::three_by_three::ThreeByThree;
 use super::{investigator, super_states};
 
-pub(super) fn circuit(base_rule: &ThreeByThree, odd: bool, family: Family, effort: Effort) -> Circuit {
+pub(super) fn circuit(base_rule: &ThreeByThree, phase: usize, family: Family, effort: Effort) -> Circuit {
     let builder = &mut CircuitBuilder::new(effort);
     let planes = Planes::new(builder, family.states());
-    let table = base_rule.applied(odd);
+    let table = base_rule.applied(phase);
     if family == Family::Investigator {
         let outputs = investigator::outputs(builder, &planes, table, base_rule.shape);
         return builder.finish(&outputs);

@@ -6,7 +6,7 @@ use super::error::UnsuitableGrid;
 use super::family::Family;
 use super::look::Look;
 use super::neighbourhood::Neighbourhood;
-use super::phase::Phase;
+use super::period::{Period, Phase};
 use super::ranged::{Count, RangedRule};
 use super::tabled::Tabled;
 use super::three_by_three::{self, ThreeByThree};
@@ -47,14 +47,14 @@ pub(super) enum Definition {
     Tabled(Arc<Tabled>),
 }
 
-/// How an engine computes the next generation.
+/// How an engine computes the next generation. Every phase of a rule's [`Period`] has the same kind of transition.
 #[derive(Clone, Copy)]
 pub(crate) enum Transition<'a> {
-    /// Gates over the bit planes of the 3x3 cells; see [`Rule::circuits`].
+    /// Gates over the bit planes of the 3x3 cells. [`Rule::circuits`] has one circuit for each phase in time.
     Circuit,
-    /// A decision diagram over the states of the 3x3 cells.
+    /// A decision diagram over the states of the 3x3 cells. It is the same in every phase.
     Diagram(&'a Diagram),
-    /// A weighted count over a range.
+    /// A weighted count over a range, with the sums that give a live cell in each phase.
     Count(&'a Count),
 }
 
@@ -93,25 +93,28 @@ impl Rule {
         if let Definition::Ranged(range) = self.definition() { range.reach() } else { 1 }
     }
 
-    /// Whether even and odd generations differ, as under a B0 rule whose background blinks.
-    pub(crate) fn alternates(&self) -> bool {
+    pub(crate) fn period(&self) -> Period {
         match self.definition() {
-            Definition::ThreeByThree(base_rule, _) => base_rule.applied(false) != base_rule.applied(true),
-            Definition::Ranged(range) => range.alternates(),
-            Definition::Tabled(_) => false,
+            Definition::ThreeByThree(base_rule, _) => Period { time: base_rule.phases(), ..Period::UNIFORM },
+            Definition::Ranged(range) => range.period(),
+            Definition::Tabled(_) => Period::UNIFORM,
         }
     }
 
-    /// Whether cells differ by the parity of x + y, so that a pattern may only move by an even sum.
-    pub(crate) fn is_chequered(&self) -> bool {
-        self.look().lattice.is_triangular()
-    }
-
+    /// The transition in the form in which the rule defines it. Asking for it compiles no circuit.
     pub(crate) fn transition(&self) -> Transition<'_> {
         match self.definition() {
+            Definition::ThreeByThree(..) => Transition::Circuit,
             Definition::Ranged(range) => Transition::Count(self.automaton.count.get_or_init(|| Count::new(range))),
-            Definition::Tabled(tabled) if self.circuits().is_empty() => Transition::Diagram(&tabled.diagram),
-            _ => Transition::Circuit,
+            Definition::Tabled(tabled) => Transition::Diagram(&tabled.diagram),
+        }
+    }
+
+    /// Like [`Self::transition`], but a diagram is compiled to a circuit if that circuit is small enough to be faster.
+    pub(crate) fn fastest_transition(&self, effort: Effort) -> Transition<'_> {
+        match self.transition() {
+            Transition::Diagram(_) if !self.circuits_with(effort).is_empty() => Transition::Circuit,
+            transition => transition,
         }
     }
 
@@ -120,12 +123,7 @@ impl Rule {
         if let Definition::Tabled(tabled) = self.definition() { Some(&tabled.diagram) } else { None }
     }
 
-    /// Whether the transition looks only at the 3x3 cells, and not by way of a count.
-    pub(crate) fn is_three_by_three(&self) -> bool {
-        !matches!(self.definition(), Definition::Ranged(_))
-    }
-
-    /// One circuit, or one each for even and odd generations. The list is empty if the transition is not a circuit.
+    /// One circuit for each phase in time. The list is empty if the transition cannot be a circuit.
     pub(crate) fn circuits(&self) -> &[Circuit] {
         self.circuits_with(Effort::Thorough)
     }
@@ -133,8 +131,7 @@ impl Rule {
     pub(crate) fn circuits_with(&self, effort: Effort) -> &[Circuit] {
         self.automaton.circuits[effort as usize].get_or_init(|| match self.definition() {
             Definition::ThreeByThree(base_rule, family) => {
-                let phases = if self.alternates() { &[false, true][..] } else { &[false] };
-                phases.iter().map(|&odd| compile::circuit(base_rule, odd, *family, effort)).collect()
+                (0..base_rule.phases()).map(|phase| compile::circuit(base_rule, phase, *family, effort)).collect()
             }
             Definition::Ranged(_) => Vec::new(),
             Definition::Tabled(tabled) => {
@@ -145,12 +142,12 @@ impl Rule {
 
     /// For a two-state rule that depends only on the number of live Moore neighbours, returns the counts that give a
     /// live cell: first for a dead cell, and then for a live one.
-    pub(crate) fn moore_counts(&self, is_odd_generation: bool) -> Option<[Vec<bool>; 2]> {
+    pub(crate) fn moore_counts(&self, phase: usize) -> Option<[Vec<bool>; 2]> {
         let Definition::ThreeByThree(base_rule, family) = self.definition() else { return None };
         if family.states() != 2 {
             return None;
         }
-        three_by_three::counts(base_rule.applied(is_odd_generation), Neighbourhood::Moore)
+        three_by_three::counts(base_rule.applied(phase), Neighbourhood::Moore)
     }
 
     pub(crate) fn look(&self) -> &Arc<Look> {
@@ -199,9 +196,7 @@ impl Rule {
     pub(crate) fn transposed(&self) -> Option<Self> {
         let rule = match self.definition() {
             // These rules do not change, so cloning them keeps their compiled circuits.
-            Definition::ThreeByThree(base_rule, _) if base_rule.transposed().table() == base_rule.table() => {
-                self.clone()
-            }
+            Definition::ThreeByThree(base_rule, _) if base_rule.is_own_transpose() => self.clone(),
             Definition::Tabled(tabled) if tabled.is_symmetric() => self.clone(),
             Definition::ThreeByThree(base_rule, family) => {
                 Self::from_definition(Definition::ThreeByThree(base_rule.transposed(), *family))
@@ -230,7 +225,7 @@ impl Rule {
             (Definition::ThreeByThree(own, family), Definition::ThreeByThree(others, other_family)) => {
                 let are_alike =
                     family == other_family || family.has_two_state_dynamics() && other_family.has_two_state_dynamics();
-                are_alike && own.table() == others.table()
+                are_alike && own.has_same_tables(others)
             }
             (own, others) => {
                 own == others || self.text_without_grid() == other.text_without_grid() && self.file_text().is_none()
@@ -290,7 +285,7 @@ impl Rule {
     pub(crate) fn defined_state(&self, phase: Phase, state_at: impl Fn(i64, i64) -> u8) -> u8 {
         match self.definition() {
             Definition::ThreeByThree(base_rule, family) => {
-                family.next_state(base_rule.applied(phase.is_odd_generation), base_rule.shape, state_at)
+                family.next_state(base_rule.applied(phase.time), base_rule.shape, state_at)
             }
             Definition::Ranged(range) => range.next_state(phase, state_at),
             Definition::Tabled(tabled) => tabled.defined_state(state_at),
@@ -332,6 +327,21 @@ impl Rule {
     /// Whether Golly runs it with the algorithms that know only two states.
     pub(crate) fn is_plain_two_state(&self) -> bool {
         matches!(self.definition(), Definition::ThreeByThree(_, Family::TwoState))
+    }
+}
+
+#[cfg(test)]
+impl Rule {
+    /// Returns a rule that applies some two-state rules in turn, so that tests can try any period in time.
+    pub(crate) fn cycling_through(rules: &[Self]) -> Self {
+        let tables = rules.iter().map(|rule| match rule.definition() {
+            Definition::ThreeByThree(base_rule, _) => base_rule.table(),
+            _ => panic!("{rule} has no truth table"),
+        });
+        Self::from_definition(Definition::ThreeByThree(
+            ThreeByThree::cycling_through(tables.collect()),
+            Family::TwoState,
+        ))
     }
 }
 

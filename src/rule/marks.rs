@@ -32,14 +32,14 @@ impl Rule {
             let rule = Self::from_definition(Definition::ThreeByThree(base_rule.clone(), Family::TwoState));
             return Some(Unmarked { rule: rule.on_unchecked(self.topology()), states });
         }
-        if self.alternates() {
+        if self.period().time > 1 {
             return None;
         }
         let marked = |state: u8| if state == Unmarked::WALL { WALL } else { state };
         let offsets: Vec<(i64, i64)> = Neighbourhood::Moore.offsets().collect();
         let next = |centre: u8, around: [u8; 8]| {
             let state_at = |dx, dy| offsets.iter().position(|&at| at == (dx, dy)).map_or(centre, |at| around[at]);
-            plain(family.next_state(base_rule.applied(false), base_rule.shape, |dx, dy| marked(state_at(dx, dy))))
+            plain(family.next_state(base_rule.applied(0), base_rule.shape, |dx, dy| marked(state_at(dx, dy))))
         };
         let diagram = Diagram::from_fn(3, offsets[..].try_into().ok()?, |_, _, state| state, next);
         let names_and_colours = vec![Default::default(); 3];

@@ -8,7 +8,7 @@
 //! transition table or tree.
 //!
 //! Code outside this module does not see those kinds. An engine asks for the rule's [`Transition`], which is a
-//! [`circuit::Circuit`], a [`diagram::Diagram`] or a [`ranged::Count`]. The renderer asks for its [`look::Look`], which
+//! [`circuit::Circuit`], a [`diagram::Diagram`] or a [`ranged::Count`]. Its [`Period`] says how the transition varies in time and space. The renderer asks for its [`look::Look`], which
 //! has the lattice and each state's colour, icon and name.
 
 pub(crate) mod circuit;
@@ -31,7 +31,7 @@ mod minimise;
 pub(crate) mod names;
 mod neighbourhood;
 mod parse;
-mod phase;
+mod period;
 pub(crate) mod ranged;
 mod reason;
 mod source;
@@ -48,7 +48,7 @@ pub(crate) use design::{Arrangement, NeighbourhoodKind};
 pub use error::RuleError;
 pub(crate) use extremes::SeenNeighbourhoods;
 pub(crate) use marks::Unmarked;
-pub(crate) use phase::Phase;
+pub(crate) use period::{Period, Phase};
 pub(crate) use ranged::Bands;
 pub(crate) use reason::Surroundings;
 pub(crate) use source::RuleSource;

@@ -133,7 +133,7 @@ fn parse_spelling<'a>(spelling: &'a str, typed: &str, lookup: Lookup) -> Result<
         // background that blinks needs a plain two-state rule.
         Definition::ThreeByThree(base_rule, Family::TwoState)
             if base_rule.table().get(0)
-                && (!family.depends_on_neighbour_states() || base_rule.applied(false) != base_rule.applied(true)) =>
+                && (!family.depends_on_neighbour_states() || base_rule.phases() > 1) =>
         {
             Err(SpellingError::new(spelling, "only a two-state rule can have B0 with a background that blinks"))
         }

@@ -4,7 +4,7 @@ use super::definition::{Definition, Rule};
 use super::family::Family;
 use super::investigator;
 use super::neighbourhood::OFFSETS;
-use super::phase::Phase;
+use super::period::Phase;
 use crate::text;
 
 /// A cell's neighbourhood, and the next state that results from it.
@@ -68,7 +68,7 @@ impl Rule {
         let count = seen.count.unwrap_or(0);
         let cause = match self.counts() {
             _ if family == Family::SecondOrder && state > 1 => ", reversed because it was alive one generation ago",
-            None if self.is_three_by_three() => " in this arrangement",
+            None if matches!(self.definition(), Definition::ThreeByThree(..)) => " in this arrangement",
             // Cells under a B0 rule are shown relative to the background, so the rule's own counts do not describe
             // them.
             Some([births, _]) if births[0] => "",

@@ -108,7 +108,7 @@ fn the_top_left_triangle_of_a_grid_points_down() {
         assert_eq!(rule.topology().corner().is_odd(), corner_is_odd);
         assert!(!rule.look().lattice.points_up(corner_is_odd));
         // It has five neighbours along its base, which is above it, and three at its tip.
-        let phase = Phase { is_odd_generation: false, is_odd_cell: corner_is_odd };
+        let phase = Phase { time: 0, cell: rule.period().cell_phase(&rule.topology().corner()) };
         let born_by = |cell| rule.next_state(phase, |dx, dy| ((dx, dy) == cell).into());
         assert_eq!([born_by((2, -1)), born_by((2, 1))], [1, 0], "{grid}");
     }
@@ -160,7 +160,7 @@ proptest! {
                 let mut memo = Default::default();
                 let bits = circuit.outputs.iter().rev().map(|&wire| evaluate(circuit, wire, (0, 0), &cells, &mut memo));
                 let computed = bits.fold(0, |state, bit| state << 1 | u8::from(bit));
-                prop_assert_eq!(computed, rule.defined_state(Phase { is_odd_generation: phase == 1, is_odd_cell: false }, |dx, dy| cells[(4 + 3 * dy + dx) as usize]));
+                prop_assert_eq!(computed, rule.defined_state(Phase { time: phase, cell: 0 }, |dx, dy| cells[(4 + 3 * dy + dx) as usize]));
             }
         }
     }

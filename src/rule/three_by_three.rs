@@ -9,8 +9,8 @@ use base64::engine::{GeneralPurpose, general_purpose::NO_PAD};
 pub(crate) struct ThreeByThree {
     pub shape: Neighbourhood,
     table: TruthTable,
-    /// The tables for even and odd generations. They differ from `table` only under a B0 rule.
-    applied: [TruthTable; 2],
+    /// The table for each phase in time. Only a B0 rule has other tables here than `table`.
+    applied: Vec<TruthTable>,
     /// The spelling of a MAP or Wolfram rule, which is not written with counts.
     fixed_spelling: Option<String>,
 }
@@ -30,11 +30,19 @@ impl ThreeByThree {
         let last = TruthTable::ENTRIES - 1;
         let from_complement = TruthTable::from_fn(|index| table.get(last - index));
         let applied = match (table.get(0), table.get(last)) {
-            (false, _) => [table; 2],
-            (true, true) => [!from_complement; 2],
-            (true, false) => [!table, from_complement],
+            (false, _) => vec![table],
+            (true, true) => vec![!from_complement],
+            // A rule that treats live and dead cells alike gives the same table in both phases.
+            (true, false) if !table == from_complement => vec![from_complement],
+            (true, false) => vec![!table, from_complement],
         };
         Self { shape, table, applied, fixed_spelling: None }
+    }
+
+    #[cfg(test)]
+    pub(super) fn cycling_through(applied: Vec<TruthTable>) -> Self {
+        let fixed_spelling = Some(format!("a cycle of {applied:?}"));
+        Self { shape: Neighbourhood::Moore, table: applied[0], applied, fixed_spelling }
     }
 
     /// Reads the base64 part of a MAP rule. Golly orders a hexagonal map differently for Generations.
@@ -64,11 +72,21 @@ impl ThreeByThree {
 
     pub(crate) fn transposed(&self) -> Self {
         let transposed_index = |index: usize| (0..9).map(|cell| (index >> cell & 1) << (cell % 3 * 3 + cell / 3)).sum();
-        let table = TruthTable::from_fn(|index| self.table.get(transposed_index(index)));
+        let transposed = |table: &TruthTable| TruthTable::from_fn(|index| table.get(transposed_index(index)));
         Self {
+            shape: self.shape,
+            table: transposed(&self.table),
+            applied: self.applied.iter().map(transposed).collect(),
             fixed_spelling: self.fixed_spelling.as_ref().map(|text| format!("{text}, transposed")),
-            ..Self::new(self.shape, table)
         }
+    }
+
+    pub(crate) fn is_own_transpose(&self) -> bool {
+        self.transposed().has_same_tables(self)
+    }
+
+    pub(crate) fn has_same_tables(&self, other: &Self) -> bool {
+        self.table == other.table && self.applied == other.applied
     }
 
     pub(crate) fn has_own_spelling(&self) -> bool {
@@ -79,14 +97,21 @@ impl ThreeByThree {
         self.table
     }
 
-    /// The table that advances the stored cells from an even or an odd generation.
-    pub(crate) fn applied(&self, odd: bool) -> &TruthTable {
-        &self.applied[usize::from(odd)]
+    /// The rule's period in time.
+    pub(crate) fn phases(&self) -> usize {
+        self.applied.len()
+    }
+
+    /// The table that advances the stored cells in one phase.
+    pub(crate) fn applied(&self, phase: usize) -> &TruthTable {
+        &self.applied[phase]
     }
 
     pub(crate) fn is_symmetric(&self) -> bool {
-        (0..TruthTable::ENTRIES)
-            .all(|index| hensel::images(index).all(|image| self.table.get(image) == self.table.get(index)))
+        self.applied.iter().all(|table| {
+            (0..TruthTable::ENTRIES)
+                .all(|index| hensel::images(index).all(|image| table.get(image) == table.get(index)))
+        })
     }
 
     /// The birth counts and the survival counts, if the rule is written with counts alone.

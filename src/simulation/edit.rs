@@ -155,9 +155,12 @@ impl Simulation {
 
     /// Starts a new timeline with the same cells at another generation.
     pub(crate) fn set_generation(&mut self, generation: BigInt) -> Result<()> {
-        if self.rule().alternates() && generation.bit(0) != self.generation().bit(0) {
-            let cause = "under this rule odd and even generations differ, so the count has to change by an even number";
-            return Err(crate::SimulationError::Unsupported(cause.into()));
+        let period = self.rule().period();
+        if period.phase_of(&generation) != period.phase_of(self.generation()) {
+            let time = period.time;
+            return Err(crate::SimulationError::Unsupported(format!(
+                "this rule repeats every {time} generations, so the generation has to change by a multiple of {time}"
+            )));
         }
         let cells = self.pattern()?;
         let rule = self.rule().clone();

@@ -100,7 +100,7 @@ impl Simulation {
 
     /// Has the engine take one step. Returns the generations that it advanced by, and the time that it took.
     pub(super) fn step_once(&mut self, at_most: &BigUint, smooth: bool, cancel: &Progress) -> Result<(f64, Duration)> {
-        let step = Step { at_most, odd: self.generation().bit(0), smooth, cancel };
+        let step = Step { at_most, phase: self.rule().period().phase_of(self.generation()), smooth, cancel };
         let (done, work) = self.try_engines(|world| world.step_with_recovery(step))?;
         let generations = as_float(&done);
         self.history.advance(&done.into(), work);

@@ -145,9 +145,16 @@ impl Simulation {
         };
         let rule = self.rule().clone();
         let options = self.own_options();
-        self.slot.start_trial(plan.engine, start, generation.clone(), options.memory_limit, move |memory_limit| {
-            Ok(build::first_that_works(&[plan.engine], &rule, &seed, &Options { memory_limit, ..options })?.engine)
-        });
+        self.slot.start_trial(
+            plan.engine,
+            rule.period(),
+            start,
+            generation.clone(),
+            options.memory_limit,
+            move |memory_limit| {
+                Ok(build::first_that_works(&[plan.engine], &rule, &seed, &Options { memory_limit, ..options })?.engine)
+            },
+        );
         if plan.head_start.is_zero() {
             return Ok(None);
         }

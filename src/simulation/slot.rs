@@ -4,7 +4,7 @@ use super::limits::as_float;
 use super::selector::{TrialProgress, TrialState};
 use super::trial::Trial;
 use crate::engine::{Engine, EngineKind, Result, SimulationError};
-
+use crate::rule::Period;
 use crate::{BigInt, Pattern, Progress};
 use std::time::{Duration, Instant};
 
@@ -158,6 +158,7 @@ impl EngineSlot {
     pub(super) fn start_trial(
         &mut self,
         kind: EngineKind,
+        period: Period,
         trial_start: BigInt,
         running_start: BigInt,
         memory_limit: u64,
@@ -171,7 +172,7 @@ impl EngineSlot {
             engine.set_memory_limit(trial_memory);
             Ok(engine)
         };
-        match Trial::start(kind, trial_start.clone(), build_within_limit) {
+        match Trial::start(kind, period, trial_start.clone(), build_within_limit) {
             Ok(trial) => {
                 self.trial = TrialSlot::Running(RunningTrial { trial, trial_start, running_start, running_memory });
             }
@@ -262,6 +263,7 @@ impl EngineSlot {
     ) -> Option<BigInt> {
         let TrialSlot::Running(running) = std::mem::replace(&mut self.trial, TrialSlot::Empty) else { return None };
         let kind = running.trial.kind;
+        let period = running.trial.period;
         let (mut engine, reached) = running.trial.into_engine()?;
         if reached > *target {
             return None;
@@ -272,7 +274,9 @@ impl EngineSlot {
             && swap
             && reached != *target
         {
-            self.start_trial(replaced_kind, generation.clone(), reached.clone(), memory_limit, |_| Ok(replaced));
+            self.start_trial(replaced_kind, period, generation.clone(), reached.clone(), memory_limit, |_| {
+                Ok(replaced)
+            });
         }
         Some(reached)
     }
@@ -294,7 +298,7 @@ mod tests {
     #[test]
     fn a_cancelled_trial_keeps_its_memory_until_it_is_joined() {
         let mut slot = EngineSlot::empty(EngineKind::Cpu);
-        slot.start_trial(EngineKind::HashLife, BigInt::ZERO, BigInt::ZERO, 1 << 30, |_| hashlife());
+        slot.start_trial(EngineKind::HashLife, Period::UNIFORM, BigInt::ZERO, BigInt::ZERO, 1 << 30, |_| hashlife());
         slot.run_trial_alone(&100.into(), Duration::from_secs(3600));
         slot.cancel_trial();
         assert!(slot.bytes() > 0);
@@ -306,7 +310,7 @@ mod tests {
     fn a_cancelled_trial_occupies_the_slot_until_its_thread_ends() {
         let (unblock, blocked) = mpsc::channel();
         let mut slot = EngineSlot::empty(EngineKind::Cpu);
-        slot.start_trial(EngineKind::HashLife, BigInt::ZERO, BigInt::ZERO, 1 << 30, move |_| {
+        slot.start_trial(EngineKind::HashLife, Period::UNIFORM, BigInt::ZERO, BigInt::ZERO, 1 << 30, move |_| {
             blocked.recv().unwrap();
             hashlife()
         });

@@ -1,6 +1,7 @@
 //! Runs a second engine on a thread of its own, so that its speed can be compared with the running engine's.
 
 use crate::engine::{Engine, EngineKind, Result, SimulationError, Step};
+use crate::rule::Period;
 use crate::sync::lock;
 use crate::{BigInt, Progress};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
@@ -13,6 +14,7 @@ const STACK_BYTES: usize = 16 << 20;
 /// A trial engine and its thread. Dropping it cancels the work and waits until the engine has been freed.
 pub(super) struct Trial {
     pub kind: EngineKind,
+    pub period: Period,
     shared: Arc<Shared>,
     thread: Option<JoinHandle<Option<Box<dyn Engine>>>>,
 }
@@ -51,13 +53,14 @@ impl Trial {
     /// Starts a paused trial. `build` runs on the new thread, and returns an engine that holds `generation`.
     pub(super) fn start(
         kind: EngineKind,
+        period: Period,
         generation: BigInt,
         build: impl FnOnce() -> Result<Box<dyn Engine>> + Send + 'static,
     ) -> std::io::Result<Self> {
         let state = Mutex::new(State { generation, ..State::default() });
         let shared = Arc::new(Shared { state, ..Shared::default() });
         let for_thread = shared.clone();
-        let work = move || match build().and_then(|engine| for_thread.run(engine)) {
+        let work = move || match build().and_then(|engine| for_thread.run(engine, period)) {
             Ok(engine) => (lock(&for_thread.state).ending == Some(Ending::Return)).then_some(engine),
             Err(error) => {
                 log::debug!("the trial of the {kind} engine failed: {error}");
@@ -65,7 +68,7 @@ impl Trial {
             }
         };
         let thread = std::thread::Builder::new().name("trial engine".into()).stack_size(STACK_BYTES).spawn(work)?;
-        Ok(Self { kind, shared, thread: Some(thread) })
+        Ok(Self { kind, period, shared, thread: Some(thread) })
     }
 
     /// Lets the trial run up to `generation`. It cancels `on_arrival` when it gets there.
@@ -138,7 +141,7 @@ impl Drop for Trial {
 }
 
 impl Shared {
-    fn run(&self, mut engine: Box<dyn Engine>) -> Result<Box<dyn Engine>> {
+    fn run(&self, mut engine: Box<dyn Engine>, period: Period) -> Result<Box<dyn Engine>> {
         lock(&self.state).bytes = engine.bytes();
         let mut goal = lock(&self.state).generation.clone();
         while let Some((generation, target)) = self.wait_for_work() {
@@ -147,8 +150,12 @@ impl Shared {
                 goal = target;
             }
             let remaining = &goal - &generation;
-            let step =
-                Step { at_most: remaining.magnitude(), odd: generation.bit(0), smooth: false, cancel: &self.interrupt };
+            let step = Step {
+                at_most: remaining.magnitude(),
+                phase: period.phase_of(&generation),
+                smooth: false,
+                cancel: &self.interrupt,
+            };
             match engine.step(step) {
                 Ok(done) => self.publish(generation + BigInt::from(done), engine.bytes()),
                 Err(SimulationError::Cancelled) => lock(&self.state).bytes = engine.bytes(),
@@ -197,7 +204,7 @@ mod tests {
             let mut engine = choice::create(EngineKind::HashLife, &Rule::default(), &Options::default())?;
             engine.toggle(&pattern(R_PENTOMINO)).map(|()| engine)
         };
-        let trial = Trial::start(EngineKind::HashLife, 7.into(), build).unwrap();
+        let trial = Trial::start(EngineKind::HashLife, Period::UNIFORM, 7.into(), build).unwrap();
         for target in [500, 1110] {
             let arrival = Progress::default();
             trial.run_to(&target.into(), &arrival);

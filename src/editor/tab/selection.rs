@@ -25,7 +25,7 @@ impl Tab {
         let grid = self.frame.rule.topology();
         let Some(rect) = self.view.selection.as_ref().and_then(|selection| grid.clip(selection)) else { return };
         if let SelectionEdit::Move(by) = &mut edit {
-            *by = kept_on_grid(&rect, &if self.frame.rule.is_chequered() { by.evened() } else { by.clone() }, grid);
+            *by = kept_on_grid(&rect, &self.frame.rule.period().lengthened_move(by), grid);
         }
         let moved = edit.moved(&rect);
         if grid.clip(&moved).as_ref() != Some(&moved) {

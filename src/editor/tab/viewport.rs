@@ -123,7 +123,11 @@ impl Viewport {
         let middle = &pointed.unwrap_or_else(|| self.camera.cell_at(self.camera.middle())) + &ghost.nudge;
         let by = &middle - &ghost.frame.centre();
         // Any other move would turn the triangles upside down.
-        Some(if self.camera.lattice.is_triangular() { by.evened() } else { by })
+        Some(if self.camera.lattice.is_triangular() {
+            crate::rule::Period::CHESSBOARD.lengthened_move(&by)
+        } else {
+            by
+        })
     }
 
     pub(crate) fn ghost_corner(&self) -> Option<Point> {

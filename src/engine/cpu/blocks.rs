@@ -74,7 +74,8 @@ pub(super) struct BlockPass<'a> {
     pub block_grid: BlockGrid,
     pub wall: Option<u8>,
     pub generations: usize,
-    pub odd: bool,
+    /// The phase in time at which the pass starts.
+    pub phase: usize,
 }
 
 impl BlockPass<'_> {
@@ -124,7 +125,7 @@ impl BlockPass<'_> {
         kernel.run(
             simd,
             block,
-            RunOptions { layout: Layout::Wide, generations: self.generations, odd: self.odd, walls, prefetch },
+            RunOptions { layout: Layout::Wide, generations: self.generations, phase: self.phase, walls, prefetch },
             scratch,
         );
         self.store(area, band, &mask.0[1..=BLOCK_WORDS], |plane, y| {
@@ -141,7 +142,7 @@ impl BlockPass<'_> {
         scratch: &mut range::RangeScratch,
     ) -> Block {
         let Transition::Count(count) = self.rule.transition() else { unreachable!("any other rule has a kernel") };
-        let phase = Phase { is_odd_generation: self.odd, is_odd_cell: self.rule.topology().corner().is_odd() };
+        let phase = Phase { time: self.phase, cell: self.rule.period().cell_phase(&self.rule.topology().corner()) };
         let whole_words = |area: Area| Area { left: area.left & !31, right: (area.right + 31) & !31, ..area };
         let area = whole_words(area);
         let reached = if self.rule.keeps_empty() {

@@ -15,6 +15,7 @@ use crate::engine::kernel::{Kernel, Layout};
 use crate::engine::options::{grid_name, total_bytes};
 use crate::geometry::{Area, Rect};
 use crate::pattern::{PatternBuilder, raster::View};
+use crate::rule::Transition;
 use crate::rule::circuit::Effort;
 use crate::topology::Topology;
 use crate::{Pattern, Rule, Soup};
@@ -46,8 +47,8 @@ pub(in crate::engine) struct Dense {
     depth: i64,
     bytes: u64,
     blocks: Vec<Block>,
-    /// The length and the starting parity of the last pass. Unchanged blocks may sleep only through an identical pass.
-    last_pass: (usize, bool),
+    /// The length and the starting phase of the last pass. Unchanged blocks may sleep only through an identical pass.
+    last_pass: (usize, usize),
     repeat: RepeatDetector,
     buffers: BlockBuffers,
 }
@@ -57,7 +58,12 @@ impl Dense {
         let grid = rule.topology();
         let inside = rule.topology().area();
         let effort = if grid.cell_count() < LARGE_CELLS { Effort::Quick } else { Effort::Thorough };
-        let kernel = rule.is_three_by_three().then(|| Kernel::new(rule, Layout::Wide, resources.options.simd, effort));
+        let kernel = match rule.transition() {
+            Transition::Circuit | Transition::Diagram(_) => {
+                Some(Kernel::new(rule, Layout::Wide, resources.options.simd, effort))
+            }
+            Transition::Count(_) => None,
+        };
         let (depth, margin) = match (&kernel, rule.allows_deep_halo()) {
             (None, _) => (rule.reach(), (rule.reach() as u64).next_multiple_of(64) as i64),
             (Some(_), false) => (1, 32),
@@ -91,7 +97,7 @@ impl Dense {
             depth,
             bytes,
             blocks,
-            last_pass: (0, false),
+            last_pass: (0, 0),
             repeat: RepeatDetector::default(),
             buffers: BlockBuffers::default(),
         })
@@ -120,8 +126,8 @@ impl Dense {
     }
 
     /// Runs one pass, and returns whether any block was awake.
-    fn pass(&mut self, generations: usize, odd: bool, step: Step) -> Result<bool> {
-        let this_pass = (generations, odd && self.rule.alternates());
+    fn pass(&mut self, generations: usize, phase: usize, step: Step) -> Result<bool> {
+        let this_pass = (generations, phase);
         let awake = self.awake_blocks(this_pass == self.last_pass);
         if !awake.contains(&true) {
             return Ok(false);
@@ -136,7 +142,7 @@ impl Dense {
             block_grid,
             wall: self.grid.wall(),
             generations,
-            odd,
+            phase,
         };
         let mut blocks = self.blocks.clone();
         let advance_band = |buffers: &mut BlockBuffers, (row, (mut band, blocks)): (usize, (Vec<_>, &mut [Block]))| {
@@ -176,20 +182,21 @@ impl Dense {
         let generations = step.capped(longest);
         let passes_per_step = (CELLS_PER_STEP / (self.grid.cell_count() * longest)).clamp(1, 64);
         let passes = step.capped(generations * passes_per_step) / generations;
+        let rule_period = self.rule.period();
         for done in 0..passes {
-            match self.pass(generations as usize, step.odd ^ (done * generations % 2 == 1), step) {
+            match self.pass(generations as usize, rule_period.phase_after(step.phase, done * generations), step) {
                 Ok(true) => {}
-                // Every later pass would find all blocks asleep too, unless it starts at the other parity.
-                Ok(false) if !self.rule.alternates() || generations.is_multiple_of(2) => {
+                // Every later pass would find all blocks asleep too, unless it starts in another phase.
+                Ok(false) if rule_period.repeats_after(generations) => {
                     self.repeat = RepeatDetector::default();
                     return Ok(step.at_most - step.at_most % generations);
                 }
-                Ok(false) => self.last_pass = (0, false),
+                Ok(false) => self.last_pass = (0, 0),
                 Err(error) if done == 0 => return Err(error),
                 Err(_) => return Ok((done * generations).into()),
             }
             if self.grid.cell_count() < LARGE_CELLS {
-                self.repeat.observe(&self.front, self.block_grid.inside, generations, self.rule.alternates());
+                self.repeat.observe(&self.front, self.block_grid.inside, generations, rule_period);
             }
         }
         Ok((passes * generations).into())

@@ -10,7 +10,7 @@ use crate::engine::kernel::range::{RangeKernel, RangeScratch};
 use crate::engine::options::total_bytes;
 use crate::geometry::{Area, Point};
 use crate::pattern::{PatternBuilder, Tile, raster::View, tile, walk::Quadtree};
-use crate::rule::{Phase, Transition};
+use crate::rule::{Period, Phase, Transition};
 use crate::{Pattern, Rule};
 use hashbrown::HashMap;
 use num_bigint::{BigInt, BigUint};
@@ -30,6 +30,7 @@ type TilePosition = (i64, i64);
 
 pub(in crate::engine) struct RangedPlane {
     rule: Rule,
+    period: Period,
     resources: CpuResources,
     anchor: Point,
     tiles: HashMap<TilePosition, Tile>,
@@ -75,6 +76,7 @@ impl RangedPlane {
     pub(in crate::engine) fn new(rule: &Rule, resources: CpuResources) -> Self {
         Self {
             rule: rule.clone(),
+            period: rule.period(),
             resources,
             anchor: Point::default(),
             tiles: HashMap::new(),
@@ -167,14 +169,14 @@ impl RangedPlane {
         }
     }
 
-    /// Advances one generation, and returns the number of cells computed.
-    fn advance(&mut self, odd: bool, step: Step) -> Result<i64> {
+    /// Advances one generation from the phase `time`, and returns the number of cells computed.
+    fn advance(&mut self, time: usize, step: Step) -> Result<i64> {
         let areas = self.pending_areas();
         let cells = areas.iter().map(|area| area.width() * area.height()).sum::<i64>();
         self.resources
             .options
             .reserve("the pattern", self.tile_bytes((self.tiles.len() as u64).max(cells as u64 / 4096)))?;
-        let phase = Phase { is_odd_generation: odd, is_odd_cell: self.anchor.is_odd() };
+        let phase = Phase { time, cell: self.period.cell_phase(&self.anchor) };
         let mut scratch = std::mem::take(&mut self.scratch);
         let compute = |scratch: &mut RangeScratch, &area: &Area| {
             (!step.cancel.is_cancelled()).then(|| self.changes_in(area, phase, scratch))
@@ -190,7 +192,8 @@ impl RangedPlane {
         for (position, change) in results.iter().flatten() {
             self.apply(*position, change);
         }
-        if self.rule.alternates() {
+        // The next generation has another transition, so any cell may change in it.
+        if self.period.time > 1 {
             self.changes = self.extents().collect();
         }
         Ok(cells)
@@ -206,8 +209,7 @@ impl RangedPlane {
                 let before = earlier.bounds;
                 let now = self.bounds();
                 let displacement = Point::new(now.left - before.left, now.top - before.top);
-                let is_in_phase =
-                    (age % 2 == 0 || !self.rule.alternates()) && !(displacement.is_odd() && self.rule.is_chequered());
+                let is_in_phase = self.period.repeats_after(age) && self.period.cell_phase(&displacement) == 0;
                 let may_repeat = is_in_phase && (before.width(), before.height()) == (now.width(), now.height());
                 (may_repeat && earlier.cells.translated(&displacement) == self.pattern()).then_some(displacement)
             });
@@ -246,7 +248,7 @@ impl Engine for RangedPlane {
                 self.anchor = &self.anchor + &Point::new(&displacement.x * &times, &displacement.y * &times);
                 return Ok(periods * period + done);
             }
-            match self.advance(step.odd ^ (done % 2 == 1), step) {
+            match self.advance(self.period.phase_after(step.phase, done), step) {
                 Ok(computed) => {
                     done += 1;
                     cells += computed + GENERATION_CELLS;

@@ -2,6 +2,7 @@
 
 use crate::engine::bitmap::Bitmap;
 use crate::geometry::Area;
+use crate::rule::Period;
 
 #[derive(Default)]
 pub(super) struct RepeatDetector {
@@ -18,13 +19,13 @@ impl RepeatDetector {
         self.period
     }
 
-    /// Compares the cells after a pass of `generations`. Under a rule that alternates, only an even period counts.
-    pub(super) fn observe(&mut self, cells: &Bitmap, inside: Area, generations: u64, alternates: bool) {
+    /// Compares the cells after a pass of `generations`. A repeat counts only if the rule is in the same phase again.
+    pub(super) fn observe(&mut self, cells: &Bitmap, inside: Area, generations: u64, rule_period: Period) {
         if self.period.is_some() {
             return;
         }
         self.age += generations;
-        let is_in_phase = !alternates || self.age.is_multiple_of(2);
+        let is_in_phase = rule_period.repeats_after(self.age);
         if is_in_phase && words(cells, inside).eq(self.earlier.iter().copied()) {
             self.period = Some(self.age);
         } else if self.age > self.max_age {

@@ -38,8 +38,8 @@ pub(in crate::engine) struct Sparse {
     strip: Option<Strip>,
     anchor: Point,
     patches: Patches,
-    /// The length and the starting parity of the last pass. Settled patches may sleep only through an identical pass.
-    last_pass: (usize, bool),
+    /// The length and the starting phase of the last pass. Settled patches may sleep only through an identical pass.
+    last_pass: (usize, usize),
     active: Vec<Id>,
     results: Vec<Rows>,
     /// For each active patch, a bit for each of the 3x3 patches around it that its changes can reach.
@@ -63,7 +63,7 @@ impl Sparse {
             strip: (!grid.is_plane()).then_some(Strip(grid)),
             anchor: grid.corner(),
             patches: Patches::new(rule.planes()),
-            last_pass: (0, false),
+            last_pass: (0, 0),
             active: Vec::new(),
             results: Vec::new(),
             to_wake: Vec::new(),
@@ -115,7 +115,7 @@ impl Sparse {
         });
     }
 
-    fn pass(&mut self, generations: usize, odd: bool, step: Step, is_parallel: bool) -> Result<()> {
+    fn pass(&mut self, generations: usize, phase: usize, step: Step, is_parallel: bool) -> Result<()> {
         let planes = self.rule.planes();
         let level = self.resources.options.simd;
         self.resources.options.reserve("the pattern", self.patches.bytes(self.patches.count() as u64))?;
@@ -126,7 +126,7 @@ impl Sparse {
             self.to_wake.resize(count, 0);
         }
         let kernel = self.kernel.get_or_init(|| Kernel::new(&self.rule, Layout::Square, level, Effort::Quick));
-        let pass = PatchPass { patches: &self.patches, kernel, strip: self.strip, generations, odd };
+        let pass = PatchPass { patches: &self.patches, kernel, strip: self.strip, generations, phase };
         if count >= 2 * PATCHES_PER_TASK && is_parallel {
             let tasks = (
                 self.active.par_chunks(PATCHES_PER_TASK),
@@ -166,16 +166,17 @@ impl Sparse {
         let generations = step.capped(RIM as u64);
         let mut done = 0;
         let mut visits = 0;
+        let period = self.rule.period();
         while visits * self.rule.planes() < self.visits_per_step && done + generations <= step.capped(u64::MAX) {
-            let odd = self.rule.alternates() && step.odd ^ (done % 2 == 1);
-            if std::mem::replace(&mut self.last_pass, (generations as usize, odd)) != self.last_pass {
+            let phase = period.phase_after(step.phase, done);
+            if std::mem::replace(&mut self.last_pass, (generations as usize, phase)) != self.last_pass {
                 self.wake_all();
             }
-            if self.patches.queued() == 0 && (!self.rule.alternates() || generations.is_multiple_of(2)) {
+            if self.patches.queued() == 0 && period.repeats_after(generations) {
                 return Ok(step.at_most - step.at_most % generations);
             }
             visits += self.patches.queued() + 1;
-            match self.pass(generations as usize, odd, step, is_parallel) {
+            match self.pass(generations as usize, phase, step, is_parallel) {
                 Ok(()) => done += generations,
                 Err(error) if done == 0 => return Err(error),
                 Err(_) => break,
@@ -202,7 +203,7 @@ impl Sparse {
         }
         let mut cellwise = self.cellwise.take().or_else(|| Cellwise::new(diagram, &mut self.patches))?;
         self.patches.take_queue(&mut self.active);
-        self.last_pass = (0, false);
+        self.last_pass = (0, 0);
         let done = cellwise.run(diagram, &mut self.patches, step, (self.visits_per_step * CELLS_PER_VISIT) as u64);
         let done = if cellwise.is_still() { step.at_most.clone() } else { done.into() };
         if cellwise.is_busy {
@@ -301,7 +302,7 @@ impl Engine for Sparse {
                 }
             }
         });
-        self.last_pass = (0, false);
+        self.last_pass = (0, 0);
         self.cellwise = None;
         Ok(())
     }

@@ -38,7 +38,7 @@ pub(super) struct PatchPass<'a> {
     pub kernel: &'a Kernel,
     pub strip: Option<Strip>,
     pub generations: usize,
-    pub odd: bool,
+    pub phase: usize,
 }
 
 impl PatchPass<'_> {
@@ -90,7 +90,7 @@ impl PatchPass<'_> {
             prefetch: None,
             layout: Layout::Square,
             generations: self.generations,
-            odd: self.odd,
+            phase: self.phase,
             walls: None,
         };
         if let Some(strip) = self.strip.filter(|strip| strip.borders(patch.position)) {

@@ -104,7 +104,7 @@ fn sample_cells(rule: &Rule, rect: &Rect) -> Pattern {
 }
 
 fn agrees(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Options) -> Result<bool> {
-    // Compare at the start, after a partial pass, and after a whole pass that starts at an odd generation.
+    // Compare at the start, after a partial pass, and after a whole pass that starts in the next phase.
     let stages = if shape.exchange == Exchange::Loads { vec![0, 1] } else { vec![0, 1, shape.generations.into()] };
     let work = rule.topology().cell_count() * rule.definition_work() * stages.iter().sum::<u64>();
     let unlimited = Options { memory_limit: u64::MAX, ..options.clone() };
@@ -124,8 +124,8 @@ fn agrees(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Options) -> Resul
     grid.toggle(&change)?;
     let mut generation = 0;
     for generations in stages {
-        advance(&mut *oracle, generation, generations)?;
-        advance(&mut grid, generation, generations)?;
+        advance(&mut *oracle, rule.period(), generation, generations)?;
+        advance(&mut grid, rule.period(), generation, generations)?;
         generation += generations;
         if grid.read(None)? != oracle.read(None)? || grid.survey()? != oracle.survey()? {
             return Ok(false);

@@ -63,7 +63,7 @@ pub(super) fn step(rule: &Rule, shape: Shape) -> Shader {
         loads += &format!("    let open = {interleave}(open_columns(lane));\n");
     }
     let words = if shape.is_interleaved { Words::Ring } else { Words::Plain };
-    let body = generation(rule, rows as i32, words, wall, "generation + job.parity");
+    let body = generation(rule, rows as i32, words, wall, "generation + job.phase");
     let code = format!(
         "// {shape}\n\nconst GENERATIONS = {generations};\nconst ROWS = {rows};\nconst WORKGROUP = {workgroup};\n\
          const SHARED_WORDS = {};\n\nfn advance(lane: Lane) {{\n{loads}    \
@@ -77,13 +77,20 @@ pub(super) fn step(rule: &Rule, shape: Shape) -> Shader {
     Shader { workgroup_size: workgroup, ..Shader::new(&[&code, wgsl!("masks"), wgsl!("step"), entry]) }
 }
 
-/// Returns the statements for one generation. `number` is a WGSL expression that is odd for an odd generation.
+/// Returns the statements for one generation. `number` is a WGSL expression that gives the phase in time, modulo the
+/// rule's period.
 fn generation(rule: &Rule, rows: i32, words: Words, wall: Option<u8>, number: &str) -> String {
-    let write = |circuit| Generation::write(circuit, rows, words, wall);
-    match &rule.circuits().iter().map(write).collect::<Vec<String>>()[..] {
-        [even, odd] => format!("        if ({number}) % 2u == 0u {{\n{even}        }} else {{\n{odd}        }}\n"),
-        phases => phases.concat(),
+    let circuits = rule.circuits();
+    let phases = circuits.len();
+    let statements = |phase: usize| Generation::write(&circuits[phase], rows, words, wall);
+    if phases == 1 {
+        return statements(0);
     }
+    let mut code = String::from("        ");
+    for phase in 0..phases - 1 {
+        code += &format!("if ({number}) % {phases}u == {phase}u {{\n{}        }} else ", statements(phase));
+    }
+    code + &format!("{{\n{}        }}\n", statements(phases - 1))
 }
 
 /// Generates the variables that hold a lane's cells in arena.wgsl, and the functions that must name each of them.

@@ -38,7 +38,8 @@ pub(super) struct GpuGrid {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct GpuPass {
     pub generations: u32,
-    pub odd: bool,
+    /// The phase in time at which the pass starts.
+    pub phase: usize,
     /// The side of the ping-pong pair that the pass reads.
     pub from: usize,
 }
@@ -106,7 +107,7 @@ impl GpuGrid {
 
     pub(super) fn move_to(&mut self, corner: Point) {
         self.corner = corner;
-        // The cached dispatches depend on the corner's parity.
+        // The cached dispatches depend on the corner's phase in space.
         self.kernel.passes.clear();
     }
 

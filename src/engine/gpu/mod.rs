@@ -39,6 +39,7 @@ use super::interface::Engine;
 use super::options::Options;
 use crate::Rule;
 use crate::rule::Transition;
+use crate::rule::circuit::Effort;
 use plane::GpuPlane;
 use shape::{AdapterProfile, Shape};
 use tuner::TunedGrid;
@@ -49,16 +50,12 @@ const MAX_SPAN_VISITS: usize = 600;
 
 /// Returns the reason why this engine cannot run a rule, or `None` if it can.
 pub(super) fn objection(rule: &Rule) -> Option<String> {
-    // Return early, because asking a rule table for its transition would compile it.
-    if rule.is_three_by_three() {
-        return None;
-    }
     match rule.transition() {
-        _ if rule.reach() > MAX_REACH => Some(format!("runs ranges up to {MAX_REACH}")),
+        Transition::Count(count) if count.reach > MAX_REACH => Some(format!("runs ranges up to {MAX_REACH}")),
         Transition::Count(count) if count.span_visits() > MAX_SPAN_VISITS => {
             Some(format!("runs neighbourhoods of up to {MAX_SPAN_VISITS} stretches of equal weight"))
         }
-        _ => None,
+        Transition::Circuit | Transition::Diagram(_) | Transition::Count(_) => None,
     }
 }
 
@@ -85,7 +82,7 @@ pub(crate) fn allow_another_device(options: &Options) {
 pub(crate) fn step_shaders(rule: &Rule) -> Vec<(String, String)> {
     let card = Shape::all(rule, &AdapterProfile { is_software: false, lanes: Some(32..=64) });
     let software = Shape::all(rule, &AdapterProfile { is_software: true, lanes: Some(8..=8) });
-    let source = |shape: Shape| match rule.transition() {
+    let source = |shape: Shape| match rule.fastest_transition(Effort::Thorough) {
         Transition::Circuit => shape.shader(rule).source,
         _ => format!("// {shape}\n\n{}", shape.shader(rule).source),
     };

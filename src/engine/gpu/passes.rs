@@ -8,12 +8,13 @@ use crate::Rule;
 use crate::geometry::Area;
 use crate::gpu::{Binding, GpuError, Shader, Task};
 use crate::rule::Transition;
+use crate::rule::circuit::Effort;
 use crate::rule::ranged::Figure;
 
 /// Estimates the cost of one cell update under a rule, relative to Life.
 pub(super) fn relative_cost(rule: &Rule) -> f64 {
     let planes = rule.planes() as i64;
-    match rule.transition() {
+    match rule.fastest_transition(Effort::Thorough) {
         Transition::Circuit => {
             (rule.circuits()[0].cost() as f64 / Rule::default().circuits()[0].cost() as f64).max(1.0)
         }
@@ -48,13 +49,14 @@ impl GpuGrid {
         let rows = shape.band_rows(&target);
         let workgroups = shape.workgroups(&target, Area { bottom: area.top + rows, ..area });
         let band = Band { rows, workgroups, work: work(rows) };
+        let corner_phase = self.rule.period().cell_phase(&self.corner.offset(chunk.covered.left, chunk.covered.top));
         for (top, bottom) in self.slicer().slices(area.top..area.bottom, band) {
             let job = chunk.job(&[
                 ("first_row", top),
                 ("end_row", bottom),
                 ("generations", pass.generations.into()),
-                ("parity", pass.odd.into()),
-                ("corner_parity", self.corner.offset(chunk.covered.left, chunk.covered.top).is_odd().into()),
+                ("phase", pass.phase as i64),
+                ("corner_phase", corner_phase as i64),
                 ("word_columns", 4 * area.blocks(TEXEL_CELLS, 1).width()),
                 ("strip_rows", shape.rows.into()),
             ]);

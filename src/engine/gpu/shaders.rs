@@ -3,6 +3,7 @@
 use crate::Rule;
 use crate::gpu::Shader;
 use crate::rule::Transition;
+use crate::rule::circuit::Effort;
 use crate::rule::diagram::Diagram;
 use crate::rule::ranged::{Count, Figure, Intervals};
 
@@ -62,7 +63,7 @@ fn strip(rule: &Rule, workgroup: u32, generated: &str, body: &str) -> Shader {
 
 /// Returns the contents of the buffer that a rule's strip kernel reads, or `None` if the rule has a circuit.
 pub(super) fn strip_data(rule: &Rule) -> Option<Vec<u8>> {
-    match rule.transition() {
+    match rule.fastest_transition(Effort::Thorough) {
         Transition::Circuit => None,
         Transition::Diagram(diagram) => Some(bytemuck::cast_slice(&diagram.entries).into()),
         Transition::Count(count) => {
@@ -91,11 +92,11 @@ pub(super) fn range(count: &Count, rule: &Rule, workgroup: u32) -> Shader {
         let tests = intervals.iter().map(|(low, high)| format!(" | (u32(count - ({low})) <= {}u)", high - low));
         format!("false{}", tests.collect::<String>())
     };
-    let [even, odd] = count
-        .firing
-        .each_ref()
-        .map(|[birth, survival]| format!("select({}, {}, alive)", within(birth), within(survival)));
-    let fires = if rule.alternates() { format!("select({even}, {odd}, job.parity == 1u)") } else { even };
+    let mut fires = String::new();
+    for (phase, [birth, survival]) in count.firing.iter().enumerate() {
+        let in_phase = format!("select({}, {}, alive)", within(birth), within(survival));
+        fires = if phase == 0 { in_phase } else { format!("select({fires}, {in_phase}, job.phase == {phase}u)") };
+    }
     let mut weights = String::new();
     let mut members = String::new();
     for (kind, (weight, states)) in count.classes.iter().enumerate() {

@@ -10,6 +10,7 @@ use crate::Rule;
 use crate::geometry::Area;
 use crate::gpu::{Gpu, Shader};
 use crate::rule::Transition;
+use crate::rule::circuit::Effort;
 use crate::rule::ranged::Figure;
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -58,7 +59,7 @@ pub(super) struct Shape {
 
 impl Shape {
     pub(super) fn shader(self, rule: &Rule) -> Shader {
-        match rule.transition() {
+        match rule.fastest_transition(Effort::Thorough) {
             Transition::Circuit => generate::step(rule, self),
             Transition::Diagram(diagram) => shaders::diagram(diagram, rule, self.workgroup),
             Transition::Count(count) => shaders::range(count, rule, self.workgroup),
@@ -107,7 +108,7 @@ impl Shape {
 
     /// Returns every shape that an adapter may get for a rule, on a grid of any size.
     pub(super) fn all(rule: &Rule, target: &AdapterProfile) -> Vec<Self> {
-        let mut listed = match rule.transition() {
+        let mut listed = match rule.fastest_transition(Effort::Thorough) {
             Transition::Count(count) if count.figure == Figure::Square => square_strips(count.reach as u32, target),
             Transition::Count(_) | Transition::Diagram(_) => single_rows(target),
             Transition::Circuit if target.is_software => software_tiles(rule, target),

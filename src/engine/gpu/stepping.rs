@@ -10,8 +10,8 @@ use num_bigint::BigUint;
 use std::sync::Arc;
 
 impl GpuGrid {
-    fn pass(&mut self, generations: u32, odd: bool) -> Result<Arc<[Task]>> {
-        let pass = GpuPass { generations, odd: odd && self.rule.alternates(), from: self.front };
+    fn pass(&mut self, generations: u32, phase: usize) -> Result<Arc<[Task]>> {
+        let pass = GpuPass { generations, phase, from: self.front };
         if !self.kernel.passes.contains_key(&pass) {
             let tasks = self.pass_tasks(self.kernel.shape, &self.kernel.shader, pass)?;
             self.kernel.passes.insert(pass, tasks.into());
@@ -21,8 +21,8 @@ impl GpuGrid {
 
     /// Runs one pass, and returns whether it filled a submission. A pass that fails has written only to the back
     /// textures.
-    fn advance_once(&mut self, generations: u32, odd: bool, step: Step) -> Result<bool> {
-        let tasks = self.pass(generations, odd)?;
+    fn advance_once(&mut self, generations: u32, phase: usize, step: Step) -> Result<bool> {
+        let tasks = self.pass(generations, phase)?;
         let mut filled = false;
         if self.halo_generations_left < generations.into() {
             // These tasks are never cancelled, because each scatter must clear the words that were gathered for it.
@@ -54,10 +54,11 @@ impl Engine for GpuGrid {
 
     fn step(&mut self, step: Step) -> Result<BigUint> {
         let wanted = step.capped(1 << 20);
+        let period = self.rule.period();
         let mut done = 0;
         while done < wanted {
             let generations = (wanted - done).min(self.kernel.shape.generations.into());
-            let filled = match self.advance_once(generations as u32, step.odd ^ (done % 2 == 1), step) {
+            let filled = match self.advance_once(generations as u32, period.phase_after(step.phase, done), step) {
                 // Report the generations so far. The next step will return the same error.
                 Err(SimulationError::Cancelled | SimulationError::OutOfMemory(_)) if done > 0 => break,
                 outcome => outcome?,
@@ -94,7 +95,7 @@ impl Engine for GpuGrid {
     fn prepare(&mut self) -> Result<()> {
         // The first use of a texture clears it, which takes time. A pass into the back textures does that now, and
         // changes no cell.
-        for task in self.pass(self.kernel.shape.generations, false)?.iter().take(1) {
+        for task in self.pass(self.kernel.shape.generations, 0)?.iter().take(1) {
             self.batch.push(task.clone())?;
         }
         self.finish()

@@ -2,7 +2,7 @@ use super::chunks::ChunkPlan;
 use super::grid::{GpuGrid, GpuPass};
 use super::shape::Exchange;
 use super::*;
-use crate::engine::tests::{advance, assert_equals_reference, filled, reference, unbounded_rule};
+use crate::engine::tests::{advance, assert_equals_reference, cycling_rule, filled, reference, unbounded_rule};
 use crate::engine::{Engine, EngineKind, Options, Picture, SimulationError, choice};
 use crate::gpu::faults::Faults;
 use crate::gpu::{GpuProvider, Setup};
@@ -158,7 +158,7 @@ fn every_dispatch_fills_a_card() {
             let mut grid = grid_with(&rule, &options, shape);
             // Assume the slowest possible GPU.
             grid.batch.set_rate(0.0);
-            let pass = GpuPass { generations: shape.generations, odd: false, from: 0 };
+            let pass = GpuPass { generations: shape.generations, phase: 0, from: 0 };
             let tasks = grid.pass_tasks(shape, &shape.shader(&rule), pass).unwrap();
             assert!(tasks.iter().all(|task| (512..65_536).contains(&task.workgroups)), "{text}: {shape}");
         }
@@ -178,6 +178,13 @@ fn a_grid_of_many_chunks_equals_the_reference() {
         assert_equals_reference(&mut engine(), &rule, 2, if !rule.circuits().is_empty() { &[69] } else { &[2] });
         assert_eq!(filled(&mut engine(), &rule), filled(&mut *reference(&rule), &rule));
     }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_rule_with_a_longer_period_in_time_equals_the_reference() {
+    let rule = cycling_rule(3).on_unchecked(crate::topology::Topology::torus(150, 40));
+    assert_equals_reference(&mut TunedGrid::new(&rule, &Options::default()).unwrap(), &rule, 1, &[1, 37, 5]);
 }
 
 #[test]
@@ -206,7 +213,7 @@ fn tuning_is_for_one_size_and_changes_no_cell() {
 fn a_driver_that_is_wrong_about_any_shader_gives_no_engine() {
     let mistakes = [
         ("left & 0xffff0000u", "left & 0x7fff0000u"),
-        ("(generation + job.parity)", "(generation)"),
+        ("(generation + job.phase)", "(generation)"),
         ("0x85ebca6bu", "0x85ebca6du"),
         ("texels[index] | wall", "wall"),
         ("population += count", "population |= count"),
@@ -257,7 +264,7 @@ fn the_plane_grows_moves_and_shrinks_with_its_pattern() {
             .map(|kind| choice::create(kind, &rule(text), &Options::default()).unwrap());
         for engine in [&mut on_gpu, &mut on_cpu] {
             engine.toggle(&start).unwrap();
-            advance(&mut **engine, 0, generations);
+            advance(&mut **engine, generations);
         }
         let cells = on_cpu.read(None).unwrap();
         let bytes = on_gpu.bytes();
@@ -265,7 +272,7 @@ fn the_plane_grows_moves_and_shrinks_with_its_pattern() {
         assert_eq!(on_gpu.survey().unwrap(), on_cpu.survey().unwrap(), "{text}");
 
         on_gpu.toggle(&cells.toggled(&start)).unwrap();
-        advance(&mut *on_gpu, 0, 1_u8);
+        advance(&mut *on_gpu, 1_u8);
         assert!(on_gpu.bytes() <= bytes && (text != "B2/S" || on_gpu.bytes() < bytes / 3), "{text}");
     }
 }
@@ -275,12 +282,12 @@ fn the_plane_grows_moves_and_shrinks_with_its_pattern() {
 fn a_plane_that_cannot_have_a_grid_keeps_its_cells() {
     let mut plane = GpuPlane::new(&Rule::default(), &Options::default()).unwrap();
     plane.toggle(&pattern(GLIDER)).unwrap();
-    advance(&mut plane, 0, 4_u8);
+    advance(&mut plane, 4_u8);
     for distance in [1_i64 << 30, 1 << 59] {
         let before = plane.read(None).unwrap();
         let change = pattern(GLIDER).translated(&Point::new(distance, distance));
         plane.toggle(&change).unwrap();
-        assert!(crate::engine::interface::advance(&mut plane, 0, 1_u8).is_err());
+        assert!(crate::engine::interface::advance(&mut plane, crate::rule::Period::UNIFORM, 0, 1_u8).is_err());
         assert_eq!(plane.read(None).unwrap(), before.overlaid(&change));
     }
 }
@@ -291,7 +298,7 @@ proptest! {
     #[test]
     #[ignore = "needs a graphics adapter"]
     fn any_rule_and_boundary_equals_the_reference(rule in testing::bounded_rule(), seed: u64, first in 1..6_u64, second in 1..70_u64) {
-        let second = if rule.is_three_by_three() { second } else { 1 };
+        let second = if rule.reach() == 1 { second } else { 1 };
         assert_equals_reference(&mut TunedGrid::new(&rule, &Options::default()).unwrap(), &rule, seed, &[first, second]);
     }
 }
@@ -302,7 +309,7 @@ proptest! {
     #[test]
     #[ignore = "needs a graphics adapter"]
     fn any_rule_on_an_endless_grid_equals_the_reference(rule in unbounded_rule(), seed: u64, first in 1..4_u64, second in 1..36_u64) {
-        let second = if rule.is_three_by_three() { second } else { 1 };
+        let second = if rule.reach() == 1 { second } else { 1 };
         assert_equals_reference(&mut GpuPlane::new(&rule, &Options::default()).unwrap(), &rule, seed, &[first, second]);
     }
 }

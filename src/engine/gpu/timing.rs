@@ -28,7 +28,7 @@ impl GpuGrid {
         }
         // Run the smallest dispatch that keeps the GPU busy. It runs twice, because the first run also clears textures.
         self.batch.set_rate(0.0);
-        let pass = GpuPass { generations: self.shape().generations, odd: false, from: self.front };
+        let pass = GpuPass { generations: self.shape().generations, phase: 0, from: self.front };
         let task = self.chunk_tasks(&self.chunks[0], self.shape(), &self.shape().shader(&self.rule), pass)?.remove(0);
         self.batch.time(std::slice::from_ref(&task))?;
         let seconds = self.batch.time(std::slice::from_ref(&task))?;
@@ -42,7 +42,7 @@ impl GpuGrid {
         const RUN_SECONDS: f64 = 0.015;
         const MAX_DISPATCHES: usize = 128;
         const RUNS: usize = 3;
-        let pass = GpuPass { generations: shape.generations, odd: false, from: self.front };
+        let pass = GpuPass { generations: shape.generations, phase: 0, from: self.front };
         let tasks = self.pass_tasks(shape, &shape.shader(&self.rule), pass)?;
         let work = |tasks: &[Task]| tasks.iter().map(|task| task.work as f64).sum::<f64>();
         let updates_per_work = self.rule.topology().cell_count() as f64 * f64::from(shape.generations) / work(&tasks);

@@ -2,7 +2,7 @@
 //! squares.
 
 use super::leaves::Id;
-use super::store::{PENDING, Store, UNKNOWN};
+use super::store::{PENDING, ShortStep, Store, UNKNOWN};
 use crate::engine::error::SimulationError;
 use crate::engine::options::Options;
 use crate::{Progress, Rule, text};
@@ -16,9 +16,6 @@ const BATCH: usize = 48;
 const MAX_COLLECTIONS: u64 = 100;
 const MAX_COLLECTED_BYTES: u64 = 1 << 30;
 
-/// In the keys of `short_results`, this stands for a single step from an odd generation.
-const ODD_STEP: u32 = u32::MAX;
-
 /// The reason why the recursion stopped early. The type is small so that results are returned in registers.
 #[derive(Clone, Copy)]
 pub(super) enum Stop {
@@ -29,9 +26,8 @@ pub(super) enum Stop {
 
 pub(super) struct Evolver {
     pub store: Store,
-    /// Whether the current step is a single generation that starts at an odd one, under a rule that alternates. All
-    /// other steps start at an even generation.
-    pub is_odd: bool,
+    /// The phase in time at which the current step starts. It is 0 unless the step is shorter than the rule's period.
+    pub phase: usize,
     /// The squares that the calls in progress still need. The collector keeps them.
     pub pinned: Vec<Id>,
     pub cancel: Progress,
@@ -51,7 +47,7 @@ impl Evolver {
     pub(super) fn new(rule: &Rule, options: &Options) -> Self {
         let mut evolver = Self {
             store: Store::new(rule, options.simd, options.memory_limit.min(Store::MAX_BYTES)),
-            is_odd: false,
+            phase: 0,
             pinned: Vec::new(),
             cancel: Progress::default(),
             deadline: None,
@@ -123,7 +119,7 @@ impl Evolver {
             self.resolve(depth, level)?;
             return Ok(self.pinned.remove(depth));
         }
-        let key = (id, if self.is_odd { ODD_STEP } else { step });
+        let key = (id, ShortStep { length: step as u16, phase: self.phase as u16 });
         if let Some(&known) = self.store.short_results.get(&key) {
             return Ok(known);
         }
@@ -195,7 +191,7 @@ impl Evolver {
         self.groups.extend(batch.iter().map(|&id| self.store.children(id)));
         let generations = 1 << (self.store.base_level - 2);
         let results = &mut [0; BATCH][..batch.len()];
-        self.store.leaves.advance(&self.groups, generations, self.is_odd, results);
+        self.store.leaves.advance(&self.groups, generations, 0, results);
         batch.iter().zip(results).for_each(|(&id, result)| self.store.nodes[id].result = *result);
     }
 
@@ -249,7 +245,7 @@ impl Evolver {
     fn middles(&mut self, squares: [[Id; 4]; 9], level: u32) -> [Id; 9] {
         let mut middles = [0; 9];
         if level == self.store.base_level {
-            self.store.leaves.advance(&squares, 0, false, &mut middles);
+            self.store.leaves.advance(&squares, 0, 0, &mut middles);
         } else {
             let inner = |children: [Id; 4]| std::array::from_fn(|part| self.store.children(children[part])[3 - part]);
             let groups = squares.map(inner);
@@ -262,7 +258,7 @@ impl Evolver {
 
     fn run_leaves(&mut self, leaves: [Id; 4], generations: usize) -> Id {
         let mut middle = [0];
-        self.store.leaves.advance(&[leaves], generations, self.is_odd, &mut middle);
+        self.store.leaves.advance(&[leaves], generations, self.phase, &mut middle);
         middle[0]
     }
 }

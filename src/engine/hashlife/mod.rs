@@ -21,6 +21,7 @@ use crate::geometry::Point;
 use crate::pattern::tile::TILE_LEVEL;
 use crate::pattern::tree::{self, Tree};
 use crate::pattern::{self, Tile, raster::View, walk::Quadtree};
+use crate::rule::{Period, Transition};
 use crate::{Pattern, Rule};
 use evolve::{Evolver, Stop};
 use hashbrown::HashMap;
@@ -33,10 +34,28 @@ use step_sizer::StepSizer;
 /// This limit on the root's level also limits the depth of the recursion.
 const MAX_LEVEL: u32 = 1200;
 
+/// The shortest step whose results are cached in the nodes has this many generations, under a rule with a circuit. Such
+/// steps always start in phase 0, so the rule's period must divide this number.
+const NODE_GENERATIONS: u64 = 8;
+
+/// Returns the reason why this engine cannot run a rule, or `None` if it can.
+pub(super) fn objection(rule: &Rule) -> Option<String> {
+    if !rule.topology().is_plane() {
+        return Some("runs only on the infinite plane".into());
+    }
+    match rule.transition() {
+        Transition::Count(_) => Some("cannot run Larger than Life".into()),
+        Transition::Circuit if !rule.period().repeats_after(NODE_GENERATIONS) => {
+            Some(format!("runs only rules whose period in time divides {NODE_GENERATIONS}"))
+        }
+        Transition::Circuit | Transition::Diagram(_) => None,
+    }
+}
+
 pub(super) struct HashLife {
     evolver: Evolver,
     simd: fearless_simd::Level,
-    alternates: bool,
+    period: Period,
     root: Id,
     level: u32,
     origin: Point,
@@ -48,7 +67,7 @@ impl HashLife {
         Self {
             evolver: Evolver::new(rule, options),
             simd: options.simd,
-            alternates: rule.alternates(),
+            period: rule.period(),
             root: 0,
             level: TILE_LEVEL,
             origin: Point::default(),
@@ -154,7 +173,7 @@ impl Engine for HashLife {
             return Ok(step.at_most.clone());
         }
         let start = Instant::now();
-        let length = self.step_sizer.length(step, self.alternates);
+        let length = self.step_sizer.length(step, self.period.time);
         self.trim();
         if self.level.max(length + 1) + 2 > MAX_LEVEL {
             return Err(too_wide());
@@ -165,7 +184,7 @@ impl Engine for HashLife {
             self.pad();
         }
         self.evolver.pinned = vec![self.root];
-        self.evolver.is_odd = self.alternates && step.odd;
+        self.evolver.phase = step.phase;
         self.evolver.cancel = step.cancel.clone();
         self.evolver.collections = 0;
         let leap_time = self.step_sizer.leap_time(step, length);

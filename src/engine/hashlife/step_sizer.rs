@@ -55,14 +55,16 @@ impl Default for StepSizer {
 }
 
 impl StepSizer {
-    pub(super) fn length(&self, step: Step, alternates: bool) -> u32 {
-        if alternates && step.odd {
-            return 0;
+    /// Returns the length of the next step. `phases` is the rule's period in time, which is a power of two.
+    pub(super) fn length(&self, step: Step, phases: usize) -> u32 {
+        // Long steps must start in phase 0, so short steps lead there first.
+        if step.phase != 0 {
+            return step.phase.trailing_zeros().min(step.at_most.bits() as u32 - 1).min(self.max_length);
         }
-        // Under a rule that alternates, a step of one generation must come last. Otherwise the next step would start at
-        // an odd generation.
-        let skips_single_step = alternates && step.at_most.bits() > 1;
-        let lowest_bit = (u64::from(skips_single_step)..).find(|&bit| step.at_most.bit(bit)).unwrap_or(0);
+        // For the same reason, the steps that are shorter than the period come last.
+        let period_length = u64::from(phases.ilog2());
+        let min_length = if step.at_most.bits() > period_length { period_length } else { 0 };
+        let lowest_bit = (min_length..).find(|&bit| step.at_most.bit(bit)).unwrap_or(0);
         let longest = if step.smooth {
             u64::from(self.watched_length).min(step.at_most.bits() - 1)
         } else if self.may_leap {
@@ -136,13 +138,13 @@ mod tests {
     /// Returns the length after many watched steps. `cost` gives the milliseconds that a step of each length takes.
     fn settled(step_sizer: &mut StepSizer, cost: impl Fn(u32) -> f64) -> u32 {
         let at_most = &(BigUint::from(1_u8) << 30_u8);
-        let step = Step { at_most, odd: false, smooth: true, cancel: &Progress::default() };
+        let step = Step { at_most, phase: 0, smooth: true, cancel: &Progress::default() };
         for _ in 0..500 {
-            let length = step_sizer.length(step, false);
+            let length = step_sizer.length(step, 1);
             step_sizer.record_time(length, Duration::from_secs_f64(cost(length) / 1000.0));
             step_sizer.complete(length, true, false);
         }
-        step_sizer.length(step, false)
+        step_sizer.length(step, 1)
     }
 
     #[test]

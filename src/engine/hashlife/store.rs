@@ -28,6 +28,15 @@ fn hash_children(children: [Id; 4]) -> u64 {
     hash_words(0, &bytemuck::cast::<_, [u64; 2]>(children))
 }
 
+/// A step that is shorter than the one whose result a node holds itself.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct ShortStep {
+    /// The step has `2^length` generations.
+    pub length: u16,
+    /// The phase in time at which it starts.
+    pub phase: u16,
+}
+
 pub(super) struct Store {
     pub nodes: Arena<Node>,
     pub leaves: Box<dyn Leaves>,
@@ -39,7 +48,7 @@ pub(super) struct Store {
     missed: [u8; MAX_JOINS],
     /// The results of steps that are shorter than a node's own. The key is the node and the base-2 logarithm of the
     /// step.
-    pub short_results: HashMap<(Id, u32), Id>,
+    pub short_results: HashMap<(Id, ShortStep), Id>,
 }
 
 impl Store {

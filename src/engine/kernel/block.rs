@@ -30,9 +30,16 @@ pub(in crate::engine) struct Walls<'a> {
 pub(in crate::engine) struct RunOptions<'a> {
     pub layout: Layout,
     pub generations: usize,
-    /// Whether the block starts at an odd generation.
-    pub odd: bool,
+    /// The phase in time of the generation that the block starts at.
+    pub phase: usize,
     pub walls: Option<Walls<'a>>,
     /// The kernel calls this before each generation, so that the caller can prefetch memory while it computes.
     pub prefetch: Option<&'a dyn Fn(usize)>,
+}
+
+/// Returns the phase that follows `phase` in a period of `phases`. It avoids a division, which would show in the time of
+/// a small block.
+#[inline(always)]
+pub(super) fn next_phase(phase: usize, phases: usize) -> usize {
+    if phase + 1 == phases { 0 } else { phase + 1 }
 }

@@ -21,6 +21,7 @@ pub(super) use block::{Layout, Line, RunOptions, Walls};
 pub(super) use walk::SPREAD;
 
 use crate::Rule;
+use crate::rule::Transition;
 use crate::rule::circuit::Effort;
 use fearless_simd::{Level, Simd};
 use program::Program;
@@ -46,8 +47,8 @@ pub(super) enum Kernel {
 
 pub(super) struct Portable {
     planes: usize,
-    /// The methods for even and for odd generations.
-    methods: [Method; 2],
+    /// The method for each phase in time.
+    methods: Vec<Method>,
 }
 
 /// The ways to compute a generation without generated code, fastest first.
@@ -59,10 +60,13 @@ enum Method {
 
 impl Kernel {
     pub(super) fn new(rule: &Rule, layout: Layout, level: Level, effort: Effort) -> Self {
-        if rule.diagram().is_some() && rule.circuits_with(effort).is_empty() {
-            return Self::Walk(rule.clone());
+        match rule.fastest_transition(effort) {
+            Transition::Circuit => {
+                Self::native(rule, layout, level, effort).unwrap_or_else(|| Self::portable(rule, effort))
+            }
+            Transition::Diagram(_) => Self::Walk(rule.clone()),
+            Transition::Count(_) => unreachable!("the engines run a count with the kernel in `range`"),
         }
-        Self::native(rule, layout, level, effort).unwrap_or_else(|| Self::portable(rule, effort))
     }
 
     /// Compiles the rule to machine code, or logs why the portable code is used instead.
@@ -73,7 +77,7 @@ impl Kernel {
             return None;
         };
         // With AVX-512 a gate of three inputs is one instruction, so the portable code counts neighbours faster.
-        if level.as_avx512().is_some() && rule.moore_counts(false).is_some() {
+        if level.as_avx512().is_some() && (0..rule.period().time).all(|phase| rule.moore_counts(phase).is_some()) {
             return None;
         }
         match native::NativeKernel::new(avx2, rule, layout, effort) {
@@ -92,12 +96,12 @@ impl Kernel {
     }
 
     fn portable(rule: &Rule, effort: Effort) -> Self {
-        let method = |odd: bool| match rule.moore_counts(odd) {
+        let method = |phase: usize| match rule.moore_counts(phase) {
             _ if rule.is_life() => Method::Life,
             Some(counts) => Method::Counts(Box::new(Counts::new(&counts))),
-            None => Method::Program(Program::new(&rule.circuits_with(effort)[usize::from(odd && rule.alternates())])),
+            None => Method::Program(Program::new(&rule.circuits_with(effort)[phase])),
         };
-        Self::Portable(Portable { planes: rule.planes(), methods: [false, true].map(method) })
+        Self::Portable(Portable { planes: rule.planes(), methods: (0..rule.period().time).map(method).collect() })
     }
 
     /// Advances a block, which holds one plane after another.
@@ -111,8 +115,10 @@ impl Kernel {
                     walk::run(diagram, block, &run_options, &mut scratch.walk);
                 }
             }
-            Self::Portable(Portable { methods: [Method::Life, _], .. })
-                if run_options.layout == Layout::Square && run_options.walls.is_none() =>
+            Self::Portable(Portable { methods, .. })
+                if matches!(methods[..], [Method::Life])
+                    && run_options.layout == Layout::Square
+                    && run_options.walls.is_none() =>
             {
                 totalistic::square(simd, &Life, block, run_options.generations)
             }
@@ -125,13 +131,14 @@ impl Portable {
     fn run_by_generation(&self, level: Level, block: &mut [Line], run: RunOptions, scratch: &mut Scratch) {
         fearless_simd::dispatch!(level, simd => {
             let lines = block.len() / self.planes;
+            let mut phase = run.phase;
             for generation in 0..run.generations {
                 if let Some(prefetch) = run.prefetch {
                     prefetch(generation);
                 }
                 // Rows that are no longer valid need no work.
                 let valid = if run.layout == Layout::Wide { generation..lines - generation } else { 0..lines };
-                match (&self.methods[(generation + usize::from(run.odd)) % 2], run.layout) {
+                match (&self.methods[phase], run.layout) {
                     (Method::Life, Layout::Wide) => totalistic::wide(simd, &Life, &mut block[valid.clone()]),
                     (Method::Life, Layout::Square) => totalistic::square(simd, &Life, block, 1),
                     // Writes to the block cannot alias a copy of the counts, so the copy can stay in registers.
@@ -143,6 +150,7 @@ impl Portable {
                         program.run(simd, block, layout, valid.clone(), &mut scratch.slots)
                     }
                 }
+                phase = block::next_phase(phase, self.methods.len());
                 if let Some(walls) = &run.walls {
                     for (plane, cells) in block.chunks_exact_mut(lines).enumerate() {
                         let fill = if plane == 0 && walls.state == 1 { u32::MAX } else { 0 };

@@ -149,7 +149,7 @@ impl RangeKernel<'_> {
             if y < area.top {
                 continue;
             }
-            let even_cells = if phase.is_odd_cell == (y % 2 != 0) { 0x5555_5555 } else { 0xaaaa_aaaa };
+            let even_cells = if (phase.cell == 1) == (y % 2 != 0) { 0x5555_5555 } else { 0xaaaa_aaaa };
             let halves: &[(bool, u32)] =
                 if flips { &[(false, even_cells), (true, !even_cells)] } else { &[(false, u32::MAX)] };
             for &(is_flipped, cells) in halves {
@@ -158,7 +158,7 @@ impl RangeKernel<'_> {
                     Figure::Square => self.count_square(counts, &first, spare, margin, y),
                     Figure::Other => self.count_columns(counts, &first, is_flipped, margin, y),
                 }
-                let firing = &self.0.firing[usize::from(phase.is_odd_generation)];
+                let firing = &self.0.firing[phase.time];
                 for (x, counts) in (area.left..).step_by(32).zip(counts.as_chunks::<32>().0) {
                     let fires = [within(simd, counts, &firing[0]), within(simd, counts, &firing[1])];
                     self.apply_transition(source, (x, y), fires, cells, &mut next);

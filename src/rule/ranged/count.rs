@@ -35,12 +35,12 @@ pub(crate) struct Count {
     pub figure: Figure,
     /// The least and the greatest sum.
     pub extremes: (i32, i32),
-    /// Whether the neighbourhood is upside down for a cell whose x + y is odd.
+    /// Whether the neighbourhood is upside down for a cell whose phase in space is 1.
     pub flips: bool,
     /// Each non-zero state weight, with the states that have it. Usually only state 1 counts, with weight 1.
     pub classes: Vec<(i32, Vec<u8>)>,
-    /// The sums that give a live cell, indexed by whether the generation is odd and then by whether the cell is alive.
-    pub firing: [[Intervals; 2]; 2],
+    /// The sums that give a live cell, indexed by the phase in time and then by whether the cell is alive.
+    pub firing: Vec<[Intervals; 2]>,
 }
 
 impl Count {
@@ -54,10 +54,10 @@ impl Count {
         let extremes = (totals().filter(|&total| total < 0).sum(), totals().filter(|&total| total > 0).sum());
         let states_of = |weight| (0..range.states).map(|s| s as u8).filter(move |&s| range.state_weight(s) == weight);
         let classes = (1..16).map(|weight| (weight, states_of(weight).collect::<Vec<u8>>()));
-        let firing = |odd, alive| {
+        let firing = |phase, alive| {
             let extra = if alive { centre - range.weight(0, 0) } else { 0 };
             let possible = |(low, high): (i32, i32)| ((low + extra).max(extremes.0), (high + extra).min(extremes.1));
-            stored_intervals(range, odd, alive).into_iter().map(possible).filter(|(low, high)| low <= high).collect()
+            stored_intervals(range, phase, alive).into_iter().map(possible).filter(|(low, high)| low <= high).collect()
         };
         Self {
             reach: range.reach(),
@@ -72,7 +72,7 @@ impl Count {
             extremes,
             flips: range.lattice().is_triangular(),
             classes: classes.filter(|(_, states)| !states.is_empty()).collect(),
-            firing: [false, true].map(|odd| [false, true].map(|alive| firing(odd, alive))),
+            firing: (0..range.period().time).map(|phase| [false, true].map(|alive| firing(phase, alive))).collect(),
         }
     }
 
@@ -106,8 +106,8 @@ fn spans(line_reach: i64, position_reach: i64, weight: impl Fn(i64, i64) -> i32)
 }
 
 /// The counts that give a live cell, adjusted for cells that are stored complemented under a B0 rule.
-fn stored_intervals(range: &RangedRule, is_odd_generation: bool, alive: bool) -> Intervals {
-    let complements = range.complements(is_odd_generation);
+fn stored_intervals(range: &RangedRule, phase: usize, alive: bool) -> Intervals {
+    let complements = range.complements(phase);
     let mut intervals = if alive != complements.before { range.survival.clone() } else { range.birth.clone() };
     if complements.before {
         let mirrored = |&(low, high): &(i32, i32)| (range.complemented(high), range.complemented(low));

@@ -4,7 +4,7 @@ use super::outline::RangeShape;
 use crate::rule::error::UnsuitableGrid;
 use crate::rule::family::Family;
 use crate::rule::look::Lattice;
-use crate::rule::phase::Phase;
+use crate::rule::period::{Period, Phase};
 use crate::topology::Topology;
 
 /// Inclusive intervals of counts, which are sorted and do not overlap.
@@ -83,7 +83,7 @@ impl RangedRule {
     }
 
     pub(in crate::rule) fn count(&self, phase: Phase, state_at: impl Fn(i64, i64) -> u8) -> i32 {
-        let flip = if phase.is_odd_cell && self.lattice().is_triangular() { -1 } else { 1 };
+        let flip = if phase.cell == 1 { -1 } else { 1 };
         let counted = self.weights().filter(|&(.., weight)| weight != 0);
         counted.map(|(dx, dy, weight)| weight * self.state_weight(state_at(dx, flip * dy))).sum()
     }
@@ -97,13 +97,13 @@ impl RangedRule {
         self.fires(false, self.uniform_count(0))
     }
 
-    pub(super) fn complements(&self, is_odd_generation: bool) -> Complements {
+    pub(super) fn complements(&self, phase: usize) -> Complements {
         if self.is_b0_literal || !self.has_b0() {
             Complements { before: false, after: false }
         } else if self.fires(true, self.uniform_count(1)) {
             Complements { before: true, after: true }
         } else {
-            Complements { before: is_odd_generation, after: !is_odd_generation }
+            Complements { before: phase == 1, after: phase == 0 }
         }
     }
 
@@ -112,8 +112,10 @@ impl RangedRule {
         self.uniform_count(0) + self.uniform_count(1) - count
     }
 
-    pub(in crate::rule) fn alternates(&self) -> bool {
-        self.complements(false) != self.complements(true)
+    pub(in crate::rule) fn period(&self) -> Period {
+        let time = if self.complements(0) == self.complements(1) { 1 } else { 2 };
+        let space = if self.lattice().is_triangular() { Period::CHESSBOARD } else { Period::UNIFORM };
+        Period { time, ..space }
     }
 
     pub(in crate::rule) fn keeps_empty(&self) -> bool {
@@ -123,7 +125,7 @@ impl RangedRule {
     pub(in crate::rule) fn next_state(&self, phase: Phase, state_at: impl Fn(i64, i64) -> u8) -> u8 {
         let state = state_at(0, 0);
         let count = self.count(phase, &state_at);
-        let Complements { before, after } = self.complements(phase.is_odd_generation);
+        let Complements { before, after } = self.complements(phase.time);
         let fires =
             if before { self.fires(state != 1, self.complemented(count)) } else { self.fires(state == 1, count) };
         Family::Generations(self.states).after(state, fires != after)

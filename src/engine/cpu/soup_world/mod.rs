@@ -38,6 +38,8 @@ impl std::hash::Hash for Trace {
 
 pub(crate) struct SoupWorld {
     kernel: Kernel,
+    /// The rule's period in time. It divides the length of a stride, so every stride starts in phase 0.
+    rule_phases: usize,
     scratch: Scratch,
     level: Level,
     /// The number of lines in one square.
@@ -62,8 +64,8 @@ pub(crate) struct SoupWorld {
 }
 
 #[inline(always)]
-fn run_options(generations: usize, odd: bool) -> RunOptions<'static> {
-    RunOptions { layout: Layout::Square, generations, odd, walls: None, prefetch: None }
+fn run_options(generations: usize, phase: usize) -> RunOptions<'static> {
+    RunOptions { layout: Layout::Square, generations, phase, walls: None, prefetch: None }
 }
 
 impl SoupWorld {
@@ -73,6 +75,7 @@ impl SoupWorld {
     pub(crate) fn new(rule: &Rule, options: &Options) -> Self {
         Self {
             kernel: Kernel::new(rule, Layout::Square, options.simd, Effort::Thorough),
+            rule_phases: rule.period().time,
             scratch: Scratch::default(),
             level: options.simd,
             lines: 8 * rule.planes(),
@@ -152,7 +155,7 @@ impl SoupWorld {
             let square = &mut self.squares[index * lines..][..lines];
             self.board.cut(corner, square);
             self.originals[index * lines..][..lines].copy_from_slice(square);
-            self.kernel.run(simd, square, run_options(RIM as usize, false), &mut self.scratch);
+            self.kernel.run(simd, square, run_options(RIM as usize, 0), &mut self.scratch);
         }
         for ship in &mut self.distant_ships {
             ship.advance();
@@ -251,7 +254,7 @@ impl SoupWorld {
             for phase in 1..phases {
                 squares.copy_within((phase - 1) * lines..phase * lines, phase * lines);
                 let square = &mut squares[phase * lines..][..lines];
-                self.kernel.run(simd, square, run_options(1, phase % 2 == 0), &mut self.scratch);
+                self.kernel.run(simd, square, run_options(1, (phase - 1) % self.rule_phases), &mut self.scratch);
                 ever.iter_mut().zip(board::occupied(square)).for_each(|(ever, row)| *ever |= row);
             }
             add_traces(corner, &ever, board::planes(squares), lines / 8, stride, traces);

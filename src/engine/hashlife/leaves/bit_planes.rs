@@ -60,7 +60,7 @@ impl BitPlaneLeaves {
         simd: S,
         planes: usize,
         squares: &[[Id; 4]],
-        (generations, odd): (usize, bool),
+        (generations, phase): (usize, usize),
         middles: &mut [Id],
     ) {
         self.new_leaves.resize(self.new_leaves.len().max(squares.len().next_multiple_of(4) * WORDS * planes), 0);
@@ -68,7 +68,7 @@ impl BitPlaneLeaves {
             hints::prefetch(self.arena.value(leaf & !LEAF).as_ptr());
         }
         for (group, squares) in squares.chunks(4).enumerate() {
-            let run_options = RunOptions { prefetch: None, layout: Layout::Square, generations, odd, walls: None };
+            let run_options = RunOptions { prefetch: None, layout: Layout::Square, generations, phase, walls: None };
             self.advance_group(simd, squares, run_options, planes, 4 * group);
         }
         for words in self.new_leaves.chunks_exact(WORDS * planes).take(middles.len()) {
@@ -140,11 +140,11 @@ impl Leaves for BitPlaneLeaves {
         }
     }
 
-    fn advance(&mut self, squares: &[[Id; 4]], generations: usize, odd: bool, middles: &mut [Id]) {
+    fn advance(&mut self, squares: &[[Id; 4]], generations: usize, phase: usize, middles: &mut [Id]) {
         // The usual case of one plane is faster with a constant size.
         dispatch!(self.simd, simd => match self.square.len() / 8 {
-            1 => self.advance_all(simd, 1, squares, (generations, odd), middles),
-            planes => self.advance_all(simd, planes, squares, (generations, odd), middles),
+            1 => self.advance_all(simd, 1, squares, (generations, phase), middles),
+            planes => self.advance_all(simd, planes, squares, (generations, phase), middles),
         });
     }
 

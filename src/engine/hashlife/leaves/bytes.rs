@@ -79,7 +79,7 @@ impl Leaves for ByteLeaves {
         }
     }
 
-    fn advance(&mut self, squares: &[[Id; 4]], generations: usize, _: bool, middles: &mut [Id]) {
+    fn advance(&mut self, squares: &[[Id; 4]], generations: usize, _: usize, middles: &mut [Id]) {
         for (leaves, middle) in squares.iter().zip(middles) {
             let Some(diagram) = self.rule.diagram() else { unreachable!("only a diagram has these leaves") };
             let leaves = leaves.map(|leaf| self.rows(leaf));

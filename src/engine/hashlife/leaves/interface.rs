@@ -19,7 +19,8 @@ pub(in crate::engine::hashlife) trait Leaves: Send {
     fn copy(&self, id: Id, tile: &mut Tile, x: usize, y: usize);
 
     /// Computes the middle of each square of four leaves after `generations`, which is at most half a leaf's side.
-    fn advance(&mut self, squares: &[[Id; 4]], generations: usize, is_odd: bool, middles: &mut [Id]);
+    /// The first of those generations has `phase`.
+    fn advance(&mut self, squares: &[[Id; 4]], generations: usize, phase: usize, middles: &mut [Id]);
 
     fn population(&self, id: Id) -> u32;
 

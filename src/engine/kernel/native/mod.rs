@@ -23,7 +23,7 @@ mod validate;
 mod vectors;
 mod x86_64;
 
-use super::block::{Layout, Line, RunOptions};
+use super::block::{Layout, Line, RunOptions, next_phase};
 use crate::Rule;
 use crate::rule::circuit::Effort;
 use code::Code;
@@ -38,7 +38,7 @@ pub(in crate::engine) struct NativeKernel {
     layout: Layout,
     planes: usize,
     keeps_empty: bool,
-    /// One function, or one for even and one for odd generations.
+    /// The function for each phase in time.
     phases: Vec<Code>,
 }
 
@@ -97,6 +97,7 @@ impl NativeKernel {
         }
         let mut valid_rows = lines * 8 / row_words;
         let mut occupied = self.occupied_rows(layout, planes, block);
+        let mut phase = options.phase;
         for generation in 0..options.generations {
             if let Some(prefetch) = options.prefetch {
                 prefetch(generation);
@@ -105,10 +106,11 @@ impl NativeKernel {
             // The cells can spread by one row each way, and the block moves up by one row.
             occupied = occupied.start.saturating_sub(2)..occupied.end.min(valid_rows);
             if !occupied.is_empty() {
-                let code = &self.phases[(generation + usize::from(options.odd)) & (self.phases.len() - 1)];
+                let code = &self.phases[phase];
                 let words = occupied.start * row_words..occupied.end * row_words;
                 code.run(layout, words, &mut scratch.planes, &mut scratch.spills);
             }
+            phase = next_phase(phase, self.phases.len());
             if let Some(walls) = &options.walls {
                 let open = &bytemuck::cast_slice::<_, u64>(&scratch.open)[(generation + 1) * row_words..];
                 for (plane, cells) in scratch.planes.chunks_exact_mut(stride).enumerate() {

@@ -63,8 +63,8 @@ fn random_block(rule: &Rule, row_words: usize, rows: usize, seed: u64) -> Vec<Li
     block
 }
 
-/// Runs both kernels on the same block, and compares the cells that are still valid.
-fn assert_equals_portable(rule: &Rule, layout: Layout, generations: usize, odd: bool, wall: Option<u8>, seed: u64) {
+/// Runs both kernels on the same block from generation `start`, and compares the cells that are still valid.
+fn assert_equals_portable(rule: &Rule, layout: Layout, generations: usize, start: u64, wall: Option<u8>, seed: u64) {
     let (row_words, rows) = if layout == Layout::Wide { (8, 40) } else { (1, 64) };
     // A wall of live cells makes a rule stop keeping empty space empty, which the kernel must be told.
     let rule = &match wall {
@@ -82,7 +82,8 @@ fn assert_equals_portable(rule: &Rule, layout: Layout, generations: usize, odd: 
             }
         }
         let walls = wall.map(|state| Walls { open: &open, state });
-        let options = RunOptions { layout, generations, odd, walls, prefetch: None };
+        let options =
+            RunOptions { layout, generations, phase: rule.period().phase_after(0, start), walls, prefetch: None };
         dispatch!(avx2_level(), simd => kernel.run(simd, &mut block, options, &mut Scratch::default()));
         let mut valid = Vec::new();
         for plane in bytemuck::cast_slice::<_, u64>(&block).chunks(row_words * rows) {
@@ -103,9 +104,8 @@ fn assert_equals_portable(rule: &Rule, layout: Layout, generations: usize, odd: 
 fn every_family_equals_the_portable_code() {
     for text in RULES {
         for layout in LAYOUTS {
-            for (generations, odd, wall) in [(1, false, None), (8, true, None), (5, false, Some(0)), (3, true, Some(1))]
-            {
-                assert_equals_portable(&rule(text), layout, generations, odd, wall, 1);
+            for (generations, start, wall) in [(1, 0, None), (8, 1, None), (5, 0, Some(0)), (3, 1, Some(1))] {
+                assert_equals_portable(&rule(text), layout, generations, start, wall, 1);
             }
         }
     }
@@ -116,12 +116,12 @@ proptest! {
 
     #[test]
     fn any_3x3_rule_is_compiled_and_equals_the_portable_code(
-        text in testing::three_by_three_text(), is_wide: bool, generations in 1..16_usize, odd: bool, seed: u64,
+        text in testing::three_by_three_text(), is_wide: bool, generations in 1..16_usize, start in 0..2_u64, seed: u64,
     ) {
         let rule = rule(&text);
         let layout = if is_wide { Layout::Wide } else { Layout::Square };
         prop_assert_eq!(is_native(&rule, layout, avx2_level(), Effort::Quick), Level::new().as_avx2().is_some());
-        assert_equals_portable(&rule, layout, generations, odd, None, seed);
+        assert_equals_portable(&rule, layout, generations, start, None, seed);
     }
 }
 
