@@ -68,7 +68,9 @@ impl KernelSurvey<'_> {
             grids.insert(TIMED_SIDES.len(), (&TIMED_RULES[0], CARD_SIDE));
         }
         let on_torus = |(rule, side): (&&str, u32)| {
-            parsed(rule)?.on(Topology::torus(side, side)).map_err(SimulationError::Unsupported)
+            parsed(rule)?
+                .on(Topology::torus(side, side))
+                .map_err(|error| SimulationError::Unsupported(error.to_string()))
         };
         grids.into_iter().map(on_torus).collect()
     }

@@ -105,8 +105,7 @@ impl SearchCommand {
             &rule.or(before.map(|plan| plan.rule.clone())).unwrap_or_default(),
             self.symmetry.or(before.map(|plan| plan.form)).unwrap_or_default(),
             self.root.clone().or(before.map(|plan| plan.root.clone())),
-        );
-        let plan = plan.map_err(|cause| anyhow!(cause))?;
+        )?;
         if let Some((difference, path)) = before.and_then(|before| before.difference(&plan)).zip(self.output.as_ref()) {
             bail!("cannot resume from {}: it has {difference}", path.display());
         }

@@ -99,7 +99,7 @@ impl Candidate {
         let (world, grid) = (self.world.as_mut()?, self.start.rule.topology());
         world.advance(1).ok()?;
         let view = View { origin: grid.corner(), shift: 0, width: grid.width, height: grid.height };
-        world.rasterise(&view).and_then(|picture| picture.into_memory()).ok()
+        world.rasterise(&view).ok()?.into_memory().ok()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Runs work in the background when stepping must not wait for it, such as compiling shaders.
 
-use super::error::{Result, SimulationError};
+use super::error::{EngineError, EngineResult};
 use super::options::Options;
 use crate::Progress;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -17,13 +17,13 @@ pub(crate) fn any_is_running() -> bool {
 
 /// A handle to work in the background. Dropping the handle cancels the work.
 pub(crate) struct BackgroundTask<T> {
-    outcome: Receiver<Result<T>>,
+    outcome: Receiver<EngineResult<T>>,
     cancel: Progress,
 }
 
 impl<T: Send + 'static> BackgroundTask<T> {
     /// Starts the work on its own thread if the options allow that. Otherwise the work is done before this returns.
-    pub(crate) fn start(options: &Options, work: impl FnOnce(&Progress) -> Result<T> + Send + 'static) -> Self {
+    pub(crate) fn start(options: &Options, work: impl FnOnce(&Progress) -> EngineResult<T> + Send + 'static) -> Self {
         let (sender, outcome) = mpsc::channel();
         let cancel = Progress::default();
         let watched = cancel.clone();
@@ -42,23 +42,21 @@ impl<T: Send + 'static> BackgroundTask<T> {
     }
 
     /// Returns the result if it arrives before the timeout. The result is returned only once.
-    pub(crate) fn wait(&self, timeout: Duration) -> Option<Result<T>> {
+    pub(crate) fn wait(&self, timeout: Duration) -> Option<EngineResult<T>> {
         match self.outcome.recv_timeout(timeout) {
             Ok(outcome) => Some(outcome),
             Err(RecvTimeoutError::Timeout) => None,
-            Err(RecvTimeoutError::Disconnected) => Some(Err(SimulationError::Unsupported(
-                "the thread that prepares the graphics device ended without a result".into(),
-            ))),
+            Err(RecvTimeoutError::Disconnected) => Some(Err(EngineError::BackgroundTaskLost)),
         }
     }
 
-    pub(crate) fn wait_unless_cancelled(&self, progress: &Progress) -> Result<T> {
+    pub(crate) fn wait_unless_cancelled(&self, progress: &Progress) -> EngineResult<T> {
         while !progress.is_cancelled() {
             if let Some(outcome) = self.wait(Duration::from_millis(10)) {
                 return outcome;
             }
         }
-        Err(SimulationError::Cancelled)
+        Err(EngineError::Cancelled)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Decides which engines can run a world and which to start with, and creates them.
 
 use super::cpu::{self, Dense, RangedPlane, Sparse};
-use super::error::{Result, SimulationError};
+use super::error::{EngineError, EngineResult};
 use super::gpu;
 use super::hashlife::{self, HashLife};
 use super::interface::Engine;
@@ -43,9 +43,9 @@ pub(crate) fn candidates(rule: &Rule, cells: &Pattern, options: &Options) -> Vec
 }
 
 /// Creates an empty engine.
-pub(crate) fn create(kind: EngineKind, rule: &Rule, options: &Options) -> Result<Box<dyn Engine>> {
+pub(crate) fn create(kind: EngineKind, rule: &Rule, options: &Options) -> EngineResult<Box<dyn Engine>> {
     if let Some(objection) = objection(kind, rule) {
-        return Err(SimulationError::Unsupported(objection));
+        return Err(EngineError::UnsuitableEngine(objection));
     }
     let resources = || cpu::CpuResources::new(options);
     Ok(match kind {

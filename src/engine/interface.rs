@@ -1,6 +1,6 @@
 //! The trait that every engine implements, and the types that go in and out of it.
 
-use super::error::Result;
+use super::error::EngineResult;
 use crate::geometry::Rect;
 #[cfg(feature = "gpu")]
 use crate::gpu::GpuRaster;
@@ -65,7 +65,7 @@ impl Picture {
         }
     }
 
-    pub(crate) fn into_memory(self) -> Result<Raster> {
+    pub(crate) fn into_memory(self) -> EngineResult<Raster> {
         match self {
             Self::Memory(raster) => Ok(Arc::unwrap_or_clone(raster)),
             #[cfg(feature = "gpu")]
@@ -76,28 +76,28 @@ impl Picture {
 
 /// Holds the cells of one world and advances them.
 ///
-/// An engine starts empty. After any error other than [`crate::SimulationError::Device`], its cells are unchanged.
+/// An engine starts empty. After any error other than [`super::EngineError::Device`], its cells are unchanged.
 pub(crate) trait Engine: Send {
     /// Describes the hardware that the engine runs on, for the user.
     fn device(&self) -> String;
 
     /// Advances by as many generations as suit the engine, but at least one, and returns that number.
-    fn step(&mut self, step: Step) -> Result<BigUint>;
+    fn step(&mut self, step: Step) -> EngineResult<BigUint>;
 
     /// Returns all cells. With a `region`, the engine may leave out those that are not under the region's live cells.
-    fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern>;
+    fn read(&mut self, region: Option<&Pattern>) -> EngineResult<Pattern>;
 
     /// Combines the states of `change` with the cells by exclusive or. `change` must lie on the grid. Every edit is
     /// made this way, so applying an edit again undoes it.
-    fn toggle(&mut self, change: &Pattern) -> Result<()>;
+    fn toggle(&mut self, change: &Pattern) -> EngineResult<()>;
 
-    fn survey(&mut self) -> Result<Survey>;
+    fn survey(&mut self) -> EngineResult<Survey>;
 
     /// Makes a raster of `view`. The engine may shift the view slightly to align it with its own storage.
-    fn rasterise(&mut self, view: &View) -> Result<Picture>;
+    fn rasterise(&mut self, view: &View) -> EngineResult<Picture>;
 
     /// Fills `rect` with a soup. The engine must still be empty. On a bounded grid, `rect` must be the whole grid.
-    fn fill(&mut self, soup: Soup, rect: &Rect) -> Result<()> {
+    fn fill(&mut self, soup: Soup, rect: &Rect) -> EngineResult<()> {
         self.toggle(&soup.pattern(rect).unwrap_or_default())
     }
 
@@ -111,17 +111,17 @@ pub(crate) trait Engine: Send {
     fn leave_core(&mut self, _leaves: bool) {}
 
     /// Does the compiling and tuning that the first step would otherwise do, so that they are not timed with it.
-    fn prepare(&mut self) -> Result<()> {
+    fn prepare(&mut self) -> EngineResult<()> {
         Ok(())
     }
 
     /// Waits for steps that are still running on a device.
-    fn finish(&mut self) -> Result<()> {
+    fn finish(&mut self) -> EngineResult<()> {
         Ok(())
     }
 
     /// Returns all cells. The engine first frees whatever memory it can.
-    fn into_pattern(mut self: Box<Self>) -> Result<Pattern> {
+    fn into_pattern(mut self: Box<Self>) -> EngineResult<Pattern> {
         self.read(None)
     }
 }
@@ -132,7 +132,7 @@ pub(super) fn advance(
     period: Period,
     from: u64,
     generations: impl Into<BigUint>,
-) -> Result<()> {
+) -> EngineResult<()> {
     let wanted = generations.into();
     let mut done = BigUint::ZERO;
     let cancel = &Progress::default();

@@ -32,8 +32,8 @@ mod threads;
 mod transposed;
 
 pub(crate) use cpu::{SoupWorld, Trace};
-pub(crate) use error::Result;
 pub use error::SimulationError;
+pub(crate) use error::{EngineError, EngineResult, Result};
 pub(crate) use hints::lower_priority;
 pub(crate) use interface::{Engine, Picture, Step, Survey};
 pub use options::{EngineKind, Options};

@@ -1,6 +1,6 @@
 //! Which engine a simulation uses, and the threads and memory that it may use.
 
-use super::error::{Result, SimulationError};
+use super::error::{EngineError, EngineResult, Result};
 use super::simd;
 use super::threads::SharedPool;
 #[cfg(feature = "gpu")]
@@ -118,13 +118,13 @@ impl Options {
     }
 
     /// Fails if `bytes` would not fit in the memory limit. Call this before allocating them.
-    pub(crate) fn reserve(&self, what: impl fmt::Display, bytes: u64) -> Result<()> {
+    pub(crate) fn reserve(&self, what: impl fmt::Display, bytes: u64) -> EngineResult<()> {
         if bytes <= self.available() {
             return Ok(());
         }
         let needed = if bytes == u64::MAX { "more than 16 EiB".into() } else { text::bytes(bytes) };
         let available = text::bytes(self.available());
-        Err(SimulationError::OutOfMemory(format!(
+        Err(EngineError::OutOfMemory(format!(
             "{what} needs {needed} of memory, and the limit leaves {available} available"
         )))
     }

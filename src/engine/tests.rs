@@ -232,7 +232,7 @@ fn hashlife_collects_within_its_limit_or_says_that_it_cannot() {
     advance(&mut *engine, 5000_u32);
     assert_eq!(engine.survey().unwrap().population, 116_u8.into());
     let large = noise(&Rect::sized(Point::default(), 2000, 2000), 2, 1);
-    assert!(matches!(limited().toggle(&large), Err(SimulationError::OutOfMemory(_))));
+    assert!(matches!(limited().toggle(&large), Err(EngineError::OutOfMemory(_))));
 }
 
 #[test]
@@ -250,7 +250,7 @@ fn a_cancelled_step_changes_nothing() {
         undisturbed.toggle(&start).unwrap();
         cancel.cancel();
         let outcome = cancelled.step(Step { at_most: &16_u8.into(), phase: 0, smooth: false, cancel: &cancel });
-        assert_eq!((outcome, cancelled.read(None).unwrap()), (Err(SimulationError::Cancelled), start));
+        assert_eq!((outcome, cancelled.read(None).unwrap()), (Err(EngineError::Cancelled), start));
         advance(&mut *cancelled, 16_u8);
         advance(&mut *undisturbed, 16_u8);
         assert_eq!(cancelled.read(None).unwrap(), undisturbed.read(None).unwrap());

@@ -1,6 +1,6 @@
 //! The thread pool that the CPU engines share.
 
-use super::error::{Result, SimulationError};
+use super::error::{EngineError, EngineResult};
 use super::hints;
 use crate::sync::lock;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -19,7 +19,7 @@ pub(crate) struct SharedPool(Mutex<Option<(PoolSettings, Arc<ThreadPool>)>>);
 
 impl SharedPool {
     /// Returns the kept pool if it has these settings, and otherwise replaces it with a new one.
-    pub(super) fn get(&self, settings: PoolSettings) -> Result<Arc<ThreadPool>> {
+    pub(super) fn get(&self, settings: PoolSettings) -> EngineResult<Arc<ThreadPool>> {
         let mut kept = lock(&self.0);
         if let Some((kept_settings, pool)) = &*kept
             && *kept_settings == settings
@@ -31,8 +31,7 @@ impl SharedPool {
                 hints::lower_priority();
             }
         });
-        let pool =
-            builder.build().map_err(|error| SimulationError::Unsupported(format!("cannot start threads: {error}")))?;
+        let pool = builder.build().map_err(|error| EngineError::ThreadStart(error.to_string()))?;
         let pool = Arc::new(pool);
         *kept = Some((settings, pool.clone()));
         Ok(pool)

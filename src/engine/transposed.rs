@@ -1,7 +1,7 @@
 //! Runs a tall, narrow grid with x and y exchanged. The engines pack cells along rows, so a row of one cell costs them
 //! as much as a row of hundreds.
 
-use super::error::Result;
+use super::error::EngineResult;
 use super::interface::{Engine, Picture, Step, Survey};
 use crate::pattern::Turn;
 use crate::pattern::raster::{Raster, View};
@@ -32,25 +32,25 @@ impl Engine for Transposed {
         self.0.device()
     }
 
-    fn step(&mut self, step: Step) -> Result<BigUint> {
+    fn step(&mut self, step: Step) -> EngineResult<BigUint> {
         self.0.step(step)
     }
 
-    fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern> {
+    fn read(&mut self, region: Option<&Pattern>) -> EngineResult<Pattern> {
         let region = region.map(|region| region.turned(Turn::Transpose));
         Ok(self.0.read(region.as_ref())?.turned(Turn::Transpose))
     }
 
-    fn toggle(&mut self, change: &Pattern) -> Result<()> {
+    fn toggle(&mut self, change: &Pattern) -> EngineResult<()> {
         self.0.toggle(&change.turned(Turn::Transpose))
     }
 
-    fn survey(&mut self) -> Result<Survey> {
+    fn survey(&mut self) -> EngineResult<Survey> {
         let Survey { population, bounds } = self.0.survey()?;
         Ok(Survey { population, bounds: bounds.map(|rect| Rect { min: swapped(&rect.min), end: swapped(&rect.end) }) })
     }
 
-    fn rasterise(&mut self, view: &View) -> Result<Picture> {
+    fn rasterise(&mut self, view: &View) -> EngineResult<Picture> {
         let turned = self.0.rasterise(&swapped_view(view))?.into_memory()?;
         let (width, height) = (view.width as usize, view.height as usize);
         let values = (0..width * height).map(|index| turned.values[index % width * height + index / width]).collect();
@@ -61,11 +61,11 @@ impl Engine for Transposed {
         self.0.bytes()
     }
 
-    fn prepare(&mut self) -> Result<()> {
+    fn prepare(&mut self) -> EngineResult<()> {
         self.0.prepare()
     }
 
-    fn finish(&mut self) -> Result<()> {
+    fn finish(&mut self) -> EngineResult<()> {
         self.0.finish()
     }
 }

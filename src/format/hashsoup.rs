@@ -126,16 +126,25 @@ impl fmt::Display for SoupForm {
     }
 }
 
-impl FromStr for SoupForm {
-    type Err = String;
+/// A text that names none of Catagolue's symmetries.
+#[derive(Debug, thiserror::Error)]
+#[error("{} is not one of the symmetries {}", text::quoted(.0), symmetry_names())]
+pub(crate) struct UnknownSymmetry(String);
 
-    fn from_str(typed: &str) -> Result<Self, String> {
+fn symmetry_names() -> String {
+    let names: Vec<&str> = DEFINITIONS.iter().map(|definition| definition.name).collect();
+    names.join(", ")
+}
+
+impl FromStr for SoupForm {
+    type Err = UnknownSymmetry;
+
+    fn from_str(typed: &str) -> Result<Self, UnknownSymmetry> {
         // A browser's address has the plus sign escaped.
         let name = typed.trim().replace("%2B", "+");
-        Self::all().find(|form| DEFINITIONS[form.0].name.eq_ignore_ascii_case(&name)).ok_or_else(|| {
-            let names: Vec<&str> = DEFINITIONS.iter().map(|definition| definition.name).collect();
-            format!("{} is not one of the symmetries {}", text::quoted(typed), names.join(", "))
-        })
+        Self::all()
+            .find(|form| DEFINITIONS[form.0].name.eq_ignore_ascii_case(&name))
+            .ok_or_else(|| UnknownSymmetry(typed.into()))
     }
 }
 
@@ -151,7 +160,8 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     let name = printable_text(body(line.content()).unwrap_or_default());
     // Catagolue has the rule after the ID.
     let mut parts = name.splitn(3, '/');
-    let form: SoupForm = parts.next().unwrap_or_default().parse().map_err(|cause: String| line.error(cause))?;
+    let form: SoupForm =
+        parts.next().unwrap_or_default().parse().map_err(|cause: UnknownSymmetry| line.error(cause.to_string()))?;
     let id = parts.next().filter(|id| !id.is_empty());
     let id = id.ok_or_else(|| line.error("a soup is named like hashsoup/C1/k_example42"))?;
     reader.set_rule(&line, parts.next().unwrap_or_default())?;

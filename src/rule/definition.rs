@@ -2,7 +2,6 @@
 
 use super::circuit::{Circuit, Effort};
 use super::diagram::Diagram;
-use super::error::UnsuitableGrid;
 use super::family::Family;
 use super::look::Look;
 use super::neighbourhood::Neighbourhood;
@@ -11,7 +10,7 @@ use super::ranged::{Count, RangedRule};
 use super::tabled::Tabled;
 use super::three_by_three::{self, ThreeByThree};
 use super::{compile, diagram_circuit};
-use crate::topology::Topology;
+use crate::topology::{GridError, Topology};
 use std::fmt;
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -162,20 +161,15 @@ impl Rule {
         self.topology
     }
 
-    /// Calls [`Self::on_grid`], and returns any error as its message.
-    pub(crate) fn on(&self, topology: Topology) -> Result<Self, String> {
-        self.on_grid(topology).map_err(|error| error.to_string())
-    }
-
     /// The same automaton on another grid.
-    pub(crate) fn on_grid(&self, topology: Topology) -> Result<Self, UnsuitableGrid> {
+    pub(crate) fn on(&self, topology: Topology) -> Result<Self, GridError> {
         match self.definition() {
             Definition::Ranged(range) => {
                 let (range, topology) = range.on_grid(topology)?;
                 Ok(Self::from_definition(Definition::Ranged(range)).on_unchecked(topology))
             }
             Definition::Tabled(tabled) if !tabled.keeps_empty() && !topology.is_bounded() => {
-                Err(UnsuitableGrid::TableFillsEmptySpace)
+                Err(GridError::TableFillsEmptySpace)
             }
             _ => Ok(self.on_unchecked(topology)),
         }
@@ -188,7 +182,7 @@ impl Rule {
 
     /// The same automaton on the infinite plane. A rule that cannot run there is returned unchanged.
     pub(crate) fn on_the_plane(&self) -> Self {
-        self.on_grid(Topology::PLANE).unwrap_or_else(|_| self.clone())
+        self.on(Topology::PLANE).unwrap_or_else(|_| self.clone())
     }
 
     /// The rule for a world with x and y swapped. Returns `None` for a ranged rule whose neighbourhood may change by

@@ -1,4 +1,4 @@
-//! The errors from parsing a rule and from putting it on a grid.
+//! The errors from parsing a rule.
 
 use crate::text;
 use std::{fmt, ops};
@@ -31,17 +31,6 @@ impl fmt::Display for RuleError {
         }
         write!(f, ": {}", self.cause)
     }
-}
-
-/// Why a valid rule cannot run on a valid grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum UnsuitableGrid {
-    #[error("the rule gives birth to cells in empty space, so it needs a bounded grid")]
-    TableFillsEmptySpace,
-    #[error("with more than two states, a Larger than Life rule with B0 needs a bounded grid")]
-    RangedRuleFillsEmptySpace,
-    #[error("Larger than Life runs on the infinite plane, with dead edges, or on a torus with no shift")]
-    UnsupportedEdges,
 }
 
 /// A slice of the text being parsed, and what is wrong with it. The parser converts it to a [`RuleError`].

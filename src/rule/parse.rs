@@ -71,10 +71,10 @@ fn parse_rule<'a>(lower: &'a str, typed: &str, source: &RuleSource) -> Result<Ru
     let definition = find_definition(spelling, &typed[..spelling.len()], source)?;
     let rule = Rule::from_definition(definition);
     if grid.is_empty() {
-        return rule.on_grid(Topology::PLANE).map_err(|cause| SpellingError::new(spelling, cause));
+        return rule.on(Topology::PLANE).map_err(|cause| SpellingError::new(spelling, cause));
     }
     let topology: Topology = grid.parse().map_err(|cause| SpellingError::new(grid, cause))?;
-    rule.on_grid(topology).map_err(|cause| SpellingError::new(grid, cause))
+    rule.on(topology).map_err(|cause| SpellingError::new(grid, cause))
 }
 
 /// Tries, in order: spellings and preset names, the user's files, built-in tables, additional names, and Golly's files.
@@ -132,8 +132,7 @@ fn parse_spelling<'a>(spelling: &'a str, typed: &str, lookup: Lookup) -> Result<
         // With B0, a background that stays alive is stored complemented, which History, Super and Investigator allow. A
         // background that blinks needs a plain two-state rule.
         Definition::ThreeByThree(base_rule, Family::TwoState)
-            if base_rule.table().get(0)
-                && (!family.depends_on_neighbour_states() || base_rule.phases() > 1) =>
+            if base_rule.table().get(0) && (!family.depends_on_neighbour_states() || base_rule.phases() > 1) =>
         {
             Err(SpellingError::new(spelling, "only a two-state rule can have B0 with a background that blinks"))
         }

@@ -1,5 +1,6 @@
 //! The values that pass between a script and its calls, and the checks on a call's arguments.
 
+use crate::engine::EngineError;
 use crate::format::FormatError;
 use crate::{BigInt, Point, Rect, SimulationError, text};
 
@@ -18,6 +19,12 @@ pub(super) type Result<T, E = Interruption> = std::result::Result<T, E>;
 
 pub(super) fn script_error(cause: impl ToString) -> Interruption {
     Interruption::Error(cause.to_string())
+}
+
+impl From<EngineError> for Interruption {
+    fn from(error: EngineError) -> Self {
+        SimulationError::from(error).into()
+    }
 }
 
 impl From<SimulationError> for Interruption {

@@ -6,7 +6,7 @@ use super::soup_runner::{SoupOutcome, SoupRunner};
 use super::trajectory::Trajectory;
 use crate::Options;
 use crate::engine::gpu::arenas::{self, Arenas, Record, Template};
-use crate::engine::{Result, SimulationError, Trace};
+use crate::engine::{EngineError, Result, Trace};
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -145,7 +145,7 @@ impl GpuCounter {
             if let Some((_, counts)) = settled
                 && Some(listed_objects(counts, &catalogue_indices)) != expected
             {
-                return Err(SimulationError::Unsupported("the graphics driver counts objects wrongly".into()));
+                return Err(EngineError::WrongGpuResult("the graphics driver counts objects wrongly".into()).into());
             }
         }
         Ok(counter)

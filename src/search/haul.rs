@@ -1,6 +1,7 @@
 //! What a search has found. The result is the same in whatever order soups are added or hauls are merged.
 
 use super::catalogue::Species;
+use super::error::{MergeError, PlanError};
 use crate::analysis::{Search, fate};
 use crate::format::Document;
 use crate::format::hashsoup::SoupForm;
@@ -24,17 +25,17 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub(crate) fn new(rule: &Rule, form: SoupForm, root: Option<String>) -> Result<Self, String> {
+    pub(crate) fn new(rule: &Rule, form: SoupForm, root: Option<String>) -> Result<Self, PlanError> {
         let rule = rule.unmarked(|_| false).map_or_else(|| rule.clone(), |plain| plain.rule);
         if !rule.topology().is_plane() {
-            return Err(format!("soups are searched on the infinite plane, and {rule} has a grid"));
+            return Err(PlanError::BoundedGrid(rule));
         }
         if !rule.is_two_state_or_generations() {
-            return Err(format!("a search takes two-state 3x3 rules and Generations, and {rule} is neither"));
+            return Err(PlanError::UnsuitableRule(rule));
         }
         let root = root.unwrap_or_else(|| format!("l_{:08x}{:08x}_", Soup::fresh_seed() as u32, std::process::id()));
         if root.len() > MAX_ROOT_BYTES || root.contains(|c: char| c == '/' || c.is_whitespace() || c.is_control()) {
-            return Err(format!("a root has at most {MAX_ROOT_BYTES} bytes, and no spaces or slashes"));
+            return Err(PlanError::InvalidRoot { max_bytes: MAX_ROOT_BYTES });
         }
         Ok(Self { rule, form, root })
     }
@@ -169,15 +170,15 @@ impl Haul {
     }
 
     /// Adds another haul. It refuses one with another rule, symmetry or root, or with soups that are already counted.
-    pub(crate) fn merge(&mut self, other: Self) -> Result<(), String> {
+    pub(crate) fn merge(&mut self, other: Self) -> Result<(), MergeError> {
         if let Some(difference) = other.plan.difference(&self.plan) {
-            return Err(format!("it has {difference}"));
+            return Err(MergeError::DifferentPlan { difference });
         }
         let shared = |range: &Range<u64>| {
             self.done.iter().map(|own| own.start.max(range.start)..own.end.min(range.end)).find(|both| !both.is_empty())
         };
         if let Some(Range { start, end }) = other.done.iter().find_map(shared) {
-            return Err(format!("soups {start} to {} would be counted twice", end - 1));
+            return Err(MergeError::Overlap { first: start, last: end - 1 });
         }
         self.add(other);
         Ok(())

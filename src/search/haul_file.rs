@@ -1,9 +1,10 @@
 //! Saves a haul as a JSON file, and reads it back so that a search can resume.
 
 use super::catalogue::Species;
+use super::error::HaulFileError;
 use super::haul::{Find, Growth, Haul, Plan, SoupLifespan};
 use crate::format::apgcode;
-use crate::{Rule, files, text};
+use crate::{Rule, files};
 use serde::{Deserialize, Serialize};
 use std::io::{self, Read};
 use std::ops::Range;
@@ -70,25 +71,25 @@ impl Haul {
     }
 
     /// Returns the haul, and the soups that its search was asked for.
-    pub(crate) fn read(source: impl Read) -> Result<(Self, Range<u64>), String> {
+    pub(crate) fn read(source: impl Read) -> Result<(Self, Range<u64>), HaulFileError> {
         let mut bytes = Vec::new();
-        source.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+        source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
         if bytes.len() as u64 > MAX_BYTES {
-            return Err(format!("it is longer than {}", text::bytes(MAX_BYTES)));
+            return Err(HaulFileError::TooLong { max_bytes: MAX_BYTES });
         }
-        let refusal = |error| text::printable(&format!("it is not a whole file from `search -o` ({error})"));
+        let refusal = |cause| HaulFileError::NotAHaul { cause };
         let VersionHeader { lifeloom_search } = serde_json::from_slice(&bytes).map_err(refusal)?;
         if lifeloom_search != VERSION {
-            return Err(format!("it has version {lifeloom_search}, and this Lifeloom reads version {VERSION}"));
+            return Err(HaulFileError::UnknownVersion { found: lifeloom_search, supported: VERSION });
         }
         let file: HaulFile = serde_json::from_slice(&bytes).map_err(refusal)?;
         let is_in_order = file.done.iter().flat_map(|range| [range.start, range.end]).is_sorted();
         let is_code =
             |code: &str| apgcode::body(code.as_bytes()).is_some() && code.bytes().all(|c| c.is_ascii_graphic());
         if !is_in_order || file.seconds < 0.0 || !file.objects.iter().all(|object| is_code(&object.apgcode)) {
-            return Err("its soups, seconds or objects are damaged".into());
+            return Err(HaulFileError::Damaged);
         }
-        let rule = file.rule.parse::<Rule>().map_err(|error| error.to_string())?;
+        let rule = file.rule.parse::<Rule>()?;
         let mut read = Self::new(Plan::new(&rule, file.symmetry.parse()?, Some(file.root))?);
         for SavedObject { apgcode, count, samples } in file.objects {
             let name = crate::library::name_of(&apgcode, &rule);

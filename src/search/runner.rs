@@ -2,7 +2,7 @@
 //! which the evaluators merge their results.
 
 use super::error::SearchError;
-use crate::engine::{self, SimulationError};
+use crate::engine::{self, EngineError, SimulationError};
 use crate::sync::lock;
 use crate::{Options, Progress};
 use std::collections::VecDeque;
@@ -84,7 +84,7 @@ pub(super) fn run<E: Evaluator>(
             let sender = sender.clone();
             if let Err(error) = std::thread::Builder::new().spawn_scoped(scope, move || sender.send(work())) {
                 stop.cancel();
-                failure = Some(SimulationError::Unsupported(format!("cannot start threads: {error}")).into());
+                failure = Some(EngineError::ThreadStart(error.to_string()).into());
                 break;
             }
         }

@@ -52,9 +52,7 @@ pub(crate) fn run(
     let gpu = match options.engine {
         None | Some(EngineKind::Gpu) => GpuState::Untried,
         Some(EngineKind::Cpu) => GpuState::Unavailable,
-        Some(engine) => {
-            return Err(SimulationError::Unsupported(format!("a search runs on cpu or gpu, not on {engine}")).into());
-        }
+        Some(engine) => return Err(SearchError::UnsuitableEngine(engine)),
     };
     let plan = lock(haul).plan.clone();
     let earlier_seconds = lock(haul).seconds;

@@ -93,9 +93,9 @@ fn parts_add_up_to_the_whole_and_overlaps_are_refused() {
     let [whole, first, mut second] = [0..60, 0..25, 25..60].map(|soups| searched(&life, soups, &options).unwrap());
     second.merge(first.clone()).unwrap();
     assert_eq!((totals(&second), &second.longest, &second.done), (totals(&whole), &whole.longest, &whole.done));
-    assert_eq!(second.merge(first).unwrap_err(), "soups 0 to 24 would be counted twice");
-    assert!(second.merge(Haul::new(plan("HighLife", "C1"))).unwrap_err().contains("B36/S23"));
-    assert!(second.merge(Haul::new(plan("Life", "C2_1"))).unwrap_err().contains("symmetry"));
+    assert_eq!(second.merge(first).unwrap_err().to_string(), "soups 0 to 24 would be counted twice");
+    assert!(second.merge(Haul::new(plan("HighLife", "C1"))).unwrap_err().to_string().contains("B36/S23"));
+    assert!(second.merge(Haul::new(plan("Life", "C2_1"))).unwrap_err().to_string().contains("symmetry"));
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn version_1_opens_whole_and_is_written_back_the_same() {
     haul.save(wanted, &folder.path().join("haul.json")).unwrap();
     assert_eq!(std::fs::read_to_string(folder.path().join("haul.json")).unwrap(), SAMPLE);
     let later = SAMPLE.replace("\"lifeloom_search\":1", "\"lifeloom_search\":2");
-    assert!(Haul::read(later.as_bytes()).err().unwrap().contains("version 2"));
+    assert!(Haul::read(later.as_bytes()).err().unwrap().to_string().contains("version 2"));
 }
 
 proptest! {
@@ -116,7 +116,7 @@ proptest! {
     fn a_damaged_haul_is_read_or_refused(damage in testing::damage()) {
         match Haul::read(&damage.applied_to(SAMPLE.into())[..]) {
             Ok((haul, _)) => prop_assert_eq!(haul.missing(0..u64::MAX).len() as u64 <= haul.soups() + 1, true),
-            Err(cause) => prop_assert!(!cause.is_empty() && !cause.contains(char::is_control)),
+            Err(cause) => prop_assert!(!cause.to_string().is_empty() && !cause.to_string().contains(char::is_control)),
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::probe::{self, GpuProbe};
 use super::seed::Seed;
 use crate::engine::gpu::{self, trials};
-use crate::engine::{Engine, EngineKind, Options, Result, SimulationError, choice, grid_name};
+use crate::engine::{Engine, EngineError, EngineKind, EngineResult, Options, choice, grid_name};
 use crate::{Rule, Soup};
 use std::time::Duration;
 
@@ -17,7 +17,7 @@ pub(super) struct BuiltEngine {
     pub probe: Option<GpuProbe>,
 }
 
-fn create_and_fill(kind: EngineKind, rule: &Rule, seed: &Seed, options: &Options) -> Result<BuiltEngine> {
+fn create_and_fill(kind: EngineKind, rule: &Rule, seed: &Seed, options: &Options) -> EngineResult<BuiltEngine> {
     let mut engine = choice::create(kind, rule, options)?;
     match seed {
         Seed::Cells(cells) => engine.toggle(cells)?,
@@ -33,7 +33,7 @@ fn create_and_fill(kind: EngineKind, rule: &Rule, seed: &Seed, options: &Options
 }
 
 /// Builds the GPU engine that the user chose in a window, or the CPU engine if the GPU is not ready yet.
-fn gpu_or_temporary_cpu(rule: &Rule, seed: &Seed, options: &Options) -> Result<BuiltEngine> {
+fn gpu_or_temporary_cpu(rule: &Rule, seed: &Seed, options: &Options) -> EngineResult<BuiltEngine> {
     let grid = probe::gpu_grid(rule, seed.bounds())?;
     let on_cpu = |probe| Ok(BuiltEngine { probe, ..create_and_fill(EngineKind::Cpu, rule, seed, options)? });
     let mut readiness = Ok(());
@@ -43,12 +43,12 @@ fn gpu_or_temporary_cpu(rule: &Rule, seed: &Seed, options: &Options) -> Result<B
         readiness = outcome.map(drop);
     }
     match readiness.and_then(|()| create_and_fill(EngineKind::Gpu, rule, seed, options)) {
-        Err(SimulationError::Device(_)) => on_cpu(None),
+        Err(EngineError::Device(_)) => on_cpu(None),
         outcome => outcome,
     }
 }
 
-fn build_one(kind: EngineKind, rule: &Rule, seed: &Seed, options: &Options) -> Result<BuiltEngine> {
+fn build_one(kind: EngineKind, rule: &Rule, seed: &Seed, options: &Options) -> EngineResult<BuiltEngine> {
     let is_named_gpu = options.engine == Some(EngineKind::Gpu) && kind == EngineKind::Gpu;
     if is_named_gpu && options.is_interactive && choice::objection(kind, rule).is_none() {
         return gpu_or_temporary_cpu(rule, seed, options);
@@ -56,7 +56,7 @@ fn build_one(kind: EngineKind, rule: &Rule, seed: &Seed, options: &Options) -> R
     loop {
         match create_and_fill(kind, rule, seed, options) {
             // The loop ends, because the provider opens no more devices after a few losses.
-            Err(SimulationError::Device(_)) if is_named_gpu && gpu::is_hardware(options).is_ok() => {}
+            Err(EngineError::Device(_)) if is_named_gpu && gpu::is_hardware(options).is_ok() => {}
             outcome => return outcome,
         }
     }
@@ -68,7 +68,7 @@ pub(super) fn first_that_works(
     rule: &Rule,
     seed: &Seed,
     options: &Options,
-) -> Result<BuiltEngine> {
+) -> EngineResult<BuiltEngine> {
     let mut first_error = None;
     for &kind in kinds {
         match build_one(kind, rule, seed, options) {
@@ -76,7 +76,7 @@ pub(super) fn first_that_works(
             Err(error) => first_error = first_error.or(Some(error)),
         }
     }
-    Err(first_error.unwrap_or_else(|| SimulationError::Unsupported("no engine can run this world".into())))
+    Err(first_error.unwrap_or(EngineError::NoEngine))
 }
 
 /// Returns the least memory that any engine needs for a bounded grid: two copies of one bit per cell and plane.
@@ -85,6 +85,6 @@ pub(super) fn min_grid_bytes(rule: &Rule) -> u64 {
 }
 
 /// Refuses a grid that no engine could fit in the memory limit.
-pub(super) fn check_grid_fits(rule: &Rule, options: &Options) -> Result<()> {
+pub(super) fn check_grid_fits(rule: &Rule, options: &Options) -> EngineResult<()> {
     options.reserve(grid_name(rule.topology()), min_grid_bytes(rule))
 }

@@ -3,7 +3,7 @@
 use super::history::{History, Origin};
 use super::seed::Seed;
 use super::world::Simulation;
-use crate::engine::Result;
+use crate::engine::{EngineError, EngineResult, Result};
 use crate::{Pattern, Point, Rect, Rule};
 use num_bigint::BigInt;
 
@@ -106,9 +106,9 @@ impl Simulation {
 
     /// Without undo and rewind, the history only has to rebuild the present. So once its edits take more memory than
     /// the cells do, it starts again from the present cells.
-    fn keep_history_short(&mut self) -> Result<()> {
+    fn keep_history_short(&mut self) -> EngineResult<()> {
         if !self.history.is_kept() && self.history.is_mostly_edits(self.engine_bytes()) {
-            self.history = History::new(Seed::Cells(self.pattern()?), self.rule().clone(), self.generation().clone());
+            self.history = History::new(Seed::Cells(self.read_all()?), self.rule().clone(), self.generation().clone());
         }
         self.update_claim();
         Ok(())
@@ -132,7 +132,7 @@ impl Simulation {
             let now = self.history.now().clone();
             self.history.begin(Origin::Edit(now.epoch, change), self.rule().clone(), now.generation);
         }
-        self.keep_history_short()
+        Ok(self.keep_history_short()?)
     }
 
     /// Replaces the whole world. If the new one cannot be built, the old one stays.
@@ -157,10 +157,7 @@ impl Simulation {
     pub(crate) fn set_generation(&mut self, generation: BigInt) -> Result<()> {
         let period = self.rule().period();
         if period.phase_of(&generation) != period.phase_of(self.generation()) {
-            let time = period.time;
-            return Err(crate::SimulationError::Unsupported(format!(
-                "this rule repeats every {time} generations, so the generation has to change by a multiple of {time}"
-            )));
+            return Err(EngineError::GenerationOutOfPhase { period: period.time }.into());
         }
         let cells = self.pattern()?;
         let rule = self.rule().clone();
@@ -179,7 +176,7 @@ impl Simulation {
     }
 
     /// Puts the present cells in an engine for another rule.
-    pub(super) fn convert(&mut self, rule: &Rule) -> Result<()> {
+    pub(super) fn convert(&mut self, rule: &Rule) -> EngineResult<()> {
         self.check_grid_fits(rule)?;
         let cells = self.take_cells()?;
         self.install(rule, &Seed::Cells(converted(&cells, self.rule(), rule)), Some(Seed::Cells(cells)))

@@ -7,29 +7,29 @@ use super::seed::Seed;
 use super::selector::Selector;
 use super::world::Simulation;
 use crate::engine::gpu::{self, trials};
-use crate::engine::{Engine, EngineKind, Options, Result, SimulationError, choice};
+use crate::engine::{Engine, EngineKind, EngineResult, Options, Result, choice};
 use crate::{Pattern, Progress, Rule};
 
 impl Simulation {
     /// Refuses a grid that cannot fit, before a large engine is freed to make room for it.
-    pub(super) fn check_grid_fits(&self, rule: &Rule) -> Result<()> {
+    pub(super) fn check_grid_fits(&self, rule: &Rule) -> EngineResult<()> {
         if self.slot.is_large() { build::check_grid_fits(rule, &self.own_options()) } else { Ok(()) }
     }
 
     /// Returns all cells. A large engine is freed on the way, so the caller must put another in its place.
-    pub(super) fn take_cells(&mut self) -> Result<Pattern> {
+    pub(super) fn take_cells(&mut self) -> EngineResult<Pattern> {
         match self.slot.make_room().map(Engine::into_pattern) {
             Some(Ok(cells)) => Ok(cells),
             Some(Err(error)) => {
                 self.slot.lose_engine(&error)?;
-                self.pattern()
+                self.read_all()
             }
-            None => self.pattern(),
+            None => self.read_all(),
         }
     }
 
     /// Returns the present cells if their engine has to be freed for a world under `rule` that may turn out not to fit.
-    pub(super) fn fallback_cells(&mut self, rule: &Rule) -> Result<Option<Seed>> {
+    pub(super) fn fallback_cells(&mut self, rule: &Rule) -> EngineResult<Option<Seed>> {
         self.check_grid_fits(rule)?;
         let is_no_larger =
             rule.topology().is_bounded() && build::min_grid_bytes(rule) <= build::min_grid_bytes(self.rule());
@@ -39,7 +39,7 @@ impl Simulation {
     /// Replaces the engine by a new one that holds `seed`. If the named engine cannot run the rule, the choice becomes
     /// automatic and the user gets a notice. After a failure the present world goes on, from `fallback` or else from
     /// the history.
-    pub(super) fn install(&mut self, rule: &Rule, seed: &Seed, fallback: Option<Seed>) -> Result<()> {
+    pub(super) fn install(&mut self, rule: &Rule, seed: &Seed, fallback: Option<Seed>) -> EngineResult<()> {
         let objection = self.options.engine.and_then(|named| choice::objection(named, rule));
         let options = if objection.is_some() { self.options.with_engine(None) } else { self.options.clone() };
         let mut kinds = seed.candidates(rule, &options);
@@ -77,7 +77,7 @@ impl Simulation {
         seed: &Seed,
         options: &Options,
         fallback: Option<Seed>,
-    ) -> Result<()> {
+    ) -> EngineResult<()> {
         drop(self.slot.make_room());
         match build::first_that_works(kinds, rule, seed, &options.in_place_of(&self.claim)) {
             Ok(built) => {
@@ -126,7 +126,7 @@ impl Simulation {
         }
     }
 
-    fn move_to_first_of(&mut self, kinds: &[EngineKind], options: &Options) -> Result<()> {
+    fn move_to_first_of(&mut self, kinds: &[EngineKind], options: &Options) -> EngineResult<()> {
         let seed = match self.unchanged_seed() {
             Some(seed) => seed,
             None => Seed::Cells(self.take_cells()?),
@@ -140,7 +140,7 @@ impl Simulation {
         log::info!("on {} from generation {}", self.engine(), self.generation());
     }
 
-    pub(super) fn move_to(&mut self, kind: EngineKind) -> Result<()> {
+    pub(super) fn move_to(&mut self, kind: EngineKind) -> EngineResult<()> {
         self.move_to_first_of(&[kind], &self.options.clone())
     }
 
@@ -163,19 +163,22 @@ impl Simulation {
         Ok(())
     }
 
-    pub(super) fn toggle(&mut self, change: &Pattern) -> Result<()> {
+    pub(super) fn toggle(&mut self, change: &Pattern) -> EngineResult<()> {
         self.try_engines(|world| world.with_recovery(&Progress::default(), |slot| slot.toggle(change)))
     }
 
     /// Calls the engine as [`Self::with_engine`] does, and moves to another engine if this one cannot hold the world.
-    pub(super) fn with_any_engine<T>(&mut self, mut call: impl FnMut(&mut dyn Engine) -> Result<T>) -> Result<T> {
+    pub(super) fn with_any_engine<T>(
+        &mut self,
+        mut call: impl FnMut(&mut dyn Engine) -> EngineResult<T>,
+    ) -> EngineResult<T> {
         self.try_engines(|world| world.with_engine(&mut call))
     }
 
     /// Runs `attempt`. If the engine cannot hold the world and the choice is automatic, it tries another engine.
-    pub(super) fn try_engines<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+    pub(super) fn try_engines<T>(&mut self, mut attempt: impl FnMut(&mut Self) -> EngineResult<T>) -> EngineResult<T> {
         let error = match attempt(self) {
-            Err(error @ (SimulationError::OutOfMemory(_) | SimulationError::Unsupported(_))) => error,
+            Err(error) if error.calls_for_another_engine() => error,
             outcome => return outcome,
         };
         if self.options.engine.is_some() || !self.slot.has_engine() {

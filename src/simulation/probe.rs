@@ -5,7 +5,7 @@ use super::reason::EngineReason;
 use super::selector::{Cost, Measurement};
 use crate::engine::background::BackgroundTask;
 use crate::engine::gpu::{self, grid_rule, trials};
-use crate::engine::{EngineKind, Options, Result};
+use crate::engine::{EngineKind, EngineResult, Options};
 use crate::{Rect, Rule};
 
 /// A larger grid is timed on a part of this size. 8192² cells keep any card busy, and exceed a processor's caches.
@@ -15,7 +15,7 @@ const MAX_TIMED_CELLS: u64 = 1 << 26;
 pub(super) type GpuProbe = BackgroundTask<Measurement>;
 
 /// Returns the rule on the bounded grid that the GPU would use for cells within `bounds`.
-pub(super) fn gpu_grid(rule: &Rule, bounds: Option<Rect>) -> Result<Rule> {
+pub(super) fn gpu_grid(rule: &Rule, bounds: Option<Rect>) -> EngineResult<Rule> {
     if rule.topology().is_bounded() {
         return Ok(rule.clone());
     }

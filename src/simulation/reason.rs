@@ -1,6 +1,6 @@
 //! The reason why a world runs on its engine, in words for the user.
 
-use crate::engine::{EngineKind, SimulationError};
+use crate::engine::{EngineError, EngineKind};
 use std::fmt;
 
 /// Why a world runs on its engine. Its text completes a sentence such as "CPU, because ...".
@@ -30,11 +30,12 @@ pub(crate) enum EngineReason {
 
 impl EngineReason {
     /// Returns the reason for using the CPU after the GPU has given this error.
-    pub(super) fn of_gpu_error(error: &SimulationError) -> Self {
+    pub(super) fn of_gpu_error(error: &EngineError) -> Self {
         match error {
-            SimulationError::Device(_) => Self::GpuFailed,
-            SimulationError::OutOfMemory(_) => Self::GpuOutOfMemory,
-            SimulationError::Cancelled => Self::GpuCancelled,
+            EngineError::Device(_) => Self::GpuFailed,
+            EngineError::OutOfMemory(_) => Self::GpuOutOfMemory,
+            EngineError::Cancelled => Self::GpuCancelled,
+            EngineError::WrongGpuResult(_) => Self::GpuFailed,
             _ => Self::GpuCannotRunWorld,
         }
     }

@@ -4,7 +4,7 @@ use super::probe;
 use super::slot::{EngineSlot, RecoveryWatcher};
 use super::stored::StoredCells;
 use super::world::Simulation;
-use crate::engine::{Engine, EngineKind, Result, SimulationError, Step, gpu};
+use crate::engine::{Engine, EngineError, EngineKind, EngineResult, Result, Step, gpu};
 use crate::{BigUint, Progress, text};
 use std::time::{Duration, Instant};
 
@@ -21,11 +21,14 @@ impl Simulation {
         self.slot.release();
         self.slot.recovery.is_under_way = false;
         self.saved_cells = None;
-        self.restore(&Progress::default())
+        Ok(self.restore(&Progress::default())?)
     }
 
     /// Calls the engine. If its device fails, the world is restored and the call is repeated.
-    pub(super) fn with_engine<T>(&mut self, mut call: impl FnMut(&mut dyn Engine) -> Result<T>) -> Result<T> {
+    pub(super) fn with_engine<T>(
+        &mut self,
+        mut call: impl FnMut(&mut dyn Engine) -> EngineResult<T>,
+    ) -> EngineResult<T> {
         self.with_recovery(&Progress::default(), |slot| slot.call(&mut call))
     }
 
@@ -34,21 +37,21 @@ impl Simulation {
     pub(super) fn with_recovery<T>(
         &mut self,
         progress: &Progress,
-        mut attempt: impl FnMut(&mut EngineSlot) -> Option<Result<T>>,
-    ) -> Result<T> {
+        mut attempt: impl FnMut(&mut EngineSlot) -> Option<EngineResult<T>>,
+    ) -> EngineResult<T> {
         loop {
             match attempt(&mut self.slot) {
                 None => self.restore(progress)?,
-                Some(Err(cause @ SimulationError::Device(_))) => self.slot.lose_engine(&cause)?,
+                Some(Err(cause @ EngineError::Device(_))) => self.slot.lose_engine(&cause)?,
                 Some(outcome) => return outcome,
             }
         }
     }
 
     /// Reads from the engine. If the card has no memory left for reading its cells, the world is restored on the CPU.
-    pub(super) fn inspect<T>(&mut self, mut call: impl FnMut(&mut dyn Engine) -> Result<T>) -> Result<T> {
+    pub(super) fn inspect<T>(&mut self, mut call: impl FnMut(&mut dyn Engine) -> EngineResult<T>) -> EngineResult<T> {
         match self.with_engine(&mut call) {
-            Err(cause @ SimulationError::OutOfMemory(_)) if self.is_running_on_gpu() => {
+            Err(cause @ EngineError::OutOfMemory(_)) if self.is_running_on_gpu() => {
                 self.slot.lose_engine(&cause)?;
                 self.with_engine(call)
             }
@@ -61,32 +64,32 @@ impl Simulation {
     }
 
     /// Returns the generations of one step and the time that it took, without the time of any recovery.
-    pub(super) fn step_with_recovery(&mut self, step: Step) -> Result<(BigUint, Duration)> {
+    pub(super) fn step_with_recovery(&mut self, step: Step) -> EngineResult<(BigUint, Duration)> {
         loop {
             self.check_named_gpu_is_usable()?;
             let start = Instant::now();
             match self.slot.call(|engine| engine.step(step)) {
                 None => self.restore(step.cancel)?,
-                Some(Err(cause @ SimulationError::Device(_))) => self.slot.lose_engine(&cause)?,
+                Some(Err(cause @ EngineError::Device(_))) => self.slot.lose_engine(&cause)?,
                 Some(outcome) => return Ok((outcome?, start.elapsed())),
             }
         }
     }
 
     /// Without a window, no other engine steps in for a GPU that the user named. The CPU may only hold the cells.
-    fn check_named_gpu_is_usable(&self) -> Result<()> {
+    fn check_named_gpu_is_usable(&self) -> EngineResult<()> {
         if self.options.engine != Some(EngineKind::Gpu) || self.options.is_interactive || self.is_running_on_gpu() {
             return Ok(());
         }
         match gpu::is_hardware(&self.options) {
             Ok(_) if self.engine() == EngineKind::Gpu => Ok(()),
-            Ok(_) => Err(SimulationError::Device("the world could not be restored on it".into())),
-            Err(error) => Err(SimulationError::Device(error.to_string())),
+            Ok(_) => Err(EngineError::Device("the world could not be restored on it".into())),
+            Err(error) => Err(EngineError::Device(error.to_string())),
         }
     }
 
     /// Gives the world an engine again, from its saved cells or else by replaying the history.
-    fn restore(&mut self, progress: &Progress) -> Result<()> {
+    fn restore(&mut self, progress: &Progress) -> EngineResult<()> {
         if let Some(saved) = self.saved_cells.clone() {
             return self.resume(&saved.cells);
         }
@@ -102,12 +105,12 @@ impl Simulation {
             match self.replay(&before.now, progress) {
                 // A checkpoint on disk was damaged, so the next replay starts from an earlier point.
                 Err(_) if self.history.intact_stored_checkpoints() < intact_checkpoints => self.slot.release(),
-                Err(cause @ SimulationError::Device(_)) => {
+                Err(cause @ EngineError::Device(_)) => {
                     self.slot.release();
                     self.slot.recovery.cause = Some(cause);
                 }
                 // The grid may not fit on the card a second time.
-                Err(error) if self.would_restore_on_gpu() && error != SimulationError::Cancelled => {
+                Err(error) if self.would_restore_on_gpu() && error != EngineError::Cancelled => {
                     self.leave_gpu(&error);
                 }
                 outcome => break outcome,
@@ -143,7 +146,7 @@ impl Simulation {
         self.engine() == EngineKind::Gpu || self.options.engine == Some(EngineKind::Gpu)
     }
 
-    fn leave_gpu(&mut self, cause: &SimulationError) {
+    fn leave_gpu(&mut self, cause: &EngineError) {
         self.slot.fall_back_to_cpu();
         self.give_up_gpu(cause);
     }
@@ -154,7 +157,7 @@ impl Simulation {
             return;
         }
         let readiness = match &self.slot.recovery.cause {
-            Some(cause @ SimulationError::OutOfMemory(_)) => Err(cause.clone()),
+            Some(cause @ EngineError::OutOfMemory(_)) => Err(cause.clone()),
             _ => self.wait_for_gpu(progress),
         };
         if let Err(error) = readiness {
@@ -163,27 +166,27 @@ impl Simulation {
     }
 
     /// Waits until there is a working device that has compiled the rule's kernel.
-    fn wait_for_gpu(&self, progress: &Progress) -> Result<()> {
+    fn wait_for_gpu(&self, progress: &Progress) -> EngineResult<()> {
         let grid = probe::gpu_grid(self.rule(), None)?;
         let timeout = self.slot.recovery.device_timeout;
         let mut deadline = Instant::now() + timeout;
         while !progress.is_cancelled() {
             match gpu::is_hardware(&self.options) {
-                Err(SimulationError::Device(_)) if Instant::now() < deadline => std::thread::sleep(POLL_INTERVAL),
+                Err(EngineError::Device(_)) if Instant::now() < deadline => std::thread::sleep(POLL_INTERVAL),
                 Err(error) => return Err(error),
                 Ok(_) => match probe::prepare(grid.clone(), &self.own_options()).wait_unless_cancelled(progress) {
-                    Err(SimulationError::Device(_)) => deadline = Instant::now() + timeout,
+                    Err(EngineError::Device(_)) => deadline = Instant::now() + timeout,
                     outcome => return outcome.map(drop),
                 },
             }
         }
-        Err(SimulationError::Cancelled)
+        Err(EngineError::Cancelled)
     }
 
-    pub(super) fn checkpoint_if_due(&mut self, progress: &Progress) -> Result<()> {
+    pub(super) fn checkpoint_if_due(&mut self, progress: &Progress) -> EngineResult<()> {
         if self.history.wants_checkpoint() {
             let start = Instant::now();
-            let cells = self.pattern()?;
+            let cells = self.read_all()?;
             self.history.add_checkpoint(cells, start.elapsed());
         }
         // A checkpoint on disk is only of use for rewinding, or when a graphics device may lose the cells.
@@ -194,16 +197,17 @@ impl Simulation {
         Ok(())
     }
 
-    fn store_checkpoint(&mut self, progress: &Progress) -> Result<()> {
+    fn store_checkpoint(&mut self, progress: &Progress) -> EngineResult<()> {
         let rect = match self.rule().topology().rect() {
             Some(grid) => Some(grid),
-            None => self.bounds()?,
+            None => self.count()?.bounds,
         };
         let folder = self.options.checkpoint_folder.clone();
         let write = |rect| self.inspect(|engine| StoredCells::write(engine, &rect, folder.as_deref(), progress));
         match rect.map(write).transpose() {
             Ok(cells) => self.history.add_stored_checkpoint(cells),
-            Err(SimulationError::Unsupported(cause)) => {
+            Err(error @ EngineError::CheckpointWrite(_)) => {
+                let cause = error.to_string();
                 self.history.add_stored_checkpoint(None);
                 if !self.notices.contains(&cause) {
                     self.notices.push(cause);

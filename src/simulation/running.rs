@@ -5,7 +5,7 @@ use super::seed::Seed;
 use super::selector::Measurement;
 use super::world::Simulation;
 use crate::Progress;
-use crate::engine::{Result, SimulationError, Step};
+use crate::engine::{EngineError, EngineResult, Result, Step};
 use num_bigint::{BigInt, BigUint};
 use num_traits::Signed;
 use std::time::{Duration, Instant};
@@ -19,15 +19,15 @@ impl Simulation {
     /// Works like [`Self::advance`], and reports to `progress`. A cancelled run stops at a whole generation.
     pub fn advance_with(&mut self, generations: impl Into<BigInt>, progress: &Progress) -> Result<()> {
         self.run(&generations.into(), Limits::reporting(progress))?;
-        self.finish_unless_cancelled(progress)
+        Ok(self.finish_unless_cancelled(progress)?)
     }
 
     /// Waits for the steps that a device is still working on.
     pub(crate) fn finish(&mut self) -> Result<()> {
-        self.finish_unless_cancelled(&Progress::default())
+        Ok(self.finish_unless_cancelled(&Progress::default())?)
     }
 
-    fn finish_unless_cancelled(&mut self, progress: &Progress) -> Result<()> {
+    fn finish_unless_cancelled(&mut self, progress: &Progress) -> EngineResult<()> {
         let waited = self.with_recovery(progress, |slot| {
             let start = Instant::now();
             slot.call(|engine| engine.finish().map(|()| start.elapsed()))
@@ -41,7 +41,7 @@ impl Simulation {
     /// Compiles and tunes the engine now, so that no step has to.
     pub(crate) fn prepare(&mut self) -> Result<()> {
         self.select_before_running()?;
-        self.with_any_engine(|engine| engine.prepare())
+        Ok(self.with_any_engine(|engine| engine.prepare())?)
     }
 
     /// Advances as far as the limits allow. [`Self::generation`] then says how far that was.
@@ -49,11 +49,11 @@ impl Simulation {
         let outcome = self.follow_timeline(generations, limits);
         self.history.extend_timeline();
         self.update_claim();
-        outcome
+        Ok(outcome?)
     }
 
     /// Advances without regard to the edits that lie ahead on the timeline.
-    pub(super) fn step_by(&mut self, generations: &BigInt, limits: Limits) -> Result<()> {
+    pub(super) fn step_by(&mut self, generations: &BigInt, limits: Limits) -> EngineResult<()> {
         if generations.is_negative() {
             return self.step_back(generations.magnitude(), limits);
         }
@@ -66,19 +66,19 @@ impl Simulation {
         outcome
     }
 
-    fn step_to(&mut self, target: &BigInt, limits: Limits) -> Result<()> {
+    fn step_to(&mut self, target: &BigInt, limits: Limits) -> EngineResult<()> {
         let generations_left = |world: &Self| (target - world.generation()).into_parts().1;
         let mut remaining = generations_left(self);
         let total = as_float(&remaining);
         while remaining != BigUint::ZERO {
             if limits.progress.is_cancelled() {
-                return Err(SimulationError::Cancelled);
+                return Err(EngineError::Cancelled);
             }
             let cancel = self.slot.begin_step(target, limits.progress);
             let start = Instant::now();
             let (generations, work) = match self.step_once(&remaining, limits.smooth, &cancel) {
                 // The trial engine has reached the target first.
-                Err(SimulationError::Cancelled) if cancel.is_cancelled() && !limits.progress.is_cancelled() => {
+                Err(EngineError::Cancelled) if cancel.is_cancelled() && !limits.progress.is_cancelled() => {
                     let work = start.elapsed();
                     self.history.advance(&BigInt::ZERO, work);
                     (0.0, work)
@@ -99,7 +99,12 @@ impl Simulation {
     }
 
     /// Has the engine take one step. Returns the generations that it advanced by, and the time that it took.
-    pub(super) fn step_once(&mut self, at_most: &BigUint, smooth: bool, cancel: &Progress) -> Result<(f64, Duration)> {
+    pub(super) fn step_once(
+        &mut self,
+        at_most: &BigUint,
+        smooth: bool,
+        cancel: &Progress,
+    ) -> EngineResult<(f64, Duration)> {
         let step = Step { at_most, phase: self.rule().period().phase_of(self.generation()), smooth, cancel };
         let (done, work) = self.try_engines(|world| world.step_with_recovery(step))?;
         let generations = as_float(&done);
@@ -108,17 +113,14 @@ impl Simulation {
     }
 
     /// A second-order world runs backwards when its present and its past change places.
-    fn step_back(&mut self, generations: &BigUint, limits: Limits) -> Result<()> {
+    fn step_back(&mut self, generations: &BigUint, limits: Limits) -> EngineResult<()> {
         if !self.rule().is_reversible() {
-            return Err(SimulationError::Unsupported(format!(
-                "the rule {} cannot run backwards; only SecondOrder rules can",
-                self.rule().text_without_grid()
-            )));
+            return Err(EngineError::Irreversible { rule: self.rule().text_without_grid() });
         }
-        let now = self.pattern()?;
-        let mut reversed = Self::from_seed(Seed::Cells(now.time_reversed()), self.rule(), BigInt::ZERO, &self.options)?;
+        let now = self.read_all()?;
+        let mut reversed = Self::build(Seed::Cells(now.time_reversed()), self.rule(), BigInt::ZERO, &self.options)?;
         let outcome = reversed.step_by(&generations.clone().into(), limits);
-        let change = now.toggled(&reversed.pattern()?.time_reversed());
+        let change = now.toggled(&reversed.read_all()?.time_reversed());
         self.toggle(&change)?;
         self.history.advance(&-reversed.generation(), Duration::ZERO);
         outcome

@@ -1,7 +1,7 @@
 //! The cells that a new engine is filled with.
 
 use super::stored::StoredCells;
-use crate::engine::{EngineKind, Options, Result, SimulationError, choice};
+use crate::engine::{EngineError, EngineKind, EngineResult, Options, choice};
 use crate::{Pattern, Rect, Rule, Soup};
 use std::sync::Arc;
 
@@ -33,11 +33,11 @@ impl Seed {
     }
 
     /// Refuses states that the rule lacks, and leaves out the cells that lie off its grid.
-    pub(super) fn checked(self, rule: &Rule) -> Result<Self> {
+    pub(super) fn checked(self, rule: &Rule) -> EngineResult<Self> {
         let grid = rule.topology();
         match self {
             Self::Cells(cells) if cells.has_states_from(rule.states()) => {
-                Err(SimulationError::Unsupported(format!("the pattern has states that the rule {rule} lacks")))
+                Err(EngineError::UnknownStates { rule: rule.to_string() })
             }
             Self::Cells(cells) => Ok(Self::Cells(cells.clipped(grid))),
             Self::Soup(soup, rect) => Ok(match grid.rect().or_else(|| grid.clip(&rect)) {

@@ -10,7 +10,7 @@ use super::selector::{
 use super::world::Simulation;
 use super::{build, probe};
 use crate::engine::gpu::{self, trials};
-use crate::engine::{EngineKind, Options, Result, SimulationError, choice};
+use crate::engine::{EngineError, EngineKind, EngineResult, Options, Result, choice};
 use crate::{BigInt, BigUint, Rule};
 use std::time::Duration;
 
@@ -62,9 +62,9 @@ impl Simulation {
         work: Duration,
         target: &BigInt,
         limits: Limits,
-    ) -> Result<()> {
+    ) -> EngineResult<()> {
         if self.options.engine.is_some() {
-            return self.move_to_gpu_when_ready();
+            return self.poll_named_gpu();
         }
         self.poll_probe(Duration::ZERO);
         let generation = &self.history.now().generation;
@@ -89,7 +89,7 @@ impl Simulation {
     }
 
     /// Gives the selector a measurement, and then every further measurement that its decisions ask for.
-    pub(super) fn select(&mut self, measurement: Measurement, target: &BigInt) -> Result<()> {
+    pub(super) fn select(&mut self, measurement: Measurement, target: &BigInt) -> EngineResult<()> {
         let mut next = Some(measurement);
         while let Some(measurement) = next {
             let decision = self.selector.observe(measurement);
@@ -99,7 +99,7 @@ impl Simulation {
     }
 
     /// Returns the measurement that the decision asks for, if there is one.
-    pub(super) fn carry_out(&mut self, decision: Decision, target: &BigInt) -> Result<Option<Measurement>> {
+    pub(super) fn carry_out(&mut self, decision: Decision, target: &BigInt) -> EngineResult<Option<Measurement>> {
         match decision {
             Decision::Continue => {}
             Decision::MeasureSize => return Ok(Some(Measurement::Size(self.measure_size()?))),
@@ -128,20 +128,20 @@ impl Simulation {
         Ok(None)
     }
 
-    fn measure_size(&mut self) -> Result<WorldSize> {
+    fn measure_size(&mut self) -> EngineResult<WorldSize> {
         if self.rule().topology().is_bounded() {
             return Ok(WorldSize { population: 1.0, gpu_grid: Some(grid_size(self.rule())) });
         }
-        let survey = self.survey()?;
+        let survey = self.count()?;
         let gpu_grid = probe::gpu_grid(self.rule(), survey.bounds).ok();
         Ok(WorldSize { population: as_float(&survey.population).max(1.0), gpu_grid: gpu_grid.as_ref().map(grid_size) })
     }
 
-    fn start_trial(&mut self, plan: TrialPlan, target: &BigInt) -> Result<Option<Measurement>> {
+    fn start_trial(&mut self, plan: TrialPlan, target: &BigInt) -> EngineResult<Option<Measurement>> {
         let generation = self.generation().clone();
         let (seed, start) = match plan.max_seed_age.and_then(|max_age| self.recent_seed(max_age)) {
             Some(origin) => origin,
-            None => (Seed::Cells(self.pattern()?), generation.clone()),
+            None => (Seed::Cells(self.read_all()?), generation.clone()),
         };
         let rule = self.rule().clone();
         let options = self.own_options();
@@ -186,7 +186,7 @@ impl Simulation {
     }
 
     /// Lets a huge grid wait briefly for the GPU probe, because a soup is cheapest to move before it has changed.
-    pub(super) fn select_before_running(&mut self) -> Result<()> {
+    pub(super) fn select_before_running(&mut self) -> EngineResult<()> {
         let is_huge = self.rule().topology().cell_count() >= HUGE_CELLS;
         let is_on_automatic_cpu = self.options.engine.is_none() && self.engine() == EngineKind::Cpu;
         let needs_probe = self.probe.is_none() && self.selector.is_gpu_untried();
@@ -214,18 +214,18 @@ impl Simulation {
                 return true;
             }
             // If the user chose the GPU, it is prepared again on the next device.
-            Err(SimulationError::Device(_)) if self.is_waiting_for_gpu() => {}
+            Err(EngineError::Device(_)) if self.is_waiting_for_gpu() => {}
             Err(error) => self.give_up_gpu(&error),
         }
         false
     }
 
     /// Stops using the GPU for this world, and tells the user why.
-    pub(super) fn give_up_gpu(&mut self, cause: &SimulationError) {
+    pub(super) fn give_up_gpu(&mut self, cause: &EngineError) {
         self.options.engine = None;
         self.probe = None;
         self.selector.observe(Measurement::GpuUnavailable(EngineReason::of_gpu_error(cause)));
-        if *cause != SimulationError::Cancelled {
+        if *cause != EngineError::Cancelled {
             self.notices.push(format!("using the CPU: {cause}"));
         }
     }
@@ -237,13 +237,17 @@ impl Simulation {
 
     /// Moves such a world to the GPU if that is ready, and otherwise makes sure that it is being prepared.
     pub(crate) fn move_to_gpu_when_ready(&mut self) -> Result<()> {
+        Ok(self.poll_named_gpu()?)
+    }
+
+    fn poll_named_gpu(&mut self) -> EngineResult<()> {
         if self.is_waiting_for_gpu() && self.poll_probe(Duration::ZERO) {
             return self.move_to_gpu();
         }
         if self.is_waiting_for_gpu() && self.probe.is_none() {
             match gpu::is_hardware(&self.options) {
                 // The window has not replaced its lost device yet.
-                Err(SimulationError::Device(_)) => {}
+                Err(EngineError::Device(_)) => {}
                 device => match device.and_then(|_| self.present_gpu_grid()) {
                     Ok(grid) => self.probe = Some(probe::prepare(grid, &self.own_options())),
                     Err(error) => self.give_up_gpu(&error),
@@ -253,14 +257,14 @@ impl Simulation {
         Ok(())
     }
 
-    fn present_gpu_grid(&mut self) -> Result<Rule> {
-        let bounds = if self.rule().topology().is_bounded() { None } else { self.bounds()? };
+    fn present_gpu_grid(&mut self) -> EngineResult<Rule> {
+        let bounds = if self.rule().topology().is_bounded() { None } else { self.count()?.bounds };
         probe::gpu_grid(self.rule(), bounds)
     }
 
-    fn move_to_gpu(&mut self) -> Result<()> {
+    fn move_to_gpu(&mut self) -> EngineResult<()> {
         match self.move_to(EngineKind::Gpu) {
-            Err(SimulationError::Cancelled) => return Err(SimulationError::Cancelled),
+            Err(EngineError::Cancelled) => return Err(EngineError::Cancelled),
             Err(error) => self.give_up_gpu(&error),
             Ok(()) => {}
         }

@@ -3,7 +3,7 @@
 use super::limits::as_float;
 use super::selector::{TrialProgress, TrialState};
 use super::trial::Trial;
-use crate::engine::{Engine, EngineKind, Result, SimulationError};
+use crate::engine::{Engine, EngineError, EngineKind, EngineResult};
 use crate::rule::Period;
 use crate::{BigInt, Pattern, Progress};
 use std::time::{Duration, Instant};
@@ -26,7 +26,7 @@ pub(super) struct Recovery {
     pub watcher: Option<RecoveryWatcher>,
     pub is_under_way: bool,
     /// Why the engine was lost. This is kept until the user has been told.
-    pub cause: Option<SimulationError>,
+    pub cause: Option<EngineError>,
     pub device_timeout: Duration,
 }
 
@@ -114,11 +114,11 @@ impl EngineSlot {
     }
 
     /// Reads or advances the running engine, if there is one. Edits go through [`Self::toggle`].
-    pub(super) fn call<T>(&mut self, call: impl FnOnce(&mut dyn Engine) -> Result<T>) -> Option<Result<T>> {
+    pub(super) fn call<T>(&mut self, call: impl FnOnce(&mut dyn Engine) -> EngineResult<T>) -> Option<EngineResult<T>> {
         self.engine.as_mut().map(|engine| call(&mut **engine))
     }
 
-    pub(super) fn toggle(&mut self, change: &Pattern) -> Option<Result<()>> {
+    pub(super) fn toggle(&mut self, change: &Pattern) -> Option<EngineResult<()>> {
         self.end_trial();
         self.call(|engine| engine.toggle(change))
     }
@@ -147,7 +147,7 @@ impl EngineSlot {
     }
 
     /// Discards an engine that has failed. During a recovery this returns the error, so that the recovery starts again.
-    pub(super) fn lose_engine(&mut self, cause: &SimulationError) -> Result<()> {
+    pub(super) fn lose_engine(&mut self, cause: &EngineError) -> EngineResult<()> {
         self.release();
         self.recovery.cause = Some(cause.clone());
         if self.recovery.is_under_way { Err(cause.clone()) } else { Ok(()) }
@@ -162,7 +162,7 @@ impl EngineSlot {
         trial_start: BigInt,
         running_start: BigInt,
         memory_limit: u64,
-        build: impl FnOnce(u64) -> Result<Box<dyn Engine>> + Send + 'static,
+        build: impl FnOnce(u64) -> EngineResult<Box<dyn Engine>> + Send + 'static,
     ) {
         self.end_trial();
         let running_memory = running_share(self.engine_bytes(), memory_limit);
@@ -290,7 +290,7 @@ mod tests {
     use crate::{Options, Rule};
     use std::sync::mpsc;
 
-    fn hashlife() -> Result<Box<dyn Engine>> {
+    fn hashlife() -> EngineResult<Box<dyn Engine>> {
         let mut engine = choice::create(EngineKind::HashLife, &Rule::default(), &Options::default())?;
         engine.toggle(&pattern(R_PENTOMINO)).map(|()| engine)
     }

@@ -4,7 +4,7 @@
 //! A band is stored as its number of tiles followed by the tiles. A tile is stored as its column, its row, its number
 //! of bit planes, and those planes.
 
-use crate::engine::{Engine, Result, SimulationError};
+use crate::engine::{Engine, EngineError, EngineResult};
 use crate::pattern::{PatternBuilder, Tile};
 use crate::sync::lock;
 use crate::{Pattern, Progress, Rect};
@@ -54,13 +54,13 @@ impl StoredCells {
         rect: &Rect,
         folder: Option<&Path>,
         cancel: &Progress,
-    ) -> Result<Self> {
-        let failed = |error| SimulationError::Unsupported(format!("cannot keep a checkpoint on disk: {error}"));
+    ) -> EngineResult<Self> {
+        let failed = |error: io::Error| EngineError::CheckpointWrite(error.to_string());
         let mut file = create(folder).map_err(failed)?;
         let mut bytes = 0;
         for band in bands(rect) {
             if cancel.is_cancelled() {
-                return Err(SimulationError::Cancelled);
+                return Err(EngineError::Cancelled);
             }
             let mut words = vec![0_u64];
             engine.read(Some(&Pattern::solid(&band)))?.cropped(&band).for_each_tile(&rect.min, |column, row, tile| {
@@ -87,10 +87,10 @@ impl StoredCells {
     }
 
     /// Fills an empty engine.
-    pub(super) fn load_into(&self, engine: &mut dyn Engine) -> Result<()> {
-        let failed = |error| {
+    pub(super) fn load_into(&self, engine: &mut dyn Engine) -> EngineResult<()> {
+        let failed = |error: io::Error| {
             self.is_damaged.store(true, Relaxed);
-            SimulationError::Unsupported(format!("cannot read a checkpoint from disk: {error}"))
+            EngineError::CheckpointRead(error.to_string())
         };
         let mut file = lock(&self.file);
         file.rewind().map_err(failed)?;

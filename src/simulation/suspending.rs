@@ -7,7 +7,7 @@ use super::start::Start;
 use super::stored::StoredCells;
 use super::world::Simulation;
 use crate::Progress;
-use crate::engine::{EngineKind, Options, Result, SimulationError};
+use crate::engine::{EngineError, EngineKind, EngineResult, Options, Result};
 use std::sync::Arc;
 
 /// The cells of an engine of this size or more are saved on disk.
@@ -34,7 +34,7 @@ impl Simulation {
         Ok(())
     }
 
-    fn save_cells(&mut self) -> Result<SavedCells> {
+    fn save_cells(&mut self) -> EngineResult<SavedCells> {
         if let Some(saved) = &self.saved_cells {
             return Ok(saved.clone());
         }
@@ -47,16 +47,16 @@ impl Simulation {
             let folder = self.options.checkpoint_folder.clone();
             match self.inspect(|engine| StoredCells::write(engine, &rect, folder.as_deref(), &Progress::default())) {
                 // If the disk has no room, the cells stay in memory.
-                Err(SimulationError::Unsupported(_)) => {}
+                Err(EngineError::CheckpointWrite(_)) => {}
                 stored => return Ok(SavedCells { cells: Seed::Stored(Arc::new(stored?)), bytes: 0 }),
             }
         }
-        let cells = self.pattern()?;
+        let cells = self.read_all()?;
         Ok(SavedCells { bytes: cells.bytes(), cells: Seed::Cells(cells) })
     }
 
     /// Gives a suspended world an engine. If that fails, the world keeps its cells and can still be saved to a file.
-    pub(super) fn resume(&mut self, cells: &Seed) -> Result<()> {
+    pub(super) fn resume(&mut self, cells: &Seed) -> EngineResult<()> {
         let rule = self.rule().clone();
         match self.install(&rule, cells, None) {
             // Without saved cells, the next use replays the history.

@@ -5,7 +5,7 @@ use super::history::{Direction, Moment, Origin, TimelinePosition};
 use super::limits::Limits;
 use super::world::Simulation;
 use crate::Progress;
-use crate::engine::Result;
+use crate::engine::{EngineResult, Result};
 use num_bigint::BigInt;
 use num_traits::Signed;
 
@@ -26,14 +26,14 @@ impl Simulation {
     }
 
     pub(crate) fn undo(&mut self, progress: &Progress) -> Result<()> {
-        self.undo_or_redo(Direction::Undo, progress)
+        Ok(self.undo_or_redo(Direction::Undo, progress)?)
     }
 
     pub(crate) fn redo(&mut self, progress: &Progress) -> Result<()> {
-        self.undo_or_redo(Direction::Redo, progress)
+        Ok(self.undo_or_redo(Direction::Redo, progress)?)
     }
 
-    fn undo_or_redo(&mut self, direction: Direction, progress: &Progress) -> Result<()> {
+    fn undo_or_redo(&mut self, direction: Direction, progress: &Progress) -> EngineResult<()> {
         let Some(target) = self.history.begin_move(direction) else { return Ok(()) };
         self.go_to(&target, progress)?;
         self.history.finish_move(direction);
@@ -41,7 +41,7 @@ impl Simulation {
     }
 
     /// Advances, and repeats each edit that the timeline has on the way.
-    pub(super) fn follow_timeline(&mut self, generations: &BigInt, limits: Limits) -> Result<()> {
+    pub(super) fn follow_timeline(&mut self, generations: &BigInt, limits: Limits) -> EngineResult<()> {
         let target = self.generation() + generations;
         while generations.is_positive()
             && let Some(edit) = self.history.next_edit().filter(|edit| *edit <= target)
@@ -64,7 +64,7 @@ impl Simulation {
         Ok(())
     }
 
-    fn go_to(&mut self, target: &TimelinePosition, progress: &Progress) -> Result<()> {
+    fn go_to(&mut self, target: &TimelinePosition, progress: &Progress) -> EngineResult<()> {
         let outcome = self.undo_edits_towards(&target.now).and_then(|()| self.replay(&target.now, progress));
         self.history.join_timeline(&target.end);
         self.update_claim();
@@ -72,7 +72,7 @@ impl Simulation {
     }
 
     /// Undoes the edits that were made at the present generation after `target`, by toggling their cells again.
-    fn undo_edits_towards(&mut self, target: &Moment) -> Result<()> {
+    fn undo_edits_towards(&mut self, target: &Moment) -> EngineResult<()> {
         loop {
             let now = self.history.now();
             let epoch = self.history.epoch(now.epoch);
@@ -89,7 +89,7 @@ impl Simulation {
     }
 
     /// Computes `target` from the present cells if they lead there, and otherwise from a checkpoint or a seed.
-    pub(super) fn replay(&mut self, target: &Moment, progress: &Progress) -> Result<()> {
+    pub(super) fn replay(&mut self, target: &Moment, progress: &Progress) -> EngineResult<()> {
         // This collects the moment at which each epoch on the way ends, from the target backwards.
         let mut stretches = vec![target.clone()];
         while let Some(Moment { epoch: id, generation: until }) = stretches.last().cloned() {

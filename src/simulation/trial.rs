@@ -1,6 +1,6 @@
 //! Runs a second engine on a thread of its own, so that its speed can be compared with the running engine's.
 
-use crate::engine::{Engine, EngineKind, Result, SimulationError, Step};
+use crate::engine::{Engine, EngineError, EngineKind, EngineResult, Step};
 use crate::rule::Period;
 use crate::sync::lock;
 use crate::{BigInt, Progress};
@@ -55,7 +55,7 @@ impl Trial {
         kind: EngineKind,
         period: Period,
         generation: BigInt,
-        build: impl FnOnce() -> Result<Box<dyn Engine>> + Send + 'static,
+        build: impl FnOnce() -> EngineResult<Box<dyn Engine>> + Send + 'static,
     ) -> std::io::Result<Self> {
         let state = Mutex::new(State { generation, ..State::default() });
         let shared = Arc::new(Shared { state, ..Shared::default() });
@@ -141,7 +141,7 @@ impl Drop for Trial {
 }
 
 impl Shared {
-    fn run(&self, mut engine: Box<dyn Engine>, period: Period) -> Result<Box<dyn Engine>> {
+    fn run(&self, mut engine: Box<dyn Engine>, period: Period) -> EngineResult<Box<dyn Engine>> {
         lock(&self.state).bytes = engine.bytes();
         let mut goal = lock(&self.state).generation.clone();
         while let Some((generation, target)) = self.wait_for_work() {
@@ -158,7 +158,7 @@ impl Shared {
             };
             match engine.step(step) {
                 Ok(done) => self.publish(generation + BigInt::from(done), engine.bytes()),
-                Err(SimulationError::Cancelled) => lock(&self.state).bytes = engine.bytes(),
+                Err(EngineError::Cancelled) => lock(&self.state).bytes = engine.bytes(),
                 Err(error) => return Err(error),
             }
         }

@@ -6,7 +6,7 @@ use super::probe::GpuProbe;
 use super::seed::{SavedCells, Seed};
 use super::selector::Selector;
 use super::slot::EngineSlot;
-use crate::engine::{EngineKind, Options, Picture, Result, SimulationError, Survey};
+use crate::engine::{EngineError, EngineKind, EngineResult, Options, Picture, Result, Survey};
 use crate::format::Document;
 use crate::memory::Claim;
 use crate::pattern::raster::View;
@@ -41,12 +41,15 @@ impl Simulation {
     /// Starts from a bounded grid filled at random. A soup is the same on every engine and in
     /// every release.
     pub fn from_soup(soup: Soup, rule: &Rule, options: &Options) -> Result<Self> {
-        let rect =
-            rule.topology().rect().ok_or_else(|| SimulationError::Unsupported("a soup needs a bounded grid".into()))?;
+        let rect = rule.topology().rect().ok_or(EngineError::UnboundedSoup)?;
         Self::from_seed(Seed::Soup(soup, rect), rule, BigInt::ZERO, options)
     }
 
     pub(crate) fn from_seed(seed: Seed, rule: &Rule, generation: BigInt, options: &Options) -> Result<Self> {
+        Ok(Self::build(seed, rule, generation, options)?)
+    }
+
+    pub(super) fn build(seed: Seed, rule: &Rule, generation: BigInt, options: &Options) -> EngineResult<Self> {
         let seed = seed.checked(rule)?;
         let kinds = seed.candidates(rule, options);
         let built = build::first_that_works(&kinds, rule, &seed, &options.in_place_of(&Claim::default()))?;
@@ -121,6 +124,10 @@ impl Simulation {
 
     /// The present cells.
     pub fn pattern(&mut self) -> Result<Pattern> {
+        Ok(self.read_all()?)
+    }
+
+    pub(super) fn read_all(&mut self) -> EngineResult<Pattern> {
         match self.unchanged_seed() {
             Some(Seed::Cells(cells)) if !self.slot.has_engine() => Ok(cells),
             _ => self.inspect(|engine| engine.read(None)),
@@ -129,7 +136,7 @@ impl Simulation {
 
     /// Returns the cells, with a lower peak of memory than [`Self::pattern`] has.
     pub(crate) fn into_pattern(mut self) -> Result<Pattern> {
-        self.take_cells()
+        Ok(self.take_cells()?)
     }
 
     /// The present cells, rule and generation.
@@ -169,10 +176,14 @@ impl Simulation {
     }
 
     pub(crate) fn survey(&mut self) -> Result<Survey> {
+        Ok(self.count()?)
+    }
+
+    pub(super) fn count(&mut self) -> EngineResult<Survey> {
         self.inspect(|engine| engine.survey())
     }
 
     pub(crate) fn rasterise(&mut self, view: &View) -> Result<Picture> {
-        self.with_any_engine(|engine| engine.rasterise(view))
+        Ok(self.with_any_engine(|engine| engine.rasterise(view))?)
     }
 }

@@ -1,4 +1,4 @@
-//! The reasons why a grid or its suffix is not valid.
+//! The reasons why a grid or its suffix is not valid, or does not suit a rule.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum GridError {
@@ -26,4 +26,10 @@ pub(crate) enum GridError {
     SphereWithTwoSizes,
     #[error("a sphere needs a square grid")]
     SphereNotSquare,
+    #[error("the rule gives birth to cells in empty space, so it needs a bounded grid")]
+    TableFillsEmptySpace,
+    #[error("with more than two states, a Larger than Life rule with B0 needs a bounded grid")]
+    RangedRuleFillsEmptySpace,
+    #[error("Larger than Life runs on the infinite plane, with dead edges, or on a torus with no shift")]
+    UnsupportedEdges,
 }

@@ -75,13 +75,8 @@ impl Topology {
         Self { width, height, edges: Edges::Torus { shift_x: 0, shift_y: 0 } }
     }
 
-    /// Calls [`Self::validated`], and returns any error as its message.
-    pub(crate) fn new(width: u32, height: u32, edges: Edges) -> Result<Self, String> {
-        Self::validated(width, height, edges).map_err(|error| error.to_string())
-    }
-
     /// Checks a grid and converts it to Golly's canonical form.
-    pub(crate) fn validated(width: u32, height: u32, edges: Edges) -> Result<Self, GridError> {
+    pub(crate) fn new(width: u32, height: u32, edges: Edges) -> Result<Self, GridError> {
         if width.max(height) > MAX_SIDE {
             return Err(GridError::SideTooLong { limit: MAX_SIDE });
         }
@@ -107,7 +102,7 @@ impl Topology {
         Ok(Self { edges, ..grid })
     }
 
-    pub(crate) fn with_boundary(boundary: Boundary, width: u32, height: u32) -> Result<Self, String> {
+    pub(crate) fn with_boundary(boundary: Boundary, width: u32, height: u32) -> Result<Self, GridError> {
         let edges = match boundary {
             Boundary::Infinite => return Ok(Self::PLANE),
             Boundary::Wrap => Self::torus(width, height).edges,

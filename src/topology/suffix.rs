@@ -63,7 +63,7 @@ impl FromStr for Topology {
             'T' => Edges::Torus { shift_x: across.shift, shift_y: down.shift },
             _ => klein(across, down)?,
         };
-        Self::validated(across.length, down.length, edges)
+        Self::new(across.length, down.length, edges)
     }
 }
 

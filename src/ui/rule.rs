@@ -88,7 +88,7 @@ impl Interface {
     /// On the present grid.
     pub(super) fn use_law(&mut self, law: Result<Rule, RuleError>) {
         let grid = self.workspace.tab().frame.rule.topology();
-        match law.map_err(|error| error.to_string()).and_then(|law| law.on(grid)) {
+        match law.map_err(|error| error.to_string()).and_then(|law| law.on(grid).map_err(|error| error.to_string())) {
             Ok(rule) => self.perform(Command::SetRule(rule)),
             Err(cause) => self.workspace.notices.fail(cause),
         }

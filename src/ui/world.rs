@@ -93,7 +93,7 @@ impl Interface {
         self.use_grid(Topology::with_boundary(boundary, width, height));
     }
 
-    fn use_grid(&mut self, grid: Result<Topology, String>) {
+    fn use_grid(&mut self, grid: Result<Topology, crate::topology::GridError>) {
         match grid.and_then(|grid| self.workspace.tab().frame.rule.on(grid)) {
             Ok(rule) => self.perform(Command::SetRule(rule)),
             Err(cause) => self.workspace.notices.fail(cause),

@@ -8,7 +8,7 @@ use super::measure;
 use super::repeat::RepeatDetector;
 use super::resources::CpuResources;
 use crate::engine::bitmap::Bitmap;
-use crate::engine::error::{Result, SimulationError};
+use crate::engine::error::{EngineError, EngineResult};
 use crate::engine::hints;
 use crate::engine::interface::{Engine, Picture, Step, Survey};
 use crate::engine::kernel::{Kernel, Layout};
@@ -54,7 +54,7 @@ pub(in crate::engine) struct Dense {
 }
 
 impl Dense {
-    pub(in crate::engine) fn new(rule: &Rule, resources: CpuResources) -> Result<Self> {
+    pub(in crate::engine) fn new(rule: &Rule, resources: CpuResources) -> EngineResult<Self> {
         let grid = rule.topology();
         let inside = rule.topology().area();
         let effort = if grid.cell_count() < LARGE_CELLS { Effort::Quick } else { Effort::Thorough };
@@ -126,7 +126,7 @@ impl Dense {
     }
 
     /// Runs one pass, and returns whether any block was awake.
-    fn pass(&mut self, generations: usize, phase: usize, step: Step) -> Result<bool> {
+    fn pass(&mut self, generations: usize, phase: usize, step: Step) -> EngineResult<bool> {
         let this_pass = (generations, phase);
         let awake = self.awake_blocks(this_pass == self.last_pass);
         if !awake.contains(&true) {
@@ -164,7 +164,7 @@ impl Dense {
             for (block, awake) in self.blocks.iter_mut().zip(awake) {
                 block.changed |= awake;
             }
-            return Err(SimulationError::Cancelled);
+            return Err(EngineError::Cancelled);
         }
         std::mem::swap(&mut self.front, &mut self.back);
         self.blocks = blocks;
@@ -172,7 +172,7 @@ impl Dense {
         Ok(true)
     }
 
-    fn passes(&mut self, step: Step) -> Result<BigUint> {
+    fn passes(&mut self, step: Step) -> EngineResult<BigUint> {
         /// A small grid gets several passes in each step, because handing work to the threads has a fixed cost.
         const CELLS_PER_STEP: u64 = 1 << 25;
         if let Some(period) = self.repeat.period().filter(|&period| *step.at_most >= period.into()) {
@@ -223,14 +223,14 @@ impl Engine for Dense {
         self.resources.describe()
     }
 
-    fn step(&mut self, step: Step) -> Result<BigUint> {
+    fn step(&mut self, step: Step) -> EngineResult<BigUint> {
         match self.block_grid.all().height() {
             1 => self.passes(step),
             _ => self.resources.pool()?.install(|| self.passes(step)),
         }
     }
 
-    fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern> {
+    fn read(&mut self, region: Option<&Pattern>) -> EngineResult<Pattern> {
         let mut builder = PatternBuilder::default();
         let mut copy = |column, row| {
             if let Some(tile) = self.front.tile(column, row, self.block_grid.inside) {
@@ -248,7 +248,7 @@ impl Engine for Dense {
         Ok(builder.finish(&self.grid.corner()))
     }
 
-    fn toggle(&mut self, change: &Pattern) -> Result<()> {
+    fn toggle(&mut self, change: &Pattern) -> EngineResult<()> {
         let block_grid = self.block_grid;
         self.repeat = RepeatDetector::default();
         change.for_each_tile(&self.grid.corner(), |column, row, tile| {
@@ -261,7 +261,7 @@ impl Engine for Dense {
         Ok(())
     }
 
-    fn fill(&mut self, soup: Soup, _: &Rect) -> Result<()> {
+    fn fill(&mut self, soup: Soup, _: &Rect) -> EngineResult<()> {
         // A soup touches all of both bitmaps, so mapping them lazily or in small pages would save nothing.
         for plane in self.front.planes.iter_mut().chain(&mut self.back.planes) {
             hints::use_huge_pages(plane);
@@ -285,13 +285,13 @@ impl Engine for Dense {
         Ok(())
     }
 
-    fn survey(&mut self) -> Result<Survey> {
+    fn survey(&mut self) -> EngineResult<Survey> {
         let (population, extent) =
             measure::survey(&*self.resources.pool()?, self.resources.options.simd, &self.front, &self.occupied_areas());
         Ok(Survey { population: population.into(), bounds: extent.anchored(&self.grid.corner()) })
     }
 
-    fn rasterise(&mut self, view: &View) -> Result<Picture> {
+    fn rasterise(&mut self, view: &View) -> EngineResult<Picture> {
         let occupied = self.occupied_areas().into_iter().fold(Area::NOTHING, Area::union);
         Ok(measure::rasterise(
             &*self.resources.pool()?,
@@ -304,7 +304,7 @@ impl Engine for Dense {
         .into())
     }
 
-    fn into_pattern(mut self: Box<Self>) -> Result<Pattern> {
+    fn into_pattern(mut self: Box<Self>) -> EngineResult<Pattern> {
         self.back = Bitmap::default();
         self.read(None)
     }

@@ -4,7 +4,7 @@
 
 use super::resources::{CpuResources, check_reach};
 use crate::engine::bitmap::Bitmap;
-use crate::engine::error::{Result, SimulationError};
+use crate::engine::error::{EngineError, EngineResult};
 use crate::engine::interface::{Engine, Picture, Step, Survey};
 use crate::engine::kernel::range::{RangeKernel, RangeScratch};
 use crate::engine::options::total_bytes;
@@ -170,7 +170,7 @@ impl RangedPlane {
     }
 
     /// Advances one generation from the phase `time`, and returns the number of cells computed.
-    fn advance(&mut self, time: usize, step: Step) -> Result<i64> {
+    fn advance(&mut self, time: usize, step: Step) -> EngineResult<i64> {
         let areas = self.pending_areas();
         let cells = areas.iter().map(|area| area.width() * area.height()).sum::<i64>();
         self.resources
@@ -186,7 +186,7 @@ impl RangedPlane {
         } else {
             areas.iter().map(|area| compute(&mut scratch, area)).collect()
         };
-        let results = results.ok_or(SimulationError::Cancelled)?;
+        let results = results.ok_or(EngineError::Cancelled)?;
         self.scratch = scratch;
         self.changes = Vec::new();
         for (position, change) in results.iter().flatten() {
@@ -233,7 +233,7 @@ impl Engine for RangedPlane {
         self.resources.describe()
     }
 
-    fn step(&mut self, step: Step) -> Result<BigUint> {
+    fn step(&mut self, step: Step) -> EngineResult<BigUint> {
         let mut done = 0;
         let mut cells = 0;
         while cells < CELLS_PER_STEP && done < step.capped(u64::MAX) {
@@ -263,11 +263,11 @@ impl Engine for RangedPlane {
         Ok(done.into())
     }
 
-    fn read(&mut self, _: Option<&Pattern>) -> Result<Pattern> {
+    fn read(&mut self, _: Option<&Pattern>) -> EngineResult<Pattern> {
         Ok(self.pattern())
     }
 
-    fn toggle(&mut self, change: &Pattern) -> Result<()> {
+    fn toggle(&mut self, change: &Pattern) -> EngineResult<()> {
         if self.tiles.is_empty()
             && let Some(bounds) = change.bounds()
         {
@@ -282,11 +282,11 @@ impl Engine for RangedPlane {
         Ok(())
     }
 
-    fn survey(&mut self) -> Result<Survey> {
+    fn survey(&mut self) -> EngineResult<Survey> {
         Ok(Survey { population: self.population.into(), bounds: self.bounds().anchored(&self.anchor) })
     }
 
-    fn rasterise(&mut self, view: &View) -> Result<Picture> {
+    fn rasterise(&mut self, view: &View) -> EngineResult<Picture> {
         Ok(self.pattern().as_tree().rasterise(view).into())
     }
 }

@@ -1,6 +1,6 @@
 //! What a CPU engine may use: its threads, its instruction set, its memory and its range of coordinates.
 
-use crate::engine::error::{Result, SimulationError};
+use crate::engine::error::{EngineError, EngineResult};
 use crate::engine::options::{Options, thread_count};
 use crate::engine::simd;
 use crate::engine::threads::PoolSettings;
@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 pub(in crate::engine) struct CpuResources {
     /// The threads are started when they are first needed. A small job never needs them.
-    pool: OnceLock<Result<Arc<ThreadPool>>>,
+    pool: OnceLock<EngineResult<Arc<ThreadPool>>>,
     pub(super) threads: usize,
     pub(super) options: Options,
 }
@@ -21,7 +21,7 @@ impl CpuResources {
         Self { pool: OnceLock::new(), threads: thread_count(options), options: options.clone() }
     }
 
-    pub(super) fn pool(&self) -> Result<Arc<ThreadPool>> {
+    pub(super) fn pool(&self) -> EngineResult<Arc<ThreadPool>> {
         let settings = PoolSettings { threads: self.threads, is_low_priority: self.options.is_interactive };
         self.pool.get_or_init(|| self.options.pool.get(settings)).clone()
     }
@@ -33,11 +33,11 @@ impl CpuResources {
 
 /// Fails if any cell is too far from `anchor`. Coordinates relative to the anchor must fit in 64 bits, even after the
 /// pattern has travelled.
-pub(super) fn check_reach(cells: &Pattern, anchor: &Point) -> Result<()> {
+pub(super) fn check_reach(cells: &Pattern, anchor: &Point) -> EngineResult<()> {
     let near = |area: Area| [area.left, area.top, area.right, area.bottom].iter().all(|edge| edge.abs() <= 1 << 60);
     match cells.bounds() {
         Some(bounds) if !bounds.relative_to(anchor).is_some_and(near) => {
-            Err(SimulationError::Unsupported("the cpu engine holds patterns up to 2^60 cells across".into()))
+            Err(EngineError::PatternTooWide { engine: "cpu", limit: "2^60".into() })
         }
         _ => Ok(()),
     }

@@ -6,7 +6,7 @@ use super::patches::{self, Id, OWN, Patches, RIM, Rows, SIDE};
 use super::resources::{CpuResources, check_reach};
 use super::strip::Strip;
 use super::visit::{PatchBuffers, PatchPass, load, seen_from};
-use crate::engine::error::{Result, SimulationError};
+use crate::engine::error::{EngineError, EngineResult};
 use crate::engine::interface::{Engine, Picture, Step, Survey};
 use crate::engine::kernel::{Kernel, Layout};
 use crate::geometry::{Area, Point, set_bits};
@@ -115,7 +115,7 @@ impl Sparse {
         });
     }
 
-    fn pass(&mut self, generations: usize, phase: usize, step: Step, is_parallel: bool) -> Result<()> {
+    fn pass(&mut self, generations: usize, phase: usize, step: Step, is_parallel: bool) -> EngineResult<()> {
         let planes = self.rule.planes();
         let level = self.resources.options.simd;
         self.resources.options.reserve("the pattern", self.patches.bytes(self.patches.count() as u64))?;
@@ -147,7 +147,7 @@ impl Sparse {
             for &id in &self.active {
                 self.patches.enqueue(id);
             }
-            return Err(SimulationError::Cancelled);
+            return Err(EngineError::Cancelled);
         }
         dispatch!(level, _ => for index in 0..count {
             let id = self.active[index];
@@ -162,7 +162,7 @@ impl Sparse {
         Ok(())
     }
 
-    fn passes(&mut self, step: Step, is_parallel: bool) -> Result<BigUint> {
+    fn passes(&mut self, step: Step, is_parallel: bool) -> EngineResult<BigUint> {
         let generations = step.capped(RIM as u64);
         let mut done = 0;
         let mut visits = 0;
@@ -238,7 +238,7 @@ impl Engine for Sparse {
         self.leaves_core = leaves;
     }
 
-    fn step(&mut self, step: Step) -> Result<BigUint> {
+    fn step(&mut self, step: Step) -> EngineResult<BigUint> {
         self.visits_per_step = VISITS_PER_STEP.min(2 * self.visits_per_step);
         if let Some(done) = self.step_cellwise(step) {
             Ok(done)
@@ -251,7 +251,7 @@ impl Engine for Sparse {
         }
     }
 
-    fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern> {
+    fn read(&mut self, region: Option<&Pattern>) -> EngineResult<Pattern> {
         let wanted = region.and_then(|region| region.bounds()?.relative_to(&self.anchor));
         let mut builder = PatternBuilder::default();
         for id in self.patches.ids() {
@@ -265,7 +265,7 @@ impl Engine for Sparse {
         Ok(builder.finish(&self.anchor))
     }
 
-    fn toggle(&mut self, change: &Pattern) -> Result<()> {
+    fn toggle(&mut self, change: &Pattern) -> EngineResult<()> {
         if self.patches.count() == 0
             && let Some(bounds) = change.bounds()
         {
@@ -307,7 +307,7 @@ impl Engine for Sparse {
         Ok(())
     }
 
-    fn survey(&mut self) -> Result<Survey> {
+    fn survey(&mut self) -> EngineResult<Survey> {
         let mut population = 0_u64;
         let mut extent = Area::NOTHING;
         dispatch!(self.resources.options.simd, _ => for id in self.patches.ids() {
@@ -321,7 +321,7 @@ impl Engine for Sparse {
         Ok(Survey { population: population.into(), bounds: extent.anchored(&self.anchor) })
     }
 
-    fn rasterise(&mut self, view: &View) -> Result<Picture> {
+    fn rasterise(&mut self, view: &View) -> EngineResult<Picture> {
         let mut raster = RasterBuilder::new(view.aligned_to(&self.anchor), &self.anchor);
         let shift = view.shift.min(62);
         for id in self.patches.ids() {

@@ -3,7 +3,7 @@
 
 use super::generate;
 use crate::Rule;
-use crate::engine::error::{Result, SimulationError};
+use crate::engine::error::{EngineError, EngineResult};
 use crate::engine::options::Options;
 use crate::geometry::Area;
 use crate::gpu::{Batch, Binding, Gpu, Shader};
@@ -122,7 +122,7 @@ pub(super) fn shader(rule: &Rule) -> Shader {
 
 impl Arenas {
     /// The spaceships must come first in `templates`.
-    pub(crate) fn new(rule: &Rule, templates: &[Template], options: &Options) -> Result<Self> {
+    pub(crate) fn new(rule: &Rule, templates: &[Template], options: &Options) -> EngineResult<Self> {
         let gpu = options.gpu.get()?;
         let mut packed = Vec::new();
         let mut probes = Vec::new();
@@ -176,7 +176,7 @@ impl Arenas {
         &self,
         count: usize,
         mut write_soup: impl FnMut(usize, &mut Vec<(i64, i64)>),
-    ) -> Result<Vec<Record>> {
+    ) -> EngineResult<Vec<Record>> {
         let mut soups = vec![[0_u32; 1 + SOUP_WORDS]; count];
         let mut cells = Vec::new();
         for (index, [width, words @ ..]) in soups.iter_mut().enumerate() {
@@ -202,7 +202,7 @@ impl Arenas {
         let records: Vec<Record> = self.gpu.download_buffer(&records)?;
         let population = |soup: &[u32]| soup[1..].iter().map(|word| word.count_ones()).sum::<u32>();
         if records.iter().zip(&soups).any(|(record, soup)| record.soup_cells != population(soup)) {
-            return Err(SimulationError::Unsupported("the graphics driver did not run the soups".into()));
+            return Err(EngineError::WrongGpuResult("the graphics driver did not run the soups".into()));
         }
         Ok(records)
     }

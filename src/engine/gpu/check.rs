@@ -5,7 +5,7 @@ use super::grid::GpuGrid;
 use super::shape::{AdapterProfile, Exchange, Shape};
 use super::{shaders, shape_cache};
 use crate::engine::cpu::{CpuResources, Dense};
-use crate::engine::error::{Result, SimulationError};
+use crate::engine::error::{EngineError, EngineResult};
 use crate::engine::interface::{Engine, advance};
 use crate::engine::options::Options;
 use crate::engine::reference::Reference;
@@ -48,21 +48,18 @@ pub(super) fn verified_shape(gpu: &Gpu, rule: &Rule, options: &Options) -> Optio
     shapes.find(|&shape| gpu.verdict(&kernel_name(rule, shape, options)) == Some(true))
 }
 
-pub(super) fn verify_first_shape(gpu: &Arc<Gpu>, rule: &Rule, options: &Options) -> Result<Shape> {
+pub(super) fn verify_first_shape(gpu: &Arc<Gpu>, rule: &Rule, options: &Options) -> EngineResult<Shape> {
     for shape in first_shapes(gpu, rule) {
         if is_right(gpu, rule, shape, options)? {
             return Ok(shape);
         }
     }
-    Err(SimulationError::Unsupported(format!(
-        "the adapter {} computes wrong cells; try another driver",
-        gpu.describe()
-    )))
+    Err(EngineError::WrongGpuResult(format!("the adapter {} computes wrong cells; try another driver", gpu.describe())))
 }
 
 /// Compiles a kernel and all its helper shaders, and returns whether they give the right cells. Each device remembers
 /// the answer.
-pub(super) fn is_right(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Options) -> Result<bool> {
+pub(super) fn is_right(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Options) -> EngineResult<bool> {
     let name = kernel_name(rule, shape, options);
     if let Some(verdict) = gpu.verdict(&name) {
         return Ok(verdict);
@@ -103,7 +100,7 @@ fn sample_cells(rule: &Rule, rect: &Rect) -> Pattern {
     states.fold(cells, |cells, state| cells.overlaid(&soup(0.01, state.into(), rect).map_states(|_| state as u8)))
 }
 
-fn agrees(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Options) -> Result<bool> {
+fn agrees(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Options) -> EngineResult<bool> {
     // Compare at the start, after a partial pass, and after a whole pass that starts in the next phase.
     let stages = if shape.exchange == Exchange::Loads { vec![0, 1] } else { vec![0, 1, shape.generations.into()] };
     let work = rule.topology().cell_count() * rule.definition_work() * stages.iter().sum::<u64>();

@@ -5,7 +5,7 @@ use super::raster_buffers::RasterBuffers;
 use super::shape::Shape;
 use super::slices::Slicer;
 use super::{halo, shaders};
-use crate::engine::error::Result;
+use crate::engine::error::EngineResult;
 use crate::engine::options::Options;
 use crate::gpu::{Batch, Gpu, GridMemory, Shader, Task};
 use crate::{Point, Rect, Rule};
@@ -65,7 +65,7 @@ impl GpuGrid {
         gpu: Arc<Gpu>,
         plan: ChunkPlan,
         shape: Shape,
-    ) -> Result<Self> {
+    ) -> EngineResult<Self> {
         let storage = plan.allocate(rule, &gpu)?;
         Self::assemble(rule, options, gpu, storage, shape)
     }
@@ -77,7 +77,7 @@ impl GpuGrid {
         gpu: Arc<Gpu>,
         (chunks, memory): (Vec<Chunk>, GridMemory),
         shape: Shape,
-    ) -> Result<Self> {
+    ) -> EngineResult<Self> {
         let rule_data = shaders::strip_data(rule).map(|data| gpu.buffer_of(&data, wgpu::BufferUsages::STORAGE));
         Ok(Self {
             rule: rule.clone(),

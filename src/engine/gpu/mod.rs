@@ -34,7 +34,7 @@ mod tuner;
 
 pub(crate) use plane::grid_rule;
 
-use super::error::Result;
+use super::error::EngineResult;
 use super::interface::Engine;
 use super::options::Options;
 use crate::Rule;
@@ -59,7 +59,7 @@ pub(super) fn objection(rule: &Rule) -> Option<String> {
     }
 }
 
-pub(super) fn create(rule: &Rule, options: &Options) -> Result<Box<dyn Engine>> {
+pub(super) fn create(rule: &Rule, options: &Options) -> EngineResult<Box<dyn Engine>> {
     if rule.topology().is_bounded() {
         Ok(Box::new(TunedGrid::new(rule, options)?))
     } else {
@@ -69,7 +69,7 @@ pub(super) fn create(rule: &Rule, options: &Options) -> Result<Box<dyn Engine>> 
 
 /// Returns whether the adapter is real hardware, and opens the device if necessary. A device error means that the
 /// device was lost, and that a later call may get a new one.
-pub(crate) fn is_hardware(options: &Options) -> Result<bool> {
+pub(crate) fn is_hardware(options: &Options) -> EngineResult<bool> {
     Ok(!options.gpu.get()?.is_software())
 }
 

@@ -2,7 +2,7 @@
 
 use super::chunks::TEXEL_CELLS;
 use super::tuner::TunedGrid;
-use crate::engine::error::{Result, SimulationError};
+use crate::engine::error::{EngineError, EngineResult};
 use crate::engine::interface::{Engine, Picture, Step, Survey};
 use crate::engine::options::Options;
 use crate::pattern::{raster::View, walk::Quadtree};
@@ -58,13 +58,12 @@ fn with_margin(rule: &Rule, bounds: &Rect, divisor: u32) -> Rect {
 }
 
 /// Returns the rule on the bounded grid that a pattern with these bounds would get.
-pub(crate) fn grid_rule(rule: &Rule, bounds: &Rect) -> Result<Rule> {
+pub(crate) fn grid_rule(rule: &Rule, bounds: &Rect) -> EngineResult<Rule> {
     let rect = with_margin(rule, bounds, 1);
     let [Some(width), Some(height)] =
         [rect.width(), rect.height()].map(|side| side.try_into().ok().filter(|&side| side <= MAX_SIDE))
     else {
-        let most = text::grouped(MAX_SIDE);
-        return Err(SimulationError::Unsupported(format!("the gpu engine holds patterns up to {most} cells across")));
+        return Err(EngineError::PatternTooWide { engine: "gpu", limit: text::grouped(MAX_SIDE) });
     };
     // No cell reaches the grid's edges on the plane, so any edges will do. A torus is cheapest, because it has no
     // walls.
@@ -73,13 +72,13 @@ pub(crate) fn grid_rule(rule: &Rule, bounds: &Rect) -> Result<Rule> {
 }
 
 impl GpuPlane {
-    pub(super) fn new(rule: &Rule, options: &Options) -> Result<Self> {
+    pub(super) fn new(rule: &Rule, options: &Options) -> EngineResult<Self> {
         let device = options.gpu.get()?.describe();
         let storage = Storage::InMemory(Pattern::default());
         Ok(Self { rule: rule.clone(), options: options.clone(), device, storage, safe_generations: 0 })
     }
 
-    fn move_to_memory(&mut self) -> Result<()> {
+    fn move_to_memory(&mut self) -> EngineResult<()> {
         self.storage = Storage::InMemory(self.read(None)?);
         self.safe_generations = 0;
         Ok(())
@@ -87,7 +86,7 @@ impl GpuPlane {
 
     /// Moves the pattern to another grid if its margin is too small or too large, and works out how long it can then
     /// run.
-    fn ensure_margin(&mut self) -> Result<()> {
+    fn ensure_margin(&mut self) -> EngineResult<()> {
         let Some(bounds) = self.survey()?.bounds else {
             self.storage = Storage::InMemory(Pattern::default());
             return Ok(());
@@ -115,10 +114,10 @@ impl GpuPlane {
         Ok(())
     }
 
-    fn move_to_new_grid(&mut self, rule: &Rule, rect: &Rect) -> Result<()> {
+    fn move_to_new_grid(&mut self, rule: &Rule, rect: &Rect) -> EngineResult<()> {
         let mut tuned = match TunedGrid::new(rule, &self.options) {
             // The new grid may fit once the old one has been freed.
-            Err(SimulationError::OutOfMemory(_)) if matches!(self.storage, Storage::OnDevice(_)) => {
+            Err(EngineError::OutOfMemory(_)) if matches!(self.storage, Storage::OnDevice(_)) => {
                 self.move_to_memory()?;
                 TunedGrid::new(rule, &self.options)?
             }
@@ -151,7 +150,7 @@ impl Engine for GpuPlane {
         if let Storage::OnDevice(tuned) = &self.storage { tuned.bytes() } else { 0 }
     }
 
-    fn step(&mut self, step: Step) -> Result<BigUint> {
+    fn step(&mut self, step: Step) -> EngineResult<BigUint> {
         if self.safe_generations.is_zero() {
             self.ensure_margin()?;
         }
@@ -164,14 +163,14 @@ impl Engine for GpuPlane {
         Ok(done)
     }
 
-    fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern> {
+    fn read(&mut self, region: Option<&Pattern>) -> EngineResult<Pattern> {
         match &mut self.storage {
             Storage::InMemory(cells) => Ok(cells.clone()),
             Storage::OnDevice(tuned) => tuned.read(region.map(|region| region.cropped(&tuned.grid.rect())).as_ref()),
         }
     }
 
-    fn toggle(&mut self, change: &Pattern) -> Result<()> {
+    fn toggle(&mut self, change: &Pattern) -> EngineResult<()> {
         let Some(bounds) = change.bounds() else { return Ok(()) };
         self.safe_generations = 0;
         match &mut self.storage {
@@ -183,26 +182,26 @@ impl Engine for GpuPlane {
         }
     }
 
-    fn survey(&mut self) -> Result<Survey> {
+    fn survey(&mut self) -> EngineResult<Survey> {
         match &mut self.storage {
             Storage::InMemory(cells) => Ok(Survey::of(cells)),
             Storage::OnDevice(tuned) => tuned.survey(),
         }
     }
 
-    fn rasterise(&mut self, view: &View) -> Result<Picture> {
+    fn rasterise(&mut self, view: &View) -> EngineResult<Picture> {
         match &mut self.storage {
             Storage::InMemory(cells) => Ok(cells.as_tree().rasterise(view).into()),
             Storage::OnDevice(tuned) => tuned.rasterise(view),
         }
     }
 
-    fn prepare(&mut self) -> Result<()> {
+    fn prepare(&mut self) -> EngineResult<()> {
         self.ensure_margin()?;
         if let Storage::OnDevice(tuned) = &mut self.storage { tuned.prepare() } else { Ok(()) }
     }
 
-    fn finish(&mut self) -> Result<()> {
+    fn finish(&mut self) -> EngineResult<()> {
         if let Storage::OnDevice(tuned) = &mut self.storage { tuned.finish() } else { Ok(()) }
     }
 }

@@ -1,7 +1,7 @@
 //! Advances a grid with its current kernel, and implements [`Engine`] for it.
 
 use super::grid::{GpuGrid, GpuPass};
-use crate::engine::error::{Result, SimulationError};
+use crate::engine::error::{EngineError, EngineResult};
 use crate::engine::interface::{Engine, Picture, Step, Survey};
 use crate::gpu::Task;
 use crate::pattern::raster::View;
@@ -10,7 +10,7 @@ use num_bigint::BigUint;
 use std::sync::Arc;
 
 impl GpuGrid {
-    fn pass(&mut self, generations: u32, phase: usize) -> Result<Arc<[Task]>> {
+    fn pass(&mut self, generations: u32, phase: usize) -> EngineResult<Arc<[Task]>> {
         let pass = GpuPass { generations, phase, from: self.front };
         if !self.kernel.passes.contains_key(&pass) {
             let tasks = self.pass_tasks(self.kernel.shape, &self.kernel.shader, pass)?;
@@ -21,7 +21,7 @@ impl GpuGrid {
 
     /// Runs one pass, and returns whether it filled a submission. A pass that fails has written only to the back
     /// textures.
-    fn advance_once(&mut self, generations: u32, phase: usize, step: Step) -> Result<bool> {
+    fn advance_once(&mut self, generations: u32, phase: usize, step: Step) -> EngineResult<bool> {
         let tasks = self.pass(generations, phase)?;
         let mut filled = false;
         if self.halo_generations_left < generations.into() {
@@ -33,7 +33,7 @@ impl GpuGrid {
         }
         for task in tasks.iter() {
             if step.cancel.is_cancelled() {
-                return Err(SimulationError::Cancelled);
+                return Err(EngineError::Cancelled);
             }
             filled |= self.batch.push(task.clone())?;
         }
@@ -52,7 +52,7 @@ impl Engine for GpuGrid {
         self.gpu.describe()
     }
 
-    fn step(&mut self, step: Step) -> Result<BigUint> {
+    fn step(&mut self, step: Step) -> EngineResult<BigUint> {
         let wanted = step.capped(1 << 20);
         let period = self.rule.period();
         let mut done = 0;
@@ -60,7 +60,7 @@ impl Engine for GpuGrid {
             let generations = (wanted - done).min(self.kernel.shape.generations.into());
             let filled = match self.advance_once(generations as u32, period.phase_after(step.phase, done), step) {
                 // Report the generations so far. The next step will return the same error.
-                Err(SimulationError::Cancelled | SimulationError::OutOfMemory(_)) if done > 0 => break,
+                Err(EngineError::Cancelled | EngineError::OutOfMemory(_)) if done > 0 => break,
                 outcome => outcome?,
             };
             done += generations;
@@ -72,27 +72,27 @@ impl Engine for GpuGrid {
         Ok(done.into())
     }
 
-    fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern> {
+    fn read(&mut self, region: Option<&Pattern>) -> EngineResult<Pattern> {
         Ok(self.download(region)?)
     }
 
-    fn toggle(&mut self, change: &Pattern) -> Result<()> {
+    fn toggle(&mut self, change: &Pattern) -> EngineResult<()> {
         Ok(self.paint(change)?)
     }
 
-    fn fill(&mut self, soup: Soup, _: &Rect) -> Result<()> {
+    fn fill(&mut self, soup: Soup, _: &Rect) -> EngineResult<()> {
         Ok(self.fill_with(soup)?)
     }
 
-    fn survey(&mut self) -> Result<Survey> {
+    fn survey(&mut self) -> EngineResult<Survey> {
         Ok(self.count()?)
     }
 
-    fn rasterise(&mut self, view: &View) -> Result<Picture> {
+    fn rasterise(&mut self, view: &View) -> EngineResult<Picture> {
         Ok(Picture::Gpu(self.make_raster(view)?))
     }
 
-    fn prepare(&mut self) -> Result<()> {
+    fn prepare(&mut self) -> EngineResult<()> {
         // The first use of a texture clears it, which takes time. A pass into the back textures does that now, and
         // changes no cell.
         for task in self.pass(self.kernel.shape.generations, 0)?.iter().take(1) {
@@ -101,11 +101,11 @@ impl Engine for GpuGrid {
         self.finish()
     }
 
-    fn finish(&mut self) -> Result<()> {
+    fn finish(&mut self) -> EngineResult<()> {
         Ok(self.batch.finish()?)
     }
 
-    fn into_pattern(mut self: Box<Self>) -> Result<Pattern> {
+    fn into_pattern(mut self: Box<Self>) -> EngineResult<Pattern> {
         self.finish()?;
         for chunk in &self.chunks {
             chunk.textures[1 - self.front].destroy();

@@ -3,7 +3,7 @@ use super::grid::{GpuGrid, GpuPass};
 use super::shape::Exchange;
 use super::*;
 use crate::engine::tests::{advance, assert_equals_reference, cycling_rule, filled, reference, unbounded_rule};
-use crate::engine::{Engine, EngineKind, Options, Picture, SimulationError, choice};
+use crate::engine::{Engine, EngineError, EngineKind, Options, Picture, choice};
 use crate::gpu::faults::Faults;
 use crate::gpu::{GpuProvider, Setup};
 use crate::pattern::raster::View;
@@ -225,7 +225,7 @@ fn a_driver_that_is_wrong_about_any_shader_gives_no_engine() {
             Options { is_interactive: true, ..Faults { miscompiles: Some(mistake), ..Faults::default() }.options() };
         let refusal = TunedGrid::new(&rule("B013/S23:T300"), &options).err();
         assert!(
-            matches!(refusal, Some(SimulationError::Unsupported(why)) if why.contains("wrong cells")),
+            matches!(refusal, Some(EngineError::WrongGpuResult(why)) if why.contains("wrong cells")),
             "{mistake:?}"
         );
     }

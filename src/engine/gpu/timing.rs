@@ -2,7 +2,7 @@
 
 use super::grid::{GpuGrid, GpuPass};
 use super::shape::Shape;
-use crate::engine::error::Result;
+use crate::engine::error::EngineResult;
 use crate::gpu::Task;
 
 /// A grid with fewer cells than this is limited by the cost of dispatching, so timing its kernel is pointless.
@@ -22,7 +22,7 @@ pub(crate) struct Timing {
 impl GpuGrid {
     /// Sizes submissions to the GPU's speed until tuning has measured it properly. GPUs differ by a factor of 100, and
     /// a submission that takes too long freezes the window or makes the system reset the driver.
-    pub(super) fn calibrate(&mut self) -> Result<()> {
+    pub(super) fn calibrate(&mut self) -> EngineResult<()> {
         if self.gpu.is_software() || self.rule.topology().cell_count() < MIN_TIMED_CELLS {
             return Ok(());
         }
@@ -37,7 +37,7 @@ impl GpuGrid {
     }
 
     /// Times a shape. Its passes write only to the back textures, so they change no cell.
-    pub(super) fn time(&mut self, shape: Shape) -> Result<Timing> {
+    pub(super) fn time(&mut self, shape: Shape) -> EngineResult<Timing> {
         /// A run is long enough for a GPU to raise its clock speed, and too short for the user to notice.
         const RUN_SECONDS: f64 = 0.015;
         const MAX_DISPATCHES: usize = 128;

@@ -7,7 +7,7 @@ use super::chunks::ChunkPlan;
 use super::grid::GpuGrid;
 use super::shape::{AdapterProfile, Shape};
 use crate::engine::choice;
-use crate::engine::error::{Result, SimulationError};
+use crate::engine::error::{EngineResult, Result};
 use crate::engine::interface::{Engine, Step};
 use crate::engine::options::{EngineKind, Options, grid_name};
 use crate::topology::Topology;
@@ -20,7 +20,7 @@ pub(crate) fn is_ready(rule: &Rule, options: &Options) -> bool {
 }
 
 /// Checks that a grid fits in memory, and compiles and verifies its kernel.
-pub(crate) fn make_ready(rule: &Rule, options: &Options) -> Result<()> {
+pub(crate) fn make_ready(rule: &Rule, options: &Options) -> EngineResult<()> {
     let gpu = options.gpu.get()?;
     let plan = ChunkPlan::new(rule, &gpu);
     options.reserve(grid_name(rule.topology()), plan.bytes())?;
@@ -29,7 +29,7 @@ pub(crate) fn make_ready(rule: &Rule, options: &Options) -> Result<()> {
     check::verify_first_shape(&gpu, rule, options).map(drop)
 }
 
-fn fixed_grid(rule: &Rule, options: &Options, shape: Shape) -> Result<GpuGrid> {
+fn fixed_grid(rule: &Rule, options: &Options, shape: Shape) -> EngineResult<GpuGrid> {
     let gpu = options.gpu.get()?;
     let plan = ChunkPlan::new(rule, &gpu);
     options.reserve(grid_name(rule.topology()), plan.bytes())?;
@@ -40,13 +40,17 @@ fn fixed_grid(rule: &Rule, options: &Options, shape: Shape) -> Result<GpuGrid> {
 
 /// Measures the seconds that an engine takes for one generation of a random grid, including its overheads. If the grid
 /// has more than `max_cells`, a smaller one is timed and the result is scaled.
-pub(crate) fn generation_seconds(kind: EngineKind, rule: &Rule, max_cells: u64, options: &Options) -> Result<f64> {
+pub(crate) fn generation_seconds(
+    kind: EngineKind,
+    rule: &Rule,
+    max_cells: u64,
+    options: &Options,
+) -> EngineResult<f64> {
     const RUN: Duration = Duration::from_millis(10);
     let whole = rule.topology();
     let shrink = (whole.cell_count() as f64 / max_cells as f64).sqrt().max(1.0);
     let [width, height] = [whole.width, whole.height].map(|side| (f64::from(side) / shrink).ceil() as u32);
-    let part = Topology::new(width, height, whole.edges).and_then(|part| rule.on(part));
-    let part = part.map_err(SimulationError::Unsupported)?;
+    let part = rule.on(Topology::new(width, height, whole.edges)?)?;
     let mut engine: Box<dyn Engine> = match kind {
         EngineKind::Gpu => {
             let shape = check::verify_first_shape(&options.gpu.get()?, rule, options)?;
@@ -89,12 +93,12 @@ impl KernelTrial {
     }
 
     pub(crate) fn is_right(&self) -> Result<bool> {
-        check::is_right(&self.options.gpu.get()?, &self.rule, self.shape, &self.options)
+        Ok(check::is_right(&self.options.gpu.get()?, &self.rule, self.shape, &self.options)?)
     }
 
     pub(crate) fn time(&self) -> Result<Timing> {
         let mut grid = fixed_grid(&self.rule, &self.options, self.shape)?;
         grid.fill_with(Soup::new(0.5, 1))?;
-        grid.time(self.shape)
+        Ok(grid.time(self.shape)?)
     }
 }

@@ -8,7 +8,7 @@ use super::shape::Shape;
 use super::shape_cache::{self, ShapeChoice};
 use super::timing::MIN_TIMED_CELLS;
 use crate::engine::background::BackgroundTask;
-use crate::engine::error::{Result, SimulationError};
+use crate::engine::error::{EngineError, EngineResult};
 use crate::engine::interface::{Engine, Picture, Step, Survey};
 use crate::engine::options::{Options, grid_name};
 use crate::pattern::raster::View;
@@ -40,7 +40,7 @@ enum Stage {
 }
 
 impl TunedGrid {
-    pub(super) fn new(rule: &Rule, options: &Options) -> Result<Self> {
+    pub(super) fn new(rule: &Rule, options: &Options) -> EngineResult<Self> {
         let gpu = options.gpu.get()?;
         let plan = ChunkPlan::new(rule, &gpu);
         options.reserve(grid_name(rule.topology()), plan.bytes())?;
@@ -59,7 +59,7 @@ impl TunedGrid {
     }
 
     /// Does the next part of tuning. If that fails, tuning ends and the current shape stays in use.
-    fn tune(&mut self, timeout: Duration) -> Result<()> {
+    fn tune(&mut self, timeout: Duration) -> EngineResult<()> {
         let stage = match std::mem::replace(&mut self.stage, Stage::Finished) {
             Stage::NotStarted => self.begin_verifying(),
             stage => stage,
@@ -74,7 +74,7 @@ impl TunedGrid {
         };
         match next {
             Ok(stage) => self.stage = stage,
-            Err(error @ SimulationError::Device(_)) => return Err(error),
+            Err(error @ EngineError::Device(_)) => return Err(error),
             Err(error) => log::warn!("tuning failed, so the kernel keeps {}: {error}", self.grid.shape()),
         }
         Ok(())
@@ -107,14 +107,14 @@ impl TunedGrid {
         }))
     }
 
-    fn begin_timing(&mut self, shapes: Vec<Shape>) -> Result<Stage> {
+    fn begin_timing(&mut self, shapes: Vec<Shape>) -> EngineResult<Stage> {
         match shape_cache::recorded(&self.grid.gpu, &self.grid.rule) {
             Some(choice) if shapes.contains(&choice.shape) => self.adopt(choice),
             _ => Ok(Stage::Timing { waiting: shapes, best: None }),
         }
     }
 
-    fn time_next(&mut self, mut waiting: Vec<Shape>, best: Option<ShapeChoice>) -> Result<Stage> {
+    fn time_next(&mut self, mut waiting: Vec<Shape>, best: Option<ShapeChoice>) -> EngineResult<Stage> {
         if let Some(shape) = waiting.pop() {
             let rate = self.grid.time(shape)?.best * relative_cost(&self.grid.rule);
             log::info!("{shape}: equivalent to {rate:.3e} cell updates/s under Life");
@@ -127,7 +127,7 @@ impl TunedGrid {
     }
 
     /// Switches to the chosen shape, which finishes tuning.
-    fn adopt(&mut self, choice: ShapeChoice) -> Result<Stage> {
+    fn adopt(&mut self, choice: ShapeChoice) -> EngineResult<Stage> {
         self.grid.batch.finish()?;
         self.grid.batch.set_rate(choice.rate);
         self.grid.set_shape(choice.shape);
@@ -136,14 +136,14 @@ impl TunedGrid {
 }
 
 impl Engine for TunedGrid {
-    fn step(&mut self, step: Step) -> Result<BigUint> {
+    fn step(&mut self, step: Step) -> EngineResult<BigUint> {
         if self.grid.full_steps >= FULL_STEPS_BEFORE_TUNING {
             self.tune(Duration::ZERO)?;
         }
         self.grid.step(step)
     }
 
-    fn prepare(&mut self) -> Result<()> {
+    fn prepare(&mut self) -> EngineResult<()> {
         self.tune(COMPILE_TIMEOUT)?;
         while matches!(self.stage, Stage::Timing { .. }) {
             self.tune(COMPILE_TIMEOUT)?;
@@ -159,31 +159,31 @@ impl Engine for TunedGrid {
         self.grid.device()
     }
 
-    fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern> {
+    fn read(&mut self, region: Option<&Pattern>) -> EngineResult<Pattern> {
         self.grid.read(region)
     }
 
-    fn toggle(&mut self, change: &Pattern) -> Result<()> {
+    fn toggle(&mut self, change: &Pattern) -> EngineResult<()> {
         self.grid.toggle(change)
     }
 
-    fn fill(&mut self, soup: Soup, rect: &Rect) -> Result<()> {
+    fn fill(&mut self, soup: Soup, rect: &Rect) -> EngineResult<()> {
         self.grid.fill(soup, rect)
     }
 
-    fn survey(&mut self) -> Result<Survey> {
+    fn survey(&mut self) -> EngineResult<Survey> {
         self.grid.survey()
     }
 
-    fn rasterise(&mut self, view: &View) -> Result<Picture> {
+    fn rasterise(&mut self, view: &View) -> EngineResult<Picture> {
         self.grid.rasterise(view)
     }
 
-    fn finish(&mut self) -> Result<()> {
+    fn finish(&mut self) -> EngineResult<()> {
         self.grid.finish()
     }
 
-    fn into_pattern(self: Box<Self>) -> Result<Pattern> {
+    fn into_pattern(self: Box<Self>) -> EngineResult<Pattern> {
         Box::new(self.grid).into_pattern()
     }
 }

@@ -3,7 +3,7 @@
 
 use super::leaves::Id;
 use super::store::{PENDING, ShortStep, Store, UNKNOWN};
-use crate::engine::error::SimulationError;
+use crate::engine::error::EngineError;
 use crate::engine::options::Options;
 use crate::{Progress, Rule, text};
 use std::time::Instant;
@@ -70,10 +70,10 @@ impl Evolver {
         self.threshold = self.threshold.max(512 << 20).min(self.ceiling);
     }
 
-    pub(super) fn error_for(&self, stop: Stop) -> SimulationError {
+    pub(super) fn error_for(&self, stop: Stop) -> EngineError {
         match stop {
-            Stop::Cancelled | Stop::PastDeadline => SimulationError::Cancelled,
-            Stop::OutOfMemory => SimulationError::OutOfMemory(format!(
+            Stop::Cancelled | Stop::PastDeadline => EngineError::Cancelled,
+            Stop::OutOfMemory => EngineError::OutOfMemory(format!(
                 "the pattern does not fit in the memory limit of {}",
                 text::bytes(self.memory_limit)
             )),

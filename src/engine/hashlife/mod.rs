@@ -13,7 +13,7 @@ mod leaves;
 mod step_sizer;
 mod store;
 
-use super::error::{Result, SimulationError};
+use super::error::{EngineError, EngineResult};
 use super::interface::{Engine, Picture, Step, Survey};
 use super::options::Options;
 use super::simd;
@@ -155,8 +155,8 @@ impl HashLife {
     }
 }
 
-fn too_wide() -> SimulationError {
-    SimulationError::Unsupported(format!("the hashlife engine holds patterns up to 2^{MAX_LEVEL} cells across"))
+fn too_wide() -> EngineError {
+    EngineError::PatternTooWide { engine: "hashlife", limit: format!("2^{MAX_LEVEL}") }
 }
 
 impl Engine for HashLife {
@@ -168,7 +168,7 @@ impl Engine for HashLife {
         simd::name(self.simd).into()
     }
 
-    fn step(&mut self, step: Step) -> Result<BigUint> {
+    fn step(&mut self, step: Step) -> EngineResult<BigUint> {
         if self.root == 0 {
             return Ok(step.at_most.clone());
         }
@@ -217,7 +217,7 @@ impl Engine for HashLife {
         self.evolver.set_memory_limit(bytes);
     }
 
-    fn read(&mut self, region: Option<&Pattern>) -> Result<Pattern> {
+    fn read(&mut self, region: Option<&Pattern>) -> EngineResult<Pattern> {
         let mut memo = HashMap::new();
         let Some(bounds) = region.and_then(Pattern::bounds) else {
             return Ok(Pattern::from_tree(
@@ -231,7 +231,7 @@ impl Engine for HashLife {
         Ok(Pattern::from_tree(root, level + 1, corner))
     }
 
-    fn toggle(&mut self, change: &Pattern) -> Result<()> {
+    fn toggle(&mut self, change: &Pattern) -> EngineResult<()> {
         let Some(bounds) = change.bounds() else { return Ok(()) };
         if self.root == 0 {
             // Aligning the root with the pattern's own tree keeps its repeated parts identical.
@@ -256,11 +256,11 @@ impl Engine for HashLife {
         Ok(())
     }
 
-    fn survey(&mut self) -> Result<Survey> {
+    fn survey(&mut self) -> EngineResult<Survey> {
         Ok(Survey { population: self.total(|id| self.evolver.store.population(id)), bounds: self.bounds() })
     }
 
-    fn rasterise(&mut self, view: &View) -> Result<Picture> {
+    fn rasterise(&mut self, view: &View) -> EngineResult<Picture> {
         Ok(Quadtree::rasterise(self, view).into())
     }
 }

@@ -1,11 +1,10 @@
 //! The definition of a Larger than Life rule.
 
 use super::outline::RangeShape;
-use crate::rule::error::UnsuitableGrid;
 use crate::rule::family::Family;
 use crate::rule::look::Lattice;
 use crate::rule::period::{Period, Phase};
-use crate::topology::Topology;
+use crate::topology::{GridError, Topology};
 
 /// Inclusive intervals of counts, which are sorted and do not overlap.
 pub(crate) type Intervals = Vec<(i32, i32)>;
@@ -133,13 +132,13 @@ impl RangedRule {
 
     /// Adapts the rule to a grid. Also returns the grid to use, which is enlarged as in Golly if it is too small for
     /// the range.
-    pub(in crate::rule) fn on_grid(&self, grid: Topology) -> Result<(Self, Topology), UnsuitableGrid> {
+    pub(in crate::rule) fn on_grid(&self, grid: Topology) -> Result<(Self, Topology), GridError> {
         let is_b0_literal = self.has_b0() && (self.states > 2 || !self.list_form && !grid.is_plane());
         if grid.is_plane() && is_b0_literal {
-            return Err(UnsuitableGrid::RangedRuleFillsEmptySpace);
+            return Err(GridError::RangedRuleFillsEmptySpace);
         }
         if !grid.is_plane() && !grid.is_plain() {
-            return Err(UnsuitableGrid::UnsupportedEdges);
+            return Err(GridError::UnsupportedEdges);
         }
         let min_side = if grid.is_plane() { 0 } else { 2 * self.reach() as u32 };
         let grid = Topology { width: grid.width.max(min_side), height: grid.height.max(min_side), ..grid };
