@@ -1,49 +1,29 @@
 //! Generates the WGSL that depends on a rule's circuit and on the kernel's shape.
 
-use super::shaders::wgsl;
+use super::shaders::{self, wgsl};
 use super::shape::{Exchange, Shape};
+use super::shared_rows::{WORDS, shared_wires, shared_words};
 use crate::Rule;
 use crate::gpu::Shader;
-use crate::rule::circuit::{Circuit, Gate, Logic, Wire};
+use crate::rule::Transition;
+use crate::rule::circuit::{Circuit, Effort, Gate, Logic, Wire};
 use hashbrown::HashMap;
 
-/// The number of words in a `Ring` of step.wgsl.
-const WORDS: usize = 5;
-
-/// Returns the wires that lanes share with each other. They depend on a single cell, and the rows above and below need
-/// them.
-fn shared_wires(circuit: &Circuit) -> Vec<Wire> {
-    let mut is_of_cell: Vec<bool> = Vec::new();
-    for gate in &circuit.gates {
-        let is_local = matches!(gate, Gate::Zero | Gate::Plane(_) | Gate::Logic(..));
-        is_of_cell.push(is_local && gate.inputs().iter().all(|&input| is_of_cell[input]));
-    }
-    let mut is_needed = vec![false; circuit.gates.len()];
-    for (wire, gate) in circuit.gates.iter().enumerate().rev() {
-        if matches!(gate, Gate::North(_) | Gate::South(_)) || is_needed[wire] && !is_of_cell[wire] {
-            for &input in gate.inputs() {
-                is_needed[input] = true;
-            }
+impl Shape {
+    pub(super) fn shader(self, rule: &Rule) -> Shader {
+        match rule.fastest_transition(Effort::Thorough) {
+            Transition::Circuit => step(rule, self),
+            Transition::Diagram(diagram) => shaders::diagram(diagram, rule, self.workgroup),
+            Transition::Count(count) => shaders::range(count, rule, self.workgroup),
         }
     }
-    let needed: Vec<Wire> = (0..circuit.gates.len()).filter(|&wire| is_needed[wire] && is_of_cell[wire]).collect();
-    if needed.len() <= circuit.outputs.len() {
-        return needed;
-    }
-    // There are fewer planes than wires, so it is cheaper to share the planes and compute the wires again.
-    (0..circuit.gates.len()).filter(|&wire| matches!(circuit.gates[wire], Gate::Plane(_))).collect()
-}
-
-/// Returns how many words a lane shares in each generation for its first row, and again for its last row.
-pub(super) fn shared_words(rule: &Rule) -> usize {
-    WORDS * rule.circuits().iter().map(|circuit| shared_wires(circuit).len()).max().unwrap_or(0).max(1)
 }
 
 fn cell(plane: usize, row: i32, word: usize) -> String {
     format!("cells{plane}_{row}_{word}")
 }
 
-pub(super) fn step(rule: &Rule, shape: Shape) -> Shader {
+fn step(rule: &Rule, shape: Shape) -> Shader {
     let Shape { generations, rows, workgroup, .. } = shape;
     let (interleave, deinterleave) = if shape.is_interleaved { ("interleave", "deinterleave") } else { ("", "") };
     let mut loads = String::new();

@@ -24,6 +24,7 @@ mod raster_buffers;
 mod shaders;
 mod shape;
 mod shape_cache;
+mod shared_rows;
 mod slices;
 mod stepping;
 #[cfg(test)]

@@ -4,11 +4,11 @@
 //! tile. Under other rules, each invocation computes a strip of rows that is one word wide.
 
 use super::chunks::{ChunkPlan, TEXEL_CELLS};
+use super::shared_rows::shared_words;
 use super::slices::WORKGROUPS_TO_FILL_GPU;
-use super::{generate, shaders};
 use crate::Rule;
 use crate::geometry::Area;
-use crate::gpu::{Gpu, Shader};
+use crate::gpu::Gpu;
 use crate::rule::Transition;
 use crate::rule::circuit::Effort;
 use crate::rule::ranged::Figure;
@@ -58,14 +58,6 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    pub(super) fn shader(self, rule: &Rule) -> Shader {
-        match rule.fastest_transition(Effort::Thorough) {
-            Transition::Circuit => generate::step(rule, self),
-            Transition::Diagram(diagram) => shaders::diagram(diagram, rule, self.workgroup),
-            Transition::Count(count) => shaders::range(count, rule, self.workgroup),
-        }
-    }
-
     /// Returns each number of lanes that a tile may have.
     pub(super) fn tile_lanes(self, target: &AdapterProfile) -> Vec<u32> {
         match (self.exchange, &target.lanes) {
@@ -143,7 +135,7 @@ impl Shape {
             Exchange::Loads => true,
             Exchange::Shuffles => self.workgroup <= 128 && self.tile_lanes(target).iter().all(keeps_half),
             Exchange::SharedMemory => {
-                let bytes = 16 * generate::shared_words(rule) * self.workgroup as usize;
+                let bytes = 16 * shared_words(rule) * self.workgroup as usize;
                 bytes <= WORKGROUP_BYTES && keeps_half(&self.workgroup)
             }
         }
