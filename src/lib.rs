@@ -55,12 +55,10 @@ mod pattern;
 mod progress;
 #[cfg(feature = "app")]
 mod render;
-#[cfg(feature = "app")]
 mod reports;
 mod rule;
 #[cfg(feature = "app")]
 mod script;
-#[cfg(feature = "app")]
 mod search;
 mod simulation;
 mod sync;

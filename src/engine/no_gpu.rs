@@ -9,7 +9,7 @@ pub(super) fn objection(_: &Rule) -> Option<String> {
     None
 }
 
-fn refusal<T>() -> EngineResult<T> {
+pub(crate) fn refusal<T>() -> EngineResult<T> {
     Err(EngineError::UnsuitableEngine("this build has no gpu engine; it needs the feature `gpu`".into()))
 }
 

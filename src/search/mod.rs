@@ -14,6 +14,7 @@
 
 mod catalogue;
 mod error;
+#[cfg_attr(not(feature = "gpu"), path = "no_gpu_counter.rs")]
 mod gpu_counter;
 mod haul;
 mod haul_file;
