@@ -18,10 +18,11 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     let place = places[id.x];
-    let is_beside = place.y >= job.grid_top && place.y < job.grid_bottom;
+    let is_in_grid_rows = place.y >= job.grid_top && place.y < job.grid_bottom;
+    // These are the cells beyond the grid that are held alive. They have state 1, so only the first plane gets them.
     var wall = vec4(0u);
     for (var word = 0; word < 4; word++) {
-        let inside = select(0u, column_mask(place.x * 128 + word * 32, job.grid_left, job.grid_right), is_beside);
+        let inside = select(0u, column_mask(place.x * 128 + word * 32, job.grid_left, job.grid_right), is_in_grid_rows);
         wall[word] = ~inside * job.walls_are_alive;
     }
     for (var plane = 0; plane < job.planes; plane++) {

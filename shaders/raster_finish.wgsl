@@ -6,6 +6,7 @@ struct Job { shift: u32, width: u32, row_words: u32, first_row: u32, end_row: u3
 @group(0) @binding(1) var<storage, read_write> raster: array<u32>;
 @group(0) @binding(2) var<storage, read_write> sums: array<u32>;
 
+// Clears one sum, and returns its raster value: a state, or a density from 1 to 255 if a texel covers several cells.
 fn take_value(index: u32) -> u32 {
     let sum = sums[index];
     sums[index] = 0u;

@@ -1,4 +1,4 @@
-//! The real window, under a Wayland compositor that has no screen.
+//! Drives the real window under a Wayland compositor that has no screen.
 #![cfg(target_os = "linux")]
 
 mod common;

@@ -1,4 +1,4 @@
-//! The real window, on a virtual display of its own, driven with xdotool.
+//! Drives the real window with xdotool, on a virtual display.
 #![cfg(target_os = "linux")]
 
 mod common;
@@ -40,7 +40,7 @@ impl Desktop {
             display: format!(":{number}"),
             sandbox,
         };
-        // With its usual bindings it holds each click back for a moment, by when the pointer has moved on.
+        // With its default bindings the window manager delays each click, so the pointer has moved on when it arrives.
         desktop.sandbox.write("rc.xml", "<openbox_config><mouse></mouse></openbox_config>");
         let manager = desktop
             .command("openbox")
@@ -110,7 +110,7 @@ impl Desktop {
         self.xdotool(&format!("{from} mousedown 1 {to} mouseup 1"));
     }
 
-    /// Saving is the proof that a frame has been drawn since a key.
+    /// A completed save shows that the window has drawn a frame since the last key.
     fn fill_window_with_grid(&self) {
         for key in ["h", "shift+f"] {
             self.xdotool(&format!("key {key}"));

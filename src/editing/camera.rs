@@ -1,4 +1,5 @@
-//! Which part of the world the canvas shows. Pixels are physical, from the canvas's top-left corner.
+//! The [`Camera`] says which part of the world the canvas shows, and converts between cells and pixels. Pixels are
+//! physical ones, counted from the canvas's top-left corner.
 
 use crate::format::viewer::{Place, Viewpoint};
 use crate::pattern::raster::View;
@@ -10,9 +11,10 @@ use num_traits::{FromPrimitive, ToPrimitive};
 
 pub(crate) type Pixel = [f64; 2];
 
-/// Powers of two of pixels for a cell. The lower end keeps a screenful of cells within an `f64`.
+/// A zoom is the base-2 logarithm of the pixels per cell. At the lower limit, the number of cells across the screen
+/// still fits in an `f64`.
 const ZOOMS: std::ops::RangeInclusive<f64> = -1005.0..=8.0;
-/// No adapter that we run on has smaller textures.
+/// Every adapter that Lifeloom supports allows textures of this size.
 const LONGEST_RASTER: f64 = 8192.0;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,7 +55,7 @@ impl Camera {
         Self { size, ..self }
     }
 
-    /// Pixels for a cell.
+    /// Returns the number of pixels per cell.
     pub(crate) fn scale(&self) -> f64 {
         self.zoom.exp2()
     }
@@ -62,12 +64,12 @@ impl Camera {
         self.size.map(|side| side / 2.0)
     }
 
-    /// The power of two of cells that makes up one or two pixels.
+    /// Returns the smallest `n` for which `2^n` cells span at least one pixel.
     pub(crate) fn shift(&self) -> u32 {
         (-self.zoom - 1e-9).ceil().max(0.0) as u32
     }
 
-    /// A distance on the screen, in cells.
+    /// Converts a distance on the screen to cells.
     fn to_cells(&self, pixels: Pixel) -> [f64; 2] {
         self.lattice.to_place(pixels.map(|pixels| pixels / self.scale()))
     }
@@ -76,7 +78,7 @@ impl Camera {
         self.lattice.to_screen(cells).map(|cells| cells * self.scale())
     }
 
-    /// In cells from the anchor.
+    /// Returns the position under a pixel, in cells from the anchor.
     fn place_of(&self, pixel: Pixel) -> [f64; 2] {
         let [x, y] = self.to_cells([pixel[0] - self.middle()[0], pixel[1] - self.middle()[1]]);
         [x + self.fraction[0], y + self.fraction[1]]
@@ -88,7 +90,8 @@ impl Camera {
         &self.anchor + &Point::new(whole(x), whole(y))
     }
 
-    /// Where a point `within` cells from a cell's corner shows. Far pixels are clamped to stay far.
+    /// Returns the pixel of the point at the offset `within` from a cell's corner. The result for a very distant cell
+    /// is clamped, and still lies far outside the canvas.
     pub(crate) fn pixel_of(&self, cell: &Point, within: [f64; 2]) -> Pixel {
         let offset = cell - &self.anchor;
         let far = 1e7 / self.scale();
@@ -105,7 +108,7 @@ impl Camera {
         self.fraction = place.map(|cells| cells - cells.floor());
     }
 
-    /// Zooms at once by some doublings, keeping what is under `pivot` there.
+    /// Multiplies the scale by `2^doublings` at once. The point of the world at `pivot` stays where it is.
     pub(crate) fn zoom_by(&mut self, doublings: f64, pivot: Pixel) {
         let offset = [pivot[0] - self.middle()[0], pivot[1] - self.middle()[1]];
         self.pan(offset.map(|pixels| -pixels));
@@ -139,13 +142,13 @@ impl Camera {
         self.fraction = [rect.width(), rect.height()].map(|cells| if cells.bit(0) { 0.5 } else { 0.0 });
     }
 
-    /// `display_scale` is the pixels for a point.
+    /// Returns the current view. `display_scale` is the number of physical pixels per point.
     pub(crate) fn viewpoint(&self, display_scale: f64) -> Viewpoint {
         let middle = Place { cell: self.anchor.clone(), offset: self.fraction };
         Viewpoint { middle, scale: Some(self.scale() / display_scale) }
     }
 
-    /// At the present zoom.
+    /// Centres the view on a position, without changing the zoom.
     pub(crate) fn look_at(&mut self, Place { cell, offset }: &Place) {
         self.anchor = cell + &Point::new(whole(offset[0]), whole(offset[1]));
         self.fraction = offset.map(|cells| cells - cells.floor());
@@ -157,7 +160,7 @@ impl Camera {
         self.look_at(&Place { cell: self.anchor.clone(), offset });
     }
 
-    /// The largest scale at which all of `rect` shows.
+    /// Returns the largest scale at which all of `rect` is visible.
     pub(crate) fn scale_for(&self, rect: &Rect) -> f64 {
         let [width, height] = [rect.width(), rect.height()].map(|cells| float(&cells));
         let [width, height] = [width + height * self.lattice.lean(), height * self.lattice.row_pitch()];
@@ -172,7 +175,7 @@ impl Camera {
         self.centre_on(rect);
     }
 
-    /// Eases towards `rect`, zooming out if it would not fit. Says whether there is further to go.
+    /// Moves smoothly towards `rect`, and zooms out if it would not fit. Returns whether the camera has further to go.
     pub(crate) fn follow(&mut self, rect: &Rect, seconds: f64) -> bool {
         let share = 1.0 - (-seconds * 8.0).exp();
         let excess = (self.scale() / (0.85 * self.scale_for(rect))).log2().max(0.0);
@@ -187,7 +190,7 @@ impl Camera {
         excess > 0.01 || offset[0].hypot(offset[1]) > 1.0
     }
 
-    /// The cells on the canvas, and `margin` pixels around it.
+    /// Returns the cells that are on the canvas or within `margin` pixels of it.
     pub(crate) fn visible(&self, margin: f64) -> Rect {
         let [left, top] = [-margin; 2];
         Rect::spanning(
@@ -196,7 +199,7 @@ impl Camera {
         )
     }
 
-    /// The texels that picture `rect` at this zoom, with room for an engine to align them.
+    /// Returns the view that covers `rect` at this zoom. It has two spare texels, because an engine may shift it.
     pub(crate) fn view_of(&self, rect: &Rect) -> View {
         let shift = self.shift();
         let [width, height] =
@@ -204,13 +207,13 @@ impl Camera {
         View { origin: rect.min.clone(), shift, width, height }
     }
 
-    /// What to ask an engine for: enough that a short pan needs nothing new.
+    /// Returns the view to request from an engine. It has a margin, so that a short pan needs no new raster.
     pub(crate) fn view(&self, grid: Topology) -> View {
         let visible = self.visible(48.0);
         self.view_of(&grid.clip(&visible).unwrap_or_else(|| Rect::sized(grid.corner(), 1, 1)))
     }
 
-    /// The left, top, right and bottom of a rectangle's part of the canvas, which starts at `corner`.
+    /// Returns the left, top, right and bottom pixels that a rectangle covers, if the canvas starts at `corner`.
     fn pixels_of(&self, rect: &Rect, corner: Pixel) -> [u32; 4] {
         // On a hexagonal lattice, the bottom leans to the left.
         let margin = 3.0 + self.scale();
@@ -275,7 +278,8 @@ mod tests {
 
     #[test]
     fn zooming_keeps_the_cell_under_the_pointer() {
-        let (mut camera, pivot) = (far_camera(Lattice::Square), [103.0, 517.0]);
+        let mut camera = far_camera(Lattice::Square);
+        let pivot = [103.0, 517.0];
         let cell = camera.cell_at(pivot);
         for doublings in [2.5, -9.0, 6.5] {
             camera.glide_by(doublings, pivot);
@@ -287,8 +291,8 @@ mod tests {
     #[test]
     fn anything_can_be_fitted() {
         for bits in [0, 9, 70, 1000] {
-            let (mut camera, rect) =
-                (far_camera(Lattice::Square), Rect::sized(Point::new(5, -5), BigInt::from(1) << bits, 3));
+            let mut camera = far_camera(Lattice::Square);
+            let rect = Rect::sized(Point::new(5, -5), BigInt::from(1) << bits, 3);
             camera.fit(&rect, 20.0);
             let view = camera.view(Topology::PLANE);
             assert!(view.rect().covers(&rect) && view.width < 1000, "{bits}");

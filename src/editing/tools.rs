@@ -2,7 +2,7 @@
 
 use super::symmetry::Symmetry;
 use crate::pattern::PatternBuilder;
-use crate::{BigInt, PasteMode, Pattern, Point, Rect, Soup};
+use crate::{BigInt, PasteMode, Pattern, Point, Soup};
 
 pub(crate) const LARGEST_BRUSH: u32 = 64;
 
@@ -111,7 +111,7 @@ pub(crate) struct Brush {
 }
 
 impl Brush {
-    /// A disc around the origin, as the row, first column and length of each of its runs.
+    /// Returns the brush's disc around the origin, as the row, first column and length of each run of cells.
     fn runs(self) -> Vec<(i64, i64, i64)> {
         let size = i64::from(if self.tool == Tool::Spray { 4 * self.size + 5 } else { self.size });
         let run = |row: i64| {
@@ -139,9 +139,9 @@ impl Brush {
         builder.finish(&Point::default())
     }
 
-    /// The cells for a drag from one cell to another, where a pixel spans `2^shift` cells.
+    /// Returns the cells that a drag from one cell to another draws, in a view where a pixel spans `2^shift` cells.
     pub(crate) fn draw(self, from: &Point, to: &Point, shift: u32) -> Pattern {
-        /// From further out, an unbroken stroke could outgrow memory, so it is dotted every few pixels.
+        /// In a view that is zoomed out further, an unbroken stroke could fill the memory. So the stroke is dotted.
         const UNBROKEN_SHIFT: u32 = 8;
         let spacing = if shift > UNBROKEN_SHIFT { shift + 2 } else { 0 };
         let offset = to - from;
@@ -160,11 +160,13 @@ impl Brush {
         }
         let dab = |&(x, y): &Offset| {
             let disc = self.footprint(&(from + &Point::new(BigInt::from(x) << spacing, BigInt::from(y) << spacing)));
-            let mist = |bounds: Rect| Soup::new(0.12, Soup::fresh_seed()).pattern(&bounds);
-            disc.bounds()
-                .filter(|_| self.tool == Tool::Spray)
-                .and_then(mist)
-                .map_or(disc.clone(), |mist| disc.within(&mist))
+            if self.tool == Tool::Spray
+                && let Some(bounds) = disc.bounds()
+                && let Some(spray) = Soup::new(0.12, Soup::fresh_seed()).pattern(&bounds)
+            {
+                return disc.within(&spray);
+            }
+            disc
         };
         offsets.iter().map(dab).fold(Pattern::default(), |all, dab| all.overlaid(&dab))
     }
@@ -188,9 +190,10 @@ mod tests {
     #[test]
     fn an_ellipse_fills_its_box_symmetrically() {
         for (x, y) in crate::geometry::Area::sized(-3, -3, 20, 20).points() {
-            let (from, to) = (Point::default(), Point::new(x, y));
-            let (cells, frame) =
-                (Brush { tool: Tool::Ellipse, size: 1, state: 1 }.draw(&from, &to, 0), Rect::spanning(&from, &to));
+            let from = Point::default();
+            let to = Point::new(x, y);
+            let cells = Brush { tool: Tool::Ellipse, size: 1, state: 1 }.draw(&from, &to, 0);
+            let frame = crate::Rect::spanning(&from, &to);
             assert_eq!(cells.bounds().as_ref(), Some(&frame));
             assert_eq!(cells.turned_in(&frame, crate::pattern::Turn::FlipX).0, cells);
         }

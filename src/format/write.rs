@@ -123,10 +123,10 @@ pub fn save(document: &Document, path: impl AsRef<Path>) -> Result<(), FormatErr
 pub(crate) fn write_packed_or_plain(
     document: &Document,
     format: Format,
-    is_packed: bool,
+    is_gzipped: bool,
     file: impl Write,
 ) -> Result<(), FormatError> {
-    if !is_packed {
+    if !is_gzipped {
         return write(document, format, file);
     }
     let mut packer = GzEncoder::new(file, Compression::new(3));

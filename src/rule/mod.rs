@@ -8,8 +8,9 @@
 //! transition table or tree.
 //!
 //! Code outside this module does not see those kinds. An engine asks for the rule's [`Transition`], which is a
-//! [`circuit::Circuit`], a [`diagram::Diagram`] or a [`ranged::Count`]. Its [`Period`] says how the transition varies in time and space. The renderer asks for its [`look::Look`], which
-//! has the lattice and each state's colour, icon and name.
+//! [`circuit::Circuit`], a [`diagram::Diagram`] or a [`ranged::Count`]. Its [`Period`] says how the transition varies
+//! in time and space. The renderer asks for its [`look::Look`], which has the lattice and each state's colour, icon and
+//! name.
 
 pub(crate) mod circuit;
 pub(crate) mod colour;

@@ -10,8 +10,8 @@ use num_integer::Integer;
 
 /// The distances in time and space after which a rule repeats.
 ///
-/// In space, the plane is covered like a brick wall by bricks of `x` by `y` cells, with a corner at the origin. The rule
-/// treats every brick alike.
+/// In space, the plane is covered like a brick wall by bricks of `x` by `y` cells, with a corner at the origin. The
+/// rule treats every brick alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Period {
     /// The rule goes through this many phases, one in each generation.

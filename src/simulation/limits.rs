@@ -15,7 +15,7 @@ pub(crate) struct Limits<'a> {
     /// Whether someone is watching, so that short steps matter more than throughput.
     pub smooth: bool,
     /// The generations per second that the user chose, unless the speed is unlimited.
-    pub pace: Option<f64>,
+    pub wanted_speed: Option<f64>,
     /// Whether the run is a whole job, and so reports to `progress` how far it has got.
     pub reports: bool,
 }
@@ -23,7 +23,7 @@ pub(crate) struct Limits<'a> {
 impl<'a> Limits<'a> {
     /// Returns the limits for a run within a longer job, which reports its progress itself.
     pub(crate) fn part_of(progress: &'a Progress) -> Self {
-        Self { progress, deadline: None, smooth: false, pace: None, reports: false }
+        Self { progress, deadline: None, smooth: false, wanted_speed: None, reports: false }
     }
 
     pub(crate) fn reporting(progress: &'a Progress) -> Self {
@@ -32,7 +32,12 @@ impl<'a> Limits<'a> {
 
     /// Returns the limits for one frame of a run that someone is watching.
     pub(crate) fn watched(progress: &'a Progress, speed: Speed) -> Self {
-        Self { deadline: Some(Instant::now() + FRAME), smooth: true, pace: speed.pace(), ..Self::part_of(progress) }
+        Self {
+            deadline: Some(Instant::now() + FRAME),
+            smooth: true,
+            wanted_speed: speed.pace(),
+            ..Self::part_of(progress)
+        }
     }
 }
 

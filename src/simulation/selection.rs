@@ -75,7 +75,11 @@ impl Simulation {
             remaining_generations: as_float((target - generation).magnitude()),
             seconds: work.as_secs_f64(),
             ended_at: self.created.elapsed().as_secs_f64(),
-            run: RunTraits { is_watched: limits.smooth, wanted_speed: limits.pace, is_whole_job: limits.reports },
+            run: RunTraits {
+                is_watched: limits.smooth,
+                wanted_speed: limits.wanted_speed,
+                is_whole_job: limits.reports,
+            },
             world: WorldTraits {
                 is_bounded: self.rule().topology().is_bounded(),
                 is_in_window: self.options.is_interactive,

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) const PROGRAM: &str = env!("CARGO_BIN_EXE_lifeloom");
 
-/// Ends with the test.
+/// A child process that is killed when the test ends.
 pub(crate) struct Process(pub Child);
 
 impl Drop for Process {
@@ -40,7 +40,7 @@ impl Sandbox {
         format::open(self.path(name), &ReadOptions::default()).unwrap()
     }
 
-    /// With no display, and with the user's own settings out of reach.
+    /// Returns a command that has no display, and cannot see the user's own settings.
     pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env("HOME", self.0.path()).env("XDG_RUNTIME_DIR", self.0.path());
@@ -64,7 +64,7 @@ impl Sandbox {
         command
     }
 
-    /// What a command that succeeds prints.
+    /// Runs a command that must succeed, and returns what it prints.
     pub(crate) fn output(&self, arguments: &str) -> String {
         let Output { status, stdout, stderr } = self.lifeloom(arguments).output().unwrap();
         assert!(status.success(), "{arguments}: {}", String::from_utf8_lossy(&stderr));
@@ -76,16 +76,16 @@ impl Sandbox {
     }
 }
 
-/// The limit only turns a hang into a failure.
+/// Waits until a condition holds. The time limit only turns a hang into a failure.
 pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let start = Instant::now();
     while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(90), "waited in vain until {what}");
+        assert!(start.elapsed() < Duration::from_secs(90), "timed out waiting until {what}");
         std::thread::sleep(Duration::from_millis(20));
     }
 }
 
-/// Row by row.
+/// Returns the position and state of each cell, row by row.
 pub(crate) fn cells(document: &Document) -> Vec<(i64, i64, u8)> {
     let mut cells: Vec<_> = document
         .pattern
@@ -96,7 +96,7 @@ pub(crate) fn cells(document: &Document) -> Vec<(i64, i64, u8)> {
     cells
 }
 
-/// Moved so that the first is at the origin.
+/// Returns the cells, moved so that the first is at the origin.
 pub(crate) fn shape(document: &Document) -> Vec<(i64, i64, u8)> {
     let cells = cells(document);
     cells.iter().map(|&(x, y, state)| (x - cells[0].0, y - cells[0].1, state)).collect()

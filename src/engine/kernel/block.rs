@@ -37,8 +37,8 @@ pub(in crate::engine) struct RunOptions<'a> {
     pub prefetch: Option<&'a dyn Fn(usize)>,
 }
 
-/// Returns the phase that follows `phase` in a period of `phases`. It avoids a division, which would show in the time of
-/// a small block.
+/// Returns the phase that follows `phase` in a period of `phases`. It avoids a division, which would show in the time
+/// of a small block.
 #[inline(always)]
 pub(super) fn next_phase(phase: usize, phases: usize) -> usize {
     if phase + 1 == phases { 0 } else { phase + 1 }

@@ -49,6 +49,7 @@ pub(crate) struct Label {
     time: Option<[f64; 3]>,
     /// The label's movement, in cells per generation.
     velocity: [f64; 2],
+    /// The label is shown only at these zooms.
     scales: Option<RangeInclusive<f64>>,
     /// The label is hidden when it is more than this many cells from the middle of the view.
     pub distance: Option<f64>,
@@ -114,6 +115,7 @@ impl Label {
 pub(crate) struct Bookmark {
     pub name: String,
     pub view: Viewpoint,
+    /// The indices of the words that define the bookmark.
     pub(super) words: Vec<usize>,
 }
 
@@ -126,6 +128,7 @@ pub(crate) struct Staging {
     pub opening_view: Option<Viewpoint>,
     pub(super) opening_words: Vec<usize>,
     pub steps_a_second: Option<f64>,
+    /// The number of generations in each step of playback.
     pub step: Option<f64>,
     pub starts_running: bool,
     /// Playback pauses this many generations after the pattern's first.
@@ -139,7 +142,7 @@ pub(crate) struct Staging {
     pub ignored: BTreeSet<String>,
 }
 
-/// What the commands for the camera apply to.
+/// The view that the following camera commands change.
 #[derive(Clone, Copy, PartialEq)]
 enum CameraTarget {
     Opening,
@@ -194,6 +197,7 @@ impl Parser<'_> {
         if self.accept("OFF") { Some(None) } else { self.number().map(Some) }
     }
 
+    /// Consumes a text in quotation marks if one comes next, and returns the indices of its words.
     fn quoted(&mut self) -> Option<Range<usize>> {
         let start = self.at;
         let rest = &self.words[start..];

@@ -49,9 +49,9 @@ fn open(session: &mut Session, arguments: &Arguments) -> Result<Value> {
 
 /// Writes in the format that `extension` names, whatever the file itself is called.
 fn write(document: &Document, path: &Path, extension: &str) -> Result<Value> {
-    let (format, is_packed) = Format::for_path(&Path::new("any").with_extension(extension))
+    let (format, is_gzipped) = Format::for_path(&Path::new("any").with_extension(extension))
         .map_err(|_| script_error("the format must be rle, rle.gz, mc or mc.gz"))?;
-    let write = |file: &mut dyn std::io::Write| format::write_packed_or_plain(document, format, is_packed, file);
+    let write = |file: &mut dyn std::io::Write| format::write_packed_or_plain(document, format, is_gzipped, file);
     files::write_atomically(path, write).map(Value::from).map_err(|error| file_error(path, error))
 }
 
@@ -61,8 +61,8 @@ fn save(session: &mut Session, arguments: &Arguments) -> Result<Value> {
 
 fn load(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let (Document { pattern, rule, .. }, _) = read(session, arguments)?;
-    let back = &Point::default() - &pattern.bounds().map(|bounds| bounds.min).unwrap_or_default();
-    Ok(CellList::of_pattern(&pattern.translated(&back), rule.states() > 2)?.into_value())
+    let to_origin = &Point::default() - &pattern.bounds().map(|bounds| bounds.min).unwrap_or_default();
+    Ok(CellList::of_pattern(&pattern.translated(&to_origin), rule.states() > 2)?.into_value())
 }
 
 fn store(session: &mut Session, arguments: &Arguments) -> Result<Value> {
