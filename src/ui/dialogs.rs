@@ -2,7 +2,7 @@
 
 use super::Interface;
 use super::commands::{Dialog, GROUPS};
-use super::widgets::{icon_button, note, section};
+use super::widgets::{choices, icon_button, note, section};
 use crate::editor::NotesEdit;
 use crate::editor::command::Command;
 use crate::editor::file_dialog::Purpose;
@@ -66,21 +66,6 @@ fn prompt(ui: &mut Ui, text: &mut String, name: &str) -> bool {
         field.request_focus();
     }
     is_entered
-}
-
-/// The first is the one that Enter chooses.
-pub(super) fn choices<T: Clone>(ui: &mut Ui, choices: &[(&str, T)]) -> Option<T> {
-    ui.add_space(6.0);
-    let mut chosen = choices
-        .first()
-        .filter(|_| ui.input(|input| input.key_pressed(Key::Enter)) && ui.memory(|memory| memory.focused().is_none()));
-    ui.horizontal(|ui| {
-        ui.spacing_mut().button_padding = egui::vec2(14.0, 5.0);
-        for (index, choice) in choices.iter().enumerate() {
-            chosen = Some(choice).filter(|_| ui.add(Button::new(choice.0).selected(index == 0)).clicked()).or(chosen);
-        }
-    });
-    chosen.map(|(_, value)| value.clone())
 }
 
 fn pick(ui: &mut Ui, names: &[String]) -> Option<Answer> {

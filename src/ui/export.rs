@@ -1,8 +1,7 @@
 //! The dialog for exporting a picture.
 
 use super::Interface;
-use super::dialogs::choices;
-use super::widgets::field;
+use super::widgets::{choices, field};
 use crate::editor::command::Command;
 use crate::editor::file_dialog::{Extent, PictureRequest, Purpose};
 use crate::render::export::CellSize;

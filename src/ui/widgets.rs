@@ -187,3 +187,18 @@ impl Interface {
         self.add_button(ui, action, button, true);
     }
 }
+
+/// The first is the one that Enter chooses.
+pub(super) fn choices<T: Clone>(ui: &mut Ui, choices: &[(&str, T)]) -> Option<T> {
+    ui.add_space(6.0);
+    let mut chosen = choices.first().filter(|_| {
+        ui.input(|input| input.key_pressed(egui::Key::Enter)) && ui.memory(|memory| memory.focused().is_none())
+    });
+    ui.horizontal(|ui| {
+        ui.spacing_mut().button_padding = egui::vec2(14.0, 5.0);
+        for (index, choice) in choices.iter().enumerate() {
+            chosen = Some(choice).filter(|_| ui.add(Button::new(choice.0).selected(index == 0)).clicked()).or(chosen);
+        }
+    });
+    chosen.map(|(_, value)| value.clone())
+}
