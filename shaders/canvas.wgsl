@@ -1,117 +1,57 @@
-// Colours one raster onto the screen. It writes sRGB values with premultiplied alpha, as egui does.
+// Draws the texels that colour.wgsl has coloured onto the screen, as cells of their lattice's shape. It writes sRGB
+// values with premultiplied alpha, as egui does.
 //
-// Set above: IS_CLOSE, HAS_ICONS, IS_FAR, GLOWS, STIRS, IS_SMOOTH, IS_HEXAGONAL, IS_TRIANGULAR, IS_OVERLAY and ERASES.
-// They are constants because a software adapter runs both sides of every branch.
+// src/render/canvas.rs puts the constants in front of this text. They are constants because a software adapter runs
+// both sides of every branch.
 
-struct Look {
-    // The texel coordinates of the pixel at (0, 0), and their change for a pixel across and down.
+struct Canvas {
+    // The texel coordinates of the pixel at (0, 0), and their change for a pixel across and a pixel down.
     origin: vec2<f32>,
     across: vec2<f32>,
     down: vec2<f32>,
-    // The first cell's coordinates mod 255.
-    residue: vec2<u32>,
+    // Multiplying texel coordinates by this gives coordinates in the glow's texture.
+    glow_scale: vec2<f32>,
     // The grid's left, top, right and bottom, in texel coordinates.
     grid: vec4<f32>,
     // With an alpha of zero, there are no lines.
     line_colour: vec4<f32>,
-    ground_colour: vec4<f32>,
+    // An overlay's background is transparent.
+    background_colour: vec4<f32>,
     edge_colour: vec4<f32>,
     outside_colour: vec4<f32>,
     // The pixels across one texel.
     size: f32,
-    // Of an overlay.
+    // Of an overlay's icons.
     opacity: f32,
     // Of the first cell's x + y.
     parity: u32,
     icon_side: u32,
 }
 
-@group(0) @binding(0) var<uniform> look: Look;
-@group(0) @binding(1) var values: texture_2d<u32>;
-@group(0) @binding(2) var glows: texture_2d<u32>;
-@group(0) @binding(3) var palette: texture_2d<f32>;
-// By state, in rows of 16.
-@group(0) @binding(4) var icons: texture_2d<f32>;
+@group(0) @binding(0) var<uniform> canvas: Canvas;
+@group(0) @binding(1) var colours: texture_2d<f32>;
+@group(0) @binding(2) var glow: texture_2d<f32>;
+@group(0) @binding(3) var bilinear: sampler;
+@group(0) @binding(4) var values: texture_2d<u32>;
+// The icons are ordered by state, in rows of 16.
+@group(0) @binding(5) var icons: texture_2d<f32>;
 
 const SINE_60 = 0.8660254;
-// Seen from far, a place tends to this colour as its density keeps changing.
-const STIRRED = vec4(1.0, 0.55, 0.15, 1.0);
-const STIRRED_SHARE = 0.9 / 255.0;
 
-// The palette's rows.
-const LIVE = 0u;
-const DEAD = 1u;
-const STATES = 2u;
-const FAR = 3u;
-
-@vertex
-fn vertex(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4<f32> {
-    return vec4(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
-}
-
-fn byte_at(image: texture_2d<u32>, texel: vec2<i32>) -> u32 {
-    let size = textureDimensions(image);
-    let value = textureLoad(image, min(vec2<u32>(texel), size - 1u), 0).r;
-    return select(0u, value, all(vec2<u32>(texel) < size));
-}
-
-fn glow_at(texel: vec2<i32>) -> u32 {
-    if !GLOWS {
-        return 0u;
-    }
-    return byte_at(glows, texel);
-}
-
-// What shows between and behind the cells.
-fn backdrop(texel: vec2<i32>) -> vec4<f32> {
-    if IS_OVERLAY {
-        return vec4(0.0);
-    }
-    if !GLOWS {
-        return look.ground_colour;
-    }
-    return textureLoad(palette, vec2(glow_at(texel), DEAD), 0);
-}
-
-// As `Palette::colours` has it.
-fn colour_of(value: u32, texel: vec2<i32>) -> vec4<f32> {
-    let glow = glow_at(texel);
-    // A raster is small enough that the product fits.
-    let cell = look.residue + (vec2<u32>(texel) & vec2(0x7fffu));
-    var entry = vec2(value, FAR);
-    if GLOWS {
-        entry = vec2(glow, LIVE);
-    } else if !IS_FAR {
-        entry = vec2(residue(select(cell.x * cell.y, 2u * cell.x + cell.y, IS_SMOOTH)), LIVE);
-    }
-    entry = select(entry, vec2(value, STATES), value > 1u && !IS_FAR);
-    entry = select(entry, vec2(glow, DEAD), value == 0u || ERASES);
-    if STIRS {
-        return mix(textureLoad(palette, entry, 0), STIRRED, f32(byte_at(glows, texel)) * STIRRED_SHARE);
-    }
-    return textureLoad(palette, entry, 0) * select(1.0, look.opacity * f32(value != 0u), IS_OVERLAY);
-}
-
-fn colour_at(texel: vec2<i32>) -> vec4<f32> {
-    return colour_of(byte_at(values, texel), texel);
-}
-
-// The remainder by 255, without a division: 256 leaves a remainder of one.
-fn residue(number: u32) -> u32 {
-    var sum = (number >> 16u) + (number & 0xffffu);
-    sum = (sum >> 8u) + (sum & 0xffu);
-    sum = (sum >> 8u) + (sum & 0xffu);
-    return select(sum, sum - 255u, sum >= 255u);
+fn over(top: vec4<f32>, bottom: vec4<f32>) -> vec4<f32> {
+    return top + bottom * (1.0 - top.a);
 }
 
 // Small texels are weighted by the area of the pixel that they cover, so nothing shimmers.
 fn small_cells(place: vec2<f32>) -> vec4<f32> {
     let corner = round(place);
-    let share = saturate((place - corner) * look.size + 0.5);
-    let texel = vec2<i32>(corner);
-    let above = mix(colour_at(texel - 1), colour_at(texel - vec2(0, 1)), share.x);
-    let below = mix(colour_at(texel - vec2(1, 0)), colour_at(texel), share.x);
-    return mix(above, below, share.y);
+    let weighted = corner + clamp((place - corner) * canvas.size, vec2(-0.5), vec2(0.5));
+    return textureSampleLevel(colours, bilinear, weighted / vec2<f32>(textureDimensions(colours)), 0.0);
+}
+
+// 1 within the raster, and 0 beyond it.
+fn raster_mask(place: vec2<f32>) -> f32 {
+    return f32(all(place >= vec2(0.0)) && all(place < vec2<f32>(textureDimensions(colours))));
 }
 
 // From the middle of a cell, in columns as they stand on the screen. src/render/lattice.rs has the same shapes.
@@ -119,7 +59,7 @@ fn offset_from(cell: vec2<f32>, place: vec2<f32>) -> vec2<f32> {
     let offset = place - cell - 0.5;
     if IS_TRIANGULAR {
         // As if it pointed down.
-        let points_up = ((i32(cell.x) + i32(cell.y) + i32(look.parity)) & 1) == 1;
+        let points_up = ((i32(cell.x) + i32(cell.y) + i32(canvas.parity)) & 1) == 1;
         return vec2(offset.x, 2.0 * SINE_60 * select(offset.y, -offset.y, points_up));
     }
     return select(offset, vec2(offset.x - 0.5 * offset.y, SINE_60 * offset.y), IS_HEXAGONAL);
@@ -130,9 +70,9 @@ fn depth_in_cell(offset: vec2<f32>) -> f32 {
     let away = abs(offset);
     if IS_TRIANGULAR {
         let from_base = SINE_60 + offset.y;
-        return min(from_base, SINE_60 * (1.0 - away.x) - 0.5 * from_base) * look.size;
+        return min(from_base, SINE_60 * (1.0 - away.x) - 0.5 * from_base) * canvas.size;
     }
-    return (0.5 - max(away.x, select(away.y, 0.5 * away.x + SINE_60 * away.y, IS_HEXAGONAL))) * look.size;
+    return (0.5 - max(away.x, select(away.y, 0.5 * away.x + SINE_60 * away.y, IS_HEXAGONAL))) * canvas.size;
 }
 
 fn cell_under(place: vec2<f32>) -> vec2<f32> {
@@ -151,47 +91,55 @@ fn cell_under(place: vec2<f32>) -> vec2<f32> {
 
 fn cell_cover(offset: vec2<f32>) -> f32 {
     if IS_HEXAGONAL || IS_TRIANGULAR {
-        return saturate(depth_in_cell(offset) + 0.5 - 0.03 * look.size);
+        return saturate(depth_in_cell(offset) + 0.5 - 0.03 * canvas.size);
     }
     let radius = 0.2;
-    return saturate(0.5 + (radius - length(max(abs(offset) - 0.47 + radius, vec2(0.0)))) * look.size);
+    return saturate(0.5 + (radius - length(max(abs(offset) - 0.47 + radius, vec2(0.0)))) * canvas.size);
 }
 
 fn icon_at(state: u32, offset: vec2<f32>) -> vec4<f32> {
     var sum = vec4(0.0);
     for (var sample = 0u; sample < 4u; sample++) {
-        let within = offset + 0.5 + (vec2<f32>(vec2(sample & 1u, sample >> 1u)) - 0.5) * 0.5 / look.size;
-        let pixel = min(vec2<u32>(saturate(within) * f32(look.icon_side)), vec2(look.icon_side - 1u));
-        sum += textureLoad(icons, vec2(state & 15u, state >> 4u) * look.icon_side + pixel, 0);
+        let within = offset + 0.5 + (vec2<f32>(vec2(sample & 1u, sample >> 1u)) - 0.5) * 0.5 / canvas.size;
+        let pixel = min(vec2<u32>(saturate(within) * f32(canvas.icon_side)), vec2(canvas.icon_side - 1u));
+        sum += textureLoad(icons, vec2(state & 15u, state >> 4u) * canvas.icon_side + pixel, 0);
     }
-    return sum * 0.25 * look.opacity;
+    return sum * 0.25 * canvas.opacity;
+}
+
+fn large_cell(cell: vec2<f32>, place: vec2<f32>, background: vec4<f32>) -> vec4<f32> {
+    let offset = offset_from(cell, place);
+    let texel = min(vec2<u32>(vec2<i32>(cell)), textureDimensions(colours) - 1u);
+    let line = saturate(1.0 - depth_in_cell(offset)) * canvas.line_colour.a;
+    let behind = mix(background, vec4(canvas.line_colour.rgb, 1.0), line);
+    if HAS_ICONS {
+        return over(icon_at(textureLoad(values, texel, 0).r, offset) * raster_mask(cell), behind);
+    }
+    let colour = textureLoad(colours, texel, 0) * raster_mask(cell);
+    // A trail is faint, and fills its whole cell. Only what is solid takes the shape of a live cell.
+    let solidity = select(saturate(2.0 * colour.a - 1.0), 1.0, IS_OVERLAY);
+    return over(colour * mix(1.0, cell_cover(offset), solidity), behind);
 }
 
 @fragment
-fn fragment(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
-    let place = look.origin + pixel.x * look.across + pixel.y * look.down;
-    var colour: vec4<f32>;
-    // Where the grid's edge is judged from: hexagons and triangles at the edge stay whole.
-    var judged = place;
-    if !IS_CLOSE {
-        colour = small_cells(place);
-    } else {
-        let cell = cell_under(place);
-        let offset = offset_from(cell, place);
-        let texel = vec2<i32>(cell);
-        let line = saturate(1.0 - depth_in_cell(offset)) * look.line_colour.a;
-        let ground = mix(backdrop(texel), vec4(look.line_colour.rgb, 1.0), line);
-        let value = byte_at(values, texel);
-        if HAS_ICONS {
-            let icon = icon_at(value, offset);
-            colour = icon + ground * (1.0 - icon.a);
-        } else {
-            colour = mix(ground, colour_of(value, texel), cell_cover(offset) * f32(value != 0u));
-        }
-        judged = select(place, cell + 0.5, IS_HEXAGONAL || IS_TRIANGULAR);
+fn draw(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
+    let place = canvas.origin + pixel.x * canvas.across + pixel.y * canvas.down;
+    var background = canvas.background_colour;
+    if HAS_GLOW {
+        background = over(textureSampleLevel(glow, bilinear, place * canvas.glow_scale, 0.0) * raster_mask(place), background);
     }
-    let beyond = max(look.grid.xy - judged, judged - look.grid.zw) * look.size;
+    var colour: vec4<f32>;
+    // The grid's edge is judged from this position, so that hexagons and triangles at the edge stay whole.
+    var judged = place;
+    if IS_CLOSE {
+        let cell = cell_under(place);
+        colour = large_cell(cell, place, background);
+        judged = select(place, cell + 0.5, IS_HEXAGONAL || IS_TRIANGULAR);
+    } else {
+        colour = over(small_cells(place) * raster_mask(place), background);
+    }
+    let beyond = max(canvas.grid.xy - judged, judged - canvas.grid.zw) * canvas.size;
     let distance = max(beyond.x, beyond.y);
-    let outside = mix(look.edge_colour, look.outside_colour, saturate(distance - 1.5)) * f32(!IS_OVERLAY);
+    let outside = mix(canvas.edge_colour, canvas.outside_colour, saturate(distance - 1.5)) * f32(!IS_OVERLAY);
     return mix(colour, outside, saturate(distance + 0.5));
 }
