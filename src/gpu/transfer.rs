@@ -45,6 +45,7 @@ impl Gpu {
         bytes: u64,
         copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
     ) -> Result<Vec<T>, GpuError> {
+        log::trace!(target: "readbacks", "reading {bytes} bytes back");
         let buffer = self.buffer(bytes, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)?;
         let mut encoder = self.encoder();
         copy(&mut encoder, &buffer);

@@ -49,26 +49,6 @@ pub(crate) struct Raster {
     pub values: Vec<u8>,
 }
 
-impl Raster {
-    /// The range of densities from the 1st to the 99th percentile of the occupied texels.
-    pub(crate) fn usual_densities(&self) -> [u8; 2] {
-        let mut counts = [0_usize; 256];
-        for &value in &self.values {
-            counts[usize::from(value)] += 1;
-        }
-        let outliers = counts[1..].iter().sum::<usize>() / 100;
-        let first_usual = |values: Vec<u8>| {
-            let mut passed = 0;
-            values.into_iter().find(|&value| {
-                passed += counts[usize::from(value)];
-                passed > outliers
-            })
-        };
-        // The lower end is reduced by one, so that a world of uniform density is drawn bright.
-        [first_usual((1..=255).collect()).unwrap_or(1) - 1, first_usual((1..=255).rev().collect()).unwrap_or(1)]
-    }
-}
-
 /// The value of a texel that holds at least one live cell.
 pub(crate) fn density_value(density: f32) -> u8 {
     (density * 255.0).ceil().clamp(1.0, 255.0) as u8

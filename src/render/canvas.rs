@@ -1,73 +1,33 @@
-//! Draws rasters into a render pass with `shaders/canvas.wgsl`.
+//! Draws a scene into a render pass with `shaders/canvas.wgsl`.
 
-use super::palette::{Colour, Palette, mix, residue};
-use crate::engine::Picture;
+use super::layer_textures::LayerTextures;
+use super::palette::{Colour, Palette, mix};
+use super::passes::{COLOUR_FORMAT, Draw, Input, Passes, Program};
+use super::scene::{Layer, Placement, Role, Scene, TexelMap};
 use crate::gpu::{Gpu, GpuError};
 use crate::rule::icons::Icons;
 use crate::rule::look::Lattice;
 use bytemuck::{Pod, Zeroable};
-use hashbrown::HashMap;
 use std::sync::Arc;
 
 /// From this many pixels on, a cell is drawn as a shape.
 pub(crate) const SHAPED_CELL: u32 = 6;
-/// And from this many, as its icon if it has one.
+/// From this many pixels on, a cell is drawn as its icon if it has one.
 pub(crate) const ICON_CELL: u32 = 8;
-/// The icons lie in rows of so many, as in the shader.
-const ICONS_A_ROW: usize = 16;
+/// The icons lie in rows of this many, as the shader expects.
+const ICONS_PER_ROW: usize = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    World,
-    /// A stroke that the world does not include yet.
-    Paint,
-    Erase,
-    /// What a click would put down.
-    Ghost,
-    /// What lies across a joined edge.
-    Beyond,
-}
-
-/// Where a raster lies on the target.
-#[derive(Clone, Copy)]
-pub(crate) struct Placement {
-    /// The texel coordinates of the target's corner, and their change for a pixel across and down.
-    pub origin: [f32; 2],
-    pub across: [f32; 2],
-    pub down: [f32; 2],
-    /// The grid's left, top, right and bottom, in texel coordinates.
-    pub grid: [f32; 4],
-    /// The left, top, right and bottom of the pixels to draw.
-    pub pixels: [u32; 4],
-}
-
-#[derive(Clone)]
-pub(crate) struct Layer {
-    pub picture: Picture,
-    /// Empty, or a byte for each texel.
-    pub glow: Arc<Vec<u8>>,
-    pub placement: Placement,
-    pub role: Role,
-}
-
-/// The layers are drawn first to last.
-#[derive(Clone)]
-pub(crate) struct Scene {
-    pub layers: Vec<Layer>,
-    pub palette: Arc<Palette>,
-    pub has_grid_lines: bool,
-}
-
+/// `Canvas` in `shaders/canvas.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Uniforms {
     origin: [f32; 2],
     across: [f32; 2],
     down: [f32; 2],
-    residue: [u32; 2],
+    glow_scale: [f32; 2],
     grid: [f32; 4],
     line_colour: [f32; 4],
-    ground_colour: [f32; 4],
+    background_colour: [f32; 4],
     edge_colour: [f32; 4],
     outside_colour: [f32; 4],
     size: f32,
@@ -77,244 +37,194 @@ struct Uniforms {
 }
 
 impl Uniforms {
-    fn new(scene: &Scene, layer: &Layer) -> Self {
-        let (view, palette) = (layer.picture.view(), &scene.palette);
+    fn new(scene: &Scene, layer: &Layer, glow_scale: [f32; 2]) -> Self {
+        let view = &layer.cells.view;
+        let palette = &scene.palette;
         let Placement { origin, across, down, grid, .. } = layer.placement;
-        let size = 1.0 / across[0];
+        let size = layer.placement.pixels_per_texel();
         let rgba = |colour: Colour, alpha| {
-            [colour[0] as f32 / 255.0, colour[1] as f32 / 255.0, colour[2] as f32 / 255.0, alpha]
+            let [red, green, blue] = colour.map(|channel| f32::from(channel) / 255.0);
+            [red, green, blue, alpha]
         };
-        let has_lines = scene.has_grid_lines && layer.role == Role::World && view.shift == 0;
+        let is_world = layer.role == Role::World;
+        let has_lines = scene.has_grid_lines && is_world && view.shift == 0;
         Self {
             origin,
             across,
             down,
-            residue: [residue(&view.origin.x), residue(&view.origin.y)],
+            glow_scale,
             grid,
             line_colour: rgba(palette.ink(0.11), if has_lines { ((size - 6.0) / 6.0).clamp(0.0, 1.0) } else { 0.0 }),
-            ground_colour: rgba(palette.ground(), 1.0),
+            background_colour: if is_world { rgba(palette.ground(), 1.0) } else { [0.0; 4] },
             edge_colour: rgba(palette.ink(0.45), 1.0),
             outside_colour: rgba(mix(palette.ink(0.05), [128; 3], 0.06), 1.0),
             size,
-            opacity: match layer.role {
-                Role::Ghost => 0.45,
-                Role::Beyond => 0.25,
-                _ => 1.0,
-            },
+            opacity: layer.role.opacity(),
             parity: palette.look.lattice.points_up(view.origin.is_odd()).into(),
             icon_side: palette.look.icons.get().map_or(1, |icons| icons.side as u32),
         }
     }
 }
 
-/// The names and values that specialise the shader.
-type Constants = [(&'static str, bool); 10];
-
-fn constants(scene: &Scene, layer: &Layer) -> Constants {
-    let (look, size) = (&scene.palette.look, 1.0 / layer.placement.across[0] + 0.01);
-    let is_close = layer.picture.view().shift == 0 && size > SHAPED_CELL as f32;
-    let has_icons =
-        is_close && size > ICON_CELL as f32 && look.icons.get().is_some() && look.lattice == Lattice::Square;
-    [
-        ("IS_CLOSE", is_close),
-        ("HAS_ICONS", has_icons && layer.role != Role::Erase),
-        ("IS_FAR", layer.picture.view().shift > 0),
-        ("GLOWS", scene.palette.theme.glows()),
-        ("STIRS", !scene.palette.theme.glows() && !layer.glow.is_empty() && layer.picture.view().shift > 0),
-        ("IS_SMOOTH", scene.palette.theme == super::theme::Theme::Smooth),
-        ("IS_HEXAGONAL", look.lattice == Lattice::Hexagonal),
-        ("IS_TRIANGULAR", look.lattice.is_triangular()),
-        ("IS_OVERLAY", layer.role != Role::World),
-        ("ERASES", layer.role == Role::Erase),
-    ]
+pub(super) fn canvas_program(scene: &Scene, layer: &Layer) -> Program {
+    let look = &scene.palette.look;
+    // The allowance keeps a whole number of pixels from rounding down.
+    let size = layer.placement.pixels_per_texel() + 0.01;
+    let is_close = layer.cells.view.shift == 0 && size > SHAPED_CELL as f32;
+    let suits_icons =
+        look.lattice == Lattice::Square && layer.role != Role::Erase && layer.cells.map == TexelMap::IDENTITY;
+    Program {
+        source: include_str!("../../shaders/canvas.wgsl"),
+        entry_point: "draw",
+        switches: vec![
+            ("IS_CLOSE", is_close),
+            ("HAS_ICONS", is_close && size > ICON_CELL as f32 && suits_icons && look.icons.get().is_some()),
+            ("HAS_GLOW", scene.effects.glow && layer.role == Role::World),
+            ("IS_HEXAGONAL", look.lattice == Lattice::Hexagonal),
+            ("IS_TRIANGULAR", look.lattice.is_triangular()),
+            ("IS_OVERLAY", layer.role != Role::World),
+        ],
+        numbers: Vec::new(),
+    }
 }
 
-fn source(constants: &Constants) -> String {
-    constants.map(|(name, value)| format!("const {name} = {value};\n")).concat()
-        + include_str!("../../shaders/canvas.wgsl")
-}
-
-struct Draw {
-    pipeline: wgpu::RenderPipeline,
-    bind_group: wgpu::BindGroup,
-    pixels: [u32; 4],
-}
-
+/// One canvas needs one renderer, because the renderer remembers that canvas's trails.
 pub(crate) struct CanvasRenderer {
-    gpu: Arc<Gpu>,
-    target: wgpu::TextureFormat,
-    layout: wgpu::BindGroupLayout,
-    pipelines: HashMap<Constants, wgpu::RenderPipeline>,
-    palette: wgpu::Texture,
+    passes: Passes,
+    target: wgpu::ColorTargetState,
+    palette_texture: wgpu::Texture,
+    /// What `palette_texture` holds.
+    palette: Option<Arc<Palette>>,
     icons: Option<(Icons, wgpu::Texture)>,
-    /// For each layer, the textures of its values and its glow.
-    textures: Vec<[Option<wgpu::Texture>; 2]>,
-    draws: Vec<Draw>,
+    layers: Vec<LayerTextures>,
+    /// Each with the left, top, right and bottom of its pixels.
+    draws: Vec<(Draw, [u32; 4])>,
 }
 
 impl CanvasRenderer {
-    pub(crate) fn new(gpu: Arc<Gpu>, target: wgpu::TextureFormat) -> Result<Self, GpuError> {
-        use wgpu::{BindingType, TextureSampleType};
-        let uniform = BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: wgpu::BufferSize::new(size_of::<Uniforms>() as u64),
-        };
-        let colours = TextureSampleType::Float { filterable: false };
-        let textures = [TextureSampleType::Uint, TextureSampleType::Uint, colours, colours].map(|sample_type| {
-            BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }
-        });
-        let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility: wgpu::ShaderStages::FRAGMENT,
-            ty,
-            count: None,
-        };
-        let entries: Vec<_> = (0..).zip([uniform].into_iter().chain(textures)).map(entry).collect();
-        let layout =
-            gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
-        let palette = gpu.texture(256, 4, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::empty())?;
+    pub(crate) fn new(gpu: Arc<Gpu>, format: wgpu::TextureFormat) -> Result<Self, GpuError> {
         Ok(Self {
-            gpu,
-            target,
-            layout,
-            pipelines: HashMap::new(),
-            palette,
+            palette_texture: gpu.texture(256, Palette::ROWS as u32, COLOUR_FORMAT, wgpu::TextureUsages::empty())?,
+            passes: Passes::new(gpu),
+            target: wgpu::ColorTargetState {
+                blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                ..format.into()
+            },
+            palette: None,
             icons: None,
-            textures: Vec::new(),
+            layers: Vec::new(),
             draws: Vec::new(),
         })
     }
 
-    fn pipeline(&mut self, constants: Constants) -> wgpu::RenderPipeline {
-        let device = &self.gpu.device;
-        let create = |constants: &Constants| {
-            let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                label: Some("canvas"),
-                source: wgpu::ShaderSource::Wgsl(source(constants).into()),
-            });
-            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                bind_group_layouts: &[Some(&self.layout)],
-                ..Default::default()
-            });
-            let target = wgpu::ColorTargetState {
-                blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-                ..self.target.into()
-            };
-            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some("canvas"),
-                layout: Some(&layout),
-                vertex: wgpu::VertexState {
-                    module: &module,
-                    entry_point: None,
-                    compilation_options: Default::default(),
-                    buffers: &[],
-                },
-                fragment: Some(wgpu::FragmentState {
-                    module: &module,
-                    entry_point: None,
-                    compilation_options: Default::default(),
-                    targets: &[Some(target)],
-                }),
-                primitive: Default::default(),
-                depth_stencil: None,
-                multisample: Default::default(),
-                multiview_mask: None,
-                cache: None,
-            })
-        };
-        self.pipelines.entry(constants).or_insert_with_key(create).clone()
+    /// Colours whatever has changed since the last scene. The caller holds [`Gpu::hold_memory`].
+    pub(crate) fn prepare(&mut self, scene: &Scene, encoder: &mut wgpu::CommandEncoder) {
+        if self.palette.as_ref() != Some(&scene.palette) {
+            self.upload_palette(&scene.palette);
+        }
+        self.layers.resize_with(scene.layers.len(), LayerTextures::default);
+        self.draws.clear();
+        for (index, layer) in scene.layers.iter().enumerate() {
+            if let Err(error) = self.prepare_layer(scene, index, layer, encoder) {
+                log::warn!("cannot draw a layer of the canvas: {error}");
+            }
+        }
     }
 
-    pub(crate) fn prepare(&mut self, scene: &Scene) {
-        let tables = [&scene.palette.live, &scene.palette.dead, &scene.palette.states, &scene.palette.far];
-        let colours: Vec<u8> =
-            tables.into_iter().flatten().flat_map(|&[red, green, blue]| [red, green, blue, 255]).collect();
-        self.gpu.upload(&self.palette, &colours);
-        if let Some(icons) = scene.palette.look.icons.get()
+    fn upload_palette(&mut self, palette: &Arc<Palette>) {
+        let colours = palette.rows().into_iter().flatten();
+        let bytes: Vec<u8> = colours.flat_map(|&[red, green, blue]| [red, green, blue, 255]).collect();
+        self.passes.gpu.upload(&self.palette_texture, &bytes);
+        if let Some(icons) = palette.look.icons.get()
             && self.icons.as_ref().is_none_or(|(uploaded, _)| uploaded != icons)
         {
             self.icons = self.icon_texture(icons).map(|texture| (icons.clone(), texture));
         }
-        self.textures.resize(scene.layers.len(), [None, None]);
-        let draw = |(index, layer): (usize, &Layer)| {
-            Some(Draw {
-                bind_group: self.bind(scene, index, layer)?,
-                pipeline: self.pipeline(constants(scene, layer)),
-                pixels: layer.placement.pixels,
-            })
-        };
-        self.draws = scene.layers.iter().enumerate().filter_map(draw).collect();
+        self.palette = Some(palette.clone());
     }
 
     fn icon_texture(&self, icons: &Icons) -> Option<wgpu::Texture> {
-        let (side, length) = (icons.side, icons.side * ICONS_A_ROW);
+        let side = icons.side;
+        let length = side * ICONS_PER_ROW;
         let pixel = |index: usize| {
-            let (x, y) = (index % length, index / length);
-            let state = y / side * ICONS_A_ROW + x / side;
+            let [x, y] = [index % length, index / length];
+            let state = y / side * ICONS_PER_ROW + x / side;
             icons.pixels.get((state * side + y % side) * side + x % side).copied().unwrap_or_default()
         };
-        let (format, usage) = (wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::empty());
-        let texture = self.gpu.texture(length as u32, length as u32, format, usage).ok()?;
-        self.gpu.upload(&texture, &(0..length * length).flat_map(pixel).collect::<Vec<u8>>());
+        let gpu = &self.passes.gpu;
+        let texture = gpu.texture(length as u32, length as u32, COLOUR_FORMAT, wgpu::TextureUsages::empty()).ok()?;
+        gpu.upload(&texture, &(0..length * length).flat_map(pixel).collect::<Vec<u8>>());
         Some(texture)
     }
 
-    fn bind(&mut self, scene: &Scene, index: usize, layer: &Layer) -> Option<wgpu::BindGroup> {
-        let (gpu, view) = (&self.gpu, layer.picture.view());
-        let upload = |slot: &mut Option<wgpu::Texture>, bytes: &[u8]| {
-            let fits = !bytes.is_empty() && view.width.max(view.height) <= gpu.device.limits().max_texture_dimension_2d;
-            let (width, height, bytes) = if fits { (view.width, view.height, bytes) } else { (1, 1, &[0][..]) };
-            slot.take_if(|texture| (texture.width(), texture.height()) != (width, height));
-            if slot.is_none() {
-                *slot = gpu.texture(width, height, wgpu::TextureFormat::R8Uint, wgpu::TextureUsages::empty()).ok();
-            }
-            slot.clone().inspect(|texture| gpu.upload(texture, bytes))
-        };
-        let [value_slot, glow_slot] = &mut self.textures[index];
-        let values = match &layer.picture {
-            Picture::Memory(raster) => upload(value_slot, &raster.values)?,
-            Picture::Gpu(raster) if Arc::ptr_eq(&raster.gpu, gpu) => (*raster.texture).clone(),
-            // It was made on a device that has since been lost.
-            Picture::Gpu(_) => upload(value_slot, &[])?,
-        };
-        let icons = self.icons.as_ref().map_or(&self.palette, |(_, texture)| texture);
-        let views = [&values, &upload(glow_slot, &layer.glow)?, &self.palette, icons]
-            .map(|texture| texture.create_view(&Default::default()));
-        let look = gpu
-            .buffer(size_of::<Uniforms>() as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST)
-            .ok()?;
-        gpu.queue.write_buffer(&look, 0, bytemuck::bytes_of(&Uniforms::new(scene, layer)));
-        let resources =
-            std::iter::once(look.as_entire_binding()).chain(views.iter().map(wgpu::BindingResource::TextureView));
-        let entries: Vec<_> =
-            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        Some(gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &self.layout,
-            entries: &entries,
-        }))
+    fn prepare_layer(
+        &mut self,
+        scene: &Scene,
+        index: usize,
+        layer: &Layer,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<(), GpuError> {
+        let textures = &mut self.layers[index];
+        textures.update(&mut self.passes, encoder, &self.palette_texture, scene, layer)?;
+        let (Some(colours), Some(values)) = (textures.colours(), &textures.values) else { return Ok(()) };
+        // The palette stands in for a texture that this layer does not read.
+        let glow = textures.glow.as_ref().unwrap_or(&self.palette_texture);
+        let icons = self.icons.as_ref().map_or(&self.palette_texture, |(_, texture)| texture);
+        let reduction = textures.glow_reduction.unwrap_or(1);
+        let glow_scale = [glow.width(), glow.height()].map(|texels| 1.0 / (texels * reduction) as f32);
+        let uniforms = Uniforms::new(scene, layer, glow_scale);
+        let inputs = [
+            Input::Uniform(bytemuck::bytes_of(&uniforms)),
+            Input::Texture(colours),
+            Input::Texture(glow),
+            Input::BilinearSampler,
+            Input::Texture(values),
+            Input::Texture(icons),
+        ];
+        let draw = self.passes.prepare(&canvas_program(scene, layer), &inputs, &[Some(self.target.clone())])?;
+        self.draws.push((draw, layer.placement.pixels));
+        Ok(())
     }
 
-    /// Draws nothing beyond `room`, the width and height of the target.
-    pub(crate) fn paint(&self, pass: &mut wgpu::RenderPass, room: [u32; 2]) {
-        for Draw { pipeline, bind_group, pixels } in &self.draws {
-            let [left, top, right, bottom] = [0, 1, 2, 3].map(|edge| pixels[edge].min(room[edge % 2]));
+    /// Draws the scene that was last prepared, into a target of this width and height.
+    pub(crate) fn paint(&self, pass: &mut wgpu::RenderPass, target_size: [u32; 2]) {
+        for (draw, pixels) in &self.draws {
+            let [left, top, right, bottom] = [0, 1, 2, 3].map(|edge| pixels[edge].min(target_size[edge % 2]));
             pass.set_scissor_rect(left, top, right.saturating_sub(left), bottom.saturating_sub(top));
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, bind_group, &[]);
-            pass.draw(0..3, 0..1);
+            draw.record(pass);
         }
     }
 }
 
-#[cfg(test)]
-#[test]
-#[ignore = "needs glslang"]
-fn the_shader_translates_for_every_system() {
-    let names = "IS_CLOSE HAS_ICONS IS_FAR GLOWS STIRS IS_SMOOTH IS_HEXAGONAL IS_TRIANGULAR IS_OVERLAY ERASES";
-    for value in [false, true] {
-        let constants: Vec<_> = names.split(' ').map(|name| (name, value)).collect();
-        crate::gpu::translation::check(&source(&constants.try_into().unwrap()));
+/// Draws scenes into a texture instead of the window, and reads their pixels back.
+pub(super) struct OffscreenCanvas {
+    renderer: CanvasRenderer,
+    target: wgpu::Texture,
+}
+
+impl OffscreenCanvas {
+    pub(super) fn new(gpu: Arc<Gpu>, [width, height]: [u32; 2]) -> Result<Self, GpuError> {
+        let target = gpu.texture(width, height, COLOUR_FORMAT, wgpu::TextureUsages::RENDER_ATTACHMENT)?;
+        Ok(Self { renderer: CanvasRenderer::new(gpu, COLOUR_FORMAT)?, target })
+    }
+
+    /// Takes a scene into account for the trails of later ones.
+    pub(super) fn observe(&mut self, scene: &Scene) -> Result<(), GpuError> {
+        let gpu = self.renderer.passes.gpu.clone();
+        let mut encoder = gpu.encoder();
+        let uploading = gpu.hold_memory();
+        self.renderer.prepare(scene, &mut encoder);
+        drop(uploading);
+        gpu.submit([encoder.finish()]).map(drop)
+    }
+
+    /// The red, green, blue and alpha of each pixel of the scene that was last observed.
+    pub(super) fn pixels(&self) -> Result<Vec<u8>, GpuError> {
+        let gpu = &self.renderer.passes.gpu;
+        let [width, height] = [self.target.width(), self.target.height()];
+        let mut encoder = gpu.encoder();
+        self.renderer.paint(&mut crate::gpu::clearing_pass(&mut encoder, &self.target), [width, height]);
+        gpu.submit([encoder.finish()])?;
+        gpu.download(&self.target, [0, 0, width, height])
     }
 }
