@@ -1,5 +1,6 @@
-//! What the age, trails and heat themes remember: one byte for each texel in view. Seen from far, the other themes
-//! remember how much its density has been changing.
+//! What the age, trails and heat themes remember in a file or a terminal: one byte for each texel.
+//!
+//! The window keeps the same bytes on the graphics device, in `shaders/colour.wgsl`.
 
 use super::theme::Theme;
 use crate::pattern::raster::Raster;
@@ -15,45 +16,44 @@ pub(crate) struct Afterglow {
     raster: Arc<Raster>,
     generation: BigInt,
     /// One for each texel of the last raster.
-    pub values: Arc<Vec<u8>>,
+    pub values: Vec<u8>,
+}
+
+/// For each texel that two rasters of the same scale share, its index in the old one and in the new one.
+pub(super) fn shared_texels(old: &Raster, new: &Raster) -> impl Iterator<Item = (usize, usize)> {
+    let old_area = old.view.texels_from(&old.view.origin);
+    let new_area = new.view.texels_from(&old.view.origin);
+    new_area.intersection(old_area).points().map(move |(x, y)| {
+        let old_index = y * old_area.width() + x;
+        let new_index = (y - new_area.top) * new_area.width() + x - new_area.left;
+        (old_index as usize, new_index as usize)
+    })
 }
 
 impl Afterglow {
-    /// Carries on from `values`, which belong to `raster`.
-    pub(crate) fn resumed(theme: Theme, raster: &Arc<Raster>, generation: &BigInt, values: &Arc<Vec<u8>>) -> Self {
-        Self { theme, raster: raster.clone(), generation: generation.clone(), values: values.clone() }
-    }
-
-    /// Takes in the next raster. It follows a pan; a new scale or a step back starts it afresh.
+    /// Takes in the next raster. The afterglow follows a pan, and starts afresh after a zoom or a step back.
     pub(crate) fn update(&mut self, theme: Theme, raster: &Arc<Raster>, generation: &BigInt) {
-        let (view, old) = (&raster.view, &self.raster.view);
-        let continues = theme == self.theme && view.shift == old.shift && *generation >= self.generation;
         let elapsed = u8::try_from(generation - &self.generation).unwrap_or(u8::MAX);
-        let is_live = |value: u8| value == 1 || value > 1 && view.shift > 0;
-        let next = |glow: u8, before: u8, now: u8| match theme {
-            Theme::Age if is_live(before) && is_live(now) => glow.saturating_add(elapsed),
+        let next = |afterglow: u8, before: u8, now: u8, elapsed: u8| match theme {
+            Theme::Age if is_live(raster, before) && is_live(raster, now) => afterglow.saturating_add(elapsed),
             Theme::Trails if now != 0 => u8::MAX,
-            Theme::Trails if elapsed > 0 => (u16::from(glow) * 15 / 16) as u8,
-            Theme::Trails if before == 0 => glow,
-            Theme::Heat if elapsed > 0 => (u16::from(glow) * 31 / 32) as u8 + if before != now { 8 } else { 0 },
-            Theme::Heat => glow,
-            _ if theme.glows() || view.shift == 0 => 0,
-            _ if elapsed == 0 => glow,
-            // Chance moves a density by half as much at each doubling of a texel.
-            _ => glow / 4 * 3 + (u32::from(before.abs_diff(now)) << view.shift.min(8)).saturating_sub(32).min(63) as u8,
+            Theme::Trails if elapsed > 0 => (u16::from(afterglow) * 15 / 16) as u8,
+            Theme::Trails if before == 0 => afterglow,
+            Theme::Heat if elapsed > 0 => (u16::from(afterglow) * 31 / 32) as u8 + if before != now { 8 } else { 0 },
+            Theme::Heat => afterglow,
+            _ => 0,
         };
-        let mut values: Vec<u8> =
-            raster.values.iter().map(|&now| if theme == Theme::Trails { next(0, 0, now) } else { 0 }).collect();
-        let here = view.texels_from(&old.origin);
-        let shared = here.intersection(old.texels_from(&old.origin));
-        for y in (shared.top..shared.bottom).filter(|_| continues && !shared.is_empty()) {
-            let from = (y * i64::from(old.width) + shared.left) as usize;
-            let to = ((y - here.top) * here.width() + shared.left - here.left) as usize;
-            let earlier = self.values[from..].iter().zip(&self.raster.values[from..]).take(shared.width() as usize);
-            for ((value, &now), (&glow, &before)) in values[to..].iter_mut().zip(&raster.values[to..]).zip(earlier) {
-                *value = next(glow, before, now);
+        let mut values: Vec<u8> = raster.values.iter().map(|&now| next(0, 0, now, 0)).collect();
+        if theme == self.theme && raster.view.shift == self.raster.view.shift && *generation >= self.generation {
+            for (old, new) in shared_texels(&self.raster, raster) {
+                values[new] = next(self.values[old], self.raster.values[old], raster.values[new], elapsed);
             }
         }
-        *self = Self::resumed(theme, raster, generation, &Arc::new(values));
+        *self = Self { theme, raster: raster.clone(), generation: generation.clone(), values };
     }
+}
+
+/// Whether a value of this raster is a cell in state 1 or, in a zoomed-out raster, any occupied texel.
+pub(super) fn is_live(raster: &Raster, value: u8) -> bool {
+    if raster.view.shift == 0 { value == 1 } else { value != 0 }
 }

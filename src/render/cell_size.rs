@@ -15,6 +15,11 @@ pub(crate) struct CellSize {
 }
 
 impl CellSize {
+    /// A pixel for `2^shift` cells each way.
+    pub(crate) fn zoomed_out(shift: u32) -> Self {
+        Self { pixels: 1, shift }
+    }
+
     pub(super) fn texels(self, rect: &Rect) -> [BigInt; 2] {
         [rect.width(), rect.height()].map(|cells| ((cells - 1) >> self.shift) + 1)
     }

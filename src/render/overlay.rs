@@ -1,7 +1,8 @@
 //! What an exported picture can have on top of its cells: labels, and Explain's marks.
 
+use super::effects::Effects;
 use super::painter::Painter;
-use super::palette::{Colour, Palette, contrast, mix};
+use super::palette::{Colour, Palette, PickedColours, contrast, mix};
 use crate::analysis::explain::Prospect;
 use crate::format::viewer::Label;
 use crate::pattern::raster::View;
@@ -22,6 +23,10 @@ pub(crate) fn birth_colour(palette: &Palette) -> Colour {
 
 #[derive(Clone, Default)]
 pub(crate) struct Extras {
+    pub effects: Effects,
+    pub picked_colours: PickedColours,
+    /// Whether every zoomed-out picture is coloured as in the window. Otherwise only a crowded one is.
+    pub always_fits_contrast: bool,
     pub has_grid_lines: bool,
     pub explains: bool,
     pub labels: Vec<Label>,

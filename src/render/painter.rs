@@ -2,8 +2,9 @@
 
 use super::canvas::{ICON_CELL, SHAPED_CELL};
 use super::palette::{Colour, Palette, mix};
+use super::shading::Shading;
 use super::theme::Theme;
-use crate::pattern::raster::{Raster, View};
+use crate::pattern::raster::View;
 use crate::rule::icons::{Icons, mean};
 use crate::rule::look::Lattice;
 
@@ -74,13 +75,14 @@ impl Painter {
     }
 
     /// One row of pixels. Only on squares can a picture be made of several rasters.
-    pub(super) fn line(&self, raster: &Raster, glow: &[u8], y: u32) -> Vec<u8> {
-        let mut line = Vec::with_capacity(3 * self.size(raster.view.width, raster.view.height)[0] as usize);
+    pub(super) fn line(&self, shading: &Shading, y: u32) -> Vec<u8> {
+        let view = &shading.raster.view;
+        let mut line = Vec::with_capacity(3 * self.size(view.width, view.height)[0] as usize);
         if self.lattice != Lattice::Square {
-            self.shapes(&mut line, raster, glow, y);
+            self.shapes(&mut line, shading, y);
             return line;
         }
-        self.squares(&mut line, raster, glow, y as usize);
+        self.squares(&mut line, shading, y as usize);
         if self.has_grid_lines {
             let step = if y.is_multiple_of(self.side) { 1 } else { self.side as usize };
             line.as_chunks_mut::<3>().0.iter_mut().step_by(step).for_each(|pixel| *pixel = self.line_colour());
@@ -92,25 +94,26 @@ impl Painter {
         self.palette.ink(0.16)
     }
 
-    fn behind(&self, glow: &[u8], index: usize) -> Colour {
-        self.palette.dead[usize::from(glow.get(index).copied().unwrap_or(0))]
-    }
-
-    fn squares(&self, line: &mut Vec<u8>, raster: &Raster, glow: &[u8], y: usize) {
-        let (colours, side, width) =
-            (self.palette.colours(raster, glow), self.side as usize, raster.view.width as usize);
-        let (row, y) = (y / side, y % side);
+    fn squares(&self, line: &mut Vec<u8>, shading: &Shading, y: usize) {
+        let side = self.side as usize;
+        let row = y / side;
+        let y_in_cell = y % side;
         let icons = self.palette.look.icons.get().filter(|_| self.side >= ICON_CELL);
-        for x in 0..width {
-            let (colour, index) = (colours(x, row), row * width + x);
-            match (raster.values[index], icons, self.coverage.get(y * side..(y + 1) * side)) {
-                (state @ 1.., Some(icons), _) => {
-                    line.extend((0..side).flat_map(|x| self.icon_pixel(icons, state, [x, y])))
+        let coverage = self.coverage.get(y_in_cell * side..(y_in_cell + 1) * side);
+        for column in 0..shading.raster.view.width as usize {
+            let state = shading.value(column, row);
+            let coverage = coverage.filter(|_| state != 0);
+            if let Some(icons) = icons.filter(|_| state != 0) {
+                line.extend((0..side).flat_map(|x| self.icon_pixel(icons, state, [x, y_in_cell])));
+            } else if coverage.is_none() && !shading.has_glow() {
+                line.extend(std::iter::repeat_n(shading.colour(column, row), side).flatten());
+            } else {
+                let (colour, opacity) = shading.cell(column, row);
+                for x in 0..side {
+                    let position = [column * side + x, y].map(|pixels| (pixels as f32 + 0.5) / side as f32);
+                    let cover = coverage.map_or(1.0, |coverage| coverage[x]);
+                    line.extend(mix(shading.background(column, row, position), colour, opacity * cover));
                 }
-                (1.., _, Some(coverage)) => {
-                    line.extend(coverage.iter().flat_map(|&cover| mix(self.behind(glow, index), colour, cover)));
-                }
-                _ => (0..side).for_each(|_| line.extend(colour)),
             }
         }
     }
@@ -124,13 +127,16 @@ impl Painter {
         [0, 1, 2].map(|channel| ground[channel].saturating_add(pixel[channel]))
     }
 
-    fn shapes(&self, line: &mut Vec<u8>, raster: &Raster, glow: &[u8], y: u32) {
-        let (colours, view, size) = (self.palette.colours(raster, glow), &raster.view, f64::from(self.side));
-        let ([left, top], is_origin_odd) = (overhang(self.lattice), view.origin.is_odd());
+    fn shapes(&self, line: &mut Vec<u8>, shading: &Shading, y: u32) {
+        let view = &shading.raster.view;
+        let size = f64::from(self.side);
+        let [left, top] = overhang(self.lattice);
+        let is_origin_odd = view.origin.is_odd();
         let left = left + f64::from(view.height) * self.lattice.lean();
         for x in 0..self.size(view.width, view.height)[0] {
             let screen = [(f64::from(x) + 0.5) / size - left, (f64::from(y) + 0.5) / size - top];
-            let spot = self.lattice.spot(self.lattice.to_place(screen), is_origin_odd);
+            let place = self.lattice.to_place(screen);
+            let spot = self.lattice.spot(place, is_origin_odd);
             let [column, row] = spot.cell;
             if !(0.0..view.width.into()).contains(&column) || !(0.0..view.height.into()).contains(&row) {
                 line.extend(self.palette.ground());
@@ -140,13 +146,16 @@ impl Painter {
                 line.extend(self.line_colour());
                 continue;
             }
-            let cover = ((spot.depth - 0.03) * size + 0.5).clamp(0.0, 1.0) as f32;
-            let behind = self.behind(glow, row as usize * view.width as usize + column as usize);
-            line.extend(mix(
-                behind,
-                colours(column as usize, row as usize),
-                if self.is_smooth { cover } else { cover.round() },
-            ));
+            let [column, row] = [column as usize, row as usize];
+            let smooth_cover = ((spot.depth - 0.03) * size + 0.5).clamp(0.0, 1.0) as f32;
+            let cover = match shading.value(column, row) {
+                0 => 1.0,
+                _ if self.is_smooth => smooth_cover,
+                _ => smooth_cover.round(),
+            };
+            let (colour, opacity) = shading.cell(column, row);
+            let background = shading.background(column, row, place.map(|texels| texels as f32));
+            line.extend(mix(background, colour, opacity * cover));
         }
     }
 }

@@ -1,12 +1,12 @@
-//! A theme as tables of sRGB colours. `shaders/canvas.wgsl` reads the same tables in the same way.
+//! A theme as tables of sRGB colours. `shaders/colour.wgsl` reads the same tables in the same way.
 
 use super::theme::Theme;
-use crate::pattern::raster::Raster;
 pub(crate) use crate::rule::colour::Colour;
 use crate::rule::colour::{self, rgb};
 use crate::rule::look::{Colouring, Look};
 use num_bigint::BigInt;
 use num_integer::Integer;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) type Table = [Colour; 256];
@@ -14,6 +14,18 @@ pub(crate) type Table = [Colour; 256];
 const WHITE: Colour = [255; 3];
 const NIGHT: Colour = rgb(colour::NIGHT);
 const PAPER: Colour = rgb(0xf7_f6_f1);
+/// Each ends where it begins, so that it can be repeated.
+const RAINBOW: [u32; 6] = [0x5e_ea_b4, 0x5a_b8_ff, 0xb4_8c_ff, 0xff_7f_b0, 0xff_c8_5c, 0x5e_ea_b4];
+const DEEP_RAINBOW: [u32; 6] = [0x2e_e6_a8, 0x38_a0_ff, 0xa8_78_ff, 0xff_5c_a0, 0xff_b8_38, 0x2e_e6_a8];
+const DARK_RAINBOW: [u32; 6] = [0x00_6e_50, 0x12_50_b4, 0x62_2a_b8, 0xb0_18_5c, 0x8c_4e_00, 0x00_6e_50];
+
+/// The colours that the user has picked in place of the theme's and the rule's.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct PickedColours {
+    pub background: Option<Colour>,
+    pub live: Option<Colour>,
+    pub states: BTreeMap<u8, Colour>,
+}
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Palette {
@@ -25,7 +37,11 @@ pub(crate) struct Palette {
     pub dead: Table,
     /// By state. Entry 1 stands for the live cells in pickers and previews.
     pub states: Table,
-    /// Many cells in one texel, by density.
+    /// Many cells in one texel, by the broad hue of their coordinates.
+    pub hues: Table,
+    /// Trails, by the broad hue of their coordinates.
+    pub trails: Table,
+    /// Many cells in one texel, by density, where the contrast is not fitted to the picture.
     pub far: Table,
 }
 
@@ -90,7 +106,22 @@ fn higher_state(theme: Theme, look: &Look, state: usize) -> Colour {
     }
 }
 
+fn is_light(colour: Colour) -> bool {
+    contrast(colour, WHITE) < contrast(colour, [0; 3])
+}
+
+fn rainbow_on(background: Colour) -> Table {
+    ramp(if is_light(background) { &DARK_RAINBOW } else { &DEEP_RAINBOW }, 1.0)
+}
+
 impl Palette {
+    pub(super) const ROWS: usize = 5;
+
+    /// The tables in the order in which the shader has them.
+    pub(super) fn rows(&self) -> [&Table; Self::ROWS] {
+        [&self.live, &self.dead, &self.states, &self.hues, &self.trails]
+    }
+
     pub(crate) fn new(theme: Theme, look: &Arc<Look>) -> Self {
         const MINT: Colour = rgb(0x5e_ea_b4);
         // Where other live states have to be told from state 1, it keeps to one colour.
@@ -100,9 +131,7 @@ impl Palette {
             Theme::Coordinate | Theme::Smooth if has_other_live_states => ([MINT; 256], [NIGHT; 256]),
             Theme::Coordinate => (std::array::from_fn(|product| lifted(exact(product))), [NIGHT; 256]),
             Theme::CoordinateExact => (std::array::from_fn(exact), [PAPER; 256]),
-            Theme::Smooth => {
-                (ramp(&[0x5e_ea_b4, 0x5a_b8_ff, 0xb4_8c_ff, 0xff_7f_b0, 0xff_c8_5c, 0x5e_ea_b4], 1.0), [NIGHT; 256])
-            }
+            Theme::Smooth => (ramp(&RAINBOW, 1.0), [NIGHT; 256]),
             Theme::OneColour => ([MINT; 256], [NIGHT; 256]),
             Theme::Age => {
                 (ramp(&[0xff_f7_c8, 0xff_e0_66, 0xff_8a_4c, 0xe0_4f_9a, 0x8d_6b_ff, 0x4a_8c_ff], 0.35), [NIGHT; 256])
@@ -117,7 +146,7 @@ impl Palette {
         };
         // Even the thinnest density is bright, so that a lone glider never vanishes.
         let far = match theme {
-            _ if contrast(dead[0], WHITE) < contrast(dead[0], [0; 3]) => ramp(&[0x6a_6f_7c, 0x20_22_28, 0], 0.5),
+            _ if is_light(dead[0]) => ramp(&[0x6a_6f_7c, 0x20_22_28, 0], 0.5),
             Theme::ColourBlind => ramp(&[0x3d_8f_d1, 0xf0_e4_42, 0xff_ff_ff], 0.6),
             _ => ramp(&[0x7c_6c_f0, 0x45_b8_f0, 0x6e_f0_b8, 0xff_e9_8a, 0xff_ff_ff], 0.7),
         };
@@ -127,7 +156,44 @@ impl Palette {
             (1, _) => live[0],
             _ => higher_state(theme, look, state),
         });
-        Self { theme, look: look.clone(), live, dead, states, far }
+        let has_own_colours = matches!(look.colouring, Colouring::Own(_));
+        let follows_coordinates = matches!(theme, Theme::Coordinate | Theme::CoordinateExact | Theme::Smooth);
+        // A rule's own colour for state 1 may be too dim to be seen from far.
+        let hues = if follows_coordinates || has_own_colours { rainbow_on(dead[0]) } else { [live[0]; 256] };
+        let trails = if follows_coordinates && !has_own_colours { hues } else { [live[255]; 256] };
+        Self { theme, look: look.clone(), live, dead, states, hues, trails, far }
+    }
+
+    /// A rule with its own colours keeps them in every theme, so there only the picked states apply.
+    pub(crate) fn with_picked(mut self, picked: &PickedColours) -> Self {
+        let (background, live) = match self.look.colouring {
+            Colouring::Own(_) => (picked.states.get(&0).copied(), picked.states.get(&1).copied()),
+            _ => (picked.background, picked.live),
+        };
+        if let Some(background) = background {
+            let old = self.ground();
+            let on_background =
+                |colour: Colour| [0, 1, 2].map(|i| background[i].saturating_add(colour[i].saturating_sub(old[i])));
+            self.dead = self.dead.map(on_background);
+            self.states[0] = background;
+            if self.hues == rainbow_on(old) {
+                self.hues = rainbow_on(background);
+            }
+        }
+        if let Some(live) = live {
+            for table in [&mut self.live, &mut self.hues, &mut self.trails] {
+                table.fill(live);
+            }
+            self.states[1] = live;
+        }
+        for (&state, &colour) in picked.states.range(2..) {
+            self.states[usize::from(state)] = colour;
+        }
+        self
+    }
+
+    pub(crate) fn has_light_background(&self) -> bool {
+        is_light(self.ground())
     }
 
     /// With every live cell alike, so that marks and numbers can be read on them.
@@ -138,39 +204,13 @@ impl Palette {
         Self { live: [self.ink(0.9); 256], dead: [self.ground(); 256], ..self.clone() }
     }
 
-    /// With all of its contrast spent on the densities from `least` to `most`.
-    pub(crate) fn fitted(&self, [least, most]: [u8; 2]) -> Self {
-        let far = std::array::from_fn(|density| {
-            let share = (density as f32 - f32::from(least)) / f32::from(most.saturating_sub(least).max(1));
-            mix(self.ground(), self.far[(150.0 * share.clamp(0.0, 1.0)) as usize], 0.3 + 0.7 * share.clamp(0.0, 1.0))
-        });
-        Self { far, ..self.clone() }
-    }
-
     pub(crate) fn ground(&self) -> Colour {
         self.dead[0]
     }
 
     /// The ground, moved towards black or white, whichever is further from it.
     pub(crate) fn ink(&self, strength: f32) -> Colour {
-        mix(self.ground(), if self.ground()[1] > 128 { [0; 3] } else { rgb(0xc8_d4_ff) }, strength)
-    }
-
-    /// The colour of each texel of a raster, by column and row. `glow` may be empty.
-    pub(crate) fn colours<'a>(&'a self, raster: &'a Raster, glow: &'a [u8]) -> impl Fn(usize, usize) -> Colour + 'a {
-        let (left, top) = (residue(&raster.view.origin.x) as usize, residue(&raster.view.origin.y) as usize);
-        move |x, y| {
-            let index = y * raster.view.width as usize + x;
-            let glow = usize::from(glow.get(index).copied().unwrap_or(0));
-            match (usize::from(raster.values[index]), raster.view.shift) {
-                (0, _) => self.dead[glow],
-                (state @ 2.., 0) => self.states[state],
-                _ if self.theme.glows() => self.live[glow],
-                (_, 0) if self.theme == Theme::Smooth => self.live[(2 * (left + x) + top + y) % 255],
-                (_, 0) => self.live[(left + x) % 255 * ((top + y) % 255) % 255],
-                (density, _) => self.far[density],
-            }
-        }
+        mix(self.ground(), if self.has_light_background() { [0; 3] } else { rgb(0xc8_d4_ff) }, strength)
     }
 }
 

@@ -1,7 +1,9 @@
 //! Draws a raster with half-block characters, two texels to a character.
 
 use super::palette::{Colour, Palette};
+use super::shading::Shading;
 use crate::pattern::raster::Raster;
+use crate::topology::Topology;
 use crossterm::style::{Color, Print, ResetColor, SetBackgroundColor, SetForegroundColor};
 use crossterm::{cursor::MoveTo, queue};
 use std::io::{self, Write};
@@ -16,16 +18,17 @@ fn terminal_colour([r, g, b]: Colour, true_colour: bool) -> Color {
 pub(crate) fn draw(
     out: &mut impl Write,
     raster: &Raster,
-    glow: &[u8],
+    afterglow: &[u8],
     palette: &Palette,
     true_colour: bool,
 ) -> io::Result<()> {
-    let (colours, width) = (palette.colours(raster, glow), raster.view.width as usize);
+    let mut shading = Shading::plain(raster, palette, Topology::PLANE);
+    shading.afterglow = afterglow;
     for row in 0..raster.view.height as usize / 2 {
         queue!(out, MoveTo(0, row as u16))?;
         let (mut foreground, mut background) = (None, None);
-        for x in 0..width {
-            let [top, bottom] = [2 * row, 2 * row + 1].map(|y| (raster.values[y * width + x] != 0, colours(x, y)));
+        for x in 0..raster.view.width as usize {
+            let [top, bottom] = [2 * row, 2 * row + 1].map(|y| (shading.value(x, y) != 0, shading.colour(x, y)));
             let (glyph, front, back) = match (top.0, bottom.0) {
                 (false, false) if top == bottom => (' ', None, top.1),
                 (true, true) if top == bottom => ('█', Some(top.1), palette.ground()),

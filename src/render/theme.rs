@@ -1,6 +1,8 @@
 //! The ways to colour cells.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, serde::Serialize, serde::Deserialize,
+)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Theme {
     /// Each cell's colour comes from its coordinates, on a dark ground
@@ -43,7 +45,7 @@ impl Theme {
     }
 
     /// Whether a colour depends on earlier generations.
-    pub(crate) fn glows(self) -> bool {
+    pub(crate) fn has_afterglow(self) -> bool {
         matches!(self, Self::Age | Self::Trails | Self::Heat)
     }
 }
