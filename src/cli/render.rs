@@ -3,8 +3,10 @@
 use super::run::{begin, cannot_write};
 use super::world::WorldSource;
 use super::{Usage, console};
-use crate::render::afterglow::{Afterglow, WARM_UP};
+use crate::render::afterglow::Afterglow;
+use crate::render::effects::Effects;
 use crate::render::export::{self, CellSize, Export};
+use crate::render::overlay::Extras;
 use crate::render::theme::Theme;
 use crate::{BigInt, text};
 use anyhow::{Context, Result};
@@ -24,6 +26,12 @@ pub(super) struct Render {
     /// The colours
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     theme: Theme,
+    /// Let cells that die fade out, over any theme
+    #[arg(long)]
+    trails: bool,
+    /// Add a soft glow around the cells, over any theme
+    #[arg(long)]
+    glow: bool,
     /// The frames of a GIF [default: 60]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     frames: Option<u32>,
@@ -45,7 +53,8 @@ impl Render {
             return Err(Usage("--frames needs a .gif file").into());
         }
         crate::files::check_writable(path).with_context(|| cannot_write(path))?;
-        let warm_up = if self.theme.glows() { WARM_UP } else { 0 };
+        let effects = Effects { trails: self.trails, glow: self.glow };
+        let warm_up = export::warm_up(self.theme, effects);
         let lead_in = u32::try_from(self.generations.clone().min(warm_up.into())).unwrap_or(0);
         let export = Export {
             path: path.clone(),
@@ -57,7 +66,7 @@ impl Render {
             rate: self.fps,
             lead_in,
             afterglow: Afterglow::default(),
-            extras: Default::default(),
+            extras: Extras { effects, always_fits_contrast: self.trails || self.glow, ..Extras::default() },
             drift: (0, 0),
         };
         let start = self.source.start()?;

@@ -182,7 +182,7 @@ impl Player<'_> {
         let half = Point::new(BigInt::from(width / 2) << self.shift, BigInt::from(height / 2) << self.shift);
         let view = View { origin: &self.centre - &half, shift: self.shift, width, height };
         let raster = Arc::new(self.world.rasterise(&view)?.into_memory()?);
-        if self.palette.theme.glows() {
+        if self.palette.theme.has_afterglow() {
             self.afterglow.update(self.palette.theme, &raster, self.world.generation());
         }
         let true_colour = std::env::var("COLORTERM").is_ok_and(|depth| depth == "truecolor" || depth == "24bit");

@@ -1,36 +1,26 @@
-//! PNG pictures and looping GIFs of a simulation, made without a display or an adapter.
+//! What a PNG picture or a looping GIF of a simulation shows. `encoding` writes it, without a display or an adapter.
 
-use super::afterglow::Afterglow;
+use super::afterglow::{Afterglow, WARM_UP};
 use super::canvas::SHAPED_CELL;
 pub(crate) use super::cell_size::CellSize;
 use super::cell_size::LONGEST_SIDE;
+use super::effects::{Effects, TRAIL_GENERATIONS};
 use super::looping::Cycle;
 use super::overlay::{EXPLAINED_CELL, Extras, Overlay};
 use super::painter::Painter;
 use super::palette::Palette;
 use super::theme::Theme;
 use crate::analysis::explain;
-use crate::files::write_atomically;
-use crate::pattern::raster::{Raster, View};
-use crate::pattern::walk::Quadtree;
+use crate::pattern::raster::View;
 use crate::rule::look::Lattice;
 use crate::simulation::Limits;
-use crate::{Pattern, Point, Progress, Rect, Simulation, SimulationError, text};
+use crate::{Point, Progress, Rect, Simulation, SimulationError, text};
 use num_bigint::BigInt;
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 const MOST_PNG_PIXELS: u64 = 1 << 28;
 const MOST_GIF_PIXELS: u64 = 1 << 24;
-/// The texels of a picture that are made at a time, and about the most cells that are read for them.
-const BAND_TEXELS: u64 = 1 << 20;
-const BAND_CELLS: u64 = 1 << 26;
-/// A value, and the old and new glow with the raster that they follow.
-const TEXEL_BYTES: u64 = 4;
-/// The colours, the encoder's copy of them, and their indices.
-const GIF_PIXEL_BYTES: u64 = 8;
-const MARKED_PIXEL_BYTES: u64 = 16;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ExportError {
@@ -73,6 +63,17 @@ pub(crate) fn is_animated(path: &Path) -> Result<bool, ExportError> {
     }
 }
 
+/// The generations that have to be watched before age, trails and heat look as they do in a running world.
+pub(crate) fn warm_up(theme: Theme, effects: Effects) -> u32 {
+    if theme.has_afterglow() {
+        WARM_UP
+    } else if effects.trails {
+        TRAIL_GENERATIONS
+    } else {
+        0
+    }
+}
+
 impl Export {
     /// Makes the frames one whole cycle, and takes the world to where that begins.
     pub(crate) fn loop_over(
@@ -88,7 +89,7 @@ impl Export {
         let laps = (every / common) as i64;
         self.frames = (cycle.period / common) as u32;
         self.drift = (cycle.displacement.0.saturating_mul(laps), cycle.displacement.1.saturating_mul(laps));
-        if self.theme.glows() {
+        if warm_up(self.theme, self.extras.effects) > 0 {
             self.lead_in = GLOW_GENERATIONS.next_multiple_of(cycle.period) as u32;
         }
         self.extras.age += cycle.wait as f64;
@@ -96,13 +97,13 @@ impl Export {
     }
 
     /// How far the view has moved by a frame. Those of the lead-in, which are a generation apart, count as negative.
-    fn drift_at(&self, frame: i64) -> Point {
+    pub(super) fn drift_at(&self, frame: i64) -> Point {
         let whole = BigInt::from(self.frames) * if frame < 0 { self.every.clone() } else { 1.into() };
         let along = |cells: i64| num_integer::Integer::div_floor(&(BigInt::from(cells) * frame), &whole);
         Point::new(along(self.drift.0), along(self.drift.1))
     }
 
-    fn overlay(
+    pub(super) fn overlay(
         &self,
         world: &mut Simulation,
         view: &View,
@@ -119,9 +120,9 @@ impl Export {
         Ok(overlay)
     }
 
-    fn painter(&self, world: &Simulation, size: CellSize, is_smooth: bool) -> Result<Painter, ExportError> {
-        let (Extras { has_grid_lines, explains, .. }, palette) =
-            (&self.extras, Palette::new(self.theme, world.rule().look()));
+    pub(super) fn painter(&self, world: &Simulation, size: CellSize, is_smooth: bool) -> Result<Painter, ExportError> {
+        let Extras { has_grid_lines, explains, picked_colours, .. } = &self.extras;
+        let palette = Palette::new(self.theme, world.rule().look()).with_picked(picked_colours);
         for (is_wanted, what, pixels) in
             [(explains, "Explain's marks", EXPLAINED_CELL), (has_grid_lines, "lines", SHAPED_CELL)]
         {
@@ -151,44 +152,7 @@ impl Export {
         }
     }
 
-    /// Writes the file, and says its size in pixels. `world` ends at the last frame.
-    pub(crate) fn write(mut self, world: &mut Simulation, progress: &Progress) -> Result<(u32, u32), ExportError> {
-        let is_animated = is_animated(&self.path)?;
-        self.frames = if is_animated { self.frames } else { 1 };
-        let rect = self.covered(world, progress)?;
-        let look = world.rule().look().clone();
-        let size = self.size_for(&rect, look.lattice)?;
-        let [columns, rows] = size.texels(&rect).map(|texels| u32::try_from(texels).unwrap_or(LONGEST_SIDE));
-        let view = View { origin: rect.min.clone(), shift: size.shift, width: columns, height: rows };
-        let painter = self.painter(world, size, !is_animated)?;
-        let [width, height] = painter.size(columns, rows);
-        let whole_texels = if is_animated || !self.has_bands(&painter) { view.texel_count() as u64 } else { 0 };
-        let frame_pixels = if is_animated { u64::from(width) * u64::from(height) } else { 0 };
-        let marked_pixels = if self.extras.explains { u64::from(width) * u64::from(height) } else { 0 };
-        let bytes = TEXEL_BYTES * whole_texels + GIF_PIXEL_BYTES * frame_pixels + MARKED_PIXEL_BYTES * marked_pixels;
-        let _claim = world.options().claim("the picture", bytes)?;
-        for frame in -i64::from(self.lead_in)..0 {
-            self.raster(world, &view, frame)?;
-            advance(world, &1.into(), progress)?;
-        }
-        write_atomically(&self.path.clone(), |file| {
-            let mut file = BufWriter::new(file);
-            if is_animated {
-                self.write_gif(&mut file, world, &view, &painter, progress)?;
-            } else {
-                self.write_png(&mut file, world, &view, &painter, progress)?;
-            }
-            Ok::<_, ExportError>(file.flush()?)
-        })?;
-        Ok((width, height))
-    }
-
-    /// Whether a still picture can be made a band at a time.
-    fn has_bands(&self, painter: &Painter) -> bool {
-        !self.theme.glows() && painter.lattice == Lattice::Square
-    }
-
-    fn covered(&self, world: &mut Simulation, progress: &Progress) -> Result<Rect, SimulationError> {
+    pub(super) fn covered(&self, world: &mut Simulation, progress: &Progress) -> Result<Rect, SimulationError> {
         if let Some(rect) = self.region.clone().or_else(|| world.rule().topology().rect()) {
             return Ok(rect);
         }
@@ -208,112 +172,15 @@ impl Export {
         let cells = Rect { min: cells.min.offset(-margin, -margin), end: cells.end.offset(margin, margin) };
         Ok(self.extras.labels.iter().fold(cells, |all, label| all.union(&label.room())))
     }
-
-    fn raster(&mut self, world: &mut Simulation, view: &View, frame: i64) -> Result<Arc<Raster>, SimulationError> {
-        let mut values = Vec::with_capacity(view.texel_count());
-        // The raster keeps the first view, so that the colours loop too.
-        for band in bands(&View { origin: &view.origin + &self.drift_at(frame), ..view.clone() }, world) {
-            values.extend(band_raster(world, &band)?.values);
-        }
-        let raster = Arc::new(Raster { view: view.clone(), values });
-        if self.theme.glows() {
-            self.afterglow.update(self.theme, &raster, world.generation());
-        } else {
-            self.afterglow = Afterglow::default();
-        }
-        Ok(raster)
-    }
-
-    fn write_png(
-        &mut self,
-        file: &mut dyn Write,
-        world: &mut Simulation,
-        view: &View,
-        painter: &Painter,
-        progress: &Progress,
-    ) -> Result<(), ExportError> {
-        let [width, height] = painter.size(view.width, view.height);
-        let mut encoder = png::Encoder::new(file, width, height);
-        encoder.set_color(png::ColorType::Rgb);
-        let is_large = view.texel_count() > 1 << 22;
-        encoder.set_compression(if is_large { png::Compression::Fast } else { png::Compression::Balanced });
-        let mut writer = encoder.write_header().map_err(io::Error::from)?;
-        let mut rows = writer.stream_writer_with_size(1 << 16).map_err(io::Error::from)?;
-        let (parts, mut done) = (if self.has_bands(painter) { bands(view, world) } else { vec![view.clone()] }, 0);
-        let overlay = self.overlay(world, view, painter, 0)?;
-        for part in parts {
-            let raster = self.raster(world, &part, 0)?;
-            for y in 0..painter.size(part.width, part.height)[1] {
-                if progress.is_cancelled() {
-                    return Err(SimulationError::Cancelled.into());
-                }
-                let mut line = painter.line(&raster, &self.afterglow.values, y);
-                overlay.paint(&mut line, done);
-                rows.write_all(&line)?;
-                done += 1;
-                progress.report(f64::from(done) / f64::from(height));
-            }
-        }
-        rows.finish().map_err(io::Error::from)?;
-        Ok(writer.finish().map_err(io::Error::from)?)
-    }
-
-    fn write_gif(
-        &mut self,
-        file: &mut dyn Write,
-        world: &mut Simulation,
-        view: &View,
-        painter: &Painter,
-        progress: &Progress,
-    ) -> Result<(), ExportError> {
-        let failed = |error| match error {
-            gif::EncodingError::Io(error) => error,
-            other => io::Error::other(other),
-        };
-        let [width, height] = painter.size(view.width, view.height).map(|pixels| pixels as u16);
-        let mut encoder = gif::Encoder::new(file, width, height, &[]).map_err(failed)?;
-        encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
-        for index in 0..self.frames {
-            advance(world, &if index == 0 { BigInt::ZERO } else { self.every.clone() }, progress)?;
-            let (raster, mut pixels) = (self.raster(world, view, index.into())?, Vec::new());
-            let overlay = self.overlay(world, view, painter, index)?;
-            for y in 0..height.into() {
-                let mut line = painter.line(&raster, &self.afterglow.values, y);
-                overlay.paint(&mut line, y);
-                pixels.extend(line);
-            }
-            let mut frame = gif::Frame::from_rgb_speed(width, height, &pixels, 10);
-            // Browsers slow down anything shorter than two hundredths of a second.
-            frame.delay = (100 / self.rate.max(1)).max(2) as u16;
-            encoder.write_frame(&frame).map_err(failed)?;
-            progress.report(f64::from(index + 1) / f64::from(self.frames));
-        }
-        encoder.into_inner().map_err(failed)?;
-        Ok(())
-    }
 }
 
-fn advance(world: &mut Simulation, generations: &BigInt, progress: &Progress) -> Result<(), SimulationError> {
+pub(super) fn advance(
+    world: &mut Simulation,
+    generations: &BigInt,
+    progress: &Progress,
+) -> Result<(), SimulationError> {
     if progress.is_cancelled() {
         return Err(SimulationError::Cancelled);
     }
     world.run(generations, Limits::part_of(progress))
-}
-
-/// The view in bands of whole rows.
-fn bands(view: &View, world: &Simulation) -> Vec<View> {
-    let texel_cells = if world.rule().topology().is_bounded() { 4_u64.saturating_pow(view.shift) } else { 1 };
-    let texels = BAND_TEXELS.min(BAND_CELLS / texel_cells);
-    let rows = (texels / u64::from(view.width)).max(1) as u32;
-    let band = |top: u32| View {
-        origin: &view.origin + &Point::new(0, BigInt::from(top) << view.shift),
-        height: rows.min(view.height - top),
-        ..view.clone()
-    };
-    (0..view.height).step_by(rows as usize).map(band).collect()
-}
-
-/// An engine would align the texels to its own lattice, and the picture has no margin for that.
-fn band_raster(world: &mut Simulation, view: &View) -> Result<Raster, SimulationError> {
-    Ok(world.read(&Pattern::solid(&view.rect()))?.reframed(&view.rect()).as_tree().rasterise(view))
 }

@@ -1,13 +1,11 @@
 use super::afterglow::Afterglow;
-use super::canvas::{CanvasRenderer, Layer, Placement, Role, Scene};
 use super::export::{CellSize, Export, ExportError};
 use super::palette::{Palette, contrast};
 use super::theme::Theme;
 use crate::format::Document;
-use crate::gpu::GpuProvider;
 use crate::pattern::raster::{Raster, View};
 use crate::testing::{GLIDER, pattern, rule};
-use crate::{BigInt, Options, Pattern, Point, Progress, Rect, Simulation};
+use crate::{BigInt, Options, Pattern, Point, Progress, Rect, Simulation, Soup};
 use clap::ValueEnum;
 use num_integer::Integer;
 use std::path::Path;
@@ -130,38 +128,14 @@ fn age_follows_a_pan() {
 }
 
 #[test]
-#[ignore = "needs a graphics adapter"]
-fn the_window_colours_as_exports_do() {
-    let gpu = GpuProvider::shared().get().unwrap();
-    let format = wgpu::TextureFormat::Rgba8Unorm;
-    let target = gpu.texture(64, 64, format, wgpu::TextureUsages::RENDER_ATTACHMENT).unwrap();
-    let mut renderer = CanvasRenderer::new(gpu.clone(), format).unwrap();
-    for (&theme, shift, size) in
-        Theme::value_variants().iter().flat_map(|theme| [(theme, 0, 1), (theme, 0, 8), (theme, 3, 1)])
-    {
-        let view = View { origin: Point::new(-(BigInt::from(1) << 80_u8), -31), shift, width: 64, height: 64 };
-        let raster = Raster { view, values: (0..4096_u32).map(|index| (index * index / 7 % 4) as u8).collect() };
-        let glow: Vec<u8> = (0..4096_u32).filter(|_| theme.glows()).map(|index| (index * 7) as u8).collect();
-        let step = 1.0 / size as f32;
-        let placement = Placement {
-            origin: [0.0; 2],
-            across: [step, 0.0],
-            down: [0.0, step],
-            grid: [-9.0, -9.0, 99.0, 99.0],
-            pixels: [0, 0, 99, 99],
-        };
-        let layer =
-            Layer { picture: raster.clone().into(), glow: Arc::new(glow.clone()), placement, role: Role::World };
-        let palette = Arc::new(Palette::new(theme, rule("/2/4").look()));
-        renderer.prepare(&Scene { layers: vec![layer], palette: palette.clone(), has_grid_lines: true });
-        let mut encoder = gpu.encoder();
-        renderer.paint(&mut crate::gpu::clearing_pass(&mut encoder, &target), [64; 2]);
-        gpu.submit([encoder.finish()]).unwrap();
-        let (pixels, colours) =
-            (gpu.download::<u32>(&target, [0, 0, 64, 64]).unwrap(), palette.colours(&raster, &glow));
-        for (x, y) in (0..64 / size).flat_map(|y| (0..64 / size).map(move |x| (x, y))) {
-            let middle = (y * size + size / 2) * 64 + x * size + size / 2;
-            assert_eq!(pixels[middle].to_le_bytes()[..3], colours(x, y), "{theme:?} at {x}, {y}");
-        }
-    }
+fn a_huge_soup_is_exported_with_contrast_and_with_the_hues_of_its_coordinates() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.png");
+    let mut world = Simulation::from_soup(Soup::new(0.35, 1), &rule("B3/S23:T2048,2048"), &Options::default()).unwrap();
+    export(&path, Theme::Coordinate, "1/32").write(&mut world, &Progress::default()).unwrap();
+    let pixels = png_pixels(&path);
+    let brightness: Vec<u8> = pixels.chunks(3).map(|pixel| *pixel.iter().max().unwrap()).collect();
+    assert!(brightness.iter().max().unwrap() - brightness.iter().min().unwrap() > 150);
+    let strongest_channel = |pixel: &[u8]| (0..3).max_by_key(|&channel| pixel[channel]);
+    assert_eq!(pixels.chunks(3).map(strongest_channel).collect::<std::collections::BTreeSet<_>>().len(), 3);
 }
