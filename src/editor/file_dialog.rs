@@ -40,7 +40,7 @@ impl Default for PictureRequest {
     fn default() -> Self {
         Self {
             is_animated: false,
-            extent: Extent::Everything,
+            extent: Extent::View,
             cell_size: None,
             frames: 60,
             every: 1,
@@ -59,6 +59,7 @@ pub(crate) enum Purpose {
     Open,
     Save,
     Picture(PictureRequest),
+    Recording,
     Csv,
     Folder,
     Script,
@@ -70,6 +71,9 @@ impl Purpose {
         match self {
             Self::Save => format::Format::for_path(path).map(drop)?,
             Self::Picture(_) => export::is_animated(path).map(drop)?,
+            Self::Recording if !export::is_animated(path).unwrap_or(false) => {
+                return Err("the name must end in .gif".into());
+            }
             _ => {}
         }
         Ok(files::check_writable(path)?)
@@ -82,6 +86,7 @@ impl Purpose {
             Self::Save => &["rle", "mc", "cells", "lif", "gz"],
             Self::Picture(picture) if picture.is_animated => &["gif"],
             Self::Picture(_) => &["png"],
+            Self::Recording => &["gif"],
             Self::Csv => &["csv"],
         }
     }

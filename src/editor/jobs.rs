@@ -23,6 +23,9 @@ pub(super) enum JobPurpose {
     SavingGraph,
     Autosaving,
     Exporting,
+    PreviewingExport,
+    FinishingRecording,
+    SavingRecording,
     Identifying,
     Counting,
     Measuring,
@@ -50,16 +53,23 @@ impl JobPurpose {
             Self::Saving => "Saving",
             Self::SavingGraph => "Saving the graph",
             Self::Exporting => "Exporting",
+            Self::FinishingRecording => "Finishing the recording",
+            Self::SavingRecording => "Saving the recording",
             Self::Identifying => "Identifying",
             Self::Counting => "Counting",
             Self::Measuring => "Measuring",
-            Self::Autosaving | Self::ChoosingPath | Self::Listing | Self::ReadingCells => return None,
+            Self::Autosaving | Self::ChoosingPath | Self::Listing | Self::ReadingCells | Self::PreviewingExport => {
+                return None;
+            }
         })
     }
 
     /// Whether the window waits for it before it closes.
     fn is_vital(self) -> bool {
-        matches!(self, Self::Saving | Self::SavingGraph | Self::Autosaving)
+        matches!(
+            self,
+            Self::Saving | Self::SavingGraph | Self::Autosaving | Self::FinishingRecording | Self::SavingRecording
+        )
     }
 
     pub(super) fn can_cancel(self) -> bool {

@@ -1,0 +1,174 @@
+//! Exports a tab as a picture, previews that, and records the view.
+
+use super::state::Workspace;
+use crate::editor::export_state::ExportPreview;
+use crate::editor::file_dialog::{Extent, PictureRequest, Purpose};
+use crate::editor::jobs::{Failure, JobPurpose};
+use crate::editor::tab_id::TabId;
+use crate::editor::worker::Order;
+use crate::render::export::{CellSize, Export, warm_up};
+use crate::render::looping::{self, Cycle};
+use crate::render::overlay::Extras;
+use crate::render::preview::Preview;
+use crate::render::recorder::{LONGEST_RECORDING, Recorder};
+use crate::{Progress, Simulation, files, text};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// On a larger grid, replaying the past for its trails would take too long.
+const MOST_REPLAYED_CELLS: u64 = 1 << 24;
+
+/// An export with the worlds that it is made from.
+struct PreparedExport {
+    export: Export,
+    world: Simulation,
+    past: Option<Simulation>,
+    /// The period that the GIF loops over, if one was sought and found.
+    cycle: Option<Cycle>,
+}
+
+impl Workspace {
+    /// Asks a tab for its cells. The closure waits for them, and is for a job to call.
+    fn prepare_export(
+        &mut self,
+        id: TabId,
+        request: &PictureRequest,
+        path: PathBuf,
+    ) -> Option<impl FnOnce(&Progress) -> Result<PreparedExport, Failure> + Send + use<>> {
+        let look = self.look();
+        let options = self.job_options();
+        let picked_colours = self.settings.picked_colours(look.theme, &self.find(id)?.frame.rule);
+        let tab = self.find_mut(id)?;
+        let grid = tab.frame.rule.topology();
+        let region = match request.extent {
+            Extent::Everything => None,
+            Extent::View => grid.clip(&tab.view.camera.visible(0.0)),
+            Extent::Selection => tab.view.selection.clone(),
+        };
+        let shift = tab.view.camera.shift();
+        let size_in_view = (request.extent == Extent::View && shift > 0).then(|| CellSize::zoomed_out(shift));
+        let mut export = Export {
+            path,
+            theme: look.theme,
+            cell_size: request.cell_size.or(size_in_view),
+            region,
+            frames: request.frames,
+            every: request.every.into(),
+            rate: request.rate,
+            lead_in: 0,
+            afterglow: Default::default(),
+            extras: Extras {
+                effects: if request.explains { Default::default() } else { look.effects },
+                picked_colours,
+                always_fits_contrast: true,
+                has_grid_lines: request.has_grid_lines,
+                explains: request.explains,
+                labels: if request.has_labels { tab.staging.labels.clone() } else { Vec::new() },
+                age: tab.age(),
+            },
+            drift: (0, 0),
+        };
+        let finds_period = request.finds_period && request.is_animated;
+        let needs_past = warm_up(look.theme, export.extras.effects) > 0 && grid.cell_count() <= MOST_REPLAYED_CELLS;
+        let past = needs_past.then(|| tab.ask(|tab, reply| tab.worker.send(Order::Duplicate(reply))));
+        let snapshot = tab.snapshot(None);
+        Some(move |progress: &Progress| {
+            let mut world = Simulation::new(&snapshot()?.document, &options)?;
+            let past = past.map(|past| past()).transpose()?;
+            let cycle = if finds_period { looping::find(&mut world, export.region.as_ref(), progress)? } else { None };
+            if let Some(cycle) = cycle {
+                export.loop_over(cycle, &mut world, progress)?;
+            }
+            Ok(PreparedExport { export, world, past, cycle })
+        })
+    }
+
+    pub(super) fn export(&mut self, id: TabId, request: &PictureRequest, path: PathBuf) {
+        let Some(prepare) = self.prepare_export(id, request, path.clone()) else { return };
+        let finds_period = request.finds_period && request.is_animated;
+        let write = move |progress: &Progress| {
+            let failed = |error: &dyn std::error::Error| format!("cannot write {}: {error}", path.display());
+            let PreparedExport { export, mut world, past, cycle } =
+                prepare(progress).map_err(|error| failed(&*error))?;
+            let about = match cycle {
+                Some(cycle) => {
+                    format!(": period {} from generation {}", cycle.period, text::grouped(world.generation()))
+                }
+                None if finds_period => ". It does not repeat soon, so the loop jumps".into(),
+                None => String::new(),
+            };
+            let (width, height) = export.write_with_past(&mut world, past, progress).map_err(|error| failed(&error))?;
+            Ok(format!("wrote {}, {width} by {height} pixels{about}", path.display()))
+        };
+        self.spawn(JobPurpose::Exporting, Some(id), write, |workspace, words| workspace.notices.tell(words));
+    }
+
+    pub(crate) fn export_preview(&self) -> Option<&Arc<ExportPreview>> {
+        self.export_preview.as_ref()
+    }
+
+    /// The last preview stays until the new one is ready. With no request, it goes.
+    pub(super) fn preview_export(&mut self, request: Option<PictureRequest>) {
+        self.jobs.cancel(|job| job.purpose == JobPurpose::PreviewingExport);
+        let Some(request) = request else {
+            self.export_preview = None;
+            return;
+        };
+        let name = if request.is_animated { "preview.gif" } else { "preview.png" };
+        let Some(prepare) = self.prepare_export(self.active, &request, name.into()) else { return };
+        let preview = move |progress: &Progress| {
+            let PreparedExport { export, mut world, past, .. } = prepare(progress)?;
+            Ok(Preview::of(export, &mut world, past, progress)?)
+        };
+        self.attempt(JobPurpose::PreviewingExport, Some(self.active), preview, |workspace, outcome| {
+            workspace.export_preview = Some(Arc::new(ExportPreview { request, outcome }));
+        });
+    }
+
+    /// How long the view has been recorded for, while it is.
+    pub(crate) fn recorded_time(&self) -> Option<Duration> {
+        self.recording.recorder.as_ref().map(|(_, start)| start.elapsed())
+    }
+
+    pub(super) fn start_recording(&mut self) {
+        let gpu = self.options.gpu.get().map_err(Into::into);
+        match gpu.and_then(|gpu| Recorder::start(gpu, self.tab().view.camera.size)) {
+            Ok(recorder) => self.recording.recorder = Some((recorder, Instant::now())),
+            Err(error) => self.notices.fail(format!("cannot record: {error}")),
+        }
+    }
+
+    /// Finishes the GIF, and then asks where to save it.
+    pub(super) fn stop_recording(&mut self) {
+        let Some((recorder, start)) = self.recording.recorder.take() else { return };
+        let length = start.elapsed();
+        let finish =
+            move |_: &Progress| Ok(recorder.finish(length).map_err(|error| format!("cannot record: {error}"))?);
+        self.spawn(JobPurpose::FinishingRecording, None, finish, |workspace, gif| {
+            workspace.recording.finished = Some(Arc::new(gif));
+            workspace.choose_path(workspace.active, Purpose::Recording);
+        });
+    }
+
+    /// Stops a recording that has reached its longest. Otherwise this gives the time at which it will.
+    pub(super) fn limit_recording(&mut self, now: Instant) -> Option<Instant> {
+        let end = self.recording.recorder.as_ref()?.1 + LONGEST_RECORDING;
+        if now < end {
+            return Some(end);
+        }
+        self.notices.tell(format!("a recording can last {} seconds", LONGEST_RECORDING.as_secs()));
+        self.stop_recording();
+        None
+    }
+
+    pub(super) fn save_recording(&mut self, path: PathBuf) {
+        let Some(gif) = self.recording.finished.clone() else { return };
+        let write = move |_: &Progress| {
+            files::write_atomically(&path, |file| file.write_all(&gif))
+                .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+            Ok(format!("wrote {}, {}", path.display(), text::bytes(gif.len() as u64)))
+        };
+        self.spawn(JobPurpose::SavingRecording, None, write, |workspace, words| workspace.notices.tell(words));
+    }
+}
