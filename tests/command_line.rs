@@ -165,6 +165,29 @@ fn bench_compares_the_engines_and_dumps_shaders() {
 }
 
 #[test]
+fn every_bench_ends_with_a_headline() {
+    let sandbox = Sandbox::new();
+    let output = sandbox.lifeloom("bench --size 2000x1000 -g 16 --runs 1 --engine cpu").output().unwrap();
+    assert!(String::from_utf8(output.stdout).unwrap().ends_with(" cell updates a second on 2 million cells\n"));
+    let report = sandbox.json("bench --quick --size 256 --engine cpu");
+    assert_eq!(report["best"], report["results"][0]);
+    assert_eq!(report["best"]["width"], 256);
+}
+
+#[test]
+fn trails_and_glow_change_a_picture_only_when_they_are_asked_for() {
+    let sandbox = Sandbox::new();
+    let colours = ["", "--trails", "--glow"].map(|effect| {
+        let mut render =
+            sandbox.lifeloom(&format!("render acorn -g 50 --theme one-colour --cell-size 4 -o a.png {effect}"));
+        assert!(render.output().unwrap().status.success());
+        let picture = image::open(sandbox.path("a.png")).unwrap().into_rgb8();
+        picture.pixels().collect::<std::collections::HashSet<_>>().len()
+    });
+    assert!(colours[0] == 2 && colours[1] > 5 && colours[2] > 5, "{colours:?}");
+}
+
+#[test]
 #[ignore = "needs a graphics adapter"]
 fn a_bench_report_names_the_machine_and_checks_every_family() {
     let sandbox = Sandbox::new();

@@ -1,4 +1,7 @@
 //! Times the engines on soups, and checks that they reach the same cells.
+//!
+//! A [`Benchmark`] says what to run. It tells its caller each [`Finding`] as it is made, and a [`Report`] collects
+//! those into a headline, a table and Markdown. A full run also checks and times every GPU kernel.
 
 mod kernels;
 mod machine;
@@ -7,15 +10,24 @@ mod report;
 pub(crate) use report::Report;
 
 use crate::engine::{Result, choice};
+use crate::pattern::raster::{Raster, View};
 use crate::simulation::Limits;
 use crate::topology::Topology;
-use crate::{EngineKind, Options, Pattern, Progress, Rule, Simulation, SimulationError, Soup, text};
+use crate::{BigInt, EngineKind, Options, Pattern, Progress, Rule, Simulation, SimulationError, Soup, text};
 use kernels::{Check, KernelSurvey, Timings};
 use num_traits::ToPrimitive;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub(crate) const SWEEP_SIDES: [u32; 4] = [256, 1024, 4096, 16_384];
+/// The grid of a quick benchmark, if there is the memory for it.
+pub(crate) const QUICK_SIDE: u32 = 16_384;
+/// A quick benchmark repeats its runs until the engines have had this long together.
+const QUICK_TIME: Duration = Duration::from_secs(12);
+const QUICK_RUN_SECONDS: f64 = 1.2;
+/// The running between two pictures of a benchmark that is watched.
+const PICTURE_INTERVAL: Duration = Duration::from_millis(200);
 /// The reference engine joins a sweep up to this many cells.
 const REFERENCE_CELLS: u64 = 1 << 16;
 /// About how long the slowest engine takes for one run, unless the generations are given.
@@ -30,8 +42,44 @@ pub(crate) struct Benchmark {
     pub rules: Vec<Rule>,
     pub generations: Option<u64>,
     pub soup: Soup,
-    pub runs: u32,
+    /// Without a number, the runs are short, and there are as many as fit in about 15 seconds.
+    pub runs: Option<u32>,
+    /// Whether to report pictures of the running grid. Making them is not timed.
+    pub is_watched: bool,
     pub options: Options,
+}
+
+/// What the window asks of a benchmark.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct BenchmarkRequest {
+    pub side: u32,
+    pub checks_kernels: bool,
+}
+
+/// The grid that is being measured.
+pub(crate) struct GridPictures {
+    pub engine: EngineKind,
+    pub rule: Rule,
+    pub whole: Raster,
+    pub close_up: Raster,
+}
+
+impl GridPictures {
+    fn of(world: &mut Simulation) -> Result<Self> {
+        const WHOLE_TEXELS: u32 = 256;
+        const CLOSE_UP_CELLS: u32 = 64;
+        let grid = world.rule().topology();
+        let shift = grid.width.max(grid.height).div_ceil(WHOLE_TEXELS).next_power_of_two().ilog2();
+        let [width, height] = [grid.width, grid.height].map(|cells| cells.div_ceil(1 << shift));
+        let whole = View { origin: grid.corner(), shift, width, height };
+        let close_up = View { origin: Default::default(), shift: 0, width: CLOSE_UP_CELLS, height: CLOSE_UP_CELLS };
+        Ok(Self {
+            engine: world.engine(),
+            rule: world.rule().clone(),
+            whole: world.rasterise(&whole)?.into_memory()?,
+            close_up: world.rasterise(&close_up)?.into_memory()?,
+        })
+    }
 }
 
 #[derive(Clone, Debug, serde::Serialize)]
@@ -55,6 +103,7 @@ pub(crate) struct Measurement {
 pub(crate) enum Finding {
     Machine(Vec<(&'static str, String)>),
     Measured(Measurement),
+    Pictured(Arc<GridPictures>),
     Checked(Check),
     Timed(Timings),
     Skipped(String),
@@ -66,6 +115,12 @@ pub(crate) const COLUMNS: [&str; 7] =
     ["Grid", "Engine", "Cell updates/s", "Generations/s", "Spread", "Memory", "Adapter"];
 
 impl Measurement {
+    /// Such as "86 billion cell updates a second on 268 million cells".
+    pub(crate) fn headline(&self) -> String {
+        let cells = f64::from(self.width) * f64::from(self.height);
+        format!("{} cell updates a second on {} cells", text::in_words(self.cells_per_second), text::in_words(cells))
+    }
+
     /// Under [`COLUMNS`].
     pub(crate) fn row(&self) -> [String; 7] {
         [
@@ -78,6 +133,15 @@ impl Measurement {
             self.device.clone(),
         ]
     }
+}
+
+/// One engine's part of the benchmark on one grid.
+struct Turn<'a> {
+    rule: &'a Rule,
+    kind: EngineKind,
+    generations: u64,
+    /// How long it takes, unless the number of runs is given.
+    time: Duration,
 }
 
 /// For longer than this, parts of a soup would settle, and an engine that skips them would seem faster.
@@ -95,11 +159,17 @@ fn fingerprint(cells: &Pattern, grid: Topology) -> u64 {
 }
 
 impl Benchmark {
-    /// Life on tori of several sizes.
-    pub(crate) fn sweep(options: Options) -> Self {
-        let rules =
-            SWEEP_SIDES.iter().filter_map(|&side| Rule::default().on(Topology::torus(side, side)).ok()).collect();
-        Self { rules, generations: None, soup: Soup::new(0.5, 1), runs: 3, options }
+    /// Life on one torus, for about 15 seconds.
+    pub(crate) fn quick(side: u32, options: Options) -> Self {
+        let rules = Rule::default().on(Topology::torus(side, side)).into_iter().collect();
+        Self { rules, generations: None, soup: Soup::new(0.5, 1), runs: None, is_watched: false, options }
+    }
+
+    /// The largest side that is a power of two and leaves room for an engine and a copy of its cells.
+    pub(crate) fn largest_side(options: &Options) -> u32 {
+        const CELLS_PER_BYTE: u64 = 2;
+        let side = options.memory_limit.saturating_mul(CELLS_PER_BYTE).isqrt().clamp(64, 1 << 30);
+        1 << side.ilog2()
     }
 
     /// Reports each finding as it is made. It fails if nothing could run, or if engines disagree.
@@ -151,16 +221,17 @@ impl Benchmark {
                 }
             }
             let slowest = rates.iter().map(|&(_, rate)| rate).fold(f64::MAX, f64::min);
-            let generations = self
-                .generations
-                .unwrap_or(((slowest * RUN_SECONDS) as u64).clamp(1, lively_generations(rule)).next_multiple_of(16));
+            let run_seconds = if self.runs.is_some() { RUN_SECONDS } else { QUICK_RUN_SECONDS };
+            let fitting_generations = ((slowest * run_seconds) as u64).clamp(1, lively_generations(rule));
+            let generations = self.generations.unwrap_or(fitting_generations.next_multiple_of(16));
             let mut first = None;
             for (place, &(kind, _)) in rates.iter().enumerate() {
-                let done = |run: u32| {
-                    share * (index as f64 + (place as f64 + f64::from(run) / f64::from(self.runs)) / rates.len() as f64)
-                        / self.rules.len() as f64
+                let report_share = |engine_share: f64| {
+                    let grid_share = (place as f64 + engine_share.min(1.0)) / rates.len() as f64;
+                    progress.report(share * (index as f64 + grid_share) / self.rules.len() as f64);
                 };
-                let (measurement, world) = self.measure(rule, kind, generations, progress, done)?;
+                let turn = Turn { rule, kind, generations, time: QUICK_TIME / rates.len() as u32 };
+                let (measurement, world) = self.measure(turn, progress, report_share, &mut report)?;
                 let cells = if rates.len() > 1 { fingerprint(&world.into_pattern()?, rule.topology()) } else { 0 };
                 let (other, expected) = *first.get_or_insert((kind, cells));
                 if cells != expected {
@@ -200,22 +271,55 @@ impl Benchmark {
         Ok(world.generation().to_f64().unwrap_or(1.0) / start.elapsed().as_secs_f64())
     }
 
-    fn measure(
+    /// Runs a world for some generations, and gives the seconds that this took.
+    fn timed_run(
         &self,
-        rule: &Rule,
-        kind: EngineKind,
+        world: &mut Simulation,
         generations: u64,
         progress: &Progress,
-        done: impl Fn(u32) -> f64,
+        report: &mut impl FnMut(Finding),
+    ) -> Result<f64> {
+        /// A software adapter draws the window on the very cores that are measured, so it gets the time for that.
+        const SOFTWARE_DRAWING_TIME: Duration = Duration::from_millis(80);
+        let target = BigInt::from(generations);
+        let mut took = Duration::ZERO;
+        while *world.generation() < target {
+            let start = Instant::now();
+            let deadline = self.is_watched.then(|| start + PICTURE_INTERVAL);
+            world.run(&(&target - world.generation()), Limits { deadline, ..Limits::part_of(progress) })?;
+            world.finish()?;
+            took += start.elapsed();
+            if self.is_watched {
+                report(Finding::Pictured(Arc::new(GridPictures::of(world)?)));
+                if self.options.gpu.get().is_ok_and(|gpu| gpu.is_software()) {
+                    std::thread::sleep(SOFTWARE_DRAWING_TIME);
+                }
+            }
+        }
+        Ok(took.as_secs_f64().max(1e-9))
+    }
+
+    /// Also gives the world of the last run. `report_share` is told how much of the turn is done.
+    fn measure(
+        &self,
+        Turn { rule, kind, generations, time }: Turn,
+        progress: &Progress,
+        report_share: impl Fn(f64),
+        report: &mut impl FnMut(Finding),
     ) -> Result<(Measurement, Simulation)> {
+        let start = Instant::now();
         let mut times = Vec::new();
         loop {
-            let (mut world, start) = (self.world(rule, kind)?, Instant::now());
-            world.run(&generations.into(), Limits::part_of(progress))?;
-            world.finish()?;
-            times.push(start.elapsed().as_secs_f64().max(1e-9));
-            progress.report(done(times.len() as u32));
-            if times.len() < self.runs as usize {
+            let mut world = self.world(rule, kind)?;
+            times.push(self.timed_run(&mut world, generations, progress, report)?);
+            let runs_done = times.len() as f64;
+            let share_done = match self.runs {
+                Some(runs) => runs_done / f64::from(runs),
+                // Another run begins only if at least half of it fits.
+                None => start.elapsed().div_duration_f64(time) * (runs_done + 0.5) / runs_done,
+            };
+            report_share(share_done);
+            if share_done < 1.0 {
                 continue;
             }
             times.sort_by(f64::total_cmp);

@@ -1,8 +1,9 @@
 //! All that a benchmark found, as Markdown that can be pasted in a forum.
 
 use super::kernels::{Check, Timings};
-use super::{COLUMNS, Finding, Measurement};
+use super::{COLUMNS, Finding, GridPictures, Measurement};
 use crate::text;
+use std::sync::Arc;
 
 /// Runs that differ by more than this share say more about the machine's load than about its speed.
 const WORRYING_SPREAD: f64 = 0.25;
@@ -11,6 +12,10 @@ const WORRYING_SPREAD: f64 = 0.25;
 pub(crate) struct Report {
     machine: Vec<(&'static str, String)>,
     pub measurements: Vec<Measurement>,
+    /// The latest pictures of a benchmark that is watched.
+    pub pictures: Option<Arc<GridPictures>>,
+    /// Whether the benchmark has run to its end.
+    pub is_complete: bool,
     checks: Vec<Check>,
     timings: Vec<Timings>,
     pub skipped: Vec<String>,
@@ -48,6 +53,7 @@ impl Report {
         match finding {
             Finding::Machine(machine) => self.machine = machine,
             Finding::Measured(measurement) => self.measurements.push(measurement),
+            Finding::Pictured(pictures) => self.pictures = Some(pictures),
             Finding::Timed(timings) => self.timings.push(timings),
             Finding::Skipped(why) => self.skipped.push(why),
             Finding::Wrong(what) => self.faults.push(what),
@@ -60,6 +66,11 @@ impl Report {
         }
     }
 
+    /// The fastest measurement.
+    pub(crate) fn best(&self) -> Option<&Measurement> {
+        self.measurements.iter().max_by(|a, b| a.cells_per_second.total_cmp(&b.cells_per_second))
+    }
+
     pub(crate) fn engine_table(&self) -> String {
         table(COLUMNS, self.measurements.iter().map(Measurement::row))
     }
@@ -68,7 +79,11 @@ impl Report {
     pub(crate) fn kernel_summary(&self) -> Option<String> {
         let count = |verdict| self.checks.iter().filter(|check| check.is_right == Some(verdict)).count();
         let checked = count(true) + count(false);
-        (checked > 0).then(|| format!("{} of {checked} GPU kernels gave the reference's cells.", count(true)))
+        match count(false) {
+            _ if checked == 0 => None,
+            0 => Some(format!("All GPU results verified, in {}.", text::counted(checked, "kernel"))),
+            wrong => Some(format!("{wrong} of {checked} GPU kernels gave wrong results.")),
+        }
     }
 
     pub(crate) fn warnings(&self) -> Vec<String> {
@@ -92,6 +107,7 @@ impl Report {
 
     pub(crate) fn markdown(&self) -> String {
         let mut parts = vec!["# Lifeloom benchmark\n".to_owned()];
+        parts.extend(self.best().map(|best| format!("**{}.**\n", best.headline())));
         parts.push(self.machine.iter().map(|(name, value)| format!("- {name}: {}\n", escaped(value))).collect());
         parts.extend(self.warnings().iter().map(|warning| format!("**Warning:** {}.\n", escaped(warning))));
         parts.extend(self.skipped.iter().map(|why| format!("{}.\n", escaped(&text::capitalised(why)))));

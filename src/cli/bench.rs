@@ -3,7 +3,7 @@
 use super::run::cannot_write;
 use super::world::WorldArguments;
 use super::{Usage, console};
-use crate::benchmark::{Benchmark, Finding, Report, SWEEP_SIDES};
+use crate::benchmark::{Benchmark, Finding, QUICK_SIDE, Report, SWEEP_SIDES};
 use crate::engine::gpu::{search_shader, step_shaders};
 use crate::{BigInt, Options, Rule, text};
 use anyhow::{Context, Result, ensure};
@@ -12,6 +12,9 @@ use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub(super) struct Bench {
+    /// Measure one large grid, for about 15 seconds
+    #[arg(long, conflicts_with = "runs")]
+    quick: bool,
     /// Generations for each run [default: what takes up to about three seconds]
     #[arg(short, long, value_name = "N", value_parser = text::parse_positive)]
     generations: Option<BigInt>,
@@ -24,7 +27,7 @@ pub(super) struct Bench {
     /// Also check and time every GPU kernel, and write it all as Markdown; takes up to five minutes
     #[arg(long, value_name = "FILE.md")]
     report: Option<PathBuf>,
-    /// Write each candidate step kernel to this folder as WGSL; then measure only if -g, --json or --report is given
+    /// Write each candidate step kernel to this folder as WGSL; then measure only if -g, --quick, --json or --report is given
     #[arg(long, value_name = "FOLDER")]
     dump_shaders: Option<PathBuf>,
     #[command(flatten)]
@@ -45,8 +48,12 @@ impl Bench {
     pub(super) fn perform(self) -> Result<()> {
         let rule = self.world.rule()?.unwrap_or_default();
         let has_own_grids = self.world.rule()?.is_some() || self.world.size(&rule).is_some();
-        let sizes =
-            self.world.size(&rule).map_or_else(|| SWEEP_SIDES.map(|side| (side, side)).to_vec(), |size| vec![size]);
+        let quick_side = QUICK_SIDE.min(Benchmark::largest_side(&self.world.options()));
+        let sizes = match self.world.size(&rule) {
+            Some(size) => vec![size],
+            None if self.quick => vec![(quick_side, quick_side)],
+            None => SWEEP_SIDES.map(|side| (side, side)).to_vec(),
+        };
         let rules =
             sizes.into_iter().map(|size| self.world.regridded(&rule, Some(size))).collect::<Result<Vec<_>>>()?;
         if !rules[0].topology().is_bounded() {
@@ -54,7 +61,7 @@ impl Bench {
         }
         if let Some(folder) = &self.dump_shaders {
             dump_shaders(&rules[0], folder).with_context(|| cannot_write(folder))?;
-            if self.generations.is_none() && !self.json && self.report.is_none() {
+            if self.generations.is_none() && !self.json && !self.quick && self.report.is_none() {
                 return Ok(());
             }
         }
@@ -72,7 +79,9 @@ impl Bench {
         if self.world.machine.adapter.is_some() {
             options.gpu.get()?;
         }
-        let benchmark = Benchmark { rules, generations, soup: self.world.soup(50.0, 1), runs: self.runs, options };
+        let runs = (!self.quick).then_some(self.runs);
+        let benchmark =
+            Benchmark { rules, generations, soup: self.world.soup(50.0, 1), runs, is_watched: false, options };
         let (progress, mut report) = (console::catch_interrupts(), Report::default());
         let note = |finding| {
             if let Finding::Skipped(why) = &finding {
@@ -92,16 +101,21 @@ impl Bench {
         }
         let results = &report.measurements;
         if self.json && !results.is_empty() {
-            console::print(serde_json::json!({ "results": results }))?;
+            console::print(serde_json::json!({ "results": results, "best": report.best() }))?;
         } else if !results.is_empty() {
             console::print(report.engine_table().trim_end())?;
             if outcome.is_ok() && report.faults.is_empty() && results.len() > benchmark.rules.len() {
                 console::print("\nOn each grid, the engines reached the same cells.")?;
             }
-            report.kernel_summary().into_iter().try_for_each(console::print)?;
+            if let Some(summary) = report.kernel_summary() {
+                console::print(summary)?;
+            }
+            if let Some(best) = report.best() {
+                console::print(format_args!("\n{}", best.headline()))?;
+            }
         }
         outcome?;
-        ensure!(report.faults.is_empty(), "not everything was computed rightly; the report has the details");
+        ensure!(report.faults.is_empty(), "some results were wrong; the report has the details");
         Ok(())
     }
 }

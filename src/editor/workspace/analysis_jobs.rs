@@ -1,22 +1,15 @@
-//! The jobs that work on a copy of a world: analysis, export, a search and the benchmark.
+//! The jobs that work on a copy of a world: analysis, a search and the benchmark.
 
 use super::state::Workspace;
 use crate::analysis::{self, Search};
-use crate::benchmark::Benchmark;
-use crate::editor::file_dialog::{Extent, PictureRequest};
+use crate::benchmark::{Benchmark, BenchmarkRequest};
 use crate::editor::jobs::JobPurpose;
 use crate::editor::soup_search::SoupSearch;
-use crate::editor::tab::Tab;
 use crate::editor::tab_id::TabId;
-use crate::engine::Picture;
 use crate::format::hashsoup::SoupForm;
-use crate::render::afterglow::Afterglow;
-use crate::render::export::Export;
-use crate::render::looping;
-use crate::render::overlay::Extras;
 use crate::search::Plan;
 use crate::sync::lock;
-use crate::{Options, Progress, Simulation, files, text};
+use crate::{Options, Progress, files};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -76,73 +69,49 @@ impl Workspace {
         self.spawn(JobPurpose::SavingGraph, None, write, |workspace, words| workspace.notices.tell(words));
     }
 
-    pub(super) fn export(&mut self, id: TabId, request: &PictureRequest, path: PathBuf) {
-        let (theme, options) = (self.theme(), self.job_options());
-        let Some(tab) = self.find_mut(id) else { return };
-        let region = match request.extent {
-            Extent::Everything => None,
-            Extent::View => tab.frame.rule.topology().clip(&tab.view.camera.visible(0.0)),
-            Extent::Selection => tab.view.selection.clone(),
-        };
-        let afterglow = match &tab.frame.picture {
-            Some(Picture::Memory(raster)) if theme.glows() && tab.frame.glow.len() == raster.values.len() => {
-                Afterglow::resumed(theme, raster, &tab.frame.generation, &tab.frame.glow)
-            }
-            _ => Afterglow::default(),
-        };
-        let PictureRequest { cell_size, frames, every, rate, has_grid_lines, explains, .. } = *request;
-        let labels = if request.has_labels { tab.staging.labels.clone() } else { Vec::new() };
-        let mut export = Export {
-            path: path.clone(),
-            theme,
-            cell_size,
-            region,
-            frames,
-            every: every.into(),
-            rate,
-            lead_in: 0,
-            afterglow,
-            extras: Extras { has_grid_lines, explains, labels, age: tab.age() },
-            drift: (0, 0),
-        };
-        let (finds_period, snapshot) = (request.finds_period && request.is_animated, tab.snapshot(None));
-        let write = move |progress: &_| {
-            let failed = |error: &dyn std::error::Error| format!("cannot write {}: {error}", path.display());
-            let mut world = Simulation::new(&snapshot()?.document, &options).map_err(|error| failed(&error))?;
-            let about =
-                match finds_period.then(|| looping::find(&mut world, export.region.as_ref(), progress)).transpose()? {
-                    None => String::new(),
-                    Some(None) => ". It does not repeat soon, so the loop jumps".into(),
-                    Some(Some(cycle)) => {
-                        export.loop_over(cycle, &mut world, progress)?;
-                        format!(": period {} from generation {}", cycle.period, text::grouped(world.generation()))
-                    }
-                };
-            let (width, height) = export.write(&mut world, progress).map_err(|error| failed(&error))?;
-            Ok(format!("wrote {}, {width} by {height} pixels{about}", path.display()))
-        };
-        self.spawn(JobPurpose::Exporting, Some(id), write, |workspace, words| workspace.notices.tell(words));
-    }
-
-    pub(super) fn benchmark(&mut self) {
+    pub(super) fn benchmark(&mut self, request: BenchmarkRequest) {
         // A running world would take from the very speed that is measured.
         self.set_running(false);
-        self.tabs.iter_mut().for_each(|tab: &mut Tab| tab.set_running(false));
-        self.search.iter().for_each(SoupSearch::stop);
+        for tab in &mut self.tabs {
+            tab.set_running(false);
+        }
+        if let Some(search) = &self.search {
+            search.stop();
+        }
         self.report = Arc::default();
-        let benchmark =
-            Benchmark::sweep(Options { is_interactive: false, works_in_background: false, ..self.job_options() });
-        let (found, waker) = (self.report.clone(), self.jobs.waker.clone());
+        let options = Options { is_interactive: false, works_in_background: false, ..self.job_options() };
+        let benchmark = Benchmark { is_watched: true, ..Benchmark::quick(request.side, options) };
+        let findings = self.report.clone();
+        let waker = self.jobs.waker.clone();
         let measure = move |progress: &_| {
             let report = |finding| {
-                lock(&found).add(finding);
+                lock(&findings).add(finding);
                 waker();
             };
-            Ok(benchmark.run_in_full(false, progress, report)?)
+            if request.checks_kernels {
+                Ok(benchmark.run_in_full(false, progress, report)?)
+            } else {
+                Ok(benchmark.run(progress, report)?)
+            }
         };
-        self.spawn(JobPurpose::Measuring, None, measure, |workspace, ()| match workspace.report().faults.first() {
-            Some(fault) => workspace.notices.fail(format!("the benchmark found a fault: {fault}")),
-            None => workspace.notices.tell("the benchmark is done, and the engines reached the same cells"),
+        self.attempt(JobPurpose::Measuring, None, measure, |workspace, outcome| {
+            let mut report = lock(&workspace.report);
+            report.is_complete = true;
+            if let Err(failure) = outcome {
+                report.faults.push(failure.to_string());
+            }
         });
+    }
+
+    /// The share of the benchmark that is done, while it runs.
+    pub(crate) fn benchmark_progress(&self) -> Option<f32> {
+        let mut jobs = self.jobs.all().iter();
+        let job = jobs.find(|job| job.purpose == JobPurpose::Measuring && !job.progress.is_cancelled())?;
+        Some(job.progress.fraction())
+    }
+
+    /// The longest side that a benchmark's grid can have.
+    pub(crate) fn largest_benchmark_side(&self) -> u32 {
+        Benchmark::largest_side(&self.options)
     }
 }
