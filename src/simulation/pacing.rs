@@ -99,8 +99,8 @@ impl Speed {
 
     pub(crate) fn in_words(self) -> String {
         match self {
-            Self::Steady(rate) => format!("{} a second", text::in_words(rate)),
-            Self::PerFrame(count) => format!("{} a frame", text::grouped(count)),
+            Self::Steady(rate) => format!("{} gen/s", text::in_words(rate)),
+            Self::PerFrame(count) => format!("{} gen/frame", text::grouped(count)),
             Self::Doubling(1.0) => "doubles each second".into(),
             Self::Doubling(rate) => format!("doubles {rate} times a second"),
             Self::Unlimited => "unlimited".into(),
@@ -126,6 +126,11 @@ impl Pacer {
     /// One generation is due at once.
     pub(crate) fn start(now: Instant) -> Self {
         Self { last: now, owed: 1.0, frame_rest: 0.0, total: 0.0, sample: (now, -1.0), reached: None }
+    }
+
+    /// Forgets what was owed and measured at the last speed.
+    pub(crate) fn change_speed(&mut self, now: Instant) {
+        *self = Self { owed: 0.0, sample: (now, 0.0), ..Self::start(now) };
     }
 
     fn rate(&self, speed: Speed) -> f64 {

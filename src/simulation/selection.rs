@@ -25,7 +25,6 @@ fn grid_size(grid: &Rule) -> GridSize {
 
 impl Simulation {
     /// Returns why the world runs on its engine. This is cheap, and never opens a device or blocks.
-    #[allow(dead_code)]
     pub(crate) fn engine_reason(&self) -> EngineReason {
         let engine = self.engine();
         match self.options.engine {

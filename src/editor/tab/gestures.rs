@@ -3,16 +3,21 @@
 use super::selection::kept_on_grid;
 use super::state::Tab;
 use super::viewport::{Action, Gesture, Stroke};
-use crate::editor::camera::Pixel;
+use crate::editing::camera::Pixel;
+use crate::editing::selection_edit::SelectionEdit;
+use crate::editing::symmetry::Symmetry;
+use crate::editing::tools::{Button, Pen, Tool};
 use crate::editor::flood::Flood;
 use crate::editor::notices::Notices;
-use crate::editor::selection_edit::SelectionEdit;
-use crate::editor::symmetry::Symmetry;
-use crate::editor::tools::{Button, Pen, Tool};
 use crate::editor::worker::Order;
 use crate::{Pattern, Point, Rect};
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+
+/// A lone cell dies at once, so a slow brush would leave nothing behind in a running world. Each move therefore
+/// paints this many of the latest parts of the stroke.
+const REPAINTED_PARTS: usize = 4;
 
 impl Tab {
     /// Moves the centre of symmetry to the middle of the selection, or else of the grid. On the plane it goes to
@@ -56,8 +61,8 @@ impl Tab {
         self.view.pointer = None;
     }
 
-    /// With `repeats`, what is being pasted stays for another click.
-    pub(crate) fn press(&mut self, at: Pixel, button: Button, repeats: bool, pen: Pen, notices: &mut Notices) {
+    /// With Shift, what is being pasted stays for another click, and a stroke waits for its release.
+    pub(crate) fn press(&mut self, at: Pixel, button: Button, is_shift_held: bool, pen: Pen, notices: &mut Notices) {
         if self.view.gesture.is_some() {
             return;
         }
@@ -65,7 +70,7 @@ impl Tab {
         let from = self.view.camera.cell_at(at);
         let action = match (button, pen.brush.tool) {
             (Button::Left, _) if self.view.ghost.is_some() => {
-                return self.place_ghost(repeats, pen.paste_mode, notices);
+                return self.place_ghost(is_shift_held, pen.paste_mode, notices);
             }
             (Button::Right, _) if self.view.ghost.take().is_some() => return,
             (Button::Middle, _) | (_, Tool::Pan) => Action::Pan,
@@ -85,12 +90,14 @@ impl Tab {
             (_, Tool::Select) => Action::Select { from, has_moved: false },
             _ => {
                 let erases = Arc::new(AtomicBool::new(button == Button::Right || pen.brush.tool == Tool::Eraser));
-                // From further out, nobody can tell which cell they have hit.
-                if (button, pen.brush.tool) == (Button::Left, Tool::Pencil) && self.view.camera.shift() == 0 {
+                let is_live = pen.is_world_running && pen.brush.tool.is_freehand() && !is_shift_held;
+                // Nobody can tell which cell they have hit in a moving world, or from further out.
+                let is_aimed = !is_live && self.view.camera.shift() == 0;
+                if (button, pen.brush.tool) == (Button::Left, Tool::Pencil) && is_aimed {
                     self.worker.send(Order::Probe(from.clone(), pen.brush.state, erases.clone()));
                 }
                 let stroke = Stroke { cells: Pattern::default(), erases };
-                Action::Draw { brush: pen.brush, from, stroke }
+                Action::Draw { brush: pen.brush, from, stroke, live_parts: is_live.then(VecDeque::new) }
             }
         };
         self.view.gesture = Some(Gesture { button, action });
@@ -107,10 +114,17 @@ impl Tab {
             None => {}
             Some(Action::Measure) => self.view.ruler.iter_mut().for_each(|ends| ends[1] = cell.clone()),
             Some(Action::Pan) => self.pan([at[0] - before[0], at[1] - before[1]]),
-            Some(Action::Draw { brush, from, stroke }) => {
-                let cells = symmetry.spread(&brush.draw(from, &cell, self.view.camera.shift()), &centre);
+            Some(Action::Draw { from, live_parts: Some(parts), .. }) if *from == cell && !parts.is_empty() => {}
+            Some(Action::Draw { brush, from, stroke, live_parts }) => {
+                let mut cells = symmetry.spread(&brush.draw(from, &cell, self.view.camera.shift()), &centre);
+                if let Some(parts) = live_parts {
+                    parts.truncate(REPAINTED_PARTS - 1);
+                    parts.push_front(cells.clone());
+                    cells = parts.iter().fold(cells, |all, part| all.overlaid(part));
+                }
                 if brush.tool.is_freehand() {
-                    (stroke.cells, *from) = (stroke.cells.overlaid(&cells), cell);
+                    stroke.cells = stroke.cells.overlaid(&cells);
+                    *from = cell;
                 } else {
                     stroke.cells = cells;
                 }
@@ -130,12 +144,28 @@ impl Tab {
         }
     }
 
+    fn send_stroke(&mut self, stroke: Stroke, is_live: bool) {
+        self.send_edit(Order::Stroke { cells: stroke.cells.clone(), erases: stroke.erases.clone(), is_live });
+        self.view.drafts.push((self.worker.sent, stroke));
+    }
+
+    /// Sends what the brush has painted into a running world since the last call. It waits until the world has
+    /// taken the last part, so that the history gets at most one edit for each frame.
+    pub(in crate::editor) fn send_live_paint(&mut self) {
+        if self.is_working() {
+            return;
+        }
+        if let Some(Gesture { action: Action::Draw { stroke, live_parts: Some(_), .. }, .. }) = &mut self.view.gesture
+            && !stroke.cells.is_empty()
+        {
+            let part = Stroke { cells: std::mem::take(&mut stroke.cells), erases: stroke.erases.clone() };
+            self.send_stroke(part, true);
+        }
+    }
+
     pub(crate) fn release(&mut self, button: Button, notices: &mut Notices) {
         match self.view.gesture.take_if(|gesture| gesture.button == button).map(|gesture| gesture.action) {
-            Some(Action::Draw { stroke, .. }) => {
-                self.send_edit(Order::Stroke(stroke.cells.clone(), stroke.erases.clone()));
-                self.view.drafts.push((self.worker.sent, stroke));
-            }
+            Some(Action::Draw { stroke, .. }) => self.send_stroke(stroke, false),
             Some(Action::Move { by, .. }) if by != Point::default() => {
                 self.edit_selection(SelectionEdit::Move(by), notices)
             }

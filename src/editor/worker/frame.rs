@@ -3,7 +3,8 @@
 use crate::analysis::explain::Prospect;
 use crate::engine::{Picture, Survey};
 use crate::pattern::raster::{Raster, View};
-use crate::render::theme::Theme;
+use crate::render::scene::MappedPicture;
+use crate::simulation::EngineReason;
 use crate::simulation::history::EpochId;
 use crate::simulation::pacing::Speed;
 use crate::{BigInt, BigUint, EngineKind, Rect, Rule};
@@ -14,9 +15,10 @@ pub(crate) struct Wishes {
     /// A world that is not shown gives up its engine's memory.
     pub is_shown: bool,
     pub view: View,
-    pub theme: Theme,
     /// Whether the window needs to read the raster itself.
     pub in_memory: bool,
+    /// Whether the window needs the population and the bounds of every frame, rather than a few times a second.
+    pub needs_every_survey: bool,
     /// The cells in view, if some of them lie beyond the grid.
     pub beyond: Option<Rect>,
     pub explained: Option<Rect>,
@@ -40,11 +42,15 @@ pub(crate) struct Frame {
     /// As last wished.
     pub is_shown: bool,
     pub picture: Option<Picture>,
-    /// The range of densities in a crowded picture.
-    pub densities: Option<[u8; 2]>,
+    /// Tells the present world from every other one, in any tab. It changes when the world starts afresh.
+    pub world: u64,
+    /// Whether the world is empty, a soup or a showcase, with no cell that the user has edited.
+    pub is_generated: bool,
+    pub is_running: bool,
+    /// Whether an unlimited run has paused here because the world has settled.
+    pub has_settled: bool,
     /// Of what lies across the joined edges.
-    pub beyond: Vec<Picture>,
-    pub glow: Arc<Vec<u8>>,
+    pub beyond: Vec<MappedPicture>,
     pub prospects: Arc<Vec<Prospect>>,
     /// All of the world, in a few texels.
     pub overview: Option<Arc<Raster>>,
@@ -60,9 +66,11 @@ pub(crate) struct Frame {
     /// The epoch in which the timeline ends.
     pub last_epoch: EpochId,
     pub engine: Option<EngineKind>,
+    pub engine_reason: EngineReason,
     pub named_engine: Option<EngineKind>,
     pub device: String,
-    /// Generations a second.
+    /// The speed that was asked for, and the generations a second that were reached at it.
+    pub speed: Speed,
     pub reached: Option<f64>,
     pub can_undo: bool,
     pub can_redo: bool,

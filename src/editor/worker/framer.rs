@@ -5,50 +5,92 @@ use crate::analysis::explain;
 use crate::editor::graph::Graph;
 use crate::engine::{Picture, Result, Survey};
 use crate::pattern::raster::{Raster, View};
-use crate::render::afterglow::Afterglow;
-use crate::simulation::history::{EpochId, Moment};
+use crate::simulation::Seed;
+use crate::simulation::history::{EpochId, History, Moment, Origin};
 use crate::sync::lock;
-use crate::{BigInt, BigUint, Rect, Simulation};
+use crate::{BigInt, BigUint, EngineKind, Rect, Simulation};
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 const OVERVIEW_TEXELS: u32 = 128;
+/// Counting the cells on the GPU ends in a readback, so the status bar gets a new count only this often.
+const GPU_SURVEY_INTERVAL: Duration = Duration::from_millis(250);
 
-/// It remembers what is dear to find out again.
+static WORLDS_SEEN: AtomicU64 = AtomicU64::new(0);
+
+/// What a frame says about the timeline that ends in one epoch.
+struct Timeline {
+    last_epoch: EpochId,
+    edits: Arc<Vec<BigInt>>,
+    has_edited_cells: bool,
+}
+
+impl Timeline {
+    fn of(history: &History) -> Self {
+        let last_epoch = history.last_epoch();
+        let is_edit = |id| matches!(history.epoch(id).origin, Origin::Edit(..));
+        Self {
+            last_epoch,
+            edits: Arc::new(history.edit_generations()),
+            has_edited_cells: history.lineage(last_epoch).any(is_edit),
+        }
+    }
+}
+
+/// Remembers from frame to frame whatever is costly to find out again.
 #[derive(Default)]
 pub(super) struct Framer {
-    afterglow: Afterglow,
     surveyed: Option<(Moment, Survey)>,
-    /// The epoch in which the world of the graph and the glow began.
+    surveyed_at: Option<Instant>,
+    /// The epoch in which the world of the graph began, and the number that frames give that world.
     root: Option<EpochId>,
+    world_number: u64,
+    /// The epochs in which the program started a world for the user.
+    pub generated_roots: BTreeSet<EpochId>,
     /// With the time from which a running world may have another.
     overview: Option<(Moment, Arc<Raster>, Instant)>,
     counted: Option<((Moment, Rect), Option<BigUint>)>,
-    /// The edits of the timeline that ends in this epoch.
-    edits: Option<(EpochId, Arc<Vec<BigInt>>)>,
+    timeline: Option<Timeline>,
 }
 
 impl Framer {
     /// A frame without what takes the engine time.
     pub(super) fn describe(&mut self, world: &Simulation) -> Frame {
-        let (history, survey) = (world.history(), self.known_survey());
-        self.edits.take_if(|(epoch, _)| *epoch != history.last_epoch());
-        let (_, edits) = self.edits.get_or_insert_with(|| (history.last_epoch(), Arc::new(history.edit_generations())));
+        let history = world.history();
+        let survey = self.known_survey();
+        let began_generated = match &history.epoch(history.root()).origin {
+            Origin::Seed(Seed::Soup(..)) => true,
+            Origin::Seed(Seed::Cells(cells)) if cells.is_empty() => true,
+            _ => self.generated_roots.contains(&history.root()),
+        };
+        self.timeline.take_if(|timeline| timeline.last_epoch != history.last_epoch());
+        let timeline = self.timeline.get_or_insert_with(|| Timeline::of(history));
         Frame {
+            world: self.world_number,
+            is_generated: began_generated && !timeline.has_edited_cells,
             rule: world.rule().clone(),
             generation: world.generation().clone(),
             survey,
             span: history.span(),
-            edits: edits.clone(),
+            edits: timeline.edits.clone(),
             epoch: history.now().epoch,
             last_epoch: history.last_epoch(),
             engine: Some(world.engine()),
+            engine_reason: world.engine_reason(),
             named_engine: world.options().engine,
             device: world.device(),
             can_undo: history.can_undo(),
             can_redo: history.can_redo(),
             ..Frame::default()
         }
+    }
+
+    /// Whether a running world's next frame can do without a new count of its cells.
+    pub(super) fn can_skip_survey(&self, world: &Simulation, wishes: &Wishes) -> bool {
+        let is_recent = self.surveyed_at.is_some_and(|time| time.elapsed() < GPU_SURVEY_INTERVAL);
+        is_recent && world.engine() == EngineKind::Gpu && !wishes.needs_every_survey
     }
 
     /// In a hurry, a population from earlier in the same run will do.
@@ -60,14 +102,16 @@ impl Framer {
         let survey = world.survey()?;
         let (history, mut graph) = (world.history(), lock(graph));
         if self.root.replace(history.root()) != Some(history.root()) {
-            (*graph, self.afterglow) = Default::default();
+            *graph = Graph::default();
+            self.world_number = WORLDS_SEEN.fetch_add(1, Relaxed) + 1;
         }
         graph.note(world.generation(), &survey.population, &history.span().1);
+        self.surveyed_at = Some(Instant::now());
         self.surveyed = Some((history.now().clone(), survey));
         Ok(())
     }
 
-    fn known_survey(&self) -> Survey {
+    pub(super) fn known_survey(&self) -> Survey {
         self.surveyed.as_ref().map(|(_, survey)| survey.clone()).unwrap_or_default()
     }
 
@@ -106,29 +150,19 @@ impl Framer {
     }
 
     pub(super) fn picture(&mut self, world: &mut Simulation, wishes: &Wishes, is_running: bool) -> Result<Frame> {
-        let Wishes { view, theme, in_memory, explained, .. } = wishes;
+        let Wishes { view, in_memory, explained, .. } = wishes;
         let mut picture = (view.texel_count() > 0).then(|| world.rasterise(view)).transpose()?;
-        let is_crowded = view.shift >= 2 && self.known_survey().population > (view.texel_count() / 4).into();
-        if theme.glows() || *in_memory || is_crowded {
+        if *in_memory {
             picture = picture.map(|picture| picture.into_memory().map(Picture::from)).transpose()?;
         }
-        match &picture {
-            Some(Picture::Memory(raster)) if theme.glows() || is_crowded => {
-                self.afterglow.update(*theme, raster, world.generation())
-            }
-            _ => self.afterglow = Afterglow::default(),
-        }
         let prospects = explained.as_ref().map(|rect| explain::prospects(world, rect)).transpose()?.unwrap_or_default();
-        let densities = match &picture {
-            Some(Picture::Memory(raster)) if is_crowded => Some(raster.usual_densities()),
-            _ => None,
+        let beyond = match (&wishes.beyond, &picture) {
+            (Some(visible), Some(picture)) => super::beyond::pictures(world, visible, picture)?,
+            _ => Vec::new(),
         };
-        let beyond = wishes.beyond.as_ref().map(|visible| super::beyond::pictures(world, visible)).transpose()?;
         Ok(Frame {
-            densities,
-            beyond: beyond.into_iter().flatten().map(Picture::from).collect(),
+            beyond,
             picture,
-            glow: self.afterglow.values.clone(),
             prospects: Arc::new(prospects),
             overview: wishes.has_overview.then(|| self.overview(world, is_running)).transpose()?,
             selected_population: wishes

@@ -65,8 +65,11 @@ impl Worker {
                 *continues = *earlier;
                 exchange.orders.pop_back();
             }
+            // A brush sends a part in every frame. If each one cut a step short, a slow world would never advance.
+            if !matches!(order, Order::Stroke { is_live: true, .. }) {
+                self.shared.run_progress.cancel();
+            }
             exchange.orders.push_back((self.sent, order));
-            self.shared.run_progress.cancel();
         });
     }
 

@@ -10,9 +10,10 @@ mod framer;
 mod handle;
 mod order;
 mod service;
+mod settling;
 mod stability_watch;
 
 pub(super) use exchange::Event;
 pub(super) use frame::{Frame, Wishes};
 pub(super) use handle::Worker;
-pub(super) use order::{Order, ReplyTo, Snapshot};
+pub(super) use order::{Contents, Order, ReplyTo, Snapshot};

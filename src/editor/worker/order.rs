@@ -1,7 +1,7 @@
 //! What the worker can be told to do.
 
+use crate::editing::selection_edit::{Fill, SelectionEdit};
 use crate::editor::flood::Flood;
-use crate::editor::selection_edit::{Fill, SelectionEdit};
 use crate::engine::Result;
 use crate::format::Document;
 use crate::simulation::Edit;
@@ -19,6 +19,14 @@ pub(crate) struct Snapshot {
 }
 
 pub(crate) type ReplyTo<T> = Sender<Result<T>>;
+
+/// What a world starts again with.
+pub(crate) enum Contents {
+    Empty,
+    Soup(Fill, Rect),
+    /// Cells that are none of the user's work.
+    Cells(Pattern),
+}
 
 pub(crate) enum Order {
     Run(bool),
@@ -40,13 +48,22 @@ pub(crate) enum Order {
     Edit(Edit),
     /// Sets the flag if a cell has this state, so that a stroke that begins there erases.
     Probe(Point, u8, Arc<AtomicBool>),
-    /// Draws the cells, or erases them if the flag is set by then.
-    Stroke(Pattern, Arc<AtomicBool>),
+    /// Draws the cells, or erases them if the flag is set by then. The parts of one stroke share their flag, and are
+    /// one undo step together.
+    Stroke {
+        cells: Pattern,
+        erases: Arc<AtomicBool>,
+        /// Whether it is a part of a stroke that is still being painted into a running world.
+        is_live: bool,
+    },
     Flood(Flood),
     SetGeneration(BigInt),
     EditSelection(Rect, SelectionEdit),
-    /// Starts again from generation 0 under the same rule: with a soup, or empty.
-    Restart(Option<(Fill, Rect)>),
+    /// Starts again from generation 0, under the present rule unless another is given.
+    Restart {
+        rule: Option<Rule>,
+        contents: Contents,
+    },
     /// What a script has made of the world. With `continues`, it is one undo together with the order before.
     Become {
         document: Box<Document>,

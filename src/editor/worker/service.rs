@@ -3,19 +3,20 @@
 use super::exchange::{Call, Event, Shared};
 use super::frame::{Frame, Wishes};
 use super::framer::Framer;
-use super::order::{Order, Snapshot};
+use super::order::{Contents, Order, Snapshot};
+use super::settling::SettlingCheck;
 use super::stability_watch::StabilityWatch;
+use crate::editing::selection_edit::{Carried, SelectionEdit};
 use crate::editor::jobs::Waker;
-use crate::editor::selection_edit::{Carried, SelectionEdit};
 use crate::engine::Result;
 use crate::format::Document;
-use crate::simulation::pacing::{FRAME, Pacer};
+use crate::simulation::pacing::{FRAME, Pacer, Speed};
 use crate::simulation::{Edit, Limits, Seed, as_float};
 use crate::sync::lock;
 use crate::{BigInt, Pattern, Progress, Rect, Rule, Simulation, SimulationError, text};
 use num_traits::{Signed, Zero};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -55,7 +56,10 @@ pub(super) struct Service {
     serial: u64,
     motion: Motion,
     watch: Option<StabilityWatch>,
+    settling: SettlingCheck,
     carried: Option<Carried>,
+    /// The flag of the stroke that already has its undo step.
+    last_stroke: Option<Arc<AtomicBool>>,
     framer: Framer,
     /// Whether the world or the wishes have changed since the last frame.
     is_stale: bool,
@@ -75,7 +79,9 @@ impl Service {
             serial: 0,
             motion: Motion::Paused,
             watch: None,
+            settling: SettlingCheck::default(),
             carried: None,
+            last_stroke: None,
             framer: Framer::default(),
             is_stale: true,
             next_frame: Instant::now(),
@@ -126,6 +132,11 @@ impl Service {
             return Chore::Close;
         }
         let call = std::mem::take(&mut exchange.call);
+        if self.wishes.speed != exchange.wishes.speed
+            && let Some(pacer) = self.motion.pacer()
+        {
+            pacer.change_speed(Instant::now());
+        }
         if self.wishes != exchange.wishes {
             (self.wishes, self.is_stale) = (exchange.wishes.clone(), true);
             self.world.allow_history(self.wishes.history_bytes.max(1));
@@ -157,7 +168,15 @@ impl Service {
 
     fn signed(&mut self, frame: Frame) -> Frame {
         let reached = self.motion.pacer().and_then(|pacer| pacer.reached);
-        Frame { serial: self.serial, is_shown: self.wishes.is_shown, reached, ..frame }
+        Frame {
+            serial: self.serial,
+            is_shown: self.wishes.is_shown,
+            is_running: self.motion.pacer().is_some(),
+            has_settled: self.settling.has_settled(&self.world),
+            speed: self.wishes.speed,
+            reached,
+            ..frame
+        }
     }
 
     fn publish(&mut self, is_hurried: bool) {
@@ -166,8 +185,13 @@ impl Service {
         let (start, mut pictured) = (Instant::now(), None);
         if self.wishes.is_shown {
             self.guarded(|Self { framer, world, shared, wishes, motion, .. }| {
-                framer.survey(world, &shared.graph, is_hurried)?;
-                pictured = Some(framer.picture(world, wishes, motion.pacer().is_some())?);
+                let is_running = motion.pacer().is_some();
+                framer.survey(
+                    world,
+                    &shared.graph,
+                    is_hurried || is_running && framer.can_skip_survey(world, wishes),
+                )?;
+                pictured = Some(framer.picture(world, wishes, is_running)?);
                 Ok(())
             });
         }
@@ -218,6 +242,7 @@ impl Service {
         match order {
             Order::Run(runs) => {
                 self.motion = if runs { Motion::Starting(Pacer::start(Instant::now())) } else { Motion::Paused };
+                self.settling.forget_schedule();
                 // It would keep a core busy while paused, and what it has seen may be stepped past.
                 self.watch.take_if(|watch| !watch.has_stopped_run);
             }
@@ -234,18 +259,11 @@ impl Service {
             Order::Probe(cell, state, erases) => {
                 erases.store(self.world.cells_in(&Rect::spanning(&cell, &cell))?.state(&cell) == state, Relaxed)
             }
-            Order::Stroke(cleared, erases) if erases.load(Relaxed) => {
-                self.obey(Order::Edit(Edit { cleared, ..Edit::default() }))?
-            }
-            Order::Stroke(cells, _) => self.obey(Order::Edit(Edit { cells, ..Edit::default() }))?,
+            Order::Stroke { cells, erases, .. } => self.paint(cells, erases)?,
             Order::Flood(flood) => self.change(|world, _| flood.edit(world).and_then(|edit| world.edit(&edit)))?,
             Order::SetGeneration(generation) => self.world.undoably(|world| world.set_generation(generation))?,
             Order::EditSelection(rect, edit) => self.change(|world, carried| edit.apply(&rect, world, carried))?,
-            Order::Restart(fill) => {
-                let seed = fill.map(|(fill, rect)| fill.seed(&rect, self.world.options())).transpose()?;
-                let (seed, rule) = (seed.unwrap_or(Seed::Cells(Pattern::default())), self.world.rule().clone());
-                self.world.undoably(|world| world.load(seed, &rule, BigInt::ZERO))?;
-            }
+            Order::Restart { rule, contents } => self.restart(rule, contents)?,
             Order::Become { document, continues: true } => self.world.turn_into(*document)?,
             Order::Become { document, continues: false } => {
                 self.world.add_undo_point();
@@ -265,6 +283,35 @@ impl Service {
             #[cfg(test)]
             Order::Inspect(inspect) => inspect(&mut self.world),
         }
+        Ok(())
+    }
+
+    fn paint(&mut self, cells: Pattern, erases: Arc<AtomicBool>) -> Result<()> {
+        let edit = if erases.load(Relaxed) {
+            Edit { cleared: cells, ..Edit::default() }
+        } else {
+            Edit { cells, ..Edit::default() }
+        };
+        if self.last_stroke.as_ref().is_some_and(|last| Arc::ptr_eq(last, &erases)) {
+            return self.world.edit(&edit);
+        }
+        let epoch = self.world.history().now().epoch;
+        self.change(|world, _| world.edit(&edit))?;
+        if self.world.history().now().epoch != epoch {
+            self.last_stroke = Some(erases);
+        }
+        Ok(())
+    }
+
+    fn restart(&mut self, rule: Option<Rule>, contents: Contents) -> Result<()> {
+        let rule = rule.unwrap_or_else(|| self.world.rule().clone());
+        let seed = match contents {
+            Contents::Empty => Seed::Cells(Pattern::default()),
+            Contents::Soup(fill, rect) => fill.seed(&rect, self.world.options())?,
+            Contents::Cells(cells) => Seed::Cells(cells),
+        };
+        self.world.undoably(|world| world.load(seed, &rule, BigInt::ZERO))?;
+        self.framer.generated_roots.insert(self.world.history().root());
         Ok(())
     }
 
@@ -340,11 +387,34 @@ impl Service {
         };
         let direction = if self.wishes.runs_backwards && self.world.rule().is_reversible() { -1 } else { 1 };
         let due = pacer.due(speed, Instant::now(), &(self.world.generation() * direction));
-        let outcome = self.run_by(due * direction);
+        let outcome = if direction > 0 && self.checks_for_settling() {
+            self.run_until_settled(due)
+        } else {
+            self.run_by(due * direction)
+        };
         if outcome.as_ref().is_err_and(|error| *error != SimulationError::Cancelled) {
             self.halt();
         }
         outcome
+    }
+
+    /// Whether nothing else would end a run whose generation count runs away.
+    fn checks_for_settling(&self) -> bool {
+        self.wishes.speed == Speed::Unlimited
+            && !self.wishes.stops_when_stable
+            && self.wishes.repeat.is_none()
+            && self.world.history().edits_ahead() == 0
+            && SettlingCheck::suits(&self.world, &self.framer.known_survey().population)
+    }
+
+    fn run_until_settled(&mut self, stride: BigInt) -> Result<()> {
+        let until_next_check = self.settling.next_check(&self.world) - self.world.generation();
+        self.run_by(stride.min(until_next_check))?;
+        if let Some(verdict) = self.settling.check(&mut self.world, &self.shared.run_progress)? {
+            self.halt();
+            self.emit(Event::Notice(verdict));
+        }
+        Ok(())
     }
 
     fn run_by(&mut self, mut stride: BigInt) -> Result<()> {
