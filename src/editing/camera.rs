@@ -3,7 +3,7 @@
 
 use crate::format::viewer::{Place, Viewpoint};
 use crate::pattern::raster::View;
-use crate::render::canvas::Placement;
+use crate::render::scene::Placement;
 use crate::rule::look::Lattice;
 use crate::topology::Topology;
 use crate::{BigInt, Point, Rect};
@@ -25,8 +25,37 @@ pub(crate) struct Camera {
     zoom: f64,
     /// The zoom that is being eased towards, and the pixel that stays put meanwhile.
     glide: Option<(f64, Pixel)>,
+    flight: Option<Flight>,
     pub size: Pixel,
     pub lattice: Lattice,
+}
+
+/// A smooth move to another view. Any other move of the camera ends it.
+#[derive(Clone, Debug, PartialEq)]
+struct Flight {
+    target: Place,
+    /// Where the middle of the canvas began, in cells from the target.
+    start_offset: [f64; 2],
+    start_zoom: f64,
+    target_zoom: f64,
+    /// From 0 to 1.
+    progress: f64,
+}
+
+impl Flight {
+    /// Advances the flight, and gives the zoom and the middle of the canvas that it has reached.
+    fn advance(&mut self, seconds: f64) -> (f64, Place) {
+        let doublings = self.target_zoom - self.start_zoom;
+        let duration = (0.7 + 0.15 * doublings.abs()).min(2.2);
+        self.progress = (self.progress + seconds / duration).min(1.0);
+        let eased = self.progress * self.progress * (3.0 - 2.0 * self.progress);
+        // The view moves in step with its width, so most of the way is covered while it is zoomed out.
+        let width = |share: f64| (-share * doublings).exp2();
+        let moved = if doublings.abs() < 0.01 { eased } else { (width(eased) - 1.0) / (width(1.0) - 1.0) };
+        let remaining = if moved.is_finite() { 1.0 - moved } else { 0.0 };
+        let offset = [0, 1].map(|axis| self.target.offset[axis] + remaining * self.start_offset[axis]);
+        (self.start_zoom + eased * doublings, Place { cell: self.target.cell.clone(), offset })
+    }
 }
 
 impl Default for Camera {
@@ -36,6 +65,7 @@ impl Default for Camera {
             fraction: [0.0; 2],
             zoom: 3.0,
             glide: None,
+            flight: None,
             size: [1.0; 2],
             lattice: Lattice::Square,
         }
@@ -102,6 +132,7 @@ impl Camera {
 
     /// Moves the world on the screen.
     pub(crate) fn pan(&mut self, by: Pixel) {
+        self.flight = None;
         let [x, y] = self.to_cells(by);
         let place = [self.fraction[0] - x, self.fraction[1] - y];
         self.anchor = &self.anchor + &Point::new(whole(place[0]), whole(place[1]));
@@ -122,19 +153,43 @@ impl Camera {
         self.glide = Some((target.clamp(*ZOOMS.start(), *ZOOMS.end()), pivot));
     }
 
+    /// Moves smoothly to the view that `arrange` gives a camera at once.
+    pub(crate) fn fly(&mut self, arrange: impl FnOnce(&mut Self)) {
+        let mut target = self.clone();
+        arrange(&mut target);
+        let apart = &self.anchor - &target.anchor;
+        let apart = [float(&apart.x), float(&apart.y)];
+        self.glide = None;
+        self.flight = Some(Flight {
+            start_offset: [0, 1].map(|axis| apart[axis] + self.fraction[axis] - target.fraction[axis]),
+            target: Place { cell: target.anchor, offset: target.fraction },
+            start_zoom: self.zoom,
+            target_zoom: target.zoom,
+            progress: 0.0,
+        });
+    }
+
     /// Says whether the camera is still moving.
     pub(crate) fn animate(&mut self, seconds: f64) -> bool {
+        if let Some(mut flight) = self.flight.take().filter(|_| self.glide.is_none()) {
+            let (zoom, middle) = flight.advance(seconds);
+            self.zoom = zoom;
+            self.look_at(&middle);
+            self.flight = (flight.progress < 1.0).then_some(flight);
+        }
         if let Some((target, pivot)) = self.glide {
             let rest = target - self.zoom;
             let has_arrived = rest.abs() < 0.003;
             self.zoom_by(if has_arrived { rest } else { rest * (1.0 - (-seconds * 15.0).exp()) }, pivot);
             self.glide.take_if(|_| has_arrived);
         }
-        self.glide.is_some()
+        self.glide.is_some() || self.flight.is_some()
     }
 
     pub(crate) fn set_scale(&mut self, pixels: f64) {
-        (self.zoom, self.glide) = (pixels.log2().clamp(*ZOOMS.start(), *ZOOMS.end()), None);
+        self.zoom = pixels.log2().clamp(*ZOOMS.start(), *ZOOMS.end());
+        self.glide = None;
+        self.flight = None;
     }
 
     pub(crate) fn centre_on(&mut self, rect: &Rect) {
@@ -285,6 +340,19 @@ mod tests {
             camera.glide_by(doublings, pivot);
             while camera.animate(0.016) {}
             assert_eq!(camera.cell_at(pivot), cell);
+        }
+    }
+
+    #[test]
+    fn a_flight_takes_several_frames_and_ends_at_its_target() {
+        let grid = Rect::sized(Point::new(-8192, -8192), 16_384, 16_384);
+        for mut camera in [far_camera(Lattice::Square), Camera::default().resized([800.0, 600.0])] {
+            let mut target = camera.clone();
+            target.fit(&grid, 20.0);
+            camera.fly(|camera| camera.fit(&grid, 20.0));
+            let frames = (0..).take_while(|_| camera.animate(0.016)).count();
+            assert!(frames > 30 && (camera.scale() / target.scale() - 1.0).abs() < 1e-9);
+            assert_eq!(camera.anchor, target.anchor);
         }
     }
 

@@ -136,6 +136,15 @@ impl Symmetry {
         (0..GROUPS.len()).filter(move |&index| GROUPS[index].lattices != unsuited).map(Self)
     }
 
+    /// Returns the four symmetries that are most used for painting.
+    pub(crate) fn commonest_on(lattice: Lattice) -> Vec<Self> {
+        let wanted = match lattice {
+            Lattice::Hexagonal => ["A diagonal mirror", "Threefold, about a cell", "Sixfold", "Snowflake"],
+            _ => ["Left and right, even", "Both mirrors, even", "Quarter turn, even", "Kaleidoscope, even"],
+        };
+        Self::all_on(lattice).filter(|symmetry| wanted.contains(&symmetry.about())).collect()
+    }
+
     /// Returns this symmetry if the lattice has it, and otherwise [`Self::NONE`].
     pub(crate) fn on(self, lattice: Lattice) -> Self {
         Self::all_on(lattice).find(|&symmetry| symmetry == self).unwrap_or_default()

@@ -76,6 +76,7 @@ pub(crate) struct Pen {
     pub brush: Brush,
     pub symmetry: Symmetry,
     pub paste_mode: PasteMode,
+    pub is_world_running: bool,
 }
 
 /// A position in cells, relative to the start of a stroke.

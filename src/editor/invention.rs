@@ -1,15 +1,13 @@
 //! Rules to choose from, made at random or by changing one a little, each running on a small soup.
 
+use super::thumbnail::Thumbnail;
 use crate::format::Document;
-use crate::pattern::raster::{Raster, View};
 use crate::rule::Arrangement;
 use crate::topology::Topology;
-use crate::{EngineKind, Options, Point, Rect, Rule, Simulation, Soup};
+use crate::{Point, Rect, Rule, Soup};
 use fastrand::Rng;
 
 const CANDIDATES: usize = 6;
-/// Then a thumbnail starts again.
-const GENERATIONS: u32 = 120;
 /// A thumbnail for a longer range would have too many cells.
 const LONGEST_REACH: i64 = 20;
 
@@ -22,8 +20,7 @@ pub(crate) enum Source {
 pub(crate) struct Candidate {
     /// On the plane.
     pub rule: Rule,
-    start: Document,
-    world: Option<Simulation>,
+    pub thumbnail: Thumbnail,
 }
 
 /// Births from one neighbour or none fill the plane, and most rules with many births explode.
@@ -81,26 +78,9 @@ pub(crate) fn candidates(rule: &Rule, source: Source, seed: u64) -> Vec<Candidat
     let candidate = |rule: Rule| {
         let patch = Rect::sized(Point::new(-i64::from(side / 4), -i64::from(side / 4)), side / 2, side / 2);
         let start = Document::new(Soup::new(0.45, seed).pattern(&patch)?, rule.on(Topology::torus(side, side)).ok()?);
-        Some(Candidate { rule, start, world: None })
+        Some(Candidate { rule, thumbnail: Thumbnail::new(start) })
     };
     rules.into_iter().skip(1).filter_map(candidate).collect()
-}
-
-impl Candidate {
-    /// Takes a step, and gives the picture.
-    pub(crate) fn next_picture(&mut self) -> Option<Raster> {
-        self.world.take_if(|world| *world.generation() >= GENERATIONS.into());
-        if self.world.is_none() {
-            // The reference engine needs no circuit, which would take longer to make than these few cells to run.
-            let engine = if self.rule.reach() == 1 { EngineKind::Reference } else { EngineKind::Cpu };
-            let options = Options { engine: Some(engine), threads: Some(1), ..Options::default() };
-            self.world = Simulation::new(&self.start, &options).ok();
-        }
-        let (world, grid) = (self.world.as_mut()?, self.start.rule.topology());
-        world.advance(1).ok()?;
-        let view = View { origin: grid.corner(), shift: 0, width: grid.width, height: grid.height };
-        world.rasterise(&view).ok()?.into_memory().ok()
-    }
 }
 
 #[cfg(test)]
@@ -115,11 +95,9 @@ mod tests {
                 let (parent, mut offered) = (rule(text), candidates(&rule(text), source, 1));
                 assert_eq!(offered.len(), CANDIDATES, "{text}");
                 for candidate in &mut offered {
-                    assert!(candidate.rule != parent && candidate.next_picture().is_some());
-                    assert_eq!(
-                        (candidate.rule.states(), candidate.rule.neighbourhood_kind()),
-                        (parent.states(), parent.neighbourhood_kind())
-                    );
+                    assert!(candidate.rule != parent && candidate.thumbnail.next_picture().is_some());
+                    assert_eq!(candidate.rule.states(), parent.states());
+                    assert_eq!(candidate.rule.neighbourhood_kind(), parent.neighbourhood_kind());
                 }
             }
         }

@@ -3,14 +3,17 @@
 use super::state::Tab;
 use super::viewport::{Action, Stroke};
 use crate::analysis::name_object;
-use crate::editor::camera::Pixel;
+use crate::editing::camera::Pixel;
 use crate::editor::worker::Wishes;
 use crate::engine::Picture;
 use crate::pattern::raster::{Raster, View};
 use crate::pattern::walk::Quadtree;
-use crate::render::canvas::{Layer, Role, Scene};
-use crate::render::palette::Palette;
+use crate::render::effects::Effects;
+use crate::render::palette::{Palette, PickedColours};
+use crate::render::scene::{Layer, MappedPicture, Role, Scene, WorldTime};
 use crate::render::theme::Theme;
+use crate::simulation::pacing::FRAME;
+use crate::topology::Topology;
 use crate::{BigInt, Pattern, Rect};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -24,11 +27,14 @@ const FOUND_CELL: f64 = 6.0;
 #[derive(Clone, Copy)]
 pub(crate) struct Look {
     pub theme: Theme,
+    pub effects: Effects,
+    pub reduces_flashing: bool,
     pub has_grid_lines: bool,
     pub has_minimap: bool,
     /// Pixels for a point.
     pub display_scale: f64,
-    pub names_objects: bool,
+    /// Whether the window reads each frame's cells and population, for analysis or for a lesson.
+    pub reads_cells: bool,
 }
 
 impl Tab {
@@ -76,8 +82,8 @@ impl Tab {
         let wishes = Wishes {
             is_shown,
             view: camera.view(grid),
-            theme: look.theme,
-            in_memory: look.names_objects && camera.shift() == 0,
+            in_memory: look.reads_cells && camera.shift() == 0,
+            needs_every_survey: look.reads_cells || self.modes.follows,
             beyond: Some(camera.visible(48.0))
                 .filter(|all| camera.shift() == 0 && grid.clip(all).as_ref() != Some(all)),
             explained: self.is_explaining(look.display_scale).then(|| camera.visible(0.0)),
@@ -94,40 +100,55 @@ impl Tab {
     }
 
     /// For a target in which the canvas starts at `corner`.
-    pub(crate) fn scene(&mut self, corner: Pixel, look: Look) -> Scene {
-        let (theme, rule) = (look.theme, &self.frame.rule);
-        if self.palette.theme != theme || !Arc::ptr_eq(&self.palette.look, rule.look()) {
-            self.palette = Arc::new(Palette::new(theme, rule.look()));
+    pub(crate) fn scene(&mut self, corner: Pixel, look: Look, picked_colours: PickedColours) -> Scene {
+        let frame = &self.frame;
+        let is_palette_current = self.palette.theme == look.theme
+            && Arc::ptr_eq(&self.palette.look, frame.rule.look())
+            && self.picked_colours == picked_colours;
+        if !is_palette_current {
+            self.palette = Arc::new(Palette::new(look.theme, frame.rule.look()).with_picked(&picked_colours));
+            self.picked_colours = picked_colours;
         }
-        let grid = |role| if role == Role::Beyond { crate::topology::Topology::PLANE } else { rule.topology() };
-        let layer = |picture: Picture, drawn: &Rect, glow, role| Layer {
-            placement: self.view.camera.placement(picture.view(), drawn, corner, grid(role)),
-            picture,
-            glow,
-            role,
+        let is_explaining = self.is_explaining(look.display_scale);
+        Scene {
+            layers: self.layers(corner),
+            palette: if is_explaining { Arc::new(self.palette.muted()) } else { self.palette.clone() },
+            grid: frame.rule.topology(),
+            time: WorldTime { world: frame.world, generation: frame.generation.clone(), is_running: frame.is_running },
+            effects: if is_explaining { Effects::default() } else { look.effects },
+            blend: look.reduces_flashing.then(|| self.blend_against_flashing()),
+            has_grid_lines: self.modes.grid_lines.unwrap_or(look.has_grid_lines),
+        }
+    }
+
+    /// How far each new picture may move the colours, so that they take a moment to change at any speed.
+    fn blend_against_flashing(&self) -> f32 {
+        const FADE_SECONDS: f64 = 0.12;
+        let generations_per_second = self.frame.reached.or(self.modes.speed.pace()).unwrap_or(f64::INFINITY);
+        let seconds_per_picture = generations_per_second.recip().max(FRAME.as_secs_f64());
+        1.0 - (-seconds_per_picture / FADE_SECONDS).exp() as f32
+    }
+
+    fn layers(&self, corner: Pixel) -> Vec<Layer> {
+        let camera = &self.view.camera;
+        let grid = self.frame.rule.topology();
+        let visible = camera.visible(0.0);
+        let layer = |cells: MappedPicture, drawn: &Rect, role| {
+            let clipping_grid = if role == Role::Beyond { Topology::PLANE } else { grid };
+            Layer { placement: camera.placement(&cells.view, drawn, corner, clipping_grid), cells, role }
         };
-        let blank =
-            || Raster { view: View { width: 0, ..self.view.camera.view(rule.topology()) }, values: Vec::new() }.into();
-        let visible = self.view.camera.visible(0.0);
-        let mut layers = vec![layer(
-            self.frame.picture.clone().unwrap_or_else(blank),
-            &visible,
-            self.frame.glow.clone(),
-            Role::World,
-        )];
-        layers.extend(
-            self.frame.beyond.iter().map(|part| layer(part.clone(), &part.view().rect(), Arc::default(), Role::Beyond)),
-        );
-        layers.extend(self.overlays().into_iter().filter_map(|(cells, role)| {
-            let view = self.view.camera.view_of(&cells.bounds()?.intersection(&visible)?);
-            Some(layer(cells.as_tree().rasterise(&view).into(), &view.rect(), Arc::default(), role))
-        }));
-        let palette = match self.frame.densities {
-            _ if self.is_explaining(look.display_scale) => Arc::new(self.palette.muted()),
-            Some(densities) => Arc::new(self.palette.fitted(densities)),
-            None => self.palette.clone(),
-        };
-        Scene { layers, palette, has_grid_lines: self.modes.grid_lines.unwrap_or(look.has_grid_lines) }
+        let blank = || Raster { view: View { width: 0, ..camera.view(grid) }, values: Vec::new() }.into();
+        let mut layers = vec![layer(self.frame.picture.clone().unwrap_or_else(blank).into(), &visible, Role::World)];
+        for copy in &self.frame.beyond {
+            layers.push(layer(copy.clone(), &copy.view.rect(), Role::Beyond));
+        }
+        for (cells, role) in self.overlays() {
+            if let Some(shown) = cells.bounds().and_then(|bounds| bounds.intersection(&visible)) {
+                let view = camera.view_of(&shown);
+                layers.push(layer(Picture::from(cells.as_tree().rasterise(&view)).into(), &view.rect(), role));
+            }
+        }
+        layers
     }
 
     fn overlays(&self) -> Vec<(Pattern, Role)> {

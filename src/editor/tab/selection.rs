@@ -1,8 +1,8 @@
 //! Changing the selection's cells, and putting the ghost down.
 
 use super::state::Tab;
+use crate::editing::selection_edit::SelectionEdit;
 use crate::editor::notices::Notices;
-use crate::editor::selection_edit::SelectionEdit;
 use crate::editor::worker::Order;
 use crate::simulation::Edit;
 use crate::topology::Topology;

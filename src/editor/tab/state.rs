@@ -3,17 +3,18 @@
 use super::autosave::Autosave;
 use super::file_state::FileState;
 use super::findings::Findings;
-use super::viewport::Viewport;
+use super::viewport::{Framing, Viewport};
 use crate::editor::jobs::{Failure, Waker};
 use crate::editor::tab_id::TabId;
 use crate::editor::worker::{Event, Frame, Order, ReplyTo, Snapshot, Worker};
 use crate::engine::Picture;
 use crate::format::viewer::Staging;
-use crate::render::palette::Palette;
+use crate::render::palette::{Palette, PickedColours};
 use crate::render::theme::Theme;
 use crate::simulation::history::EpochId;
 use crate::simulation::pacing::Speed;
-use crate::{Rect, Simulation};
+use crate::topology::Topology;
+use crate::{Rect, Rule, Simulation};
 use std::sync::{Arc, mpsc};
 
 /// How a tab runs and is shown.
@@ -37,9 +38,18 @@ struct Changes {
     is_edited: bool,
     /// The number of the last order that may have left something to save.
     last_order: u64,
+    /// The number of the last order by which the user changed cells.
+    last_edit_order: u64,
     /// The epoch in which the timeline ends, and after how many orders it did.
     last_epoch: EpochId,
     known_after: u64,
+}
+
+/// What the camera is to do once an order has given the world a grid.
+struct PlannedFraming {
+    order: u64,
+    grid: Topology,
+    framing: Framing,
 }
 
 pub(crate) struct Tab {
@@ -54,8 +64,15 @@ pub(crate) struct Tab {
     pub(in crate::editor) autosave: Autosave,
     /// Whether it is only there so that the window is not empty.
     pub(in crate::editor) is_placeholder: bool,
+    /// Whether it belongs to the present lesson of the tour.
+    pub(in crate::editor) is_practice: bool,
     pub(in crate::editor) worker: Worker,
     pub(super) palette: Arc<Palette>,
+    /// The user's colours that the palette has.
+    pub(super) picked_colours: PickedColours,
+    planned_framing: Option<PlannedFraming>,
+    /// The speed that a showcase has set, and the one that the user had before.
+    showcase_speed: Option<(Speed, Speed)>,
     /// The number of the order that started the run.
     run_order: Option<u64>,
     changes: Changes,
@@ -82,6 +99,10 @@ impl Tab {
             findings: Findings::default(),
             autosave: Autosave::default(),
             is_placeholder: false,
+            is_practice: false,
+            picked_colours: PickedColours::default(),
+            planned_framing: None,
+            showcase_speed: None,
             worker,
             run_order: None,
         })
@@ -89,7 +110,7 @@ impl Tab {
 
     /// Whether closing it would lose something: the timeline ends in other edits than those that were saved.
     pub(crate) fn is_unsaved(&self) -> bool {
-        let Changes { is_edited, last_order, last_epoch, known_after } = self.changes;
+        let Changes { is_edited, last_order, last_epoch, known_after, .. } = self.changes;
         let Some(saved) = self.file.saved.filter(|_| self.file.saved_notes_changes == self.file.notes_changes) else {
             return true;
         };
@@ -97,11 +118,16 @@ impl Tab {
         (is_edited || self.file.path.is_some()) && (known_after < last_order || last_epoch != saved)
     }
 
-    /// Whether it has neither a name nor any of the user's work, so that a soup may take its place.
-    pub(in crate::editor) fn is_scratch(&self) -> bool {
+    /// Whether it has neither a file nor a name, so that a soup may take the place of its cells.
+    pub(in crate::editor) fn is_untitled(&self) -> bool {
         let FileState { path, notes, saved, saving_to, .. } = &self.file;
-        let is_nameless = path.is_none() && saving_to.is_none() && *notes == Default::default();
-        !self.changes.is_edited && saved.is_some() && is_nameless
+        let has_notes = *notes != Default::default() && !self.is_practice;
+        path.is_none() && saving_to.is_none() && saved.is_some() && !has_notes
+    }
+
+    /// Whether it is untitled, and shows only what the program has made: a soup, a showcase, or nothing.
+    pub(crate) fn holds_no_work(&self) -> bool {
+        self.is_untitled() && self.frame.is_generated && self.frame.serial >= self.changes.last_edit_order
     }
 
     pub(in crate::editor) fn is_edited(&self) -> bool {
@@ -116,6 +142,10 @@ impl Tab {
     /// Whether there is unsaved work that the recovery file lacks too.
     pub(in crate::editor) fn needs_autosave(&self) -> bool {
         let Changes { last_order, last_epoch, known_after, .. } = self.changes;
+        // The recovery file keeps a drawing that a soup has replaced, since the soup is no loss.
+        if self.holds_no_work() && self.autosave.holds.is_some() {
+            return false;
+        }
         let holds = (self.autosave.holds, self.autosave.notes_changes);
         self.is_unsaved() && (known_after < last_order || holds != (Some(last_epoch), self.file.notes_changes))
     }
@@ -167,7 +197,42 @@ impl Tab {
     /// Sends an order by which the user changes cells.
     pub(in crate::editor) fn send_edit(&mut self, order: Order) {
         self.send_change(order);
+        self.changes.last_edit_order = self.worker.sent;
         self.mark_edited();
+    }
+
+    /// Changes the rule or the grid, keeps the cells, and then shows what has changed about the grid.
+    pub(in crate::editor) fn change_rule(&mut self, rule: Rule, may_cut: bool) {
+        let old = self.frame.rule.topology();
+        let new = rule.topology();
+        self.send_change(Order::SetRule { rule, may_cut });
+        // Where edges go away, the old ones are worth a look if the cells reach them.
+        let is_reached = |grid: &Rect| {
+            let inside = Rect { min: grid.min.offset(1, 1), end: grid.end.offset(-1, -1) };
+            self.frame.survey.bounds.as_ref().is_some_and(|cells| !inside.covers(cells))
+        };
+        if old.boundary() != new.boundary() {
+            if let Some(edges) = new.rect().or(old.rect().filter(is_reached)) {
+                self.frame_after_change(new, Framing::GlideToEdge(edges));
+            }
+        } else if old.rect() != new.rect() {
+            self.frame_after_change(new, Framing::GlideToGrid);
+        }
+    }
+
+    /// Moves the camera once the orders so far are done, if they have given the world this grid.
+    pub(in crate::editor) fn frame_after_change(&mut self, grid: Topology, framing: Framing) {
+        self.planned_framing = Some(PlannedFraming { order: self.worker.sent, grid, framing });
+    }
+
+    /// Takes the speed that a showcase needs. If it needs none, the speed from before the last showcase returns.
+    pub(in crate::editor) fn use_showcase_speed(&mut self, generations_per_second: Option<f64>) {
+        let usual = match self.showcase_speed {
+            Some((set, before)) if set == self.modes.speed => before,
+            _ => self.modes.speed,
+        };
+        self.modes.speed = generations_per_second.map_or(usual, Speed::Steady);
+        self.showcase_speed = Some((self.modes.speed, usual));
     }
 
     pub(in crate::editor) fn mark_edited(&mut self) {
@@ -216,6 +281,12 @@ impl Tab {
                 frame.picture = self.frame.picture.take().filter(|picture| matches!(picture, Picture::Memory(_)));
             }
             self.note_timeline(frame.serial, frame.last_epoch);
+            if let Some(planned) = self.planned_framing.take_if(|planned| planned.order <= frame.serial)
+                && planned.grid == frame.rule.topology()
+            {
+                self.modes.follows = false;
+                self.view.to_show = Some(planned.framing);
+            }
             self.frame = frame;
         }
         for event in &events {

@@ -1,12 +1,14 @@
 //! How a world is being looked at and handled: the camera, the selection, and what is in mid-air.
 
 use super::ghost::Ghost;
-use crate::editor::camera::{Camera, Pixel};
-use crate::editor::tools::{Brush, Button};
+use crate::editing::camera::{Camera, Pixel};
+use crate::editing::tools::{Brush, Button};
 use crate::editor::trail::Trail;
 use crate::editor::worker::Frame;
-use crate::format::viewer::Viewpoint;
+use crate::format::viewer::{Place, Viewpoint};
 use crate::{Pattern, Point, Rect};
+use num_traits::Signed;
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
@@ -22,6 +24,10 @@ pub(crate) enum Framing {
     Whole(Option<Rect>),
     Exactly(Option<Rect>),
     View(Viewpoint),
+    /// Moves smoothly until the whole grid shows.
+    GlideToGrid,
+    /// Moves smoothly to an edge of this rectangle, unless one is in view.
+    GlideToEdge(Rect),
 }
 
 #[derive(Clone)]
@@ -41,7 +47,10 @@ pub(super) enum Action {
     Draw {
         brush: Brush,
         from: Point,
+        /// The cells that have not been sent to the world yet.
         stroke: Stroke,
+        /// Present while the stroke is painted into a running world: the parts that were drawn last.
+        live_parts: Option<VecDeque<Pattern>>,
     },
     Select {
         from: Point,
@@ -86,6 +95,11 @@ impl Viewport {
 
     pub(crate) fn is_dragging(&self) -> bool {
         self.gesture.is_some()
+    }
+
+    /// Whether a stroke is going into a running world as it is drawn.
+    pub(crate) fn is_painting_live(&self) -> bool {
+        matches!(self.gesture, Some(Gesture { action: Action::Draw { live_parts: Some(_), .. }, .. }))
     }
 
     /// Says whether there was a gesture to give up.
@@ -151,6 +165,39 @@ impl Viewport {
         Some((ghost.shown.translated(&by), frame.translated(&by)))
     }
 
+    fn glide_to_edge(&mut self, grid: &Rect, display_scale: f64) {
+        /// The share of the canvas that a whole grid takes, which leaves room for the copies beyond its edges.
+        const GRID_SHARE: f64 = 0.8;
+        /// In points. With smaller cells, the view keeps its zoom and shows a single edge.
+        const SMALLEST_CELL: f64 = 2.0;
+        /// How far the edge comes to lie from the middle of the canvas, as a share of the canvas.
+        const EDGE_OFFSET: f64 = 0.2;
+        let visible = self.camera.visible(-20.0 * display_scale);
+        if !grid.covers(&visible) && grid.intersection(&visible).is_some() {
+            return;
+        }
+        let whole_grid_scale = GRID_SHARE * self.camera.scale_for(grid);
+        if whole_grid_scale >= SMALLEST_CELL * display_scale {
+            self.camera.fly(|camera| camera.fit(grid, whole_grid_scale));
+            return;
+        }
+        let middle = self.camera.cell_at(self.camera.middle());
+        let x = middle.x.clone().clamp(grid.min.x.clone(), grid.end.x.clone());
+        let y = middle.y.clone().clamp(grid.min.y.clone(), grid.end.y.clone());
+        let edges = [
+            (Point::new(grid.end.x.clone(), y.clone()), [1.0, 0.0]),
+            (Point::new(grid.min.x.clone(), y), [-1.0, 0.0]),
+            (Point::new(x.clone(), grid.end.y.clone()), [0.0, 1.0]),
+            (Point::new(x, grid.min.y.clone()), [0.0, -1.0]),
+        ];
+        let distance = |cell: &Point| (&cell.x - &middle.x).abs() + (&cell.y - &middle.y).abs();
+        let Some((cell, outward)) = edges.into_iter().min_by_key(|(cell, _)| distance(cell)) else { return };
+        self.camera.fly(|camera| {
+            camera.look_at(&Place { cell, offset: [0.0; 2] });
+            camera.pan([0, 1].map(|axis| EDGE_OFFSET * outward[axis] * camera.size[axis]));
+        });
+    }
+
     /// Says whether the camera is still moving. `scale` is the pixels for a point.
     pub(super) fn move_camera(&mut self, frame: &Frame, follows: bool, scale: f64, seconds: f64) -> bool {
         let grid = frame.rule.topology();
@@ -168,6 +215,12 @@ impl Viewport {
                 }
                 self.camera.look_at(&view.middle);
             }
+            Some(Framing::GlideToGrid) => {
+                if let Some(grid) = grid.rect() {
+                    self.camera.fly(|camera| camera.fit(&grid, LARGEST_FITTED_CELL * scale));
+                }
+            }
+            Some(Framing::GlideToEdge(grid)) => self.glide_to_edge(&grid, scale),
             Some(Framing::Close) => self.camera.fit(&origin, (CLOSE_CELL * scale).round()),
             Some(Framing::Exactly(rect)) => self.camera.fit(&rect.unwrap_or(origin), LARGEST_FITTED_CELL * scale),
             Some(Framing::Whole(bounds)) => {

@@ -2,14 +2,14 @@
 
 use super::state::{Request, Workspace};
 use crate::analysis::Search;
-use crate::editor::camera::Pixel;
+use crate::editing::camera::Pixel;
+use crate::editing::tools::{Tool, Toolbox};
 use crate::editor::command::ClipboardUse;
 use crate::editor::copy_form::CopyForm;
 use crate::editor::jobs::{Failure, JobPurpose};
 use crate::editor::question::{Answer, Question};
 use crate::editor::source::{Found, Source};
 use crate::editor::tab::Ghost;
-use crate::editor::tools::{Tool, Toolbox};
 use crate::editor::worker::Order;
 use crate::format::{Document, ReadOptions};
 use crate::script::Script;
@@ -24,7 +24,7 @@ impl Workspace {
 
     pub(super) fn use_clipboard(&mut self, text: String) {
         match std::mem::take(&mut self.host.clipboard_use) {
-            ClipboardUse::Paste => self.stamp(Source::Text(text)),
+            ClipboardUse::Paste => self.stamp(Source::Text(text), false),
             ClipboardUse::Open => self.to_open.push_back(Source::Text(text)),
             ClipboardUse::Run => self.run_script(Script::of_text("the clipboard", &text)),
             ClipboardUse::ForScript => self.answer_script(Answer::Path(text)),
@@ -107,7 +107,8 @@ impl Workspace {
     }
 
     /// Reads a pattern for the ghost. A source that names no rule is taken to be in the tab's.
-    pub(super) fn stamp(&mut self, source: Source) {
+    /// An empty tab takes the rule of a pattern that `is_from_library`.
+    pub(super) fn stamp(&mut self, source: Source, is_from_library: bool) {
         if source.is_rule() {
             return self.offer_rule(source);
         }
@@ -131,6 +132,10 @@ impl Workspace {
             };
             if let Some(tab) = workspace.find_mut(id) {
                 tab.view.ghost = Some(ghost);
+                let is_empty = tab.frame.survey.bounds.is_none() && !tab.is_working();
+                if let Some(rule) = tab.offered_rule().filter(|_| is_from_library && is_empty) {
+                    tab.change_rule(rule, false);
+                }
             }
         });
     }

@@ -1,20 +1,18 @@
-//! New tabs: for files, for soups, and for work that a crash left behind.
+//! New tabs: for files, for an empty plane, and for work that a crash left behind.
 
 use super::state::Workspace;
+use crate::Progress;
 use crate::editor::jobs::JobPurpose;
 use crate::editor::question::Question;
 use crate::editor::recovery::Recovery;
-use crate::editor::selection_edit::Fill;
 use crate::editor::source::{Found, Source};
 use crate::editor::tab::{FileState, Framing, Tab};
 use crate::editor::tab_id::TabId;
-use crate::editor::worker::Order;
 use crate::editor::{lexicon, pattern_folder};
 use crate::files;
 use crate::format::{Document, FormatError, ReadOptions};
 use crate::script::Language;
 use crate::simulation::Start;
-use crate::{Progress, Rect, Soup};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -128,28 +126,6 @@ impl Workspace {
         }
     }
 
-    pub(super) fn fill(&self) -> Fill {
-        let soup = Soup::new(f64::from(self.settings.density_percent) / 100.0, self.toolbox.seed);
-        Fill { soup, symmetry: self.pen().symmetry, centre: self.tab().view.symmetry_centre.clone() }
-    }
-
-    /// A soup is untitled, so it takes the place of nothing that has a name or holds the user's work.
-    pub(super) fn start_soup(&mut self) {
-        let tab = self.tab_mut();
-        let selection = tab.view.selection.take();
-        tab.centre_symmetry(true);
-        tab.view.selection = selection;
-        let (area, runs) = (area_to_fill(self.tab(), self.settings.soup_side), self.is_running());
-        let soup = Some((self.fill(), area));
-        if !self.tab().is_scratch() {
-            let (view, rule) = (self.tab().view.alike(), self.tab().frame.rule.clone());
-            let Some(tab) = self.add_start(Document::new(Default::default(), rule).into()) else { return };
-            tab.view = view;
-            self.set_running(runs);
-        }
-        self.tab_mut().send_change(Order::Restart(soup));
-    }
-
     pub(super) fn list_folders(&mut self) {
         self.folders.get_or_insert_default();
         let own = self.settings.pattern_folders.clone();
@@ -168,17 +144,4 @@ impl Workspace {
         }
         self.list_folders();
     }
-}
-
-/// The grid; where that has no end, a square about the centre of symmetry.
-fn area_to_fill(tab: &Tab, side: u32) -> Rect {
-    let (grid, half) = (tab.frame.rule.topology(), i64::from(side / 2));
-    let mut patch = Rect::sized(tab.view.symmetry_centre.offset(-half, -half), side, side);
-    if grid.width != 0 {
-        (patch.min.x, patch.end.x) = (grid.corner().x, grid.corner().x + grid.width);
-    }
-    if grid.height != 0 {
-        (patch.min.y, patch.end.y) = (grid.corner().y, grid.corner().y + grid.height);
-    }
-    patch
 }

@@ -4,7 +4,6 @@ use super::state::Workspace;
 use crate::editor::jobs::{Failure, JobPurpose};
 use crate::editor::question::{Question, RuleOffer};
 use crate::editor::source::Source;
-use crate::editor::worker::Order;
 use crate::rule::{RuleFile, RuleSource};
 use crate::{Rule, files};
 
@@ -25,9 +24,8 @@ impl Workspace {
             Ok(if typed.contains(':') { rule } else { rule.on(grid)? })
         };
         self.jobs.cancel(|job| job.purpose == JobPurpose::ReadingRule);
-        self.spawn_for_tab(JobPurpose::ReadingRule, find, |tab, rule| {
-            tab.send_change(Order::SetRule { rule, may_cut: false })
-        });
+        let id = self.active;
+        self.spawn(JobPurpose::ReadingRule, Some(id), find, move |workspace, rule| workspace.take_up_rule(id, rule));
     }
 
     /// Checks the rule that `source` holds, and asks whether to keep it.
