@@ -1,52 +1,116 @@
-//! Leads through the lessons, each in a tab that is only for practice.
+//! Leads through the lessons. Each has a tab that is only for practice, and that goes when the lesson ends.
 
 use super::state::Workspace;
-use crate::editor::jobs::JobPurpose;
-use crate::editor::lesson::{Tour, lessons};
-use crate::editor::tab::{Framing, Tab};
-use crate::editor::tools::Tool;
+use crate::editing::tools::Toolbox;
+use crate::editor::lesson::{BeforeTheTour, Tour, lessons};
+use crate::editor::tab::Framing;
+use crate::editor::tab_id::TabId;
+use crate::format::Document;
 use crate::format::viewer::{Place, Viewpoint};
 use crate::render::theme::Theme;
 use crate::simulation::pacing::Speed;
-use crate::{Point, Rect};
+use crate::simulation::{Seed, Start};
+use crate::topology::Topology;
+use crate::{Point, Rect, Rule};
+
+/// The side of the grid that the user is left with if the tour had the only tab.
+const SIDE_AFTER_THE_TOUR: u32 = 1024;
 
 impl Workspace {
     /// While its tab is the active one.
     pub(crate) fn tour(&self) -> Option<&Tour> {
-        self.tour.as_ref().filter(|tour| tour.tab == self.active)
+        self.tour.as_ref().map(|(tour, _)| tour).filter(|tour| tour.tab == self.active)
     }
 
+    /// Starts a lesson with the usual tools, whatever the last one left.
     pub(super) fn start_lesson(&mut self, number: usize) {
         let Some(lesson) = lessons().get(number) else { return };
-        // One that is being saved has become the user's own, and so has one that they have left with work in it.
-        let is_spent = |tab: &&Tab| tab.file.path.is_none() && (tab.id == self.active || !tab.is_unsaved());
-        let is_saving =
-            [JobPurpose::ChoosingPath, JobPurpose::Saving].iter().any(|&purpose| self.jobs.has(purpose, None));
-        let spent = self.tour.as_ref().and_then(|tour| self.find(tour.tab)).filter(is_spent).map(|tab| tab.id);
-        let Some(tab) = self.add_start(lesson.document().into()) else { return };
+        let spent = self.spent_practice_tab();
+        let speed = self.tab().modes.speed;
+        let Some(tab) = self.add_start(lesson.start()) else { return };
+        tab.is_practice = true;
         tab.view.to_show = Some(Framing::View(Viewpoint { middle: Place::default(), scale: Some(lesson.cell) }));
-        (tab.modes.speed, tab.modes.explains) = (lesson.speed.map(Speed::Steady).unwrap_or_default(), lesson.explains);
         tab.view.selection = lesson.selects.map(|[x, y, width, height]| Rect::sized(Point::new(x, y), width, height));
-        let tour = Tour::new(number, tab.id, &tab.frame);
-        (self.toolbox.tool, self.settings.has_seen_hints) = (Tool::Pencil, true);
+        tab.modes.speed = lesson.speed.map(Speed::Steady).unwrap_or_default();
+        tab.modes.explains = lesson.explains;
+        let tour = Tour::new(number, tab);
+        let before = match self.tour.take() {
+            Some((earlier, before)) => {
+                self.hand_over_practice_tab(earlier.tab);
+                before
+            }
+            None => BeforeTheTour {
+                toolbox: self.toolbox,
+                brush_size: self.settings.brush_size,
+                theme_override: self.theme_override,
+                speed,
+            },
+        };
+        self.toolbox = Toolbox::default();
+        self.settings.brush_size = 1;
+        self.settings.has_seen_hints = true;
         // A newcomer would look for a meaning in the colours.
-        if self.tour.replace(tour).is_none() && self.theme() == Theme::Coordinate {
+        self.theme_override = before.theme_override;
+        if self.theme() == Theme::Coordinate && !lesson.has_colours {
             self.theme_override = Some(Theme::OneColour);
         }
-        spent.filter(|_| !is_saving).into_iter().for_each(|id| self.remove_tab(id));
+        self.tour = Some((tour, before));
+        if let Some(id) = spent {
+            self.remove_tab(id);
+        }
+    }
+
+    /// The present lesson's tab, unless the user has made it their own: by saving it, or by leaving it with work in it.
+    fn spent_practice_tab(&self) -> Option<TabId> {
+        let tab = self.find(self.tour.as_ref()?.0.tab)?;
+        let is_kept = tab.file.path.is_some() || self.is_saving() || tab.id != self.active && tab.is_unsaved();
+        (!is_kept).then_some(tab.id)
+    }
+
+    fn hand_over_practice_tab(&mut self, id: TabId) {
+        if let Some(tab) = self.find_mut(id) {
+            tab.is_practice = false;
+        }
     }
 
     pub(super) fn end_tour(&mut self) {
-        (self.tour, self.toolbox.tool) = (None, Tool::Pencil);
-        self.theme_override.take_if(|theme| *theme == Theme::OneColour);
-        self.notices.tell("the Library has more to try, and R makes a random soup. Colours are only for show");
+        let spent = self.spent_practice_tab();
+        let Some((tour, before)) = self.tour.take() else { return };
+        self.hand_over_practice_tab(tour.tab);
+        self.toolbox = before.toolbox;
+        self.settings.brush_size = before.brush_size;
+        // A theme that the user chose during the tour has ended the override, and stays.
+        if self.theme_override.is_some() {
+            self.theme_override = before.theme_override;
+        }
+        if spent.is_some() && self.tabs.len() == 1 {
+            self.add_running_soup(before.speed);
+        }
+        if let Some(id) = spent.filter(|_| self.tabs.len() > 1) {
+            self.remove_tab(id);
+        }
+        self.notices.tell("the Library has more patterns to try, and the list of rules has other worlds");
+    }
+
+    fn add_running_soup(&mut self, speed: Speed) {
+        let grid = Topology::torus(SIDE_AFTER_THE_TOUR, SIDE_AFTER_THE_TOUR);
+        let (Ok(rule), Some(rect)) = (Rule::default().on(grid), grid.rect()) else { return };
+        let seed = Seed::Soup(self.fill().soup, rect);
+        let Some(tab) = self.add_start(Start { seed, ..Document::new(Default::default(), rule).into() }) else {
+            return;
+        };
+        tab.is_placeholder = true;
+        tab.modes.speed = speed;
+        tab.view.to_show = Some(Framing::Close);
+        self.set_running(true);
     }
 
     pub(super) fn watch_lesson(&mut self) {
-        if let Some(tour) = &mut self.tour
-            && let Some(tab) = self.tabs.iter().find(|tab| tab.id == tour.tab && tab.frame.is_shown)
-        {
-            tour.observe(&tab.frame);
+        let Some((tour, _)) = &mut self.tour else { return };
+        match self.tabs.iter().find(|tab| tab.id == tour.tab) {
+            Some(tab) if tab.frame.is_shown => tour.observe(tab, self.host.display_scale),
+            Some(_) => {}
+            None => self.end_tour(),
         }
     }
 }
