@@ -138,6 +138,7 @@ impl Session {
         (launch.options.gpu, launch.options.is_interactive) = (provider.clone(), true);
         let waking = proxy.clone();
         let mut workspace = Workspace::new(launch, Arc::new(move || drop(waking.send_event(Signal::Wake))))?;
+        workspace.host.has_graphics_card = !screen.gpu.is_software();
         if cfg!(not(target_os = "linux")) {
             workspace.host.blank_dialog = rfd::AsyncFileDialog::new().set_parent(&*window);
         }

@@ -1,16 +1,17 @@
 //! Everything that a user can ask for, as data. All commands but those that name a tab are for the active one.
 
-use super::camera::Pixel;
 use super::copy_form::CopyForm;
-use super::file_dialog::Purpose;
+use super::file_dialog::{PictureRequest, Purpose};
 use super::question::Answer;
-use super::selection_edit::SelectionEdit;
 use super::settings::Settings;
 use super::source::Source;
-use super::symmetry::Symmetry;
 use super::tab::{Modes, NotesEdit};
 use super::tab_id::TabId;
-use super::tools::{Button, Tool, Toolbox};
+use crate::benchmark::BenchmarkRequest;
+use crate::editing::camera::Pixel;
+use crate::editing::selection_edit::SelectionEdit;
+use crate::editing::symmetry::Symmetry;
+use crate::editing::tools::{Button, Tool, Toolbox};
 use crate::format::Document;
 use crate::format::hashsoup::SoupForm;
 use crate::pattern::Turn;
@@ -47,11 +48,11 @@ pub(crate) enum Command {
     ToggleSideBySide,
     ToggleInStep,
 
-    /// With `repeats`, what is being pasted stays for another click.
+    /// With Shift, what is being pasted stays for another click, and a stroke waits for its release.
     Press {
         at: Pixel,
         button: Button,
-        repeats: bool,
+        is_shift_held: bool,
     },
     /// `None` once the pointer has left the canvas.
     PointAt(Option<Pixel>),
@@ -112,8 +113,11 @@ pub(crate) enum Command {
         reseeds: bool,
     },
     ChangeSpeed(isize),
+    /// Changes the rule or the grid, and keeps the cells.
     SetRule(Rule),
-    /// By any spelling or name, a rule file's included.
+    /// Makes a square grid with this side, and fills it if the tab holds none of the user's work.
+    SetGridSide(u32),
+    /// Finds a rule by any spelling or name. If the tab holds none of the user's work, the rule starts on its showcase.
     FindRule(String),
     SetEngine(Option<EngineKind>),
 
@@ -134,7 +138,13 @@ pub(crate) enum Command {
     ToggleFollow,
     ToggleGridLines,
     ToggleExplain,
+    ToggleTrails,
+    ToggleGlow,
     SetTheme(Theme),
+    /// Starts recording the view, or stops and asks where to save it.
+    ToggleRecording,
+    /// Makes a preview for the export dialog, or drops it.
+    PreviewExport(Option<PictureRequest>),
 
     Identify,
     Census,
@@ -142,7 +152,8 @@ pub(crate) enum Command {
     FindObject(usize),
     StartSearch(SoupForm),
     StopSearch,
-    Benchmark,
+    Benchmark(BenchmarkRequest),
+    StopBenchmark,
     ListFolders,
     /// Counted from 0.
     StartLesson(usize),

@@ -1,6 +1,6 @@
 //! Finds the cells that a flood fill changes.
 
-use super::symmetry::Symmetry;
+use crate::editing::symmetry::Symmetry;
 use crate::engine::Result;
 use crate::pattern::PatternBuilder;
 use crate::pattern::raster::View;

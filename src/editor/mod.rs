@@ -5,6 +5,7 @@
 
 pub(crate) mod command;
 pub(crate) mod copy_form;
+pub(crate) mod export_state;
 pub(crate) mod file_dialog;
 mod flood;
 mod foresight;
@@ -19,17 +20,18 @@ pub(crate) mod question;
 mod recovery;
 mod script_run;
 pub(crate) mod settings;
+pub(crate) mod showcase;
 mod soup_search;
 pub(crate) mod source;
 mod tab;
 mod tab_id;
 #[cfg(test)]
 pub(crate) mod tests;
+pub(crate) mod thumbnail;
 mod trail;
 mod worker;
 mod workspace;
 
-pub(crate) use crate::editing::{camera, selection_edit, symmetry, tools};
 pub(crate) use tab::{Modes, NotesEdit, Tab};
 pub(crate) use tab_id::TabId;
 pub(crate) use workspace::{Launch, Request, Workspace};

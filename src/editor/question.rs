@@ -40,6 +40,8 @@ pub(crate) struct RuleOffer {
 pub(crate) enum Question {
     /// Whether to save a tab before it closes.
     Discard(TabId),
+    /// Whether to save these tabs, with these names, before the window closes.
+    DiscardAll(Vec<(TabId, String)>),
     /// Whether to take a grid that loses this many cells.
     Cut(TabId, Rule, BigUint),
     Recover(Vec<Recovery>),
@@ -65,7 +67,7 @@ pub(crate) enum Question {
 impl Question {
     pub(crate) fn tab(&self) -> Option<TabId> {
         match *self {
-            Self::Recover(_) | Self::Pick { .. } | Self::RunScript(_) | Self::Script(_) => None,
+            Self::DiscardAll(_) | Self::Recover(_) | Self::Pick { .. } | Self::RunScript(_) | Self::Script(_) => None,
             Self::Discard(tab)
             | Self::InstallRule(tab, _)
             | Self::Cut(tab, ..)

@@ -1,7 +1,9 @@
 //! What the window remembers between runs.
 
-use crate::files;
+use crate::render::palette::{Colour, PickedColours};
 use crate::render::theme::Theme;
+use crate::{Rule, files};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -18,11 +20,26 @@ pub(crate) enum Appearance {
     Light,
 }
 
+/// The colours that the user has picked for one theme.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub(crate) struct ThemeColours {
+    pub background: Option<Colour>,
+    pub live: Option<Colour>,
+}
+
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub(crate) struct Settings {
     version: u32,
     pub theme: Theme,
+    pub trails: bool,
+    /// Until the user chooses, the glow is on if a graphics card draws it.
+    pub glow: Option<bool>,
+    pub reduce_flashing: bool,
+    pub theme_colours: BTreeMap<Theme, ThemeColours>,
+    /// By the rule's spelling, and then by the state's number.
+    pub state_colours: BTreeMap<String, BTreeMap<String, Colour>>,
     pub appearance: Appearance,
     pub grid_lines: bool,
     /// The cells between stronger lines, or 0 for none.
@@ -53,6 +70,11 @@ impl Default for Settings {
         Self {
             version: VERSION,
             theme: Theme::default(),
+            trails: true,
+            glow: None,
+            reduce_flashing: false,
+            theme_colours: BTreeMap::new(),
+            state_colours: BTreeMap::new(),
             appearance: Appearance::default(),
             grid_lines: true,
             major_lines: 10,
@@ -84,13 +106,20 @@ impl Settings {
         if settings.version > VERSION {
             return Err("a later release wrote it".into());
         }
-        settings.brush_size = settings.brush_size.clamp(1, super::tools::LARGEST_BRUSH);
+        settings.brush_size = settings.brush_size.clamp(1, crate::editing::tools::LARGEST_BRUSH);
         settings.density_percent = settings.density_percent.min(100);
         settings.soup_side = settings.soup_side.clamp(1, LARGEST_SOUP);
         settings.big_step = settings.big_step.max(1);
         settings.history_mebibytes = settings.history_mebibytes.max(1);
         settings.window_size = settings.window_size.map(|side| side.clamp(300, 8192));
         Ok(settings)
+    }
+
+    pub(crate) fn picked_colours(&self, theme: Theme, rule: &Rule) -> PickedColours {
+        let ThemeColours { background, live } = self.theme_colours.get(&theme).copied().unwrap_or_default();
+        let picked_states = self.state_colours.get(&rule.text_without_grid()).into_iter().flatten();
+        let states = picked_states.filter_map(|(state, colour)| Some((state.parse().ok()?, *colour))).collect();
+        PickedColours { background, live, states }
     }
 
     pub(crate) fn note_recent(&mut self, path: &Path) {
@@ -206,6 +235,19 @@ mod tests {
         let path = folder.path().join("new/settings.toml");
         SettingsFile::open(path.clone()).0.store(&expected).unwrap();
         assert_eq!(SettingsFile::open(path).0.stored, expected);
+    }
+
+    #[test]
+    fn picked_colours_and_effects_open_whole_and_are_written_back_the_same() {
+        let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/settings-v1-colours.toml");
+        let settings = Settings::read(&sample).unwrap();
+        assert_eq!((settings.trails, settings.glow, settings.reduce_flashing), (false, Some(true), true));
+        let expected = PickedColours { background: Some([1, 2, 3]), live: None, states: [(2, [250, 0, 9])].into() };
+        assert_eq!(settings.picked_colours(Theme::OneColour, &"/2/3".parse().unwrap()), expected);
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("settings.toml");
+        SettingsFile::open(path.clone()).0.store(&settings).unwrap();
+        assert_eq!(SettingsFile::open(path).0.stored, settings);
     }
 
     #[test]

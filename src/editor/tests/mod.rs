@@ -1,5 +1,7 @@
 //! The workspace, driven by commands and judged by cells and files.
 
+mod fresh_worlds;
+mod painting;
 mod random;
 mod rules;
 mod scripts;
@@ -11,9 +13,9 @@ use super::command::{Command, Reply};
 use super::file_dialog::Purpose;
 use super::question::{Answer, Question};
 use super::source::Source;
-use super::tools::Button;
 use super::worker::Order;
 use super::*;
+use crate::editing::tools::Button;
 use crate::format::{self, Document, ReadOptions};
 use crate::simulation::pacing::Speed;
 use crate::testing::{GLIDER, R_PENTOMINO, pattern, rule};
@@ -99,9 +101,11 @@ impl Workspace {
 
     fn drag(&mut self, button: Button, from: (i64, i64), to: (i64, i64)) {
         let [from, to] = [from, to].map(|(x, y)| self.tab().view.camera.pixel_of(&Point::new(x, y), [0.5; 2]));
-        for command in
-            [Command::Press { at: from, button, repeats: false }, Command::PointAt(Some(to)), Command::Release(button)]
-        {
+        for command in [
+            Command::Press { at: from, button, is_shift_held: false },
+            Command::PointAt(Some(to)),
+            Command::Release(button),
+        ] {
             self.perform(command);
         }
     }

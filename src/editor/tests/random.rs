@@ -1,9 +1,9 @@
 //! Random commands in one tab.
 
 use super::*;
-use crate::editor::selection_edit::SelectionEdit;
-use crate::editor::symmetry::Symmetry;
-use crate::editor::tools::{Tool, Toolbox};
+use crate::editing::selection_edit::SelectionEdit;
+use crate::editing::symmetry::Symmetry;
+use crate::editing::tools::{Tool, Toolbox};
 use crate::{EngineKind, Turn, testing};
 use proptest::prelude::*;
 

@@ -1,7 +1,7 @@
 //! Rules with files and many states, and texts with several patterns.
 
 use super::*;
-use crate::editor::tools::{Tool, Toolbox};
+use crate::editing::tools::{Tool, Toolbox};
 
 const SPREAD: &str = "@RULE Spread\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,2\n";
 

@@ -15,7 +15,7 @@ fn an_opening_soup_makes_way_unless_it_has_been_touched() {
         workspace.run_commands([Command::BigStep, Command::RandomFill { reseeds: true }]);
         if is_touched {
             // Not even let go yet.
-            workspace.perform(Command::Press { at: [200.0, 150.0], button: Button::Left, repeats: false });
+            workspace.perform(Command::Press { at: [200.0, 150.0], button: Button::Left, is_shift_held: false });
         }
         workspace.perform(Command::Open(Source::Library("glider")));
         workspace.run_commands([Command::Open(Source::Library("block"))]);

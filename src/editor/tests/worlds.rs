@@ -157,8 +157,9 @@ fn the_panel_shows_the_seed_and_density_of_the_soup_that_was_asked_for() {
 fn a_benchmark_is_not_disturbed_by_frames_and_leaves_the_world() {
     let mut workspace = open(launch(pattern(GLIDER), "B3/S23"));
     let before = workspace.world();
-    workspace.perform(Command::Benchmark);
-    assert_eq!((workspace.poll(Instant::now()), workspace.can(&Command::Benchmark)), (None, false));
+    let benchmark = Command::Benchmark(crate::benchmark::BenchmarkRequest { side: 256, checks_kernels: false });
+    workspace.perform(benchmark.clone());
+    assert_eq!((workspace.poll(Instant::now()), workspace.can(&benchmark)), (None, false));
     workspace.perform(Command::CancelWork);
     assert_eq!(workspace.world(), before);
 }

@@ -1,12 +1,13 @@
 //! Carries commands out.
 
 use super::state::Workspace;
+use crate::editing::selection_edit::SelectionEdit;
+use crate::editing::tools::{Button, Tool, Toolbox};
 use crate::editor::command::{ClipboardUse, Command, Reply};
 use crate::editor::copy_form::CopyForm;
+use crate::editor::file_dialog::Purpose;
 use crate::editor::jobs::JobPurpose;
-use crate::editor::selection_edit::SelectionEdit;
 use crate::editor::tab::{Framing, Tab};
-use crate::editor::tools::{Button, Tool, Toolbox};
 use crate::editor::worker::Order;
 use crate::format::viewer::{Place, Viewpoint};
 use crate::{BigInt, Point, Soup};
@@ -37,7 +38,9 @@ impl Workspace {
             Command::Identify => !self.jobs.has(JobPurpose::Identifying, Some(tab.id)),
             Command::Census => !self.jobs.has(JobPurpose::Counting, Some(tab.id)),
             Command::StartSearch(_) => self.search.iter().all(|search| search.is_idle()),
-            Command::Benchmark => !self.jobs.has(JobPurpose::Measuring, None),
+            Command::Benchmark(_) => !self.jobs.has(JobPurpose::Measuring, None),
+            Command::Choose(Purpose::Recording) => self.recording.finished.is_some(),
+            Command::ToggleRecording => !self.jobs.has(JobPurpose::FinishingRecording, None),
             _ => true,
         }
     }
@@ -59,6 +62,7 @@ impl Workspace {
 
     fn carry_out(&mut self, command: Command) {
         let (pen, display_scale) = (self.pen(), self.host.display_scale);
+        let is_recording = self.recorded_time().is_some();
         let (tab, notices) = self.tab_and_notices();
         let (id, selection, grid) = (tab.id, tab.view.selection.clone(), tab.frame.rule.topology());
         match command {
@@ -70,6 +74,10 @@ impl Workspace {
             Command::RunClipboard => self.ask_for_clipboard(ClipboardUse::Run),
             Command::PasteText(text) => self.use_clipboard(text),
             Command::Save => self.save(id),
+            // Quitting would drop the recording, so it is offered for saving first.
+            Command::Quit | Command::ToggleRecording if is_recording => self.stop_recording(),
+            Command::ToggleRecording => self.start_recording(),
+            Command::PreviewExport(request) => self.preview_export(request),
             Command::Quit => {
                 tab.let_go(notices);
                 match self.script.as_mut() {
@@ -100,8 +108,8 @@ impl Workspace {
             {
                 self.pick_state(at)
             }
-            Command::Press { at, button, repeats } => {
-                tab.press(at, button, repeats, pen, notices);
+            Command::Press { at, button, is_shift_held } => {
+                tab.press(at, button, is_shift_held, pen, notices);
                 if tab.lifted_cells().is_some() {
                     self.lift_selection();
                 }
@@ -110,6 +118,10 @@ impl Workspace {
             Command::PointAt(None) => tab.view.pointer = None,
             Command::Release(button) => tab.release(button, notices),
 
+            Command::Undo if tab.view.is_painting_live() => {
+                tab.let_go(notices);
+                self.pause_and_change(Order::Undo);
+            }
             // A stroke in the making is the latest thing to take back.
             Command::Undo if tab.view.abandon_gesture() => {}
             Command::Undo => self.pause_and_change(Order::Undo),
@@ -118,7 +130,7 @@ impl Workspace {
             Command::Copy => self.copy(CopyForm::Rle, false),
             Command::CopyAs(form) => self.copy(form, false),
             Command::CopyDocument(document) => self.put_on_clipboard(move || Ok(*document), CopyForm::Rle, "copied"),
-            Command::Stamp(source) => self.stamp(source),
+            Command::Stamp(source) => self.stamp(source, true),
             Command::NextPasteMode => self.toolbox.paste_mode = pen.paste_mode.next(),
             Command::Place => tab.place_ghost(false, pen.paste_mode, notices),
             Command::PinGhost(corner) => tab.view.pin_ghost(corner),
@@ -175,12 +187,7 @@ impl Workspace {
             }
             Command::SetGeneration(generation) => self.pause_and_change(Order::SetGeneration(generation)),
             Command::Reset => self.travel(|_| Order::Reset),
-            Command::Clear => {
-                if tab.is_unsaved() {
-                    notices.tell("Undo brings back the cells from before");
-                }
-                self.pause_and_change(Order::Restart(None));
-            }
+            Command::Clear => self.clear(),
             Command::RandomFill { reseeds } => {
                 self.toolbox.seed = if reseeds { Soup::fresh_seed() } else { self.toolbox.seed };
                 self.start_soup();
@@ -188,7 +195,8 @@ impl Workspace {
             Command::ChangeSpeed(by) => {
                 tab.modes.speed = tab.modes.speed.at_present(tab.frame.reached).nudged(by, grid.is_plane())
             }
-            Command::SetRule(rule) => tab.send_change(Order::SetRule { rule, may_cut: false }),
+            Command::SetRule(rule) => tab.change_rule(rule, false),
+            Command::SetGridSide(side) => self.set_grid_side(side),
             Command::FindRule(typed) => self.find_rule(typed),
             Command::SetEngine(engine) => tab.worker.send(Order::SetEngine(engine)),
 
@@ -218,6 +226,8 @@ impl Workspace {
                 self.settings.grid_lines = !tab.modes.grid_lines.take().unwrap_or(self.settings.grid_lines)
             }
             Command::ToggleExplain => tab.toggle_explaining(display_scale),
+            Command::ToggleTrails => self.settings.trails ^= true,
+            Command::ToggleGlow => self.settings.glow = Some(!self.effects().glow),
             Command::SetTheme(theme) => (self.settings.theme, self.theme_override) = (theme, None),
 
             Command::Identify => self.identify(),
@@ -229,7 +239,8 @@ impl Workspace {
             }
             Command::StartSearch(form) => self.start_search(form),
             Command::StopSearch => self.search.iter().for_each(|search| search.stop()),
-            Command::Benchmark => self.benchmark(),
+            Command::Benchmark(request) => self.benchmark(request),
+            Command::StopBenchmark => self.jobs.cancel(|job| job.purpose == JobPurpose::Measuring),
             Command::ListFolders => self.list_folders(),
             Command::StartLesson(number) => self.start_lesson(number),
             Command::EndTour => self.end_tour(),

@@ -3,6 +3,8 @@
 mod analysis_jobs;
 mod clipboard;
 mod commands;
+mod exporting;
+mod fresh_worlds;
 mod ghost_jobs;
 mod lockstep;
 mod opening;

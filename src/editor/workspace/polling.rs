@@ -28,7 +28,10 @@ impl Workspace {
     pub(crate) fn poll(&mut self, now: Instant) -> Option<Instant> {
         for place in 0..self.tabs.len() {
             let id = self.tabs[place].id;
-            self.tabs[place].take_news().into_iter().for_each(|event| self.hear(id, event));
+            for event in self.tabs[place].take_news() {
+                self.hear(id, event);
+            }
+            self.tabs[place].send_live_paint();
         }
         self.jobs.take_finished().into_iter().for_each(|complete| complete(self));
         self.search.iter_mut().filter_map(|search| search.take_failure()).for_each(|cause| self.notices.fail(cause));
@@ -43,7 +46,11 @@ impl Workspace {
         let is_search_ending = self.search.iter().any(|search| !search.is_idle() && !search.is_running());
         let shows_progress = is_search_ending || self.is_working() && !self.jobs.has(JobPurpose::Measuring, None);
         let next_progress = shows_progress.then(|| now + PROGRESS_INTERVAL);
-        [self.notices.expire(now), next_stride, next_autosave, next_progress].into_iter().flatten().min()
+        let end_of_recording = self.limit_recording(now);
+        [self.notices.expire(now), end_of_recording, next_stride, next_autosave, next_progress]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     fn hear(&mut self, id: TabId, event: Event) {

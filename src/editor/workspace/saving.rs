@@ -7,7 +7,7 @@ use crate::editor::notices::NoticeKind;
 use crate::editor::question::{Answer, Expected, Question, SaveRequest};
 use crate::editor::source::Source;
 use crate::editor::tab_id::TabId;
-use crate::editor::worker::{Order, Snapshot};
+use crate::editor::worker::Snapshot;
 use crate::files::{self, FileStamp};
 use crate::format::{self, Format};
 use crate::simulation::history::EpochId;
@@ -173,8 +173,21 @@ impl Workspace {
                 self.save_as(id, SaveRequest { path, expected, may_lose: false });
             }
             Purpose::Picture(request) => self.export(id, &request, path),
+            Purpose::Recording => self.save_recording(path),
             Purpose::Csv => self.export_graph(id, path),
         }
+    }
+
+    fn give_up_changes(&mut self, id: TabId) {
+        let changes = self.find(id).map_or(0, |tab| tab.change_count());
+        if let Some(leaving) = &mut self.leaving {
+            leaving.given_up.push((id, changes));
+        }
+    }
+
+    /// Whether a save is under way, or a path is being chosen for one.
+    pub(super) fn is_saving(&self) -> bool {
+        self.jobs.has(JobPurpose::Saving, None) || self.jobs.has(JobPurpose::ChoosingPath, None)
     }
 
     pub(super) fn answer(&mut self, answer: Answer) {
@@ -183,13 +196,20 @@ impl Workspace {
             (Question::RunScript(path), Answer::Yes) => self.run_script_file(&path),
             (Question::Script(_), answer) => self.answer_script(answer),
             (Question::Discard(id), Answer::Yes) => self.save(id),
-            (Question::Discard(id), Answer::No) => {
-                let changes = self.find(id).map_or(0, |tab| tab.change_count());
-                self.leaving.iter_mut().for_each(|leaving| leaving.given_up.push((id, changes)));
+            (Question::Discard(id), Answer::No) => self.give_up_changes(id),
+            (Question::DiscardAll(tabs), Answer::Yes) => {
+                if let Some(leaving) = &mut self.leaving {
+                    leaving.to_save = tabs.into_iter().map(|(id, _)| id).collect();
+                }
+            }
+            (Question::DiscardAll(tabs), Answer::No) => {
+                for (id, _) in tabs {
+                    self.give_up_changes(id);
+                }
             }
             (Question::Cut(id, rule, _), Answer::Yes) => {
                 if let Some(tab) = self.find_mut(id) {
-                    tab.send_change(Order::SetRule { rule, may_cut: true });
+                    tab.change_rule(rule, true);
                 }
             }
             (Question::Recover(files), Answer::Yes) => self.recover(files),
@@ -208,12 +228,12 @@ impl Workspace {
             (Question::Overwrite(id, purpose, path), Answer::Yes) => self.use_path(id, purpose, path, true),
             (Question::Pick { source, pastes, .. }, Answer::Pattern(number)) => {
                 let picked = Source::Picked(Box::new(source), number);
-                if pastes { self.stamp(picked) } else { self.to_open.push_back(picked) }
+                if pastes { self.stamp(picked, false) } else { self.to_open.push_back(picked) }
             }
             (Question::InstallRule(id, offer), answer @ (Answer::Yes | Answer::No)) => {
                 let is_installed = self.install_rule(&offer);
                 if let Some(tab) = self.find_mut(id).filter(|_| is_installed && answer == Answer::Yes) {
-                    tab.send_change(Order::SetRule { rule: offer.rule, may_cut: false });
+                    tab.change_rule(offer.rule, false);
                 }
             }
             _ => self.leaving = None,

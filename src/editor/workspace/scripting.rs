@@ -24,12 +24,13 @@ impl Command {
             matches!(self, C::SetSettings(_) | C::SetToolbox(_) | C::SetTheme(_) | C::UseTool(_) | C::ListFolders);
         let is_view =
             matches!(self, C::Pan(_) | C::Zoom(_) | C::Pinch(_) | C::Fit | C::FitGrid | C::GoToCell(_) | C::PointAt(_));
-        let pans = matches!(self, C::Press { button: crate::editor::tools::Button::Middle, .. } | C::Release(_));
+        let pans = matches!(self, C::Press { button: crate::editing::tools::Button::Middle, .. } | C::Release(_));
         is_control
             || is_setting
             || is_view
             || pans
             || matches!(self, C::ToggleGridLines | C::ToggleMinimap | C::StopSearch)
+            || matches!(self, C::ToggleTrails | C::ToggleGlow | C::ToggleRecording)
     }
 }
 
@@ -206,7 +207,7 @@ impl Workspace {
         let LayerUpdate { key, name, mut world, new_notes, selection, view } = layer;
         // Like a soup, another pattern takes the place of nothing that has a name or holds the user's work.
         let may_stay = |tab: &&Tab| {
-            new_notes.is_none() || run.made.contains(&tab.id) || tab.is_scratch() || run.borrowed.contains(&tab.id)
+            new_notes.is_none() || run.made.contains(&tab.id) || tab.holds_no_work() || run.borrowed.contains(&tab.id)
         };
         let id = match run.tabs.get(&key).and_then(|&id| self.find(id)).filter(may_stay) {
             Some(tab) => tab.id,
@@ -219,7 +220,7 @@ impl Workspace {
             }
         };
         let (display_scale, tab) = (self.host.display_scale, self.find_mut(id)?);
-        if tab.is_scratch() {
+        if tab.holds_no_work() {
             run.borrowed.insert(id);
         }
         if let Some(document) = world.take() {

@@ -2,10 +2,13 @@
 
 use super::lockstep::Lockstep;
 use crate::benchmark::Report;
-use crate::editor::camera::Pixel;
+use crate::editing::camera::Pixel;
+use crate::editing::tools::{Brush, Pen, Toolbox};
 use crate::editor::command::ClipboardUse;
+use crate::editor::export_state::{ExportPreview, Recording};
 use crate::editor::foresight::Foresight;
 use crate::editor::jobs::{Failure, JobPurpose, Jobs, Waker};
+use crate::editor::lesson::{BeforeTheTour, Tour};
 use crate::editor::lexicon::Term;
 use crate::editor::notices::Notices;
 use crate::editor::pattern_folder::PatternFolder;
@@ -17,8 +20,8 @@ use crate::editor::soup_search::SoupSearch;
 use crate::editor::source::Source;
 use crate::editor::tab::{FileState, Framing, Look, Tab};
 use crate::editor::tab_id::TabId;
-use crate::editor::tools::{Brush, Pen, Toolbox};
-use crate::render::canvas::Scene;
+use crate::render::effects::Effects;
+use crate::render::scene::Scene;
 use crate::render::theme::Theme;
 use crate::rule::RuleSource;
 use crate::simulation::pacing::Speed;
@@ -67,6 +70,8 @@ pub(crate) struct Host {
     pub display_scale: f64,
     /// Whether a panel that names the object under the pointer is open.
     pub names_objects: bool,
+    /// Whether a graphics card draws the window, rather than a software adapter.
+    pub has_graphics_card: bool,
     pub requests: Vec<Request>,
     pub(super) has_file_dialogs: bool,
     /// It belongs to the window, whose handle only the main thread can have.
@@ -90,6 +95,10 @@ pub(super) struct Leaving {
     pub tab: Option<TabId>,
     /// The tabs whose changes the user has given up, and how many changes those were.
     pub given_up: Vec<(TabId, u64)>,
+    /// The tabs that the user has asked to save, and whose turn has not come yet.
+    pub to_save: Vec<TabId>,
+    /// Whether the one question about all unsaved tabs has been asked.
+    pub has_listed_tabs: bool,
 }
 
 pub(crate) struct Workspace {
@@ -112,7 +121,9 @@ pub(crate) struct Workspace {
     pub(super) foresight: Foresight,
     pub(super) search: Option<SoupSearch>,
     pub(super) script: Option<ScriptRun>,
-    pub(super) tour: Option<crate::editor::lesson::Tour>,
+    pub(super) tour: Option<(Tour, BeforeTheTour)>,
+    pub(super) export_preview: Option<Arc<ExportPreview>>,
+    pub(super) recording: Recording,
     pub(super) console: Arc<Mutex<Console>>,
     /// The first is the one being asked.
     pub(super) questions: VecDeque<Question>,
@@ -152,6 +163,7 @@ impl Workspace {
             host: Host {
                 display_scale: 1.0,
                 names_objects: false,
+                has_graphics_card: false,
                 requests: Vec::new(),
                 has_file_dialogs: launch.has_file_dialogs,
                 has_console_news: false,
@@ -174,6 +186,8 @@ impl Workspace {
             search: None,
             script: None,
             tour: None,
+            export_preview: None,
+            recording: Recording::default(),
             console: Arc::default(),
             questions: VecDeque::new(),
             to_open: VecDeque::new(),
@@ -260,9 +274,13 @@ impl Workspace {
         self.tab().is_running() || self.lockstep().is_some()
     }
 
-    /// Generations a second, lately.
+    /// Generations a second, once they have been measured at the present speed.
     pub(crate) fn speed_reached(&self) -> Option<f64> {
-        self.lockstep().map_or(self.tab().frame.reached, |lockstep| lockstep.pacer.reached)
+        let tab = self.tab();
+        match self.lockstep() {
+            Some(lockstep) => lockstep.pacer.reached,
+            None => tab.frame.reached.filter(|_| tab.frame.speed == tab.modes.speed),
+        }
     }
 
     /// Whether an order, a job or a script is still under way.
@@ -315,14 +333,22 @@ impl Workspace {
         self.theme_override.unwrap_or(self.settings.theme)
     }
 
+    /// The effects as they are switched.
+    pub(crate) fn effects(&self) -> Effects {
+        Effects { trails: self.settings.trails, glow: self.settings.glow.unwrap_or(self.host.has_graphics_card) }
+    }
+
     pub(super) fn look(&self) -> Look {
-        let Host { display_scale, names_objects, .. } = self.host;
+        // In a lesson, a trail could be taken for live cells.
+        let is_plain = self.tour().is_some_and(|tour| !tour.lesson().has_colours);
         Look {
             theme: self.theme(),
+            effects: if is_plain { Effects::default() } else { self.effects() },
+            reduces_flashing: self.settings.reduce_flashing,
             has_grid_lines: self.settings.grid_lines,
             has_minimap: self.settings.minimap,
-            display_scale,
-            names_objects,
+            display_scale: self.host.display_scale,
+            reads_cells: self.host.names_objects || is_plain,
         }
     }
 
@@ -333,6 +359,7 @@ impl Workspace {
             brush: Brush { tool, size: self.settings.brush_size, state },
             symmetry: symmetry.on(self.tab().frame.rule.look().lattice),
             paste_mode,
+            is_world_running: self.is_running(),
         }
     }
 
@@ -353,7 +380,13 @@ impl Workspace {
     /// For a target in which the tab's canvas starts at `corner`.
     pub(crate) fn scene(&mut self, id: TabId, corner: Pixel) -> Option<Scene> {
         let look = self.look();
-        Some(self.find_mut(id)?.scene(corner, look))
+        let picked_colours = self.settings.picked_colours(look.theme, &self.find(id)?.frame.rule);
+        let scene = self.find_mut(id)?.scene(corner, look, picked_colours);
+        if let Some((recorder, start)) = self.recording.recorder.as_ref().filter(|_| id == self.active) {
+            let middle = self.tab().view.camera.middle();
+            recorder.add(&scene, [0, 1].map(|axis| (corner[axis] + middle[axis]) as f32), start.elapsed());
+        }
+        Some(scene)
     }
 
     /// Runs `work` on a thread, and then `done` here, unless the job is cancelled or its tab has closed.

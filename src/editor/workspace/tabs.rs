@@ -139,26 +139,41 @@ impl Workspace {
 
     /// Closes a tab, or else the window, as soon as nothing would be lost.
     pub(super) fn leave(&mut self, tab: Option<TabId>) {
-        self.leaving = Some(Leaving { tab, given_up: Vec::new() });
+        self.leaving = Some(Leaving { tab, given_up: Vec::new(), to_save: Vec::new(), has_listed_tabs: false });
         self.go_on_leaving();
     }
 
     pub(super) fn go_on_leaving(&mut self) {
-        let is_saving =
-            [JobPurpose::Saving, JobPurpose::ChoosingPath].iter().any(|&purpose| self.jobs.has(purpose, None));
         // Files that have not been restored yet stay where they are, so that question need not hold anything up.
-        let is_asking = self.questions.iter().any(|question| question.tab().is_some());
-        let Some(leaving) = self.leaving.take_if(|_| !is_saving && !is_asking) else { return };
+        let is_about_tabs =
+            |question: &Question| question.tab().is_some() || matches!(question, Question::DiscardAll(_));
+        if self.is_saving() || self.questions.iter().any(is_about_tabs) {
+            return;
+        }
+        let Some(mut leaving) = self.leaving.take() else { return };
         let is_at_stake = |tab: &&Tab| {
+            let is_only_for_practice = tab.is_practice && tab.file.path.is_none();
             leaving.tab.is_none_or(|id| id == tab.id)
                 && tab.is_unsaved()
+                && !is_only_for_practice
                 && !leaving.given_up.contains(&(tab.id, tab.change_count()))
         };
-        match (self.tabs.iter().find(is_at_stake).map(|tab| tab.id), leaving.tab) {
+        let at_stake: Vec<_> = self.tabs.iter().filter(is_at_stake).map(|tab| (tab.id, tab.file.name())).collect();
+        match (at_stake.first().map(|(id, _)| *id), leaving.tab) {
+            (Some(_), _) if at_stake.len() > 1 && !leaving.has_listed_tabs => {
+                self.questions.push_front(Question::DiscardAll(at_stake));
+                self.leaving = Some(Leaving { has_listed_tabs: true, ..leaving });
+            }
             (Some(id), _) => {
                 self.show_tab(id);
-                self.questions.push_front(Question::Discard(id));
+                let is_to_be_saved = leaving.to_save.contains(&id);
+                leaving.to_save.retain(|&other| other != id);
                 self.leaving = Some(leaving);
+                if is_to_be_saved {
+                    self.save(id);
+                } else {
+                    self.questions.push_front(Question::Discard(id));
+                }
             }
             (None, Some(id)) => self.close_tab(id),
             (None, None) => {
