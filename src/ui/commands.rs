@@ -1,10 +1,10 @@
 //! The one table of commands, which supplies the menus, buttons, tooltips, shortcuts and help sheet.
 
+use crate::editing::selection_edit::SelectionEdit;
+use crate::editing::tools::Tool;
 use crate::editor::command::Command;
 use crate::editor::copy_form::CopyForm;
 use crate::editor::file_dialog::Purpose;
-use crate::editor::selection_edit::SelectionEdit;
-use crate::editor::tools::Tool;
 use crate::pattern::Turn;
 use egui::{Context, Key, KeyboardShortcut, Modifiers};
 use lucide_icons::Icon;
@@ -37,9 +37,10 @@ pub(super) enum Action {
     Show(Page),
     Open(Dialog),
     SearchLibrary,
+    ShowRulesOfLife,
     ToggleSidePanel,
     ToggleConsole,
-    /// By so many tenths, or with 0 back to the system's size.
+    /// Scales the controls by this many tenths. With 0, they go back to the system's size.
     ScaleControls(i8),
     ToggleOverlay,
     ToggleFullScreen,
@@ -98,9 +99,11 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
                 entry(C::Save, "Save", Icon::Save, &[(CTRL, Key::S)]),
                 entry(C::Choose(Purpose::Save), "Save as…", Icon::Save, &[(CTRL_SHIFT, Key::S)]),
                 entry(Action::Open(Dialog::Export), "Export a picture…", Icon::Image, &[(CTRL, Key::E)]),
+                entry(C::ToggleRecording, "Record the view", Icon::CircleDot, &[(CTRL_SHIFT, Key::E)]),
+                entry(C::Choose(Purpose::Recording), "Save the last recording…", Icon::Film, &[]),
                 entry(Action::Show(Page::Notes), "About this pattern", Icon::Info, &[(PLAIN, Key::I)]),
             ],
-            vec![entry(C::StartLesson(0), "Take the tour", Icon::GraduationCap, &[]), entry(C::Quit, "Quit", Icon::LogOut, &[(CTRL, Key::Q)])],
+            vec![entry(C::Quit, "Quit", Icon::LogOut, &[(CTRL, Key::Q)])],
         ]),
         menu("Edit", vec![
             vec![
@@ -145,8 +148,8 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
                 entry(C::Reset, "Reset", Icon::SkipBack, &[(CTRL, Key::R)]),
             ],
             vec![
-                entry(C::AdvancePart, "Advance the selection or ghost", Icon::SquareArrowRight, &[(Modifiers::CTRL, Key::Space)]),
-                entry(C::EditSelection(SelectionEdit::AdvanceOutside), "Advance the outside", Icon::SquareArrowOutUpRight, &[(SHIFT, Key::Space)]),
+                entry(C::AdvancePart, "Step only the selection or ghost", Icon::SquareArrowRight, &[(Modifiers::CTRL, Key::Space)]),
+                entry(C::EditSelection(SelectionEdit::AdvanceOutside), "Step everything except the selection", Icon::SquareArrowOutUpRight, &[(SHIFT, Key::Space)]),
                 entry(C::AgeGhost(-1), "Step the ghost back", Icon::SquareArrowLeft, &[(Modifiers::CTRL, Key::Backspace)]),
                 entry(C::TogglePreview, "Preview with the ghost", Icon::Eye, &[(PLAIN, Key::V)]),
             ],
@@ -166,6 +169,8 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
             vec![
                 entry(C::ToggleFollow, "Follow the pattern", Icon::Crosshair, &[(PLAIN, Key::T)]),
                 entry(C::ToggleGridLines, "Grid lines", Icon::Grid3x3, &[(PLAIN, Key::L)]),
+                entry(C::ToggleTrails, "Trails", Icon::Wind, &[(SHIFT, Key::T)]),
+                entry(C::ToggleGlow, "Glow", Icon::Sparkles, &[]),
                 entry(C::ToggleAxes, "Axes", Icon::Axis3d, &[(SHIFT, Key::L)]),
                 entry(C::ToggleMinimap, "Minimap", Icon::Map, &[(PLAIN, Key::N)]),
                 entry(C::ToggleExplain, "Explain", Icon::Lightbulb, &[(PLAIN, Key::E)]),
@@ -178,14 +183,18 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
                 entry(Action::ToggleSidePanel, "Side panel", Icon::PanelRight, &[(PLAIN, Key::P)]),
                 entry(Action::ToggleOverlay, "Hide the controls", Icon::EyeOff, &[(PLAIN, Key::H)]),
                 entry(Action::ToggleFullScreen, "Full screen", Icon::Maximize, &[(PLAIN, Key::F11)]),
-                entry(Action::Open(Dialog::Palette), "Find a command…", Icon::Command, &[(CTRL, Key::P), (CTRL_SHIFT, Key::P)]),
-                entry(Action::Open(Dialog::Help), "Keys and mouse", Icon::Keyboard, &[(PLAIN, Key::F1)]),
             ],
         ]),
         menu("Scripts", vec![vec![
             entry(C::Choose(Purpose::Script), "Run a script…", Icon::FileCode, &[(CTRL_SHIFT, Key::R)]),
             entry(C::RunClipboard, "Run the clipboard", Icon::ClipboardPaste, &[]),
             entry(Action::ToggleConsole, "Console", Icon::Terminal, &[(CTRL, Key::J)]),
+        ]]),
+        menu("Help", vec![vec![
+            entry(C::StartLesson(0), "Take the tour", Icon::GraduationCap, &[]),
+            entry(Action::ShowRulesOfLife, "The rules of Life", Icon::BookOpen, &[]),
+            entry(Action::Open(Dialog::Help), "Keys and mouse", Icon::Keyboard, &[(PLAIN, Key::F1)]),
+            entry(Action::Open(Dialog::Palette), "Find a command…", Icon::Command, &[(CTRL, Key::P), (CTRL_SHIFT, Key::P)]),
         ]]),
         Group { title: "Size of the controls", is_menu: false, sections: vec![vec![
             entry(Action::ScaleControls(1), "Enlarge the controls", Icon::AArrowUp, &[(CTRL, Key::Plus), (CTRL, Key::Equals)]),
@@ -235,7 +244,7 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
             entry(Action::Show(Page::Library), "Library", Icon::LibraryBig, &[(PLAIN, Key::Num2)]),
             entry(Action::Show(Page::Analyse), "Analyse", Icon::ChartLine, &[(PLAIN, Key::Num3)]),
             entry(Action::Show(Page::Look), "Look", Icon::Palette, &[(PLAIN, Key::Num4)]),
-            entry(Action::Show(Page::Search), "Search", Icon::Telescope, &[(PLAIN, Key::Num5)]),
+            entry(Action::Show(Page::Search), "Soup search", Icon::Telescope, &[(PLAIN, Key::Num5)]),
         ]] },
         Group { title: "Selection or view", is_menu: false, sections: vec![vec![
             entry(C::Nudge(-1, 0), "Nudge left", Icon::ArrowLeft, &[(PLAIN, Key::ArrowLeft)]),
@@ -265,7 +274,7 @@ pub(super) fn entry_for(action: &Action) -> &'static Entry {
     entries().find(|entry| entry.action == *action).expect("the tests show every button")
 }
 
-/// `<` and `>` are no keys to egui, and lie elsewhere on some keyboards, so they are taken as text.
+/// egui has no keys for `<` and `>`, and their place differs between keyboards, so they are read as text.
 pub(super) fn typed(text: &str) -> Option<Action> {
     match text {
         "<" | "," => Some(Command::Turn(Turn::Anticlockwise).into()),
