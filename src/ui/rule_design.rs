@@ -1,14 +1,14 @@
 //! The deeper controls for a rule: its states, its neighbourhood, its bands, and rules to choose by their looks.
 
 use super::Interface;
-use super::widgets::{self, field, icon_button, note, text_button};
+use super::moving_picture::MovingPicture;
+use super::widgets::{field, icon_button, note, text_button};
 use crate::editor::invention::{self, Candidate, Source};
 use crate::rule::{Bands, NeighbourhoodKind};
 use crate::{Rule, Soup};
-use egui::{CollapsingHeader, ComboBox, DragValue, Sense, TextureHandle, Ui, Vec2};
+use egui::{CollapsingHeader, ComboBox, DragValue, Sense, Ui, Vec2};
 use lucide_icons::Icon;
 use std::ops::RangeInclusive;
-use std::time::Duration;
 
 const SIGHTS: [(NeighbourhoodKind, &str); 4] = [
     (NeighbourhoodKind::Eight, "8 around (Moore)"),
@@ -16,17 +16,15 @@ const SIGHTS: [(NeighbourhoodKind, &str); 4] = [
     (NeighbourhoodKind::Four, "4 around (von Neumann)"),
     (NeighbourhoodKind::Range, "A range (Larger than Life)"),
 ];
-const THUMBNAIL: f32 = 80.0;
-const FRAME_TIME: Duration = Duration::from_millis(80);
+const THUMBNAIL: f32 = 86.0;
 
 #[derive(Default)]
 pub(super) struct Inventor {
-    offered: Vec<(Candidate, Option<TextureHandle>)>,
+    offered: Vec<(Rule, MovingPicture)>,
     /// The rules that were left for an offered one, the latest last.
     earlier: Vec<Rule>,
     /// The number of states and the neighbourhood of the offered rules.
     family: Option<(u16, Option<NeighbourhoodKind>)>,
-    stepped_at: f64,
 }
 
 /// Gives a number once the typing or the dragging has ended, so that the world does not pass through other rules.
@@ -126,7 +124,8 @@ impl Interface {
 
     fn offer(&mut self, rule: &Rule, source: Source) {
         let candidates = invention::candidates(rule, source, Soup::fresh_seed());
-        self.world.inventor.offered = candidates.into_iter().map(|candidate| (candidate, None)).collect();
+        self.world.inventor.offered =
+            candidates.into_iter().map(|Candidate { rule, thumbnail }| (rule, MovingPicture::new(thumbnail))).collect();
     }
 
     fn show_inventor(&mut self, ui: &mut Ui, rule: &Rule) {
@@ -150,32 +149,22 @@ impl Interface {
         if std::mem::replace(&mut self.world.inventor.family, family) != family {
             self.offer(rule, Source::Mutation);
         }
-        let (inventor, now, mut picked) = (&mut self.world.inventor, ui.input(|input| input.time), None);
-        let is_due = now >= inventor.stepped_at + FRAME_TIME.as_secs_f64();
-        inventor.stepped_at = if is_due { now } else { inventor.stepped_at };
+        let inventor = &mut self.world.inventor;
+        let mut picked = None;
         ui.horizontal_wrapped(|ui| {
-            for (number, (candidate, texture)) in (1..).zip(&mut inventor.offered) {
+            for (number, (offered_rule, picture)) in (1..).zip(&mut inventor.offered) {
                 let (rect, tile) = ui.allocate_exact_size(Vec2::splat(THUMBNAIL), Sense::click());
                 tile.widget_info(|| {
                     egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, format!("Offered rule {number}"))
                 });
-                if ui.is_rect_visible(rect) {
-                    ui.ctx().request_repaint_after(FRAME_TIME);
-                    if is_due || texture.is_none() {
-                        *texture = candidate
-                            .next_picture()
-                            .map(|raster| widgets::texture(ui, &raster, self.workspace.tab().palette()));
-                    }
-                    texture.iter().for_each(|texture| egui::Image::new(texture).corner_radius(5).paint_at(ui, rect));
-                }
-                if tile.hovered() || tile.has_focus() || candidate.rule == rule.on_the_plane() {
+                let moves = tile.hovered() || !self.workspace.settings().reduce_flashing;
+                picture.paint(ui, rect, self.workspace.theme(), moves);
+                if tile.hovered() || tile.has_focus() || *offered_rule == rule.on_the_plane() {
                     ui.painter().rect_stroke(rect, 5.0, (2.0, super::style::MARKER), egui::StrokeKind::Inside);
                 }
-                picked = tile
-                    .on_hover_text(candidate.rule.text_without_grid())
-                    .clicked()
-                    .then(|| candidate.rule.clone())
-                    .or(picked.take());
+                if tile.on_hover_text(offered_rule.text_without_grid()).clicked() {
+                    picked = Some(offered_rule.clone());
+                }
             }
         });
         if let Some(law) = picked.filter(|law| *law != rule.on_the_plane()) {
