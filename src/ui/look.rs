@@ -1,6 +1,5 @@
-//! The Look tab: themes, light and dark, and the few other settings.
+//! The Look page: effects, themes, colours and the other settings.
 
-use super::commands::{Action, Dialog};
 use super::widgets::{field, note, section};
 use super::{Interface, style};
 use crate::Rule;
@@ -16,13 +15,13 @@ static PALETTES: LazyLock<Vec<Palette>> = LazyLock::new(|| {
     Theme::value_variants().iter().map(|&theme| Palette::new(theme, Rule::default().look())).collect()
 });
 
-/// A few cells in the theme's colours, at the right end of its button.
+/// Paints a few cells in the theme's colours at the right end of its button.
 fn sample(ui: &Ui, button: Rect, palette: &Palette) {
     let strip = Rect::from_min_max(button.right_top() + vec2(-104.0, 4.0), button.max - vec2(4.0, 4.0));
     ui.painter().rect_filled(strip, 4.0, style::colour(palette.ground()));
     for (place, level) in [7, 22, 49, 94, 151, 250].into_iter().enumerate() {
-        let shows_wake = matches!(palette.theme, Theme::Trails | Theme::Heat) && place < 5;
-        let colour = if shows_wake { palette.dead[50 * place + 50] } else { palette.live[level] };
+        let shows_trail = matches!(palette.theme, Theme::Trails | Theme::Heat) && place < 5;
+        let colour = if shows_trail { palette.dead[50 * place + 50] } else { palette.live[level] };
         let cell =
             Rect::from_center_size(strip.left_center() + vec2(12.0 + 15.0 * place as f32, 0.0), Vec2::splat(13.0));
         ui.painter().rect_filled(cell, 3.0, style::colour(colour));
@@ -30,7 +29,7 @@ fn sample(ui: &Ui, button: Rect, palette: &Palette) {
 }
 
 impl Interface {
-    /// For a layout that runs from right to left.
+    /// Adds its buttons from right to left.
     pub(super) fn show_theme_swatches(&mut self, ui: &mut Ui) {
         let themes = [Theme::OneColour, Theme::Smooth, Theme::Coordinate];
         for palette in themes.iter().filter_map(|&theme| PALETTES.iter().find(|palette| palette.theme == theme)) {
@@ -55,9 +54,30 @@ impl Interface {
     }
 
     pub(super) fn show_look(&mut self, ui: &mut Ui) {
-        section(ui, "Cells");
+        section(ui, "Effects");
+        ui.horizontal(|ui| {
+            self.button_for(ui, Command::ToggleTrails);
+            self.button_for(ui, Command::ToggleGlow);
+        });
+        self.with_settings(|settings| ui.checkbox(&mut settings.reduce_flashing, "Reduce flashing"))
+            .on_hover_text("While the world runs, cells fade in and out instead of switching at once");
+        section(ui, "Theme");
+        self.show_themes(ui);
+        section(ui, "Colours");
+        self.show_colours(ui);
+        section(ui, "Guides");
+        ui.horizontal(|ui| {
+            self.button_for(ui, Command::ToggleGridLines);
+            self.button_for(ui, Command::ToggleAxes);
+            self.button_for(ui, Command::ToggleMinimap);
+        });
+        self.with_settings(|settings| show_settings(ui, settings));
+    }
+
+    fn show_themes(&mut self, ui: &mut Ui) {
         for palette in PALETTES.iter() {
-            let (theme, size) = (palette.theme, vec2(ui.available_width(), 30.0));
+            let theme = palette.theme;
+            let size = vec2(ui.available_width(), 28.0);
             let about = theme
                 .to_possible_value()
                 .and_then(|value| value.get_help().map(ToString::to_string))
@@ -72,15 +92,6 @@ impl Interface {
                 self.perform(Command::SetTheme(theme));
             }
         }
-        ui.horizontal(|ui| {
-            self.button_for(ui, Command::ToggleGridLines);
-            self.button_for(ui, Action::Open(Dialog::Export));
-        });
-        ui.horizontal(|ui| {
-            self.button_for(ui, Command::ToggleAxes);
-            self.button_for(ui, Command::ToggleMinimap);
-        });
-        self.with_settings(|settings| show_settings(ui, settings));
     }
 }
 
@@ -89,12 +100,12 @@ fn show_settings(ui: &mut Ui, settings: &mut Settings) {
         ui.label("A major line every");
         ui.add(DragValue::new(&mut settings.major_lines).range(0..=1000).suffix(" cells"))
             .accessible_name("Major lines")
-            .on_hover_text("0 for none");
+            .on_hover_text("With 0, there are no major lines");
     });
     section(ui, "Controls");
     ui.horizontal(|ui| {
         for (appearance, name) in
-            [(Appearance::System, "As the system"), (Appearance::Dark, "Dark"), (Appearance::Light, "Light")]
+            [(Appearance::System, "System"), (Appearance::Dark, "Dark"), (Appearance::Light, "Light")]
         {
             ui.selectable_value(&mut settings.appearance, appearance, name);
         }
@@ -108,7 +119,7 @@ fn show_settings(ui: &mut Ui, settings: &mut Settings) {
         ui.add(DragValue::new(&mut settings.history_mebibytes).range(1..=1 << 20).suffix(" MiB"))
             .accessible_name("History memory")
     });
-    note(ui, "The tabs share it. With less, going back in time takes longer. It is always exact.");
+    note(ui, "All tabs share this memory. With less of it, rewinding takes longer, but is still exact.");
     section(ui, "At the start");
     ui.checkbox(&mut settings.reopens_files, "Open the files that were open");
 }
