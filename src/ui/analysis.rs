@@ -17,8 +17,8 @@ use std::ops::RangeInclusive;
 /// A census of a large soup has a long tail.
 const MOST_ROWS: usize = 200;
 
-/// `12k`, `3.4M`: short enough for an axis.
-pub(super) fn compact(value: f64) -> String {
+/// Returns a number that is short enough for an axis, such as `12k` or `3.4M`.
+fn compact(value: f64) -> String {
     let words = text::in_words(value.abs());
     let short = [(" thousand", "k"), (" million", "M"), (" billion", "G"), (" trillion", "T")]
         .iter()

@@ -1,14 +1,15 @@
 //! The canvas as a widget: it sizes the camera, and hands the scene to the renderer.
 
 use super::Interface;
-use crate::editor::tools::Tool;
+use crate::editing::tools::Tool;
 use crate::editor::{Tab, TabId};
-use crate::render::canvas::{CanvasRenderer, Scene};
+use crate::render::canvas::CanvasRenderer;
+use crate::render::scene::Scene;
 use crate::text;
 use egui::{Align2, CursorIcon, FontId, Painter, Rect, Sense, StrokeKind, Ui, WidgetInfo, accesskit::Role, vec2};
 use egui_wgpu::{Callback, CallbackResources, CallbackTrait, ScreenDescriptor};
 
-/// Between two tabs that are side by side, in points.
+/// The gap between two tabs that are side by side, in points.
 const GAP: f32 = 4.0;
 
 /// Draws with the [`CanvasRenderer`] for its side, which the window keeps among egui's callback resources.
@@ -23,11 +24,11 @@ impl CallbackTrait for Paint {
         _: &wgpu::Device,
         _: &wgpu::Queue,
         _: &ScreenDescriptor,
-        _: &mut wgpu::CommandEncoder,
+        encoder: &mut wgpu::CommandEncoder,
         resources: &mut CallbackResources,
     ) -> Vec<wgpu::CommandBuffer> {
         if let Some(renderers) = resources.get_mut::<[CanvasRenderer; 2]>() {
-            renderers[self.side].prepare(&self.scene);
+            renderers[self.side].prepare(&self.scene, encoder);
         }
         Vec::new()
     }
@@ -88,22 +89,45 @@ impl Interface {
         let painter = ui.painter_at(rect);
         painter.add(Callback::new_paint_callback(rect, Paint { scene, side }));
         super::annotations::draw(&self.workspace, tab, &painter, [left, top]);
+        if self.is_waiting_for_cells(tab) {
+            show_empty_hint(&painter, tab);
+        }
         if self.canvases.len() > 1 {
             label(&painter, tab, id == self.workspace.tab().id);
         }
     }
+
+    /// Returns whether a tab is empty, and the user has not begun to put anything in it.
+    fn is_waiting_for_cells(&self, tab: &Tab) -> bool {
+        let is_empty = tab.frame.picture.is_some() && tab.frame.survey.bounds.is_none();
+        let is_in_use = tab.view.is_dragging() || tab.view.ghost.is_some() || self.workspace.script().is_some();
+        is_empty && !is_in_use && !self.is_overlay_hidden && self.workspace.tour().is_none()
+    }
+}
+
+/// Says what to do with an empty canvas. The text is only painted, so that a stroke can begin on it.
+fn show_empty_hint(painter: &Painter, tab: &Tab) {
+    let middle = painter.clip_rect().center();
+    let ink = |strength| super::style::colour(tab.palette().ink(strength));
+    let has_died = tab.frame.generation > tab.frame.span.0;
+    let title = if has_died { "No cell is alive. Drag here to paint some" } else { "Drag here to paint cells" };
+    painter.text(middle, Align2::CENTER_BOTTOM, title, FontId::proportional(21.0), ink(0.9));
+    let more = "Or click New soup, or pick a pattern from the Library.";
+    painter.text(middle + vec2(0.0, 8.0), Align2::CENTER_TOP, more, FontId::proportional(15.0), ink(0.7));
 }
 
 /// Says which tab a side shows, and outlines the active one.
 fn label(painter: &Painter, tab: &Tab, is_active: bool) {
-    let (rect, visuals) = (painter.clip_rect(), painter.ctx().global_style().visuals.clone());
+    let rect = painter.clip_rect();
+    let visuals = painter.ctx().global_style().visuals.clone();
     let name: String = tab.file.name().chars().take(24).collect();
     let words = format!("{name}   {}", text::grouped(&tab.frame.generation));
     let (fill, ink) = match is_active {
         true => (visuals.selection.bg_fill, visuals.selection.stroke.color),
         false => (visuals.window_fill, visuals.text_color()),
     };
-    let (galley, margin) = (painter.layout_no_wrap(words, FontId::proportional(13.0), ink), vec2(8.0, 4.0));
+    let galley = painter.layout_no_wrap(words, FontId::proportional(13.0), ink);
+    let margin = vec2(8.0, 4.0);
     let plate = Align2::LEFT_TOP.anchor_size(rect.left_top() + vec2(6.0, 6.0), galley.size() + 2.0 * margin);
     painter.rect_filled(plate, 5.0, fill);
     painter.galley(plate.min + margin, galley, ink);

@@ -4,11 +4,11 @@
 
 use super::Interface;
 use super::commands::{self, Action};
+use crate::editing::camera::Pixel;
+use crate::editing::tools::Button;
 use crate::editor::TabId;
-use crate::editor::camera::Pixel;
 use crate::editor::command::Command;
 use crate::editor::source::Source;
-use crate::editor::tools::Button;
 use crate::pattern::Turn;
 use egui::{Context, Event, FocusDirection, Key, Modifiers, MouseWheelUnit, Order, PointerButton, Popup, Pos2, Vec2};
 
@@ -167,7 +167,11 @@ impl Interface {
                 } else if self.is_on_canvas(context, pos) && self.workspace.tab().view.labelled.is_some() {
                     self.end_label(true);
                 } else if self.is_on_canvas(context, pos) {
-                    self.perform(Command::Press { at: self.pixel(context, pos), button, repeats: modifiers.shift });
+                    self.perform(Command::Press {
+                        at: self.pixel(context, pos),
+                        button,
+                        is_shift_held: modifiers.shift,
+                    });
                     // The keys are the canvas's again.
                     context.memory_mut(|memory| memory.focused().map(|id| memory.surrender_focus(id)));
                 }

@@ -16,13 +16,15 @@ pub(super) struct Sheet(Arc<Raster>, crate::render::theme::Theme, TextureHandle)
 
 impl Interface {
     pub(super) fn show_minimap(&mut self, ui: &mut Ui) {
+        // The room is taken even before there is a picture, because egui places the minimap by its last size.
+        let (frame, response) = ui.allocate_exact_size(Vec2::splat(SIDE), Sense::click_and_drag());
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, "Overview"));
         let tab = self.workspace.tab();
-        let (Some(raster), palette) = (tab.frame.overview.clone(), tab.palette()) else { return };
+        let palette = tab.palette();
+        let Some(raster) = tab.frame.overview.clone() else { return };
         self.minimap.take_if(|Sheet(shown, theme, _)| !Arc::ptr_eq(shown, &raster) || *theme != palette.theme);
         let sheet = || Sheet(raster.clone(), palette.theme, widgets::texture(ui, &raster, palette));
         let (view, Sheet(.., texture)) = (&raster.view, self.minimap.get_or_insert_with(sheet));
-        let (frame, response) = ui.allocate_exact_size(Vec2::splat(SIDE), Sense::click_and_drag());
-        response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, "Overview"));
         let texels = vec2(view.width as f32, view.height as f32);
         let texel = (SIDE - 8.0) / texels.max_elem();
         let (picture, painter) = (Rect::from_center_size(frame.center(), texel * texels), ui.painter_at(frame));

@@ -1,21 +1,32 @@
-//! The panels and the canvas, as a function of the editor's state. It knows egui, and no window.
+//! The panels, dialogs and canvas, drawn with egui from the editor's state. Nothing here needs a real window.
+//!
+//! An [`Interface`] owns the editor's [`Workspace`], and is shown once for each frame. Each file adds one part of the
+//! window to it. A control does not change a world itself: it sends a [`Command`] to the workspace. The table in
+//! `commands` gives each command its name, icon and keys, and the menus, buttons and help sheet are made from it.
 
 mod analysis;
 mod annotations;
-mod bars;
 mod benchmark;
 mod boundary;
+mod brush;
 mod canvas;
+mod colours;
 mod commands;
 mod dialogs;
+mod engine_card;
 mod export;
+mod grid;
+mod help;
 mod input;
 mod library;
 mod look;
+mod menus;
 mod minimap;
+mod moving_picture;
 mod notes;
 mod overlays;
 mod palette;
+mod questions;
 mod rule;
 mod rule_counts;
 mod rule_design;
@@ -24,27 +35,30 @@ mod scripts;
 mod search;
 mod speed;
 mod states;
+mod status_bar;
 mod style;
 mod tab_strip;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod tools;
+mod top_bar;
 mod tour;
 mod widgets;
 mod workbench;
 mod world;
 
+use crate::editing::tools::Toolbox;
 use crate::editor::command::{Command, Reply};
 use crate::editor::settings::Settings;
-use crate::editor::tools::Toolbox;
 use crate::editor::{Modes, Request, TabId, Workspace};
 use commands::{Action, Dialog, Page};
 use egui::{CentralPanel, Context, Frame, Margin, Panel, ScrollArea, Ui, ViewportCommand};
 
-/// In a smaller window there is only the canvas.
+/// A smaller window shows only the canvas.
 const SMALLEST_FOR_CONTROLS: egui::Vec2 = egui::vec2(660.0, 320.0);
 
-const SIDE_WIDTH: f32 = 284.0;
+const SIDE_WIDTH: f32 = 300.0;
 
 /// What the interface remembers between frames, beside the editor's state.
 pub(crate) struct Interface {
@@ -123,8 +137,12 @@ impl Interface {
 
     fn show_panels(&mut self, ui: &mut Ui) {
         let frame = |x, y| Frame::new().fill(ui.visuals().panel_fill).inner_margin(Margin::symmetric(x, y));
-        let (bar, status, strip, side) = (frame(8, 6), frame(10, 4), frame(6, 8), frame(0, 0));
-        let (tabs, lesson) = (frame(6, 2), frame(12, 8));
+        let bar = frame(8, 6);
+        let status = frame(10, 4);
+        let strip = frame(6, 8);
+        let side = frame(0, 0);
+        let tabs = frame(6, 2);
+        let lesson = frame(12, 8);
         Panel::top("bar").resizable(false).frame(bar).show(ui, |ui| self.show_top_bar(ui));
         Panel::bottom("status").resizable(false).frame(status).show(ui, |ui| self.show_status(ui));
         Panel::left("tools").resizable(false).exact_size(44.0).frame(strip).show(ui, |ui| {
@@ -135,7 +153,7 @@ impl Interface {
             let width = if page == Page::Notes { self.notes_width(ui.content_rect().width()) } else { SIDE_WIDTH };
             Panel::right("side").resizable(false).exact_size(width).frame(side).show(ui, |ui| {
                 Frame::new()
-                    .inner_margin(Margin { left: 10, right: 10, top: 8, bottom: 0 })
+                    .inner_margin(Margin { left: 8, right: 4, top: 8, bottom: 0 })
                     .show(ui, |ui| self.show_page_buttons(ui));
                 ScrollArea::vertical().id_salt(page).auto_shrink(false).show(ui, |ui| {
                     Frame::new().inner_margin(Margin { left: 12, right: 14, top: 0, bottom: 12 }).show(ui, |ui| {
@@ -163,10 +181,25 @@ impl Interface {
         }
     }
 
+    fn show_page_buttons(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            ui.spacing_mut().button_padding.x = 4.0;
+            for entry in commands::Group::named("Side panel").entries() {
+                let button = egui::Button::selectable(self.is_on(&entry.action), entry.label);
+                self.add_button(ui, entry.action.clone(), button.min_size(egui::vec2(0.0, 28.0)), true);
+            }
+        });
+    }
+
     fn perform(&mut self, command: Command) {
-        // A question takes the place of any dialog, and would otherwise uncover it again.
-        if self.workspace.perform(command) == Reply::Asking {
-            self.dialog = None;
+        if matches!(command, Command::StartLesson(_)) {
+            // The lessons refer to the controls on this page.
+            self.page = Some(Page::World);
+        }
+        // A question takes the place of any dialog. Otherwise the dialog would come back after the answer.
+        if self.workspace.perform(command) == Reply::Asking && self.dialog.is_some() {
+            self.set_dialog(None);
         }
     }
 
@@ -200,7 +233,7 @@ impl Interface {
         outcome
     }
 
-    /// Where the active tab was last drawn, or else the one whose place it takes.
+    /// Returns where the active tab was last drawn. A new tab gets the rectangle of the tab whose place it takes.
     fn canvas(&self) -> egui::Rect {
         let place = self.workspace.shown().iter().position(|&id| id == self.workspace.tab().id).unwrap_or(0);
         self.canvases.get(place).or(self.canvases.first()).map_or(egui::Rect::NOTHING, |(_, rect)| *rect)
@@ -213,8 +246,13 @@ impl Interface {
                 self.perform(command);
             }
             Action::Do(command) => self.perform(command),
-            Action::Show(page) => (self.page, self.is_overlay_hidden) = (Some(page), false),
-            Action::Open(dialog) => self.dialog = Some(dialog).filter(|dialog| self.dialog != Some(*dialog)),
+            Action::Show(page) => {
+                self.page = Some(page);
+                self.is_overlay_hidden = false;
+            }
+            Action::Open(dialog) if self.dialog == Some(dialog) => self.set_dialog(None),
+            Action::Open(dialog) => self.set_dialog(Some(dialog)),
+            Action::ShowRulesOfLife => self.with_settings(|settings| settings.has_seen_hints = false),
             Action::SearchLibrary => {
                 self.library.wants_keyboard = true;
                 self.act(Action::Show(Page::Library), context);
@@ -222,7 +260,7 @@ impl Interface {
             Action::ToggleSidePanel => self.page = self.page.xor(Some(Page::World)),
             Action::ScaleControls(0) => context.set_zoom_factor(1.0),
             Action::ScaleControls(tenths) => {
-                // Any larger, and the controls would have no room and go.
+                // The factor is limited, because the controls are hidden when they have no room.
                 let room = context.content_rect().size() * context.zoom_factor() / SMALLEST_FOR_CONTROLS;
                 let factor = (context.zoom_factor() + 0.1 * f32::from(tenths)).min(0.99 * room.min_elem());
                 context.set_zoom_factor(factor.max(0.5));

@@ -33,7 +33,7 @@ impl Interface {
             });
         }
         if self.workspace.settings().minimap && !self.is_overlay_hidden {
-            float("minimap", Align2::RIGHT_BOTTOM).show(context, |ui| self.show_minimap(ui));
+            float("minimap", Align2::RIGHT_BOTTOM).constrain_to(room).show(context, |ui| self.show_minimap(ui));
         }
         if let Some(cell) = self.workspace.tab().view.labelled.clone() {
             let [x, y] = self.workspace.tab().view.camera.pixel_of(&cell, [0.5; 2]);

@@ -14,7 +14,7 @@ pub(super) struct CommandPalette {
 }
 
 impl Interface {
-    /// Gives what is to be done once the palette has closed.
+    /// Returns the chosen action, which the caller carries out once the palette has closed.
     pub(super) fn show_palette(&mut self, ui: &mut Ui) -> Option<Action> {
         let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         let [is_up, is_down, is_entered] = [Key::ArrowUp, Key::ArrowDown, Key::Enter].map(pressed);
@@ -32,9 +32,16 @@ impl Interface {
         ui.set_min_height(ROWS as f32 * 27.0);
         let mut picked = found.get(self.palette.chosen).filter(|_| is_entered);
         for (index, row) in found.iter().enumerate().skip((self.palette.chosen + 1).saturating_sub(ROWS)).take(ROWS) {
-            let (entry, width) = (row.1, egui::vec2(ui.available_width(), 26.0));
+            let entry = row.1;
+            let size = egui::vec2(ui.available_width(), 26.0);
+            let keys = egui::RichText::new(entry.keys(ui.ctx()));
+            let keys = if index == self.palette.chosen {
+                keys.color(ui.visuals().selection.stroke.color)
+            } else {
+                keys.weak()
+            };
             let button = Button::selectable(index == self.palette.chosen, (glyph(entry.icon).size(14.0), entry.label));
-            let button = button.gap(8.0).shortcut_text(entry.keys(ui.ctx())).min_size(width);
+            let button = button.gap(8.0).right_text(keys).min_size(size);
             if ui.add_enabled(self.can(&entry.action), button).accessible_name(format!("Do {}", entry.label)).clicked()
             {
                 picked = Some(row);

@@ -1,7 +1,8 @@
 //! The Scripts menu, the console, and the events that a script listens for.
 
 use super::Interface;
-use super::widgets::{glyph, icon_button, note};
+use super::menus::submenu;
+use super::widgets::{icon_button, note};
 use crate::editor::command::Command;
 use crate::script::{EXAMPLES, Language, Script};
 use crate::{folders, golly, text};
@@ -82,18 +83,17 @@ impl Interface {
     }
 
     pub(super) fn show_script_lists(&mut self, ui: &mut Ui) {
-        let title = |icon, name: &str| (glyph(icon).size(14.0), format!(" {name}"));
         let (own, gollys) = (folders::scripts(), golly::folders("Scripts").next());
         ui.separator();
-        ui.menu_button(title(Icon::History, "Recent"), |ui| {
+        submenu(ui, Icon::History, "Recent", |ui| {
             self.show_script_files(ui, self.workspace.settings().recent_scripts.clone())
         });
-        ui.menu_button(title(Icon::Folder, "Your scripts"), |ui| {
+        submenu(ui, Icon::Folder, "Your scripts", |ui| {
             self.show_script_files(ui, own.as_deref().map(scripts_in).unwrap_or_default());
             ui.set_min_width(240.0);
             own.iter().for_each(|folder| note(ui, format!("From {}", folder.display())));
         });
-        ui.menu_button(title(Icon::Lightbulb, "Examples"), |ui| {
+        submenu(ui, Icon::Lightbulb, "Examples", |ui| {
             for (name, source) in EXAMPLES {
                 let about = source.lines().next().unwrap_or_default().trim_matches(['-', '"', ' ']);
                 if ui.button(name).on_hover_text(about).clicked() {
@@ -103,7 +103,7 @@ impl Interface {
         });
         if let Some(folder) = gollys {
             let listed = || [scripts_in(&folder.join("Lua")), scripts_in(&folder.join("Python"))].concat();
-            ui.menu_button(title(Icon::LibraryBig, "Golly's scripts"), |ui| self.show_script_files(ui, listed()));
+            submenu(ui, Icon::LibraryBig, "Golly's scripts", |ui| self.show_script_files(ui, listed()));
         }
     }
 

@@ -1,4 +1,4 @@
-//! The Search tab: a gallery of what random soups have left, the rarest first.
+//! The Soup search page: a gallery of what random soups have left, the rarest first.
 
 use super::Interface;
 use super::widgets::{field, glyph, note, section, thumbnail};
@@ -15,7 +15,7 @@ use lucide_icons::Icon;
 use std::time::Duration;
 
 const COLUMNS: usize = 3;
-const TILE: f32 = 80.0;
+const TILE: f32 = 86.0;
 const TILE_HEIGHT: f32 = TILE + 36.0;
 const PHASE_TIME: Duration = Duration::from_millis(250);
 const MOST_LISTED: usize = 10;

@@ -7,7 +7,7 @@ use egui::{
     ThemePreference, vec2,
 };
 
-/// The same on the canvas whatever its theme.
+/// The colour of outlines on the canvas, which is the same in every theme.
 pub(super) const MARKER: Color32 = Color32::from_rgb(0x4c, 0x9f, 0xff);
 
 pub(super) const ROTOR: Color32 = Color32::from_rgb(0xf0, 0x8a, 0x1c);
@@ -22,11 +22,11 @@ pub(super) fn install(context: &Context) {
     let icons = FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES)
         .tweak(egui::FontTweak { y_offset_factor: 0.12, ..Default::default() });
     fonts.font_data.insert("icons".into(), icons.into());
-    // Second, so that no other font's private glyphs stand in for icons.
+    // The icon font comes second, so that no other font's private glyphs are used in place of icons.
     fonts.families.entry(FontFamily::Proportional).or_default().insert(1, "icons".into());
     context.set_fonts(fonts);
     for theme in [Theme::Dark, Theme::Light] {
-        context.style_mut_of(theme, |style| dress(style, theme));
+        context.style_mut_of(theme, |style| set_style(style, theme));
     }
 }
 
@@ -38,13 +38,13 @@ pub(super) fn apply(context: &Context, appearance: Appearance) {
     });
 }
 
-fn dress(style: &mut Style, theme: Theme) {
+fn set_style(style: &mut Style, theme: Theme) {
     let pick = |dark: u32, light: u32| {
         let [_, red, green, blue] = if theme == Theme::Dark { dark } else { light }.to_be_bytes();
         Color32::from_rgb(red, green, blue)
     };
     for (text, size) in
-        [(TextStyle::Small, 12.0), (TextStyle::Body, 14.0), (TextStyle::Button, 14.0), (TextStyle::Heading, 18.0)]
+        [(TextStyle::Small, 13.0), (TextStyle::Body, 14.0), (TextStyle::Button, 14.0), (TextStyle::Heading, 18.0)]
     {
         style.text_styles.insert(text, FontId::proportional(size));
     }
@@ -52,8 +52,9 @@ fn dress(style: &mut Style, theme: Theme) {
     style.interaction.selectable_labels = false;
     style.interaction.tooltip_delay = 0.35;
     let spacing = &mut style.spacing;
-    (spacing.item_spacing, spacing.button_padding, spacing.interact_size) =
-        (vec2(6.0, 6.0), vec2(8.0, 3.0), vec2(28.0, 26.0));
+    spacing.item_spacing = vec2(6.0, 6.0);
+    spacing.button_padding = vec2(8.0, 3.0);
+    spacing.interact_size = vec2(28.0, 26.0);
     (spacing.slider_rail_height, spacing.icon_width, spacing.combo_height) = (5.0, 16.0, 420.0);
     spacing.scroll.dormant_handle_opacity = 0.45;
     spacing.window_margin = 14.into();

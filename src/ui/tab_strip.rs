@@ -12,27 +12,27 @@ use lucide_icons::Icon;
 const HEIGHT: f32 = 26.0;
 const WIDEST_NAME: f32 = 170.0;
 
-/// What a tab's button needs to know of the others.
+/// How a tab stands among the others, which decides how its button is drawn.
 #[derive(Clone, Copy)]
-struct Standing {
+struct TabState {
     is_active: bool,
     is_shown: bool,
     /// Whether it has just become the active one.
     is_new: bool,
 }
 
-/// Gives where it lies, and whether it is being dragged.
-fn show_tab(ui: &mut Ui, tab: &Tab, standing: Standing, commands: &mut Vec<Command>) -> (Rect, bool) {
+/// Shows a tab's button. Returns its rectangle, and whether it is being dragged.
+fn show_tab(ui: &mut Ui, tab: &Tab, state: TabState, commands: &mut Vec<Command>) -> (Rect, bool) {
     let name = tab.file.name();
     let title = format!("{}{name}", if tab.is_unsaved() { "*" } else { "" });
     let shown = ui.scope_builder(UiBuilder::new().id_salt(tab.id).sense(Sense::click_and_drag()), |ui| {
         let (visuals, is_lit) = (ui.visuals().clone(), ui.response().hovered() || ui.response().has_focus());
-        let fill = match standing.is_active {
+        let fill = match state.is_active {
             true => visuals.selection.bg_fill,
-            false if standing.is_shown || is_lit => visuals.widgets.inactive.bg_fill,
+            false if state.is_shown || is_lit => visuals.widgets.inactive.bg_fill,
             false => visuals.faint_bg_color,
         };
-        let ink = if standing.is_active { visuals.selection.stroke.color } else { visuals.text_color() };
+        let ink = if state.is_active { visuals.selection.stroke.color } else { visuals.text_color() };
         Frame::new()
             .fill(fill)
             .corner_radius(6)
@@ -49,6 +49,11 @@ fn show_tab(ui: &mut Ui, tab: &Tab, standing: Standing, commands: &mut Vec<Comma
                             .show_tooltip_when_elided(false),
                     );
                 });
+                let rule: String = super::rule_list::name_or_spelling(&tab.frame.rule).chars().take(20).collect();
+                ui.add_space(3.0);
+                ui.add(
+                    Label::new(RichText::new(rule).small().color(ink.gamma_multiply(0.8))).selectable(false).extend(),
+                );
                 let close =
                     ui.add(Button::new(glyph(Icon::X).size(12.0).color(ink)).frame_when_inactive(false).small());
                 if close.accessible_name(format!("Close {name}")).on_hover_text("Close the tab").clicked() {
@@ -59,7 +64,7 @@ fn show_tab(ui: &mut Ui, tab: &Tab, standing: Standing, commands: &mut Vec<Comma
     let path = tab.file.path.as_ref().map(|path| crate::text::printable(&path.to_string_lossy()));
     let response = shown.response.on_hover_text(path.unwrap_or(name.clone()));
     response.widget_info(|| {
-        egui::WidgetInfo::selected(egui::accesskit::Role::Tab, true, standing.is_active, format!("Tab {name}"))
+        egui::WidgetInfo::selected(egui::accesskit::Role::Tab, true, state.is_active, format!("Tab {name}"))
     });
     if response.clicked() || response.drag_started() {
         commands.push(Command::ShowTab(tab.id));
@@ -68,7 +73,7 @@ fn show_tab(ui: &mut Ui, tab: &Tab, standing: Standing, commands: &mut Vec<Comma
     if response.clicked_by(PointerButton::Middle) {
         commands.push(Command::CloseTab(Some(tab.id)));
     }
-    if standing.is_new {
+    if state.is_new {
         response.scroll_to_me(None);
     }
     (response.rect, response.dragged())
@@ -78,6 +83,9 @@ impl Interface {
     pub(super) fn show_tab_strip(&mut self, ui: &mut Ui) {
         ui.allocate_ui_with_layout(vec2(ui.available_width(), 30.0), Layout::right_to_left(Align::Center), |ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
+            if !super::top_bar::is_window_wide(ui) {
+                self.icon_for(ui, Command::ToggleExplain);
+            }
             self.icon_for(ui, Command::ToggleSideBySide);
             if self.workspace.can(&Command::ToggleInStep) {
                 self.button_for(ui, Command::ToggleInStep);
@@ -98,8 +106,8 @@ impl Interface {
         let (mut commands, mut places, mut dragged) = (Vec::new(), Vec::new(), None::<(usize, TabId)>);
         for (place, tab) in self.workspace.tabs().iter().enumerate() {
             let is_active = tab.id == active;
-            let standing = Standing { is_active, is_shown: shown.contains(&tab.id), is_new: is_active && has_changed };
-            let (rect, is_dragged) = show_tab(ui, tab, standing, &mut commands);
+            let state = TabState { is_active, is_shown: shown.contains(&tab.id), is_new: is_active && has_changed };
+            let (rect, is_dragged) = show_tab(ui, tab, state, &mut commands);
             places.push(rect);
             dragged = dragged.or(is_dragged.then_some((place, tab.id)));
         }

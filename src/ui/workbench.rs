@@ -2,9 +2,9 @@
 
 use super::Interface;
 use super::widgets::{icon_button, note, number_field};
+use crate::editing::selection_edit::SelectionEdit;
 use crate::editor::NotesEdit;
 use crate::editor::command::Command;
-use crate::editor::selection_edit::SelectionEdit;
 use crate::{BigInt, PasteMode, Point, Rect, Turn, text};
 use egui::{ComboBox, DragValue, Label, RichText, Ui};
 use lucide_icons::Icon;
@@ -144,6 +144,8 @@ impl Interface {
         if !(is_entered || is_escaped || is_left) {
             return field.request_focus();
         }
+        // Otherwise the field would count as focused in the next frame, and the next key would be lost.
+        field.surrender_focus();
         self.end_label(!is_escaped);
     }
 

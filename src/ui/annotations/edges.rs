@@ -19,8 +19,10 @@ impl Sketch<'_> {
             (down(&first.x), grid.width),
             (down(&end.x), grid.width),
         ];
-        let (ink, colours) =
-            (style::colour(self.tab.palette().ink(0.9)), boundary::pair_colours(self.tab.palette().ground()[1] < 128));
+        let (ink, colours) = (
+            style::colour(self.tab.palette().ink(0.9)),
+            boundary::pair_colours(!self.tab.palette().has_light_background()),
+        );
         for ((ends, side), (pair, is_reversed)) in edges.into_iter().zip(boundary::gluing(grid)) {
             let [from, to] = ends.map(|end| self.at(&end, 0.0));
             let way = (to - from).normalized() * if is_reversed { -1.0 } else { 1.0 };
