@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::editor::command::Command;
-use crate::editor::file_dialog::{PictureRequest, Purpose};
+use crate::editor::file_dialog::{Extent, PictureRequest, Purpose};
 use crate::editor::question::Answer;
 use crate::format::{self, ReadOptions};
 
@@ -18,7 +18,7 @@ impl User {
         self.0.query_all_by_label_contains(words).next().is_some()
     }
 
-    fn type_and_enter(&mut self, text: &str) {
+    pub(super) fn type_and_enter(&mut self, text: &str) {
         self.send(Event::Text(text.into()));
         self.key(Key::Enter);
     }
@@ -209,7 +209,7 @@ fn a_gif_takes_one_period_and_follows_a_spaceship() {
     let (mut user, folder) =
         (User::opening("#C [[ LABEL 1 -2 16 \"hi\" ]]\nx = 3, y = 3\nbo$2bo$3o!"), tempfile::tempdir().unwrap());
     user.press(Modifiers::COMMAND, Key::E);
-    for control in ["Looping GIF", "Lines", "Explain's marks", "Export…"] {
+    for control in ["Looping GIF", "Everything", "Lines", "Explain's marks", "Export…"] {
         user.click(control);
     }
     let Some(crate::editor::question::Question::Path(_, Purpose::Picture(request), _)) =
@@ -217,7 +217,10 @@ fn a_gif_takes_one_period_and_follows_a_spaceship() {
     else {
         panic!()
     };
-    let (marked, plain) = (request.clone(), PictureRequest { is_animated: true, rate: 5, ..Default::default() });
+    let (marked, plain) = (
+        request.clone(),
+        PictureRequest { is_animated: true, rate: 5, extent: Extent::Everything, ..Default::default() },
+    );
     user.key(Key::Escape);
     let [marked, plain] = [("marked.gif", marked), ("plain.gif", plain)].map(|(name, request)| {
         user.choose_path(Purpose::Picture(request), &folder.path().join(name));
@@ -256,7 +259,7 @@ fn a_row_of_a_census_is_found_and_opened() {
 #[test]
 fn a_search_fills_its_gallery_and_a_find_opens_its_soup() {
     let mut user = User::new("", "Life");
-    user.click("Search");
+    user.click("Soup search");
     user.click("Start");
     user.interface().workspace.wait_until(|workspace| workspace.search().unwrap().haul().soups() > 3);
     user.click("Stop");
