@@ -1,4 +1,7 @@
-//! The window: winit's event loop, with the interface drawn into it.
+//! The window and its event loop.
+//!
+//! [`run`] starts winit's loop with an `App`, which holds the `OpenWindow`. That passes input to egui, shows the
+//! [`Interface`], and decides when to draw. Its `Screen` owns the surface and the graphics device.
 
 mod icon;
 mod screen;
@@ -24,10 +27,11 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::keyboard::NamedKey;
 use winit::window::{Window, WindowId};
 
-/// Where presenting does not wait for the display, this keeps frames from taking all the time.
+/// The shortest time between frames. Some drivers do not wait for the display, and would otherwise draw without a
+/// pause.
 const SHORTEST_FRAME: Duration = Duration::from_millis(6);
 
-/// In points, what a title bar and a task bar take of the screen.
+/// The height that a title bar and a task bar take from the screen, in points.
 const BARS_HEIGHT: u32 = 72;
 
 #[derive(Debug, thiserror::Error)]
@@ -44,7 +48,7 @@ pub(crate) enum WindowError {
 
 #[derive(Debug)]
 enum Signal {
-    /// Another thread has news.
+    /// Another thread has a result.
     Wake,
     Accessibility(accesskit_winit::Event),
 }
@@ -56,7 +60,7 @@ impl From<accesskit_winit::Event> for Signal {
 }
 
 struct App<'a> {
-    /// Until the window is open.
+    /// This is taken when the window opens.
     launch: Option<Launch>,
     proxy: EventLoopProxy<Signal>,
     interruption: &'a Progress,
@@ -72,7 +76,7 @@ pub(crate) fn run(
     on_wake: impl FnOnce(Box<dyn Fn() + Send>),
 ) -> Result<(), WindowError> {
     let unavailable = |error: winit::error::EventLoopError| {
-        // winit puts the place in its own source before the cause.
+        // winit's message begins with a position in its own source code, which is of no use to the user.
         let error = error.to_string();
         WindowError::Unavailable(format!(
             "there is no display ({})",
@@ -154,7 +158,7 @@ impl Session {
         );
         input.init_accesskit(event_loop, &window, proxy.clone());
         window.set_title(&workspace.title());
-        // The size that is granted comes with the next frame.
+        // The size that the system grants arrives with the next frame.
         let _ = window.request_inner_size(within_monitor(event_loop, workspace.settings().window_size));
         window.set_visible(true);
         let (interface, now) = (Interface::new(workspace, &context), Instant::now());
@@ -186,7 +190,7 @@ impl Session {
         workspace.store_settings();
     }
 
-    /// On Windows egui takes it for Cut, which only a text field wants.
+    /// Turns Shift+Delete back into a key. On Windows egui reads it as Cut, which is right only in a text field.
     fn keep_shift_delete(&mut self, event: &WindowEvent) {
         let is_delete =
             matches!(event, WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Delete);
@@ -203,7 +207,8 @@ impl Session {
         self.request_frame_at(Instant::now());
     }
 
-    /// Keeps drawing to one part in `parts` of the time: a software adapter takes the cores from the work that it shows.
+    /// Asks for a frame, but lets drawing take only one part in `parts` of the time. A software adapter draws on the
+    /// same cores that run the world.
     fn request_frame_within_share(&mut self, parts: u32) {
         self.request_frame_at(self.last_frame + (parts * self.last_frame_cost).min(Duration::from_secs(1)));
     }
@@ -260,7 +265,7 @@ impl Session {
 }
 
 impl App<'_> {
-    /// Ends in a way that the user did not choose, so their work is kept for the next start.
+    /// Ends the program without the user's choice, and keeps their work for the next start.
     fn abandon(&mut self, event_loop: &ActiveEventLoop, outcome: Result<(), WindowError>) {
         self.session.take().into_iter().for_each(|mut session| session.interface.workspace.rescue());
         self.outcome = outcome;
@@ -314,7 +319,7 @@ impl ApplicationHandler<Signal> for App<'_> {
             return self.abandon(event_loop, Ok(()));
         }
         let (Some(session), now) = (&mut self.session, Instant::now()) else { return };
-        // A hidden window may get no redraws, and neither the world nor the editor must wait for one.
+        // A hidden window may get no redraws, so the device and the editor are also attended to here.
         if let Err(error) = session.replace_lost_device() {
             return self.abandon(event_loop, Err(error));
         }
@@ -340,7 +345,7 @@ impl ApplicationHandler<Signal> for App<'_> {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        // The surface and the clipboard must go before the display does.
+        // The surface and the clipboard must be dropped before the connection to the display closes.
         if let Some(mut session) =
             self.session.take().filter(|session| !session.interface.workspace.host.requests.contains(&Request::Quit))
         {

@@ -1,4 +1,4 @@
-//! The window's surface and device, and what is done when either fails.
+//! The window's surface and graphics device, and how each is replaced when it fails.
 
 use super::vsync::Vsync;
 use crate::gpu::{self, DRIVER_ADVICE, Gpu, GpuError, Setup, adapters};
@@ -22,7 +22,7 @@ pub(super) struct Screen {
     vsync: Vsync,
     /// The surface's texture, while a frame is being drawn.
     acquired: Option<wgpu::Texture>,
-    /// `None` once it is lost.
+    /// This is `None` once the surface has been lost.
     surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
     pub is_configured: bool,
@@ -32,7 +32,7 @@ pub(super) struct Screen {
     pub loses_device_in_frame: bool,
 }
 
-/// What a surface needs after it has answered a request for a frame.
+/// What to do after asking the surface for a frame.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Remedy {
     None,
@@ -75,7 +75,7 @@ impl Screen {
             configuration.format,
             RendererOptions { dithering: false, ..Default::default() },
         );
-        // One for each side of two tabs.
+        // Two tabs can be shown side by side, and each needs a renderer.
         let canvas = || CanvasRenderer::new(gpu.clone(), configuration.format);
         renderer.callback_resources.insert([canvas()?, canvas()?]);
         Ok(Self {
@@ -110,7 +110,7 @@ impl Screen {
         Ok(())
     }
 
-    /// Says whether all is well; if not, another frame is needed soon.
+    /// Draws a frame, and returns whether that worked. If it did not, another frame is needed soon.
     pub(super) fn show(
         &mut self,
         shapes: &[ClippedPrimitive],
@@ -123,7 +123,7 @@ impl Screen {
                 self.gpu.give_up("it stopped answering");
                 Remedy::Retry
             });
-        // A lost device neither presents nor discards a frame, and wgpu panics if its surface goes first.
+        // A lost device never releases the frame, and wgpu panics if the surface is dropped before its frame.
         self.acquired.take().inspect(|texture| texture.destroy());
         textures.clear();
         self.apply(&remedy);
@@ -159,8 +159,8 @@ impl Screen {
             drop(uploading);
             self.renderer.render(&mut gpu::clearing_pass(&mut encoder, &frame.texture), shapes, &descriptor);
             let drawing = gpu.submit(prepared.into_iter().chain([encoder.finish()]));
-            // Presenting holds a lock that submitting needs. So while an engine is at work, whatever the
-            // driver would wait for inside that lock is waited for outside it: the drawing, and the refresh.
+            // Presenting holds a lock that an engine needs in order to submit work. So while an engine is running, this
+            // waits for the drawing and for the display's refresh before it presents, instead of inside that lock.
             let is_shared = drawing.as_ref().is_ok_and(|drawing| gpu.is_computing() && gpu.wait(drawing).is_ok());
             drop(submission_lock);
             if drawing.is_ok() {

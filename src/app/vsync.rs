@@ -5,18 +5,18 @@ use std::time::{Duration, Instant};
 
 /// A present that takes longer than this has waited for something.
 const BLOCKED: Duration = Duration::from_millis(4);
-/// One that is quicker than this has not.
+/// A present that is quicker than this has not waited.
 const PROMPT: Duration = Duration::from_micros(200);
-/// Sleeping is no more exact than this.
+/// The present begins at least this long before the refresh, because sleeping is no more exact than that.
 const LEAST_MARGIN: Duration = Duration::from_micros(1500);
 const USUAL_MILLIHERTZ: u32 = 60_000;
 
 #[derive(Default)]
 pub(super) struct Vsync {
-    /// When a present last returned, while they are seen to block.
+    /// When the last present returned. This is `None` unless presents are seen to block.
     last_refresh: Option<Instant>,
     period: Option<Duration>,
-    /// What a present needs before the refresh, beyond the least margin.
+    /// How much earlier than `LEAST_MARGIN` the present must begin to catch the refresh.
     extra_margin: Duration,
 }
 
@@ -29,14 +29,16 @@ impl Vsync {
         let into_period = now.duration_since(last_refresh).as_secs_f64() % period.as_secs_f64();
         let left = period.saturating_sub(Duration::from_secs_f64(into_period));
         let margin = (LEAST_MARGIN + self.extra_margin).min(period / 2);
-        // Too late for this refresh, a present would block until the next.
+        // If it is too late for this refresh, the present would block until the next one, so the sleep lasts until
+        // then.
         if left < margin { left + period - margin } else { left - margin }
     }
 
     pub(super) fn note_present(&mut self, start: Instant, end: Instant) {
         let (took, was_blocking) = (end - start, self.last_refresh.is_some());
         if was_blocking && took > LEAST_MARGIN + self.extra_margin + BLOCKED {
-            // It missed its refresh. The window may also have moved to another display.
+            // The present missed its refresh. The period is read again, in case the window has moved to another
+            // display.
             (self.extra_margin, self.period) = ((self.extra_margin + LEAST_MARGIN / 2).min(BLOCKED), None);
         } else {
             self.extra_margin = self.extra_margin.mul_f64(0.99);
@@ -50,7 +52,7 @@ impl Vsync {
 mod tests {
     use super::*;
 
-    /// The shares of the time spent inside presents and asleep, with frames that take 3 ms to draw.
+    /// Returns the shares of the time that are spent in presents and asleep, with frames that take 3 ms to draw.
     fn shares(present: impl Fn(Duration) -> Duration) -> (f64, f64) {
         let (origin, mut vsync) = (Instant::now(), Vsync::default());
         let (mut now, mut presenting, mut asleep) = (Duration::ZERO, Duration::ZERO, Duration::ZERO);

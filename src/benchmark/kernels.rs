@@ -7,7 +7,7 @@ use crate::topology::Topology;
 use crate::{EngineKind, Options, Progress, Rule, SimulationError};
 use std::time::Instant;
 
-/// A rule for each kind of kernel, and between them each kind of edge.
+/// One rule for each kind of kernel. Together they also cover every kind of edge.
 const FAMILIES: [(&str, &str); 11] = [
     ("Life", "B3/S23:T64"),
     ("Dead edges", "B36/S23:P64"),
@@ -22,26 +22,26 @@ const FAMILIES: [(&str, &str); 11] = [
     ("Larger than Life, round", "R4,C3,M1,S14..28,B15..21,NC:P64"),
 ];
 const TIMED_RULES: [&str; 3] = ["B3/S23", "345/2/4", "Bosco"];
-/// One that cannot fill a card, one within its cache, and one beyond that.
+/// The sides of the timed grids: one too small to keep a card busy, one that fits in its cache, and one that does not.
 const TIMED_SIDES: [u32; 3] = [1024, 4096, 16_384];
-/// The largest cards hold even that in their cache.
+/// The largest cards hold even a 16,384² grid in their cache, so a real card is also timed on this one.
 const CARD_SIDE: u32 = 32_768;
 
-/// One shape of one family's kernel.
+/// The result of checking one shape of one family's kernel against the reference engine.
 #[derive(Clone)]
 pub(crate) struct Check {
     pub family: &'static str,
     pub shape: String,
-    /// `None` if there was no time for it.
+    /// This is `None` if there was no time for the check.
     pub is_right: Option<bool>,
 }
 
-/// Every shape on one grid.
+/// The speed of every shape of kernel on one grid.
 #[derive(Clone)]
 pub(crate) struct Timings {
     pub rule: Rule,
     pub shapes: Vec<(String, Timing)>,
-    /// Cell updates a second.
+    /// The CPU engine's cell updates a second on the same grid.
     pub cpu: Option<f64>,
 }
 
@@ -61,7 +61,7 @@ impl KernelSurvey<'_> {
         if self.progress.is_cancelled() { Err(SimulationError::Cancelled) } else { Ok(Instant::now() < self.deadline) }
     }
 
-    /// The grids to time where none are asked for.
+    /// Returns the grids to time if the user has named none.
     pub(super) fn usual_grids(&self) -> Result<Vec<Rule>> {
         let mut grids: Vec<_> = TIMED_RULES.iter().flat_map(|rule| TIMED_SIDES.map(|side| (rule, side))).collect();
         if !self.options.gpu.get()?.is_software() {
@@ -75,8 +75,8 @@ impl KernelSurvey<'_> {
         grids.into_iter().map(on_torus).collect()
     }
 
-    /// What matters most comes first, in case a slow compiler leaves no time for the rest: one shape
-    /// of each family, then the timings, then the other shapes. `done` is told the share so far.
+    /// Checks one shape of each family, then times the shapes, and then checks the other shapes. The most important
+    /// work comes first, in case a slow compiler uses up the time. `done` is called with the share that is finished.
     pub(super) fn run(&self, grids: &[Rule], mut report: impl FnMut(Finding), done: impl Fn(f64)) -> Result<()> {
         let (mut first, mut others) = (Vec::new(), Vec::new());
         for (family, rule) in FAMILIES {

@@ -11,7 +11,7 @@ fn processor() -> Option<String> {
     Some(format!("{brand}, {}", text::counted(system.cpus().len(), "logical core")))
 }
 
-/// Names and values. Nothing here tells whose machine it is.
+/// Returns names and values that describe the machine. None of them identifies its owner.
 pub(super) fn describe(options: &Options) -> Vec<(&'static str, String)> {
     let unknown = || "unknown".to_owned();
     let now = humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH)).to_string();

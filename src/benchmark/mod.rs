@@ -26,19 +26,19 @@ pub(crate) const QUICK_SIDE: u32 = 16_384;
 /// A quick benchmark repeats its runs until the engines have had this long together.
 const QUICK_TIME: Duration = Duration::from_secs(12);
 const QUICK_RUN_SECONDS: f64 = 1.2;
-/// The running between two pictures of a benchmark that is watched.
+/// How long a watched benchmark runs between two pictures.
 const PICTURE_INTERVAL: Duration = Duration::from_millis(200);
-/// The reference engine joins a sweep up to this many cells.
+/// The reference engine is also measured on grids of up to this many cells.
 const REFERENCE_CELLS: u64 = 1 << 16;
 /// About how long the slowest engine takes for one run, unless the generations are given.
 const RUN_SECONDS: f64 = 3.0;
-/// A report begins nothing new after this, which leaves a slow compiler time to end within five minutes.
+/// A full report starts no new test after this time, so that it ends within five minutes even with a slow compiler.
 const REPORT_TIME: Duration = Duration::from_secs(240);
 /// The part of a report's progress that the engines make up.
 const ENGINES_SHARE: f64 = 0.4;
 
 pub(crate) struct Benchmark {
-    /// Each on a bounded grid.
+    /// The rules to run, each on a bounded grid.
     pub rules: Vec<Rule>,
     pub generations: Option<u64>,
     pub soup: Soup,
@@ -93,9 +93,9 @@ pub(crate) struct Measurement {
     pub seconds: f64,
     pub cells_per_second: f64,
     pub generations_per_second: f64,
-    /// From the fastest run to the slowest, as a share of the median.
+    /// The difference between the slowest run and the fastest, as a share of the median.
     pub spread: f64,
-    /// What the engine holds for the grid.
+    /// The memory that the engine uses for the grid.
     pub memory_bytes: u64,
     pub population: String,
 }
@@ -107,7 +107,7 @@ pub(crate) enum Finding {
     Checked(Check),
     Timed(Timings),
     Skipped(String),
-    /// Cells were not the right ones.
+    /// An engine or a kernel gave wrong cells.
     Wrong(String),
 }
 
@@ -115,13 +115,13 @@ pub(crate) const COLUMNS: [&str; 7] =
     ["Grid", "Engine", "Cell updates/s", "Generations/s", "Spread", "Memory", "Adapter"];
 
 impl Measurement {
-    /// Such as "86 billion cell updates a second on 268 million cells".
+    /// Returns a sentence such as "86 billion cell updates a second on 268 million cells".
     pub(crate) fn headline(&self) -> String {
         let cells = f64::from(self.width) * f64::from(self.height);
         format!("{} cell updates a second on {} cells", text::in_words(self.cells_per_second), text::in_words(cells))
     }
 
-    /// Under [`COLUMNS`].
+    /// Returns the values for the [`COLUMNS`] of a table.
     pub(crate) fn row(&self) -> [String; 7] {
         [
             format!("{}x{}", self.width, self.height),
@@ -144,7 +144,8 @@ struct Turn<'a> {
     time: Duration,
 }
 
-/// For longer than this, parts of a soup would settle, and an engine that skips them would seem faster.
+/// Returns the most generations for one run. In a longer run parts of a soup would settle, and an engine that skips
+/// them would seem faster.
 fn lively_generations(rule: &Rule) -> u64 {
     if rule.topology().cell_count() < 1 << 20 { 1024 } else { 4096 }
 }
@@ -159,13 +160,13 @@ fn fingerprint(cells: &Pattern, grid: Topology) -> u64 {
 }
 
 impl Benchmark {
-    /// Life on one torus, for about 15 seconds.
+    /// Returns a benchmark of Life on one torus, which takes about 15 seconds.
     pub(crate) fn quick(side: u32, options: Options) -> Self {
         let rules = Rule::default().on(Topology::torus(side, side)).into_iter().collect();
         Self { rules, generations: None, soup: Soup::new(0.5, 1), runs: None, is_watched: false, options }
     }
 
-    /// The largest side that is a power of two and leaves room for an engine and a copy of its cells.
+    /// Returns the largest side that is a power of two and leaves room for an engine and a copy of its cells.
     pub(crate) fn largest_side(options: &Options) -> u32 {
         const CELLS_PER_BYTE: u64 = 2;
         let side = options.memory_limit.saturating_mul(CELLS_PER_BYTE).isqrt().clamp(64, 1 << 30);
@@ -177,8 +178,8 @@ impl Benchmark {
         self.run_engines(progress, 1.0, report)
     }
 
-    /// Also describes the machine, and checks and times its GPU kernels: on the usual grids, or only on
-    /// this benchmark's own. What goes wrong is a finding, so that there is a report all the same.
+    /// Runs the engines, describes the machine, and checks and times its GPU kernels. The kernels are timed on the
+    /// usual grids, or only on this benchmark's own. An error becomes a finding, so that there is always a report.
     pub(crate) fn run_in_full(
         &self,
         only_own_grids: bool,
@@ -203,7 +204,7 @@ impl Benchmark {
         Ok(())
     }
 
-    /// `share` is its part of the whole job's progress.
+    /// Measures the engines. `share` is the part of the whole job's progress that this makes up.
     fn run_engines(&self, progress: &Progress, share: f64, mut report: impl FnMut(Finding)) -> Result<()> {
         let (mut has_measured, mut refusal) = (false, None);
         for (index, rule) in self.rules.iter().enumerate() {
@@ -259,7 +260,7 @@ impl Benchmark {
         Ok(world)
     }
 
-    /// Generations a second. This also warms the engine up.
+    /// Returns an estimate of the generations a second. This also warms the engine up.
     fn rough_rate(&self, rule: &Rule, kind: EngineKind, progress: &Progress) -> Result<f64> {
         let (mut world, start) = (self.world(rule, kind)?, Instant::now());
         let deadline = Some(start + Duration::from_millis(150));
@@ -271,7 +272,7 @@ impl Benchmark {
         Ok(world.generation().to_f64().unwrap_or(1.0) / start.elapsed().as_secs_f64())
     }
 
-    /// Runs a world for some generations, and gives the seconds that this took.
+    /// Runs a world for some generations, and returns the seconds that this took.
     fn timed_run(
         &self,
         world: &mut Simulation,
@@ -279,7 +280,8 @@ impl Benchmark {
         progress: &Progress,
         report: &mut impl FnMut(Finding),
     ) -> Result<f64> {
-        /// A software adapter draws the window on the very cores that are measured, so it gets the time for that.
+        /// A software adapter draws the window on the cores that are being measured, so the benchmark pauses this long
+        /// for it.
         const SOFTWARE_DRAWING_TIME: Duration = Duration::from_millis(80);
         let target = BigInt::from(generations);
         let mut took = Duration::ZERO;
@@ -299,7 +301,8 @@ impl Benchmark {
         Ok(took.as_secs_f64().max(1e-9))
     }
 
-    /// Also gives the world of the last run. `report_share` is told how much of the turn is done.
+    /// Measures one engine, and also returns the world of its last run. `report_share` is called with the share that is
+    /// done.
     fn measure(
         &self,
         Turn { rule, kind, generations, time }: Turn,

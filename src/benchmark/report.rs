@@ -1,4 +1,4 @@
-//! All that a benchmark found, as Markdown that can be pasted in a forum.
+//! Collects a benchmark's findings, and writes them as Markdown that can be pasted in a forum.
 
 use super::kernels::{Check, Timings};
 use super::{COLUMNS, Finding, GridPictures, Measurement};
@@ -19,11 +19,11 @@ pub(crate) struct Report {
     checks: Vec<Check>,
     timings: Vec<Timings>,
     pub skipped: Vec<String>,
-    /// Wherever cells were not the right ones.
+    /// A description of each wrong result.
     pub faults: Vec<String>,
 }
 
-/// Names from a driver, and rules, stay text.
+/// Escapes the characters that Markdown would read as markup, for a driver's name or a rule.
 fn escaped(text: &str) -> String {
     let mut escaped = String::new();
     for letter in text::printable(text).chars() {
@@ -35,7 +35,7 @@ fn escaped(text: &str) -> String {
     escaped
 }
 
-/// Aligned, so that it also reads well as it is.
+/// Returns a Markdown table. Its columns are aligned, so that it is also easy to read as plain text.
 fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
     let mut lines = vec![header.map(String::from)];
     lines.extend(rows.into_iter().map(|row| row.map(|cell| escaped(&cell))));
@@ -66,7 +66,7 @@ impl Report {
         }
     }
 
-    /// The fastest measurement.
+    /// Returns the fastest measurement.
     pub(crate) fn best(&self) -> Option<&Measurement> {
         self.measurements.iter().max_by(|a, b| a.cells_per_second.total_cmp(&b.cells_per_second))
     }
@@ -75,7 +75,7 @@ impl Report {
         table(COLUMNS, self.measurements.iter().map(Measurement::row))
     }
 
-    /// How many kernels have been held to the reference, in a sentence.
+    /// Returns a sentence that says whether the GPU kernels gave the right results.
     pub(crate) fn kernel_summary(&self) -> Option<String> {
         let count = |verdict| self.checks.iter().filter(|check| check.is_right == Some(verdict)).count();
         let checked = count(true) + count(false);

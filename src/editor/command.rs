@@ -1,4 +1,4 @@
-//! Everything that a user can ask for, as data. All commands but those that name a tab are for the active one.
+//! Every request that the user can make, as data. A command applies to the active tab unless it names another.
 
 use super::copy_form::CopyForm;
 use super::file_dialog::{PictureRequest, Purpose};
@@ -35,7 +35,7 @@ pub(crate) enum Command {
     SetModes(Modes),
 
     ShowTab(TabId),
-    /// So many places on, round the ends.
+    /// Shows the tab this many places further on, and wraps round at the ends.
     NextTab(isize),
     ShiftTab(isize),
     MoveTab {
@@ -43,18 +43,19 @@ pub(crate) enum Command {
         to: usize,
     },
     DuplicateTab,
-    /// The active one, unless another is named.
+    /// Closes the named tab, or the active one.
     CloseTab(Option<TabId>),
     ToggleSideBySide,
     ToggleInStep,
 
-    /// With Shift, what is being pasted stays for another click, and a stroke waits for its release.
+    /// A button was pressed on the canvas. With Shift, a pasted pattern stays for another click, and a stroke is not
+    /// applied until its release.
     Press {
         at: Pixel,
         button: Button,
         is_shift_held: bool,
     },
-    /// `None` once the pointer has left the canvas.
+    /// The pointer has moved. The position is `None` once it has left the canvas.
     PointAt(Option<Pixel>),
     Release(Button),
 
@@ -63,13 +64,13 @@ pub(crate) enum Command {
     Cut,
     Copy,
     CopyAs(CopyForm),
-    /// Of a pattern that is in no tab.
+    /// Copies a pattern that is in no tab.
     CopyDocument(Box<Document>),
     Paste,
     PasteText(String),
     Stamp(Source),
     NextPasteMode,
-    /// Puts down what is being pasted.
+    /// Pastes the ghost, which is the pattern that follows the pointer.
     Place,
     /// Holds the ghost's corner at a cell, or lets it follow the pointer again.
     PinGhost(Option<Point>),
@@ -83,7 +84,7 @@ pub(crate) enum Command {
     Shrink,
     EditSelection(SelectionEdit),
     FillSelection,
-    /// Of what is being pasted, or else of the selection.
+    /// Rotates or flips the ghost, or else the selection.
     Turn(Turn),
     /// Moves what is being pasted, or the selection, or else the view.
     Nudge(i64, i64),
@@ -94,7 +95,7 @@ pub(crate) enum Command {
     EndLabelling,
 
     RunOrPause,
-    /// Ends the most recent thing that is going on.
+    /// Ends the current stroke or paste. If there is none, it pauses and cancels the work in progress.
     Stop,
     /// Pauses, and cancels whatever can be cancelled.
     CancelWork,
@@ -108,7 +109,7 @@ pub(crate) enum Command {
     SetGeneration(BigInt),
     Reset,
     Clear,
-    /// With a new seed, or with the one shown.
+    /// Starts a soup, with a new seed or with the one that is shown.
     RandomFill {
         reseeds: bool,
     },
@@ -122,14 +123,14 @@ pub(crate) enum Command {
     SetEngine(Option<EngineKind>),
 
     Pan(Pixel),
-    /// By so many doublings, gently or at once.
+    /// Zooms smoothly by this many doublings. `Pinch` zooms at once.
     Zoom(f64),
     Pinch(f64),
     Fit,
     FitGrid,
     GoToCell(Point),
     GoToBookmark(usize),
-    /// To the next view on the trail, or back to the last.
+    /// Goes forward or back through the earlier views.
     Retrace {
         is_forward: bool,
     },
@@ -155,16 +156,16 @@ pub(crate) enum Command {
     Benchmark(BenchmarkRequest),
     StopBenchmark,
     ListFolders,
-    /// Counted from 0.
+    /// Starts the lesson with this number, counted from 0.
     StartLesson(usize),
     EndTour,
 
     RunScript(Script),
     RunScriptFile(PathBuf),
     RunClipboard,
-    /// Of Lua, from the console.
+    /// Runs a line of Lua from the console.
     RunLine(String),
-    /// An event, in Golly's words.
+    /// Sends the running script an event, written as Golly writes it.
     TellScript(String),
 }
 
@@ -185,7 +186,7 @@ pub(crate) enum Reply {
     Refused,
     /// It waits for an answer to a question.
     Asking,
-    /// A worker or a job has it in hand.
+    /// A worker or a job is carrying it out.
     Working,
     Done,
 }

@@ -20,7 +20,7 @@ fn written(document: &Document, format: Format) -> Result<String, Failure> {
 }
 
 impl CopyForm {
-    /// The text, and words that say what it is.
+    /// Returns the text for the clipboard, and a description of it for the notice.
     pub(crate) fn text_of(self, document: &Document, search: &Search) -> Result<(String, String), Failure> {
         Ok(match self {
             Self::Rle => (written(document, Format::Rle)?, "as RLE".into()),

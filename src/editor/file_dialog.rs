@@ -1,4 +1,4 @@
-//! What a path can be wanted for, and asking the system for one.
+//! Asks the operating system's file dialog for a path, and says what the path is for.
 
 use super::jobs::Failure;
 use super::pattern_folder::PATTERN_EXTENSIONS;
@@ -9,7 +9,7 @@ use rfd::AsyncFileDialog;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-/// Nobody cancels a dialog this fast, so the system had none to show.
+/// If a dialog returns faster than this, the user did not cancel it: the system has no file dialog.
 pub(super) const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +66,7 @@ pub(crate) enum Purpose {
 }
 
 impl Purpose {
-    /// Whether the file could be written.
+    /// Checks that the file could be written.
     pub(super) fn check(&self, path: &Path) -> Result<(), Failure> {
         match self {
             Self::Save => format::Format::for_path(path).map(drop)?,
@@ -79,7 +79,7 @@ impl Purpose {
         Ok(files::check_writable(path)?)
     }
 
-    /// The endings of the file to write, the usual one first. None if nothing is written.
+    /// Returns the extensions of the file to write, the usual one first. There are none if no file is written.
     pub(super) fn extensions(&self) -> &'static [&'static str] {
         match self {
             Self::Open | Self::Folder | Self::Script => &[],

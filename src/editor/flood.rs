@@ -13,10 +13,10 @@ const MOST_CELLS: u32 = 1 << 24;
 
 pub(crate) struct Flood {
     pub from: Point,
-    /// A region that has this state already is emptied.
+    /// The state to fill with. A region that has this state already is emptied.
     pub state: u8,
     pub within: Rect,
-    /// Whether the edge of that holds it in. Otherwise a flood that gets there is refused.
+    /// Whether the fill stops at the edge of `within`. Otherwise a fill that reaches the edge is refused.
     pub is_walled: bool,
     pub symmetry: (Symmetry, Point),
 }

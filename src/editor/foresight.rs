@@ -1,11 +1,11 @@
-//! What has been asked and found out about the future of a ghost.
+//! The state of the two jobs that look ahead for a ghost: advancing it, and previewing the world with it.
 
 use super::tab::Ageing;
 use super::tab_id::TabId;
 use crate::simulation::history::EpochId;
 use crate::{BigInt, PasteMode, Pattern, Rect};
 
-/// All that a preview follows from.
+/// Everything that a preview depends on. The preview is made again when this changes.
 #[derive(Clone, PartialEq)]
 pub(super) struct Premise {
     pub world: (TabId, EpochId, BigInt),
@@ -17,7 +17,7 @@ pub(super) struct Premise {
 
 #[derive(Default)]
 pub(super) struct Foresight {
-    /// What was last asked for. A job that fails or is cancelled is not begun again.
+    /// The last requests. They are kept so that a job that fails or is cancelled is not started again.
     pub ageing: Option<Ageing>,
     pub premise: Option<Premise>,
     pub preview: Option<Pattern>,

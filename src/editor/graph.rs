@@ -4,7 +4,7 @@ use crate::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 use std::io::{self, Write};
 
-/// Past this, every other sample goes.
+/// When there are this many samples, every other one is dropped.
 const MOST_SAMPLES: usize = 20_000;
 
 #[derive(Clone, Default)]
@@ -13,7 +13,7 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    /// Forgets whatever was noted after `last`, where the timeline ends.
+    /// Adds a sample, and drops the samples after `last`, which is where the timeline ends.
     pub(crate) fn note(&mut self, generation: &BigInt, population: &BigUint, last: &BigInt) {
         self.samples.truncate(self.samples.partition_point(|(earlier, _)| earlier <= last));
         if self.samples.len() >= MOST_SAMPLES {
@@ -25,7 +25,7 @@ impl Graph {
         }
     }
 
-    /// About `count` of the samples, in stretches. A jump that would show as a straight line ends a stretch.
+    /// Returns about `count` samples, split into lines. A new line starts after each long jump between generations.
     pub(super) fn stretches(&self, count: usize) -> Vec<Vec<[f64; 2]>> {
         let span = self.samples.first().zip(self.samples.last()).map(|(first, last)| &last.0 - &first.0);
         let longest_step = (span.unwrap_or_default() / 40_u8).max(1.into());

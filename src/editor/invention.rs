@@ -18,12 +18,13 @@ pub(crate) enum Source {
 }
 
 pub(crate) struct Candidate {
-    /// On the plane.
+    /// The rule on the infinite plane.
     pub rule: Rule,
     pub thumbnail: Thumbnail,
 }
 
-/// Births from one neighbour or none fill the plane, and most rules with many births explode.
+/// Returns how likely a random rule is to include an arrangement. Births from one neighbour or none fill the plane, and
+/// most rules with many births explode, so those are avoided.
 fn chance(arrangement: Arrangement, neighbours: usize) -> f64 {
     let usual = if neighbours == 8 { 3 } else { 2 };
     match (arrangement.is_survival, arrangement.count) {
@@ -66,7 +67,7 @@ pub(crate) fn can_invent_from(rule: &Rule) -> bool {
     rule.neighbourhood_kind().is_some() && rule.reach() <= LONGEST_REACH
 }
 
-/// Of the same family, neighbourhood and number of states.
+/// Returns new rules with the same family, neighbourhood and number of states as `rule`.
 pub(crate) fn candidates(rule: &Rule, source: Source, seed: u64) -> Vec<Candidate> {
     let (mut random, mut rules) = (Rng::with_seed(seed), vec![rule.on_the_plane()]);
     for _ in 0..10 * CANDIDATES {

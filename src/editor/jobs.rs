@@ -1,4 +1,5 @@
-//! Work that would hold up the window: each job has a purpose, a thread, progress and a way to cancel.
+//! Runs slow work on other threads, so that the window stays responsive. Each [`Job`] has a purpose, reports its
+//! progress, and can be cancelled. [`Jobs`] holds the running ones, and hands their results to its owner.
 
 use super::tab_id::TabId;
 use crate::{Progress, text};
@@ -7,9 +8,9 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::Instant;
 
-/// A message for the user.
+/// An error that is shown to the user.
 pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
-/// Asks the window to look for news, from any thread.
+/// Wakes the window from any thread, so that it polls the workspace.
 pub(crate) type Waker = Arc<dyn Fn() + Send + Sync>;
 type Completion<Owner> = Box<dyn FnOnce(&mut Owner) + Send>;
 
@@ -32,15 +33,15 @@ pub(super) enum JobPurpose {
     ChoosingPath,
     Listing,
     ReadingRule,
-    /// Advancing the ghost, and a copy of the world with it.
+    /// Advancing the ghost by some generations.
     Ageing,
     Previewing,
-    /// For the clipboard or the selection.
+    /// Reading cells for the clipboard or the selection.
     ReadingCells,
 }
 
 impl JobPurpose {
-    /// What is shown while it takes a while.
+    /// Returns the text beside the progress bar, or `None` if the job shows no progress.
     pub(super) fn words(self) -> Option<&'static str> {
         Some(match self {
             Self::Opening => "Opening",
@@ -64,7 +65,7 @@ impl JobPurpose {
         })
     }
 
-    /// Whether the window waits for it before it closes.
+    /// Returns whether the window must wait for the job before it closes.
     fn is_vital(self) -> bool {
         matches!(
             self,
@@ -85,7 +86,7 @@ pub(super) struct Job<Owner> {
     completion: Receiver<Completion<Owner>>,
 }
 
-/// `Owner` is what the results are given to.
+/// The running jobs. Their results are given to an `Owner`.
 pub(super) struct Jobs<Owner> {
     running: Vec<Job<Owner>>,
     pub waker: Waker,
@@ -102,7 +103,8 @@ impl<Owner: 'static> Jobs<Owner> {
         Self { running: Vec::new(), waker }
     }
 
-    /// Runs `work` on a thread. Unless the job is cancelled, [`Self::take_finished`] then gives `done`.
+    /// Runs `work` on a thread. Unless the job is cancelled, [`Self::take_finished`] later returns a closure that calls
+    /// `done` with the result.
     pub(super) fn spawn<T: Send + 'static>(
         &mut self,
         purpose: JobPurpose,
@@ -139,7 +141,7 @@ impl<Owner> Jobs<Owner> {
         &self.running
     }
 
-    /// Whether such a job is under way, and its result still wanted.
+    /// Returns whether a job with this purpose is running and has not been cancelled.
     pub(super) fn has(&self, purpose: JobPurpose, tab: Option<TabId>) -> bool {
         let is_meant = |job: &&Job<Owner>| job.purpose == purpose && (tab.is_none() || job.tab == tab);
         self.running.iter().filter(is_meant).any(|job| !job.progress.is_cancelled())
@@ -149,7 +151,7 @@ impl<Owner> Jobs<Owner> {
         self.running.iter().filter(|job| is_unwanted(job)).for_each(|job| job.progress.cancel());
     }
 
-    /// Waits for those that write the user's work, and abandons the rest.
+    /// Waits for the jobs that write the user's work, and cancels the others.
     pub(super) fn finish(&mut self) {
         self.cancel(|_| true);
         self.running.iter().filter(|job| job.purpose.is_vital()).for_each(|job| drop(job.completion.recv()));

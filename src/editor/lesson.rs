@@ -21,13 +21,13 @@ struct Goal {
     after_change: Option<u64>,
     has_dead_edges: bool,
     most_cells: Option<u64>,
-    /// A row that some cell is below.
+    /// Some live cell must lie below this row.
     reaches_down_to: Option<i64>,
     /// Whether one of the lesson's own cells has to die as the world runs.
     kills_a_cell: bool,
-    /// In generations a second.
+    /// The lowest speed that the user must choose, in generations a second.
     least_speed: Option<f64>,
-    /// The size of a cell on the screen, in points.
+    /// The user must zoom out until a cell is no larger than this, in points.
     largest_cell: Option<f64>,
     least_grid_side: u32,
 }
@@ -83,7 +83,7 @@ impl Lesson {
     }
 }
 
-/// What the tour changes, as it was before.
+/// The settings that the tour changes, as they were before it began.
 pub(super) struct BeforeTheTour {
     pub toolbox: Toolbox,
     pub brush_size: u32,
@@ -92,7 +92,7 @@ pub(super) struct BeforeTheTour {
 }
 
 pub(crate) struct Tour {
-    /// Of the lesson, from 0.
+    /// The number of the lesson, counted from 0.
     pub number: usize,
     pub tab: TabId,
     pub is_done: bool,
@@ -119,7 +119,7 @@ impl Tour {
         &lessons()[self.number]
     }
 
-    /// Whether the picture shows a cell that the lesson began with as dead.
+    /// Returns whether the picture shows a cell that the lesson began with as dead.
     fn shows_a_first_cell_dead(&self, picture: Option<&Picture>) -> bool {
         let Some(Picture::Memory(raster)) = picture.filter(|picture| picture.view().shift == 0) else { return false };
         let cells_in_view = self.first_cells.cropped(&raster.view.rect()).cells_from(&raster.view.origin);

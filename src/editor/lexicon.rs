@@ -3,15 +3,15 @@
 use crate::{golly, text};
 use std::io::Read;
 
-/// Of each of its pages.
+/// The most bytes that are read from each page of the Lexicon.
 const MOST_BYTES: u64 = 4 << 20;
 const LONGEST_ABOUT: usize = 80;
 
 pub(crate) struct Term {
     pub name: String,
-    /// How its entry begins.
+    /// The beginning of its entry.
     pub about: String,
-    /// In plaintext.
+    /// The cells in the plaintext format.
     pub cells: String,
 }
 
@@ -24,14 +24,15 @@ fn without_tags(html: &str) -> String {
     text::printable(&plain.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
-/// The entries that have a picture, each with its first.
+/// Returns the entries that have a picture. Only the first picture of each is kept.
 fn terms_of(page: &str) -> impl Iterator<Item = Term> {
     page.split("<p><a name=").filter_map(|entry| {
         let (name, rest) = entry.split_once("<b>")?.1.split_once("</b>")?;
         let (about, picture) = rest.split_once("<a href=\"lexpatt:\">")?;
         let (name, about) = (without_tags(name), without_tags(about));
         let cut = if about.chars().count() > LONGEST_ABOUT { "…" } else { "" };
-        // Letters mark cells that the text speaks of: capitals live ones, small letters dead ones.
+        // The Lexicon marks the cells that its text refers to with letters. Capitals are live cells, and small letters
+        // are dead.
         let plain = |mark: char| match mark {
             'A'..='Z' | '*' => 'O',
             _ if mark.is_whitespace() => mark,

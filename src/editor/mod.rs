@@ -1,7 +1,10 @@
-//! All that the window does, without a window: commands go in, and state and scenes come out.
+//! Everything that the window does, in a form that needs no window. Commands go in, and state and scenes come out.
 //!
-//! A [`Workspace`] holds the settings, tools, jobs and notices, and the open tabs. A [`Tab`] holds one
-//! world with its file and its recovery file, and the viewport through which it is seen.
+//! A [`Workspace`] holds the settings, tools, jobs and notices, and the open tabs. It carries out each
+//! [`command::Command`]. A [`Tab`] holds one world with its file, its recovery file and its camera.
+//!
+//! Each tab's simulation runs on a worker thread. The tab sends it orders, and gets frames back. Other slow work, such
+//! as saving, runs as a job on a thread of its own. [`Workspace::poll`] collects the results of both.
 
 pub(crate) mod command;
 pub(crate) mod copy_form;

@@ -1,4 +1,4 @@
-//! What the user is told.
+//! The messages that are shown over the canvas.
 
 use crate::text;
 use std::time::{Duration, Instant};
@@ -9,11 +9,11 @@ const SHOWN_FOR: Duration = Duration::from_secs(7);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum NoticeKind {
-    /// It goes by itself, or when the next one comes.
+    /// A notice that disappears at this time, or when the next one is shown.
     Passing { until: Instant },
-    /// It stays until it is dismissed.
+    /// A notice that stays until it is dismissed.
     Failure,
-    /// The same, or until a save succeeds.
+    /// A notice that stays until it is dismissed or a save succeeds.
     FailedSave,
 }
 
@@ -61,7 +61,7 @@ impl Notices {
         self.0.retain(|notice| !is_unwanted(notice));
     }
 
-    /// Gives the time at which the next one goes.
+    /// Removes the notices that have expired, and returns the time at which the next one will.
     pub(super) fn expire(&mut self, now: Instant) -> Option<Instant> {
         self.remove(|notice| notice.until().is_some_and(|until| until <= now));
         self.0.iter().filter_map(Notice::until).min()

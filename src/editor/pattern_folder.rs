@@ -11,7 +11,7 @@ pub(crate) struct PatternFolder {
     pub title: String,
     pub folder: PathBuf,
     pub is_own: bool,
-    /// Each file's path below the folder, as text, and its whole path. Sorted.
+    /// For each file, its path below the folder as text, and its whole path. They are sorted by the text.
     pub files: Vec<(String, PathBuf)>,
 }
 
@@ -37,7 +37,7 @@ impl PatternFolder {
     }
 }
 
-/// The user's own folders, and then Golly's.
+/// Lists the user's own folders, and then Golly's.
 pub(super) fn list_all(own: Vec<PathBuf>) -> Vec<PatternFolder> {
     let own = own.into_iter().map(|folder| {
         PatternFolder::list(&folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy(), folder.clone(), true)
@@ -46,7 +46,7 @@ pub(super) fn list_all(own: Vec<PathBuf>) -> Vec<PatternFolder> {
         .collect()
 }
 
-/// Golly's files are not the user's to save over, by whatever path they were reached.
+/// Returns whether a file is in Golly's collection, even through a link. Saving must never replace such a file.
 pub(super) fn is_gollys(file: &Path) -> bool {
     file.canonicalize().is_ok_and(|file| golly::folders("Patterns").any(|patterns| file.starts_with(patterns)))
 }

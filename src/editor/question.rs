@@ -1,4 +1,4 @@
-//! The questions that guard the user's work. Each names the tab that it is about.
+//! The questions that the editor asks the user, mostly before work could be lost.
 
 use super::file_dialog::Purpose;
 use super::recovery::Recovery;
@@ -10,7 +10,7 @@ use crate::script::Prompt;
 use crate::{BigUint, Rule};
 use std::path::PathBuf;
 
-/// What may be at a path for a save to go ahead.
+/// What a save expects to find at its path. If it finds something else, the user is asked first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Expected {
     /// The user has agreed to replace it.
@@ -27,10 +27,10 @@ pub(crate) struct SaveRequest {
     pub may_lose: bool,
 }
 
-/// A rule that has been pasted or opened, and found sound.
+/// A rule file that has been pasted or opened, and that is valid.
 pub(crate) struct RuleOffer {
     pub file: RuleFile,
-    /// On the tab's grid.
+    /// The rule on the tab's grid.
     pub rule: Rule,
     pub path: PathBuf,
     /// Whether another rule is at that path.
@@ -42,14 +42,14 @@ pub(crate) enum Question {
     Discard(TabId),
     /// Whether to save these tabs, with these names, before the window closes.
     DiscardAll(Vec<(TabId, String)>),
-    /// Whether to take a grid that loses this many cells.
+    /// Whether to change to a grid that cuts off this many cells.
     Cut(TabId, Rule, BigUint),
     Recover(Vec<Recovery>),
     /// Whether to save although the format cannot hold everything.
     Lossy(TabId, SaveRequest, String),
     /// Whether to save over what another window or program has written.
     Changed(TabId, SaveRequest),
-    /// For systems without a file dialog; the text is the path to start from.
+    /// Asks for a path on a system that has no file dialog. The text is the suggested path.
     Path(TabId, Purpose, String),
     Overwrite(TabId, Purpose, PathBuf),
     /// Which of several patterns to open, or to paste.
@@ -85,6 +85,6 @@ pub(crate) enum Answer {
     No,
     Cancel,
     Path(String),
-    /// Counted from 1.
+    /// The number of a pattern, counted from 1.
     Pattern(usize),
 }

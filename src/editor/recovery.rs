@@ -12,9 +12,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-/// Followed by the path as JSON.
+/// The start of the first comment in version 1. The path follows as JSON.
 const MARK_1: &str = "Lifeloom recovery 1 ";
-/// Followed by an [`Original`] as JSON.
+/// The start of the first comment in version 2. An [`Original`] follows as JSON.
 const MARK_2: &str = "Lifeloom recovery 2 ";
 
 /// The user's own file, as it was when it was last read or saved.
@@ -49,7 +49,8 @@ impl Recovery {
         }
     }
 
-    /// The files whose windows are gone, oldest first. Their locks and half-written files are removed.
+    /// Returns the recovery files whose windows have ended, oldest first. It also removes their stale locks and
+    /// half-written files.
     pub(super) fn find_abandoned(folder: &Path) -> Vec<Self> {
         files::sweep_drafts(folder);
         let mut found = Vec::new();
@@ -111,13 +112,13 @@ impl Recovery {
         Original { path, stamp: stamp.filter(|stamp| stamp.modified <= written) }
     }
 
-    /// Keeps a file that cannot be read under a name that is not offered again, and gives that.
+    /// Renames a file that cannot be read so that it is not offered again, and returns the new path.
     pub(super) fn set_aside(&self) -> io::Result<PathBuf> {
         let aside = self.path.with_extension("damaged.rle");
         fs::rename(&self.path, &aside).map(|()| aside)
     }
 
-    /// Also takes back a write that is still under way.
+    /// Removes the file. If it is still being written, it is removed when the write ends.
     pub(super) fn discard(&self) {
         self.is_discarded.store(true, SeqCst);
         fs::remove_file(&self.path).ok();

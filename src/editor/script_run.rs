@@ -1,4 +1,7 @@
-//! A script that runs beside the window, and what passes between the two.
+//! Runs a script on its own thread beside the window.
+//!
+//! A [`ScriptRun`] is the window's handle on the script. When the script needs something from the window, it sends a
+//! [`ScriptRequest`] and waits. Values that need no waiting pass through [`SharedState`].
 
 use super::jobs::{Failure, Waker};
 use super::tab_id::TabId;
@@ -20,7 +23,7 @@ const MOST_EVENTS: usize = 256;
 
 pub(super) type PendingWorld = Box<dyn FnOnce() -> Result<Simulation, Failure> + Send>;
 
-/// What a script needs the window for. It waits for the answer, if there is one.
+/// What a script asks of the window. If the request has a sender, the script waits for the answer.
 pub(super) enum Need {
     World(LayerKey, Sender<PendingWorld>),
     Show(Update, Sender<()>),
@@ -32,7 +35,7 @@ pub(super) enum Need {
 /// What scripts have printed.
 #[derive(Default)]
 pub(crate) struct Console {
-    /// With whether each is a complaint.
+    /// Each line, and whether it is an error.
     pub lines: VecDeque<(String, bool)>,
     is_line_open: bool,
 }
@@ -53,17 +56,17 @@ impl Console {
     }
 }
 
-/// What either side leaves for the other to look at, without waiting.
+/// Values that the script and the window leave for each other, without waiting.
 #[derive(Default)]
 pub(super) struct Board {
     pub view: Option<(LayerKey, LayerView, Controls)>,
     pub pointer: Option<Point>,
-    /// Present while the script listens for them.
+    /// The events for the script to read. This is `None` unless the script listens for events.
     pub events: Option<VecDeque<String>>,
     pub status: Option<(MessageKind, String)>,
     pub copied: Option<String>,
     pub has_printed: bool,
-    /// Whether the script itself has ended, so that only its worlds are still to come.
+    /// Whether the script's code has ended, and only its final worlds remain to be handed over.
     pub has_ended: bool,
 }
 
@@ -168,15 +171,15 @@ pub(crate) struct ScriptRun {
     pub(super) needs: Receiver<Need>,
     pub(super) board: Arc<Mutex<Board>>,
     pub(super) tabs: HashMap<LayerKey, TabId>,
-    /// The tabs that it has changed, and those that it has made.
+    /// The tabs that the script has changed, and those that it has created.
     pub(super) changed: HashSet<TabId>,
     pub(super) made: HashSet<TabId>,
-    /// Those that held nothing of the user's when it first showed something in them.
+    /// The tabs that held none of the user's work when the script first showed something in them.
     pub(super) borrowed: HashSet<TabId>,
     pub(super) ends_in_quitting: bool,
-    /// For the question, or the clipboard, that it waits for.
+    /// Where to send the answer to the question, or the clipboard's text, that the script waits for.
     pub(super) reply: Option<Sender<String>>,
-    /// It waits until the tabs have taken in what it has shown.
+    /// The script waits on this channel until the tabs have applied its latest update.
     pub(super) showing: Option<Sender<()>>,
     progress: Progress,
     stopped_at: Option<Instant>,
@@ -231,7 +234,7 @@ impl ScriptRun {
         !self.status.is_empty() || self.since.elapsed() > Duration::from_millis(300)
     }
 
-    /// Whether it is held up in something that cannot be stopped, such as reading from a pipe.
+    /// Returns whether the script is blocked in something that cannot be stopped, such as reading from a pipe.
     pub(super) fn is_beyond_help(&self) -> bool {
         self.showing.is_none()
             && !lock(&self.board).has_ended

@@ -38,11 +38,11 @@ pub(crate) struct Settings {
     pub glow: Option<bool>,
     pub reduce_flashing: bool,
     pub theme_colours: BTreeMap<Theme, ThemeColours>,
-    /// By the rule's spelling, and then by the state's number.
+    /// The colours that the user has picked, by the rule's spelling and then by the state's number.
     pub state_colours: BTreeMap<String, BTreeMap<String, Colour>>,
     pub appearance: Appearance,
     pub grid_lines: bool,
-    /// The cells between stronger lines, or 0 for none.
+    /// The number of cells between major grid lines, or 0 for no such lines.
     pub major_lines: u32,
     pub axes: bool,
     pub minimap: bool,
@@ -55,12 +55,12 @@ pub(crate) struct Settings {
     /// The memory for undo and rewind.
     pub history_mebibytes: u32,
     pub has_seen_hints: bool,
-    /// In points.
+    /// The width and height of the window, in points.
     pub window_size: [u32; 2],
     pub recent_files: Vec<PathBuf>,
     pub recent_scripts: Vec<PathBuf>,
     pub pattern_folders: Vec<PathBuf>,
-    /// Whether a start without a pattern opens `open_files`.
+    /// Whether `open_files` are opened when the program starts without a pattern.
     pub reopens_files: bool,
     pub open_files: Vec<PathBuf>,
 }
@@ -148,7 +148,8 @@ pub(crate) struct SettingsFile {
 }
 
 impl SettingsFile {
-    /// A file that cannot be read is set aside, and the text says so.
+    /// Reads the file. If it cannot be read, it is renamed and the defaults apply. The text is a notice about any
+    /// fault.
     pub(crate) fn open(path: PathBuf) -> (Self, Option<String>) {
         let cause = match Settings::read(&path) {
             Ok(stored) => return (Self { path: Some(path), stored }, None),
@@ -178,18 +179,18 @@ impl SettingsFile {
     }
 }
 
-/// Their list, with what has been put into ours and taken out of it.
+/// Returns their list, with the paths that we have added since `before`, and without those that we have removed.
 fn merged_list(before: &[PathBuf], ours: &[PathBuf], theirs: &[PathBuf]) -> Vec<PathBuf> {
     let kept = ours.iter().filter(|path| theirs.contains(path) || !before.contains(path));
     let added = theirs.iter().filter(|path| !ours.contains(path) && !before.contains(path));
     let mut list: Vec<PathBuf> = kept.cloned().collect();
-    // Behind our own newest.
+    // Their new paths go behind our newest one.
     let place = list.len().min(1);
     list.splice(place..place, added.cloned());
     list
 }
 
-/// Their settings, with what has changed from `before` to ours.
+/// Returns their settings, with every value that we have changed since `before`.
 fn merged(before: &Settings, ours: &Settings, theirs: &Settings) -> Result<toml::Table, toml::ser::Error> {
     let mut ours = ours.clone();
     if ours.recent_files != before.recent_files {

@@ -45,7 +45,7 @@ impl Showcase {
         showcases().iter().find(|showcase| showcase.rule == spelling)
     }
 
-    /// The soup, if it is one that fills the whole grid.
+    /// Returns the showcase's soup, if it is one that fills the whole grid.
     pub(super) fn soup_for_the_grid(&self, seed: u64) -> Option<Soup> {
         self.soup(seed).filter(|_| self.side.is_none())
     }
@@ -54,7 +54,7 @@ impl Showcase {
         self.density.map(|percent| Soup::new(percent / 100.0, seed))
     }
 
-    /// The cells around the origin. A soup that would fill a grid is a square of `side` cells.
+    /// Returns the cells, centred on the origin. A soup that would fill a grid is a square of `side` cells.
     pub(super) fn cells(&self, rule: &Rule, seed: u64, side: u32) -> Pattern {
         let Some(pattern) = &self.pattern else {
             let square = square_at_the_origin(self.side.unwrap_or(side));

@@ -1,4 +1,4 @@
-//! A search that goes on beside the tabs, for as long as the user lets it.
+//! A soup search that runs in the background until the user stops it.
 
 use super::jobs::Waker;
 use crate::search::{self, Haul, Plan};
@@ -26,12 +26,12 @@ impl SoupSearch {
         self.thread.is_some() && !self.progress.is_cancelled()
     }
 
-    /// Whether its threads have ended, so that it can be started.
+    /// Returns whether its threads have ended, so that it can be started.
     pub(crate) fn is_idle(&self) -> bool {
         self.thread.is_none()
     }
 
-    /// Goes on from the soups that are done.
+    /// Starts the search, or continues it after the soups that are done.
     pub(super) fn start(&mut self, options: Options, waker: Waker) -> std::io::Result<()> {
         self.progress = Progress::default();
         let (haul, progress) = (self.haul.clone(), self.progress.clone());
@@ -52,7 +52,7 @@ impl SoupSearch {
         self.progress.cancel();
     }
 
-    /// Why it has ended, if it has and nobody asked it to.
+    /// Joins the thread if it has ended, and returns its error if it had one.
     pub(super) fn take_failure(&mut self) -> Option<String> {
         match self.thread.take_if(|thread| thread.is_finished())?.join() {
             Ok(outcome) => outcome.err().map(|error| format!("the search has ended: {error}")),

@@ -1,4 +1,4 @@
-//! Where a pattern can be had, and reading it from there.
+//! The places that a pattern can come from, and reading it from each.
 
 use super::jobs::Failure;
 use crate::files::FileStamp;
@@ -14,15 +14,15 @@ pub(crate) enum Source {
     /// A name in the built-in library.
     Library(&'static str),
     Text(String),
-    /// One that the program has made.
+    /// A pattern that the program has made.
     Document(Box<Document>),
-    /// Of the several patterns in a file or a text, the one with this number.
+    /// The pattern with this number in a file or a text that has several.
     Picked(Box<Source>, usize),
 }
 
 pub(super) enum Found {
     One(Box<Start>),
-    /// With their names, for the user to choose from.
+    /// The source has several patterns, with these names. The user must choose one.
     Several(Source, Vec<String>),
 }
 
@@ -79,7 +79,7 @@ impl Source {
     }
 }
 
-/// Without a forum's tags.
+/// Returns the text without a forum's code tags.
 fn unwrapped(text: &str) -> &str {
     text.trim().trim_start_matches("[code]").trim_end_matches("[/code]").trim_matches('`').trim()
 }

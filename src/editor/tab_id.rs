@@ -1,6 +1,6 @@
-//! What tells one tab from another.
+//! The identity of a tab.
 
-/// It stays the same wherever the tab is moved, and is never given to another.
+/// A tab keeps its identity when it is moved, and no other tab ever gets the same one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct TabId(u64);
 

@@ -8,7 +8,7 @@ use crate::{EngineKind, Options, Simulation};
 const GENERATIONS: u32 = 120;
 
 pub(crate) struct Thumbnail {
-    /// On a bounded grid.
+    /// The first generation, on a bounded grid.
     pub start: Document,
     world: Option<Simulation>,
 }
@@ -18,7 +18,7 @@ impl Thumbnail {
         Self { start, world: None }
     }
 
-    /// Takes a step, and gives the picture.
+    /// Advances by one generation, and returns the picture.
     pub(crate) fn next_picture(&mut self) -> Option<Raster> {
         self.world.take_if(|world| *world.generation() >= GENERATIONS.into());
         if self.world.is_none() {

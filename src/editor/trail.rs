@@ -1,10 +1,10 @@
-//! The views that the camera has rested at, for going back and forward.
+//! The history of the camera's views, for going back and forward.
 
 use crate::format::viewer::Viewpoint;
 use std::time::{Duration, Instant};
 
 const MOST_VIEWS: usize = 100;
-/// Moves with shorter pauses between them are one move.
+/// Two moves count as one if the pause between them is shorter than this.
 const REST: Duration = Duration::from_millis(700);
 
 #[derive(Default)]
@@ -12,7 +12,7 @@ pub(crate) struct Trail {
     behind: Vec<Viewpoint>,
     ahead: Vec<Viewpoint>,
     present: Option<Viewpoint>,
-    /// `None` if the next move is one of its own.
+    /// The time of the last move, or `None` if the next move must count as a separate one.
     moved_at: Option<Instant>,
 }
 
@@ -38,7 +38,7 @@ impl Trail {
         !if is_forward { &self.ahead } else { &self.behind }.is_empty()
     }
 
-    /// The view that is observed next takes the place of the one that this gives.
+    /// Returns the next or the previous view. The caller moves the camera there.
     pub(super) fn go(&mut self, is_forward: bool) -> Option<Viewpoint> {
         let (from, to) =
             if is_forward { (&mut self.ahead, &mut self.behind) } else { (&mut self.behind, &mut self.ahead) };

@@ -7,7 +7,7 @@ use crate::pattern::raster::Raster;
 use num_bigint::BigInt;
 use std::sync::Arc;
 
-/// After this many generations an afterglow looks as it would after any more.
+/// After this many generations, running for longer no longer changes how an afterglow looks.
 pub(crate) const WARM_UP: u32 = 120;
 
 #[derive(Clone, Default)]
@@ -15,11 +15,11 @@ pub(crate) struct Afterglow {
     theme: Theme,
     raster: Arc<Raster>,
     generation: BigInt,
-    /// One for each texel of the last raster.
+    /// The afterglow of each texel of the last raster.
     pub values: Vec<u8>,
 }
 
-/// For each texel that two rasters of the same scale share, its index in the old one and in the new one.
+/// Returns for each texel that two rasters of the same scale share, its index in the old one and in the new one.
 pub(super) fn shared_texels(old: &Raster, new: &Raster) -> impl Iterator<Item = (usize, usize)> {
     let old_area = old.view.texels_from(&old.view.origin);
     let new_area = new.view.texels_from(&old.view.origin);
@@ -53,7 +53,7 @@ impl Afterglow {
     }
 }
 
-/// Whether a value of this raster is a cell in state 1 or, in a zoomed-out raster, any occupied texel.
+/// Returns whether a value of this raster is a cell in state 1 or, in a zoomed-out raster, any occupied texel.
 pub(super) fn is_live(raster: &Raster, value: u8) -> bool {
     if raster.view.shift == 0 { value == 1 } else { value != 0 }
 }

@@ -10,9 +10,9 @@ use crate::rule::look::Lattice;
 use bytemuck::{Pod, Zeroable};
 use std::sync::Arc;
 
-/// From this many pixels on, a cell is drawn as a shape.
+/// A cell of at least this many pixels is drawn as a shape.
 pub(crate) const SHAPED_CELL: u32 = 6;
-/// From this many pixels on, a cell is drawn as its icon if it has one.
+/// A cell of at least this many pixels is drawn as its icon, if it has one.
 pub(crate) const ICON_CELL: u32 = 8;
 /// The icons lie in rows of this many, as the shader expects.
 const ICONS_PER_ROW: usize = 16;
@@ -68,7 +68,7 @@ impl Uniforms {
 
 pub(super) fn canvas_program(scene: &Scene, layer: &Layer) -> Program {
     let look = &scene.palette.look;
-    // The allowance keeps a whole number of pixels from rounding down.
+    // The small addition keeps a whole number of pixels from being rounded down.
     let size = layer.placement.pixels_per_texel() + 0.01;
     let is_close = layer.cells.view.shift == 0 && size > SHAPED_CELL as f32;
     let suits_icons =
@@ -97,7 +97,7 @@ pub(crate) struct CanvasRenderer {
     palette: Option<Arc<Palette>>,
     icons: Option<(Icons, wgpu::Texture)>,
     layers: Vec<LayerTextures>,
-    /// Each with the left, top, right and bottom of its pixels.
+    /// Each layer's draw call, with the left, top, right and bottom of its pixels.
     draws: Vec<(Draw, [u32; 4])>,
 }
 
@@ -167,7 +167,7 @@ impl CanvasRenderer {
         let textures = &mut self.layers[index];
         textures.update(&mut self.passes, encoder, &self.palette_texture, scene, layer)?;
         let (Some(colours), Some(values)) = (textures.colours(), &textures.values) else { return Ok(()) };
-        // The palette stands in for a texture that this layer does not read.
+        // Every binding needs a texture, so the palette is bound in place of one that this layer does not read.
         let glow = textures.glow.as_ref().unwrap_or(&self.palette_texture);
         let icons = self.icons.as_ref().map_or(&self.palette_texture, |(_, texture)| texture);
         let reduction = textures.glow_reduction.unwrap_or(1);
@@ -218,7 +218,7 @@ impl OffscreenCanvas {
         gpu.submit([encoder.finish()]).map(drop)
     }
 
-    /// The red, green, blue and alpha of each pixel of the scene that was last observed.
+    /// Returns the red, green, blue and alpha of each pixel of the scene that was last observed.
     pub(super) fn pixels(&self) -> Result<Vec<u8>, GpuError> {
         let gpu = &self.renderer.passes.gpu;
         let [width, height] = [self.target.width(), self.target.height()];

@@ -15,7 +15,7 @@ pub(crate) struct CellSize {
 }
 
 impl CellSize {
-    /// A pixel for `2^shift` cells each way.
+    /// Returns the size at which one pixel covers `2^shift` cells in each direction.
     pub(crate) fn zoomed_out(shift: u32) -> Self {
         Self { pixels: 1, shift }
     }
@@ -38,7 +38,7 @@ impl CellSize {
         &width * &height <= most_pixels.into() && width.max(height) <= longest_side.into()
     }
 
-    /// The largest that fits, of at most `pixels`.
+    /// Returns the largest size that fits, of at most `pixels`.
     pub(super) fn fitting(pixels: u32, fits: impl Fn(Self) -> bool) -> Self {
         let sizes = (1..=pixels)
             .rev()

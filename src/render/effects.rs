@@ -20,7 +20,7 @@ pub(crate) struct Effects {
     pub glow: bool,
 }
 
-/// The share of a trail, out of 256, that remains after some generations.
+/// Returns the share of a trail, out of 256, that remains after some generations.
 pub(super) fn trail_retention(elapsed: u8, is_running: bool) -> u32 {
     let counted = if is_running { elapsed.min(MOST_GENERATIONS_PER_FRAME) } else { elapsed };
     (256.0 * TRAIL_RETENTION_PER_GENERATION.powi(counted.into())) as u32

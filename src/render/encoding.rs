@@ -16,17 +16,18 @@ use crate::{BigInt, Pattern, Point, Progress, Rect, Simulation, SimulationError}
 use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
-/// The texels of a picture that are made at a time, and about the most cells that are read for them.
+/// A large picture is made in bands of rows. These are the most texels in a band, and about the most cells that are
+/// read for it.
 const BAND_TEXELS: u64 = 1 << 20;
 const BAND_CELLS: u64 = 1 << 26;
-/// A value, and the old and new afterglow or trail with the raster that they follow.
+/// The memory for one texel: its value, its old and new afterglow or trail, and its value in the previous raster.
 const TEXEL_BYTES: u64 = 4;
-/// The colours, the encoder's copy of them, and their indices.
+/// The memory for one pixel of a GIF: its colour, the encoder's copy of that, and its index in the palette.
 const GIF_PIXEL_BYTES: u64 = 8;
 const MARKED_PIXEL_BYTES: u64 = 16;
 
 impl Export {
-    /// Writes the file, and gives its size in pixels. `world` ends at the last frame.
+    /// Writes the file, and returns its size in pixels. `world` ends at the last frame.
     pub(crate) fn write(self, world: &mut Simulation, progress: &Progress) -> Result<(u32, u32), ExportError> {
         self.write_with_past(world, None, progress)
     }
@@ -107,7 +108,7 @@ impl<'a> Encoding<'a> {
         })
     }
 
-    /// Writes the first `frames` frames, and gives their size in pixels.
+    /// Writes the first `frames` frames, and returns their size in pixels.
     pub(super) fn write(
         mut self,
         file: &mut dyn Write,
@@ -142,7 +143,8 @@ impl<'a> Encoding<'a> {
         Ok(())
     }
 
-    /// The raster that it gives back has the first frame's view, so that the colours loop too.
+    /// Updates the trails and the afterglow. The returned raster has the first frame's view, so that the coordinate
+    /// colours repeat when the GIF loops.
     fn remember(&mut self, mut raster: Raster, generation: &BigInt) -> Arc<Raster> {
         if self.export.extras.effects.trails {
             self.trails.update(&raster, generation);
@@ -161,7 +163,7 @@ impl<'a> Encoding<'a> {
         Ok(self.remember(raster, &self.world.generation().clone()))
     }
 
-    /// The range to fit the contrast to, unless the picture keeps the palette's fixed colours.
+    /// Returns the range to fit the contrast to, unless the picture keeps the palette's fixed colours.
     fn density_range(&self, sums: &DensitySums) -> Option<DensityRange> {
         const CROWDED_OCCUPANCY: f32 = 0.25;
         let is_crowded = self.view.shift >= 2 && sums.occupancy() > CROWDED_OCCUPANCY;
@@ -180,7 +182,7 @@ impl<'a> Encoding<'a> {
         shading
     }
 
-    /// The contrast of the first band depends on the densities of all of them.
+    /// Returns the contrast of the first band depends on the densities of all of them.
     fn density_range_of_bands(&mut self) -> Result<Option<DensityRange>, SimulationError> {
         if self.view.shift == 0 {
             return Ok(None);
@@ -256,12 +258,12 @@ impl<'a> Encoding<'a> {
     }
 }
 
-/// Whether a still picture can be made a band at a time.
+/// Returns whether a still picture can be made a band at a time.
 fn has_bands(export: &Export, painter: &Painter) -> bool {
     !export.theme.has_afterglow() && export.extras.effects == Default::default() && painter.lattice == Lattice::Square
 }
 
-/// The view in bands of whole rows.
+/// Returns the view in bands of whole rows.
 fn bands(view: &View, world: &Simulation) -> Vec<View> {
     let texel_cells = if world.rule().topology().is_bounded() { 4_u64.saturating_pow(view.shift) } else { 1 };
     let texels = BAND_TEXELS.min(BAND_CELLS / texel_cells);
@@ -274,8 +276,8 @@ fn bands(view: &View, world: &Simulation) -> Vec<View> {
     (0..view.height).step_by(rows as usize).map(band).collect()
 }
 
-/// This reads the cells, because an engine would align the texels to its own lattice, and a picture has no margin
-/// for that.
+/// Makes a raster from the world's cells. An engine's own raster is not used, because an engine may shift the texels to
+/// align them, and an exported picture has no margin to allow for that.
 fn read_raster(world: &mut Simulation, view: &View) -> Result<Raster, SimulationError> {
     let mut values = Vec::with_capacity(view.texel_count());
     for band in bands(view, world) {

@@ -40,11 +40,11 @@ pub(crate) enum ExportError {
 pub(crate) struct Export {
     pub path: PathBuf,
     pub theme: Theme,
-    /// By default, what makes a picture of a handy size.
+    /// Without a size, one is chosen that gives a picture of a convenient size.
     pub cell_size: Option<CellSize>,
-    /// By default the grid, or on the infinite plane all that the frames' cells cover.
+    /// Without a region, the picture shows the grid, or on the infinite plane all the cells of all frames.
     pub region: Option<Rect>,
-    /// For a GIF: its frames, the generations between them, and frames a second.
+    /// The number of frames of a GIF. They are `every` generations apart, and `rate` of them are shown in a second.
     pub frames: u32,
     pub every: BigInt,
     pub rate: u32,
@@ -63,7 +63,7 @@ pub(crate) fn is_animated(path: &Path) -> Result<bool, ExportError> {
     }
 }
 
-/// The generations that have to be watched before age, trails and heat look as they do in a running world.
+/// Returns the generations that have to be watched before age, trails and heat look as they do in a running world.
 pub(crate) fn warm_up(theme: Theme, effects: Effects) -> u32 {
     if theme.has_afterglow() {
         WARM_UP
@@ -75,14 +75,14 @@ pub(crate) fn warm_up(theme: Theme, effects: Effects) -> u32 {
 }
 
 impl Export {
-    /// Makes the frames one whole cycle, and takes the world to where that begins.
+    /// Sets the frames to cover one whole cycle, and advances the world to where the cycle begins.
     pub(crate) fn loop_over(
         &mut self,
         cycle: Cycle,
         world: &mut Simulation,
         progress: &Progress,
     ) -> Result<(), SimulationError> {
-        /// Age, trails and heat have built up by then.
+        /// Age, trails and heat have built up after this many generations.
         const GLOW_GENERATIONS: u64 = 256;
         let every = u64::try_from(&self.every).unwrap_or(1);
         let common = num_integer::gcd(every, cycle.period);
@@ -96,7 +96,8 @@ impl Export {
         advance(world, &cycle.wait.into(), progress)
     }
 
-    /// How far the view has moved by a frame. Those of the lead-in, which are a generation apart, count as negative.
+    /// Returns how far the view has moved at a frame. The frames of the lead-in have negative numbers, and are one
+    /// generation apart.
     pub(super) fn drift_at(&self, frame: i64) -> Point {
         let whole = BigInt::from(self.frames) * if frame < 0 { self.every.clone() } else { 1.into() };
         let along = |cells: i64| num_integer::Integer::div_floor(&(BigInt::from(cells) * frame), &whole);
@@ -135,7 +136,7 @@ impl Export {
         Ok(painter)
     }
 
-    /// The cell size to use for `rect`, or why the one asked for will not do.
+    /// Returns the cell size to use for `rect`, or an error if the requested size makes too large a picture.
     pub(crate) fn size_for(&self, rect: &Rect, lattice: Lattice) -> Result<CellSize, ExportError> {
         let (handy_side, most_pixels) =
             if is_animated(&self.path)? { (1024, MOST_GIF_PIXELS) } else { (8192, MOST_PNG_PIXELS) };

@@ -39,7 +39,7 @@ impl BroadHue {
         Self { origin: origin.clamp(-1e30, 1e30) as f32, step: (f64::from(shift).exp2() / side) as f32 }
     }
 
-    /// The index into a table of hues.
+    /// Returns the index into a table of hues.
     pub(super) fn at(self, x: usize, y: usize) -> usize {
         let along = self.origin + self.step * (2 * x + y) as f32;
         let hue = MIDDLE_HUE + HUE_PER_DOUBLING * along.signum() * (1.0 + along.abs()).log2();
@@ -72,7 +72,7 @@ impl DensitySums {
         }
     }
 
-    /// The share of the texels that hold any cell.
+    /// Returns the share of the texels that hold any cell.
     pub(super) fn occupancy(&self) -> f32 {
         self.occupied as f32 / self.texels.max(1) as f32
     }
@@ -82,7 +82,7 @@ impl DensitySums {
         let mean = self.sum as f64 / count;
         let deviation = (self.sum_of_squares as f64 / count - mean * mean).max(0.0).sqrt();
         DensityRange {
-            // One less, so that a world of a single density is bright.
+            // The range begins one lower, so that a world of a single density is bright.
             low: (mean - 2.0 * deviation - 1.0).max(0.0) as f32,
             high: (mean + 2.0 * deviation).max(1.0) as f32,
             crowding: ((self.occupancy() - SPARSE_OCCUPANCY) / (CROWDED_OCCUPANCY - SPARSE_OCCUPANCY)).clamp(0.0, 1.0),
@@ -90,7 +90,7 @@ impl DensitySums {
     }
 }
 
-/// The densities that a crowded view spends all of its contrast on.
+/// The range of densities over which a crowded view goes from dark to bright.
 #[derive(Clone, Copy)]
 pub(crate) struct DensityRange {
     low: f32,

@@ -4,14 +4,14 @@ use super::palette::Colour;
 
 /// How strongly a lone cell glows.
 pub(super) const GLOW_GAIN: f32 = 1.9;
-/// How much a crowd of cells holds the glow back, so that a soup does not turn into fog.
+/// How much the glow is weakened where cells are crowded, so that a soup stays sharp.
 pub(super) const GLOW_SATURATION: f32 = 4.0;
 const BLUR_WEIGHTS: [f32; 5] = [1.0 / 16.0, 4.0 / 16.0, 6.0 / 16.0, 4.0 / 16.0, 1.0 / 16.0];
 
 /// Red, green and blue from 0 to 255, each multiplied by the alpha that follows them.
 type Light = [f32; 4];
 
-/// The texels across one texel of the glow. It is a power of two that keeps the glow some pixels wide.
+/// Returns the texels across one texel of the glow. It is a power of two that keeps the glow some pixels wide.
 pub(super) fn reduction(pixels_per_texel: f32) -> u32 {
     ((4.0 / pixels_per_texel).ceil().clamp(1.0, 4.0) as u32).next_power_of_two()
 }
@@ -30,7 +30,7 @@ pub(super) struct Glow {
 }
 
 impl Glow {
-    /// The most memory that the glow takes for one texel of the picture.
+    /// Returns the most memory that the glow takes for one texel of the picture.
     pub(super) fn bytes_per_texel(pixels_per_texel: u32) -> u64 {
         2 * size_of::<Light>() as u64 / u64::from(reduction(pixels_per_texel as f32).pow(2))
     }

@@ -8,7 +8,7 @@ use crate::rule::look::Lattice;
 /// Half the square root of three.
 const SINE_60: f64 = 0.866_025_403_784_438_6;
 
-/// A cell, and how far within its border a place lies.
+/// The cell that contains a place, and the distance from that place to the cell's border.
 pub(crate) struct Spot {
     pub cell: [f64; 2],
     pub depth: f64,
@@ -23,7 +23,7 @@ impl Lattice {
         }
     }
 
-    /// How far each row lies to the left of the one above.
+    /// Returns how far each row lies to the left of the one above.
     pub(crate) fn lean(self) -> f64 {
         if self == Self::Hexagonal { 0.5 } else { 0.0 }
     }
@@ -36,7 +36,7 @@ impl Lattice {
         [x + y / self.row_pitch() * self.lean(), y / self.row_pitch()]
     }
 
-    /// `is_origin_odd` is the parity of x + y in the world at the place (0, 0).
+    /// Returns the cell that contains a place. `is_origin_odd` is the parity of x + y in the world at the place (0, 0).
     pub(crate) fn spot(self, [x, y]: [f64; 2], is_origin_odd: bool) -> Spot {
         let offset_from = |[column, row]: [f64; 2]| self.to_screen([x - column - 0.5, y - row - 0.5]);
         let in_cell = |cell: [f64; 2]| {

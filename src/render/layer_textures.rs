@@ -52,7 +52,7 @@ impl Inputs {
             && self.effects == scene.effects
     }
 
-    /// Where `view` begins in the textures that were made from these inputs, and the generations since then.
+    /// Returns where `view` begins in the textures that were made from these inputs, and the generations since then.
     /// There is no answer if age, heat and trails have to start afresh.
     fn continued_by(&self, scene: &Scene, view: &View) -> Option<([i32; 2], u8)> {
         let earlier_view = &self.cells.view;
@@ -189,7 +189,7 @@ impl LayerTextures {
     }
 }
 
-/// A view that is empty, or too large for the device, gets a single texel.
+/// Returns a view that is empty, or too large for the device, gets a single texel.
 fn texture_size(passes: &Passes, view: &View) -> [u32; 2] {
     let sides = 1..=passes.gpu.device.limits().max_texture_dimension_2d;
     if sides.contains(&view.width) && sides.contains(&view.height) { [view.width, view.height] } else { [1, 1] }

@@ -6,19 +6,20 @@ use crate::engine::Result;
 use crate::simulation::Limits;
 use crate::{Progress, Rect, Simulation};
 
-/// The longest period, and the longest wait for it.
+/// The longest period that is found, and the most generations before it begins.
 const LONGEST: u64 = 1200;
 const EFFORT: u64 = 30_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Cycle {
-    /// The generations until it begins.
+    /// The number of generations before the cycle begins.
     pub wait: u64,
     pub period: u64,
     pub displacement: (i64, i64),
 }
 
-/// Of what lies in `region`, which can repeat although the world does not, or else of the whole world.
+/// Finds a cycle of the cells in `region`, or else of the whole world. A region can repeat although the world does not,
+/// as the part around a gun does.
 pub(crate) fn find(world: &mut Simulation, region: Option<&Rect>, progress: &Progress) -> Result<Option<Cycle>> {
     let (document, options) = (world.document()?, world.options().clone());
     let Some(region) = region.cloned().or(document.rule.topology().rect()) else {
@@ -33,12 +34,12 @@ pub(crate) fn find(world: &mut Simulation, region: Option<&Rect>, progress: &Pro
     let (mut scout, mut pictures, mut spent) = (Simulation::new(&document, &options)?, Vec::new(), 0);
     while pictures.len() < 3 * LONGEST as usize && spent < EFFORT {
         let cells = scout.cells_in(&region)?;
-        // A tile takes about as much memory as this many cells take time.
+        // Each stored tile counts as 500 units of effort, so that the effort also limits the memory.
         spent += 500 * cells.tile_count();
         pictures.push((cells.population(), cells));
         scout.run(&1.into(), Limits::part_of(progress))?;
     }
-    // A period counts if it holds for the later two thirds of all that was seen.
+    // A period is accepted if it holds for the last two thirds of the generations that were seen.
     let repeats_from = |period: usize| {
         let last_odd_one = (period..pictures.len()).rfind(|&index| pictures[index] != pictures[index - period]);
         last_odd_one.map_or(0, |index| index + 1 - period)

@@ -30,7 +30,7 @@ pub(crate) struct Extras {
     pub has_grid_lines: bool,
     pub explains: bool,
     pub labels: Vec<Label>,
-    /// The generations that the labels' time has run at the start.
+    /// The age of the world at the first frame, in generations. It decides which labels are shown.
     pub age: f64,
 }
 
@@ -59,7 +59,7 @@ impl Overlay {
         }
     }
 
-    /// Centred on a point, and turned about it by some degrees.
+    /// Draws text that is centred on a point, and turned about it by an angle in degrees.
     fn text(&mut self, text: &str, [x, y]: [f32; 2], (height, angle): (f32, f32), colour: Colour, alpha: f32) {
         let (font, (sine, cosine)) = (FONT.as_scaled(height), angle.to_radians().sin_cos());
         let advance = font.h_advance(font.glyph_id('0'));
@@ -129,7 +129,7 @@ impl Overlay {
         }
     }
 
-    /// `line` has three bytes a pixel.
+    /// Paints the overlay on line `y` of the picture, which has three bytes for each pixel.
     pub(super) fn paint(&self, line: &mut [u8], y: u32) {
         let pixels = line.as_chunks_mut::<3>().0;
         for &(x, colour, cover) in self.lines.get(y as usize).into_iter().flatten() {

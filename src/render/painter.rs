@@ -8,18 +8,18 @@ use crate::pattern::raster::View;
 use crate::rule::icons::{Icons, mean};
 use crate::rule::look::Lattice;
 
-/// The lattice that cells of so many pixels are drawn on.
+/// Returns the lattice on which cells of this size are drawn. Small cells are always squares.
 pub(super) fn drawn_lattice(lattice: Lattice, pixels: u32) -> Lattice {
     if pixels >= SHAPED_CELL { lattice } else { Lattice::Square }
 }
 
-/// The width and height, in columns, that so many columns and rows take up.
+/// Returns the width and height, in columns, that so many columns and rows take up.
 pub(super) fn extent(lattice: Lattice, [columns, rows]: [f64; 2]) -> [f64; 2] {
     let [left, top] = overhang(lattice);
     [columns + rows * lattice.lean() + 2.0 * left, rows * lattice.row_pitch() + 2.0 * top]
 }
 
-/// How far the outermost cells reach beyond their columns and rows.
+/// Returns how far the outermost cells reach beyond their columns and rows.
 fn overhang(lattice: Lattice) -> [f64; 2] {
     match lattice {
         Lattice::Square => [0.0, 0.0],
@@ -62,19 +62,19 @@ impl Painter {
         }
     }
 
-    /// The pixels across and down for a raster of this size.
+    /// Returns the pixels across and down for a raster of this size.
     pub(super) fn size(&self, columns: u32, rows: u32) -> [u32; 2] {
         extent(self.lattice, [columns.into(), rows.into()]).map(|length| (length * f64::from(self.side)).ceil() as u32)
     }
 
-    /// For a place in columns and rows of a view.
+    /// Returns the pixel for a place that is given in columns and rows of a view.
     pub(super) fn pixel_of(&self, place: [f64; 2], view: &View) -> [f32; 2] {
         let ([x, y], [left, top]) = (self.lattice.to_screen(place), overhang(self.lattice));
         [x + left + f64::from(view.height) * self.lattice.lean(), y + top]
             .map(|along| (along * f64::from(self.side)) as f32)
     }
 
-    /// One row of pixels. Only on squares can a picture be made of several rasters.
+    /// Returns one row of pixels. A picture can be put together from several rasters only if its cells are squares.
     pub(super) fn line(&self, shading: &Shading, y: u32) -> Vec<u8> {
         let view = &shading.raster.view;
         let mut line = Vec::with_capacity(3 * self.size(view.width, view.height)[0] as usize);

@@ -14,7 +14,7 @@ pub(crate) type Table = [Colour; 256];
 const WHITE: Colour = [255; 3];
 const NIGHT: Colour = rgb(colour::NIGHT);
 const PAPER: Colour = rgb(0xf7_f6_f1);
-/// Each ends where it begins, so that it can be repeated.
+/// Each rainbow ends with its first colour, so that it can be repeated.
 const RAINBOW: [u32; 6] = [0x5e_ea_b4, 0x5a_b8_ff, 0xb4_8c_ff, 0xff_7f_b0, 0xff_c8_5c, 0x5e_ea_b4];
 const DEEP_RAINBOW: [u32; 6] = [0x2e_e6_a8, 0x38_a0_ff, 0xa8_78_ff, 0xff_5c_a0, 0xff_b8_38, 0x2e_e6_a8];
 const DARK_RAINBOW: [u32; 6] = [0x00_6e_50, 0x12_50_b4, 0x62_2a_b8, 0xb0_18_5c, 0x8c_4e_00, 0x00_6e_50];
@@ -31,17 +31,18 @@ pub(crate) struct PickedColours {
 pub(crate) struct Palette {
     pub theme: Theme,
     pub look: Arc<Look>,
-    /// State 1, by x·y or 2x + y mod 255; or by afterglow, in a theme that has it.
+    /// The colours of state 1. The index is x·y or 2x + y mod 255, or the afterglow in a theme that has one.
     pub live: Table,
-    /// State 0, by afterglow.
+    /// The colours of state 0. The index is the afterglow.
     pub dead: Table,
-    /// By state. Entry 1 stands for the live cells in pickers and previews.
+    /// The colour of each state. Entry 1 is used for live cells in pickers and previews.
     pub states: Table,
-    /// Many cells in one texel, by the broad hue of their coordinates.
+    /// The colours of a texel that covers many cells. The index is the broad hue of its coordinates.
     pub hues: Table,
-    /// Trails, by the broad hue of their coordinates.
+    /// The colours of trails. The index is the broad hue of their coordinates.
     pub trails: Table,
-    /// Many cells in one texel, by density, where the contrast is not fitted to the picture.
+    /// The colours of a texel that covers many cells, if the contrast is not fitted to the picture. The index is the
+    /// density.
     pub far: Table,
 }
 
@@ -55,12 +56,12 @@ fn along(stops: &[u32], share: f32) -> Colour {
     mix(rgb(stops[first]), rgb(stops[first + 1]), place - first as f32)
 }
 
-/// A `curve` below 1 spends more of the colours on low values.
+/// Returns a gradient through the stops. A `curve` below 1 gives more of the colours to low values.
 fn ramp(stops: &[u32], curve: f32) -> Table {
     std::array::from_fn(|index| along(stops, (index as f32 / 255.0).powf(curve)))
 }
 
-/// The contrast ratio of WCAG, from 1 to 21.
+/// Returns the contrast ratio of WCAG, from 1 to 21.
 pub(crate) fn contrast(a: Colour, b: Colour) -> f32 {
     let [a, b] = [a, b].map(|colour| {
         let [red, green, blue] = colour.map(|value| ((f32::from(value) / 255.0 + 0.055) / 1.055).powf(2.4));
@@ -69,12 +70,12 @@ pub(crate) fn contrast(a: Colour, b: Colour) -> f32 {
     a.max(b) / a.min(b)
 }
 
-/// The colour of the cells whose x·y leaves this remainder by 255.
+/// Returns the colour of the cells whose x·y leaves this remainder when divided by 255.
 fn exact(product: usize) -> Colour {
     [1_234_567, 7_654_321, 9_876_543].map(|factor: usize| (product * (factor % 255) % 255) as u8)
 }
 
-/// The same hue at full brightness, paled until it stands out at night.
+/// Returns the same hue at full brightness, mixed with white until it stands out on the dark background.
 fn lifted(colour: Colour) -> Colour {
     let brightest = u32::from(colour.into_iter().max().unwrap_or(0));
     let full = colour.map(|value| (u32::from(value) * 255).checked_div(brightest).unwrap_or(235) as u8);
@@ -84,7 +85,7 @@ fn lifted(colour: Colour) -> Colour {
         .unwrap_or(WHITE)
 }
 
-/// The colours of states 2 and up.
+/// Returns the colours of states 2 and up.
 fn higher_state(theme: Theme, look: &Look, state: usize) -> Colour {
     let is_light = matches!(theme, Theme::CoordinateExact | Theme::Contrast);
     let is_safe = theme == Theme::ColourBlind;
@@ -124,7 +125,7 @@ impl Palette {
 
     pub(crate) fn new(theme: Theme, look: &Arc<Look>) -> Self {
         const MINT: Colour = rgb(0x5e_ea_b4);
-        // Where other live states have to be told from state 1, it keeps to one colour.
+        // In a rule with other live states, state 1 has a single colour, so that the states can be told apart.
         let has_other_live_states = look.colouring == Colouring::Marks;
         let (live, dead) = match theme {
             _ if let Colouring::Own(colours) = &look.colouring => ([colours[1]; 256], [colours[0]; 256]),
@@ -158,7 +159,7 @@ impl Palette {
         });
         let has_own_colours = matches!(look.colouring, Colouring::Own(_));
         let follows_coordinates = matches!(theme, Theme::Coordinate | Theme::CoordinateExact | Theme::Smooth);
-        // A rule's own colour for state 1 may be too dim to be seen from far.
+        // A rule's own colour for state 1 may be too dim to see when zoomed out.
         let hues = if follows_coordinates || has_own_colours { rainbow_on(dead[0]) } else { [live[0]; 256] };
         let trails = if follows_coordinates && !has_own_colours { hues } else { [live[255]; 256] };
         Self { theme, look: look.clone(), live, dead, states, hues, trails, far }
@@ -196,7 +197,7 @@ impl Palette {
         is_light(self.ground())
     }
 
-    /// With every live cell alike, so that marks and numbers can be read on them.
+    /// Returns a palette in which all live cells have one colour, so that marks and numbers can be read on them.
     pub(crate) fn muted(&self) -> Self {
         if matches!(self.look.colouring, Colouring::Own(_)) {
             return self.clone();
@@ -208,13 +209,13 @@ impl Palette {
         self.dead[0]
     }
 
-    /// The ground, moved towards black or white, whichever is further from it.
+    /// Returns a colour for lines and text: the background, moved towards black or white, whichever is further from it.
     pub(crate) fn ink(&self, strength: f32) -> Colour {
         mix(self.ground(), if self.has_light_background() { [0; 3] } else { rgb(0xc8_d4_ff) }, strength)
     }
 }
 
-/// The remainder by 255, never negative.
+/// Returns a coordinate mod 255, which is never negative.
 pub(crate) fn residue(coordinate: &BigInt) -> u32 {
     u32::try_from(coordinate.mod_floor(&255.into())).unwrap_or(0)
 }

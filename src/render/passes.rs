@@ -50,7 +50,7 @@ impl Draw {
 
 pub(super) struct Passes {
     pub gpu: Arc<Gpu>,
-    /// By entry point and constants.
+    /// The compiled pipelines, by entry point and constants.
     pipelines: HashMap<(&'static str, String), wgpu::RenderPipeline>,
     bilinear: wgpu::Sampler,
 }
@@ -65,7 +65,7 @@ impl Passes {
         Self { gpu, pipelines: HashMap::new(), bilinear }
     }
 
-    /// Gives the texture in `slot` if it has this size, and otherwise puts a new one there.
+    /// Returns the texture in `slot` if it has this size, and otherwise puts a new one there.
     pub(super) fn sized_texture(
         &self,
         slot: &mut Option<wgpu::Texture>,

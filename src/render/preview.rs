@@ -5,7 +5,7 @@ use super::export::{Export, ExportError, is_animated};
 use crate::{BigInt, Progress, Rect, Simulation};
 use std::io;
 
-/// Of a larger picture, only the middle is made.
+/// If a picture has a longer side than this, only its middle is previewed.
 const LONGEST_SIDE: u32 = 1400;
 /// The frames of a GIF that the estimate is made from.
 const SAMPLE_FRAMES: u32 = 2;
@@ -14,13 +14,13 @@ pub(crate) struct Preview {
     /// The first frame, or its middle.
     pub image: image::RgbImage,
     pub is_whole: bool,
-    /// Of the whole export.
+    /// The width and height of the whole export.
     pub size: [u32; 2],
     pub frames: u32,
     pub estimated_bytes: u64,
 }
 
-/// The part of `rect` around its middle, with sides of at most `longest` cells.
+/// Returns the part of `rect` around its middle, with sides of at most `longest` cells.
 fn middle_of(rect: &Rect, longest: &BigInt) -> Rect {
     let [width, height] = [rect.width(), rect.height()].map(|side| side.min(longest.clone()));
     let margin = crate::Point::new((rect.width() - &width) / 2, (rect.height() - &height) / 2);

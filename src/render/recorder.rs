@@ -12,7 +12,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 pub(crate) const LONGEST_RECORDING: Duration = Duration::from_secs(60);
-/// A larger canvas is recorded at a half or a third of its size.
+/// A canvas with a longer side than this is recorded at a half or a third of its size.
 const LONGEST_SIDE: f64 = 1280.0;
 const SHORTEST_FRAME: Duration = Duration::from_millis(45);
 /// The most memory for frames that wait for the encoder.
@@ -80,7 +80,7 @@ impl Recorder {
         self.scenes.try_send(Timed { time, content: Some(scene) }).ok();
     }
 
-    /// Waits for the frames that are still queued, and gives the bytes of the GIF.
+    /// Waits for the frames that are still queued, and returns the bytes of the GIF.
     pub(crate) fn finish(self, length: Duration) -> Result<Vec<u8>, RecordingError> {
         self.scenes.send(Timed { time: length, content: None }).ok();
         self.drawing.join().map_err(|_| RecordingError::Panicked)??;

@@ -23,7 +23,7 @@ pub(crate) struct Shading<'a> {
 }
 
 impl<'a> Shading<'a> {
-    /// With no trails, no glow and no fitted contrast.
+    /// Returns a shading with no trails, no glow and no fitted contrast.
     pub(super) fn plain(raster: &'a Raster, palette: &'a Palette, grid: Topology) -> Self {
         let origin = &raster.view.origin;
         Self {
@@ -38,7 +38,7 @@ impl<'a> Shading<'a> {
         }
     }
 
-    /// With the contrast fitted to the raster, as the window shows it.
+    /// Returns a shading whose contrast is fitted to the raster, as it is in the window.
     pub(crate) fn fitted(raster: &'a Raster, palette: &'a Palette, grid: Topology) -> Self {
         let density_range = (raster.view.shift > 0).then(|| DensitySums::of(&raster.values).range());
         Self { density_range, ..Self::plain(raster, palette, grid) }
@@ -62,7 +62,7 @@ impl<'a> Shading<'a> {
         self.byte(&self.raster.values, x, y)
     }
 
-    /// The colour and the opacity of what lies on a texel's background: its cells, or else their trail.
+    /// Returns the colour and the opacity of what lies on a texel's background: its cells, or else their trail.
     pub(super) fn cell(&self, x: usize, y: usize) -> (Colour, f32) {
         let value = self.value(x, y);
         if value != 0 {
@@ -98,13 +98,13 @@ impl<'a> Shading<'a> {
         }
     }
 
-    /// What shows behind a texel's cells, at a `position` in texels.
+    /// Returns what shows behind a texel's cells, at a `position` in texels.
     pub(super) fn background(&self, x: usize, y: usize, position: [f32; 2]) -> Colour {
         let colour = self.palette.dead[usize::from(self.byte(self.afterglow, x, y))];
         self.glow.as_ref().map_or(colour, |glow| glow.over(colour, position))
     }
 
-    /// The colour in the middle of a texel.
+    /// Returns the colour in the middle of a texel.
     pub(crate) fn colour(&self, x: usize, y: usize) -> Colour {
         match self.cell(x, y) {
             (colour, 1.0) => colour,

@@ -8,13 +8,13 @@ use crossterm::style::{Color, Print, ResetColor, SetBackgroundColor, SetForegrou
 use crossterm::{cursor::MoveTo, queue};
 use std::io::{self, Write};
 
-/// Without `true_colour`, the nearest of the 216 colours that nearly every terminal has.
+/// Converts a colour. Without `true_colour`, it returns the nearest of the 216 colours that nearly every terminal has.
 fn terminal_colour([r, g, b]: Colour, true_colour: bool) -> Color {
     let level = |value: u8| if value < 48 { 0 } else { (value.max(75) - 35) / 40 };
     if true_colour { Color::Rgb { r, g, b } } else { Color::AnsiValue(16 + 36 * level(r) + 6 * level(g) + level(b)) }
 }
 
-/// Empty cells are spaces and live ones are blocks, so the picture also holds without colour.
+/// Draws empty cells as spaces and live ones as blocks, so that the picture can also be read without colour.
 pub(crate) fn draw(
     out: &mut impl Write,
     raster: &Raster,

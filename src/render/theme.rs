@@ -5,21 +5,21 @@
 )]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Theme {
-    /// Each cell's colour comes from its coordinates, on a dark ground
+    /// Each cell's colour comes from its coordinates, on a dark background
     #[default]
     Coordinate,
-    /// The coordinate formula's very values, on a light ground
+    /// The exact values of the coordinate formula, on a light background
     CoordinateExact,
     /// A rainbow that changes slowly with the coordinates
     Smooth,
     /// Every live cell alike, which makes shapes easiest to read
     #[value(alias = "one-color")]
     OneColour,
-    /// Newborn cells are bright, and cool as they age
+    /// Newborn cells are yellow, and turn blue as they age
     Age,
     /// Dead cells fade out behind whatever moves
     Trails,
-    /// Places glow by how often they change
+    /// The more often a place changes, the brighter it is
     Heat,
     /// Black on white, for projectors
     #[value(alias = "high-contrast", alias = "plain")]
@@ -44,7 +44,7 @@ impl Theme {
         }
     }
 
-    /// Whether a colour depends on earlier generations.
+    /// Returns whether a colour depends on earlier generations.
     pub(crate) fn has_afterglow(self) -> bool {
         matches!(self, Self::Age | Self::Trails | Self::Heat)
     }

@@ -1,4 +1,6 @@
-//! Turns a speed into generations that are due, and measures the speed really reached.
+//! Works out how many generations are due at a [`Speed`], and measures the speed that is really reached.
+//!
+//! A [`Pacer`] is created when a run starts. The caller asks it what is due, runs that, and records what was done.
 
 use crate::text;
 use num_bigint::BigInt;
@@ -8,21 +10,21 @@ use std::time::{Duration, Instant};
 
 const SLOW_STOPS: [f64; 17] =
     [0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 60.0, 120.0, 300.0, 1e3, 3e3, 1e4, 3e4, 1e5, 1e6];
-/// For the infinite plane.
+/// These faster stops are offered only on the infinite plane.
 const VAST_STOPS: [f64; 5] = [1e7, 1e8, 1e9, 1e10, 1e12];
 const SLOWEST: f64 = 0.01;
 const FASTEST: f64 = 1e280;
-/// Where doubling begins, and where an unlimited run does: beyond the last stop.
+/// The first rates of a doubling run and of an unlimited run, in generations a second.
 const FIRST_DOUBLING: f64 = 60.0;
 const FIRST_UNLIMITED: f64 = 2e12;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Speed {
-    /// Generations a second.
+    /// This many generations a second.
     Steady(f64),
     /// Each frame shows the next multiple of this many generations.
     PerFrame(u64),
-    /// Each frame's step is a growing share of all so far: the generation doubles this often a second.
+    /// The generation count doubles this many times a second.
     Doubling(f64),
     Unlimited,
 }
@@ -58,13 +60,13 @@ impl Speed {
         count.map(Self::PerFrame).map_err(|_| "a frame takes less than 2^64 generations".into())
     }
 
-    /// The stops of the speed slider, slowest first.
+    /// Returns the stops of the speed slider, slowest first.
     pub(crate) fn stops(is_infinite: bool) -> Vec<Self> {
         let rates = SLOW_STOPS.into_iter().chain(VAST_STOPS.into_iter().filter(|_| is_infinite));
         rates.map(Self::Steady).chain([Self::Unlimited]).collect()
     }
 
-    /// Generations a second, unless that has no limit.
+    /// Returns the generations a second, unless the speed has no fixed rate.
     pub(crate) fn pace(self) -> Option<f64> {
         match self {
             Self::Steady(rate) => Some(rate),
@@ -73,7 +75,7 @@ impl Speed {
         }
     }
 
-    /// A speed that doubles stands for the one that it has `reached`.
+    /// Replaces a doubling speed with the steady speed that it has `reached`.
     pub(crate) fn at_present(self, reached: Option<f64>) -> Self {
         if let Self::Doubling(_) = self { Self::Steady(reached.unwrap_or(FIRST_DOUBLING)) } else { self }
     }
@@ -82,12 +84,12 @@ impl Speed {
         self.pace().unwrap_or(f64::INFINITY)
     }
 
-    /// The stop that stands for this speed.
+    /// Returns the index of the first stop that is at least this fast.
     pub(crate) fn position(self, stops: &[Self]) -> usize {
         stops.iter().position(|stop| stop.rank() >= self.rank()).unwrap_or(0)
     }
 
-    /// The next faster stop if `by` is positive, and otherwise the next slower.
+    /// Returns the next faster stop if `by` is positive, and otherwise the next slower one.
     pub(crate) fn nudged(self, by: isize, is_infinite: bool) -> Self {
         let mut stops = Self::stops(is_infinite).into_iter();
         match by > 0 {
@@ -113,17 +115,17 @@ pub(crate) const FRAME: Duration = Duration::from_micros(16_667);
 pub(crate) struct Pacer {
     last: Instant,
     owed: f64,
-    /// Of the generations of the present frame, where those are a set number.
+    /// The generations that remain in the present frame, at a speed of a set number for each frame.
     frame_rest: f64,
-    /// Generations run since the start, for doubling.
+    /// The generations that have been run since the start.
     total: f64,
     sample: (Instant, f64),
-    /// Generations a second, lately.
+    /// The generations a second that were measured over the last half second or more.
     pub reached: Option<f64>,
 }
 
 impl Pacer {
-    /// One generation is due at once.
+    /// Starts a run. One generation is due at once.
     pub(crate) fn start(now: Instant) -> Self {
         Self { last: now, owed: 1.0, frame_rest: 0.0, total: 0.0, sample: (now, -1.0), reached: None }
     }
@@ -140,12 +142,12 @@ impl Pacer {
         }
     }
 
-    /// Whether the world is on its way to the generation that the next frame is to show.
+    /// Returns whether the world is on its way to the generation that the next frame is to show.
     pub(crate) fn is_between_frames(&self) -> bool {
         self.frame_rest > 0.0
     }
 
-    /// For a world at `generation`, or at its negative if it runs backwards.
+    /// Returns the generations to run now. `generation` is the world's, negated if the world runs backwards.
     pub(crate) fn due(&mut self, speed: Speed, now: Instant, generation: &BigInt) -> BigInt {
         if let Speed::PerFrame(count) = speed {
             if self.next_due(speed) > now {
@@ -158,10 +160,10 @@ impl Pacer {
         }
         self.frame_rest = 0.0;
         let rate = self.rate(speed);
-        // Falling behind is not made up for later.
+        // A world that falls behind does not catch up later.
         self.owed = (self.owed + rate * now.duration_since(self.last).as_secs_f64()).min(rate / 8.0 + 1.0);
         self.last = now;
-        // Steps of one length let settled regions sleep, and HashLife reuse its results.
+        // Steps of equal length let the CPU engine skip settled regions, and let HashLife reuse its results.
         let unit = (rate * FRAME.as_secs_f64()).max(1.0).log2().floor().exp2();
         let owed = if speed == Speed::Unlimited { unit } else { (self.owed / unit).floor() * unit };
         BigInt::from_f64(owed).unwrap_or_default()
@@ -178,7 +180,7 @@ impl Pacer {
         }
     }
 
-    /// When to look again: not before the next frame, nor before a generation is due.
+    /// Returns when to ask again, which is neither before the next frame nor before a generation is due.
     pub(crate) fn next_due(&self, speed: Speed) -> Instant {
         let wait = Duration::try_from_secs_f64((1.0 - self.owed) / self.rate(speed)).unwrap_or_default();
         self.last + if speed == Speed::Unlimited || self.is_between_frames() { Duration::ZERO } else { wait.max(FRAME) }

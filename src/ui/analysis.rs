@@ -1,4 +1,4 @@
-//! The Analyse tab: the population graph, explain mode, identify and census.
+//! The Analyse page: the population graph, Explain, Identify and Census.
 
 use super::Interface;
 use super::style::MARKER;
@@ -14,7 +14,7 @@ use egui_plot::{AxisHints, GridMark, HoverPosition, Line, Plot, Points};
 use lucide_icons::Icon;
 use std::ops::RangeInclusive;
 
-/// A census of a large soup has a long tail.
+/// A census of a large soup has many rare objects, and only this many kinds are listed.
 const MOST_ROWS: usize = 200;
 
 /// Returns a number that is short enough for an axis, such as `12k` or `3.4M`.
@@ -30,7 +30,7 @@ fn compact(value: f64) -> String {
     )
 }
 
-/// Two to five of them, which is all that a small graph has room for.
+/// Returns two to five marks at round numbers, which is all that a small graph has room for.
 fn round_marks((low, high): (f64, f64)) -> Vec<GridMark> {
     let decade = 10_f64.powf(((high - low) / 5.0).log10().floor());
     let step_size = [1.0, 2.0, 5.0]
@@ -201,7 +201,7 @@ impl Interface {
         }
     }
 
-    /// What can be done with an object from a census or a search.
+    /// Shows the menu for an object from a census or a search.
     pub(super) fn show_object_menu(&mut self, ui: &mut Ui, name: &str, apgcode: &str, mut object: Document) {
         ui.set_max_width(240.0);
         ui.add(Label::new(RichText::new(name).strong()).truncate());

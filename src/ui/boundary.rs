@@ -15,7 +15,7 @@ const KINDS: [(Boundary, &str, &str); 8] = [
     (Boundary::Sphere, "Sphere", "Top joins left, and bottom joins right."),
 ];
 
-/// For the top, bottom, left and right edge: which pair it is in, and whether its arrow points left or up.
+/// Returns, for the top, bottom, left and right edge, which pair it belongs to and whether its arrow points left or up.
 pub(super) fn gluing(grid: Topology) -> [(usize, bool); 4] {
     match grid.edges {
         Edges::Klein { flips_x, .. } => [(0, false), (0, flips_x), (1, false), (1, !flips_x)],
@@ -30,7 +30,7 @@ pub(super) fn pair_colours(is_on_dark: bool) -> [Color32; 2] {
     pairs.map(super::style::colour)
 }
 
-/// Edges of one colour are glued so that their arrows agree.
+/// Draws the diagram of a boundary. Edges of one colour are joined so that their arrows point the same way.
 fn diagram(painter: &Painter, middle: Pos2, boundary: Boundary, ink: Color32, [first, second]: [Color32; 2]) {
     const HALF: f32 = 11.0;
     let (right, down) = (Vec2::X, Vec2::Y);
@@ -70,7 +70,7 @@ fn diagram(painter: &Painter, middle: Pos2, boundary: Boundary, ink: Color32, [f
     }
 }
 
-/// Gives the boundary that was clicked, if it is a new one.
+/// Returns the boundary that was clicked, if it is a new one.
 pub(super) fn picker(ui: &mut Ui, grid: Topology) -> Option<Boundary> {
     let size = vec2((ui.available_width() - 3.0 * 4.0) / 4.0, 56.0);
     let mut clicked = None;

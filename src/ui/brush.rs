@@ -9,7 +9,7 @@ use crate::rule::look::Lattice;
 use crate::{Pattern, Point, text};
 use egui::{Button, Color32, Painter, Popup, PopupCloseBehavior, Pos2, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
 
-/// In cells across.
+/// The sizes of the brushes that have buttons, in cells across.
 const BRUSH_SIZES: [u32; 6] = [1, 2, 4, 8, 16, 32];
 const BUTTON_GAP: f32 = 3.0;
 /// A hook that has no symmetry of its own. A symmetry's picture shows it with all its copies.

@@ -56,7 +56,7 @@ pub(super) struct Entry {
     pub action: Action,
     pub label: &'static str,
     pub icon: Icon,
-    /// The first is the one that is shown.
+    /// The keys for the action. Menus show the first.
     pub shortcuts: Vec<KeyboardShortcut>,
 }
 
@@ -218,7 +218,7 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
             entry(C::Census, "Census", Icon::ListOrdered, &[]),
             entry(C::Choose(Purpose::Csv), "Export the population graph…", Icon::Download, &[]),
         ]] },
-        // On macOS too these take Ctrl, since Cmd+Tab belongs to the system.
+        // These use Ctrl on macOS too, because the system takes Cmd+Tab.
         Group { title: "Tabs", is_menu: false, sections: vec![vec![
             entry(C::NextTab(1), "Next tab", Icon::ArrowRight, &[(Modifiers::CTRL, Key::Tab), (CTRL, Key::PageDown)]),
             entry(C::NextTab(-1), "Previous tab", Icon::ArrowLeft, &[(Modifiers::CTRL.plus(SHIFT), Key::Tab), (CTRL, Key::PageUp)]),

@@ -12,7 +12,7 @@ use crate::editor::source::Source;
 use crate::pattern::Turn;
 use egui::{Context, Event, FocusDirection, Key, Modifiers, MouseWheelUnit, Order, PointerButton, Popup, Pos2, Vec2};
 
-/// Doublings for one notch of a wheel.
+/// One notch of a mouse wheel zooms by this many doublings.
 const WHEEL_ZOOM: f64 = 0.125;
 
 impl Interface {
@@ -29,7 +29,7 @@ impl Interface {
         self.workspace.question().is_some() || self.dialog.is_some()
     }
 
-    /// The tab whose canvas is open to the pointer there.
+    /// Returns the tab whose canvas is at a position, unless a dialog or a menu is in the way.
     fn tab_at(&self, context: &Context, position: Pos2) -> Option<TabId> {
         let is_covered = context.layer_id_at(position).is_some_and(|layer| layer.order != Order::Background);
         let side = self.canvases.iter().position(|(_, rect)| rect.contains(position))?;
@@ -44,7 +44,7 @@ impl Interface {
         self.tab_at(context, position) == Some(self.workspace.tab().id)
     }
 
-    /// Makes the other of two tabs the active one, if the pointer is over it. Says whether it did.
+    /// Makes the other of two tabs the active one if the pointer is over it, and returns whether it did.
     fn cross_over(&mut self, context: &Context, position: Pos2) -> bool {
         let tab = self.workspace.tab();
         let Some(other) = self.tab_at(context, position).filter(|&id| id != tab.id && !tab.view.is_dragging()) else {
@@ -56,7 +56,8 @@ impl Interface {
     }
 
     pub(super) fn read_input(&mut self, context: &Context) {
-        // Escape has already taken the focus away by now, and must do no more than that.
+        // If a control had the focus, egui has already used Escape to remove it. The same key must not also stop the
+        // world.
         let had_focus = std::mem::replace(&mut self.forms.has_focus, false);
         let events = context.input(|input| input.events.clone());
         let dropped: Vec<_> =
@@ -99,7 +100,7 @@ impl Interface {
     fn meant_key(&self, context: &Context, key: Key, physical: Option<Key>, held: Modifiers) -> Key {
         let view = &self.workspace.tab().view;
         match physical {
-            // A Mac's key that is marked delete.
+            // On a Mac, the key that is marked "delete" sends Backspace.
             _ if key == Key::Backspace
                 && context.os().is_mac()
                 && !held.ctrl
@@ -125,13 +126,13 @@ impl Interface {
         }
         let action = match commands::pressed(key, modifiers)? {
             Action::Do(Command::RunOrPause) if self.workspace.tab().view.ghost.is_some() => Command::Place.into(),
-            // With something to paste in hand, R can only be meant as "rotate".
+            // While there is a ghost, R rotates it instead of starting a soup.
             Action::Do(Command::RandomFill { .. }) if self.workspace.tab().view.ghost.is_some() => {
                 Command::Turn(Turn::Clockwise).into()
             }
             action => action,
         };
-        // Tab is the big step, and the arrows nudge; Shift+Tab is the way into the controls.
+        // The key has been used for a command, so egui must not also use it to move the focus.
         context.memory_mut(|memory| memory.move_focus(FocusDirection::None));
         context.input_mut(|input| input.events.retain(|event| !matches!(event, Event::Key { .. } | Event::Text(_))));
         Some(action)
@@ -172,7 +173,7 @@ impl Interface {
                         button,
                         is_shift_held: modifiers.shift,
                     });
-                    // The keys are the canvas's again.
+                    // After a click on the canvas, keys are commands again.
                     context.memory_mut(|memory| memory.focused().map(|id| memory.surrender_focus(id)));
                 }
             }

@@ -1,4 +1,4 @@
-//! The Library tab: the built-in patterns, those of the Life Lexicon, and those in folders.
+//! The Library page: the built-in patterns, those of the Life Lexicon, and those in folders.
 
 use super::Interface;
 use super::widgets::{icon_button, match_rank, miniature, note, section, text_button, thumbnail};
@@ -17,7 +17,7 @@ use lucide_icons::Icon;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-/// More matches than this are no help to anyone.
+/// A search shows no more than this many patterns.
 const MOST_MATCHES: usize = 120;
 
 static MINIATURES: LazyLock<Vec<Raster>> =
@@ -28,14 +28,14 @@ pub(super) struct Browser {
     search: String,
     category: Category,
     pub wants_keyboard: bool,
-    /// Those of the Lexicon's terms that have been shown, by name.
+    /// The pictures of the Lexicon's terms that have been shown, by name.
     miniatures: HashMap<String, Raster>,
 }
 
 /// Something that can be stamped or opened.
 #[derive(Clone, Copy)]
 enum Item<'a> {
-    /// By its place in the library.
+    /// The pattern with this index in the library.
     BuiltIn(usize),
     Term(&'a Term),
     File(&'a str, &'a Path),
@@ -97,7 +97,7 @@ impl Interface {
         }
     }
 
-    /// Says whether Enter was pressed in the field.
+    /// Shows the category and the search field, and returns whether Enter was pressed in the field.
     fn show_search_row(&mut self, ui: &mut Ui, categories: impl Iterator<Item = Category>) -> bool {
         let row = ui.horizontal(|ui| {
             let picker = ComboBox::from_id_salt("category").selected_text(self.library.category.title()).width(108.0);
@@ -117,7 +117,7 @@ impl Interface {
         row.inner.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
     }
 
-    /// The best first, whatever their source.
+    /// Shows the patterns that match a search, the best first. With `stamps_first`, the best one is stamped.
     fn show_matches(&mut self, ui: &mut Ui, typed: &str, lexicon: &[Term], stamps_first: bool) {
         let shows = |category| [Category::All, category].contains(&self.library.category);
         let built_in =
@@ -221,7 +221,7 @@ impl Interface {
     }
 }
 
-/// The files share their first `depth` folders.
+/// Shows files as a tree of folders. The files all share their first `depth` folders.
 fn show_tree(ui: &mut Ui, files: &[(String, PathBuf)], depth: usize, commands: &mut Vec<Command>) {
     let folder =
         |name: &str| name.rsplit_once('/').and_then(|(folders, _)| folders.split('/').nth(depth)).map(str::to_owned);

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 const SIDE: f32 = 140.0;
 
-/// The picture that was last sent to the device.
+/// The minimap's texture, with the raster and the theme that it was made from.
 pub(super) struct Sheet(Arc<Raster>, crate::render::theme::Theme, TextureHandle);
 
 impl Interface {

@@ -13,7 +13,7 @@ use lucide_icons::Icon;
 const MOST_EDITED_BYTES: usize = 50_000;
 
 impl Interface {
-    /// Wide enough for the longest line of the comments, within reason.
+    /// Returns a width for the page that fits the longest line of the comments, within limits.
     pub(super) fn notes_width(&self, window: f32) -> f32 {
         let comments = self.workspace.tab().file.notes.comments.iter().take(500);
         let columns = comments.filter(|line| !line.starts_with("[[")).map(|line| line.chars().count()).max();

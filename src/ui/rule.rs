@@ -1,4 +1,4 @@
-//! The rule picker: the rule's text, with its faults marked.
+//! The field for typing a rule, which marks any fault in the text.
 
 use super::Interface;
 use super::widgets::{caption, line_that_wraps};
@@ -11,9 +11,9 @@ use egui::{Label, RichText, Stroke, TextFormat, TextStyle, Ui};
 /// What the text in the rule's field means.
 #[derive(Clone)]
 pub(super) enum Reading {
-    /// The rule in use.
+    /// The text means the rule that is in use.
     Unchanged,
-    /// As it will be spelled.
+    /// The text means another rule, which has this canonical spelling.
     Other(String),
     Wrong(RuleError),
 }
@@ -60,7 +60,8 @@ impl Interface {
         }
     }
 
-    /// Folders are searched only when the text has changed, and a table is compiled only once it is chosen.
+    /// Returns what the typed text means. It is worked out only when the text has changed, and a table is not compiled
+    /// until it is chosen.
     fn reading(&mut self, rule: &Rule) -> Reading {
         let typed = &self.world.rule_text;
         self.world.reading.take_if(|(read, _)| read != typed);
@@ -85,7 +86,7 @@ impl Interface {
         self.world.reading.get_or_insert_with(|| (typed.clone(), read())).1.clone()
     }
 
-    /// On the present grid.
+    /// Changes the rule, and keeps the present grid.
     pub(super) fn use_law(&mut self, law: Result<Rule, RuleError>) {
         let grid = self.workspace.tab().frame.rule.topology();
         match law.map_err(|error| error.to_string()).and_then(|law| law.on(grid).map_err(|error| error.to_string())) {

@@ -10,9 +10,9 @@ use egui::{Align2, Button, FontId, Rect, Response, Ui, Vec2, vec2};
 
 #[derive(Default)]
 pub(super) struct CountsForm {
-    /// Whether a click on a count opens it, even under a rule that only counts.
+    /// Whether a click on a count shows its arrangements, instead of switching all of them.
     opens: bool,
-    /// Whether it is a survival, and the count.
+    /// The count whose arrangements are shown: whether it is a survival, and the number of neighbours.
     opened: Option<(bool, usize)>,
 }
 
@@ -20,7 +20,7 @@ fn title(is_survival: bool) -> &'static str {
     if is_survival { "Survival" } else { "Birth" }
 }
 
-/// It says what the rule does now, whether the button is on or off.
+/// Returns a button's tooltip, which says what the rule does now for this count.
 fn effect(is_survival: bool, count: usize, on: usize, all: usize) -> String {
     let neighbours = text::counted(count, "neighbour");
     match (is_survival, on) {
@@ -63,7 +63,7 @@ impl Interface {
         let all = rule.arrangements();
         let groups: Vec<&[Arrangement]> = all.chunk_by(|a, b| a.count == b.count).collect();
         let only_counts = groups.iter().all(|group| group.iter().all(|one| one.is_on == group[0].is_on));
-        // It stays open when the last letter that differed has been switched.
+        // The arrangements stay on show even if a click makes the rule depend on counts alone again.
         self.world.counts.opens |= !only_counts;
         for is_survival in [false, true].into_iter().filter(|_| !all.is_empty()) {
             let row = groups.iter().filter(|group| group[0].is_survival == is_survival);

@@ -1,4 +1,4 @@
-//! The deeper controls for a rule: its states, its neighbourhood, its bands, and rules to choose by their looks.
+//! The advanced controls for a rule: its states, its neighbourhood, its bands of counts, and new rules to choose from.
 
 use super::Interface;
 use super::moving_picture::MovingPicture;
@@ -21,13 +21,13 @@ const THUMBNAIL: f32 = 86.0;
 #[derive(Default)]
 pub(super) struct Inventor {
     offered: Vec<(Rule, MovingPicture)>,
-    /// The rules that were left for an offered one, the latest last.
+    /// The rules that were in use before each offered rule was chosen, the latest last.
     earlier: Vec<Rule>,
     /// The number of states and the neighbourhood of the offered rules.
     family: Option<(u16, Option<NeighbourhoodKind>)>,
 }
 
-/// Gives a number once the typing or the dragging has ended, so that the world does not pass through other rules.
+/// Returns a number once the typing or the dragging has ended, so that the world does not pass through other rules.
 fn settled_value(ui: &mut Ui, name: &str, value: i32, range: RangeInclusive<i32>) -> Option<i32> {
     let id = egui::Id::unique(name);
     let mut shown = ui.data_mut(|data| data.remove_temp(id)).unwrap_or(value);

@@ -12,7 +12,7 @@ use egui::{
 use lucide_icons::Icon;
 use std::path::{Path, PathBuf};
 
-/// In one menu.
+/// A menu lists no more than this many scripts.
 const MOST_LISTED: usize = 200;
 
 #[derive(Default)]
@@ -38,7 +38,7 @@ fn held(modifiers: Modifiers) -> String {
     if joined.is_empty() { "none".into() } else { joined }
 }
 
-/// As Golly spells it.
+/// Returns a key's name as Golly spells it.
 fn key_name(key: Key) -> String {
     match key {
         Key::Enter => "return".into(),
@@ -50,7 +50,7 @@ fn key_name(key: Key) -> String {
 }
 
 impl Interface {
-    /// Says whether a script has taken the event.
+    /// Passes an event to a script that listens for events, and returns whether the script took it.
     pub(super) fn pass_to_script(&mut self, context: &Context, event: &Event) -> bool {
         if !self.workspace.script().is_some_and(|run| run.listens()) || self.workspace.question().is_some() {
             return false;

@@ -20,7 +20,7 @@ const TILE_HEIGHT: f32 = TILE + 36.0;
 const PHASE_TIME: Duration = Duration::from_millis(250);
 const MOST_LISTED: usize = 10;
 
-/// One phase in the frame of them all, so that a spaceship flies on the spot.
+/// Returns one phase of an object, within the rectangle that holds all its phases.
 fn picture(object: &Object, tick: usize) -> Raster {
     let (area, cells) = (object.envelope(), &object.phases[tick % object.phases.len()]);
     let [width, height] = [area.width(), area.height()].map(|side| side.min(200));

@@ -15,7 +15,7 @@ const SWATCH: f32 = 22.0;
 /// A rule's icons, one below another.
 pub(super) struct IconSheet {
     look: Arc<Look>,
-    /// In parts, since a texture's height is limited.
+    /// The icons are split over several textures, because a texture's height is limited.
     textures: Vec<TextureHandle>,
 }
 
@@ -54,7 +54,7 @@ impl Interface {
         }
     }
 
-    /// It shows the state that is drawn.
+    /// Shows a button with the state that the brush draws.
     pub(super) fn state_button(&mut self, ui: &mut Ui) -> Response {
         let state = self.workspace.pen().brush.state;
         let label = self.workspace.tab().frame.rule.look().label(state);

@@ -69,7 +69,7 @@ fn set_style(style: &mut Style, theme: Theme) {
     (visuals.hyperlink_color, visuals.error_fg_color) = (pick(0x7a_b4_ff, 0x1a_56_c4), pick(0xff_8c_8c, 0xb8_1f_1f));
     (visuals.window_stroke, visuals.slider_trailing_fill) = (Stroke::new(1.0, line), true);
     (visuals.window_corner_radius, visuals.menu_corner_radius) = (CornerRadius::same(10), CornerRadius::same(8));
-    // egui thins dark text on a light ground, and its font is thin already.
+    // egui makes dark text on a light background thinner, and its font is thin already.
     visuals.text_options = egui::Visuals::dark().text_options;
     visuals.handle_shape = egui::style::HandleShape::Circle;
     // A blinking cursor would keep a paused window drawing.

@@ -12,7 +12,7 @@ use lucide_icons::Icon;
 const HEIGHT: f32 = 26.0;
 const WIDEST_NAME: f32 = 170.0;
 
-/// How a tab stands among the others, which decides how its button is drawn.
+/// What decides how a tab's button is drawn.
 #[derive(Clone, Copy)]
 struct TabState {
     is_active: bool,
@@ -112,7 +112,8 @@ impl Interface {
             dragged = dragged.or(is_dragged.then_some((place, tab.id)));
         }
         if let (Some((from, tab)), Some(pointer)) = (dragged, ui.input(|input| input.pointer.interact_pos())) {
-            // Past the middle of another, so that tabs of unequal width do not keep changing places.
+            // A dragged tab moves once it passes the middle of another, so that tabs of unequal width do not keep
+            // changing places.
             let passed = |(place, rect): &(usize, &Rect)| *place != from && rect.center().x < pointer.x;
             let to = places.iter().enumerate().filter(passed).count();
             commands.extend((to != from).then_some(Command::MoveTab { tab, to }));

@@ -9,7 +9,7 @@ use egui::{Align, Button, Label, Layout, Rect, RichText, Sense, Ui, Vec2, vec2};
 use lucide_icons::Icon;
 use std::time::Duration;
 
-/// A neighbourhood in reading order, whether its middle cell lives next, and the rule in words.
+/// Each example has a neighbourhood in reading order, whether its middle cell is alive next, and the rule in words.
 const RULES: [(&str, bool, &str); 4] = [
     ("o...o....", false, "A live cell with fewer than two live neighbours dies."),
     (".o..o.o..", true, "With two or three, it lives on."),
@@ -18,7 +18,7 @@ const RULES: [(&str, bool, &str); 4] = [
 ];
 const PICTURE_CELL: f32 = 11.0;
 
-/// Only the middle cell changes.
+/// Draws a neighbourhood. With `shows_next`, its middle cell has its next state.
 fn picture(ui: &mut Ui, cells: &str, lives_next: bool, shows_next: bool) {
     let (frame, _) = ui.allocate_exact_size(Vec2::splat(3.0 * PICTURE_CELL), Sense::hover());
     for (index, cell) in cells.chars().enumerate() {

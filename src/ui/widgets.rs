@@ -113,7 +113,7 @@ pub(crate) fn keep_focus_in_view(ui: &Ui) {
     }
 }
 
-/// A label of a fixed width, and controls beside it.
+/// Returns a label of a fixed width, and controls beside it.
 pub(super) fn field<R>(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui) -> R) -> R {
     let row = |ui: &mut Ui| {
         let width = ui.label(label).rect.width();
@@ -124,7 +124,7 @@ pub(super) fn field<R>(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui) 
     ui.horizontal_wrapped(row).inner
 }
 
-/// A field for one line of text, which grows to show all of it.
+/// Returns a field for one line of text, which grows to show all of it.
 pub(super) fn line_that_wraps(text: &mut String) -> TextEdit<'_> {
     TextEdit::multiline(text).return_key(None).desired_rows(1).desired_width(f32::INFINITY).margin(vec2(6.0, 5.0))
 }

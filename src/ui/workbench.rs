@@ -21,7 +21,7 @@ fn caption(ui: &mut Ui, words: impl Into<String>) {
     ui.add(Label::new(RichText::new(words).small().weak()).extend());
 }
 
-/// Two fields after a caption. Gives the pair when either has been changed.
+/// Shows two fields after a caption. Returns both numbers when either has been changed.
 fn pair(ui: &mut Ui, title: &str, names: [&str; 2], Point { x, y }: &Point) -> Option<Point> {
     caption(ui, title);
     match (number_field(ui, names[0], x), number_field(ui, names[1], y)) {

@@ -6,25 +6,25 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const DELAY: Duration = Duration::from_secs(2);
-/// A rough rate of writing, from which large worlds get a longer delay.
+/// The delay grows by a second for this many live cells, because a large world takes longer to write.
 const LIVE_CELLS_A_SECOND_OF_DELAY: u64 = 5_000_000;
 
 #[derive(Default)]
 pub(crate) struct Autosave {
     pub file: Option<Arc<Recovery>>,
-    /// The epoch that the file holds, or that could not be written.
+    /// The epoch that the file holds.
     pub holds: Option<EpochId>,
     pub notes_changes: u64,
     pub due: Option<Instant>,
 }
 
 impl Autosave {
-    /// The work is saved, or unwanted.
+    /// Removes the recovery file, because the work has been saved or discarded.
     pub(crate) fn discard(&mut self) {
         std::mem::take(self).file.inspect(|file| file.discard());
     }
 
-    /// The time to write at, which is set by the first call after a change.
+    /// Returns the time at which to write the file. The first call after a change sets that time.
     pub(crate) fn schedule(&mut self, now: Instant, live_cells: u64) -> Instant {
         *self.due.get_or_insert(now + DELAY + Duration::from_secs(live_cells / LIVE_CELLS_A_SECOND_OF_DELAY))
     }

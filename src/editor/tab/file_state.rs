@@ -14,21 +14,21 @@ use std::path::PathBuf;
 pub(crate) struct FileState {
     pub path: Option<PathBuf>,
     pub notes: Notes,
-    /// How often the notes have been changed, and how many of those changes the file holds.
+    /// How often the notes have been changed, and how many of those changes have been saved.
     pub notes_changes: u64,
     pub saved_notes_changes: u64,
     /// The file as it was when it was last read or saved.
     pub stamp: Option<FileStamp>,
-    /// The epoch that the file holds, or that is no loss. `None` for work that is in no file of the user's.
+    /// The epoch that was last saved or opened. It is `None` for recovered work, which is in none of the user's files.
     pub saved: Option<EpochId>,
-    /// Where the save under way is going.
+    /// The path of the save that is in progress.
     pub saving_to: Option<PathBuf>,
-    /// Saves that wait for the one under way.
+    /// Saves that wait for the one in progress.
     pub next_saves: VecDeque<SaveRequest>,
 }
 
 impl FileState {
-    /// For a world that is still in its first epoch.
+    /// Returns the state of a tab that has just been opened.
     pub(crate) fn of(start: &Start) -> Self {
         let (mut path, mut notes) = (start.path.clone(), start.notes.clone());
         if let Some(borrowed) = path.take_if(|path| pattern_folder::is_gollys(path)) {
@@ -44,7 +44,7 @@ impl FileState {
         text::printable(&name).chars().take(LONGEST_NAME).collect()
     }
 
-    /// What should be at the path, if no one else has written there.
+    /// Returns what is at the path if no other program has written there.
     pub(crate) fn expected(&self) -> Expected {
         self.stamp.map_or(Expected::NoFile, Expected::File)
     }

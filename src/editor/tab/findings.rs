@@ -3,7 +3,7 @@
 use crate::analysis::{Census, Identity};
 use crate::{BigInt, Rect};
 
-/// Each with the generation that it was asked at.
+/// The results of Identify and Census, each with the generation at which it was asked for.
 #[derive(Default)]
 pub(crate) struct Findings {
     pub identity: Option<(BigInt, Identity)>,
@@ -13,13 +13,13 @@ pub(crate) struct Findings {
 }
 
 impl Findings {
-    /// The generation at which the pattern has settled, and where the objects of a row are by then.
+    /// Returns the generation at which the pattern has settled, and where the objects of a row are then.
     fn places(&self, row: usize) -> Option<(BigInt, &[Rect])> {
         let (start, census) = self.census.as_ref()?;
         Some((start + census.lifespan?, &census.objects.get(row)?.places))
     }
 
-    /// The generation and the place of a row's next object.
+    /// Moves on to the next object of a row, and returns its generation and its place.
     pub(super) fn seek(&mut self, row: usize) -> Option<(BigInt, Rect)> {
         let (generation, places) = self.places(row)?;
         let next = self.sought.filter(|(sought, _)| *sought == row).map_or(0, |(_, last)| (last + 1) % places.len());
@@ -28,7 +28,7 @@ impl Findings {
         Some((generation, place))
     }
 
-    /// The objects to mark on the canvas.
+    /// Returns the objects to mark on the canvas.
     pub(crate) fn marked_at(&self, generation: &BigInt) -> &[Rect] {
         let places = self.sought.and_then(|(row, _)| self.places(row));
         places.filter(|(settled, _)| settled == generation).map_or(&[], |(_, places)| places)

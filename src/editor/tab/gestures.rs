@@ -20,8 +20,8 @@ use std::sync::atomic::AtomicBool;
 const REPAINTED_PARTS: usize = 4;
 
 impl Tab {
-    /// Moves the centre of symmetry to the middle of the selection, or else of the grid. On the plane it goes to
-    /// the middle of the view, unless it shows already and may stay.
+    /// Moves the centre of symmetry to the middle of the selection, or else of the grid. On the plane it moves to the
+    /// middle of the view. With `may_stay`, a centre that is already in view is not moved.
     pub(crate) fn centre_symmetry(&mut self, may_stay: bool) {
         let (view, grid) = (&mut self.view, self.frame.rule.topology());
         match view.selection.clone().or(grid.rect()) {
@@ -31,7 +31,8 @@ impl Tab {
         }
     }
 
-    /// It is held in by the selection that it begins in, or by a grid that is all in view or small.
+    /// Starts a flood fill. It stops at the edge of the selection that it begins in, or of a grid that is small or
+    /// wholly in view.
     fn flood(&mut self, from: Point, state: u8, symmetry: Symmetry) {
         let (grid, visible) = (self.frame.rule.topology(), self.view.camera.visible(0.0));
         let whole = grid.rect().filter(|rect| visible.covers(rect) || grid.cell_count() <= 1 << 22);
@@ -45,7 +46,7 @@ impl Tab {
         self.view.camera.pan(by);
     }
 
-    /// Where the cells of a selection that is being dragged are to be shown from.
+    /// Returns the cells that are drawn for a selection while it is being dragged.
     pub(crate) fn lifted_cells(&mut self) -> Option<&mut Pattern> {
         match &mut self.view.gesture.as_mut()?.action {
             Action::Move { cells, .. } => Some(cells),
@@ -61,7 +62,8 @@ impl Tab {
         self.view.pointer = None;
     }
 
-    /// With Shift, what is being pasted stays for another click, and a stroke waits for its release.
+    /// Begins a gesture. With Shift, a pasted pattern stays for another click, and a stroke is not applied until its
+    /// release.
     pub(crate) fn press(&mut self, at: Pixel, button: Button, is_shift_held: bool, pen: Pen, notices: &mut Notices) {
         if self.view.gesture.is_some() {
             return;
@@ -91,7 +93,8 @@ impl Tab {
             _ => {
                 let erases = Arc::new(AtomicBool::new(button == Button::Right || pen.brush.tool == Tool::Eraser));
                 let is_live = pen.is_world_running && pen.brush.tool.is_freehand() && !is_shift_held;
-                // Nobody can tell which cell they have hit in a moving world, or from further out.
+                // A pencil stroke that begins on a live cell erases, but only if the user can see which cell they have
+                // hit.
                 let is_aimed = !is_live && self.view.camera.shift() == 0;
                 if (button, pen.brush.tool) == (Button::Left, Tool::Pencil) && is_aimed {
                     self.worker.send(Order::Probe(from.clone(), pen.brush.state, erases.clone()));

@@ -1,33 +1,34 @@
-//! What is about to be pasted.
+//! The ghost: a pattern that follows the pointer until it is pasted.
 
 use crate::simulation::converted;
 use crate::topology::Topology;
 use crate::{BigInt, Pattern, Point, Rect, Rule, Turn};
 
 pub(crate) struct Ghost {
-    /// As they came, but for turns.
+    /// The cells as they were read, after any rotations and flips.
     cells: Pattern,
-    /// It stays while the cells are stepped, so that they do not jump about under the pointer.
+    /// The rectangle around the cells. It stays fixed while they are advanced, so that they do not jump about under the
+    /// pointer.
     pub(super) frame: Rect,
     /// The rule that came with the cells.
     pub rule: Rule,
-    /// The corner that they had where they came from.
+    /// The corner that the cells had in the pattern that they came from.
     pub home: Point,
-    /// From the pointer, by the arrow keys.
+    /// The offset from the pointer that the arrow keys have added.
     pub nudge: Point,
     /// The cell that the pointer was last over.
     pub(super) hover: Option<Point>,
-    /// Once a place has been typed, the pointer no longer moves it.
+    /// Whether a position has been typed, so that the pointer no longer moves the ghost.
     pub is_pinned: bool,
-    /// The generations that it is to be advanced by.
+    /// The number of generations that the cells are advanced by before they are pasted.
     pub age: u64,
     /// The cells as they would be pasted.
     pub(super) shown: Pattern,
-    /// The rule and the age that those were made for.
+    /// The rule and the age for which `shown` was made.
     made_for: Option<(Rule, u64)>,
 }
 
-/// Cells that have yet to be advanced, and the terms to give them back with.
+/// A request to advance the ghost's cells, which a job carries out.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Ageing {
     pub cells: Pattern,
@@ -51,7 +52,7 @@ impl Ghost {
         self.made_for = None;
     }
 
-    /// Converts the cells for a world's rule. Gives what is left to do if they have to be advanced as well.
+    /// Converts the cells to a world's rule. If they also have to be advanced, this returns the request for that.
     pub(crate) fn adapt_to(&mut self, rule: &Rule) -> Option<Ageing> {
         let rule = rule.on_unchecked(Topology::PLANE);
         if self.made_for.as_ref() == Some(&(rule.clone(), self.age)) {
@@ -65,7 +66,7 @@ impl Ghost {
         None
     }
 
-    /// Takes the advanced cells, if they are still the ones that it needs.
+    /// Stores the advanced cells, unless the ghost has changed since they were requested.
     pub(crate) fn take_aged(&mut self, ageing: Ageing, cells: Pattern) {
         if self.adapt_to(&ageing.rule).as_ref() == Some(&ageing) {
             (self.shown, self.made_for) = (cells, Some((ageing.rule, ageing.generations)));

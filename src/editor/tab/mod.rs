@@ -1,4 +1,8 @@
-//! One open world: its worker, its file, its recovery file, and the viewport through which it is seen.
+//! One open world, with everything that belongs to it.
+//!
+//! A [`Tab`] owns the worker that runs the world, and keeps the latest frame from it. Its [`FileState`] says what has
+//! been saved, its `Autosave` keeps the recovery file, and its `Viewport` has the camera, the selection and the
+//! [`Ghost`].
 
 mod autosave;
 mod file_state;

@@ -18,9 +18,9 @@ use crate::{BigInt, Pattern, Rect};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Explain mode needs cells of this many points to write in.
+/// Explain needs cells of at least this many points to write its numbers in.
 const EXPLAINED_CELL: f64 = 14.0;
-/// An object that is sought is shown with cells of at least this many.
+/// An object from a census is shown with cells of at least this many points.
 const FOUND_CELL: f64 = 6.0;
 
 /// How the window shows all its tabs.
@@ -31,7 +31,7 @@ pub(crate) struct Look {
     pub reduces_flashing: bool,
     pub has_grid_lines: bool,
     pub has_minimap: bool,
-    /// Pixels for a point.
+    /// The number of pixels in a point.
     pub display_scale: f64,
     /// Whether the window reads each frame's cells and population, for analysis or for a lesson.
     pub reads_cells: bool,
@@ -42,7 +42,7 @@ impl Tab {
         self.modes.explains && self.view.camera.scale() >= EXPLAINED_CELL * display_scale - 1e-6
     }
 
-    /// Switching it on zooms in far enough for it.
+    /// Switches Explain on or off. Switching it on zooms in until the numbers fit.
     pub(crate) fn toggle_explaining(&mut self, display_scale: f64) {
         self.modes.explains ^= true;
         let doublings = (2.0 * EXPLAINED_CELL * display_scale / self.view.camera.scale()).log2();
@@ -51,7 +51,7 @@ impl Tab {
         }
     }
 
-    /// Brings the next object of a row of the census into the middle. Gives the generation at which it is there.
+    /// Centres the view on the next object of a row of the census. Returns the generation at which the object is there.
     pub(crate) fn show_counted_object(&mut self, row: usize, display_scale: f64) -> Option<BigInt> {
         let (generation, place) = self.findings.seek(row)?;
         let scale = self.view.camera.scale().max(FOUND_CELL * display_scale);
@@ -60,13 +60,13 @@ impl Tab {
         Some(generation)
     }
 
-    /// Says whether the camera is still moving.
+    /// Moves the camera for one frame, and returns whether it is still moving.
     pub(crate) fn move_camera(&mut self, size: Pixel, display_scale: f64, seconds: f64) -> bool {
         self.view.camera.size = size;
         self.view.move_camera(&self.frame, self.modes.follows, display_scale, seconds)
     }
 
-    /// The name of the object under the pointer, if the picture is at hand.
+    /// Returns the name of the object under the pointer, if the picture is in memory.
     pub(crate) fn pointed_object(&self) -> Option<&'static str> {
         let Some(Picture::Memory(raster)) = &self.frame.picture else { return None };
         name_object::name_at(raster, &self.view.pointed_cell()?, &self.frame.rule)
@@ -99,7 +99,7 @@ impl Tab {
         self.worker.wish(wishes, is_urgent);
     }
 
-    /// For a target in which the canvas starts at `corner`.
+    /// Returns what to draw. `corner` is the pixel of the window at which the canvas starts.
     pub(crate) fn scene(&mut self, corner: Pixel, look: Look, picked_colours: PickedColours) -> Scene {
         let frame = &self.frame;
         let is_palette_current = self.palette.theme == look.theme
@@ -121,7 +121,7 @@ impl Tab {
         }
     }
 
-    /// How far each new picture may move the colours, so that they take a moment to change at any speed.
+    /// Returns how far each new picture may move the colours, so that they change gradually at any speed.
     fn blend_against_flashing(&self) -> f32 {
         const FADE_SECONDS: f64 = 0.12;
         let generations_per_second = self.frame.reached.or(self.modes.speed.pace()).unwrap_or(f64::INFINITY);

@@ -1,4 +1,4 @@
-//! Changing the selection's cells, and putting the ghost down.
+//! Changes the selection's cells, and pastes the ghost.
 
 use super::state::Tab;
 use crate::editing::selection_edit::SelectionEdit;
@@ -8,7 +8,7 @@ use crate::simulation::Edit;
 use crate::topology::Topology;
 use crate::{BigInt, PasteMode, Point, Rect, Rule, Turn, text};
 
-/// As much of a move as keeps `rect` on the grid.
+/// Shortens a move so that `rect` stays on the grid.
 pub(super) fn kept_on_grid(rect: &Rect, by: &Point, grid: Topology) -> Point {
     let along = |by: &BigInt, first: &BigInt, end: &BigInt, corner: BigInt, side: u32| match side {
         0 => by.clone(),
@@ -44,7 +44,7 @@ impl Tab {
         }
     }
 
-    /// The ghost's own rule on the present grid, if that is not the present rule.
+    /// Returns the ghost's own rule on the present grid, unless that is the present rule.
     pub(crate) fn offered_rule(&self) -> Option<Rule> {
         let (own, present) = (&self.view.ghost.as_ref()?.rule, &self.frame.rule);
         let is_same = own.has_same_live_cells(present) && own.conversion_to(present).is_none();

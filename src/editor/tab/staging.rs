@@ -1,4 +1,4 @@
-//! A tab's labels, bookmarks and other notes, and the views and playing that they ask for.
+//! Edits a tab's labels, bookmarks and other notes, and applies the view and the speed that they ask for.
 
 use super::state::Tab;
 use super::viewport::Framing;
@@ -10,19 +10,19 @@ use crate::{Point, text};
 pub(crate) enum NotesEdit {
     Name(String),
     Author(String),
-    /// A line for each.
+    /// Replaces the comments, with one for each line of the text.
     Comments(String),
     AddLabel(Point, String),
-    /// With no text, the label goes.
+    /// Changes the label with this number, or removes it if the text is empty.
     SetLabel(usize, String),
     AddBookmark(String),
     RemoveBookmark(usize),
-    /// The present view, or none.
+    /// Makes the present view the one that the pattern opens with, or removes that view.
     OpeningView(bool),
 }
 
 impl Tab {
-    /// Takes up the view, speed and playing that the notes ask for.
+    /// Applies the view, the speed and the grid lines that the notes ask for.
     pub(in crate::editor) fn stage(&mut self) {
         let staging = &self.staging;
         if let Some(view) = &staging.opening_view {
@@ -34,7 +34,7 @@ impl Tab {
         self.modes.grid_lines = staging.has_grid_lines;
     }
 
-    /// The generations since the world's first.
+    /// Returns the number of generations since the world's first.
     pub(crate) fn age(&self) -> f64 {
         crate::simulation::as_float((&self.frame.generation - &self.frame.span.0).magnitude())
     }
@@ -64,7 +64,7 @@ impl Tab {
             NotesEdit::OpeningView(is_set) => notes.set_opening_view(is_set.then_some(&view)),
         }
         if *notes != before {
-            // Commands that were typed count from the world's origin.
+            // The positions in LifeViewer commands that the user has typed are relative to the world's origin.
             notes.origins.get_or_insert_default();
             self.staging = notes.staging().into();
             self.file.notes_changes += 1;

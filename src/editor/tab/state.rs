@@ -1,4 +1,4 @@
-//! A tab, and the one answer to whether it is saved.
+//! The [`Tab`] type, which also decides whether the tab has unsaved work.
 
 use super::autosave::Autosave;
 use super::file_state::FileState;
@@ -23,7 +23,7 @@ pub(crate) struct Modes {
     pub speed: Speed,
     pub follows: bool,
     pub explains: bool,
-    /// In place of the setting, if the pattern has asked for that.
+    /// Overrides the setting, if the pattern asks for grid lines or for none.
     pub grid_lines: Option<bool>,
     /// Whether an identified oscillator has its rotor and stator marked.
     pub shows_rotor: bool,
@@ -34,13 +34,13 @@ pub(crate) struct Modes {
 /// What the user has done to the world, as far as the window knows.
 #[derive(Default)]
 struct Changes {
-    /// Whether they have ever touched its cells.
+    /// Whether the user has ever edited the world's cells.
     is_edited: bool,
     /// The number of the last order that may have left something to save.
     last_order: u64,
     /// The number of the last order by which the user changed cells.
     last_edit_order: u64,
-    /// The epoch in which the timeline ends, and after how many orders it did.
+    /// The epoch in which the timeline ends, as it was after `known_after` orders.
     last_epoch: EpochId,
     known_after: u64,
 }
@@ -59,10 +59,10 @@ pub(crate) struct Tab {
     pub modes: Modes,
     pub file: FileState,
     pub findings: Findings,
-    /// What its notes ask for.
+    /// The labels, views and speed that the pattern's notes ask for.
     pub staging: Arc<Staging>,
     pub(in crate::editor) autosave: Autosave,
-    /// Whether it is only there so that the window is not empty.
+    /// Whether the tab exists only so that the window is not empty. The next new tab replaces it.
     pub(in crate::editor) is_placeholder: bool,
     /// Whether it belongs to the present lesson of the tour.
     pub(in crate::editor) is_practice: bool,
@@ -108,7 +108,7 @@ impl Tab {
         })
     }
 
-    /// Whether closing it would lose something: the timeline ends in other edits than those that were saved.
+    /// Returns whether closing the tab would lose edits or notes that have not been saved.
     pub(crate) fn is_unsaved(&self) -> bool {
         let Changes { is_edited, last_order, last_epoch, known_after, .. } = self.changes;
         let Some(saved) = self.file.saved.filter(|_| self.file.saved_notes_changes == self.file.notes_changes) else {
@@ -118,14 +118,14 @@ impl Tab {
         (is_edited || self.file.path.is_some()) && (known_after < last_order || last_epoch != saved)
     }
 
-    /// Whether it has neither a file nor a name, so that a soup may take the place of its cells.
+    /// Returns whether the tab has neither a file nor a name, so that a soup may replace its cells.
     pub(in crate::editor) fn is_untitled(&self) -> bool {
         let FileState { path, notes, saved, saving_to, .. } = &self.file;
         let has_notes = *notes != Default::default() && !self.is_practice;
         path.is_none() && saving_to.is_none() && saved.is_some() && !has_notes
     }
 
-    /// Whether it is untitled, and shows only what the program has made: a soup, a showcase, or nothing.
+    /// Returns whether the tab is untitled, and shows only what the program has made: a soup, a showcase, or nothing.
     pub(crate) fn holds_no_work(&self) -> bool {
         self.is_untitled() && self.frame.is_generated && self.frame.serial >= self.changes.last_edit_order
     }
@@ -134,15 +134,15 @@ impl Tab {
         self.changes.is_edited
     }
 
-    /// Differs whenever the user has changed something in between.
+    /// Returns a number that grows each time the user changes something.
     pub(in crate::editor) fn change_count(&self) -> u64 {
         self.changes.last_order + self.file.notes_changes
     }
 
-    /// Whether there is unsaved work that the recovery file lacks too.
+    /// Returns whether there is unsaved work that the recovery file does not have either.
     pub(in crate::editor) fn needs_autosave(&self) -> bool {
         let Changes { last_order, last_epoch, known_after, .. } = self.changes;
-        // The recovery file keeps a drawing that a soup has replaced, since the soup is no loss.
+        // A soup can be made again, so the recovery file keeps the drawing that the soup replaced.
         if self.holds_no_work() && self.autosave.holds.is_some() {
             return false;
         }
@@ -150,7 +150,7 @@ impl Tab {
         self.is_unsaved() && (known_after < last_order || holds != (Some(last_epoch), self.file.notes_changes))
     }
 
-    /// Takes in where the timeline ended after so many orders, unless something later is known.
+    /// Records the epoch in which the timeline ended after this many orders, unless a later one is known.
     pub(in crate::editor) fn note_timeline(&mut self, orders: u64, last_epoch: EpochId) {
         if orders >= self.changes.known_after {
             (self.changes.known_after, self.changes.last_epoch) = (orders, last_epoch);
@@ -169,7 +169,7 @@ impl Tab {
         self.run_order.is_some()
     }
 
-    /// Whether the worker has orders in hand, or is restoring the world.
+    /// Returns whether the worker has unfinished orders, or is restoring the world.
     pub(in crate::editor) fn is_working(&self) -> bool {
         self.frame.serial < self.worker.sent || self.worker.restoring().is_some()
     }
@@ -206,7 +206,7 @@ impl Tab {
         let old = self.frame.rule.topology();
         let new = rule.topology();
         self.send_change(Order::SetRule { rule, may_cut });
-        // Where edges go away, the old ones are worth a look if the cells reach them.
+        // When the grid becomes the infinite plane, the view moves to an old edge only if cells reach it.
         let is_reached = |grid: &Rect| {
             let inside = Rect { min: grid.min.offset(1, 1), end: grid.end.offset(-1, -1) };
             self.frame.survey.bounds.as_ref().is_some_and(|cells| !inside.covers(cells))
@@ -239,7 +239,7 @@ impl Tab {
         (self.changes.is_edited, self.is_placeholder) = (true, false);
     }
 
-    /// For a job to call: waits for the worker's answer, which comes after all orders so far.
+    /// Sends an order that has an answer. Returns a closure that waits for the answer, which only a job may call.
     pub(in crate::editor) fn ask<T: Send, F: FnOnce(&mut Self, ReplyTo<T>)>(
         &mut self,
         send: F,
@@ -249,7 +249,7 @@ impl Tab {
         move || Ok(reply.recv().map_err(|_| "the cells could not be read")??)
     }
 
-    /// Of all cells with the tab's notes, or of those in a rectangle.
+    /// Asks for all the cells with the tab's notes, or for the cells in a rectangle. The closure waits for them.
     pub(in crate::editor) fn snapshot(
         &mut self,
         region: Option<Rect>,
@@ -263,7 +263,7 @@ impl Tab {
         }
     }
 
-    /// Takes in the latest frame, and gives what else the worker has to say.
+    /// Stores the worker's latest frame, and returns its events.
     pub(in crate::editor) fn take_news(&mut self) -> Vec<Event> {
         let (frame, events) = self.worker.take_news();
         if let Some(mut frame) = frame {
@@ -277,7 +277,7 @@ impl Tab {
                 self.view.camera.move_by(track.map(|cells| cells * generations.unwrap_or(0.0).clamp(-1e290, 1e290)));
             }
             if !frame.is_shown {
-                // Something to show at once on its return, unless it would hold the device's memory.
+                // A hidden tab keeps its last picture to show when it returns, unless the picture takes video memory.
                 frame.picture = self.frame.picture.take().filter(|picture| matches!(picture, Picture::Memory(_)));
             }
             self.note_timeline(frame.serial, frame.last_epoch);

@@ -1,4 +1,4 @@
-//! How a world is being looked at and handled: the camera, the selection, and what is in mid-air.
+//! How a world is being viewed and edited: the camera, the selection, the ghost and the gesture in progress.
 
 use super::ghost::Ghost;
 use crate::editing::camera::{Camera, Pixel};
@@ -13,14 +13,14 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-/// In points: the cells of the opening soup, those of an empty plane, and the largest that fitting makes.
+/// Sizes of a cell in points: in the opening soup, on an empty plane, and the largest after fitting.
 const CLOSE_CELL: f64 = 6.0;
 const BLANK_CELL: f64 = 14.0;
 const LARGEST_FITTED_CELL: f64 = 28.0;
 
 pub(crate) enum Framing {
     Close,
-    /// A new world with these bounds: its grid, or else the cells with room to grow.
+    /// Shows a new world whose cells have these bounds: its whole grid, or else the cells with room to grow.
     Whole(Option<Rect>),
     Exactly(Option<Rect>),
     View(Viewpoint),
@@ -33,7 +33,7 @@ pub(crate) enum Framing {
 #[derive(Clone)]
 pub(super) struct Stroke {
     pub cells: Pattern,
-    /// The worker may set it a moment after the stroke has begun.
+    /// Whether the stroke erases. The worker may set this a moment after the stroke has begun.
     pub erases: Arc<AtomicBool>,
 }
 
@@ -56,7 +56,7 @@ pub(super) enum Action {
         from: Point,
         has_moved: bool,
     },
-    /// `cells` are only for show, and arrive a moment late.
+    /// The selection is being dragged. `cells` are only drawn, and a job fills them in a moment after the drag begins.
     Move {
         from: Point,
         by: Point,
@@ -72,9 +72,9 @@ pub(crate) struct Viewport {
     pub selection: Option<Rect>,
     pub ghost: Option<Ghost>,
     pub pointer: Option<Pixel>,
-    /// What to frame, once the canvas has a size.
+    /// Where the camera moves next, once the canvas has a size.
     pub to_show: Option<Framing>,
-    /// For soups, guides and strokes alike.
+    /// The centre of symmetry for soups, guides and strokes.
     pub symmetry_centre: Point,
     pub ruler: Option<[Point; 2]>,
     /// Where a label is being typed.
@@ -83,12 +83,13 @@ pub(crate) struct Viewport {
     /// The selection after its last move, and how far it has come.
     pub(super) moved: Option<(Rect, Point)>,
     pub(super) gesture: Option<Gesture>,
-    /// Finished strokes, until a frame includes their order.
+    /// Strokes that have been sent to the worker, with the numbers of their orders. Each is drawn until a frame
+    /// includes it.
     pub(super) drafts: Vec<(u64, Stroke)>,
 }
 
 impl Viewport {
-    /// The same view of another world.
+    /// Returns a viewport with the same camera, for another world.
     pub(crate) fn alike(&self) -> Self {
         Self { camera: self.camera.clone(), symmetry_centre: self.symmetry_centre.clone(), ..Self::default() }
     }
@@ -97,17 +98,17 @@ impl Viewport {
         self.gesture.is_some()
     }
 
-    /// Whether a stroke is going into a running world as it is drawn.
+    /// Returns whether a stroke is going into a running world as it is drawn.
     pub(crate) fn is_painting_live(&self) -> bool {
         matches!(self.gesture, Some(Gesture { action: Action::Draw { live_parts: Some(_), .. }, .. }))
     }
 
-    /// Says whether there was a gesture to give up.
+    /// Cancels the gesture in progress, and returns whether there was one.
     pub(crate) fn abandon_gesture(&mut self) -> bool {
         self.gesture.take().is_some()
     }
 
-    /// The pointer, or else the middle of the canvas.
+    /// Returns the point to zoom about: the pointer, or else the middle of the canvas.
     pub(crate) fn focus(&self) -> Pixel {
         self.pointer.unwrap_or(self.camera.middle())
     }
@@ -116,7 +117,7 @@ impl Viewport {
         self.pointer.map(|pixel| self.camera.cell_at(pixel))
     }
 
-    /// The selection, where it would be if it were dropped now.
+    /// Returns where the selection would be if it were dropped now.
     pub(crate) fn shown_selection(&self) -> Option<Rect> {
         match self.gesture.as_ref().map(|gesture| &gesture.action) {
             Some(Action::Move { by, .. }) => Some(self.selection.as_ref()?.translated(by)),
@@ -124,13 +125,13 @@ impl Viewport {
         }
     }
 
-    /// Since it was made.
+    /// Returns how far the selection has been moved since it was made.
     pub(crate) fn selection_moved(&self) -> Point {
         let moved = self.moved.as_ref().filter(|(rect, _)| self.selection.as_ref() == Some(rect));
         moved.map(|(_, by)| by.clone()).unwrap_or_default()
     }
 
-    /// From where the ghost's cells are kept to where they show: by the pointer, or else in the middle of the canvas.
+    /// Returns the move that centres the ghost's cells on the pointer, or else on the middle of the canvas.
     fn ghost_offset(&self) -> Option<Point> {
         let ghost = self.ghost.as_ref()?;
         let pointed = self.pointed_cell().filter(|_| !ghost.is_pinned).or(ghost.hover.clone());
@@ -148,7 +149,7 @@ impl Viewport {
         Some(&self.ghost.as_ref()?.frame.min + &self.ghost_offset()?)
     }
 
-    /// With `None`, it follows the pointer again.
+    /// Fixes the ghost's corner at a cell. With `None`, the ghost follows the pointer again.
     pub(crate) fn pin_ghost(&mut self, corner: Option<Point>) {
         let Some(ghost) = &mut self.ghost else { return };
         ghost.is_pinned = corner.is_some();
@@ -158,7 +159,7 @@ impl Viewport {
         }
     }
 
-    /// The ghost's cells, and a frame around them.
+    /// Returns the ghost's cells where they would be pasted, and a rectangle around them.
     pub(crate) fn placed_ghost(&self) -> Option<(Pattern, Rect)> {
         let (ghost, by) = (self.ghost.as_ref()?, self.ghost_offset()?);
         let frame = ghost.shown.bounds().filter(|_| ghost.age > 0).unwrap_or(ghost.frame.clone());
@@ -168,7 +169,8 @@ impl Viewport {
     fn glide_to_edge(&mut self, grid: &Rect, display_scale: f64) {
         /// The share of the canvas that a whole grid takes, which leaves room for the copies beyond its edges.
         const GRID_SHARE: f64 = 0.8;
-        /// In points. With smaller cells, the view keeps its zoom and shows a single edge.
+        /// If the whole grid would have smaller cells than this, in points, the view keeps its zoom and shows a single
+        /// edge.
         const SMALLEST_CELL: f64 = 2.0;
         /// How far the edge comes to lie from the middle of the canvas, as a share of the canvas.
         const EDGE_OFFSET: f64 = 0.2;
@@ -198,7 +200,8 @@ impl Viewport {
         });
     }
 
-    /// Says whether the camera is still moving. `scale` is the pixels for a point.
+    /// Moves the camera for one frame, and returns whether it is still moving. `scale` is the number of pixels in a
+    /// point.
     pub(super) fn move_camera(&mut self, frame: &Frame, follows: bool, scale: f64, seconds: f64) -> bool {
         let grid = frame.rule.topology();
         self.camera.lattice = frame.rule.look().lattice;

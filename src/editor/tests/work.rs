@@ -11,7 +11,7 @@ fn yes() -> Command {
     Command::Answer(Answer::Yes)
 }
 
-/// An empty plane whose recovery files go to `folder`.
+/// Returns an empty plane whose recovery files go to `folder`.
 fn guarded(folder: &TempDir, text: &str) -> Workspace {
     open(Launch { recovery_folder: Some(folder.path().join("recovery")), ..launch(Pattern::default(), text) })
 }

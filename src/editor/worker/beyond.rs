@@ -12,10 +12,10 @@ use crate::{Rect, Simulation};
 
 /// How far the copies reach beyond an edge, in cells.
 const DEPTH: i64 = 48;
-/// No adapter that we run on has smaller textures.
+/// Every adapter that the program runs on supports textures with sides of this length.
 const LONGEST_SIDE: i64 = 8192;
 
-/// The copies that are `visible`. `main_picture` is reused for those whose cells it has.
+/// Returns the copies that are `visible`. `main_picture` is reused for those whose cells it has.
 pub(super) fn pictures(world: &mut Simulation, visible: &Rect, main_picture: &Picture) -> Result<Vec<MappedPicture>> {
     let grid = world.rule().topology();
     let Some(visible) = visible.relative_to(&grid.corner()) else { return Ok(Vec::new()) };
@@ -26,7 +26,7 @@ pub(super) fn pictures(world: &mut Simulation, visible: &Rect, main_picture: &Pi
     Ok(pictures)
 }
 
-/// The rectangles beyond the edges, each of which shows one unbroken rectangle of the grid.
+/// Returns the rectangles beyond the edges, each of which shows one unbroken rectangle of the grid.
 fn parts_beyond(grid: Topology, visible: Area) -> Vec<Area> {
     let spans = |side: u32, first: i64, end: i64| {
         let side = i64::from(side);

@@ -14,17 +14,17 @@ pub(crate) enum Event {
     Failure(String),
     /// The run ended by itself, after this many orders.
     Halted(u64),
-    /// A change of grid was held back, since it would lose this many cells.
+    /// The grid was not changed, because that would cut off this many cells.
     WouldCut(Rule, BigUint),
 }
 
-/// Why the worker should look up, least pressing first.
+/// The reason for waking the worker, from the least urgent to the most.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Call {
     #[default]
     None,
     News,
-    /// The last picture is of no more use, so the next must not wait for a step.
+    /// The last picture no longer covers the view, so the next one must not wait for a step.
     Picture,
     Close,
 }
@@ -34,13 +34,13 @@ pub(super) struct Exchange {
     pub orders: VecDeque<(u64, Order)>,
     pub wishes: Wishes,
     pub call: Call,
-    /// Whether a picture has just gone before a step, so that the next step goes before any picture.
+    /// Whether the last step was delayed for a picture. The next step then comes before any picture.
     pub owes_step: bool,
     pub frame: Option<Frame>,
     pub events: Vec<Event>,
-    /// Since when an order has been in hand.
+    /// When the worker began the present order.
     pub busy_since: Option<Instant>,
-    /// Since when the world has been computed again from its history.
+    /// When the worker began to compute the world again from its history.
     pub restoring_since: Option<Instant>,
 }
 
@@ -48,12 +48,12 @@ pub(super) struct Exchange {
 pub(super) struct Shared {
     pub exchange: Mutex<Exchange>,
     pub news: Condvar,
-    /// Of the order in hand.
+    /// The progress of the present order.
     pub order_progress: Progress,
-    /// Cancelled by any order, so that none waits for a long step of a free run.
+    /// The progress of a running world's step. Any order cancels it, so that no order waits for a long step.
     pub run_progress: Progress,
     pub restoring_progress: Progress,
-    /// Cancelled only when the tab closes.
+    /// This is cancelled only when the tab closes.
     pub closing: Progress,
     pub graph: Mutex<Graph>,
 }

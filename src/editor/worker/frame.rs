@@ -1,4 +1,4 @@
-//! What the window wishes to see of a world, and what it is shown.
+//! The [`FrameRequest`] says what the window wants to see of a world, and the [`Frame`] is the worker's answer.
 
 use crate::analysis::explain::Prospect;
 use crate::engine::{Picture, Survey};
@@ -22,10 +22,10 @@ pub(crate) struct Wishes {
     /// The cells in view, if some of them lie beyond the grid.
     pub beyond: Option<Rect>,
     pub explained: Option<Rect>,
-    /// Where the cells are to be counted.
+    /// The rectangle in which the cells are counted.
     pub selection: Option<Rect>,
     pub has_overview: bool,
-    /// The generations after the first at which a run pauses, and at which it starts again.
+    /// The run pauses `stop` generations after the first, and starts again after `repeat` generations.
     pub stop: Option<u64>,
     pub repeat: Option<u64>,
     pub speed: Speed,
@@ -37,29 +37,29 @@ pub(crate) struct Wishes {
 /// The world at one moment.
 #[derive(Clone, Default)]
 pub(crate) struct Frame {
-    /// How many orders it includes.
+    /// The number of orders that had been carried out when it was made.
     pub serial: u64,
-    /// As last wished.
+    /// The `is_shown` of the request that it answers.
     pub is_shown: bool,
     pub picture: Option<Picture>,
-    /// Tells the present world from every other one, in any tab. It changes when the world starts afresh.
+    /// A number that no other world in any tab has. It changes when the world starts afresh.
     pub world: u64,
     /// Whether the world is empty, a soup or a showcase, with no cell that the user has edited.
     pub is_generated: bool,
     pub is_running: bool,
     /// Whether an unlimited run has paused here because the world has settled.
     pub has_settled: bool,
-    /// Of what lies across the joined edges.
+    /// Pictures of what lies across the joined edges.
     pub beyond: Vec<MappedPicture>,
     pub prospects: Arc<Vec<Prospect>>,
-    /// All of the world, in a few texels.
+    /// A small picture of the whole world, for the minimap.
     pub overview: Option<Arc<Raster>>,
-    /// Unless counting would slow the world down.
+    /// The live cells in the selection, unless counting them would slow the world down.
     pub selected_population: Option<BigUint>,
     pub rule: Rule,
     pub generation: BigInt,
     pub survey: Survey,
-    /// The first and last generation of the timeline, and those at which it was edited.
+    /// The first and the last generation of the timeline. `edits` has the generations at which it was edited.
     pub span: (BigInt, BigInt),
     pub edits: Arc<Vec<BigInt>>,
     pub epoch: EpochId,

@@ -49,14 +49,14 @@ pub(super) struct Framer {
     world_number: u64,
     /// The epochs in which the program started a world for the user.
     pub generated_roots: BTreeSet<EpochId>,
-    /// With the time from which a running world may have another.
+    /// The last picture for the minimap, with the earliest time at which a running world gets a new one.
     overview: Option<(Moment, Arc<Raster>, Instant)>,
     counted: Option<((Moment, Rect), Option<BigUint>)>,
     timeline: Option<Timeline>,
 }
 
 impl Framer {
-    /// A frame without what takes the engine time.
+    /// Returns a frame with no picture and no new count of the cells, which takes no time on the engine.
     pub(super) fn describe(&mut self, world: &Simulation) -> Frame {
         let history = world.history();
         let survey = self.known_survey();
@@ -87,13 +87,13 @@ impl Framer {
         }
     }
 
-    /// Whether a running world's next frame can do without a new count of its cells.
+    /// Returns whether a running world's next frame can do without a new count of its cells.
     pub(super) fn can_skip_survey(&self, world: &Simulation, wishes: &Wishes) -> bool {
         let is_recent = self.surveyed_at.is_some_and(|time| time.elapsed() < GPU_SURVEY_INTERVAL);
         is_recent && world.engine() == EngineKind::Gpu && !wishes.needs_every_survey
     }
 
-    /// In a hurry, a population from earlier in the same run will do.
+    /// Counts the cells, and adds them to the graph. If `is_hurried`, an earlier count from the same run is kept.
     pub(super) fn survey(&mut self, world: &mut Simulation, graph: &Mutex<Graph>, is_hurried: bool) -> Result<()> {
         let now = world.history().now();
         if self.surveyed.as_ref().is_some_and(|(moment, _)| moment == now || is_hurried && moment.epoch == now.epoch) {

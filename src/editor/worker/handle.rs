@@ -1,4 +1,4 @@
-//! The worker, seen from the window's side.
+//! The handle through which a tab talks to its worker.
 
 use super::exchange::{Call, Event, Shared};
 use super::frame::{Frame, Wishes};
@@ -35,7 +35,7 @@ pub(in crate::editor) struct Worker {
 }
 
 impl Worker {
-    /// Also gives a first frame, which has no picture yet.
+    /// Starts the thread. Also returns a first frame, which has no picture yet.
     pub(in crate::editor) fn start(
         mut world: Simulation,
         is_shown: bool,
@@ -56,7 +56,7 @@ impl Worker {
     pub(in crate::editor) fn send(&mut self, mut order: Order) {
         self.sent += 1;
         self.shared.tell(Call::News, |exchange| {
-            // Of a scrub's places only the last matters.
+            // While the timeline is being dragged, only the latest position matters.
             if let (
                 Order::GoTo { continues: continues @ true, .. },
                 Some((_, Order::GoTo { continues: earlier, .. })),
@@ -81,7 +81,7 @@ impl Worker {
         });
     }
 
-    /// If the last picture is of no more use, `is_urgent` gets the next one without waiting for a step.
+    /// Replaces the request for frames. With `is_urgent`, the worker cuts its step short to answer it.
     pub(in crate::editor) fn wish(&self, wishes: Wishes, is_urgent: bool) {
         if lock(&self.shared.exchange).wishes != wishes {
             self.shared.tell(if is_urgent { Call::Picture } else { Call::News }, |exchange| {
@@ -98,7 +98,7 @@ impl Worker {
         (exchange.frame.take(), std::mem::take(&mut exchange.events))
     }
 
-    /// Since when the order in hand has been worked on, and how far it has come.
+    /// Returns when the worker began its present order, and how much of it is done.
     pub(in crate::editor) fn busy(&self) -> Option<(Instant, f32)> {
         lock(&self.shared.exchange).busy_since.map(|since| (since, self.shared.order_progress.fraction()))
     }

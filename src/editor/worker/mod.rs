@@ -1,7 +1,9 @@
 //! The thread that owns a tab's simulation.
 //!
-//! Orders wait in a queue. What the window wishes to see, and the frame that answers it, are slots
-//! in which the latest wins.
+//! The tab holds a [`Worker`], and sends each [`Order`] through its queue. It also sets a [`FrameRequest`], which the
+//! thread answers with a [`Frame`]. Those two are not queued: a newer one replaces an older one.
+//!
+//! On the thread, a `Service` executes the orders and runs the world, and its `Framer` makes the frames.
 
 mod beyond;
 mod exchange;

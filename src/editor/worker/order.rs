@@ -13,7 +13,7 @@ use std::sync::mpsc::Sender;
 
 pub(crate) struct Snapshot {
     pub document: Document,
-    /// The epoch of the cells, and that in which the timeline ends.
+    /// The epoch that the cells are from, and the epoch in which the timeline ends.
     pub epoch: EpochId,
     pub last_epoch: EpochId,
 }
@@ -24,16 +24,16 @@ pub(crate) type ReplyTo<T> = Sender<Result<T>>;
 pub(crate) enum Contents {
     Empty,
     Soup(Fill, Rect),
-    /// Cells that are none of the user's work.
+    /// Cells that the program has made, such as a showcase.
     Cells(Pattern),
 }
 
 pub(crate) enum Order {
     Run(bool),
-    /// Forwards or back.
+    /// Steps forwards, or back if the number is negative.
     Step(BigInt),
-    /// A part of a run in step with another world, and so never cut short. With `continues`, it is one
-    /// undo together with the order before.
+    /// Runs in step with another world, and is therefore never cut short. With `continues`, it is one undo step
+    /// together with the previous order.
     Stride {
         generations: BigInt,
         continues: bool,
@@ -64,7 +64,8 @@ pub(crate) enum Order {
         rule: Option<Rule>,
         contents: Contents,
     },
-    /// What a script has made of the world. With `continues`, it is one undo together with the order before.
+    /// Replaces the world with a script's result. With `continues`, it is one undo step together with the previous
+    /// order.
     Become {
         document: Box<Document>,
         continues: bool,
@@ -76,11 +77,11 @@ pub(crate) enum Order {
     SetEngine(Option<EngineKind>),
     /// The window has a new device, so a world that was on the old one must be restored.
     UseNewDevice,
-    /// Of all cells, or of those in a rectangle.
+    /// Returns all the cells, or those in a rectangle.
     Snapshot(Option<Rect>, ReplyTo<Snapshot>),
-    /// Of the present, unless there are edits ahead on the timeline; then of the last of those.
+    /// Returns the present cells. If there are later edits on the timeline, it returns the cells after the last one.
     SnapshotWithAllEdits(ReplyTo<Snapshot>),
-    /// Like a snapshot, but refused if it is too much for the clipboard.
+    /// Returns cells for the clipboard, and fails if there are too many.
     Copy {
         region: Option<Rect>,
         cuts: bool,

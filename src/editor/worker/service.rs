@@ -1,4 +1,4 @@
-//! The worker's loop: obey orders, run at the wished speed, and publish frames.
+//! The worker's loop, which executes orders, runs the world and publishes frames.
 
 use super::exchange::{Call, Event, Shared};
 use super::frame::{Frame, Wishes};
@@ -20,12 +20,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
-/// How often a CPU that stands in looks whether the GPU is ready.
+/// How often the worker checks whether the GPU is ready, while the CPU runs the world in its place.
 const STAND_IN_GLANCE: Duration = Duration::from_millis(100);
 
 enum Motion {
     Paused,
-    /// Running, but still at the place that one undo will return to.
+    /// The run has started, but has not advanced yet. Its first step adds an undo point.
     Starting(Pacer),
     Running(Pacer),
 }
@@ -42,7 +42,7 @@ impl Motion {
 /// What there is to do next.
 enum Chore {
     Obey(u64, Box<Order>),
-    /// A running world owes the window a picture, even with a population that is out of date.
+    /// The window needs a picture at once, even if the population is out of date.
     Hurry,
     Run,
     Close,
@@ -61,15 +61,15 @@ pub(super) struct Service {
     /// The flag of the stroke that already has its undo step.
     last_stroke: Option<Arc<AtomicBool>>,
     framer: Framer,
-    /// Whether the world or the wishes have changed since the last frame.
+    /// Whether the world or the request has changed since the last frame.
     is_stale: bool,
-    /// While running, frames wait until then, so that they take a small share of the time.
+    /// A running world gets no frame before this time, so that frames take only a small share of the time.
     next_frame: Instant,
 }
 
 impl Service {
     pub(super) fn new(mut world: Simulation, is_shown: bool, shared: Arc<Shared>, waker: Waker) -> Self {
-        // Any allowance makes the history keep what undo needs, until the wishes give the true one.
+        // With any allowance above zero, the history keeps what undo needs. The first request sets the real allowance.
         world.allow_history(1);
         Self {
             world,
@@ -180,7 +180,7 @@ impl Service {
     }
 
     fn publish(&mut self, is_hurried: bool) {
-        // Steps that a device is still working on are not the frame's cost.
+        // The GPU finishes its steps before the clock starts, so that they do not count as the cost of the frame.
         self.guarded(|service| if service.wishes.is_shown { service.world.finish() } else { service.world.suspend() });
         let (start, mut pictured) = (Instant::now(), None);
         if self.wishes.is_shown {
@@ -243,7 +243,8 @@ impl Service {
             Order::Run(runs) => {
                 self.motion = if runs { Motion::Starting(Pacer::start(Instant::now())) } else { Motion::Paused };
                 self.settling.forget_schedule();
-                // It would keep a core busy while paused, and what it has seen may be stepped past.
+                // The watch would keep a core busy during a pause, and the user may step past the ending that it has
+                // found.
                 self.watch.take_if(|watch| !watch.has_stopped_run);
             }
             Order::Step(by) if by.is_negative() && !self.world.history().is_before_its_epoch() => {
@@ -315,7 +316,7 @@ impl Service {
         Ok(())
     }
 
-    /// An edit or a change of rule. Made in the past it replaces the future, and says so.
+    /// Applies an edit or a change of rule. A change in the past replaces the future, and a notice says so.
     fn change(&mut self, change: impl FnOnce(&mut Simulation, &mut Option<Carried>) -> Result<()>) -> Result<()> {
         let history = self.world.history();
         let (epoch, last, edits_ahead) = (history.now().epoch, history.span().1, history.edits_ahead());
@@ -355,7 +356,7 @@ impl Service {
     }
 
     fn copy(&mut self, region: Option<Rect>, cuts: bool) -> Result<Snapshot> {
-        /// More text than this would choke the programs that it is pasted into.
+        /// With more tiles than this, the text would be too long for the programs that it is pasted into.
         const MOST_COPIED_TILES: u64 = 20_000;
         let snapshot = snapshot(&mut self.world, region.clone())?;
         if snapshot.document.pattern.tile_count() > MOST_COPIED_TILES {
@@ -398,7 +399,7 @@ impl Service {
         outcome
     }
 
-    /// Whether nothing else would end a run whose generation count runs away.
+    /// Returns whether the run is checked for settling, which is when nothing else would ever stop it.
     fn checks_for_settling(&self) -> bool {
         self.wishes.speed == Speed::Unlimited
             && !self.wishes.stops_when_stable
@@ -419,7 +420,7 @@ impl Service {
 
     fn run_by(&mut self, mut stride: BigInt) -> Result<()> {
         let (before, progress) = (self.world.generation().clone(), self.shared.run_progress.clone());
-        // What a world would come to says nothing while edits lie ahead of it.
+        // The world's ending cannot be predicted while there are later edits on the timeline.
         let is_wanted =
             self.wishes.stops_when_stable && !stride.is_negative() && self.world.history().edits_ahead() == 0;
         self.watch.take_if(|watch| !is_wanted || watch.epoch != self.world.history().now().epoch);

@@ -11,12 +11,13 @@ use crate::{BigInt, BigUint, Progress, Simulation, text};
 const FIRST_CHECK: u32 = 1024;
 /// Beyond this many bits the run's length is squared between checks, rather than doubled.
 const DOUBLING_BITS: u64 = 32;
-/// No engine can step this many bits' worth of generations. On a grid, only skipping whole periods gets so far.
+/// No engine can step through 2 to the power of this many generations. A grid gets so far only by skipping whole
+/// periods.
 const SKIPPED_BITS: u64 = 48;
 /// Examining a larger world would hold the run up noticeably.
 const MOST_CELLS_ON_A_GRID: u64 = 1_000_000;
 const MOST_CELLS_ON_THE_PLANE: u64 = 200_000;
-/// Enough to find the periods that soups leave.
+/// This many generations are enough to find the periods that soups leave.
 const EXAMINED_GENERATIONS: u64 = 70;
 
 #[derive(Default)]
@@ -40,7 +41,7 @@ impl SettlingCheck {
         self.schedule = None;
     }
 
-    /// The generation of the next check. An edit starts the schedule again.
+    /// Returns the generation of the next check. An edit starts the schedule again.
     pub(super) fn next_check(&mut self, world: &Simulation) -> BigInt {
         let now = world.history().now();
         self.schedule
@@ -49,7 +50,7 @@ impl SettlingCheck {
         &start.generation + &*length
     }
 
-    /// Examines the world if that is due. If it has settled, this gives a sentence that says how.
+    /// Examines the world if that is due. If it has settled, this returns a sentence that says how.
     pub(super) fn check(&mut self, world: &mut Simulation, progress: &Progress) -> Result<Option<String>> {
         if self.next_check(world) > *world.generation() {
             return Ok(None);

@@ -23,7 +23,7 @@ impl StabilityWatch {
         std::thread::spawn(move || {
             if let Some(ending) = fate::find(&document, &search).ok().and_then(|fate| fate.ending(&document.generation))
             {
-                // What is at rest already gets to show one period.
+                // A world that is stable already runs for one period before it stops.
                 let wait = if ending.generation == document.generation { ending.period.unwrap_or(0) } else { 0 };
                 seen.set((&ending.generation + wait, ending)).ok();
             }
@@ -31,12 +31,12 @@ impl StabilityWatch {
         Ok(Self { epoch: world.history().now().epoch, progress, sighting, has_stopped_run: false })
     }
 
-    /// The generation not to pass.
+    /// Returns the generation that the run must not pass.
     pub(super) fn limit(&self) -> Option<&BigInt> {
         self.sighting.get().filter(|_| !self.has_stopped_run).map(|(generation, _)| generation)
     }
 
-    /// The ending, once the world has reached it. After that the user may run on.
+    /// Returns the ending once the world has reached it. It is returned only once, so that the user can run on.
     pub(super) fn arrival(&mut self, generation: &BigInt) -> Option<(BigInt, Ending)> {
         self.limit().filter(|limit| *limit <= generation)?;
         self.has_stopped_run = true;

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 impl Workspace {
-    /// A job chooses its own engine.
+    /// Returns the options for a job, which chooses its own engine.
     pub(super) fn job_options(&self) -> Options {
         Options { engine: None, ..self.options.clone() }
     }
@@ -43,7 +43,7 @@ impl Workspace {
         });
     }
 
-    /// It goes on from where it was stopped, unless the rule or the symmetry has changed.
+    /// Continues the last search, or starts a new one if the rule or the symmetry has changed.
     pub(super) fn start_search(&mut self, form: SoupForm) {
         let plan = match Plan::new(&self.tab().frame.rule.on_the_plane(), form, None) {
             Ok(plan) => plan,
@@ -70,7 +70,7 @@ impl Workspace {
     }
 
     pub(super) fn benchmark(&mut self, request: BenchmarkRequest) {
-        // A running world would take from the very speed that is measured.
+        // A running world would slow the benchmark down.
         self.set_running(false);
         for tab in &mut self.tabs {
             tab.set_running(false);
@@ -103,14 +103,14 @@ impl Workspace {
         });
     }
 
-    /// The share of the benchmark that is done, while it runs.
+    /// Returns the share of the benchmark that is done, while it runs.
     pub(crate) fn benchmark_progress(&self) -> Option<f32> {
         let mut jobs = self.jobs.all().iter();
         let job = jobs.find(|job| job.purpose == JobPurpose::Measuring && !job.progress.is_cancelled())?;
         Some(job.progress.fraction())
     }
 
-    /// The longest side that a benchmark's grid can have.
+    /// Returns the longest side that a benchmark's grid can have.
     pub(crate) fn largest_benchmark_side(&self) -> u32 {
         Benchmark::largest_side(&self.options)
     }

@@ -57,7 +57,7 @@ impl Workspace {
         );
     }
 
-    /// Takes the state to draw from the cell under a pixel, and takes up the pencil.
+    /// Chooses the state of the cell under a pixel for drawing, and switches to the pencil.
     pub(super) fn pick_state(&mut self, at: Pixel) {
         let cell = self.tab().view.camera.cell_at(at);
         let snapshot = self.tab_mut().snapshot(Some(Rect::spanning(&cell, &cell)));
@@ -106,8 +106,8 @@ impl Workspace {
         });
     }
 
-    /// Reads a pattern for the ghost. A source that names no rule is taken to be in the tab's.
-    /// An empty tab takes the rule of a pattern that `is_from_library`.
+    /// Reads a pattern and makes it the ghost. A source that names no rule is read under the tab's rule. An empty tab
+    /// takes the rule of a pattern that `is_from_library`.
     pub(super) fn stamp(&mut self, source: Source, is_from_library: bool) {
         if source.is_rule() {
             return self.offer_rule(source);

@@ -122,7 +122,7 @@ impl Workspace {
                 tab.let_go(notices);
                 self.pause_and_change(Order::Undo);
             }
-            // A stroke in the making is the latest thing to take back.
+            // An unfinished stroke is undone first.
             Command::Undo if tab.view.abandon_gesture() => {}
             Command::Undo => self.pause_and_change(Order::Undo),
             Command::Redo => self.pause_and_change(Order::Redo),
@@ -260,7 +260,7 @@ impl Workspace {
     /// Moves through time, in both tabs if they are in step.
     fn travel(&mut self, order: impl Fn(&Tab) -> Order) {
         self.set_running(false);
-        // The last edit is cheapest to keep while the world is still at it.
+        // The recovery file is written first, because reading the last edit is quickest before the world leaves it.
         for id in self.shown() {
             self.autosave(id);
         }

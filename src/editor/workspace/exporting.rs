@@ -29,7 +29,7 @@ struct PreparedExport {
 }
 
 impl Workspace {
-    /// Asks a tab for its cells. The closure waits for them, and is for a job to call.
+    /// Asks a tab for its cells. Returns a closure that waits for them, which only a job may call.
     fn prepare_export(
         &mut self,
         id: TabId,
@@ -108,7 +108,7 @@ impl Workspace {
         self.export_preview.as_ref()
     }
 
-    /// The last preview stays until the new one is ready. With no request, it goes.
+    /// Starts making a preview, and keeps the last one until it is ready. With no request, this drops the preview.
     pub(super) fn preview_export(&mut self, request: Option<PictureRequest>) {
         self.jobs.cancel(|job| job.purpose == JobPurpose::PreviewingExport);
         let Some(request) = request else {
@@ -126,7 +126,7 @@ impl Workspace {
         });
     }
 
-    /// How long the view has been recorded for, while it is.
+    /// Returns how long the view has been recorded for, while it is.
     pub(crate) fn recorded_time(&self) -> Option<Duration> {
         self.recording.recorder.as_ref().map(|(_, start)| start.elapsed())
     }
@@ -151,7 +151,7 @@ impl Workspace {
         });
     }
 
-    /// Stops a recording that has reached its longest. Otherwise this gives the time at which it will.
+    /// Stops a recording that has reached its limit. Otherwise this returns the time at which it will.
     pub(super) fn limit_recording(&mut self, now: Instant) -> Option<Instant> {
         let end = self.recording.recorder.as_ref()?.1 + LONGEST_RECORDING;
         if now < end {

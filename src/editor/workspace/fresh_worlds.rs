@@ -23,7 +23,7 @@ impl Workspace {
         Fill { soup, symmetry: self.pen().symmetry, centre: self.tab().view.symmetry_centre.clone() }
     }
 
-    /// A soup is untitled, so a tab that has a name keeps its cells, and the soup gets a tab of its own.
+    /// Fills the active tab with a soup. If the tab has a file or a name, the soup gets a new tab instead.
     pub(super) fn start_soup(&mut self) {
         let tab = self.tab_mut();
         let selection = tab.view.selection.take();
@@ -54,9 +54,10 @@ impl Workspace {
         self.tab_mut().send_change(Order::Restart { rule: None, contents: Contents::Empty });
     }
 
-    /// The side of the largest square grid that the memory limit allows under the active tab's rule.
+    /// Returns the side of the largest square grid that the memory limit allows under the active tab's rule.
     pub(crate) fn largest_grid_side(&self) -> u32 {
-        // An engine holds two generations, and as much again is kept free for saving and for changing engine.
+        // An engine holds two generations, and the same amount again is kept free for saving and for changing the
+        // engine.
         const BITS_PER_CELL_AND_PLANE: u64 = 4;
         let bits_per_cell = BITS_PER_CELL_AND_PLANE * self.tab().frame.rule.planes() as u64;
         let side = (self.options.memory_limit.saturating_mul(8) / bits_per_cell).isqrt().min(1 << 24) as u32;
@@ -126,7 +127,7 @@ fn is_table(rule: &Rule) -> bool {
     rule.diagram().is_some()
 }
 
-/// The grid. Where that has no end, the area is a square about the tab's centre of symmetry.
+/// Returns the area that a soup fills: the grid, or where that is infinite, a square about the centre of symmetry.
 fn area_to_fill(tab: &Tab, grid: Topology, side: u32) -> Rect {
     let half = i64::from(side / 2);
     let mut area = Rect::sized(tab.view.symmetry_centre.offset(-half, -half), side, side);

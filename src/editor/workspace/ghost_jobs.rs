@@ -7,7 +7,7 @@ use crate::format::Document;
 use crate::simulation::Edit;
 use crate::{Pattern, Simulation};
 
-/// A fuller world is only looked at near the view.
+/// With more live cells than this, only the part of the world near the view is previewed.
 const MOST_PREVIEWED_CELLS: u32 = 200_000;
 
 impl Workspace {
@@ -37,14 +37,14 @@ impl Workspace {
         });
     }
 
-    /// One at a time, so that a ghost on the move gets as many previews as there is time for.
+    /// Starts a preview unless one is running. A moving ghost therefore gets as many previews as there is time for.
     fn preview_ghost(&mut self) {
         let (tab, toolbox) = (self.tab(), self.toolbox);
         let Some(ghost) = tab.view.placed_ghost().filter(|_| toolbox.previews) else {
             (self.foresight.premise, self.foresight.preview) = (None, None);
             return self.jobs.cancel(|job| job.purpose == JobPurpose::Previewing);
         };
-        // Nothing from further off can reach the view in time.
+        // Cells beyond this margin cannot affect the view within the previewed generations.
         let margin = toolbox.preview_generations as f64 * tab.frame.rule.reach() as f64 * tab.view.camera.scale();
         let region =
             (tab.frame.survey.population > MOST_PREVIEWED_CELLS.into()).then(|| tab.view.camera.visible(margin));
@@ -68,7 +68,7 @@ impl Workspace {
         });
     }
 
-    /// What the active tab's world would become if the ghost were put down.
+    /// Returns what the active tab's world would become if the ghost were put down.
     pub(crate) fn preview(&self) -> Option<&Pattern> {
         self.foresight.preview.as_ref()
     }

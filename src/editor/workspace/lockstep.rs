@@ -1,4 +1,5 @@
-//! Paces two worlds that run in step. Both get the same stride, and the next only when both have made it.
+//! Paces two worlds that run in step. Both advance by the same stride, and the next stride waits until both have
+//! finished.
 
 use crate::BigInt;
 use crate::simulation::as_float;
@@ -8,9 +9,9 @@ use std::time::Instant;
 
 pub(super) struct Lockstep {
     pub pacer: Pacer,
-    /// A stride cannot be cut short, so it is kept to what takes about a frame.
+    /// The longest stride. A stride cannot be cut short, so this is adjusted to take about one frame.
     longest: BigInt,
-    /// The stride under way, and when it was given.
+    /// The stride in progress, and when it began.
     last: Option<(BigInt, Instant)>,
     pub has_begun: bool,
 }
@@ -20,7 +21,7 @@ impl Lockstep {
         Self { pacer: Pacer::start(Instant::now()), longest: 1.into(), last: None, has_begun: false }
     }
 
-    /// For when both worlds are idle.
+    /// Returns the next stride, if one is due. Call this only while both worlds are idle.
     pub(super) fn next_stride(&mut self, speed: Speed, now: Instant, generation: &BigInt) -> Option<BigInt> {
         if let Some((stride, since)) = self.last.take() {
             self.pacer.record(as_float(stride.magnitude()), now);

@@ -1,4 +1,7 @@
-//! The workspace: what all tabs share, and what is done between them.
+//! The [`Workspace`], which holds the tabs and everything that they share.
+//!
+//! `state` defines it, `commands` carries out each command, and `polling` collects results from other threads. The
+//! other files each add one group of commands, such as saving or exporting.
 
 mod analysis_jobs;
 mod clipboard;

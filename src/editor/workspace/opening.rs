@@ -18,7 +18,8 @@ use std::sync::Arc;
 
 impl Workspace {
     pub(super) fn read_options(&self) -> impl Fn(&Progress) -> ReadOptions + Send + use<> {
-        // The tabs that are shown now will have given their memory up before this one needs an engine.
+        // The whole memory limit is available, because the tabs that are shown now release their engines when this one
+        // opens.
         let (memory_limit, rules) = (self.options.memory_limit, self.rules.clone());
         move |progress| ReadOptions {
             memory_limit,
@@ -50,7 +51,7 @@ impl Workspace {
     }
 
     pub(super) fn open_next(&mut self) {
-        // A script knows only the tabs that it began with.
+        // Nothing opens while a script runs, because a script knows only the tabs that existed when it began.
         while !self.jobs.has(JobPurpose::Opening, None)
             && self.script.is_none()
             && let Some(source) = self.to_open.pop_front()
@@ -65,7 +66,7 @@ impl Workspace {
                 self.offer_rule(source);
                 continue;
             }
-            // A file that has changed since is opened again, beside its old self.
+            // A file that is open already is just shown, unless it has changed on disk. Then it gets a second tab.
             let is_same = |path| self.tab_of(path).filter(|tab| tab.file.stamp == files::FileStamp::of(path));
             if let Source::File(path) = &source
                 && let Some(tab) = is_same(path)
@@ -88,7 +89,7 @@ impl Workspace {
         }
     }
 
-    /// Each file gets a tab, and stays as that tab's recovery file.
+    /// Opens each recovery file in a tab, which goes on using that file.
     pub(super) fn recover(&mut self, files: Vec<Recovery>) {
         let options = self.read_options();
         let read = move |progress: &_| {

@@ -1,4 +1,4 @@
-//! What goes on between commands: news from the workers and jobs, running in step, and recovery files.
+//! The work between commands: collecting results from the workers and jobs, and running two tabs in step.
 
 use super::state::Workspace;
 use crate::editor::jobs::JobPurpose;
@@ -10,10 +10,10 @@ use crate::editor::worker::{Event, Order, Snapshot};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// Shorter work is not worth showing.
+/// Work shows a progress bar once it has taken this long.
 const NOTICEABLE: Duration = Duration::from_millis(300);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
-/// How long an end that the user did not choose is held up for the recovery files.
+/// The longest wait for the recovery files when the program is forced to end.
 const RESCUE_PATIENCE: Duration = Duration::from_secs(20);
 
 /// Something that is taking a while.
@@ -24,7 +24,7 @@ pub(crate) struct Activity {
 }
 
 impl Workspace {
-    /// Takes in what the other threads have done. Gives the time by which to call again, if any.
+    /// Collects the results of the other threads. Returns the time by which this must be called again, if any.
     pub(crate) fn poll(&mut self, now: Instant) -> Option<Instant> {
         for place in 0..self.tabs.len() {
             let id = self.tabs[place].id;
@@ -42,7 +42,7 @@ impl Workspace {
         self.look_ahead();
         let next_stride = self.run_in_step(now);
         let next_autosave = (0..self.tabs.len()).filter_map(|place| self.autosave_when_due(place, now)).min();
-        // Drawing would take from what a benchmark measures, so it asks for a frame only with each result.
+        // Drawing would slow a benchmark down, so a benchmark asks for a frame only when it has a result.
         let is_search_ending = self.search.iter().any(|search| !search.is_idle() && !search.is_running());
         let shows_progress = is_search_ending || self.is_working() && !self.jobs.has(JobPurpose::Measuring, None);
         let next_progress = shows_progress.then(|| now + PROGRESS_INTERVAL);
@@ -65,7 +65,7 @@ impl Workspace {
         }
     }
 
-    /// Gives the time of the next stride.
+    /// Advances two tabs that run in step, and returns the time of the next stride.
     fn run_in_step(&mut self, now: Instant) -> Option<Instant> {
         let (speed, is_busy) = (self.tab().modes.speed, self.tabs_in_step().any(|tab| tab.is_working()));
         let generation = self.tab().frame.generation.clone();
@@ -82,7 +82,7 @@ impl Workspace {
     /// Tells each worker what the window shows now.
     pub(crate) fn send_wishes(&self) {
         let shown = self.shown();
-        // A tab that comes into view needs the memory that one going out of it is about to give up.
+        // A tab that is about to be shown waits until the one that is being hidden has released its memory.
         let is_slow = |tab: &Tab| tab.worker.busy().is_some_and(|(since, _)| since.elapsed() > NOTICEABLE);
         let has_room = self.tabs.iter().all(|tab| shown.contains(&tab.id) || !tab.frame.is_shown || is_slow(tab));
         let history_bytes = (u64::from(self.settings.history_mebibytes) << 20) / self.tabs.len() as u64;
@@ -109,7 +109,7 @@ impl Workspace {
     }
 
     pub(crate) fn store_settings(&mut self) {
-        // While files are still being opened, the list would be short of them.
+        // While files are still being opened, the list would be incomplete.
         if self.to_open.is_empty() && !self.jobs.has(JobPurpose::Opening, None) {
             let paths = self.tabs.iter().filter_map(|tab| std::path::absolute(tab.file.path.as_ref()?).ok());
             // TOML holds only Unicode.
@@ -121,12 +121,12 @@ impl Workspace {
         }
     }
 
-    /// The window has replaced a lost device.
+    /// Tells the workers that the window has replaced a lost device.
     pub(crate) fn use_new_device(&mut self) {
         self.tabs.iter_mut().for_each(|tab| tab.worker.send(Order::UseNewDevice));
     }
 
-    /// Gives the time of the next write.
+    /// Writes a tab's recovery file if that is due. Otherwise this returns the time at which it will be.
     fn autosave_when_due(&mut self, place: usize, now: Instant) -> Option<Instant> {
         let tab = &mut self.tabs[place];
         if !tab.is_unsaved() {
@@ -178,7 +178,7 @@ impl Workspace {
         });
     }
 
-    /// For an end that the user did not choose: waits until the recovery files have the latest work.
+    /// Waits until the recovery files have the latest work. This is for when the program is forced to end.
     pub(crate) fn rescue(&mut self) {
         self.set_running(false);
         self.script = None;
@@ -187,7 +187,7 @@ impl Workspace {
         for tab in &mut self.tabs {
             tab.let_go(&mut self.notices);
             tab.stop();
-            // Work that is in no file yet can only be had by restoring it.
+            // A world that is being restored must finish if it has work that is in no file yet.
             if !tab.needs_autosave() {
                 tab.worker.cancel_restoring();
             }

@@ -8,7 +8,7 @@ use crate::rule::{RuleFile, RuleSource};
 use crate::{Rule, files};
 
 impl Workspace {
-    /// The tables of the open tabs, those beside the active tab's file, and then the usual places.
+    /// Returns where to look for a rule: in the open tabs, beside the active tab's file, and then in the usual folders.
     pub(crate) fn rule_source(&self) -> RuleSource {
         let tabs = [self.tab()].into_iter().chain(&self.tabs);
         let texts = tabs.filter_map(|tab| RuleFile::from_text(tab.frame.rule.file_text()?, 1).ok());
@@ -16,7 +16,7 @@ impl Workspace {
         self.rules.clone().with_first_folders(folder).with_first(texts.collect())
     }
 
-    /// On the tab's grid, unless the text names one.
+    /// Finds a rule and gives it to the active tab. The tab keeps its grid unless the text names one.
     pub(super) fn find_rule(&mut self, typed: String) {
         let (source, grid) = (self.rule_source(), self.tab().frame.rule.topology());
         let find = move |_: &_| {

@@ -33,7 +33,7 @@ fn write(snapshot: Snapshot, request: &SaveRequest) -> Result<Outcome, Failure> 
     if let Some(loss) = loss.filter(|_| !request.may_lose) {
         return Ok(Outcome::WouldLose(loss));
     }
-    // A file that has been deleted is no loss to anyone.
+    // If the file has been deleted, writing it again loses nothing.
     let found = FileStamp::of(path).map(Expected::File);
     if request.expected != Expected::Anything && found.is_some_and(|found| found != request.expected) {
         return Ok(Outcome::Changed);
@@ -43,7 +43,7 @@ fn write(snapshot: Snapshot, request: &SaveRequest) -> Result<Outcome, Failure> 
 }
 
 impl Workspace {
-    /// To the tab's own file, if it has one that can be written.
+    /// Saves a tab to its own file, or asks for a path if it has no file in a format that can be written.
     pub(super) fn save(&mut self, id: TabId) {
         let Some(file) = self.find(id).map(|tab| &tab.file) else { return };
         match file.path.clone().filter(|path| Format::for_path(path).is_ok()) {
@@ -54,7 +54,7 @@ impl Workspace {
 
     fn save_as(&mut self, id: TabId, request: SaveRequest) {
         let is_saving = self.jobs.has(JobPurpose::Saving, Some(id));
-        // What another tab is still writing cannot be seen at the path yet.
+        // Another tab may be saving to the same path, and its file would not be there yet.
         let mut targets = self.tabs.iter().filter(|tab| tab.id != id).filter_map(|tab| tab.file.saving_to.as_ref());
         if request.expected != Expected::Anything && targets.any(|path| files::is_same_file(path, &request.path)) {
             return self.questions.push_back(Question::Changed(id, request));
@@ -101,7 +101,7 @@ impl Workspace {
                 tab.note_timeline(orders, last_epoch);
                 tab.file.saved_notes_changes = notes_changes;
                 (tab.file.stamp, tab.file.saved, tab.is_placeholder) = (stamp, Some(epoch), false);
-                // What this save has written is no surprise to those that wait behind it.
+                // Waiting saves to the same path must expect the file that has just been written.
                 let expected = tab.file.expected();
                 let waiting = tab.file.next_saves.iter_mut().filter(|next| files::is_same_file(&next.path, &path));
                 waiting.for_each(|next| next.expected = expected);
@@ -185,7 +185,7 @@ impl Workspace {
         }
     }
 
-    /// Whether a save is under way, or a path is being chosen for one.
+    /// Returns whether a save is under way, or a path is being chosen for one.
     pub(super) fn is_saving(&self) -> bool {
         self.jobs.has(JobPurpose::Saving, None) || self.jobs.has(JobPurpose::ChoosingPath, None)
     }

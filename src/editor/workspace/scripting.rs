@@ -1,4 +1,4 @@
-//! Starts scripts, and carries what they have done over into the tabs.
+//! Starts scripts, and applies their changes to the tabs.
 
 use super::state::{Request, Workspace};
 use crate::editor::command::{ClipboardUse, Command};
@@ -15,7 +15,8 @@ use std::path::Path;
 use std::sync::MutexGuard;
 
 impl Command {
-    /// A script works on copies of the worlds, so whatever else changed them meanwhile would be lost.
+    /// Returns whether a command is allowed while a script runs. A script works on copies of the worlds, so any other
+    /// change to them would be lost.
     pub(super) fn is_harmless_to_a_script(&self) -> bool {
         use Command as C;
         let is_control =
@@ -205,7 +206,7 @@ impl Workspace {
 
     fn take_in_layer(&mut self, run: &mut ScriptRun, layer: LayerUpdate) -> Option<TabId> {
         let LayerUpdate { key, name, mut world, new_notes, selection, view } = layer;
-        // Like a soup, another pattern takes the place of nothing that has a name or holds the user's work.
+        // A pattern that the script opens gets a new tab, unless this tab has no name and none of the user's work.
         let may_stay = |tab: &&Tab| {
             new_notes.is_none() || run.made.contains(&tab.id) || tab.holds_no_work() || run.borrowed.contains(&tab.id)
         };

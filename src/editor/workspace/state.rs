@@ -38,35 +38,35 @@ pub(crate) struct Launch {
     pub start: Start,
     /// Patterns for further tabs.
     pub more: Vec<Start>,
-    /// Files that there is something to ask about: rules, and those with several patterns.
+    /// Files that need a question before they open: rule files, and files with several patterns.
     pub to_open: Vec<PathBuf>,
     pub options: Options,
     pub theme: Option<Theme>,
     pub speed: Speed,
     pub is_paused: bool,
-    /// Whether the world is the opening soup, which nobody asked for.
+    /// Whether the world is the default soup, because the user named no pattern.
     pub is_opening: bool,
     pub settings_path: Option<PathBuf>,
     pub recovery_folder: Option<PathBuf>,
     /// Where rule files are looked for, and where a pasted one is kept.
     pub rules: RuleSource,
     pub rule_folder: Option<PathBuf>,
-    /// Without them, the window asks for paths itself.
+    /// Whether the system has file dialogs. Without them, the window asks for paths itself.
     pub has_file_dialogs: bool,
 }
 
-/// What only the window system can do.
+/// Something that the editor needs the window system to do.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Request {
     Copy(String),
-    /// To be answered with [`crate::editor::command::Command::PasteText`].
+    /// The window answers this with [`crate::editor::command::Command::PasteText`].
     Paste,
     Quit,
 }
 
-/// What the window system has and shows.
+/// What the editor knows of the window that shows it.
 pub(crate) struct Host {
-    /// Pixels for a point.
+    /// The number of pixels in a point.
     pub display_scale: f64,
     /// Whether a panel that names the object under the pointer is open.
     pub names_objects: bool,
@@ -74,7 +74,8 @@ pub(crate) struct Host {
     pub has_graphics_card: bool,
     pub requests: Vec<Request>,
     pub(super) has_file_dialogs: bool,
-    /// It belongs to the window, whose handle only the main thread can have.
+    /// A file dialog that has the window as its parent. It is made in advance, because only the main thread can get the
+    /// window's handle.
     pub blank_dialog: rfd::AsyncFileDialog,
     /// Whether a script has printed something since the console was last brought into view.
     pub has_console_news: bool,
@@ -85,15 +86,15 @@ pub(crate) struct Host {
 pub(super) struct Pair {
     pub tabs: [TabId; 2],
     pub is_in_step: bool,
-    /// Present while they run in step.
+    /// This is present while both tabs are running in step.
     pub lockstep: Option<Lockstep>,
 }
 
-/// A tab or the whole window that closes as soon as nothing would be lost.
+/// A request to close a tab or the window. It is carried out once no work would be lost.
 pub(super) struct Leaving {
-    /// `None` for all of them.
+    /// The tab to close, or `None` for the whole window.
     pub tab: Option<TabId>,
-    /// The tabs whose changes the user has given up, and how many changes those were.
+    /// The tabs whose changes the user has discarded, each with its count of changes at that time.
     pub given_up: Vec<(TabId, u64)>,
     /// The tabs that the user has asked to save, and whose turn has not come yet.
     pub to_save: Vec<TabId>,
@@ -108,14 +109,14 @@ pub(crate) struct Workspace {
     pub(super) settings_file: SettingsFile,
     pub(super) theme_override: Option<Theme>,
     pub(super) toolbox: Toolbox,
-    /// With the one memory budget, thread pool and device.
+    /// The options of every world, through which they share one memory budget, thread pool and device.
     pub(super) options: Options,
     pub(super) recovery_folder: Option<PathBuf>,
     pub(super) rules: RuleSource,
     pub(super) rule_folder: Option<PathBuf>,
     /// The patterns in folders, once they have been listed.
     pub(super) folders: Option<Vec<PatternFolder>>,
-    /// It grows while the benchmark runs.
+    /// The benchmark's results, which grow while it runs.
     pub(super) report: Arc<Mutex<Report>>,
     pub(super) lexicon: Arc<[Term]>,
     pub(super) foresight: Foresight,
@@ -125,13 +126,13 @@ pub(crate) struct Workspace {
     pub(super) export_preview: Option<Arc<ExportPreview>>,
     pub(super) recording: Recording,
     pub(super) console: Arc<Mutex<Console>>,
-    /// The first is the one being asked.
+    /// The questions for the user. The first is being shown.
     pub(super) questions: VecDeque<Question>,
-    /// Read one at a time, so that their tabs come in order.
+    /// The patterns that wait to be opened. They are read one at a time, so that their tabs come in order.
     pub(super) to_open: VecDeque<Source>,
     pub(super) leaving: Option<Leaving>,
     pub(super) jobs: Jobs<Self>,
-    /// Never empty.
+    /// There is always at least one tab.
     pub(super) tabs: Vec<Tab>,
     pub(super) active: TabId,
     pub(super) pair: Option<Pair>,
@@ -206,7 +207,7 @@ impl Workspace {
     fn begin(&mut self, launch: Launch) {
         if let Seed::Soup(soup, _) = launch.start.seed {
             self.toolbox.seed = soup.seed;
-            // The opening soup must not undo the user's choice at every start.
+            // The density of the default soup must not replace the one that the user has chosen.
             if !launch.is_opening {
                 self.settings.density_percent = soup.percent();
             }
@@ -243,7 +244,7 @@ impl Workspace {
         self.tabs.iter_mut().find(|tab| tab.id == id)
     }
 
-    /// The active tab.
+    /// Returns the active tab.
     pub(crate) fn tab(&self) -> &Tab {
         &self.tabs[self.place_of(self.active).unwrap_or(0)]
     }
@@ -257,7 +258,7 @@ impl Workspace {
         (&mut self.tabs[place], &mut self.notices)
     }
 
-    /// From left to right.
+    /// Returns the tabs that are on the screen, from left to right.
     pub(crate) fn shown(&self) -> Vec<TabId> {
         self.pair.as_ref().map_or(vec![self.active], |pair| pair.tabs.into())
     }
@@ -274,7 +275,7 @@ impl Workspace {
         self.tab().is_running() || self.lockstep().is_some()
     }
 
-    /// Generations a second, once they have been measured at the present speed.
+    /// Returns the generations a second, once they have been measured at the present speed.
     pub(crate) fn speed_reached(&self) -> Option<f64> {
         let tab = self.tab();
         match self.lockstep() {
@@ -283,7 +284,7 @@ impl Workspace {
         }
     }
 
-    /// Whether an order, a job or a script is still under way.
+    /// Returns whether an order, a job or a script is still under way.
     pub(crate) fn is_working(&self) -> bool {
         self.tabs.iter().any(Tab::is_working)
             || !self.jobs.all().is_empty()
@@ -307,7 +308,7 @@ impl Workspace {
         self.folders.as_deref()
     }
 
-    /// Empty until the folders have been listed, and without Golly.
+    /// Returns the Life Lexicon. It is empty until the folders have been listed, and if Golly is not installed.
     pub(crate) fn lexicon(&self) -> Arc<[Term]> {
         self.lexicon.clone()
     }
@@ -320,7 +321,7 @@ impl Workspace {
         self.search.as_ref()
     }
 
-    /// The benchmark's results so far.
+    /// Returns the benchmark's results so far.
     pub(crate) fn report(&self) -> Report {
         lock(&self.report).clone()
     }
@@ -333,7 +334,7 @@ impl Workspace {
         self.theme_override.unwrap_or(self.settings.theme)
     }
 
-    /// The effects as they are switched.
+    /// Returns which effects are switched on.
     pub(crate) fn effects(&self) -> Effects {
         Effects { trails: self.settings.trails, glow: self.settings.glow.unwrap_or(self.host.has_graphics_card) }
     }
@@ -363,7 +364,8 @@ impl Workspace {
         }
     }
 
-    /// Cells keep their size in points. Wayland tells the scale only after the first frame.
+    /// Sets the number of pixels in a point, and keeps each cell's size in points. Wayland reports the scale only after
+    /// the first frame.
     pub(crate) fn set_display_scale(&mut self, scale: f64) {
         let doublings = (scale / std::mem::replace(&mut self.host.display_scale, scale)).log2();
         for tab in self.tabs.iter_mut().filter(|_| doublings != 0.0) {
@@ -371,13 +373,13 @@ impl Workspace {
         }
     }
 
-    /// Gives a tab's canvas its size. Says whether its camera is still moving.
+    /// Sets the size of a tab's canvas and moves its camera. Returns whether the camera is still moving.
     pub(crate) fn lay_out(&mut self, id: TabId, size: Pixel, seconds: f64) -> bool {
         let display_scale = self.host.display_scale;
         self.find_mut(id).is_some_and(|tab| tab.move_camera(size, display_scale, seconds))
     }
 
-    /// For a target in which the tab's canvas starts at `corner`.
+    /// Returns what to draw for a tab. `corner` is the pixel of the window at which its canvas starts.
     pub(crate) fn scene(&mut self, id: TabId, corner: Pixel) -> Option<Scene> {
         let look = self.look();
         let picked_colours = self.settings.picked_colours(look.theme, &self.find(id)?.frame.rule);
@@ -422,7 +424,7 @@ impl Workspace {
         });
     }
 
-    /// A job whose result reaches the tab that is active now, and no other.
+    /// Starts a job whose result goes to the tab that is active now, even if the user changes tabs.
     pub(super) fn spawn_for_tab<T: Send + 'static>(
         &mut self,
         purpose: JobPurpose,

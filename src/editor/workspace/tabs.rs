@@ -10,14 +10,14 @@ use crate::editor::tab_id::TabId;
 use crate::editor::worker::Order;
 
 impl Workspace {
-    /// Adds a tab at the end, and shows it. An untouched opening soup makes way for it.
+    /// Adds a tab at the end, and shows it. It replaces the default soup if the user has not edited that.
     pub(super) fn add_tab(&mut self, world: Simulation, file: FileState) -> Option<&mut Tab> {
         self.last_id = self.last_id.next();
         let tab = Tab::new(self.last_id, world, file, false, self.jobs.waker.clone());
         let mut tab = tab.map_err(|error| self.notices.fail(format!("cannot start a thread: {error}"))).ok()?;
         (tab.modes.speed, tab.view.camera.size) = (self.tab().modes.speed, self.tab().view.camera.size);
         self.tabs.push(tab);
-        // This ends a stroke in the making, which then counts as a touch.
+        // This ends any stroke in the old tab, which then counts as edited.
         self.show_tab(self.last_id);
         let is_unwanted = |tab: &&Tab| tab.is_placeholder && !self.shown().contains(&tab.id);
         if let Some(placeholder) = self.tabs.iter().find(is_unwanted) {
@@ -37,7 +37,7 @@ impl Workspace {
         }
         let (left, notices) = self.tab_and_notices();
         left.let_go(notices);
-        // What is about to be pasted comes along, which is the quickest way to copy between tabs.
+        // The ghost moves to the new tab, which is the quickest way to copy between tabs.
         let (ghost, left) = (left.view.ghost.take(), left.id);
         if let Some(pair) = self.pair.as_mut().filter(|_| !is_shown) {
             pair.tabs = pair.tabs.map(|tab| if tab == left { id } else { tab });
@@ -66,7 +66,7 @@ impl Workspace {
         }
     }
 
-    /// The copy has the history and the view too, but no file.
+    /// Copies the active tab with its history and its view. The copy has no file.
     pub(super) fn duplicate_tab(&mut self, beside: bool) {
         let original = self.tab_mut();
         original.is_placeholder = false;
@@ -123,7 +123,7 @@ impl Workspace {
         self.set_running(runs);
     }
 
-    /// The active tab, and the other one if they are in step.
+    /// Returns the active tab, and the other one if they are in step.
     pub(super) fn tabs_in_step(&mut self) -> impl Iterator<Item = &mut Tab> {
         let ids = if self.is_in_step() { self.shown() } else { vec![self.active] };
         self.tabs.iter_mut().filter(move |tab| ids.contains(&tab.id))
@@ -144,7 +144,7 @@ impl Workspace {
     }
 
     pub(super) fn go_on_leaving(&mut self) {
-        // Files that have not been restored yet stay where they are, so that question need not hold anything up.
+        // The question about recovery files does not delay closing, because those files stay on disk.
         let is_about_tabs =
             |question: &Question| question.tab().is_some() || matches!(question, Question::DiscardAll(_));
         if self.is_saving() || self.questions.iter().any(is_about_tabs) {
@@ -195,7 +195,7 @@ impl Workspace {
         }
     }
 
-    /// Another tab must be there.
+    /// Removes a tab without asking. It must not be the only one.
     pub(super) fn remove_tab(&mut self, id: TabId) {
         let Some(place) = self.place_of(id) else { return };
         if self.active == id {

@@ -1,4 +1,4 @@
-//! Leads through the lessons. Each has a tab that is only for practice, and that goes when the lesson ends.
+//! Runs the tour. Each lesson has a practice tab, which closes when the lesson ends.
 
 use super::state::Workspace;
 use crate::editing::tools::Toolbox;
@@ -17,7 +17,7 @@ use crate::{Point, Rect, Rule};
 const SIDE_AFTER_THE_TOUR: u32 = 1024;
 
 impl Workspace {
-    /// While its tab is the active one.
+    /// Returns the tour, if its tab is the active one.
     pub(crate) fn tour(&self) -> Option<&Tour> {
         self.tour.as_ref().map(|(tour, _)| tour).filter(|tour| tour.tab == self.active)
     }
@@ -49,7 +49,7 @@ impl Workspace {
         self.toolbox = Toolbox::default();
         self.settings.brush_size = 1;
         self.settings.has_seen_hints = true;
-        // A newcomer would look for a meaning in the colours.
+        // The lessons use one colour, because a newcomer would look for a meaning in the coordinate colours.
         self.theme_override = before.theme_override;
         if self.theme() == Theme::Coordinate && !lesson.has_colours {
             self.theme_override = Some(Theme::OneColour);
@@ -60,7 +60,8 @@ impl Workspace {
         }
     }
 
-    /// The present lesson's tab, unless the user has made it their own: by saving it, or by leaving it with work in it.
+    /// Returns the lesson's tab if it can be closed. It stays if the user has saved it, or has switched away from it
+    /// after editing it.
     fn spent_practice_tab(&self) -> Option<TabId> {
         let tab = self.find(self.tour.as_ref()?.0.tab)?;
         let is_kept = tab.file.path.is_some() || self.is_saving() || tab.id != self.active && tab.is_unsaved();

@@ -37,7 +37,7 @@ impl Sketch<'_> {
                 }
                 _ => {
                     self.painter.line_segment([from, to], (2.0, colours[pair]));
-                    // The second pair has two heads, so that telling them apart does not rest on colour.
+                    // The second pair of edges has two arrowheads, so that the pairs can be told apart without colour.
                     for head in 0..=pair {
                         let (base, wing) = (from.lerp(to, 0.5) + (11.0 * head as f32 - 8.0) * way, 7.0 * way.rot90());
                         self.painter.add(Shape::convex_polygon(

@@ -10,7 +10,8 @@ use num_traits::Signed;
 /// Major lines fade in from this many points apart.
 const CLOSEST_LINES: f32 = 24.0;
 
-/// A lane is half a diagonal wide, which is how far apart the closest parallel gliders are.
+/// Describes the distance between two cells. A lane is half a diagonal wide, which is how far apart the closest
+/// parallel gliders are.
 pub(in crate::ui) fn measure([from, to]: &[Point; 2]) -> String {
     let Point { x, y } = to - from;
     let lanes = |cells: BigInt| text::counted(cells.abs(), "lane");

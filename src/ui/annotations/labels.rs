@@ -8,7 +8,7 @@ use egui::epaint::TextShape;
 use egui::text::LayoutJob;
 use egui::{Color32, FontId, emath::Rot2, vec2};
 
-/// Its middle on the canvas, in pixels, its height in points and its opacity, if it shows.
+/// Returns a label's middle in pixels of the canvas, its height in points and its opacity, unless it is hidden.
 fn placed(label: &Label, tab: &Tab, display_scale: f64) -> Option<([f64; 2], f32, f32)> {
     let camera = &tab.view.camera;
     let (height, alpha) = label.look_at(tab.age(), camera.scale() / display_scale)?;
@@ -17,7 +17,7 @@ fn placed(label: &Label, tab: &Tab, display_scale: f64) -> Option<([f64; 2], f32
     is_near.then_some(([x, y], height, alpha))
 }
 
-/// The number of the label that is about at a pixel of the canvas.
+/// Returns the number of the label at or near a pixel of the canvas.
 pub(in crate::ui) fn label_at(tab: &Tab, pixel: [f64; 2], display_scale: f64) -> Option<usize> {
     tab.staging.labels.iter().position(|label| {
         placed(label, tab, display_scale).is_some_and(|([x, y], height, _)| {

@@ -64,7 +64,7 @@ impl Sketch<'_> {
         self.position(self.tab.view.camera.pixel_of(cell, [within; 2]))
     }
 
-    /// In points.
+    /// Returns the size of a cell in points.
     fn cell_size(&self) -> f32 {
         self.tab.view.camera.scale() as f32 / self.painter.pixels_per_point()
     }
@@ -86,7 +86,7 @@ impl Sketch<'_> {
         }
     }
 
-    /// A mark on each of the cells that are in view, unless they are too small or too many to tell apart.
+    /// Draws a mark on each of the cells that are in view, up to a limit.
     fn mark_cells(&self, cells: &Pattern, mark: impl Fn(Pos2, f32) -> Shape) {
         const MOST_MARKS: usize = 20_000;
         let cells = cells.cropped(&self.tab.view.camera.visible(0.0));
@@ -95,7 +95,8 @@ impl Sketch<'_> {
         self.painter.extend(marks);
     }
 
-    /// The rotor has frames and the stator has squares, so that neither rests on colour.
+    /// Marks the results of analysis. The rotor has frames and the stator has squares, so that they differ without
+    /// colour.
     fn findings(&self) {
         let findings = &self.tab.findings;
         for place in findings.marked_at(&self.tab.frame.generation) {
@@ -113,7 +114,7 @@ impl Sketch<'_> {
         });
     }
 
-    /// What a click would touch, in outlines that cannot be taken for live cells.
+    /// Outlines the cells that a click would change. The outlines must not look like live cells.
     fn reach(&self, cell: &Point) {
         match (self.workspace.toolbox().tool, self.workspace.pen().brush.footprint(cell).bounds()) {
             (Tool::Eraser | Tool::Spray, Some(bounds)) => {
@@ -137,7 +138,7 @@ impl Sketch<'_> {
         }
     }
 
-    /// A ring marks a birth and a disc a death, so that neither rests on colour.
+    /// Shows what happens to a cell next. A ring marks a birth and a disc a death, so that they differ without colour.
     fn prospect(&self, prospect: &Prospect) {
         let (palette, look, seen) = (self.tab.palette(), self.tab.frame.rule.look(), prospect.seen);
         let (mut middle, size) = (self.at(&prospect.cell, 0.5), self.cell_size());
@@ -146,7 +147,8 @@ impl Sketch<'_> {
             middle.y += 0.29 * if look.lattice.points_up(prospect.cell.is_odd()) { size } else { -size };
         }
         let Some(count) = seen.count else {
-            // A table counts nothing, so a cell that is about to change shows the colour that it will have.
+            // A rule table has no neighbour count, so a cell that is about to change shows the colour that it will
+            // have.
             if seen.next != seen.state() {
                 let next = style::colour(palette.states[usize::from(seen.next)]);
                 self.painter.circle(middle, 0.22 * size, next, (0.05 * size, style::colour(palette.ink(1.0))));
