@@ -53,7 +53,6 @@ mod library;
 mod memory;
 mod pattern;
 mod progress;
-#[cfg(feature = "app")]
 mod render;
 mod reports;
 mod rule;

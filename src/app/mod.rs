@@ -10,7 +10,7 @@ mod tests;
 mod vsync;
 
 use crate::editor::command::Command;
-use crate::editor::{Launch, Request, Workspace};
+use crate::editor::{Launch, Workspace};
 use crate::gpu::GpuProvider;
 use crate::simulation::pacing::Speed;
 use crate::ui::Interface;
@@ -64,7 +64,7 @@ struct App<'a> {
     launch: Option<Launch>,
     proxy: EventLoopProxy<Signal>,
     interruption: &'a Progress,
-    session: Option<Session>,
+    open_window: Option<OpenWindow>,
     outcome: Result<(), WindowError>,
 }
 
@@ -90,13 +90,18 @@ pub(crate) fn run(
     let event_loop = builder.build().map_err(unavailable)?;
     let proxy = event_loop.create_proxy();
     on_wake(Box::new(move || drop(proxy.send_event(Signal::Wake))));
-    let mut app =
-        App { launch: Some(launch), proxy: event_loop.create_proxy(), interruption, session: None, outcome: Ok(()) };
+    let mut app = App {
+        launch: Some(launch),
+        proxy: event_loop.create_proxy(),
+        interruption,
+        open_window: None,
+        outcome: Ok(()),
+    };
     event_loop.run_app(&mut app).map_err(|error| WindowError::Failed(format!("the display failed: {error}")))?;
     app.outcome
 }
 
-struct Session {
+struct OpenWindow {
     interface: Interface,
     screen: Screen,
     input: egui_winit::State,
@@ -116,7 +121,7 @@ fn within_monitor(event_loop: &ActiveEventLoop, [width, height]: [u32; 2]) -> Lo
     LogicalSize::new(width.min(room.width), height.min(room.height.saturating_sub(BARS_HEIGHT).max(room.height / 2)))
 }
 
-impl Session {
+impl OpenWindow {
     fn open(
         event_loop: &ActiveEventLoop,
         mut launch: Launch,
@@ -139,7 +144,8 @@ impl Session {
             .map_err(|error| WindowError::Unavailable(error.to_string()))?;
 
         let provider = GpuProvider::supplied(screen.gpu.clone());
-        (launch.options.gpu, launch.options.is_interactive) = (provider.clone(), true);
+        launch.options.gpu = provider.clone();
+        launch.options.is_interactive = true;
         let waking = proxy.clone();
         let mut workspace = Workspace::new(launch, Arc::new(move || drop(waking.send_event(Signal::Wake))))?;
         workspace.host.has_graphics_card = !screen.gpu.is_software();
@@ -161,8 +167,9 @@ impl Session {
         // The size that the system grants arrives with the next frame.
         let _ = window.request_inner_size(within_monitor(event_loop, workspace.settings().window_size));
         window.set_visible(true);
-        let (interface, now) = (Interface::new(workspace, &context), Instant::now());
-        let mut session = Self {
+        let interface = Interface::new(workspace, &context);
+        let now = Instant::now();
+        let mut open_window = Self {
             interface,
             screen,
             input,
@@ -175,13 +182,14 @@ impl Session {
             next_poll: None,
         };
         // Input that comes before the first frame still needs to know where the canvas is.
-        session.draw()?;
-        session.request_frame();
-        Ok(session)
+        open_window.draw()?;
+        open_window.request_frame();
+        Ok(open_window)
     }
 
     fn store_settings(&mut self) {
-        let (window, workspace) = (&self.window, &mut self.interface.workspace);
+        let window = &self.window;
+        let workspace = &mut self.interface.workspace;
         if !window.is_maximized() && window.fullscreen().is_none() && window.is_minimized() != Some(true) {
             let mut settings = workspace.settings().clone();
             settings.window_size = window.inner_size().to_logical::<u32>(window.scale_factor()).into();
@@ -198,7 +206,8 @@ impl Session {
             && !self.input.egui_ctx().text_edit_focused()
             && let Some(cut @ egui::Event::Cut) = self.input.egui_input_mut().events.last_mut()
         {
-            let (key, modifiers) = (egui::Key::Delete, egui::Modifiers::SHIFT);
+            let key = egui::Key::Delete;
+            let modifiers = egui::Modifiers::SHIFT;
             *cut = egui::Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
         }
     }
@@ -231,7 +240,8 @@ impl Session {
     }
 
     fn draw(&mut self) -> Result<(), WindowError> {
-        let (start, context) = (Instant::now(), self.input.egui_ctx().clone());
+        let start = Instant::now();
+        let context = self.input.egui_ctx().clone();
         let interval = start - std::mem::replace(&mut self.last_frame, start);
         self.next_frame = None;
         self.replace_lost_device()?;
@@ -252,7 +262,9 @@ impl Session {
             if actions.iter().any(|action| matches!(action, ActionRequested::Paste)) {
                 self.interface.workspace.perform(Command::PasteText(self.input.clipboard_text().unwrap_or_default()));
             }
-            start.checked_add(viewport.repaint_delay).into_iter().for_each(|time| self.request_frame_at(time));
+            if let Some(time) = start.checked_add(viewport.repaint_delay) {
+                self.request_frame_at(time);
+            }
         }
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
         if !self.screen.show(&shapes, &mut output.textures_delta, output.pixels_per_point) {
@@ -267,7 +279,9 @@ impl Session {
 impl App<'_> {
     /// Ends the program without the user's choice, and keeps their work for the next start.
     fn abandon(&mut self, event_loop: &ActiveEventLoop, outcome: Result<(), WindowError>) {
-        self.session.take().into_iter().for_each(|mut session| session.interface.workspace.rescue());
+        if let Some(mut open_window) = self.open_window.take() {
+            open_window.interface.workspace.finish_recovery_files();
+        }
         self.outcome = outcome;
         event_loop.exit();
     }
@@ -275,70 +289,78 @@ impl App<'_> {
 
 impl ApplicationHandler<Signal> for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        match self.launch.take().map(|launch| Session::open(event_loop, launch, &self.proxy)) {
-            Some(Ok(session)) => self.session = Some(session),
+        match self.launch.take().map(|launch| OpenWindow::open(event_loop, launch, &self.proxy)) {
+            Some(Ok(open_window)) => self.open_window = Some(open_window),
             Some(Err(error)) => self.abandon(event_loop, Err(error)),
             None => {}
         }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(session) = &mut self.session else { return };
+        let Some(open_window) = &mut self.open_window else { return };
         if event == WindowEvent::RedrawRequested {
-            return session.draw().unwrap_or_else(|error| self.abandon(event_loop, Err(error)));
+            return open_window.draw().unwrap_or_else(|error| self.abandon(event_loop, Err(error)));
         }
         if event == WindowEvent::CloseRequested {
-            session.interface.workspace.perform(Command::Quit);
+            open_window.interface.workspace.perform(Command::Quit);
         }
-        if session.input.on_window_event(&session.window, &event).repaint || event == WindowEvent::CloseRequested {
-            session.request_frame();
+        if open_window.input.on_window_event(&open_window.window, &event).repaint
+            || event == WindowEvent::CloseRequested
+        {
+            open_window.request_frame();
         }
         if cfg!(windows) {
-            session.keep_shift_delete(&event);
+            open_window.keep_shift_delete(&event);
         }
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, signal: Signal) {
-        let Some(session) = &mut self.session else { return };
+        let Some(open_window) = &mut self.open_window else { return };
         if let Signal::Accessibility(event) = signal {
             match event.window_event {
-                accesskit_winit::WindowEvent::InitialTreeRequested => session.input.egui_ctx().enable_accesskit(),
+                accesskit_winit::WindowEvent::InitialTreeRequested => open_window.input.egui_ctx().enable_accesskit(),
                 accesskit_winit::WindowEvent::ActionRequested(request) => {
-                    session.input.on_accesskit_action_request(request)
+                    open_window.input.on_accesskit_action_request(request)
                 }
-                accesskit_winit::WindowEvent::AccessibilityDeactivated => session.input.egui_ctx().disable_accesskit(),
+                accesskit_winit::WindowEvent::AccessibilityDeactivated => {
+                    open_window.input.egui_ctx().disable_accesskit()
+                }
             }
         }
-        let workspace = &session.interface.workspace;
-        let is_flat_out = workspace.is_running() && workspace.tab().modes.speed == Speed::Unlimited;
-        session.request_frame_within_share(if is_flat_out && session.screen.gpu.is_software() { 3 } else { 0 });
+        let workspace = &open_window.interface.workspace;
+        let is_unlimited = workspace.is_running() && workspace.tab().modes.speed == Speed::Unlimited;
+        open_window.request_frame_within_share(if is_unlimited && open_window.screen.gpu.is_software() {
+            3
+        } else {
+            0
+        });
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         if self.interruption.is_cancelled() && !event_loop.exiting() {
             return self.abandon(event_loop, Ok(()));
         }
-        let (Some(session), now) = (&mut self.session, Instant::now()) else { return };
+        let (Some(open_window), now) = (&mut self.open_window, Instant::now()) else { return };
         // A hidden window may get no redraws, so the device and the editor are also attended to here.
-        if let Err(error) = session.replace_lost_device() {
+        if let Err(error) = open_window.replace_lost_device() {
             return self.abandon(event_loop, Err(error));
         }
-        if session.next_poll.is_some_and(|time| time <= now) {
-            session.request_frame_within_share(10);
+        if open_window.next_poll.is_some_and(|time| time <= now) {
+            open_window.request_frame_within_share(10);
         }
-        session.next_poll = session.interface.workspace.poll(now);
-        if session.interface.workspace.host.requests.contains(&Request::Quit) {
-            session.store_settings();
+        open_window.next_poll = open_window.interface.workspace.poll(now);
+        if open_window.interface.workspace.host.must_quit {
+            open_window.store_settings();
             return event_loop.exit();
         }
-        if session.next_frame.take_if(|time| *time <= now).is_some() {
-            session.window.request_redraw();
+        if open_window.next_frame.take_if(|time| *time <= now).is_some() {
+            open_window.window.request_redraw();
         }
         event_loop.set_control_flow(
-            session
+            open_window
                 .next_frame
                 .into_iter()
-                .chain(session.next_poll)
+                .chain(open_window.next_poll)
                 .min()
                 .map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
         );
@@ -346,10 +368,10 @@ impl ApplicationHandler<Signal> for App<'_> {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface and the clipboard must be dropped before the connection to the display closes.
-        if let Some(mut session) =
-            self.session.take().filter(|session| !session.interface.workspace.host.requests.contains(&Request::Quit))
+        if let Some(mut open_window) =
+            self.open_window.take().filter(|open_window| !open_window.interface.workspace.host.must_quit)
         {
-            session.interface.workspace.rescue();
+            open_window.interface.workspace.finish_recovery_files();
         }
     }
 }

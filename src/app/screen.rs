@@ -34,23 +34,23 @@ pub(super) struct Screen {
 
 /// What to do after asking the surface for a frame.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Remedy {
+pub(super) enum SurfaceAction {
     None,
     /// The window will ask for a frame when it shows again.
-    Rest,
+    Wait,
     Retry,
     Reconfigure,
     Rebuild,
 }
 
-pub(super) fn diagnose(answer: CurrentSurfaceTexture) -> (Option<wgpu::SurfaceTexture>, Remedy) {
+pub(super) fn diagnose(answer: CurrentSurfaceTexture) -> (Option<wgpu::SurfaceTexture>, SurfaceAction) {
     match answer {
-        CurrentSurfaceTexture::Success(frame) => (Some(frame), Remedy::None),
-        CurrentSurfaceTexture::Suboptimal(frame) => (Some(frame), Remedy::Reconfigure),
-        CurrentSurfaceTexture::Occluded => (None, Remedy::Rest),
-        CurrentSurfaceTexture::Timeout => (None, Remedy::Retry),
-        CurrentSurfaceTexture::Outdated => (None, Remedy::Reconfigure),
-        CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => (None, Remedy::Rebuild),
+        CurrentSurfaceTexture::Success(frame) => (Some(frame), SurfaceAction::None),
+        CurrentSurfaceTexture::Suboptimal(frame) => (Some(frame), SurfaceAction::Reconfigure),
+        CurrentSurfaceTexture::Occluded => (None, SurfaceAction::Wait),
+        CurrentSurfaceTexture::Timeout => (None, SurfaceAction::Retry),
+        CurrentSurfaceTexture::Outdated => (None, SurfaceAction::Reconfigure),
+        CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => (None, SurfaceAction::Rebuild),
     }
 }
 
@@ -118,30 +118,37 @@ impl Screen {
         pixels_per_point: f32,
     ) -> bool {
         // wgpu panics in some calls once the device is gone.
-        let remedy = catch_unwind(AssertUnwindSafe(|| self.present(shapes, textures, pixels_per_point)))
+        let action = catch_unwind(AssertUnwindSafe(|| self.present(shapes, textures, pixels_per_point)))
             .unwrap_or_else(|_| {
                 self.gpu.give_up("it stopped answering");
-                Remedy::Retry
+                SurfaceAction::Retry
             });
         // A lost device never releases the frame, and wgpu panics if the surface is dropped before its frame.
         self.acquired.take().inspect(|texture| texture.destroy());
         textures.clear();
-        self.apply(&remedy);
-        matches!(remedy, Remedy::None | Remedy::Rest) && self.gpu.check().is_ok()
+        self.apply(&action);
+        matches!(action, SurfaceAction::None | SurfaceAction::Wait) && self.gpu.check().is_ok()
     }
 
-    pub(super) fn apply(&mut self, remedy: &Remedy) {
-        self.is_configured &= !matches!(remedy, Remedy::Reconfigure | Remedy::Rebuild);
-        self.surface.take_if(|_| *remedy == Remedy::Rebuild);
+    pub(super) fn apply(&mut self, action: &SurfaceAction) {
+        self.is_configured &= !matches!(action, SurfaceAction::Reconfigure | SurfaceAction::Rebuild);
+        self.surface.take_if(|_| *action == SurfaceAction::Rebuild);
     }
 
-    fn present(&mut self, shapes: &[ClippedPrimitive], textures: &mut TexturesDelta, pixels_per_point: f32) -> Remedy {
+    fn present(
+        &mut self,
+        shapes: &[ClippedPrimitive],
+        textures: &mut TexturesDelta,
+        pixels_per_point: f32,
+    ) -> SurfaceAction {
         let gpu = self.gpu.clone();
         for (id, deltas) in textures.set.drain() {
             let _uploading = gpu.hold_memory();
-            deltas.iter().for_each(|delta| self.renderer.update_texture(&gpu.device, &gpu.queue, id, delta));
+            for delta in &deltas {
+                self.renderer.update_texture(&gpu.device, &gpu.queue, id, delta);
+            }
         }
-        let (frame, remedy) = self.acquire();
+        let (frame, action) = self.acquire();
         if let Some(frame) = frame {
             self.acquired = Some(frame.texture.clone());
             #[cfg(test)]
@@ -168,8 +175,10 @@ impl Screen {
                 self.failures = 0;
             }
         }
-        textures.free.iter().for_each(|id| self.renderer.free_texture(id));
-        remedy
+        for id in &textures.free {
+            self.renderer.free_texture(id);
+        }
+        action
     }
 
     fn hand_over(&mut self, frame: wgpu::SurfaceTexture, is_shared: bool) {
@@ -178,7 +187,7 @@ impl Screen {
             std::thread::sleep(self.vsync.delay(Instant::now(), refresh_rate));
         }
         self.window.pre_present_notify();
-        let _right_of_way = self.gpu.submission_lock();
+        let _submission_lock = self.gpu.submission_lock();
         let start = Instant::now();
         self.gpu.queue.present(frame);
         if is_shared {
@@ -186,14 +195,14 @@ impl Screen {
         }
     }
 
-    fn acquire(&mut self) -> (Option<wgpu::SurfaceTexture>, Remedy) {
+    fn acquire(&mut self) -> (Option<wgpu::SurfaceTexture>, SurfaceAction) {
         let longest = self.gpu.device.limits().max_texture_dimension_2d;
         let size = (self.window.inner_size().width.min(longest), self.window.inner_size().height.min(longest));
         if size.0 == 0 || size.1 == 0 {
-            return (None, Remedy::Rest);
+            return (None, SurfaceAction::Wait);
         }
         self.surface = self.surface.take().or_else(|| self.instance.create_surface(self.window.clone()).ok());
-        let Some(surface) = &self.surface else { return (None, Remedy::Rebuild) };
+        let Some(surface) = &self.surface else { return (None, SurfaceAction::Rebuild) };
         if !self.is_configured || size != (self.configuration.width, self.configuration.height) {
             (self.configuration.width, self.configuration.height) = size;
             let _exclusive = self.gpu.exclusive();

@@ -8,35 +8,36 @@ use winit::platform::x11::EventLoopBuilderExtX11;
 
 struct Faults(EventLoopProxy<Signal>);
 
-fn draws_again(session: &mut Session) -> bool {
+fn draws_again(open_window: &mut OpenWindow) -> bool {
     let shown = |screen: &Screen| screen.is_configured && screen.failures == 0 && screen.gpu.check().is_ok();
-    (0..3).any(|_| session.draw().is_ok() && shown(&session.screen))
+    (0..3).any(|_| open_window.draw().is_ok() && shown(&open_window.screen))
 }
 
 impl ApplicationHandler<Signal> for Faults {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let mut launch = launch(pattern(R_PENTOMINO), "B3/S23:T200,200");
         launch.options.engine = Some(EngineKind::Gpu);
-        let mut session = Session::open(event_loop, launch, &self.0).unwrap();
+        let mut open_window = OpenWindow::open(event_loop, launch, &self.0).unwrap();
         for fault in [CurrentSurfaceTexture::Outdated, CurrentSurfaceTexture::Lost] {
-            session.screen.apply(&screen::diagnose(fault).1);
-            assert!(!session.screen.is_configured && draws_again(&mut session));
+            open_window.screen.apply(&screen::diagnose(fault).1);
+            assert!(!open_window.screen.is_configured && draws_again(&mut open_window));
         }
 
-        session.interface.workspace.perform(Command::BigStep);
-        let (before, lost) = (session.interface.workspace.world(), session.screen.gpu.clone());
+        open_window.interface.workspace.perform(Command::BigStep);
+        let before = open_window.interface.workspace.world();
+        let lost = open_window.screen.gpu.clone();
         lost.device.destroy();
-        assert!(draws_again(&mut session) && !Arc::ptr_eq(&lost, &session.screen.gpu));
-        let workspace = &mut session.interface.workspace;
+        assert!(draws_again(&mut open_window) && !Arc::ptr_eq(&lost, &open_window.screen.gpu));
+        let workspace = &mut open_window.interface.workspace;
         assert_eq!(workspace.world(), before);
         assert!(workspace.notice_texts().contains("graphics device failed"), "{}", workspace.notice_texts());
-        assert!(draws_again(&mut session));
+        assert!(draws_again(&mut open_window));
 
-        let lost = session.screen.gpu.clone();
-        session.screen.loses_device_in_frame = true;
-        session.draw().unwrap();
-        assert!(draws_again(&mut session) && !Arc::ptr_eq(&lost, &session.screen.gpu));
-        assert_eq!(session.interface.workspace.world(), before);
+        let lost = open_window.screen.gpu.clone();
+        open_window.screen.loses_device_in_frame = true;
+        open_window.draw().unwrap();
+        assert!(draws_again(&mut open_window) && !Arc::ptr_eq(&lost, &open_window.screen.gpu));
+        assert_eq!(open_window.interface.workspace.world(), before);
         event_loop.exit();
     }
 

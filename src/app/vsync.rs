@@ -35,11 +35,13 @@ impl Vsync {
     }
 
     pub(super) fn note_present(&mut self, start: Instant, end: Instant) {
-        let (took, was_blocking) = (end - start, self.last_refresh.is_some());
+        let took = end - start;
+        let was_blocking = self.last_refresh.is_some();
         if was_blocking && took > LEAST_MARGIN + self.extra_margin + BLOCKED {
             // The present missed its refresh. The period is read again, in case the window has moved to another
             // display.
-            (self.extra_margin, self.period) = ((self.extra_margin + LEAST_MARGIN / 2).min(BLOCKED), None);
+            self.extra_margin = (self.extra_margin + LEAST_MARGIN / 2).min(BLOCKED);
+            self.period = None;
         } else {
             self.extra_margin = self.extra_margin.mul_f64(0.99);
         }
@@ -54,14 +56,19 @@ mod tests {
 
     /// Returns the shares of the time that are spent in presents and asleep, with frames that take 3 ms to draw.
     fn shares(present: impl Fn(Duration) -> Duration) -> (f64, f64) {
-        let (origin, mut vsync) = (Instant::now(), Vsync::default());
-        let (mut now, mut presenting, mut asleep) = (Duration::ZERO, Duration::ZERO, Duration::ZERO);
+        let origin = Instant::now();
+        let mut vsync = Vsync::default();
+        let mut now = Duration::ZERO;
+        let mut presenting = Duration::ZERO;
+        let mut asleep = Duration::ZERO;
         for _ in 0..1000 {
             now += Duration::from_millis(3);
             let delay = vsync.delay(origin + now, || Some(60_000));
             let end = present(now + delay);
             vsync.note_present(origin + now + delay, origin + end);
-            (presenting, asleep, now) = (presenting + (end - now - delay), asleep + delay, end);
+            presenting = presenting + (end - now - delay);
+            asleep = asleep + delay;
+            now = end;
         }
         (presenting.div_duration_f64(now), asleep.div_duration_f64(now))
     }

@@ -78,7 +78,8 @@ impl KernelSurvey<'_> {
     /// Checks one shape of each family, then times the shapes, and then checks the other shapes. The most important
     /// work comes first, in case a slow compiler uses up the time. `done` is called with the share that is finished.
     pub(super) fn run(&self, grids: &[Rule], mut report: impl FnMut(Finding), done: impl Fn(f64)) -> Result<()> {
-        let (mut first, mut others) = (Vec::new(), Vec::new());
+        let mut first = Vec::new();
+        let mut others = Vec::new();
         for (family, rule) in FAMILIES {
             let mut trials = KernelTrial::all(&parsed(rule)?, self.options)?.into_iter().map(|trial| (family, trial));
             first.extend(trials.next());

@@ -136,7 +136,7 @@ impl Measurement {
 }
 
 /// One engine's part of the benchmark on one grid.
-struct Turn<'a> {
+struct EngineRun<'a> {
     rule: &'a Rule,
     kind: EngineKind,
     generations: u64,
@@ -154,7 +154,9 @@ fn fingerprint(cells: &Pattern, grid: Topology) -> u64 {
     let mut hasher = DefaultHasher::new();
     cells.for_each_tile(&grid.corner(), |column, row, tile| {
         let planes = tile.planes.iter().enumerate().filter(|(_, plane)| plane.iter().any(|&row| row != 0));
-        planes.for_each(|plane| (column, row, plane).hash(&mut hasher));
+        for plane in planes {
+            (column, row, plane).hash(&mut hasher);
+        }
     });
     hasher.finish()
 }
@@ -206,7 +208,8 @@ impl Benchmark {
 
     /// Measures the engines. `share` is the part of the whole job's progress that this makes up.
     fn run_engines(&self, progress: &Progress, share: f64, mut report: impl FnMut(Finding)) -> Result<()> {
-        let (mut has_measured, mut refusal) = (false, None);
+        let mut has_measured = false;
+        let mut refusal = None;
         for (index, rule) in self.rules.iter().enumerate() {
             let mut rates = Vec::new();
             for kind in self.engines(rule) {
@@ -231,8 +234,8 @@ impl Benchmark {
                     let grid_share = (place as f64 + engine_share.min(1.0)) / rates.len() as f64;
                     progress.report(share * (index as f64 + grid_share) / self.rules.len() as f64);
                 };
-                let turn = Turn { rule, kind, generations, time: QUICK_TIME / rates.len() as u32 };
-                let (measurement, world) = self.measure(turn, progress, report_share, &mut report)?;
+                let engine_run = EngineRun { rule, kind, generations, time: QUICK_TIME / rates.len() as u32 };
+                let (measurement, world) = self.measure(engine_run, progress, report_share, &mut report)?;
                 let cells = if rates.len() > 1 { fingerprint(&world.into_pattern()?, rule.topology()) } else { 0 };
                 let (other, expected) = *first.get_or_insert((kind, cells));
                 if cells != expected {
@@ -262,7 +265,8 @@ impl Benchmark {
 
     /// Returns an estimate of the generations a second. This also warms the engine up.
     fn rough_rate(&self, rule: &Rule, kind: EngineKind, progress: &Progress) -> Result<f64> {
-        let (mut world, start) = (self.world(rule, kind)?, Instant::now());
+        let mut world = self.world(rule, kind)?;
+        let start = Instant::now();
         let deadline = Some(start + Duration::from_millis(150));
         world.run(
             &self.generations.unwrap_or(lively_generations(rule)).into(),
@@ -305,7 +309,7 @@ impl Benchmark {
     /// done.
     fn measure(
         &self,
-        Turn { rule, kind, generations, time }: Turn,
+        EngineRun { rule, kind, generations, time }: EngineRun,
         progress: &Progress,
         report_share: impl Fn(f64),
         report: &mut impl FnMut(Finding),
@@ -326,7 +330,8 @@ impl Benchmark {
                 continue;
             }
             times.sort_by(f64::total_cmp);
-            let (seconds, grid) = (times[times.len() / 2], rule.topology());
+            let seconds = times[times.len() / 2];
+            let grid = rule.topology();
             let measurement = Measurement {
                 engine: kind.to_string(),
                 device: world.device(),

@@ -82,7 +82,8 @@ impl Bench {
         let runs = (!self.quick).then_some(self.runs);
         let benchmark =
             Benchmark { rules, generations, soup: self.world.soup(50.0, 1), runs, is_watched: false, options };
-        let (progress, mut report) = (console::catch_interrupts(), Report::default());
+        let progress = console::catch_interrupts();
+        let mut report = Report::default();
         let note = |finding| {
             if let Finding::Skipped(why) = &finding {
                 console::warn(why);

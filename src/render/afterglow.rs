@@ -19,7 +19,7 @@ pub(crate) struct Afterglow {
     pub values: Vec<u8>,
 }
 
-/// Returns for each texel that two rasters of the same scale share, its index in the old one and in the new one.
+/// Returns the old index and the new index of each texel that two rasters of the same scale share.
 pub(super) fn shared_texels(old: &Raster, new: &Raster) -> impl Iterator<Item = (usize, usize)> {
     let old_area = old.view.texels_from(&old.view.origin);
     let new_area = new.view.texels_from(&old.view.origin);

@@ -1,6 +1,7 @@
 //! Draws a scene into a render pass with `shaders/canvas.wgsl`.
 
 use super::layer_textures::LayerTextures;
+use super::painter::{ICON_CELL, SHAPED_CELL};
 use super::palette::{Colour, Palette, mix};
 use super::passes::{COLOUR_FORMAT, Draw, Input, Passes, Program};
 use super::scene::{Layer, Placement, Role, Scene, TexelMap};
@@ -10,10 +11,6 @@ use crate::rule::look::Lattice;
 use bytemuck::{Pod, Zeroable};
 use std::sync::Arc;
 
-/// A cell of at least this many pixels is drawn as a shape.
-pub(crate) const SHAPED_CELL: u32 = 6;
-/// A cell of at least this many pixels is drawn as its icon, if it has one.
-pub(crate) const ICON_CELL: u32 = 8;
 /// The icons lie in rows of this many, as the shader expects.
 const ICONS_PER_ROW: usize = 16;
 
@@ -55,7 +52,7 @@ impl Uniforms {
             glow_scale,
             grid,
             line_colour: rgba(palette.ink(0.11), if has_lines { ((size - 6.0) / 6.0).clamp(0.0, 1.0) } else { 0.0 }),
-            background_colour: if is_world { rgba(palette.ground(), 1.0) } else { [0.0; 4] },
+            background_colour: if is_world { rgba(palette.background(), 1.0) } else { [0.0; 4] },
             edge_colour: rgba(palette.ink(0.45), 1.0),
             outside_colour: rgba(mix(palette.ink(0.05), [128; 3], 0.06), 1.0),
             size,

@@ -25,7 +25,8 @@ impl CellSize {
     }
 
     pub(super) fn image(self, rect: &Rect, lattice: Lattice) -> [BigInt; 2] {
-        let (texels, lattice) = (self.texels(rect), painter::drawn_lattice(lattice, self.pixels));
+        let texels = self.texels(rect);
+        let lattice = painter::drawn_lattice(lattice, self.pixels);
         match texels.each_ref().map(u32::try_from) {
             [Ok(columns), Ok(rows)] => painter::extent(lattice, [columns.into(), rows.into()])
                 .map(|length| BigInt::from((length * f64::from(self.pixels)).ceil() as u64)),

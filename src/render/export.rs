@@ -1,13 +1,12 @@
 //! What a PNG picture or a looping GIF of a simulation shows. `encoding` writes it, without a display or an adapter.
 
 use super::afterglow::{Afterglow, WARM_UP};
-use super::canvas::SHAPED_CELL;
 pub(crate) use super::cell_size::CellSize;
 use super::cell_size::LONGEST_SIDE;
 use super::effects::{Effects, TRAIL_GENERATIONS};
 use super::looping::Cycle;
 use super::overlay::{EXPLAINED_CELL, Extras, Overlay};
-use super::painter::Painter;
+use super::painter::{Painter, SHAPED_CELL};
 use super::palette::Palette;
 use super::theme::Theme;
 use crate::analysis::explain;
@@ -157,14 +156,14 @@ impl Export {
         if let Some(rect) = self.region.clone().or_else(|| world.rule().topology().rect()) {
             return Ok(rect);
         }
-        let mut scout = Simulation::new(&world.document()?, world.options())?;
+        let mut copy = Simulation::new(&world.document()?, world.options())?;
         let mut covered: Option<Rect> = None;
         for frame in 0..self.frames {
-            advance(&mut scout, &if frame == 0 { self.lead_in.into() } else { self.every.clone() }, progress)?;
+            advance(&mut copy, &if frame == 0 { self.lead_in.into() } else { self.every.clone() }, progress)?;
             let back = &Point::default() - &self.drift_at(frame.into());
             covered = covered
                 .into_iter()
-                .chain(scout.bounds()?.map(|bounds| bounds.translated(&back)))
+                .chain(copy.bounds()?.map(|bounds| bounds.translated(&back)))
                 .reduce(|a, b| a.union(&b));
         }
         let cells = covered.unwrap_or_else(|| Rect::sized(Point::default(), 1, 1));

@@ -9,7 +9,7 @@ use crate::rule::look::Lattice;
 const SINE_60: f64 = 0.866_025_403_784_438_6;
 
 /// The cell that contains a place, and the distance from that place to the cell's border.
-pub(crate) struct Spot {
+pub(crate) struct CellHit {
     pub cell: [f64; 2],
     pub depth: f64,
 }
@@ -37,7 +37,7 @@ impl Lattice {
     }
 
     /// Returns the cell that contains a place. `is_origin_odd` is the parity of x + y in the world at the place (0, 0).
-    pub(crate) fn spot(self, [x, y]: [f64; 2], is_origin_odd: bool) -> Spot {
+    pub(crate) fn spot(self, [x, y]: [f64; 2], is_origin_odd: bool) -> CellHit {
         let offset_from = |[column, row]: [f64; 2]| self.to_screen([x - column - 0.5, y - row - 0.5]);
         let in_cell = |cell: [f64; 2]| {
             let [across, down] = offset_from(cell);
@@ -50,7 +50,7 @@ impl Lattice {
                     from_base.min(SINE_60 * (1.0 - across.abs()) - 0.5 * from_base)
                 }
             };
-            Spot { cell, depth }
+            CellHit { cell, depth }
         };
         let [first, second] = match self {
             Self::Square => [[x.floor(), y.floor()]; 2],

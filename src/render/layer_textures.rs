@@ -189,7 +189,7 @@ impl LayerTextures {
     }
 }
 
-/// Returns a view that is empty, or too large for the device, gets a single texel.
+/// A view that is empty, or too large for the device, gets a single texel.
 fn texture_size(passes: &Passes, view: &View) -> [u32; 2] {
     let sides = 1..=passes.gpu.device.limits().max_texture_dimension_2d;
     if sides.contains(&view.width) && sides.contains(&view.height) { [view.width, view.height] } else { [1, 1] }

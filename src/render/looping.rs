@@ -21,7 +21,8 @@ pub(crate) struct Cycle {
 /// Finds a cycle of the cells in `region`, or else of the whole world. A region can repeat although the world does not,
 /// as the part around a gun does.
 pub(crate) fn find(world: &mut Simulation, region: Option<&Rect>, progress: &Progress) -> Result<Option<Cycle>> {
-    let (document, options) = (world.document()?, world.options().clone());
+    let document = world.document()?;
+    let options = world.options().clone();
     let Some(region) = region.cloned().or(document.rule.topology().rect()) else {
         let search = Search { effort: EFFORT, options, progress: progress.clone(), ..Search::default() };
         return Ok(match fate::find(&document, &search)? {
@@ -31,13 +32,15 @@ pub(crate) fn find(world: &mut Simulation, region: Option<&Rect>, progress: &Pro
             _ => None,
         });
     };
-    let (mut scout, mut pictures, mut spent) = (Simulation::new(&document, &options)?, Vec::new(), 0);
+    let mut copy = Simulation::new(&document, &options)?;
+    let mut pictures = Vec::new();
+    let mut spent = 0;
     while pictures.len() < 3 * LONGEST as usize && spent < EFFORT {
-        let cells = scout.cells_in(&region)?;
+        let cells = copy.cells_in(&region)?;
         // Each stored tile counts as 500 units of effort, so that the effort also limits the memory.
         spent += 500 * cells.tile_count();
         pictures.push((cells.population(), cells));
-        scout.run(&1.into(), Limits::part_of(progress))?;
+        copy.run(&1.into(), Limits::part_of(progress))?;
     }
     // A period is accepted if it holds for the last two thirds of the generations that were seen.
     let repeats_from = |period: usize| {

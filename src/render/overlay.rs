@@ -18,7 +18,7 @@ static FONT: LazyLock<FontRef> =
     LazyLock::new(|| FontRef::try_from_slice(epaint_default_fonts::HACK_REGULAR).expect("the tests draw with it"));
 
 pub(crate) fn birth_colour(palette: &Palette) -> Colour {
-    if contrast(palette.ground(), [0; 3]) < 4.0 { [0x4a, 0xe0, 0x8a] } else { [0x0a, 0x80, 0x40] }
+    if contrast(palette.background(), [0; 3]) < 4.0 { [0x4a, 0xe0, 0x8a] } else { [0x0a, 0x80, 0x40] }
 }
 
 #[derive(Clone, Default)]
@@ -61,7 +61,8 @@ impl Overlay {
 
     /// Draws text that is centred on a point, and turned about it by an angle in degrees.
     fn text(&mut self, text: &str, [x, y]: [f32; 2], (height, angle): (f32, f32), colour: Colour, alpha: f32) {
-        let (font, (sine, cosine)) = (FONT.as_scaled(height), angle.to_radians().sin_cos());
+        let font = FONT.as_scaled(height);
+        let (sine, cosine) = angle.to_radians().sin_cos();
         let advance = font.h_advance(font.glyph_id('0'));
         for (row, line) in text.lines().enumerate() {
             let baseline = (row as f32 - text.lines().count() as f32 / 2.0) * height + font.ascent();
@@ -71,7 +72,8 @@ impl Overlay {
                 let Some(outline) = FONT.outline_glyph(glyph) else { continue };
                 let corner = outline.px_bounds().min;
                 outline.draw(|across, down, cover| {
-                    let (dx, dy) = (corner.x + across as f32, corner.y + down as f32);
+                    let dx = corner.x + across as f32;
+                    let dy = corner.y + down as f32;
                     self.dot(
                         [x + dx * cosine - dy * sine, y + dx * sine + dy * cosine].map(f32::round),
                         colour,
@@ -84,7 +86,8 @@ impl Overlay {
 
     /// As in the window, a ring marks a birth and a disc a death.
     pub(super) fn add_prospects(&mut self, prospects: &[Prospect], view: &View, painter: &Painter) {
-        let (palette, size) = (&painter.palette, painter.side as f32);
+        let palette = &painter.palette;
+        let size = painter.side as f32;
         for Prospect { cell, seen } in prospects {
             let Some((x, y)) = cell.relative_to(&view.origin) else { continue };
             let middle = painter.pixel_of([x as f64 + 0.5, y as f64 + 0.5], view);
@@ -98,14 +101,14 @@ impl Overlay {
             let ink = match (palette.look.is_alive(seen.state()), palette.look.is_alive(seen.next)) {
                 (false, true) => {
                     self.disc(middle, 0.42 * size, birth_colour(palette));
-                    self.disc(middle, 0.35 * size, mix(palette.ground(), birth_colour(palette), 0.2));
+                    self.disc(middle, 0.35 * size, mix(palette.background(), birth_colour(palette), 0.2));
                     birth_colour(palette)
                 }
                 (true, false) => {
                     self.disc(middle, 0.38 * size, DEATH);
                     [255; 3]
                 }
-                (true, true) => palette.ground(),
+                (true, true) => palette.background(),
                 (false, false) => palette.ink(if seen.state() == 0 { 0.6 } else { 1.0 }),
             };
             self.text(&count, middle, (0.66 * size / count.len() as f32, 0.0), ink, 1.0);
@@ -116,14 +119,16 @@ impl Overlay {
         let texel = (-f64::from(view.shift)).exp2();
         for label in labels {
             let Some((height, alpha)) = label.look_at(age, f64::from(painter.side) * texel) else { continue };
-            let (from_corner, [x, y]) = (&label.place.cell - &view.origin, label.offset_at(age));
+            let from_corner = &label.place.cell - &view.origin;
+            let [x, y] = label.offset_at(age);
             let place = [(from_corner.x, x), (from_corner.y, y)]
                 .map(|(cells, more)| (cells.to_f64().unwrap_or(1e30) + more) * texel);
-            let ([x, y], look) = (painter.pixel_of(place, view), (height, label.angle as f32));
+            let [x, y] = painter.pixel_of(place, view);
+            let look = (height, label.angle as f32);
             for [dx, dy] in
                 [[-1.0, 0.0], [1.0, 0.0], [0.0, -1.0], [0.0, 1.0], [1.0, 1.0]].into_iter().filter(|_| label.has_shadow)
             {
-                self.text(&label.text, [x + dx, y + dy], look, painter.palette.ground(), alpha);
+                self.text(&label.text, [x + dx, y + dy], look, painter.palette.background(), alpha);
             }
             self.text(&label.text, [x, y], look, label.colour.unwrap_or(painter.palette.ink(1.0)), alpha);
         }

@@ -1,12 +1,16 @@
 //! Enlarges a raster's texels to the pixels of an exported picture.
 
-use super::canvas::{ICON_CELL, SHAPED_CELL};
 use super::palette::{Colour, Palette, mix};
 use super::shading::Shading;
 use super::theme::Theme;
 use crate::pattern::raster::View;
 use crate::rule::icons::{Icons, mean};
 use crate::rule::look::Lattice;
+
+/// A cell of at least this many pixels is drawn as a shape.
+pub(crate) const SHAPED_CELL: u32 = 6;
+/// A cell of at least this many pixels is drawn as its icon, if it has one.
+pub(crate) const ICON_CELL: u32 = 8;
 
 /// Returns the lattice on which cells of this size are drawn. Small cells are always squares.
 pub(super) fn drawn_lattice(lattice: Lattice, pixels: u32) -> Lattice {
@@ -44,7 +48,8 @@ impl Painter {
         let is_rounded = (SHAPED_CELL..=1024).contains(&side) && palette.theme != Theme::CoordinateExact;
         let size = side as f32;
         // The shape of `cell_cover` in shaders/canvas.wgsl.
-        let (half, radius) = (0.47 * size, 0.2 * size);
+        let half = 0.47 * size;
+        let radius = 0.2 * size;
         let cover = |pixel: u32| {
             let [x, y] = [pixel % side, pixel / side]
                 .map(|along| ((along as f32 + 0.5 - size / 2.0).abs() - half + radius).max(0.0));
@@ -69,7 +74,8 @@ impl Painter {
 
     /// Returns the pixel for a place that is given in columns and rows of a view.
     pub(super) fn pixel_of(&self, place: [f64; 2], view: &View) -> [f32; 2] {
-        let ([x, y], [left, top]) = (self.lattice.to_screen(place), overhang(self.lattice));
+        let [x, y] = self.lattice.to_screen(place);
+        let [left, top] = overhang(self.lattice);
         [x + left + f64::from(view.height) * self.lattice.lean(), y + top]
             .map(|along| (along * f64::from(self.side)) as f32)
     }
@@ -85,7 +91,9 @@ impl Painter {
         self.squares(&mut line, shading, y as usize);
         if self.has_grid_lines {
             let step = if y.is_multiple_of(self.side) { 1 } else { self.side as usize };
-            line.as_chunks_mut::<3>().0.iter_mut().step_by(step).for_each(|pixel| *pixel = self.line_colour());
+            for pixel in line.as_chunks_mut::<3>().0.iter_mut().step_by(step) {
+                *pixel = self.line_colour();
+            }
         }
         line
     }
@@ -123,7 +131,7 @@ impl Painter {
             icons.at(state, [x as f32 + dx, y as f32 + dy].map(|along| along / self.side as f32))
         };
         let pixel = mean([(0.25, 0.25), (0.75, 0.25), (0.25, 0.75), (0.75, 0.75)].map(sample));
-        let ground = mix(self.palette.ground(), [0; 3], f32::from(pixel[3]) / 255.0);
+        let ground = mix(self.palette.background(), [0; 3], f32::from(pixel[3]) / 255.0);
         [0, 1, 2].map(|channel| ground[channel].saturating_add(pixel[channel]))
     }
 
@@ -139,7 +147,7 @@ impl Painter {
             let spot = self.lattice.spot(place, is_origin_odd);
             let [column, row] = spot.cell;
             if !(0.0..view.width.into()).contains(&column) || !(0.0..view.height.into()).contains(&row) {
-                line.extend(self.palette.ground());
+                line.extend(self.palette.background());
                 continue;
             }
             if self.has_grid_lines && spot.depth * size < 0.6 {

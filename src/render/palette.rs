@@ -12,8 +12,8 @@ use std::sync::Arc;
 pub(crate) type Table = [Colour; 256];
 
 const WHITE: Colour = [255; 3];
-const NIGHT: Colour = rgb(colour::NIGHT);
-const PAPER: Colour = rgb(0xf7_f6_f1);
+const DARK_BACKGROUND: Colour = rgb(colour::NIGHT);
+const LIGHT_BACKGROUND: Colour = rgb(0xf7_f6_f1);
 /// Each rainbow ends with its first colour, so that it can be repeated.
 const RAINBOW: [u32; 6] = [0x5e_ea_b4, 0x5a_b8_ff, 0xb4_8c_ff, 0xff_7f_b0, 0xff_c8_5c, 0x5e_ea_b4];
 const DEEP_RAINBOW: [u32; 6] = [0x2e_e6_a8, 0x38_a0_ff, 0xa8_78_ff, 0xff_5c_a0, 0xff_b8_38, 0x2e_e6_a8];
@@ -76,12 +76,12 @@ fn exact(product: usize) -> Colour {
 }
 
 /// Returns the same hue at full brightness, mixed with white until it stands out on the dark background.
-fn lifted(colour: Colour) -> Colour {
+fn brightened(colour: Colour) -> Colour {
     let brightest = u32::from(colour.into_iter().max().unwrap_or(0));
     let full = colour.map(|value| (u32::from(value) * 255).checked_div(brightest).unwrap_or(235) as u8);
     (1..20)
         .map(|step| mix(full, WHITE, step as f32 / 20.0))
-        .find(|&paled| contrast(paled, NIGHT) >= 5.5)
+        .find(|&paled| contrast(paled, DARK_BACKGROUND) >= 5.5)
         .unwrap_or(WHITE)
 }
 
@@ -129,21 +129,22 @@ impl Palette {
         let has_other_live_states = look.colouring == Colouring::Marks;
         let (live, dead) = match theme {
             _ if let Colouring::Own(colours) = &look.colouring => ([colours[1]; 256], [colours[0]; 256]),
-            Theme::Coordinate | Theme::Smooth if has_other_live_states => ([MINT; 256], [NIGHT; 256]),
-            Theme::Coordinate => (std::array::from_fn(|product| lifted(exact(product))), [NIGHT; 256]),
-            Theme::CoordinateExact => (std::array::from_fn(exact), [PAPER; 256]),
-            Theme::Smooth => (ramp(&RAINBOW, 1.0), [NIGHT; 256]),
-            Theme::OneColour => ([MINT; 256], [NIGHT; 256]),
-            Theme::Age => {
-                (ramp(&[0xff_f7_c8, 0xff_e0_66, 0xff_8a_4c, 0xe0_4f_9a, 0x8d_6b_ff, 0x4a_8c_ff], 0.35), [NIGHT; 256])
-            }
+            Theme::Coordinate | Theme::Smooth if has_other_live_states => ([MINT; 256], [DARK_BACKGROUND; 256]),
+            Theme::Coordinate => (std::array::from_fn(|product| brightened(exact(product))), [DARK_BACKGROUND; 256]),
+            Theme::CoordinateExact => (std::array::from_fn(exact), [LIGHT_BACKGROUND; 256]),
+            Theme::Smooth => (ramp(&RAINBOW, 1.0), [DARK_BACKGROUND; 256]),
+            Theme::OneColour => ([MINT; 256], [DARK_BACKGROUND; 256]),
+            Theme::Age => (
+                ramp(&[0xff_f7_c8, 0xff_e0_66, 0xff_8a_4c, 0xe0_4f_9a, 0x8d_6b_ff, 0x4a_8c_ff], 0.35),
+                [DARK_BACKGROUND; 256],
+            ),
             Theme::Trails => ([rgb(0xe6_ff_fa); 256], ramp(&[0x0f_11_18, 0x25_1f_5c, 0x1f_55_9e, 0x1c_a3_b8], 1.0)),
             Theme::Heat => (
                 ramp(&[0x8f_9f_c8, 0xff_b3_6b, 0xff_f6_d0], 0.6),
                 ramp(&[0x0f_11_18, 0x42_14_5c, 0xa3_25_5a, 0xe8_60_22], 0.7),
             ),
             Theme::Contrast => ([[0; 3]; 256], [WHITE; 256]),
-            Theme::ColourBlind => ([rgb(0xf0_e4_42); 256], [NIGHT; 256]),
+            Theme::ColourBlind => ([rgb(0xf0_e4_42); 256], [DARK_BACKGROUND; 256]),
         };
         // Even the thinnest density is bright, so that a lone glider never vanishes.
         let far = match theme {
@@ -172,7 +173,7 @@ impl Palette {
             _ => (picked.background, picked.live),
         };
         if let Some(background) = background {
-            let old = self.ground();
+            let old = self.background();
             let on_background =
                 |colour: Colour| [0, 1, 2].map(|i| background[i].saturating_add(colour[i].saturating_sub(old[i])));
             self.dead = self.dead.map(on_background);
@@ -194,7 +195,7 @@ impl Palette {
     }
 
     pub(crate) fn has_light_background(&self) -> bool {
-        is_light(self.ground())
+        is_light(self.background())
     }
 
     /// Returns a palette in which all live cells have one colour, so that marks and numbers can be read on them.
@@ -202,16 +203,16 @@ impl Palette {
         if matches!(self.look.colouring, Colouring::Own(_)) {
             return self.clone();
         }
-        Self { live: [self.ink(0.9); 256], dead: [self.ground(); 256], ..self.clone() }
+        Self { live: [self.ink(0.9); 256], dead: [self.background(); 256], ..self.clone() }
     }
 
-    pub(crate) fn ground(&self) -> Colour {
+    pub(crate) fn background(&self) -> Colour {
         self.dead[0]
     }
 
     /// Returns a colour for lines and text: the background, moved towards black or white, whichever is further from it.
     pub(crate) fn ink(&self, strength: f32) -> Colour {
-        mix(self.ground(), if self.has_light_background() { [0; 3] } else { rgb(0xc8_d4_ff) }, strength)
+        mix(self.background(), if self.has_light_background() { [0; 3] } else { rgb(0xc8_d4_ff) }, strength)
     }
 }
 

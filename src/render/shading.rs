@@ -71,7 +71,7 @@ impl<'a> Shading<'a> {
         }
         let opacity = TRAIL_OPACITY * f32::from(self.byte(self.trails, x, y)) / 255.0;
         if opacity == 0.0 {
-            (self.palette.ground(), 0.0)
+            (self.palette.background(), 0.0)
         } else if self.palette.theme == Theme::Smooth {
             (self.occupied_colour(x, y, 1), opacity)
         } else {

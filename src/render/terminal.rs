@@ -26,12 +26,13 @@ pub(crate) fn draw(
     shading.afterglow = afterglow;
     for row in 0..raster.view.height as usize / 2 {
         queue!(out, MoveTo(0, row as u16))?;
-        let (mut foreground, mut background) = (None, None);
+        let mut foreground = None;
+        let mut background = None;
         for x in 0..raster.view.width as usize {
             let [top, bottom] = [2 * row, 2 * row + 1].map(|y| (shading.value(x, y) != 0, shading.colour(x, y)));
             let (glyph, front, back) = match (top.0, bottom.0) {
                 (false, false) if top == bottom => (' ', None, top.1),
-                (true, true) if top == bottom => ('█', Some(top.1), palette.ground()),
+                (true, true) if top == bottom => ('█', Some(top.1), palette.background()),
                 (false, true) => ('▄', Some(bottom.1), top.1),
                 _ => ('▀', Some(top.1), bottom.1),
             };

@@ -64,7 +64,10 @@ fn live_cells_and_lone_gliders_stand_out_in_every_theme() {
     for &theme in Theme::value_variants() {
         let palette = Palette::new(theme, rule("Life").look());
         let live = if theme == Theme::CoordinateExact { &[][..] } else { &palette.live };
-        assert!(live.iter().chain(&palette.far).all(|&colour| contrast(colour, palette.ground()) > 4.0), "{theme:?}");
+        assert!(
+            live.iter().chain(&palette.far).all(|&colour| contrast(colour, palette.background()) > 4.0),
+            "{theme:?}"
+        );
     }
 }
 

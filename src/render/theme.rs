@@ -1,8 +1,7 @@
 //! The ways to colour cells.
 
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, serde::Serialize, serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Theme {
     /// Each cell's colour comes from its coordinates, on a dark background
@@ -13,7 +12,7 @@ pub(crate) enum Theme {
     /// A rainbow that changes slowly with the coordinates
     Smooth,
     /// Every live cell alike, which makes shapes easiest to read
-    #[value(alias = "one-color")]
+    #[cfg_attr(feature = "app", value(alias = "one-color"))]
     OneColour,
     /// Newborn cells are yellow, and turn blue as they age
     Age,
@@ -22,10 +21,10 @@ pub(crate) enum Theme {
     /// The more often a place changes, the brighter it is
     Heat,
     /// Black on white, for projectors
-    #[value(alias = "high-contrast", alias = "plain")]
+    #[cfg_attr(feature = "app", value(alias = "high-contrast", alias = "plain"))]
     Contrast,
     /// Colours that stay apart with any kind of colour blindness
-    #[value(alias = "colourblind", alias = "colorblind", alias = "color-blind")]
+    #[cfg_attr(feature = "app", value(alias = "colourblind", alias = "colorblind", alias = "color-blind"))]
     ColourBlind,
 }
 

@@ -80,7 +80,8 @@ fn the_window_colours_as_exports_do() {
                 }
                 for (x, y) in (0..SIDE / size).flat_map(|y| (0..SIDE / size).map(move |x| (x, y))) {
                     let middle = 4 * ((y * size + size / 2) * SIDE + x * size + size / 2) as usize;
-                    let (drawn, expected) = (&pixels[middle..middle + 3], expected.colour(x as usize, y as usize));
+                    let drawn = &pixels[middle..middle + 3];
+                    let expected = expected.colour(x as usize, y as usize);
                     let tolerance = if shift == 0 && !has_trails { 0 } else { TOLERANCE };
                     let is_close =
                         drawn.iter().zip(expected).all(|(drawn, expected)| drawn.abs_diff(expected) <= tolerance);

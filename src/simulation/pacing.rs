@@ -176,7 +176,8 @@ impl Pacer {
         self.sample.1 += generations;
         let seconds = now.duration_since(self.sample.0).as_secs_f64();
         if seconds >= 0.5 && generations > 0.0 {
-            (self.reached, self.sample) = (Some(self.sample.1 / seconds), (now, 0.0));
+            self.reached = Some(self.sample.1 / seconds);
+            self.sample = (now, 0.0);
         }
     }
 
@@ -193,7 +194,8 @@ mod tests {
 
     fn total_after(speed: Speed, seconds: u64) -> f64 {
         let start = Instant::now();
-        let (mut pacer, mut now) = (Pacer::start(start), start);
+        let mut pacer = Pacer::start(start);
+        let mut now = start;
         while now < start + Duration::from_secs(seconds) {
             let due = pacer.due(speed, now, &BigInt::ZERO).to_f64().unwrap();
             pacer.record(due, now);
@@ -222,7 +224,8 @@ mod tests {
 
     #[test]
     fn frames_of_a_set_length_end_at_its_multiples() {
-        let (start, speed) = (Instant::now(), Speed::PerFrame(35_328));
+        let start = Instant::now();
+        let speed = Speed::PerFrame(35_328);
         let mut pacer = Pacer::start(start);
         assert_eq!(pacer.due(speed, start + FRAME, &328.into()), 35_000.into());
         pacer.record(5000.0, start + FRAME);
