@@ -30,8 +30,9 @@ pub(crate) struct FileState {
 impl FileState {
     /// Returns the state of a tab that has just been opened.
     pub(crate) fn of(start: &Start) -> Self {
-        let (mut path, mut notes) = (start.path.clone(), start.notes.clone());
-        if let Some(borrowed) = path.take_if(|path| pattern_folder::is_gollys(path)) {
+        let mut path = start.path.clone();
+        let mut notes = start.notes.clone();
+        if let Some(borrowed) = path.take_if(|path| pattern_folder::belongs_to_golly(path)) {
             notes.name = notes.name.or(borrowed.file_name().map(|name| name.to_string_lossy().into()));
         }
         Self { path, notes, stamp: start.stamp, saved: Some(EpochId::default()), ..Self::default() }

@@ -2,7 +2,7 @@
 
 use super::selection::kept_on_grid;
 use super::state::Tab;
-use super::viewport::{Action, Gesture, Stroke};
+use super::viewport::{Gesture, GestureKind, Stroke};
 use crate::editing::camera::Pixel;
 use crate::editing::selection_edit::SelectionEdit;
 use crate::editing::symmetry::Symmetry;
@@ -23,7 +23,8 @@ impl Tab {
     /// Moves the centre of symmetry to the middle of the selection, or else of the grid. On the plane it moves to the
     /// middle of the view. With `may_stay`, a centre that is already in view is not moved.
     pub(crate) fn centre_symmetry(&mut self, may_stay: bool) {
-        let (view, grid) = (&mut self.view, self.frame.rule.topology());
+        let view = &mut self.view;
+        let grid = self.frame.rule.topology();
         match view.selection.clone().or(grid.rect()) {
             Some(rect) => view.symmetry_centre = rect.centre(),
             None if may_stay && view.camera.visible(0.0).contains(&view.symmetry_centre) => {}
@@ -34,10 +35,12 @@ impl Tab {
     /// Starts a flood fill. It stops at the edge of the selection that it begins in, or of a grid that is small or
     /// wholly in view.
     fn flood(&mut self, from: Point, state: u8, symmetry: Symmetry) {
-        let (grid, visible) = (self.frame.rule.topology(), self.view.camera.visible(0.0));
+        let grid = self.frame.rule.topology();
+        let visible = self.view.camera.visible(0.0);
         let whole = grid.rect().filter(|rect| visible.covers(rect) || grid.cell_count() <= 1 << 22);
         let wall = self.view.selection.clone().filter(|selection| selection.contains(&from)).or(whole);
-        let (is_walled, symmetry) = (wall.is_some(), (symmetry, self.view.symmetry_centre.clone()));
+        let is_walled = wall.is_some();
+        let symmetry = (symmetry, self.view.symmetry_centre.clone());
         self.send_edit(Order::Flood(Flood { from, state, within: wall.unwrap_or(visible), is_walled, symmetry }));
     }
 
@@ -48,14 +51,14 @@ impl Tab {
 
     /// Returns the cells that are drawn for a selection while it is being dragged.
     pub(crate) fn lifted_cells(&mut self) -> Option<&mut Pattern> {
-        match &mut self.view.gesture.as_mut()?.action {
-            Action::Move { cells, .. } => Some(cells),
+        match &mut self.view.gesture.as_mut()?.kind {
+            GestureKind::Move { cells, .. } => Some(cells),
             _ => None,
         }
     }
 
     /// Ends a gesture as if its button had been let go.
-    pub(crate) fn let_go(&mut self, notices: &mut Notices) {
+    pub(crate) fn end_gesture(&mut self, notices: &mut Notices) {
         if let Some(button) = self.view.gesture.as_ref().map(|gesture| gesture.button) {
             self.release(button, notices);
         }
@@ -70,26 +73,26 @@ impl Tab {
         }
         self.view.pointer = Some(at);
         let from = self.view.camera.cell_at(at);
-        let action = match (button, pen.brush.tool) {
+        let kind = match (button, pen.brush.tool) {
             (Button::Left, _) if self.view.ghost.is_some() => {
                 return self.place_ghost(is_shift_held, pen.paste_mode, notices);
             }
             (Button::Right, _) if self.view.ghost.take().is_some() => return,
-            (Button::Middle, _) | (_, Tool::Pan) => Action::Pan,
+            (Button::Middle, _) | (_, Tool::Pan) => GestureKind::Pan,
             (_, Tool::Picker) | (Button::Right, Tool::Label) => return,
             (_, Tool::Label) => return self.view.labelled = Some(from),
             (Button::Right, Tool::Ruler) => return self.view.ruler = None,
             (_, Tool::Ruler) => {
                 self.view.ruler = Some([from.clone(), from]);
-                Action::Measure
+                GestureKind::Measure
             }
             (Button::Right, Tool::Fill) => return self.flood(from, 0, pen.symmetry),
             (_, Tool::Fill) => return self.flood(from, pen.brush.state, pen.symmetry),
             (Button::Right, Tool::Select) => return self.view.selection = None,
             (_, Tool::Select) if self.view.selection.as_ref().is_some_and(|selection| selection.contains(&from)) => {
-                Action::Move { from, by: Point::default(), cells: Pattern::default() }
+                GestureKind::Move { from, by: Point::default(), cells: Pattern::default() }
             }
-            (_, Tool::Select) => Action::Select { from, has_moved: false },
+            (_, Tool::Select) => GestureKind::Select { from, has_moved: false },
             _ => {
                 let erases = Arc::new(AtomicBool::new(button == Button::Right || pen.brush.tool == Tool::Eraser));
                 let is_live = pen.is_world_running && pen.brush.tool.is_freehand() && !is_shift_held;
@@ -100,25 +103,30 @@ impl Tab {
                     self.worker.send(Order::Probe(from.clone(), pen.brush.state, erases.clone()));
                 }
                 let stroke = Stroke { cells: Pattern::default(), erases };
-                Action::Draw { brush: pen.brush, from, stroke, live_parts: is_live.then(VecDeque::new) }
+                GestureKind::Draw { brush: pen.brush, from, stroke, live_parts: is_live.then(VecDeque::new) }
             }
         };
-        self.view.gesture = Some(Gesture { button, action });
+        self.view.gesture = Some(Gesture { button, kind });
         self.move_to(at, pen.symmetry);
     }
 
     pub(crate) fn move_to(&mut self, at: Pixel, symmetry: Symmetry) {
         let before = self.view.pointer.replace(at).unwrap_or(at);
-        let (cell, centre) = (self.view.camera.cell_at(at), self.view.symmetry_centre.clone());
+        let cell = self.view.camera.cell_at(at);
+        let centre = self.view.symmetry_centre.clone();
         if let Some(ghost) = self.view.ghost.as_mut().filter(|ghost| !ghost.is_pinned) {
             ghost.hover = Some(cell.clone());
         }
-        match self.view.gesture.as_mut().map(|gesture| &mut gesture.action) {
+        match self.view.gesture.as_mut().map(|gesture| &mut gesture.kind) {
             None => {}
-            Some(Action::Measure) => self.view.ruler.iter_mut().for_each(|ends| ends[1] = cell.clone()),
-            Some(Action::Pan) => self.pan([at[0] - before[0], at[1] - before[1]]),
-            Some(Action::Draw { from, live_parts: Some(parts), .. }) if *from == cell && !parts.is_empty() => {}
-            Some(Action::Draw { brush, from, stroke, live_parts }) => {
+            Some(GestureKind::Measure) => {
+                if let Some(ends) = &mut self.view.ruler {
+                    ends[1] = cell.clone();
+                }
+            }
+            Some(GestureKind::Pan) => self.pan([at[0] - before[0], at[1] - before[1]]),
+            Some(GestureKind::Draw { from, live_parts: Some(parts), .. }) if *from == cell && !parts.is_empty() => {}
+            Some(GestureKind::Draw { brush, from, stroke, live_parts }) => {
                 let mut cells = symmetry.spread(&brush.draw(from, &cell, self.view.camera.shift()), &centre);
                 if let Some(parts) = live_parts {
                     parts.truncate(REPAINTED_PARTS - 1);
@@ -132,12 +140,12 @@ impl Tab {
                     stroke.cells = cells;
                 }
             }
-            Some(Action::Select { from, has_moved }) => {
+            Some(GestureKind::Select { from, has_moved }) => {
                 *has_moved |= at != before;
                 self.view.selection =
                     self.frame.rule.topology().clip(&Rect::spanning(from, &cell)).filter(|_| *has_moved);
             }
-            Some(Action::Move { from, by, .. }) => {
+            Some(GestureKind::Move { from, by, .. }) => {
                 let wanted = &cell - from;
                 *by =
                     self.view.selection.as_ref().map_or(wanted.clone(), |selection| {
@@ -158,7 +166,8 @@ impl Tab {
         if self.is_working() {
             return;
         }
-        if let Some(Gesture { action: Action::Draw { stroke, live_parts: Some(_), .. }, .. }) = &mut self.view.gesture
+        if let Some(Gesture { kind: GestureKind::Draw { stroke, live_parts: Some(_), .. }, .. }) =
+            &mut self.view.gesture
             && !stroke.cells.is_empty()
         {
             let part = Stroke { cells: std::mem::take(&mut stroke.cells), erases: stroke.erases.clone() };
@@ -167,9 +176,9 @@ impl Tab {
     }
 
     pub(crate) fn release(&mut self, button: Button, notices: &mut Notices) {
-        match self.view.gesture.take_if(|gesture| gesture.button == button).map(|gesture| gesture.action) {
-            Some(Action::Draw { stroke, .. }) => self.send_stroke(stroke, false),
-            Some(Action::Move { by, .. }) if by != Point::default() => {
+        match self.view.gesture.take_if(|gesture| gesture.button == button).map(|gesture| gesture.kind) {
+            Some(GestureKind::Draw { stroke, .. }) => self.send_stroke(stroke, false),
+            Some(GestureKind::Move { by, .. }) if by != Point::default() => {
                 self.edit_selection(SelectionEdit::Move(by), notices)
             }
             _ => {}

@@ -38,7 +38,9 @@ pub(crate) struct Ageing {
 
 impl Ghost {
     pub(crate) fn new(cells: Pattern, frame: Rect, rule: Rule) -> Self {
-        let (home, shown, nudge) = (frame.min.clone(), cells.clone(), Point::default());
+        let home = frame.min.clone();
+        let shown = cells.clone();
+        let nudge = Point::default();
         Self { cells, frame, rule, home, nudge, hover: None, is_pinned: false, age: 0, shown, made_for: None }
     }
 
@@ -62,14 +64,16 @@ impl Ghost {
         if self.age > 0 {
             return Some(ageing);
         }
-        (self.shown, self.made_for) = (ageing.cells, Some((ageing.rule, 0)));
+        self.shown = ageing.cells;
+        self.made_for = Some((ageing.rule, 0));
         None
     }
 
     /// Stores the advanced cells, unless the ghost has changed since they were requested.
     pub(crate) fn take_aged(&mut self, ageing: Ageing, cells: Pattern) {
         if self.adapt_to(&ageing.rule).as_ref() == Some(&ageing) {
-            (self.shown, self.made_for) = (cells, Some((ageing.rule, ageing.generations)));
+            self.shown = cells;
+            self.made_for = Some((ageing.rule, ageing.generations));
         }
     }
 }

@@ -17,7 +17,7 @@ mod viewport;
 
 pub(super) use file_state::FileState;
 pub(super) use ghost::{Ageing, Ghost};
-pub(super) use scene::Look;
+pub(super) use scene::DisplayOptions;
 pub(crate) use staging::NotesEdit;
 pub(crate) use state::{Modes, Tab};
 pub(super) use viewport::Framing;

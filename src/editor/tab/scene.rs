@@ -1,10 +1,10 @@
 //! What a tab asks its worker to show, and what the canvas then draws: the world, and drafts on top of it.
 
 use super::state::Tab;
-use super::viewport::{Action, Stroke};
+use super::viewport::{GestureKind, Stroke};
 use crate::analysis::name_object;
 use crate::editing::camera::Pixel;
-use crate::editor::worker::Wishes;
+use crate::editor::worker::FrameRequest;
 use crate::engine::Picture;
 use crate::pattern::raster::{Raster, View};
 use crate::pattern::walk::Quadtree;
@@ -25,7 +25,7 @@ const FOUND_CELL: f64 = 6.0;
 
 /// How the window shows all its tabs.
 #[derive(Clone, Copy)]
-pub(crate) struct Look {
+pub(crate) struct DisplayOptions {
     pub theme: Theme,
     pub effects: Effects,
     pub reduces_flashing: bool,
@@ -73,22 +73,23 @@ impl Tab {
     }
 
     /// Tells the worker what the window shows now.
-    pub(crate) fn send_wishes(&self, is_shown: bool, look: Look, history_bytes: u64) {
-        let (camera, grid) = (&self.view.camera, self.frame.rule.topology());
+    pub(crate) fn request_frames(&self, is_shown: bool, display: DisplayOptions, history_bytes: u64) {
+        let camera = &self.view.camera;
+        let grid = self.frame.rule.topology();
         let visible = grid.clip(&camera.visible(0.0));
         let serves =
             |view: &View| view.shift == camera.shift() && visible.iter().all(|visible| view.rect().covers(visible));
         let is_urgent = !self.frame.picture.as_ref().is_some_and(|picture| serves(picture.view()));
-        let wishes = Wishes {
+        let request = FrameRequest {
             is_shown,
             view: camera.view(grid),
-            in_memory: look.reads_cells && camera.shift() == 0,
-            needs_every_survey: look.reads_cells || self.modes.follows,
+            in_memory: display.reads_cells && camera.shift() == 0,
+            needs_every_survey: display.reads_cells || self.modes.follows,
             beyond: Some(camera.visible(48.0))
                 .filter(|all| camera.shift() == 0 && grid.clip(all).as_ref() != Some(all)),
-            explained: self.is_explaining(look.display_scale).then(|| camera.visible(0.0)),
+            explained: self.is_explaining(display.display_scale).then(|| camera.visible(0.0)),
             selection: self.view.selection.clone(),
-            has_overview: look.has_minimap,
+            has_overview: display.has_minimap,
             stop: self.staging.stop,
             repeat: self.staging.repeat,
             speed: self.modes.speed,
@@ -96,28 +97,28 @@ impl Tab {
             stops_when_stable: self.modes.stops_when_stable,
             history_bytes,
         };
-        self.worker.wish(wishes, is_urgent);
+        self.worker.request_frames(request, is_urgent);
     }
 
     /// Returns what to draw. `corner` is the pixel of the window at which the canvas starts.
-    pub(crate) fn scene(&mut self, corner: Pixel, look: Look, picked_colours: PickedColours) -> Scene {
+    pub(crate) fn scene(&mut self, corner: Pixel, display: DisplayOptions, picked_colours: PickedColours) -> Scene {
         let frame = &self.frame;
-        let is_palette_current = self.palette.theme == look.theme
+        let is_palette_current = self.palette.theme == display.theme
             && Arc::ptr_eq(&self.palette.look, frame.rule.look())
             && self.picked_colours == picked_colours;
         if !is_palette_current {
-            self.palette = Arc::new(Palette::new(look.theme, frame.rule.look()).with_picked(&picked_colours));
+            self.palette = Arc::new(Palette::new(display.theme, frame.rule.look()).with_picked(&picked_colours));
             self.picked_colours = picked_colours;
         }
-        let is_explaining = self.is_explaining(look.display_scale);
+        let is_explaining = self.is_explaining(display.display_scale);
         Scene {
             layers: self.layers(corner),
             palette: if is_explaining { Arc::new(self.palette.muted()) } else { self.palette.clone() },
             grid: frame.rule.topology(),
             time: WorldTime { world: frame.world, generation: frame.generation.clone(), is_running: frame.is_running },
-            effects: if is_explaining { Effects::default() } else { look.effects },
-            blend: look.reduces_flashing.then(|| self.blend_against_flashing()),
-            has_grid_lines: self.modes.grid_lines.unwrap_or(look.has_grid_lines),
+            effects: if is_explaining { Effects::default() } else { display.effects },
+            blend: display.reduces_flashing.then(|| self.blend_against_flashing()),
+            has_grid_lines: self.modes.grid_lines.unwrap_or(display.has_grid_lines),
         }
     }
 
@@ -156,9 +157,9 @@ impl Tab {
             (stroke.cells.clone(), if stroke.erases.load(Relaxed) { Role::Erase } else { Role::Paint })
         };
         let mut overlays: Vec<_> = self.view.drafts.iter().map(|(_, stroke)| draft(stroke)).collect();
-        match (self.view.gesture.as_ref().map(|gesture| &gesture.action), self.view.placed_ghost()) {
-            (Some(Action::Draw { stroke, .. }), ..) => overlays.push(draft(stroke)),
-            (Some(Action::Move { by, cells, .. }), ..) => {
+        match (self.view.gesture.as_ref().map(|gesture| &gesture.kind), self.view.placed_ghost()) {
+            (Some(GestureKind::Draw { stroke, .. }), ..) => overlays.push(draft(stroke)),
+            (Some(GestureKind::Move { by, cells, .. }), ..) => {
                 overlays.extend([(cells.clone(), Role::Erase), (cells.translated(by), Role::Paint)])
             }
             (_, Some((cells, _))) => overlays.push((cells, Role::Ghost)),

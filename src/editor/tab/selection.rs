@@ -46,7 +46,8 @@ impl Tab {
 
     /// Returns the ghost's own rule on the present grid, unless that is the present rule.
     pub(crate) fn offered_rule(&self) -> Option<Rule> {
-        let (own, present) = (&self.view.ghost.as_ref()?.rule, &self.frame.rule);
+        let own = &self.view.ghost.as_ref()?.rule;
+        let present = &self.frame.rule;
         let is_same = own.has_same_live_cells(present) && own.conversion_to(present).is_none();
         own.on(present.topology()).ok().filter(|_| !is_same)
     }

@@ -45,7 +45,8 @@ impl Tab {
     }
 
     pub(in crate::editor) fn edit_notes(&mut self, edit: NotesEdit, display_scale: f64) {
-        let (notes, view) = (&mut self.file.notes, self.view.camera.viewpoint(display_scale));
+        let notes = &mut self.file.notes;
+        let view = self.view.camera.viewpoint(display_scale);
         let before = notes.clone();
         let line = |typed: &str| Some(text::printable(typed)).filter(|line| !line.trim().is_empty());
         match edit {

@@ -153,7 +153,8 @@ impl Tab {
     /// Records the epoch in which the timeline ended after this many orders, unless a later one is known.
     pub(in crate::editor) fn note_timeline(&mut self, orders: u64, last_epoch: EpochId) {
         if orders >= self.changes.known_after {
-            (self.changes.known_after, self.changes.last_epoch) = (orders, last_epoch);
+            self.changes.known_after = orders;
+            self.changes.last_epoch = last_epoch;
         }
     }
 
@@ -236,7 +237,8 @@ impl Tab {
     }
 
     pub(in crate::editor) fn mark_edited(&mut self) {
-        (self.changes.is_edited, self.is_placeholder) = (true, false);
+        self.changes.is_edited = true;
+        self.is_placeholder = false;
     }
 
     /// Sends an order that has an answer. Returns a closure that waits for the answer, which only a job may call.
@@ -264,8 +266,8 @@ impl Tab {
     }
 
     /// Stores the worker's latest frame, and returns its events.
-    pub(in crate::editor) fn take_news(&mut self) -> Vec<Event> {
-        let (frame, events) = self.worker.take_news();
+    pub(in crate::editor) fn take_updates(&mut self) -> Vec<Event> {
+        let (frame, events) = self.worker.take_updates();
         if let Some(mut frame) = frame {
             self.view.drafts.retain(|(order, _)| *order > frame.serial);
             self.view.camera.lattice = frame.rule.look().lattice;

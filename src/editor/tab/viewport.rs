@@ -3,7 +3,7 @@
 use super::ghost::Ghost;
 use crate::editing::camera::{Camera, Pixel};
 use crate::editing::tools::{Brush, Button};
-use crate::editor::trail::Trail;
+use crate::editor::view_history::ViewHistory;
 use crate::editor::worker::Frame;
 use crate::format::viewer::{Place, Viewpoint};
 use crate::{Pattern, Point, Rect};
@@ -39,10 +39,10 @@ pub(super) struct Stroke {
 
 pub(super) struct Gesture {
     pub button: Button,
-    pub action: Action,
+    pub kind: GestureKind,
 }
 
-pub(super) enum Action {
+pub(super) enum GestureKind {
     /// `from` is the last cell of a freehand stroke, or the first of a shape.
     Draw {
         brush: Brush,
@@ -79,7 +79,7 @@ pub(crate) struct Viewport {
     pub ruler: Option<[Point; 2]>,
     /// Where a label is being typed.
     pub labelled: Option<Point>,
-    pub trail: Trail,
+    pub history: ViewHistory,
     /// The selection after its last move, and how far it has come.
     pub(super) moved: Option<(Rect, Point)>,
     pub(super) gesture: Option<Gesture>,
@@ -90,7 +90,7 @@ pub(crate) struct Viewport {
 
 impl Viewport {
     /// Returns a viewport with the same camera, for another world.
-    pub(crate) fn alike(&self) -> Self {
+    pub(crate) fn for_another_world(&self) -> Self {
         Self { camera: self.camera.clone(), symmetry_centre: self.symmetry_centre.clone(), ..Self::default() }
     }
 
@@ -100,7 +100,7 @@ impl Viewport {
 
     /// Returns whether a stroke is going into a running world as it is drawn.
     pub(crate) fn is_painting_live(&self) -> bool {
-        matches!(self.gesture, Some(Gesture { action: Action::Draw { live_parts: Some(_), .. }, .. }))
+        matches!(self.gesture, Some(Gesture { kind: GestureKind::Draw { live_parts: Some(_), .. }, .. }))
     }
 
     /// Cancels the gesture in progress, and returns whether there was one.
@@ -119,8 +119,8 @@ impl Viewport {
 
     /// Returns where the selection would be if it were dropped now.
     pub(crate) fn shown_selection(&self) -> Option<Rect> {
-        match self.gesture.as_ref().map(|gesture| &gesture.action) {
-            Some(Action::Move { by, .. }) => Some(self.selection.as_ref()?.translated(by)),
+        match self.gesture.as_ref().map(|gesture| &gesture.kind) {
+            Some(GestureKind::Move { by, .. }) => Some(self.selection.as_ref()?.translated(by)),
             _ => self.selection.clone(),
         }
     }
@@ -154,14 +154,15 @@ impl Viewport {
         let Some(ghost) = &mut self.ghost else { return };
         ghost.is_pinned = corner.is_some();
         if let Some(corner) = corner {
-            (ghost.hover, ghost.nudge) =
-                (Some(&corner + &(&ghost.frame.centre() - &ghost.frame.min)), Point::default());
+            ghost.hover = Some(&corner + &(&ghost.frame.centre() - &ghost.frame.min));
+            ghost.nudge = Point::default();
         }
     }
 
     /// Returns the ghost's cells where they would be pasted, and a rectangle around them.
     pub(crate) fn placed_ghost(&self) -> Option<(Pattern, Rect)> {
-        let (ghost, by) = (self.ghost.as_ref()?, self.ghost_offset()?);
+        let ghost = self.ghost.as_ref()?;
+        let by = self.ghost_offset()?;
         let frame = ghost.shown.bounds().filter(|_| ghost.age > 0).unwrap_or(ghost.frame.clone());
         Some((ghost.shown.translated(&by), frame.translated(&by)))
     }
@@ -207,7 +208,7 @@ impl Viewport {
         self.camera.lattice = frame.rule.look().lattice;
         let origin = Rect::sized(Default::default(), 1, 1);
         if self.to_show.is_some() {
-            self.trail.expect_jump();
+            self.history.expect_jump();
         }
         match self.to_show.take() {
             None => {}
@@ -243,7 +244,7 @@ impl Viewport {
         let followed = frame.survey.bounds.as_ref().filter(|_| follows && self.gesture.is_none());
         let is_moving =
             followed.is_some_and(|bounds| self.camera.follow(bounds, seconds)) | self.camera.animate(seconds);
-        self.trail.observe(self.camera.viewpoint(scale), Instant::now());
+        self.history.observe(self.camera.viewpoint(scale), Instant::now());
         is_moving
     }
 }

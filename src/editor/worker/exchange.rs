@@ -1,6 +1,6 @@
 //! What the window and the worker share.
 
-use super::frame::{Frame, Wishes};
+use super::frame::{Frame, FrameRequest};
 use super::order::Order;
 use crate::editor::graph::Graph;
 use crate::sync::lock;
@@ -20,10 +20,10 @@ pub(crate) enum Event {
 
 /// The reason for waking the worker, from the least urgent to the most.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Call {
+pub(super) enum Wakeup {
     #[default]
     None,
-    News,
+    Changed,
     /// The last picture no longer covers the view, so the next one must not wait for a step.
     Picture,
     Close,
@@ -32,8 +32,8 @@ pub(super) enum Call {
 #[derive(Default)]
 pub(super) struct Exchange {
     pub orders: VecDeque<(u64, Order)>,
-    pub wishes: Wishes,
-    pub call: Call,
+    pub request: FrameRequest,
+    pub wakeup: Wakeup,
     /// Whether the last step was delayed for a picture. The next step then comes before any picture.
     pub owes_step: bool,
     pub frame: Option<Frame>,
@@ -47,7 +47,7 @@ pub(super) struct Exchange {
 #[derive(Default)]
 pub(super) struct Shared {
     pub exchange: Mutex<Exchange>,
-    pub news: Condvar,
+    pub condition: Condvar,
     /// The progress of the present order.
     pub order_progress: Progress,
     /// The progress of a running world's step. Any order cancels it, so that no order waits for a long step.
@@ -59,10 +59,10 @@ pub(super) struct Shared {
 }
 
 impl Shared {
-    pub(super) fn tell(&self, call: Call, change: impl FnOnce(&mut Exchange)) {
+    pub(super) fn wake(&self, wakeup: Wakeup, change: impl FnOnce(&mut Exchange)) {
         let mut exchange = lock(&self.exchange);
         change(&mut exchange);
-        exchange.call = exchange.call.max(call);
-        self.news.notify_one();
+        exchange.wakeup = exchange.wakeup.max(wakeup);
+        self.condition.notify_one();
     }
 }

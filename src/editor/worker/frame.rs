@@ -11,7 +11,7 @@ use crate::{BigInt, BigUint, EngineKind, Rect, Rule};
 use std::sync::Arc;
 
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Wishes {
+pub(crate) struct FrameRequest {
     /// A world that is not shown gives up its engine's memory.
     pub is_shown: bool,
     pub view: View,

@@ -1,6 +1,6 @@
 //! Makes the frames that the window draws.
 
-use super::frame::{Frame, Wishes};
+use super::frame::{Frame, FrameRequest};
 use crate::analysis::explain;
 use crate::editor::graph::Graph;
 use crate::engine::{Picture, Result, Survey};
@@ -88,9 +88,9 @@ impl Framer {
     }
 
     /// Returns whether a running world's next frame can do without a new count of its cells.
-    pub(super) fn can_skip_survey(&self, world: &Simulation, wishes: &Wishes) -> bool {
+    pub(super) fn can_skip_survey(&self, world: &Simulation, request: &FrameRequest) -> bool {
         let is_recent = self.surveyed_at.is_some_and(|time| time.elapsed() < GPU_SURVEY_INTERVAL);
-        is_recent && world.engine() == EngineKind::Gpu && !wishes.needs_every_survey
+        is_recent && world.engine() == EngineKind::Gpu && !request.needs_every_survey
     }
 
     /// Counts the cells, and adds them to the graph. If `is_hurried`, an earlier count from the same run is kept.
@@ -100,7 +100,8 @@ impl Framer {
             return Ok(());
         }
         let survey = world.survey()?;
-        let (history, mut graph) = (world.history(), lock(graph));
+        let history = world.history();
+        let mut graph = lock(graph);
         if self.root.replace(history.root()) != Some(history.root()) {
             *graph = Graph::default();
             self.world_number = WORLDS_SEEN.fetch_add(1, Relaxed) + 1;
@@ -116,7 +117,8 @@ impl Framer {
     }
 
     fn overview(&mut self, world: &mut Simulation, is_running: bool) -> Result<Arc<Raster>> {
-        let (now, start) = (world.history().now().clone(), Instant::now());
+        let now = world.history().now().clone();
+        let start = Instant::now();
         if let Some((_, raster, _)) =
             self.overview.as_ref().filter(|(at, _, due)| *at == now || is_running && start < *due)
         {
@@ -134,8 +136,8 @@ impl Framer {
     }
 
     fn count(&mut self, world: &mut Simulation, selection: &Rect, is_running: bool) -> Result<Option<BigUint>> {
-        let (key, Survey { population, bounds }) =
-            ((world.history().now().clone(), selection.clone()), self.known_survey());
+        let key = (world.history().now().clone(), selection.clone());
+        let Survey { population, bounds } = self.known_survey();
         if let Some((_, count)) = self.counted.as_ref().filter(|(known, count)| *known == key && count.is_some()) {
             return Ok(count.clone());
         }
@@ -149,14 +151,19 @@ impl Framer {
         Ok(self.counted.insert((key, count)).1.clone())
     }
 
-    pub(super) fn picture(&mut self, world: &mut Simulation, wishes: &Wishes, is_running: bool) -> Result<Frame> {
-        let Wishes { view, in_memory, explained, .. } = wishes;
+    pub(super) fn picture(
+        &mut self,
+        world: &mut Simulation,
+        request: &FrameRequest,
+        is_running: bool,
+    ) -> Result<Frame> {
+        let FrameRequest { view, in_memory, explained, .. } = request;
         let mut picture = (view.texel_count() > 0).then(|| world.rasterise(view)).transpose()?;
         if *in_memory {
             picture = picture.map(|picture| picture.into_memory().map(Picture::from)).transpose()?;
         }
         let prospects = explained.as_ref().map(|rect| explain::prospects(world, rect)).transpose()?.unwrap_or_default();
-        let beyond = match (&wishes.beyond, &picture) {
+        let beyond = match (&request.beyond, &picture) {
             (Some(visible), Some(picture)) => super::beyond::pictures(world, visible, picture)?,
             _ => Vec::new(),
         };
@@ -164,8 +171,8 @@ impl Framer {
             beyond,
             picture,
             prospects: Arc::new(prospects),
-            overview: wishes.has_overview.then(|| self.overview(world, is_running)).transpose()?,
-            selected_population: wishes
+            overview: request.has_overview.then(|| self.overview(world, is_running)).transpose()?,
+            selected_population: request
                 .selection
                 .as_ref()
                 .map(|rect| self.count(world, rect, is_running))

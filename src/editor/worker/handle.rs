@@ -1,7 +1,7 @@
 //! The handle through which a tab talks to its worker.
 
-use super::exchange::{Call, Event, Shared};
-use super::frame::{Frame, Wishes};
+use super::exchange::{Event, Shared, Wakeup};
+use super::frame::{Frame, FrameRequest};
 use super::order::Order;
 use super::service::Service;
 use crate::Simulation;
@@ -18,7 +18,7 @@ fn recovery_watcher(shared: Arc<Shared>, waker: Waker) -> RecoveryWatcher {
     let announce = move |is_restoring: bool| {
         let mut exchange = lock(&shared.exchange);
         exchange.restoring_since = is_restoring.then(Instant::now);
-        if is_restoring && exchange.call != Call::Close {
+        if is_restoring && exchange.wakeup != Wakeup::Close {
             shared.restoring_progress.reset();
         }
         drop(exchange);
@@ -43,7 +43,7 @@ impl Worker {
     ) -> std::io::Result<(Self, Frame)> {
         let shared = Arc::new(Shared::default());
         world.watch_recovery(recovery_watcher(shared.clone(), waker.clone()));
-        lock(&shared.exchange).wishes.is_shown = is_shown;
+        lock(&shared.exchange).request.is_shown = is_shown;
         let mut service = Service::new(world, is_shown, shared.clone(), waker);
         let frame = service.describe();
         let thread = std::thread::Builder::new()
@@ -55,7 +55,7 @@ impl Worker {
 
     pub(in crate::editor) fn send(&mut self, mut order: Order) {
         self.sent += 1;
-        self.shared.tell(Call::News, |exchange| {
+        self.shared.wake(Wakeup::Changed, |exchange| {
             // While the timeline is being dragged, only the latest position matters.
             if let (
                 Order::GoTo { continues: continues @ true, .. },
@@ -75,17 +75,17 @@ impl Worker {
 
     /// Abandons the generations that have been ordered. Edits are never dropped.
     pub(in crate::editor) fn cancel(&self) {
-        self.shared.tell(Call::News, |exchange| {
+        self.shared.wake(Wakeup::Changed, |exchange| {
             exchange.orders.retain(|(_, order)| !matches!(order, Order::Step(_) | Order::GoTo { .. }));
             self.shared.order_progress.cancel();
         });
     }
 
     /// Replaces the request for frames. With `is_urgent`, the worker cuts its step short to answer it.
-    pub(in crate::editor) fn wish(&self, wishes: Wishes, is_urgent: bool) {
-        if lock(&self.shared.exchange).wishes != wishes {
-            self.shared.tell(if is_urgent { Call::Picture } else { Call::News }, |exchange| {
-                exchange.wishes = wishes;
+    pub(in crate::editor) fn request_frames(&self, request: FrameRequest, is_urgent: bool) {
+        if lock(&self.shared.exchange).request != request {
+            self.shared.wake(if is_urgent { Wakeup::Picture } else { Wakeup::Changed }, |exchange| {
+                exchange.request = request;
                 if is_urgent && !exchange.owes_step {
                     self.shared.run_progress.cancel();
                 }
@@ -93,7 +93,7 @@ impl Worker {
         }
     }
 
-    pub(in crate::editor) fn take_news(&self) -> (Option<Frame>, Vec<Event>) {
+    pub(in crate::editor) fn take_updates(&self) -> (Option<Frame>, Vec<Event>) {
         let mut exchange = lock(&self.shared.exchange);
         (exchange.frame.take(), std::mem::take(&mut exchange.events))
     }
@@ -119,7 +119,7 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        self.shared.tell(Call::Close, |_| {
+        self.shared.wake(Wakeup::Close, |_| {
             self.shared.closing.cancel();
             self.shared.run_progress.cancel();
             self.shared.order_progress.cancel();

@@ -16,6 +16,6 @@ mod settling;
 mod stability_watch;
 
 pub(super) use exchange::Event;
-pub(super) use frame::{Frame, Wishes};
+pub(super) use frame::{Frame, FrameRequest};
 pub(super) use handle::Worker;
 pub(super) use order::{Contents, Order, ReplyTo, Snapshot};

@@ -11,15 +11,17 @@ pub(super) struct StabilityWatch {
     pub epoch: EpochId,
     progress: Progress,
     /// The generation to stop at, and why.
-    sighting: Arc<OnceLock<(BigInt, Ending)>>,
+    found_ending: Arc<OnceLock<(BigInt, Ending)>>,
     pub has_stopped_run: bool,
 }
 
 impl StabilityWatch {
     pub(super) fn start(world: &mut Simulation) -> Result<Self> {
-        let (document, progress, sighting) = (world.document()?, Progress::default(), Arc::new(OnceLock::new()));
-        let (search, seen) =
-            (Search::for_soup(&document, &world.options().with_engine(None), &progress), sighting.clone());
+        let document = world.document()?;
+        let progress = Progress::default();
+        let found_ending = Arc::new(OnceLock::new());
+        let search = Search::for_soup(&document, &world.options().with_engine(None), &progress);
+        let seen = found_ending.clone();
         std::thread::spawn(move || {
             if let Some(ending) = fate::find(&document, &search).ok().and_then(|fate| fate.ending(&document.generation))
             {
@@ -28,19 +30,19 @@ impl StabilityWatch {
                 seen.set((&ending.generation + wait, ending)).ok();
             }
         });
-        Ok(Self { epoch: world.history().now().epoch, progress, sighting, has_stopped_run: false })
+        Ok(Self { epoch: world.history().now().epoch, progress, found_ending, has_stopped_run: false })
     }
 
     /// Returns the generation that the run must not pass.
     pub(super) fn limit(&self) -> Option<&BigInt> {
-        self.sighting.get().filter(|_| !self.has_stopped_run).map(|(generation, _)| generation)
+        self.found_ending.get().filter(|_| !self.has_stopped_run).map(|(generation, _)| generation)
     }
 
     /// Returns the ending once the world has reached it. It is returned only once, so that the user can run on.
     pub(super) fn arrival(&mut self, generation: &BigInt) -> Option<(BigInt, Ending)> {
         self.limit().filter(|limit| *limit <= generation)?;
         self.has_stopped_run = true;
-        self.sighting.get().cloned()
+        self.found_ending.get().cloned()
     }
 }
 
