@@ -66,8 +66,8 @@ mod tests {
             let delay = vsync.delay(origin + now, || Some(60_000));
             let end = present(now + delay);
             vsync.note_present(origin + now + delay, origin + end);
-            presenting = presenting + (end - now - delay);
-            asleep = asleep + delay;
+            presenting += end - now - delay;
+            asleep += delay;
             now = end;
         }
         (presenting.div_duration_f64(now), asleep.div_duration_f64(now))

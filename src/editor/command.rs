@@ -169,16 +169,6 @@ pub(crate) enum Command {
     TellScript(String),
 }
 
-/// What the clipboard's text has been asked for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum ClipboardUse {
-    #[default]
-    Paste,
-    Open,
-    Run,
-    ForScript,
-}
-
 /// What has become of a command by the time that it returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reply {

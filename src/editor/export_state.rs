@@ -14,9 +14,10 @@ pub(crate) struct ExportPreview {
 }
 
 #[derive(Default)]
-pub(super) struct Recording {
-    /// The recorder and its start, while it records.
+pub(super) struct Exports {
+    pub preview: Option<Arc<ExportPreview>>,
+    /// The recorder and the time at which it started, while it records.
     pub recorder: Option<(Recorder, Instant)>,
     /// The last GIF. It is kept so that it can still be saved after a cancelled dialog.
-    pub finished: Option<Arc<Vec<u8>>>,
+    pub last_recording: Option<Arc<Vec<u8>>>,
 }

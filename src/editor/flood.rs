@@ -23,25 +23,28 @@ pub(crate) struct Flood {
 
 impl Flood {
     pub(crate) fn edit(&self, world: &mut Simulation) -> Result<Edit> {
-        let refusal = |cause: &str| SimulationError::Unsupported(format!("{cause}; select the area to fill"));
+        let refusal = |cause: &str| SimulationError::Unsupported(format!("{cause}. Select the area to fill first"));
         let is_small = self.within.width() * self.within.height() <= MOST_CELLS.into();
         let area = self
             .within
             .relative_to(&self.within.min)
             .filter(|_| is_small)
-            .ok_or_else(|| refusal("that is too much"))?;
+            .ok_or_else(|| refusal("the area in view is too large for a flood fill"))?;
         let Some((x, y)) = self.from.relative_to(&self.within.min).filter(|&(x, y)| area.contains(x, y)) else {
             return Ok(Edit::default());
         };
         let view =
             View { origin: self.within.min.clone(), shift: 0, width: area.right as u32, height: area.bottom as u32 };
         let states = world.cells_in(&self.within)?.as_tree().rasterise(&view).values;
-        let (index, lattice) = (|(x, y): (i64, i64)| (y * area.right + x) as usize, world.rule().look().lattice);
-        let (old, mut is_reached, mut pending) = (states[index((x, y))], vec![false; states.len()], vec![(x, y)]);
+        let index = |(x, y): (i64, i64)| (y * area.right + x) as usize;
+        let lattice = world.rule().look().lattice;
+        let old = states[index((x, y))];
+        let mut is_reached = vec![false; states.len()];
+        let mut pending = vec![(x, y)];
         let mut region = PatternBuilder::default();
         while let Some((x, y)) = pending.pop() {
             if !area.contains(x, y) && !self.is_walled {
-                return Err(refusal("nothing in view holds the fill in"));
+                return Err(refusal("this region is not enclosed within the view"));
             }
             if !area.contains(x, y)
                 || states[index((x, y))] != old

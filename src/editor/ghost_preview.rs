@@ -7,7 +7,7 @@ use crate::{BigInt, PasteMode, Pattern, Rect};
 
 /// Everything that a preview depends on. The preview is made again when this changes.
 #[derive(Clone, PartialEq)]
-pub(super) struct Premise {
+pub(super) struct PreviewRequest {
     pub world: (TabId, EpochId, BigInt),
     pub ghost: (Pattern, Rect),
     pub mode: PasteMode,
@@ -16,9 +16,9 @@ pub(super) struct Premise {
 }
 
 #[derive(Default)]
-pub(super) struct Foresight {
+pub(super) struct GhostPreview {
     /// The last requests. They are kept so that a job that fails or is cancelled is not started again.
     pub ageing: Option<Ageing>,
-    pub premise: Option<Premise>,
+    pub request: Option<PreviewRequest>,
     pub preview: Option<Pattern>,
 }

@@ -12,7 +12,7 @@ const CANDIDATES: usize = 6;
 const LONGEST_REACH: i64 = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Source {
+pub(crate) enum Method {
     Mutation,
     Random,
 }
@@ -36,14 +36,14 @@ fn chance(arrangement: Arrangement, neighbours: usize) -> f64 {
     }
 }
 
-fn invented(rule: &Rule, source: Source, random: &mut Rng) -> Option<Rule> {
+fn invented(rule: &Rule, method: Method, random: &mut Rng) -> Option<Rule> {
     if let Some(mut bands) = rule.bands() {
         let total = bands.total;
         for (low, high) in bands.intervals.iter_mut().flatten() {
             let mut near = |count: i32| count + random.i32(-1 - total / 40..=1 + total / 40);
-            (*low, *high) = match source {
-                Source::Mutation => (near(*low), near(*high)),
-                Source::Random => (random.i32(total / 6..=total / 3), random.i32(total / 3..=total * 3 / 5)),
+            (*low, *high) = match method {
+                Method::Mutation => (near(*low), near(*high)),
+                Method::Random => (random.i32(total / 6..=total / 3), random.i32(total / 3..=total * 3 / 5)),
             };
             *low = (*low).clamp(1, total.max(1));
             *high = (*high).clamp(*low, total.max(1));
@@ -53,12 +53,12 @@ fn invented(rule: &Rule, source: Source, random: &mut Rng) -> Option<Rule> {
     let all = rule.arrangements();
     let neighbours = all.last()?.count;
     // The crowded arrangements seldom occur, so changing them would show nothing.
-    let telling = all.iter().filter(|&&arrangement| chance(arrangement, neighbours) > 0.0 && arrangement.count <= 5);
+    let noticeable = all.iter().filter(|&&arrangement| chance(arrangement, neighbours) > 0.0 && arrangement.count <= 5);
     let count = random.usize(1..=3);
-    let flipped = random.choose_multiple(telling.copied(), count);
-    let is_on = |arrangement: Arrangement| match source {
-        Source::Mutation => arrangement.is_on != flipped.contains(&arrangement),
-        Source::Random => random.f64() < chance(arrangement, neighbours),
+    let flipped = random.choose_multiple(noticeable.copied(), count);
+    let is_on = |arrangement: Arrangement| match method {
+        Method::Mutation => arrangement.is_on != flipped.contains(&arrangement),
+        Method::Random => random.f64() < chance(arrangement, neighbours),
     };
     rule.with_arrangements(is_on).ok()
 }
@@ -68,11 +68,12 @@ pub(crate) fn can_invent_from(rule: &Rule) -> bool {
 }
 
 /// Returns new rules with the same family, neighbourhood and number of states as `rule`.
-pub(crate) fn candidates(rule: &Rule, source: Source, seed: u64) -> Vec<Candidate> {
-    let (mut random, mut rules) = (Rng::with_seed(seed), vec![rule.on_the_plane()]);
+pub(crate) fn candidates(rule: &Rule, method: Method, seed: u64) -> Vec<Candidate> {
+    let mut random = Rng::with_seed(seed);
+    let mut rules = vec![rule.on_the_plane()];
     for _ in 0..10 * CANDIDATES {
         if rules.len() <= CANDIDATES {
-            rules.extend(invented(rule, source, &mut random).filter(|new| !rules.contains(new)));
+            rules.extend(invented(rule, method, &mut random).filter(|new| !rules.contains(new)));
         }
     }
     let side = (8 * rule.reach()).max(40) as u32;
@@ -92,8 +93,9 @@ mod tests {
     #[test]
     fn candidates_differ_keep_their_family_and_run() {
         for text in ["Life", "345/2/4", "B2/S34H", "Bosco", "LifeHistory"] {
-            for source in [Source::Mutation, Source::Random] {
-                let (parent, mut offered) = (rule(text), candidates(&rule(text), source, 1));
+            for method in [Method::Mutation, Method::Random] {
+                let parent = rule(text);
+                let mut offered = candidates(&rule(text), method, 1);
                 assert_eq!(offered.len(), CANDIDATES, "{text}");
                 for candidate in &mut offered {
                     assert!(candidate.rule != parent && candidate.thumbnail.next_picture().is_some());

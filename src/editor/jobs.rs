@@ -66,7 +66,7 @@ impl JobPurpose {
     }
 
     /// Returns whether the window must wait for the job before it closes.
-    fn is_vital(self) -> bool {
+    fn must_finish(self) -> bool {
         matches!(
             self,
             Self::Saving | Self::SavingGraph | Self::Autosaving | Self::FinishingRecording | Self::SavingRecording
@@ -74,7 +74,7 @@ impl JobPurpose {
     }
 
     pub(super) fn can_cancel(self) -> bool {
-        self.words().is_some() && !self.is_vital()
+        self.words().is_some() && !self.must_finish()
     }
 }
 
@@ -112,8 +112,10 @@ impl<Owner: 'static> Jobs<Owner> {
         work: impl FnOnce(&Progress) -> Result<T, Failure> + Send + 'static,
         done: impl FnOnce(&mut Owner, Result<T, Failure>) + Send + 'static,
     ) -> std::io::Result<()> {
-        let ((sender, completion), progress) = (mpsc::channel::<Completion<Owner>>(), Progress::default());
-        let (waker, watched) = (self.waker.clone(), progress.clone());
+        let (sender, completion) = mpsc::channel::<Completion<Owner>>();
+        let progress = Progress::default();
+        let waker = self.waker.clone();
+        let watched = progress.clone();
         std::thread::Builder::new().stack_size(16 << 20).spawn(move || {
             let outcome = caught(|| work(&watched));
             sender.send(Box::new(move |owner| done(owner, outcome))).ok();
@@ -148,12 +150,16 @@ impl<Owner> Jobs<Owner> {
     }
 
     pub(super) fn cancel(&self, is_unwanted: impl Fn(&Job<Owner>) -> bool) {
-        self.running.iter().filter(|job| is_unwanted(job)).for_each(|job| job.progress.cancel());
+        for job in self.running.iter().filter(|job| is_unwanted(job)) {
+            job.progress.cancel();
+        }
     }
 
     /// Waits for the jobs that write the user's work, and cancels the others.
     pub(super) fn finish(&mut self) {
         self.cancel(|_| true);
-        self.running.iter().filter(|job| job.purpose.is_vital()).for_each(|job| drop(job.completion.recv()));
+        for job in self.running.iter().filter(|job| job.purpose.must_finish()) {
+            job.completion.recv().ok();
+        }
     }
 }

@@ -84,6 +84,7 @@ impl Lesson {
 }
 
 /// The settings that the tour changes, as they were before it began.
+#[derive(Clone, Copy)]
 pub(super) struct BeforeTheTour {
     pub toolbox: Toolbox,
     pub brush_size: u32,
@@ -91,7 +92,9 @@ pub(super) struct BeforeTheTour {
     pub speed: Speed,
 }
 
+/// The lesson that the user is taking, and what the tour restores when it ends.
 pub(crate) struct Tour {
+    pub(super) before: BeforeTheTour,
     /// The number of the lesson, counted from 0.
     pub number: usize,
     pub tab: TabId,
@@ -103,8 +106,9 @@ pub(crate) struct Tour {
 }
 
 impl Tour {
-    pub(super) fn new(number: usize, tab: &Tab) -> Self {
+    pub(super) fn new(number: usize, tab: &Tab, before: BeforeTheTour) -> Self {
         Self {
+            before,
             number,
             tab: tab.id,
             is_done: false,

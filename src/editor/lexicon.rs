@@ -29,7 +29,8 @@ fn terms_of(page: &str) -> impl Iterator<Item = Term> {
     page.split("<p><a name=").filter_map(|entry| {
         let (name, rest) = entry.split_once("<b>")?.1.split_once("</b>")?;
         let (about, picture) = rest.split_once("<a href=\"lexpatt:\">")?;
-        let (name, about) = (without_tags(name), without_tags(about));
+        let name = without_tags(name);
+        let about = without_tags(about);
         let cut = if about.chars().count() > LONGEST_ABOUT { "…" } else { "" };
         // The Lexicon marks the cells that its text refers to with letters. Capitals are live cells, and small letters
         // are dead.
@@ -48,7 +49,8 @@ pub(super) fn read() -> Vec<Term> {
     let Some(folder) = golly::folders("Help/Lexicon").next() else { return Vec::new() };
     let mut terms = Vec::new();
     for letter in ['1'].into_iter().chain('a'..='z') {
-        let (file, mut page) = (std::fs::File::open(folder.join(format!("lex_{letter}.htm"))), Vec::new());
+        let file = std::fs::File::open(folder.join(format!("lex_{letter}.htm")));
+        let mut page = Vec::new();
         if file.and_then(|file| file.take(MOST_BYTES).read_to_end(&mut page)).is_ok() {
             terms.extend(terms_of(&String::from_utf8_lossy(&page)));
         }
@@ -73,6 +75,8 @@ mod tests {
     fn every_picture_in_gollys_copy_opens() {
         let terms = read();
         assert!(terms.len() > 300);
-        terms.iter().for_each(|term| drop(crate::testing::pattern(&term.cells)));
+        for term in &terms {
+            crate::testing::pattern(&term.cells);
+        }
     }
 }

@@ -6,12 +6,13 @@
 //! Each tab's simulation runs on a worker thread. The tab sends it orders, and gets frames back. Other slow work, such
 //! as saving, runs as a job on a thread of its own. [`Workspace::poll`] collects the results of both.
 
+mod clipboard;
 pub(crate) mod command;
 pub(crate) mod copy_form;
 pub(crate) mod export_state;
 pub(crate) mod file_dialog;
 mod flood;
-mod foresight;
+mod ghost_preview;
 mod graph;
 pub(crate) mod invention;
 mod jobs;
@@ -31,10 +32,10 @@ mod tab_id;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod thumbnail;
-mod trail;
+mod view_history;
 mod worker;
 mod workspace;
 
 pub(crate) use tab::{Modes, NotesEdit, Tab};
 pub(crate) use tab_id::TabId;
-pub(crate) use workspace::{Launch, Request, Workspace};
+pub(crate) use workspace::{Launch, Workspace};

@@ -1,11 +1,21 @@
 //! Folders of pattern files: the user's own, and Golly's collection where it is installed.
 
+use super::lexicon::Term;
 use crate::{golly, text};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(crate) const PATTERN_EXTENSIONS: [&str; 10] = ["rle", "cells", "lif", "life", "mc", "mcl", "gz", "zip", "txt", "l"];
 /// Listing stops here, in case the folder is a whole disk.
 const MOST_ENTRIES: usize = 50_000;
+
+/// The patterns on disk that the Library page lists beside the built-in ones.
+#[derive(Default)]
+pub(super) struct InstalledPatterns {
+    /// This is `None` until the folders have been listed.
+    pub folders: Option<Vec<PatternFolder>>,
+    pub lexicon: Arc<[Term]>,
+}
 
 pub(crate) struct PatternFolder {
     pub title: String,
@@ -17,7 +27,9 @@ pub(crate) struct PatternFolder {
 
 impl PatternFolder {
     fn list(title: &str, folder: PathBuf, is_own: bool) -> Self {
-        let (mut files, mut pending, mut budget) = (Vec::new(), vec![folder.clone()], 0..MOST_ENTRIES);
+        let mut files = Vec::new();
+        let mut pending = vec![folder.clone()];
+        let mut budget = 0..MOST_ENTRIES;
         while let Some(below) = pending.pop() {
             for (entry, _) in std::fs::read_dir(below).into_iter().flatten().flatten().zip(&mut budget) {
                 let path = entry.path();
@@ -47,6 +59,6 @@ pub(super) fn list_all(own: Vec<PathBuf>) -> Vec<PatternFolder> {
 }
 
 /// Returns whether a file is in Golly's collection, even through a link. Saving must never replace such a file.
-pub(super) fn is_gollys(file: &Path) -> bool {
+pub(super) fn belongs_to_golly(file: &Path) -> bool {
     file.canonicalize().is_ok_and(|file| golly::folders("Patterns").any(|patterns| file.starts_with(patterns)))
 }

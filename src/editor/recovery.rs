@@ -159,7 +159,8 @@ mod tests {
 
     #[test]
     fn version_2_opens_whole_and_is_written_back_the_same() {
-        let (folder, sample) = (tempfile::tempdir().unwrap(), include_str!("../../tests/samples/recovery-v2.pattern"));
+        let folder = tempfile::tempdir().unwrap();
+        let sample = include_str!("../../tests/samples/recovery-v2.pattern");
         fs::write(folder.path().join("1-1.pattern"), sample).unwrap();
         let found = Recovery::find_abandoned(folder.path()).remove(0);
         let Start { seed: Seed::Cells(cells), rule, generation, notes, path, stamp, .. } =

@@ -24,7 +24,7 @@ const MOST_EVENTS: usize = 256;
 pub(super) type PendingWorld = Box<dyn FnOnce() -> Result<Simulation, Failure> + Send>;
 
 /// What a script asks of the window. If the request has a sender, the script waits for the answer.
-pub(super) enum Need {
+pub(super) enum ScriptRequest {
     World(LayerKey, Sender<PendingWorld>),
     Show(Update, Sender<()>),
     Ask(Prompt, Sender<String>),
@@ -41,24 +41,33 @@ pub(crate) struct Console {
 }
 
 impl Console {
-    pub(super) fn write(&mut self, text: &str, is_complaint: bool) {
+    pub(super) fn write(&mut self, text: &str, is_error: bool) {
         for piece in text.split_inclusive('\n') {
-            if !self.is_line_open || is_complaint {
-                self.lines.push_back((String::new(), is_complaint));
+            if !self.is_line_open || is_error {
+                self.lines.push_back((String::new(), is_error));
             }
             if let Some((line, _)) = self.lines.back_mut().filter(|(line, _)| line.len() < LONGEST_LINE) {
                 let piece = piece.trim_end_matches(['\r', '\n']).replace('\t', "    ");
                 line.extend(text::printable(&piece).chars().take(LONGEST_LINE));
             }
-            self.is_line_open = !piece.ends_with('\n') && !is_complaint;
+            self.is_line_open = !piece.ends_with('\n') && !is_error;
             self.lines.drain(..self.lines.len().saturating_sub(MOST_LINES));
         }
     }
 }
 
+/// The script that is running, if there is one, and the console that all scripts print to.
+#[derive(Default)]
+pub(super) struct Scripts {
+    pub running: Option<ScriptRun>,
+    pub console: Arc<Mutex<Console>>,
+    /// Whether a script has printed something since the console was last brought into view.
+    pub has_new_output: bool,
+}
+
 /// Values that the script and the window leave for each other, without waiting.
 #[derive(Default)]
-pub(super) struct Board {
+pub(super) struct SharedState {
     pub view: Option<(LayerKey, LayerView, Controls)>,
     pub pointer: Option<Point>,
     /// The events for the script to read. This is `None` unless the script listens for events.
@@ -70,30 +79,30 @@ pub(super) struct Board {
     pub has_ended: bool,
 }
 
-struct Window {
-    needs: Sender<Need>,
-    board: Arc<Mutex<Board>>,
+struct WindowFrontend {
+    requests: Sender<ScriptRequest>,
+    shared: Arc<Mutex<SharedState>>,
     console: Arc<Mutex<Console>>,
     blank_dialog: Option<rfd::AsyncFileDialog>,
     waker: Waker,
 }
 
-impl Window {
-    fn wait_for<T>(&self, need: impl FnOnce(Sender<T>) -> Need) -> Option<T> {
+impl WindowFrontend {
+    fn wait_for<T>(&self, request: impl FnOnce(Sender<T>) -> ScriptRequest) -> Option<T> {
         let (sender, answer) = mpsc::channel();
-        self.needs.send(need(sender)).ok()?;
+        self.requests.send(request(sender)).ok()?;
         (self.waker)();
         answer.recv().ok()
     }
 }
 
-impl Frontend for Window {
+impl Frontend for WindowFrontend {
     fn say(&mut self, tone: MessageKind, text: &str) -> Result<(), Interruption> {
         if tone == MessageKind::Output {
             lock(&self.console).write(text, false);
-            lock(&self.board).has_printed = true;
+            lock(&self.shared).has_printed = true;
         } else {
-            lock(&self.board).status = Some((tone, text.into()));
+            lock(&self.shared).status = Some((tone, text.into()));
         }
         Ok(())
     }
@@ -108,54 +117,54 @@ impl Frontend for Window {
                 chosen => return chosen.map(|path| path.to_string_lossy().into()),
             }
         }
-        self.wait_for(|reply| Need::Ask(prompt, reply))
+        self.wait_for(|reply| ScriptRequest::Ask(prompt, reply))
     }
 
     fn world(&mut self, layer: LayerKey) -> Result<Simulation, Interruption> {
-        let pending = self.wait_for(|reply| Need::World(layer, reply)).ok_or(Interruption::Stopped)?;
+        let pending = self.wait_for(|reply| ScriptRequest::World(layer, reply)).ok_or(Interruption::Stopped)?;
         pending().map_err(|failure| Interruption::Error(failure.to_string()))
     }
 
     fn note_end(&mut self) {
-        lock(&self.board).has_ended = true;
+        lock(&self.shared).has_ended = true;
     }
 
     fn is_watching(&self) -> bool {
         true
     }
 
-    fn show(&mut self, publication: Update) {
-        self.wait_for(|reply| Need::Show(publication, reply));
+    fn show(&mut self, update: Update) {
+        self.wait_for(|reply| ScriptRequest::Show(update, reply));
     }
 
     fn view_and_controls(&self) -> Option<(LayerKey, LayerView, Controls)> {
-        lock(&self.board).view.clone()
+        lock(&self.shared).view.clone()
     }
 
     fn pointer(&self) -> Option<Point> {
-        lock(&self.board).pointer.clone()
+        lock(&self.shared).pointer.clone()
     }
 
     fn next_event(&mut self, listens: bool) -> Option<String> {
-        let events = &mut lock(&self.board).events;
+        let events = &mut lock(&self.shared).events;
         events.take_if(|_| !listens);
         listens.then(|| events.get_or_insert_default().pop_front())?
     }
 
     fn clipboard(&mut self) -> String {
-        self.wait_for(Need::Clipboard).unwrap_or_default()
+        self.wait_for(ScriptRequest::Clipboard).unwrap_or_default()
     }
 
     fn set_clipboard(&mut self, text: &str) {
-        lock(&self.board).copied = Some(text.into());
+        lock(&self.shared).copied = Some(text.into());
     }
 }
 
 /// What a script starts with.
-pub(super) struct Outfit {
+pub(super) struct ScriptSetup {
     pub layers: (Vec<Layer>, usize),
     pub tabs: HashMap<LayerKey, TabId>,
-    pub board: Board,
+    pub shared: SharedState,
     pub options: Options,
     pub rules: RuleSource,
     pub console: Arc<Mutex<Console>>,
@@ -168,8 +177,8 @@ pub(crate) struct ScriptRun {
     pub status: String,
     pub(super) is_console_line: bool,
     since: Instant,
-    pub(super) needs: Receiver<Need>,
-    pub(super) board: Arc<Mutex<Board>>,
+    pub(super) requests: Receiver<ScriptRequest>,
+    pub(super) shared: Arc<Mutex<SharedState>>,
     pub(super) tabs: HashMap<LayerKey, TabId>,
     /// The tabs that the script has changed, and those that it has created.
     pub(super) changed: HashSet<TabId>,
@@ -186,36 +195,44 @@ pub(crate) struct ScriptRun {
 }
 
 impl ScriptRun {
-    pub(super) fn start(script: Script, outfit: Outfit) -> std::io::Result<Self> {
-        let Outfit { layers, tabs, board, options, rules, console, blank_dialog, waker } = outfit;
-        let ((sender, needs), board, progress) = (mpsc::channel(), Arc::new(Mutex::new(board)), Progress::default());
-        let window =
-            Window { needs: sender.clone(), board: board.clone(), console, blank_dialog, waker: waker.clone() };
-        let (name, is_console_line, stopping) = (script.name.clone(), script.is_console_line, progress.clone());
+    pub(super) fn start(script: Script, setup: ScriptSetup) -> std::io::Result<Self> {
+        let ScriptSetup { layers, tabs, shared, options, rules, console, blank_dialog, waker } = setup;
+        let (sender, requests) = mpsc::channel();
+        let shared = Arc::new(Mutex::new(shared));
+        let progress = Progress::default();
+        let window = WindowFrontend {
+            requests: sender.clone(),
+            shared: shared.clone(),
+            console,
+            blank_dialog,
+            waker: waker.clone(),
+        };
+        let name = script.name.clone();
+        let is_console_line = script.is_console_line;
+        let stopping = progress.clone();
         std::thread::Builder::new().name("script".into()).stack_size(64 << 20).spawn(move || {
             let run = || script.run(Session::new(layers, Box::new(window), options, rules, stopping)).1;
             let internal =
                 |panic: Box<_>| Err(Interruption::Error(format!("internal error: {}", text::panic_message(&*panic))));
-            sender.send(Need::Ended(catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(internal))).ok();
+            sender.send(ScriptRequest::Ended(catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(internal))).ok();
             waker();
         })?;
-        let (changed, made, borrowed, ends_in_quitting, status, reply, showing, stopped_at) = Default::default();
         Ok(Self {
             name,
             is_console_line,
-            status,
+            status: String::new(),
             since: Instant::now(),
-            needs,
-            board,
+            requests,
+            shared,
             tabs,
-            changed,
-            made,
-            borrowed,
-            ends_in_quitting,
-            reply,
-            showing,
+            changed: HashSet::new(),
+            made: HashSet::new(),
+            borrowed: HashSet::new(),
+            ends_in_quitting: false,
+            reply: None,
+            showing: None,
             progress,
-            stopped_at,
+            stopped_at: None,
         })
     }
 
@@ -235,22 +252,20 @@ impl ScriptRun {
     }
 
     /// Returns whether the script is blocked in something that cannot be stopped, such as reading from a pipe.
-    pub(super) fn is_beyond_help(&self) -> bool {
+    pub(super) fn is_stuck(&self) -> bool {
         self.showing.is_none()
-            && !lock(&self.board).has_ended
+            && !lock(&self.shared).has_ended
             && self.stopped_at.is_some_and(|stopped_at| stopped_at.elapsed() > Duration::from_secs(4))
     }
 
     pub(crate) fn listens(&self) -> bool {
-        lock(&self.board).events.is_some()
+        lock(&self.shared).events.is_some()
     }
 
-    pub(super) fn hear(&self, event: &str) {
-        lock(&self.board)
-            .events
-            .iter_mut()
-            .filter(|events| events.len() < MOST_EVENTS)
-            .for_each(|events| events.push_back(event.into()));
+    pub(super) fn send_event(&self, event: &str) {
+        if let Some(events) = lock(&self.shared).events.as_mut().filter(|events| events.len() < MOST_EVENTS) {
+            events.push_back(event.into());
+        }
     }
 }
 

@@ -204,7 +204,8 @@ fn merged(before: &Settings, ours: &Settings, theirs: &Settings) -> Result<toml:
     if ours.pattern_folders != before.pattern_folders {
         ours.pattern_folders = merged_list(&before.pattern_folders, &ours.pattern_folders, &theirs.pattern_folders);
     }
-    let (before, mut table) = (toml::Table::try_from(before)?, toml::Table::try_from(theirs)?);
+    let before = toml::Table::try_from(before)?;
+    let mut table = toml::Table::try_from(theirs)?;
     table.extend(toml::Table::try_from(ours)?.into_iter().filter(|(name, value)| before.get(name) != Some(value)));
     Ok(table)
 }

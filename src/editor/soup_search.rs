@@ -34,7 +34,8 @@ impl SoupSearch {
     /// Starts the search, or continues it after the soups that are done.
     pub(super) fn start(&mut self, options: Options, waker: Waker) -> std::io::Result<()> {
         self.progress = Progress::default();
-        let (haul, progress) = (self.haul.clone(), self.progress.clone());
+        let haul = self.haul.clone();
+        let progress = self.progress.clone();
         self.thread = Some(std::thread::Builder::new().spawn(move || {
             let tick = || {
                 Haul::measure_lifespans(&haul, &options, 1);

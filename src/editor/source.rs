@@ -74,7 +74,7 @@ impl Source {
                 Ok(RuleFile::from_reader(&path.file_name().unwrap_or_default().to_string_lossy(), file)?)
             }
             Self::Text(text) => Ok(RuleFile::from_text(unwrapped(text), 1)?),
-            _ => Err("that is no rule".into()),
+            _ => Err("that is not a rule file".into()),
         }
     }
 }

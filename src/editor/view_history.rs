@@ -8,7 +8,7 @@ const MOST_VIEWS: usize = 100;
 const REST: Duration = Duration::from_millis(700);
 
 #[derive(Default)]
-pub(crate) struct Trail {
+pub(crate) struct ViewHistory {
     behind: Vec<Viewpoint>,
     ahead: Vec<Viewpoint>,
     present: Option<Viewpoint>,
@@ -16,7 +16,7 @@ pub(crate) struct Trail {
     moved_at: Option<Instant>,
 }
 
-impl Trail {
+impl ViewHistory {
     pub(super) fn observe(&mut self, view: Viewpoint, now: Instant) {
         if self.present.as_ref() == Some(&view) {
             return;

@@ -64,7 +64,7 @@ impl Workspace {
                 let size = Some(self.tab().view.camera.size).filter(|size| *size != [1.0; 2]);
                 self.lay_out(id, size.unwrap_or([400.0, 300.0]), 0.0);
             }
-            self.send_wishes();
+            self.request_frames();
             if is_done(self) {
                 break;
             }

@@ -8,7 +8,8 @@ const SPREAD: &str = "@RULE Spread\n@TABLE\nn_states:3\nneighborhood:vonNeumann\
 #[test]
 fn a_pasted_rule_is_installed_only_after_its_question() {
     let folder = tempfile::tempdir().unwrap();
-    let (rule_folder, path) = (Some(folder.path().to_owned()), folder.path().join("Spread.rule"));
+    let rule_folder = Some(folder.path().to_owned());
+    let path = folder.path().join("Spread.rule");
     let mut workspace = open(Launch { rule_folder, ..launch(pattern("o!"), "B3/S23:T20,10") });
     workspace.run_commands([Command::PasteText(SPREAD.into())]);
     assert!(matches!(workspace.question(), Some(Question::InstallRule(..))));

@@ -50,7 +50,8 @@ fn escape_stops_a_script_and_an_error_leaves_the_world_whole() {
 
 #[test]
 fn an_opened_script_runs_only_after_a_question_and_can_ask_its_own() {
-    let (mut workspace, folder) = (open(launch(pattern(GLIDER), "Life")), tempfile::tempdir().unwrap());
+    let mut workspace = open(launch(pattern(GLIDER), "Life"));
+    let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.lua");
     std::fs::write(&path, "print(golly().getstring('Name?'))").unwrap();
     let opening = Command::Open(Source::File(path.clone()));

@@ -27,9 +27,7 @@ fn an_opening_soup_makes_way_unless_it_has_been_touched() {
 fn each_tab_has_its_own_world_history_and_selection() {
     let mut workspace = open(launch(pattern(GLIDER), "B36/S23"));
     workspace.run_commands([Command::BigStep, Command::SelectAll, Command::Copy, Command::DuplicateTab]);
-    let (first, Some(Request::Copy(text))) = (workspace.world(), workspace.host.requests.pop()) else {
-        panic!("no copy")
-    };
+    let (first, Some(text)) = (workspace.world(), workspace.clipboard.take_text_to_copy()) else { panic!("no copy") };
     assert!(workspace.tab().view.selection.is_none());
     workspace.run_commands([Command::Undo]);
     assert_eq!(workspace.world().0, pattern(GLIDER));
@@ -51,14 +49,14 @@ fn closing_asks_about_each_tab_and_a_cancel_keeps_them_all() {
     }
     assert_eq!(workspace.perform(Command::Quit), Reply::Asking);
     workspace.run_commands([Command::Answer(Answer::No), Command::Answer(Answer::Cancel)]);
-    assert!(workspace.host.requests.is_empty() && workspace.tabs().iter().filter(|tab| tab.is_unsaved()).count() == 2);
+    assert!(!workspace.host.must_quit && workspace.tabs().iter().filter(|tab| tab.is_unsaved()).count() == 2);
     for left in [2, 1, 1] {
         workspace.run_commands([Command::CloseTab(None), Command::Answer(Answer::No)]);
         assert_eq!(workspace.tabs().len(), left);
     }
     assert!(workspace.world().0.is_empty());
     workspace.run_commands([Command::Quit]);
-    assert_eq!(workspace.host.requests, [Request::Quit]);
+    assert!(workspace.host.must_quit);
 }
 
 #[test]

@@ -149,14 +149,15 @@ fn quitting_saves_first_and_stays_if_that_fails() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("mine.rle");
     fs::write(&path, "o!").unwrap();
-    let (mut workspace, writable) = (opened(&path), fs::metadata(&path).unwrap().permissions());
+    let mut workspace = opened(&path);
+    let writable = fs::metadata(&path).unwrap().permissions();
     let mut read_only = writable.clone();
     read_only.set_readonly(true);
     workspace.dot(1, 0);
     for (permissions, cells, requests) in [(read_only, "o!", 0), (writable, "2o!", 1)] {
         fs::set_permissions(&path, permissions).unwrap();
         workspace.run_commands([Command::Quit, yes()]);
-        assert_eq!((saved(&path), workspace.host.requests.len()), (pattern(cells), requests));
+        assert_eq!((saved(&path), usize::from(workspace.host.must_quit)), (pattern(cells), requests));
         assert_eq!(workspace.notice_texts().contains("read-only"), requests == 0);
     }
 }
@@ -168,7 +169,7 @@ fn every_tab_comes_back_after_a_crash_and_none_after_a_clean_end() {
     crashed.dot(0, 0);
     crashed.run_commands([Command::New]);
     crashed.drag(Button::Left, (0, 0), (2, 0));
-    crashed.rescue();
+    crashed.finish_recovery_files();
     assert!(guarded(&folder, "Life").question().is_none(), "a live window's file was offered");
     drop(crashed);
     let recovery = folder.path().join("recovery");
@@ -206,7 +207,7 @@ fn a_signal_during_a_save_of_the_past_keeps_the_later_edits() {
     workspace.give_path(Purpose::Save, &folder.path().join("a.rle"));
     workspace.run_commands([Command::Reset]);
     workspace.perform(Command::Save);
-    workspace.rescue();
+    workspace.finish_recovery_files();
     drop(workspace);
     let kept: Vec<_> =
         files_in(&folder.path().join("recovery")).iter().flat_map(|path| positions(&saved(path))).collect();
@@ -275,11 +276,11 @@ impl Session {
     }
 
     fn has_quit(&self) -> bool {
-        self.workspace.host.requests.contains(&Request::Quit)
+        self.workspace.host.must_quit
     }
 
     fn restart(&mut self) {
-        self.workspace.rescue();
+        self.workspace.finish_recovery_files();
         self.workspace = open(launch(Pattern::default(), STILL));
         self.workspace = guarded(&self.folder, STILL);
         self.workspace.run_commands([yes()]);
@@ -336,8 +337,10 @@ proptest! {
     fn what_was_drawn_is_always_in_a_saved_file_or_a_recovery_file(deeds in proptest::collection::vec(deed(), 1..50)) {
         let folder = tempfile::tempdir().unwrap();
         let mut session = Session { workspace: guarded(&folder, STILL), folder, drawn: Vec::new(), fresh_names: 0 };
-        deeds.into_iter().for_each(|deed| session.commit(deed));
-        session.workspace.rescue();
+for deed in deeds {
+session.commit(deed);
+}
+        session.workspace.finish_recovery_files();
         let Session { workspace, folder, drawn, .. } = session;
         drop(workspace);
         let files = [files_in(folder.path()), files_in(&folder.path().join("recovery"))].concat();

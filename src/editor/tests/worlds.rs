@@ -11,7 +11,8 @@ fn after_a_panic_in_the_worker_the_pattern_can_be_saved() {
     let folder = tempfile::tempdir().unwrap();
     let mut workspace = open(launch(pattern(R_PENTOMINO), "B3/S23"));
     workspace.run_commands([Command::BigStep]);
-    let (before, path) = (workspace.world().0, folder.path().join("a.rle"));
+    let before = workspace.world().0;
+    let path = folder.path().join("a.rle");
     workspace.tab_mut().worker.send(Order::Inspect(|_| panic!("as ordered")));
     workspace.give_path(Purpose::Save, &path);
     assert!(workspace.notice_texts().contains("internal error stopped the simulation: as ordered"));
@@ -48,7 +49,8 @@ fn a_smaller_grid_asks_before_it_cuts() {
 #[test]
 fn a_format_that_drops_the_rule_is_asked_about_before_writing() {
     let folder = tempfile::tempdir().unwrap();
-    let (mut workspace, path) = (open(launch(pattern(GLIDER), "B36/S23")), folder.path().join("a.cells"));
+    let mut workspace = open(launch(pattern(GLIDER), "B36/S23"));
+    let path = folder.path().join("a.cells");
     workspace.give_path(Purpose::Save, &path);
     assert!(matches!(workspace.question(), Some(Question::Lossy(..))) && !path.exists());
     workspace.run_commands([Command::Answer(Answer::Yes)]);
@@ -67,7 +69,7 @@ fn a_run_stops_exactly_where_the_world_dies_or_repeats() {
             stops_when_stable: true,
             ..Modes::default()
         }));
-        workspace.send_wishes();
+        workspace.request_frames();
         workspace.perform(Command::RunOrPause);
         workspace.wait_until(|workspace| !workspace.is_running() && !workspace.notices.all().is_empty());
         assert!(workspace.notice_texts().contains(words), "{}", workspace.notice_texts());
@@ -80,7 +82,7 @@ fn a_reversible_world_runs_backwards_past_its_start() {
     let mut workspace = open(launch(noise(&Rect::sized(Point::new(-9, -9), 18, 18), 4, 1), "B3/S23SecondOrder:T30,30"));
     let before = workspace.world();
     workspace.perform(Command::SetModes(Modes { speed: Speed::Steady(1e3), runs_backwards: true, ..Modes::default() }));
-    workspace.send_wishes();
+    workspace.request_frames();
     workspace.perform(Command::RunOrPause);
     workspace.wait_until(|workspace| workspace.tab().frame.generation < (-20).into());
     workspace.run_commands([Command::StepBack, Command::GoTo { generation: 0.into(), continues: false }]);

@@ -20,18 +20,20 @@ impl Workspace {
     }
 
     pub(super) fn identify(&mut self) {
-        let (options, selection) = (self.job_options(), self.tab().view.selection.clone());
+        let options = self.job_options();
+        let selection = self.tab().view.selection.clone();
         let snapshot = self.tab_mut().snapshot(selection);
         let identify = move |progress: &Progress| {
-            let (document, search) =
-                (snapshot()?.document, Search { options, progress: progress.clone(), ..Search::default() });
+            let document = snapshot()?.document;
+            let search = Search { options, progress: progress.clone(), ..Search::default() };
             Ok((document.generation.clone(), analysis::identify(&document, &search)?))
         };
         self.spawn_for_tab(JobPurpose::Identifying, identify, |tab, found| tab.findings.identity = Some(found));
     }
 
     pub(super) fn census(&mut self) {
-        let (options, selection) = (self.job_options(), self.tab().view.selection.clone());
+        let options = self.job_options();
+        let selection = self.tab().view.selection.clone();
         let snapshot = self.tab_mut().snapshot(selection);
         let count = move |progress: &_| {
             let document = snapshot()?.document;
@@ -39,7 +41,8 @@ impl Workspace {
             Ok((document.generation, census))
         };
         self.spawn_for_tab(JobPurpose::Counting, count, |tab, found| {
-            (tab.findings.census, tab.findings.sought) = (Some(found), None);
+            tab.findings.census = Some(found);
+            tab.findings.sought = None;
         });
     }
 
@@ -53,7 +56,8 @@ impl Workspace {
             let earlier = &search.haul().plan;
             (&earlier.rule, earlier.form) != (&plan.rule, plan.form)
         });
-        let (options, waker) = (self.job_options(), self.jobs.waker.clone());
+        let options = self.job_options();
+        let waker = self.jobs.waker.clone();
         if let Err(error) = self.search.get_or_insert_with(|| SoupSearch::new(plan)).start(options, waker) {
             self.notices.fail(format!("cannot start a thread: {error}"));
         }

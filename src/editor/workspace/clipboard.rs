@@ -1,10 +1,10 @@
 //! Copying, pasting, and the other things that need the selection's cells in the window.
 
-use super::state::{Request, Workspace};
+use super::state::Workspace;
 use crate::analysis::Search;
 use crate::editing::camera::Pixel;
 use crate::editing::tools::{Tool, Toolbox};
-use crate::editor::command::ClipboardUse;
+use crate::editor::clipboard::ClipboardUse;
 use crate::editor::copy_form::CopyForm;
 use crate::editor::jobs::{Failure, JobPurpose};
 use crate::editor::question::{Answer, Question};
@@ -17,13 +17,8 @@ use crate::simulation::Seed;
 use crate::{Progress, Rect, text};
 
 impl Workspace {
-    pub(super) fn ask_for_clipboard(&mut self, purpose: ClipboardUse) {
-        self.host.clipboard_use = purpose;
-        self.host.requests.push(Request::Paste);
-    }
-
     pub(super) fn use_clipboard(&mut self, text: String) {
-        match std::mem::take(&mut self.host.clipboard_use) {
+        match self.clipboard.take_use() {
             ClipboardUse::Paste => self.stamp(Source::Text(text), false),
             ClipboardUse::Open => self.to_open.push_back(Source::Text(text)),
             ClipboardUse::Run => self.run_script(Script::of_text("the clipboard", &text)),
@@ -64,7 +59,7 @@ impl Workspace {
         let read = move |_: &_| Ok(snapshot()?.document.pattern.state(&cell));
         self.spawn(JobPurpose::ReadingCells, Some(self.active), read, |workspace, state| {
             if state == 0 {
-                return workspace.notices.tell("that cell is empty; the eraser draws that state");
+                return workspace.notices.tell("that cell is empty. Use the eraser to draw empty cells");
             }
             workspace.toolbox = Toolbox { drawn_state: state, tool: Tool::Pencil, ..workspace.toolbox };
             workspace.notices.tell(format!("drawing {}", workspace.tab().frame.rule.look().label(state)));
@@ -95,13 +90,14 @@ impl Workspace {
     ) {
         let options = self.job_options();
         let write = move |progress: &Progress| {
-            let (document, search) = (read()?, Search { options, progress: progress.clone(), ..Search::default() });
+            let document = read()?;
+            let search = Search { options, progress: progress.clone(), ..Search::default() };
             let (text, words) = form.text_of(&document, &search)?;
             Ok((text, format!("{verb} {} {words}", text::counted(document.pattern.population(), "cell"))))
         };
         let purpose = if form == CopyForm::Apgcode { JobPurpose::Identifying } else { JobPurpose::ReadingCells };
         self.spawn(purpose, None, write, move |workspace, (text, words)| {
-            workspace.host.requests.push(Request::Copy(text));
+            workspace.clipboard.copy(text);
             workspace.notices.tell(words);
         });
     }
@@ -112,8 +108,9 @@ impl Workspace {
         if source.is_rule() {
             return self.offer_rule(source);
         }
-        let (id, assumed_rule, options) =
-            (self.active, Some(self.tab().frame.rule.on_the_plane()), self.read_options());
+        let id = self.active;
+        let assumed_rule = Some(self.tab().frame.rule.on_the_plane());
+        let options = self.read_options();
         self.jobs.cancel(|job| job.purpose == JobPurpose::Pasting);
         let read = move |progress: &_| {
             source.read(&ReadOptions { keep_outside_cells: true, assumed_rule, ..options(progress) })
@@ -125,7 +122,9 @@ impl Workspace {
                     return workspace.questions.push_back(Question::Pick { source, names, pastes: true });
                 }
             };
-            start.warnings.iter().for_each(|warning| workspace.notices.fail(warning));
+            for warning in &start.warnings {
+                workspace.notices.fail(warning);
+            }
             let ghost = match (start.seed.bounds(), start.seed) {
                 (Some(frame), Seed::Cells(cells)) => Ghost::new(cells, frame, start.rule),
                 _ => return workspace.notices.tell("there are no live cells to paste"),

@@ -3,7 +3,8 @@
 use super::state::Workspace;
 use crate::editing::selection_edit::SelectionEdit;
 use crate::editing::tools::{Button, Tool, Toolbox};
-use crate::editor::command::{ClipboardUse, Command, Reply};
+use crate::editor::clipboard::ClipboardUse;
+use crate::editor::command::{Command, Reply};
 use crate::editor::copy_form::CopyForm;
 use crate::editor::file_dialog::Purpose;
 use crate::editor::jobs::JobPurpose;
@@ -18,17 +19,18 @@ const PAN_STEP: f64 = 60.0;
 impl Workspace {
     pub(crate) fn can(&self, command: &Command) -> bool {
         let tab = self.tab();
-        let (has_selection, has_ghost) = (tab.view.selection.is_some(), tab.view.ghost.is_some());
+        let has_selection = tab.view.selection.is_some();
+        let has_ghost = tab.view.ghost.is_some();
         match command {
-            Command::PasteText(_) if self.is_script_pasting() => true,
-            _ if self.script.is_some() && !command.is_harmless_to_a_script() => false,
+            Command::PasteText(_) if self.clipboard.is_wanted_by_a_script() => true,
+            _ if self.scripts.running.is_some() && !command.is_allowed_during_a_script() => false,
             Command::Undo => tab.frame.can_undo || tab.is_working() || tab.view.is_dragging(),
             Command::Redo => tab.frame.can_redo || tab.is_working(),
             Command::Cut | Command::Deselect | Command::Shrink | Command::EditSelection(_) | Command::FillSelection => {
                 has_selection
             }
             Command::AgeGhost(by) => tab.view.ghost.as_ref().is_some_and(|ghost| *by > 0 || ghost.age > 0),
-            Command::Retrace { is_forward } => tab.view.trail.can_go(*is_forward),
+            Command::Retrace { is_forward } => tab.view.history.can_go(*is_forward),
             Command::Turn(_) | Command::AdvancePart => has_selection || has_ghost,
             Command::NextPasteMode | Command::Place => has_ghost,
             Command::FitGrid => tab.frame.rule.topology().is_bounded(),
@@ -39,7 +41,7 @@ impl Workspace {
             Command::Census => !self.jobs.has(JobPurpose::Counting, Some(tab.id)),
             Command::StartSearch(_) => self.search.iter().all(|search| search.is_idle()),
             Command::Benchmark(_) => !self.jobs.has(JobPurpose::Measuring, None),
-            Command::Choose(Purpose::Recording) => self.recording.finished.is_some(),
+            Command::Choose(Purpose::Recording) => self.exports.last_recording.is_some(),
             Command::ToggleRecording => !self.jobs.has(JobPurpose::FinishingRecording, None),
             _ => true,
         }
@@ -51,7 +53,7 @@ impl Workspace {
         }
         self.carry_out(command);
         self.open_next();
-        self.go_on_leaving();
+        self.continue_closing();
         self.look_ahead();
         match (self.question(), self.is_working()) {
             (Some(_), _) => Reply::Asking,
@@ -61,17 +63,20 @@ impl Workspace {
     }
 
     fn carry_out(&mut self, command: Command) {
-        let (pen, display_scale) = (self.pen(), self.host.display_scale);
+        let pen = self.pen();
+        let display_scale = self.host.display_scale;
         let is_recording = self.recorded_time().is_some();
         let (tab, notices) = self.tab_and_notices();
-        let (id, selection, grid) = (tab.id, tab.view.selection.clone(), tab.frame.rule.topology());
+        let id = tab.id;
+        let selection = tab.view.selection.clone();
+        let grid = tab.frame.rule.topology();
         match command {
             Command::New => self.add_blank_tab(),
             Command::Open(source) => self.to_open.push_back(source),
             Command::Choose(purpose) => self.choose_path(id, purpose),
-            Command::Paste => self.ask_for_clipboard(ClipboardUse::Paste),
-            Command::OpenClipboard => self.ask_for_clipboard(ClipboardUse::Open),
-            Command::RunClipboard => self.ask_for_clipboard(ClipboardUse::Run),
+            Command::Paste => self.clipboard.ask_for_text(ClipboardUse::Paste),
+            Command::OpenClipboard => self.clipboard.ask_for_text(ClipboardUse::Open),
+            Command::RunClipboard => self.clipboard.ask_for_text(ClipboardUse::Run),
             Command::PasteText(text) => self.use_clipboard(text),
             Command::Save => self.save(id),
             // Quitting would drop the recording, so it is offered for saving first.
@@ -79,10 +84,10 @@ impl Workspace {
             Command::ToggleRecording => self.start_recording(),
             Command::PreviewExport(request) => self.preview_export(request),
             Command::Quit => {
-                tab.let_go(notices);
-                match self.script.as_mut() {
+                tab.end_gesture(notices);
+                match self.scripts.running.as_mut() {
                     Some(run) => run.stop_and_quit(),
-                    None => self.leave(None),
+                    None => self.request_close(None),
                 }
             }
             Command::Answer(answer) => self.answer(answer),
@@ -97,8 +102,8 @@ impl Workspace {
             Command::MoveTab { tab, to } => self.move_tab(tab, to),
             Command::DuplicateTab => self.duplicate_tab(false),
             Command::CloseTab(named) => {
-                tab.let_go(notices);
-                self.leave(named.or(Some(id)));
+                tab.end_gesture(notices);
+                self.request_close(named.or(Some(id)));
             }
             Command::ToggleSideBySide => self.toggle_side_by_side(),
             Command::ToggleInStep => self.toggle_in_step(),
@@ -119,7 +124,7 @@ impl Workspace {
             Command::Release(button) => tab.release(button, notices),
 
             Command::Undo if tab.view.is_painting_live() => {
-                tab.let_go(notices);
+                tab.end_gesture(notices);
                 self.pause_and_change(Order::Undo);
             }
             // An unfinished stroke is undone first.
@@ -135,7 +140,9 @@ impl Workspace {
             Command::Place => tab.place_ghost(false, pen.paste_mode, notices),
             Command::PinGhost(corner) => tab.view.pin_ghost(corner),
             Command::AgeGhost(by) => {
-                tab.view.ghost.iter_mut().for_each(|ghost| ghost.age = ghost.age.saturating_add_signed(by))
+                if let Some(ghost) = &mut tab.view.ghost {
+                    ghost.age = ghost.age.saturating_add_signed(by);
+                }
             }
             Command::AdvancePart if tab.view.ghost.is_some() => self.carry_out(Command::AgeGhost(1)),
             Command::AdvancePart => self.carry_out(Command::EditSelection(SelectionEdit::Advance)),
@@ -158,7 +165,8 @@ impl Workspace {
             Command::Nudge(dx, dy) => tab.pan([dx, dy].map(|steps| -PAN_STEP * display_scale * steps as f64)),
             Command::UseTool(tool) => {
                 tab.view.abandon_gesture();
-                (tab.view.ghost, tab.view.ruler) = (None, None);
+                tab.view.ghost = None;
+                tab.view.ruler = None;
                 self.toolbox.tool = tool;
             }
             Command::SetSymmetry(symmetry) => {
@@ -209,15 +217,15 @@ impl Workspace {
                 middle: Place { cell, offset: [0.5; 2] },
                 ..tab.view.camera.viewpoint(display_scale)
             }),
-            Command::GoToBookmark(index) => tab
-                .staging
-                .clone()
-                .bookmarks
-                .get(index)
-                .into_iter()
-                .for_each(|bookmark| tab.jump_to(bookmark.view.clone())),
+            Command::GoToBookmark(index) => {
+                if let Some(bookmark) = tab.staging.bookmarks.get(index) {
+                    tab.jump_to(bookmark.view.clone());
+                }
+            }
             Command::Retrace { is_forward } => {
-                tab.view.trail.go(is_forward).into_iter().for_each(|view| tab.jump_to(view))
+                if let Some(view) = tab.view.history.go(is_forward) {
+                    tab.jump_to(view);
+                }
             }
             Command::ToggleMinimap => self.settings.minimap ^= true,
             Command::ToggleAxes => self.settings.axes ^= true,
@@ -238,7 +246,11 @@ impl Workspace {
                 }
             }
             Command::StartSearch(form) => self.start_search(form),
-            Command::StopSearch => self.search.iter().for_each(|search| search.stop()),
+            Command::StopSearch => {
+                if let Some(search) = &self.search {
+                    search.stop();
+                }
+            }
             Command::Benchmark(request) => self.benchmark(request),
             Command::StopBenchmark => self.jobs.cancel(|job| job.purpose == JobPurpose::Measuring),
             Command::ListFolders => self.list_folders(),
@@ -248,7 +260,11 @@ impl Workspace {
             Command::RunScript(script) => self.run_script(script),
             Command::RunScriptFile(path) => self.run_script_file(&path),
             Command::RunLine(line) => self.run_line(&line),
-            Command::TellScript(event) => self.script.iter().for_each(|run| run.hear(&event)),
+            Command::TellScript(event) => {
+                if let Some(run) = &self.scripts.running {
+                    run.send_event(&event);
+                }
+            }
         }
     }
 
@@ -264,7 +280,9 @@ impl Workspace {
         for id in self.shown() {
             self.autosave(id);
         }
-        self.tabs_in_step().for_each(|tab| tab.worker.send(order(tab)));
+        for tab in self.tabs_in_step() {
+            tab.worker.send(order(tab));
+        }
     }
 
     fn stop(&mut self) {
@@ -274,17 +292,22 @@ impl Workspace {
             return;
         }
         if is_idle {
-            (tab.view.selection, tab.view.ruler) = (None, None);
+            tab.view.selection = None;
+            tab.view.ruler = None;
             notices.remove(|_| true);
         }
         self.cancel_work();
     }
 
     pub(super) fn cancel_work(&mut self) {
-        self.script.iter_mut().for_each(|run| run.stop());
+        if let Some(run) = &mut self.scripts.running {
+            run.stop();
+        }
         self.to_open.clear();
         self.jobs.cancel(|job| job.purpose.can_cancel());
-        self.pair.iter_mut().for_each(|pair| pair.lockstep = None);
+        if let Some(pair) = &mut self.pair {
+            pair.lockstep = None;
+        }
         for tab in &mut self.tabs {
             tab.worker.cancel_restoring();
             tab.stop();

@@ -36,9 +36,9 @@ impl Workspace {
         request: &PictureRequest,
         path: PathBuf,
     ) -> Option<impl FnOnce(&Progress) -> Result<PreparedExport, Failure> + Send + use<>> {
-        let look = self.look();
+        let display = self.display_options();
         let options = self.job_options();
-        let picked_colours = self.settings.picked_colours(look.theme, &self.find(id)?.frame.rule);
+        let picked_colours = self.settings.picked_colours(display.theme, &self.find(id)?.frame.rule);
         let tab = self.find_mut(id)?;
         let grid = tab.frame.rule.topology();
         let region = match request.extent {
@@ -50,7 +50,7 @@ impl Workspace {
         let size_in_view = (request.extent == Extent::View && shift > 0).then(|| CellSize::zoomed_out(shift));
         let mut export = Export {
             path,
-            theme: look.theme,
+            theme: display.theme,
             cell_size: request.cell_size.or(size_in_view),
             region,
             frames: request.frames,
@@ -59,7 +59,7 @@ impl Workspace {
             lead_in: 0,
             afterglow: Default::default(),
             extras: Extras {
-                effects: if request.explains { Default::default() } else { look.effects },
+                effects: if request.explains { Default::default() } else { display.effects },
                 picked_colours,
                 always_fits_contrast: true,
                 has_grid_lines: request.has_grid_lines,
@@ -70,7 +70,7 @@ impl Workspace {
             drift: (0, 0),
         };
         let finds_period = request.finds_period && request.is_animated;
-        let needs_past = warm_up(look.theme, export.extras.effects) > 0 && grid.cell_count() <= MOST_REPLAYED_CELLS;
+        let needs_past = warm_up(display.theme, export.extras.effects) > 0 && grid.cell_count() <= MOST_REPLAYED_CELLS;
         let past = needs_past.then(|| tab.ask(|tab, reply| tab.worker.send(Order::Duplicate(reply))));
         let snapshot = tab.snapshot(None);
         Some(move |progress: &Progress| {
@@ -105,14 +105,14 @@ impl Workspace {
     }
 
     pub(crate) fn export_preview(&self) -> Option<&Arc<ExportPreview>> {
-        self.export_preview.as_ref()
+        self.exports.preview.as_ref()
     }
 
     /// Starts making a preview, and keeps the last one until it is ready. With no request, this drops the preview.
     pub(super) fn preview_export(&mut self, request: Option<PictureRequest>) {
         self.jobs.cancel(|job| job.purpose == JobPurpose::PreviewingExport);
         let Some(request) = request else {
-            self.export_preview = None;
+            self.exports.preview = None;
             return;
         };
         let name = if request.is_animated { "preview.gif" } else { "preview.png" };
@@ -122,38 +122,38 @@ impl Workspace {
             Ok(Preview::of(export, &mut world, past, progress)?)
         };
         self.attempt(JobPurpose::PreviewingExport, Some(self.active), preview, |workspace, outcome| {
-            workspace.export_preview = Some(Arc::new(ExportPreview { request, outcome }));
+            workspace.exports.preview = Some(Arc::new(ExportPreview { request, outcome }));
         });
     }
 
     /// Returns how long the view has been recorded for, while it is.
     pub(crate) fn recorded_time(&self) -> Option<Duration> {
-        self.recording.recorder.as_ref().map(|(_, start)| start.elapsed())
+        self.exports.recorder.as_ref().map(|(_, start)| start.elapsed())
     }
 
     pub(super) fn start_recording(&mut self) {
         let gpu = self.options.gpu.get().map_err(Into::into);
         match gpu.and_then(|gpu| Recorder::start(gpu, self.tab().view.camera.size)) {
-            Ok(recorder) => self.recording.recorder = Some((recorder, Instant::now())),
+            Ok(recorder) => self.exports.recorder = Some((recorder, Instant::now())),
             Err(error) => self.notices.fail(format!("cannot record: {error}")),
         }
     }
 
     /// Finishes the GIF, and then asks where to save it.
     pub(super) fn stop_recording(&mut self) {
-        let Some((recorder, start)) = self.recording.recorder.take() else { return };
+        let Some((recorder, start)) = self.exports.recorder.take() else { return };
         let length = start.elapsed();
         let finish =
             move |_: &Progress| Ok(recorder.finish(length).map_err(|error| format!("cannot record: {error}"))?);
         self.spawn(JobPurpose::FinishingRecording, None, finish, |workspace, gif| {
-            workspace.recording.finished = Some(Arc::new(gif));
+            workspace.exports.last_recording = Some(Arc::new(gif));
             workspace.choose_path(workspace.active, Purpose::Recording);
         });
     }
 
     /// Stops a recording that has reached its limit. Otherwise this returns the time at which it will.
     pub(super) fn limit_recording(&mut self, now: Instant) -> Option<Instant> {
-        let end = self.recording.recorder.as_ref()?.1 + LONGEST_RECORDING;
+        let end = self.exports.recorder.as_ref()?.1 + LONGEST_RECORDING;
         if now < end {
             return Some(end);
         }
@@ -163,7 +163,7 @@ impl Workspace {
     }
 
     pub(super) fn save_recording(&mut self, path: PathBuf) {
-        let Some(gif) = self.recording.finished.clone() else { return };
+        let Some(gif) = self.exports.last_recording.clone() else { return };
         let write = move |_: &Progress| {
             files::write_atomically(&path, |file| file.write_all(&gif))
                 .map_err(|error| format!("cannot write {}: {error}", path.display()))?;

@@ -33,7 +33,7 @@ impl Workspace {
         let contents = Contents::Soup(self.fill(), area);
         if !self.tab().is_untitled() {
             let was_running = self.is_running();
-            let view = self.tab().view.alike();
+            let view = self.tab().view.for_another_world();
             let rule = self.tab().frame.rule.clone();
             let Some(tab) = self.add_start(Document::new(Default::default(), rule).into()) else { return };
             tab.view = view;
@@ -89,7 +89,7 @@ impl Workspace {
     }
 
     /// Changes a tab's rule. If the tab holds none of the user's work, the rule starts on its showcase.
-    pub(super) fn take_up_rule(&mut self, id: TabId, rule: Rule) {
+    pub(super) fn start_rule(&mut self, id: TabId, rule: Rule) {
         let seed = Soup::fresh_seed();
         let usual_fill = Fill { symmetry: Symmetry::NONE, ..self.fill() };
         let soup_side = self.settings.soup_side;

@@ -1,7 +1,7 @@
 //! The jobs that look ahead for a ghost: its own later phases, and what the world would become with it.
 
 use super::state::Workspace;
-use crate::editor::foresight::Premise;
+use crate::editor::ghost_preview::PreviewRequest;
 use crate::editor::jobs::JobPurpose;
 use crate::format::Document;
 use crate::simulation::Edit;
@@ -17,10 +17,11 @@ impl Workspace {
     }
 
     fn age_ghost(&mut self) {
-        let (tab, options) = (self.tab(), self.job_options());
+        let tab = self.tab();
+        let options = self.job_options();
         let rule = tab.frame.rule.clone();
         let wanted = self.tab_mut().view.ghost.as_mut().and_then(|ghost| ghost.adapt_to(&rule));
-        if std::mem::replace(&mut self.foresight.ageing, wanted.clone()) == wanted {
+        if std::mem::replace(&mut self.ghost_preview.ageing, wanted.clone()) == wanted {
             return;
         }
         self.jobs.cancel(|job| job.purpose == JobPurpose::Ageing);
@@ -39,9 +40,11 @@ impl Workspace {
 
     /// Starts a preview unless one is running. A moving ghost therefore gets as many previews as there is time for.
     fn preview_ghost(&mut self) {
-        let (tab, toolbox) = (self.tab(), self.toolbox);
+        let tab = self.tab();
+        let toolbox = self.toolbox;
         let Some(ghost) = tab.view.placed_ghost().filter(|_| toolbox.previews) else {
-            (self.foresight.premise, self.foresight.preview) = (None, None);
+            self.ghost_preview.request = None;
+            self.ghost_preview.preview = None;
             return self.jobs.cancel(|job| job.purpose == JobPurpose::Previewing);
         };
         // Cells beyond this margin cannot affect the view within the previewed generations.
@@ -49,27 +52,28 @@ impl Workspace {
         let region =
             (tab.frame.survey.population > MOST_PREVIEWED_CELLS.into()).then(|| tab.view.camera.visible(margin));
         let world = (tab.id, tab.frame.epoch, tab.frame.generation.clone());
-        let premise =
-            Premise { world, ghost, mode: toolbox.paste_mode, generations: toolbox.preview_generations, region };
-        if self.foresight.premise.as_ref() == Some(&premise) || self.jobs.has(JobPurpose::Previewing, None) {
+        let request =
+            PreviewRequest { world, ghost, mode: toolbox.paste_mode, generations: toolbox.preview_generations, region };
+        if self.ghost_preview.request.as_ref() == Some(&request) || self.jobs.has(JobPurpose::Previewing, None) {
             return;
         }
-        self.foresight.premise = Some(premise.clone());
-        let Premise { ghost: (cells, frame), mode, generations, region, .. } = premise;
-        let (options, snapshot) = (self.job_options(), self.tab_mut().snapshot(region));
-        let foresee = move |progress: &_| {
+        self.ghost_preview.request = Some(request.clone());
+        let PreviewRequest { ghost: (cells, frame), mode, generations, region, .. } = request;
+        let options = self.job_options();
+        let snapshot = self.tab_mut().snapshot(region);
+        let compute_preview = move |progress: &_| {
             let mut world = Simulation::new(&snapshot()?.document, &options)?;
             world.edit(&Edit::pasting(cells, &frame, mode))?;
             world.advance_with(generations, progress)?;
             Ok(world.pattern()?)
         };
-        self.spawn(JobPurpose::Previewing, Some(self.active), foresee, |workspace, cells| {
-            workspace.foresight.preview = Some(cells);
+        self.spawn(JobPurpose::Previewing, Some(self.active), compute_preview, |workspace, cells| {
+            workspace.ghost_preview.preview = Some(cells);
         });
     }
 
     /// Returns what the active tab's world would become if the ghost were put down.
     pub(crate) fn preview(&self) -> Option<&Pattern> {
-        self.foresight.preview.as_ref()
+        self.ghost_preview.preview.as_ref()
     }
 }

@@ -4,19 +4,23 @@
 //! other files each add one group of commands, such as saving or exporting.
 
 mod analysis_jobs;
+mod autosaving;
 mod clipboard;
 mod commands;
 mod exporting;
 mod fresh_worlds;
 mod ghost_jobs;
+mod launch;
 mod lockstep;
 mod opening;
 mod polling;
 mod rules;
 mod saving;
 mod scripting;
+mod spawning;
 mod state;
 mod tabs;
 mod touring;
 
-pub(crate) use state::{Launch, Request, Workspace};
+pub(crate) use launch::Launch;
+pub(crate) use state::Workspace;

@@ -3,6 +3,7 @@
 use super::state::Workspace;
 use crate::Progress;
 use crate::editor::jobs::JobPurpose;
+use crate::editor::pattern_folder::InstalledPatterns;
 use crate::editor::question::Question;
 use crate::editor::recovery::Recovery;
 use crate::editor::source::{Found, Source};
@@ -20,7 +21,8 @@ impl Workspace {
     pub(super) fn read_options(&self) -> impl Fn(&Progress) -> ReadOptions + Send + use<> {
         // The whole memory limit is available, because the tabs that are shown now release their engines when this one
         // opens.
-        let (memory_limit, rules) = (self.options.memory_limit, self.rules.clone());
+        let memory_limit = self.options.memory_limit;
+        let rules = self.rules.clone();
         move |progress| ReadOptions {
             memory_limit,
             rules: rules.clone(),
@@ -30,15 +32,22 @@ impl Workspace {
     }
 
     pub(super) fn add_start(&mut self, start: Start) -> Option<&mut Tab> {
-        start.warnings.iter().for_each(|warning| self.notices.fail(warning));
+        for warning in &start.warnings {
+            self.notices.fail(warning);
+        }
         let world = start.simulation_without_engine(&self.options).map_err(|error| self.notices.fail(error)).ok()?;
         let file = FileState::of(&start);
-        file.path.iter().for_each(|path| self.settings.note_recent(path));
+        if let Some(path) = &file.path {
+            self.settings.note_recent(path);
+        }
         let tab = self.add_tab(world, file)?;
         tab.view.to_show = Some(Framing::Whole(start.seed.bounds()));
         tab.stage();
-        let (id, ignored) = (tab.id, tab.staging.ignored_commands_notice());
-        ignored.into_iter().for_each(|words| self.notices.tell(words));
+        let id = tab.id;
+        let ignored = tab.staging.ignored_commands_notice();
+        if let Some(words) = ignored {
+            self.notices.tell(words);
+        }
         self.find_mut(id)
     }
 
@@ -53,7 +62,7 @@ impl Workspace {
     pub(super) fn open_next(&mut self) {
         // Nothing opens while a script runs, because a script knows only the tabs that existed when it began.
         while !self.jobs.has(JobPurpose::Opening, None)
-            && self.script.is_none()
+            && self.scripts.running.is_none()
             && let Some(source) = self.to_open.pop_front()
         {
             if let Source::File(path) = &source
@@ -120,7 +129,8 @@ impl Workspace {
         let Some(tab) = self.add_start(start) else { return };
         tab.mark_edited();
         tab.file.saved = None;
-        (tab.autosave.file, tab.autosave.holds) = (Some(Arc::new(file)), Some(tab.frame.last_epoch));
+        tab.autosave.file = Some(Arc::new(file));
+        tab.autosave.holds = Some(tab.frame.last_epoch);
         // Showing the new tab may have ended a stroke in the old one.
         if let Some(id) = untouched.filter(|&id| self.find(id).is_some_and(|tab| !tab.is_unsaved())) {
             self.remove_tab(id);
@@ -128,12 +138,12 @@ impl Workspace {
     }
 
     pub(super) fn list_folders(&mut self) {
-        self.folders.get_or_insert_default();
+        self.library.folders.get_or_insert_default();
         let own = self.settings.pattern_folders.clone();
         self.jobs.cancel(|job| job.purpose == JobPurpose::Listing);
         let list = |_: &_| Ok((pattern_folder::list_all(own), lexicon::read()));
         self.spawn(JobPurpose::Listing, None, list, |workspace, (folders, terms)| {
-            (workspace.folders, workspace.lexicon) = (Some(folders), terms.into());
+            workspace.library = InstalledPatterns { folders: Some(folders), lexicon: terms.into() };
         });
     }
 

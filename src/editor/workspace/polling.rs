@@ -3,18 +3,14 @@
 use super::state::Workspace;
 use crate::editor::jobs::JobPurpose;
 use crate::editor::question::Question;
-use crate::editor::recovery::Recovery;
 use crate::editor::tab::Tab;
 use crate::editor::tab_id::TabId;
-use crate::editor::worker::{Event, Order, Snapshot};
-use std::sync::Arc;
+use crate::editor::worker::{Event, Order};
 use std::time::{Duration, Instant};
 
 /// Work shows a progress bar once it has taken this long.
 const NOTICEABLE: Duration = Duration::from_millis(300);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
-/// The longest wait for the recovery files when the program is forced to end.
-const RESCUE_PATIENCE: Duration = Duration::from_secs(20);
 
 /// Something that is taking a while.
 pub(crate) struct Activity {
@@ -28,17 +24,21 @@ impl Workspace {
     pub(crate) fn poll(&mut self, now: Instant) -> Option<Instant> {
         for place in 0..self.tabs.len() {
             let id = self.tabs[place].id;
-            for event in self.tabs[place].take_news() {
-                self.hear(id, event);
+            for event in self.tabs[place].take_updates() {
+                self.handle_event(id, event);
             }
             self.tabs[place].send_live_paint();
         }
-        self.jobs.take_finished().into_iter().for_each(|complete| complete(self));
-        self.search.iter_mut().filter_map(|search| search.take_failure()).for_each(|cause| self.notices.fail(cause));
+        for complete in self.jobs.take_finished() {
+            complete(self);
+        }
+        if let Some(cause) = self.search.as_mut().and_then(|search| search.take_failure()) {
+            self.notices.fail(cause);
+        }
         self.serve_script();
         self.watch_lesson();
         self.open_next();
-        self.go_on_leaving();
+        self.continue_closing();
         self.look_ahead();
         let next_stride = self.run_in_step(now);
         let next_autosave = (0..self.tabs.len()).filter_map(|place| self.autosave_when_due(place, now)).min();
@@ -53,7 +53,7 @@ impl Workspace {
             .min()
     }
 
-    fn hear(&mut self, id: TabId, event: Event) {
+    fn handle_event(&mut self, id: TabId, event: Event) {
         let is_shown = self.shown().contains(&id);
         let name = self.find(id).filter(|_| id != self.active).map(|tab| format!("{}: ", tab.file.name()));
         let about = |text| name.unwrap_or_default() + text;
@@ -61,33 +61,43 @@ impl Workspace {
             Event::Notice(text) => self.notices.tell(about(text)),
             Event::Failure(text) => self.notices.fail(about(text)),
             Event::WouldCut(rule, cells) => self.questions.push_back(Question::Cut(id, rule.clone(), cells.clone())),
-            Event::Halted(_) => self.pair.iter_mut().filter(|_| is_shown).for_each(|pair| pair.lockstep = None),
+            Event::Halted(_) => {
+                if let Some(pair) = self.pair.as_mut().filter(|_| is_shown) {
+                    pair.lockstep = None;
+                }
+            }
         }
     }
 
     /// Advances two tabs that run in step, and returns the time of the next stride.
     fn run_in_step(&mut self, now: Instant) -> Option<Instant> {
-        let (speed, is_busy) = (self.tab().modes.speed, self.tabs_in_step().any(|tab| tab.is_working()));
+        let speed = self.tab().modes.speed;
+        let is_busy = self.tabs_in_step().any(|tab| tab.is_working());
         let generation = self.tab().frame.generation.clone();
         let lockstep = self.pair.as_mut()?.lockstep.as_mut().filter(|_| !is_busy)?;
         let Some(generations) = lockstep.next_stride(speed, now, &generation) else {
             return Some(lockstep.pacer.next_due(speed));
         };
         let continues = std::mem::replace(&mut lockstep.has_begun, true);
-        self.tabs_in_step()
-            .for_each(|tab| tab.worker.send(Order::Stride { generations: generations.clone(), continues }));
+        for tab in self.tabs_in_step() {
+            tab.worker.send(Order::Stride { generations: generations.clone(), continues });
+        }
         None
     }
 
     /// Tells each worker what the window shows now.
-    pub(crate) fn send_wishes(&self) {
+    pub(crate) fn request_frames(&self) {
         let shown = self.shown();
         // A tab that is about to be shown waits until the one that is being hidden has released its memory.
         let is_slow = |tab: &Tab| tab.worker.busy().is_some_and(|(since, _)| since.elapsed() > NOTICEABLE);
         let has_room = self.tabs.iter().all(|tab| shown.contains(&tab.id) || !tab.frame.is_shown || is_slow(tab));
         let history_bytes = (u64::from(self.settings.history_mebibytes) << 20) / self.tabs.len() as u64;
         for tab in &self.tabs {
-            tab.send_wishes(shown.contains(&tab.id) && (has_room || tab.frame.is_shown), self.look(), history_bytes);
+            tab.request_frames(
+                shown.contains(&tab.id) && (has_room || tab.frame.is_shown),
+                self.display_options(),
+                history_bytes,
+            );
         }
     }
 
@@ -96,7 +106,8 @@ impl Workspace {
             state.map(|(since, fraction)| (since, Activity { doing, fraction, can_cancel: true }))
         };
         let jobs = self.jobs.all().iter().filter(|job| !job.progress.is_cancelled()).filter_map(|job| {
-            let (doing, can_cancel) = (job.purpose.words()?, job.purpose.can_cancel());
+            let doing = job.purpose.words()?;
+            let can_cancel = job.purpose.can_cancel();
             Some((job.since, Activity { doing, fraction: job.progress.fraction(), can_cancel }))
         });
         let restoring = self.tabs.iter().filter_map(|tab| of_worker("Restoring the world", tab.worker.restoring()));
@@ -123,85 +134,8 @@ impl Workspace {
 
     /// Tells the workers that the window has replaced a lost device.
     pub(crate) fn use_new_device(&mut self) {
-        self.tabs.iter_mut().for_each(|tab| tab.worker.send(Order::UseNewDevice));
-    }
-
-    /// Writes a tab's recovery file if that is due. Otherwise this returns the time at which it will be.
-    fn autosave_when_due(&mut self, place: usize, now: Instant) -> Option<Instant> {
-        let tab = &mut self.tabs[place];
-        if !tab.is_unsaved() {
-            tab.autosave.discard();
-        }
-        if !tab.needs_autosave() || self.recovery_folder.is_none() {
-            tab.autosave.due = None;
-            return None;
-        }
-        let population = u64::try_from(&tab.frame.survey.population).unwrap_or(0);
-        let (id, due) = (tab.id, tab.autosave.schedule(now, population.min(tab.frame.rule.topology().cell_count())));
-        if due > now {
-            return Some(due);
-        }
-        self.autosave(id);
-        None
-    }
-
-    /// Writes a tab's recovery file now, if it lacks anything.
-    pub(super) fn autosave(&mut self, id: TabId) {
-        let folder = self.recovery_folder.clone().filter(|_| !self.jobs.has(JobPurpose::Autosaving, Some(id)));
-        let (Some(folder), Some(tab)) = (folder, self.find_mut(id).filter(|tab| tab.needs_autosave())) else { return };
-        let file = tab.autosave.file.clone().map_or_else(|| Recovery::create(&folder).map(Arc::new), Ok);
-        (tab.autosave.file, tab.autosave.due) = (file.as_ref().ok().cloned(), None);
-        let snapshot = tab.ask(|tab, reply| tab.worker.send(Order::SnapshotWithAllEdits(reply)));
-        let (orders, notes_changes, original) = (tab.worker.sent, tab.file.notes_changes, tab.file.clone());
-        let write = move |_: &_| {
-            let (file, Snapshot { mut document, epoch, last_epoch }) = (file?, snapshot()?);
-            document.notes = original.notes;
-            file.write(document, original.path.as_deref(), original.stamp)?;
-            Ok((file, epoch, last_epoch))
-        };
-        self.attempt(JobPurpose::Autosaving, Some(id), write, move |workspace, written| {
-            let Some(tab) = workspace.find_mut(id) else { return };
-            match written {
-                // If the file has been discarded meanwhile, the next edit needs another.
-                Ok((file, epoch, last_epoch))
-                    if tab.autosave.file.as_ref().is_some_and(|own| Arc::ptr_eq(own, &file)) =>
-                {
-                    tab.note_timeline(orders, last_epoch);
-                    (tab.autosave.holds, tab.autosave.notes_changes) = (Some(epoch), notes_changes);
-                }
-                Ok(_) => {}
-                Err(error) => {
-                    (tab.autosave.holds, tab.autosave.notes_changes) = (Some(tab.frame.last_epoch), notes_changes);
-                    workspace.notices.fail(format!("cannot keep a recovery file: {error}"));
-                }
-            }
-        });
-    }
-
-    /// Waits until the recovery files have the latest work. This is for when the program is forced to end.
-    pub(crate) fn rescue(&mut self) {
-        self.set_running(false);
-        self.script = None;
-        (self.leaving, self.to_open) = Default::default();
-        self.jobs.cancel(|job| job.purpose.can_cancel());
         for tab in &mut self.tabs {
-            tab.let_go(&mut self.notices);
-            tab.stop();
-            // A world that is being restored must finish if it has work that is in no file yet.
-            if !tab.needs_autosave() {
-                tab.worker.cancel_restoring();
-            }
-        }
-        let deadline = Instant::now() + RESCUE_PATIENCE;
-        // A save of an earlier generation may be about to replace the only copy of later edits.
-        let is_at_risk = |workspace: &Self| {
-            workspace.tabs.iter().any(Tab::needs_autosave) || workspace.jobs.has(JobPurpose::Saving, None)
-        };
-        while self.recovery_folder.is_some() && is_at_risk(self) && Instant::now() < deadline {
-            let ids: Vec<TabId> = self.tabs.iter().map(|tab| tab.id).collect();
-            ids.into_iter().for_each(|id| self.autosave(id));
-            std::thread::sleep(Duration::from_millis(2));
-            self.poll(Instant::now());
+            tab.worker.send(Order::UseNewDevice);
         }
     }
 }

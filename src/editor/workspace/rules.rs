@@ -18,20 +18,23 @@ impl Workspace {
 
     /// Finds a rule and gives it to the active tab. The tab keeps its grid unless the text names one.
     pub(super) fn find_rule(&mut self, typed: String) {
-        let (source, grid) = (self.rule_source(), self.tab().frame.rule.topology());
+        let source = self.rule_source();
+        let grid = self.tab().frame.rule.topology();
         let find = move |_: &_| {
             let rule = Rule::find(&typed, &source)?;
             Ok(if typed.contains(':') { rule } else { rule.on(grid)? })
         };
         self.jobs.cancel(|job| job.purpose == JobPurpose::ReadingRule);
         let id = self.active;
-        self.spawn(JobPurpose::ReadingRule, Some(id), find, move |workspace, rule| workspace.take_up_rule(id, rule));
+        self.spawn(JobPurpose::ReadingRule, Some(id), find, move |workspace, rule| workspace.start_rule(id, rule));
     }
 
     /// Checks the rule that `source` holds, and asks whether to keep it.
     pub(super) fn offer_rule(&mut self, source: Source) {
-        let (id, grid, rules, folder) =
-            (self.active, self.tab().frame.rule.topology(), self.rules.clone(), self.rule_folder.clone());
+        let id = self.active;
+        let grid = self.tab().frame.rule.topology();
+        let rules = self.rules.clone();
+        let folder = self.rule_folder.clone();
         let check = move |_: &_| -> Result<_, Failure> {
             let file = source.read_rule()?;
             if !Rule::may_need_file(&file.name) {

@@ -28,7 +28,8 @@ enum Outcome {
 }
 
 fn write(snapshot: Snapshot, request: &SaveRequest) -> Result<Outcome, Failure> {
-    let (path, Snapshot { document, epoch, last_epoch }) = (&request.path, snapshot);
+    let path = &request.path;
+    let Snapshot { document, epoch, last_epoch } = snapshot;
     let loss = format::losses(&document, Format::for_path(path)?.0)?;
     if let Some(loss) = loss.filter(|_| !request.may_lose) {
         return Ok(Outcome::WouldLose(loss));
@@ -64,7 +65,9 @@ impl Workspace {
             return tab.file.next_saves.push_back(request);
         }
         tab.file.saving_to = Some(request.path.clone());
-        let (snapshot, orders, asked) = (tab.snapshot(None), tab.worker.sent, request.clone());
+        let snapshot = tab.snapshot(None);
+        let orders = tab.worker.sent;
+        let asked = request.clone();
         let notes_changes = tab.file.notes_changes;
         let work = move |_: &_| write(snapshot()?, &asked);
         self.attempt(JobPurpose::Saving, Some(id), work, move |workspace, outcome| {
@@ -82,7 +85,9 @@ impl Workspace {
         [orders, notes_changes]: [u64; 2],
         outcome: Result<Outcome, Failure>,
     ) {
-        self.find_mut(id).into_iter().for_each(|tab| tab.file.saving_to = None);
+        if let Some(tab) = self.find_mut(id) {
+            tab.file.saving_to = None;
+        }
         match outcome {
             Ok(Outcome::WouldLose(loss)) => self.questions.push_back(Question::Lossy(id, request, loss)),
             Ok(Outcome::Changed) => self.questions.push_back(Question::Changed(id, request)),
@@ -100,15 +105,19 @@ impl Workspace {
                 let Some(tab) = self.find_mut(id) else { return };
                 tab.note_timeline(orders, last_epoch);
                 tab.file.saved_notes_changes = notes_changes;
-                (tab.file.stamp, tab.file.saved, tab.is_placeholder) = (stamp, Some(epoch), false);
+                tab.file.stamp = stamp;
+                tab.file.saved = Some(epoch);
+                tab.is_placeholder = false;
                 // Waiting saves to the same path must expect the file that has just been written.
                 let expected = tab.file.expected();
                 let waiting = tab.file.next_saves.iter_mut().filter(|next| files::is_same_file(&next.path, &path));
-                waiting.for_each(|next| next.expected = expected);
+                for next in waiting {
+                    next.expected = expected;
+                }
                 tab.file.path = Some(path);
             }
             Err(failure) => {
-                self.leaving = None;
+                self.closing = None;
                 self.notices.add(format!("cannot save {}: {failure}", request.path.display()), NoticeKind::FailedSave);
             }
         }
@@ -146,7 +155,7 @@ impl Workspace {
                 workspace.host.has_file_dialogs = false;
                 workspace.choose_path(id, purpose);
             }
-            None => workspace.leaving = None,
+            None => workspace.closing = None,
         });
     }
 
@@ -163,7 +172,7 @@ impl Workspace {
             _ if let Err(cause) = purpose.check(&path) => {
                 self.notices.add(format!("cannot save {}: {cause}", path.display()), NoticeKind::FailedSave);
                 match self.host.has_file_dialogs {
-                    true => self.leaving = None,
+                    true => self.closing = None,
                     false => self.questions.push_front(Question::Path(id, purpose, path.to_string_lossy().into())),
                 }
             }
@@ -178,10 +187,10 @@ impl Workspace {
         }
     }
 
-    fn give_up_changes(&mut self, id: TabId) {
+    fn discard_changes(&mut self, id: TabId) {
         let changes = self.find(id).map_or(0, |tab| tab.change_count());
-        if let Some(leaving) = &mut self.leaving {
-            leaving.given_up.push((id, changes));
+        if let Some(closing) = &mut self.closing {
+            closing.discarded.push((id, changes));
         }
     }
 
@@ -196,15 +205,15 @@ impl Workspace {
             (Question::RunScript(path), Answer::Yes) => self.run_script_file(&path),
             (Question::Script(_), answer) => self.answer_script(answer),
             (Question::Discard(id), Answer::Yes) => self.save(id),
-            (Question::Discard(id), Answer::No) => self.give_up_changes(id),
+            (Question::Discard(id), Answer::No) => self.discard_changes(id),
             (Question::DiscardAll(tabs), Answer::Yes) => {
-                if let Some(leaving) = &mut self.leaving {
-                    leaving.to_save = tabs.into_iter().map(|(id, _)| id).collect();
+                if let Some(closing) = &mut self.closing {
+                    closing.to_save = tabs.into_iter().map(|(id, _)| id).collect();
                 }
             }
             (Question::DiscardAll(tabs), Answer::No) => {
                 for (id, _) in tabs {
-                    self.give_up_changes(id);
+                    self.discard_changes(id);
                 }
             }
             (Question::Cut(id, rule, _), Answer::Yes) => {
@@ -213,7 +222,11 @@ impl Workspace {
                 }
             }
             (Question::Recover(files), Answer::Yes) => self.recover(files),
-            (Question::Recover(files), Answer::No) => files.iter().for_each(|file| file.discard()),
+            (Question::Recover(files), Answer::No) => {
+                for file in files {
+                    file.discard();
+                }
+            }
             (Question::Lossy(id, request, _), Answer::Yes) => {
                 self.save_as(id, SaveRequest { may_lose: true, ..request })
             }
@@ -236,7 +249,7 @@ impl Workspace {
                     tab.change_rule(offer.rule, false);
                 }
             }
-            _ => self.leaving = None,
+            _ => self.closing = None,
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Starts scripts, and applies their changes to the tabs.
 
-use super::state::{Request, Workspace};
-use crate::editor::command::{ClipboardUse, Command};
+use super::state::Workspace;
+use crate::editor::clipboard::ClipboardUse;
+use crate::editor::command::Command;
 use crate::editor::question::{Answer, Question};
-use crate::editor::script_run::{Board, Console, Need, Outfit, ScriptRun};
+use crate::editor::script_run::{Console, ScriptRequest, ScriptRun, ScriptSetup, SharedState};
 use crate::editor::tab::{Framing, Tab};
 use crate::editor::tab_id::TabId;
 use crate::editor::worker::Order;
@@ -17,7 +18,7 @@ use std::sync::MutexGuard;
 impl Command {
     /// Returns whether a command is allowed while a script runs. A script works on copies of the worlds, so any other
     /// change to them would be lost.
-    pub(super) fn is_harmless_to_a_script(&self) -> bool {
+    pub(super) fn is_allowed_during_a_script(&self) -> bool {
         use Command as C;
         let is_control =
             matches!(self, C::Quit | C::Answer(_) | C::Dismiss(_) | C::Stop | C::CancelWork | C::TellScript(_));
@@ -37,15 +38,16 @@ impl Command {
 
 impl Workspace {
     pub(crate) fn script(&self) -> Option<&ScriptRun> {
-        self.script.as_ref()
+        self.scripts.running.as_ref()
     }
 
     pub(crate) fn console(&self) -> MutexGuard<'_, Console> {
-        lock(&self.console)
+        lock(&self.scripts.console)
     }
 
-    pub(crate) fn is_script_pasting(&self) -> bool {
-        self.host.clipboard_use == ClipboardUse::ForScript
+    /// Returns whether a script has printed something since the last call.
+    pub(crate) fn take_new_console_output(&mut self) -> bool {
+        std::mem::take(&mut self.scripts.has_new_output)
     }
 
     pub(super) fn run_line(&mut self, line: &str) {
@@ -64,35 +66,36 @@ impl Workspace {
     }
 
     pub(super) fn run_script(&mut self, script: Script) {
-        if self.script.is_some() {
+        if self.scripts.running.is_some() {
             return self.notices.fail("a script is running already");
         }
         self.cancel_work();
         let (tab, notices) = self.tab_and_notices();
-        tab.let_go(notices);
+        tab.end_gesture(notices);
         tab.view.ghost = None;
         let layer = |(key, tab): (u64, &Tab)| {
             let mut layer = Layer::new(key, tab.file.name(), tab.view.camera.clone());
-            (layer.path, layer.notes, layer.selection) =
-                (tab.file.path.clone(), tab.file.notes.clone(), tab.view.selection.clone());
+            layer.path = tab.file.path.clone();
+            layer.notes = tab.file.notes.clone();
+            layer.selection = tab.view.selection.clone();
             layer
         };
         let current = self.place_of(self.active).unwrap_or(0);
-        let outfit = Outfit {
+        let setup = ScriptSetup {
             layers: ((0..).zip(&self.tabs).map(layer).collect(), current),
             tabs: (0..).zip(self.tabs.iter().map(|tab| tab.id)).collect(),
-            board: Board {
+            shared: SharedState {
                 view: Some((current as u64, self.tab().view.camera.clone(), self.controls())),
-                ..Board::default()
+                ..SharedState::default()
             },
             options: crate::Options { is_interactive: false, ..self.job_options() },
             rules: self.rule_source(),
-            console: self.console.clone(),
+            console: self.scripts.console.clone(),
             blank_dialog: self.host.has_file_dialogs.then(|| self.host.blank_dialog.clone()),
             waker: self.jobs.waker.clone(),
         };
-        match ScriptRun::start(script, outfit) {
-            Ok(run) => self.script = Some(run),
+        match ScriptRun::start(script, setup) {
+            Ok(run) => self.scripts.running = Some(run),
             Err(error) => self.notices.fail(format!("cannot start a thread: {error}")),
         }
     }
@@ -108,53 +111,55 @@ impl Workspace {
             Answer::No => Some("no".into()),
             _ => None,
         };
-        if let Some((reply, text)) = self.script.as_mut().and_then(|run| run.reply.take()).zip(text) {
+        if let Some((reply, text)) = self.scripts.running.as_mut().and_then(|run| run.reply.take()).zip(text) {
             reply.send(text).ok();
         }
     }
 
     pub(super) fn serve_script(&mut self) {
-        let Some(mut run) = self.script.take() else { return };
-        let mut ending = run.is_beyond_help().then_some(Err(Interruption::Stopped));
-        while let Ok(need) = run.needs.try_recv() {
-            match need {
-                Need::World(key, reply) => {
+        let Some(mut run) = self.scripts.running.take() else { return };
+        let mut ending = run.is_stuck().then_some(Err(Interruption::Stopped));
+        while let Ok(request) = run.requests.try_recv() {
+            match request {
+                ScriptRequest::World(key, reply) => {
                     if let Some(tab) = run.tabs.get(&key).and_then(|&id| self.find_mut(id)) {
                         reply.send(Box::new(tab.ask(|tab, reply| tab.worker.send(Order::Duplicate(reply))))).ok();
                     }
                 }
-                Need::Show(publication, reply) => {
-                    self.take_in(&mut run, publication);
+                ScriptRequest::Show(update, reply) => {
+                    self.apply_update(&mut run, update);
                     run.showing = Some(reply);
                 }
-                Need::Ask(prompt, reply) => {
+                ScriptRequest::Ask(prompt, reply) => {
                     run.reply = Some(reply);
                     self.questions.push_back(Question::Script(prompt));
                 }
-                Need::Clipboard(reply) => {
+                ScriptRequest::Clipboard(reply) => {
                     run.reply = Some(reply);
-                    self.ask_for_clipboard(ClipboardUse::ForScript);
+                    self.clipboard.ask_for_text(ClipboardUse::ForScript);
                 }
-                Need::Ended(outcome) => ending = Some(outcome),
+                ScriptRequest::Ended(outcome) => ending = Some(outcome),
             }
         }
-        self.read_board(&mut run);
+        self.read_shared_state(&mut run);
         run.showing.take_if(|_| !self.tabs.iter().any(Tab::is_working));
         match ending {
-            None => self.script = Some(run),
+            None => self.scripts.running = Some(run),
             Some(outcome) => self.end_script(&run, outcome),
         }
     }
 
-    fn read_board(&mut self, run: &mut ScriptRun) {
-        let mut board = lock(&run.board);
+    fn read_shared_state(&mut self, run: &mut ScriptRun) {
+        let mut shared = lock(&run.shared);
         let key = run.tabs.iter().find(|(_, id)| **id == self.active).map(|(key, _)| *key);
-        board.view = key.map(|key| (key, self.tab().view.camera.clone(), self.controls()));
-        board.pointer = self.tab().view.pointed_cell();
-        self.host.requests.extend(board.copied.take().map(Request::Copy));
-        self.host.has_console_news |= std::mem::take(&mut board.has_printed);
-        match board.status.take() {
-            Some((MessageKind::Error, complaint)) => self.notices.fail(complaint),
+        shared.view = key.map(|key| (key, self.tab().view.camera.clone(), self.controls()));
+        shared.pointer = self.tab().view.pointed_cell();
+        if let Some(text) = shared.copied.take() {
+            self.clipboard.copy(text);
+        }
+        self.scripts.has_new_output |= std::mem::take(&mut shared.has_printed);
+        match shared.status.take() {
+            Some((MessageKind::Error, error_text)) => self.notices.fail(error_text),
             Some((_, status)) => run.status = text::printable(&status).trim().chars().take(600).collect(),
             None => {}
         }
@@ -164,30 +169,32 @@ impl Workspace {
         self.questions.retain(|question| !matches!(question, Question::Script(_)));
         match outcome {
             Err(Interruption::Error(cause)) => {
-                lock(&self.console).write(&cause, true);
+                lock(&self.scripts.console).write(&cause, true);
                 if !run.is_console_line {
                     self.notices.fail(format!("the script failed at {cause}"));
                 }
             }
-            Err(_) if run.is_beyond_help() => {
-                self.notices.fail(format!("{} would not stop, so what it had not shown yet is left out", run.name))
-            }
+            Err(_) if run.is_stuck() => self
+                .notices
+                .fail(format!("{} could not be stopped. Changes that it had not shown yet are lost", run.name)),
             Err(_) => self.notices.tell(format!("stopped {}", run.name)),
             Ok(()) if run.status.is_empty() => {}
             Ok(()) => {
-                lock(&self.console).write(&format!("{}\n", run.status), false);
+                lock(&self.scripts.console).write(&format!("{}\n", run.status), false);
                 self.notices.tell(&run.status);
             }
         }
         if run.ends_in_quitting {
-            self.leave(None);
+            self.request_close(None);
         }
     }
 
-    fn take_in(&mut self, run: &mut ScriptRun, Update { layers, current, controls }: Update) {
+    fn apply_update(&mut self, run: &mut ScriptRun, Update { layers, current, controls }: Update) {
         let keys: Vec<_> = layers.iter().map(|layer| layer.key).collect();
-        let ids: Vec<TabId> = layers.into_iter().filter_map(|layer| self.take_in_layer(run, layer)).collect();
-        ids.get(current).into_iter().for_each(|&id| self.show_tab(id));
+        let ids: Vec<TabId> = layers.into_iter().filter_map(|layer| self.apply_layer_update(run, layer)).collect();
+        if let Some(&id) = ids.get(current) {
+            self.show_tab(id);
+        }
         for (_, id) in run.tabs.extract_if(|key, _| !keys.contains(key)) {
             if run.made.contains(&id) || self.find(id).is_some_and(|tab| !tab.is_unsaved()) {
                 self.remove_tab(id);
@@ -197,14 +204,17 @@ impl Workspace {
         }
         let mut places: Vec<usize> = ids.iter().filter_map(|&id| self.place_of(id)).collect();
         places.sort_unstable();
-        ids.into_iter().zip(places).for_each(|(id, place)| self.move_tab(id, place));
+        for (id, place) in ids.into_iter().zip(places) {
+            self.move_tab(id, place);
+        }
         if let Some(Controls { tool, drawn_state, grid_lines }) = controls {
-            (self.toolbox.tool, self.toolbox.drawn_state, self.settings.grid_lines) =
-                (tool, drawn_state.max(1), grid_lines);
+            self.toolbox.tool = tool;
+            self.toolbox.drawn_state = drawn_state.max(1);
+            self.settings.grid_lines = grid_lines;
         }
     }
 
-    fn take_in_layer(&mut self, run: &mut ScriptRun, layer: LayerUpdate) -> Option<TabId> {
+    fn apply_layer_update(&mut self, run: &mut ScriptRun, layer: LayerUpdate) -> Option<TabId> {
         let LayerUpdate { key, name, mut world, new_notes, selection, view } = layer;
         // A pattern that the script opens gets a new tab, unless this tab has no name and none of the user's work.
         let may_stay = |tab: &&Tab| {
@@ -220,7 +230,8 @@ impl Workspace {
                 id
             }
         };
-        let (display_scale, tab) = (self.host.display_scale, self.find_mut(id)?);
+        let display_scale = self.host.display_scale;
+        let tab = self.find_mut(id)?;
         if tab.holds_no_work() {
             run.borrowed.insert(id);
         }
@@ -228,7 +239,8 @@ impl Workspace {
             tab.send_edit(Order::Become { document: Box::new(document), continues: !run.changed.insert(id) });
         }
         if let Some(notes) = new_notes {
-            (tab.staging, tab.file.notes) = (notes.staging().into(), notes);
+            tab.staging = notes.staging().into();
+            tab.file.notes = notes;
         }
         if let Some(name) = name.filter(|_| tab.file.path.is_none()) {
             tab.file.notes.name = Some(text::printable(&name));

@@ -1,68 +1,37 @@
 //! The workspace's parts, and what can be read from it.
 
+use super::launch::Launch;
 use super::lockstep::Lockstep;
 use crate::benchmark::Report;
 use crate::editing::camera::Pixel;
 use crate::editing::tools::{Brush, Pen, Toolbox};
-use crate::editor::command::ClipboardUse;
-use crate::editor::export_state::{ExportPreview, Recording};
-use crate::editor::foresight::Foresight;
-use crate::editor::jobs::{Failure, JobPurpose, Jobs, Waker};
-use crate::editor::lesson::{BeforeTheTour, Tour};
+use crate::editor::clipboard::Clipboard;
+use crate::editor::export_state::Exports;
+use crate::editor::ghost_preview::GhostPreview;
+use crate::editor::jobs::{Jobs, Waker};
+use crate::editor::lesson::Tour;
 use crate::editor::lexicon::Term;
 use crate::editor::notices::Notices;
-use crate::editor::pattern_folder::PatternFolder;
+use crate::editor::pattern_folder::{InstalledPatterns, PatternFolder};
 use crate::editor::question::Question;
 use crate::editor::recovery::Recovery;
-use crate::editor::script_run::{Console, ScriptRun};
+use crate::editor::script_run::Scripts;
 use crate::editor::settings::{Settings, SettingsFile};
 use crate::editor::soup_search::SoupSearch;
 use crate::editor::source::Source;
-use crate::editor::tab::{FileState, Framing, Look, Tab};
+use crate::editor::tab::{DisplayOptions, FileState, Framing, Tab};
 use crate::editor::tab_id::TabId;
 use crate::render::effects::Effects;
 use crate::render::scene::Scene;
 use crate::render::theme::Theme;
 use crate::rule::RuleSource;
+use crate::simulation::Seed;
 use crate::simulation::pacing::Speed;
-use crate::simulation::{Seed, Start};
 use crate::sync::lock;
-use crate::{Options, Progress, SimulationError};
+use crate::{Options, SimulationError};
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-
-/// How the window starts.
-#[derive(Clone)]
-pub(crate) struct Launch {
-    pub start: Start,
-    /// Patterns for further tabs.
-    pub more: Vec<Start>,
-    /// Files that need a question before they open: rule files, and files with several patterns.
-    pub to_open: Vec<PathBuf>,
-    pub options: Options,
-    pub theme: Option<Theme>,
-    pub speed: Speed,
-    pub is_paused: bool,
-    /// Whether the world is the default soup, because the user named no pattern.
-    pub is_opening: bool,
-    pub settings_path: Option<PathBuf>,
-    pub recovery_folder: Option<PathBuf>,
-    /// Where rule files are looked for, and where a pasted one is kept.
-    pub rules: RuleSource,
-    pub rule_folder: Option<PathBuf>,
-    /// Whether the system has file dialogs. Without them, the window asks for paths itself.
-    pub has_file_dialogs: bool,
-}
-
-/// Something that the editor needs the window system to do.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Request {
-    Copy(String),
-    /// The window answers this with [`crate::editor::command::Command::PasteText`].
-    Paste,
-    Quit,
-}
 
 /// What the editor knows of the window that shows it.
 pub(crate) struct Host {
@@ -72,14 +41,12 @@ pub(crate) struct Host {
     pub names_objects: bool,
     /// Whether a graphics card draws the window, rather than a software adapter.
     pub has_graphics_card: bool,
-    pub requests: Vec<Request>,
+    /// Whether the editor has finished, so that the window must close.
+    pub must_quit: bool,
     pub(super) has_file_dialogs: bool,
     /// A file dialog that has the window as its parent. It is made in advance, because only the main thread can get the
     /// window's handle.
     pub blank_dialog: rfd::AsyncFileDialog,
-    /// Whether a script has printed something since the console was last brought into view.
-    pub has_console_news: bool,
-    pub(super) clipboard_use: ClipboardUse,
 }
 
 /// Two tabs side by side. The active tab is one of them.
@@ -91,11 +58,11 @@ pub(super) struct Pair {
 }
 
 /// A request to close a tab or the window. It is carried out once no work would be lost.
-pub(super) struct Leaving {
+pub(super) struct Closing {
     /// The tab to close, or `None` for the whole window.
     pub tab: Option<TabId>,
     /// The tabs whose changes the user has discarded, each with its count of changes at that time.
-    pub given_up: Vec<(TabId, u64)>,
+    pub discarded: Vec<(TabId, u64)>,
     /// The tabs that the user has asked to save, and whose turn has not come yet.
     pub to_save: Vec<TabId>,
     /// Whether the one question about all unsaved tabs has been asked.
@@ -105,6 +72,7 @@ pub(super) struct Leaving {
 pub(crate) struct Workspace {
     pub host: Host,
     pub notices: Notices,
+    pub clipboard: Clipboard,
     pub(super) settings: Settings,
     pub(super) settings_file: SettingsFile,
     pub(super) theme_override: Option<Theme>,
@@ -114,23 +82,19 @@ pub(crate) struct Workspace {
     pub(super) recovery_folder: Option<PathBuf>,
     pub(super) rules: RuleSource,
     pub(super) rule_folder: Option<PathBuf>,
-    /// The patterns in folders, once they have been listed.
-    pub(super) folders: Option<Vec<PatternFolder>>,
+    pub(super) library: InstalledPatterns,
     /// The benchmark's results, which grow while it runs.
     pub(super) report: Arc<Mutex<Report>>,
-    pub(super) lexicon: Arc<[Term]>,
-    pub(super) foresight: Foresight,
+    pub(super) ghost_preview: GhostPreview,
     pub(super) search: Option<SoupSearch>,
-    pub(super) script: Option<ScriptRun>,
-    pub(super) tour: Option<(Tour, BeforeTheTour)>,
-    pub(super) export_preview: Option<Arc<ExportPreview>>,
-    pub(super) recording: Recording,
-    pub(super) console: Arc<Mutex<Console>>,
+    pub(super) scripts: Scripts,
+    pub(super) tour: Option<Tour>,
+    pub(super) exports: Exports,
     /// The questions for the user. The first is being shown.
     pub(super) questions: VecDeque<Question>,
     /// The patterns that wait to be opened. They are read one at a time, so that their tabs come in order.
     pub(super) to_open: VecDeque<Source>,
-    pub(super) leaving: Option<Leaving>,
+    pub(super) closing: Option<Closing>,
     pub(super) jobs: Jobs<Self>,
     /// There is always at least one tab.
     pub(super) tabs: Vec<Tab>,
@@ -150,11 +114,12 @@ impl Drop for Workspace {
 impl Workspace {
     pub(crate) fn new(launch: Launch, waker: Waker) -> Result<Self, SimulationError> {
         let Launch { start, options, .. } = &launch;
-        let (settings_file, complaint) = launch.settings_path.clone().map(SettingsFile::open).unwrap_or_default();
+        let (settings_file, error_text) = launch.settings_path.clone().map(SettingsFile::open).unwrap_or_default();
         let mut first =
             Tab::new(TabId::default(), start.simulation(options)?, FileState::of(start), true, waker.clone())
                 .map_err(|error| SimulationError::Unsupported(format!("cannot start a thread: {error}")))?;
-        (first.is_placeholder, first.modes.speed) = (launch.is_opening, launch.speed);
+        first.is_placeholder = launch.is_opening;
+        first.modes.speed = launch.speed;
         first.view.to_show = Some(if launch.is_opening { Framing::Close } else { Framing::Whole(start.seed.bounds()) });
         first.stage();
         if launch.speed != Speed::default() {
@@ -165,11 +130,9 @@ impl Workspace {
                 display_scale: 1.0,
                 names_objects: false,
                 has_graphics_card: false,
-                requests: Vec::new(),
+                must_quit: false,
                 has_file_dialogs: launch.has_file_dialogs,
-                has_console_news: false,
                 blank_dialog: Default::default(),
-                clipboard_use: ClipboardUse::Paste,
             },
             notices: Notices::default(),
             settings: settings_file.stored.clone(),
@@ -180,26 +143,26 @@ impl Workspace {
             recovery_folder: launch.recovery_folder.clone(),
             rules: launch.rules.clone(),
             rule_folder: launch.rule_folder.clone(),
-            folders: None,
+            library: InstalledPatterns::default(),
+            clipboard: Clipboard::default(),
             report: Arc::default(),
-            lexicon: Arc::default(),
-            foresight: Foresight::default(),
+            ghost_preview: GhostPreview::default(),
             search: None,
-            script: None,
+            scripts: Scripts::default(),
             tour: None,
-            export_preview: None,
-            recording: Recording::default(),
-            console: Arc::default(),
+            exports: Exports::default(),
             questions: VecDeque::new(),
             to_open: VecDeque::new(),
-            leaving: None,
+            closing: None,
             jobs: Jobs::new(waker),
             active: first.id,
             last_id: first.id,
             tabs: vec![first],
             pair: None,
         };
-        complaint.into_iter().for_each(|complaint| workspace.notices.fail(complaint));
+        if let Some(error_text) = error_text {
+            workspace.notices.fail(error_text);
+        }
         workspace.begin(launch);
         Ok(workspace)
     }
@@ -212,9 +175,15 @@ impl Workspace {
                 self.settings.density_percent = soup.percent();
             }
         }
-        launch.start.warnings.iter().for_each(|warning| self.notices.fail(warning));
-        self.tabs[0].staging.ignored_commands_notice().into_iter().for_each(|words| self.notices.tell(words));
-        self.tabs[0].file.path.iter().for_each(|path| self.settings.note_recent(path));
+        for warning in &launch.start.warnings {
+            self.notices.fail(warning);
+        }
+        if let Some(words) = self.tabs[0].staging.ignored_commands_notice() {
+            self.notices.tell(words);
+        }
+        if let Some(path) = &self.tabs[0].file.path {
+            self.settings.note_recent(path);
+        }
         for start in launch.more {
             self.add_start(start);
         }
@@ -289,7 +258,7 @@ impl Workspace {
         self.tabs.iter().any(Tab::is_working)
             || !self.jobs.all().is_empty()
             || !self.to_open.is_empty()
-            || self.script.is_some() && self.questions.is_empty()
+            || self.scripts.running.is_some() && self.questions.is_empty()
     }
 
     pub(crate) fn settings(&self) -> &Settings {
@@ -305,12 +274,12 @@ impl Workspace {
     }
 
     pub(crate) fn folders(&self) -> Option<&[PatternFolder]> {
-        self.folders.as_deref()
+        self.library.folders.as_deref()
     }
 
     /// Returns the Life Lexicon. It is empty until the folders have been listed, and if Golly is not installed.
     pub(crate) fn lexicon(&self) -> Arc<[Term]> {
-        self.lexicon.clone()
+        self.library.lexicon.clone()
     }
 
     pub(crate) fn has_grid_lines(&self, tab: &Tab) -> bool {
@@ -339,10 +308,10 @@ impl Workspace {
         Effects { trails: self.settings.trails, glow: self.settings.glow.unwrap_or(self.host.has_graphics_card) }
     }
 
-    pub(super) fn look(&self) -> Look {
+    pub(super) fn display_options(&self) -> DisplayOptions {
         // In a lesson, a trail could be taken for live cells.
         let is_plain = self.tour().is_some_and(|tour| !tour.lesson().has_colours);
-        Look {
+        DisplayOptions {
             theme: self.theme(),
             effects: if is_plain { Effects::default() } else { self.effects() },
             reduces_flashing: self.settings.reduce_flashing,
@@ -381,61 +350,13 @@ impl Workspace {
 
     /// Returns what to draw for a tab. `corner` is the pixel of the window at which its canvas starts.
     pub(crate) fn scene(&mut self, id: TabId, corner: Pixel) -> Option<Scene> {
-        let look = self.look();
-        let picked_colours = self.settings.picked_colours(look.theme, &self.find(id)?.frame.rule);
-        let scene = self.find_mut(id)?.scene(corner, look, picked_colours);
-        if let Some((recorder, start)) = self.recording.recorder.as_ref().filter(|_| id == self.active) {
+        let display = self.display_options();
+        let picked_colours = self.settings.picked_colours(display.theme, &self.find(id)?.frame.rule);
+        let scene = self.find_mut(id)?.scene(corner, display, picked_colours);
+        if let Some((recorder, start)) = self.exports.recorder.as_ref().filter(|_| id == self.active) {
             let middle = self.tab().view.camera.middle();
             recorder.add(&scene, [0, 1].map(|axis| (corner[axis] + middle[axis]) as f32), start.elapsed());
         }
         Some(scene)
-    }
-
-    /// Runs `work` on a thread, and then `done` here, unless the job is cancelled or its tab has closed.
-    pub(super) fn attempt<T: Send + 'static>(
-        &mut self,
-        purpose: JobPurpose,
-        tab: Option<TabId>,
-        work: impl FnOnce(&Progress) -> Result<T, Failure> + Send + 'static,
-        done: impl FnOnce(&mut Self, Result<T, Failure>) + Send + 'static,
-    ) {
-        let complete = move |workspace: &mut Self, outcome| {
-            if tab.is_none_or(|id| workspace.find(id).is_some()) {
-                done(workspace, outcome);
-            }
-        };
-        if let Err(error) = self.jobs.spawn(purpose, tab, work, complete) {
-            self.notices.fail(format!("cannot start a thread: {error}"));
-            self.leaving = None;
-        }
-    }
-
-    /// Like [`Self::attempt`], but a failure is shown instead.
-    pub(super) fn spawn<T: Send + 'static>(
-        &mut self,
-        purpose: JobPurpose,
-        tab: Option<TabId>,
-        work: impl FnOnce(&Progress) -> Result<T, Failure> + Send + 'static,
-        done: impl FnOnce(&mut Self, T) + Send + 'static,
-    ) {
-        self.attempt(purpose, tab, work, |workspace, outcome| match outcome {
-            Ok(result) => done(workspace, result),
-            Err(failure) => workspace.notices.fail(failure),
-        });
-    }
-
-    /// Starts a job whose result goes to the tab that is active now, even if the user changes tabs.
-    pub(super) fn spawn_for_tab<T: Send + 'static>(
-        &mut self,
-        purpose: JobPurpose,
-        work: impl FnOnce(&Progress) -> Result<T, Failure> + Send + 'static,
-        done: impl FnOnce(&mut Tab, T) + Send + 'static,
-    ) {
-        let id = self.active;
-        self.spawn(purpose, Some(id), work, move |workspace, result| {
-            if let Some(tab) = workspace.find_mut(id) {
-                done(tab, result);
-            }
-        });
     }
 }

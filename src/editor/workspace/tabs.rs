@@ -1,7 +1,7 @@
 //! Showing, moving, pairing and closing tabs.
 
 use super::lockstep::Lockstep;
-use super::state::{Leaving, Pair, Request, Workspace};
+use super::state::{Closing, Pair, Workspace};
 use crate::Simulation;
 use crate::editor::jobs::JobPurpose;
 use crate::editor::question::Question;
@@ -15,7 +15,8 @@ impl Workspace {
         self.last_id = self.last_id.next();
         let tab = Tab::new(self.last_id, world, file, false, self.jobs.waker.clone());
         let mut tab = tab.map_err(|error| self.notices.fail(format!("cannot start a thread: {error}"))).ok()?;
-        (tab.modes.speed, tab.view.camera.size) = (self.tab().modes.speed, self.tab().view.camera.size);
+        tab.modes.speed = self.tab().modes.speed;
+        tab.view.camera.size = self.tab().view.camera.size;
         self.tabs.push(tab);
         // This ends any stroke in the old tab, which then counts as edited.
         self.show_tab(self.last_id);
@@ -36,9 +37,10 @@ impl Workspace {
             self.set_running(false);
         }
         let (left, notices) = self.tab_and_notices();
-        left.let_go(notices);
+        left.end_gesture(notices);
         // The ghost moves to the new tab, which is the quickest way to copy between tabs.
-        let (ghost, left) = (left.view.ghost.take(), left.id);
+        let ghost = left.view.ghost.take();
+        let left = left.id;
         if let Some(pair) = self.pair.as_mut().filter(|_| !is_shown) {
             pair.tabs = pair.tabs.map(|tab| if tab == left { id } else { tab });
         }
@@ -70,9 +72,12 @@ impl Workspace {
     pub(super) fn duplicate_tab(&mut self, beside: bool) {
         let original = self.tab_mut();
         original.is_placeholder = false;
-        let (id, view, modes) = (original.id, original.view.alike(), original.modes);
-        let (is_unsaved, is_edited, mut notes) =
-            (original.is_unsaved(), original.is_edited(), original.file.notes.clone());
+        let id = original.id;
+        let view = original.view.for_another_world();
+        let modes = original.modes;
+        let is_unsaved = original.is_unsaved();
+        let is_edited = original.is_edited();
+        let mut notes = original.file.notes.clone();
         notes.name = Some(format!("{} copy", original.file.name()));
         let copy = original.ask(|tab, reply| tab.worker.send(Order::Duplicate(reply)));
         self.spawn(
@@ -84,7 +89,8 @@ impl Workspace {
                 let Some(tab) = workspace.add_tab(world, FileState { notes, saved, ..FileState::default() }) else {
                     return;
                 };
-                (tab.view, tab.modes) = (view, modes);
+                tab.view = view;
+                tab.modes = modes;
                 if is_edited {
                     tab.mark_edited();
                 }
@@ -113,13 +119,17 @@ impl Workspace {
     fn unpair(&mut self) {
         let active = self.active;
         for id in self.pair.take().into_iter().flat_map(|pair| pair.tabs).filter(|&id| id != active) {
-            self.find_mut(id).into_iter().for_each(|tab| tab.set_running(false));
+            if let Some(tab) = self.find_mut(id) {
+                tab.set_running(false);
+            }
         }
     }
 
     pub(super) fn toggle_in_step(&mut self) {
         let runs = self.is_running();
-        self.pair.iter_mut().for_each(|pair| (pair.is_in_step, pair.lockstep) = (!pair.is_in_step, None));
+        if let Some(pair) = &mut self.pair {
+            (pair.is_in_step, pair.lockstep) = (!pair.is_in_step, None);
+        }
         self.set_running(runs);
     }
 
@@ -131,44 +141,46 @@ impl Workspace {
 
     pub(super) fn set_running(&mut self, runs: bool) {
         let is_in_step = self.is_in_step();
-        self.tabs_in_step().for_each(|tab| tab.set_running(runs && !is_in_step));
+        for tab in self.tabs_in_step() {
+            tab.set_running(runs && !is_in_step);
+        }
         if let Some(pair) = self.pair.as_mut().filter(|_| is_in_step) {
             pair.lockstep = runs.then(Lockstep::start);
         }
     }
 
     /// Closes a tab, or else the window, as soon as nothing would be lost.
-    pub(super) fn leave(&mut self, tab: Option<TabId>) {
-        self.leaving = Some(Leaving { tab, given_up: Vec::new(), to_save: Vec::new(), has_listed_tabs: false });
-        self.go_on_leaving();
+    pub(super) fn request_close(&mut self, tab: Option<TabId>) {
+        self.closing = Some(Closing { tab, discarded: Vec::new(), to_save: Vec::new(), has_listed_tabs: false });
+        self.continue_closing();
     }
 
-    pub(super) fn go_on_leaving(&mut self) {
+    pub(super) fn continue_closing(&mut self) {
         // The question about recovery files does not delay closing, because those files stay on disk.
         let is_about_tabs =
             |question: &Question| question.tab().is_some() || matches!(question, Question::DiscardAll(_));
         if self.is_saving() || self.questions.iter().any(is_about_tabs) {
             return;
         }
-        let Some(mut leaving) = self.leaving.take() else { return };
-        let is_at_stake = |tab: &&Tab| {
+        let Some(mut closing) = self.closing.take() else { return };
+        let has_unsaved_work = |tab: &&Tab| {
             let is_only_for_practice = tab.is_practice && tab.file.path.is_none();
-            leaving.tab.is_none_or(|id| id == tab.id)
+            closing.tab.is_none_or(|id| id == tab.id)
                 && tab.is_unsaved()
                 && !is_only_for_practice
-                && !leaving.given_up.contains(&(tab.id, tab.change_count()))
+                && !closing.discarded.contains(&(tab.id, tab.change_count()))
         };
-        let at_stake: Vec<_> = self.tabs.iter().filter(is_at_stake).map(|tab| (tab.id, tab.file.name())).collect();
-        match (at_stake.first().map(|(id, _)| *id), leaving.tab) {
-            (Some(_), _) if at_stake.len() > 1 && !leaving.has_listed_tabs => {
-                self.questions.push_front(Question::DiscardAll(at_stake));
-                self.leaving = Some(Leaving { has_listed_tabs: true, ..leaving });
+        let unsaved: Vec<_> = self.tabs.iter().filter(has_unsaved_work).map(|tab| (tab.id, tab.file.name())).collect();
+        match (unsaved.first().map(|(id, _)| *id), closing.tab) {
+            (Some(_), _) if unsaved.len() > 1 && !closing.has_listed_tabs => {
+                self.questions.push_front(Question::DiscardAll(unsaved));
+                self.closing = Some(Closing { has_listed_tabs: true, ..closing });
             }
             (Some(id), _) => {
                 self.show_tab(id);
-                let is_to_be_saved = leaving.to_save.contains(&id);
-                leaving.to_save.retain(|&other| other != id);
-                self.leaving = Some(leaving);
+                let is_to_be_saved = closing.to_save.contains(&id);
+                closing.to_save.retain(|&other| other != id);
+                self.closing = Some(closing);
                 if is_to_be_saved {
                     self.save(id);
                 } else {
@@ -178,9 +190,11 @@ impl Workspace {
             (None, Some(id)) => self.close_tab(id),
             (None, None) => {
                 self.cancel_work();
-                self.tabs.iter_mut().for_each(|tab| tab.autosave.discard());
+                for tab in &mut self.tabs {
+                    tab.autosave.discard();
+                }
                 self.recovery_folder = None;
-                self.host.requests.push(Request::Quit);
+                self.host.must_quit = true;
             }
         }
     }

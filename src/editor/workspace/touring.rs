@@ -19,33 +19,30 @@ const SIDE_AFTER_THE_TOUR: u32 = 1024;
 impl Workspace {
     /// Returns the tour, if its tab is the active one.
     pub(crate) fn tour(&self) -> Option<&Tour> {
-        self.tour.as_ref().map(|(tour, _)| tour).filter(|tour| tour.tab == self.active)
+        self.tour.as_ref().filter(|tour| tour.tab == self.active)
     }
 
     /// Starts a lesson with the usual tools, whatever the last one left.
     pub(super) fn start_lesson(&mut self, number: usize) {
         let Some(lesson) = lessons().get(number) else { return };
-        let spent = self.spent_practice_tab();
-        let speed = self.tab().modes.speed;
+        let spent = self.closable_practice_tab();
+        let present = BeforeTheTour {
+            toolbox: self.toolbox,
+            brush_size: self.settings.brush_size,
+            theme_override: self.theme_override,
+            speed: self.tab().modes.speed,
+        };
+        let before = self.tour.as_ref().map_or(present, |tour| tour.before);
         let Some(tab) = self.add_start(lesson.start()) else { return };
         tab.is_practice = true;
         tab.view.to_show = Some(Framing::View(Viewpoint { middle: Place::default(), scale: Some(lesson.cell) }));
         tab.view.selection = lesson.selects.map(|[x, y, width, height]| Rect::sized(Point::new(x, y), width, height));
         tab.modes.speed = lesson.speed.map(Speed::Steady).unwrap_or_default();
         tab.modes.explains = lesson.explains;
-        let tour = Tour::new(number, tab);
-        let before = match self.tour.take() {
-            Some((earlier, before)) => {
-                self.hand_over_practice_tab(earlier.tab);
-                before
-            }
-            None => BeforeTheTour {
-                toolbox: self.toolbox,
-                brush_size: self.settings.brush_size,
-                theme_override: self.theme_override,
-                speed,
-            },
-        };
+        let tour = Tour::new(number, tab, before);
+        if let Some(earlier) = self.tour.replace(tour) {
+            self.hand_over_practice_tab(earlier.tab);
+        }
         self.toolbox = Toolbox::default();
         self.settings.brush_size = 1;
         self.settings.has_seen_hints = true;
@@ -54,7 +51,6 @@ impl Workspace {
         if self.theme() == Theme::Coordinate && !lesson.has_colours {
             self.theme_override = Some(Theme::OneColour);
         }
-        self.tour = Some((tour, before));
         if let Some(id) = spent {
             self.remove_tab(id);
         }
@@ -62,8 +58,8 @@ impl Workspace {
 
     /// Returns the lesson's tab if it can be closed. It stays if the user has saved it, or has switched away from it
     /// after editing it.
-    fn spent_practice_tab(&self) -> Option<TabId> {
-        let tab = self.find(self.tour.as_ref()?.0.tab)?;
+    fn closable_practice_tab(&self) -> Option<TabId> {
+        let tab = self.find(self.tour.as_ref()?.tab)?;
         let is_kept = tab.file.path.is_some() || self.is_saving() || tab.id != self.active && tab.is_unsaved();
         (!is_kept).then_some(tab.id)
     }
@@ -75,8 +71,9 @@ impl Workspace {
     }
 
     pub(super) fn end_tour(&mut self) {
-        let spent = self.spent_practice_tab();
-        let Some((tour, before)) = self.tour.take() else { return };
+        let spent = self.closable_practice_tab();
+        let Some(tour) = self.tour.take() else { return };
+        let before = tour.before;
         self.hand_over_practice_tab(tour.tab);
         self.toolbox = before.toolbox;
         self.settings.brush_size = before.brush_size;
@@ -107,7 +104,7 @@ impl Workspace {
     }
 
     pub(super) fn watch_lesson(&mut self) {
-        let Some((tour, _)) = &mut self.tour else { return };
+        let Some(tour) = &mut self.tour else { return };
         match self.tabs.iter().find(|tab| tab.id == tour.tab) {
             Some(tab) if tab.frame.is_shown => tour.observe(tab, self.host.display_scale),
             Some(_) => {}

@@ -80,7 +80,7 @@ impl Service {
             [self.request.stop, self.request.repeat].map(|age| Some(&first + age?).filter(|_| stride.is_positive()));
         if repeat.as_ref().is_some_and(|repeat| before >= *repeat) {
             self.is_stale = true;
-            for pacer in self.motion.pacer() {
+            if let Some(pacer) = self.motion.pacer() {
                 pacer.record(1.0, Instant::now());
             }
             return self.world.rewind(&first, &progress);

@@ -51,7 +51,7 @@ pub(in crate::editor::worker) struct Service {
     waker: Waker,
     pub request: FrameRequest,
     serial: u64,
-    pub motion: Motion,
+    pub(super) motion: Motion,
     pub watch: Option<StabilityWatch>,
     pub settling: SettlingCheck,
     pub carried: Option<Carried>,
