@@ -31,6 +31,6 @@ impl Thumbnail {
         world.advance(1).ok()?;
         let grid = self.start.rule.topology();
         let view = View { origin: grid.corner(), shift: 0, width: grid.width, height: grid.height };
-        world.rasterise(&view).and_then(|picture| picture.into_memory()).ok()
+        world.rasterise(&view).ok()?.into_memory().ok()
     }
 }

@@ -48,7 +48,8 @@ impl Interface {
     pub(super) fn show_analysis(&mut self, ui: &mut Ui) {
         section(ui, "Population");
         let stretches = self.workspace.tab().graph_stretches(600);
-        let (first, has_gaps) = (stretches.iter().flatten().next().map_or(0.0, |point| point[0]), stretches.len() > 1);
+        let first = stretches.iter().flatten().next().map_or(0.0, |point| point[0]);
+        let has_gaps = stretches.len() > 1;
         let plot = Plot::new("population")
             .grid_color(ui.visuals().window_stroke.color)
             .height(140.0)
@@ -157,8 +158,11 @@ impl Interface {
         ui.add(Label::new(text::capitalised(&census.summary())).wrap());
         let end = census.lifespan.filter(|&lifespan| lifespan > 0).map(|lifespan| generation + lifespan);
         let goes = end.is_some() && text_button(ui, Icon::Flag, "Go there").clicked();
-        let (rows, rarer) = (census.objects.len().min(MOST_ROWS), census.objects.len().saturating_sub(MOST_ROWS));
-        (0..rows).for_each(|row| self.show_tally(ui, row));
+        let rows = census.objects.len().min(MOST_ROWS);
+        let rarer = census.objects.len().saturating_sub(MOST_ROWS);
+        for row in 0..rows {
+            self.show_tally(ui, row);
+        }
         if rarer > 0 {
             note(ui, format!("And {}.", text::counted(rarer, "rarer kind")));
         }
@@ -171,7 +175,8 @@ impl Interface {
         let tab = self.workspace.tab();
         let Some((_, census)) = &tab.findings.census else { return };
         let Some(tally) = census.objects.get(row) else { return };
-        let (name, mut is_sought) = (tally.name.unwrap_or(&tally.apgcode).to_owned(), false);
+        let name = tally.name.unwrap_or(&tally.apgcode).to_owned();
+        let mut is_sought = false;
         let more = ui.horizontal(|ui| {
             let is_in_view = ui.clip_rect().expand(40.0).contains(ui.cursor().min);
             thumbnail(
@@ -193,8 +198,8 @@ impl Interface {
             };
             ui.with_layout(Layout::right_to_left(Align::Center), buttons).inner
         });
-        let (apgcode, object) =
-            (tally.apgcode.clone(), Document::new(tally.example.clone(), tab.frame.rule.on_the_plane()));
+        let apgcode = tally.apgcode.clone();
+        let object = Document::new(tally.example.clone(), tab.frame.rule.on_the_plane());
         Popup::menu(&more.inner).show(|ui| self.show_object_menu(ui, &name, &apgcode, object));
         if is_sought {
             self.perform(Command::FindObject(row));

@@ -53,7 +53,8 @@ fn show_bars(ui: &mut Ui, measurements: &[Measurement]) {
 /// Returns a sentence that compares the GPU with the CPU, if both were measured.
 fn comparison(measurements: &[Measurement]) -> Option<String> {
     let measured = |kind| measurements.iter().find(|measurement| engine_of(measurement) == Some(kind));
-    let (gpu, cpu) = (measured(EngineKind::Gpu)?, measured(EngineKind::Cpu)?);
+    let gpu = measured(EngineKind::Gpu)?;
+    let cpu = measured(EngineKind::Cpu)?;
     let ratio = gpu.cells_per_second / cpu.cells_per_second;
     let (faster, slower, ratio) = if ratio >= 1.0 { ("GPU", "CPU", ratio) } else { ("CPU", "GPU", 1.0 / ratio) };
     Some(format!("The {faster} is {ratio:.1} times as fast as the {slower}. Both gave the same cells."))

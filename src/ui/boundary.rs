@@ -33,11 +33,14 @@ pub(super) fn pair_colours(is_on_dark: bool) -> [Color32; 2] {
 /// Draws the diagram of a boundary. Edges of one colour are joined so that their arrows point the same way.
 fn diagram(painter: &Painter, middle: Pos2, boundary: Boundary, ink: Color32, [first, second]: [Color32; 2]) {
     const HALF: f32 = 11.0;
-    let (right, down) = (Vec2::X, Vec2::Y);
+    let right = Vec2::X;
+    let down = Vec2::Y;
     let arrows = gluing(Topology::with_boundary(boundary, 8, 8).unwrap_or(Topology::PLANE));
     for (outward, (pair, is_reversed)) in [-down, down, -right, right].into_iter().zip(arrows) {
-        let (colour, arrow) = ([first, second][pair], outward.yx().abs() * if is_reversed { -1.0 } else { 1.0 });
-        let (edge, along) = (middle + HALF * outward, outward.rot90());
+        let colour = [first, second][pair];
+        let arrow = outward.yx().abs() * if is_reversed { -1.0 } else { 1.0 };
+        let edge = middle + HALF * outward;
+        let along = outward.rot90();
         let line = |inset: f32, stroke: Stroke| {
             painter.line_segment(
                 [-1.0, 1.0].map(|end| edge - inset * outward + end * (HALF - inset + stroke.width / 2.0) * along),
@@ -83,8 +86,8 @@ pub(super) fn picker(ui: &mut Ui, grid: Topology) -> Option<Boundary> {
                     .add(Button::new("").selected(is_chosen).min_size(size))
                     .accessible_name(name)
                     .on_hover_text(about);
-                let (Rect { min, max }, ink) =
-                    (button.rect, if is_chosen { Color32::WHITE } else { ui.visuals().strong_text_color() });
+                let Rect { min, max } = button.rect;
+                let ink = if is_chosen { Color32::WHITE } else { ui.visuals().strong_text_color() };
                 diagram(
                     ui.painter(),
                     min + vec2(size.x / 2.0, 21.0),
@@ -103,6 +106,8 @@ pub(super) fn picker(ui: &mut Ui, grid: Topology) -> Option<Boundary> {
             }
         });
     }
-    KINDS.iter().filter(|(boundary, ..)| *boundary == grid.boundary()).for_each(|(.., about)| caption(ui, *about));
+    if let Some((.., about)) = KINDS.iter().find(|(boundary, ..)| *boundary == grid.boundary()) {
+        caption(ui, *about);
+    }
     clicked
 }

@@ -13,12 +13,12 @@ use egui_wgpu::{Callback, CallbackResources, CallbackTrait, ScreenDescriptor};
 const GAP: f32 = 4.0;
 
 /// Draws with the [`CanvasRenderer`] for its side, which the window keeps among egui's callback resources.
-struct Paint {
+struct CanvasCallback {
     scene: Scene,
     side: usize,
 }
 
-impl CallbackTrait for Paint {
+impl CallbackTrait for CanvasCallback {
     fn prepare(
         &self,
         _: &wgpu::Device,
@@ -87,7 +87,7 @@ impl Interface {
         }
         let (Some(scene), Some(tab)) = (self.workspace.scene(id, [left, top]), self.workspace.find(id)) else { return };
         let painter = ui.painter_at(rect);
-        painter.add(Callback::new_paint_callback(rect, Paint { scene, side }));
+        painter.add(Callback::new_paint_callback(rect, CanvasCallback { scene, side }));
         super::annotations::draw(&self.workspace, tab, &painter, [left, top]);
         if self.is_waiting_for_cells(tab) {
             show_empty_hint(&painter, tab);

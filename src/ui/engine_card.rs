@@ -48,7 +48,8 @@ impl Interface {
         ui.spacing_mut().item_spacing = egui::vec2(4.0, 6.0);
         ui.spacing_mut().button_padding.x = 8.0;
         let frame = &self.workspace.tab().frame;
-        let (chosen, rule) = (frame.named_engine, frame.rule.clone());
+        let chosen = frame.named_engine;
+        let rule = frame.rule.clone();
         let headline = format!("{}, because {}", engine_name(engine), frame.engine_reason);
         ui.add(Label::new(RichText::new(headline).size(16.0).strong()).wrap());
         note(ui, frame.device.clone());

@@ -6,7 +6,7 @@ use super::widgets::{field, glyph, section};
 use crate::editor::TabId;
 use crate::editor::command::Command;
 use crate::text;
-use crate::topology::{Boundary, MAX_SIDE, Topology};
+use crate::topology::{Boundary, GridError, MAX_SIDE, Topology};
 use egui::{Button, DragValue, Key, RichText, Ui, vec2};
 use lucide_icons::Icon;
 use std::collections::HashMap;
@@ -124,7 +124,7 @@ impl Interface {
         })
     }
 
-    fn use_grid(&mut self, grid: Result<Topology, String>) {
+    fn use_grid(&mut self, grid: Result<Topology, GridError>) {
         match grid.and_then(|grid| self.workspace.tab().frame.rule.on(grid)) {
             Ok(rule) => self.perform(Command::SetRule(rule)),
             Err(cause) => self.workspace.notices.fail(cause),

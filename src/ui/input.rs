@@ -84,7 +84,7 @@ impl Interface {
                 Event::Copy if !is_typing && self.workspace.script().is_some() => Some(Command::Stop.into()),
                 Event::Copy if !is_typing => Some(Command::Copy.into()),
                 Event::Cut if !is_typing => Some(Command::Cut.into()),
-                Event::Paste(text) if !is_typing || self.workspace.is_script_pasting() => {
+                Event::Paste(text) if !is_typing || self.workspace.clipboard.is_wanted_by_a_script() => {
                     Some(Command::PasteText(text).into())
                 }
                 other => {
@@ -92,9 +92,13 @@ impl Interface {
                     None
                 }
             };
-            action.into_iter().for_each(|action| self.act(action, context));
+            if let Some(action) = action {
+                self.act(action, context);
+            }
         }
-        dropped.into_iter().for_each(|path| self.perform(Command::Open(Source::File(path))));
+        for path in dropped {
+            self.perform(Command::Open(Source::File(path)));
+        }
     }
 
     fn meant_key(&self, context: &Context, key: Key, physical: Option<Key>, held: Modifiers) -> Key {
@@ -178,9 +182,11 @@ impl Interface {
                 }
             }
             // The button's release will go to another window.
-            Event::WindowFocused(false) => [Button::Left, Button::Right, Button::Middle]
-                .into_iter()
-                .for_each(|button| self.perform(Command::Release(button))),
+            Event::WindowFocused(false) => {
+                for button in [Button::Left, Button::Right, Button::Middle] {
+                    self.perform(Command::Release(button));
+                }
+            }
             Event::MouseWheel { unit, delta, modifiers, .. } => {
                 if let Some(position) = context.input(|input| input.pointer.latest_pos()) {
                     self.cross_over(context, position);
@@ -203,7 +209,8 @@ impl Interface {
         if self.workspace.tab().view.pointer.is_none() {
             return;
         }
-        let ([x, y], scale) = ([delta.x, delta.y].map(f64::from), self.workspace.host.display_scale);
+        let [x, y] = [delta.x, delta.y].map(f64::from);
+        let scale = self.workspace.host.display_scale;
         self.perform(match unit {
             MouseWheelUnit::Point if modifiers.command => Command::Pinch(y / 120.0),
             MouseWheelUnit::Point => Command::Pan([x * scale, y * scale]),

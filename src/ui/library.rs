@@ -82,18 +82,21 @@ impl Interface {
         let others = [Category::Lexicon, Category::Folders].into_iter().skip(lexicon.is_empty().into());
         ui.add_space(6.0);
         let is_entered = self.show_search_row(ui, kinds.iter().copied().map(Category::BuiltIn).chain(others));
-        let (chosen, typed) = (self.library.category, self.library.search.trim().to_owned());
+        let chosen = self.library.category;
+        let typed = self.library.search.trim().to_owned();
         if !typed.is_empty() || chosen == Category::Lexicon {
             return self.show_matches(ui, &typed, &lexicon, is_entered);
         }
         if matches!(chosen, Category::All | Category::Folders) {
             self.show_folders(ui);
-            note(ui, "Click a pattern to stamp it, or its folder to open it.");
+            note(ui, "Click a pattern to stamp it on the canvas, or its folder icon to open it in a tab.");
         }
         for kind in kinds.into_iter().filter(|&kind| chosen == Category::All || chosen == Category::BuiltIn(kind)) {
             section(ui, &Category::BuiltIn(kind).title());
             let indices = (0..library::entries().len()).filter(|&index| library::entries()[index].category == kind);
-            indices.for_each(|index| self.show_item(ui, Item::BuiltIn(index)));
+            for index in indices {
+                self.show_item(ui, Item::BuiltIn(index));
+            }
         }
     }
 
@@ -150,15 +153,21 @@ impl Interface {
                 _ => "Enter stamps the first. Tab goes to the others.".to_owned(),
             },
         );
-        found.into_iter().take(MOST_MATCHES).for_each(|(_, item)| self.show_item(ui, item));
+        for (_, item) in found.into_iter().take(MOST_MATCHES) {
+            self.show_item(ui, item);
+        }
     }
 
     fn show_item(&mut self, ui: &mut Ui, item: Item) {
-        let (palette, mut commands) = (self.workspace.tab().palette(), Vec::new());
+        let palette = self.workspace.tab().palette();
+        let mut commands = Vec::new();
         let (name, about, picture) = match item {
             Item::File(name, path) => {
                 show_file(ui, name, path, &mut commands);
-                return commands.into_iter().for_each(|command| self.perform(command));
+                for command in commands {
+                    self.perform(command);
+                }
+                return;
             }
             Item::BuiltIn(index) => {
                 (&library::entries()[index].name, library::entries()[index].about.clone(), &MINIATURES[index])
@@ -196,7 +205,9 @@ impl Interface {
         let role = egui::accesskit::Role::Button;
         row.response.widget_info(|| egui::WidgetInfo::labeled(role, true, format!("Stamp {name_in_lists}")));
         stamp_on_click(row.response, item, &mut commands);
-        commands.into_iter().for_each(|command| self.perform(command));
+        for command in commands {
+            self.perform(command);
+        }
     }
 
     fn show_folders(&mut self, ui: &mut Ui) {
@@ -206,7 +217,7 @@ impl Interface {
                 ui,
                 |ui| {
                     show_tree(ui, &listed.files, 0, &mut commands);
-                    if listed.is_own && text_button(ui, Icon::X, "Take off the list").clicked() {
+                    if listed.is_own && text_button(ui, Icon::X, "Remove from the list").clicked() {
                         let mut settings = self.workspace.settings().clone();
                         settings.pattern_folders.retain(|folder| *folder != listed.folder);
                         commands.extend([Command::SetSettings(Box::new(settings)), Command::ListFolders]);
@@ -217,7 +228,9 @@ impl Interface {
         if text_button(ui, Icon::FolderPlus, "Add a folder…").clicked() {
             commands.push(Command::Choose(Purpose::Folder));
         }
-        commands.into_iter().for_each(|command| self.perform(command));
+        for command in commands {
+            self.perform(command);
+        }
     }
 }
 
@@ -233,7 +246,11 @@ fn show_tree(ui: &mut Ui, files: &[(String, PathBuf)], depth: usize, commands: &
                     .id_salt(&group[0].1)
                     .show(ui, |ui| show_tree(ui, group, depth + 1, commands)),
             ),
-            None => group.iter().for_each(|(name, path)| show_file(ui, name, path, commands)),
+            None => {
+                for (name, path) in group {
+                    show_file(ui, name, path, commands);
+                }
+            }
         }
     }
 }
@@ -253,7 +270,8 @@ fn stamp_on_click(row: egui::Response, item: Item, commands: &mut Vec<Command>) 
 }
 
 fn show_file(ui: &mut Ui, name: &str, path: &Path, commands: &mut Vec<Command>) {
-    let (short, item) = (name.rsplit('/').next().unwrap_or(name), Item::File(name, path));
+    let short = name.rsplit('/').next().unwrap_or(name);
+    let item = Item::File(name, path);
     ui.allocate_ui_with_layout(vec2(ui.available_width(), 26.0), Layout::right_to_left(Align::Center), |ui| {
         open_button(ui, short, item, commands);
         let button = Button::new((short, egui::Atom::grow())).frame_when_inactive(false).truncate();

@@ -18,7 +18,7 @@ static PALETTES: LazyLock<Vec<Palette>> = LazyLock::new(|| {
 /// Paints a few cells in the theme's colours at the right end of its button.
 fn sample(ui: &Ui, button: Rect, palette: &Palette) {
     let strip = Rect::from_min_max(button.right_top() + vec2(-104.0, 4.0), button.max - vec2(4.0, 4.0));
-    ui.painter().rect_filled(strip, 4.0, style::colour(palette.ground()));
+    ui.painter().rect_filled(strip, 4.0, style::colour(palette.background()));
     for (place, level) in [7, 22, 49, 94, 151, 250].into_iter().enumerate() {
         let shows_trail = matches!(palette.theme, Theme::Trails | Theme::Heat) && place < 5;
         let colour = if shows_trail { palette.dead[50 * place + 50] } else { palette.live[level] };
@@ -39,7 +39,7 @@ impl Interface {
             ui.painter().rect_filled(
                 Rect::from_center_size(button.rect.center(), Vec2::splat(18.0)),
                 4.0,
-                style::colour(palette.ground()),
+                style::colour(palette.background()),
             );
             for (level, offset) in
                 [(22, vec2(-4.0, -4.0)), (49, vec2(4.0, -4.0)), (49, vec2(-4.0, 4.0)), (94, vec2(4.0, 4.0))]

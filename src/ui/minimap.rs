@@ -12,7 +12,7 @@ use std::sync::Arc;
 const SIDE: f32 = 140.0;
 
 /// The minimap's texture, with the raster and the theme that it was made from.
-pub(super) struct Sheet(Arc<Raster>, crate::render::theme::Theme, TextureHandle);
+pub(super) struct MinimapTexture(Arc<Raster>, crate::render::theme::Theme, TextureHandle);
 
 impl Interface {
     pub(super) fn show_minimap(&mut self, ui: &mut Ui) {
@@ -22,16 +22,18 @@ impl Interface {
         let tab = self.workspace.tab();
         let palette = tab.palette();
         let Some(raster) = tab.frame.overview.clone() else { return };
-        self.minimap.take_if(|Sheet(shown, theme, _)| !Arc::ptr_eq(shown, &raster) || *theme != palette.theme);
-        let sheet = || Sheet(raster.clone(), palette.theme, widgets::texture(ui, &raster, palette));
-        let (view, Sheet(.., texture)) = (&raster.view, self.minimap.get_or_insert_with(sheet));
+        self.minimap.take_if(|MinimapTexture(shown, theme, _)| !Arc::ptr_eq(shown, &raster) || *theme != palette.theme);
+        let sheet = || MinimapTexture(raster.clone(), palette.theme, widgets::texture(ui, &raster, palette));
+        let view = &raster.view;
+        let MinimapTexture(.., texture) = self.minimap.get_or_insert_with(sheet);
         let texels = vec2(view.width as f32, view.height as f32);
         let texel = (SIDE - 8.0) / texels.max_elem();
-        let (picture, painter) = (Rect::from_center_size(frame.center(), texel * texels), ui.painter_at(frame));
+        let picture = Rect::from_center_size(frame.center(), texel * texels);
+        let painter = ui.painter_at(frame);
         painter.rect(
             frame,
             6.0,
-            style::colour(palette.ground()),
+            style::colour(palette.background()),
             (1.0, style::colour(palette.ink(0.35))),
             StrokeKind::Inside,
         );

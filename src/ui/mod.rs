@@ -51,7 +51,7 @@ mod world;
 use crate::editing::tools::Toolbox;
 use crate::editor::command::{Command, Reply};
 use crate::editor::settings::Settings;
-use crate::editor::{Modes, Request, TabId, Workspace};
+use crate::editor::{Modes, TabId, Workspace};
 use commands::{Action, Dialog, Page};
 use egui::{CentralPanel, Context, Frame, Margin, Panel, ScrollArea, Ui, ViewportCommand};
 
@@ -77,7 +77,7 @@ pub(crate) struct Interface {
     soup_form: crate::format::hashsoup::SoupForm,
     palette: palette::CommandPalette,
     console: scripts::ConsoleForm,
-    minimap: Option<minimap::Sheet>,
+    minimap: Option<minimap::MinimapTexture>,
     icons: Option<states::IconSheet>,
     title: String,
 }
@@ -119,7 +119,7 @@ impl Interface {
             self.show_overlays(&context);
         }
         self.show_dialogs(&context);
-        self.workspace.send_wishes();
+        self.workspace.request_frames();
         if !context.input(|input| input.pointer.any_down()) {
             self.workspace.store_settings();
         }
@@ -127,11 +127,11 @@ impl Interface {
             self.title = self.workspace.title();
             context.send_viewport_cmd(ViewportCommand::Title(self.title.clone()));
         }
-        for request in self.workspace.host.requests.extract_if(.., |request| *request != Request::Quit) {
-            match request {
-                Request::Copy(text) => context.copy_text(text),
-                _ => context.send_viewport_cmd(ViewportCommand::RequestPaste),
-            }
+        if let Some(text) = self.workspace.clipboard.take_text_to_copy() {
+            context.copy_text(text);
+        }
+        if self.workspace.clipboard.take_request_for_text() {
+            context.send_viewport_cmd(ViewportCommand::RequestPaste);
         }
     }
 
@@ -170,7 +170,7 @@ impl Interface {
                 });
             });
         }
-        self.console.is_open |= std::mem::take(&mut self.workspace.host.has_console_news);
+        self.console.is_open |= self.workspace.take_new_console_output();
         if self.console.is_open {
             Panel::bottom("console").resizable(false).frame(status).show(ui, |ui| self.show_console(ui));
         }

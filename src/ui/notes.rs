@@ -22,7 +22,8 @@ impl Interface {
 
     pub(super) fn show_notes(&mut self, ui: &mut Ui) {
         let tab = self.workspace.tab();
-        let (notes, mut edits) = (&tab.file.notes, Vec::new());
+        let notes = &tab.file.notes;
+        let mut edits = Vec::new();
         section(ui, "About this pattern");
         for (title, value, edit) in [
             ("Name", &notes.name, NotesEdit::Name as fn(String) -> NotesEdit),
@@ -37,7 +38,9 @@ impl Interface {
                 edits.push(edit(typed));
             }
         }
-        tab.file.path.iter().for_each(|path| note(ui, text::printable(&path.to_string_lossy())));
+        if let Some(path) = &tab.file.path {
+            note(ui, text::printable(&path.to_string_lossy()));
+        }
         section(ui, "Comments");
         if notes.comments.iter().map(String::len).sum::<usize>() <= MOST_EDITED_BYTES {
             let mut typed = notes.comments.join("\n");
@@ -58,8 +61,12 @@ impl Interface {
             });
         }
         note(ui, "Labels and views are kept here, as LifeViewer's commands in [[ ]].");
-        tab.staging.ignored_commands_notice().into_iter().for_each(|words| note(ui, words + "."));
-        edits.into_iter().for_each(|edit| self.perform(Command::EditNotes(edit)));
+        if let Some(words) = tab.staging.ignored_commands_notice() {
+            note(ui, words + ".");
+        }
+        for edit in edits {
+            self.perform(Command::EditNotes(edit));
+        }
         self.show_bookmarks(ui);
     }
 
@@ -68,8 +75,8 @@ impl Interface {
         let staging = self.workspace.tab().staging.clone();
         let mut opens_here = staging.opening_view.is_some();
         if ui
-            .checkbox(&mut opens_here, "Open at a view of its own")
-            .on_hover_text("Ticking takes the present view")
+            .checkbox(&mut opens_here, "Always open at a saved view")
+            .on_hover_text("Ticking this saves the present view")
             .changed()
         {
             self.perform(Command::EditNotes(NotesEdit::OpeningView(opens_here)));

@@ -84,7 +84,9 @@ impl Interface {
                 });
             });
         }
-        dismissed.into_iter().for_each(|text| self.perform(Command::Dismiss(text)));
+        if let Some(text) = dismissed {
+            self.perform(Command::Dismiss(text));
+        }
     }
 
     pub(super) fn show_activity(&mut self, ui: &mut Ui) {

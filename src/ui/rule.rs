@@ -10,7 +10,7 @@ use egui::{Label, RichText, Stroke, TextFormat, TextStyle, Ui};
 
 /// What the text in the rule's field means.
 #[derive(Clone)]
-pub(super) enum Reading {
+pub(super) enum TypedRule {
     /// The text means the rule that is in use.
     Unchanged,
     /// The text means another rule, which has this canonical spelling.
@@ -19,7 +19,8 @@ pub(super) enum Reading {
 }
 
 fn show_fault(ui: &mut Ui, error: &RuleError) {
-    let (red, mut job) = (ui.visuals().error_fg_color, LayoutJob::default());
+    let red = ui.visuals().error_fg_color;
+    let mut job = LayoutJob::default();
     let plain = TextFormat::simple(TextStyle::Monospace.resolve(ui.style()), ui.visuals().text_color());
     let marked = TextFormat { color: red, underline: Stroke::new(1.5, red), ..plain.clone() };
     for (part, format) in error.parts().into_iter().zip([plain.clone(), marked, plain]) {
@@ -33,25 +34,26 @@ impl Interface {
     pub(super) fn show_rule(&mut self, ui: &mut Ui, rule: &Rule) {
         self.show_rule_list(ui, rule);
         let field = line_that_wraps(&mut self.world.rule_text).font(TextStyle::Monospace);
-        let field = ui.add(field).accessible_name("Rule").on_hover_text("Any spelling or name, then Enter");
+        let field =
+            ui.add(field).accessible_name("Rule").on_hover_text("Type a rule string or a name, and press Enter");
         let is_entered = field.has_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
         match self.reading(rule) {
             _ if !field.lost_focus() && !is_entered => {}
             _ if ui.input(|input| input.key_pressed(egui::Key::Escape)) => self.world.shown = None,
-            Reading::Other(_) => self.perform(Command::FindRule(self.world.rule_text.clone())),
+            TypedRule::Other(_) => self.perform(Command::FindRule(self.world.rule_text.clone())),
             _ => {}
         }
         if is_entered {
             field.surrender_focus();
         }
         match self.reading(rule) {
-            Reading::Wrong(error) => show_fault(ui, &error),
-            Reading::Other(spelling) => {
+            TypedRule::Wrong(error) => show_fault(ui, &error),
+            TypedRule::Other(spelling) => {
                 let warning =
                     names::ambiguity(&self.world.rule_text).map(|warning| format!(" {warning}.")).unwrap_or_default();
                 caption(ui, format!("Enter switches to {spelling}.{warning}"))
             }
-            Reading::Unchanged => caption(ui, super::rule_list::described(rule).map_or("", |(_, about)| about)),
+            TypedRule::Unchanged => caption(ui, super::rule_list::described(rule).map_or("", |(_, about)| about)),
         }
         self.show_counts(ui, rule);
         self.show_rule_design(ui, rule);
@@ -62,35 +64,37 @@ impl Interface {
 
     /// Returns what the typed text means. It is worked out only when the text has changed, and a table is not compiled
     /// until it is chosen.
-    fn reading(&mut self, rule: &Rule) -> Reading {
+    fn reading(&mut self, rule: &Rule) -> TypedRule {
         let typed = &self.world.rule_text;
         self.world.reading.take_if(|(read, _)| read != typed);
         let read = || {
             if *typed == rule.text_without_grid() {
-                return Reading::Unchanged;
+                return TypedRule::Unchanged;
             }
-            let (source, name) = (self.workspace.rule_source(), typed.split(':').next().unwrap_or("").trim());
+            let source = self.workspace.rule_source();
+            let name = typed.split(':').next().unwrap_or("").trim();
             if Rule::may_need_file(typed)
                 && let Some(table) = source.names().into_iter().find(|known| known.eq_ignore_ascii_case(name))
             {
-                return Reading::Other(table);
+                return TypedRule::Other(table);
             }
             match Rule::find(typed, &source) {
                 Ok(found) if found.text_without_grid() == rule.text_without_grid() && !typed.contains(':') => {
-                    Reading::Unchanged
+                    TypedRule::Unchanged
                 }
-                Ok(found) => Reading::Other(found.to_string()),
-                Err(error) => Reading::Wrong(error),
+                Ok(found) => TypedRule::Other(found.to_string()),
+                Err(error) => TypedRule::Wrong(error),
             }
         };
         self.world.reading.get_or_insert_with(|| (typed.clone(), read())).1.clone()
     }
 
     /// Changes the rule, and keeps the present grid.
-    pub(super) fn use_law(&mut self, law: Result<Rule, RuleError>) {
+    pub(super) fn use_rule_on_this_grid(&mut self, new_rule: Result<Rule, RuleError>) {
         let grid = self.workspace.tab().frame.rule.topology();
-        match law.map_err(|error| error.to_string()).and_then(|law| law.on(grid).map_err(|error| error.to_string())) {
-            Ok(rule) => self.perform(Command::SetRule(rule)),
+        match new_rule.map(|new_rule| new_rule.on(grid)) {
+            Ok(Ok(rule)) => self.perform(Command::SetRule(rule)),
+            Ok(Err(cause)) => self.workspace.notices.fail(cause),
             Err(cause) => self.workspace.notices.fail(cause),
         }
     }

@@ -26,7 +26,7 @@ fn effect(is_survival: bool, count: usize, on: usize, all: usize) -> String {
     match (is_survival, on) {
         (false, 0) => format!("Off: a dead cell with {neighbours} stays dead"),
         (true, 0) => format!("Off: a live cell with {neighbours} dies"),
-        _ if on < all => format!("On for {on} of the {all} ways in which {neighbours} can stand"),
+        _ if on < all => format!("On for {on} of the {all} arrangements of {neighbours}"),
         (false, _) => format!("On: a dead cell with {neighbours} is born"),
         (true, _) => format!("On: a live cell with {neighbours} survives"),
     }
@@ -68,8 +68,11 @@ impl Interface {
         for is_survival in [false, true].into_iter().filter(|_| !all.is_empty()) {
             let row = groups.iter().filter(|group| group[0].is_survival == is_survival);
             field(ui, title(is_survival), |ui| {
-                (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 0.0);
-                row.clone().for_each(|group| self.show_count(ui, rule, group));
+                ui.spacing_mut().item_spacing.x = 2.0;
+                ui.spacing_mut().button_padding.x = 0.0;
+                for group in row.clone() {
+                    self.show_count(ui, rule, group);
+                }
             });
             let is_opened = |group: &&&[Arrangement]| self.world.counts.opened == Some((is_survival, group[0].count));
             if let Some(group) = row.clone().find(is_opened).filter(|_| self.world.counts.opens) {
@@ -78,7 +81,7 @@ impl Interface {
         }
         if all.iter().any(|arrangement| arrangement.letter.is_some()) {
             let choice = egui::Checkbox::new(&mut self.world.counts.opens, "Choose by arrangement");
-            ui.add_enabled(only_counts, choice).on_hover_text("Let it matter where the neighbours stand");
+            ui.add_enabled(only_counts, choice).on_hover_text("Make the rule depend on where the neighbours are");
         } else {
             self.world.counts.opens = false;
         }
@@ -88,9 +91,11 @@ impl Interface {
     }
 
     fn show_count(&mut self, ui: &mut Ui, rule: &Rule, group: &[Arrangement]) {
-        let (Arrangement { is_survival, count, .. }, form) = (group[0], &mut self.world.counts);
+        let Arrangement { is_survival, count, .. } = group[0];
+        let form = &mut self.world.counts;
         let on = group.iter().filter(|arrangement| arrangement.is_on).count();
-        let (is_opened, mut button) = (form.opened == Some((is_survival, count)), Button::new(count.to_string()));
+        let is_opened = form.opened == Some((is_survival, count));
+        let mut button = Button::new(count.to_string());
         let state = if on == group.len() || on == 0 { Toggled::from(on > 0) } else { Toggled::Mixed };
         if state == Toggled::Mixed {
             button =
@@ -139,7 +144,9 @@ impl Interface {
     }
 
     fn switch(&mut self, rule: &Rule, changed: &[Arrangement], is_on: bool) {
-        self.use_law(rule.with_arrangements(|one| if changed.contains(&one) { is_on } else { one.is_on }));
+        self.use_rule_on_this_grid(
+            rule.with_arrangements(|one| if changed.contains(&one) { is_on } else { one.is_on }),
+        );
     }
 }
 

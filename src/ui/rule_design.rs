@@ -3,14 +3,14 @@
 use super::Interface;
 use super::moving_picture::MovingPicture;
 use super::widgets::{field, icon_button, note, text_button};
-use crate::editor::invention::{self, Candidate, Source};
+use crate::editor::invention::{self, Candidate, Method};
 use crate::rule::{Bands, NeighbourhoodKind};
 use crate::{Rule, Soup};
 use egui::{CollapsingHeader, ComboBox, DragValue, Sense, Ui, Vec2};
 use lucide_icons::Icon;
 use std::ops::RangeInclusive;
 
-const SIGHTS: [(NeighbourhoodKind, &str); 4] = [
+const NEIGHBOURHOODS: [(NeighbourhoodKind, &str); 4] = [
     (NeighbourhoodKind::Eight, "8 around (Moore)"),
     (NeighbourhoodKind::Hexagonal, "6 around (hexagons)"),
     (NeighbourhoodKind::Four, "4 around (von Neumann)"),
@@ -44,25 +44,29 @@ impl Interface {
         if let Some(bands) = rule.bands() {
             self.show_bands(ui, bands);
         }
-        let Some(sight) = rule.neighbourhood_kind() else { return };
+        let Some(neighbourhood) = rule.neighbourhood_kind() else { return };
         CollapsingHeader::new("States and neighbours").show_unindented(ui, |ui| {
             if let Some(states) = rule.fading_states() {
                 field(ui, "States", |ui| {
                     if let Some(states) = settled_value(ui, "Number of states", states.into(), 2..=256) {
-                        self.use_law(rule.with_states(states as u16));
+                        self.use_rule_on_this_grid(rule.with_states(states as u16));
                     }
-                    note(ui, "Beyond two, a dying cell fades");
+                    note(ui, "With more than two, a dying cell fades out");
                 });
             }
-            let mut chosen = sight;
-            let name = SIGHTS.iter().find(|(known, _)| *known == sight).map_or("", |(_, name)| name);
-            let picker =
-                ComboBox::from_id_salt("sight").selected_text(name).width(ui.available_width()).show_ui(ui, |ui| {
-                    SIGHTS.into_iter().for_each(|(sight, name)| drop(ui.selectable_value(&mut chosen, sight, name)));
+            let mut chosen = neighbourhood;
+            let name = NEIGHBOURHOODS.iter().find(|(known, _)| *known == neighbourhood).map_or("", |(_, name)| name);
+            let picker = ComboBox::from_id_salt("neighbourhood")
+                .selected_text(name)
+                .width(ui.available_width())
+                .show_ui(ui, |ui| {
+                    for (neighbourhood, name) in NEIGHBOURHOODS {
+                        ui.selectable_value(&mut chosen, neighbourhood, name);
+                    }
                 });
             picker.response.accessible_name("Neighbourhood");
-            if chosen != sight {
-                self.use_law(rule.with_neighbourhood_kind(chosen));
+            if chosen != neighbourhood {
+                self.use_rule_on_this_grid(rule.with_neighbourhood_kind(chosen));
             }
         });
         if invention::can_invent_from(rule) {
@@ -71,20 +75,22 @@ impl Interface {
     }
 
     fn show_bands(&mut self, ui: &mut Ui, bands: Bands) {
-        let (mut changed, mut outline) = (bands.clone(), bands.outline);
+        let mut changed = bands.clone();
+        let mut outline = bands.outline;
         let radius = field(ui, "Range", |ui| {
             let radius = settled_value(ui, "Range of the neighbourhood", bands.radius as i32, 1..=500);
             let name = Bands::OUTLINES.iter().find(|(letter, _)| *letter == outline).map_or("", |(_, name)| name);
             let picker = ComboBox::from_id_salt("outline").selected_text(name).width(120.0).show_ui(ui, |ui| {
-                Bands::OUTLINES
-                    .into_iter()
-                    .for_each(|(letter, name)| drop(ui.selectable_value(&mut outline, letter, name)));
+                for (letter, name) in Bands::OUTLINES {
+                    ui.selectable_value(&mut outline, letter, name);
+                }
             });
             picker.response.accessible_name("Shape of the neighbourhood");
             radius.map_or(bands.radius, i64::from)
         });
         for (title, intervals) in ["Birth", "Survival"].into_iter().zip(&mut changed.intervals) {
-            let (mut removed, mut adds) = (None, false);
+            let mut removed = None;
+            let mut adds = false;
             for index in 0..intervals.len().max(1) {
                 field(ui, if index == 0 { title } else { "or" }, |ui| {
                     ui.spacing_mut().interact_size.x = 44.0;
@@ -104,7 +110,9 @@ impl Interface {
                 });
             }
             let next = intervals.last().map_or(bands.total / 3, |(_, high)| high + 2).min(bands.total);
-            removed.into_iter().for_each(|index| _ = intervals.remove(index));
+            if let Some(index) = removed {
+                intervals.remove(index);
+            }
             intervals.extend(adds.then_some((next, next)));
         }
         note(
@@ -118,36 +126,38 @@ impl Interface {
             };
         }
         if changed != bands {
-            self.use_law(changed.spelling().parse());
+            self.use_rule_on_this_grid(changed.spelling().parse());
         }
     }
 
-    fn offer(&mut self, rule: &Rule, source: Source) {
-        let candidates = invention::candidates(rule, source, Soup::fresh_seed());
+    fn offer(&mut self, rule: &Rule, method: Method) {
+        let candidates = invention::candidates(rule, method, Soup::fresh_seed());
         self.world.inventor.offered =
             candidates.into_iter().map(|Candidate { rule, thumbnail }| (rule, MovingPicture::new(thumbnail))).collect();
     }
 
     fn show_inventor(&mut self, ui: &mut Ui, rule: &Rule) {
         ui.horizontal(|ui| {
-            for (source, icon, name, about) in [
-                (Source::Mutation, Icon::Dna, "Mutate", "Six rules that differ a little from this one"),
-                (Source::Random, Icon::Dices, "Random", "Six new rules with the same states and neighbourhood"),
+            for (method, icon, name, about) in [
+                (Method::Mutation, Icon::Dna, "Mutate", "Six rules that differ a little from this one"),
+                (Method::Random, Icon::Dices, "Random", "Six new rules with the same states and neighbourhood"),
             ] {
                 if text_button(ui, icon, name).on_hover_text(about).clicked() {
-                    self.offer(rule, source);
+                    self.offer(rule, method);
                 }
             }
             let earlier = self.world.inventor.earlier.last().map(Rule::text_without_grid);
             let back = ui.add_enabled_ui(earlier.is_some(), |ui| text_button(ui, Icon::Undo2, "Back")).inner;
             if back.on_hover_text(format!("Return to {}", earlier.unwrap_or_default())).clicked() {
                 let earlier = self.world.inventor.earlier.pop();
-                earlier.into_iter().for_each(|law| self.use_law(Ok(law)));
+                if let Some(new_rule) = earlier {
+                    self.use_rule_on_this_grid(Ok(new_rule));
+                }
             }
         });
         let family = Some((rule.states(), rule.neighbourhood_kind()));
         if std::mem::replace(&mut self.world.inventor.family, family) != family {
-            self.offer(rule, Source::Mutation);
+            self.offer(rule, Method::Mutation);
         }
         let inventor = &mut self.world.inventor;
         let mut picked = None;
@@ -167,9 +177,9 @@ impl Interface {
                 }
             }
         });
-        if let Some(law) = picked.filter(|law| *law != rule.on_the_plane()) {
+        if let Some(new_rule) = picked.filter(|new_rule| *new_rule != rule.on_the_plane()) {
             inventor.earlier.push(rule.on_the_plane());
-            self.use_law(Ok(law));
+            self.use_rule_on_this_grid(Ok(new_rule));
         }
     }
 }

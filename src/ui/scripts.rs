@@ -83,7 +83,8 @@ impl Interface {
     }
 
     pub(super) fn show_script_lists(&mut self, ui: &mut Ui) {
-        let (own, gollys) = (folders::scripts(), golly::folders("Scripts").next());
+        let own = folders::scripts();
+        let gollys = golly::folders("Scripts").next();
         ui.separator();
         submenu(ui, Icon::History, "Recent", |ui| {
             self.show_script_files(ui, self.workspace.settings().recent_scripts.clone())
@@ -91,7 +92,9 @@ impl Interface {
         submenu(ui, Icon::Folder, "Your scripts", |ui| {
             self.show_script_files(ui, own.as_deref().map(scripts_in).unwrap_or_default());
             ui.set_min_width(240.0);
-            own.iter().for_each(|folder| note(ui, format!("From {}", folder.display())));
+            if let Some(folder) = &own {
+                note(ui, format!("From {}", folder.display()));
+            }
         });
         submenu(ui, Icon::Lightbulb, "Examples", |ui| {
             for (name, source) in EXAMPLES {
@@ -146,8 +149,8 @@ impl Interface {
         let lines = ScrollArea::both().max_height(7.0 * (height + 1.0)).auto_shrink(false).stick_to_bottom(true);
         let console = self.workspace.console();
         lines.show_rows(ui, height, console.lines.len(), |ui, rows| {
-            for (line, is_complaint) in console.lines.range(rows) {
-                let colour = if *is_complaint { ui.visuals().error_fg_color } else { ui.visuals().text_color() };
+            for (line, is_error) in console.lines.range(rows) {
+                let colour = if *is_error { ui.visuals().error_fg_color } else { ui.visuals().text_color() };
                 ui.add(Label::new(RichText::new(line).monospace().color(colour)).extend().selectable(true));
             }
         });

@@ -22,7 +22,8 @@ const MOST_LISTED: usize = 10;
 
 /// Returns one phase of an object, within the rectangle that holds all its phases.
 fn picture(object: &Object, tick: usize) -> Raster {
-    let (area, cells) = (object.envelope(), &object.phases[tick % object.phases.len()]);
+    let area = object.envelope();
+    let cells = &object.phases[tick % object.phases.len()];
     let [width, height] = [area.width(), area.height()].map(|side| side.min(200));
     let mut values = vec![0; (width * height) as usize];
     for (x, y, state) in cells.iter().map(|&(x, y, state)| (x - area.left, y - area.top, state)) {
@@ -42,8 +43,9 @@ impl Interface {
             ui.add_enabled_ui(!is_running, |ui| {
                 let picker = ComboBox::from_id_salt("soup form").selected_text(self.soup_form.to_string()).width(80.0);
                 let picker = picker.show_ui(ui, |ui| {
-                    SoupForm::all()
-                        .for_each(|form| drop(ui.selectable_value(&mut self.soup_form, form, form.to_string())));
+                    for form in SoupForm::all() {
+                        ui.selectable_value(&mut self.soup_form, form, form.to_string());
+                    }
                 });
                 picker.response.accessible_name("Soup symmetry").on_hover_text("Catagolue's names. C1 has no symmetry");
             });
@@ -59,7 +61,7 @@ impl Interface {
         let Some(haul) = haul else {
             return note(
                 ui,
-                "It runs small random soups under this tab's rule until they settle, and shows what they leave.",
+                "A search runs small random soups under this tab's rule until they settle, and shows what they leave.",
             );
         };
         ui.strong(format!(
@@ -68,7 +70,8 @@ impl Interface {
             text::grouped(haul.soups_per_second().round())
         ));
         let finds = haul.finds();
-        let (objects, kinds) = (text::counted(haul.objects(), "object"), text::counted(finds.len(), "kind"));
+        let objects = text::counted(haul.objects(), "object");
+        let kinds = text::counted(finds.len(), "kind");
         note(ui, format!("{objects} of {kinds}, from {} soups of {}", haul.plan.form, haul.plan.rule));
         self.show_notable_soups(ui, &haul);
         section(ui, "Finds, rarest first");
@@ -78,7 +81,9 @@ impl Interface {
             if ui.is_rect_visible(room.expand(TILE_HEIGHT)) {
                 ui.horizontal_top(|ui| {
                     ui.set_height(TILE_HEIGHT);
-                    row.iter().for_each(|find| self.show_find(ui, find, &haul.plan));
+                    for find in row {
+                        self.show_find(ui, find, &haul.plan);
+                    }
                 });
             } else {
                 ui.allocate_space(room.size());
@@ -90,7 +95,7 @@ impl Interface {
         let lives = haul.longest.iter().map(|life| (life.soup, text::counted(life.lifespan, "generation")));
         let unsettled = haul.unresolved.iter().map(|(&soup, &growth)| (soup, search::describe_fate(growth)));
         for (name, count, soups) in [
-            ("Longest lives", haul.longest.len(), lives.collect::<Vec<_>>()),
+            ("Longest-lived soups", haul.longest.len(), lives.collect::<Vec<_>>()),
             ("Never settled", haul.unresolved.len(), unsettled.rev().take(MOST_LISTED).collect()),
         ] {
             egui::CollapsingHeader::new(format!("{name} ({count})")).id_salt(name).show_unindented(ui, |ui| {

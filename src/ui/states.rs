@@ -37,14 +37,16 @@ impl IconSheet {
 
 impl Interface {
     fn paint_state(&mut self, ui: &Ui, state: u8, rect: Rect) {
-        let (tab, index) = (self.workspace.tab(), usize::from(state));
-        let (palette, look) = (tab.palette(), tab.frame.rule.look());
+        let tab = self.workspace.tab();
+        let index = usize::from(state);
+        let palette = tab.palette();
+        let look = tab.frame.rule.look();
         self.icons.take_if(|sheet| !Arc::ptr_eq(&sheet.look, look));
         let sheet = self.icons.get_or_insert_with(|| IconSheet::new(ui, look));
         if let Some(texture) = sheet.textures.get(index / ICONS_A_TEXTURE) {
             let share = texture.aspect_ratio();
             let part = Rect::from_min_size(pos2(0.0, (index % ICONS_A_TEXTURE) as f32 * share), vec2(1.0, share));
-            ui.painter().rect_filled(rect, 4.0, style::colour(palette.ground()));
+            ui.painter().rect_filled(rect, 4.0, style::colour(palette.background()));
             ui.painter().image(texture.id(), rect.shrink(1.0), part, Color32::WHITE);
         } else {
             let fill = palette.states[index];
@@ -64,7 +66,8 @@ impl Interface {
     }
 
     pub(super) fn show_states(&mut self, ui: &mut Ui) {
-        let (look, drawn) = (self.workspace.tab().frame.rule.look().clone(), self.workspace.pen().brush.state);
+        let look = self.workspace.tab().frame.rule.look().clone();
+        let drawn = self.workspace.pen().brush.state;
         ui.set_width(280.0);
         ui.spacing_mut().item_spacing.y = 2.0;
         let height = SWATCH + 4.0;

@@ -55,20 +55,29 @@ fn set_style(style: &mut Style, theme: Theme) {
     spacing.item_spacing = vec2(6.0, 6.0);
     spacing.button_padding = vec2(8.0, 3.0);
     spacing.interact_size = vec2(28.0, 26.0);
-    (spacing.slider_rail_height, spacing.icon_width, spacing.combo_height) = (5.0, 16.0, 420.0);
+    spacing.slider_rail_height = 5.0;
+    spacing.icon_width = 16.0;
+    spacing.combo_height = 420.0;
     spacing.scroll.dormant_handle_opacity = 0.45;
     spacing.window_margin = 14.into();
 
     let visuals = &mut style.visuals;
-    let (text, strong, line) = (pick(0xd9_dd_e8, 0x1c_20_2a), pick(0xff_ff_ff, 0), pick(0x2e_33_42, 0xd0_d4_de));
-    (visuals.panel_fill, visuals.window_fill) = (pick(0x19_1c_26, 0xf3_f4_f8), pick(0x20_24_30, 0xff_ff_ff));
-    (visuals.extreme_bg_color, visuals.faint_bg_color) = (pick(0x10_12_19, 0xe4_e7_ee), pick(0x21_25_31, 0xe9_eb_f1));
+    let text = pick(0xd9_dd_e8, 0x1c_20_2a);
+    let strong = pick(0xff_ff_ff, 0);
+    let line = pick(0x2e_33_42, 0xd0_d4_de);
+    visuals.panel_fill = pick(0x19_1c_26, 0xf3_f4_f8);
+    visuals.window_fill = pick(0x20_24_30, 0xff_ff_ff);
+    visuals.extreme_bg_color = pick(0x10_12_19, 0xe4_e7_ee);
+    visuals.faint_bg_color = pick(0x21_25_31, 0xe9_eb_f1);
     visuals.weak_text_color = Some(pick(0x9f_a7_ba, 0x3f_45_55));
     visuals.selection.bg_fill = pick(0x2f_5f_c4, 0x2f_66_d6);
     visuals.selection.stroke = Stroke::new(1.0, Color32::WHITE);
-    (visuals.hyperlink_color, visuals.error_fg_color) = (pick(0x7a_b4_ff, 0x1a_56_c4), pick(0xff_8c_8c, 0xb8_1f_1f));
-    (visuals.window_stroke, visuals.slider_trailing_fill) = (Stroke::new(1.0, line), true);
-    (visuals.window_corner_radius, visuals.menu_corner_radius) = (CornerRadius::same(10), CornerRadius::same(8));
+    visuals.hyperlink_color = pick(0x7a_b4_ff, 0x1a_56_c4);
+    visuals.error_fg_color = pick(0xff_8c_8c, 0xb8_1f_1f);
+    visuals.window_stroke = Stroke::new(1.0, line);
+    visuals.slider_trailing_fill = true;
+    visuals.window_corner_radius = CornerRadius::same(10);
+    visuals.menu_corner_radius = CornerRadius::same(8);
     // egui makes dark text on a light background thinner, and its font is thin already.
     visuals.text_options = egui::Visuals::dark().text_options;
     visuals.handle_shape = egui::style::HandleShape::Circle;
@@ -82,8 +91,11 @@ fn set_style(style: &mut Style, theme: Theme) {
         (&mut widgets.open, pick(0x3b_42_57, 0xd0_d6_e4), strong, Color32::TRANSPARENT),
         (&mut widgets.active, pick(0x46_50_6b, 0xc0_c9_de), strong, MARKER),
     ] {
-        (widget.bg_fill, widget.weak_bg_fill, widget.expansion) = (fill, fill, 0.0);
-        (widget.fg_stroke, widget.bg_stroke, widget.corner_radius) =
-            (Stroke::new(1.2, ink), Stroke::new(1.0, border), CornerRadius::same(6));
+        widget.bg_fill = fill;
+        widget.weak_bg_fill = fill;
+        widget.expansion = 0.0;
+        widget.fg_stroke = Stroke::new(1.2, ink);
+        widget.bg_stroke = Stroke::new(1.0, border);
+        widget.corner_radius = CornerRadius::same(6);
     }
 }

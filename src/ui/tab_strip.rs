@@ -26,7 +26,8 @@ fn show_tab(ui: &mut Ui, tab: &Tab, state: TabState, commands: &mut Vec<Command>
     let name = tab.file.name();
     let title = format!("{}{name}", if tab.is_unsaved() { "*" } else { "" });
     let shown = ui.scope_builder(UiBuilder::new().id_salt(tab.id).sense(Sense::click_and_drag()), |ui| {
-        let (visuals, is_lit) = (ui.visuals().clone(), ui.response().hovered() || ui.response().has_focus());
+        let visuals = ui.visuals().clone();
+        let is_lit = ui.response().hovered() || ui.response().has_focus();
         let fill = match state.is_active {
             true => visuals.selection.bg_fill,
             false if state.is_shown || is_lit => visuals.widgets.inactive.bg_fill,
@@ -101,9 +102,12 @@ impl Interface {
     }
 
     fn show_tab_buttons(&mut self, ui: &mut Ui) {
-        let (active, shown) = (self.workspace.tab().id, self.workspace.shown());
+        let active = self.workspace.tab().id;
+        let shown = self.workspace.shown();
         let has_changed = self.scrolled_to.replace(active) != Some(active);
-        let (mut commands, mut places, mut dragged) = (Vec::new(), Vec::new(), None::<(usize, TabId)>);
+        let mut commands = Vec::new();
+        let mut places = Vec::new();
+        let mut dragged = None::<(usize, TabId)>;
         for (place, tab) in self.workspace.tabs().iter().enumerate() {
             let is_active = tab.id == active;
             let state = TabState { is_active, is_shown: shown.contains(&tab.id), is_new: is_active && has_changed };
@@ -118,6 +122,8 @@ impl Interface {
             let to = places.iter().enumerate().filter(passed).count();
             commands.extend((to != from).then_some(Command::MoveTab { tab, to }));
         }
-        commands.into_iter().for_each(|command| self.perform(command));
+        for command in commands {
+            self.perform(command);
+        }
     }
 }

@@ -56,7 +56,9 @@ impl Interface {
 
     pub(super) fn show_lesson(&mut self, ui: &mut Ui) {
         let Some((number, is_done)) = self.workspace.tour().map(|tour| (tour.number, tour.is_done)) else { return };
-        let (lesson, count, mut chosen) = (&lessons()[number], lessons().len(), None);
+        let lesson = &lessons()[number];
+        let count = lessons().len();
+        let mut chosen = None;
         ui.horizontal(|ui| {
             ui.label(RichText::new(&lesson.title).heading().strong());
             ui.weak(format!("{} of {count}", number + 1));
@@ -91,7 +93,9 @@ impl Interface {
             ui.label(glyph(icon).color(ui.visuals().hyperlink_color));
             ui.add(Label::new(RichText::new(words).color(ui.visuals().hyperlink_color)).wrap());
         });
-        chosen.into_iter().for_each(|command| self.perform(command));
+        if let Some(command) = chosen {
+            self.perform(command);
+        }
     }
 }
 

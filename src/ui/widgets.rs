@@ -113,7 +113,7 @@ pub(crate) fn keep_focus_in_view(ui: &Ui) {
     }
 }
 
-/// Returns a label of a fixed width, and controls beside it.
+/// Shows a label of a fixed width, and controls beside it.
 pub(super) fn field<R>(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui) -> R) -> R {
     let row = |ui: &mut Ui| {
         let width = ui.label(label).rect.width();
@@ -162,7 +162,7 @@ pub(super) fn match_rank(typed: &str, name: &str, about: &str) -> Option<u8> {
 /// Returns a texture with one colour for each state, or for each density if the raster is zoomed out.
 pub(super) fn texture(ui: &Ui, raster: &Raster, palette: &Palette) -> egui::TextureHandle {
     let table = if raster.view.shift == 0 { &palette.states } else { &palette.far };
-    let colour = |&value: &u8| style::colour(if value == 0 { palette.ground() } else { table[usize::from(value)] });
+    let colour = |&value: &u8| style::colour(if value == 0 { palette.background() } else { table[usize::from(value)] });
     let size = [raster.view.width as usize, raster.view.height as usize];
     let image = egui::ColorImage::new(size, raster.values.iter().map(colour).collect());
     ui.ctx().load_texture("cells", image, egui::TextureOptions::NEAREST)
@@ -198,10 +198,11 @@ pub(super) fn thumbnail(ui: &mut Ui, raster: &Raster, palette: &Palette, side: f
     if !ui.is_rect_visible(rect) {
         return;
     }
-    ui.painter().rect_filled(rect, 5.0, style::colour(palette.ground()));
+    ui.painter().rect_filled(rect, 5.0, style::colour(palette.background()));
     let texels = vec2(raster.view.width as f32, raster.view.height as f32);
     let cell = ((side - 6.0) / texels.max_elem()).min(7.0_f32.max(side / 8.0));
-    let (corner, gap) = (rect.center() - texels * cell / 2.0, if cell >= 4.0 { 0.5 } else { 0.0 });
+    let corner = rect.center() - texels * cell / 2.0;
+    let gap = if cell >= 4.0 { 0.5 } else { 0.0 };
     for (index, &value) in (0..).zip(&raster.values).filter(|(_, value)| **value != 0) {
         let place = corner + cell * vec2((index % raster.view.width) as f32, (index / raster.view.width) as f32);
         let colour = palette.states[if raster.view.shift == 0 { value.into() } else { 1 }];
@@ -266,17 +267,3 @@ impl Interface {
     }
 }
 
-/// The first is the one that Enter chooses.
-pub(super) fn choices<T: Clone>(ui: &mut Ui, choices: &[(&str, T)]) -> Option<T> {
-    ui.add_space(6.0);
-    let mut chosen = choices.first().filter(|_| {
-        ui.input(|input| input.key_pressed(egui::Key::Enter)) && ui.memory(|memory| memory.focused().is_none())
-    });
-    ui.horizontal(|ui| {
-        ui.spacing_mut().button_padding = egui::vec2(14.0, 5.0);
-        for (index, choice) in choices.iter().enumerate() {
-            chosen = Some(choice).filter(|_| ui.add(Button::new(choice.0).selected(index == 0)).clicked()).or(chosen);
-        }
-    });
-    chosen.map(|(_, value)| value.clone())
-}

@@ -41,11 +41,16 @@ impl Interface {
     pub(super) fn show_paste_bar(&mut self, ui: &mut Ui) {
         let view = &self.workspace.tab().view;
         let (Some(ghost), Some(corner)) = (&view.ghost, view.ghost_corner()) else { return };
-        let (home, age, is_pinned, population) = (ghost.home.clone(), ghost.age, ghost.is_pinned, ghost.population());
+        let home = ghost.home.clone();
+        let age = ghost.age;
+        let is_pinned = ghost.is_pinned;
+        let population = ghost.population();
         let size = view.placed_ghost().map(|(_, frame)| [frame.width(), frame.height()].map(text::grouped));
         ui.spacing_mut().item_spacing.y = 3.0;
         row(ui, 2.0, |ui| {
-            TURNS.into_iter().for_each(|turn| self.icon_for(ui, Command::Turn(turn)));
+            for turn in TURNS {
+                self.icon_for(ui, Command::Turn(turn));
+            }
             self.show_paste_modes(ui);
             ui.add_space(6.0);
             self.icon_for(ui, Command::AgeGhost(-1));
@@ -101,14 +106,17 @@ impl Interface {
     pub(super) fn show_selection_bar(&mut self, ui: &mut Ui) {
         let tab = self.workspace.tab();
         let Some(selection) = tab.view.selection.clone() else { return };
-        let (moved, population) = (tab.view.selection_moved(), tab.frame.selected_population.clone());
+        let moved = tab.view.selection_moved();
+        let population = tab.frame.selected_population.clone();
         let reworks =
             [SelectionEdit::Clear, SelectionEdit::ClearOutside, SelectionEdit::Invert].map(Command::EditSelection);
         let commands = [Command::Copy, Command::Cut].into_iter().chain(TURNS.map(Command::Turn)).chain(reworks);
         ui.spacing_mut().item_spacing.y = 3.0;
         row(ui, 0.0, |ui| {
             let others = [Command::FillSelection, Command::AdvancePart, Command::Shrink, Command::Deselect];
-            commands.chain(others).for_each(|command| self.icon_for(ui, command));
+            for command in commands.chain(others) {
+                self.icon_for(ui, command);
+            }
         });
         row(ui, 3.0, |ui| {
             let size = Point::new(selection.width(), selection.height());
@@ -122,7 +130,9 @@ impl Interface {
             if let Some(typed) = pair(ui, "Moved", ["Selection moved x", "Selection moved y"], &moved) {
                 self.perform(Command::EditSelection(SelectionEdit::Move(&typed - &moved)));
             }
-            population.into_iter().for_each(|cells| caption(ui, text::counted(cells, "cell")));
+            if let Some(cells) = population {
+                caption(ui, text::counted(cells, "cell"));
+            }
         });
     }
 
@@ -136,7 +146,14 @@ impl Interface {
         });
         ui.set_width(230.0);
         let field = ui.add(super::widgets::line_that_wraps(typed).char_limit(400)).accessible_name("Label text");
-        note(ui, if index.is_some() { "Enter changes it; with no text it goes." } else { "Enter adds the label." });
+        note(
+            ui,
+            if index.is_some() {
+                "Enter changes the label. With no text, it is removed."
+            } else {
+                "Enter adds the label."
+            },
+        );
         let [is_entered, is_escaped] =
             [egui::Key::Enter, egui::Key::Escape].map(|key| ui.input(|input| input.key_pressed(key)));
         // The click that places a label ends on the canvas, after the field has appeared.

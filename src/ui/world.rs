@@ -15,7 +15,7 @@ pub(super) struct WorldForm {
     pub shown: Option<(TabId, Rule)>,
     pub rule_text: String,
     /// The text that was last typed in the rule's field, and what it was found to mean.
-    pub reading: Option<(String, super::rule::Reading)>,
+    pub reading: Option<(String, super::rule::TypedRule)>,
     pub list: super::rule_list::RuleList,
     pub counts: super::rule_counts::CountsForm,
     pub inventor: super::rule_design::Inventor,

@@ -119,7 +119,7 @@ fn state_colours(session: &mut Session) -> Result<(Vec<i64>, String)> {
     }
     let palette = Palette::new(Theme::default(), rule.look());
     let of_state = |state: u16| {
-        let [red, green, blue] = if state == 0 { palette.ground() } else { palette.states[usize::from(state)] };
+        let [red, green, blue] = if state == 0 { palette.background() } else { palette.states[usize::from(state)] };
         [state.into(), red.into(), green.into(), blue.into()]
     };
     Ok(((0..rule.states()).flat_map(of_state).collect(), key))

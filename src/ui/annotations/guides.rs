@@ -1,6 +1,6 @@
 //! The lines that help to place things: major grid lines, axes, mirrors and the ruler.
 
-use super::Sketch;
+use super::annotator::Annotator;
 use crate::ui::style::{self, MARKER};
 use crate::{BigInt, Point, text};
 use egui::Stroke;
@@ -24,9 +24,10 @@ pub(in crate::ui) fn measure([from, to]: &[Point; 2]) -> String {
     )
 }
 
-impl Sketch<'_> {
+impl Annotator<'_> {
     pub(super) fn grid(&self) {
-        let (settings, visible) = (self.workspace.settings(), self.tab.view.camera.visible(0.0));
+        let settings = self.workspace.settings();
+        let visible = self.tab.view.camera.visible(0.0);
         let Some(rect) = self.tab.frame.rule.topology().clip(&visible) else { return };
         let ink = style::colour(self.tab.palette().ink(1.0));
         let draw = |at: &BigInt, is_column: bool, stroke: Stroke| {
@@ -40,10 +41,13 @@ impl Sketch<'_> {
         let has_lines = self.workspace.has_grid_lines(self.tab) && apart > CLOSEST_LINES && self.cell_size() > 4.0;
         for (first, end, is_column) in [(&rect.min.x, &rect.end.x, true), (&rect.min.y, &rect.end.y, false)] {
             if has_lines && !self.tab.view.camera.lattice.is_triangular() {
-                let (step, strength) = (BigInt::from(settings.major_lines), ((self.cell_size() - 4.0) / 6.0).min(1.0));
+                let step = BigInt::from(settings.major_lines);
+                let strength = ((self.cell_size() - 4.0) / 6.0).min(1.0);
                 let lines = std::iter::successors(Some(first.next_multiple_of(&step)), |at| Some(at + &step));
                 let stroke = Stroke::new(1.0, ink.gamma_multiply(0.13 * strength));
-                lines.take_while(|at| at < end).for_each(|at| draw(&at, is_column, stroke));
+                for at in lines.take_while(|at| at < end) {
+                    draw(&at, is_column, stroke);
+                }
             }
             if settings.axes && (first..=end).contains(&&BigInt::ZERO) {
                 draw(&BigInt::ZERO, is_column, Stroke::new(1.5, ink.gamma_multiply(0.5)));
@@ -52,7 +56,8 @@ impl Sketch<'_> {
     }
 
     pub(super) fn mirrors(&self) {
-        let (camera, (middle, directions)) = (&self.tab.view.camera, self.workspace.pen().symmetry.guides());
+        let camera = &self.tab.view.camera;
+        let (middle, directions) = self.workspace.pen().symmetry.guides();
         let centre = self.position(camera.pixel_of(&self.tab.view.symmetry_centre, middle));
         for [x, y] in directions.into_iter().map(|direction| camera.lattice.to_screen(direction)) {
             let along = 1e4 * egui::vec2(x as f32, y as f32).normalized();

@@ -1,6 +1,6 @@
 //! The labels of a pattern.
 
-use super::Sketch;
+use super::annotator::Annotator;
 use crate::editor::Tab;
 use crate::format::viewer::{Align, Label};
 use crate::ui::style;
@@ -12,7 +12,8 @@ use egui::{Color32, FontId, emath::Rot2, vec2};
 fn placed(label: &Label, tab: &Tab, display_scale: f64) -> Option<([f64; 2], f32, f32)> {
     let camera = &tab.view.camera;
     let (height, alpha) = label.look_at(tab.age(), camera.scale() / display_scale)?;
-    let ([x, y], middle) = (camera.pixel_of(&label.place.cell, label.offset_at(tab.age())), camera.middle());
+    let [x, y] = camera.pixel_of(&label.place.cell, label.offset_at(tab.age()));
+    let middle = camera.middle();
     let is_near = label.distance.is_none_or(|cells| (x - middle[0]).hypot(y - middle[1]) <= cells * camera.scale());
     is_near.then_some(([x, y], height, alpha))
 }
@@ -29,7 +30,7 @@ pub(in crate::ui) fn label_at(tab: &Tab, pixel: [f64; 2], display_scale: f64) ->
     })
 }
 
-impl Sketch<'_> {
+impl Annotator<'_> {
     pub(super) fn labels(&self) {
         for label in &self.tab.staging.labels {
             let Some((pixel, height, alpha)) = placed(label, self.tab, self.workspace.host.display_scale) else {
@@ -47,14 +48,15 @@ impl Sketch<'_> {
                 Align::Centre => egui::Align::Center,
                 Align::Right => egui::Align::Max,
             };
-            let (galley, angle) = (self.painter.layout_job(job), (label.angle as f32).to_radians());
+            let galley = self.painter.layout_job(job);
+            let angle = (label.angle as f32).to_radians();
             let corner = middle - Rot2::from_angle(angle) * vec2(0.0, galley.size().y / 2.0);
             let turned = |offset: egui::Pos2| corner + Rot2::from_angle(angle) * offset.to_vec2();
             if label.has_shadow {
                 let plate = galley.rect.expand2(vec2(0.25, 0.1) * height);
                 let corners =
                     [plate.left_top(), plate.right_top(), plate.right_bottom(), plate.left_bottom()].map(turned);
-                let ground = style::colour(self.tab.palette().ground()).gamma_multiply(0.8 * alpha);
+                let ground = style::colour(self.tab.palette().background()).gamma_multiply(0.8 * alpha);
                 self.painter.add(egui::Shape::convex_polygon(corners.into(), ground, egui::Stroke::NONE));
             }
             let ink = style::colour(label.colour.unwrap_or(self.tab.palette().ink(1.0))).gamma_multiply(alpha);

@@ -1,5 +1,6 @@
 //! What is drawn over the cells: outlines, axes, neighbour counts and the words under the pointer.
 
+mod annotator;
 mod edges;
 mod guides;
 mod labels;
@@ -8,6 +9,7 @@ mod labels;
 pub(super) use guides::measure;
 pub(super) use labels::label_at;
 
+use self::annotator::Annotator;
 use super::style::{self, MARKER};
 use crate::analysis::Kind;
 use crate::analysis::explain::{LONGEST_REACH, Prospect};
@@ -18,83 +20,44 @@ use crate::editor::{Tab, Workspace};
 use crate::render::overlay::{DEATH, birth_colour};
 use crate::render::palette::mix;
 use crate::rule::look::Lattice;
-use crate::{Pattern, Point, Rect, text};
-use egui::{Align2, Color32, FontId, Painter, Pos2, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
-
-struct Sketch<'a> {
-    workspace: &'a Workspace,
-    tab: &'a Tab,
-    painter: &'a Painter,
-    /// The canvas's corner in the window.
-    corner: Pixel,
-}
+use crate::{Point, Rect, text};
+use egui::{Align2, Color32, FontId, Painter, Shape, StrokeKind, Vec2};
 
 pub(super) fn draw(workspace: &Workspace, tab: &Tab, painter: &Painter, corner: Pixel) {
-    let sketch = Sketch { workspace, tab, painter, corner };
-    sketch.grid();
-    sketch.edges();
+    let annotator = Annotator { workspace, tab, painter, corner };
+    annotator.grid();
+    annotator.edges();
     if tab.is_explaining(workspace.host.display_scale) {
-        tab.frame.prospects.iter().for_each(|prospect| sketch.prospect(prospect));
+        for prospect in tab.frame.prospects.iter() {
+            annotator.prospect(prospect);
+        }
     }
     if workspace.pen().symmetry != Symmetry::NONE {
-        sketch.mirrors();
+        annotator.mirrors();
     }
-    sketch.findings();
-    sketch.labels();
-    tab.view.ruler.iter().for_each(|ends| sketch.ruler(ends));
+    annotator.findings();
+    annotator.labels();
+    if let Some(ends) = &tab.view.ruler {
+        annotator.ruler(ends);
+    }
     if let Some(selection) = tab.view.shown_selection() {
-        sketch.outline(&selection, MARKER.gamma_multiply(0.14));
+        annotator.outline(&selection, MARKER.gamma_multiply(0.14));
     }
     if let Some((_, frame)) = tab.view.placed_ghost() {
-        sketch.outline(&frame, Color32::TRANSPARENT);
+        annotator.outline(&frame, Color32::TRANSPARENT);
         let dot = |middle, size: f32| Shape::circle_filled(middle, (0.26 * size).max(1.0), style::ROTOR);
-        workspace.preview().into_iter().for_each(|cells| sketch.mark_cells(cells, dot));
+        if let Some(cells) = workspace.preview() {
+            annotator.mark_cells(cells, dot);
+        }
     } else if let Some(cell) = tab.view.pointed_cell() {
-        sketch.reach(&cell);
-        sketch.words(&cell).into_iter().for_each(|words| sketch.tag(words));
+        annotator.reach(&cell);
+        if let Some(words) = annotator.words(&cell) {
+            annotator.tag(words);
+        }
     }
 }
 
-impl Sketch<'_> {
-    fn position(&self, [x, y]: Pixel) -> Pos2 {
-        pos2((x + self.corner[0]) as f32, (y + self.corner[1]) as f32) / self.painter.pixels_per_point()
-    }
-
-    fn at(&self, cell: &Point, within: f64) -> Pos2 {
-        self.position(self.tab.view.camera.pixel_of(cell, [within; 2]))
-    }
-
-    /// Returns the size of a cell in points.
-    fn cell_size(&self) -> f32 {
-        self.tab.view.camera.scale() as f32 / self.painter.pixels_per_point()
-    }
-
-    fn outline(&self, rect: &Rect, fill: Color32) {
-        let corners = [
-            rect.min.clone(),
-            Point::new(rect.end.x.clone(), rect.min.y.clone()),
-            rect.end.clone(),
-            Point::new(rect.min.x.clone(), rect.end.y.clone()),
-        ];
-        let (corners, stroke) = (corners.map(|corner| self.at(&corner, 0.0)), Stroke::new(1.5, MARKER));
-        if self.tab.view.camera.lattice == Lattice::Hexagonal {
-            self.painter.add(Shape::convex_polygon(corners.into(), fill, stroke));
-        } else {
-            let shown =
-                egui::Rect::from_two_pos(corners[0], corners[2]).intersect(self.painter.clip_rect().expand(4.0));
-            self.painter.rect(shown, 0.0, fill, stroke, StrokeKind::Outside);
-        }
-    }
-
-    /// Draws a mark on each of the cells that are in view, up to a limit.
-    fn mark_cells(&self, cells: &Pattern, mark: impl Fn(Pos2, f32) -> Shape) {
-        const MOST_MARKS: usize = 20_000;
-        let cells = cells.cropped(&self.tab.view.camera.visible(0.0));
-        let marks =
-            cells.cells().take(MOST_MARKS).map(|(cell, _)| mark(self.at(&cell, 0.5), self.cell_size().max(1.5)));
-        self.painter.extend(marks);
-    }
-
+impl Annotator<'_> {
     /// Marks the results of analysis. The rotor has frames and the stator has squares, so that they differ without
     /// colour.
     fn findings(&self) {
@@ -140,8 +103,11 @@ impl Sketch<'_> {
 
     /// Shows what happens to a cell next. A ring marks a birth and a disc a death, so that they differ without colour.
     fn prospect(&self, prospect: &Prospect) {
-        let (palette, look, seen) = (self.tab.palette(), self.tab.frame.rule.look(), prospect.seen);
-        let (mut middle, size) = (self.at(&prospect.cell, 0.5), self.cell_size());
+        let palette = self.tab.palette();
+        let look = self.tab.frame.rule.look();
+        let seen = prospect.seen;
+        let mut middle = self.at(&prospect.cell, 0.5);
+        let size = self.cell_size();
         if look.lattice.is_triangular() {
             // A triangle's middle is nearer to its base.
             middle.y += 0.29 * if look.lattice.points_up(prospect.cell.is_odd()) { size } else { -size };
@@ -157,13 +123,14 @@ impl Sketch<'_> {
         };
         let birth = birth_colour(palette);
         let is_alive = seen.state() == 1;
-        let mut ink = if is_alive { palette.ground() } else { palette.ink(if seen.state() == 0 { 0.6 } else { 1.0 }) };
+        let mut ink =
+            if is_alive { palette.background() } else { palette.ink(if seen.state() == 0 { 0.6 } else { 1.0 }) };
         match (look.is_alive(seen.state()), look.is_alive(seen.next)) {
             (false, true) => {
                 self.painter.circle(
                     middle,
                     0.38 * size,
-                    style::colour(mix(palette.ground(), birth, 0.2)),
+                    style::colour(mix(palette.background(), birth, 0.2)),
                     (0.06 * size, style::colour(birth)),
                 );
                 ink = birth;
@@ -173,7 +140,7 @@ impl Sketch<'_> {
                 ink = [255; 3];
             }
             _ if seen.state() > 1 => {
-                self.painter.circle_filled(middle, 0.34 * size, style::colour(palette.ground()));
+                self.painter.circle_filled(middle, 0.34 * size, style::colour(palette.background()));
             }
             _ => {}
         }
@@ -184,7 +151,9 @@ impl Sketch<'_> {
     }
 
     fn words(&self, cell: &Point) -> Option<String> {
-        let (workspace, tab, rule) = (self.workspace, self.tab, &self.tab.frame.rule);
+        let workspace = self.workspace;
+        let tab = self.tab;
+        let rule = &self.tab.frame.rule;
         if tab.view.is_dragging() {
             let selection = tab.view.shown_selection().filter(|_| workspace.toolbox().tool == Tool::Select)?;
             let moved =
@@ -215,21 +184,5 @@ impl Sketch<'_> {
         let is_explaining = self.tab.is_explaining(self.workspace.host.display_scale);
         let gap = if is_explaining { 2.0 * self.cell_size().min(40.0) } else { 18.0 };
         self.tag_at(words, self.position(pointer) + Vec2::splat(gap));
-    }
-
-    fn tag_at(&self, words: String, corner: Pos2) {
-        let visuals = self.painter.ctx().global_style().visuals.clone();
-        let galley = self.painter.layout_no_wrap(words, FontId::proportional(14.0), visuals.strong_text_color());
-        let (margin, room) = (vec2(8.0, 5.0), self.painter.clip_rect().shrink(4.0));
-        let size = galley.size() + 2.0 * margin;
-        let corner = corner.min(room.max - size).max(room.min);
-        self.painter.rect(
-            egui::Rect::from_min_size(corner, size),
-            6.0,
-            visuals.window_fill,
-            visuals.window_stroke,
-            StrokeKind::Inside,
-        );
-        self.painter.galley(corner + margin, galley, Color32::PLACEHOLDER);
     }
 }

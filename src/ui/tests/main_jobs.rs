@@ -2,7 +2,6 @@
 
 use super::*;
 use crate::editing::symmetry::Symmetry;
-use crate::editor::Request;
 use crate::editor::command::Command;
 use crate::editor::file_dialog::Purpose;
 use crate::editor::question::Question;
@@ -149,7 +148,7 @@ fn quitting_lists_the_unsaved_tabs_in_one_question() {
     user.press(Modifiers::COMMAND, Key::Q);
     assert!(matches!(user.interface().workspace.question(), Some(Question::DiscardAll(tabs)) if tabs.len() == 2));
     user.click("Discard all");
-    assert_eq!(user.interface().workspace.host.requests, [Request::Quit]);
+    assert!(user.interface().workspace.host.must_quit);
 }
 
 #[test]

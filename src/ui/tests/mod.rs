@@ -86,7 +86,8 @@ impl User {
     }
 
     fn position(&mut self, (x, y): Cell) -> Pos2 {
-        let (canvas, workspace) = (self.interface().canvas(), &self.interface().workspace);
+        let canvas = self.interface().canvas();
+        let workspace = &self.interface().workspace;
         let [x, y] = workspace
             .tab()
             .view
@@ -98,9 +99,9 @@ impl User {
 
     fn drag_between(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
         let click = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
-        [Event::PointerMoved(from), click(from, true), Event::PointerMoved(to), click(to, false)]
-            .into_iter()
-            .for_each(|event| self.0.event(event));
+        for event in [Event::PointerMoved(from), click(from, true), Event::PointerMoved(to), click(to, false)] {
+            self.0.event(event);
+        }
         self.settle();
     }
 
@@ -171,7 +172,8 @@ fn the_pan_tool_moves_the_view_and_no_cell() {
 #[test]
 fn a_drag_that_starts_on_a_panel_paints_nothing() {
     let mut user = User::new("", "Life");
-    let (from, to) = (user.0.get_by_label("Generation").rect().center(), user.position((0, 0)));
+    let from = user.0.get_by_label("Generation").rect().center();
+    let to = user.position((0, 0));
     user.drag_between(PointerButton::Primary, from, to);
     user.click("File");
     user.drag((0, 0), (3, 0));
@@ -205,7 +207,9 @@ fn a_selection_is_moved_turned_and_changed() {
     user.click("Invert");
     user.click("Clear outside");
     assert_eq!(user.cells(), [(2, 2), (3, 2)]);
-    (0..4).for_each(|_| user.send(Event::Text(">".into())));
+    for _ in 0..4 {
+        user.send(Event::Text(">".into()));
+    }
     assert_eq!(user.cells(), [(2, 2), (3, 2)]);
     user.interface().with_settings(|settings| settings.density_percent = 100);
     user.click("Fill at random");
@@ -219,7 +223,9 @@ fn a_nudged_selection_passes_over_other_cells() {
     let mut user = User::new("obo2b2o$5b2o!", "Life");
     user.click("Select");
     user.drag((0, 0), (2, 1));
-    (0..9).for_each(|_| user.key(Key::ArrowRight));
+    for _ in 0..9 {
+        user.key(Key::ArrowRight);
+    }
     assert_eq!(user.cells(), picture("5b2o2bobo$5b2o!"));
 }
 
@@ -227,7 +233,9 @@ fn a_nudged_selection_passes_over_other_cells() {
 fn a_paste_is_placed_by_keyboard_alone() {
     let mut user = User::new("", "Life");
     user.send(Event::Paste("3o!".into()));
-    [Key::R, Key::ArrowRight, Key::ArrowDown, Key::Enter].into_iter().for_each(|key| user.key(key));
+    for key in [Key::R, Key::ArrowRight, Key::ArrowDown, Key::Enter] {
+        user.key(key);
+    }
     assert_eq!(user.cells(), [(1, 0), (1, 1), (1, 2)]);
 }
 
@@ -237,7 +245,9 @@ fn a_paste_is_turned_and_placed_in_each_mode() {
         let mut user = User::new("bo$bo$2o!", "Life");
         user.send(Event::Paste("3o$o$o!".into()));
         user.send(Event::Text(">".into()));
-        (0..presses).for_each(|_| user.key(Key::M));
+        for _ in 0..presses {
+            user.key(Key::M);
+        }
         user.drag((1, 1), (1, 1));
         assert_eq!(user.cells(), picture(expected), "{presses}");
     }
@@ -278,7 +288,9 @@ fn the_world_tab_changes_rule_and_boundary_and_keeps_the_cells() {
 #[test]
 fn keys_and_the_timeline_move_through_time() {
     let mut user = User::new(R_PENTOMINO, "Life");
-    [Key::Tab, Key::Tab, Key::Space, Key::Space, Key::Backspace].into_iter().for_each(|key| user.key(key));
+    for key in [Key::Tab, Key::Tab, Key::Space, Key::Space, Key::Backspace] {
+        user.key(key);
+    }
     assert_eq!(user.rule_and_generation(), "B3/S23 at 201");
     let rail = user.0.get_by_label("Timeline").rect();
     user.drag_between(PointerButton::Primary, rail.center(), rail.left_center());
@@ -321,13 +333,13 @@ fn tabs_are_made_chosen_dragged_paired_and_closed() {
         pressed,
         modifiers: Modifiers::NONE,
     };
-    [
+    for event in [
         click(from.left_center() + vec2(5.0, 0.0), true),
         Event::PointerMoved(to.right_center()),
         click(to.right_center(), false),
-    ]
-    .into_iter()
-    .for_each(|event| user.send(event));
+    ] {
+        user.send(event);
+    }
     assert_eq!(names(&mut user), ["Untitled copy", "Untitled"]);
 
     user.click("Side by side");

@@ -7,7 +7,9 @@ fn the_guides_rule_is_made_from_pictures() {
     let mut user = User::new("", "Life");
     let clicks =
         ["Choose by arrangement", "Survival 2", "Survival arrangement 2i", "Survival 4", "Survival arrangement 4q"];
-    clicks.into_iter().for_each(|label| user.click(label));
+    for label in clicks {
+        user.click(label);
+    }
     assert_eq!(user.rule_and_generation(), "B3/S2-i34q at 0");
     user.click("All");
     assert_eq!(user.rule_and_generation(), "B3/S2-i34 at 0");
@@ -37,7 +39,9 @@ fn an_offered_rule_is_taken_and_given_back() {
         user.click(label);
     }
     assert!(user.rule_and_generation().ends_with(":T30,30 at 0") && !user.rule_and_generation().starts_with("B3/S23:"));
-    (0..2).for_each(|_| user.click("Back"));
+    for _ in 0..2 {
+        user.click("Back");
+    }
     assert_eq!((user.rule_and_generation(), user.cells()), ("B3/S23:T30,30 at 0".into(), picture(GLIDER)));
 }
 
@@ -47,7 +51,9 @@ fn a_soup_has_its_size_at_any_zoom_and_a_stroke_keeps_it_symmetric() {
     user.fill_in("Side of a soup", "20");
     user.click("Symmetry");
     user.click("Half turn, even");
-    [Key::OpenBracket, Key::ArrowLeft, Key::R].into_iter().for_each(|key| user.key(key));
+    for key in [Key::OpenBracket, Key::ArrowLeft, Key::R] {
+        user.key(key);
+    }
     assert!(
         user.cells().len() > 80 && user.cells().iter().all(|(x, y)| (-10..10).contains(x) && (-10..10).contains(y))
     );

@@ -53,8 +53,12 @@ fn the_guides_two_guns_cancel_as_the_preview_says() {
         user.press(Modifiers::COMMAND, Key::F);
         user.type_and_enter("gosper");
         if steps > 0 {
-            [Key::Y, Key::V].into_iter().for_each(|key| user.key(key));
-            (0..=steps).for_each(|_| user.press(Modifiers::CTRL, Key::Space));
+            for key in [Key::Y, Key::V] {
+                user.key(key);
+            }
+            for _ in 0..=steps {
+                user.press(Modifiers::CTRL, Key::Space);
+            }
             user.press(Modifiers::CTRL, Key::Backspace);
         }
         user.fill_in("Ghost x", "-30");
@@ -105,7 +109,7 @@ fn a_pencil_stroke_goes_on_as_it_began_and_a_flood_needs_walls() {
     let mut user = User::new("5o$o3bo$5o!", "Life");
     user.click("Flood fill");
     user.drag((9, 9), (9, 9));
-    assert!(user.sees("holds the fill in"));
+    assert!(user.sees("is not enclosed"));
     user.drag((1, 1), (1, 1));
     assert_eq!(user.cells(), picture("5o$5o$5o!"));
     user.click("Pencil");
@@ -143,7 +147,7 @@ fn the_view_goes_to_cells_bookmarks_and_the_minimap_and_back() {
     user.click("Far");
     assert_eq!(user.middle(), Point::new(-5, 1000));
     user.click("Remove Far");
-    user.click("Open at a view of its own");
+    user.click("Always open at a saved view");
     let staging = user.interface().workspace.tab().staging.clone();
     assert!(staging.bookmarks.is_empty() && staging.opening_view.is_some());
     user.by_name("axes");
@@ -152,7 +156,8 @@ fn the_view_goes_to_cells_bookmarks_and_the_minimap_and_back() {
 
 #[test]
 fn labels_and_notes_are_work_to_be_saved() {
-    let (mut user, folder) = (User::new(GLIDER, "Life"), tempfile::tempdir().unwrap());
+    let mut user = User::new(GLIDER, "Life");
+    let folder = tempfile::tempdir().unwrap();
     user.click("Label");
     for text in ["in", "put"] {
         user.drag((4, 1), (4, 1));
@@ -206,8 +211,8 @@ fn each_form_of_copy_is_confirmed_and_pastes_back() {
 
 #[test]
 fn a_gif_takes_one_period_and_follows_a_spaceship() {
-    let (mut user, folder) =
-        (User::opening("#C [[ LABEL 1 -2 16 \"hi\" ]]\nx = 3, y = 3\nbo$2bo$3o!"), tempfile::tempdir().unwrap());
+    let mut user = User::opening("#C [[ LABEL 1 -2 16 \"hi\" ]]\nx = 3, y = 3\nbo$2bo$3o!");
+    let folder = tempfile::tempdir().unwrap();
     user.press(Modifiers::COMMAND, Key::E);
     for control in ["Looping GIF", "Everything", "Lines", "Explain's marks", "Export…"] {
         user.click(control);
@@ -217,10 +222,8 @@ fn a_gif_takes_one_period_and_follows_a_spaceship() {
     else {
         panic!()
     };
-    let (marked, plain) = (
-        request.clone(),
-        PictureRequest { is_animated: true, rate: 5, extent: Extent::Everything, ..Default::default() },
-    );
+    let marked = request.clone();
+    let plain = PictureRequest { is_animated: true, rate: 5, extent: Extent::Everything, ..Default::default() };
     user.key(Key::Escape);
     let [marked, plain] = [("marked.gif", marked), ("plain.gif", plain)].map(|(name, request)| {
         user.choose_path(Purpose::Picture(request), &folder.path().join(name));
