@@ -96,15 +96,30 @@ impl Default for Settings {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+enum SettingsError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("{}", .0.message())]
+    Malformed(#[from] toml::de::Error),
+    #[error("a later release wrote it")]
+    LaterVersion,
+}
+
 impl Settings {
-    fn read(path: &Path) -> Result<Self, String> {
+    /// Returns the settings, and the entries of the file whose values are not valid. Those take their defaults.
+    fn read(path: &Path) -> Result<(Self, toml::Table), SettingsError> {
         let text = match fs::read_to_string(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
-            other => other.map_err(|error| error.to_string())?,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+            other => other?,
         };
-        let mut settings: Self = toml::from_str(&text).map_err(|error| error.message().to_owned())?;
+        let is_valid = |(name, value): &(String, toml::Value)| {
+            name == "version" || toml::Table::from_iter([(name.clone(), value.clone())]).try_into::<Self>().is_ok()
+        };
+        let (valid, invalid): (toml::Table, toml::Table) = text.parse::<toml::Table>()?.into_iter().partition(is_valid);
+        let mut settings: Self = valid.try_into()?;
         if settings.version > VERSION {
-            return Err("a later release wrote it".into());
+            return Err(SettingsError::LaterVersion);
         }
         settings.brush_size = settings.brush_size.clamp(1, crate::editing::tools::LARGEST_BRUSH);
         settings.density_percent = settings.density_percent.min(100);
@@ -112,7 +127,7 @@ impl Settings {
         settings.big_step = settings.big_step.max(1);
         settings.history_mebibytes = settings.history_mebibytes.max(1);
         settings.window_size = settings.window_size.map(|side| side.clamp(300, 8192));
-        Ok(settings)
+        Ok((settings, invalid))
     }
 
     pub(crate) fn picked_colours(&self, theme: Theme, rule: &Rule) -> PickedColours {
@@ -152,7 +167,11 @@ impl SettingsFile {
     /// fault.
     pub(crate) fn open(path: PathBuf) -> (Self, Option<String>) {
         let cause = match Settings::read(&path) {
-            Ok(stored) => return (Self { path: Some(path), stored }, None),
+            Ok((stored, invalid)) => {
+                let names = invalid.keys().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+                let notice = format!("{} has an invalid value for {names}, so the default applies.", path.display());
+                return (Self { path: Some(path), stored }, Some(notice).filter(|_| !invalid.is_empty()));
+            }
             Err(cause) => cause,
         };
         let names = (1..).map(|number| path.with_extension(format!("damaged-{number}.toml")));
@@ -171,8 +190,8 @@ impl SettingsFile {
         let before = std::mem::replace(&mut self.stored, settings.clone());
         let Some(path) = &self.path else { return Ok(()) };
         // Another window may have stored its own changes since.
-        let theirs = Settings::read(path).map_err(io::Error::other)?;
-        let text = toml::to_string(&merged(&before, settings, &theirs).map_err(io::Error::other)?);
+        let (theirs, invalid) = Settings::read(path).map_err(io::Error::other)?;
+        let text = toml::to_string(&merged(&before, settings, &theirs, invalid).map_err(io::Error::other)?);
         let text = text.map_err(io::Error::other)?;
         files::create_parent(path)?;
         files::write_atomically(path, |file| file.write_all(text.as_bytes()))
@@ -191,7 +210,12 @@ fn merged_list(before: &[PathBuf], ours: &[PathBuf], theirs: &[PathBuf]) -> Vec<
 }
 
 /// Returns their settings, with every value that we have changed since `before`.
-fn merged(before: &Settings, ours: &Settings, theirs: &Settings) -> Result<toml::Table, toml::ser::Error> {
+fn merged(
+    before: &Settings,
+    ours: &Settings,
+    theirs: &Settings,
+    invalid: toml::Table,
+) -> Result<toml::Table, toml::ser::Error> {
     let mut ours = ours.clone();
     if ours.recent_files != before.recent_files {
         ours.recent_files = merged_list(&before.recent_files, &ours.recent_files, &theirs.recent_files);
@@ -206,6 +230,8 @@ fn merged(before: &Settings, ours: &Settings, theirs: &Settings) -> Result<toml:
     }
     let before = toml::Table::try_from(before)?;
     let mut table = toml::Table::try_from(theirs)?;
+    // An invalid value stays in the file for the user to correct, unless they change that setting in the window.
+    table.extend(invalid);
     table.extend(toml::Table::try_from(ours)?.into_iter().filter(|(name, value)| before.get(name) != Some(value)));
     Ok(table)
 }
@@ -232,7 +258,7 @@ mod tests {
             pattern_folders: vec!["/patterns".into()],
             ..Settings::default()
         };
-        assert_eq!(Settings::read(&sample).unwrap(), expected);
+        assert_eq!(Settings::read(&sample).unwrap(), (expected.clone(), toml::Table::new()));
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("new/settings.toml");
         SettingsFile::open(path.clone()).0.store(&expected).unwrap();
@@ -242,7 +268,7 @@ mod tests {
     #[test]
     fn picked_colours_and_effects_open_whole_and_are_written_back_the_same() {
         let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/settings-v1-colours.toml");
-        let settings = Settings::read(&sample).unwrap();
+        let settings = Settings::read(&sample).unwrap().0;
         assert_eq!((settings.trails, settings.glow, settings.reduce_flashing), (false, Some(true), true));
         let expected = PickedColours { background: Some([1, 2, 3]), live: None, states: [(2, [250, 0, 9])].into() };
         assert_eq!(settings.picked_colours(Theme::OneColour, &"/2/3".parse().unwrap()), expected);
@@ -263,7 +289,20 @@ mod tests {
         ours.grid_lines = false;
         first.store(&ours).unwrap();
         let both = Settings { big_step: 7, recent_files: vec!["/b".into(), "/a".into()], ..ours };
-        assert_eq!(Settings::read(&path).unwrap(), both);
+        assert_eq!(Settings::read(&path).unwrap().0, both);
+    }
+
+    #[test]
+    fn one_bad_value_is_named_and_the_others_are_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("settings.toml");
+        fs::write(&path, "version = 1\ntheme = \"plaid\"\nbrush_size = 7\nbig_step = -3\n").unwrap();
+        let (mut file, notice) = SettingsFile::open(path.clone());
+        assert!(notice.unwrap().contains("`big_step`, `theme`"));
+        assert_eq!(file.stored, Settings { brush_size: 7, ..Settings::default() });
+        file.store(&Settings { big_step: 9, ..file.stored.clone() }).unwrap();
+        let text = fs::read_to_string(&path).unwrap();
+        assert!(["plaid", "brush_size = 7", "big_step = 9"].iter().all(|part| text.contains(part)), "{text}");
     }
 
     #[test]

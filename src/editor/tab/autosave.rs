@@ -16,6 +16,8 @@ pub(crate) struct Autosave {
     pub holds: Option<EpochId>,
     pub notes_changes: u64,
     pub due: Option<Instant>,
+    /// Whether the last write failed. The user is told only of the first failure in a row.
+    pub has_failed: bool,
 }
 
 impl Autosave {

@@ -25,6 +25,21 @@ fn files_in(folder: &Path) -> Vec<std::path::PathBuf> {
         .collect()
 }
 
+#[test]
+fn a_recovery_file_that_could_not_be_written_is_tried_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let recovery = folder.path().join("recovery");
+    fs::write(&recovery, "a file in the way of the folder").unwrap();
+    let mut workspace = guarded(&folder, "B3/S23");
+    workspace.dot(0, 0);
+    workspace.write_recovery_files();
+    assert!(workspace.notice_texts().contains("Cannot write a recovery file"));
+    fs::remove_file(&recovery).unwrap();
+    workspace.write_recovery_files();
+    let written = files_in(&recovery).into_iter().find(|path| path.extension().unwrap() == "pattern").unwrap();
+    assert_eq!(saved(&written), pattern("o!"));
+}
+
 fn opened(path: &Path) -> Workspace {
     let mut workspace = open(launch(Pattern::default(), "B3/S23"));
     workspace.run_commands([Command::Open(Source::File(path.into()))]);

@@ -11,6 +11,8 @@ use std::time::{Duration, Instant};
 
 /// The longest wait for the recovery files when the program is forced to end.
 const LONGEST_RECOVERY_WAIT: Duration = Duration::from_secs(20);
+/// How long to wait after a write has failed, for example on a full disk.
+const RETRY_DELAY: Duration = Duration::from_secs(10);
 
 impl Workspace {
     /// Writes a tab's recovery file if that is due. Otherwise this returns the time at which it will be.
@@ -60,13 +62,15 @@ impl Workspace {
                 {
                     tab.note_timeline(orders, last_epoch);
                     tab.autosave.holds = Some(epoch);
+                    tab.autosave.has_failed = false;
                     tab.autosave.notes_changes = notes_changes;
                 }
                 Ok(_) => {}
                 Err(error) => {
-                    tab.autosave.holds = Some(tab.frame.last_epoch);
-                    tab.autosave.notes_changes = notes_changes;
-                    workspace.notices.fail(format!("cannot keep a recovery file: {error}"));
+                    tab.autosave.due = Some(Instant::now() + RETRY_DELAY);
+                    if !std::mem::replace(&mut tab.autosave.has_failed, true) {
+                        workspace.notices.fail(format!("cannot write a recovery file, and will keep trying: {error}"));
+                    }
                 }
             }
         });
@@ -82,18 +86,21 @@ impl Workspace {
         for tab in &mut self.tabs {
             tab.end_gesture(&mut self.notices);
             tab.stop();
+            tab.autosave.has_failed = false;
             // A world that is being restored must finish if it has work that is in no file yet.
             if !tab.needs_autosave() {
                 tab.worker.cancel_restoring();
             }
         }
         let deadline = Instant::now() + LONGEST_RECOVERY_WAIT;
+        // Each file gets one more try, so that a full disk does not delay the end.
+        let is_worth_writing = |tab: &Tab| tab.needs_autosave() && !tab.autosave.has_failed;
         // A save of an earlier generation may be about to replace the only copy of later edits.
         let is_at_risk = |workspace: &Self| {
-            workspace.tabs.iter().any(Tab::needs_autosave) || workspace.jobs.has(JobPurpose::Saving, None)
+            workspace.tabs.iter().any(is_worth_writing) || workspace.jobs.has(JobPurpose::Saving, None)
         };
         while self.recovery_folder.is_some() && is_at_risk(self) && Instant::now() < deadline {
-            let ids: Vec<TabId> = self.tabs.iter().map(|tab| tab.id).collect();
+            let ids: Vec<TabId> = self.tabs.iter().filter(|tab| is_worth_writing(tab)).map(|tab| tab.id).collect();
             for id in ids {
                 self.autosave(id);
             }
