@@ -64,7 +64,7 @@ impl Showcase {
         // A rule file of the same name may lack the pattern's states.
         let document = match library::find(pattern) {
             Some(entry) => Some(entry.document()),
-            None => format::read(pattern.as_bytes(), &options).ok(),
+            None => format::read(format!("x = 0, y = 0\n{pattern}").as_bytes(), &options).ok(),
         };
         let Some(mut document) = document else { return Pattern::default() };
         document.centre();
@@ -90,6 +90,7 @@ mod tests {
     #[test]
     fn every_listed_rule_has_a_showcase_that_is_still_lively_after_a_while() {
         let presets = PRESETS.iter().map(|preset| preset.spelling);
+        let mut dull = Vec::new();
         for spelling in presets.chain(RuleSource::BUILT_IN.iter().map(|(name, _)| *name)) {
             let rule = rule(spelling).on(Topology::torus(192, 192)).unwrap();
             let showcase =
@@ -97,10 +98,12 @@ mod tests {
             let start = Document::new(showcase.cells(&rule, 1, 192), rule);
             let mut world = Simulation::new(&start, &Default::default()).unwrap();
             let [earlier, later] = [9, 1].map(|by| world.advance(by).and_then(|()| world.pattern()).unwrap());
-            assert!(earlier != later, "{spelling} has stopped");
             world.advance(100).unwrap();
-            assert!(world.population().unwrap() > 4_u8.into(), "{spelling} has died");
+            if earlier == later || world.population().unwrap() <= 4_u8.into() {
+                dull.push(spelling);
+            }
         }
+        assert!(dull.is_empty(), "these have stopped or died: {dull:?}");
     }
 
     #[test]

@@ -5,7 +5,7 @@ use crate::BigInt;
 use crate::pattern::raster::Raster;
 
 /// How opaque a trail is where a cell has only just died.
-pub(super) const TRAIL_OPACITY: f32 = 0.36;
+pub(super) const TRAIL_OPACITY: f32 = 0.42;
 /// A trail has faded away after this many generations.
 pub(crate) const TRAIL_GENERATIONS: u32 = 32;
 const TRAIL_RETENTION_PER_GENERATION: f32 = 0.88;

@@ -82,14 +82,21 @@ impl Export {
         progress: &Progress,
     ) -> Result<(), SimulationError> {
         /// Age, trails and heat have built up after this many generations.
-        const GLOW_GENERATIONS: u64 = 256;
+        const LEAD_IN_GENERATIONS: u64 = 256;
         let every = u64::try_from(&self.every).unwrap_or(1);
         let common = num_integer::gcd(every, cycle.period);
-        let laps = (every / common) as i64;
+        let periods_shown = (every / common) as i64;
         self.frames = (cycle.period / common) as u32;
-        self.drift = (cycle.displacement.0.saturating_mul(laps), cycle.displacement.1.saturating_mul(laps));
+        self.drift =
+            (cycle.displacement.0.saturating_mul(periods_shown), cycle.displacement.1.saturating_mul(periods_shown));
         if warm_up(self.theme, self.extras.effects) > 0 {
-            self.lead_in = GLOW_GENERATIONS.next_multiple_of(cycle.period) as u32;
+            self.lead_in = LEAD_IN_GENERATIONS.next_multiple_of(cycle.period) as u32;
+            // A spaceship travels during the lead-in, and its labels must stay beside it.
+            let periods = u64::from(self.lead_in) / cycle.period;
+            let [dx, dy] = [cycle.displacement.0, cycle.displacement.1].map(|cells| BigInt::from(cells) * periods);
+            for label in &mut self.extras.labels {
+                label.place.cell = &label.place.cell + &Point::new(dx.clone(), dy.clone());
+            }
         }
         self.extras.age += cycle.wait as f64;
         advance(world, &cycle.wait.into(), progress)

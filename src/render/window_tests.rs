@@ -19,7 +19,8 @@ use clap::ValueEnum;
 use std::sync::Arc;
 use std::time::Duration;
 
-const SIDE: u32 = 64;
+/// The shader samples this many texels in each direction to fit the contrast, so it sees every one.
+const SIDE: u32 = 48;
 const NO_EFFECTS: Effects = Effects { trails: false, glow: false };
 
 /// Returns a raster that differs in each generation, and pans by one texel.
@@ -60,8 +61,6 @@ fn draw(canvas: &mut OffscreenCanvas, scene: &Scene) -> Vec<u8> {
 #[test]
 #[ignore = "needs a graphics adapter"]
 fn the_window_colours_as_exports_do() {
-    /// The device rounds a blend, and the index of a hue, a little differently.
-    const TOLERANCE: u8 = 4;
     let mut canvas = canvas();
     for &theme in Theme::value_variants() {
         for (shift, size, has_trails) in [(0, 1, false), (0, 8, true), (3, 1, false), (3, 1, true)] {
@@ -82,7 +81,8 @@ fn the_window_colours_as_exports_do() {
                     let middle = 4 * ((y * size + size / 2) * SIDE + x * size + size / 2) as usize;
                     let drawn = &pixels[middle..middle + 3];
                     let expected = expected.colour(x as usize, y as usize);
-                    let tolerance = if shift == 0 && !has_trails { 0 } else { TOLERANCE };
+                    // The device rounds a blend a little differently.
+                    let tolerance = if shift == 0 && !has_trails { 0 } else { 4 };
                     let is_close =
                         drawn.iter().zip(expected).all(|(drawn, expected)| drawn.abs_diff(expected) <= tolerance);
                     assert!(

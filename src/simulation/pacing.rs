@@ -101,6 +101,7 @@ impl Speed {
 
     pub(crate) fn in_words(self) -> String {
         match self {
+            Self::Steady(rate) if (1e3..1e6).contains(&rate) => format!("{} gen/s", text::grouped(rate.round())),
             Self::Steady(rate) => format!("{} gen/s", text::in_words(rate)),
             Self::PerFrame(count) => format!("{} gen/frame", text::grouped(count)),
             Self::Doubling(1.0) => "doubles each second".into(),

@@ -22,7 +22,7 @@ pub(super) fn paint_brush(painter: &Painter, middle: Pos2, size: u32, ink: Color
 }
 
 fn paint_symmetry(painter: &Painter, button: Rect, symmetry: Symmetry, lattice: Lattice, ink: Color32) {
-    const CELL: f32 = 2.3;
+    const CELL: f32 = 2.0;
     let on_screen = |offset: [f64; 2]| Vec2::from(lattice.to_screen(offset).map(|cells| cells as f32));
     let (fixed_point, mirrors) = symmetry.guides();
     for direction in mirrors {

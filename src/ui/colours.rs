@@ -31,7 +31,7 @@ impl Interface {
             if has_own_colours {
                 note(ui, "This rule has its own colours, which it keeps in every theme.");
             } else {
-                if let Some(colour) = picker(ui, "the background", states[0]) {
+                if let Some(colour) = picker(ui, "background", states[0]) {
                     settings.theme_colours.entry(theme).or_default().background = Some(colour);
                 }
                 if let Some(colour) = picker(ui, "live cells", states[1]) {

@@ -30,7 +30,7 @@ impl Interface {
         ui.separator();
         self.show_brush_button(ui);
         let is_symmetric = self.workspace.pen().symmetry != Symmetry::NONE;
-        let symmetry = icon_button(ui, Icon::Snowflake, "Symmetry", is_symmetric);
+        let symmetry = icon_button(ui, Icon::Snowflake, "All symmetries", is_symmetric);
         flyout(&symmetry.on_hover_text("Symmetry, for painting and soups"), |ui| self.show_all_symmetries(ui));
         if has_more_states {
             let swatch = self.state_button(ui);

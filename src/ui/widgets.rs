@@ -99,7 +99,7 @@ pub(super) fn choices<T: Clone>(ui: &mut Ui, choices: &[(&str, T)]) -> Option<T>
 
 /// A note that takes one line whatever it says, so that the controls below it stay put.
 pub(crate) fn caption(ui: &mut Ui, text: impl Into<String>) {
-    ui.add(Label::new(RichText::new(text.into() + " ").small().weak()).truncate());
+    ui.add(Label::new(RichText::new(text.into() + " ").size(12.0).weak()).truncate());
 }
 
 /// Scrolls to a control that has just got the focus. Call this at the end of a scroll area's contents.
@@ -266,4 +266,3 @@ impl Interface {
         self.add_button(ui, action, button, true);
     }
 }
-

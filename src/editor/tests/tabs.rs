@@ -41,14 +41,14 @@ fn each_tab_has_its_own_world_history_and_selection() {
 }
 
 #[test]
-fn closing_asks_about_each_tab_and_a_cancel_keeps_them_all() {
+fn closing_asks_about_unsaved_tabs_and_a_cancel_keeps_them_all() {
     let mut workspace = open(launch(Pattern::default(), "B3/S23"));
     for _ in 0..2 {
         workspace.dot(0, 0);
         workspace.run_commands([Command::New]);
     }
     assert_eq!(workspace.perform(Command::Quit), Reply::Asking);
-    workspace.run_commands([Command::Answer(Answer::No), Command::Answer(Answer::Cancel)]);
+    workspace.run_commands([Command::Answer(Answer::Yes), Command::Answer(Answer::Cancel)]);
     assert!(!workspace.host.must_quit && workspace.tabs().iter().filter(|tab| tab.is_unsaved()).count() == 2);
     for left in [2, 1, 1] {
         workspace.run_commands([Command::CloseTab(None), Command::Answer(Answer::No)]);

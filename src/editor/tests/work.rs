@@ -40,6 +40,17 @@ fn a_recovery_file_that_could_not_be_written_is_tried_again() {
     assert_eq!(saved(&written), pattern("o!"));
 }
 
+#[test]
+fn a_drawing_that_a_soup_has_replaced_stays_in_the_recovery_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut workspace = guarded(&folder, "B3/S23");
+    workspace.dot(0, 0);
+    workspace.run_commands([Command::RandomFill { reseeds: true }]);
+    workspace.write_recovery_files();
+    let files = files_in(&folder.path().join("recovery"));
+    assert_eq!(saved(files.iter().find(|path| path.extension().unwrap() == "pattern").unwrap()), pattern("o!"));
+}
+
 fn opened(path: &Path) -> Workspace {
     let mut workspace = open(launch(Pattern::default(), "B3/S23"));
     workspace.run_commands([Command::Open(Source::File(path.into()))]);
@@ -90,7 +101,7 @@ fn stepping_replays_edits_and_only_an_edit_branches() {
     workspace.run_commands([Command::Reset]);
     workspace.dot(1, 0);
     workspace.run_commands([Command::BigStep]);
-    assert!(workspace.notice_texts().contains("generation 3, with 1 edit, comes back"), "{}", workspace.notice_texts());
+    assert!(workspace.notice_texts().contains("with 1 edit, up to generation 3"), "{}", workspace.notice_texts());
     workspace.run_commands([Command::Undo, Command::Undo, Command::BigStep]);
     assert_eq!(workspace.world().0, pattern("obo!"));
 }
@@ -230,7 +241,7 @@ fn a_signal_during_a_save_of_the_past_keeps_the_later_edits() {
 }
 
 #[derive(Clone, Debug)]
-enum Deed {
+enum UserAction {
     Draw,
     Do(Command),
     /// To one of a few names.
@@ -238,12 +249,14 @@ enum Deed {
     Open(u8),
     /// Saves or cancels, but never discards or replaces.
     Answer(bool),
+    /// Starts a soup. If it replaces the cells of the tab, it is undone.
+    TrySoup,
     Wait,
     /// A signal ends the window, and the next one restores its work.
     Restart,
 }
 
-fn deed() -> impl Strategy<Value = Deed> {
+fn action() -> impl Strategy<Value = UserAction> {
     let commands = vec![
         Command::New,
         Command::DuplicateTab,
@@ -259,18 +272,18 @@ fn deed() -> impl Strategy<Value = Deed> {
         Command::StepBack,
         Command::Reset,
         Command::RunOrPause,
-        Command::RandomFill { reseeds: false },
         Command::Open(Source::Library("glider")),
         Command::CancelWork,
     ];
     prop_oneof![
-        6 => Just(Deed::Draw),
-        16 => prop::sample::select(commands).prop_map(Deed::Do),
-        2 => (0..3_u8).prop_map(Deed::SaveAs),
-        1 => (0..3_u8).prop_map(Deed::Open),
-        4 => any::<bool>().prop_map(Deed::Answer),
-        4 => Just(Deed::Wait),
-        1 => Just(Deed::Restart),
+        6 => Just(UserAction::Draw),
+        16 => prop::sample::select(commands).prop_map(UserAction::Do),
+        2 => (0..3_u8).prop_map(UserAction::SaveAs),
+        1 => (0..3_u8).prop_map(UserAction::Open),
+        4 => any::<bool>().prop_map(UserAction::Answer),
+        1 => Just(UserAction::TrySoup),
+        4 => Just(UserAction::Wait),
+        1 => Just(UserAction::Restart),
     ]
 }
 
@@ -304,7 +317,7 @@ impl Session {
     fn answer(&mut self, saves: bool) {
         self.fresh_names += 1;
         let answer = match self.workspace.question() {
-            Some(Question::Discard(_)) if saves => Answer::Yes,
+            Some(Question::Discard(_) | Question::DiscardAll(_)) if saves => Answer::Yes,
             Some(Question::Changed(..)) if saves => Answer::No,
             Some(Question::Path(..)) if saves => Answer::Path(self.path(self.fresh_names + 9).to_str().unwrap().into()),
             _ => Answer::Cancel,
@@ -312,19 +325,21 @@ impl Session {
         self.workspace.perform(Command::Answer(answer));
     }
 
-    fn commit(&mut self, deed: Deed) {
-        match deed {
-            Deed::Answer(saves) => self.answer(saves),
-            Deed::Wait => self.workspace.wait_until(|workspace| workspace.is_running() || !workspace.is_working()),
-            Deed::Restart => self.restart(),
+    fn perform(&mut self, action: UserAction) {
+        match action {
+            UserAction::Answer(saves) => self.answer(saves),
+            UserAction::Wait => {
+                self.workspace.wait_until(|workspace| workspace.is_running() || !workspace.is_working())
+            }
+            UserAction::Restart => self.restart(),
             // A question keeps the user from everything else.
             _ if self.workspace.question().is_some() => {}
-            Deed::Draw => {
+            UserAction::Draw => {
                 // An edit in the past gives up the future and says so, so this one is made at the end.
                 self.workspace.run_commands([Command::CancelWork]);
                 let frame = &self.workspace.tab().frame;
                 if frame.rule == rule(STILL) && !self.has_quit() {
-                    // A journey that had not ended could be cancelled, and leave the dot in the past.
+                    // A rewind that had not ended could be cancelled, and leave the dot in the past.
                     self.workspace.run_commands([Command::GoTo { generation: frame.span.1.clone(), continues: false }]);
                     // Beyond any soup around the earlier ones, since the pencil erases a live cell.
                     let place = (5000 + 100 * self.drawn.len() as i64, 0);
@@ -332,9 +347,17 @@ impl Session {
                     self.drawn.push(place);
                 }
             }
-            Deed::Do(command) => drop(self.workspace.perform(command)),
-            Deed::Open(name) => drop(self.workspace.perform(Command::Open(Source::File(self.path(name))))),
-            Deed::SaveAs(name) => {
+            UserAction::TrySoup => {
+                self.workspace.run_commands([Command::CancelWork]);
+                let tab = self.workspace.tab().id;
+                self.workspace.run_commands([Command::RandomFill { reseeds: false }]);
+                if self.workspace.tab().id == tab {
+                    self.workspace.run_commands([Command::Undo]);
+                }
+            }
+            UserAction::Do(command) => drop(self.workspace.perform(command)),
+            UserAction::Open(name) => drop(self.workspace.perform(Command::Open(Source::File(self.path(name))))),
+            UserAction::SaveAs(name) => {
                 self.workspace.perform(Command::Choose(Purpose::Save));
                 self.workspace.perform(Command::Answer(Answer::Path(self.path(name).to_str().unwrap().into())));
             }
@@ -349,12 +372,12 @@ proptest! {
     #![proptest_config(testing::seeded(testing::fuzz_cases(60)))]
 
     #[test]
-    fn what_was_drawn_is_always_in_a_saved_file_or_a_recovery_file(deeds in proptest::collection::vec(deed(), 1..50)) {
+    fn what_was_drawn_is_always_in_a_saved_file_or_a_recovery_file(actions in proptest::collection::vec(action(), 1..50)) {
         let folder = tempfile::tempdir().unwrap();
         let mut session = Session { workspace: guarded(&folder, STILL), folder, drawn: Vec::new(), fresh_names: 0 };
-for deed in deeds {
-session.commit(deed);
-}
+        for action in actions {
+            session.perform(action);
+        }
         session.workspace.finish_recovery_files();
         let Session { workspace, folder, drawn, .. } = session;
         drop(workspace);

@@ -65,7 +65,7 @@ fn new_edges_and_sizes_are_brought_into_view() {
 
 #[test]
 fn the_engine_card_says_why_and_switches() {
-    let mut user = User::new(GLIDER, "Life");
+    let mut user = User::new(GLIDER, "B3/S23:T64,64");
     user.click("Engine");
     assert!(user.sees(", because "));
     user.click("Reference");
@@ -164,7 +164,7 @@ fn the_look_page_switches_effects_and_resets_colours() {
     let workspace = &user.interface().workspace;
     assert!(!workspace.effects().trails && workspace.effects().glow && workspace.settings().reduce_flashing);
     assert_eq!(workspace.tab().palette().states[1], [9, 9, 200]);
-    assert!(user.sees("Colour of the background") && user.sees("Colour of state 2"));
+    assert_eq!(user.0.query_all_by_label_contains("Colour of ").count(), 3);
     user.click("Reset the colours");
     assert_ne!(user.interface().workspace.tab().palette().states[1], [9, 9, 200]);
 }

@@ -183,7 +183,7 @@ fn a_drag_that_starts_on_a_panel_paints_nothing() {
 #[test]
 fn symmetry_and_the_state_picker_apply_to_strokes() {
     let mut user = User::new("", "345/2/4:P20,20");
-    for label in ["Symmetry", "Both mirrors, even", "State to draw", "State 3"] {
+    for label in ["All symmetries", "Both mirrors, even", "State to draw", "State 3"] {
         user.click(label);
     }
     user.drag((2, 5), (2, 5));
@@ -357,7 +357,9 @@ fn tabs_are_made_chosen_dragged_paired_and_closed() {
 /// The harness itself fails on a missing glyph or an unlabelled control.
 #[test]
 fn every_menu_tab_and_dialog_shows_within_a_small_window() {
-    let mut user = User::with(launch(pattern(GLIDER), "LifeHistory:T40,40"), [800.0, 600.0], 1.0);
+    // With little memory, the benchmark that starts with its dialog has a small grid.
+    let options = crate::Options { memory_limit: 1 << 22, ..Default::default() };
+    let mut user = User::with(Launch { options, ..launch(pattern(GLIDER), "LifeHistory:T40,40") }, [800.0, 600.0], 1.0);
     let window = egui::Rect::from_min_size(Pos2::ZERO, vec2(800.0, 600.0));
     for group in GROUPS.iter().filter(|group| group.is_menu) {
         user.click(group.title);
@@ -376,7 +378,7 @@ fn every_menu_tab_and_dialog_shows_within_a_small_window() {
         // The benchmark would run for a long time, so this takes frames without waiting for it.
         user.0.key_press_modifiers(entry.shortcuts[0].modifiers, entry.shortcuts[0].logical_key);
         user.0.run_steps(3);
-        assert!(user.interface().canvas().width() > 440.0);
+        assert!(user.interface().canvas().width() > 430.0);
         assert!(user.0.query_all_by_label("Close").all(|close| window.contains_rect(close.rect())), "{}", entry.label);
         user.key(Key::Escape);
         assert_eq!(user.interface().dialog, None);

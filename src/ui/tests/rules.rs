@@ -49,7 +49,7 @@ fn an_offered_rule_is_taken_and_given_back() {
 fn a_soup_has_its_size_at_any_zoom_and_a_stroke_keeps_it_symmetric() {
     let mut user = User::new("", "Life");
     user.fill_in("Side of a soup", "20");
-    user.click("Symmetry");
+    user.click("All symmetries");
     user.click("Half turn, even");
     for key in [Key::OpenBracket, Key::ArrowLeft, Key::R] {
         user.key(key);
