@@ -97,7 +97,7 @@ impl Interface {
                 let picture = egui::AtomExt::atom_size(egui::Atom::default(), vec2(28.0, 22.0));
                 let button = Button::selectable(is_chosen, (picture, symmetry.about()));
                 let button = button.right_text(RichText::new(symmetry.name()).monospace());
-                let button = ui.add(button.min_size(vec2(WIDTH - 8.0, 28.0))).accessible_name(symmetry.about());
+                let button = ui.add(button.min_size(vec2(WIDTH - 8.0, 30.0))).accessible_name(symmetry.about());
                 let ink = if is_chosen { Color32::WHITE } else { MARKER };
                 paint_symmetry(ui.painter(), button.rect.with_max_x(button.rect.left() + 40.0), symmetry, lattice, ink);
                 if button.clicked() {

@@ -29,7 +29,10 @@ impl Interface {
                 None => "Numbers count live neighbours. Green rings are born next, and red discs die.",
             };
             float("legend", Align2::CENTER_TOP).interactable(false).show(context, |ui| {
-                card(ui, |ui| drop(ui.add(Label::new(egui::RichText::new(legend).small()).extend())))
+                ui.set_max_width(room.width());
+                card(ui, |ui| {
+                    ui.add(Label::new(egui::RichText::new(legend).small()).wrap());
+                });
             });
         }
         if self.workspace.settings().minimap && !self.is_overlay_hidden {
