@@ -234,7 +234,7 @@ impl OpenWindow {
             .map_err(|error| WindowError::Failed(format!("the graphics device failed ({cause}), and then {error}")))?;
         self.provider.replace(self.screen.gpu.clone());
         self.interface.workspace.use_new_device();
-        self.interface.workspace.notices.tell(format!("the graphics device failed ({cause}), and was replaced"));
+        self.interface.workspace.notices.show(format!("the graphics device failed ({cause}), and was replaced"));
         self.request_frame();
         Ok(())
     }

@@ -45,7 +45,7 @@ pub(crate) struct Benchmark {
     /// Without a number, the runs are short, and there are as many as fit in about 15 seconds.
     pub runs: Option<u32>,
     /// Whether to report pictures of the running grid. Making them is not timed.
-    pub is_watched: bool,
+    pub reports_pictures: bool,
     pub options: Options,
 }
 
@@ -103,7 +103,7 @@ pub(crate) struct Measurement {
 pub(crate) enum Finding {
     Machine(Vec<(&'static str, String)>),
     Measured(Measurement),
-    Pictured(Arc<GridPictures>),
+    Snapshot(Arc<GridPictures>),
     Checked(Check),
     Timed(Timings),
     Skipped(String),
@@ -165,7 +165,7 @@ impl Benchmark {
     /// Returns a benchmark of Life on one torus, which takes about 15 seconds.
     pub(crate) fn quick(side: u32, options: Options) -> Self {
         let rules = Rule::default().on(Topology::torus(side, side)).into_iter().collect();
-        Self { rules, generations: None, soup: Soup::new(0.5, 1), runs: None, is_watched: false, options }
+        Self { rules, generations: None, soup: Soup::new(0.5, 1), runs: None, reports_pictures: false, options }
     }
 
     /// Returns the largest side that is a power of two and leaves room for an engine and a copy of its cells.
@@ -291,12 +291,12 @@ impl Benchmark {
         let mut took = Duration::ZERO;
         while *world.generation() < target {
             let start = Instant::now();
-            let deadline = self.is_watched.then(|| start + PICTURE_INTERVAL);
+            let deadline = self.reports_pictures.then(|| start + PICTURE_INTERVAL);
             world.run(&(&target - world.generation()), Limits { deadline, ..Limits::part_of(progress) })?;
             world.finish()?;
             took += start.elapsed();
-            if self.is_watched {
-                report(Finding::Pictured(Arc::new(GridPictures::of(world)?)));
+            if self.reports_pictures {
+                report(Finding::Snapshot(Arc::new(GridPictures::of(world)?)));
                 if self.options.gpu.get().is_ok_and(|gpu| gpu.is_software()) {
                     std::thread::sleep(SOFTWARE_DRAWING_TIME);
                 }

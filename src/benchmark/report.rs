@@ -5,19 +5,21 @@ use super::{COLUMNS, Finding, GridPictures, Measurement};
 use crate::text;
 use std::sync::Arc;
 
-/// Runs that differ by more than this share say more about the machine's load than about its speed.
+/// The report warns that the machine may be busy if its runs differ by more than this share of their speed.
 const WORRYING_SPREAD: f64 = 0.25;
 
 #[derive(Clone, Default)]
 pub(crate) struct Report {
     machine: Vec<(&'static str, String)>,
+    /// The speeds of whole engines. `timings` has those of single GPU kernels.
     pub measurements: Vec<Measurement>,
-    /// The latest pictures of a benchmark that is watched.
+    /// The latest pictures of the running grid, for the window to show.
     pub pictures: Option<Arc<GridPictures>>,
     /// Whether the benchmark has run to its end.
     pub is_complete: bool,
     checks: Vec<Check>,
     timings: Vec<Timings>,
+    /// The reason for each thing that was left out.
     pub skipped: Vec<String>,
     /// A description of each wrong result.
     pub faults: Vec<String>,
@@ -53,13 +55,13 @@ impl Report {
         match finding {
             Finding::Machine(machine) => self.machine = machine,
             Finding::Measured(measurement) => self.measurements.push(measurement),
-            Finding::Pictured(pictures) => self.pictures = Some(pictures),
+            Finding::Snapshot(pictures) => self.pictures = Some(pictures),
             Finding::Timed(timings) => self.timings.push(timings),
             Finding::Skipped(why) => self.skipped.push(why),
             Finding::Wrong(what) => self.faults.push(what),
             Finding::Checked(check) => {
                 if check.is_right == Some(false) {
-                    self.faults.push(format!("{} gives wrong cells in the family {}", check.shape, check.family));
+                    self.faults.push(format!("{} gives wrong cells in the test \"{}\"", check.shape, check.family));
                 }
                 self.checks.push(check);
             }
@@ -81,7 +83,7 @@ impl Report {
         let checked = count(true) + count(false);
         match count(false) {
             _ if checked == 0 => None,
-            0 => Some(format!("All GPU results verified, in {}.", text::counted(checked, "kernel"))),
+            0 => Some(format!("All GPU results verified ({}).", text::counted(checked, "kernel"))),
             wrong => Some(format!("{wrong} of {checked} GPU kernels gave wrong results.")),
         }
     }
@@ -112,7 +114,9 @@ impl Report {
         parts.extend(self.warnings().iter().map(|warning| format!("**Warning:** {}.\n", escaped(warning))));
         parts.extend(self.skipped.iter().map(|why| format!("{}.\n", escaped(&text::capitalised(why)))));
         if !self.measurements.is_empty() {
-            parts.push("## Engines\n\nWhole runs from a soup; the median counts.\n".into());
+            parts.push(
+                "## Engines\n\nEach figure is the median of several runs that start from a random soup.\n".into(),
+            );
             parts.push(self.engine_table());
         }
         if let Some(summary) = self.kernel_summary() {
@@ -121,8 +125,9 @@ impl Report {
         }
         if !self.timings.is_empty() {
             parts.push(
-                "## Kernel shapes\n\nCell updates a second in the best and worst of three short runs, without halos. \
-                 Workgroups are those of the smallest dispatch.\n"
+                "## Kernel shapes\n\nEach speed is the number of cell updates a second, in the best and the worst of \
+                 three short runs. Cells that are computed twice at the borders of tiles are counted once. \
+                 \"Workgroups\" is the number in the kernel's smallest dispatch.\n"
                     .into(),
             );
             parts.extend(self.timings.iter().map(timing_table));
@@ -152,15 +157,15 @@ impl Report {
 }
 
 fn timing_table(timings: &Timings) -> String {
-    let beside_cpu = |rate: f64| timings.cpu.map_or(String::new(), |cpu| format!("{:.2}", rate / cpu));
+    let ratio_to_cpu = |rate: f64| timings.cpu.map_or(String::new(), |cpu| format!("{:.2}", rate / cpu));
     let shapes = timings.shapes.iter().map(|(name, timing)| {
         let [best, worst] = [timing.best, timing.worst].map(text::in_words);
-        [name.clone(), timing.workgroups.to_string(), best, worst, beside_cpu(timing.best)]
+        [name.clone(), timing.workgroups.to_string(), best, worst, ratio_to_cpu(timing.best)]
     });
     let cpu = timings
         .cpu
-        .map(|cpu| ["cpu engine".into(), String::new(), text::in_words(cpu), String::new(), beside_cpu(cpu)]);
-    let rows = table(["Shape", "Workgroups", "Best", "Worst", "Times the CPU"], shapes.chain(cpu));
+        .map(|cpu| ["cpu engine".into(), String::new(), text::in_words(cpu), String::new(), ratio_to_cpu(cpu)]);
+    let rows = table(["Shape", "Workgroups", "Best", "Worst", "Ratio to the CPU"], shapes.chain(cpu));
     format!("### {}\n\n{rows}", escaped(&timings.rule.to_string()))
 }
 

@@ -81,7 +81,7 @@ impl Bench {
         }
         let runs = (!self.quick).then_some(self.runs);
         let benchmark =
-            Benchmark { rules, generations, soup: self.world.soup(50.0, 1), runs, is_watched: false, options };
+            Benchmark { rules, generations, soup: self.world.soup(50.0, 1), runs, reports_pictures: false, options };
         let progress = console::catch_interrupts();
         let mut report = Report::default();
         let note = |finding| {

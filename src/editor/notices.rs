@@ -40,12 +40,12 @@ impl Notices {
         &self.0
     }
 
-    pub(crate) fn tell(&mut self, text: impl ToString) {
+    pub(crate) fn show(&mut self, text: impl ToString) {
         self.0.retain(Notice::is_failure);
         self.add(text, NoticeKind::Passing { until: Instant::now() + SHOWN_FOR });
     }
 
-    pub(crate) fn fail(&mut self, text: impl ToString) {
+    pub(crate) fn show_error(&mut self, text: impl ToString) {
         self.add(text, NoticeKind::Failure);
     }
 

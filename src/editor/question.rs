@@ -56,7 +56,7 @@ pub(crate) enum Question {
     Pick {
         source: Source,
         names: Vec<String>,
-        pastes: bool,
+        is_for_pasting: bool,
     },
     InstallRule(TabId, Box<RuleOffer>),
     /// Whether to run a script that has been opened as if it were a pattern.

@@ -7,7 +7,7 @@ use crate::engine::{EngineError, EngineResult, Result};
 use crate::{Pattern, Point, Rect, Rule};
 use num_bigint::BigInt;
 
-/// Clears the cells under `cleared`, then lays `cells` on top.
+/// Empties each position at which `cleared` has a live cell, and then adds `cells`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Edit {
     pub cleared: Pattern,
@@ -16,7 +16,7 @@ pub(crate) struct Edit {
     pub cancels: bool,
 }
 
-/// How pasted cells meet those that are there.
+/// How pasted cells are combined with the cells that are already there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PasteMode {
@@ -25,9 +25,9 @@ pub enum PasteMode {
     Or,
     /// Replaces the whole rectangle.
     Copy,
-    /// Cells that meet cancel out.
+    /// Two live cells at the same position cancel out.
     Xor,
-    /// Within the rectangle, only the cells that meet stay.
+    /// Within the rectangle, a cell stays only if a pasted cell has the same position.
     And,
 }
 
@@ -43,7 +43,7 @@ impl PasteMode {
 }
 
 impl Edit {
-    /// `frame` is what [`PasteMode::Copy`] replaces.
+    /// `frame` is the rectangle that [`PasteMode::Copy`] and [`PasteMode::And`] apply to.
     pub(crate) fn pasting(cells: Pattern, frame: &Rect, mode: PasteMode) -> Self {
         if mode == PasteMode::And {
             return Self { cleared: Pattern::solid(frame).without(&cells), ..Self::default() };
@@ -81,7 +81,7 @@ pub(crate) fn converted(cells: &Pattern, from: &Rule, to: &Rule) -> Pattern {
 }
 
 impl Simulation {
-    /// Puts cells into the world where they lie. Those beyond a bounded grid are left out, and a
+    /// Adds cells to the world at their own coordinates. Those beyond a bounded grid are left out, and a
     /// state that the rule lacks becomes state 1.
     pub fn paste(&mut self, cells: &Pattern, mode: PasteMode) -> Result<()> {
         let Some(frame) = cells.bounds() else { return Ok(()) };
@@ -104,10 +104,10 @@ impl Simulation {
         self.read(&Pattern::solid(rect))
     }
 
-    /// Without undo and rewind, the history only has to rebuild the present. So once its edits take more memory than
-    /// the cells do, it starts again from the present cells.
+    /// When undo is switched off, the history is needed only to compute the present cells again. So once its edits take
+    /// more memory than the cells do, it is restarted from the present cells.
     fn keep_history_short(&mut self) -> EngineResult<()> {
-        if !self.history.is_kept() && self.history.is_mostly_edits(self.engine_bytes()) {
+        if !self.history.allows_undo() && self.history.is_mostly_edits(self.engine_bytes()) {
             self.history = History::new(Seed::Cells(self.read_all()?), self.rule().clone(), self.generation().clone());
         }
         self.update_claim();
@@ -138,13 +138,13 @@ impl Simulation {
     /// Replaces the whole world. If the new one cannot be built, the old one stays.
     pub(crate) fn load(&mut self, seed: Seed, rule: &Rule, generation: BigInt) -> Result<()> {
         let seed = seed.checked(rule)?;
-        let fallback = self.fallback_cells(rule)?;
+        let fallback = self.release_engine_if_memory_is_short(rule)?;
         self.install(rule, &seed, fallback)?;
         self.history.begin(Origin::Seed(seed), rule.clone(), generation);
         Ok(())
     }
 
-    /// Replaces the world by a document. If only the cells differ, this is an edit, so that the timeline is kept.
+    /// Replaces the world by a document. If only the cells differ, they are applied as an edit, to keep the timeline.
     pub(crate) fn turn_into(&mut self, document: crate::format::Document) -> Result<()> {
         if document.rule != *self.rule() || document.generation != *self.generation() {
             return self.load(Seed::Cells(document.pattern), &document.rule, document.generation);
@@ -164,8 +164,9 @@ impl Simulation {
         self.load(Seed::Cells(cells), &rule, generation)
     }
 
-    /// Changes the rule or the grid, and keeps the cells that fit. If the new world cannot be built, the old one
-    /// stays. If the named engine cannot run the rule, the engine is chosen automatically from then on.
+    /// Changes the rule, which includes the grid, and keeps the cells that fit. If the new world cannot be built, the
+    /// old one stays. If the engine that the options ask for cannot run the rule, the engine is chosen automatically
+    /// from then on.
     pub fn set_rule(&mut self, rule: &Rule) -> Result<()> {
         if rule != self.rule() {
             self.convert(rule)?;

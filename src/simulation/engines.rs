@@ -29,7 +29,7 @@ impl Simulation {
     }
 
     /// Returns the present cells if their engine has to be freed for a world under `rule` that may turn out not to fit.
-    pub(super) fn fallback_cells(&mut self, rule: &Rule) -> EngineResult<Option<Seed>> {
+    pub(super) fn release_engine_if_memory_is_short(&mut self, rule: &Rule) -> EngineResult<Option<Seed>> {
         self.check_grid_fits(rule)?;
         let is_no_larger =
             rule.topology().is_bounded() && build::min_grid_bytes(rule) <= build::min_grid_bytes(self.rule());

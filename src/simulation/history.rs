@@ -206,7 +206,7 @@ impl History {
     }
 
     /// Whether anything is kept for undo and rewind.
-    pub(crate) fn is_kept(&self) -> bool {
+    pub(crate) fn allows_undo(&self) -> bool {
         self.budget > 0
     }
 

@@ -190,7 +190,7 @@ impl Simulation {
             self.history.add_checkpoint(cells, start.elapsed());
         }
         // A checkpoint on disk is only of use for rewinding, or when a graphics device may lose the cells.
-        let is_rewindable = self.history.is_kept() && self.rule().topology().is_bounded();
+        let is_rewindable = self.history.allows_undo() && self.rule().topology().is_bounded();
         if (is_rewindable || self.engine() == EngineKind::Gpu) && self.history.wants_stored_checkpoint() {
             self.store_checkpoint(progress)?;
         }

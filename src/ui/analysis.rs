@@ -222,7 +222,7 @@ impl Interface {
         }
         if ui.button("Copy the apgcode").on_hover_text(apgcode).clicked() {
             ui.copy_text(apgcode.into());
-            self.workspace.notices.tell("copied the apgcode");
+            self.workspace.notices.show("copied the apgcode");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The canvas as a widget: it sizes the camera, and hands the scene to the renderer.
+//! The canvas as a widget: it tells the editor its size, and passes what the editor wants drawn to the renderer.
 
 use super::Interface;
 use crate::editing::tools::Tool;
@@ -12,9 +12,10 @@ use egui_wgpu::{Callback, CallbackResources, CallbackTrait, ScreenDescriptor};
 /// The gap between two tabs that are side by side, in points.
 const GAP: f32 = 4.0;
 
-/// Draws with the [`CanvasRenderer`] for its side, which the window keeps among egui's callback resources.
+/// Draws a scene with one of the two [`CanvasRenderer`]s that the window keeps among egui's callback resources.
 struct CanvasCallback {
     scene: Scene,
+    /// 0 for a single canvas or the left one, and 1 for the right one.
     side: usize,
 }
 
@@ -82,14 +83,14 @@ impl Interface {
         let [left, top, right, bottom] = [rect.left(), rect.top(), rect.right(), rect.bottom()]
             .map(|points| f64::from((points * ui.pixels_per_point()).round()));
         let size = [(right - left).max(1.0), (bottom - top).max(1.0)];
-        if self.workspace.lay_out(id, size, ui.input(|input| input.stable_dt).min(0.1).into()) {
+        if self.workspace.resize_and_move_camera(id, size, ui.input(|input| input.stable_dt).min(0.1).into()) {
             ui.ctx().request_repaint();
         }
         let (Some(scene), Some(tab)) = (self.workspace.scene(id, [left, top]), self.workspace.find(id)) else { return };
         let painter = ui.painter_at(rect);
         painter.add(Callback::new_paint_callback(rect, CanvasCallback { scene, side }));
         super::annotations::draw(&self.workspace, tab, &painter, [left, top]);
-        if self.is_waiting_for_cells(tab) {
+        if self.needs_empty_hint(tab) {
             show_empty_hint(&painter, tab);
         }
         if self.canvases.len() > 1 {
@@ -98,19 +99,19 @@ impl Interface {
     }
 
     /// Returns whether a tab is empty, and the user has not begun to put anything in it.
-    fn is_waiting_for_cells(&self, tab: &Tab) -> bool {
+    fn needs_empty_hint(&self, tab: &Tab) -> bool {
         let is_empty = tab.frame.picture.is_some() && tab.frame.survey.bounds.is_none();
         let is_in_use = tab.view.is_dragging() || tab.view.ghost.is_some() || self.workspace.script().is_some();
         is_empty && !is_in_use && !self.is_overlay_hidden && self.workspace.tour().is_none()
     }
 }
 
-/// Says what to do with an empty canvas. The text is only painted, so that a stroke can begin on it.
+/// Says what to do with an empty canvas. The text is not a widget, so a stroke can begin on top of it.
 fn show_empty_hint(painter: &Painter, tab: &Tab) {
     let middle = painter.clip_rect().center();
     let ink = |strength| super::style::colour(tab.palette().ink(strength));
-    let has_died = tab.frame.generation > tab.frame.span.0;
-    let title = if has_died { "No cell is alive. Drag here to paint some" } else { "Drag here to paint cells" };
+    let has_been_run = tab.age() > 0.0;
+    let title = if has_been_run { "No cell is alive. Drag here to paint some" } else { "Drag here to paint cells" };
     painter.text(middle, Align2::CENTER_BOTTOM, title, FontId::proportional(21.0), ink(0.9));
     let more = "Or click New soup, or pick a pattern from the Library.";
     painter.text(middle + vec2(0.0, 8.0), Align2::CENTER_TOP, more, FontId::proportional(15.0), ink(0.7));

@@ -127,7 +127,7 @@ impl Interface {
     fn use_grid(&mut self, grid: Result<Topology, GridError>) {
         match grid.and_then(|grid| self.workspace.tab().frame.rule.on(grid)) {
             Ok(rule) => self.perform(Command::SetRule(rule)),
-            Err(cause) => self.workspace.notices.fail(cause),
+            Err(cause) => self.workspace.notices.show_error(cause),
         }
     }
 }

@@ -272,7 +272,7 @@ impl Interface {
             Action::ToggleOverlay => {
                 self.is_overlay_hidden ^= true;
                 if self.is_overlay_hidden {
-                    self.workspace.notices.tell("press H to bring the controls back");
+                    self.workspace.notices.show("press H to bring the controls back");
                 }
             }
             Action::ToggleFullScreen => {

@@ -94,8 +94,8 @@ impl Interface {
         let grid = self.workspace.tab().frame.rule.topology();
         match new_rule.map(|new_rule| new_rule.on(grid)) {
             Ok(Ok(rule)) => self.perform(Command::SetRule(rule)),
-            Ok(Err(cause)) => self.workspace.notices.fail(cause),
-            Err(cause) => self.workspace.notices.fail(cause),
+            Ok(Err(cause)) => self.workspace.notices.show_error(cause),
+            Err(cause) => self.workspace.notices.show_error(cause),
         }
     }
 }

@@ -122,7 +122,7 @@ impl Interface {
         if (radius, outline) != (bands.radius, bands.outline) {
             changed = match bands.resized(radius, outline) {
                 Ok(resized) => resized,
-                Err(cause) => return self.workspace.notices.fail(cause),
+                Err(cause) => return self.workspace.notices.show_error(cause),
             };
         }
         if changed != bands {

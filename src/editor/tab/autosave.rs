@@ -13,7 +13,7 @@ const LIVE_CELLS_A_SECOND_OF_DELAY: u64 = 5_000_000;
 pub(crate) struct Autosave {
     pub file: Option<Arc<Recovery>>,
     /// The epoch that the file holds.
-    pub holds: Option<EpochId>,
+    pub written_epoch: Option<EpochId>,
     pub notes_changes: u64,
     pub due: Option<Instant>,
     /// Whether the last write failed. The user is told only of the first failure in a row.

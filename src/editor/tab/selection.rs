@@ -29,7 +29,7 @@ impl Tab {
         }
         let moved = edit.moved(&rect);
         if grid.clip(&moved).as_ref() != Some(&moved) {
-            return notices.tell("the selection would reach beyond the grid if it were turned here");
+            return notices.show("the selection would reach beyond the grid if it were turned here");
         }
         let by = if let SelectionEdit::Move(by) = &edit { by.clone() } else { Point::default() };
         self.view.moved = Some((moved.clone(), &self.view.selection_moved() + &by));
@@ -54,13 +54,13 @@ impl Tab {
 
     pub(crate) fn place_ghost(&mut self, repeats: bool, mode: PasteMode, notices: &mut Notices) {
         if self.view.ghost.as_mut().is_some_and(|ghost| ghost.adapt_to(&self.frame.rule).is_some()) {
-            return notices.tell("the ghost is still being advanced");
+            return notices.show("the ghost is still being advanced");
         }
         let Some((cells, frame)) = self.view.placed_ghost() else { return };
         let kept = cells.clipped(self.frame.rule.topology());
         let lost = cells.population() - kept.population();
         if lost > 0_u8.into() {
-            notices.tell(format!("left out {} outside the grid", text::counted(lost, "cell")));
+            notices.show(format!("left out {} outside the grid", text::counted(lost, "cell")));
         }
         self.send_edit(Order::Edit(Edit::pasting(kept, &frame, mode)));
         self.view.ghost.take_if(|_| !repeats);

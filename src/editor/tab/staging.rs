@@ -23,10 +23,10 @@ pub(crate) enum NotesEdit {
 
 impl Tab {
     /// Applies the view, the speed and the grid lines that the notes ask for.
-    pub(in crate::editor) fn stage(&mut self) {
+    pub(in crate::editor) fn apply_view_from_notes(&mut self) {
         let staging = &self.staging;
         if let Some(view) = &staging.opening_view {
-            self.view.to_show = Some(Framing::View(view.clone()));
+            self.view.next_framing = Some(Framing::View(view.clone()));
         }
         if staging.steps_a_second.or(staging.step).is_some() {
             self.modes.speed = Speed::Steady(staging.steps_a_second.unwrap_or(60.0) * staging.step.unwrap_or(1.0));
@@ -41,7 +41,7 @@ impl Tab {
 
     pub(in crate::editor) fn jump_to(&mut self, view: Viewpoint) {
         self.modes.follows = false;
-        self.view.to_show = Some(Framing::View(view));
+        self.view.next_framing = Some(Framing::View(view));
     }
 
     pub(in crate::editor) fn edit_notes(&mut self, edit: NotesEdit, display_scale: f64) {

@@ -143,10 +143,10 @@ impl Tab {
     pub(in crate::editor) fn needs_autosave(&self) -> bool {
         let Changes { last_order, last_epoch, known_after, .. } = self.changes;
         // A soup can be made again, so the recovery file keeps the drawing that the soup replaced.
-        if self.holds_no_work() && self.autosave.holds.is_some() {
+        if self.holds_no_work() && self.autosave.written_epoch.is_some() {
             return false;
         }
-        let holds = (self.autosave.holds, self.autosave.notes_changes);
+        let holds = (self.autosave.written_epoch, self.autosave.notes_changes);
         self.is_unsaved() && (known_after < last_order || holds != (Some(last_epoch), self.file.notes_changes))
     }
 
@@ -287,7 +287,7 @@ impl Tab {
                 && planned.grid == frame.rule.topology()
             {
                 self.modes.follows = false;
-                self.view.to_show = Some(planned.framing);
+                self.view.next_framing = Some(planned.framing);
             }
             self.frame = frame;
         }

@@ -73,7 +73,7 @@ pub(crate) struct Viewport {
     pub ghost: Option<Ghost>,
     pub pointer: Option<Pixel>,
     /// Where the camera moves next, once the canvas has a size.
-    pub to_show: Option<Framing>,
+    pub next_framing: Option<Framing>,
     /// The centre of symmetry for soups, guides and strokes.
     pub symmetry_centre: Point,
     pub ruler: Option<[Point; 2]>,
@@ -207,10 +207,10 @@ impl Viewport {
         let grid = frame.rule.topology();
         self.camera.lattice = frame.rule.look().lattice;
         let origin = Rect::sized(Default::default(), 1, 1);
-        if self.to_show.is_some() {
+        if self.next_framing.is_some() {
             self.history.expect_jump();
         }
-        match self.to_show.take() {
+        match self.next_framing.take() {
             None => {}
             Some(Framing::View(view)) => {
                 match view.scale {

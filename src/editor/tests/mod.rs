@@ -58,11 +58,11 @@ impl Workspace {
             for id in self
                 .shown()
                 .into_iter()
-                .filter(|_| self.tab().view.camera.size == [1.0; 2] || self.tab().view.to_show.is_some())
+                .filter(|_| self.tab().view.camera.size == [1.0; 2] || self.tab().view.next_framing.is_some())
                 .collect::<Vec<_>>()
             {
                 let size = Some(self.tab().view.camera.size).filter(|size| *size != [1.0; 2]);
-                self.lay_out(id, size.unwrap_or([400.0, 300.0]), 0.0);
+                self.resize_and_move_camera(id, size.unwrap_or([400.0, 300.0]), 0.0);
             }
             self.request_frames();
             if is_done(self) {

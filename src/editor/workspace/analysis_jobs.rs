@@ -50,7 +50,7 @@ impl Workspace {
     pub(super) fn start_search(&mut self, form: SoupForm) {
         let plan = match Plan::new(&self.tab().frame.rule.on_the_plane(), form, None) {
             Ok(plan) => plan,
-            Err(cause) => return self.notices.fail(cause),
+            Err(cause) => return self.notices.show_error(cause),
         };
         self.search.take_if(|search| {
             let earlier = &search.haul().plan;
@@ -59,7 +59,7 @@ impl Workspace {
         let options = self.job_options();
         let waker = self.jobs.waker.clone();
         if let Err(error) = self.search.get_or_insert_with(|| SoupSearch::new(plan)).start(options, waker) {
-            self.notices.fail(format!("cannot start a thread: {error}"));
+            self.notices.show_error(format!("cannot start a thread: {error}"));
         }
     }
 
@@ -70,7 +70,7 @@ impl Workspace {
                 .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
             Ok(format!("wrote {}", path.display()))
         };
-        self.spawn(JobPurpose::SavingGraph, None, write, |workspace, words| workspace.notices.tell(words));
+        self.spawn(JobPurpose::SavingGraph, None, write, |workspace, words| workspace.notices.show(words));
     }
 
     pub(super) fn benchmark(&mut self, request: BenchmarkRequest) {
@@ -84,7 +84,7 @@ impl Workspace {
         }
         self.report = Arc::default();
         let options = Options { is_interactive: false, works_in_background: false, ..self.job_options() };
-        let benchmark = Benchmark { is_watched: true, ..Benchmark::quick(request.side, options) };
+        let benchmark = Benchmark { reports_pictures: true, ..Benchmark::quick(request.side, options) };
         let findings = self.report.clone();
         let waker = self.jobs.waker.clone();
         let measure = move |progress: &_| {

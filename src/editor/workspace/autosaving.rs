@@ -61,7 +61,7 @@ impl Workspace {
                     if tab.autosave.file.as_ref().is_some_and(|own| Arc::ptr_eq(own, &file)) =>
                 {
                     tab.note_timeline(orders, last_epoch);
-                    tab.autosave.holds = Some(epoch);
+                    tab.autosave.written_epoch = Some(epoch);
                     tab.autosave.has_failed = false;
                     tab.autosave.notes_changes = notes_changes;
                 }
@@ -69,7 +69,9 @@ impl Workspace {
                 Err(error) => {
                     tab.autosave.due = Some(Instant::now() + RETRY_DELAY);
                     if !std::mem::replace(&mut tab.autosave.has_failed, true) {
-                        workspace.notices.fail(format!("cannot write a recovery file, and will keep trying: {error}"));
+                        workspace
+                            .notices
+                            .show_error(format!("cannot write a recovery file, and will keep trying: {error}"));
                     }
                 }
             }

@@ -59,10 +59,10 @@ impl Workspace {
         let read = move |_: &_| Ok(snapshot()?.document.pattern.state(&cell));
         self.spawn(JobPurpose::ReadingCells, Some(self.active), read, |workspace, state| {
             if state == 0 {
-                return workspace.notices.tell("that cell is empty. Use the eraser to draw empty cells");
+                return workspace.notices.show("that cell is empty. Use the eraser to draw empty cells");
             }
             workspace.toolbox = Toolbox { drawn_state: state, tool: Tool::Pencil, ..workspace.toolbox };
-            workspace.notices.tell(format!("drawing {}", workspace.tab().frame.rule.look().label(state)));
+            workspace.notices.show(format!("drawing {}", workspace.tab().frame.rule.look().label(state)));
         });
     }
 
@@ -98,7 +98,7 @@ impl Workspace {
         let purpose = if form == CopyForm::Apgcode { JobPurpose::Identifying } else { JobPurpose::ReadingCells };
         self.spawn(purpose, None, write, move |workspace, (text, words)| {
             workspace.clipboard.copy(text);
-            workspace.notices.tell(words);
+            workspace.notices.show(words);
         });
     }
 
@@ -106,11 +106,11 @@ impl Workspace {
     /// takes the rule of a pattern that `is_from_library`.
     pub(super) fn stamp(&mut self, source: Source, is_from_library: bool) {
         if source.is_rule() {
-            return self.offer_rule(source);
+            return self.ask_to_install_rule(source);
         }
         let id = self.active;
         let assumed_rule = Some(self.tab().frame.rule.on_the_plane());
-        let options = self.read_options();
+        let options = self.read_options_factory();
         self.jobs.cancel(|job| job.purpose == JobPurpose::Pasting);
         let read = move |progress: &_| {
             source.read(&ReadOptions { keep_outside_cells: true, assumed_rule, ..options(progress) })
@@ -119,15 +119,15 @@ impl Workspace {
             let start = match found {
                 Found::One(start) => *start,
                 Found::Several(source, names) => {
-                    return workspace.questions.push_back(Question::Pick { source, names, pastes: true });
+                    return workspace.questions.push_back(Question::Pick { source, names, is_for_pasting: true });
                 }
             };
             for warning in &start.warnings {
-                workspace.notices.fail(warning);
+                workspace.notices.show_error(warning);
             }
             let ghost = match (start.seed.bounds(), start.seed) {
                 (Some(frame), Seed::Cells(cells)) => Ghost::new(cells, frame, start.rule),
-                _ => return workspace.notices.tell("there are no live cells to paste"),
+                _ => return workspace.notices.show("there are no live cells to paste"),
             };
             if let Some(tab) = workspace.find_mut(id) {
                 tab.view.ghost = Some(ghost);

@@ -52,7 +52,7 @@ impl Workspace {
             return Reply::Refused;
         }
         self.carry_out(command);
-        self.open_next();
+        self.open_queued_patterns();
         self.continue_closing();
         self.look_ahead();
         match (self.question(), self.is_working()) {
@@ -211,8 +211,10 @@ impl Workspace {
             Command::Pan(by) => tab.pan(by),
             Command::Zoom(doublings) => tab.view.camera.glide_by(doublings, tab.view.focus()),
             Command::Pinch(doublings) => tab.view.camera.zoom_by(doublings, tab.view.focus()),
-            Command::Fit => tab.view.to_show = Some(Framing::Exactly(tab.frame.survey.bounds.clone().or(grid.rect()))),
-            Command::FitGrid => tab.view.to_show = Some(Framing::Exactly(grid.rect())),
+            Command::Fit => {
+                tab.view.next_framing = Some(Framing::Exactly(tab.frame.survey.bounds.clone().or(grid.rect())))
+            }
+            Command::FitGrid => tab.view.next_framing = Some(Framing::Exactly(grid.rect())),
             Command::GoToCell(cell) => tab.jump_to(Viewpoint {
                 middle: Place { cell, offset: [0.5; 2] },
                 ..tab.view.camera.viewpoint(display_scale)

@@ -101,7 +101,7 @@ impl Workspace {
             let (width, height) = export.write_with_past(&mut world, past, progress).map_err(|error| failed(&error))?;
             Ok(format!("wrote {}, {width} by {height} pixels{about}", path.display()))
         };
-        self.spawn(JobPurpose::Exporting, Some(id), write, |workspace, words| workspace.notices.tell(words));
+        self.spawn(JobPurpose::Exporting, Some(id), write, |workspace, words| workspace.notices.show(words));
     }
 
     pub(crate) fn export_preview(&self) -> Option<&Arc<ExportPreview>> {
@@ -135,7 +135,7 @@ impl Workspace {
         let gpu = self.options.gpu.get().map_err(Into::into);
         match gpu.and_then(|gpu| Recorder::start(gpu, self.tab().view.camera.size)) {
             Ok(recorder) => self.exports.recorder = Some((recorder, Instant::now())),
-            Err(error) => self.notices.fail(format!("cannot record: {error}")),
+            Err(error) => self.notices.show_error(format!("cannot record: {error}")),
         }
     }
 
@@ -157,7 +157,7 @@ impl Workspace {
         if now < end {
             return Some(end);
         }
-        self.notices.tell(format!("a recording can last {} seconds", LONGEST_RECORDING.as_secs()));
+        self.notices.show(format!("a recording can last {} seconds", LONGEST_RECORDING.as_secs()));
         self.stop_recording();
         None
     }
@@ -169,6 +169,6 @@ impl Workspace {
                 .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
             Ok(format!("wrote {}, {}", path.display(), text::bytes(gif.len() as u64)))
         };
-        self.spawn(JobPurpose::SavingRecording, None, write, |workspace, words| workspace.notices.tell(words));
+        self.spawn(JobPurpose::SavingRecording, None, write, |workspace, words| workspace.notices.show(words));
     }
 }

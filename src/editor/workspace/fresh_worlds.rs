@@ -35,12 +35,12 @@ impl Workspace {
             let was_running = self.is_running();
             let view = self.tab().view.for_another_world();
             let rule = self.tab().frame.rule.clone();
-            let Some(tab) = self.add_start(Document::new(Default::default(), rule).into()) else { return };
+            let Some(tab) = self.open_in_new_tab(Document::new(Default::default(), rule).into()) else { return };
             tab.view = view;
             self.set_running(was_running);
         } else if !self.tab().holds_no_work() {
             self.autosave(self.active);
-            self.notices.tell("a new soup has replaced your drawing. Undo brings it back");
+            self.notices.show("a new soup has replaced your drawing. Undo brings it back");
         }
         self.tab_mut().send_change(Order::Restart { rule: None, contents });
     }
@@ -48,7 +48,7 @@ impl Workspace {
     pub(super) fn clear(&mut self) {
         if self.tab().is_unsaved() && !self.tab().holds_no_work() {
             self.autosave(self.active);
-            self.notices.tell("cleared. Undo brings the cells back");
+            self.notices.show("cleared. Undo brings the cells back");
         }
         self.set_running(false);
         self.tab_mut().send_change(Order::Restart { rule: None, contents: Contents::Empty });
@@ -70,7 +70,7 @@ impl Workspace {
         let boundary = if present.topology().is_plane() { Boundary::Wrap } else { present.topology().boundary() };
         let rule = match Topology::with_boundary(boundary, side, side).and_then(|grid| present.on(grid)) {
             Ok(rule) => rule,
-            Err(cause) => return self.notices.fail(cause),
+            Err(cause) => return self.notices.show_error(cause),
         };
         let grid = rule.topology();
         if self.tab().holds_no_work() && !is_table(&rule) {

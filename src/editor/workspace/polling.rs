@@ -33,11 +33,11 @@ impl Workspace {
             complete(self);
         }
         if let Some(cause) = self.search.as_mut().and_then(|search| search.take_failure()) {
-            self.notices.fail(cause);
+            self.notices.show_error(cause);
         }
         self.serve_script();
         self.watch_lesson();
-        self.open_next();
+        self.open_queued_patterns();
         self.continue_closing();
         self.look_ahead();
         let next_stride = self.run_in_step(now);
@@ -58,8 +58,8 @@ impl Workspace {
         let name = self.find(id).filter(|_| id != self.active).map(|tab| format!("{}: ", tab.file.name()));
         let about = |text| name.unwrap_or_default() + text;
         match &event {
-            Event::Notice(text) => self.notices.tell(about(text)),
-            Event::Failure(text) => self.notices.fail(about(text)),
+            Event::Notice(text) => self.notices.show(about(text)),
+            Event::Failure(text) => self.notices.show_error(about(text)),
             Event::WouldCut(rule, cells) => self.questions.push_back(Question::Cut(id, rule.clone(), cells.clone())),
             Event::Halted(_) => {
                 if let Some(pair) = self.pair.as_mut().filter(|_| is_shown) {
@@ -128,7 +128,7 @@ impl Workspace {
                 paths.filter(|path| self.settings.reopens_files && path.to_str().is_some()).collect();
         }
         if let Err(error) = self.settings_file.store(&self.settings) {
-            self.notices.fail(format!("cannot keep the settings: {error}"));
+            self.notices.show_error(format!("cannot keep the settings: {error}"));
         }
     }
 

@@ -30,7 +30,7 @@ impl Workspace {
     }
 
     /// Checks the rule that `source` holds, and asks whether to keep it.
-    pub(super) fn offer_rule(&mut self, source: Source) {
+    pub(super) fn ask_to_install_rule(&mut self, source: Source) {
         let id = self.active;
         let grid = self.tab().frame.rule.topology();
         let rules = self.rules.clone();
@@ -57,8 +57,8 @@ impl Workspace {
                 files::write_atomically(&offer.path, |file| file.write_all(offer.file.text().as_bytes()))
             });
         match &written {
-            Ok(()) => self.notices.tell(format!("installed {} in the list of rules", offer.file.name)),
-            Err(error) => self.notices.fail(format!("cannot write {}: {error}", offer.path.display())),
+            Ok(()) => self.notices.show(format!("installed {} in the list of rules", offer.file.name)),
+            Err(error) => self.notices.show_error(format!("cannot write {}: {error}", offer.path.display())),
         }
         written.is_ok()
     }

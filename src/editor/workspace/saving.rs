@@ -94,7 +94,7 @@ impl Workspace {
             Ok(Outcome::Saved { stamp, epoch, last_epoch, generation }) => {
                 let path = request.path;
                 self.notices.remove(|notice| notice.kind == NoticeKind::FailedSave);
-                self.notices.tell(match epoch == last_epoch {
+                self.notices.show(match epoch == last_epoch {
                     true => format!("saved {}", path.display()),
                     false => format!(
                         "saved generation {generation} in {}. Later edits on the timeline are not in it",
@@ -168,7 +168,7 @@ impl Workspace {
             Purpose::Open => self.to_open.push_back(Source::File(path)),
             Purpose::Folder => self.add_folder(&path),
             Purpose::Script => self.run_script_file(&path),
-            _ if self.find(id).is_none() => self.notices.fail("that tab has been closed, so nothing was written"),
+            _ if self.find(id).is_none() => self.notices.show_error("that tab has been closed, so nothing was written"),
             _ if let Err(cause) = purpose.check(&path) => {
                 self.notices.add(format!("cannot save {}: {cause}", path.display()), NoticeKind::FailedSave);
                 match self.host.has_file_dialogs {
@@ -239,9 +239,9 @@ impl Workspace {
                 self.use_path(id, purpose, at_home.unwrap_or_else(|| typed.trim().into()), false);
             }
             (Question::Overwrite(id, purpose, path), Answer::Yes) => self.use_path(id, purpose, path, true),
-            (Question::Pick { source, pastes, .. }, Answer::Pattern(number)) => {
+            (Question::Pick { source, is_for_pasting, .. }, Answer::Pattern(number)) => {
                 let picked = Source::Picked(Box::new(source), number);
-                if pastes { self.stamp(picked, false) } else { self.to_open.push_back(picked) }
+                if is_for_pasting { self.stamp(picked, false) } else { self.to_open.push_back(picked) }
             }
             (Question::InstallRule(id, offer), answer @ (Answer::Yes | Answer::No)) => {
                 let is_installed = self.install_rule(&offer);

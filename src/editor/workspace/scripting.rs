@@ -61,13 +61,13 @@ impl Workspace {
                 self.settings.note_recent_script(path);
                 self.run_script(script);
             }
-            Err(cause) => self.notices.fail(cause),
+            Err(cause) => self.notices.show_error(cause),
         }
     }
 
     pub(super) fn run_script(&mut self, script: Script) {
         if self.scripts.running.is_some() {
-            return self.notices.fail("a script is running already");
+            return self.notices.show_error("a script is running already");
         }
         self.cancel_work();
         let (tab, notices) = self.tab_and_notices();
@@ -96,7 +96,7 @@ impl Workspace {
         };
         match ScriptRun::start(script, setup) {
             Ok(run) => self.scripts.running = Some(run),
-            Err(error) => self.notices.fail(format!("cannot start a thread: {error}")),
+            Err(error) => self.notices.show_error(format!("cannot start a thread: {error}")),
         }
     }
 
@@ -159,7 +159,7 @@ impl Workspace {
         }
         self.scripts.has_new_output |= std::mem::take(&mut shared.has_printed);
         match shared.status.take() {
-            Some((MessageKind::Error, error_text)) => self.notices.fail(error_text),
+            Some((MessageKind::Error, error_text)) => self.notices.show_error(error_text),
             Some((_, status)) => run.status = text::printable(&status).trim().chars().take(600).collect(),
             None => {}
         }
@@ -171,17 +171,17 @@ impl Workspace {
             Err(Interruption::Error(cause)) => {
                 lock(&self.scripts.console).write(&cause, true);
                 if !run.is_console_line {
-                    self.notices.fail(format!("the script failed at {cause}"));
+                    self.notices.show_error(format!("the script failed at {cause}"));
                 }
             }
             Err(_) if run.is_stuck() => self
                 .notices
-                .fail(format!("{} could not be stopped. Changes that it had not shown yet are lost", run.name)),
-            Err(_) => self.notices.tell(format!("stopped {}", run.name)),
+                .show_error(format!("{} could not be stopped. Changes that it had not shown yet are lost", run.name)),
+            Err(_) => self.notices.show(format!("stopped {}", run.name)),
             Ok(()) if run.status.is_empty() => {}
             Ok(()) => {
                 lock(&self.scripts.console).write(&format!("{}\n", run.status), false);
-                self.notices.tell(&run.status);
+                self.notices.show(&run.status);
             }
         }
         if run.ends_in_quitting {
@@ -199,7 +199,7 @@ impl Workspace {
             if run.made.contains(&id) || self.find(id).is_some_and(|tab| !tab.is_unsaved()) {
                 self.remove_tab(id);
             } else {
-                self.notices.tell("a tab that the script closed has unsaved work, so it stays");
+                self.notices.show("a tab that the script closed has unsaved work, so it stays");
             }
         }
         let mut places: Vec<usize> = ids.iter().filter_map(|&id| self.place_of(id)).collect();
@@ -224,7 +224,7 @@ impl Workspace {
             Some(tab) => tab.id,
             None => {
                 let rule = world.as_ref()?.rule.clone();
-                let id = self.add_start(Document::new(Default::default(), rule).into())?.id;
+                let id = self.open_in_new_tab(Document::new(Default::default(), rule).into())?.id;
                 run.tabs.insert(key, id);
                 run.made.insert(id);
                 id
@@ -246,7 +246,7 @@ impl Workspace {
             tab.file.notes.name = Some(text::printable(&name));
         }
         if let Some(view) = view {
-            tab.view.to_show = Some(Framing::View(view.viewpoint(display_scale)));
+            tab.view.next_framing = Some(Framing::View(view.viewpoint(display_scale)));
             tab.view.camera = view.resized(tab.view.camera.size);
         }
         tab.view.selection = selection;

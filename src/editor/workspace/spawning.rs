@@ -21,7 +21,7 @@ impl Workspace {
             }
         };
         if let Err(error) = self.jobs.spawn(purpose, tab, work, complete) {
-            self.notices.fail(format!("cannot start a thread: {error}"));
+            self.notices.show_error(format!("cannot start a thread: {error}"));
             self.closing = None;
         }
     }
@@ -36,7 +36,7 @@ impl Workspace {
     ) {
         self.attempt(purpose, tab, work, |workspace, outcome| match outcome {
             Ok(result) => done(workspace, result),
-            Err(failure) => workspace.notices.fail(failure),
+            Err(failure) => workspace.notices.show_error(failure),
         });
     }
 

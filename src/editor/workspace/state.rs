@@ -120,8 +120,9 @@ impl Workspace {
                 .map_err(|error| SimulationError::Unsupported(format!("cannot start a thread: {error}")))?;
         first.is_placeholder = launch.is_opening;
         first.modes.speed = launch.speed;
-        first.view.to_show = Some(if launch.is_opening { Framing::Close } else { Framing::Whole(start.seed.bounds()) });
-        first.stage();
+        first.view.next_framing =
+            Some(if launch.is_opening { Framing::Close } else { Framing::Whole(start.seed.bounds()) });
+        first.apply_view_from_notes();
         if launch.speed != Speed::default() {
             first.modes.speed = launch.speed;
         }
@@ -161,7 +162,7 @@ impl Workspace {
             pair: None,
         };
         if let Some(error_text) = error_text {
-            workspace.notices.fail(error_text);
+            workspace.notices.show_error(error_text);
         }
         workspace.begin(launch);
         Ok(workspace)
@@ -176,16 +177,16 @@ impl Workspace {
             }
         }
         for warning in &launch.start.warnings {
-            self.notices.fail(warning);
+            self.notices.show_error(warning);
         }
         if let Some(words) = self.tabs[0].staging.ignored_commands_notice() {
-            self.notices.tell(words);
+            self.notices.show(words);
         }
         if let Some(path) = &self.tabs[0].file.path {
             self.settings.note_recent(path);
         }
         for start in launch.more {
-            self.add_start(start);
+            self.open_in_new_tab(start);
         }
         self.show_tab(TabId::default());
         self.to_open.extend(launch.to_open.into_iter().map(Source::File));
@@ -343,7 +344,7 @@ impl Workspace {
     }
 
     /// Sets the size of a tab's canvas and moves its camera. Returns whether the camera is still moving.
-    pub(crate) fn lay_out(&mut self, id: TabId, size: Pixel, seconds: f64) -> bool {
+    pub(crate) fn resize_and_move_camera(&mut self, id: TabId, size: Pixel, seconds: f64) -> bool {
         let display_scale = self.host.display_scale;
         self.find_mut(id).is_some_and(|tab| tab.move_camera(size, display_scale, seconds))
     }

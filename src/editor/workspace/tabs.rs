@@ -14,7 +14,7 @@ impl Workspace {
     pub(super) fn add_tab(&mut self, world: Simulation, file: FileState) -> Option<&mut Tab> {
         self.last_id = self.last_id.next();
         let tab = Tab::new(self.last_id, world, file, false, self.jobs.waker.clone());
-        let mut tab = tab.map_err(|error| self.notices.fail(format!("cannot start a thread: {error}"))).ok()?;
+        let mut tab = tab.map_err(|error| self.notices.show_error(format!("cannot start a thread: {error}"))).ok()?;
         tab.modes.speed = self.tab().modes.speed;
         tab.view.camera.size = self.tab().view.camera.size;
         self.tabs.push(tab);

@@ -33,9 +33,9 @@ impl Workspace {
             speed: self.tab().modes.speed,
         };
         let before = self.tour.as_ref().map_or(present, |tour| tour.before);
-        let Some(tab) = self.add_start(lesson.start()) else { return };
+        let Some(tab) = self.open_in_new_tab(lesson.start()) else { return };
         tab.is_practice = true;
-        tab.view.to_show = Some(Framing::View(Viewpoint { middle: Place::default(), scale: Some(lesson.cell) }));
+        tab.view.next_framing = Some(Framing::View(Viewpoint { middle: Place::default(), scale: Some(lesson.cell) }));
         tab.view.selection = lesson.selects.map(|[x, y, width, height]| Rect::sized(Point::new(x, y), width, height));
         tab.modes.speed = lesson.speed.map(Speed::Steady).unwrap_or_default();
         tab.modes.explains = lesson.explains;
@@ -87,19 +87,19 @@ impl Workspace {
         if let Some(id) = spent.filter(|_| self.tabs.len() > 1) {
             self.remove_tab(id);
         }
-        self.notices.tell("the Library has more patterns to try, and the list of rules has other worlds");
+        self.notices.show("the Library has more patterns to try, and the list of rules has other worlds");
     }
 
     fn add_running_soup(&mut self, speed: Speed) {
         let grid = Topology::torus(SIDE_AFTER_THE_TOUR, SIDE_AFTER_THE_TOUR);
         let (Ok(rule), Some(rect)) = (Rule::default().on(grid), grid.rect()) else { return };
         let seed = Seed::Soup(self.fill().soup, rect);
-        let Some(tab) = self.add_start(Start { seed, ..Document::new(Default::default(), rule).into() }) else {
+        let Some(tab) = self.open_in_new_tab(Start { seed, ..Document::new(Default::default(), rule).into() }) else {
             return;
         };
         tab.is_placeholder = true;
         tab.modes.speed = speed;
-        tab.view.to_show = Some(Framing::Close);
+        tab.view.next_framing = Some(Framing::Close);
         self.set_running(true);
     }
 
