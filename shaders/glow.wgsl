@@ -1,8 +1,10 @@
-// Makes the glow around cells: a reduced copy of their colours, and then a blur of that copy.
+// Makes the glow around cells in two passes. `reduce` shrinks the picture of the cells by averaging each square of
+// REDUCTION by REDUCTION texels, and `blur` blurs the result.
 // src/render/glow.rs computes the same for exported pictures, and supplies the constants.
 
 @group(0) @binding(0) var colours: texture_2d<f32>;
 
+// Returns transparent black outside the texture. A negative coordinate becomes a huge unsigned one, so it is outside.
 fn colour_at(texel: vec2<i32>) -> vec4<f32> {
     let size = textureDimensions(colours);
     let colour = textureLoad(colours, min(vec2<u32>(texel), size - 1u), 0);
@@ -34,5 +36,6 @@ fn blur(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
             sum += weight(x) * weight(y) * colour_at(vec2<i32>(pixel.xy) + vec2(x, y));
         }
     }
-    return sum * GLOW_GAIN / (1.0 + GLOW_SATURATION * sum.a);
+    // The alpha is high where cells are crowded, and the glow is weakened there.
+    return sum * GLOW_GAIN / (1.0 + GLOW_CROWD_DIMMING * sum.a);
 }

@@ -1,12 +1,13 @@
-//! Some drivers block inside a present until the display's next refresh. This finds that out, and
-//! says how long to sleep so that the present comes just before the refresh instead.
+//! To *present* is to hand a finished picture to the display. Some drivers block in that call until the display's next
+//! refresh, while the window holds a lock that the `gpu` engine needs. [`Vsync`] detects this, and says how long to
+//! sleep first, so that the call begins just before the refresh.
 
 use std::time::{Duration, Instant};
 
 /// A present that takes longer than this has waited for something.
-const BLOCKED: Duration = Duration::from_millis(4);
+const CERTAIN_WAITING_TIME: Duration = Duration::from_millis(4);
 /// A present that is quicker than this has not waited.
-const PROMPT: Duration = Duration::from_micros(200);
+const MIN_WAITING_TIME: Duration = Duration::from_micros(200);
 /// The present begins at least this long before the refresh, because sleeping is no more exact than that.
 const LEAST_MARGIN: Duration = Duration::from_micros(1500);
 const USUAL_MILLIHERTZ: u32 = 60_000;
@@ -16,7 +17,7 @@ pub(super) struct Vsync {
     /// When the last present returned. This is `None` unless presents are seen to block.
     last_refresh: Option<Instant>,
     period: Option<Duration>,
-    /// How much earlier than `LEAST_MARGIN` the present must begin to catch the refresh.
+    /// This is added to `LEAST_MARGIN`. It grows when a present misses its refresh, and otherwise shrinks slowly.
     extra_margin: Duration,
 }
 
@@ -29,24 +30,25 @@ impl Vsync {
         let into_period = now.duration_since(last_refresh).as_secs_f64() % period.as_secs_f64();
         let left = period.saturating_sub(Duration::from_secs_f64(into_period));
         let margin = (LEAST_MARGIN + self.extra_margin).min(period / 2);
-        // If it is too late for this refresh, the present would block until the next one, so the sleep lasts until
-        // then.
+        // If it is too late for this refresh, the sleep ends one margin before the next refresh.
         if left < margin { left + period - margin } else { left - margin }
     }
 
     pub(super) fn note_present(&mut self, start: Instant, end: Instant) {
         let took = end - start;
         let was_blocking = self.last_refresh.is_some();
-        if was_blocking && took > LEAST_MARGIN + self.extra_margin + BLOCKED {
+        if was_blocking && took > LEAST_MARGIN + self.extra_margin + CERTAIN_WAITING_TIME {
             // The present missed its refresh. The period is read again, in case the window has moved to another
             // display.
-            self.extra_margin = (self.extra_margin + LEAST_MARGIN / 2).min(BLOCKED);
+            self.extra_margin = (self.extra_margin + LEAST_MARGIN / 2).min(CERTAIN_WAITING_TIME);
             self.period = None;
         } else {
             self.extra_margin = self.extra_margin.mul_f64(0.99);
         }
-        let blocks = took > BLOCKED || was_blocking && took > PROMPT.max((LEAST_MARGIN + self.extra_margin) / 2);
-        self.last_refresh = blocks.then_some(end);
+        // After the sleep, a driver that blocks waits only for about the margin, so a shorter wait is enough evidence.
+        let is_blocking = took > CERTAIN_WAITING_TIME
+            || was_blocking && took > MIN_WAITING_TIME.max((LEAST_MARGIN + self.extra_margin) / 2);
+        self.last_refresh = is_blocking.then_some(end);
     }
 }
 
@@ -75,16 +77,16 @@ mod tests {
 
     #[test]
     fn a_blocking_present_holds_the_queue_only_briefly() {
-        for (copying, most) in [(0.0, 0.11), (0.002, 0.2)] {
-            let next_refresh = |start: Duration| ((start.as_secs_f64() + copying) * 60.0 + 1e-6).ceil() / 60.0;
+        for (driver_seconds, max_share) in [(0.0, 0.11), (0.002, 0.2)] {
+            let next_refresh = |start: Duration| ((start.as_secs_f64() + driver_seconds) * 60.0 + 1e-6).ceil() / 60.0;
             let (presenting, _) = shares(|start| Duration::from_secs_f64(next_refresh(start)));
-            assert!(presenting < most, "{presenting}");
+            assert!(presenting < max_share, "{presenting}");
         }
     }
 
     #[test]
     fn a_prompt_present_is_not_delayed() {
-        let hiccup = |start: Duration| if start.as_millis() < 5 { 9000 } else { 100 };
-        assert!(shares(|start| start + Duration::from_micros(hiccup(start))).1 < 0.01);
+        let present_micros = |start: Duration| if start.as_millis() < 5 { 9000 } else { 100 };
+        assert!(shares(|start| start + Duration::from_micros(present_micros(start))).1 < 0.01);
     }
 }

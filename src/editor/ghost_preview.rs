@@ -1,6 +1,6 @@
 //! The state of the two jobs that look ahead for a ghost: advancing it, and previewing the world with it.
 
-use super::tab::Ageing;
+use super::tab::GhostAdvance;
 use super::tab_id::TabId;
 use crate::simulation::history::EpochId;
 use crate::{BigInt, PasteMode, Pattern, Rect};
@@ -18,7 +18,7 @@ pub(super) struct PreviewRequest {
 #[derive(Default)]
 pub(super) struct GhostPreview {
     /// The last requests. They are kept so that a job that fails or is cancelled is not started again.
-    pub ageing: Option<Ageing>,
+    pub advance_request: Option<GhostAdvance>,
     pub request: Option<PreviewRequest>,
     pub preview: Option<Pattern>,
 }

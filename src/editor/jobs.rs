@@ -34,7 +34,7 @@ pub(super) enum JobPurpose {
     Listing,
     ReadingRule,
     /// Advancing the ghost by some generations.
-    Ageing,
+    AdvancingGhost,
     Previewing,
     /// Reading cells for the clipboard or the selection.
     ReadingCells,
@@ -49,7 +49,7 @@ impl JobPurpose {
             Self::Duplicating => "Duplicating",
             Self::Pasting => "Reading what is pasted",
             Self::ReadingRule => "Reading the rule",
-            Self::Ageing => "Advancing the ghost",
+            Self::AdvancingGhost => "Advancing the ghost",
             Self::Previewing => "Looking ahead",
             Self::Saving => "Saving",
             Self::SavingGraph => "Saving the graph",

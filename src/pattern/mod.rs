@@ -6,7 +6,9 @@
 //! [`Turn`] flips or rotates a pattern.
 //!
 //! The [`walk::Quadtree`] trait provides the queries that a pattern and HashLife's tree have in common, such as the
-//! bounding box. It also draws the part of a tree in a [`raster::View`] into a [`raster::Raster`] for display.
+//! bounding box.
+//! A [`raster::View`] says which part of the world is visible, and at what scale. The trait draws that part into a
+//! [`raster::Raster`].
 
 mod builder;
 mod cells;

@@ -5,7 +5,7 @@ use super::palette::Colour;
 /// How strongly a lone cell glows.
 pub(super) const GLOW_GAIN: f32 = 1.9;
 /// How much the glow is weakened where cells are crowded, so that a soup stays sharp.
-pub(super) const GLOW_SATURATION: f32 = 4.0;
+pub(super) const GLOW_CROWD_DIMMING: f32 = 4.0;
 const BLUR_WEIGHTS: [f32; 5] = [1.0 / 16.0, 4.0 / 16.0, 6.0 / 16.0, 4.0 / 16.0, 1.0 / 16.0];
 
 /// Red, green and blue from 0 to 255, each multiplied by the alpha that follows them.
@@ -55,7 +55,7 @@ impl Glow {
         glow.blur_along(1, 0);
         glow.blur_along(0, 1);
         for light in &mut glow.lights {
-            let strength = GLOW_GAIN / (1.0 + GLOW_SATURATION * light[3]);
+            let strength = GLOW_GAIN / (1.0 + GLOW_CROWD_DIMMING * light[3]);
             *light = light.map(|channel| channel * strength);
         }
         glow

@@ -2,7 +2,7 @@
 
 use super::effects::{Effects, TRAIL_OPACITY, trail_retention};
 use super::far_view::{self, BroadHue};
-use super::glow::{self, GLOW_GAIN, GLOW_SATURATION};
+use super::glow::{self, GLOW_CROWD_DIMMING, GLOW_GAIN};
 use super::palette::{Palette, residue};
 use super::passes::{COLOUR_FORMAT, Input, Passes, Program};
 use super::scene::{Layer, MappedPicture, Role, Scene, WorldTime};
@@ -259,6 +259,10 @@ pub(super) fn glow_program(entry_point: &'static str, reduction: u32) -> Program
         source: include_str!("../../shaders/glow.wgsl"),
         entry_point,
         switches: Vec::new(),
-        numbers: vec![("REDUCTION", reduction as f32), ("GLOW_GAIN", GLOW_GAIN), ("GLOW_SATURATION", GLOW_SATURATION)],
+        numbers: vec![
+            ("REDUCTION", reduction as f32),
+            ("GLOW_GAIN", GLOW_GAIN),
+            ("GLOW_CROWD_DIMMING", GLOW_CROWD_DIMMING),
+        ],
     }
 }

@@ -30,7 +30,7 @@ pub(crate) struct Ghost {
 
 /// A request to advance the ghost's cells, which a job carries out.
 #[derive(Clone, PartialEq)]
-pub(crate) struct Ageing {
+pub(crate) struct GhostAdvance {
     pub cells: Pattern,
     pub rule: Rule,
     pub generations: u64,
@@ -55,25 +55,26 @@ impl Ghost {
     }
 
     /// Converts the cells to a world's rule. If they also have to be advanced, this returns the request for that.
-    pub(crate) fn adapt_to(&mut self, rule: &Rule) -> Option<Ageing> {
+    pub(crate) fn adapt_to(&mut self, rule: &Rule) -> Option<GhostAdvance> {
         let rule = rule.on_unchecked(Topology::PLANE);
         if self.made_for.as_ref() == Some(&(rule.clone(), self.age)) {
             return None;
         }
-        let ageing = Ageing { cells: converted(&self.cells, &self.rule, &rule), rule, generations: self.age };
+        let advance_request =
+            GhostAdvance { cells: converted(&self.cells, &self.rule, &rule), rule, generations: self.age };
         if self.age > 0 {
-            return Some(ageing);
+            return Some(advance_request);
         }
-        self.shown = ageing.cells;
-        self.made_for = Some((ageing.rule, 0));
+        self.shown = advance_request.cells;
+        self.made_for = Some((advance_request.rule, 0));
         None
     }
 
     /// Stores the advanced cells, unless the ghost has changed since they were requested.
-    pub(crate) fn take_aged(&mut self, ageing: Ageing, cells: Pattern) {
-        if self.adapt_to(&ageing.rule).as_ref() == Some(&ageing) {
+    pub(crate) fn take_aged(&mut self, advance_request: GhostAdvance, cells: Pattern) {
+        if self.adapt_to(&advance_request.rule).as_ref() == Some(&advance_request) {
             self.shown = cells;
-            self.made_for = Some((ageing.rule, ageing.generations));
+            self.made_for = Some((advance_request.rule, advance_request.generations));
         }
     }
 }

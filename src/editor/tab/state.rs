@@ -3,7 +3,7 @@
 use super::autosave::Autosave;
 use super::file_state::FileState;
 use super::findings::Findings;
-use super::viewport::{Framing, Viewport};
+use super::viewport::{CameraTarget, Viewport};
 use crate::editor::jobs::{Failure, Waker};
 use crate::editor::tab_id::TabId;
 use crate::editor::worker::{Event, Frame, Order, ReplyTo, Snapshot, Worker};
@@ -46,10 +46,10 @@ struct Changes {
 }
 
 /// What the camera is to do once an order has given the world a grid.
-struct PlannedFraming {
+struct PlannedCameraMove {
     order: u64,
     grid: Topology,
-    framing: Framing,
+    target: CameraTarget,
 }
 
 pub(crate) struct Tab {
@@ -70,7 +70,7 @@ pub(crate) struct Tab {
     pub(super) palette: Arc<Palette>,
     /// The user's colours that the palette has.
     pub(super) picked_colours: PickedColours,
-    planned_framing: Option<PlannedFraming>,
+    planned_camera_move: Option<PlannedCameraMove>,
     /// The speed that a showcase has set, and the one that the user had before.
     showcase_speed: Option<(Speed, Speed)>,
     /// The number of the order that started the run.
@@ -101,7 +101,7 @@ impl Tab {
             is_placeholder: false,
             is_practice: false,
             picked_colours: PickedColours::default(),
-            planned_framing: None,
+            planned_camera_move: None,
             showcase_speed: None,
             worker,
             run_order: None,
@@ -214,16 +214,16 @@ impl Tab {
         };
         if old.boundary() != new.boundary() {
             if let Some(edges) = new.rect().or(old.rect().filter(is_reached)) {
-                self.frame_after_change(new, Framing::GlideToEdge(edges));
+                self.move_camera_after_change(new, CameraTarget::GlideToEdge(edges));
             }
         } else if old.rect() != new.rect() {
-            self.frame_after_change(new, Framing::GlideToGrid);
+            self.move_camera_after_change(new, CameraTarget::GlideToGrid);
         }
     }
 
     /// Moves the camera once the orders so far are done, if they have given the world this grid.
-    pub(in crate::editor) fn frame_after_change(&mut self, grid: Topology, framing: Framing) {
-        self.planned_framing = Some(PlannedFraming { order: self.worker.sent, grid, framing });
+    pub(in crate::editor) fn move_camera_after_change(&mut self, grid: Topology, target: CameraTarget) {
+        self.planned_camera_move = Some(PlannedCameraMove { order: self.worker.sent, grid, target });
     }
 
     /// Takes the speed that a showcase needs. If it needs none, the speed from before the last showcase returns.
@@ -283,11 +283,11 @@ impl Tab {
                 frame.picture = self.frame.picture.take().filter(|picture| matches!(picture, Picture::Memory(_)));
             }
             self.note_timeline(frame.serial, frame.last_epoch);
-            if let Some(planned) = self.planned_framing.take_if(|planned| planned.order <= frame.serial)
+            if let Some(planned) = self.planned_camera_move.take_if(|planned| planned.order <= frame.serial)
                 && planned.grid == frame.rule.topology()
             {
                 self.modes.follows = false;
-                self.view.next_framing = Some(planned.framing);
+                self.view.next_camera_target = Some(planned.target);
             }
             self.frame = frame;
         }

@@ -21,19 +21,20 @@ impl Workspace {
         let options = self.job_options();
         let rule = tab.frame.rule.clone();
         let wanted = self.tab_mut().view.ghost.as_mut().and_then(|ghost| ghost.adapt_to(&rule));
-        if std::mem::replace(&mut self.ghost_preview.ageing, wanted.clone()) == wanted {
+        if std::mem::replace(&mut self.ghost_preview.advance_request, wanted.clone()) == wanted {
             return;
         }
-        self.jobs.cancel(|job| job.purpose == JobPurpose::Ageing);
-        let Some(ageing) = wanted else { return };
+        self.jobs.cancel(|job| job.purpose == JobPurpose::AdvancingGhost);
+        let Some(advance_request) = wanted else { return };
         let advance = move |progress: &_| {
-            let mut world = Simulation::new(&Document::new(ageing.cells.clone(), ageing.rule.clone()), &options)?;
-            world.advance_with(ageing.generations, progress)?;
-            Ok((ageing, world.pattern()?))
+            let mut world =
+                Simulation::new(&Document::new(advance_request.cells.clone(), advance_request.rule.clone()), &options)?;
+            world.advance_with(advance_request.generations, progress)?;
+            Ok((advance_request, world.pattern()?))
         };
-        self.spawn(JobPurpose::Ageing, None, advance, |workspace, (ageing, cells)| {
+        self.spawn(JobPurpose::AdvancingGhost, None, advance, |workspace, (advance_request, cells)| {
             if let Some(ghost) = &mut workspace.tab_mut().view.ghost {
-                ghost.take_aged(ageing, cells);
+                ghost.take_aged(advance_request, cells);
             }
         });
     }

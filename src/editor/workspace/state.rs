@@ -19,7 +19,7 @@ use crate::editor::script_run::Scripts;
 use crate::editor::settings::{Settings, SettingsFile};
 use crate::editor::soup_search::SoupSearch;
 use crate::editor::source::Source;
-use crate::editor::tab::{DisplayOptions, FileState, Framing, Tab};
+use crate::editor::tab::{CameraTarget, DisplayOptions, FileState, Tab};
 use crate::editor::tab_id::TabId;
 use crate::render::effects::Effects;
 use crate::render::scene::Scene;
@@ -120,8 +120,8 @@ impl Workspace {
                 .map_err(|error| SimulationError::Unsupported(format!("cannot start a thread: {error}")))?;
         first.is_placeholder = launch.is_opening;
         first.modes.speed = launch.speed;
-        first.view.next_framing =
-            Some(if launch.is_opening { Framing::Close } else { Framing::Whole(start.seed.bounds()) });
+        first.view.next_camera_target =
+            Some(if launch.is_opening { CameraTarget::Close } else { CameraTarget::Whole(start.seed.bounds()) });
         first.apply_view_from_notes();
         if launch.speed != Speed::default() {
             first.modes.speed = launch.speed;
