@@ -3,7 +3,6 @@
 use super::Finding;
 use crate::engine::Result;
 use crate::engine::gpu::trials::{self, KernelTrial, Timing};
-use crate::topology::Topology;
 use crate::{EngineKind, Options, Progress, Rule, SimulationError};
 use std::time::Instant;
 
@@ -52,8 +51,8 @@ pub(super) struct KernelSurvey<'a> {
     pub deadline: Instant,
 }
 
-fn parsed(rule: &str) -> Result<Rule> {
-    rule.parse().map_err(|error: crate::RuleError| SimulationError::Unsupported(error.to_string()))
+fn parsed(rule: &str) -> Rule {
+    rule.parse().expect("the rules in this file are valid")
 }
 
 impl KernelSurvey<'_> {
@@ -67,12 +66,7 @@ impl KernelSurvey<'_> {
         if !self.options.gpu.get()?.is_software() {
             grids.insert(TIMED_SIDES.len(), (&TIMED_RULES[0], CARD_SIDE));
         }
-        let on_torus = |(rule, side): (&&str, u32)| {
-            parsed(rule)?
-                .on(Topology::torus(side, side))
-                .map_err(|error| SimulationError::Unsupported(error.to_string()))
-        };
-        grids.into_iter().map(on_torus).collect()
+        Ok(grids.into_iter().map(|(rule, side)| parsed(&format!("{rule}:T{side},{side}"))).collect())
     }
 
     /// Checks one shape of each family, then times the shapes, and then checks the other shapes. The most important
@@ -81,7 +75,7 @@ impl KernelSurvey<'_> {
         let mut first = Vec::new();
         let mut others = Vec::new();
         for (family, rule) in FAMILIES {
-            let mut trials = KernelTrial::all(&parsed(rule)?, self.options)?.into_iter().map(|trial| (family, trial));
+            let mut trials = KernelTrial::all(&parsed(rule), self.options)?.into_iter().map(|trial| (family, trial));
             first.extend(trials.next());
             others.extend(trials);
         }
@@ -91,10 +85,9 @@ impl KernelSurvey<'_> {
         }
         for (index, grid) in grids.iter().enumerate() {
             match self.time(grid, &mut report) {
-                Err(error @ (SimulationError::OutOfMemory(_) | SimulationError::Unsupported(_))) => {
-                    report(Finding::Skipped(format!("skipping the kernels of {grid}: {error}")))
-                }
-                outcome => outcome?,
+                Ok(()) => {}
+                Err(error @ (SimulationError::Cancelled | SimulationError::Device(_))) => return Err(error),
+                Err(error) => report(Finding::Skipped(format!("skipping the kernels of {grid}: {error}"))),
             }
             done(0.1 + 0.5 * (index + 1) as f64 / grids.len() as f64);
         }

@@ -9,7 +9,7 @@ mod report;
 
 pub(crate) use report::Report;
 
-use crate::engine::{Result, choice};
+use crate::engine::{EngineError, Result, choice};
 use crate::pattern::raster::{Raster, View};
 use crate::simulation::Limits;
 use crate::topology::Topology;
@@ -215,13 +215,14 @@ impl Benchmark {
             for kind in self.engines(rule) {
                 match self.rough_rate(rule, kind, progress) {
                     Ok(rate) => rates.push((kind, rate)),
-                    Err(error @ (SimulationError::Unsupported(_) | SimulationError::OutOfMemory(_))) => {
+                    Err(error @ (SimulationError::Cancelled | SimulationError::Device(_))) => return Err(error),
+                    // Whatever else keeps one engine from running, the others can still be measured.
+                    Err(error) => {
                         if refusal.as_ref() != Some(&error) && (self.rules.len() > 1 || self.options.engine.is_none()) {
                             report(Finding::Skipped(format!("skipping {kind}: {error}")));
                         }
                         refusal = Some(error);
                     }
-                    Err(error) => return Err(error),
                 }
             }
             let slowest = rates.iter().map(|&(_, rate)| rate).fold(f64::MAX, f64::min);
@@ -239,9 +240,8 @@ impl Benchmark {
                 let cells = if rates.len() > 1 { fingerprint(&world.into_pattern()?, rule.topology()) } else { 0 };
                 let (other, expected) = *first.get_or_insert((kind, cells));
                 if cells != expected {
-                    return Err(SimulationError::Unsupported(format!(
-                        "{kind} and {other} reached different cells under {rule}"
-                    )));
+                    let [first, second] = [kind, other].map(|kind| kind.to_string());
+                    return Err(EngineError::EnginesDisagree { first, second, rule: rule.to_string() }.into());
                 }
                 report(Finding::Measured(measurement));
                 has_measured = true;

@@ -5,6 +5,7 @@
 //! [`camera::Camera`] says which part of the world is in view.
 
 pub(crate) mod camera;
+pub(crate) mod error;
 pub(crate) mod selection_edit;
 pub(crate) mod symmetry;
 pub(crate) mod tools;

@@ -1,12 +1,13 @@
 //! Changes to the cells of a selection.
 
+use super::error::EditError;
 use super::symmetry::Symmetry;
 use crate::engine::{Options, Result};
 use crate::format::Document;
 use crate::pattern::Turn;
 use crate::simulation::history::Moment;
 use crate::simulation::{Edit, Seed};
-use crate::{Pattern, Point, Rect, Simulation, SimulationError, Soup, text};
+use crate::{Pattern, Point, Rect, Simulation, Soup, text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Fill {
@@ -18,9 +19,7 @@ pub(crate) struct Fill {
 impl Fill {
     fn cells(&self, rect: &Rect, options: &Options) -> Result<Pattern> {
         options.reserve("the soup", Soup::bytes(rect).saturating_mul(5))?;
-        self.symmetry
-            .soup(self.soup, rect, &self.centre)
-            .ok_or_else(|| SimulationError::Unsupported("the area is too large to fill".into()))
+        self.symmetry.soup(self.soup, rect, &self.centre).ok_or_else(|| EditError::SoupTooLarge.into())
     }
 
     pub(crate) fn seed(&self, rect: &Rect, options: &Options) -> Result<Seed> {

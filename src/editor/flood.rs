@@ -1,5 +1,6 @@
 //! Finds the cells that a flood fill changes.
 
+use crate::editing::error::EditError;
 use crate::editing::symmetry::Symmetry;
 use crate::engine::Result;
 use crate::pattern::PatternBuilder;
@@ -7,7 +8,7 @@ use crate::pattern::raster::View;
 use crate::pattern::walk::Quadtree;
 use crate::rule::look::Lattice;
 use crate::simulation::Edit;
-use crate::{Pattern, Point, Rect, Simulation, SimulationError};
+use crate::{Pattern, Point, Rect, Simulation};
 
 const MOST_CELLS: u32 = 1 << 24;
 
@@ -23,13 +24,8 @@ pub(crate) struct Flood {
 
 impl Flood {
     pub(crate) fn edit(&self, world: &mut Simulation) -> Result<Edit> {
-        let refusal = |cause: &str| SimulationError::Unsupported(format!("{cause}. Select the area to fill first"));
         let is_small = self.within.width() * self.within.height() <= MOST_CELLS.into();
-        let area = self
-            .within
-            .relative_to(&self.within.min)
-            .filter(|_| is_small)
-            .ok_or_else(|| refusal("the area in view is too large for a flood fill"))?;
+        let area = self.within.relative_to(&self.within.min).filter(|_| is_small).ok_or(EditError::FloodTooLarge)?;
         let Some((x, y)) = self.from.relative_to(&self.within.min).filter(|&(x, y)| area.contains(x, y)) else {
             return Ok(Edit::default());
         };
@@ -44,7 +40,7 @@ impl Flood {
         let mut region = PatternBuilder::default();
         while let Some((x, y)) = pending.pop() {
             if !area.contains(x, y) && !self.is_walled {
-                return Err(refusal("this region is not enclosed within the view"));
+                return Err(EditError::FloodNotEnclosed.into());
             }
             if !area.contains(x, y)
                 || states[index((x, y))] != old

@@ -52,6 +52,8 @@ pub(crate) enum EngineError {
     /// The graphics driver failed one of the checks of its results.
     #[error("{0}")]
     WrongGpuResult(String),
+    #[error("{first} and {second} reached different cells under {rule}")]
+    EnginesDisagree { first: String, second: String, rule: String },
     #[error("cannot start threads: {0}")]
     ThreadStart(String),
     #[error("the thread that prepares the graphics device ended without a result")]
@@ -89,6 +91,7 @@ impl EngineError {
             Self::Device(_) => false,
             Self::Cancelled
             | Self::NoEngine
+            | Self::EnginesDisagree { .. }
             | Self::CheckpointWrite(_)
             | Self::CheckpointRead(_)
             | Self::Grid(_)

@@ -20,4 +20,4 @@ pub(super) use ghost::{Ghost, GhostAdvance};
 pub(crate) use notes::NotesEdit;
 pub(super) use scene::DisplayOptions;
 pub(crate) use state::{Modes, Tab};
-pub(super) use viewport::CameraTarget;
+pub(super) use viewport::CameraMove;

@@ -1,7 +1,7 @@
 //! Edits a tab's labels, bookmarks and other notes, and applies the view and the speed that they ask for.
 
 use super::state::Tab;
-use super::viewport::CameraTarget;
+use super::viewport::CameraMove;
 use crate::format::viewer::Viewpoint;
 use crate::simulation::pacing::Speed;
 use crate::{Point, text};
@@ -26,7 +26,7 @@ impl Tab {
     pub(in crate::editor) fn apply_view_from_notes(&mut self) {
         let staging = &self.staging;
         if let Some(view) = &staging.opening_view {
-            self.view.next_camera_target = Some(CameraTarget::View(view.clone()));
+            self.view.next_camera_move = Some(CameraMove::View(view.clone()));
         }
         if staging.steps_a_second.or(staging.step).is_some() {
             self.modes.speed = Speed::Steady(staging.steps_a_second.unwrap_or(60.0) * staging.step.unwrap_or(1.0));
@@ -41,7 +41,7 @@ impl Tab {
 
     pub(in crate::editor) fn jump_to(&mut self, view: Viewpoint) {
         self.modes.follows = false;
-        self.view.next_camera_target = Some(CameraTarget::View(view));
+        self.view.next_camera_move = Some(CameraMove::View(view));
     }
 
     pub(in crate::editor) fn edit_notes(&mut self, edit: NotesEdit, display_scale: f64) {

@@ -3,7 +3,7 @@
 use super::autosave::Autosave;
 use super::file_state::FileState;
 use super::findings::Findings;
-use super::viewport::{CameraTarget, Viewport};
+use super::viewport::{CameraMove, Viewport};
 use crate::editor::jobs::{Failure, Waker};
 use crate::editor::tab_id::TabId;
 use crate::editor::worker::{Event, Frame, Order, ReplyTo, Snapshot, Worker};
@@ -49,7 +49,7 @@ struct Changes {
 struct PlannedCameraMove {
     order: u64,
     grid: Topology,
-    target: CameraTarget,
+    target: CameraMove,
 }
 
 pub(crate) struct Tab {
@@ -214,15 +214,15 @@ impl Tab {
         };
         if old.boundary() != new.boundary() {
             if let Some(edges) = new.rect().or(old.rect().filter(is_reached)) {
-                self.move_camera_after_change(new, CameraTarget::GlideToEdge(edges));
+                self.move_camera_after_change(new, CameraMove::GlideToEdge(edges));
             }
         } else if old.rect() != new.rect() {
-            self.move_camera_after_change(new, CameraTarget::GlideToGrid);
+            self.move_camera_after_change(new, CameraMove::GlideToGrid);
         }
     }
 
     /// Moves the camera once the orders so far are done, if they have given the world this grid.
-    pub(in crate::editor) fn move_camera_after_change(&mut self, grid: Topology, target: CameraTarget) {
+    pub(in crate::editor) fn move_camera_after_change(&mut self, grid: Topology, target: CameraMove) {
         self.planned_camera_move = Some(PlannedCameraMove { order: self.worker.sent, grid, target });
     }
 
@@ -287,7 +287,7 @@ impl Tab {
                 && planned.grid == frame.rule.topology()
             {
                 self.modes.follows = false;
-                self.view.next_camera_target = Some(planned.target);
+                self.view.next_camera_move = Some(planned.target);
             }
             self.frame = frame;
         }

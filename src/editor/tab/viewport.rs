@@ -18,7 +18,7 @@ const CLOSE_CELL: f64 = 6.0;
 const BLANK_CELL: f64 = 14.0;
 const LARGEST_FITTED_CELL: f64 = 28.0;
 
-pub(crate) enum CameraTarget {
+pub(crate) enum CameraMove {
     Close,
     /// Shows a new world whose cells have these bounds: its whole grid, or else the cells with room to grow.
     Whole(Option<Rect>),
@@ -73,7 +73,7 @@ pub(crate) struct Viewport {
     pub ghost: Option<Ghost>,
     pub pointer: Option<Pixel>,
     /// Where the camera moves next, once the canvas has a size.
-    pub next_camera_target: Option<CameraTarget>,
+    pub next_camera_move: Option<CameraMove>,
     /// The centre of symmetry for soups, guides and strokes.
     pub symmetry_centre: Point,
     pub ruler: Option<[Point; 2]>,
@@ -207,27 +207,27 @@ impl Viewport {
         let grid = frame.rule.topology();
         self.camera.lattice = frame.rule.look().lattice;
         let origin = Rect::sized(Default::default(), 1, 1);
-        if self.next_camera_target.is_some() {
+        if self.next_camera_move.is_some() {
             self.history.expect_jump();
         }
-        match self.next_camera_target.take() {
+        match self.next_camera_move.take() {
             None => {}
-            Some(CameraTarget::View(view)) => {
+            Some(CameraMove::View(view)) => {
                 match view.scale {
                     Some(points) => self.camera.set_scale(points * scale),
                     None => self.camera.fit(frame.survey.bounds.as_ref().unwrap_or(&origin), BLANK_CELL * scale),
                 }
                 self.camera.look_at(&view.middle);
             }
-            Some(CameraTarget::GlideToGrid) => {
+            Some(CameraMove::GlideToGrid) => {
                 if let Some(grid) = grid.rect() {
                     self.camera.fly(|camera| camera.fit(&grid, LARGEST_FITTED_CELL * scale));
                 }
             }
-            Some(CameraTarget::GlideToEdge(grid)) => self.glide_to_edge(&grid, scale),
-            Some(CameraTarget::Close) => self.camera.fit(&origin, (CLOSE_CELL * scale).round()),
-            Some(CameraTarget::Exactly(rect)) => self.camera.fit(&rect.unwrap_or(origin), LARGEST_FITTED_CELL * scale),
-            Some(CameraTarget::Whole(bounds)) => {
+            Some(CameraMove::GlideToEdge(grid)) => self.glide_to_edge(&grid, scale),
+            Some(CameraMove::Close) => self.camera.fit(&origin, (CLOSE_CELL * scale).round()),
+            Some(CameraMove::Exactly(rect)) => self.camera.fit(&rect.unwrap_or(origin), LARGEST_FITTED_CELL * scale),
+            Some(CameraMove::Whole(bounds)) => {
                 let is_worth_showing = |grid: &Rect| {
                     self.camera.scale_for(grid) >= 3.0
                         || bounds.as_ref().is_some_and(|cells| cells.longest_side() * 3 > grid.longest_side())

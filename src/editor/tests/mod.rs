@@ -58,7 +58,7 @@ impl Workspace {
             for id in self
                 .shown()
                 .into_iter()
-                .filter(|_| self.tab().view.camera.size == [1.0; 2] || self.tab().view.next_camera_target.is_some())
+                .filter(|_| self.tab().view.camera.size == [1.0; 2] || self.tab().view.next_camera_move.is_some())
                 .collect::<Vec<_>>()
             {
                 let size = Some(self.tab().view.camera.size).filter(|size| *size != [1.0; 2]);

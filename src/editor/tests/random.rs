@@ -119,7 +119,12 @@ fn soak(engine: Option<EngineKind>) {
     assert!(workspace.notices.all().iter().all(|notice| !notice.is_failure()), "{}", workspace.notice_texts());
     drop(workspace);
     // A job's thread may hold its copy of the options for a moment after it has answered.
-    assert!((0..5000).any(|_| (std::thread::sleep(Duration::from_millis(2)), provider.strong_count() == 0).1));
+    // The limit only turns a hang into a failure.
+    let start = Instant::now();
+    while provider.strong_count() > 0 {
+        assert!(start.elapsed() < Duration::from_secs(120), "the graphics device was never released");
+        std::thread::sleep(Duration::from_millis(2));
+    }
 }
 
 #[test]

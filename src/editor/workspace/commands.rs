@@ -8,7 +8,7 @@ use crate::editor::command::{Command, Reply};
 use crate::editor::copy_form::CopyForm;
 use crate::editor::file_dialog::Purpose;
 use crate::editor::jobs::JobPurpose;
-use crate::editor::tab::{CameraTarget, Tab};
+use crate::editor::tab::{CameraMove, Tab};
 use crate::editor::worker::Order;
 use crate::format::viewer::{Place, Viewpoint};
 use crate::{BigInt, Point, Soup};
@@ -212,10 +212,9 @@ impl Workspace {
             Command::Zoom(doublings) => tab.view.camera.glide_by(doublings, tab.view.focus()),
             Command::Pinch(doublings) => tab.view.camera.zoom_by(doublings, tab.view.focus()),
             Command::Fit => {
-                tab.view.next_camera_target =
-                    Some(CameraTarget::Exactly(tab.frame.survey.bounds.clone().or(grid.rect())))
+                tab.view.next_camera_move = Some(CameraMove::Exactly(tab.frame.survey.bounds.clone().or(grid.rect())))
             }
-            Command::FitGrid => tab.view.next_camera_target = Some(CameraTarget::Exactly(grid.rect())),
+            Command::FitGrid => tab.view.next_camera_move = Some(CameraMove::Exactly(grid.rect())),
             Command::GoToCell(cell) => tab.jump_to(Viewpoint {
                 middle: Place { cell, offset: [0.5; 2] },
                 ..tab.view.camera.viewpoint(display_scale)

@@ -6,7 +6,7 @@ use super::state::Workspace;
 use crate::editing::selection_edit::Fill;
 use crate::editing::symmetry::Symmetry;
 use crate::editor::showcase::Showcase;
-use crate::editor::tab::{CameraTarget, Tab};
+use crate::editor::tab::{CameraMove, Tab};
 use crate::editor::tab_id::TabId;
 use crate::editor::worker::{Contents, Order};
 use crate::format::Document;
@@ -85,7 +85,7 @@ impl Workspace {
         } else {
             self.tab_mut().change_rule(rule, false);
         }
-        self.tab_mut().move_camera_after_change(grid, CameraTarget::GlideToGrid);
+        self.tab_mut().move_camera_after_change(grid, CameraMove::GlideToGrid);
     }
 
     /// Changes a tab's rule. If the tab holds none of the user's work, the rule starts on its showcase.
@@ -115,7 +115,7 @@ impl Workspace {
         tab.use_showcase_speed(showcase.and_then(|showcase| showcase.speed));
         if let Some(showcase) = showcase {
             let view = Viewpoint { middle: Place::default(), scale: Some(showcase.cell) };
-            tab.move_camera_after_change(grid, CameraTarget::View(view));
+            tab.move_camera_after_change(grid, CameraMove::View(view));
             if id == self.active {
                 self.set_running(true);
             }

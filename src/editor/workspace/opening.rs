@@ -7,7 +7,7 @@ use crate::editor::pattern_folder::InstalledPatterns;
 use crate::editor::question::Question;
 use crate::editor::recovery::Recovery;
 use crate::editor::source::{Found, Source};
-use crate::editor::tab::{CameraTarget, FileState, Tab};
+use crate::editor::tab::{CameraMove, FileState, Tab};
 use crate::editor::tab_id::TabId;
 use crate::editor::{lexicon, pattern_folder};
 use crate::files;
@@ -43,7 +43,7 @@ impl Workspace {
             self.settings.note_recent(path);
         }
         let tab = self.add_tab(world, file)?;
-        tab.view.next_camera_target = Some(CameraTarget::Whole(start.seed.bounds()));
+        tab.view.next_camera_move = Some(CameraMove::Whole(start.seed.bounds()));
         tab.apply_view_from_notes();
         let id = tab.id;
         let ignored = tab.staging.ignored_commands_notice();

@@ -5,7 +5,7 @@ use crate::editor::clipboard::ClipboardUse;
 use crate::editor::command::Command;
 use crate::editor::question::{Answer, Question};
 use crate::editor::script_run::{Console, ScriptRequest, ScriptRun, ScriptSetup, SharedState};
-use crate::editor::tab::{CameraTarget, Tab};
+use crate::editor::tab::{CameraMove, Tab};
 use crate::editor::tab_id::TabId;
 use crate::editor::worker::Order;
 use crate::format::Document;
@@ -246,7 +246,7 @@ impl Workspace {
             tab.file.notes.name = Some(text::printable(&name));
         }
         if let Some(view) = view {
-            tab.view.next_camera_target = Some(CameraTarget::View(view.viewpoint(display_scale)));
+            tab.view.next_camera_move = Some(CameraMove::View(view.viewpoint(display_scale)));
             tab.view.camera = view.resized(tab.view.camera.size);
         }
         tab.view.selection = selection;

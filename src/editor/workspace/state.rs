@@ -19,8 +19,9 @@ use crate::editor::script_run::Scripts;
 use crate::editor::settings::{Settings, SettingsFile};
 use crate::editor::soup_search::SoupSearch;
 use crate::editor::source::Source;
-use crate::editor::tab::{CameraTarget, DisplayOptions, FileState, Tab};
+use crate::editor::tab::{CameraMove, DisplayOptions, FileState, Tab};
 use crate::editor::tab_id::TabId;
+use crate::engine::EngineError;
 use crate::render::effects::Effects;
 use crate::render::scene::Scene;
 use crate::render::theme::Theme;
@@ -117,11 +118,11 @@ impl Workspace {
         let (settings_file, error_text) = launch.settings_path.clone().map(SettingsFile::open).unwrap_or_default();
         let mut first =
             Tab::new(TabId::default(), start.simulation(options)?, FileState::of(start), true, waker.clone())
-                .map_err(|error| SimulationError::Unsupported(format!("cannot start a thread: {error}")))?;
+                .map_err(|error| EngineError::ThreadStart(error.to_string()))?;
         first.is_placeholder = launch.is_opening;
         first.modes.speed = launch.speed;
-        first.view.next_camera_target =
-            Some(if launch.is_opening { CameraTarget::Close } else { CameraTarget::Whole(start.seed.bounds()) });
+        first.view.next_camera_move =
+            Some(if launch.is_opening { CameraMove::Close } else { CameraMove::Whole(start.seed.bounds()) });
         first.apply_view_from_notes();
         if launch.speed != Speed::default() {
             first.modes.speed = launch.speed;

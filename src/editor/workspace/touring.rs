@@ -3,7 +3,7 @@
 use super::state::Workspace;
 use crate::editing::tools::Toolbox;
 use crate::editor::lesson::{BeforeTheTour, Tour, lessons};
-use crate::editor::tab::CameraTarget;
+use crate::editor::tab::CameraMove;
 use crate::editor::tab_id::TabId;
 use crate::format::Document;
 use crate::format::viewer::{Place, Viewpoint};
@@ -35,8 +35,8 @@ impl Workspace {
         let before = self.tour.as_ref().map_or(present, |tour| tour.before);
         let Some(tab) = self.open_in_new_tab(lesson.start()) else { return };
         tab.is_practice = true;
-        tab.view.next_camera_target =
-            Some(CameraTarget::View(Viewpoint { middle: Place::default(), scale: Some(lesson.cell) }));
+        tab.view.next_camera_move =
+            Some(CameraMove::View(Viewpoint { middle: Place::default(), scale: Some(lesson.cell) }));
         tab.view.selection = lesson.selects.map(|[x, y, width, height]| Rect::sized(Point::new(x, y), width, height));
         tab.modes.speed = lesson.speed.map(Speed::Steady).unwrap_or_default();
         tab.modes.explains = lesson.explains;
@@ -100,7 +100,7 @@ impl Workspace {
         };
         tab.is_placeholder = true;
         tab.modes.speed = speed;
-        tab.view.next_camera_target = Some(CameraTarget::Close);
+        tab.view.next_camera_move = Some(CameraMove::Close);
         self.set_running(true);
     }
 

@@ -1,6 +1,7 @@
 //! Executes the orders that a tab sends to its worker.
 
 use super::state::{Motion, Service};
+use crate::editing::error::EditError;
 use crate::editing::selection_edit::{Carried, SelectionEdit};
 use crate::editor::worker::exchange::Event;
 use crate::editor::worker::order::{Contents, Order, Snapshot};
@@ -8,7 +9,7 @@ use crate::engine::Result;
 use crate::format::Document;
 use crate::simulation::pacing::Pacer;
 use crate::simulation::{Edit, Seed};
-use crate::{BigInt, Pattern, Progress, Rect, Rule, Simulation, SimulationError, text};
+use crate::{BigInt, Pattern, Progress, Rect, Rule, Simulation, text};
 use num_traits::Signed;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -140,9 +141,7 @@ impl Service {
         const MOST_COPIED_TILES: u64 = 20_000;
         let snapshot = snapshot(&mut self.world, region.clone())?;
         if snapshot.document.pattern.tile_count() > MOST_COPIED_TILES {
-            return Err(SimulationError::Unsupported(
-                "that is too much for the clipboard; select less, or save it as a file".into(),
-            ));
+            return Err(EditError::TooLargeToCopy.into());
         }
         region
             .filter(|_| cuts)
