@@ -7,6 +7,9 @@ pub(super) const WORKGROUPS_TO_FILL_GPU: f64 = 512.0;
 /// This is well below the limit of 65,535 workgroups in a dispatch, even with the spare tiles of a shuffled kernel.
 const MAX_WORKGROUPS: f64 = 16_000.0;
 
+/// Filling the GPU may take this many budgets, or about 0.1 s. Windows resets a GPU whose dispatch takes about 2 s.
+const MAX_BUDGETS_TO_FILL_GPU: u64 = 25;
+
 /// A group of rows that cannot be split between dispatches.
 #[derive(Clone, Copy)]
 pub(super) struct Band {
@@ -26,7 +29,7 @@ impl Band {
 pub(super) struct Slicer {
     /// The amount of work that one dispatch should not exceed.
     pub budget: u64,
-    /// Whether a dispatch should reach [`WORKGROUPS_TO_FILL_GPU`] even if it then exceeds the budget.
+    /// Whether a dispatch should reach [`WORKGROUPS_TO_FILL_GPU`] even if it then takes several budgets.
     pub fills_gpu: bool,
 }
 
@@ -39,10 +42,26 @@ impl Slicer {
         let bands_within_limit = ((MAX_WORKGROUPS / band.workgroups) as u64).max(1);
         let mut count = bands.div_ceil(bands_within_budget);
         if self.fills_gpu {
-            count = count.min(bands / bands_to_fill_gpu);
+            let bands_within_time = (self.budget * MAX_BUDGETS_TO_FILL_GPU / band.work.max(1) as u64).max(1);
+            count = count.min(bands / bands_to_fill_gpu).max(bands.div_ceil(bands_within_time));
         }
         let count = count.max(bands.div_ceil(bands_within_limit));
         let edge = move |slice: u64| rows.end.min(rows.start + (bands * slice / count) as i64 * band.rows);
         (0..count).map(move |slice| (edge(slice), edge(slice + 1)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn filling_the_gpu_never_makes_a_dispatch_very_long() {
+        let longest = |work| {
+            let slices =
+                Slicer { budget: 1000, fills_gpu: true }.slices(0..2048, Band { rows: 1, workgroups: 1.0, work });
+            slices.map(|(first, end)| end - first).max().unwrap()
+        };
+        assert_eq!([10, 1000, 25_000, 1_000_000].map(longest), [512, 25, 1, 1]);
     }
 }

@@ -156,8 +156,8 @@ fn every_dispatch_fills_a_card() {
         let rule = rule(text);
         for shape in Shape::candidates(&rule, &AdapterProfile::of(&gpu), ChunkPlan::new(&rule, &gpu)) {
             let mut grid = grid_with(&rule, &options, shape);
-            // Assume the slowest possible GPU.
-            grid.batch.set_rate(0.0);
+            // This is the rate of an integrated GPU.
+            grid.batch.set_rate(3e11);
             let pass = GpuPass { generations: shape.generations, phase: 0, from: 0 };
             let tasks = grid.pass_tasks(shape, &shape.shader(&rule), pass).unwrap();
             assert!(tasks.iter().all(|task| (512..65_536).contains(&task.workgroups)), "{text}: {shape}");

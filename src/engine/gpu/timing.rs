@@ -26,13 +26,16 @@ impl GpuGrid {
         if self.gpu.is_software() || self.rule.topology().cell_count() < MIN_TIMED_CELLS {
             return Ok(());
         }
-        // Run the smallest dispatch that keeps the GPU busy. It runs twice, because the first run also clears textures.
-        self.batch.set_rate(0.0);
         let pass = GpuPass { generations: self.shape().generations, phase: 0, from: self.front };
-        let task = self.chunk_tasks(&self.chunks[0], self.shape(), &self.shape().shader(&self.rule), pass)?.remove(0);
-        self.batch.time(std::slice::from_ref(&task))?;
-        let seconds = self.batch.time(std::slice::from_ref(&task))?;
-        self.batch.set_rate(task.work as f64 / seconds);
+        // The first dispatch is short enough for the slowest GPU, so it may not fill a large one. The second does.
+        self.batch.set_rate(0.0);
+        for _ in 0..2 {
+            let task = self.chunk_tasks(&self.chunks[0], self.shape(), &self.kernel.shader, pass)?.remove(0);
+            // It runs twice, because the first run also clears textures.
+            self.batch.time(std::slice::from_ref(&task))?;
+            let seconds = self.batch.time(std::slice::from_ref(&task))?;
+            self.batch.set_rate(task.work as f64 / seconds);
+        }
         Ok(())
     }
 
