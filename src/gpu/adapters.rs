@@ -17,7 +17,11 @@ pub(crate) struct Setup {
 
 pub(crate) fn instance(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
     // Some systems page video memory out instead of refusing an allocation, which makes everything very slow.
-    descriptor.memory_budget_thresholds.for_resource_creation = Some(95);
+    // Under Vulkan, however, wgpu applies the threshold to each upload and to the first heap that the processor can
+    // write. Without Resizable BAR that heap is small and shared with the desktop, and a refusal loses the device.
+    if !(descriptor.backends & wgpu::Instance::enabled_backend_features()).contains(wgpu::Backends::VULKAN) {
+        descriptor.memory_budget_thresholds.for_resource_creation = Some(95);
+    }
     // Nothing is dispatched indirectly, and this validation would compile two shaders before the device opens.
     descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
     wgpu::Instance::new(descriptor)
