@@ -49,7 +49,7 @@ pub(crate) enum EngineError {
     /// There is no adapter that can run compute shaders.
     #[error("{0}")]
     NoAdapter(String),
-    /// The graphics driver failed one of the checks of its results.
+    /// The graphics driver cannot compile a kernel, or failed one of the checks of its results.
     #[error("{0}")]
     WrongGpuResult(String),
     #[error("{first} and {second} reached different cells under {rule}")]
@@ -123,6 +123,7 @@ impl From<GpuError> for EngineError {
             GpuError::Missing(cause) => Self::NoAdapter(cause),
             GpuError::Lost(cause) => Self::Device(cause),
             GpuError::Full(cause) => Self::OutOfMemory(cause),
+            GpuError::Shader(cause) => Self::WrongGpuResult(cause),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Makes the tests' adapter act as a card, and fail as real ones do.
 
-use super::{GpuError, GpuProvider, Setup};
+use super::{Gpu, GpuError, GpuProvider, Setup};
 use crate::Options;
 use std::sync::{Arc, RwLock};
 
@@ -13,6 +13,8 @@ pub(crate) struct Faults {
     pub video_bytes: Option<u64>,
     /// A piece of shader source, and the wrong text that is compiled in its place.
     pub miscompiles: Option<(&'static str, &'static str)>,
+    /// A piece of shader source. Compiling a shader that has it loses the device.
+    pub fatal_source: Option<&'static str>,
     /// Nothing compiles while this is locked for writing.
     pub compiler: Arc<RwLock<()>>,
 }
@@ -39,8 +41,11 @@ impl Faults {
         if self.video_bytes.is_some_and(|limit| held > limit) { Err(GpuError::Full(String::new())) } else { Ok(()) }
     }
 
-    pub(super) fn compile(&self, source: &str) -> String {
+    pub(super) fn compile(&self, gpu: &Gpu, source: &str) -> String {
         drop(self.compiler.read());
+        if self.fatal_source.is_some_and(|fatal| source.contains(fatal)) {
+            gpu.give_up("its compiler failed");
+        }
         self.miscompiles.map_or_else(|| source.into(), |(right, wrong)| source.replace(right, wrong))
     }
 }

@@ -47,6 +47,9 @@ pub enum GpuError {
     /// Video memory ran out. The device still works.
     #[error("{0}")]
     Full(String),
+    /// The driver cannot compile or run a shader. The device still works.
+    #[error("{0}")]
+    Shader(String),
 }
 
 /// Tells the user what to do about a missing adapter.
@@ -169,6 +172,10 @@ impl Gpu {
 
     pub(crate) fn check(&self) -> Result<(), GpuError> {
         self.failure.get().map_or(Ok(()), |cause| Err(GpuError::Lost(cause.clone())))
+    }
+
+    pub(crate) fn computes_wrongly(&self) -> GpuError {
+        GpuError::Shader(format!("the adapter {} computes wrong cells; try another driver", self.describe()))
     }
 
     /// Marks the device as failed, unless it has failed already, and gives the first cause.

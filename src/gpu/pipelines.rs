@@ -2,6 +2,7 @@
 
 use super::{Gpu, GpuError, Setup, Shader, lock};
 use hashbrown::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -9,9 +10,11 @@ const MAX_PIPELINES: usize = 128;
 /// A cache file that is larger than this is ignored, and then replaced.
 const MAX_CACHE_BYTES: u64 = 64 << 20;
 
+type Compiled = Result<wgpu::ComputePipeline, GpuError>;
+
 pub(super) struct Pipelines {
     /// The key is the shader's source. A thread that needs a shader that is being compiled waits for that one alone.
-    compiled: Mutex<HashMap<String, Arc<OnceLock<wgpu::ComputePipeline>>>>,
+    compiled: Mutex<HashMap<String, Arc<OnceLock<Compiled>>>>,
     /// Whether each kernel that has been checked on this device gave the right cells.
     verdicts: Mutex<HashMap<String, bool>>,
     stored: Option<StoredCache>,
@@ -87,12 +90,28 @@ impl Gpu {
             }
             compiled.entry_ref(&shader.source).or_default().clone()
         };
-        self.guarded(|| slot.get_or_init(|| self.compile(&shader.source)).clone())
+        self.guarded(|| slot.get_or_init(|| self.compile(&shader.source)).clone())?
     }
 
-    fn compile(&self, source: &str) -> wgpu::ComputePipeline {
+    /// Compiles a shader, and keeps any error from reaching the handler that gives the whole device up.
+    fn compile(&self, source: &str) -> Compiled {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [Internal, OutOfMemory, Validation].map(|filter| self.device.push_error_scope(filter));
+        let pipeline = catch_unwind(AssertUnwindSafe(|| self.create_pipeline(source)));
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        for error in &errors {
+            log::warn!("a shader does not compile: {error}");
+        }
+        pipeline.ok().filter(|_| errors.is_empty()).ok_or_else(|| self.cannot_compile())
+    }
+
+    pub(crate) fn cannot_compile(&self) -> GpuError {
+        GpuError::Shader(format!("the adapter {} cannot compile a kernel; try another driver", self.describe()))
+    }
+
+    fn create_pipeline(&self, source: &str) -> wgpu::ComputePipeline {
         #[cfg(test)]
-        let source = self.setup.faults.compile(source);
+        let source = self.setup.faults.compile(self, source);
         let source = wgpu::ShaderSource::Wgsl(source.into());
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,

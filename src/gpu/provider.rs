@@ -38,6 +38,8 @@ pub(crate) struct GpuProvider {
     /// Whether the window supplied the device. The window draws with it, so only the window may replace it.
     is_supplied: bool,
     losses: AtomicU32,
+    /// The kernels that were being compiled when a device was lost. Later devices are not given them.
+    suspect_kernels: Mutex<Vec<String>>,
 }
 
 impl GpuProvider {
@@ -99,8 +101,17 @@ impl GpuProvider {
         self.losses.load(Relaxed) > 0
     }
 
+    pub(crate) fn suspect(&self, kernel: String) {
+        lock(&self.suspect_kernels).push(kernel);
+    }
+
+    pub(crate) fn is_suspect(&self, kernel: &str) -> bool {
+        lock(&self.suspect_kernels).iter().any(|suspect| suspect == kernel)
+    }
+
     /// Gives a device that kept failing one more chance.
     pub(crate) fn allow_another_device(&self) {
+        lock(&self.suspect_kernels).clear();
         self.losses.fetch_min(MAX_LOSSES - 1, Relaxed);
     }
 }

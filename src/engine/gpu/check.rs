@@ -5,11 +5,11 @@ use super::grid::GpuGrid;
 use super::shape::{AdapterProfile, Exchange, Shape};
 use super::{shaders, shape_cache};
 use crate::engine::cpu::{CpuResources, Dense};
-use crate::engine::error::{EngineError, EngineResult};
+use crate::engine::error::EngineResult;
 use crate::engine::interface::{Engine, advance};
 use crate::engine::options::Options;
 use crate::engine::reference::Reference;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, GpuError};
 use crate::pattern::raster::View;
 use crate::topology::{Edges, Topology};
 use crate::{Pattern, Rect, Rule, Soup};
@@ -49,22 +49,46 @@ pub(super) fn verified_shape(gpu: &Gpu, rule: &Rule, options: &Options) -> Optio
 }
 
 pub(super) fn verify_first_shape(gpu: &Arc<Gpu>, rule: &Rule, options: &Options) -> EngineResult<Shape> {
+    let mut refusal = gpu.cannot_compile();
     for shape in first_shapes(gpu, rule) {
         if is_right(gpu, rule, shape, options)? {
             return Ok(shape);
         }
+        if gpu.verdict(&kernel_name(rule, shape, options)).is_some() {
+            refusal = gpu.computes_wrongly();
+        }
     }
-    Err(EngineError::WrongGpuResult(format!("the adapter {} computes wrong cells; try another driver", gpu.describe())))
+    Err(refusal.into())
 }
 
-/// Compiles a kernel and all its helper shaders, and returns whether they give the right cells. Each device remembers
-/// the answer.
+/// Compiles a kernel and all its helper shaders, and returns whether that worked.
+fn compiles(gpu: &Gpu, rule: &Rule, shape: Shape, options: &Options) -> Result<bool, GpuError> {
+    let name = kernel_name(rule, shape, options);
+    if options.gpu.is_suspect(&name) {
+        return Ok(false);
+    }
+    gpu.check()?;
+    match gpu.compile_all(&[vec![shape.shader(rule)], shaders::helpers(options.is_interactive)].concat()) {
+        Ok(()) => Ok(true),
+        Err(GpuError::Shader(_)) => Ok(false),
+        Err(error) => {
+            // wgpu closes the device if a Vulkan driver's compiler returns an error code.
+            options.gpu.suspect(name);
+            Err(error)
+        }
+    }
+}
+
+/// Returns whether a kernel and all its helper shaders compile and give the right cells. Each device remembers the
+/// answer.
 pub(super) fn is_right(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Options) -> EngineResult<bool> {
     let name = kernel_name(rule, shape, options);
     if let Some(verdict) = gpu.verdict(&name) {
         return Ok(verdict);
     }
-    gpu.compile_all(&[vec![shape.shader(rule)], shaders::helpers(options.is_interactive)].concat())?;
+    if !compiles(gpu, rule, shape, options)? {
+        return Ok(false);
+    }
     // One grid crosses the boundary between texels, and the other crosses the boundary between tiles.
     let thin = 11.max(2 * rule.reach() as u32);
     let tall = shape.band_rows(&AdapterProfile::of(gpu)) as u32 + 9;

@@ -233,6 +233,39 @@ fn a_driver_that_is_wrong_about_any_shader_gives_no_engine() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
+fn a_kernel_that_does_not_compile_leaves_the_device_working() {
+    let rule = rule("B3/S23:T300");
+    let options = Faults { miscompiles: Some(("job.generations", "job.missing")), ..Faults::card() }.options();
+    let refusal = TunedGrid::new(&rule, &options).err();
+    assert!(matches!(refusal, Some(EngineError::WrongGpuResult(why)) if why.contains("cannot compile")));
+    // A rule with another kind of kernel still runs on the same device.
+    let ranged = testing::rule("Bosco:T40");
+    assert_equals_reference(&mut TunedGrid::new(&ranged, &options).unwrap(), &ranged, 1, &[1]);
+    assert!(!options.gpu.has_lost_a_device());
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_kernel_that_loses_the_device_is_not_compiled_again() {
+    let rule = rule("B3/S23:T300");
+    let options = Faults { fatal_source: Some("fn wait_for_rows() {\n"), ..Faults::card() }.options();
+    assert!(matches!(TunedGrid::new(&rule, &options).err(), Some(EngineError::Device(_))));
+    let mut grid = TunedGrid::new(&rule, &options).unwrap();
+    assert_eq!(grid.grid.shape().exchange, Exchange::Shuffles);
+    assert_equals_reference(&mut grid, &rule, 1, &[9]);
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_driver_that_runs_no_shader_is_refused_but_not_lost() {
+    let options = Faults { miscompiles: Some(("job.amount", "job.amount & 0u")), ..Faults::card() }.options();
+    let refusal = TunedGrid::new(&rule("B3/S23:T300"), &options).err();
+    assert!(matches!(refusal, Some(EngineError::WrongGpuResult(why)) if why.contains("wrong cells")));
+    assert!(options.gpu.get().is_ok() && !options.gpu.has_lost_a_device());
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
 fn a_raster_is_made_in_a_texture_that_no_frame_shows() {
     let mut grid = TunedGrid::new(&rule("B3/S23:T300"), &Options::default()).unwrap();
     let mut texture = || match grid.rasterise(&View { origin: Point::default(), shift: 0, width: 70, height: 50 }) {
