@@ -1,5 +1,6 @@
 //! Sends tasks to the device in short submissions, and times them.
 
+use super::work_counter::WorkCounter;
 use super::{Gpu, GpuError, Submission, Task, lock};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -59,18 +60,23 @@ impl Batch {
 
     /// Submits the pending tasks, followed by whatever `record` adds.
     pub(crate) fn flush_and(&mut self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<(), GpuError> {
+        self.submit_pending(None, record)
+    }
+
+    fn submit_pending(
+        &mut self,
+        timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
+        record: impl FnOnce(&mut wgpu::CommandEncoder),
+    ) -> Result<(), GpuError> {
         let mut encoder = self.gpu.encoder();
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        for task in self.pending.drain(..) {
-            task.record(&mut pass);
-        }
-        drop(pass);
+        self.gpu.work_counter()?.record_pass(&mut encoder, &self.pending, timestamp_writes);
         record(&mut encoder);
+        self.pending.clear();
         self.pending_work = 0;
         self.wait_until_in_flight(1)?;
         // This waits if the window is about to draw.
         drop(self.gpu.submission_lock());
-        self.in_flight.push_back(self.gpu.submit([encoder.finish()])?);
+        self.in_flight.push_back(self.gpu.submit_marked([encoder.finish()], WorkCounter::MARKS_PER_PASS)?);
         *lock(&self.gpu.last_computed) = Some(Instant::now());
         Ok(())
     }
@@ -100,17 +106,13 @@ impl Batch {
         });
         let readings = gpu.buffer(16, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC)?;
         let start = Instant::now();
-        self.flush_and(|encoder| {
-            let timestamp_writes = clock.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(0),
-                end_of_pass_write_index: Some(1),
-            });
-            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-            for task in tasks {
-                task.record(&mut pass);
-            }
-        })?;
+        let timestamp_writes = clock.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: Some(0),
+            end_of_pass_write_index: Some(1),
+        });
+        self.pending.extend_from_slice(tasks);
+        self.submit_pending(timestamp_writes, |_| {})?;
         self.finish()?;
         let waited = start.elapsed().as_secs_f64();
         let Some(clock) = clock else { return Ok(waited) };

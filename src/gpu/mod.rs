@@ -21,13 +21,16 @@ mod task;
 mod transfer;
 #[cfg(test)]
 pub(crate) mod translation;
+mod work_counter;
 
 pub(crate) use adapters::Setup;
 pub(crate) use batch::Batch;
 pub(crate) use memory::GridMemory;
 pub(crate) use provider::{GpuProvider, Obstacle};
 pub(crate) use task::{Binding, Shader, Task};
-pub(crate) use transfer::{GpuRaster, extent, place};
+pub(crate) use transfer::{Download, GpuRaster, extent, place};
+#[cfg(test)]
+pub(crate) use work_counter::mark_shader;
 
 use crate::sync::lock;
 use std::cell::Cell;
@@ -71,11 +74,17 @@ pub(crate) struct Gpu {
     last_computed: Mutex<Option<Instant>>,
     memory_use: memory::MemoryUse,
     pipelines: pipelines::Pipelines,
+    work_counter: OnceLock<work_counter::WorkCounter>,
+    creating_work_counter: Mutex<()>,
 }
 
-/// A handle to submitted work. Its flag is set once the device has finished that work.
-#[derive(Default)]
-pub(crate) struct Submission(Arc<OnceLock<()>>);
+/// A handle to submitted work.
+pub(crate) struct Submission {
+    /// This is set once the device has finished the work.
+    done: Arc<OnceLock<()>>,
+    /// The value that the device's count of completed work should then have.
+    expected_marks: u32,
+}
 
 thread_local! {
     /// The queue that this thread is submitting to. No other thread uses that queue meanwhile.
@@ -100,7 +109,10 @@ fn drain(queue: &wgpu::Queue) {
 
 impl Gpu {
     pub(crate) fn open(adapter: &wgpu::Adapter, setup: &Setup) -> Result<Arc<Self>, GpuError> {
-        let wanted = wgpu::Features::SUBGROUP | wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::PIPELINE_CACHE;
+        let wanted = wgpu::Features::SUBGROUP
+            | wgpu::Features::TIMESTAMP_QUERY
+            | wgpu::Features::PIPELINE_CACHE
+            | wgpu::Features::MEMORY_DECORATION_COHERENT;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wanted,
             required_limits: adapter.limits(),
@@ -138,6 +150,8 @@ impl Gpu {
             submission_lock: Mutex::default(),
             last_computed: Mutex::default(),
             memory_use: Default::default(),
+            work_counter: OnceLock::new(),
+            creating_work_counter: Mutex::default(),
         });
         // Direct3D's compiler is no part of the driver, and may be missing or unusable, as it is under Wine.
         if gpu.info.backend == wgpu::Backend::Dx12 {
@@ -202,9 +216,19 @@ impl Gpu {
         &self,
         commands: impl IntoIterator<Item = wgpu::CommandBuffer>,
     ) -> Result<Submission, GpuError> {
+        self.submit_marked(commands, 0)
+    }
+
+    /// Submits commands that hold this many marks of the work counter.
+    fn submit_marked(
+        &self,
+        commands: impl IntoIterator<Item = wgpu::CommandBuffer>,
+        marks: u32,
+    ) -> Result<Submission, GpuError> {
         let _exclusive = self.exclusive();
-        let submission = Submission::default();
-        let done = submission.0.clone();
+        let expected_marks = self.work_counter.get().map_or(0, |counter| counter.add_submitted(marks));
+        let submission = Submission { done: Arc::default(), expected_marks };
+        let done = submission.done.clone();
         SUBMITTING_TO.set(Some(self.queue.clone()));
         let outcome = self.guarded(|| {
             self.queue.submit(commands);
@@ -222,19 +246,21 @@ impl Gpu {
         self.check().and(outcome)
     }
 
+    fn is_done(&self, submission: &Submission) -> Result<bool, GpuError> {
+        self.guarded(|| self.device.poll(wgpu::PollType::Poll))?.map_err(|error| self.give_up(error))?;
+        Ok(submission.done.get().is_some())
+    }
+
     /// Waits for a submission by polling. wgpu's own wait holds a lock that presenting needs, and its wait with a
     /// timeout can panic when another thread submits at the same moment.
     pub(crate) fn wait(&self, submission: &Submission) -> Result<(), GpuError> {
         let start = Instant::now();
-        loop {
-            self.guarded(|| self.device.poll(wgpu::PollType::Poll))?.map_err(|error| self.give_up(error))?;
-            if submission.0.get().is_some() {
-                return Ok(());
-            }
+        while !self.is_done(submission)? {
             // Sleeping for an eighth of the time so far makes the wait at most an eighth too long.
             let pause = (start.elapsed() / 8).clamp(Duration::from_micros(20), Duration::from_millis(1));
             std::thread::sleep(pause);
         }
+        Ok(())
     }
 }
 

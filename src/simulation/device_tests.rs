@@ -120,6 +120,18 @@ fn a_wrong_driver_gives_no_result() {
 
 #[test]
 #[ignore = "needs a graphics adapter"]
+fn work_that_fails_without_an_error_is_done_again() {
+    let options = Faults::default().options().with_engine(GPU);
+    let mut world = edited(&options);
+    options.gpu.get().unwrap().skip_work();
+    world.advance(20).unwrap();
+    assert_is_right(&mut world);
+    let notice = world.take_notices().remove(0);
+    assert!(notice.contains("left out some of its work") && notice.contains("was restored"), "{notice}");
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
 fn the_cpu_runs_while_the_compiler_is_busy() {
     for named in [None, GPU] {
         let faults = Faults::card();

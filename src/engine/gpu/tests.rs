@@ -48,6 +48,7 @@ fn every_shader_is_valid_wgsl() {
 #[ignore = "needs glslang"]
 fn every_shader_translates_for_every_system() {
     use crate::gpu::translation::check;
+    check(&crate::gpu::mark_shader().source);
     for shader in shaders::helpers(true) {
         check(&shader.source);
     }
