@@ -46,7 +46,8 @@ struct Lane {
 @group(0) @binding(2) var<storage, read> templates: array<Template>;
 // A probe has four bytes: x and y relative to the anchor, and the expected states there in two generations.
 @group(0) @binding(3) var<storage, read> probes: array<u32>;
-// Copies of two generations of each arena, from which any lane can read any cell.
+// Copies of two generations of each arena, from which any lane can read any cell. The program adds `@coherent` here if
+// the device allows that.
 @group(0) @binding(4) var<storage, read_write> snapshots: array<u32>;
 @group(0) @binding(5) var<storage, read_write> records: array<Record>;
 

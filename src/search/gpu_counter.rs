@@ -2,11 +2,13 @@
 
 use super::catalogue::{self, Catalogue, Cluster, Species};
 use super::haul::Plan;
+use super::runner::CandidateQueue;
 use super::soup_runner::{SoupOutcome, SoupRunner};
 use super::trajectory::Trajectory;
 use crate::Options;
-use crate::engine::gpu::arenas::{self, Arenas, Record, Template};
+use crate::engine::gpu::arenas::{self, Arenas, Record, RunningSoups, Template};
 use crate::engine::{EngineError, Result, Trace};
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -19,9 +21,13 @@ const MAX_TEMPLATES: usize = 160;
 const MAX_TEMPLATE_CELLS: usize = 40;
 /// The GPU has to agree with the CPU on this many sample soups before it is used.
 const CHECKED_SOUPS: u64 = 12;
+/// During the search, the CPU runs one in this many of the soups that the GPU has counted, and one of every batch.
+const SOUPS_PER_CHECK: usize = 256;
 const BATCH_TIME: Duration = Duration::from_millis(50);
 /// A window draws through the same queue, so its batches are shorter.
 const WINDOW_BATCH_TIME: Duration = Duration::from_millis(12);
+/// Windows resets a GPU whose dispatch takes about two seconds.
+const MAX_BATCH_TIME: Duration = Duration::from_millis(400);
 
 pub(super) struct GpuCounter {
     arenas: Arenas,
@@ -30,6 +36,15 @@ pub(super) struct GpuCounter {
     trajectories: Arc<[Trajectory]>,
     batch_size: u64,
     batch_time: Duration,
+    /// The batches that the device has been given, oldest first. It has the next one before the oldest is awaited.
+    started: VecDeque<StartedBatch>,
+    last_finish: Instant,
+}
+
+struct StartedBatch {
+    soups: Range<u64>,
+    running: RunningSoups,
+    start: Instant,
 }
 
 /// The GPU's results for a batch of soups.
@@ -55,6 +70,30 @@ impl GpuBatch {
             let has_settled = record.age != 0 && !ships.iter().enumerate().any(meets_earlier_ship);
             has_settled.then_some((record.age.into(), &record.counts[..]))
         })
+    }
+
+    /// Runs one in `interval` of the soups that the GPU has counted on the CPU, and compares their objects.
+    fn check(&self, plan: &Plan, first_soup: u64, interval: usize, runner: &mut SoupRunner) -> Result<()> {
+        let counted = (first_soup..).zip(self.soups()).filter_map(|(soup, settled)| Some((soup, settled?.1)));
+        let mut cells = Vec::new();
+        for (soup, counts) in counted.step_by(interval) {
+            plan.form.write_soup(&plan.id(soup), &mut cells);
+            let has_settled = matches!(runner.run(&cells)?, SoupOutcome::Settled(_));
+            let count_on_cpu = |species: &Species| {
+                runner
+                    .objects
+                    .iter()
+                    .filter(|&&index| runner.catalogue.species[index].apgcode == species.apgcode)
+                    .count()
+            };
+            let total: usize = counts.iter().map(|&count| count as usize).sum();
+            let agrees =
+                self.species.iter().zip(counts).all(|(species, &count)| count_on_cpu(species) == count as usize);
+            if !(has_settled && agrees && total == runner.objects.len()) {
+                return Err(EngineError::WrongGpuResult("the graphics driver counts objects wrongly".into()).into());
+            }
+        }
+        Ok(())
     }
 }
 
@@ -93,32 +132,21 @@ fn commonest_templates(catalogue: &Catalogue) -> (Vec<Template>, Vec<usize>) {
     (templates, catalogue_indices)
 }
 
-/// Fills the runner's catalogue from sample soups. Returns the sorted objects of the soups that the GPU is checked
-/// on, or `None` for one that did not settle.
-fn run_samples(samples: &Plan, runner: &mut SoupRunner) -> Result<Vec<Option<Vec<usize>>>> {
+/// Fills the runner's catalogue from sample soups.
+fn run_samples(samples: &Plan, runner: &mut SoupRunner) -> Result<()> {
     let start = Instant::now();
     let mut cells = Vec::new();
-    let mut expected = Vec::new();
     for soup in (0..MAX_SAMPLE_SOUPS).take_while(|&soup| soup < CHECKED_SOUPS || start.elapsed() < MAX_SAMPLE_TIME) {
         samples.form.write_soup(&samples.id(soup), &mut cells);
-        let has_settled = matches!(runner.run(&cells)?, SoupOutcome::Settled(_));
-        if soup < CHECKED_SOUPS {
-            let mut objects = runner.objects.clone();
-            objects.sort_unstable();
-            expected.push(has_settled.then_some(objects));
-        }
+        runner.run(&cells)?;
     }
-    Ok(expected)
+    Ok(())
 }
 
-/// Turns the GPU's counts into a sorted list with the catalogue's index of each object.
-fn listed_objects(counts: &[u32], catalogue_indices: &[usize]) -> Vec<usize> {
-    /// A faulty driver can give any count, and the list must still fit in memory.
-    const MAX_COUNT: u32 = 9999;
-    let copies = |(&index, &count): (&usize, &u32)| std::iter::repeat_n(index, count.min(MAX_COUNT) as usize);
-    let mut objects: Vec<usize> = catalogue_indices.iter().zip(counts).flat_map(copies).collect();
-    objects.sort_unstable();
-    objects
+/// Returns how long a batch should take, given the time of a few soups. A card runs its soups side by side, so even
+/// the smallest batch takes as long as its longest soup. Aiming for less would only leave the card empty.
+fn batch_time(is_interactive: bool, few_soups: Duration) -> Duration {
+    (3 * few_soups).clamp(if is_interactive { WINDOW_BATCH_TIME } else { BATCH_TIME }, MAX_BATCH_TIME)
 }
 
 impl GpuCounter {
@@ -126,7 +154,7 @@ impl GpuCounter {
     pub(super) fn new(plan: &Plan, options: &Options, runner: &mut SoupRunner) -> Result<Self> {
         options.gpu.get()?;
         let samples = Plan { root: "lesson".into(), ..plan.clone() };
-        let expected = run_samples(&samples, runner)?;
+        run_samples(&samples, runner)?;
         let (templates, catalogue_indices) = commonest_templates(&runner.catalogue);
         let trajectory = |template: &Template| {
             let &Template { envelope, displacement, window, .. } = template;
@@ -138,31 +166,85 @@ impl GpuCounter {
             species: catalogue_indices.iter().map(|&index| runner.catalogue.species[index].clone()).collect(),
             trajectories: templates.iter().map(trajectory).collect(),
             batch_size: CHECKED_SOUPS,
-            batch_time: if options.is_interactive { WINDOW_BATCH_TIME } else { BATCH_TIME },
+            batch_time: BATCH_TIME,
+            started: VecDeque::new(),
+            last_finish: Instant::now(),
         };
-        let batch = counter.run(&samples, 0..expected.len() as u64)?;
-        for (settled, expected) in batch.soups().zip(expected) {
-            if let Some((_, counts)) = settled
-                && Some(listed_objects(counts, &catalogue_indices)) != expected
-            {
-                return Err(EngineError::WrongGpuResult("the graphics driver counts objects wrongly".into()).into());
-            }
-        }
+        counter.finish(counter.start(&samples, 0..CHECKED_SOUPS)?)?.check(&samples, 0, 1, runner)?;
+        // The soups are timed in a second run, because a driver may finish compiling during the first.
+        let start = Instant::now();
+        counter.finish(counter.start(&samples, 0..CHECKED_SOUPS)?)?;
+        counter.batch_time = batch_time(options.is_interactive, start.elapsed());
         Ok(counter)
     }
 
-    pub(super) fn batch_size(&self) -> u64 {
-        self.batch_size
+    /// Gives the device more candidates, and returns the results of the oldest batch, or `None` if there is no work
+    /// left. After an error, all unfinished soups are among the candidates again.
+    pub(super) fn next_batch(
+        &mut self,
+        plan: &Plan,
+        candidates: &CandidateQueue,
+        runner: &mut SoupRunner,
+    ) -> Result<Option<(Range<u64>, GpuBatch)>> {
+        let outcome = self.start_batches(plan, candidates).and_then(|()| {
+            let Some(oldest) = self.started.pop_front() else { return Ok(None) };
+            let soups = oldest.soups.clone();
+            let batch =
+                self.finish_and_check(plan, oldest, runner).inspect_err(|_| candidates.put_back(soups.clone()))?;
+            Ok(Some((soups, batch)))
+        });
+        if outcome.is_err() {
+            for batch in self.started.drain(..) {
+                candidates.put_back(batch.soups);
+            }
+        }
+        outcome
     }
 
-    pub(super) fn run(&mut self, plan: &Plan, soups: Range<u64>) -> Result<GpuBatch> {
-        let start = Instant::now();
-        let count = (soups.end - soups.start) as usize;
-        let records = self.arenas.run(count, |index, cells| {
+    fn start_batches(&mut self, plan: &Plan, candidates: &CandidateQueue) -> Result<()> {
+        while self.started.len() < 2
+            && let Some(soups) = candidates.take(self.batch_size)
+        {
+            let running = self.start(plan, soups.clone()).inspect_err(|_| candidates.put_back(soups.clone()))?;
+            self.started.push_back(StartedBatch { soups, running, start: Instant::now() });
+        }
+        Ok(())
+    }
+
+    fn start(&self, plan: &Plan, soups: Range<u64>) -> Result<RunningSoups> {
+        Ok(self.arenas.start((soups.end - soups.start) as usize, |index, cells| {
             plan.form.write_soup(&plan.id(soups.start + index as u64), cells);
-        })?;
-        let size = if start.elapsed() < self.batch_time { 2 * self.batch_size } else { self.batch_size * 3 / 4 };
-        self.batch_size = size.clamp(4, self.arenas.capacity() as u64);
+        })?)
+    }
+
+    fn finish(&self, running: RunningSoups) -> Result<GpuBatch> {
+        let records = self.arenas.finish(running)?;
         Ok(GpuBatch { species: self.species.clone(), trajectories: self.trajectories.clone(), records })
+    }
+
+    fn finish_and_check(&mut self, plan: &Plan, started: StartedBatch, runner: &mut SoupRunner) -> Result<GpuBatch> {
+        let StartedBatch { soups, running, start } = started;
+        let had_finished = self.arenas.has_finished(&running)?;
+        let batch = self.finish(running)?;
+        let time = start.max(self.last_finish).elapsed();
+        self.last_finish = Instant::now();
+        let fitting_size = ((soups.end - soups.start) as f64 * self.batch_time.div_duration_f64(time)) as u64;
+        // If the device had finished already, part of the time was the CPU's, and is no reason for smaller batches.
+        let smallest = if had_finished { self.batch_size } else { self.batch_size * 3 / 4 };
+        let size = fitting_size.clamp(smallest, 2 * self.batch_size);
+        self.batch_size = size.clamp(CHECKED_SOUPS, self.arenas.capacity() as u64);
+        batch.check(plan, soups.start, SOUPS_PER_CHECK, runner)?;
+        Ok(batch)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_batch_may_take_longer_than_its_longest_soup() {
+        let milliseconds = |few_soups| batch_time(true, Duration::from_millis(few_soups)).as_millis();
+        assert_eq!([1, 30, 300].map(milliseconds), [12, 90, 400]);
     }
 }

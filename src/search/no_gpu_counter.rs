@@ -2,6 +2,7 @@
 
 use super::catalogue::Species;
 use super::haul::Plan;
+use super::runner::CandidateQueue;
 use super::soup_runner::SoupRunner;
 use crate::Options;
 use crate::engine::{Result, gpu};
@@ -26,11 +27,12 @@ impl GpuCounter {
         Ok(gpu::refusal()?)
     }
 
-    pub(super) fn batch_size(&self) -> u64 {
-        match self.0 {}
-    }
-
-    pub(super) fn run(&mut self, _: &Plan, _: Range<u64>) -> Result<GpuBatch> {
+    pub(super) fn next_batch(
+        &mut self,
+        _: &Plan,
+        _: &CandidateQueue,
+        _: &mut SoupRunner,
+    ) -> Result<Option<(Range<u64>, GpuBatch)>> {
         match self.0 {}
     }
 }

@@ -37,6 +37,7 @@ impl CandidateQueue {
     }
 
     /// Returns candidates that could not be evaluated, so that they are taken next.
+    #[cfg(feature = "gpu")]
     pub(super) fn put_back(&self, candidates: Range<u64>) {
         lock(&self.0).push_front(candidates);
     }

@@ -1,7 +1,7 @@
 //! Evaluates soups on the CPU and the GPU together.
 //!
-//! A thread that finds the GPU free gives it a batch. It then runs the soups that the GPU could not finish, while
-//! another thread uses the GPU. So the processor and the card are both kept busy.
+//! A thread that finds the GPU free gives it the next batch, and collects the one before. It then runs the soups that
+//! the GPU could not finish, while another thread uses the GPU. So the processor and the card are both kept busy.
 
 use super::error::SearchError;
 use super::gpu_counter::{GpuBatch, GpuCounter};
@@ -188,8 +188,14 @@ impl<'a> SoupEvaluator<'a> {
         let shared = self.shared;
         let mut gpu = if self.is_gpu_required() {
             lock(&shared.gpu)
+        } else if candidates.is_empty() {
+            // The device may still hold a batch, but it is not opened now.
+            let gpu = lock(&shared.gpu);
+            if matches!(*gpu, GpuState::Untried) {
+                return Ok(None);
+            }
+            gpu
         } else if shared.start.elapsed() > GPU_DELAY
-            && !candidates.is_empty()
             && let Ok(gpu) = shared.gpu.try_lock()
         {
             gpu
@@ -228,13 +234,6 @@ impl<'a> SoupEvaluator<'a> {
             };
         }
         let GpuState::Ready(counter) = gpu else { return Ok(None) };
-        let Some(soups) = candidates.take(counter.batch_size()) else { return Ok(None) };
-        match counter.run(plan, soups.clone()) {
-            Ok(batch) => Ok(Some((soups, batch))),
-            Err(error) => {
-                candidates.put_back(soups);
-                Err(error)
-            }
-        }
+        counter.next_batch(plan, candidates, &mut self.soup_runner)
     }
 }

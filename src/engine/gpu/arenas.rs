@@ -6,7 +6,7 @@ use crate::Rule;
 use crate::engine::error::{EngineError, EngineResult};
 use crate::engine::options::Options;
 use crate::geometry::Area;
-use crate::gpu::{Batch, Binding, Gpu, Shader};
+use crate::gpu::{Batch, Binding, Download, Gpu, Shader};
 use crate::pattern::Cell;
 use bytemuck::{Pod, Zeroable};
 use std::collections::BTreeMap;
@@ -109,13 +109,22 @@ pub(crate) struct Arenas {
     is_interactive: bool,
 }
 
-pub(super) fn shader(rule: &Rule) -> Shader {
+/// Soups that have been given to the device.
+pub(crate) struct RunningSoups {
+    records: Download,
+    populations: Vec<u32>,
+}
+
+/// The lanes of a workgroup read each other's snapshots. Only a coherent buffer guarantees that they see them.
+pub(super) fn shader(rule: &Rule, has_coherent_buffers: bool) -> Shader {
+    let coherent = if has_coherent_buffers { "@coherent " } else { "" };
+    let arena = super::shaders::wgsl!("arena").replace("@binding(4) ", &format!("@binding(4) {coherent}"));
     let sizes = format!("const MAX_SPECIES = {MAX_SPECIES};\nconst MAX_ESCAPED = {MAX_ESCAPED};\n");
     Shader::new(&[
         &generate::arena(rule),
         &sizes,
         super::shaders::wgsl!("masks"),
-        super::shaders::wgsl!("arena"),
+        &arena,
         super::shaders::wgsl!("rows_shared"),
     ])
 }
@@ -154,7 +163,7 @@ impl Arenas {
         let snapshot_words = 2 * rule.planes() * (SIDE * SIDE / 32) as usize;
         let capacity = if gpu.is_software() { 64 } else { MAX_SNAPSHOT_BYTES / (4 * snapshot_words) };
         Ok(Self {
-            shader: shader(rule),
+            shader: shader(rule, gpu.device.features().contains(wgpu::Features::MEMORY_DECORATION_COHERENT)),
             ship_count: templates.partition_point(|template| template.displacement != (0, 0)),
             template_count: templates.len(),
             templates: gpu.buffer_of(bytemuck::cast_slice(&packed), wgpu::BufferUsages::STORAGE)?,
@@ -171,12 +180,12 @@ impl Arenas {
         self.capacity
     }
 
-    /// Runs `count` soups. `write_soup` supplies the live cells of each one, centred on the origin.
-    pub(crate) fn run(
+    /// Starts `count` soups. `write_soup` supplies the live cells of each one, centred on the origin.
+    pub(crate) fn start(
         &self,
         count: usize,
         mut write_soup: impl FnMut(usize, &mut Vec<(i64, i64)>),
-    ) -> EngineResult<Vec<Record>> {
+    ) -> EngineResult<RunningSoups> {
         let mut soups = vec![[0_u32; 1 + SOUP_WORDS]; count];
         let mut cells = Vec::new();
         for (index, [width, words @ ..]) in soups.iter_mut().enumerate() {
@@ -198,10 +207,19 @@ impl Arenas {
         let task = self.gpu.task(&self.shader, &job, &bindings, 64 * count as i64, 0)?;
         let mut batch = Batch::new(self.gpu.clone(), self.is_interactive);
         batch.push(task)?;
-        batch.finish()?;
-        let records: Vec<Record> = self.gpu.download_buffer(&records)?;
-        let population = |soup: &[u32]| soup[1..].iter().map(|word| word.count_ones()).sum::<u32>();
-        if records.iter().zip(&soups).any(|(record, soup)| record.soup_cells != population(soup)) {
+        batch.flush()?;
+        let populations = soups.iter().map(|soup| soup[1..].iter().map(|word| word.count_ones()).sum()).collect();
+        Ok(RunningSoups { records: self.gpu.begin_download(&records)?, populations })
+    }
+
+    pub(crate) fn has_finished(&self, soups: &RunningSoups) -> EngineResult<bool> {
+        Ok(soups.records.is_ready(&self.gpu)?)
+    }
+
+    /// Waits for the outcome of each soup.
+    pub(crate) fn finish(&self, soups: RunningSoups) -> EngineResult<Vec<Record>> {
+        let records: Vec<Record> = soups.records.finish(&self.gpu)?;
+        if records.iter().zip(soups.populations).any(|(record, population)| record.soup_cells != population) {
             return Err(EngineError::WrongGpuResult("the graphics driver did not run the soups".into()));
         }
         Ok(records)

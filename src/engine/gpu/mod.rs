@@ -95,5 +95,5 @@ pub(crate) fn step_shaders(rule: &Rule) -> Vec<(String, String)> {
 
 /// Returns the source of the soup search kernel, if the rule can be searched.
 pub(crate) fn search_shader(rule: &Rule) -> Option<String> {
-    rule.is_two_state_or_generations().then(|| arenas::shader(&rule.on_the_plane()).source)
+    rule.is_two_state_or_generations().then(|| arenas::shader(&rule.on_the_plane(), false).source)
 }
