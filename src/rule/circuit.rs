@@ -17,14 +17,19 @@ pub(crate) enum Logic {
     Majority,
     /// `if a { b } else { c }`
     Select,
+    /// Any function of three inputs. Bit `a + 2 * b + 4 * c` of the number is its value.
+    Table(u8),
 }
 
 impl Logic {
+    /// The truth tables of the three inputs themselves.
+    pub(crate) const INPUT_TABLES: [u8; 3] = [0xaa, 0xcc, 0xf0];
+
     pub(crate) fn arity(self) -> usize {
         match self {
             Self::Not => 1,
             Self::And | Self::Or | Self::Xor | Self::AndNot => 2,
-            Self::Xor3 | Self::Majority | Self::Select => 3,
+            Self::Xor3 | Self::Majority | Self::Select | Self::Table(_) => 3,
         }
     }
 
@@ -43,7 +48,18 @@ impl Logic {
             Self::Xor3 => a ^ b ^ c,
             Self::Majority => (a & b) | (c & (a ^ b)),
             Self::Select => (a & b) | (!a & c),
+            Self::Table(table) => {
+                let literal = |value: T, is_set: bool| if is_set { value } else { !value };
+                let term = |row: u8| literal(a, row & 1 != 0) & literal(b, row & 2 != 0) & literal(c, row & 4 != 0);
+                (0..8).filter(|row| table >> row & 1 == 1).fold(a & !a, |any, row| any | term(row))
+            }
         }
+    }
+
+    /// Returns the operation's truth table, as [`Self::Table`] holds it.
+    pub(crate) fn table(self) -> u8 {
+        let [a, b, c] = Self::INPUT_TABLES;
+        self.apply(a, b, c)
     }
 }
 
@@ -72,7 +88,7 @@ impl Gate {
         }
     }
 
-    fn rewired(self, new: impl Fn(Wire) -> Wire) -> Self {
+    pub(super) fn rewired(self, new: impl Fn(Wire) -> Wire) -> Self {
         match self {
             Self::Zero | Self::Plane(_) => self,
             Self::West(wire) => Self::West(new(wire)),
@@ -95,12 +111,17 @@ impl Circuit {
     /// The approximate number of two-input instructions for one word of cells.
     pub(crate) fn cost(&self) -> usize {
         let cost = |gate: &Gate| match gate {
-            Gate::Logic(Logic::Majority | Logic::Select, _) => 3,
+            Gate::Logic(Logic::Majority | Logic::Select | Logic::Table(_), _) => 3,
             Gate::Logic(Logic::Xor3, _) | Gate::West(_) | Gate::East(_) => 2,
             Gate::Logic(..) => 1,
             _ => 0,
         };
         self.gates.iter().map(cost).sum()
+    }
+
+    /// The number of logic gates, which is the cost on hardware that runs any gate of three inputs as one instruction.
+    pub(crate) fn logic_gates(&self) -> usize {
+        self.gates.iter().filter(|gate| matches!(gate, Gate::Logic(..))).count()
     }
 }
 
@@ -110,6 +131,15 @@ pub(crate) enum Effort {
     /// A short search, for cases where a thorough one could take longer than the simulation.
     Quick,
     Thorough,
+    /// A search for the fewest gates, where a gate may be any function of three inputs. It takes longest.
+    ThreeInput,
+}
+
+impl Effort {
+    /// Returns the effort to use instead where gates of three inputs are not single instructions.
+    pub(crate) fn for_two_inputs(self) -> Self {
+        if self == Self::ThreeInput { Self::Thorough } else { self }
+    }
 }
 
 /// Builds a circuit, sharing equal gates.

@@ -34,7 +34,7 @@ pub struct Rule {
 struct Automaton {
     definition: Definition,
     /// The circuits, indexed by [`Effort`].
-    circuits: [OnceLock<Vec<Circuit>>; 2],
+    circuits: [OnceLock<Vec<Circuit>>; 3],
     count: OnceLock<Count>,
     look: OnceLock<Arc<Look>>,
 }
@@ -129,6 +129,14 @@ impl Rule {
 
     pub(crate) fn circuits_with(&self, effort: Effort) -> &[Circuit] {
         self.automaton.circuits[effort as usize].get_or_init(|| match self.definition() {
+            Definition::ThreeByThree(base_rule, family) if effort == Effort::ThreeInput => {
+                let smaller = |(phase, two_input): (usize, &Circuit)| {
+                    let searched = compile::circuit(base_rule, phase, *family, effort).fused();
+                    std::cmp::min_by_key(searched, two_input.fused(), Circuit::logic_gates)
+                };
+                self.circuits().iter().enumerate().map(smaller).collect()
+            }
+            _ if effort == Effort::ThreeInput => self.circuits().iter().map(Circuit::fused).collect(),
             Definition::ThreeByThree(base_rule, family) => {
                 (0..base_rule.phases()).map(|phase| compile::circuit(base_rule, phase, *family, effort)).collect()
             }

@@ -3,8 +3,8 @@
 use super::circuit::{CircuitBuilder, Effort, Gate, Logic, Wire};
 use super::minimise::minimise;
 use super::neighbourhood::{Neighbourhood, OFFSETS};
-use super::three_by_three;
 use super::truth_table::TruthTable;
+use super::{three_by_three, three_input};
 
 /// The wires that carry a cell's state, one for each bit.
 pub(super) struct Planes {
@@ -113,8 +113,19 @@ pub(super) fn fires(builder: &mut CircuitBuilder, alive: Wire, table: &TruthTabl
     };
     let variables = [vec![alive], count(builder, alive, shape)].concat();
     // With so few variables, even the thorough search is fast.
-    let effort = std::mem::replace(&mut builder.effort, Effort::Thorough);
-    let fires = minimise(builder, &variables, |index| counts[index & 1].get(count_of(index >> 1)).copied());
+    let effort = builder.effort;
+    if effort == Effort::Quick {
+        builder.effort = Effort::Thorough;
+    }
+    let minimised = minimise(builder, &variables, |index| counts[index & 1].get(count_of(index >> 1)).copied());
     builder.effort = effort;
-    fires
+    if effort != Effort::ThreeInput || shape != Neighbourhood::Moore {
+        return minimised;
+    }
+    let mut row = row_of(builder, alive, shape, -1);
+    sides_first(&mut row);
+    let [low, high] = builder.sum(&row).map(|bit| [-1, 0, 1].map(|dy| builder.at(bit, (0, dy))));
+    let searched = three_input::fires(builder, [low[0], low[1], low[2], high[0], high[1], high[2], alive], &counts);
+    let gates = |wire: Wire| builder.finish(&[wire]).fused().logic_gates();
+    searched.filter(|&searched| gates(searched) < gates(minimised)).unwrap_or(minimised)
 }

@@ -1,7 +1,7 @@
 //! Finds a small circuit for a truth table in which some entries do not matter.
 //!
 //! The minimiser splits the table on one variable after another. Before each split, it looks for an existing wire, or
-//! one gate on two existing wires, that already gives the answer. It tries many orders of the variables, and keeps the
+//! one gate on existing wires, that already gives the answer. It tries many orders of the variables, and keeps the
 //! smallest circuit.
 
 use super::circuit::{CircuitBuilder, Effort, Gate, Logic, Wire};
@@ -9,6 +9,8 @@ use super::truth_table::TruthTable;
 
 const THOROUGH_ORDERS: usize = 96;
 const QUICK_ORDERS: usize = 6;
+/// Each order takes longer when gates of three inputs are tried too.
+const THREE_INPUT_ORDERS: usize = 32;
 /// With at most this many variables, the minimiser starts with every two-input gate on them.
 const FEW_VARIABLES: usize = 5;
 
@@ -34,11 +36,16 @@ pub(super) fn minimise(
     let mut order: Vec<usize> = (0..variables.len()).collect();
     let mut best: Option<(usize, Vec<usize>, CircuitBuilder, Wire)> = None;
     let mut random = 1_usize;
-    let tries = if builder.effort == Effort::Quick { QUICK_ORDERS } else { THOROUGH_ORDERS };
+    let tries = match builder.effort {
+        Effort::Quick => QUICK_ORDERS,
+        Effort::Thorough => THOROUGH_ORDERS,
+        Effort::ThreeInput => THREE_INPUT_ORDERS,
+    };
     for _ in 0..tries {
         let mut minimiser = start.clone();
         let (wire, _) = minimiser.solve(on, off, &order);
-        let cost = minimiser.builder.finish(&[wire]).cost();
+        let circuit = minimiser.builder.finish(&[wire]);
+        let cost = if builder.effort == Effort::ThreeInput { circuit.fused().logic_gates() } else { circuit.cost() };
         // Go back to the best order after a clearly worse one, but continue from one that is almost as good.
         match &best {
             Some((least, best_order, ..)) if cost > *least + 1 => order.clone_from(best_order),
@@ -68,7 +75,7 @@ impl Minimiser {
     fn new(builder: CircuitBuilder, variables: &[Wire]) -> Self {
         let signal = |(bit, &wire)| (wire, TruthTable::from_fn(|index| index >> bit & 1 == 1));
         let mut minimiser = Self { builder, signals: variables.iter().enumerate().map(signal).collect() };
-        if variables.len() <= FEW_VARIABLES {
+        if variables.len() <= FEW_VARIABLES && minimiser.builder.effort != Effort::ThreeInput {
             let inputs = minimiser.signals.clone();
             for (first, &a) in inputs.iter().enumerate() {
                 for &b in &inputs[..first] {
@@ -150,6 +157,27 @@ impl Minimiser {
             for &a in firsts {
                 if let Some(&b) = seconds.iter().find(|b| fits(logic.apply(a.1, b.1, a.1))) {
                     return Some(self.gate(logic, &[a, b]));
+                }
+            }
+        }
+        if self.builder.effort == Effort::ThreeInput { self.gate_of_three(on, off) } else { None }
+    }
+
+    /// A new gate of any kind on three existing signals, if one fits.
+    fn gate_of_three(&mut self, on: TruthTable, off: TruthTable) -> Option<WireFunction> {
+        for (first, &a) in self.signals.iter().enumerate() {
+            for (second, &b) in self.signals[..first].iter().enumerate() {
+                let cases = [!a.1 & !b.1, a.1 & !b.1, !a.1 & b.1, a.1 & b.1].map(|case| (on & case, off & case));
+                let undecided: Vec<_> = cases.iter().filter(|(on, off)| !on.is_empty() && !off.is_empty()).collect();
+                let separates = |c: TruthTable| {
+                    undecided
+                        .iter()
+                        .all(|&&(on, off)| ((on & c) | (off & !c)).is_empty() || ((on & !c) | (off & c)).is_empty())
+                };
+                if let Some(&c) = self.signals[..second].iter().find(|c| separates(c.1)) {
+                    let is_on = |row: &usize| !(cases[row % 4].0 & if *row < 4 { !c.1 } else { c.1 }).is_empty();
+                    let table = (0..8).filter(is_on).map(|row| 1 << row).sum();
+                    return Some(self.gate(Logic::Table(table), &[a, b, c]));
                 }
             }
         }

@@ -22,6 +22,7 @@ mod diagram_circuit;
 mod error;
 mod extremes;
 mod family;
+mod fuse;
 mod gates;
 mod hensel;
 pub(crate) mod icons;
@@ -41,6 +42,7 @@ mod tabled;
 #[cfg(test)]
 mod tests;
 mod three_by_three;
+mod three_input;
 mod truth_table;
 
 pub use definition::Rule;

@@ -150,7 +150,8 @@ proptest! {
 
     #[test]
     fn a_circuit_computes_its_rule(rule in testing::three_by_three_rule(), noise: [u8; 9]) {
-        for (phase, circuit) in rule.circuits().iter().enumerate() {
+        let three_input = rule.circuits_with(circuit::Effort::ThreeInput).iter().enumerate();
+        for (phase, circuit) in rule.circuits().iter().enumerate().chain(three_input) {
             for index in 0..512_usize {
                 let cells = std::array::from_fn(|cell| match index >> cell & 1 {
                     1 => 1,
@@ -183,4 +184,10 @@ proptest! {
             Err(error) => prop_assert_eq!(error.parts().concat(), text),
         }
     }
+}
+
+#[test]
+fn common_rules_take_few_gates_of_three_inputs() {
+    let gates = |text| rule(text).circuits_with(circuit::Effort::ThreeInput)[0].logic_gates();
+    assert_eq!(["B3/S23", "B3678/S34678", "B36/S23"].map(gates), [8, 9, 10]);
 }

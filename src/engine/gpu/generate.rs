@@ -245,6 +245,7 @@ impl<'a> Generation<'a> {
 
 fn formula(logic: Logic, [a, b, c]: [String; 3]) -> String {
     match logic {
+        Logic::Table(_) => unreachable!("this circuit is not fused"),
         Logic::Not => format!("~{a}"),
         Logic::And => format!("{a} & {b}"),
         Logic::Or => format!("{a} | {b}"),

@@ -184,6 +184,7 @@ fn execute<S: Simd>(
         ($logic:expr; $($name:ident)*) => {
             match $logic {
                 $(Logic::$name => each!(a, b, |a, b, c| Logic::$name.apply(a, b, c)),)*
+                Logic::Table(_) => unreachable!("the interpreter is given no fused circuit"),
             }
         };
     }

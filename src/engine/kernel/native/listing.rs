@@ -173,6 +173,7 @@ impl ListingBuilder<'_> {
 
     fn logic(&mut self, logic: Logic, [a, b, c]: [Value; 3]) -> Value {
         match logic {
+            Logic::Table(_) => unreachable!("this circuit is not fused"),
             Logic::Not => {
                 let ones = self.constant(ONES);
                 self.binary(Binary::Xor, a, ones)
