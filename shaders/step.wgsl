@@ -15,6 +15,7 @@ struct Job {
     generations: u32,
     // The phase of the pass's first generation, in the rule's period in time.
     phase: u32,
+    every_fifth_bit: u32,
 }
 
 @group(0) @binding(0) var<uniform> job: Job;
@@ -83,8 +84,20 @@ fn fifths(first: u32) -> u32 {
     return 0x42108421u << (first % 5u);
 }
 
+// Returns `others`, with every fifth bit from `first` on taken from `word`. That is one gate of three inputs, but a
+// compiler takes it apart if it knows the mask. So the mask comes from the job.
+fn with_fifths(others: u32, word: u32, first: u32) -> u32 {
+    let mask = job.every_fifth_bit << (first % 5u);
+    return (others & ~mask) | (word & mask);
+}
+
 // Takes every fifth bit of each word, starting `stride` bits later in each successive word.
 fn gather(ring: Ring, first: u32, stride: u32) -> u32 {
+    if HAS_THREE_INPUT_GATES {
+        let two = with_fifths(ring[0], ring[1], first + stride);
+        let three = with_fifths(two, ring[2], first + 2u * stride);
+        return with_fifths(with_fifths(three, ring[3], first + 3u * stride), ring[4], first + 4u * stride);
+    }
     return (ring[0] & fifths(first)) | (ring[1] & fifths(first + stride)) | (ring[2] & fifths(first + 2u * stride))
         | (ring[3] & fifths(first + 3u * stride)) | (ring[4] & fifths(first + 4u * stride));
 }

@@ -1,15 +1,15 @@
 
 // In these kernels each subgroup computes one tile. Its lanes share their first and last rows through shuffles.
 
-fn share_rows(lane: Lane, generation: u32, slot: u32, first: u32, last: u32) {}
+fn share_word(lane: Lane, generation: u32, slot: u32, first: u32, last: u32) {}
 
 fn wait_for_rows() {}
 
-fn row_above(lane: Lane, generation: u32, slot: u32, own_last: u32) -> u32 {
+fn word_above(lane: Lane, generation: u32, slot: u32, own_last: u32) -> u32 {
     return subgroupShuffleUp(own_last, 1u);
 }
 
-fn row_below(lane: Lane, generation: u32, slot: u32, own_first: u32) -> u32 {
+fn word_below(lane: Lane, generation: u32, slot: u32, own_first: u32) -> u32 {
     return subgroupShuffleDown(own_first, 1u);
 }
 

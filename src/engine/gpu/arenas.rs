@@ -1,7 +1,9 @@
 //! Runs thousands of soups at once. Each soup runs in an arena of 256x256 cells, which one workgroup holds in its
 //! registers. The shader is `shaders/arena.wgsl`.
 
+use super::formulas::Gates;
 use super::generate;
+use super::shape::AdapterProfile;
 use crate::Rule;
 use crate::engine::error::{EngineError, EngineResult};
 use crate::engine::options::Options;
@@ -116,12 +118,12 @@ pub(crate) struct RunningSoups {
 }
 
 /// The lanes of a workgroup read each other's snapshots. Only a coherent buffer guarantees that they see them.
-pub(super) fn shader(rule: &Rule, has_coherent_buffers: bool) -> Shader {
+pub(super) fn shader(rule: &Rule, gates: Gates, has_coherent_buffers: bool) -> Shader {
     let coherent = if has_coherent_buffers { "@coherent " } else { "" };
     let arena = super::shaders::wgsl!("arena").replace("@binding(4) ", &format!("@binding(4) {coherent}"));
     let sizes = format!("const MAX_SPECIES = {MAX_SPECIES};\nconst MAX_ESCAPED = {MAX_ESCAPED};\n");
     Shader::new(&[
-        &generate::arena(rule),
+        &generate::arena(rule, gates),
         &sizes,
         super::shaders::wgsl!("masks"),
         &arena,
@@ -163,7 +165,11 @@ impl Arenas {
         let snapshot_words = 2 * rule.planes() * (SIDE * SIDE / 32) as usize;
         let capacity = if gpu.is_software() { 64 } else { MAX_SNAPSHOT_BYTES / (4 * snapshot_words) };
         Ok(Self {
-            shader: shader(rule, gpu.device.features().contains(wgpu::Features::MEMORY_DECORATION_COHERENT)),
+            shader: shader(
+                rule,
+                AdapterProfile::of(&gpu).gates,
+                gpu.device.features().contains(wgpu::Features::MEMORY_DECORATION_COHERENT),
+            ),
             ship_count: templates.partition_point(|template| template.displacement != (0, 0)),
             template_count: templates.len(),
             templates: gpu.buffer_of(bytemuck::cast_slice(&packed), wgpu::BufferUsages::STORAGE)?,

@@ -1,12 +1,13 @@
 //! Generates the WGSL that depends on a rule's circuit and on the kernel's shape.
 
+use super::formulas::Gates;
 use super::shaders::{self, wgsl};
 use super::shape::{Exchange, Shape};
-use super::shared_rows::{WORDS, shared_wires, shared_words};
+use super::shared_rows::{WORDS, most_shared_wires, shared_wires};
 use crate::Rule;
 use crate::gpu::Shader;
 use crate::rule::Transition;
-use crate::rule::circuit::{Circuit, Effort, Gate, Logic, Wire};
+use crate::rule::circuit::{Circuit, Effort, Gate, Wire};
 use hashbrown::HashMap;
 
 impl Shape {
@@ -43,12 +44,15 @@ fn step(rule: &Rule, shape: Shape) -> Shader {
         loads += &format!("    let open = {interleave}(open_columns(lane));\n");
     }
     let words = if shape.is_interleaved { Words::Ring } else { Words::Plain };
-    let body = generation(rule, rows as i32, words, wall, "generation + job.phase");
+    let has_quads = shape.exchange == Exchange::SharedMemory;
+    let style = Style { rows: rows as i32, words, gates: shape.gates, has_quads };
+    let body = generation(rule, style, wall, "generation + job.phase");
     let code = format!(
         "// {shape}\n\nconst GENERATIONS = {generations};\nconst ROWS = {rows};\nconst WORKGROUP = {workgroup};\n\
-         const SHARED_WORDS = {};\n\nfn advance(lane: Lane) {{\n{loads}    \
+         const HAS_THREE_INPUT_GATES = {};\n{}\nfn advance(lane: Lane) {{\n{loads}    \
          for (var generation = 0u; generation < job.generations; generation++) {{\n{body}    }}\n{stores}}}\n\n",
-        shared_words(rule)
+        shape.gates != Gates::TwoInput,
+        style.shared_sizes(rule)
     );
     let entry = match shape.exchange {
         Exchange::Shuffles => wgsl!("step_shuffled"),
@@ -59,10 +63,10 @@ fn step(rule: &Rule, shape: Shape) -> Shader {
 
 /// Returns the statements for one generation. `number` is a WGSL expression that gives the phase in time, modulo the
 /// rule's period.
-fn generation(rule: &Rule, rows: i32, words: Words, wall: Option<u8>, number: &str) -> String {
-    let circuits = rule.circuits();
+fn generation(rule: &Rule, style: Style, wall: Option<u8>, number: &str) -> String {
+    let circuits = style.gates.circuits(rule);
     let phases = circuits.len();
-    let statements = |phase: usize| Generation::write(&circuits[phase], rows, words, wall);
+    let statements = |phase: usize| Generation::write(&circuits[phase], style, wall);
     if phases == 1 {
         return statements(0);
     }
@@ -74,7 +78,7 @@ fn generation(rule: &Rule, rows: i32, words: Words, wall: Option<u8>, number: &s
 }
 
 /// Generates the variables that hold a lane's cells in arena.wgsl, and the functions that must name each of them.
-pub(super) fn arena(rule: &Rule) -> String {
+pub(super) fn arena(rule: &Rule, gates: Gates) -> String {
     const ROWS: i32 = 4;
     let planes = rule.planes();
     let words = Words::Eighths.count();
@@ -94,10 +98,10 @@ pub(super) fn arena(rule: &Rule) -> String {
         let parts = (0..planes).map(|plane| part(format!("snapshots[index + {plane}u * PLANE_WORDS]"), plane));
         parts.collect::<Vec<_>>().join(" | ")
     };
-    let shared = words * shared_words(rule) / WORDS;
+    let style = Style { rows: ROWS, words: Words::Eighths, gates, has_quads: true };
     [
         format!("// An arena for a search, 1 generation a pass\n\nconst ROWS = {ROWS};\nconst WORKGROUP = 64;\n"),
-        format!("const PLANES = {planes};\nconst SHARED_WORDS = {shared};\n\n"),
+        format!("const PLANES = {planes};\n{}\n", style.shared_sizes(rule)),
         each_cell(&|name, _| format!("var<private> {name}: u32;\n")),
         "\n// `index` is that of a word in the first plane of a snapshot.\nfn occupied_in(index: u32) -> u32 {\n"
             .into(),
@@ -124,7 +128,7 @@ pub(super) fn arena(rule: &Rule) -> String {
         "fn clear(masks: vec4<u32>) -> u32 {\n    let before = population();\n".into(),
         each_place(&cleared),
         "    return before - population();\n}\n\nfn advance(lane: Lane, generation: u32) {\n".into(),
-        generation(rule, ROWS, Words::Eighths, None, "generation"),
+        generation(rule, style, None, "generation"),
         "}\n\n".into(),
     ]
     .concat()
@@ -147,12 +151,36 @@ impl Words {
     }
 }
 
+/// How a lane holds and computes its cells.
+#[derive(Clone, Copy)]
+struct Style {
+    rows: i32,
+    words: Words,
+    gates: Gates,
+    /// Whether lanes share their words in groups of four, as far as they can.
+    has_quads: bool,
+}
+
+impl Style {
+    /// Returns how many quads a shared wire takes in one row, and how many further words.
+    fn shared_parts(self) -> (usize, usize) {
+        let quads = if self.has_quads { self.words.count() / 4 } else { 0 };
+        (quads, self.words.count() - 4 * quads)
+    }
+
+    /// Declares the sizes of the arrays in rows_shared.wgsl. An array cannot be empty, even if it is unused.
+    fn shared_sizes(self, rule: &Rule) -> String {
+        let wires = most_shared_wires(self.gates.circuits(rule));
+        let (quads, words) = self.shared_parts();
+        format!("const SHARED_QUADS = {};\nconst SHARED_WORDS = {};\n", (wires * quads).max(1), (wires * words).max(1))
+    }
+}
+
 /// Writes the statements of one generation. Each value is computed where it is first needed, row after row, so that few
 /// values are live at a time.
 struct Generation<'a> {
     circuit: &'a Circuit,
-    rows: i32,
-    words: Words,
+    style: Style,
     shared: Vec<Wire>,
     /// The variable for each wire, row and word. Row -1 is the last row of the lane above.
     names: HashMap<(Wire, i32, usize), String>,
@@ -160,15 +188,19 @@ struct Generation<'a> {
 }
 
 impl<'a> Generation<'a> {
-    fn write(circuit: &'a Circuit, rows: i32, words: Words, wall: Option<u8>) -> String {
+    fn write(circuit: &'a Circuit, style: Style, wall: Option<u8>) -> String {
+        let Style { rows, words, .. } = style;
         let shared = shared_wires(circuit);
-        let mut this =
-            Self { circuit, rows, words, shared: shared.clone(), names: HashMap::new(), code: String::new() };
+        let mut this = Self { circuit, style, shared: shared.clone(), names: HashMap::new(), code: String::new() };
+        let (quads, singles) = style.shared_parts();
         for (index, &wire) in shared.iter().enumerate() {
-            for word in 0..words.count() {
-                let first = this.value(wire, 0, word);
-                let last = this.value(wire, rows - 1, word);
-                this.line(format!("share_rows(lane, generation, {}u, {first}, {last});", index * words.count() + word));
+            for quad in 0..quads {
+                let [first, last] = [0, rows - 1].map(|row| this.quad(wire, row, quad));
+                this.line(format!("share_quad(lane, generation, {}u, {first}, {last});", index * quads + quad));
+            }
+            for single in 0..singles {
+                let [first, last] = [0, rows - 1].map(|row| this.value(wire, row, 4 * quads + single));
+                this.line(format!("share_word(lane, generation, {}u, {first}, {last});", index * singles + single));
             }
         }
         this.line("wait_for_rows();".into());
@@ -197,28 +229,42 @@ impl<'a> Generation<'a> {
         self.code += &format!("        {line}\n");
     }
 
+    fn quad(&mut self, wire: Wire, row: i32, quad: usize) -> String {
+        format!("vec4({})", [0, 1, 2, 3].map(|word| self.value(wire, row, 4 * quad + word)).join(", "))
+    }
+
+    /// Returns the expression for a word from the lane above or below. `index` is the wire's place among the shared ones.
+    fn received(&mut self, wire: Wire, index: usize, row: i32, word: usize) -> String {
+        let (side, own_row) = if row < 0 { ("above", self.style.rows - 1) } else { ("below", 0) };
+        let (quads, singles) = self.style.shared_parts();
+        if let Some(single) = word.checked_sub(4 * quads) {
+            let own = self.value(wire, own_row, word);
+            return format!("word_{side}(lane, generation, {}u, {own})", index * singles + single);
+        }
+        let slot = index * quads + word / 4;
+        let name = format!("quad{slot}_{side}");
+        if !self.code.contains(&name) {
+            self.line(format!("let {name} = quad_{side}(lane, generation, {slot}u);"));
+        }
+        format!("{name}[{}]", word % 4)
+    }
+
     fn value(&mut self, wire: Wire, row: i32, word: usize) -> String {
         if let Some(name) = self.names.get(&(wire, row, word)) {
             return name.clone();
         }
-        let count = self.words.count();
-        let last_row = self.rows - 1;
+        let count = self.style.words.count();
         let last_word = count - 1;
-        let slot = self.shared.iter().position(|&shared| shared == wire).map(|index| index * count + word);
-        let expression = match (self.circuit.gates[wire], slot) {
-            (_, Some(slot)) if row < 0 => {
-                format!("row_above(lane, generation, {slot}u, {})", self.value(wire, last_row, word))
-            }
-            (_, Some(slot)) if row > last_row => {
-                format!("row_below(lane, generation, {slot}u, {})", self.value(wire, 0, word))
-            }
+        let shared_index = self.shared.iter().position(|&shared| shared == wire);
+        let expression = match (self.circuit.gates[wire], shared_index) {
+            (_, Some(index)) if !(0..self.style.rows).contains(&row) => self.received(wire, index, row, word),
             (Gate::Zero, _) => "0u".into(),
             (Gate::Plane(plane), _) => cell(plane, row, word),
             (Gate::North(source), _) => return self.value(source, row - 1, word),
             (Gate::South(source), _) => return self.value(source, row + 1, word),
             (Gate::West(source), _) => {
                 let before = self.value(source, row, (word + last_word) % count);
-                match self.words {
+                match self.style.words {
                     Words::Plain => format!("({} << 1u) | ({before} >> 31u)", self.value(source, row, word)),
                     _ if word > 0 => return before,
                     Words::Ring => format!("rotate_right({before}, {}u)", 32 - WORDS),
@@ -227,32 +273,20 @@ impl<'a> Generation<'a> {
             }
             (Gate::East(source), _) => {
                 let after = self.value(source, row, (word + 1) % count);
-                match self.words {
+                match self.style.words {
                     Words::Plain => format!("({} >> 1u) | ({after} << 31u)", self.value(source, row, word)),
                     _ if word < last_word => return after,
                     Words::Ring => format!("rotate_right({after}, {WORDS}u)"),
                     Words::Eighths => format!("{after} >> 1u"),
                 }
             }
-            (Gate::Logic(logic, inputs), _) => formula(logic, inputs.map(|input| self.value(input, row, word))),
+            (Gate::Logic(logic, inputs), _) => {
+                self.style.gates.formula(logic, inputs.map(|input| self.value(input, row, word)))
+            }
         };
         let name = format!("wire{wire}_{}_{word}", if row < 0 { "above".into() } else { row.to_string() });
         self.line(format!("let {name} = {expression};"));
         self.names.insert((wire, row, word), name.clone());
         name
-    }
-}
-
-fn formula(logic: Logic, [a, b, c]: [String; 3]) -> String {
-    match logic {
-        Logic::Table(_) => unreachable!("this circuit is not fused"),
-        Logic::Not => format!("~{a}"),
-        Logic::And => format!("{a} & {b}"),
-        Logic::Or => format!("{a} | {b}"),
-        Logic::Xor => format!("{a} ^ {b}"),
-        Logic::AndNot => format!("{a} & ~{b}"),
-        Logic::Xor3 => format!("{a} ^ {b} ^ {c}"),
-        Logic::Majority => format!("({a} & {b}) | ({c} & ({a} ^ {b}))"),
-        Logic::Select => format!("({a} & {b}) | (~{a} & {c})"),
     }
 }

@@ -14,6 +14,7 @@ pub(crate) mod arenas;
 mod cells;
 mod check;
 mod chunks;
+mod formulas;
 mod generate;
 mod grid;
 mod halo;
@@ -41,6 +42,7 @@ use super::options::Options;
 use crate::Rule;
 use crate::rule::Transition;
 use crate::rule::circuit::Effort;
+use formulas::Gates;
 use plane::GpuPlane;
 use shape::{AdapterProfile, Shape};
 use tuner::TunedGrid;
@@ -81,19 +83,23 @@ pub(crate) fn allow_another_device(options: &Options) {
 
 /// Returns the file name and source of every step kernel that a hardware or software adapter may get for a rule.
 pub(crate) fn step_shaders(rule: &Rule) -> Vec<(String, String)> {
-    let card = Shape::all(rule, &AdapterProfile { is_software: false, lanes: Some(32..=64) });
-    let software = Shape::all(rule, &AdapterProfile { is_software: true, lanes: Some(8..=8) });
+    let card = |gates| Shape::all(rule, &AdapterProfile { is_software: false, lanes: Some(32..=64), gates });
+    let nvidia = card(Gates::BEST_FUSED);
+    let other = card(Gates::TwoInput);
+    let software = Shape::all(rule, &AdapterProfile { is_software: true, lanes: Some(8..=8), gates: Gates::TwoInput });
     let source = |shape: Shape| match rule.fastest_transition(Effort::Thorough) {
         Transition::Circuit => shape.shader(rule).source,
         _ => format!("// {shape}\n\n{}", shape.shader(rule).source),
     };
-    let mut files = vec![("default.wgsl".into(), source(card[0]))];
-    files.extend(card.into_iter().map(|shape| (format!("{}.wgsl", shape.name()), source(shape))));
+    let mut files =
+        vec![("default.wgsl".into(), source(nvidia[0])), ("default-two-input.wgsl".into(), source(other[0]))];
+    let cards = nvidia.iter().chain(other.iter().filter(|shape| !nvidia.contains(shape)));
+    files.extend(cards.copied().map(|shape| (format!("{}.wgsl", shape.name()), source(shape))));
     files.extend(software.into_iter().map(|shape| (format!("software-{}.wgsl", shape.name()), source(shape))));
     files
 }
 
 /// Returns the source of the soup search kernel, if the rule can be searched.
 pub(crate) fn search_shader(rule: &Rule) -> Option<String> {
-    rule.is_two_state_or_generations().then(|| arenas::shader(&rule.on_the_plane(), false).source)
+    rule.is_two_state_or_generations().then(|| arenas::shader(&rule.on_the_plane(), Gates::TwoInput, false).source)
 }

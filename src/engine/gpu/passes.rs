@@ -58,6 +58,7 @@ impl GpuGrid {
                 ("phase", pass.phase as i64),
                 ("corner_phase", corner_phase as i64),
                 ("word_columns", 4 * area.blocks(TEXEL_CELLS, 1).width()),
+                ("every_fifth_bit", 0x4210_8421),
                 ("strip_rows", shape.rows.into()),
             ]);
             let textures = [pass.from, 1 - pass.from].map(|side| Binding::Texture(&chunk.views[side]));

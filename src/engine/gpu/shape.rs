@@ -4,7 +4,8 @@
 //! tile. Under other rules, each invocation computes a strip of rows that is one word wide.
 
 use super::chunks::{ChunkPlan, TEXEL_CELLS};
-use super::shared_rows::shared_words;
+use super::formulas::Gates;
+use super::shared_rows::{WORDS, most_shared_wires};
 use super::slices::WORKGROUPS_TO_FILL_GPU;
 use crate::Rule;
 use crate::geometry::Area;
@@ -28,11 +29,15 @@ pub(super) struct AdapterProfile {
     pub is_software: bool,
     /// The sizes that a subgroup may have, or `None` if the adapter has no subgroups.
     pub lanes: Option<RangeInclusive<u32>>,
+    /// The gates that probably suit the adapter best.
+    pub gates: Gates,
 }
 
 impl AdapterProfile {
     pub(super) fn of(gpu: &Gpu) -> Self {
-        Self { is_software: gpu.is_software(), lanes: gpu.subgroup_lanes() }
+        const NVIDIA: u32 = 0x10de;
+        let gates = if gpu.info.vendor == NVIDIA { Gates::BEST_FUSED } else { Gates::TwoInput };
+        Self { is_software: gpu.is_software(), lanes: gpu.subgroup_lanes(), gates }
     }
 }
 
@@ -55,6 +60,7 @@ pub(super) struct Shape {
     pub exchange: Exchange,
     /// Whether cells are interleaved across the words of a row, which saves most shifts in a long pass.
     pub is_interleaved: bool,
+    pub gates: Gates,
 }
 
 impl Shape {
@@ -114,7 +120,10 @@ impl Shape {
             // With many planes, only a small workgroup has enough memory for the rows that it shares.
             let generations = 8;
             let exchange = Exchange::SharedMemory;
-            listed.insert(0, Self { generations, rows: 1, workgroup: 32, exchange, is_interleaved: false });
+            listed.insert(
+                0,
+                Self { generations, rows: 1, workgroup: 32, exchange, is_interleaved: false, gates: target.gates },
+            );
         }
         let mut shapes = Vec::new();
         for mut shape in listed {
@@ -135,8 +144,10 @@ impl Shape {
             Exchange::Loads => true,
             Exchange::Shuffles => self.workgroup <= 128 && self.tile_lanes(target).iter().all(keeps_half),
             Exchange::SharedMemory => {
-                let bytes = 16 * shared_words(rule) * self.workgroup as usize;
-                bytes <= WORKGROUP_BYTES && keeps_half(&self.workgroup)
+                let fits = |wires: usize| 16 * WORDS * wires * self.workgroup as usize <= WORKGROUP_BYTES;
+                // Lanes never share more wires than there are planes, which often saves searching for the circuit.
+                let has_room = fits(rule.planes()) || fits(most_shared_wires(self.gates.circuits(rule)));
+                has_room && keeps_half(&self.workgroup)
             }
         }
     }
@@ -154,6 +165,13 @@ impl Shape {
             let workgroups = |shape: &Self| shape.workgroups(target, shape.computed(plan, smallest));
             let enough = shapes.iter().map(workgroups).fold(0.0, f64::max).min(WORKGROUPS_TO_FILL_GPU);
             shapes.retain(|shape| workgroups(shape) >= enough);
+            // A tile with twice the lanes throws half as many rows away, and takes no longer to compile.
+            let taller = Self { workgroup: 2 * shapes[0].workgroup, ..shapes[0] };
+            if taller.exchange == Exchange::SharedMemory
+                && let Some(index) = shapes.iter().position(|&shape| shape == taller)
+            {
+                shapes[..=index].rotate_right(1);
+            }
         }
         shapes
     }
@@ -166,7 +184,11 @@ impl Shape {
             Exchange::Loads => "strip",
         };
         let woven = if self.is_interleaved { "-woven" } else { "" };
-        format!("{exchange}-depth{}-rows{}-group{}{woven}", self.generations, self.rows, self.workgroup)
+        let fused = match self.gates {
+            Gates::TwoInput => String::new(),
+            Gates::ThreeInput { pivot } => format!("-fused{pivot}"),
+        };
+        format!("{exchange}-depth{}-rows{}-group{}{woven}{fused}", self.generations, self.rows, self.workgroup)
     }
 }
 
@@ -187,6 +209,7 @@ fn hardware_tiles(rule: &Rule, target: &AdapterProfile) -> Vec<Shape> {
         workgroup,
         exchange: Exchange::SharedMemory,
         is_interleaved: true,
+        gates: target.gates,
     };
     // A workgroup must hold whole subgroups.
     let workgroup = target.lanes.as_ref().map_or(64, |lanes| *lanes.end()).max(32);
@@ -194,9 +217,10 @@ fn hardware_tiles(rule: &Rule, target: &AdapterProfile) -> Vec<Shape> {
     // Tiles of 256 rows keep a GPU busy at 4096². Taller tiles waste less on overlap, and shorter ones suit small
     // grids.
     let medium_rows = most.min(4);
-    vec![
+    let mut shapes = vec![
         shared(16, medium_rows, (256 / medium_rows).min(128)),
         shared(16, most, 64),
+        shared(16, medium_rows, 128),
         shared(16, most, 32),
         shared(16, most * 3 / 2, 128),
         shared(8, most, 64),
@@ -206,7 +230,15 @@ fn hardware_tiles(rule: &Rule, target: &AdapterProfile) -> Vec<Shape> {
         shuffled(16, most * 3 / 2),
         shuffled(8, most),
         shuffled(8, most / 2),
-    ]
+    ];
+    // Only timing can tell how a driver fuses gates, so the first two shapes are also offered with other gates. A card
+    // that probably has no gates of three inputs tries only one of their forms.
+    let other_gates: &[Gates] = if target.gates == Gates::TwoInput { &[Gates::BEST_FUSED] } else { &Gates::ALL };
+    let main_shapes = [shapes[0], shapes[1]];
+    for &gates in other_gates {
+        shapes.extend(main_shapes.map(|shape| Shape { gates, ..shape }));
+    }
+    shapes
 }
 
 /// On a software adapter, loads, stores and barriers cost far more than spills and shifts, so its shapes have many
@@ -220,6 +252,7 @@ fn software_tiles(rule: &Rule, target: &AdapterProfile) -> Vec<Shape> {
         workgroup: lanes,
         exchange: Exchange::Shuffles,
         is_interleaved: false,
+        gates: Gates::TwoInput,
     };
     let shared = |generations, rows, workgroup| Shape {
         workgroup,
@@ -234,7 +267,7 @@ fn software_tiles(rule: &Rule, target: &AdapterProfile) -> Vec<Shape> {
 }
 
 fn strip((rows, workgroup): (u32, u32)) -> Shape {
-    Shape { generations: 1, rows, workgroup, exchange: Exchange::Loads, is_interleaved: false }
+    Shape { generations: 1, rows, workgroup, exchange: Exchange::Loads, is_interleaved: false, gates: Gates::TwoInput }
 }
 
 fn square_strips(radius: u32, target: &AdapterProfile) -> Vec<Shape> {
@@ -263,6 +296,10 @@ impl fmt::Display for Shape {
         write!(
             f,
             "{generations} generations a pass, {rows} rows an invocation, {exchange}, {workgroup} invocations a workgroup"
-        )
+        )?;
+        match self.gates {
+            Gates::TwoInput => Ok(()),
+            Gates::ThreeInput { pivot } => write!(f, ", three-input gates in form {pivot}"),
+        }
     }
 }

@@ -1,6 +1,5 @@
 //! Decides which values the lanes of a step kernel pass to the lanes above and below them.
 
-use crate::Rule;
 use crate::rule::circuit::{Circuit, Gate, Wire};
 
 /// The number of words in a `Ring` of step.wgsl.
@@ -30,7 +29,7 @@ pub(super) fn shared_wires(circuit: &Circuit) -> Vec<Wire> {
     (0..circuit.gates.len()).filter(|&wire| matches!(circuit.gates[wire], Gate::Plane(_))).collect()
 }
 
-/// Returns how many words a lane shares in each generation for its first row, and again for its last row.
-pub(super) fn shared_words(rule: &Rule) -> usize {
-    WORDS * rule.circuits().iter().map(|circuit| shared_wires(circuit).len()).max().unwrap_or(0).max(1)
+/// Returns how many wires a lane shares in each generation for its first row, and again for its last row.
+pub(super) fn most_shared_wires(circuits: &[Circuit]) -> usize {
+    circuits.iter().map(|circuit| shared_wires(circuit).len()).max().unwrap_or(0).max(1)
 }

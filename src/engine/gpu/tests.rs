@@ -18,7 +18,7 @@ fn grid_with(rule: &Rule, options: &Options, shape: Shape) -> GpuGrid {
 }
 
 fn card(lanes: std::ops::RangeInclusive<u32>) -> AdapterProfile {
-    AdapterProfile { is_software: false, lanes: Some(lanes) }
+    AdapterProfile { is_software: false, lanes: Some(lanes), gates: Gates::TwoInput }
 }
 
 #[test]
@@ -74,10 +74,22 @@ fn a_card_is_offered_deep_kernels_with_and_without_subgroups() {
     }
 }
 
+#[test]
+fn a_card_starts_with_a_taller_tile_where_the_grid_still_fills_it() {
+    let first_lanes = |side: i64| {
+        let rule = rule(&format!("B3/S23:T{side}"));
+        let plan =
+            ChunkPlan { grid: rule.topology().area(), planes: 1, depth: 64, chunk_width: side, chunk_height: side };
+        Shape::candidates(&rule, &card(32..=32), plan)[0].workgroup
+    };
+    assert_eq!([1024, 4096, 8192].map(first_lanes), [64, 64, 128]);
+}
+
 /// Returns the shapes that NVIDIA, AMD, Intel and OpenGL adapters get. If a shape's tile needs more lanes than the test
 /// adapter has, it gets fewer generations in a pass.
 fn hardware_shapes(rule: &Rule, adapter: &AdapterProfile) -> Vec<Shape> {
-    let targets = [card(32..=32), card(32..=64), card(8..=32), AdapterProfile { is_software: false, lanes: None }];
+    let nvidia = AdapterProfile { gates: Gates::BEST_FUSED, ..card(32..=32) };
+    let targets = [nvidia, card(32..=32), card(32..=64), card(8..=32), AdapterProfile { lanes: None, ..card(8..=8) }];
     let mut shapes = Vec::new();
     for mut shape in targets.iter().flat_map(|target| Shape::all(rule, target)) {
         if shape.exchange == Exchange::Shuffles {
