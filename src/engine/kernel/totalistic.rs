@@ -53,26 +53,55 @@ fn add<S: Simd>(a: Cells<S>, b: Cells<S>, c: Cells<S>) -> Sum<S> {
 }
 
 /// The number of live neighbours of each cell, which is `one + 2 * (carry + two) + 4 * four`.
-pub(super) struct Count<S: Simd> {
+struct Count<S: Simd> {
     one: Cells<S>,
     carry: Cells<S>,
     two: Cells<S>,
     four: Cells<S>,
 }
 
-/// Computes the next state of cells from their neighbour counts.
+/// The sums of the three lines of a cell's neighbourhood, which are either its rows or its columns.
+#[derive(Clone, Copy)]
+pub(super) struct Sums<S: Simd> {
+    before: Sum<S>,
+    /// The two neighbours in the middle line.
+    beside: Sum<S>,
+    /// The middle line, including the cell itself.
+    middle: Sum<S>,
+    after: Sum<S>,
+}
+
+/// Computes the next state of cells from the sums around them.
 pub(super) trait TotalisticRule {
-    fn next<S: Simd>(&self, count: Count<S>, centre: Cells<S>) -> Cells<S>;
+    fn next<S: Simd>(&self, sums: Sums<S>, centre: Cells<S>) -> Cells<S>;
 }
 
 pub(super) struct Life;
 
 impl TotalisticRule for Life {
     #[inline(always)]
-    fn next<S: Simd>(&self, Count { one, carry, two, four }: Count<S>, centre: Cells<S>) -> Cells<S> {
+    fn next<S: Simd>(&self, sums: Sums<S>, centre: Cells<S>) -> Cells<S> {
+        #[cfg(target_arch = "x86_64")]
+        if centre.simd.level().as_avx512().is_some() {
+            return life_in_six_gates(sums, centre);
+        }
+        let Count { one, carry, two, four } = count(sums);
         let two_or_three = gate!(carry, two, four => (carry ^ two) & !four);
         gate!(two_or_three, one, centre => two_or_three & (one | centre))
     }
+}
+
+/// This is a circuit of the kind that `rule::three_input` finds.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn life_in_six_gates<S: Simd>(sums: Sums<S>, centre: Cells<S>) -> Cells<S> {
+    let Sums { before: [low_a, high_a], middle: [low_b, high_b], after: [low_c, high_c], .. } = sums;
+    let odd = gate!(low_a, low_b, low_c => low_a ^ low_b ^ low_c);
+    let mixed = gate!(low_a, low_b, low_c => (low_a ^ low_b) | (low_a ^ low_c));
+    let one_high = gate!(high_a, high_b, high_c => (high_a ^ high_b ^ high_c) & !(high_a & high_b));
+    let one_other = gate!(odd, high_a, high_c => (odd ^ high_a ^ high_c) & !(odd & high_a));
+    let may_live = gate!(mixed, one_high, one_other => (mixed & one_high) | (one_other & !(mixed | one_high)));
+    gate!(may_live, odd, centre => may_live & (odd | centre))
 }
 
 /// Any rule of this kind, computed as a tree of selections. For each count it holds a mask for birth and a mask for
@@ -105,7 +134,8 @@ fn select<S: Simd>(condition: Cells<S>, yes: Cells<S>, no: Cells<S>) -> Cells<S>
 
 impl TotalisticRule for Counts {
     #[inline(always)]
-    fn next<S: Simd>(&self, Count { one, carry, two, four }: Count<S>, centre: Cells<S>) -> Cells<S> {
+    fn next<S: Simd>(&self, sums: Sums<S>, centre: Cells<S>) -> Cells<S> {
+        let Count { one, carry, two, four } = count(sums);
         let low = [one, carry ^ two];
         let fours = gate!(carry, two, four => (carry & two) ^ four);
         let below_eight = select(fours, self.among(4, low, centre), self.among(0, low, centre));
@@ -115,9 +145,9 @@ impl TotalisticRule for Counts {
 
 /// Adds the sums of the three neighbours on each side to the sum of the two neighbours between them.
 #[inline(always)]
-fn count<S: Simd>(before: Sum<S>, between: Sum<S>, after: Sum<S>) -> Count<S> {
-    let [one, carry] = add(before[0], between[0], after[0]);
-    let [two, four] = add(before[1], between[1], after[1]);
+fn count<S: Simd>(Sums { before, beside, after, .. }: Sums<S>) -> Count<S> {
+    let [one, carry] = add(before[0], beside[0], after[0]);
+    let [two, four] = add(before[1], beside[1], after[1]);
     Count { one, carry, two, four }
 }
 
@@ -151,8 +181,13 @@ fn square_generation<S: Simd>(rule: &impl TotalisticRule, rows: &mut [Cells<S>; 
                 let north = old[($line + 7) % 8].slide::<7>(centre);
                 let south = centre.slide::<1>(old[($line + 1) % 8]);
                 let [low, high] = add(north, south, centre);
-                let neighbours = count([low << 1, high << 1], [north ^ south, north & south], [low >> 1, high >> 1]);
-                rows[$line] = rule.next(neighbours, centre);
+                let sums = Sums {
+                    before: [low << 1, high << 1],
+                    beside: [north ^ south, north & south],
+                    middle: [low, high],
+                    after: [low >> 1, high >> 1],
+                };
+                rows[$line] = rule.next(sums, centre);
             }
         )*};
     }
@@ -177,7 +212,7 @@ pub(super) fn wide<S: Simd>(simd: S, rule: &impl TotalisticRule, rows: &mut [Lin
     for y in 2..rows.len() {
         let lower = load(simd, &rows[y]);
         let (lower_beside, below) = row_sums(lower);
-        rows[y - 1] = to_line(rule.next(count(above, beside, below), centre));
+        rows[y - 1] = to_line(rule.next(Sums { before: above, beside, middle: level, after: below }, centre));
         above = level;
         level = below;
         beside = lower_beside;
