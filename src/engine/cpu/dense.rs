@@ -32,6 +32,8 @@ const THIN_PASS_GENERATIONS: u64 = 6;
 const BLOCK_ROWS: i64 = 448;
 /// A grid with fewer cells than this gets a circuit that is quick to find, and is checked for repeating.
 const LARGE_CELLS: u64 = 1 << 20;
+/// From this size on, the search for gates of three inputs is short beside a run of a few hundred generations.
+const HUGE_CELLS: u64 = 1 << 30;
 
 pub(in crate::engine) struct Dense {
     rule: Rule,
@@ -57,7 +59,11 @@ impl Dense {
     pub(in crate::engine) fn new(rule: &Rule, resources: CpuResources) -> EngineResult<Self> {
         let grid = rule.topology();
         let inside = rule.topology().area();
-        let effort = if grid.cell_count() < LARGE_CELLS { Effort::Quick } else { Effort::Thorough };
+        let effort = match grid.cell_count() {
+            ..LARGE_CELLS => Effort::Quick,
+            LARGE_CELLS..HUGE_CELLS => Effort::Thorough,
+            HUGE_CELLS.. => Effort::ThreeInput,
+        };
         let kernel = match rule.transition() {
             Transition::Circuit | Transition::Diagram(_) => {
                 Some(Kernel::new(rule, Layout::Wide, resources.options.simd, effort))

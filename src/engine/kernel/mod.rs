@@ -10,7 +10,7 @@
 //! separate kernel, in [`range`].
 
 mod block;
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod native;
 mod program;
 pub(super) mod range;
@@ -32,13 +32,13 @@ use totalistic::{Counts, Life};
 pub(super) struct Scratch {
     slots: Vec<Line>,
     walk: walk::DiagramScratch,
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     native: native::NativeScratch,
 }
 
 /// A 3x3 rule, ready to run on blocks of one layout.
 pub(super) enum Kernel {
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     Native(native::NativeKernel),
     /// Walks the rule's decision diagram.
     Walk(Rule),
@@ -60,7 +60,7 @@ enum Method {
 
 impl Kernel {
     pub(super) fn new(rule: &Rule, layout: Layout, level: Level, effort: Effort) -> Self {
-        match rule.fastest_transition(effort) {
+        match rule.fastest_transition(effort.for_two_inputs()) {
             Transition::Circuit => {
                 Self::native(rule, layout, level, effort).unwrap_or_else(|| Self::portable(rule, effort))
             }
@@ -70,17 +70,18 @@ impl Kernel {
     }
 
     /// Compiles the rule to machine code, or logs why the portable code is used instead.
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     fn native(rule: &Rule, layout: Layout, level: Level, effort: Effort) -> Option<Self> {
-        let Some(avx2) = level.as_avx2() else {
-            log::info!("{rule} uses the portable kernel, because generated code needs AVX2");
+        let Some(processor) = native::Processor::of(level) else {
+            log::info!("{rule} uses the portable kernel, because generated code needs AVX2 or NEON");
             return None;
         };
-        // With AVX-512 a gate of three inputs is one instruction, so the portable code counts neighbours faster.
-        if level.as_avx512().is_some() && (0..rule.period().time).all(|phase| rule.moore_counts(phase).is_some()) {
+        // With AVX-512 a gate of three inputs is one instruction, so the portable code for Life is faster.
+        #[cfg(target_arch = "x86_64")]
+        if level.as_avx512().is_some() && rule.is_life() {
             return None;
         }
-        match native::NativeKernel::new(avx2, rule, layout, effort) {
+        match native::NativeKernel::new(processor, rule, layout, effort) {
             Ok(kernel) => Some(Self::Native(kernel)),
             Err(error) => {
                 log::warn!("{rule} falls back to the slower portable kernel, because {error}");
@@ -89,9 +90,9 @@ impl Kernel {
         }
     }
 
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     fn native(rule: &Rule, _: Layout, _: Level, _: Effort) -> Option<Self> {
-        log::info!("{rule} uses the portable kernel, because code is only generated for x86-64");
+        log::info!("{rule} uses the portable kernel, because code is only generated for x86-64 and ARM64");
         None
     }
 
@@ -99,7 +100,7 @@ impl Kernel {
         let method = |phase: usize| match rule.moore_counts(phase) {
             _ if rule.is_life() => Method::Life,
             Some(counts) => Method::Counts(Box::new(Counts::new(&counts))),
-            None => Method::Program(Program::new(&rule.circuits_with(effort)[phase])),
+            None => Method::Program(Program::new(&rule.circuits_with(effort.for_two_inputs())[phase])),
         };
         Self::Portable(Portable { planes: rule.planes(), methods: (0..rule.period().time).map(method).collect() })
     }
@@ -108,7 +109,7 @@ impl Kernel {
     #[inline(always)]
     pub(super) fn run<S: Simd>(&self, simd: S, block: &mut [Line], run_options: RunOptions, scratch: &mut Scratch) {
         match self {
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
             Self::Native(native) => native.run(block, &run_options, &mut scratch.native),
             Self::Walk(rule) => {
                 if let Some(diagram) = rule.diagram() {

@@ -74,7 +74,7 @@ impl SoupWorld {
 
     pub(crate) fn new(rule: &Rule, options: &Options) -> Self {
         Self {
-            kernel: Kernel::new(rule, Layout::Square, options.simd, Effort::Thorough),
+            kernel: Kernel::new(rule, Layout::Square, options.simd, Effort::ThreeInput),
             rule_phases: rule.period().time,
             scratch: Scratch::default(),
             level: options.simd,

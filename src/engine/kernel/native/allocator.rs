@@ -3,17 +3,9 @@
 //! The listing has no branches, so the allocator knows when each value is used next. When no register is free, it
 //! spills the value whose next use is furthest away, which is Belady's algorithm.
 
+use super::architecture::Architecture;
 use super::listing::{Address, Binary, Instruction, Unary, Value};
-use super::planes::VECTOR_BYTES;
-
-/// What the allocator needs to know about an architecture.
-#[derive(Clone, Copy)]
-pub(super) struct Architecture {
-    /// The number of vector registers. It must be at least two.
-    pub registers: u8,
-    /// Whether the second operand of a binary instruction can be read straight from memory.
-    pub has_memory_operands: bool,
-}
+use crate::rule::circuit::Logic;
 
 pub(super) type Register = u8;
 
@@ -30,6 +22,7 @@ pub(super) enum MachineInstruction {
     Store { address: Address, source: Register },
     Unary { kind: Unary, result: Register, source: Register },
     Binary { kind: Binary, result: Register, first: Register, second: Operand },
+    Ternary { logic: Logic, result: Register, inputs: [Register; 3] },
 }
 
 impl MachineInstruction {
@@ -39,7 +32,7 @@ impl MachineInstruction {
             Self::Load { address, .. }
             | Self::Store { address, .. }
             | Self::Binary { second: Operand::Memory(address), .. } => Some(address),
-            Self::Unary { .. } | Self::Binary { second: Operand::Register(_), .. } => None,
+            Self::Unary { .. } | Self::Ternary { .. } | Self::Binary { second: Operand::Register(_), .. } => None,
         }
     }
 }
@@ -53,7 +46,7 @@ pub(super) struct Allocation {
 
 pub(super) fn allocate(listing: &[Instruction], architecture: Architecture) -> Allocation {
     let mut allocator = Allocator {
-        has_memory_operands: architecture.has_memory_operands,
+        architecture,
         output: Allocation::default(),
         uses: vec![Vec::new(); listing.len()],
         addresses: vec![None; listing.len()],
@@ -72,7 +65,7 @@ pub(super) fn allocate(listing: &[Instruction], architecture: Architecture) -> A
 }
 
 struct Allocator {
-    has_memory_operands: bool,
+    architecture: Architecture,
     output: Allocation,
     /// For each value, the instructions that have yet to use it. The next one is at the end.
     uses: Vec<Vec<usize>>,
@@ -88,18 +81,35 @@ impl Allocator {
         match instruction {
             Instruction::Load(address) => self.addresses[value] = Some(address),
             Instruction::Store(address, input) => {
-                let source = self.load(input, input);
+                let source = self.load(input, &[]);
                 self.emit(MachineInstruction::Store { address, source });
                 self.finish_use(input);
             }
             Instruction::Unary(kind, input) => {
-                let source = self.load(input, input);
+                let source = self.load(input, &[]);
                 self.finish_use(input);
-                let result = self.take_register(value, value);
+                let result = self.take_register(value, &[]);
                 self.emit(MachineInstruction::Unary { kind, result, source });
             }
             Instruction::Binary(kind, first, second) => self.add_binary(value, kind, first, second),
+            Instruction::Ternary(logic, inputs) => self.add_ternary(value, logic, inputs),
         }
+    }
+
+    fn add_ternary(&mut self, value: Value, logic: Logic, values: [Value; 3]) {
+        let inputs = values.map(|input| self.load(input, &values));
+        for input in values {
+            self.finish_use(input);
+        }
+        // These instructions overwrite an input, so a result in any other register costs a copy.
+        let result = match inputs.into_iter().find(|&input| self.registers[usize::from(input)].is_none()) {
+            Some(freed) => {
+                self.registers[usize::from(freed)] = Some(value);
+                freed
+            }
+            None => self.take_register(value, &[]),
+        };
+        self.emit(MachineInstruction::Ternary { logic, result, inputs });
     }
 
     fn add_binary(&mut self, value: Value, kind: Binary, mut first: Value, mut second: Value) {
@@ -107,12 +117,14 @@ impl Allocator {
         if matches!(kind, Binary::And | Binary::Or | Binary::Xor) && self.register_of(first).is_none() {
             std::mem::swap(&mut first, &mut second);
         }
-        let first_register = self.load(first, second);
+        let first_register = self.load(first, &[second]);
         // Loading the second operand pays only if it is used again and no other value has to be spilled for it.
         let is_worth_loading = self.registers.contains(&None) && self.uses[second].len() > 1;
         let second_operand = match (self.register_of(second), self.addresses[second]) {
-            (None, Some(address)) if self.has_memory_operands && !is_worth_loading => Operand::Memory(address),
-            _ => Operand::Register(self.load(second, first)),
+            (None, Some(address)) if self.architecture.has_memory_operands && !is_worth_loading => {
+                Operand::Memory(address)
+            }
+            _ => Operand::Register(self.load(second, &[first])),
         };
         self.finish_use(first);
         // Taking a register for the result may spill a value, which must not overwrite an operand in memory.
@@ -120,7 +132,7 @@ impl Allocator {
         if !is_in_memory {
             self.finish_use(second);
         }
-        let result = self.take_register(value, value);
+        let result = self.take_register(value, &[]);
         self.emit(MachineInstruction::Binary { kind, result, first: first_register, second: second_operand });
         if is_in_memory {
             self.finish_use(second);
@@ -135,8 +147,8 @@ impl Allocator {
         self.registers.iter().position(|&held| held == Some(value)).map(|register| register as Register)
     }
 
-    /// Returns the register that holds a value, and loads the value first if necessary. `kept` is not spilled.
-    fn load(&mut self, value: Value, kept: Value) -> Register {
+    /// Returns the register that holds a value, and loads the value first if necessary. `kept` are not spilled.
+    fn load(&mut self, value: Value, kept: &[Value]) -> Register {
         if let Some(register) = self.register_of(value) {
             return register;
         }
@@ -146,12 +158,12 @@ impl Allocator {
         result
     }
 
-    /// Gives a value the lowest free register, or else the register of the value that is needed last. `kept` is not
+    /// Gives a value the lowest free register, or else the register of the value that is needed last. `kept` are not
     /// spilled.
-    fn take_register(&mut self, value: Value, kept: Value) -> Register {
+    fn take_register(&mut self, value: Value, kept: &[Value]) -> Register {
         let next_use = |&register: &usize| match self.registers[register] {
             None => usize::MAX,
-            Some(held) if held == kept => 0,
+            Some(held) if kept.contains(&held) => 0,
             Some(held) => self.uses[held].last().copied().unwrap_or(usize::MAX),
         };
         let register = (0..self.registers.len()).rev().max_by_key(next_use).expect("there are registers");
@@ -168,7 +180,7 @@ impl Allocator {
     fn take_spill_slot(&mut self) -> Address {
         self.free_spills.pop().unwrap_or_else(|| {
             let address = Address::Spills(self.output.spill_bytes);
-            self.output.spill_bytes += VECTOR_BYTES;
+            self.output.spill_bytes += self.architecture.vector_bytes;
             address
         })
     }

@@ -2,41 +2,48 @@
 #![expect(unsafe_code, reason = "calling generated code has no safe form; docs/performance.md says what it gains")]
 
 use super::allocator::{self, Allocation};
+use super::architecture::Architecture;
 use super::error::CompileError;
+use super::executable::Executable;
 use super::listing::{self, Address, CONSTANTS};
-use super::planes::{VECTOR_BYTES, plane_bytes, plane_lines, row_words, step_bytes};
+use super::planes::{plane_bytes, plane_lines, row_words};
 use super::validate::ValidCircuit;
-use super::x86_64 as encoder;
+use super::{Function, Processor, encode};
 use crate::engine::kernel::block::{Layout, Line};
 use crate::rule::circuit::Circuit;
-use fearless_simd::x86::Avx2;
-use memmap2::{Mmap, MmapMut};
 use std::ops::Range;
 
 /// A generated function that computes one generation.
 ///
 /// [`Code::compile`] is the only constructor, and it guarantees what [`Code::run`] relies on:
-/// 1. The processor has AVX2, and `memory` holds a whole function of the type [`encoder::Function`].
+/// 1. `memory` holds a whole function of the type [`Function`], in instructions that the processor has.
 /// 2. In each of `planes` planes, one iteration touches only the bytes that it computes and the next two rows.
 /// 3. Otherwise the function touches only `spill_lines` lines of spills and the [`CONSTANTS`].
 pub(super) struct Code {
-    memory: Mmap,
+    memory: Executable,
     layout: Layout,
     planes: usize,
+    /// The number of words that one iteration computes, which is a power of two.
+    step_words: usize,
     spill_lines: usize,
 }
 
 impl Code {
-    /// The first argument proves that the processor can run the result.
-    pub(super) fn compile(_: Avx2, circuit: &Circuit, planes: usize, layout: Layout) -> Result<Self, CompileError> {
-        let listing = listing::build(ValidCircuit::new(circuit, planes)?, layout);
-        let allocation = allocator::allocate(&listing, encoder::ARCHITECTURE);
-        assert_addresses_in_bounds(&allocation, planes, layout);
-        let bytes = encoder::encode(&allocation.instructions, step_bytes(layout));
-        let mut memory = MmapMut::map_anon(bytes.len())?;
-        memory.copy_from_slice(&bytes);
+    pub(super) fn compile(
+        processor: Processor,
+        circuit: &Circuit,
+        planes: usize,
+        layout: Layout,
+    ) -> Result<Self, CompileError> {
+        let architecture = processor.architecture();
+        let fused = architecture.has_every_gate().then(|| circuit.fused());
+        let circuit = ValidCircuit::new(fused.as_ref().unwrap_or(circuit), planes)?;
+        let allocation = allocator::allocate(&listing::build(circuit, layout, architecture), architecture);
+        assert_addresses_in_bounds(&allocation, planes, layout, architecture);
+        let step_bytes = architecture.step_bytes(layout);
+        let memory = Executable::new(&encode(&allocation.instructions, step_bytes, architecture))?;
         let spill_lines = allocation.spill_bytes.div_ceil(size_of::<Line>());
-        Ok(Self { memory: memory.make_exec()?, layout, planes, spill_lines })
+        Ok(Self { memory, layout, planes, step_words: step_bytes / 8, spill_lines })
     }
 
     /// Computes the given 64-bit words of each plane, rounded outwards to whole iterations. The caller passes the
@@ -46,7 +53,7 @@ impl Code {
         if spills.len() < self.spill_lines {
             spills.resize(self.spill_lines, Line::default());
         }
-        let step_words = step_bytes(layout) / 8;
+        let step_words = self.step_words;
         let start = words.start & !(step_words - 1);
         let end = (words.end + step_words - 1) & !(step_words - 1);
         let last_end = plane_bytes(layout) / 8 - 2 * row_words(layout);
@@ -62,22 +69,28 @@ impl Code {
         // plane from `start` to two rows past `end`, and the assertion keeps those within `planes`. By guarantee 3,
         // it otherwise uses only the constants and `spills`, which has just been made long enough.
         unsafe {
-            let function = std::mem::transmute::<*const u8, encoder::Function>(self.memory.as_ptr());
-            function(first.add(start), first.add(end), spills.as_mut_ptr(), CONSTANTS.as_ptr());
+            let function = std::mem::transmute::<*const u8, Function>(self.memory.as_ptr());
+            function(first.add(start), first.add(end), spills.as_mut_ptr(), &CONSTANTS);
         }
     }
 }
 
 /// Checks guarantees 2 and 3 of [`Code`] on the final instructions, so that they do not depend on the earlier stages.
-pub(super) fn assert_addresses_in_bounds(allocation: &Allocation, planes: usize, layout: Layout) {
-    let reachable_bytes = step_bytes(layout) + 2 * 8 * row_words(layout);
+pub(super) fn assert_addresses_in_bounds(
+    allocation: &Allocation,
+    planes: usize,
+    layout: Layout,
+    architecture: Architecture,
+) {
+    let vector_bytes = architecture.vector_bytes;
+    let reachable_bytes = architecture.step_bytes(layout) + 2 * 8 * row_words(layout);
     for address in allocation.instructions.iter().filter_map(|instruction| instruction.address()) {
         let is_in_bounds = match address {
             Address::Cells(offset) => {
-                offset / plane_bytes(layout) < planes && offset % plane_bytes(layout) + VECTOR_BYTES <= reachable_bytes
+                offset / plane_bytes(layout) < planes && offset % plane_bytes(layout) + vector_bytes <= reachable_bytes
             }
-            Address::Constants(offset) => offset + VECTOR_BYTES <= size_of_val(&CONSTANTS),
-            Address::Spills(offset) => offset + VECTOR_BYTES <= allocation.spill_bytes,
+            Address::Constants(offset) => offset + vector_bytes <= size_of_val(&CONSTANTS),
+            Address::Spills(offset) => offset + vector_bytes <= allocation.spill_bytes,
         };
         assert!(is_in_bounds, "the generated code would access {address:?}, which is out of bounds");
     }

@@ -6,35 +6,48 @@
 //! executable and calls them. [`NativeKernel`] copies a block into the layout of [`planes`], and calls the code once
 //! for each generation.
 //!
-//! The first three stages do not depend on the processor. The only encoder is [`x86_64`], which emits AVX2. Another
-//! architecture needs an encoder with the same three items, and its own versions of the helpers in [`vectors`].
+//! The first three stages serve every processor, and learn what they need about it from an
+//! [`architecture::Architecture`]. A back end has the encoder, and a [`Processor`] that says which instructions may be
+//! used and that rearranges the rows of a block.
 //!
 //! The code first adds up each column, from three plain loads, and then adds sideways within registers. It writes each
 //! row over the one above it, so a block moves up by one row in each generation and needs no second buffer.
 
+#[cfg(target_arch = "aarch64")]
+mod aarch64;
 mod allocator;
+mod architecture;
 mod code;
 mod error;
+mod executable;
 mod listing;
 mod planes;
 #[cfg(test)]
 mod tests;
 mod validate;
-mod vectors;
+#[cfg(target_arch = "x86_64")]
 mod x86_64;
+
+#[cfg(target_arch = "aarch64")]
+pub(super) use aarch64::Processor;
+#[cfg(target_arch = "aarch64")]
+use aarch64::{Function, encode};
+#[cfg(target_arch = "x86_64")]
+pub(super) use x86_64::Processor;
+#[cfg(target_arch = "x86_64")]
+use x86_64::{Function, encode};
 
 use super::block::{Layout, Line, RunOptions, next_phase};
 use crate::Rule;
 use crate::rule::circuit::Effort;
 use code::Code;
 use error::CompileError;
-use fearless_simd::x86::Avx2;
 use planes::{plane_lines, row_words};
 use std::ops::Range;
 
 /// A rule that has been compiled to machine code for blocks of one layout.
 pub(in crate::engine) struct NativeKernel {
-    avx2: Avx2,
+    processor: Processor,
     layout: Layout,
     planes: usize,
     keeps_empty: bool,
@@ -52,17 +65,24 @@ pub(super) struct NativeScratch {
 }
 
 impl NativeKernel {
-    pub(super) fn new(avx2: Avx2, rule: &Rule, layout: Layout, effort: Effort) -> Result<Self, CompileError> {
+    pub(super) fn new(processor: Processor, rule: &Rule, layout: Layout, effort: Effort) -> Result<Self, CompileError> {
         // A circuit shares the sums along a row between outputs. This code shares the sums down a column instead, so
         // it is compiled from the transposed rule.
         let transposed = rule.transposed().ok_or(CompileError::NoCircuit)?;
-        let circuits = transposed.circuits_with(effort);
+        let has_every_gate = processor.architecture().has_every_gate();
+        let circuits = transposed.circuits_with(if has_every_gate { effort } else { effort.for_two_inputs() });
         if circuits.is_empty() {
             return Err(CompileError::NoCircuit);
         }
         let planes = rule.planes();
-        let phases = circuits.iter().map(|circuit| Code::compile(avx2, circuit, planes, layout));
-        Ok(Self { avx2, layout, planes, keeps_empty: rule.keeps_empty(), phases: phases.collect::<Result<_, _>>()? })
+        let phases = circuits.iter().map(|circuit| Code::compile(processor, circuit, planes, layout));
+        Ok(Self {
+            processor,
+            layout,
+            planes,
+            keeps_empty: rule.keeps_empty(),
+            phases: phases.collect::<Result<_, _>>()?,
+        })
     }
 
     /// Advances a block. This is inlined so that its loops are compiled for the caller's instruction set.
@@ -124,7 +144,7 @@ impl NativeKernel {
             let to = &mut bytemuck::cast_slice_mut::<_, u64>(to)[options.generations * row_words..];
             let to = &mut to[..valid_rows * row_words];
             match layout {
-                Layout::Wide => vectors::deinterleave(self.avx2, &from[..valid_rows], bytemuck::cast_slice_mut(to)),
+                Layout::Wide => self.processor.deinterleave(&from[..valid_rows], bytemuck::cast_slice_mut(to)),
                 Layout::Square => to.copy_from_slice(&bytemuck::cast_slice(from)[..valid_rows]),
             }
         }
@@ -134,7 +154,7 @@ impl NativeKernel {
     #[inline(always)]
     fn copy_in(&self, layout: Layout, from: &[Line], to: &mut [Line]) {
         match layout {
-            Layout::Wide => vectors::interleave(self.avx2, from, to),
+            Layout::Wide => self.processor.interleave(from, to),
             Layout::Square => to[..8].copy_from_slice(&from[..8]),
         }
     }
@@ -152,7 +172,7 @@ impl NativeKernel {
             let mut groups = 0_u16;
             for plane in bytemuck::cast_slice::<_, [[u64; 4]; 16]>(block) {
                 for (group, rows) in plane.iter().enumerate() {
-                    groups |= u16::from(vectors::is_occupied(self.avx2, *rows)) << group;
+                    groups |= u16::from(self.processor.is_occupied(*rows)) << group;
                 }
             }
             return if groups == 0 {

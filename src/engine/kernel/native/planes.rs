@@ -1,15 +1,10 @@
 //! How the planes of a block lie in the memory that the generated code works on.
+//!
+//! The 512 cells of a wide row are interleaved across its eight words, so that a cell's neighbours are the same bit of
+//! other words. Cell x becomes bit x / 8 of word x % 8. The words are then dealt out to the row's vectors in turn: with
+//! two vectors in a row, the first has the even words and the second has the odd ones.
 
 use crate::engine::kernel::block::Layout;
-
-/// The size of one value of the generated code: four lanes of 64 bits.
-pub(super) const VECTOR_BYTES: usize = 32;
-
-/// Returns how many bytes of each plane one iteration of the generated loop computes. That is one wide row, or four
-/// rows of a square.
-pub(super) fn step_bytes(layout: Layout) -> usize {
-    if layout == Layout::Wide { 2 * VECTOR_BYTES } else { VECTOR_BYTES }
-}
 
 /// Returns the number of 64-bit words in a row.
 pub(super) fn row_words(layout: Layout) -> usize {

@@ -1,10 +1,11 @@
-use super::allocator::{self, Allocation, Architecture, MachineInstruction, Operand};
+use super::allocator::{self, Allocation, MachineInstruction, Operand};
+use super::architecture::Architecture;
 use super::code::assert_addresses_in_bounds;
 use super::error::CompileError;
-use super::listing::{self, Address, Binary, Instruction, Unary};
+use super::listing::{self, Address, Binary, Instruction};
 use super::planes::plane_bytes;
 use super::validate::ValidCircuit;
-use super::x86_64;
+use super::{Processor, encode};
 use crate::Rule;
 use crate::engine::kernel::{Kernel, Layout, Line, RunOptions, Scratch, Walls};
 use crate::engine::simd;
@@ -19,6 +20,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 const RULES: [&str; 8] =
     ["B3/S23", "B36/S125", "B013/S23", "B2-a/S12", "B2/S34H", "345/2/4", "LifeHistory", "WireWorld"];
 const LAYOUTS: [Layout; 2] = [Layout::Wide, Layout::Square];
+const PLAIN: Architecture =
+    Architecture { vector_bytes: 32, registers: 16, has_memory_operands: true, has_gate: |_| false };
 
 fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
@@ -34,17 +37,17 @@ fn is_native(rule: &Rule, layout: Layout, level: Level, effort: Effort) -> bool 
 }
 
 #[test]
-fn every_family_is_compiled_exactly_when_the_processor_has_avx2() {
-    let has_avx2 = Level::new().as_avx2().is_some();
+fn every_family_is_compiled_exactly_when_the_processor_has_avx2_or_neon() {
+    let is_supported = Processor::of(Level::new()).is_some();
     for text in RULES {
         for layout in LAYOUTS {
             for effort in [Effort::Quick, Effort::Thorough] {
-                assert_eq!(is_native(&rule(text), layout, avx2_level(), effort), has_avx2, "{text}");
+                assert_eq!(is_native(&rule(text), layout, avx2_level(), effort), is_supported, "{text}");
             }
         }
     }
-    // AVX-512 replaces the generated code only for rules that just count their neighbours.
-    assert_eq!(is_native(&rule("B2-a/S12"), Layout::Wide, Level::new(), Effort::Quick), has_avx2);
+    // With AVX-512, only Life has no generated code.
+    assert_eq!(is_native(&rule("B36/S23"), Layout::Wide, Level::new(), Effort::Quick), is_supported);
 }
 
 /// Returns the planes of a block in which only some rows are occupied, with states that the rule has.
@@ -96,8 +99,13 @@ fn assert_equals_portable(rule: &Rule, layout: Layout, generations: usize, start
         }
         valid
     };
-    let compiled = run(Kernel::new(rule, layout, avx2_level(), Effort::Quick));
-    assert!(compiled == run(Kernel::portable(rule, Effort::Quick)), "{rule}, {row_words} words in a row");
+    let expected = run(Kernel::portable(rule, Effort::Quick));
+    for (level, effort) in
+        [(avx2_level(), Effort::Quick), (Level::new(), Effort::Quick), (Level::new(), Effort::ThreeInput)]
+    {
+        let compiled = run(Kernel::new(rule, layout, level, effort));
+        assert!(compiled == expected, "{rule}, {row_words} words in a row, {level:?}");
+    }
 }
 
 #[test]
@@ -120,7 +128,7 @@ proptest! {
     ) {
         let rule = rule(&text);
         let layout = if is_wide { Layout::Wide } else { Layout::Square };
-        prop_assert_eq!(is_native(&rule, layout, avx2_level(), Effort::Quick), Level::new().as_avx2().is_some());
+        prop_assert_eq!(is_native(&rule, layout, avx2_level(), Effort::Quick), Processor::of(Level::new()).is_some());
         assert_equals_portable(&rule, layout, generations, start, None, seed);
     }
 }
@@ -146,13 +154,13 @@ fn an_address_outside_the_guaranteed_memory_is_refused() {
     let is_accepted = |address| {
         let instructions = vec![MachineInstruction::Load { result: 0, address }];
         let allocation = Allocation { instructions, spill_bytes: 32 };
-        std::panic::catch_unwind(|| assert_addresses_in_bounds(&allocation, 1, Layout::Square)).is_ok()
+        std::panic::catch_unwind(|| assert_addresses_in_bounds(&allocation, 1, Layout::Square, PLAIN)).is_ok()
     };
-    for address in [Address::Cells(16), Address::Constants(96), Address::Spills(0)] {
+    for address in [Address::Cells(16), Address::Constants(224), Address::Spills(0)] {
         assert!(is_accepted(address), "{address:?}");
     }
     let second_plane = Address::Cells(plane_bytes(Layout::Square));
-    for address in [Address::Cells(24), second_plane, Address::Constants(128), Address::Spills(32)] {
+    for address in [Address::Cells(24), second_plane, Address::Constants(232), Address::Spills(32)] {
         assert!(!is_accepted(address), "{address:?}");
     }
 }
@@ -174,6 +182,7 @@ fn stores_of_listing(listing: &[Instruction]) -> HashMap<Address, u64> {
             Instruction::Load(address) => hash(address),
             Instruction::Unary(kind, input) => hash((kind, values[input])),
             Instruction::Binary(kind, first, second) => symbolic_binary(kind, values[first], values[second]),
+            Instruction::Ternary(logic, inputs) => hash((logic, inputs.map(|input| values[input]))),
             Instruction::Store(address, input) => *stores.entry(address).or_insert(values[input]),
         });
     }
@@ -193,6 +202,9 @@ fn stores_of_allocation(allocation: &Allocation, architecture: Architecture) -> 
             }
             MachineInstruction::Unary { kind, result, source } => {
                 registers[usize::from(result)] = hash((kind, registers[usize::from(source)]));
+            }
+            MachineInstruction::Ternary { logic, result, inputs } => {
+                registers[usize::from(result)] = hash((logic, inputs.map(|input| registers[usize::from(input)])));
             }
             MachineInstruction::Binary { kind, result, first, second } => {
                 let second = match second {
@@ -215,11 +227,18 @@ fn the_allocator_keeps_the_meaning_of_a_listing_for_any_architecture() {
     for rule in RULES.map(rule) {
         for layout in LAYOUTS {
             let circuit = ValidCircuit::new(&rule.circuits_with(Effort::Quick)[0], rule.planes()).unwrap();
-            let listing = listing::build(circuit, layout);
-            for (registers, has_memory_operands) in [(2, true), (2, false), (5, true), (16, true), (32, false)] {
-                let architecture = Architecture { registers, has_memory_operands };
+            for architecture in [
+                PLAIN,
+                Architecture { registers: 2, ..PLAIN },
+                Architecture { registers: 2, has_memory_operands: false, ..PLAIN },
+                Architecture { registers: 3, has_gate: |logic| logic == Logic::Select, ..PLAIN },
+                Architecture { vector_bytes: 16, registers: 32, has_memory_operands: false, ..PLAIN },
+                Architecture { vector_bytes: 64, registers: 5, has_gate: |_| true, ..PLAIN },
+            ] {
+                let registers = architecture.registers;
+                let listing = listing::build(circuit, layout, architecture);
                 let allocation = allocator::allocate(&listing, architecture);
-                assert_addresses_in_bounds(&allocation, rule.planes(), layout);
+                assert_addresses_in_bounds(&allocation, rule.planes(), layout, architecture);
                 let stores = stores_of_allocation(&allocation, architecture);
                 assert!(stores == stores_of_listing(&listing), "{rule} with {registers} registers");
             }
@@ -228,39 +247,7 @@ fn the_allocator_keeps_the_meaning_of_a_listing_for_any_architecture() {
 }
 
 #[test]
-fn x86_64_encodings_match_the_gnu_assembler() {
-    use Address::{Cells, Constants, Spills};
-    use MachineInstruction::{Load, Store};
-    use Operand::{Memory, Register};
-    let binary = |kind, result, first, second| MachineInstruction::Binary { kind, result, first, second };
-    let unary = |kind, result, source| MachineInstruction::Unary { kind, result, source };
-    let cases = [
-        (Load { result: 0, address: Cells(8) }, "c5fe6f4708"),
-        (Load { result: 15, address: Constants(96) }, "c57e6f7960"),
-        (Store { address: Spills(128), source: 9 }, "c57e7f8a80000000"),
-        (binary(Binary::And, 1, 2, Register(3)), "c5eddbcb"),
-        (binary(Binary::Or, 8, 9, Register(10)), "c44135ebc2"),
-        (binary(Binary::Xor, 1, 14, Memory(Cells(32960))), "c58def8fc0800000"),
-        (binary(Binary::NotAnd, 4, 5, Memory(Spills(32))), "c5d5df6220"),
-        (binary(Binary::Add, 7, 6, Register(6)), "c5cdd4fe"),
-        (binary(Binary::ShiftLeft, 1, 2, Memory(Constants(64))), "c4e2ed474940"),
-        (binary(Binary::ShiftRight, 11, 12, Register(13)), "c4429d45dd"),
-        (unary(Unary::Halve, 10, 3), "c5ad73d301"),
-        (unary(Unary::RotateUp, 2, 9), "c4c3fd00d193"),
-        (unary(Unary::RotateDown, 12, 1), "c463fd00e139"),
-    ];
-    let code = x86_64::encode(&cases.map(|(instruction, _)| instruction), 64);
-    let hexadecimal: Vec<String> = code.iter().map(|byte| format!("{byte:02x}")).collect();
-    // The loop starts after `endbr64`, and ends with `add rdi, 64; cmp rdi, rsi; jb; vzeroupper; ret`.
-    let body = cases.map(|(_, bytes)| bytes).concat();
-    assert_eq!(
-        hexadecimal.concat(),
-        ["f30f1efa", &body, "4883c740", "4839f7", "0f82abffffff", "c5f877", "c3"].concat()
-    );
-}
-
-#[test]
-#[should_panic(expected = "an offset fits in 32 bits")]
+#[should_panic(expected = "an offset fits in")]
 fn the_encoder_refuses_an_offset_that_does_not_fit() {
-    x86_64::encode(&[MachineInstruction::Load { result: 0, address: Address::Cells(1 << 31) }], 64);
+    encode(&[MachineInstruction::Load { result: 0, address: Address::Cells(1 << 31) }], 64, PLAIN);
 }

@@ -1,7 +1,4 @@
-//! Vector helpers for moving a block into and out of the generated code's layout.
-//!
-//! The 512 cells of a wide row are interleaved across its eight words, so that a cell's neighbours are the same bit of
-//! other words. Cell x becomes bit x / 8 of word x % 8, and the even words are stored before the odd ones.
+//! AVX2 helpers for moving a block into and out of the generated code's layout.
 
 use crate::engine::kernel::block::Line;
 use std::arch::x86_64::*;
