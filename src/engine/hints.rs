@@ -1,6 +1,6 @@
 //! Performance hints to the processor and the operating system. HashLife and huge grids spend most of their time
 //! waiting for memory. `docs/performance.md` says what each hint gains.
-#![cfg_attr(any(target_arch = "x86_64", target_os = "linux"), expect(unsafe_code, reason = "no hint has a safe form"))]
+#![allow(unsafe_code, reason = "no hint has a safe form")]
 
 #[inline(always)]
 fn fetch<const IS_URGENT: bool>(address: *const i8) {
@@ -10,7 +10,17 @@ fn fetch<const IS_URGENT: bool>(address: *const i8) {
         use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
         if IS_URGENT { _mm_prefetch::<_MM_HINT_T0>(address) } else { _mm_prefetch::<_MM_HINT_T1>(address) }
     }
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch reads nothing and never faults, so any address will do.
+    unsafe {
+        use std::arch::asm;
+        if IS_URGENT {
+            asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+        } else {
+            asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+        }
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     let _ = address;
 }
 
@@ -50,5 +60,19 @@ pub(crate) fn lower_priority() {
     #[cfg(target_os = "linux")]
     unsafe {
         libc::nice(10)
+    };
+    // The thread keeps its class, because macOS prefers its slow cores for the lower ones.
+    // SAFETY: the call takes two numbers and touches no memory.
+    #[cfg(target_os = "macos")]
+    unsafe {
+        libc::pthread_set_qos_class_self_np(libc::qos_class_t::QOS_CLASS_DEFAULT, -10)
+    };
+    // SAFETY: the handle always stands for the calling thread, and neither call touches memory.
+    #[cfg(windows)]
+    unsafe {
+        use windows_sys::Win32::System::Threading::{
+            GetCurrentThread, SetThreadPriority, THREAD_PRIORITY_BELOW_NORMAL,
+        };
+        SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL)
     };
 }
