@@ -17,6 +17,13 @@ jobs:
       - run: rustup toolchain install 1.95 --component clippy,rustfmt && rustup default 1.95
       - run: .ci/run
 
+  arm:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: tests/run-arm
+
   build:
     strategy:
       fail-fast: false
@@ -41,7 +48,7 @@ jobs:
 
   publish:
     if: startsWith(github.ref, 'refs/tags/v')
-    needs: [check, build]
+    needs: [check, arm, build]
     runs-on: ubuntu-latest
     permissions:
       contents: write
