@@ -5,7 +5,7 @@ use super::error::Usage;
 use super::machine::Machine;
 use crate::files::FileStamp;
 use crate::format::{self, Document, FormatError, ReadOptions, apgcode, hashsoup};
-use crate::rule::{RuleSource, names};
+use crate::rule::RuleSource;
 use crate::simulation::{Seed, Start};
 use crate::topology::{Boundary, MAX_SIDE, Topology};
 use crate::{EngineKind, Options, Rule, Soup, folders, golly, library, text};
@@ -80,10 +80,11 @@ impl WorldArguments {
 
     pub(super) fn rule_source(&self) -> RuleSource {
         RuleSource::new(self.rules.iter().cloned().chain(folders::rules()).collect(), golly::folders("Rules").next())
+            .with_memory_limit(self.options().memory_limit)
     }
 
     fn empty_document(&self, rule: Rule) -> Document {
-        let warnings = self.rule.as_deref().and_then(names::ambiguity).into_iter().collect();
+        let warnings = self.rule.as_deref().map(|typed| rule.warnings(typed)).unwrap_or_default();
         Document { warnings, ..Document::new(Default::default(), rule) }
     }
 
@@ -215,7 +216,7 @@ fn read(pattern: &Path, options: &ReadOptions) -> Result<(Document, Option<PathB
             let mut document = entry.document();
             if let Some(typed) = &options.rule_name {
                 document.rule = Rule::find(typed, &options.rules)?;
-                document.warnings.extend(names::ambiguity(typed));
+                document.warnings.extend(document.rule.warnings(typed));
             }
             return Ok((document, None));
         }

@@ -51,6 +51,29 @@ fn rle_and_macrocell_files_keep_their_rule_table() {
 }
 
 #[test]
+fn a_table_that_comes_with_the_pattern_wins_over_a_name_but_not_over_a_rule_string() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["ReversibleLife", "Seeds", "Life", "Bugs", "HighLifeHistory", "Faders"] {
+        let cells = format!("x = 2, y = 1, rule = {name}\nBA!\n");
+        let table = TABLE.replace("Inline", name);
+        std::fs::write(folder.path().join("cells.rle"), &cells).unwrap();
+        std::fs::write(folder.path().join(format!("{name}.rule")), &table).unwrap();
+        let beside = open(folder.path().join("cells.rle"), &ReadOptions::default()).unwrap();
+        let archived = document(zipped(&[("cells.rle", cells.as_bytes()), (&format!("{name}.rule"), table.as_bytes())]));
+        let mut macrocell = Vec::new();
+        write(&beside, Format::Macrocell, &mut macrocell).unwrap();
+        for read in [beside, archived, document(cells + &table), document(macrocell)] {
+            assert_eq!((read.rule.to_string(), read.rule.states()), (name.into(), 3));
+            assert_eq!((read.pattern, read.warnings), (Pattern::from_cells([(0, 0, 2), (1, 0, 1)]), vec![]));
+        }
+    }
+    let history = document(format!("x = 1, y = 1, rule = LifeHistory\nA!\n{}", TABLE.replace("Inline", "LifeHistory")));
+    assert_eq!(history.rule.states(), 7);
+    assert!(history.warnings[0].contains("the table of that name is not used"));
+    assert_eq!(document("x = 3, y = 1, rule = HighLife\nOBO!").pattern, pattern("obo!"));
+}
+
+#[test]
 fn a_second_pattern_gives_a_warning_and_can_be_picked() {
     let text = "#N One\nx = 1, y = 1\no!\n#C About one.\nSome prose.\n#N Two\n#C About two.\nx = 2, y = 1, rule = B2/S\n2o!\nbo$2bo$3o!";
     let first = document(text);

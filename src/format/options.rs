@@ -48,6 +48,6 @@ impl Default for ReadOptions {
 
 impl ReadOptions {
     pub(crate) fn rule_source(&self) -> RuleSource {
-        self.rules.clone().with_first_folders(self.rule_folders.clone())
+        self.rules.clone().with_first_folders(self.rule_folders.clone()).with_memory_limit(self.memory_limit)
     }
 }

@@ -8,7 +8,7 @@ use super::lines::{Line, Lines, printable_text};
 use super::options::ReadOptions;
 use super::rule_text::RuleText;
 use crate::rule::look::Colouring;
-use crate::rule::{RuleSource, names};
+use crate::rule::RuleSource;
 use crate::{Point, Rule, text};
 use num_bigint::BigInt;
 
@@ -21,6 +21,8 @@ pub(crate) struct Reader<'a> {
     /// A rule table that is embedded in the comments.
     pub(super) rule_text: Option<RuleText>,
     rule_status: RuleStatus,
+    /// The text that gave the rule.
+    spelling: String,
     text_bytes: usize,
 }
 
@@ -31,8 +33,9 @@ enum RuleStatus {
     /// The rule has a name, but its table may be in another file or follow the cells. Until the table is found, the
     /// document has a placeholder rule on the same grid.
     Pending {
-        spelling: String,
         line: Option<Line>,
+        /// The well-known rule that the name stands for if there is no table.
+        known: Option<Rule>,
     },
 }
 
@@ -41,15 +44,28 @@ impl<'a> Reader<'a> {
         let rule = options.rule.clone().or_else(|| options.assumed_rule.clone()).unwrap_or_default();
         let rule_status = if options.rule.is_some() { RuleStatus::Known } else { RuleStatus::Unnamed };
         let document = Document { rule, ..Document::default() };
-        let mut reader = Self { lines, options, document, corner: None, rule_text: None, rule_status, text_bytes: 0 };
+        let mut reader = Self { lines, options, document, corner: None, rule_text: None, rule_status, spelling: String::new(), text_bytes: 0 };
         if let Some(spelling) = &options.rule_name {
             reader.name_rule(spelling, None)?;
         }
         Ok(reader)
     }
 
+    /// Returns the rule that the document will have, unless a table turns up for its name.
+    pub(super) fn expected_rule(&self) -> &Rule {
+        match &self.rule_status {
+            RuleStatus::Pending { known: Some(rule), .. } => rule,
+            _ => &self.document.rule,
+        }
+    }
+
+    /// Returns a sink that takes only the states of [`Self::expected_rule`].
+    pub(super) fn strict_sink(&self) -> CellSink {
+        CellSink::new(self.expected_rule(), self.options.memory_limit)
+    }
+
     pub(crate) fn sink(&self) -> CellSink {
-        let sink = CellSink::new(&self.document.rule, self.options.memory_limit);
+        let sink = self.strict_sink();
         if matches!(self.rule_status, RuleStatus::Pending { .. }) { sink.with_any_state() } else { sink }
     }
 
@@ -60,8 +76,8 @@ impl<'a> Reader<'a> {
     /// Returns the number of states if the rule's cells fade, as under Generations.
     pub(crate) fn fading_states(&self) -> Option<u16> {
         let rule = match &self.rule_status {
-            RuleStatus::Pending { spelling, .. } => spelling.parse().ok()?,
-            _ => self.document.rule.clone(),
+            RuleStatus::Pending { known, .. } => known.as_ref()?,
+            _ => &self.document.rule,
         };
         (rule.look().colouring == Colouring::Fading).then_some(rule.states())
     }
@@ -74,16 +90,16 @@ impl<'a> Reader<'a> {
     }
 
     fn name_rule(&mut self, spelling: &str, line: Option<&Line>) -> Result<(), FormatError> {
+        self.spelling = spelling.into();
         if Rule::may_need_file(spelling) {
-            let grid = spelling.split_once(':').map_or("", |(_, grid)| grid);
+            let known = Rule::of_known_name(spelling);
+            let typed_grid = spelling.split_once(':').map_or("", |(_, grid)| grid);
+            let grid = known.as_ref().map_or(typed_grid.into(), |rule| rule.topology().to_string());
             // An invalid grid is ignored here, and is reported when the real rule is parsed.
             self.document.rule = format!("/2/256:{grid}").parse().unwrap_or_default();
-            self.rule_status = RuleStatus::Pending { spelling: spelling.into(), line: line.cloned() };
+            self.rule_status = RuleStatus::Pending { line: line.cloned(), known };
         } else {
             self.document.rule = spelling.parse::<Rule>().map_err(|error| rule_error(line, error))?;
-            if !self.has_rule() {
-                self.document.warnings.extend(names::ambiguity(spelling));
-            }
             self.rule_status = RuleStatus::Known;
         }
         Ok(())
@@ -92,10 +108,20 @@ impl<'a> Reader<'a> {
     /// Settles the rule. Call this after reading everything that could contain its table.
     pub(crate) fn find_rule(&mut self, source: &RuleSource) -> Result<(), FormatError> {
         match std::mem::replace(&mut self.rule_status, RuleStatus::Known) {
-            RuleStatus::Known => return Ok(()),
+            RuleStatus::Known => {
+                let name = self.spelling.split(':').next().unwrap_or_default().trim();
+                if source.has_text_of(name) {
+                    let warning = format!("{name} is a rule string, so the table of that name is not used");
+                    self.document.warnings.push(warning);
+                }
+                self.document.warnings.extend(self.document.rule.warnings(&self.spelling));
+                return Ok(());
+            }
             RuleStatus::Unnamed => self.guess_rule(),
-            RuleStatus::Pending { spelling, line } => {
-                self.document.rule = Rule::find(&spelling, source).map_err(|error| rule_error(line.as_ref(), error))?;
+            RuleStatus::Pending { line, .. } => {
+                let rule = Rule::find(&self.spelling, source).map_err(|error| rule_error(line.as_ref(), error))?;
+                self.document.warnings.extend(rule.warnings(&self.spelling));
+                self.document.rule = rule;
             }
         }
         let Document { pattern, rule, .. } = &self.document;

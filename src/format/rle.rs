@@ -104,13 +104,22 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     Ok(pattern.translated(reader.corner.insert(corner)))
 }
 
-/// Makes the sink for the cells. If the file names no rule but uses multi-state letters, the sink accepts any state.
+/// Makes the sink for the cells. Unless the rule is certain, the letters decide whether it takes more than two states.
 fn sink_for(reader: &Reader, first: &[u8]) -> CellSink {
-    let lines =
-        [first].into_iter().chain(reader.lines.ahead().map(Line::content)).filter(|line| !line.starts_with(b"#"));
-    let mut letters = lines.flatten().take_while(|&&byte| byte != b'!');
-    let has_states = !reader.has_rule() && letters.any(|byte| b".ACDEFGHIJKLMNPQRSTUVWX".contains(byte));
-    if has_states { reader.sink().with_any_state() } else { reader.sink() }
+    let uses_any = |wanted: &[u8]| {
+        let lines = [first].into_iter().chain(reader.lines.ahead().map(Line::content));
+        let letters = lines.filter(|line| !line.starts_with(b"#")).flatten();
+        letters.take_while(|&&byte| byte != b'!').any(|byte| wanted.contains(byte))
+    };
+    // `B` and `O` are left out, because some programs write two states in capitals.
+    let has_states = || uses_any(b".ACDEFGHIJKLMNPQRSTUVWX");
+    if !reader.has_rule() && has_states() {
+        reader.sink().with_any_state()
+    } else if reader.expected_rule().states() == 2 && reader.sink().states() > 2 && !has_states() && uses_any(b"boO") {
+        reader.strict_sink()
+    } else {
+        reader.sink()
+    }
 }
 
 /// Reads a `#` line, which may give the position, the rule or the generation, or be a comment.

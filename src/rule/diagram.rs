@@ -116,14 +116,22 @@ pub(super) struct DiagramBuilder {
     entries: Vec<u32>,
     /// For each depth, the index of every distinct node so far.
     known: [HashMap<Vec<u32>, u32>; 9],
+    node_count: usize,
 }
 
 impl DiagramBuilder {
     pub(super) fn add(&mut self, depth: usize, row: &[u32]) -> u32 {
         *self.known[depth].entry_ref(row).or_insert_with(|| {
             self.entries.extend(row);
+            self.node_count += 1;
             (self.entries.len() - row.len()) as u32
         })
+    }
+
+    /// Estimates the memory in use. Each node is stored twice, once as the key of a hash map.
+    pub(super) fn bytes(&self) -> usize {
+        const MAP_ENTRY_BYTES: usize = 80;
+        2 * size_of_val(&self.entries[..]) + self.node_count * MAP_ENTRY_BYTES
     }
 
     pub(super) fn is_full(&self) -> bool {

@@ -62,7 +62,8 @@ pub(crate) const PRESETS: &[Preset] = &[
 const MORE: &str = include_str!("../../assets/rule-names.txt");
 
 /// Presets whose names mean another rule in LifeViewer, with that rule.
-const AMBIGUOUS: [(&str, &str); 2] = [("Bugs", "B3567/S15678"), ("Majority", "B45678/S5678")];
+const AMBIGUOUS: [(&str, &str); 3] =
+    [("Bugs", "B3567/S15678"), ("Majority", "B45678/S5678"), ("Hex Life", "B2o3m56/S2-p4oH")];
 
 pub(crate) fn more() -> impl Iterator<Item = (&'static str, &'static str)> {
     MORE.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(" = "))
@@ -71,28 +72,35 @@ pub(crate) fn more() -> impl Iterator<Item = (&'static str, &'static str)> {
 /// Normalises a name for comparison. Trailing hyphens are kept, because `Conway--` and `Conway` are different rules.
 fn normalised(name: &str) -> String {
     let words = name.trim_end_matches('-');
-    let letters = words.replace('&', "and").chars().filter(|c| !" '’-_".contains(*c)).collect::<String>();
+    let letters = words.replace('&', "and").chars().filter(|c| !c.is_whitespace() && !"'’-_".contains(*c)).collect::<String>();
     letters.to_lowercase() + &name[words.len()..]
 }
 
-/// The spelling of the preset with this name, in any letter case.
-pub(super) fn of_preset(name: &str) -> Option<&'static str> {
-    let name = normalised(name);
-    let named = PRESETS.iter().find(|preset| preset.names.iter().any(|known| normalised(known) == name));
-    named.map(|preset| preset.spelling)
+/// Returns the listed name that `typed` stands for, and its spelling. Some names differ only in letter case or spaces,
+/// so an exact match comes first, as in LifeViewer, and then one in another letter case.
+fn entry(typed: &str) -> Option<(&'static str, &'static str)> {
+    let presets = PRESETS.iter().flat_map(|preset| preset.names.iter().map(|&name| (name, preset.spelling)));
+    let entries: Vec<_> = presets.chain(more()).collect();
+    let first = |matches: &dyn Fn(&str) -> bool| entries.iter().copied().find(|(name, _)| matches(name));
+    let typed = typed.trim();
+    let normal = normalised(typed);
+    first(&|name| name == typed)
+        .or_else(|| first(&|name| name.eq_ignore_ascii_case(typed)))
+        .or_else(|| first(&|name| normalised(name) == normal))
 }
 
-/// Like [`of_preset`], but also searches the additional names.
-pub(super) fn any(name: &str) -> Option<&'static str> {
-    let wanted = normalised(name);
-    of_preset(name).or_else(|| more().find(|(known, _)| normalised(known) == wanted).map(|(_, spelling)| spelling))
+/// Returns the spelling of the rule with this name.
+pub(super) fn spelling_of(name: &str) -> Option<&'static str> {
+    entry(name).map(|(_, spelling)| spelling)
 }
 
 /// Returns a warning if a rule was given by a name that means another rule in LifeViewer.
 pub(crate) fn ambiguity(typed: &str) -> Option<String> {
-    let typed = normalised(typed.split(':').next()?);
-    let (name, other) = AMBIGUOUS.iter().find(|(name, _)| normalised(name) == typed)?;
-    Some(format!("{name} is read as {}. In LifeViewer, that name means {other}", of_preset(name)?))
+    let typed = typed.split(':').next()?;
+    let normal = normalised(typed);
+    let (name, other) = AMBIGUOUS.iter().find(|(name, _)| normalised(name) == normal)?;
+    let (_, spelling) = entry(typed).filter(|(found, _)| found == name)?;
+    Some(format!("{name} is read as {spelling}. In LifeViewer, that name means {other}"))
 }
 
 /// The known name that is most like `typed`, if any is.

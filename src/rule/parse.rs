@@ -41,34 +41,60 @@ impl Rule {
         let text: String = typed.split_whitespace().collect();
         // Converting ASCII to lower case keeps byte offsets, so a slice of `lower` identifies the same span of `text`.
         let lower = text.to_ascii_lowercase();
-        parse_rule(&lower, &text, source).map_err(|error| {
+        parse_rule(&lower, &text, without_grid(typed), source).map_err(|error| {
             let start = error.part.as_ptr().addr() - lower.as_ptr().addr();
             RuleError { span: start..start + error.part.len(), text, cause: error.cause }
         })
     }
 
-    /// Returns whether this text could be the name of a rule file, because it is neither a spelling nor a preset's
-    /// name.
+    /// Returns whether this text could be the name of a rule file, because it is not a spelling.
     pub(crate) fn may_need_file(typed: &str) -> bool {
-        let spelling: String = typed.split(':').next().unwrap_or("").split_whitespace().collect();
-        tabled::file::is_name(&spelling)
-            && parse_spelling(&spelling.to_ascii_lowercase(), &spelling, names::of_preset).is_err()
+        let spelling: String = without_grid(typed).split_whitespace().collect();
+        tabled::file::is_name(&spelling) && parse_spelling(&spelling.to_ascii_lowercase(), &spelling).is_err()
+    }
+
+    /// Returns the well-known rule with this name, which applies unless a rule file has the same name.
+    pub(crate) fn of_known_name(typed: &str) -> Option<Self> {
+        expanded_name(without_grid(typed)).and_then(|_| typed.parse().ok())
+    }
+
+    /// Returns what the user should know about this rule, which was found by the text `typed`.
+    pub(crate) fn warnings(&self, typed: &str) -> Vec<String> {
+        match self.definition() {
+            Definition::Tabled(tabled) => tabled.warning.iter().cloned().collect(),
+            _ => names::ambiguity(typed).into_iter().collect(),
+        }
     }
 }
 
 impl RuleSource {
-    /// The sorted names of the available tables, without those that would be parsed as a spelling or a preset.
+    /// The sorted names of the available tables, without those that would be parsed as a spelling.
     pub(crate) fn names(&self) -> Vec<String> {
         self.all_names().into_iter().filter(|name| Rule::may_need_file(name)).collect()
     }
 }
 
-fn parse_rule<'a>(lower: &'a str, typed: &str, source: &RuleSource) -> Result<Rule, SpellingError<'a>> {
+/// Returns the part of a rule's text before its grid.
+fn without_grid(typed: &str) -> &str {
+    // A grid begins with a letter, and one name has a colon before a digit.
+    let is_in_name = |colon: usize| typed[colon + 1..].starts_with(|c: char| c.is_ascii_digit());
+    let first = typed.find(':').unwrap_or(typed.len());
+    if first == typed.len() || !is_in_name(first) {
+        return &typed[..first];
+    }
+    let second = typed[first + 1..].find(':').map_or(typed.len(), |offset| first + 1 + offset);
+    &typed[..if names::spelling_of(&typed[..second]).is_some() { second } else { first }]
+}
+
+/// `typed` is the text without its spaces, and `lower` the same in lower case. `name` is the part before the grid, with
+/// its spaces.
+fn parse_rule<'a>(lower: &'a str, typed: &str, name: &str, source: &RuleSource) -> Result<Rule, SpellingError<'a>> {
     if lower.len() > MAX_LENGTH {
         return Err(SpellingError::new(lower, format!("the rule is longer than {MAX_LENGTH} characters")));
     }
-    let (spelling, grid) = lower.split_once(':').unwrap_or((lower, &lower[lower.len()..]));
-    let definition = find_definition(spelling, &typed[..spelling.len()], source)?;
+    let (spelling, rest) = lower.split_at(name.split_whitespace().map(str::len).sum());
+    let grid = rest.strip_prefix(':').unwrap_or(rest);
+    let definition = find_definition(spelling, &typed[..spelling.len()], name, source)?;
     let rule = Rule::from_definition(definition);
     if grid.is_empty() {
         return rule.on(Topology::PLANE).map_err(|cause| SpellingError::new(spelling, cause));
@@ -77,9 +103,14 @@ fn parse_rule<'a>(lower: &'a str, typed: &str, source: &RuleSource) -> Result<Ru
     rule.on(topology).map_err(|cause| SpellingError::new(grid, cause))
 }
 
-/// Tries, in order: spellings and preset names, the user's files, built-in tables, additional names, and Golly's files.
-fn find_definition<'a>(spelling: &'a str, typed: &str, source: &RuleSource) -> Result<Definition, SpellingError<'a>> {
-    let error = match parse_spelling(spelling, typed, names::of_preset) {
+/// Tries, in order: spellings, the user's files, built-in tables, well-known names, and Golly's files.
+fn find_definition<'a>(
+    spelling: &'a str,
+    typed: &str,
+    name: &str,
+    source: &RuleSource,
+) -> Result<Definition, SpellingError<'a>> {
+    let error = match parse_spelling(spelling, typed) {
         Ok(definition) => return Ok(definition),
         Err(error) => error,
     };
@@ -91,11 +122,15 @@ fn find_definition<'a>(spelling: &'a str, typed: &str, source: &RuleSource) -> R
     if let Some(definition) = found(source.find_own_or_built_in(typed))? {
         return Ok(definition);
     }
-    if let Ok(definition) = parse_spelling(spelling, typed, names::any) {
-        return Ok(definition);
+    if let Some(expanded) = expanded_name(name) {
+        return parse_spelling(&expanded.to_ascii_lowercase(), &expanded)
+            .map_err(|error| SpellingError::new(spelling, error.cause));
     }
     if let Some(definition) = found(source.find_including_golly(typed))? {
         return Ok(definition);
+    }
+    if let Some(cause) = source.file_without_transition(typed) {
+        return Err(SpellingError::new(&spelling[..0], cause));
     }
     if !looks_like_name(spelling) {
         return Err(error);
@@ -112,22 +147,24 @@ fn looks_like_name(spelling: &str) -> bool {
     has_word && !spelling.contains('/') && !spelling.starts_with("map") && names::unsupported_family(spelling).is_none()
 }
 
-/// A function that returns the spelling for a rule's name.
-type Lookup = fn(&str) -> Option<&'static str>;
+/// Returns the spelling for a well-known name, which may be followed by a suffix such as `History`.
+fn expanded_name(name: &str) -> Option<String> {
+    let name = name.trim();
+    let with_suffix = |(suffix, _): &(&str, Family)| {
+        let (stem, ending) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
+        let base = ending.eq_ignore_ascii_case(suffix).then(|| names::spelling_of(stem))??;
+        Some(format!("{base}{suffix}"))
+    };
+    names::spelling_of(name).map(String::from).or_else(|| SUFFIXES.iter().find_map(with_suffix))
+}
 
-fn parse_spelling<'a>(spelling: &'a str, typed: &str, lookup: Lookup) -> Result<Definition, SpellingError<'a>> {
-    if let Some(expanded) = lookup(spelling).filter(|expanded| !expanded.eq_ignore_ascii_case(spelling)) {
-        return parse_spelling(&expanded.to_ascii_lowercase(), expanded, lookup)
-            .map_err(|error| SpellingError::new(spelling, error.cause));
-    }
+fn parse_spelling<'a>(spelling: &'a str, typed: &str) -> Result<Definition, SpellingError<'a>> {
     let stem_of =
         |(suffix, family): &(&str, Family)| Some((spelling.strip_suffix(&suffix.to_ascii_lowercase())?, *family));
     let Some((stem, family)) = SUFFIXES.iter().find_map(stem_of) else { return parse_without_suffix(spelling, typed) };
-    let two_state = match lookup(if stem.is_empty() && family.depends_on_neighbour_states() { "life" } else { stem }) {
-        Some(expanded) => parse_without_suffix(&expanded.to_ascii_lowercase(), expanded)
-            .map_err(|error| SpellingError::new(stem, error.cause))?,
-        None => parse_without_suffix(stem, typed)?,
-    };
+    // `LifeHistory` and its like are canonical spellings, so no file may give them another meaning.
+    let is_life = matches!(stem, "" | "life") && family.depends_on_neighbour_states();
+    let two_state = if is_life { parse_without_suffix("b3/s23", "B3/S23")? } else { parse_without_suffix(stem, typed)? };
     match two_state {
         // With B0, a background that stays alive is stored complemented, which History, Super and Investigator allow. A
         // background that blinks needs a plain two-state rule.

@@ -68,6 +68,24 @@ fn every_additional_name_parses_to_its_listed_rule() {
 }
 
 #[test]
+fn the_exact_spelling_of_a_name_comes_first_and_a_kept_meaning_brings_a_warning() {
+    for (name, spelling, has_warning) in [
+        ("BoatLife", "B3-knqy/S2-n3-ey4akwy5aik6kn", false),
+        ("boatLife", "B3ainqy4aeq5ejn8/S2-in3-aek4aciq5ae6-c7c8", false),
+        ("boatLifeHistory", "B3ainqy4aeq5ejn8/S2-in3-aek4aciq5ae6-c7c8History", false),
+        ("olife", "B2in3/S2-in3", false),
+        ("HexLife", "B3o/S234-o6H", false),
+        ("hex life:T9", "B2/S34H:T9", true),
+        ("Hexagonal Life", "B2/S34H", false),
+        ("Vote 4/5", "B4678/S35678", false),
+        ("9:43 at Knight:T9", "237/34578/4:T9", false),
+    ] {
+        assert_eq!((rule(name), !rule(name).warnings(name).is_empty()), (rule(spelling), has_warning), "{name}");
+    }
+    assert_ne!(rule("OLife"), rule("olife"));
+}
+
+#[test]
 fn states_keep_their_meaning_between_life_history_and_super() {
     let converted = |from: &str, to: &str| rule(from).conversion_to(&rule(to));
     assert_eq!((converted("Life", "LifeSuper"), converted("LifeHistory", "LifeSuper")), (None, None));

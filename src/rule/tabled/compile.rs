@@ -17,6 +17,9 @@ const MAX_MEMOISED: usize = 25_000_000;
 const MAX_CONDITIONS: usize = 1_500_000;
 /// The fixed cost of memoising a list, in units of one candidate.
 const LIST_OVERHEAD: usize = 16;
+/// The memory for a condition, and for one unit of a memoised list. Both include the entry in a hash map.
+const CONDITION_BYTES: usize = 220;
+const MEMOISED_BYTES: usize = 6;
 
 /// A condition's index in the upper 24 bits, and the output state in the lower 8.
 type Candidate = u32;
@@ -40,15 +43,16 @@ struct TableCompiler<'a> {
     first_equivalent: Vec<usize>,
     conditions: Vec<Condition>,
     known_conditions: HashMap<Vec<SetId>, u32>,
-    known_lists: HashMap<Vec<Candidate>, u32>,
+    known_lists: HashMap<Box<[Candidate]>, u32>,
     nodes: DiagramBuilder,
     steps: usize,
     memoised: usize,
+    memory_limit: u64,
 }
 
-pub(super) fn diagram(table: &RuleTable) -> Result<Diagram, TableError> {
+pub(super) fn diagram(table: &RuleTable, memory_limit: u64) -> Result<Diagram, TableError> {
     let states = (0..table.states).map(|state| state as u8);
-    let mut compiler = TableCompiler::new(table);
+    let mut compiler = TableCompiler::new(table, memory_limit);
     let anything = vec![table.sets.len() as SetId; table.offsets.len() - 1];
     let unmatched = compiler.condition(anything)?;
     let conditions = table.cases.iter().map(|case| compiler.condition(case.inputs[1..].to_vec()));
@@ -92,7 +96,7 @@ fn push_candidate(
 }
 
 impl<'a> TableCompiler<'a> {
-    fn new(table: &'a RuleTable) -> Self {
+    fn new(table: &'a RuleTable, memory_limit: u64) -> Self {
         let mut sets = table.sets.clone();
         sets.push((0..table.states).map(|state| state as u8).collect());
         let mut is_used = vec![false; sets.len()];
@@ -119,6 +123,7 @@ impl<'a> TableCompiler<'a> {
             nodes: DiagramBuilder::default(),
             steps: 0,
             memoised: 0,
+            memory_limit,
         }
     }
 
@@ -129,6 +134,10 @@ impl<'a> TableCompiler<'a> {
             self.memoised > MAX_MEMOISED || self.conditions.len() > MAX_CONDITIONS || self.nodes.is_full();
         if self.steps > MAX_STEPS || is_too_large {
             return Err(TableError::TooComplex { max_steps: MAX_STEPS, max_entries: MAX_ENTRIES });
+        }
+        let working_bytes = self.conditions.len() * CONDITION_BYTES + self.memoised * MEMOISED_BYTES;
+        if (self.table.bytes() + working_bytes + self.nodes.bytes()) as u64 > self.memory_limit {
+            return Err(TableError::OutOfMemory { limit: self.memory_limit });
         }
         Ok(self.steps)
     }
@@ -185,7 +194,7 @@ impl<'a> TableCompiler<'a> {
         if depth == self.table.offsets.len() {
             return Ok(list[0] & 0xff);
         }
-        if let Some(&known) = self.known_lists.get(&list) {
+        if let Some(&known) = self.known_lists.get(&list[..]) {
             return Ok(known);
         }
         self.count_steps(self.table.states.into())?;
@@ -209,7 +218,7 @@ impl<'a> TableCompiler<'a> {
         }
         let node = self.nodes.add(depth, &row);
         self.memoised += list.len() + LIST_OVERHEAD;
-        self.known_lists.insert(list, node);
+        self.known_lists.insert(list[..].into(), node);
         Ok(node)
     }
 }

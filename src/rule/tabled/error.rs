@@ -14,8 +14,8 @@ pub(crate) enum RuleFileError {
     MissingHeader,
     #[error("{} cannot be the name of a rule file", text::quoted(.0))]
     InvalidName(String),
-    #[error("the rule file has no @TABLE or @TREE section")]
-    MissingTransition,
+    #[error("the rule file {name}.rule has no @TABLE or @TREE section")]
+    MissingTransition { name: String },
     /// `location` is the line number, after the file's name if there is one.
     #[error("{location}: {cause}")]
     Table { location: String, cause: TableError },
@@ -64,6 +64,8 @@ pub(crate) enum TableError {
         text::grouped(.max_entries)
     )]
     TooComplex { max_steps: usize, max_entries: usize },
+    #[error("compiling the table needs more memory than the limit of {}", text::bytes(*.limit))]
+    OutOfMemory { limit: u64 },
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -8,6 +8,7 @@ use crate::rule::colour::Colour;
 use crate::rule::diagram::Diagram;
 use crate::rule::icons::LazyIcons;
 use crate::rule::look::{Colouring, Lattice, Look};
+use crate::text;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -17,6 +18,8 @@ pub(in crate::rule) struct Tabled {
     pub text: Option<Arc<str>>,
     pub diagram: Diagram,
     pub look: Arc<Look>,
+    /// Describes a mistake in the table that was ignored.
+    pub warning: Option<String>,
     /// The table that the diagram was compiled from. Trees and rules that are written in Rust have none.
     pub(super) table: Option<RuleTable>,
 }
@@ -32,12 +35,13 @@ impl Eq for Tabled {}
 
 impl Tabled {
     /// Loads a rule, taking each section from the first file that has it.
-    pub(in crate::rule) fn from_files(files: &[Arc<RuleFile>]) -> Result<Self, RuleFileError> {
+    pub(in crate::rule) fn from_files(files: &[Arc<RuleFile>], memory_limit: u64) -> Result<Self, RuleFileError> {
+        let missing = || RuleFileError::MissingTransition { name: files.iter().take(1).map(|file| &*file.name).collect() };
         let (file, section) =
-            files.iter().find_map(|file| Some((file, file.transition()?))).ok_or(RuleFileError::MissingTransition)?;
+            files.iter().find_map(|file| Some((file, file.transition()?))).ok_or_else(missing)?;
         let (diagram, table) = if section.name == "TABLE" {
-            let compiled = RuleTable::parse(&section).and_then(|table| {
-                let diagram = compile::diagram(&table).map_err(|cause| section.error(cause))?;
+            let compiled = RuleTable::parse(&section, memory_limit).and_then(|table| {
+                let diagram = compile::diagram(&table, memory_limit).map_err(|cause| section.error(cause))?;
                 Ok((diagram, Some(table)))
             });
             compiled
@@ -50,7 +54,11 @@ impl Tabled {
         let lattice = if diagram.offsets.len() == 7 { Lattice::Hexagonal } else { Lattice::Square };
         let look = appearance::restyled(appearance::plain(diagram.states, lattice), files);
         let text = Some(file::merged(file, files).into());
-        Ok(Self { name: file.name.clone(), text, diagram, look: Arc::new(look), table })
+        let stray_mark = table.as_ref().and_then(|table| table.stray_mark.as_ref());
+        let warning = stray_mark.map(|(number, word)| {
+            format!("{}: ignored the stray mark in {} in the table", file.location(*number), text::quoted(word))
+        });
+        Ok(Self { name: file.name.clone(), text, diagram, look: Arc::new(look), warning, table })
     }
 
     /// Makes a rule from a diagram. `states` gives the name and the colour of each state.
@@ -63,7 +71,7 @@ impl Tabled {
         let (names, colours) = states.into_iter().unzip();
         let plain = appearance::plain(diagram.states, Lattice::Square);
         let look = Look { names, colouring: Colouring::Own(colours), icons, ..plain };
-        Self { name, text: None, diagram, look: Arc::new(look), table: None }
+        Self { name, text: None, diagram, look: Arc::new(look), warning: None, table: None }
     }
 
     /// Applies any colours, names and icons that these files define.

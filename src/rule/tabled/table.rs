@@ -12,6 +12,9 @@ use std::collections::BTreeMap;
 const MAX_CASES: usize = 1_000_000;
 /// The explanation of a cell's next state quotes at most this many characters of a line.
 const MAX_QUOTE_LENGTH: usize = 60;
+/// The memory for a case, and for a line with its quoted text and its share of the copies of the file's text.
+const CASE_BYTES: usize = 96;
+const LINE_BYTES: usize = 160;
 
 /// An index into [`RuleTable::sets`].
 pub(super) type SetId = u32;
@@ -37,11 +40,13 @@ pub(super) struct RuleTable {
     pub is_symmetric: bool,
     /// The number and text of each transition.
     pub lines: Vec<(usize, String)>,
+    /// The line number and the text of the first state that is followed by a stray mark, as in `2]`.
+    pub stray_mark: Option<(usize, String)>,
 }
 
 impl RuleTable {
-    pub(super) fn parse(section: &Section) -> Result<Self, LineError<TableError>> {
-        let mut reader = TableReader::default();
+    pub(super) fn parse(section: &Section, memory_limit: u64) -> Result<Self, LineError<TableError>> {
+        let mut reader = TableReader { memory_limit, ..TableReader::default() };
         for (number, line) in section.lines() {
             reader.read(number, line).map_err(|cause| LineError { number, cause })?;
         }
@@ -53,12 +58,28 @@ impl RuleTable {
         table.is_symmetric = neighbourhood.is_fully_symmetric(&symmetry);
         match symmetry {
             TableSymmetry::AnyOrder => table.is_permuted = true,
-            TableSymmetry::Orders(orders) => table.expand_symmetries(&orders)?,
+            TableSymmetry::Orders(orders) => table.expand_symmetries(&orders, memory_limit)?,
         }
         Ok(table)
     }
 
-    fn expand_symmetries(&mut self, orders: &[Vec<usize>]) -> Result<(), LineError<TableError>> {
+    /// Estimates the memory that the table takes.
+    pub(super) fn bytes(&self) -> usize {
+        self.cases.len() * CASE_BYTES + self.lines.len() * LINE_BYTES
+    }
+
+    /// Fails unless `count` more cases fit within the limits.
+    fn check_room_for(&self, count: usize, memory_limit: u64) -> Result<(), TableError> {
+        if self.cases.len().saturating_add(count) > MAX_CASES {
+            Err(TableError::TooManyCases { limit: MAX_CASES })
+        } else if (self.bytes() + count * CASE_BYTES) as u64 > memory_limit {
+            Err(TableError::OutOfMemory { limit: memory_limit })
+        } else {
+            Ok(())
+        }
+    }
+
+    fn expand_symmetries(&mut self, orders: &[Vec<usize>], memory_limit: u64) -> Result<(), LineError<TableError>> {
         for case in std::mem::take(&mut self.cases) {
             let first = self.cases.len();
             for order in orders {
@@ -68,12 +89,8 @@ impl RuleTable {
                     self.cases.push(image);
                 }
             }
-            if self.cases.len() > MAX_CASES {
-                return Err(LineError {
-                    number: self.lines[case.line as usize].0,
-                    cause: TableError::TooManyCases { limit: MAX_CASES },
-                });
-            }
+            let number = self.lines[case.line as usize].0;
+            self.check_room_for(0, memory_limit).map_err(|cause| LineError { number, cause })?;
         }
         Ok(())
     }
@@ -117,6 +134,7 @@ struct TableReader<'a> {
     /// Each variable's states, in the order in which they were listed and as a set.
     variables: HashMap<&'a str, (Vec<u8>, SetId)>,
     known_sets: HashMap<StateSet, SetId>,
+    memory_limit: u64,
 }
 
 impl<'a> TableReader<'a> {
@@ -135,6 +153,7 @@ impl<'a> TableReader<'a> {
         }
         let (neighbourhood, _) = self.header()?;
         let mut words: Vec<&str> = line.split([' ', ',', '=', '{', '}']).filter(|word| !word.is_empty()).collect();
+        self.remove_stray_marks(number, &mut words);
         if let ["var", name, members @ ..] = &words[..] {
             return self.define_variable(name, members);
         }
@@ -147,6 +166,18 @@ impl<'a> TableReader<'a> {
         }
         self.table.lines.push((number, line.chars().take(MAX_QUOTE_LENGTH).collect()));
         self.add_cases(&words[..length - 1], words[length - 1])
+    }
+
+    /// Removes punctuation that follows a state's digits. Golly ignores it, so some published tables have it.
+    fn remove_stray_marks(&mut self, number: usize, words: &mut [&'a str]) {
+        let is_definition = words.first() == Some(&"var");
+        for word in words.iter_mut().skip(if is_definition { 2 } else { 0 }) {
+            let digits = word.trim_end_matches(|c: char| c.is_ascii_punctuation());
+            if digits.len() < word.len() && digits.parse::<u8>().is_ok() && !self.variables.contains_key(word) {
+                self.table.stray_mark.get_or_insert_with(|| (number, word.to_string()));
+                *word = digits;
+            }
+        }
     }
 
     fn read_setting(&mut self, number: usize, key: &str, value: &'a str) -> Result<(), TableError> {
@@ -226,9 +257,7 @@ impl<'a> TableReader<'a> {
             .filter_map(|&word| Some((word, self.variables.get(word)?.0.clone())))
             .collect();
         let choices = bound.values().fold(1_usize, |choices, states| choices.saturating_mul(states.len()));
-        if self.table.cases.len().saturating_add(choices) > MAX_CASES {
-            return Err(TableError::TooManyCases { limit: MAX_CASES });
-        }
+        self.table.check_room_for(choices, self.memory_limit)?;
 
         if self.variables.get(output).is_some_and(|(states, _)| states.len() > 1) && !bound.contains_key(output) {
             return Err(TableError::UnboundResult(output.into()));
@@ -239,7 +268,8 @@ impl<'a> TableReader<'a> {
                 values.insert(name, states[choice % states.len()]);
                 choice /= states.len();
             }
-            let mut case = Case { inputs: Vec::new(), output: 0, line: self.table.lines.len() as u32 - 1 };
+            let line = self.table.lines.len() as u32 - 1;
+            let mut case = Case { inputs: Vec::with_capacity(inputs.len()), output: 0, line };
             for &word in inputs {
                 case.inputs.push(match (values.get(word), self.variables.get(word)) {
                     (Some(&state), _) => self.set_of(&[state]),

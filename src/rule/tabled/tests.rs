@@ -72,7 +72,8 @@ fn rules_are_looked_up_in_order_and_keep_their_appearance() {
         fs::write(golly_folder.path().join(format!("{name}.rule")), HEADER).unwrap();
     }
     assert_eq!(["sand-1", "WireWorld", "Faders", "HighLife"].map(|name| find(name).unwrap().states()), [3, 4, 25, 2]);
-    for name in ["Sand-1", "WireWorld", "Faders"] {
+    assert!(!source.names().contains(&"HighLife".into()));
+    for name in ["Sand-1", "WireWorld", "Faders", "HighLife"] {
         fs::write(second.path().join(format!("{name}.tree")), TREE.replace('\n', "\r\n")).unwrap();
         assert_eq!(next(&find(name).unwrap(), [0, 1, 0, 0, 0]), 1);
     }
@@ -137,5 +138,46 @@ proptest! {
             }
             Err(error) => prop_assert!(!error.cause().is_empty()),
         }
+    }
+}
+
+#[test]
+fn a_stray_mark_after_a_state_is_ignored_with_a_warning() {
+    let table = |lines: &str| {
+        Rule::from_table(&format!("@RULE Drip\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n{lines}"))
+    };
+    let clean = table("var w={1,2}\n0,w,0,0,0,2").unwrap();
+    assert!(clean.warnings("Drip").is_empty());
+    for (lines, warning) in [
+        ("var w={1,2]\n0,w,0,0,0,2", "line 6: ignored the stray mark in \"2]\""),
+        ("var w={1,2}\n0,w,0,0,0,2;", "line 7: ignored the stray mark in \"2;\""),
+    ] {
+        let rule = table(lines).unwrap();
+        assert_eq!(rule, clean);
+        assert!(rule.warnings("Drip")[0].starts_with(warning), "{:?}", rule.warnings("Drip"));
+    }
+    // This may be a mistyped comma, so it has no certain meaning.
+    assert!(table("var w={1.2}\n0,w,0,0,0,2").is_err());
+}
+
+#[test]
+fn an_empty_rule_file_is_not_reported_as_missing() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("Mine.rule"), "").unwrap();
+    let error = Rule::find("Mine", &RuleSource::new(vec![folder.path().into()], None)).unwrap_err();
+    assert!(error.to_string().ends_with("Mine.rule has no @TABLE or @TREE section"), "{error}");
+}
+
+#[test]
+fn compiling_a_table_keeps_to_the_memory_limit() {
+    let line = |number: u32| format!("{:09}1\n", number.wrapping_mul(2_654_435_761) % 1_000_000_000);
+    let lines: String = (1..2000).map(line).collect();
+    let text = format!("@RULE Long\n@TABLE\nn_states:10\nneighborhood:Moore\nsymmetries:none\n{lines}");
+    let source = RuleSource::default().with_first(vec![RuleFile::from_text(&text, 1).unwrap()]);
+    let find = |limit: u64| Rule::find("Long", &source.clone().with_memory_limit(limit));
+    assert!(find(100 << 20).is_ok());
+    for limit in [100 << 10, 1 << 20] {
+        let error = find(limit).unwrap_err().to_string();
+        assert!(error.ends_with(&format!("more memory than the limit of {}", crate::text::bytes(limit))), "{error}");
     }
 }

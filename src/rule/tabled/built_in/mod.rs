@@ -45,5 +45,6 @@ pub(in crate::rule) fn find(name: &str) -> Result<Option<Tabled>, RuleFileError>
 }
 
 fn from_text(text: &str) -> Result<Tabled, RuleFileError> {
-    Ok(Tabled { text: None, ..Tabled::from_files(&[Arc::new(RuleFile::from_text(text, 1)?)])? })
+    // The built-in tables are small, so they need no memory limit.
+    Ok(Tabled { text: None, ..Tabled::from_files(&[Arc::new(RuleFile::from_text(text, 1)?)], u64::MAX)? })
 }
