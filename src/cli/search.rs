@@ -14,8 +14,10 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 const DEFAULT_SOUPS: u64 = 100_000;
-/// The results are saved this often, so a search that is killed loses no more than this much work.
-const SAVE_INTERVAL: Duration = Duration::from_secs(30);
+/// The manual promises a save every 30 seconds. This leaves time to notice that one is due, and to write it.
+const SAVE_INTERVAL: Duration = Duration::from_secs(29);
+/// After each save, this many of the soups that may be among the longest-lived are measured.
+const MAX_MEASURED_PER_SAVE: usize = 20;
 /// The text report lists at most this many of the soups that did not settle.
 const MAX_LISTED: usize = 10;
 
@@ -78,10 +80,16 @@ impl SearchCommand {
         let mut saving = Ok(());
         let save_when_due = || {
             if saved_at.elapsed() > SAVE_INTERVAL && self.output.is_some() && saving.is_ok() {
-                Haul::measure_lifespans(&haul, &options, usize::MAX);
-                let so_far = lock(&haul).clone();
-                saving = self.save(&so_far, &wanted);
                 saved_at = Instant::now();
+                let save = || {
+                    let so_far = lock(&haul).clone();
+                    self.save(&so_far, &wanted)
+                };
+                // Measuring lifespans can take many seconds, so the first save does not wait for it.
+                saving = save().and_then(|()| {
+                    Haul::measure_lifespans(&haul, &options, MAX_MEASURED_PER_SAVE);
+                    save()
+                });
                 if let Err(error) = &saving {
                     console::warn(format_args!("{error:#}"));
                 }
@@ -101,13 +109,20 @@ impl SearchCommand {
     fn prepare(&self, earlier: Option<(Haul, Range<u64>)>) -> Result<(Haul, Range<u64>)> {
         let (before, asked) = earlier.as_ref().map(|(haul, asked)| (&haul.plan, asked)).unzip();
         let rule = self.rule.as_deref().map(str::parse::<Rule>).transpose()?;
+        let earlier_form = before.map(|plan| plan.form);
+        // A file of version 1 goes on with its own soups, under the symmetry that its command has always named.
+        let form = self.symmetry.filter(|&form| earlier_form.map(SoupForm::corrected) != Some(form)).or(earlier_form);
         let plan = Plan::new(
             &rule.or(before.map(|plan| plan.rule.clone())).unwrap_or_default(),
-            self.symmetry.or(before.map(|plan| plan.form)).unwrap_or_default(),
+            form.unwrap_or_default(),
             self.root.clone().or(before.map(|plan| plan.root.clone())),
         )?;
         if let Some((difference, path)) = before.and_then(|before| before.difference(&plan)).zip(self.output.as_ref()) {
             bail!("cannot resume from {}: it has {difference}", path.display());
+        }
+        if plan.form != plan.form.corrected() {
+            let form = plan.form;
+            console::warn(format_args!("the soups of {form} differ from Catagolue's soups of {}", form.corrected()));
         }
         let first = self.first.or(asked.map(|asked| asked.start)).unwrap_or(0);
         let soups = self.soups.or(asked.map(|asked| asked.end.saturating_sub(asked.start))).unwrap_or(DEFAULT_SOUPS);
@@ -128,6 +143,9 @@ impl SearchCommand {
             bail!("{} holds soups that would be lost; merge it too, or choose another name", path.display());
         }
         let span = sum.done.first().zip(sum.done.last()).map_or(0..0, |(first, last)| first.start..last.end);
+        let sum = Mutex::new(sum);
+        Haul::measure_lifespans(&sum, &self.machine.options(), usize::MAX);
+        let sum = lock(&sum);
         self.save(&sum, &span)?;
         self.report(&sum)
     }

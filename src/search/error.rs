@@ -49,7 +49,7 @@ pub(crate) enum HaulFileError {
     TooLong { max_bytes: u64 },
     #[error("it is not a whole file from `search -o` ({})", text::printable(&cause.to_string()))]
     NotAHaul { cause: serde_json::Error },
-    #[error("it has version {found}, and this Lifeloom reads version {supported}")]
+    #[error("it has version {found}, and this Lifeloom reads versions up to {supported}")]
     UnknownVersion { found: u64, supported: u64 },
     #[error("its soups, seconds or objects are damaged")]
     Damaged,

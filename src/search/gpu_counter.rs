@@ -77,7 +77,7 @@ impl GpuBatch {
         let counted = (first_soup..).zip(self.soups()).filter_map(|(soup, settled)| Some((soup, settled?.1)));
         let mut cells = Vec::new();
         for (soup, counts) in counted.step_by(interval) {
-            plan.form.write_soup(&plan.id(soup), &mut cells);
+            plan.form.write_soup(&plan.id(soup), &plan.rule, &mut cells);
             let has_settled = matches!(runner.run(&cells)?, SoupOutcome::Settled(_));
             let count_on_cpu = |species: &Species| {
                 runner
@@ -137,7 +137,7 @@ fn run_samples(samples: &Plan, runner: &mut SoupRunner) -> Result<()> {
     let start = Instant::now();
     let mut cells = Vec::new();
     for soup in (0..MAX_SAMPLE_SOUPS).take_while(|&soup| soup < CHECKED_SOUPS || start.elapsed() < MAX_SAMPLE_TIME) {
-        samples.form.write_soup(&samples.id(soup), &mut cells);
+        samples.form.write_soup(&samples.id(soup), &samples.rule, &mut cells);
         runner.run(&cells)?;
     }
     Ok(())
@@ -213,7 +213,7 @@ impl GpuCounter {
 
     fn start(&self, plan: &Plan, soups: Range<u64>) -> Result<RunningSoups> {
         Ok(self.arenas.start((soups.end - soups.start) as usize, |index, cells| {
-            plan.form.write_soup(&plan.id(soups.start + index as u64), cells);
+            plan.form.write_soup(&plan.id(soups.start + index as u64), &plan.rule, cells);
         })?)
     }
 

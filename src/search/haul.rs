@@ -45,7 +45,7 @@ impl Plan {
     }
 
     pub(crate) fn document(&self, soup: u64) -> Document {
-        let mut document = Document::new(self.form.soup(&self.id(soup)), self.rule.clone());
+        let mut document = Document::new(self.form.soup(&self.id(soup), &self.rule), self.rule.clone());
         document.notes.name = Some(format!("{} soup {}", self.form, self.id(soup)));
         document.notes.comments = vec![self.form.address(&self.id(soup))];
         document

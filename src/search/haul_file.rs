@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 const MAX_BYTES: u64 = 256 << 20;
 
 #[derive(Deserialize)]
@@ -33,6 +33,9 @@ struct HaulFile {
     objects: Vec<SavedObject>,
     unresolved: Vec<Unresolved>,
     longest: Vec<SoupLifespan>,
+    /// Soups that may belong in `longest`, with an upper bound of each lifespan. Version 1 lacks this field.
+    #[serde(default)]
+    unmeasured: Vec<SoupLifespan>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,6 +69,7 @@ impl Haul {
             objects: self.finds().into_iter().map(object).collect(),
             unresolved: self.unresolved.iter().map(|(&soup, &gains)| Unresolved { soup, gains }).collect(),
             longest: self.longest.clone(),
+            unmeasured: self.unmeasured.clone(),
         };
         files::write_atomically(path, |out| out.write_all((serde_json::to_string(&file)? + "\n").as_bytes()))
     }
@@ -79,7 +83,7 @@ impl Haul {
         }
         let refusal = |cause| HaulFileError::NotAHaul { cause };
         let VersionHeader { lifeloom_search } = serde_json::from_slice(&bytes).map_err(refusal)?;
-        if lifeloom_search != VERSION {
+        if !(1..=VERSION).contains(&lifeloom_search) {
             return Err(HaulFileError::UnknownVersion { found: lifeloom_search, supported: VERSION });
         }
         let file: HaulFile = serde_json::from_slice(&bytes).map_err(refusal)?;
@@ -91,6 +95,9 @@ impl Haul {
         }
         let rule = file.rule.parse::<Rule>()?;
         let mut read = Self::new(Plan::new(&rule, file.symmetry.parse()?, Some(file.root))?);
+        if lifeloom_search == 1 {
+            read.plan.form = read.plan.form.as_in_version_1(&read.plan.root, &read.plan.rule);
+        }
         for SavedObject { apgcode, count, samples } in file.objects {
             let name = crate::library::name_of(&apgcode, &rule);
             let species = Arc::new(Species { apgcode: apgcode.clone(), name, object: None });
@@ -100,6 +107,7 @@ impl Haul {
         read.done = file.done;
         read.seconds = file.seconds;
         read.longest = file.longest;
+        read.unmeasured = file.unmeasured;
         // Adding it to an empty haul sorts its lists and joins its ranges.
         let mut haul = Self::new(read.plan.clone());
         haul.add(read);

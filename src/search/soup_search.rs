@@ -102,8 +102,9 @@ impl Evaluator for SoupEvaluator<'_> {
             self.finish_gpu_batch(soups, &batch)?;
             return Ok(true);
         }
-        let size = self.cpu_batch_size;
-        let Some(soups) = candidates.take(size) else { return Ok(false) };
+        let Some(soups) = candidates.take(self.cpu_batch_size) else { return Ok(false) };
+        // A small gap in an earlier search gives fewer soups than were asked for, and only those were timed.
+        let size = soups.end - soups.start;
         self.run_on_cpu(soups.clone())?;
         self.cpu_results.mark_done(soups);
         self.cpu_batch_size = if start.elapsed() < CPU_BATCH_TIME { 2 * size } else { size.div_ceil(2) };
@@ -142,7 +143,7 @@ impl<'a> SoupEvaluator<'a> {
         for soup in soups {
             id.truncate(plan.root.len());
             write!(id, "{soup}").ok();
-            plan.form.write_soup(&id, &mut cells);
+            plan.form.write_soup(&id, &plan.rule, &mut cells);
             match self.soup_runner.run(&cells)? {
                 SoupOutcome::Settled(age) => {
                     self.cpu_results.add_settled(soup, age);

@@ -98,15 +98,56 @@ fn parts_add_up_to_the_whole_and_overlaps_are_refused() {
     assert!(second.merge(Haul::new(plan("Life", "C2_1"))).unwrap_err().to_string().contains("symmetry"));
 }
 
-#[test]
-fn version_1_opens_whole_and_is_written_back_the_same() {
-    let (haul, wanted) = Haul::read(SAMPLE.as_bytes()).unwrap();
-    assert_eq!((haul.plan.form.to_string(), haul.soups(), haul.unresolved.len()), ("C1".into(), 40, 1));
+fn saved(haul: &Haul, wanted: Range<u64>) -> String {
     let folder = tempfile::tempdir().unwrap();
     haul.save(wanted, &folder.path().join("haul.json")).unwrap();
-    assert_eq!(std::fs::read_to_string(folder.path().join("haul.json")).unwrap(), SAMPLE);
-    let later = SAMPLE.replace("\"lifeloom_search\":1", "\"lifeloom_search\":2");
-    assert!(Haul::read(later.as_bytes()).err().unwrap().to_string().contains("version 2"));
+    std::fs::read_to_string(folder.path().join("haul.json")).unwrap()
+}
+
+#[test]
+fn version_1_opens_whole_and_version_2_is_written_back_the_same() {
+    let (haul, wanted) = Haul::read(SAMPLE.as_bytes()).unwrap();
+    assert_eq!((haul.plan.form.to_string(), haul.soups(), haul.unresolved.len()), ("C1".into(), 40, 1));
+    let upgraded = SAMPLE.replace("search\":1", "search\":2").replace("]}\n", "],\"unmeasured\":[]}\n");
+    assert_eq!(saved(&haul, wanted), upgraded);
+
+    let sample = include_str!("../../tests/samples/search-v2.json");
+    let (haul, wanted) = Haul::read(sample.as_bytes()).unwrap();
+    assert_eq!(saved(&haul, wanted.clone()), sample);
+    assert_eq!(totals(&haul), totals(&searched(&haul.plan, wanted, &on(EngineKind::Cpu, 1)).unwrap()));
+    let later = sample.replace("search\":2", "search\":3");
+    assert!(Haul::read(later.as_bytes()).err().unwrap().to_string().contains("version 3"));
+}
+
+#[test]
+fn version_1_keeps_the_soups_that_were_run_and_is_not_merged_with_corrected_ones() {
+    for (sample, name) in [
+        (include_str!("../../tests/samples/search-v1-c2_2.json"), "C2_2_v1"),
+        (include_str!("../../tests/samples/search-v1-hexagonal.json"), "C1_v1"),
+    ] {
+        let (first, wanted) = Haul::read(sample.as_bytes()).unwrap();
+        let (mut haul, _) = Haul::read(saved(&first, wanted.clone()).as_bytes()).unwrap();
+        let plan = haul.plan.clone();
+        let options = on(EngineKind::Cpu, 1);
+        assert_eq!(plan.form.to_string(), name);
+        assert_eq!(totals(&haul), totals(&searched(&plan, wanted.clone(), &options).unwrap()));
+        let address = format!("{}/{}", plan.form.address(&plan.id(3)), plan.rule);
+        assert_eq!(crate::format::read(address.as_bytes(), &Default::default()).unwrap().pattern, plan.document(3).pattern);
+
+        let corrected = Plan { form: plan.form.corrected(), ..plan };
+        assert_ne!(totals(&haul), totals(&searched(&corrected, wanted, &options).unwrap()));
+        assert!(haul.merge(Haul::new(corrected)).unwrap_err().to_string().contains(name));
+    }
+}
+
+#[test]
+fn a_search_with_many_small_gaps_ends() {
+    let options = on(EngineKind::Cpu, 1);
+    let mut haul = Haul::new(plan("B3/S", "C1"));
+    haul.done = (0..200).map(|gap| 2 * gap..2 * gap + 1).collect();
+    let haul = Mutex::new(haul);
+    run(&haul, 0..1000, &options, &Progress::default(), || {}).unwrap();
+    assert_eq!(haul.into_inner().unwrap().soups(), 1000);
 }
 
 proptest! {
