@@ -220,7 +220,7 @@ fn read(pattern: &Path, options: &ReadOptions) -> Result<(Document, Option<PathB
             }
             return Ok((document, None));
         }
-        if apgcode::body(name.as_bytes()).or(hashsoup::body(name.as_bytes())).is_some() {
+        if apgcode::in_name_or_link(name.as_bytes()).or(hashsoup::body(name.as_bytes())).is_some() {
             return Ok((
                 format::read(name.as_bytes(), options)
                     .with_context(|| format!("cannot read {}", text::quoted(&name)))?,

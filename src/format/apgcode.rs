@@ -27,10 +27,21 @@ pub(crate) fn body(content: &[u8]) -> Option<&[u8]> {
     if digits == 0 { None } else { rest[digits..].strip_prefix(b"_") }
 }
 
+/// Returns an apgcode and any rule after it, if `content` is such a text or a link to the object's page on Catagolue.
+pub(crate) fn in_name_or_link(content: &[u8]) -> Option<&[u8]> {
+    const PATH: &[u8] = b"/object/";
+    if !content.starts_with(b"http") {
+        return body(content).map(|_| content);
+    }
+    let start = content.windows(PATH.len()).position(|window| window == PATH)? + PATH.len();
+    let path = content[start..].split(|byte| b"?#".contains(byte)).next()?;
+    body(path).map(|_| path.strip_suffix(b"/").unwrap_or(path))
+}
+
 pub(crate) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     let Some(line) = reader.lines.next_line()? else { return Ok(Pattern::default()) };
     // A Catagolue address has the rule after the code.
-    let mut parts = body(line.content()).unwrap_or_default().splitn(2, |&byte| byte == b'/');
+    let mut parts = in_name_or_link(line.content()).and_then(body).unwrap_or_default().splitn(2, |&byte| byte == b'/');
     let layers: Vec<&[u8]> = parts.next().unwrap_or_default().split(|&byte| byte == b'_').collect();
     reader.set_rule(&line, &printable_text(parts.next().unwrap_or_default()))?;
     if layers.len() > MAX_LAYERS {

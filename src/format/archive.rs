@@ -15,6 +15,9 @@ use zip::ZipArchive;
 /// This many bytes of a member are read to tell whether it is a pattern. It allows for long comments.
 const SNIFFED_BYTES: u64 = 256 << 10;
 
+const PATTERN_EXTENSIONS: [&str; 10] = ["", "rle", "mc", "cells", "lif", "life", "mcl", "l", "txt", "gz"];
+const OTHER_EXTENSIONS: [&str; 7] = ["htm", "html", "doc", "pdf", "svg", "xml", "ini"];
+
 type ReadMember = fn(Stream, &ReadOptions) -> Result<Document, FormatError>;
 
 pub(super) fn has_signature(head: &[u8]) -> bool {
@@ -51,7 +54,7 @@ impl Archive {
     fn role(&mut self, index: usize, name: &str, options: &ReadOptions) -> Result<Role, FormatError> {
         let file_name = name.rsplit('/').next().unwrap_or(name);
         let extension = file_name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
-        if file_name.is_empty() || file_name.starts_with('.') || ["htm", "html", "doc", "pdf"].contains(&&*extension) {
+        if file_name.is_empty() || file_name.starts_with('.') || OTHER_EXTENSIONS.contains(&&*extension) {
             return Ok(Role::Other);
         } else if RuleFile::is_file_name(file_name) {
             return Ok(Role::Rule);
@@ -62,18 +65,21 @@ impl Archive {
         self.member(index)?.take(SNIFFED_BYTES).read_to_end(&mut head)?;
         let recognise = || {
             let options = ReadOptions { rule_name: None, ..options.clone() };
-            detect::format(&mut Reader::new(Lines::new(decode::to_text(&head[..])?, &options.progress), &options)?)
-                .map(drop)
+            let mut reader = Reader::new(Lines::new(decode::to_text(&head[..])?, &options.progress), &options)?;
+            let read_cells = detect::format(&mut reader)?;
+            // A line such as `x = 7` looks like a header in any text, so another kind of file must also have cells.
+            let needs_cells = !PATTERN_EXTENSIONS.contains(&&*extension) && (head.len() as u64) < SNIFFED_BYTES;
+            Ok(!needs_cells || !read_cells(&mut reader)?.is_empty())
         };
         Ok(match recognise() {
             Err(FormatError::Cancelled) => return Err(FormatError::Cancelled),
             _ if image::has_signature(&head) => Role::Image,
             // A gzipped member gives an I/O error, because only its first bytes were read.
-            Ok(()) | Err(FormatError::Io(_)) if extension != "txt" && !file_name.to_lowercase().contains("readme") => {
+            Ok(true) | Err(FormatError::Io(_)) if extension != "txt" && !file_name.to_lowercase().contains("readme") => {
                 Role::Pattern
             }
-            Ok(()) => Role::Text,
-            Err(_) => Role::Other,
+            Ok(true) => Role::Text,
+            Ok(false) | Err(_) => Role::Other,
         })
     }
 }

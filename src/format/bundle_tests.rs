@@ -115,6 +115,18 @@ fn an_archive_opens_with_its_rule_and_runs_no_script() {
 }
 
 #[test]
+fn drawings_and_settings_in_an_archive_are_not_patterns() {
+    let members: [(&str, &[u8]); 5] = [
+        ("art.svg", b"<svg>\n<rect\n y=\"4\"\n x=\"7\" />\n</svg>\n"),
+        ("desktop.ini", b"[window]\nx=10\ny=20\n"),
+        ("window.conf", b"x=10\ny=20\nname=main\n"),
+        ("empty.cfg", b"x=10\n"),
+        ("ship.pat", b"x = 3, y = 3\nbo$2bo$3o!\n"),
+    ];
+    assert_eq!(document(zipped(&members)).choices, ["ship.pat"]);
+}
+
+#[test]
 fn dark_pixels_are_alive_unless_the_image_has_a_pattern_extension() {
     assert_eq!(positions(&document(png()).pattern), [(0, 0), (3, 0)]);
     let folder = tempfile::tempdir().unwrap();
@@ -141,6 +153,7 @@ fn the_rarer_forms_are_read() {
     for (text, spelling, cells) in [
         ("! A comment\n2k3h@!\n.2O\n\n10.O", "B3/S23", "b2o2$10bo!"),
         ("x = 2, y = 1\n2o12!", "B3/S23", "2o!"),
+        ("https://example.org/object/xp2_7e/b36s23/?offset=0#top", "B36/S23", "o$2o$2o$bo!"),
         ("2B$A.F!", "LifeHistory", "2B$A.F!"),
         ("x = 1, y = 2\nM$A!", "LifeSuper", "M$A!"),
         ("xp2_1_01/g6b2s", "/2/6", "x = 2, y = 2, rule = /2/6\nAE!"),

@@ -86,6 +86,11 @@ fn recognise(sample: &[Line]) -> Option<(usize, Detected)> {
     {
         return found(start, hashsoup::read, false);
     }
+    if sample.len() == 1
+        && let Some(start) = first(&|content| content.starts_with(b"http") && apgcode::in_name_or_link(content).is_some())
+    {
+        return found(start, apgcode::read, false);
+    }
     let mut cells = sample.iter().filter(|line| !is_comment(line)).map(Line::content);
     let has_count = |content: &[u8]| plaintext::is_counted_row(content) && content.iter().any(u8::is_ascii_digit);
     let has_dblife_sign =

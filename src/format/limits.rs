@@ -25,3 +25,5 @@ pub(crate) const PREAMBLE_LINES: usize = 10_000;
 pub(crate) const RULE_BYTES: u64 = 128 << 20;
 /// The number of 64x64 tiles in all of LifeViewer's `PASTE` commands together.
 pub(crate) const PASTED_TILES: u64 = 100_000;
+/// The neighbours that may be read in order to evolve LifeViewer's pastes.
+pub(super) const PASTE_EVOLUTION_WORK: u64 = 20_000_000;

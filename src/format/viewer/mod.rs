@@ -6,6 +6,7 @@
 //! `paste` turns `PASTE` commands into cells when a file is read.
 
 mod editing;
+mod evolution;
 mod paste;
 mod staging;
 #[cfg(test)]

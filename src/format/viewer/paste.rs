@@ -3,6 +3,7 @@
 //! A paste at generation 0 becomes cells. Its command is then removed, because a saved file would otherwise paste
 //! twice.
 
+use super::evolution;
 use super::words::{Word, replaced, words};
 use crate::format::error::FormatError;
 use crate::format::limits;
@@ -29,6 +30,7 @@ struct PasteParser<'a, 'r> {
     named: HashMap<&'a str, Pattern>,
     /// The number of 64x64 tiles that have been read or placed so far.
     tiles: u64,
+    evolution_work_left: u64,
 }
 
 impl<'a> PasteParser<'a, '_> {
@@ -40,11 +42,12 @@ impl<'a> PasteParser<'a, '_> {
         self.next_if(|word| word.parse::<i32>().ok()).map(i64::from)
     }
 
-    /// Reads a name or RLE cells, with an optional position and transform. Returns `None` for anything else, or once
-    /// there are too many cells.
+    /// Reads a name or RLE cells, with an optional count of generations, position and transform. Returns `None` for
+    /// anything else, or once there are too many cells.
     fn cells(&mut self) -> Option<Pattern> {
-        let first = self.next_if(Some)?;
+        let (first, _) = evolution::split_count(self.next_if(Some)?)?;
         let cells = self.named.get(first).cloned().or_else(|| self.run_lengths(first))?;
+        let (_, generations) = evolution::split_count(self.words[self.at - 1].text)?;
         let position = self.number().and_then(|x| Some(Point::new(x, self.number()?))).unwrap_or_default();
         let turns =
             self.next_if(|word| TURNS.iter().find(|(name, _)| *name == word)).map_or(&[][..], |(_, turns)| turns);
@@ -52,7 +55,11 @@ impl<'a> PasteParser<'a, '_> {
         if self.tiles > limits::PASTED_TILES {
             return None;
         }
-        Some(turns.iter().fold(cells, |cells, &turn| cells.turned(turn)).translated(&position))
+        let placed = turns.iter().fold(cells, |cells, &turn| cells.turned(turn)).translated(&position);
+        if generations == 0 {
+            return Some(placed);
+        }
+        evolution::evolved(&placed, &self.reader.document.rule, generations, &mut self.evolution_work_left)
     }
 
     /// Reads RLE cells, which may continue over several words up to a `!`.
@@ -62,7 +69,8 @@ impl<'a> PasteParser<'a, '_> {
         let mut is_closed = runs.feed(first.as_bytes(), &mut sink).ok()?.is_some();
         let continues = |word: &'a str| Some(word).filter(|word| word.contains(['$', '!']));
         while !is_closed && let Some(word) = self.next_if(continues) {
-            is_closed = runs.feed(word.as_bytes(), &mut sink).ok()?.is_some();
+            let (cells, _) = evolution::split_count(word)?;
+            is_closed = runs.feed(cells.as_bytes(), &mut sink).ok()?.is_some();
         }
         runs.end(&mut sink).ok()?;
         Some(sink.finish())
@@ -75,7 +83,7 @@ pub(in crate::format) fn paste(reader: &mut Reader) -> Result<(), FormatError> {
         return Ok(());
     }
     let words: Vec<Word> = words(comments).into_iter().filter(|word| !word.is_quoted).collect();
-    let mut parser = PasteParser { reader, words: &words, at: 0, named: HashMap::new(), tiles: 0 };
+    let mut parser = PasteParser { reader, words: &words, at: 0, named: HashMap::new(), tiles: 0, evolution_work_left: limits::PASTE_EVOLUTION_WORK };
     let mut pattern = reader.document.pattern.clone();
     let mut mode = "OR";
     let mut is_at_start = true;

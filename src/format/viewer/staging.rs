@@ -306,6 +306,8 @@ impl Parser<'_> {
             }
             "X" | "Y" | "Z" | "ZOOM" => self.camera(command)?,
             "POI" => self.bookmark()?,
+            // The first waypoint is at generation 0 already, so `T 0` begins no other.
+            "T" if self.number() == Some(0.0) => {}
             "T" | "PAUSE" => {
                 self.camera_target = CameraTarget::Other;
                 return None;

@@ -49,6 +49,26 @@ fn the_common_commands_are_read_and_the_others_are_listed_as_unsupported() {
 }
 
 #[test]
+fn t_0_begins_no_waypoint() {
+    let staging = read("#C [[ T 0 ZOOM 7 GPS 5 T 10 ZOOM 3 ]]\nx = 1, y = 1\no!").notes.staging();
+    assert_eq!((staging.opening_view.unwrap().scale, staging.steps_a_second), (Some(7.0), Some(5.0)));
+}
+
+#[test]
+fn a_paste_with_a_count_is_evolved_first() {
+    let pasted = |script: &str| read(&format!("#C [[ {script} ]]\nx = 0, y = 0\n!"));
+    for script in ["PASTE bo$2bo$3o![4] 10 0", "PASTE bo$ 2bo$3o![8] 9 -1", "RLE ship bo$2bo$3o! PASTE ship[40] 1 -9"] {
+        let document = pasted(script);
+        let glider = pattern("bo$2bo$3o!").translated(&Point::new(11, 1));
+        assert_eq!((document.pattern, document.warnings), (glider, vec![]), "{script}");
+    }
+    for script in ["PASTE 3o![x]", "PASTE 3o![99999999999]"] {
+        let document = pasted(script);
+        assert!(document.pattern.is_empty() && document.warnings[0].contains("skipped 1"), "{script}");
+    }
+}
+
+#[test]
 fn saving_moved_cells_keeps_labels_views_and_other_commands_in_place() {
     let mut document = read(
         "#CXRLE Pos=5,5\n#C Some  words\n#C [[ THEME  Blues ]]\n#C [[ LABEL 1 1 8 \"here\" X 2 ]]\nx = 3, y = 3\nbo$2bo$3o!",
