@@ -1,7 +1,7 @@
 //! Splits a settled pattern into objects.
 //!
-//! Every cell starts as a separate object. The pattern is then run, and objects are merged wherever they touch, or
-//! wherever a cell's next state differs from the one that they would give it on their own.
+//! Each group of touching cells starts as a separate object. The pattern is then run, and objects are merged wherever
+//! they touch, or wherever a cell's next state differs from the one that they would give it on their own.
 
 use super::collisions::{self, ObjectPath, Velocity};
 use crate::engine::{Result, SimulationError};
@@ -153,6 +153,23 @@ impl OwnedCells<'_> {
         id
     }
 
+    /// Merges two objects under the lower of their ids, so that the order of merges does not matter.
+    fn merge(&mut self, first: usize, second: usize) {
+        let [first, second] = [first, second].map(|id| self.owner(id));
+        self.parents[first.max(second)] = first.min(second);
+    }
+
+    fn merge_touching_cells(&mut self) {
+        let grid = self.rule.topology();
+        for ((x, y), (_, id)) in self.cells.clone() {
+            for position in Area::sized(x, y, 1, 1).grown(1).points().filter_map(|(x, y)| grid.source(x, y)) {
+                if let Some(&(_, other)) = self.cells.get(&position) {
+                    self.merge(id, other);
+                }
+            }
+        }
+    }
+
     /// Advances one generation, and returns whether any objects were merged.
     fn step(&mut self, progress: &Progress) -> Result<bool> {
         let grid = self.rule.topology();
@@ -166,7 +183,9 @@ impl OwnedCells<'_> {
             .flatten()
             .collect();
         let mut next = HashMap::with_capacity(self.cells.len());
-        let mut has_merged = false;
+        // A merge changes what the cells near it find, and the positions come in no fixed order. So merges wait until
+        // every position has been examined.
+        let mut merges = Vec::new();
         let mut seen = Vec::new();
         let mut owners = Vec::new();
         for position in positions {
@@ -206,21 +225,19 @@ impl OwnedCells<'_> {
                 match (outcomes_alone.next(), outcomes_alone.next()) {
                     (None, _) if state == 0 && !touches => {}
                     (Some((only, state_alone)), None) if state_alone == state && !touches => owner = only,
-                    _ => {
-                        for &other in &owners {
-                            self.parents[other] = first;
-                        }
-                        has_merged = true;
-                    }
+                    _ => merges.extend(owners[1..].iter().map(|&other| (first, other))),
                 }
             }
             if state != 0 {
                 next.insert(position, (state, owner));
             }
         }
+        for &(first, second) in &merges {
+            self.merge(first, second);
+        }
         self.cells = next;
         self.phase.time = self.period.phase_after(self.phase.time, 1);
-        if progress.is_cancelled() { Err(SimulationError::Cancelled) } else { Ok(has_merged) }
+        if progress.is_cancelled() { Err(SimulationError::Cancelled) } else { Ok(!merges.is_empty()) }
     }
 
     fn by_owner(&mut self) -> HashMap<usize, Vec<Cell>> {
@@ -294,6 +311,7 @@ pub(crate) fn separate(document: &Document, window: u64, progress: &Progress) ->
     let first_phase = Phase { time: period.phase_of(&document.generation), cell: period.cell_phase(&anchor) };
     let mut world =
         OwnedCells { rule: &document.rule, period, phase: first_phase, parents: (0..cells.len()).collect(), cells };
+    world.merge_touching_cells();
     let mut separation = Separation { anchor, window, ..Separation::default() };
     // If objects are still merging after this many windows, the pattern has not settled. A glider on its way to an
     // eater merges late, so a small pattern gets more windows.

@@ -61,6 +61,15 @@ fn a_census_separates_close_objects_and_joins_those_across_an_edge() {
 }
 
 #[test]
+fn neighbours_that_do_not_need_each_other_are_two_objects_in_every_run() {
+    let document = crate::format::read(&b"xs10_o7ggz7/B2-a/S12"[..], &Default::default()).unwrap();
+    for _ in 0..100 {
+        let objects = census(&document, &Search::default()).unwrap().objects;
+        assert_eq!(objects.iter().map(|tally| tally.count).sum::<u64>(), 2);
+    }
+}
+
+#[test]
 fn a_pattern_that_needs_no_time_to_settle_is_described_as_already_stable() {
     let cells = pattern(GLIDER).overlaid(&pattern("2o$2o!").translated(&Point::new(-20, -20)));
     assert_eq!(identity(cells.clone(), "B3/S23").to_string(), "already stable, period 4");

@@ -69,6 +69,28 @@ fn the_totals_samples_and_lifespans_are_those_of_a_census_of_each_soup() {
 }
 
 #[test]
+fn censuses_are_the_same_across_runs_orientations_and_thread_counts() {
+    for rule_text in ["B2-a/S12", "B3/S2-i34q", "B2in3/S2-in3", "B2n3/S23-q", "B2ce3ai/S23"] {
+        let plan = plan(rule_text, "C1");
+        let hauls = [1, 1, 2, 5].map(|threads| searched(&plan, 0..150, &on(EngineKind::Cpu, threads)).unwrap());
+        for haul in &hauls[1..] {
+            assert_eq!((totals(haul), &haul.longest), (totals(&hauls[0]), &hauls[0].longest), "{rule_text}");
+        }
+        // Every hash map has a seed of its own, so each census visits the cells in another order.
+        for find in hauls[0].finds() {
+            let name = format!("{}/{rule_text}", find.species.apgcode);
+            let mut object = crate::format::read(name.as_bytes(), &Default::default()).unwrap();
+            let counts = [(); 4].map(|()| {
+                object.pattern = object.pattern.turned(crate::Turn::Clockwise);
+                let tallies = census(&object, &Search::default()).unwrap().objects;
+                tallies.into_iter().map(|tally| (tally.apgcode, tally.count)).collect::<Vec<_>>()
+            });
+            assert!(counts.iter().all(|other| *other == counts[0]), "{name}: {counts:?}");
+        }
+    }
+}
+
+#[test]
 fn a_distant_collision_is_waited_for_and_objects_of_several_parts_are_not_split() {
     let block_far_off = pattern("2o$2o!").translated(&Point::new(500, 500));
     let (SoupOutcome::Settled(age), names) = run_soup(&pattern(GLIDER).overlaid(&block_far_off)) else { panic!() };
