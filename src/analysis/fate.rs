@@ -121,7 +121,24 @@ pub(crate) fn find(document: &Document, search: &Search) -> Result<Fate> {
     of_subject(&AnalysedPattern::of(document), search)
 }
 
-pub(super) fn of_subject(AnalysedPattern { document, walls, .. }: &AnalysedPattern, search: &Search) -> Result<Fate> {
+pub(super) fn of_subject(subject: &AnalysedPattern, search: &Search) -> Result<Fate> {
+    with_checkpoints(subject, search, &mut |_, _| Ok(false))
+}
+
+/// Returns the effort at which the checkpoint after `spent` lies: 1e4, 5e4, 1e5, 5e5 and so on. These do not depend on
+/// the search's own effort, so a search with less effort does only the first part of the work of one with more.
+fn checkpoint_after(spent: f64) -> f64 {
+    let power = 10_f64.powi(u64::ilog10((spent as u64).max(1000)) as i32);
+    [5.0 * power, 10.0 * power].into_iter().find(|&effort| effort > spent && effort >= 1e4).unwrap_or(f64::INFINITY)
+}
+
+/// Like [`of_subject`], but calls `is_explained` at each checkpoint, with the world and the checkpoint's effort. If that
+/// returns true, the search ends with [`Fate::Unknown`].
+pub(super) fn with_checkpoints(
+    AnalysedPattern { document, walls, .. }: &AnalysedPattern,
+    search: &Search,
+    is_explained: &mut dyn FnMut(&mut Simulation, f64) -> Result<bool>,
+) -> Result<Fate> {
     let rule = &document.rule;
     let grid = document.rule.topology();
     let wall_count = walls.population();
@@ -129,6 +146,7 @@ pub(super) fn of_subject(AnalysedPattern { document, walls, .. }: &AnalysedPatte
     let _copies = search.options.claim("the search", document.pattern.bytes().saturating_mul(3))?;
     let mut run = CountedRun::new(document, search)?;
     let mut spent = 0.0;
+    let mut checkpoint = checkpoint_after(spent);
     // A generation costs this much effort even when few cells are alive.
     let overhead = (grid.cell_count() / 256).max(256) as f64 * (rule.reach() * rule.reach()) as f64;
     loop {
@@ -144,6 +162,12 @@ pub(super) fn of_subject(AnalysedPattern { document, walls, .. }: &AnalysedPatte
                 let is_dead = |run: &mut CountedRun| Ok(run.world.population()? == wall_count);
                 let lifespan = earliest(document, run.into_age(), search, is_dead)?;
                 return Ok(Fate::Dies { lifespan });
+            }
+            while period > 4 && checkpoint <= spent.min(search.effort as f64) {
+                if is_explained(&mut run.world, checkpoint)? {
+                    return Ok(Fate::Unknown { last: Box::new(run.world.document()?) });
+                }
+                checkpoint = checkpoint_after(checkpoint);
             }
             let is_out_of_effort = spent > search.effort as f64;
             let is_past_horizon = search.horizon.is_some_and(|horizon| age / 2 > horizon);
@@ -187,7 +211,7 @@ pub(super) fn of_subject(AnalysedPattern { document, walls, .. }: &AnalysedPatte
             });
         }
         let cost = as_float(&survey.population) + overhead;
-        let affordable_generations = ((search.effort as f64 - spent) / cost) as u64;
+        let affordable_generations = ((checkpoint.min(search.effort as f64) - spent) / cost) as u64;
         let stride = (run.age / 4).min(affordable_generations).next_multiple_of(8);
         run.advance(stride)?;
         spent += cost * stride as f64;

@@ -3,18 +3,24 @@
 //! After one period such a pattern repeats, perhaps moved, except at the far end of its output stream. That end holds
 //! any debris from the pattern's start, and one more period's worth of output.
 
-use super::collisions;
+use super::collisions::{self, ObjectPath};
 use super::objects::{self, Object, Separation};
 use super::search::Search;
 use crate::engine::{Result, Survey};
 use crate::format::Document;
 use crate::geometry::Area;
-use crate::simulation::Limits;
+use crate::simulation::{Limits, as_float};
 use crate::{Pattern, Point, Rule, Simulation};
 use hashbrown::HashSet;
 
-/// The search looks for periods up to the first limit, and only then runs long enough for the second.
-const PERIOD_LIMITS: [usize; 2] = [128, 1400];
+/// The search looks for periods up to each limit in turn, and only then runs long enough for the next.
+const PERIOD_LIMITS: [usize; 3] = [128, 400, 1400];
+/// Looking for growth may cost this many times the effort that the pattern has had so far.
+const EFFORT_FACTOR: f64 = 4.0;
+/// A generation costs at least as much as this many live cells.
+const MIN_GENERATION_COST: f64 = 64.0;
+/// A moving source is seen in only one phase. Its other phases are assumed to reach this many cells further.
+const SOURCE_MARGIN: i64 = 8;
 /// The longest common period that the emitted objects may have.
 const MAX_OUTPUT_PERIOD: usize = 60;
 /// How many candidate periods to check for each limit. The true period is one of the first few multiples of the
@@ -31,22 +37,27 @@ pub(super) struct PeriodicGrowth {
     pub displacement: (i64, i64),
     /// The objects that are emitted in one period.
     pub output: Vec<Object>,
-    /// It is false if the output stream will hit something.
+    /// It is false if the source or its output will hit something.
     is_endless: bool,
 }
 
-/// Looks for periodic growth. The pattern must already have run past any irregular start.
-pub(super) fn find(document: &Document, search: &Search) -> Result<Option<PeriodicGrowth>> {
-    let is_too_wide =
-        document.pattern.bounds().is_none_or(|bounds| bounds.longest_side().bits() > objects::MAX_SIDE_BITS);
-    if !document.rule.topology().is_plane() || document.pattern.population() > MAX_CELLS.into() || is_too_wide {
+/// Looks for periodic growth in a copy of a world, which has been run with this much `effort`.
+pub(super) fn find(original: &mut Simulation, effort: f64, search: &Search) -> Result<Option<PeriodicGrowth>> {
+    let start = original.survey()?;
+    let generation_cost = as_float(&start.population).max(MIN_GENERATION_COST) * original.rule().reach().pow(2) as f64;
+    let generations_for = |longest: usize| 2 * (longest + MAX_OUTPUT_PERIOD);
+    let is_affordable = |longest: &usize| generations_for(*longest) as f64 * generation_cost <= EFFORT_FACTOR * effort;
+    let is_too_wide = start.bounds.as_ref().is_none_or(|bounds| bounds.longest_side().bits() > objects::MAX_SIDE_BITS);
+    let is_too_large = is_too_wide || start.population > MAX_CELLS.into() || !is_affordable(&PERIOD_LIMITS[0]);
+    if !original.rule().topology().is_plane() || is_too_large {
         return Ok(None);
     }
+    let document = &original.document()?;
     let mut world = Simulation::new(document, &search.options)?;
-    let mut surveys = vec![world.survey()?];
+    let mut surveys = vec![start];
     let mut first = 1;
-    for longest in PERIOD_LIMITS {
-        while surveys.len() < 2 * (longest + MAX_OUTPUT_PERIOD) {
+    for longest in PERIOD_LIMITS.into_iter().take_while(is_affordable) {
+        while surveys.len() < generations_for(longest) {
             world.run(&1.into(), Limits::part_of(&search.progress))?;
             surveys.push(world.survey()?);
             if surveys[surveys.len() - 1].population > MAX_CELLS.into() {
@@ -109,8 +120,16 @@ fn check_period(now: &Document, surveys: [&Survey; 2], period: u64, search: &Sea
         let Some(after) = separate(&later.pattern)? else { continue };
         let reach = now.rule.reach();
         let is_collision_free = !collisions::any_meet(after.objects.iter().map(Object::trajectory), reach);
-        let is_endless = displacement != (0, 0) || !has_target(&after, &moved.without(&region), reach);
-        if is_collision_free && let Some(output) = surplus(after.objects, &before.objects, &now.rule) {
+        if !is_collision_free {
+            continue;
+        }
+        let rest = moved.without(&region);
+        let is_endless = if displacement == (0, 0) {
+            !has_target(&after, &rest, reach)
+        } else {
+            !is_in_the_way(&after, &rest, displacement, period, reach)
+        };
+        if let Some(output) = surplus(after.objects, &before.objects, &now.rule) {
             return Ok(Some(PeriodicGrowth { period, displacement, output, is_endless }));
         }
     }
@@ -122,6 +141,23 @@ fn has_target(head: &Separation, rest: &Pattern, reach: i64) -> bool {
     let still = |cell| Object { phases: vec![vec![cell]], displacement: (0, 0) };
     let cells: Vec<Object> = rest.cells_from(&head.anchor).into_iter().map(still).collect();
     collisions::any_meet(head.objects.iter().chain(&cells).map(Object::trajectory), reach)
+}
+
+/// Returns whether a moving source will hit any of `others`. The source is in the front half of `repeating`, which are
+/// the cells that repeat with the displacement.
+fn is_in_the_way(others: &Separation, repeating: &Pattern, (dx, dy): (i64, i64), period: u64, reach: i64) -> bool {
+    let cells = repeating.cells_from(&others.anchor);
+    let advance = |x: i64, y: i64| i128::from(x) * i128::from(dx) + i128::from(y) * i128::from(dy);
+    let advances = || cells.iter().map(|&(x, y, _)| advance(x, y));
+    let (Some(back), Some(front)) = (advances().min(), advances().max()) else { return true };
+    // A path is widened by its displacement, so that is given in lowest terms.
+    let divisor = [dx, dy].into_iter().fold(period as i64, num_integer::gcd);
+    let source = cells.iter().filter(|&&(x, y, _)| 2 * advance(x, y) >= back + front).map(|&(x, y, _)| ObjectPath {
+        envelope: Area::sized(x, y, 1, 1).grown(SOURCE_MARGIN),
+        displacement: (dx / divisor, dy / divisor),
+        period: period as i64 / divisor,
+    });
+    collisions::any_meet(others.objects.iter().map(Object::trajectory).chain(source), reach)
 }
 
 /// Returns the cells in which two patterns differ, and the cells connected to those. Returns `None` if there are too

@@ -3,14 +3,14 @@
 use super::census::{self, Tally};
 use super::fate::{self, Fate};
 use super::figures::Figures;
-use super::growth;
+use super::growth::{self, PeriodicGrowth};
 use super::objects::Separation;
 use super::search::Search;
 use super::subject::AnalysedPattern;
 use crate::engine::Result;
 use crate::format::Document;
 use crate::rule::Unmarked;
-use crate::text;
+use crate::{Simulation, text};
 use std::fmt;
 
 /// How a pattern behaves.
@@ -153,8 +153,16 @@ pub fn identify(document: &Document, search: &Search) -> Result<Identity> {
         lifespan: Some(lifespan),
         ..Identity::of_kind(Kind::Settles)
     };
-    Ok(match fate::of_subject(&subject, search)? {
-        Fate::Unknown { last } => identify_growing(&last, &subject, search)?,
+    let mut growing = None;
+    let mut is_explained = |world: &mut Simulation, effort: f64| {
+        if let Some(growth) = growth::find(world, effort, search)? {
+            growing = identify_growing(growth, &subject, search)?;
+        }
+        Ok(growing.is_some())
+    };
+    let fate = fate::with_checkpoints(&subject, search, &mut is_explained)?;
+    Ok(match fate {
+        Fate::Unknown { .. } => growing.unwrap_or(Identity::of_kind(Kind::Unknown)),
         Fate::Dies { lifespan } => Identity { lifespan: Some(lifespan), ..Identity::of_kind(Kind::Dies) },
         Fate::Scatters { lifespan, period, .. } => settled(lifespan, period),
         Fate::Repeats { lifespan, period, displacement } => Identity {
@@ -194,16 +202,15 @@ fn identify_periodic(
     })
 }
 
-fn identify_growing(last: &Document, subject: &AnalysedPattern, search: &Search) -> Result<Identity> {
-    let Some(growth) = growth::find(last, search)? else { return Ok(Identity::of_kind(Kind::Unknown)) };
+fn identify_growing(growth: PeriodicGrowth, subject: &AnalysedPattern, search: &Search) -> Result<Option<Identity>> {
     let emits_only_spaceships = growth.output.iter().all(|object| object.displacement != (0, 0));
     let kind = match (growth.displacement, emits_only_spaceships) {
         ((0, 0), true) => Kind::Gun,
-        ((0, 0), false) => return Ok(Identity::of_kind(Kind::Unknown)),
+        ((0, 0), false) => return Ok(None),
         (_, true) => Kind::Rake,
         (_, false) => Kind::Puffer,
     };
-    Ok(Identity {
+    Ok(Some(Identity {
         period: Some(growth.period),
         displacement: Some(growth.displacement),
         output: census::tallies(
@@ -212,5 +219,5 @@ fn identify_growing(last: &Document, subject: &AnalysedPattern, search: &Search)
             &search.progress,
         )?,
         ..Identity::of_kind(kind)
-    })
+    }))
 }

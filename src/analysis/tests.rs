@@ -114,6 +114,28 @@ fn a_rake_and_a_puffer_with_debris_from_its_start_are_known_by_their_output() {
 }
 
 #[test]
+fn a_puffer_is_identified_as_soon_as_it_is_proved_whatever_the_effort() {
+    let cells = pattern(
+        "13bo7bo$14bo5bo$10bob2o7b2obo$11b3o7b3o$3bo7b2o2b2ob2o2b2o7bo$b2ob2o5bo3b2ob2o3bo5b2ob2o$7bo3bo11bo3bo$\
+         obo5bo2bo11bo2bo5bobo$o3bobo21bobo3bo$2o2bo25bo2b2o$b3o27b3o$2bo29bo4$b2o29b2o$b2o29b2o!",
+    );
+    // The largest effort could never be used up.
+    for effort in [1_000_000, u64::MAX] {
+        let search = Search { effort, ..Search::default() };
+        let puffer = identify(&Document::new(cells.clone(), rule("B3/S23-e")), &search).unwrap();
+        assert_eq!((puffer.kind, puffer.period), (Kind::Puffer, Some(180)));
+    }
+}
+
+#[test]
+fn a_rake_that_will_crash_is_not_called_a_rake() {
+    let rake = built_in("space rake");
+    let (dx, dy) = identity(rake.clone(), "B3/S23").displacement.unwrap();
+    let ahead = rake.bounds().unwrap().centre().offset(dx * 100_000, dy * 100_000);
+    assert_eq!(identity(rake.overlaid(&pattern("2o$2o!").translated(&ahead)), "B3/S23").kind, Kind::Unknown);
+}
+
+#[test]
 fn an_oscillator_gets_its_full_period_even_if_its_population_repeats_sooner() {
     let cells = built_in("pentadecathlon").overlaid(&built_in("pulsar").translated(&Point::new(40, 0)));
     let cells = cells.overlaid(&built_in("figure eight").translated(&Point::new(80, 0)));
