@@ -25,6 +25,10 @@ pub(crate) fn is_hardware(_: &Options) -> EngineResult<bool> {
     refusal()
 }
 
+pub(crate) fn has_card(_: &Options) -> bool {
+    false
+}
+
 pub(crate) fn allow_another_device(_: &Options) {}
 
 pub(crate) mod trials {

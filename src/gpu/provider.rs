@@ -92,6 +92,20 @@ impl GpuProvider {
         opened
     }
 
+    /// Returns false if the machine certainly has no graphics card. It loads no driver, because the software driver
+    /// that it would find takes tens of megabytes.
+    pub(crate) fn may_have_card(&self) -> bool {
+        #[cfg(test)]
+        if self.setup.faults.poses_as_card {
+            return true;
+        }
+        let may_have_card = self.is_supplied || self.setup.adapter.is_some() || system_may_have_card();
+        if !may_have_card {
+            *lock(&self.obstacle) = Some(Obstacle::NoCard);
+        }
+        may_have_card
+    }
+
     /// Returns what is already known to rule the GPU out. It never opens a device, or waits for one.
     pub(crate) fn known_obstacle(&self) -> Option<Obstacle> {
         if self.losses.load(Relaxed) >= MAX_LOSSES { Some(Obstacle::RepeatedFailures) } else { *lock(&self.obstacle) }
@@ -114,6 +128,21 @@ impl GpuProvider {
         lock(&self.suspect_kernels).clear();
         self.losses.fetch_min(MAX_LOSSES - 1, Relaxed);
     }
+}
+
+/// On Linux a driver reaches its card through a device file. A driver that the user has named may work without one.
+fn system_may_have_card() -> bool {
+    const DRIVER_VARIABLES: [&str; 3] = ["VK_DRIVER_FILES", "VK_ADD_DRIVER_FILES", "VK_ICD_FILENAMES"];
+    /// NVIDIA's own driver, Windows Subsystem for Linux, and the drivers of some ARM boards do not use `/dev/dri`.
+    const OTHER_DEVICES: [&str; 6] = ["nvidia", "nvhost", "nvgpu", "dxg", "kgsl", "mali"];
+    let has_file = |folder: &str, prefixes: &[&str]| {
+        let mut names = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+        names.any(|name| prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)))
+    };
+    !cfg!(target_os = "linux")
+        || DRIVER_VARIABLES.iter().any(|name| std::env::var_os(name).is_some())
+        || has_file("/dev/dri", &["renderD"])
+        || has_file("/dev", &OTHER_DEVICES)
 }
 
 fn with_compute(gpu: Arc<Gpu>) -> Result<Arc<Gpu>, GpuError> {

@@ -228,7 +228,7 @@ impl<'a> SoupEvaluator<'a> {
     ) -> Result<Option<(Range<u64>, GpuBatch)>> {
         let Shared { plan, options, .. } = self.shared;
         if matches!(gpu, GpuState::Untried) {
-            *gpu = if self.is_gpu_required() || engine::gpu::is_hardware(options).unwrap_or(false) {
+            *gpu = if self.is_gpu_required() || engine::gpu::has_card(options) {
                 GpuState::Ready(Box::new(GpuCounter::new(plan, options, &mut self.soup_runner)?))
             } else {
                 GpuState::Unavailable

@@ -36,7 +36,7 @@ pub(super) fn measure(grid: Rule, options: &Options, engines: &'static [EngineKi
     BackgroundTask::start(options, move |_| {
         let options = &for_thread;
         // Having no card is normal, so it is not reported as an error.
-        if gpu::is_hardware(options) != Ok(true) {
+        if !gpu::has_card(options) {
             return Ok(Measurement::GpuUnavailable(known_obstacle(options).unwrap_or(EngineReason::GpuFailed)));
         }
         trials::make_ready(&grid, options)?;

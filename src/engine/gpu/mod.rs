@@ -76,6 +76,11 @@ pub(crate) fn is_hardware(options: &Options) -> EngineResult<bool> {
     Ok(!options.gpu.get()?.is_software())
 }
 
+/// Returns whether there is a working graphics card. It opens no device on a machine that certainly has none.
+pub(crate) fn has_card(options: &Options) -> bool {
+    options.gpu.may_have_card() && is_hardware(options) == Ok(true)
+}
+
 /// Allows one more attempt to open a device, even if it has been lost too often.
 pub(crate) fn allow_another_device(options: &Options) {
     options.gpu.allow_another_device();
