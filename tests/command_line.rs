@@ -279,3 +279,17 @@ fn an_interrupt_stops_at_a_whole_generation_and_still_saves() {
     ));
     assert_eq!(sandbox.read("last.rle"), sandbox.read("again.rle"));
 }
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_stops_lua_inside_a_library_call_and_the_output_is_written() {
+    let sandbox = Sandbox::new();
+    let endless_match = "('a'):rep(400):find(('a-'):rep(20) .. 'b')";
+    sandbox.write("a.lua", &format!("golly().setcell(0, 0, 1) io.open('started', 'w'):close(); {endless_match}"));
+    let mut script = common::Process(sandbox.lifeloom("script a.lua -o end.rle").spawn().unwrap());
+    common::wait_until("the script runs", || sandbox.path("started").exists());
+    sandbox.command("kill").args(["-INT", &script.0.id().to_string()]).status().unwrap();
+    common::wait_until("it ends", || script.0.try_wait().unwrap().is_some());
+    assert_eq!(script.0.wait().unwrap().code(), Some(130));
+    assert_eq!(common::cells(&sandbox.open("end.rle")), [(0, 0, 1)]);
+}

@@ -1,10 +1,12 @@
-//! Checks that the reference engine gives the same cells as Golly, and that Golly opens the files that we write.
+//! Checks that the reference engine gives the same cells as Golly, that Golly opens the files that we write, and
+//! that scripts give the same results as in Golly.
 
 mod common;
 
 use common::{Sandbox, shape};
 use lifeloom::Pattern;
 use lifeloom::format::{self, Document, Format};
+use sha2::{Digest, Sha256};
 
 fn bgolly(sandbox: &Sandbox, algorithm: &str, file: &str, generations: u32) -> Vec<(i64, i64, u8)> {
     let rules = "/usr/share/golly/Rules/";
@@ -89,5 +91,39 @@ fn golly_opens_every_format_to_the_same_cells() {
             sandbox.output(&format!("run --rule {rule} --size 150x70 --boundary infinite --soup 30 -g 9 -o {name}"));
             assert_eq!(shape(&sandbox.open(name)), bgolly(&sandbox, algorithm, name, 0), "{name}");
         }
+    }
+}
+
+#[test]
+fn script_calls_return_what_they_do_in_golly() {
+    let sandbox = Sandbox::new();
+    sandbox.write("calls.lua", include_str!("samples/calls.lua"));
+    sandbox.output("script calls.lua");
+    let log = sandbox.read("calls.log");
+    assert_eq!(log.lines().collect::<Vec<_>>(), include_str!("samples/calls.txt").lines().collect::<Vec<_>>());
+}
+
+/// Returns a short hash of the cells, wherever they lie.
+fn digest(document: &Document) -> String {
+    let mut cells = common::cells(document);
+    cells.sort_unstable();
+    let left = cells.iter().map(|cell| cell.0).min().unwrap();
+    let top = cells.iter().map(|cell| cell.1).min().unwrap();
+    let entries: Vec<_> = cells.iter().map(|(x, y, state)| format!("(({}, {}), {state})", x - left, y - top)).collect();
+    Sha256::digest(format!("[{}]", entries.join(", ")))[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[test]
+#[ignore = "needs Golly's scripts and Python"]
+fn gollys_scripts_give_gollys_results() {
+    // The results were recorded in the window of Golly 3.3.
+    for line in include_str!("samples/scripts.jsonl").lines() {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let [name, script, shown, cells] = ["file", "script", "shows", "cells"].map(|key| case[key].as_str().unwrap());
+        let sandbox = Sandbox::new();
+        sandbox.write(name, &script.replace("GOLLY/", "/usr/share/golly/"));
+        let output = sandbox.output(&format!("script {name} -o end.rle"));
+        assert!(output.contains(shown), "{name}: {output}");
+        assert_eq!(digest(&sandbox.open("end.rle")), cells, "{name}");
     }
 }

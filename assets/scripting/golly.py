@@ -5,6 +5,7 @@ previous call. The answer is read as a line from the original standard input.
 """
 
 import array
+import atexit
 import io
 import json
 import os
@@ -23,7 +24,8 @@ _READ_ONLY_CALLS = {"getcells", "getwidth", "getheight", "numstates", "getevent"
 
 _requests = os.fdopen(os.dup(1), "wb")
 _answers = os.fdopen(os.dup(0), "rb")
-_call_lock = threading.Lock()
+# A script may have threads. This guards the pipes and all of the variables below.
+_lock = threading.RLock()
 _unanswered = 0
 _uses_autoupdate = False
 
@@ -67,7 +69,7 @@ def _send(name: str, arguments: Tuple[Any, ...]) -> None:
 
 def _call(name: str, *arguments: Any) -> Any:
     global _unanswered, _uses_autoupdate
-    with _call_lock:
+    with _lock:
         _send(name, arguments)
         _uses_autoupdate = _uses_autoupdate or name == "autoupdate"
         if _unanswered < _MAX_UNANSWERED and not _uses_autoupdate and _can_batch(name, arguments):
@@ -96,30 +98,32 @@ def _fetch_limits() -> None:
 
 
 def setcell(x: int, y: int, state: int) -> None:
-    if not (0 <= state < _states and _left <= x < _right and _top <= y < _bottom):
-        # The real call reports the error, if there is one.
-        _call("setcell", x, y, state)
-        _fetch_limits()
-        return
-    _pending.extend((x, y, state))
-    if _blocks and (block := _blocks.get((x // _BLOCK, y // _BLOCK))) is not None:
-        block[x, y] = state
-    if len(_pending) > _MAX_PENDING:
-        _call("flush")
+    with _lock:
+        if not (0 <= state < _states and _left <= x < _right and _top <= y < _bottom):
+            # The real call reports the error, if there is one.
+            _call("setcell", x, y, state)
+            _fetch_limits()
+            return
+        _pending.extend((x, y, state))
+        if _blocks and (block := _blocks.get((x // _BLOCK, y // _BLOCK))) is not None:
+            block[x, y] = state
+        if len(_pending) > _MAX_PENDING:
+            _call("flush")
 
 
 def getcell(x: int, y: int) -> int:
-    if not (_states and _left <= x < _right and _top <= y < _bottom):
-        state: int = _call("getcell", x, y)
-        _fetch_limits()
-        return state
-    key = x // _BLOCK, y // _BLOCK
-    if key not in _blocks:
-        cells = _call("getcells", [key[0] * _BLOCK, key[1] * _BLOCK, _BLOCK, _BLOCK])
-        width = 2 + len(cells) % 2
-        starts = range(0, len(cells) - width + 1, width)
-        _blocks[key] = {(cells[at], cells[at + 1]): cells[at + 2] if width == 3 else 1 for at in starts}
-    return _blocks[key].get((x, y), 0)
+    with _lock:
+        if not (_states and _left <= x < _right and _top <= y < _bottom):
+            state: int = _call("getcell", x, y)
+            _fetch_limits()
+            return state
+        key = x // _BLOCK, y // _BLOCK
+        if key not in _blocks:
+            cells = _call("getcells", [key[0] * _BLOCK, key[1] * _BLOCK, _BLOCK, _BLOCK])
+            width = 2 + len(cells) % 2
+            starts = range(0, len(cells) - width + 1, width)
+            _blocks[key] = {(cells[at], cells[at + 1]): cells[at + 2] if width == 3 else 1 for at in starts}
+        return _blocks[key].get((x, y), 0)
 
 
 def getclip() -> List[int]:
@@ -142,10 +146,12 @@ def _function(name: str) -> Callable[..., Any]:
 
 
 def _location_of(error: BaseException) -> str:
-    """Returns the file and the line where the error was raised, ignoring this module's frames."""
+    """Returns the file and the line where the error was raised, ignoring the frames of Lifeloom's own modules."""
     if isinstance(error, SyntaxError):
         return f"{os.path.basename(error.filename or '')}:{error.lineno}: "
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
+    own_folder = os.path.dirname(__file__)
+    frames = traceback.extract_tb(error.__traceback__)
+    frames[:] = [frame for frame in frames if os.path.dirname(frame.filename) != own_folder]
     return f"{os.path.basename(frames[-1].filename)}:{frames[-1].lineno}: " if frames else ""
 
 
@@ -157,15 +163,27 @@ def _disconnect() -> None:
     sys.stdout = sys.stderr
 
 
+def _is_for_python_3(golly_folder: str) -> bool:
+    """Whether Golly's modules can be imported. Before version 4 they were written for Python 2."""
+    try:
+        with open(os.path.join(golly_folder, "glife", "__init__.py"), "rb") as source:
+            compile(source.read(), "glife", "exec")
+    except (OSError, SyntaxError):
+        return False
+    return True
+
+
 def _run(source_path: str, name: str, *golly_folders: str) -> None:
     # The pipes are for calls only, so other code must not reach them through standard output or standard input.
     os.dup2(2, 1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.stdout = cast(TextIO, _Console())
     sys.argv = [name]
+    atexit.register(_finish, name)
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=_disconnect)
-    sys.path[:0] = [os.getcwd(), *golly_folders]
+    # This module's folder comes after these, so Golly's glife is preferred to ours.
+    sys.path[:0] = [os.getcwd(), *filter(_is_for_python_3, golly_folders)]
     # The calls get their own module, because some of them have the names of Python's built-in functions.
     golly = sys.modules["golly"] = type(sys)("golly")
     vars(golly).update({call: _function(call) for call in _call("names")})
@@ -181,8 +199,20 @@ def _run(source_path: str, name: str, *golly_folders: str) -> None:
             _call("fail", f"{os.path.basename(name)} ended with {ending.code}")
     except Exception as error:
         cause = error.msg if isinstance(error, SyntaxError) else error
+        if isinstance(error, ModuleNotFoundError) and (error.name or "").startswith("glife."):
+            cause = f"{error.name} comes with Golly 4 and later, which was not found"
         _call("fail", f"{_location_of(error)}{type(error).__name__}: {cause}")
-    _call("flush")
+
+
+def _finish(name: str) -> None:
+    """Sends the last cells. Python calls this when it exits, after it has waited for the script's threads."""
+    try:
+        try:
+            _call("flush")
+        except RuntimeError as error:
+            _call("fail", f"{os.path.basename(name)}: {error}")
+    except (KeyboardInterrupt, BrokenPipeError):
+        pass
 
 
 if __name__ == "__main__":

@@ -45,7 +45,11 @@ impl Frontend for Terminal {
         })
     }
 
-    fn ask(&mut self, Prompt { kind, message, suggestion, .. }: Prompt) -> Option<String> {
+    fn ask(&mut self, prompt: Prompt) -> Option<String> {
+        if prompt.kind == PromptKind::Choice {
+            return choose(&prompt).map(String::from);
+        }
+        let Prompt { kind, message, suggestion, .. } = prompt;
         if kind == PromptKind::Note {
             return self.say(MessageKind::Status, &message).ok().map(|()| String::new());
         }
@@ -53,9 +57,20 @@ impl Frontend for Terminal {
             console::say(format_args!("{message} [{suggestion}]"));
         }
         let line = console::read_line()?;
-        let is_default = line.trim().is_empty() && matches!(kind, PromptKind::Text | PromptKind::Choice);
+        let is_default = line.trim().is_empty() && kind == PromptKind::Text;
         Some(if is_default { suggestion } else { line.trim_end_matches(['\r', '\n']).into() })
     }
+}
+
+/// Reads a button's label from standard input. An empty line takes the default, and any other text cancels.
+fn choose(Prompt { title, message, suggestion, labels, .. }: &Prompt) -> Option<&'static str> {
+    let default = Prompt::CHOICES.iter().position(|choice| choice == suggestion)?;
+    if io::stdin().is_terminal() {
+        console::say(format_args!("{title} {message} ({}) [{}]", labels.join(", "), labels[default]));
+    }
+    let line = console::read_line()?;
+    let typed = labels.iter().position(|label| label.eq_ignore_ascii_case(line.trim()));
+    Some(Prompt::CHOICES[if line.trim().is_empty() { default } else { typed? }])
 }
 
 impl ScriptCommand {

@@ -75,7 +75,9 @@ impl Archive {
             Err(FormatError::Cancelled) => return Err(FormatError::Cancelled),
             _ if image::has_signature(&head) => Role::Image,
             // A gzipped member gives an I/O error, because only its first bytes were read.
-            Ok(true) | Err(FormatError::Io(_)) if extension != "txt" && !file_name.to_lowercase().contains("readme") => {
+            Ok(true) | Err(FormatError::Io(_))
+                if extension != "txt" && !file_name.to_lowercase().contains("readme") =>
+            {
                 Role::Pattern
             }
             Ok(true) => Role::Text,

@@ -59,7 +59,8 @@ fn a_table_that_comes_with_the_pattern_wins_over_a_name_but_not_over_a_rule_stri
         std::fs::write(folder.path().join("cells.rle"), &cells).unwrap();
         std::fs::write(folder.path().join(format!("{name}.rule")), &table).unwrap();
         let beside = open(folder.path().join("cells.rle"), &ReadOptions::default()).unwrap();
-        let archived = document(zipped(&[("cells.rle", cells.as_bytes()), (&format!("{name}.rule"), table.as_bytes())]));
+        let archived =
+            document(zipped(&[("cells.rle", cells.as_bytes()), (&format!("{name}.rule"), table.as_bytes())]));
         let mut macrocell = Vec::new();
         write(&beside, Format::Macrocell, &mut macrocell).unwrap();
         for read in [beside, archived, document(cells + &table), document(macrocell)] {

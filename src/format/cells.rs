@@ -106,7 +106,7 @@ pub(super) fn check_listable(pattern: &Pattern) -> Result<(), FormatError> {
 }
 
 /// Visits each run of one live state as `(x, y, length, state)`, row by row, relative to `anchor`.
-pub(super) fn for_each_run<E>(
+pub(crate) fn for_each_run<E>(
     pattern: &Pattern,
     anchor: &Point,
     mut visit: impl FnMut(i64, i64, i64, u8) -> Result<(), E>,

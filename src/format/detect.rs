@@ -87,7 +87,8 @@ fn recognise(sample: &[Line]) -> Option<(usize, Detected)> {
         return found(start, hashsoup::read, false);
     }
     if sample.len() == 1
-        && let Some(start) = first(&|content| content.starts_with(b"http") && apgcode::in_name_or_link(content).is_some())
+        && let Some(start) =
+            first(&|content| content.starts_with(b"http") && apgcode::in_name_or_link(content).is_some())
     {
         return found(start, apgcode::read, false);
     }

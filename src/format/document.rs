@@ -1,7 +1,7 @@
 //! What a pattern file holds.
 
 use super::origins::Origins;
-use crate::{Pattern, Rule, text};
+use crate::{Pattern, Rect, Rule, text};
 use num_bigint::BigInt;
 
 /// What a pattern file holds.
@@ -20,6 +20,8 @@ pub struct Document {
     pub warnings: Vec<String>,
     /// Whether the file said where the cells are.
     pub(crate) positioned: bool,
+    /// The rectangle that an RLE header gives, which may have empty borders.
+    pub(crate) frame: Option<Rect>,
     /// The names of all the patterns in an archive, or in a text that has several.
     pub(crate) choices: Vec<String>,
 }

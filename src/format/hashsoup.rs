@@ -310,7 +310,8 @@ mod tests {
             let mirrored = at_origin(&soup.pattern.turned(Turn::FlipX));
             let rotated = at_origin(&soup.pattern.turned(Turn::Clockwise));
             // A square lattice has the same results in any orientation, and a hexagonal one does not.
-            let images = if is_hexagonal(&soup.rule) { vec![at_origin(&soup.pattern)] } else { vec![mirrored, rotated] };
+            let images =
+                if is_hexagonal(&soup.rule) { vec![at_origin(&soup.pattern)] } else { vec![mirrored, rotated] };
             assert!(images.contains(&crate::testing::pattern(cells)), "{name}");
         }
     }

@@ -40,9 +40,11 @@ mod tests;
 pub(crate) mod viewer;
 mod write;
 
+pub(crate) use cells::for_each_run;
 pub use document::{Document, Notes};
 pub use error::FormatError;
 pub use options::ReadOptions;
 pub use read::{open, read};
+pub(crate) use rle::framed_text as framed_rle;
 pub(crate) use write::write_packed_or_plain;
 pub use write::{Format, losses, save, write};

@@ -7,8 +7,8 @@ use super::limits;
 use super::lines::{Line, Lines, printable_text};
 use super::options::ReadOptions;
 use super::rule_text::RuleText;
-use crate::rule::look::Colouring;
 use crate::rule::RuleSource;
+use crate::rule::look::Colouring;
 use crate::{Point, Rule, text};
 use num_bigint::BigInt;
 
@@ -44,7 +44,16 @@ impl<'a> Reader<'a> {
         let rule = options.rule.clone().or_else(|| options.assumed_rule.clone()).unwrap_or_default();
         let rule_status = if options.rule.is_some() { RuleStatus::Known } else { RuleStatus::Unnamed };
         let document = Document { rule, ..Document::default() };
-        let mut reader = Self { lines, options, document, corner: None, rule_text: None, rule_status, spelling: String::new(), text_bytes: 0 };
+        let mut reader = Self {
+            lines,
+            options,
+            document,
+            corner: None,
+            rule_text: None,
+            rule_status,
+            spelling: String::new(),
+            text_bytes: 0,
+        };
         if let Some(spelling) = &options.rule_name {
             reader.name_rule(spelling, None)?;
         }

@@ -3,12 +3,14 @@
 use super::cells::{self, CellSink};
 use super::document::Document;
 use super::error::FormatError;
+use super::limits;
 use super::lines::{Line, printable_text};
 use super::output::Output;
 use super::reader::{Reader, big_number, number_pair};
 use super::runs::{Runs, is_run_length};
 use crate::topology::Topology;
-use crate::{Pattern, Point, Rect};
+use crate::{Pattern, Point, Rect, Rule};
+use std::io::{BufWriter, Write};
 
 /// The line `x = 3, y = 3, rule = B3/S23`.
 #[derive(Default)]
@@ -101,6 +103,9 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     let pattern = sink.finish();
     reader.document.positioned = position.is_some();
     let corner = position.unwrap_or_else(|| placement(header.size, pattern.bounds(), reader.document.rule.topology()));
+    if let (width @ 1..=limits::EXTENT, height @ 1..=limits::EXTENT) = header.size {
+        reader.document.frame = Some(Rect::sized(corner.clone(), width, height));
+    }
     Ok(pattern.translated(reader.corner.insert(corner)))
 }
 
@@ -172,10 +177,26 @@ pub(super) fn write(document: &Document, out: &mut Output) -> Result<(), FormatE
     out.line(format_args!("#CXRLE Pos={},{} Gen={}", corner.x, corner.y, document.generation))?;
     out.notes(&document.notes, ["#N ", "#O ", "#C "])?;
     out.line(format_args!("x = {width}, y = {height}, rule = {}", document.rule))?;
-    let two_states = document.rule.states() == 2;
+    write_cells(&document.pattern, &corner, &document.rule, out)
+}
+
+/// Returns RLE as Golly copies it: with no comments, and with the size and the empty borders of `frame`.
+pub(crate) fn framed_text(pattern: &Pattern, frame: &Rect, rule: &Rule) -> Result<String, FormatError> {
+    cells::check_listable(pattern)?;
+    let mut bytes = Vec::new();
+    let mut out = Output(BufWriter::new(&mut bytes));
+    out.line(format_args!("x = {}, y = {}, rule = {rule}", frame.width(), frame.height()))?;
+    write_cells(pattern, &frame.min, rule, &mut out)?;
+    out.0.flush()?;
+    drop(out);
+    Ok(String::from_utf8_lossy(&bytes).into())
+}
+
+fn write_cells(pattern: &Pattern, corner: &Point, rule: &Rule, out: &mut Output) -> Result<(), FormatError> {
+    let two_states = rule.states() == 2;
     let mut body = RunWriter { out, line: Vec::new() };
     let (mut at_x, mut at_y) = (0, 0);
-    cells::for_each_run(&document.pattern, &corner, |x, y, length, state| {
+    cells::for_each_run(pattern, corner, |x, y, length, state| {
         if y > at_y {
             body.run(y - at_y, b"$")?;
             at_x = 0;
@@ -190,7 +211,7 @@ pub(super) fn write(document: &Document, out: &mut Output) -> Result<(), FormatE
     })?;
     body.run(1, b"!")?;
     body.end_line()?;
-    if let Some(table) = document.rule.file_text() {
+    if let Some(table) = rule.file_text() {
         out.line(format_args!("\n{}", table.trim_end()))?;
     }
     Ok(())

@@ -72,7 +72,8 @@ pub(crate) fn more() -> impl Iterator<Item = (&'static str, &'static str)> {
 /// Normalises a name for comparison. Trailing hyphens are kept, because `Conway--` and `Conway` are different rules.
 fn normalised(name: &str) -> String {
     let words = name.trim_end_matches('-');
-    let letters = words.replace('&', "and").chars().filter(|c| !c.is_whitespace() && !"'’-_".contains(*c)).collect::<String>();
+    let letters =
+        words.replace('&', "and").chars().filter(|c| !c.is_whitespace() && !"'’-_".contains(*c)).collect::<String>();
     letters.to_lowercase() + &name[words.len()..]
 }
 

@@ -164,7 +164,8 @@ fn parse_spelling<'a>(spelling: &'a str, typed: &str) -> Result<Definition, Spel
     let Some((stem, family)) = SUFFIXES.iter().find_map(stem_of) else { return parse_without_suffix(spelling, typed) };
     // `LifeHistory` and its like are canonical spellings, so no file may give them another meaning.
     let is_life = matches!(stem, "" | "life") && family.depends_on_neighbour_states();
-    let two_state = if is_life { parse_without_suffix("b3/s23", "B3/S23")? } else { parse_without_suffix(stem, typed)? };
+    let two_state =
+        if is_life { parse_without_suffix("b3/s23", "B3/S23")? } else { parse_without_suffix(stem, typed)? };
     match two_state {
         // With B0, a background that stays alive is stored complemented, which History, Super and Investigator allow. A
         // background that blinks needs a plain two-state rule.

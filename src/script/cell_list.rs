@@ -1,11 +1,13 @@
 //! Golly's cell lists. A list of even length has x and y for each cell. A list of odd length has x, y and a state for
 //! each cell, and ends with an extra 0 if that is needed to make its length odd.
 
+use super::memory;
 use super::value::{Arguments, Interruption, Result, Value, check_position, script_error};
-use crate::pattern::Cell;
-use crate::{Pattern, Point};
+use crate::pattern::{Cell, PatternBuilder, Tile};
+use crate::{Options, Pattern, Point};
+use std::convert::Infallible;
 
-/// The longest list. Each cell takes about 50 bytes while it is passed to a script.
+/// The longest list, however much memory there is.
 const MAX_CELLS: usize = 50_000_000;
 
 #[derive(Default)]
@@ -18,43 +20,71 @@ fn too_many() -> Interruption {
     script_error(format!("a list holds at most {} cells", crate::text::grouped(MAX_CELLS)))
 }
 
+/// Returns the population of a pattern whose cells can be listed.
+pub(super) fn listable_population(pattern: &Pattern) -> Result<usize> {
+    let population = usize::try_from(pattern.population()).ok().filter(|&cells| cells <= MAX_CELLS);
+    let population = population.ok_or_else(too_many)?;
+    if let Some(bounds) = pattern.bounds() {
+        let area = bounds.relative_to(&Point::default()).ok_or_else(|| script_error("a coordinate is beyond 2^60"))?;
+        check_position(area.left, area.top).and(check_position(area.right, area.bottom))?;
+    }
+    Ok(population)
+}
+
+/// Visits the cells row by row, with their positions relative to `anchor`.
+pub(super) fn for_each_cell(pattern: &Pattern, anchor: &Point, mut visit: impl FnMut(Cell)) {
+    let Ok(()) = crate::format::for_each_run::<Infallible>(pattern, anchor, |left, y, length, state| {
+        for x in left..left + length {
+            visit((x, y, state));
+        }
+        Ok(())
+    });
+}
+
 impl CellList {
-    pub(super) fn of_numbers(numbers: &[i64]) -> Result<Self> {
+    pub(super) fn of_numbers(numbers: &[i64], options: &Options) -> Result<Self> {
         let has_states = numbers.len() % 2 == 1;
-        let cell = |numbers: &[i64]| {
+        let count = numbers.len() / (2 + usize::from(has_states));
+        memory::reserve(options, "the cell list", (size_of_val(numbers) + count * size_of::<Cell>()) as u64)?;
+        let cell = |numbers: &[i64]| -> Result<Cell> {
             let state = numbers.get(2).map_or(Ok(1), |&state| u8::try_from(state));
             let (x, y) = check_position(numbers[0], numbers[1])?;
             Ok((x, y, state.map_err(|_| script_error("a state must be from 0 to 255"))?))
         };
-        Ok(Self {
-            cells: numbers.chunks_exact(2 + usize::from(has_states)).map(cell).collect::<Result<_>>()?,
-            has_states,
-        })
-    }
-
-    /// Lists the cells row by row.
-    pub(super) fn of_pattern(pattern: &Pattern, has_states: bool) -> Result<Self> {
-        if pattern.population() > MAX_CELLS.into() {
-            return Err(too_many());
+        let mut cells = Vec::with_capacity(count);
+        for numbers in numbers.chunks_exact(2 + usize::from(has_states)) {
+            cells.push(cell(numbers)?);
         }
-        if let Some(bounds) = pattern.bounds() {
-            let area =
-                bounds.relative_to(&Point::default()).ok_or_else(|| script_error("a coordinate is beyond 2^60"))?;
-            check_position(area.left, area.top).and(check_position(area.right, area.bottom))?;
-        }
-        let mut cells = pattern.cells_from(&Point::default());
-        cells.sort_unstable_by_key(|&(x, y, _)| (y, x));
         Ok(Self { cells, has_states })
     }
 
-    pub(super) fn pattern(&self) -> Pattern {
-        Pattern::from_cells(self.cells.iter().copied())
+    /// Lists the cells row by row.
+    pub(super) fn of_pattern(pattern: &Pattern, has_states: bool, options: &Options) -> Result<Self> {
+        let population = listable_population(pattern)?;
+        memory::reserve_cells(options, population as u64, has_states)?;
+        let mut cells = Vec::with_capacity(population);
+        for_each_cell(pattern, &Point::default(), |cell| cells.push(cell));
+        Ok(Self { cells, has_states })
+    }
+
+    pub(super) fn pattern(&self, options: &Options) -> Result<Pattern> {
+        let highest = self.cells.iter().map(|&(.., state)| state).max().unwrap_or(1);
+        // Scattered cells need a tile each, and about one branch of the tree for each tile.
+        let tile_bytes = Tile::bytes(highest.max(1).ilog2() as usize + 1) + Tile::OVERHEAD_BYTES;
+        let mut builder = PatternBuilder::default();
+        for &(x, y, state) in &self.cells {
+            builder.set(x, y, state);
+            memory::reserve(options, "the pattern", builder.tile_count() * tile_bytes)?;
+        }
+        Ok(builder.finish(&Point::default()))
     }
 
     pub(super) fn into_value(self) -> Value {
         let width = 2 + usize::from(self.has_states);
-        let mut numbers: Vec<i64> =
-            self.cells.iter().flat_map(|&(x, y, state)| [x, y, state.into()].into_iter().take(width)).collect();
+        let mut numbers = Vec::with_capacity(self.cells.len() * width + 1);
+        for (x, y, state) in self.cells {
+            numbers.extend_from_slice(&[x, y, state.into()][..width]);
+        }
         if self.has_states && !numbers.is_empty() && numbers.len().is_multiple_of(2) {
             numbers.push(0);
         }
@@ -80,8 +110,9 @@ impl CellList {
 
     /// Parses RLE without a header, or rows of dots and stars, starting at the origin. As in Golly, other characters
     /// are skipped.
-    pub(super) fn parse(text: &str) -> Result<Self> {
+    pub(super) fn parse(text: &str, options: &Options) -> Result<Self> {
         if text.contains('*') {
+            memory::reserve_cells(options, text.matches('*').count() as u64, false)?;
             let rows = text.lines().filter(|line| line.contains(['.', '*']));
             let row = |(y, line): (i64, &str)| {
                 let marks = (0..).zip(line.matches(['.', '*'])).filter(|(_, mark)| *mark == "*");
@@ -121,6 +152,7 @@ impl CellList {
                 return Err(too_many());
             }
             if state != 0 {
+                memory::reserve_cells(options, list.cells.len() as u64 + length as u64, list.has_states)?;
                 list.cells.extend((x..end).map(|x| (x, y, state)));
             }
             x = end;

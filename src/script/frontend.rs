@@ -21,7 +21,7 @@ pub(crate) enum MessageKind {
 pub(crate) enum PromptKind {
     Note,
     Text,
-    /// The answer is `yes` or `no`.
+    /// The answer is `yes`, `no` or `cancel`, whatever the labels of those buttons are.
     Choice,
     FileToOpen,
     FileToSave,
@@ -34,6 +34,13 @@ pub(crate) struct Prompt {
     pub title: String,
     pub message: String,
     pub suggestion: String,
+    /// For a choice, the labels of the buttons for `yes` and `no`, and for `cancel` if it has that button.
+    pub labels: Vec<String>,
+}
+
+impl Prompt {
+    /// The answers to a choice, in the order of the labels.
+    pub(crate) const CHOICES: [&str; 3] = ["yes", "no", "cancel"];
 }
 
 /// The state of one layer in an update. Apart from `selection`, a field is `None` if it has not changed.
@@ -70,7 +77,7 @@ impl Default for Controls {
 }
 
 /// The frontend that a script runs in. The default methods suit a terminal, which displays no worlds.
-pub(crate) trait Frontend {
+pub(crate) trait Frontend: Send {
     fn say(&mut self, kind: MessageKind, text: &str) -> Result<(), Interruption>;
 
     /// Asks the user a question. Returns `None` if the user cancels.

@@ -4,7 +4,8 @@ use super::value::Result;
 use super::world::World;
 use crate::editing::camera::Camera;
 use crate::format::{Document, Notes};
-use crate::{Rect, Simulation};
+use crate::rule::GollyAlgorithm;
+use crate::{Rect, Rule, Simulation};
 use std::path::PathBuf;
 
 /// Identifies a layer. Unlike its index, the key stays the same when layers are added, removed or moved.
@@ -12,6 +13,35 @@ pub(crate) type LayerKey = u64;
 
 /// A camera that a script can move.
 pub(crate) type LayerView = Camera;
+
+/// The algorithm and the size of a step. The algorithm affects neither the engine nor the results.
+#[derive(Clone, Copy)]
+pub(super) struct Stepping {
+    pub algorithm: GollyAlgorithm,
+    /// One step advances `base` to the power of `exponent` generations.
+    pub base: i64,
+    pub exponent: i64,
+}
+
+impl Stepping {
+    pub(super) fn of(algorithm: GollyAlgorithm) -> Self {
+        Self { algorithm, base: algorithm.default_base(), exponent: 0 }
+    }
+
+    /// Switches to the first algorithm that runs a rule, unless the present one does.
+    pub(super) fn follow(&mut self, rule: &Rule) {
+        if !self.algorithm.runs(rule) {
+            *self = Self::of(GollyAlgorithm::first_for(rule));
+        }
+    }
+}
+
+/// What `reset` restores besides the world, as it was when the world first ran.
+pub(super) struct LayerStart {
+    pub stepping: Stepping,
+    pub selection: Option<Rect>,
+    pub view: LayerView,
+}
 
 pub(crate) struct Layer {
     pub key: LayerKey,
@@ -24,10 +54,8 @@ pub(crate) struct Layer {
     pub(super) is_view_set: bool,
     pub(super) is_renamed: bool,
     pub(super) is_replaced: bool,
-    /// One step advances `base` to the power of `exponent` generations.
-    pub(super) base: i64,
-    pub(super) exponent: i64,
-    pub(super) algorithm: usize,
+    pub(super) stepping: Stepping,
+    pub(super) start: Option<LayerStart>,
     /// This is `None` until the script first needs the world, which is then copied from the tab.
     pub(super) world: Option<World>,
 }
@@ -45,14 +73,14 @@ impl Layer {
             is_view_set: false,
             is_renamed: false,
             is_replaced: false,
-            base: 10,
-            exponent: 0,
-            algorithm: 0,
+            stepping: Stepping::of(GollyAlgorithm::default()),
+            start: None,
             world: None,
         }
     }
 
     pub(crate) fn set_world(&mut self, simulation: Simulation) -> Result<()> {
+        self.stepping.follow(simulation.rule());
         self.world = Some(World::of_simulation(simulation)?);
         Ok(())
     }
@@ -66,8 +94,10 @@ impl Layer {
         self.notes = document.notes.clone();
         self.path = None;
         self.selection = None;
+        self.stepping = Stepping::of(self.stepping.algorithm);
+        self.stepping.follow(&document.rule);
+        self.start = None;
         self.world = Some(World::new(document, options));
         self.is_replaced = true;
-        self.exponent = 0;
     }
 }

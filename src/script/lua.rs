@@ -4,18 +4,19 @@ use super::call::Call;
 use super::calls::{self, ABORT};
 use super::frontend::MessageKind;
 use super::lua_cells::{self, SharedSession};
-use super::lua_hook;
 use super::program::Script;
 use super::session::Session;
 use super::value::{Interruption, Result, Value, script_error};
-use crate::golly;
+use super::{lua_hook, lua_overlay, memory};
+use crate::sync::lock;
+use crate::{Options, golly};
 use mlua::{HookTriggers, IntoLua, Lua, MultiValue, VmState};
-use std::cell::RefCell;
-use std::rc::Rc;
 
 const PRELUDE: &str = include_str!("../../assets/scripting/prelude.lua");
 /// While the hook is on, it checks for a stop request once in this many instructions.
 const HOOK_INTERVAL: u32 = 1000;
+/// Lua keeps this much memory even when the worlds have used up the limit, so that it can still report an error.
+const MIN_MEMORY: u64 = 1 << 20;
 
 /// An error from one of our calls, as it passes through Lua.
 #[derive(Debug, thiserror::Error)]
@@ -43,12 +44,12 @@ fn message_of(error: &mlua::Error) -> String {
     }
 }
 
-fn without_traceback(message: &str) -> String {
+pub(super) fn without_traceback(message: &str) -> String {
     message.split("\nstack traceback:").next().unwrap_or_default().into()
 }
 
 fn with_session<T>(lua: &Lua, shared: &SharedSession, work: impl FnOnce(&mut Session) -> Result<T>) -> mlua::Result<T> {
-    let outcome = shared.try_borrow_mut().ok().and_then(|mut session| Some(work(session.as_mut()?)));
+    let outcome = lock(shared).as_mut().map(work);
     outcome.unwrap_or(Err(Interruption::Stopped)).map_err(|interruption| raise(lua, interruption))
 }
 
@@ -105,14 +106,50 @@ fn add_results(lua: &Lua, value: Value, results: &mut MultiValue) -> mlua::Resul
     Ok(())
 }
 
+fn is_out_of_memory(error: &mlua::Error) -> bool {
+    match error {
+        mlua::Error::CallbackError { cause, .. } => is_out_of_memory(cause),
+        other => matches!(other, mlua::Error::MemoryError(_)),
+    }
+}
+
+/// Frees Lua's garbage if it may be what keeps a call from fitting in the memory limit.
+fn collect_garbage_if_short(lua: &Lua, shared: &SharedSession) -> mlua::Result<()> {
+    /// The memory in use after the last such collection.
+    struct Surviving(u64);
+    let used = lua.used_memory() as u64;
+    let limit = with_session(lua, shared, |session| Ok(session.options.memory_limit))?;
+    let surviving = lua.app_data_ref::<Surviving>().map_or(0, |surviving| surviving.0);
+    if used.saturating_sub(surviving) > limit / 8 {
+        // This may run the script's finalisers, which may make calls, so the session must not be locked.
+        lua.gc_collect()?;
+        lua.set_app_data(Surviving(lua.used_memory() as u64));
+    }
+    Ok(())
+}
+
 fn function(lua: &Lua, shared: &SharedSession, call: Call) -> mlua::Result<mlua::Function> {
     let shared = shared.clone();
     let general = lua.create_function(move |lua, arguments: MultiValue| {
         let arguments: Vec<Value> = arguments.into_iter().map(from_lua).collect();
-        let value = with_session(lua, &shared, |session| call.invoke(session, &arguments))?;
+        collect_garbage_if_short(lua, &shared)?;
+        let value = with_session(lua, &shared, |session| {
+            session.lua_claim.set(lua.used_memory() as u64);
+            let value = call.invoke(session, &arguments);
+            // Lua may use what the worlds have left.
+            let limit = session.options.in_place_of(&session.lua_claim).memory_limit.max(MIN_MEMORY);
+            lua.set_memory_limit(usize::try_from(limit).unwrap_or(usize::MAX)).map_err(script_error)?;
+            value
+        })?;
+        drop(arguments);
         let mut results = MultiValue::new();
-        add_results(lua, value, &mut results)?;
-        Ok(results)
+        match add_results(lua, value, &mut results) {
+            Err(error) if is_out_of_memory(&error) => {
+                let what = format!("g.{}: the result", call.0);
+                with_session(lua, &shared, |session| Err(memory::exceeded(&session.options, &what)))
+            }
+            outcome => outcome.map(|()| results),
+        }
     })?;
     lua_cells::with_fast_path(lua, call.0, general)
 }
@@ -126,7 +163,7 @@ fn host(lua: &Lua, shared: &SharedSession, script: &Script) -> mlua::Result<mlua
         calls.set(call.0, function(lua, shared, call)?)?;
     }
     host.set("calls", calls)?;
-    let folders = [folder.clone()].into_iter().chain(golly::folders("Scripts/Lua").next());
+    let folders = [folder.clone()].into_iter().chain(golly::folder_for_scripts("Scripts/Lua"));
     host.set("folders", folders.map(|folder| folder.to_string_lossy().into_owned()).collect::<Vec<_>>())?;
     host.set("resolve", lua.create_function(move |_, path: std::path::PathBuf| Ok(folder.join(path)))?)?;
     let message = |_: &Lua, error: mlua::Value| Ok(error.as_error().map(message_of));
@@ -142,12 +179,12 @@ fn host(lua: &Lua, shared: &SharedSession, script: &Script) -> mlua::Result<mlua
     Ok(host)
 }
 
-fn execute(script: &Script, shared: &SharedSession, memory_limit: u64) -> mlua::Result<()> {
+fn execute(script: &Script, shared: &SharedSession, options: &Options) -> mlua::Result<()> {
     #[expect(unsafe_code, reason = "Golly's own modules need the debug library")]
     // SAFETY: the debug library lets a script break Lua's invariants, but a script can already do all that the user
     // can.
     let lua = unsafe { Lua::unsafe_new() };
-    lua.set_memory_limit(usize::try_from(memory_limit).unwrap_or(usize::MAX))?;
+    lua.set_memory_limit(usize::try_from(options.available().max(MIN_MEMORY)).unwrap_or(usize::MAX))?;
     let watched = shared.clone();
     let check_stop = move |lua: &Lua, _: &mlua::debug::Debug| {
         with_session(lua, &watched, Session::check_stop).map(|()| VmState::Continue)
@@ -179,17 +216,18 @@ fn evaluate(lua: &Lua, script: &Script) -> mlua::Result<()> {
     if results.is_empty() { Ok(()) } else { lua.globals().get::<mlua::Function>("describe")?.call(results) }
 }
 
-pub(super) fn run(script: &Script, session: Session) -> (Session, Result<()>) {
-    let memory_limit = session.options.memory_limit;
-    let shared = Rc::new(RefCell::new(Some(session)));
-    let outcome = execute(script, &shared, memory_limit).map_err(|error| script_error(message_of(&error)));
-    let mut session = shared.take().expect("nothing else takes the session");
-    if let Some(Interruption::Error(message)) = &mut session.ending {
-        *message = without_traceback(message);
+/// Runs a script on the calling thread.
+pub(super) fn run(script: &Script, shared: &SharedSession) -> Result<()> {
+    let name = &script.name;
+    if let Some(line) = lua_overlay::first_use(&String::from_utf8_lossy(&script.source)) {
+        return Err(script_error(format!("{name}:{line}: the script needs Golly's overlay, which Lifeloom lacks")));
     }
-    // A script that catches its own exit may then fail with a real error, which takes precedence.
-    session.ending.take_if(|ending| {
-        *ending == Interruption::Exit && outcome.as_ref().is_err_and(|error| *error != script_error(ABORT))
-    });
-    (session, outcome)
+    let options = lock(shared).as_ref().ok_or(Interruption::Stopped)?.options.clone();
+    execute(script, shared, &options).map_err(|error| {
+        if is_out_of_memory(&error) {
+            memory::exceeded(&options, &format!("{name}: the script's data"))
+        } else {
+            script_error(message_of(&error))
+        }
+    })
 }

@@ -7,10 +7,11 @@ use super::world::World;
 use mlua::{Function, Lua, ffi};
 use std::cell::RefCell;
 use std::ffi::c_int;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 
-/// The session, shared by all of the functions that Lua can call. It is `None` once the script has ended.
-pub(super) type SharedSession = Rc<RefCell<Option<Session>>>;
+/// The session, shared by all of the functions that Lua can call. It is `None` once the script has ended or
+/// has been abandoned.
+pub(super) type SharedSession = Arc<Mutex<Option<Session>>>;
 
 thread_local! {
     static SESSION: RefCell<SharedSession> = RefCell::default();
@@ -23,7 +24,7 @@ pub(super) fn set_session(shared: &SharedSession) {
 
 /// Returns `None` if the call has to take the general path, which also reports any error.
 fn try_fast_path<T>(work: impl FnOnce(&mut World) -> Result<T>) -> Option<T> {
-    SESSION.with_borrow(|shared| work(shared.try_borrow_mut().ok()?.as_mut()?.world_for_fast_path()?).ok())
+    SESSION.with_borrow(|shared| work(shared.try_lock().ok()?.as_mut()?.world_for_fast_path()?).ok())
 }
 
 /// Implements `setcell` if `SETS` is true, and otherwise `getcell`. Its upvalue is the function for the general path.

@@ -18,6 +18,9 @@ mod layer;
 mod lua;
 mod lua_cells;
 mod lua_hook;
+mod lua_overlay;
+mod lua_thread;
+mod memory;
 mod program;
 mod python;
 mod session;
@@ -37,7 +40,7 @@ impl Script {
     pub(crate) fn run(&self, mut session: Session) -> (Session, Result<(), Interruption>) {
         session.folder = self.folder();
         let (mut session, outcome) = match self.language {
-            Language::Lua => lua::run(self, session),
+            Language::Lua => lua_thread::run(self, session),
             Language::Python => {
                 let outcome = python::run(self, &mut session);
                 (session, outcome)

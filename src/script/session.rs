@@ -1,13 +1,14 @@
 //! The state of a running script.
 
-use super::frontend::{Controls, Frontend, LayerUpdate, Prompt, Update};
-use super::layer::{Layer, LayerKey};
+use super::frontend::{Controls, Frontend, LayerUpdate, MessageKind, Prompt, Update};
+use super::layer::{Layer, LayerKey, Stepping};
 use super::value::{Interruption, Result};
 use super::world::World;
 use crate::format::{Document, ReadOptions};
+use crate::memory::Claim;
 use crate::rule::RuleSource;
 use crate::{Options, Pattern, Progress};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -48,6 +49,9 @@ pub(crate) struct Session {
     /// How the script will end, even if it catches the error that was raised for that ending.
     pub(super) ending: Option<Interruption>,
     stopped_at: Option<Instant>,
+    shown_warnings: HashSet<String>,
+    /// The memory that Lua's values took at the script's last call.
+    pub(super) lua_claim: Claim,
 }
 
 impl Session {
@@ -61,6 +65,7 @@ impl Session {
         Self {
             next_key: layers.iter().map(|layer| layer.key + 1).max().unwrap_or(0),
             controls: frontend.view_and_controls().map(|(.., controls)| controls).unwrap_or_default(),
+            lua_claim: options.empty_claim(),
             layers,
             current,
             frontend,
@@ -79,6 +84,7 @@ impl Session {
             has_advanced: false,
             ending: None,
             stopped_at: None,
+            shown_warnings: HashSet::new(),
         }
     }
 
@@ -90,8 +96,28 @@ impl Session {
         let layer = &mut self.layers[self.current];
         match &mut layer.world {
             Some(world) => Ok(world),
-            missing => Ok(missing.insert(World::of_simulation(self.frontend.world(layer.key)?)?)),
+            missing => {
+                let world = missing.insert(World::of_simulation(self.frontend.world(layer.key)?)?);
+                layer.stepping.follow(&world.rule);
+                Ok(world)
+            }
         }
+    }
+
+    /// Returns the current layer's algorithm and step, which depend on its world's rule.
+    pub(super) fn stepping(&mut self) -> Result<&mut Stepping> {
+        self.world()?;
+        Ok(&mut self.layer().stepping)
+    }
+
+    /// Shows those of the warnings that have not been shown before.
+    pub(super) fn warn(&mut self, warnings: &[String]) -> Result<()> {
+        for warning in warnings {
+            if self.shown_warnings.insert(warning.clone()) {
+                self.frontend.say(MessageKind::Error, warning)?;
+            }
+        }
+        Ok(())
     }
 
     /// Returns the current world for a fast path, or `None` if the call must also load it, send an update or stop.

@@ -3,17 +3,28 @@
 //! Scripts often set one cell at a time, and often discard a world without running it. So changes to single cells are
 //! buffered until a call needs the whole pattern, and no engine is made until the world has to run.
 
+use super::memory;
 use super::value::{Result, check_position, script_error};
 use crate::editing::selection_edit::SelectionEdit;
 use crate::format::Document;
-use crate::pattern::PatternBuilder;
+use crate::memory::Claim;
+use crate::pattern::{Cell, PatternBuilder, Tile};
 use crate::simulation::{Edit, Limits};
 use crate::{BigInt, BigUint, Options, Pattern, Point, Progress, Rect, Rule, Simulation};
 use hashbrown::HashMap;
 
 const BLOCK: i64 = 16;
-/// The buffered changes are applied once they fill this many blocks, which bounds their memory.
-const MAX_BLOCKS: usize = 1 << 17;
+/// The buffered changes are applied once they fill this many blocks, or fewer under a small memory limit.
+const MAX_BLOCKS: u64 = 1 << 17;
+/// The memory that a block takes at its peak: in a hash map that grows, and as tiles while it is applied.
+const PEAK_BLOCK_BYTES: u64 = 4096;
+/// The blocks, and the squares that were read from a simulation, may each take the memory limit divided by this.
+const BUFFER_SHARE: u64 = 8;
+/// Single cells are read from a simulation in squares of this side.
+const SQUARE: i64 = 64;
+const MAX_SQUARES: u64 = 1 << 14;
+/// Counting the cells of a grid of this size takes much longer than reading one square.
+const LARGE_GRID_CELLS: u64 = 1 << 20;
 const HISTORY_BYTES: u64 = 64 << 20;
 
 /// The buffered changes to a square of cells. An entry is 0 for an unchanged cell, and otherwise the new state plus 1.
@@ -33,6 +44,11 @@ pub(super) struct World {
     cells: Option<Pattern>,
     simulation: Option<Simulation>,
     blocks: HashMap<(i64, i64), CellBlock>,
+    max_blocks: usize,
+    /// The squares that have been read from the simulation since it last changed, by their column and row.
+    squares: HashMap<(i64, i64), Pattern>,
+    /// The memory of `cells` while there is no simulation. A simulation has a claim of its own.
+    claim: Claim,
     reset_point: Option<ResetPoint>,
     options: Options,
     /// Whether the world has changed since the last update.
@@ -43,14 +59,23 @@ fn block_of(x: i64, y: i64) -> ((i64, i64), usize) {
     ((x.div_euclid(BLOCK), y.div_euclid(BLOCK)), (y.rem_euclid(BLOCK) * BLOCK + x.rem_euclid(BLOCK)) as usize)
 }
 
+fn max_blocks(options: &Options) -> usize {
+    (options.memory_limit / BUFFER_SHARE / PEAK_BLOCK_BYTES).clamp(1, MAX_BLOCKS) as usize
+}
+
 impl World {
     pub(super) fn new(Document { pattern, rule, generation, .. }: Document, options: &Options) -> Self {
+        let mut claim = options.empty_claim();
+        claim.set(pattern.bytes());
         Self {
             rule,
             generation,
             cells: Some(pattern),
             simulation: None,
             blocks: HashMap::new(),
+            max_blocks: max_blocks(options),
+            squares: HashMap::new(),
+            claim,
             reset_point: None,
             options: options.clone(),
             is_changed: true,
@@ -65,6 +90,9 @@ impl World {
             rule: simulation.rule().clone(),
             generation: simulation.generation().clone(),
             options: simulation.options().clone(),
+            max_blocks: max_blocks(simulation.options()),
+            squares: HashMap::new(),
+            claim: simulation.options().empty_claim(),
             cells: None,
             simulation: Some(simulation),
             blocks: HashMap::new(),
@@ -84,15 +112,23 @@ impl World {
         }
     }
 
+    fn check_state(&self, state: i64) -> Result<()> {
+        let exists = (0..self.rule.states().into()).contains(&state);
+        if exists { Ok(()) } else { Err(script_error(format!("the rule has no state {state}"))) }
+    }
+
+    /// Fails if a cell is outside the grid, or has a state that the rule lacks.
+    pub(super) fn check_cells(&self, cells: &[Cell]) -> Result<()> {
+        cells.iter().try_for_each(|&(x, y, state)| self.check_cell(x, y).and_then(|()| self.check_state(state.into())))
+    }
+
     pub(super) fn set(&mut self, x: i64, y: i64, state: i64) -> Result<()> {
         self.check_cell(x, y)?;
-        if !(0..self.rule.states().into()).contains(&state) {
-            return Err(script_error(format!("the rule has no state {state}")));
-        }
+        self.check_state(state)?;
         let (block, index) = block_of(x, y);
         self.blocks.entry(block).or_insert_with(|| [0; _])[index] = state as u16 + 1;
         self.is_changed = true;
-        if self.blocks.len() > MAX_BLOCKS { self.apply_buffered_changes() } else { Ok(()) }
+        if self.blocks.len() > self.max_blocks { self.apply_buffered_changes() } else { Ok(()) }
     }
 
     pub(super) fn get(&mut self, x: i64, y: i64) -> Result<u8> {
@@ -100,8 +136,26 @@ impl World {
         let (block, index) = block_of(x, y);
         match self.blocks.get(&block).and_then(|block| block[index].checked_sub(1)) {
             Some(state) => Ok(state as u8),
-            None => Ok(self.base_cells()?.state(&Point::new(x, y))),
+            None => Ok(self.base_cells_around(x, y)?.state(&Point::new(x, y))),
         }
+    }
+
+    /// Like [`Self::base_cells`], but reads only the square that holds one cell from a simulation.
+    fn base_cells_around(&mut self, x: i64, y: i64) -> Result<&Pattern> {
+        let (None, Some(simulation)) = (&self.cells, &mut self.simulation) else {
+            return Ok(self.cells.get_or_insert_default());
+        };
+        let key @ (column, row) = (x.div_euclid(SQUARE), y.div_euclid(SQUARE));
+        if !self.squares.contains_key(&key) {
+            // A square may overlap four of the engine's tiles.
+            let square_bytes = 4 * Tile::bytes(self.rule.planes());
+            if self.squares.len() as u64 >= MAX_SQUARES.min(self.options.memory_limit / BUFFER_SHARE / square_bytes) {
+                self.squares.clear();
+            }
+            let rect = Rect::sized(Point::new(column * SQUARE, row * SQUARE), SQUARE, SQUARE);
+            self.squares.insert(key, simulation.cells_in(&rect)?);
+        }
+        Ok(&self.squares[&key])
     }
 
     /// Returns the cells without the buffered changes.
@@ -142,7 +196,9 @@ impl World {
         match (&mut self.simulation, &self.cells) {
             (None, Some(cells)) => {
                 let edited = edit.suited_to(&self.rule).applied_to(cells);
-                self.options.reserve("the pattern", edited.bytes())?;
+                let bytes = edited.bytes();
+                memory::reserve(&self.options, "the pattern", bytes.saturating_sub(self.claim.bytes()))?;
+                self.claim.set(bytes);
                 self.cells = Some(edited);
             }
             _ => self.simulate(|simulation| simulation.edit(edit))?,
@@ -164,6 +220,8 @@ impl World {
                 new
             })?,
         };
+        self.claim.set(0);
+        self.squares.clear();
         let simulation = self.simulation.insert(simulation);
         let outcome = change(simulation);
         // The notices refer to the window's controls, so they mean nothing to a script.
@@ -212,6 +270,7 @@ impl World {
             let highest = (rule.states() - 1) as u8;
             let cells =
                 if rule.states() < self.rule.states() { cells.map_states(|state| state.min(highest)) } else { cells };
+            self.claim.set(cells.bytes());
             self.cells = Some(cells);
             self.rule = rule;
             self.simulation = None;
@@ -253,11 +312,58 @@ impl World {
         }
     }
 
+    pub(super) fn is_empty(&mut self) -> Result<bool> {
+        self.apply_buffered_changes()?;
+        if let Some(cells) = &self.cells {
+            return Ok(cells.is_empty());
+        }
+        // This is asked before every `run`. A large soup nearly always has a cell in the middle, which saves counting.
+        let is_large = self.rule.topology().cell_count() >= LARGE_GRID_CELLS;
+        if is_large && !self.base_cells_around(0, 0)?.is_empty() {
+            return Ok(false);
+        }
+        Ok(self.population()? == BigUint::ZERO)
+    }
+
+    /// Returns whether the world has run since its start, so that `reset` has something to return to.
+    pub(super) fn has_run(&self) -> bool {
+        self.reset_point.is_some()
+    }
+
     pub(super) fn bounds(&mut self) -> Result<Option<Rect>> {
         self.apply_buffered_changes()?;
         match (&self.cells, &mut self.simulation) {
             (None, Some(simulation)) => Ok(simulation.bounds()?),
             _ => Ok(self.base_cells()?.bounds()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{EngineKind, Soup};
+
+    #[test]
+    fn one_cell_is_read_without_copying_the_world() {
+        for (rule_text, engine) in [
+            ("B3/S23:T500,300", EngineKind::Cpu),
+            ("B3/S23", EngineKind::Cpu),
+            ("B3/S23", EngineKind::HashLife),
+            ("Bosco", EngineKind::Cpu),
+        ] {
+            let options = Options::default().with_engine(Some(engine));
+            let soup =
+                Simulation::from_soup(Soup::new(0.5, 1), &"B3/S23:T500,300".parse().unwrap(), &Options::default());
+            let cells = soup.unwrap().pattern().unwrap();
+            let mut world = World::new(Document::new(cells, rule_text.parse().unwrap()), &options);
+            for _ in 0..2 {
+                world.run(&1.into(), &Progress::default()).unwrap();
+                let read: Vec<u8> = (-100..100).map(|at| world.get(at, at).unwrap()).collect();
+                assert!(world.cells.is_none() && world.squares.len() == 4, "{rule_text}");
+                let whole = world.pattern().unwrap();
+                assert!((-100..100).map(|at| whole.state(&Point::new(at, at))).eq(read), "{rule_text}");
+            }
         }
     }
 }

@@ -154,7 +154,10 @@ fn version_1_keeps_the_soups_that_were_run_and_is_not_merged_with_corrected_ones
         assert_eq!(plan.form.to_string(), name);
         assert_eq!(totals(&haul), totals(&searched(&plan, wanted.clone(), &options).unwrap()));
         let address = format!("{}/{}", plan.form.address(&plan.id(3)), plan.rule);
-        assert_eq!(crate::format::read(address.as_bytes(), &Default::default()).unwrap().pattern, plan.document(3).pattern);
+        assert_eq!(
+            crate::format::read(address.as_bytes(), &Default::default()).unwrap().pattern,
+            plan.document(3).pattern
+        );
 
         let corrected = Plan { form: plan.form.corrected(), ..plan };
         assert_ne!(totals(&haul), totals(&searched(&corrected, wanted, &options).unwrap()));

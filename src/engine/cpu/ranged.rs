@@ -263,8 +263,17 @@ impl Engine for RangedPlane {
         Ok(done.into())
     }
 
-    fn read(&mut self, _: Option<&Pattern>) -> EngineResult<Pattern> {
-        Ok(self.pattern())
+    fn read(&mut self, region: Option<&Pattern>) -> EngineResult<Pattern> {
+        let Some(region) = region.filter(|region| region.tile_count() < self.tiles.len() as u64) else {
+            return Ok(self.pattern());
+        };
+        let mut builder = PatternBuilder::default();
+        region.for_each_tile(&self.anchor, |column, row, _| {
+            if let Some(tile) = self.tiles.get(&(column, row)) {
+                *builder.tile_mut((column, row)) = tile.clone();
+            }
+        });
+        Ok(builder.finish(&self.anchor))
     }
 
     fn toggle(&mut self, change: &Pattern) -> EngineResult<()> {

@@ -254,7 +254,13 @@ impl Engine for Sparse {
     fn read(&mut self, region: Option<&Pattern>) -> EngineResult<Pattern> {
         let wanted = region.and_then(|region| region.bounds()?.relative_to(&self.anchor));
         let mut builder = PatternBuilder::default();
-        for id in self.patches.ids() {
+        // The patches of a small region are looked up, so that reading it does not cost more in a larger world.
+        let is_small = |blocks: &Area| blocks.width().saturating_mul(blocks.height()) < self.patches.count() as i64;
+        let ids: Vec<Id> = match wanted.map(|wanted| wanted.blocks(SIDE, SIDE)).filter(is_small) {
+            Some(blocks) => blocks.points().map(|position| self.patches.find(position)).filter(|&id| id != 0).collect(),
+            None => self.patches.ids().collect(),
+        };
+        for id in ids {
             let area = patches::area(self.patches.patch(id).position);
             if wanted.is_none_or(|wanted| !wanted.intersection(area).is_empty()) {
                 for (plane, rows) in self.patches.words(id).iter().enumerate() {

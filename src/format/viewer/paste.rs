@@ -83,7 +83,14 @@ pub(in crate::format) fn paste(reader: &mut Reader) -> Result<(), FormatError> {
         return Ok(());
     }
     let words: Vec<Word> = words(comments).into_iter().filter(|word| !word.is_quoted).collect();
-    let mut parser = PasteParser { reader, words: &words, at: 0, named: HashMap::new(), tiles: 0, evolution_work_left: limits::PASTE_EVOLUTION_WORK };
+    let mut parser = PasteParser {
+        reader,
+        words: &words,
+        at: 0,
+        named: HashMap::new(),
+        tiles: 0,
+        evolution_work_left: limits::PASTE_EVOLUTION_WORK,
+    };
     let mut pattern = reader.document.pattern.clone();
     let mut mode = "OR";
     let mut is_at_start = true;

@@ -40,6 +40,10 @@ impl RangedRule {
         if self.outline == RangeShape::Triangle { 2 * self.radius } else { self.radius }
     }
 
+    pub(in crate::rule) fn is_diamond(&self) -> bool {
+        self.outline == RangeShape::Diamond
+    }
+
     pub(in crate::rule) fn lattice(&self) -> Lattice {
         if self.is_flipped { Lattice::UpturnedTriangular } else { self.outline.lattice() }
     }

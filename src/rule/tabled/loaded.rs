@@ -36,9 +36,9 @@ impl Eq for Tabled {}
 impl Tabled {
     /// Loads a rule, taking each section from the first file that has it.
     pub(in crate::rule) fn from_files(files: &[Arc<RuleFile>], memory_limit: u64) -> Result<Self, RuleFileError> {
-        let missing = || RuleFileError::MissingTransition { name: files.iter().take(1).map(|file| &*file.name).collect() };
-        let (file, section) =
-            files.iter().find_map(|file| Some((file, file.transition()?))).ok_or_else(missing)?;
+        let missing =
+            || RuleFileError::MissingTransition { name: files.iter().take(1).map(|file| &*file.name).collect() };
+        let (file, section) = files.iter().find_map(|file| Some((file, file.transition()?))).ok_or_else(missing)?;
         let (diagram, table) = if section.name == "TABLE" {
             let compiled = RuleTable::parse(&section, memory_limit).and_then(|table| {
                 let diagram = compile::diagram(&table, memory_limit).map_err(|cause| section.error(cause))?;

@@ -144,7 +144,9 @@ proptest! {
 #[test]
 fn a_stray_mark_after_a_state_is_ignored_with_a_warning() {
     let table = |lines: &str| {
-        Rule::from_table(&format!("@RULE Drip\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n{lines}"))
+        Rule::from_table(&format!(
+            "@RULE Drip\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n{lines}"
+        ))
     };
     let clean = table("var w={1,2}\n0,w,0,0,0,2").unwrap();
     assert!(clean.warnings("Drip").is_empty());

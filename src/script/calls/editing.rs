@@ -2,9 +2,10 @@
 
 use crate::editing::selection_edit::{Fill, SelectionEdit};
 use crate::editing::symmetry::Symmetry;
-use crate::format::{self, Document, Format, ReadOptions};
+use crate::format::{self, Document, ReadOptions};
 use crate::script::call::Call;
-use crate::script::cell_list::CellList;
+use crate::script::cell_list::{self, CellList};
+use crate::script::memory;
 use crate::script::session::{ClipboardContent, Session};
 use crate::script::value::{Arguments, Result, Value, check_position, rect_value, script_error};
 use crate::simulation::{Edit, Limits};
@@ -20,8 +21,10 @@ pub(super) const CALLS: &[Call] = &[
     }),
     Call("getcells", |session, args| Ok(cells_in(session, args.rect(0)?)?.into_value())),
     Call("putcells", put_cells),
-    Call("parse", |_, args| Ok(CellList::parse(&args.text(0)?)?.transformed(args)?.into_value())),
-    Call("transform", |_, args| Ok(CellList::of_numbers(args.integers(0)?)?.transformed(args)?.into_value())),
+    Call("parse", |session, args| {
+        Ok(CellList::parse(&args.text(0)?, &session.options)?.transformed(args)?.into_value())
+    }),
+    Call("transform", |session, args| Ok(cell_list_at(session, args, 0)?.transformed(args)?.into_value())),
     Call("join", join),
     Call("evolve", evolve),
     Call("hash", hash),
@@ -50,6 +53,10 @@ pub(super) fn selection(session: &mut Session) -> Result<Rect> {
     session.layer().selection.clone().ok_or_else(|| script_error("there is no selection"))
 }
 
+pub(super) fn cell_list_at(session: &Session, arguments: &Arguments, index: usize) -> Result<CellList> {
+    CellList::of_numbers(arguments.integers(index)?, &session.options)
+}
+
 fn new(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let title = arguments.text_or(0, "")?;
     let rule = session.world()?.rule.clone();
@@ -66,11 +73,12 @@ fn new(session: &mut Session, arguments: &Arguments) -> Result<Value> {
 fn cells_in(session: &mut Session, rect: Option<Rect>) -> Result<CellList> {
     let world = session.world()?;
     let cells = rect.map(|rect| world.cells_in(&rect)).transpose()?.unwrap_or_default();
-    CellList::of_pattern(&cells, world.rule.states() > 2)
+    let has_states = world.rule.states() > 2;
+    CellList::of_pattern(&cells, has_states, &session.options)
 }
 
 fn put_cells(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let list = CellList::of_numbers(arguments.integers(0)?)?.transformed(arguments)?;
+    let list = cell_list_at(session, arguments, 0)?.transformed(arguments)?;
     let world = session.world()?;
     let mode = arguments.text_or(7, "or")?.to_lowercase();
     let highest = (world.rule.states() - 1) as u8;
@@ -78,12 +86,7 @@ fn put_cells(session: &mut Session, arguments: &Arguments) -> Result<Value> {
         return Err(script_error(r#"the mode must be "and", "copy", "not", "or" or "xor""#));
     }
     // Every cell is checked first, so that an invalid list changes nothing.
-    for &(x, y, state) in &list.cells {
-        world.check_cell(x, y)?;
-        if state > highest {
-            return Err(script_error(format!("the rule has no state {state}")));
-        }
-    }
+    world.check_cells(&list.cells)?;
     for (x, y, state) in list.cells {
         let new = match &mode[..] {
             "or" if state == 0 => continue,
@@ -102,29 +105,43 @@ fn put_cells(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     Ok(Value::Nothing)
 }
 
-fn join(_: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let first = CellList::of_numbers(arguments.integers(0)?)?;
-    let second = CellList::of_numbers(arguments.integers(1)?)?;
-    Ok(CellList { has_states: first.has_states || second.has_states, cells: [first.cells, second.cells].concat() }
-        .into_value())
+fn join(session: &mut Session, arguments: &Arguments) -> Result<Value> {
+    let mut list = cell_list_at(session, arguments, 0)?;
+    let second = cell_list_at(session, arguments, 1)?;
+    list.has_states |= second.has_states;
+    memory::reserve_cells(&session.options, (list.cells.len() + second.cells.len()) as u64, list.has_states)?;
+    list.cells.extend(second.cells);
+    Ok(list.into_value())
 }
 
 fn evolve(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let document =
-        Document::new(CellList::of_numbers(arguments.integers(0)?)?.pattern(), session.world()?.rule.clone());
+    let list = cell_list_at(session, arguments, 0)?;
+    let world = session.world()?;
+    world.check_cells(&list.cells)?;
+    let rule = world.rule.clone();
+    let document = Document::new(list.pattern(&session.options)?, rule);
     let mut world = Simulation::new(&document, &session.options)?;
     world.run(&arguments.integer_in_range(1, 0, i64::MAX)?.into(), Limits::part_of(&session.progress))?;
-    Ok(CellList::of_pattern(&world.pattern()?, document.rule.states() > 2)?.into_value())
+    Ok(CellList::of_pattern(&world.into_pattern()?, document.rule.states() > 2, &session.options)?.into_value())
 }
 
+/// Computes the same number as Golly, because scripts store hashes and sort by them.
 fn hash(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let list = cells_in(session, arguments.rect(0)?)?;
-    let corner = arguments.integers(0)?;
-    let numbers = list.cells.iter().flat_map(|&(x, y, state)| [y - corner[1], x - corner[0], state.into()]);
-    let mixed = numbers
-        .fold(1_u64, |mixed, number| (mixed.rotate_left(23) ^ number as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
-    // Golly's hashes have 32 bits, and scripts may rely on that.
-    Ok(Value::Integer(((mixed >> 32) as i32).into()))
+    const START: i32 = 31_415_962;
+    const FACTOR: i32 = 1_000_003;
+    let mut hash = START;
+    if let Some(rect) = arguments.rect(0)? {
+        let world = session.world()?;
+        let cells = world.cells_in(&rect)?;
+        cell_list::listable_population(&cells)?;
+        let count = if world.rule.states() > 2 { 3 } else { 2 };
+        cell_list::for_each_cell(&cells, &rect.min, |(x, y, state)| {
+            for &number in &[y, x, state.into()][..count] {
+                hash = hash.wrapping_mul(FACTOR) ^ number as i32;
+            }
+        });
+    }
+    Ok(Value::Integer(hash.into()))
 }
 
 fn select(session: &mut Session, arguments: &Arguments) -> Result<Value> {
@@ -201,13 +218,10 @@ fn at_origin(cells: &Pattern, rect: &Rect) -> Result<(Pattern, [i64; 2])> {
 fn copy(session: &mut Session, _: &Arguments) -> Result<Value> {
     let rect = selection(session)?;
     let world = session.world()?;
-    let mut rle = Vec::new();
     let cells = world.cells_in(&rect)?;
-    format::write(&Document::new(cells.clone(), world.rule.on_the_plane()), Format::Rle, &mut rle)?;
-    Ok(set_clipboard(
-        session,
-        ClipboardContent { text: String::from_utf8_lossy(&rle).into(), cells: Some(at_origin(&cells, &rect)?) },
-    ))
+    let (at_origin, size) = at_origin(&cells, &rect)?;
+    let text = format::framed_rle(&cells, &rect, &world.rule.on_the_plane())?;
+    Ok(set_clipboard(session, ClipboardContent { text, cells: Some((at_origin, size)) }))
 }
 
 fn cut(session: &mut Session, arguments: &Arguments) -> Result<Value> {
@@ -225,10 +239,11 @@ fn clip_cells(session: &mut Session) -> Result<(Pattern, [i64; 2])> {
         keep_outside_cells: true,
         ..session.read_options()
     };
-    let cells = format::read(clipboard(session).as_bytes(), &options)
-        .map_err(|error| script_error(format!("cannot read the clipboard: {error}")))?
-        .pattern;
-    cells.bounds().map_or(Ok((Pattern::default(), [0, 0])), |bounds| at_origin(&cells, &bounds))
+    let Document { pattern, frame, .. } = format::read(clipboard(session).as_bytes(), &options)
+        .map_err(|error| script_error(format!("cannot read the clipboard: {error}")))?;
+    // As in Golly, the empty borders within the header's size count.
+    let rect = frame.into_iter().chain(pattern.bounds()).reduce(|frame, bounds| frame.union(&bounds));
+    rect.map_or(Ok((Pattern::default(), [0, 0])), |rect| at_origin(&pattern, &rect))
 }
 
 fn paste(session: &mut Session, arguments: &Arguments) -> Result<Value> {
@@ -242,6 +257,7 @@ fn paste(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     };
     let (cells, [width, height]) = clip_cells(session)?;
     let world = session.world()?;
+    world.check_cell(x, y)?;
     let highest = (world.rule.states() - 1) as u8;
     let cells = cells.map_states(|state| state.min(highest)).translated(&Point::new(x, y));
     if width > 0 {
@@ -252,6 +268,7 @@ fn paste(session: &mut Session, arguments: &Arguments) -> Result<Value> {
 
 fn get_clip(session: &mut Session, _: &Arguments) -> Result<Value> {
     let (cells, [width, height]) = clip_cells(session)?;
-    let list = CellList::of_pattern(&cells, cells.has_states_from(2) || session.world()?.rule.states() > 2)?;
+    let has_states = cells.has_states_from(2) || session.world()?.rule.states() > 2;
+    let list = CellList::of_pattern(&cells, has_states, &session.options)?;
     Ok(Value::Several(vec![Value::Integer(width), Value::Integer(height), list.into_value()]))
 }

@@ -5,6 +5,7 @@ use crate::format::Document;
 use crate::render::export::{CellSize, Export, ExportError};
 use crate::render::theme::Theme;
 use crate::script::call::Call;
+use crate::script::cell_list::CellList;
 use crate::script::session::Session;
 use crate::script::value::{Arguments, Interruption, Result, Value, script_error};
 use crate::search::{self, Haul, Plan};
@@ -60,7 +61,8 @@ fn pattern(session: &mut Session, arguments: &Arguments) -> Result<Value> {
         format::ReadOptions { assumed_rule: Some(session.world()?.rule.on_the_plane()), ..session.read_options() };
     let document = crate::library::find(&text)
         .map_or_else(|| format::read(text.as_bytes(), &options), |entry| Ok(entry.document()))?;
-    Ok(crate::script::cell_list::CellList::of_pattern(&document.pattern, document.rule.states() > 2)?.into_value())
+    session.warn(&document.warnings)?;
+    Ok(CellList::of_pattern(&document.pattern, document.rule.states() > 2, &session.options)?.into_value())
 }
 
 fn rewind(session: &mut Session, arguments: &Arguments) -> Result<Value> {

@@ -1,6 +1,7 @@
 //! The calls that open and save files, and that find folders.
 
 use crate::format::{self, Document, Format, FormatError};
+use crate::rule::GollyAlgorithm;
 use crate::script::call::Call;
 use crate::script::cell_list::CellList;
 use crate::script::session::Session;
@@ -13,7 +14,9 @@ pub(super) const CALLS: &[Call] = &[
     Call("save", save),
     Call("load", load),
     Call("store", store),
-    Call("getdir", get_folder),
+    Call("getdir", |session, args| get_folder(session, &args.text(0)?)),
+    Call("appdir", |session, _| get_folder(session, "app")),
+    Call("datadir", |session, _| get_folder(session, "data")),
     Call("setdir", set_folder),
     Call("getfiles", list),
     Call("getinfo", comments),
@@ -29,16 +32,23 @@ fn file_error(path: &Path, error: FormatError) -> Interruption {
     }
 }
 
-fn read(session: &Session, arguments: &Arguments) -> Result<(Document, PathBuf)> {
+fn read(session: &mut Session, arguments: &Arguments) -> Result<(Document, PathBuf)> {
     let path = session.folder.join(arguments.text(0)?);
-    Ok((format::open(&path, &session.read_options()).map_err(|error| file_error(&path, error))?, path))
+    let document = format::open(&path, &session.read_options()).map_err(|error| file_error(&path, error))?;
+    session.warn(&document.warnings)?;
+    Ok((document, path))
 }
 
 fn open(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let (document, path) = read(session, arguments)?;
     let options = session.options.clone();
     let bounds = document.pattern.bounds();
+    let is_macrocell = Format::for_path(&path).is_ok_and(|(format, _)| format == Format::Macrocell);
     let layer = session.layer();
+    if is_macrocell && layer.stepping.algorithm == GollyAlgorithm::QuickLife {
+        // QuickLife cannot read macrocell files, so Golly tries the next algorithm.
+        layer.stepping.algorithm = GollyAlgorithm::HashLife;
+    }
     layer.replace(document, &options);
     layer.name = text::printable(&path.file_name().unwrap_or_default().to_string_lossy());
     layer.path = Some(path);
@@ -62,12 +72,12 @@ fn save(session: &mut Session, arguments: &Arguments) -> Result<Value> {
 fn load(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let (Document { pattern, rule, .. }, _) = read(session, arguments)?;
     let to_origin = &Point::default() - &pattern.bounds().map(|bounds| bounds.min).unwrap_or_default();
-    Ok(CellList::of_pattern(&pattern.translated(&to_origin), rule.states() > 2)?.into_value())
+    Ok(CellList::of_pattern(&pattern.translated(&to_origin), rule.states() > 2, &session.options)?.into_value())
 }
 
 fn store(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let document =
-        Document::new(CellList::of_numbers(arguments.integers(0)?)?.pattern(), session.world()?.rule.clone());
+    let cells = super::editing::cell_list_at(session, arguments, 0)?.pattern(&session.options)?;
+    let document = Document::new(cells, session.world()?.rule.clone());
     write(&document, &session.folder.join(arguments.text(1)?), "rle")
 }
 
@@ -75,14 +85,14 @@ fn with_separator(folder: &Path) -> Value {
     format!("{}{MAIN_SEPARATOR}", folder.to_string_lossy().trim_end_matches(MAIN_SEPARATOR)).into()
 }
 
-fn get_folder(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let name = arguments.text(0)?;
+fn get_folder(session: &mut Session, name: &str) -> Result<Value> {
     if let Some(set) = session.stored_settings.get(&format!("folder {name}")) {
         return Ok(set.clone());
     }
-    let own = match &name[..] {
+    let own = match name {
         "app" => {
-            let golly_folder = golly::folders("Scripts").next().and_then(|scripts| Some(scripts.parent()?.to_owned()));
+            let golly_folder =
+                golly::folder_for_scripts("Scripts").and_then(|scripts| Some(scripts.parent()?.to_owned()));
             let program_folder = || Some(std::env::current_exe().ok()?.parent()?.to_owned());
             return Ok(with_separator(&golly_folder.or_else(program_folder).unwrap_or_default()));
         }
@@ -90,7 +100,7 @@ fn get_folder(session: &mut Session, arguments: &Arguments) -> Result<Value> {
         "data" | "download" => folders::script_data(),
         "rules" => folders::rules(),
         "temp" => None,
-        _ => return Err(script_error(format!("there is no folder called {}", text::quoted(&name)))),
+        _ => return Err(script_error(format!("there is no folder called {}", text::quoted(name)))),
     };
     if let Some(folder) = own {
         return std::fs::create_dir_all(&folder).map(|()| with_separator(&folder)).map_err(script_error);
@@ -113,9 +123,13 @@ fn set_folder(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     Ok(Value::Nothing)
 }
 
-/// Lists the files in a folder, followed by its subfolders.
+/// Lists the files in a folder, followed by its subfolders. Returns nil if there is no such folder.
 fn list(session: &mut Session, arguments: &Arguments) -> Result<Value> {
-    let entries = std::fs::read_dir(session.folder.join(arguments.text(0)?)).map_err(script_error)?.flatten();
+    let folder = session.folder.join(arguments.text(0)?);
+    if !folder.is_dir() {
+        return Ok(Value::Data(serde_json::Value::Null));
+    }
+    let entries = std::fs::read_dir(folder).map_err(script_error)?.flatten();
     let mut found: Vec<_> =
         entries.map(|entry| (entry.path().is_dir(), entry.file_name().to_string_lossy().into_owned())).collect();
     found.sort();

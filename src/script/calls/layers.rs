@@ -3,7 +3,7 @@
 use crate::Pattern;
 use crate::format::Document;
 use crate::script::call::Call;
-use crate::script::layer::Layer;
+use crate::script::layer::{Layer, Stepping};
 use crate::script::session::Session;
 use crate::script::value::{Arguments, Result, Value, script_error};
 
@@ -45,13 +45,12 @@ fn add(session: &mut Session, is_copy: bool) -> Result<Value> {
     let mut layer =
         Layer::new(session.next_key, if is_copy { &before.name } else { "untitled" }.into(), before.view.clone());
     layer.replace(document, &session.options);
-    layer.algorithm = before.algorithm;
-    layer.base = before.base;
+    layer.stepping = Stepping { exponent: 0, ..before.stepping };
     layer.is_view_set = true;
     layer.is_renamed = is_copy;
     if is_copy {
         layer.selection = before.selection.clone();
-        layer.exponent = before.exponent;
+        layer.stepping = before.stepping;
     }
     session.next_key += 1;
     session.current += 1;

@@ -15,14 +15,16 @@ mod viewing;
 pub(super) use dialogs::ABORT;
 
 use super::call::Call;
-use super::value::script_error;
+use super::value::{Value, script_error};
 
-/// Golly's calls that Lifeloom does not support. They exist so that they can give a clear error.
+/// Golly's calls that Lifeloom does not support. They exist so that they can say so.
 const UNSUPPORTED: &[Call] = &[
     Call("overlay", |_, _| Err(script_error("Lifeloom has no overlay"))),
     Call("ovtable", |_, _| Err(script_error("Lifeloom has no overlay"))),
     Call("clone", |_, _| Err(script_error("Lifeloom has no cloned layers"))),
-    Call("sound", |_, _| Err(script_error("Lifeloom has no sound"))),
+    Call("geturl", |_, _| Err(script_error("Lifeloom never uses the network"))),
+    // This is what Golly answers when it is built without sound.
+    Call("sound", |_, _| Ok(Value::Integer(0))),
 ];
 
 pub(super) fn all() -> impl Iterator<Item = Call> {

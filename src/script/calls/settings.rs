@@ -45,7 +45,7 @@ pub(super) const CALLS: &[Call] = &[
     Call("millisecs", |session, _| Ok(Value::Float(session.start.elapsed().as_secs_f64() * 1000.0))),
 ];
 
-fn option(session: &mut Session, name: &str) -> Result<i64> {
+pub(super) fn option(session: &mut Session, name: &str) -> Result<i64> {
     session.sync_with_frontend();
     let lists = |names: &str| names.split_whitespace().any(|known| known == name);
     match (name, session.stored_settings.get(&format!("option {name}"))) {

@@ -20,6 +20,8 @@ pub(super) const CALLS: &[Call] = &[
     Call("visrect", is_visible),
     Call("setview", set_size),
     Call("getview", |session, _| Ok(Value::Several(view(session).size.map(|side| Value::Integer(side as i64)).into()))),
+    // The view is measured in the screen's own pixels.
+    Call("getscale", |_, _| Ok(Value::Float(1.0))),
     Call("autoupdate", |session, args| Ok(update(session, Some(args.flag_or(0, false))))),
     Call("update", |session, _| Ok(update(session, None))),
     Call("getxy", |session, _| {
