@@ -84,7 +84,10 @@ fn lua_calls_behave_as_golly_documents_them() {
             "print(g.query('Go on?', '', 'Left', 'Right'), g.savechanges('', ''), g.getscale(), g.sound())",
             "Left no 1.0 0",
         ),
-        ("print(g.appdir() == g.getdir('app'), pcall(g.geturl, 'x', 'y') == false)", "true true"),
+        (
+            "print(g.appdir() == g.getdir('app'), pcall(g.geturl, 'x', 'y') == false, g.getfiles('none'))",
+            "true true nil",
+        ),
         (
             "for _, rule in ipairs {'B3/S23', 'B2/S34H', 'B1/S1V', 'R1,C2,S3,B4,NL', 'JvN29'} do \
              g.setrule(rule) print(g.getgridtype()) end",

@@ -88,7 +88,6 @@ g.setrule("345/2/4")
 g.putcells(g.parse("2AB$ACA$2AB!"))
 g.run(3)
 log("states", g.hash(g.getrect()), g.getcells(g.getrect()))
-log("files", g.getfiles("no such folder") == nil)
 
 local file = assert(io.open("calls.log", "w"))
 file:write(table.concat(lines, "\n"), "\n")
