@@ -143,8 +143,8 @@ fn has_target(head: &Separation, rest: &Pattern, reach: i64) -> bool {
     collisions::any_meet(head.objects.iter().chain(&cells).map(Object::trajectory), reach)
 }
 
-/// Returns whether a moving source will hit any of `others`. The source is in the front half of `repeating`, which are
-/// the cells that repeat with the displacement.
+/// Returns whether a moving source will catch up with any of `others`. The source is in the front half of `repeating`,
+/// which are the cells that repeat with the displacement.
 fn is_in_the_way(others: &Separation, repeating: &Pattern, (dx, dy): (i64, i64), period: u64, reach: i64) -> bool {
     let cells = repeating.cells_from(&others.anchor);
     let advance = |x: i64, y: i64| i128::from(x) * i128::from(dx) + i128::from(y) * i128::from(dy);
@@ -157,7 +157,13 @@ fn is_in_the_way(others: &Separation, repeating: &Pattern, (dx, dy): (i64, i64),
         displacement: (dx / divisor, dy / divisor),
         period: period as i64 / divisor,
     });
-    collisions::any_meet(others.objects.iter().map(Object::trajectory).chain(source), reach)
+    let is_ahead_and_slower = |path: &ObjectPath| {
+        let (x, y) = path.displacement;
+        advance(path.envelope.left, path.envelope.top) > front
+            && advance(x, y) * i128::from(period) < advance(dx, dy) * i128::from(path.period)
+    };
+    let ahead = others.objects.iter().map(Object::trajectory).filter(is_ahead_and_slower);
+    collisions::any_meet(ahead.chain(source), reach)
 }
 
 /// Returns the cells in which two patterns differ, and the cells connected to those. Returns `None` if there are too
