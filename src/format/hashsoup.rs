@@ -302,7 +302,8 @@ mod tests {
 
     #[test]
     fn every_form_gives_the_soup_that_apgsearch_runs() {
-        // Each line has a soup's name, and the cells that lifelib 2.5.6 makes for it.
+        // Each line has a soup's name, and the cells that lifelib 2.5.6 makes for it. That version moves the block of
+        // `C3_1`, `D6_1` and `D12` by 8 cells, which spoils their reflections, so they were recorded without the move.
         for line in include_str!("../../tests/samples/soups.txt").lines() {
             let (name, cells) = line.split_once(' ').unwrap();
             let soup = format::read(name.as_bytes(), &ReadOptions::default()).unwrap();
