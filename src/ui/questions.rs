@@ -88,13 +88,10 @@ fn wording<'a>(question: &'a Question, name: &str) -> (&'a str, String, &'static
             format!("{} is a program. It can do whatever you can, such as read and delete your files.", path.display()),
             &[("Cancel", Cancel), ("Run it", Yes)],
         ),
-        Question::Script(Prompt { kind, title, message, .. }) => (
+        Question::Script(Prompt { title, message, .. }) => (
             if title.is_empty() { "From the script" } else { title },
             message.clone(),
-            match kind {
-                PromptKind::Choice => &[("Yes", Yes), ("No", No), ("Cancel", Cancel)],
-                _ => &[("OK", Yes), ("Cancel", Cancel)],
-            },
+            &[("OK", Yes), ("Cancel", Cancel)],
         ),
         Question::Path(_, Purpose::Script, _) => {
             ("Run a script", "The path, ending in .lua or .py:".into(), &[("Run", Yes), ("Cancel", Cancel)])
@@ -121,7 +118,11 @@ pub(super) fn ask(context: &Context, question: &Question, name: &str, typed: &mu
             Question::Path(.., suggestion) => {
                 ask_for_text(ui, "Path", typed.get_or_insert_with(|| suggestion.clone()), answers)
             }
-            Question::Script(prompt) if !matches!(prompt.kind, PromptKind::Note | PromptKind::Choice) => {
+            Question::Script(Prompt { kind: PromptKind::Choice, labels, .. }) => {
+                let buttons = labels.iter().map(String::as_str).zip([Answer::Yes, Answer::No, Answer::Cancel]);
+                choices(ui, &buttons.collect::<Vec<_>>())
+            }
+            Question::Script(prompt) if prompt.kind != PromptKind::Note => {
                 ask_for_text(ui, "Answer", typed.get_or_insert_with(|| prompt.suggestion.clone()), answers)
             }
             _ => choices(ui, answers),
