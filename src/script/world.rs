@@ -18,7 +18,8 @@ const BLOCK: i64 = 16;
 const MAX_BLOCKS: u64 = 1 << 17;
 /// The memory that a block takes at its peak: in a hash map that grows, and as tiles while it is applied.
 const PEAK_BLOCK_BYTES: u64 = 4096;
-/// The blocks, and the squares that were read from a simulation, may each take the memory limit divided by this.
+/// The blocks, the squares that were read from a simulation, and its edits may each take the memory limit divided by
+/// this.
 const BUFFER_SHARE: u64 = 8;
 /// Single cells are read from a simulation in squares of this side.
 const SQUARE: i64 = 64;
@@ -193,6 +194,7 @@ impl World {
     pub(super) fn edit(&mut self, edit: &Edit) -> Result<()> {
         self.apply_buffered_changes()?;
         self.is_changed = true;
+        self.drop_history_of_many_edits()?;
         match (&mut self.simulation, &self.cells) {
             (None, Some(cells)) => {
                 let edited = edit.suited_to(&self.rule).applied_to(cells);
@@ -206,7 +208,19 @@ impl World {
         Ok(())
     }
 
+    /// A simulation keeps every edit for `rewind`. Once those take too much memory, only the cells are kept.
+    fn drop_history_of_many_edits(&mut self) -> Result<()> {
+        let allowance = self.options.memory_limit / BUFFER_SHARE;
+        if self.simulation.as_ref().is_some_and(|simulation| simulation.history().is_mostly_edits(allowance)) {
+            let bytes = self.base_cells()?.bytes();
+            self.simulation = None;
+            self.claim.set(bytes);
+        }
+        Ok(())
+    }
+
     pub(super) fn edit_selection(&mut self, rect: &Rect, edit: &SelectionEdit) -> Result<()> {
+        self.drop_history_of_many_edits()?;
         self.simulate(|simulation| edit.apply(rect, simulation, &mut None))
     }
 
