@@ -124,27 +124,29 @@ fn check_period(now: &Document, surveys: [&Survey; 2], period: u64, search: &Sea
             continue;
         }
         let rest = moved.without(&region);
+        let Some(output) = surplus(&after.objects, &before.objects, &now.rule) else { continue };
         let is_endless = if displacement == (0, 0) {
             !has_target(&after, &rest, reach)
         } else {
-            !is_in_the_way(&after, &rest, displacement, period, reach)
+            // A spaceship that hits a trail of debris may set off a reaction that reaches the source.
+            let is_trail_hit =
+                output.iter().all(|object| object.displacement == (0, 0)) && has_target(&after, &rest, reach);
+            !is_trail_hit && !is_in_the_way(&after, &rest, displacement, period, reach)
         };
-        if let Some(output) = surplus(after.objects, &before.objects, &now.rule) {
-            return Ok(Some(PeriodicGrowth { period, displacement, output, is_endless }));
-        }
+        return Ok(Some(PeriodicGrowth { period, displacement, output, is_endless }));
     }
     Ok(None)
 }
 
-/// Returns whether the head of a gun's stream will hit any of the other cells, assuming that those stay in place.
+/// Returns whether the objects at the far end of a stream will hit any of the other cells, assuming that those stay in place.
 fn has_target(head: &Separation, rest: &Pattern, reach: i64) -> bool {
     let still = |cell| Object { phases: vec![vec![cell]], displacement: (0, 0) };
     let cells: Vec<Object> = rest.cells_from(&head.anchor).into_iter().map(still).collect();
     collisions::any_meet(head.objects.iter().chain(&cells).map(Object::trajectory), reach)
 }
 
-/// Returns whether a moving source will catch up with any of `others`. The source is in the front half of `repeating`,
-/// which are the cells that repeat with the displacement.
+/// Returns whether a moving source will catch up with any of `others`, or be caught by one. The source is in the front
+/// half of `repeating`, which are the cells that repeat with the displacement.
 fn is_in_the_way(others: &Separation, repeating: &Pattern, (dx, dy): (i64, i64), period: u64, reach: i64) -> bool {
     let cells = repeating.cells_from(&others.anchor);
     let advance = |x: i64, y: i64| i128::from(x) * i128::from(dx) + i128::from(y) * i128::from(dy);
@@ -157,13 +159,14 @@ fn is_in_the_way(others: &Separation, repeating: &Pattern, (dx, dy): (i64, i64),
         displacement: (dx / divisor, dy / divisor),
         period: period as i64 / divisor,
     });
-    let is_ahead_and_slower = |path: &ObjectPath| {
+    let is_closing_in = |path: &ObjectPath| {
         let (x, y) = path.displacement;
-        advance(path.envelope.left, path.envelope.top) > front
-            && advance(x, y) * i128::from(period) < advance(dx, dy) * i128::from(path.period)
+        let is_ahead = advance(path.envelope.left, path.envelope.top) > front;
+        let is_slower = advance(x, y) * i128::from(period) < advance(dx, dy) * i128::from(path.period);
+        is_ahead == is_slower
     };
-    let ahead = others.objects.iter().map(Object::trajectory).filter(is_ahead_and_slower);
-    collisions::any_meet(ahead.chain(source), reach)
+    let closing_in = others.objects.iter().map(Object::trajectory).filter(is_closing_in);
+    collisions::any_meet(closing_in.chain(source), reach)
 }
 
 /// Returns the cells in which two patterns differ, and the cells connected to those. Returns `None` if there are too
@@ -187,10 +190,10 @@ fn differing_objects(first: &Pattern, second: &Pattern) -> Option<Pattern> {
 
 /// Removes from `more` one matching object for each object in `fewer`, and returns the rest. Returns `None` if a match
 /// is missing or nothing remains.
-fn surplus(more: Vec<Object>, fewer: &[Object], rule: &Rule) -> Option<Vec<Object>> {
-    let mut remaining: Vec<(String, Object)> = more.into_iter().map(|object| (object.code(rule), object)).collect();
+fn surplus(more: &[Object], fewer: &[Object], rule: &Rule) -> Option<Vec<Object>> {
+    let mut remaining: Vec<(String, &Object)> = more.iter().map(|object| (object.code(rule), object)).collect();
     for code in fewer.iter().map(|object| object.code(rule)) {
         remaining.swap_remove(remaining.iter().position(|(other, _)| *other == code)?);
     }
-    (!remaining.is_empty()).then(|| remaining.into_iter().map(|(_, object)| object).collect())
+    (!remaining.is_empty()).then(|| remaining.into_iter().map(|(_, object)| object.clone()).collect())
 }

@@ -17,6 +17,7 @@ use hashbrown::{HashMap, HashSet};
 pub(super) const MAX_SIDE_BITS: u64 = 60;
 
 /// A still life, oscillator or spaceship.
+#[derive(Clone)]
 pub(crate) struct Object {
     pub phases: Vec<Vec<Cell>>,
     pub displacement: (i64, i64),
