@@ -95,13 +95,17 @@ pub(super) fn spelling_of(name: &str) -> Option<&'static str> {
     entry(name).map(|(_, spelling)| spelling)
 }
 
-/// Returns a warning if a rule was given by a name that means another rule in LifeViewer.
+/// Returns a warning if a rule was given by a preset's name that means another rule in LifeViewer, or by a name that
+/// differs from such a preset's only in its spaces.
 pub(crate) fn ambiguity(typed: &str) -> Option<String> {
     let typed = typed.split(':').next()?;
     let normal = normalised(typed);
     let (name, other) = AMBIGUOUS.iter().find(|(name, _)| normalised(name) == normal)?;
-    let (_, spelling) = entry(typed).filter(|(found, _)| found == name)?;
-    Some(format!("{name} is read as {spelling}. In LifeViewer, that name means {other}"))
+    let (found, spelling) = entry(typed)?;
+    if found == *name {
+        return Some(format!("{name} is read as {spelling}. In LifeViewer, that name means {other}"));
+    }
+    Some(format!("{found} is read as {spelling}, as in LifeViewer. It is not {name}, which is {}", spelling_of(name)?))
 }
 
 /// The known name that is most like `typed`, if any is.

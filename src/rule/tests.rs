@@ -74,7 +74,7 @@ fn the_exact_spelling_of_a_name_comes_first_and_a_kept_meaning_brings_a_warning(
         ("boatLife", "B3ainqy4aeq5ejn8/S2-in3-aek4aciq5ae6-c7c8", false),
         ("boatLifeHistory", "B3ainqy4aeq5ejn8/S2-in3-aek4aciq5ae6-c7c8History", false),
         ("olife", "B2in3/S2-in3", false),
-        ("HexLife", "B3o/S234-o6H", false),
+        ("HexLife", "B3o/S234-o6H", true),
         ("hex life:T9", "B2/S34H:T9", true),
         ("Hexagonal Life", "B2/S34H", false),
         ("Vote 4/5", "B4678/S35678", false),

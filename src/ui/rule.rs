@@ -49,8 +49,9 @@ impl Interface {
         match self.reading(rule) {
             TypedRule::Wrong(error) => show_fault(ui, &error),
             TypedRule::Other(spelling) => {
-                let warning =
-                    names::ambiguity(&self.world.rule_text).map(|warning| format!(" {warning}.")).unwrap_or_default();
+                let is_table = Rule::may_need_file(&spelling);
+                let ambiguity = names::ambiguity(&self.world.rule_text).filter(|_| !is_table);
+                let warning = ambiguity.map(|warning| format!(" {warning}.")).unwrap_or_default();
                 caption(ui, format!("Enter switches to {spelling}.{warning}"))
             }
             TypedRule::Unchanged => caption(ui, super::rule_list::described(rule).map_or("", |(_, about)| about)),

@@ -22,11 +22,17 @@ impl Workspace {
         let grid = self.tab().frame.rule.topology();
         let find = move |_: &_| {
             let rule = Rule::find(&typed, &source)?;
-            Ok(if typed.contains(':') { rule } else { rule.on(grid)? })
+            let warnings = rule.warnings(&typed);
+            Ok((if typed.contains(':') { rule } else { rule.on(grid)? }, warnings))
         };
         self.jobs.cancel(|job| job.purpose == JobPurpose::ReadingRule);
         let id = self.active;
-        self.spawn(JobPurpose::ReadingRule, Some(id), find, move |workspace, rule| workspace.start_rule(id, rule));
+        self.spawn(JobPurpose::ReadingRule, Some(id), find, move |workspace, (rule, warnings)| {
+            workspace.start_rule(id, rule);
+            for warning in warnings {
+                workspace.notices.show_error(warning);
+            }
+        });
     }
 
     /// Checks the rule that `source` holds, and asks whether to keep it.
@@ -57,7 +63,12 @@ impl Workspace {
                 files::write_atomically(&offer.path, |file| file.write_all(offer.file.text().as_bytes()))
             });
         match &written {
-            Ok(()) => self.notices.show(format!("installed {} in the list of rules", offer.file.name)),
+            Ok(()) => {
+                self.notices.show(format!("installed {} in the list of rules", offer.file.name));
+                for warning in offer.rule.warnings(&offer.file.name) {
+                    self.notices.show_error(warning);
+                }
+            }
             Err(error) => self.notices.show_error(format!("cannot write {}: {error}", offer.path.display())),
         }
         written.is_ok()
