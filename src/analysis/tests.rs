@@ -7,6 +7,11 @@ fn identity(cells: Pattern, text: &str) -> Identity {
     identify(&Document::new(cells, rule(text)), &Search { effort: 20_000_000, ..Search::default() }).unwrap()
 }
 
+/// Identifies a pattern in Life with less effort, for tests in which all of the effort is used up.
+fn identity_within(cells: Pattern, effort: u64) -> Identity {
+    identify(&Document::new(cells, rule("B3/S23")), &Search { effort, ..Search::default() }).unwrap()
+}
+
 fn counts(cells: Pattern, text: &str) -> Vec<(&'static str, u64)> {
     let census = census(&Document::new(cells, rule(text)), &Search::default()).unwrap();
     assert_eq!(census.unresolved, 0);
@@ -130,15 +135,15 @@ fn a_puffer_is_identified_as_soon_as_it_is_proved_whatever_the_effort() {
 #[test]
 fn a_rake_that_will_crash_is_not_called_a_rake() {
     let rake = built_in("space rake");
-    let (dx, dy) = identity(rake.clone(), "B3/S23").displacement.unwrap();
+    let (dx, dy) = identity_within(rake.clone(), 100_000).displacement.unwrap();
     let ahead = rake.bounds().unwrap().centre().offset(dx * 100_000, dy * 100_000);
-    assert_eq!(identity(rake.overlaid(&pattern("2o$2o!").translated(&ahead)), "B3/S23").kind, Kind::Unknown);
+    assert_eq!(identity_within(rake.overlaid(&pattern("2o$2o!").translated(&ahead)), 100_000).kind, Kind::Unknown);
 }
 
 #[test]
 fn a_puffer_that_a_glider_will_catch_is_not_called_a_puffer() {
     let puffer = built_in("block-laying switch engine");
-    let (dx, dy) = identity(puffer.clone(), "B3/S23").displacement.unwrap();
+    let (dx, dy) = identity_within(puffer.clone(), 1_000_000).displacement.unwrap();
     let mut glider = pattern("bo$2bo$3o!");
     for (shift, turn) in [(dx, crate::Turn::FlipX), (dy, crate::Turn::FlipY)] {
         if shift < 0 {
@@ -146,7 +151,7 @@ fn a_puffer_that_a_glider_will_catch_is_not_called_a_puffer() {
         }
     }
     let behind = puffer.bounds().unwrap().centre().offset(-dx * 100_000, -dy * 100_000);
-    assert_eq!(identity(puffer.overlaid(&glider.translated(&behind)), "B3/S23").kind, Kind::Unknown);
+    assert_eq!(identity_within(puffer.overlaid(&glider.translated(&behind)), 1_000_000).kind, Kind::Unknown);
 }
 
 #[test]
