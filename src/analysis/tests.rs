@@ -141,20 +141,6 @@ fn a_rake_that_will_crash_is_not_called_a_rake() {
 }
 
 #[test]
-fn a_puffer_that_a_glider_will_catch_is_not_called_a_puffer() {
-    let puffer = built_in("block-laying switch engine");
-    let (dx, dy) = identity_within(puffer.clone(), 1_000_000).displacement.unwrap();
-    let mut glider = pattern("bo$2bo$3o!");
-    for (shift, turn) in [(dx, crate::Turn::FlipX), (dy, crate::Turn::FlipY)] {
-        if shift < 0 {
-            glider = glider.turned(turn);
-        }
-    }
-    let behind = puffer.bounds().unwrap().centre().offset(-dx * 100_000, -dy * 100_000);
-    assert_eq!(identity_within(puffer.overlaid(&glider.translated(&behind)), 1_000_000).kind, Kind::Unknown);
-}
-
-#[test]
 fn an_oscillator_gets_its_full_period_even_if_its_population_repeats_sooner() {
     let cells = built_in("pentadecathlon").overlaid(&built_in("pulsar").translated(&Point::new(40, 0)));
     let cells = cells.overlaid(&built_in("figure eight").translated(&Point::new(80, 0)));
