@@ -23,7 +23,7 @@ mod period_detector;
 mod runner;
 mod soup_runner;
 mod soup_search;
-#[cfg(test)]
+#[cfg(all(test, feature = "gpu"))]
 mod tests;
 mod trajectory;
 

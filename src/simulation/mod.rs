@@ -14,7 +14,7 @@
 //! engine gets a new one when it is next used.
 
 mod build;
-#[cfg(test)]
+#[cfg(all(test, feature = "gpu"))]
 mod device_tests;
 mod edit;
 mod engines;
