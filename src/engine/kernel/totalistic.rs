@@ -151,8 +151,9 @@ fn count<S: Simd>(Sums { before, beside, after, .. }: Sums<S>) -> Count<S> {
     Count { one, carry, two, four }
 }
 
-/// Advances 64 rows of 64 cells.
-#[inline(always)]
+/// Advances 64 rows of 64 cells. On x86-64 it must be inlined to get the caller's instruction set. On ARM it is only a
+/// fallback, and a copy in every caller would be very slow to compile.
+#[cfg_attr(not(target_arch = "aarch64"), inline(always))]
 pub(super) fn square<S: Simd>(simd: S, rule: &impl TotalisticRule, block: &mut [Line], generations: usize) {
     let block = &mut block[..8];
     let mut rows = [load(simd, &block[0]); 8];
