@@ -19,6 +19,7 @@ pub(crate) struct Step<'a> {
     pub phase: usize,
     /// Whether the user is watching, so that short steps matter more than throughput.
     pub smooth: bool,
+    /// An engine whose steps can be long also reports to this which fraction of `at_most` it has done.
     pub cancel: &'a Progress,
 }
 
@@ -91,6 +92,11 @@ pub(crate) trait Engine: Send {
     /// made this way, so applying an edit again undoes it.
     fn toggle(&mut self, change: &Pattern) -> EngineResult<()>;
 
+    /// Replaces all cells, if the engine has a cache that is worth keeping. After an error the cells are lost.
+    fn replace_cells(&mut self, _cells: &Pattern) -> Option<EngineResult<()>> {
+        None
+    }
+
     fn survey(&mut self) -> EngineResult<Survey>;
 
     /// Makes a raster of `view`. The engine may shift the view slightly to align it with its own storage.
@@ -109,6 +115,10 @@ pub(crate) trait Engine: Send {
 
     /// Tells the engine whether to leave one core free for another engine.
     fn leave_core(&mut self, _leaves: bool) {}
+
+    /// Tells the engine whether it runs beside another one, so that their speeds can be compared. HashLife then uses one
+    /// core, and takes short steps.
+    fn set_on_trial(&mut self, _is_on_trial: bool) {}
 
     /// Does the compiling and tuning that the first step would otherwise do, so that they are not timed with it.
     fn prepare(&mut self) -> EngineResult<()> {

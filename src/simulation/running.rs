@@ -54,10 +54,13 @@ impl Simulation {
 
     /// Advances without regard to the edits that lie ahead on the timeline.
     pub(super) fn step_by(&mut self, generations: &BigInt, limits: Limits) -> EngineResult<()> {
+        let target = self.generation() + generations;
+        if limits.reports {
+            limits.progress.set_generations(self.generation().clone(), target.clone());
+        }
         if generations.is_negative() {
             return self.step_back(generations.magnitude(), limits);
         }
-        let target = self.generation() + generations;
         let outcome = self.step_to(&target, limits);
         self.slot.pause_trial();
         if *self.generation() == target {
@@ -74,7 +77,9 @@ impl Simulation {
             if limits.progress.is_cancelled() {
                 return Err(EngineError::Cancelled);
             }
-            let cancel = self.slot.begin_step(target, limits.progress);
+            let done = 1.0 - as_float(&remaining) / total;
+            let cancel = if limits.reports { limits.progress.rest(done) } else { limits.progress.child() };
+            self.slot.begin_step(target, &cancel);
             let start = Instant::now();
             let (generations, work) = match self.step_once(&remaining, limits.smooth, &cancel) {
                 // The trial engine has reached the target first.
@@ -119,7 +124,7 @@ impl Simulation {
         }
         let now = self.read_all()?;
         let mut reversed = Self::build(Seed::Cells(now.time_reversed()), self.rule(), BigInt::ZERO, &self.options)?;
-        let outcome = reversed.step_by(&generations.clone().into(), limits);
+        let outcome = reversed.step_to(&generations.clone().into(), limits);
         let change = now.toggled(&reversed.read_all()?.time_reversed());
         self.toggle(&change)?;
         self.history.advance(&-reversed.generation(), Duration::ZERO);

@@ -123,6 +123,17 @@ impl EngineSlot {
         self.call(|engine| engine.toggle(change))
     }
 
+    /// Gives the running engine other cells, so that it keeps its cache. Returns false if a new engine is needed.
+    pub(super) fn replace_cells(&mut self, cells: &Pattern) -> bool {
+        self.end_trial();
+        match self.engine.as_mut().and_then(|engine| engine.replace_cells(cells)) {
+            Some(Ok(())) => return true,
+            Some(Err(_)) => self.release(),
+            None => {}
+        }
+        false
+    }
+
     /// Makes room for a new engine: ends the trial, and gives up the running engine if that is large.
     pub(super) fn make_room(&mut self) -> Option<Box<dyn Engine>> {
         self.end_trial();
@@ -180,17 +191,16 @@ impl EngineSlot {
         }
     }
 
-    /// Lets a trial run towards `target` during the running engine's next step. Returns the handle that interrupts
-    /// that step, when `progress` is cancelled or the trial reaches the target.
-    pub(super) fn begin_step(&mut self, target: &BigInt, progress: &Progress) -> Progress {
+    /// Lets a trial run towards `target` during the running engine's next step. If it gets there, it interrupts that
+    /// step by cancelling `step_progress`.
+    pub(super) fn begin_step(&mut self, target: &BigInt, step_progress: &Progress) {
         if let Some(engine) = &mut self.engine {
             engine.leave_core(matches!(self.trial, TrialSlot::Running(_)));
         }
-        let TrialSlot::Running(running) = &self.trial else { return progress.clone() };
-        let on_arrival = progress.child();
-        running.trial.run_to(target, &on_arrival);
+        let TrialSlot::Running(running) = &self.trial else { return };
         // A step on the GPU is short unless it includes a recovery, and a recovery must not be interrupted.
-        if self.kind == EngineKind::Gpu { progress.clone() } else { on_arrival }
+        let on_arrival = if self.kind == EngineKind::Gpu { &Progress::default() } else { step_progress };
+        running.trial.run_to(target, on_arrival);
     }
 
     /// Lets the trial run alone until it reaches `target` or the timeout passes. Returns the time that this took.

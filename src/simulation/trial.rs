@@ -143,6 +143,7 @@ impl Drop for Trial {
 impl Shared {
     fn run(&self, mut engine: Box<dyn Engine>, period: Period) -> EngineResult<Box<dyn Engine>> {
         lock(&self.state).bytes = engine.bytes();
+        engine.set_on_trial(true);
         let mut goal = lock(&self.state).generation.clone();
         while let Some((generation, target)) = self.wait_for_work() {
             // The goal stays until it is reached. If it moved with every frame, HashLife could only take short steps.
@@ -162,6 +163,7 @@ impl Shared {
                 Err(error) => return Err(error),
             }
         }
+        engine.set_on_trial(false);
         Ok(engine)
     }
 
