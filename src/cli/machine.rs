@@ -18,7 +18,7 @@ pub(super) struct Machine {
     /// The engine to use; any choice but auto is kept for the whole run, and fails if it cannot run the world
     #[arg(long, default_value = "auto", ignore_case = true)]
     engine: EngineChoice,
-    /// Threads for the cpu engine [default: one for each core]
+    /// Threads for the cpu and hashlife engines [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// The most memory to use, such as 500M or 4G [default: half of the machine's memory]

@@ -48,7 +48,7 @@ pub struct Options {
     /// The only engine to use. If it cannot run the world, that is an error. By default the simulation chooses the
     /// fastest engine, and switches as needed.
     pub engine: Option<EngineKind>,
-    /// The number of threads for the `cpu` engine. By default, one for each core.
+    /// The number of threads for the `cpu` and `hashlife` engines. By default, one for each core.
     pub threads: Option<usize>,
     /// The maximum number of bytes that the engine may use. The default is half of the machine's memory.
     pub memory_limit: u64,

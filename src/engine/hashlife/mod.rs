@@ -1,35 +1,60 @@
-//! The `hashlife` engine, which implements Gosper's algorithm.
+//! The `hashlife` engine, which implements Gosper's algorithm on all cores.
 //!
-//! [`HashLife`] holds the root of a quadtree. The [`store`] keeps each distinct square once, in an [`arena`], together
-//! with its cached result, and collects those that are no longer needed. The smallest squares are [`leaves`], whose
-//! size depends on the rule.
+//! [`HashLife`] holds the [`Root`] of a quadtree. The [`store`] keeps each distinct square once, in an [`arena`], together
+//! with its cached result, and the [`collector`] frees those that are no longer needed. The smallest squares are
+//! [`leaves`], whose size depends on the rule.
 //!
-//! For each step, [`StepSizer`] chooses a power of two of generations. The root is padded with empty space, and
-//! [`Evolver`] computes its middle half after that many generations.
+//! For each step, [`StepSizer`] chooses a power of two of generations, and [`MethodChooser`] chooses between plain
+//! HashLife and [`streams`]. The root is padded with empty space, and the [`leader`] computes its middle half after that
+//! many generations. Each thread that takes part is a [`worker`], and the recursion itself is in [`evolve`] and
+//! [`short_steps`].
 
 mod arena;
+mod collector;
 mod evolve;
+mod leader;
 mod leaves;
+mod method;
+mod monitor;
+mod parallel;
+mod root;
+mod short_results;
+mod short_steps;
 mod step_sizer;
+mod stop;
 mod store;
+mod streams;
+mod table;
+mod task;
+mod team;
+#[cfg(test)]
+mod tests;
+mod worker;
 
 use super::error::{EngineError, EngineResult};
 use super::interface::{Engine, Picture, Step, Survey};
-use super::options::Options;
+use super::options::{Options, thread_count};
 use super::simd;
-use crate::geometry::Point;
-use crate::pattern::tile::TILE_LEVEL;
-use crate::pattern::tree::{self, Tree};
-use crate::pattern::{self, Tile, raster::View, walk::Quadtree};
+use super::threads::PoolSettings;
+use crate::pattern::tree;
+use crate::pattern::{self, raster::View, walk::Quadtree};
 use crate::rule::{Period, Transition};
-use crate::{Pattern, Rule};
-use evolve::{Evolver, Stop};
+use crate::{Pattern, Rule, text};
+use collector::Collector;
 use hashbrown::HashMap;
-use leaves::Id;
-use num_bigint::{BigInt, BigUint};
-use std::borrow::Cow;
-use std::time::Instant;
+use leader::Goal;
+use method::{Method, MethodChooser};
+use monitor::Monitor;
+use num_bigint::BigUint;
+use parallel::Threads;
+use root::{Builder, Reader, Root};
+use short_results::ShortStep;
+use std::sync::{PoisonError, RwLock, atomic};
 use step_sizer::StepSizer;
+use stop::Stop;
+use store::{Scratch, Store};
+use task::{Job, Task};
+use team::Memory;
 
 /// This limit on the root's level also limits the depth of the recursion.
 const MAX_LEVEL: u32 = 1200;
@@ -37,6 +62,10 @@ const MAX_LEVEL: u32 = 1200;
 /// The shortest step whose results are cached in the nodes has this many generations, under a rule with a circuit. Such
 /// steps always start in phase 0, so the rule's period must divide this number.
 const NODE_GENERATIONS: u64 = 8;
+
+/// Shorter steps need less memory. But if more than 2 to this power of them were needed, the run would take too long to
+/// finish.
+const MAX_SHORT_STEPS_LOG: u64 = 8;
 
 /// Returns the reason why this engine cannot run a rule, or `None` if it can.
 pub(super) fn objection(rule: &Rule) -> Option<String> {
@@ -53,105 +82,154 @@ pub(super) fn objection(rule: &Rule) -> Option<String> {
 }
 
 pub(super) struct HashLife {
-    evolver: Evolver,
-    simd: fearless_simd::Level,
+    memory: RwLock<Memory>,
+    /// One for each thread that has taken part in a step. The first belongs to the calling thread.
+    scratches: Vec<Scratch>,
+    root: Root,
     period: Period,
-    root: Id,
-    level: u32,
-    origin: Point,
+    options: Options,
     step_sizer: StepSizer,
+    /// This is `None` under a rule that StreamLife cannot run.
+    method_chooser: Option<MethodChooser>,
+    is_on_trial: bool,
+    leaves_core: bool,
 }
 
 impl HashLife {
     pub(super) fn new(rule: &Rule, options: &Options) -> Self {
+        let store = Store::new(rule, options.simd, options.memory_limit);
         Self {
-            evolver: Evolver::new(rule, options),
-            simd: options.simd,
+            memory: RwLock::new(Memory { store, collector: Collector::new(options.memory_limit) }),
+            scratches: vec![Scratch::default()],
+            root: Root::default(),
             period: rule.period(),
-            root: 0,
-            level: TILE_LEVEL,
-            origin: Point::default(),
+            options: options.clone(),
             step_sizer: StepSizer::default(),
+            method_chooser: streams::suits(rule).then(MethodChooser::default),
+            is_on_trial: false,
+            leaves_core: false,
         }
     }
 
-    fn half_side(&self) -> Point {
-        let half = BigInt::from(1) << (self.level - 1);
-        Point::new(half.clone(), half)
+    fn memory(&mut self) -> &mut Memory {
+        self.memory.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Doubles the root's side, and keeps its centre in place.
-    fn pad(&mut self) {
-        let children = self.evolver.store.children(self.root);
-        let corners = std::array::from_fn(|quadrant| self.corner(children[quadrant], 3 - quadrant));
-        self.root = self.evolver.store.join(corners);
-        self.origin = &self.origin - &self.half_side();
-        self.level += 1;
+    fn builder(&mut self) -> (Builder<'_>, &mut Root) {
+        let Memory { store, collector } = self.memory.get_mut().unwrap_or_else(PoisonError::into_inner);
+        (Builder { store, scratch: &mut self.scratches[0], ceiling: collector.ceiling }, &mut self.root)
     }
 
-    /// Returns a node that is empty except for one child.
-    fn corner(&mut self, child: Id, quadrant: usize) -> Id {
-        self.evolver.store.join(std::array::from_fn(|index| if index == quadrant { child } else { 0 }))
+    fn reader(&mut self) -> Reader<'_> {
+        let (builder, root) = self.builder();
+        Reader { store: builder.store, root }
     }
 
-    /// Replaces the root by its middle half.
-    fn narrow_to(&mut self, middle: Id) {
-        self.root = middle;
-        self.level -= 1;
-        self.origin = &self.origin + &self.half_side();
+    fn method(&self) -> Method {
+        self.method_chooser.as_ref().map_or(Method::Plain, MethodChooser::method)
     }
 
-    /// Shrinks the root for as long as all cells lie in its middle half.
-    fn trim(&mut self) {
-        while self.level > TILE_LEVEL {
-            let cells = self.evolver.grandchildren(self.root);
-            if (0..16).any(|index| cells[index] != 0 && ![5, 6, 9, 10].contains(&index)) {
-                break;
-            }
-            let middle = self.evolver.store.join(evolve::four::<4>(&cells, 1, 1));
-            self.narrow_to(middle);
+    fn error_for(&self, stop: Stop) -> EngineError {
+        match stop {
+            Stop::Cancelled | Stop::Replanned | Stop::Ended => EngineError::Cancelled,
+            Stop::OutOfMemory => EngineError::OutOfMemory(format!(
+                "the pattern does not fit in the memory limit of {}",
+                text::bytes(self.options.memory_limit)
+            )),
         }
     }
 
-    fn toggled(&mut self, id: Id, change: &Tree, level: u32, memo: &mut HashMap<(Id, usize), Id>) -> Result<Id, Stop> {
-        if change.is_none() {
-            return Ok(id);
+    /// Decides how many threads the next step may use, and returns their settings.
+    fn choose_threads(&mut self) -> PoolSettings {
+        let all = PoolSettings { threads: thread_count(&self.options), is_low_priority: self.options.is_interactive };
+        let threads = if self.is_on_trial { 1 } else { (all.threads - usize::from(self.leaves_core)).max(1) };
+        // Beside another engine, the pool's threads are busy with that engine's work.
+        self.memory().store.threads =
+            if threads == all.threads { Threads::of(&self.options.pool, all) } else { Threads::ONE };
+        PoolSettings { threads, ..all }
+    }
+
+    /// Pads the root until the pattern lies in its middle quarter and the step is at most an eighth of its side. Then no
+    /// cell can leave the middle half.
+    fn pad_for(&mut self, length: u32) -> EngineResult<()> {
+        let (mut builder, root) = self.builder();
+        root.trim(&mut builder);
+        if root.level.max(length + 1) + 2 > MAX_LEVEL {
+            return Err(too_wide());
         }
-        if let Some(&known) = memo.get(&(id, tree::address(change))) {
-            return Ok(known);
+        for _ in 0..(length + 3).saturating_sub(root.level).max(2) {
+            root.pad(&mut builder);
         }
-        let store = &mut self.evolver.store;
-        if store.bytes() > self.evolver.ceiling {
-            return Err(Stop::OutOfMemory);
+        Ok(())
+    }
+
+    fn goal(&mut self, step: ShortStep) -> Goal {
+        let uses_streams = self.method() == Method::Streams;
+        let (mut builder, root) = self.builder();
+        if uses_streams {
+            builder.store.keep_motions(true);
         }
-        let toggled = if level == TILE_LEVEL {
-            let old = store.tile(id);
-            let change = tree::tile(change);
-            store.add_tile(&Tile::from_fn(store.planes(), |plane, y| old.plane(plane)[y] ^ change.plane(plane)[y]))
+        // A pair has no result for fewer generations than a node's.
+        if uses_streams && u32::from(step.length) >= NODE_GENERATIONS.ilog2() {
+            let pair = builder.join(streams::pair_children(root.layers.unwrap_or([root.id, 0])));
+            return Goal { root: pair, merged_root: root.id, task: Task { job: Job::Pairs, level: root.level }, step };
+        }
+        root.layers = None;
+        Goal { root: root.id, merged_root: root.id, task: Task { job: Job::Squares, level: root.level }, step }
+    }
+
+    /// Tries to advance the padded root by `2^length` generations.
+    fn try_step(&mut self, step: Step, length: u32) -> Result<(), Stop> {
+        let goal = self.goal(ShortStep { length: length as u16, phase: step.phase as u16 });
+        let job = goal.task.job;
+        let threads = self.choose_threads();
+        self.memory().collector.collections = 0;
+        let method = self.method();
+        let mut monitor =
+            Monitor::new(step, length, self.is_on_trial, &mut self.step_sizer, self.method_chooser.as_mut());
+        let outcome =
+            leader::run(&self.memory, &mut self.scratches, threads, goal, &mut |report| monitor.listen(report));
+        monitor.finish(&outcome);
+        if self.method() != method {
+            log::debug!("HashLife changes its method to {:?}", self.method());
+        }
+        let result = outcome?;
+        let (mut builder, root) = self.builder();
+        if job == Job::Pairs {
+            let [first, second] = streams::layers_of(builder.store, result);
+            root.narrow_to(builder.merged(first, second, &mut HashMap::new()), Some([first, second]));
         } else {
-            let mut children = store.children(id);
-            for (quadrant, child) in children.iter_mut().enumerate() {
-                *child = self.toggled(*child, tree::child(change, quadrant), level - 1, memo)?;
-            }
-            self.evolver.store.join(children)
-        };
-        memo.insert((id, tree::address(change)), toggled);
-        Ok(toggled)
+            root.narrow_to(result, None);
+        }
+        Ok(())
     }
 
-    fn exported(&self, id: Id, level: u32, memo: &mut HashMap<Id, Tree>) -> Tree {
-        if id == 0 {
-            return None;
+    /// Prepares another attempt that needs less memory. Returns false if there is none.
+    fn save_memory(&mut self, step: Step, length: u32) -> bool {
+        if let Some(chooser) = self.method_chooser.as_mut().filter(|chooser| chooser.method() == Method::Streams) {
+            chooser.give_up_streams();
+            self.memory().store.keep_motions(false);
+            return true;
         }
-        if let Some(known) = memo.get(&id) {
-            return known.clone();
+        let can_shorten = length > 0 && (step.smooth || step.at_most.bits() <= u64::from(length) + MAX_SHORT_STEPS_LOG);
+        if can_shorten {
+            self.step_sizer.note_out_of_memory(length);
         }
-        let tree = match level {
-            TILE_LEVEL => tree::leaf(self.evolver.store.tile(id)),
-            _ => tree::branch(self.evolver.store.children(id).map(|child| self.exported(child, level - 1, memo))),
-        };
-        memo.insert(id, tree.clone());
-        tree
+        can_shorten
+    }
+
+    fn toggle_within_root(&mut self, change: &Pattern) -> Result<(), Stop> {
+        self.choose_threads();
+        let roots = [self.root.id];
+        let Memory { store, collector } = self.memory();
+        if collector.is_due(store) {
+            collector.collections = 0;
+            collector.collect(store, &roots)?;
+        }
+        let (mut builder, root) = self.builder();
+        let change = change.square(&root.origin, root.level);
+        root.id = builder.toggled(root.id, &change, root.level, &mut HashMap::new())?;
+        Ok(())
     }
 }
 
@@ -161,130 +239,100 @@ fn too_wide() -> EngineError {
 
 impl Engine for HashLife {
     fn bytes(&self) -> u64 {
-        self.evolver.store.bytes()
+        Memory::read(&self.memory).store.bytes()
     }
 
     fn device(&self) -> String {
-        simd::name(self.simd).into()
+        format!("{}, {}", simd::name(self.options.simd), text::counted(thread_count(&self.options), "thread"))
     }
 
     fn step(&mut self, step: Step) -> EngineResult<BigUint> {
-        if self.root == 0 {
+        if self.root.id == 0 {
             return Ok(step.at_most.clone());
         }
-        let start = Instant::now();
-        let length = self.step_sizer.length(step, self.period.time);
-        self.trim();
-        if self.level.max(length + 1) + 2 > MAX_LEVEL {
-            return Err(too_wide());
-        }
-        // Pad until the pattern lies in the middle quarter and the step is at most an eighth of the side. Then no cell
-        // can leave the middle half.
-        for _ in 0..(length + 3).saturating_sub(self.level).max(2) {
-            self.pad();
-        }
-        self.evolver.pinned = vec![self.root];
-        self.evolver.phase = step.phase;
-        self.evolver.cancel = step.cancel.clone();
-        self.evolver.collections = 0;
-        let leap_time = self.step_sizer.leap_time(step, length);
-        self.evolver.deadline = leap_time.map(|time| start + time);
-        let result = self.evolver.advance(self.root, self.level, length);
-        self.step_sizer.record_time(length, start.elapsed());
-        if leap_time.is_some() && result.is_err() {
-            self.step_sizer.give_up_leaps();
-            if !step.cancel.is_cancelled() {
-                return self.step(step);
+        while !step.cancel.is_cancelled() {
+            let length = self.step_sizer.length(step, self.period.time);
+            self.pad_for(length)?;
+            match self.try_step(step, length) {
+                Ok(()) => {
+                    let has_collected = self.memory().collector.collections > 0;
+                    self.step_sizer.complete(length, step.smooth, has_collected);
+                    return Ok(BigUint::from(1_u8) << length);
+                }
+                Err(Stop::Replanned) => {}
+                Err(Stop::OutOfMemory) if self.save_memory(step, length) => {}
+                Err(stop) => return Err(self.error_for(stop)),
             }
         }
-        // Shorter steps need less memory. But if more than 2^8 of them were needed, the run would take too long to
-        // finish.
-        const MAX_SHORT_STEPS_LOG: u64 = 8;
-        if matches!(result, Err(Stop::OutOfMemory))
-            && length > 0
-            && (step.smooth || step.at_most.bits() <= u64::from(length) + MAX_SHORT_STEPS_LOG)
-        {
-            self.step_sizer.note_out_of_memory(length);
-            return self.step(step);
-        }
-        let middle = result.map_err(|stop| self.evolver.error_for(stop))?;
-        self.narrow_to(middle);
-        self.step_sizer.complete(length, step.smooth, self.evolver.collections > 0);
-        Ok(BigUint::from(1_u8) << length)
+        Err(EngineError::Cancelled)
     }
 
     fn set_memory_limit(&mut self, bytes: u64) {
-        self.evolver.set_memory_limit(bytes);
+        self.options.memory_limit = bytes;
+        self.memory().collector.set_memory_limit(bytes);
+    }
+
+    fn leave_core(&mut self, leaves: bool) {
+        self.leaves_core = leaves;
+    }
+
+    fn set_on_trial(&mut self, is_on_trial: bool) {
+        self.is_on_trial = is_on_trial;
     }
 
     fn read(&mut self, region: Option<&Pattern>) -> EngineResult<Pattern> {
+        let reader = self.reader();
         let mut memo = HashMap::new();
         let Some(bounds) = region.and_then(Pattern::bounds) else {
-            return Ok(Pattern::from_tree(
-                self.exported(self.root, self.level, &mut memo),
-                self.level,
-                self.origin.clone(),
-            ));
+            let Root { id, level, origin, .. } = reader.root;
+            return Ok(Pattern::from_tree(reader.exported(*id, *level, &mut memo), *level, origin.clone()));
         };
-        let (corner, level, squares) = self.cover(&bounds, 0);
-        let root = tree::branch(squares.map(|square| self.exported(square.unwrap_or(0), level, &mut memo)));
+        let (corner, level, squares) = reader.cover(&bounds, 0);
+        let root = tree::branch(squares.map(|square| reader.exported(square.unwrap_or(0), level, &mut memo)));
         Ok(Pattern::from_tree(root, level + 1, corner))
     }
 
     fn toggle(&mut self, change: &Pattern) -> EngineResult<()> {
         let Some(bounds) = change.bounds() else { return Ok(()) };
-        if self.root == 0 {
+        let was_empty = self.root.id == 0;
+        if was_empty {
             // Aligning the root with the pattern's own tree keeps its repeated parts identical.
-            self.origin = change.as_tree().origin().clone();
-            self.level = change.as_tree().level();
+            self.root.origin = change.as_tree().origin().clone();
+            self.root.level = change.as_tree().level();
         }
-        if pattern::level_for(&bounds.union(&self.frame())) > MAX_LEVEL {
+        self.root.layers = None;
+        if pattern::level_for(&bounds.union(&self.reader().frame())) > MAX_LEVEL {
             return Err(too_wide());
         }
-        while !self.frame().covers(&bounds) {
-            let quadrant = pattern::grow_towards(&mut self.origin, &mut self.level, &bounds);
-            self.root = self.corner(self.root, quadrant);
+        while !self.reader().frame().covers(&bounds) {
+            let (mut builder, root) = self.builder();
+            let quadrant = pattern::grow_towards(&mut root.origin, &mut root.level, &bounds);
+            root.id = builder.corner(root.id, quadrant);
         }
-        self.evolver.pinned = vec![self.root];
-        let change = change.square(&self.origin, self.level);
-        let toggled = self
-            .evolver
-            .collect_if_needed()
-            .and_then(|()| self.toggled(self.root, &change, self.level, &mut HashMap::new()));
-        self.root = toggled.map_err(|stop| self.evolver.error_for(stop))?;
+        self.toggle_within_root(change).map_err(|stop| self.error_for(stop))?;
         self.step_sizer = StepSizer::default();
+        let bytes = self.bytes();
+        if was_empty && let Some(chooser) = &mut self.method_chooser {
+            *chooser = MethodChooser::new(bytes);
+        }
         Ok(())
     }
 
+    fn replace_cells(&mut self, cells: &Pattern) -> Option<EngineResult<()>> {
+        self.root = Root::default();
+        let method_chooser = self.method_chooser.take();
+        let outcome = self.toggle(cells);
+        self.method_chooser = method_chooser;
+        self.step_sizer = StepSizer::for_cached_results();
+        Some(outcome)
+    }
+
     fn survey(&mut self) -> EngineResult<Survey> {
-        Ok(Survey { population: self.total(|id| self.evolver.store.population(id)), bounds: self.bounds() })
+        let reader = self.reader();
+        Ok(Survey { population: reader.total_population(), bounds: reader.bounds() })
     }
 
     fn rasterise(&mut self, view: &View) -> EngineResult<Picture> {
-        Ok(Quadtree::rasterise(self, view).into())
-    }
-}
-
-impl Quadtree for HashLife {
-    type Id = Id;
-
-    fn root(&self) -> Option<Id> {
-        (self.root != 0).then_some(self.root)
-    }
-
-    fn level(&self) -> u32 {
-        self.level
-    }
-
-    fn origin(&self) -> &Point {
-        &self.origin
-    }
-
-    fn children(&self, id: Id) -> [Option<Id>; 4] {
-        self.evolver.store.children(id).map(|child| (child != 0).then_some(child))
-    }
-
-    fn tile(&self, id: Id) -> Cow<'_, Tile> {
-        Cow::Owned(self.evolver.store.tile(id))
+        Ok(self.reader().rasterise(view).into())
     }
 }

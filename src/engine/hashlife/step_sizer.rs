@@ -5,10 +5,15 @@ use num_bigint::BigUint;
 use std::time::Duration;
 
 /// Every step goes over the whole pattern, so a run first tries to reach its end in as few steps as possible. Such a
-/// step is called a leap, and it is abandoned after this time. The run then continues with steps that double from
-/// `FIRST_LENGTH`, so that it shows progress and its speed can be measured.
-const LEAP_TIME: Duration = Duration::from_millis(150);
-const FIRST_LENGTH: u64 = 4;
+/// step is called a leap. It is judged once it has run for this long.
+const LEAP_JUDGING_TIME: Duration = Duration::from_millis(150);
+/// A leap is abandoned if it is expected to take longer than this, because the world stays at its old generation when a
+/// step is cancelled, and because engines are compared only between steps.
+const MAX_LEAP_TIME: Duration = Duration::from_secs(2);
+/// The run then continues with steps that double. The first of them is expected to take at most this long.
+const FIRST_STEP_TIME: Duration = Duration::from_millis(500);
+/// No first step is shorter than this. A trial engine always starts here, so that its speed can be measured soon.
+const MIN_FIRST_LENGTH: u64 = 4;
 /// While the user is watching, double the step if it takes less than this.
 const QUICK: Duration = Duration::from_millis(25);
 /// Halve the step if it takes longer than this and doubling did not help.
@@ -21,11 +26,26 @@ const MAX_TIME_RATIO: f64 = 1.7;
 /// number required starts at this, and doubles each time that memory runs out.
 const FIRST_STEPS_BEFORE_RETRY: u32 = 4;
 
+/// A step that is under way.
+#[derive(Clone, Copy)]
+pub(super) struct Attempt {
+    pub length: u32,
+    pub is_watched: bool,
+    pub is_on_trial: bool,
+    pub time: Duration,
+    /// The fraction of the step that is done.
+    pub fraction: f64,
+}
+
 pub(super) struct StepSizer {
     /// The number of generations since the last edit. Steps that start at a multiple of their own size meet the same
     /// squares again.
     age: BigUint,
     may_leap: bool,
+    /// Whether the generations ahead have probably been computed before.
+    expects_cached_results: bool,
+    /// The length from which steps double, once leaps have been given up.
+    first_length: u64,
     /// The length of the longest step to take while the user is watching.
     watched_length: u32,
     /// The time taken by a step of half that size.
@@ -44,6 +64,8 @@ impl Default for StepSizer {
         Self {
             age: BigUint::ZERO,
             may_leap: true,
+            expects_cached_results: false,
+            first_length: MIN_FIRST_LENGTH,
             watched_length: 0,
             shorter_time: SLOWEST,
             current_step: (0, Duration::ZERO),
@@ -55,6 +77,11 @@ impl Default for StepSizer {
 }
 
 impl StepSizer {
+    /// Returns the sizer for a world that has gone back to an earlier generation.
+    pub(super) fn for_cached_results() -> Self {
+        Self { expects_cached_results: true, ..Self::default() }
+    }
+
     /// Returns the length of the next step. `phases` is the rule's period in time, which is a power of two.
     pub(super) fn length(&self, step: Step, phases: usize) -> u32 {
         // Long steps must start in phase 0, so short steps lead there first.
@@ -67,6 +94,9 @@ impl StepSizer {
         let lowest_bit = (min_length..).find(|&bit| step.at_most.bit(bit)).unwrap_or(0);
         let longest = if step.smooth {
             u64::from(self.watched_length).min(step.at_most.bits() - 1)
+        } else if self.may_leap && self.expects_cached_results {
+            // Long steps come first, because those are the ones that start where earlier steps have started.
+            step.at_most.bits() - 1
         } else if self.may_leap {
             // Short steps come first, while the pattern is small and they are cheap.
             lowest_bit
@@ -77,17 +107,40 @@ impl StepSizer {
     }
 
     fn doubled_length(&self) -> u64 {
-        self.age.bits().saturating_sub(1).max(FIRST_LENGTH)
+        self.age.bits().saturating_sub(1).max(self.first_length)
     }
 
-    /// Returns the time limit for a step if it is a leap, and otherwise `None`.
-    pub(super) fn leap_time(&self, step: Step, length: u32) -> Option<Duration> {
-        (!step.smooth && u64::from(length) > self.doubled_length()).then_some(LEAP_TIME)
+    fn is_leap(&self, attempt: Attempt) -> bool {
+        !attempt.is_watched && u64::from(attempt.length) > self.doubled_length()
     }
 
-    /// Switches to steps that double. The leap's results stay cached, and the shorter steps reuse them.
-    pub(super) fn give_up_leaps(&mut self) {
+    /// Returns whether a step should be abandoned for shorter ones.
+    pub(super) fn is_too_long(&self, attempt: Attempt) -> bool {
+        let ends_soon = !attempt.is_on_trial && attempt.time < MAX_LEAP_TIME.mul_f64(attempt.fraction);
+        self.is_leap(attempt) && attempt.time > LEAP_JUDGING_TIME && !ends_soon
+    }
+
+    /// Switches to steps that double, if the unfinished step was a leap. Its results stay cached, and the shorter steps
+    /// reuse them.
+    pub(super) fn give_up(&mut self, attempt: Attempt) {
+        if !self.is_leap(attempt) {
+            return;
+        }
         self.may_leap = false;
+        if !attempt.is_on_trial {
+            let fraction_in_time =
+                attempt.fraction * FIRST_STEP_TIME.div_duration_f64(attempt.time.max(LEAP_JUDGING_TIME));
+            let halvings = (-fraction_in_time.log2()).ceil().max(1.0) as u64;
+            self.first_length = u64::from(attempt.length).saturating_sub(halvings).max(MIN_FIRST_LENGTH);
+        }
+    }
+
+    /// Allows leaps again, because another method takes the next step.
+    pub(super) fn forget_speeds(&mut self) {
+        self.may_leap = true;
+        self.first_length = MIN_FIRST_LENGTH;
+        self.current_step = (0, Duration::ZERO);
+        self.shorter_time = SLOWEST;
     }
 
     pub(super) fn record_time(&mut self, length: u32, time: Duration) {
@@ -151,6 +204,35 @@ mod tests {
     fn watched_steps_grow_only_while_doubling_helps() {
         assert_eq!(settled(&mut StepSizer::default(), |length| 2_f64.powi(length as i32)), 5);
         assert_eq!(settled(&mut StepSizer::default(), |length| 100.0 + 10.0 * f64::from(length)), 30);
+    }
+
+    /// Returns the lengths of the steps of an unwatched run.
+    fn lengths(mut step_sizer: StepSizer, generations: u64) -> Vec<u32> {
+        let mut at_most = BigUint::from(generations);
+        let mut lengths = Vec::new();
+        while at_most != BigUint::ZERO {
+            let length =
+                step_sizer.length(Step { at_most: &at_most, phase: 0, smooth: false, cancel: &Progress::default() }, 1);
+            step_sizer.complete(length, false, false);
+            at_most -= 1_u64 << length;
+            lengths.push(length);
+        }
+        lengths
+    }
+
+    #[test]
+    fn a_run_leaps_unless_that_is_expected_to_take_seconds() {
+        assert_eq!(lengths(StepSizer::default(), 1000), [3, 5, 6, 7, 8, 9]);
+        assert_eq!(lengths(StepSizer::for_cached_results(), 1000), [9, 8, 7, 6, 5, 3]);
+
+        let time = Duration::from_millis(200);
+        let leap = |fraction| Attempt { length: 20, is_watched: false, is_on_trial: false, time, fraction };
+        let mut step_sizer = StepSizer::default();
+        assert!(!step_sizer.is_too_long(leap(0.2)));
+        assert!(step_sizer.is_too_long(Attempt { is_on_trial: true, ..leap(0.2) }));
+        assert!(step_sizer.is_too_long(leap(0.03)));
+        step_sizer.give_up(leap(0.03));
+        assert_eq!(lengths(step_sizer, 1 << 20), [16, 16, 17, 18, 19]);
     }
 
     #[test]

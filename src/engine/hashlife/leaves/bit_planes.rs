@@ -1,11 +1,11 @@
 //! Leaves of 16x16 cells, stored as bit planes. Four groups of 2x2 leaves are advanced together in one 64x64 square of
 //! the kernel. They disturb only each other's rims, which are discarded anyway.
 
-use super::interface::{Id, LEAF, Leaves};
+use super::interface::{Id, LEAF, LeafFormat, LeafScratch, LeafStep};
 use crate::Rule;
 use crate::engine::hashlife::arena::{Arena, hash_words};
 use crate::engine::hints;
-use crate::engine::kernel::{Kernel, Layout, Line, RunOptions, Scratch};
+use crate::engine::kernel::{Kernel, Layout, Line, RunOptions};
 use crate::pattern::Tile;
 use crate::rule::circuit::Effort;
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u16x16, u32x8};
@@ -15,80 +15,70 @@ type Rows = [u16; 16];
 const WORDS: usize = size_of::<Rows>() / 8;
 
 pub(super) struct BitPlaneLeaves {
-    arena: Arena<u64>,
+    planes: usize,
     kernel: Kernel,
     simd: Level,
-    square: Vec<Line>,
-    /// The words of the leaves that are being computed.
-    new_leaves: Vec<u64>,
-    scratch: Scratch,
 }
 
 impl BitPlaneLeaves {
-    pub(super) fn new(rule: &Rule, simd: Level, max_bytes: usize) -> Self {
-        Self {
-            arena: Arena::of_words(WORDS * rule.planes(), max_bytes),
-            kernel: Kernel::new(rule, Layout::Square, simd, Effort::Quick),
-            simd,
-            square: vec![Line::default(); 8 * rule.planes()],
-            new_leaves: Vec::new(),
-            scratch: Scratch::default(),
-        }
+    pub(super) fn new(rule: &Rule, simd: Level) -> Self {
+        Self { planes: rule.planes(), kernel: Kernel::new(rule, Layout::Square, simd, Effort::Quick), simd }
     }
+}
 
+/// Everything that advancing a batch of squares needs. The number of planes is a constant in the usual case.
+struct Batch<'a, S: Simd> {
+    simd: S,
+    planes: usize,
+    kernel: &'a Kernel,
+    arena: &'a Arena<u64>,
+    scratch: &'a mut LeafScratch,
+}
+
+impl<S: Simd> Batch<'_, S> {
     #[inline(always)]
-    fn rows(&self, id: Id, plane: usize) -> Rows {
-        bytemuck::cast(self.arena.value(id & !LEAF).as_chunks::<WORDS>().0[plane])
+    fn rows(&self, id: Id, plane: usize) -> u16x16<S> {
+        let words = self.arena.value_of_width(id & !LEAF, WORDS * self.planes).as_chunks::<WORDS>().0[plane];
+        u16x16::load_array(self.simd, bytemuck::cast(words))
     }
 
     /// Returns the 16 rows of four leaves that are placed side by side.
     #[inline(always)]
-    fn band<S: Simd>(&self, simd: S, leaves: [Id; 4], plane: usize) -> [Line; 2] {
+    fn band(&self, leaves: [Id; 4], plane: usize) -> [Line; 2] {
         let [a, b, c, d] = leaves;
-        let west =
-            u16x16::load_array(simd, self.rows(a, plane)).interleave(u16x16::load_array(simd, self.rows(b, plane)));
-        let east =
-            u16x16::load_array(simd, self.rows(c, plane)).interleave(u16x16::load_array(simd, self.rows(d, plane)));
+        let west = self.rows(a, plane).interleave(self.rows(b, plane));
+        let east = self.rows(c, plane).interleave(self.rows(d, plane));
         let upper = west.0.bitcast::<u32x8<S>>().interleave(east.0.bitcast::<u32x8<S>>());
         let lower = west.1.bitcast::<u32x8<S>>().interleave(east.1.bitcast::<u32x8<S>>());
         bytemuck::cast([upper.0.to_array(), upper.1.to_array(), lower.0.to_array(), lower.1.to_array()])
     }
 
     #[inline(always)]
-    fn advance_all<S: Simd>(
-        &mut self,
-        simd: S,
-        planes: usize,
-        squares: &[[Id; 4]],
-        (generations, phase): (usize, usize),
-        middles: &mut [Id],
-    ) {
-        self.new_leaves.resize(self.new_leaves.len().max(squares.len().next_multiple_of(4) * WORDS * planes), 0);
+    fn advance_all(mut self, squares: &[[Id; 4]], step: LeafStep, middles: &mut [Id]) {
+        let width = WORDS * self.planes;
+        let words = &mut self.scratch.words;
+        words.resize(words.len().max(squares.len().next_multiple_of(4) * width), 0);
+        self.scratch.square.resize(8 * self.planes, Line::default());
         for &leaf in squares.as_flattened() {
-            hints::prefetch(self.arena.value(leaf & !LEAF).as_ptr());
+            hints::prefetch(self.arena.value_of_width(leaf & !LEAF, width).as_ptr());
         }
         for (group, squares) in squares.chunks(4).enumerate() {
-            let run_options = RunOptions { prefetch: None, layout: Layout::Square, generations, phase, walls: None };
-            self.advance_group(simd, squares, run_options, planes, 4 * group);
+            self.advance_group(squares, step, 4 * group);
         }
-        for words in self.new_leaves.chunks_exact(WORDS * planes).take(middles.len()) {
-            self.arena.prefetch(hash_words(0, words));
+        let LeafScratch { reserve, words, .. } = self.scratch;
+        for words in words.chunks_exact(width).take(middles.len()) {
+            self.arena.prefetch(hash_words(words));
         }
-        for (middle, words) in middles.iter_mut().zip(self.new_leaves.chunks_exact(WORDS * planes)) {
-            *middle = self.arena.index_of(simd, words).map_or(0, |index| LEAF | index);
+        for (middle, words) in middles.iter_mut().zip(words.chunks_exact(width)) {
+            *middle = self.arena.index_of(self.simd, reserve, words).map_or(0, |index| LEAF | index);
         }
     }
 
-    /// Computes the middles of up to four squares, and writes them to `new_leaves`, starting at leaf `first`.
+    /// Computes the middles of up to four squares, and writes them to the scratch's words, starting at leaf `first`.
     #[inline(always)]
-    fn advance_group<S: Simd>(
-        &mut self,
-        simd: S,
-        given: &[[Id; 4]],
-        run_options: RunOptions,
-        planes: usize,
-        first: usize,
-    ) {
+    fn advance_group(&mut self, given: &[[Id; 4]], LeafStep { generations, phase }: LeafStep, first: usize) {
+        let simd = self.simd;
+        let planes = self.planes;
         let mut squares = [[0; 4]; 4];
         for (square, given) in squares.iter_mut().zip(given) {
             *square = *given;
@@ -98,15 +88,17 @@ impl BitPlaneLeaves {
                 let west = squares[band / 2 * 2];
                 let east = squares[band / 2 * 2 + 1];
                 let half = band % 2 * 2;
-                let lines = self.band(simd, [west[half], west[half + 1], east[half], east[half + 1]], plane);
-                self.square[8 * plane + 2 * band..][..2].copy_from_slice(&lines);
+                let lines = self.band([west[half], west[half + 1], east[half], east[half + 1]], plane);
+                self.scratch.square[8 * plane + 2 * band..][..2].copy_from_slice(&lines);
             }
         }
-        if run_options.generations > 0 {
-            self.kernel.run(simd, &mut self.square, run_options, &mut self.scratch);
+        let LeafScratch { words, square, kernel: kernel_scratch, .. } = self.scratch;
+        if generations > 0 {
+            let run_options = RunOptions { prefetch: None, layout: Layout::Square, generations, phase, walls: None };
+            self.kernel.run(simd, square, run_options, kernel_scratch);
         }
-        let new_leaves = self.new_leaves.as_chunks_mut::<WORDS>().0;
-        for (plane, lines) in self.square.as_chunks::<8>().0[..planes].iter().enumerate() {
+        let new_leaves = words.as_chunks_mut::<WORDS>().0;
+        for (plane, lines) in square.as_chunks::<8>().0[..planes].iter().enumerate() {
             for pair in 0..2 {
                 let [a, b, c, d]: [[u32; 8]; 4] = bytemuck::cast([lines[4 * pair + 1], lines[4 * pair + 2]]);
                 let upper = (u32x8::load_array(simd, a) >> 8).deinterleave(u32x8::load_array(simd, b) >> 8);
@@ -120,48 +112,51 @@ impl BitPlaneLeaves {
     }
 }
 
-impl Leaves for BitPlaneLeaves {
+impl LeafFormat for BitPlaneLeaves {
     fn level(&self) -> u32 {
         4
     }
 
-    fn add(&mut self, tile: &Tile, x: usize, y: usize) -> Id {
-        self.new_leaves.clear();
-        for plane in 0..self.square.len() / 8 {
-            let rows: Rows = std::array::from_fn(|row| (tile.plane(plane)[y + row] >> x) as u16);
-            self.new_leaves.extend(bytemuck::cast::<_, [u64; WORDS]>(rows));
-        }
-        dispatch!(self.simd, simd => self.arena.index_of(simd, &self.new_leaves)).map_or(0, |index| LEAF | index)
+    fn words(&self) -> usize {
+        WORDS * self.planes
     }
 
-    fn copy(&self, id: Id, tile: &mut Tile, x: usize, y: usize) {
-        for (index, plane) in tile.planes.iter_mut().enumerate() {
-            plane[y..].iter_mut().zip(self.rows(id, index)).for_each(|(row, cells)| *row |= u64::from(cells) << x);
+    fn add(&self, arena: &Arena<u64>, scratch: &mut LeafScratch, tile: &Tile, x: usize, y: usize) -> Id {
+        let LeafScratch { reserve, words, .. } = scratch;
+        words.clear();
+        for plane in 0..self.planes {
+            let tile_rows = &tile.plane(plane)[y..y + 16];
+            let rows: Rows = std::array::from_fn(|row| (tile_rows[row] >> x) as u16);
+            words.extend(bytemuck::cast::<_, [u64; WORDS]>(rows));
+        }
+        arena.add(reserve, words).map_or(0, |index| LEAF | index)
+    }
+
+    fn copy(&self, words: &[u64], tile: &mut Tile, x: usize, y: usize) {
+        for (plane, &words) in tile.planes.iter_mut().zip(words.as_chunks::<WORDS>().0) {
+            for (row, cells) in plane[y..].iter_mut().zip(bytemuck::cast::<_, Rows>(words)) {
+                *row |= u64::from(cells) << x;
+            }
         }
     }
 
-    fn advance(&mut self, squares: &[[Id; 4]], generations: usize, phase: usize, middles: &mut [Id]) {
-        // The usual case of one plane is faster with a constant size.
-        dispatch!(self.simd, simd => match self.square.len() / 8 {
-            1 => self.advance_all(simd, 1, squares, (generations, phase), middles),
-            planes => self.advance_all(simd, planes, squares, (generations, phase), middles),
+    fn advance(
+        &self,
+        arena: &Arena<u64>,
+        scratch: &mut LeafScratch,
+        squares: &[[Id; 4]],
+        step: LeafStep,
+        middles: &mut [Id],
+    ) {
+        let kernel = &self.kernel;
+        dispatch!(self.simd, simd => match self.planes {
+            1 => Batch { simd, planes: 1, kernel, arena, scratch }.advance_all(squares, step, middles),
+            planes => Batch { simd, planes, kernel, arena, scratch }.advance_all(squares, step, middles),
         });
     }
 
-    fn population(&self, id: Id) -> u32 {
-        let planes = self.arena.value(id & !LEAF).as_chunks::<WORDS>().0;
+    fn population(&self, words: &[u64]) -> u32 {
+        let planes = words.as_chunks::<WORDS>().0;
         (0..WORDS).map(|word| planes.iter().fold(0, |any, plane| any | plane[word]).count_ones()).sum()
-    }
-
-    fn bytes(&self) -> u64 {
-        self.arena.bytes()
-    }
-
-    fn end(&self) -> usize {
-        self.arena.end()
-    }
-
-    fn sweep(&mut self, marked: &[bool]) {
-        self.arena.sweep(marked);
     }
 }

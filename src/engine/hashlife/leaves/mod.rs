@@ -1,6 +1,6 @@
 //! The smallest squares of the quadtree. Their futures are computed directly, without recursion.
 //!
-//! [`Leaves`] is the interface to their storage, and [`for_rule`] picks one of its two implementations. A large leaf
+//! [`LeafFormat`] says how their cells are stored, and [`for_rule`] picks one of its two implementations. A large leaf
 //! saves levels of lookups, but there are more distinct large leaves, and each is expensive to compute. Patterns under
 //! a rule table are mostly finely detailed constructions, so they get the 4x4 leaves of [`bytes`]. Other rules get the
 //! 16x16 leaves of [`bit_planes`].
@@ -9,14 +9,14 @@ mod bit_planes;
 mod bytes;
 mod interface;
 
-pub(super) use interface::{Id, LEAF, Leaves};
+pub(super) use interface::{Id, LEAF, LeafFormat, LeafScratch, LeafStep};
 
 use crate::Rule;
 use fearless_simd::Level;
 
-pub(super) fn for_rule(rule: &Rule, simd: Level, max_bytes: usize) -> Box<dyn Leaves> {
+pub(super) fn for_rule(rule: &Rule, simd: Level) -> Box<dyn LeafFormat> {
     match rule.diagram() {
-        Some(_) => Box::new(bytes::ByteLeaves::new(rule, max_bytes)),
-        None => Box::new(bit_planes::BitPlaneLeaves::new(rule, simd, max_bytes)),
+        Some(_) => Box::new(bytes::ByteLeaves::new(rule)),
+        None => Box::new(bit_planes::BitPlaneLeaves::new(rule, simd)),
     }
 }

@@ -1,0 +1,91 @@
+//! Runs one step on as many threads as it can keep busy.
+
+use super::leaves::Id;
+use super::short_results::ShortStep;
+use super::stop::Stop;
+use super::store::{MAX_WORKERS, Scratch};
+use super::task::{Span, Task};
+use super::team::{Memory, Team};
+use super::worker::{Report, Worker};
+use crate::engine::hints;
+use crate::engine::threads::PoolSettings;
+use std::sync::RwLock;
+use std::time::{Duration, Instant};
+
+/// A step that is over within this time would not gain from starting a thread.
+const FIRST_HELPER_DELAY: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 1 });
+/// Each worker pins squares and reserves indices, so a low memory limit allows only one for each so many bytes.
+const BYTES_PER_WORKER: u64 = 128 << 10;
+/// The recursion goes down once for each level of the tree.
+const STACK_BYTES: usize = 16 << 20;
+/// A step that takes longer than this logs how busy it kept the threads.
+const MIN_LOGGED_TIME: Duration = Duration::from_millis(50);
+
+/// What a step computes: the middle half of `root`, which is a square or a pair as the task says.
+pub(super) struct Goal {
+    pub root: Id,
+    /// The square that has all of the root's live cells. The world keeps it if the step fails.
+    pub merged_root: Id,
+    pub task: Task,
+    pub step: ShortStep,
+}
+
+/// Computes the goal on the calling thread and on helpers. There is a scratch for each thread, and more are added as
+/// needed. All helpers have ended when this returns.
+pub(super) fn run(
+    memory: &RwLock<Memory>,
+    scratches: &mut Vec<Scratch>,
+    settings: PoolSettings,
+    goal: Goal,
+    listener: &mut dyn FnMut(Report) -> Result<bool, Stop>,
+) -> Result<Id, Stop> {
+    let start = Instant::now();
+    let ceiling = Memory::read(memory).collector.ceiling;
+    let workers = settings.threads.min((ceiling / BYTES_PER_WORKER) as usize).clamp(1, MAX_WORKERS);
+    scratches.resize_with(workers.max(scratches.len()), Scratch::default);
+    let (own_scratch, other_scratches) = scratches.split_at_mut(1);
+    let team = &Team::new(memory, workers);
+    let outcome = std::thread::scope(|scope| {
+        let mut unstarted = (1..workers).zip(other_scratches);
+        let mut helpers = Vec::new();
+        let mut listen = |report: Report, memory: &Memory| {
+            if start.elapsed() > FIRST_HELPER_DELAY
+                && team.has_offers()
+                && let Some((number, scratch)) = unstarted.next()
+            {
+                memory.store.set_shared(true);
+                let help = move || {
+                    if settings.is_low_priority {
+                        hints::lower_priority();
+                    }
+                    Worker::new(team, number, scratch, None).help();
+                };
+                let builder = std::thread::Builder::new().name("hashlife helper".into()).stack_size(STACK_BYTES);
+                match builder.spawn_scoped(scope, help) {
+                    Ok(helper) => helpers.push(helper),
+                    Err(error) => log::warn!("HashLife goes on with fewer threads: {error}"),
+                }
+            }
+            listener(report)
+        };
+        let outcome = lead(Worker::new(team, 0, &mut own_scratch[0], Some(&mut listen)), goal);
+        for helper in helpers {
+            helper.thread().unpark();
+        }
+        outcome
+    });
+    Memory::read(memory).store.set_shared(false);
+    let time = start.elapsed();
+    if time > MIN_LOGGED_TIME {
+        let busy = team.busy_time().div_duration_f64(time);
+        log::debug!("a step took {time:.3?}, and kept {busy:.2} of {workers} threads busy");
+    }
+    outcome
+}
+
+fn lead(mut leader: Worker, goal: Goal) -> Result<Id, Stop> {
+    // The last of these is replaced by its result.
+    leader.pinned = vec![goal.merged_root, goal.root, goal.root];
+    leader.advance(2, goal.task, goal.step, Span::WHOLE)?;
+    Ok(leader.pinned[2])
+}
