@@ -35,11 +35,17 @@ pub(crate) fn candidates(rule: &Rule, cells: &Pattern, options: &Options) -> Vec
     }
     if objection(EngineKind::HashLife, rule).is_some() {
         vec![EngineKind::Cpu]
-    } else if cells.is_repetitive() || rule.diagram().is_some() && cells.tile_count() > LARGE_TABLE_PATTERN_TILES {
+    } else if suits_hashlife(rule, cells) {
         vec![EngineKind::HashLife, EngineKind::Cpu]
     } else {
         vec![EngineKind::Cpu, EngineKind::HashLife]
     }
+}
+
+/// Returns whether HashLife is likely to be the faster engine for a pattern.
+fn suits_hashlife(rule: &Rule, cells: &Pattern) -> bool {
+    let is_large_under_a_table = rule.diagram().is_some() && cells.tile_count() > LARGE_TABLE_PATTERN_TILES;
+    is_large_under_a_table || cells.looks_engineered() || cells.is_repetitive()
 }
 
 /// Creates an empty engine.

@@ -120,6 +120,38 @@ impl Pattern {
         tiles > 10_000 && tiles.saturating_mul(Tile::bytes(1)) > 2 * self.bytes()
     }
 
+    /// Returns whether the pattern is large and looks engineered. Its squares of 16x16 cells are then mostly empty, or are
+    /// of a few kinds, such as the gliders of a tape. Neither is true of a soup or of its debris.
+    pub(crate) fn looks_engineered(&self) -> bool {
+        const MIN_TILES: usize = 1000;
+        const SAMPLED_TILES: usize = 1000;
+        const MIN_USES_OF_A_PART: usize = 3;
+        const MAX_PARTS_OF_A_SPARSE_TILE: usize = 5;
+        let mut tiles = Vec::new();
+        self.for_each_node(|node| {
+            if let Node::Leaf(tile) = node {
+                tiles.push(tile);
+            }
+        });
+        if tiles.len() < MIN_TILES {
+            return false;
+        }
+        let mut parts = 0;
+        let mut distinct_parts = HashSet::new();
+        let sample = tiles.iter().step_by(tiles.len() / SAMPLED_TILES);
+        let sampled_tiles = sample.len();
+        for tile in sample {
+            for rows in tile.occupied().as_chunks::<16>().0 {
+                let squares = [0, 16, 32, 48].map(|x| rows.map(|row| (row >> x) as u16));
+                for square in squares.into_iter().filter(|square| *square != [0; 16]) {
+                    parts += 1;
+                    distinct_parts.insert(square);
+                }
+            }
+        }
+        parts <= MAX_PARTS_OF_A_SPARSE_TILE * sampled_tiles || parts >= MIN_USES_OF_A_PART * distinct_parts.len()
+    }
+
     /// The memory held, counting shared parts once.
     pub(crate) fn bytes(&self) -> u64 {
         let mut bytes = 0;
@@ -130,7 +162,7 @@ impl Pattern {
     }
 
     /// Visits every node, and each shared subtree only once.
-    pub(super) fn for_each_node(&self, mut visit: impl FnMut(&Node)) {
+    pub(super) fn for_each_node<'a>(&'a self, mut visit: impl FnMut(&'a Node)) {
         let mut seen = HashSet::new();
         let mut pending = vec![&self.root];
         while let Some(square) = pending.pop() {
