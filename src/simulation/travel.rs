@@ -3,6 +3,7 @@
 
 use super::history::{Direction, Moment, Origin, TimelinePosition};
 use super::limits::Limits;
+use super::seed::Seed;
 use super::world::Simulation;
 use crate::Progress;
 use crate::engine::{EngineResult, Result};
@@ -110,7 +111,15 @@ impl Simulation {
                     continue;
                 }
             };
-            self.install(&epoch.rule.clone(), &seed, None)?;
+            // The cache of the present engine serves best where the world has come from.
+            let rule = epoch.rule.clone();
+            let is_same_world = rule == *self.rule() && self.history.lineage(now.epoch).any(|earlier| earlier == id);
+            match &seed {
+                Seed::Cells(cells) if is_same_world && self.slot.replace_cells(cells) => {
+                    self.selector.pattern_replaced(false);
+                }
+                _ => self.install(&rule, &seed, None)?,
+            }
             self.history.resume_at(Moment { epoch: id, generation });
             break;
         }
