@@ -12,6 +12,9 @@ const SLOW_STOPS: [f64; 17] =
     [0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 60.0, 120.0, 300.0, 1e3, 3e3, 1e4, 3e4, 1e5, 1e6];
 /// These faster stops are offered only on the infinite plane.
 const VAST_STOPS: [f64; 5] = [1e7, 1e8, 1e9, 1e10, 1e12];
+/// Limits on the time for which generations can be owed.
+const MIN_OWED_SECONDS: f64 = 0.125;
+const MAX_OWED_SECONDS: f64 = 1.0;
 const SLOWEST: f64 = 0.01;
 const FASTEST: f64 = 1e280;
 /// The first rates of a doubling run and of an unlimited run, in generations a second.
@@ -161,8 +164,10 @@ impl Pacer {
         }
         self.frame_rest = 0.0;
         let rate = self.rate(speed);
-        // A world that falls behind does not catch up later.
-        self.owed = (self.owed + rate * now.duration_since(self.last).as_secs_f64()).min(rate / 8.0 + 1.0);
+        // A world that falls behind does not catch up later. But if one step takes long, the next may cover as much time.
+        let seconds = now.duration_since(self.last).as_secs_f64();
+        let most_owed = rate * (2.0 * seconds).clamp(MIN_OWED_SECONDS, MAX_OWED_SECONDS) + 1.0;
+        self.owed = (self.owed + rate * seconds).min(most_owed);
         self.last = now;
         // Steps of equal length let the CPU engine skip settled regions, and let HashLife reuse its results.
         let unit = (rate * FRAME.as_secs_f64()).max(1.0).log2().floor().exp2();
@@ -244,6 +249,18 @@ mod tests {
         for typed in ["", "0", "-1", "NaN", "inf", "1e999", "0/frame", "2^64/frame", "fast"] {
             assert!(typed.parse::<Speed>().is_err(), "{typed}");
         }
+    }
+
+    #[test]
+    fn a_speed_is_kept_even_if_every_step_takes_long() {
+        let start = Instant::now();
+        let mut pacer = Pacer::start(start);
+        for step in 0..100 {
+            let now = start + step * Duration::from_millis(300);
+            let due = pacer.due(Speed::Steady(30.0), now, &BigInt::ZERO).to_f64().unwrap();
+            pacer.record(due, now);
+        }
+        assert!((880.0..900.0).contains(&pacer.total), "{}", pacer.total);
     }
 
     #[test]
