@@ -56,6 +56,14 @@ pub(crate) fn counted(number: impl ToString, noun: &str) -> String {
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
+/// Writes a time in the largest unit of which it has at least two, such as "40 seconds" or "3 hours".
+pub(crate) fn rough_duration(time: std::time::Duration) -> String {
+    let units = [("year", 365.25 * 86_400.0), ("day", 86_400.0), ("hour", 3600.0), ("minute", 60.0)];
+    let seconds = time.as_secs_f64();
+    let (unit, length) = units.into_iter().find(|(_, length)| seconds >= 2.0 * length).unwrap_or(("second", 1.0));
+    counted((seconds / length).round().max(1.0), unit)
+}
+
 pub(crate) fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()

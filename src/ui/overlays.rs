@@ -3,6 +3,7 @@
 use super::Interface;
 use super::widgets::{glyph, icon_button};
 use crate::editor::command::Command;
+use crate::text;
 use egui::{Align2, Area, Context, Frame, Label, ProgressBar, Ui, vec2};
 use lucide_icons::Icon;
 
@@ -106,6 +107,12 @@ impl Interface {
                     self.perform(Command::CancelWork);
                 }
             });
+            if let Some(jump) = self.workspace.jump() {
+                ui.weak(format!("Generation {} of {}", text::grouped(jump.reached), text::grouped(jump.last)));
+                if let Some(time_left) = jump.time_left {
+                    ui.weak(format!("About {} left", text::rough_duration(time_left)));
+                }
+            }
         });
     }
 }

@@ -33,6 +33,9 @@ fn shown_rate(chosen: Speed, measured: Option<f64>) -> Option<f64> {
 
 fn speed_in_words(workspace: &Workspace) -> String {
     let tab = workspace.tab();
+    if workspace.jump().is_some() {
+        return "jumping".into();
+    }
     if !workspace.is_running() {
         return if tab.frame.has_settled { "settled" } else { "paused" }.into();
     }
@@ -84,7 +87,8 @@ impl Interface {
     fn show_figures(&self, ui: &mut Ui) {
         let tab = self.workspace.tab();
         let is_wide = is_window_wide(ui);
-        figure(ui, "Generation", text::grouped(&tab.frame.generation), 124.0);
+        let generation = self.workspace.jump().map_or_else(|| tab.frame.generation.clone(), |jump| jump.reached);
+        figure(ui, "Generation", text::grouped(generation), 124.0);
         figure(ui, "Population", text::grouped(&tab.frame.survey.population), 134.0);
         figure(ui, "Speed", speed_in_words(&self.workspace), 124.0);
         let cells = tab.frame.rule.topology().cell_count();

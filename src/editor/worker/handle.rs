@@ -4,11 +4,11 @@ use super::exchange::{Event, Shared, Wakeup};
 use super::frame::{Frame, FrameRequest};
 use super::order::Order;
 use super::service::Service;
-use crate::Simulation;
 use crate::editor::graph::Graph;
 use crate::editor::jobs::Waker;
 use crate::simulation::RecoveryWatcher;
 use crate::sync::lock;
+use crate::{BigInt, Simulation};
 use std::sync::{Arc, MutexGuard};
 use std::thread::JoinHandle;
 use std::time::Instant;
@@ -101,6 +101,11 @@ impl Worker {
     /// Returns when the worker began its present order, and how much of it is done.
     pub(in crate::editor) fn busy(&self) -> Option<(Instant, f32)> {
         lock(&self.shared.exchange).busy_since.map(|since| (since, self.shared.order_progress.fraction()))
+    }
+
+    /// Returns the generation that the present order has reached and its last one, if it runs the world.
+    pub(in crate::editor) fn jump(&self) -> Option<(BigInt, BigInt)> {
+        self.shared.order_progress.generations()
     }
 
     /// Like [`Self::busy`], for a world that is being restored.

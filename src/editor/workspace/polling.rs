@@ -1,6 +1,7 @@
 //! The work between commands: collecting results from the workers and jobs, and running two tabs in step.
 
 use super::state::Workspace;
+use crate::BigInt;
 use crate::editor::jobs::JobPurpose;
 use crate::editor::question::Question;
 use crate::editor::tab::Tab;
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 
 /// Work shows a progress bar once it has taken this long.
 const NOTICEABLE: Duration = Duration::from_millis(300);
+const MIN_TIME_FOR_ESTIMATE: Duration = Duration::from_secs(1);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Something that is taking a while.
@@ -17,6 +19,19 @@ pub(crate) struct Activity {
     pub doing: &'static str,
     pub fraction: f32,
     pub can_cancel: bool,
+}
+
+/// A jump to another generation that is taking a while.
+pub(crate) struct Jump {
+    pub reached: BigInt,
+    pub last: BigInt,
+    pub time_left: Option<Duration>,
+}
+
+/// Returns the time that the rest of some work would take at its speed so far, once that speed can be judged.
+fn time_left(elapsed: Duration, fraction: f32) -> Option<Duration> {
+    let left = Duration::try_from_secs_f32(elapsed.as_secs_f32() * (1.0 - fraction) / fraction).ok()?;
+    (elapsed >= MIN_TIME_FOR_ESTIMATE).then_some(left)
 }
 
 impl Workspace {
@@ -119,6 +134,14 @@ impl Workspace {
             .map(|(_, activity)| activity)
     }
 
+    /// Returns the jump that the active tab is making, if it is taking a while.
+    pub(crate) fn jump(&self) -> Option<Jump> {
+        let worker = &self.tab().worker;
+        let (since, fraction) = worker.busy().filter(|(since, _)| since.elapsed() > NOTICEABLE)?;
+        let (reached, last) = worker.jump()?;
+        Some(Jump { reached, last, time_left: time_left(since.elapsed(), fraction) })
+    }
+
     pub(crate) fn store_settings(&mut self) {
         // While files are still being opened, the list would be incomplete.
         if self.to_open.is_empty() && !self.jobs.has(JobPurpose::Opening, None) {
@@ -138,4 +161,13 @@ impl Workspace {
             tab.worker.send(Order::UseNewDevice);
         }
     }
+}
+
+#[cfg(test)]
+#[test]
+fn the_time_left_follows_from_the_speed_so_far() {
+    let seconds = Duration::from_secs;
+    assert_eq!(time_left(seconds(10), 0.25), Some(seconds(30)));
+    assert_eq!(time_left(seconds(10), 0.0), None);
+    assert_eq!(time_left(Duration::from_millis(400), 0.25), None);
 }
