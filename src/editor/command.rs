@@ -128,6 +128,8 @@ pub(crate) enum Command {
     Pinch(f64),
     Fit,
     FitGrid,
+    /// Shows the next place where the pattern has more than passing spaceships.
+    NextCluster,
     GoToCell(Point),
     GoToBookmark(usize),
     /// Goes forward or back through the earlier views.

@@ -29,6 +29,7 @@ pub(super) enum JobPurpose {
     SavingRecording,
     Identifying,
     Counting,
+    FindingClusters,
     Measuring,
     ChoosingPath,
     Listing,
@@ -58,6 +59,7 @@ impl JobPurpose {
             Self::SavingRecording => "Saving the recording",
             Self::Identifying => "Identifying",
             Self::Counting => "Counting",
+            Self::FindingClusters => "Finding the clusters",
             Self::Measuring => "Measuring",
             Self::Autosaving | Self::ChoosingPath | Self::Listing | Self::ReadingCells | Self::PreviewingExport => {
                 return None;

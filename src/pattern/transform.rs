@@ -68,6 +68,11 @@ impl Pattern {
         })
     }
 
+    /// Replaces each tile that has cells.
+    pub(crate) fn with_tiles(&self, change: &dyn Fn(&Tile) -> Tile) -> Self {
+        self.map_tiles([0, 1, 2, 3], self.origin.clone(), change)
+    }
+
     /// Swaps the present and the previous generation of a second-order rule, which reverses time.
     pub(crate) fn time_reversed(&self) -> Self {
         self.map_tiles([0, 1, 2, 3], self.origin.clone(), &|tile| Tile { planes: vec![*tile.plane(1), *tile.plane(0)] })

@@ -165,6 +165,7 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
                 entry(C::Zoom(-1.0), "Zoom out", Icon::ZoomOut, &[(PLAIN, Key::OpenBracket)]),
                 entry(C::Fit, "Fit the pattern", Icon::Scan, &[(PLAIN, Key::F)]),
                 entry(C::FitGrid, "Fit the grid", Icon::Frame, &[(SHIFT, Key::F)]),
+                entry(C::NextCluster, "Visit the next cluster", Icon::MapPin, &[(PLAIN, Key::J)]),
             ],
             vec![
                 entry(C::ToggleFollow, "Follow the pattern", Icon::Crosshair, &[(PLAIN, Key::T)]),

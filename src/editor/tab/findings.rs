@@ -1,6 +1,7 @@
 //! What analysis has found out about a tab's pattern.
 
 use crate::analysis::{Census, Identity};
+use crate::simulation::history::Moment;
 use crate::{BigInt, Rect};
 
 /// The results of Identify and Census, each with the generation at which it was asked for.
@@ -10,6 +11,15 @@ pub(crate) struct Findings {
     pub census: Option<(BigInt, Census)>,
     /// The row of the census that is being looked for, and which of its objects was shown last.
     pub sought: Option<(usize, usize)>,
+    pub clusters: Option<Clusters>,
+    /// How many clusters have been visited. The count goes on when a running world's clusters are found again.
+    pub cluster_visits: usize,
+}
+
+/// The clusters that the world had at one moment.
+pub(crate) struct Clusters {
+    pub moment: Moment,
+    pub places: Vec<Rect>,
 }
 
 impl Findings {

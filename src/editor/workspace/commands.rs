@@ -34,6 +34,7 @@ impl Workspace {
             Command::Turn(_) | Command::AdvancePart => has_selection || has_ghost,
             Command::NextPasteMode | Command::Place => has_ghost,
             Command::FitGrid => tab.frame.rule.topology().is_bounded(),
+            Command::NextCluster => !self.jobs.has(JobPurpose::FindingClusters, Some(tab.id)),
             Command::NextTab(_) | Command::ShiftTab(_) => self.tabs.len() > 1,
             Command::ToggleInStep => self.pair.is_some(),
             Command::Answer(_) => self.question().is_some(),
@@ -215,6 +216,7 @@ impl Workspace {
                 tab.view.next_camera_move = Some(CameraMove::Exactly(tab.frame.survey.bounds.clone().or(grid.rect())))
             }
             Command::FitGrid => tab.view.next_camera_move = Some(CameraMove::Exactly(grid.rect())),
+            Command::NextCluster => self.visit_next_cluster(),
             Command::GoToCell(cell) => tab.jump_to(Viewpoint {
                 middle: Place { cell, offset: [0.5; 2] },
                 ..tab.view.camera.viewpoint(display_scale)

@@ -6,6 +6,7 @@
 mod analysis_jobs;
 mod autosaving;
 mod clipboard;
+mod clusters;
 mod commands;
 mod exporting;
 mod fresh_worlds;
