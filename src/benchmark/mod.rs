@@ -23,8 +23,9 @@ use std::time::{Duration, Instant};
 pub(crate) const SWEEP_SIDES: [u32; 4] = [256, 1024, 4096, 16_384];
 /// The grid of a quick benchmark, if there is the memory for it.
 pub(crate) const QUICK_SIDE: u32 = 16_384;
-/// A quick benchmark repeats its runs until the engines have had this long together.
-const QUICK_TIME: Duration = Duration::from_secs(12);
+/// A quick benchmark repeats its runs until this time has passed. At least half of it goes to measuring, however long
+/// the engines take to prepare.
+const QUICK_TIME: Duration = Duration::from_secs(14);
 const QUICK_RUN_SECONDS: f64 = 1.2;
 /// How long a watched benchmark runs between two pictures.
 const PICTURE_INTERVAL: Duration = Duration::from_millis(200);
@@ -58,7 +59,8 @@ pub(crate) struct BenchmarkRequest {
 
 /// The grid that is being measured.
 pub(crate) struct GridPictures {
-    pub engine: EngineKind,
+    /// The engine that is being measured, or `None` while the engines are being prepared.
+    pub engine: Option<EngineKind>,
     pub rule: Rule,
     pub whole: Raster,
     pub close_up: Raster,
@@ -74,7 +76,7 @@ impl GridPictures {
         let whole = View { origin: grid.corner(), shift, width, height };
         let close_up = View { origin: Default::default(), shift: 0, width: CLOSE_UP_CELLS, height: CLOSE_UP_CELLS };
         Ok(Self {
-            engine: world.engine(),
+            engine: Some(world.engine()),
             rule: world.rule().clone(),
             whole: world.rasterise(&whole)?.into_memory()?,
             close_up: world.rasterise(&close_up)?.into_memory()?,
@@ -211,6 +213,14 @@ impl Benchmark {
         let mut has_measured = false;
         let mut refusal = None;
         for (index, rule) in self.rules.iter().enumerate() {
+            let start = Instant::now();
+            // Compiling and tuning the GPU's kernels can take seconds, so the CPU makes the first pictures.
+            if self.reports_pictures
+                && let Ok(pictures) =
+                    self.world(rule, EngineKind::Cpu).and_then(|mut world| GridPictures::of(&mut world))
+            {
+                report(Finding::Snapshot(Arc::new(GridPictures { engine: None, ..pictures })));
+            }
             let mut rates = Vec::new();
             for kind in self.engines(rule) {
                 match self.rough_rate(rule, kind, progress) {
@@ -229,13 +239,14 @@ impl Benchmark {
             let run_seconds = if self.runs.is_some() { RUN_SECONDS } else { QUICK_RUN_SECONDS };
             let fitting_generations = ((slowest * run_seconds) as u64).clamp(1, lively_generations(rule));
             let generations = self.generations.unwrap_or(fitting_generations.next_multiple_of(16));
+            let measuring_time = QUICK_TIME.saturating_sub(start.elapsed()).max(QUICK_TIME / 2);
             let mut first = None;
             for (place, &(kind, _)) in rates.iter().enumerate() {
                 let report_share = |engine_share: f64| {
                     let grid_share = (place as f64 + engine_share.min(1.0)) / rates.len() as f64;
                     progress.report(share * (index as f64 + grid_share) / self.rules.len() as f64);
                 };
-                let engine_run = EngineRun { rule, kind, generations, time: QUICK_TIME / rates.len() as u32 };
+                let engine_run = EngineRun { rule, kind, generations, time: measuring_time / rates.len() as u32 };
                 let (measurement, world) = self.measure(engine_run, progress, report_share, &mut report)?;
                 let cells = if rates.len() > 1 { fingerprint(&world.into_pattern()?, rule.topology()) } else { 0 };
                 let (other, expected) = *first.get_or_insert((kind, cells));

@@ -107,7 +107,10 @@ impl Interface {
         self.show_running_grid(ui, report.pictures.as_ref());
         let headline = match (progress, report.best(), &report.pictures) {
             (Some(_), _, None) => "Filling the grid…".to_owned(),
-            (Some(_), _, Some(pictures)) => format!("Measuring the {} engine…", engine_name(pictures.engine)),
+            (Some(_), _, Some(pictures)) => match pictures.engine {
+                Some(engine) => format!("Measuring the {} engine…", engine_name(engine)),
+                None => "Preparing the engines…".to_owned(),
+            },
             (None, Some(best), _) if report.is_complete => text::capitalised(&best.headline()),
             (None, ..) => "The benchmark did not finish".into(),
         };
