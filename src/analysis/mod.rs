@@ -8,7 +8,8 @@
 //! Inside the module, `fate` runs the pattern until it dies, repeats or settles. It uses `objects` to split the cells
 //! into periodic objects, and `collisions` to check that those will never meet. If the effort runs out first, `growth`
 //! checks for a gun, a puffer or a rake. `explain` and `name_object` serve the window: they say why a cell will change,
-//! and which object is under the pointer. So does `clusters`, which finds the parts of a huge pattern that are worth a look.
+//! and which object is under the pointer. So does `clusters`, which finds the parts of a huge pattern that are worth a
+//! look.
 
 mod census;
 pub(crate) mod clusters;

@@ -116,8 +116,8 @@ pub(crate) trait Engine: Send {
     /// Tells the engine whether to leave one core free for another engine.
     fn leave_core(&mut self, _leaves: bool) {}
 
-    /// Tells the engine whether it runs beside another one, so that their speeds can be compared. HashLife then uses one
-    /// core, and takes short steps.
+    /// Tells the engine whether it runs beside another one, so that their speeds can be compared. HashLife then uses
+    /// one core, and takes short steps.
     fn set_on_trial(&mut self, _is_on_trial: bool) {}
 
     /// Does the compiling and tuning that the first step would otherwise do, so that they are not timed with it.

@@ -120,8 +120,8 @@ impl Pattern {
         tiles > 10_000 && tiles.saturating_mul(Tile::bytes(1)) > 2 * self.bytes()
     }
 
-    /// Returns whether the pattern is large and looks engineered. Its squares of 16x16 cells are then mostly empty, or are
-    /// of a few kinds, such as the gliders of a tape. Neither is true of a soup or of its debris.
+    /// Returns whether the pattern is large and looks engineered. Its squares of 16x16 cells are then mostly empty, or
+    /// are of a few kinds, such as the gliders of a tape. Neither is true of a soup or of its debris.
     pub(crate) fn looks_engineered(&self) -> bool {
         const MIN_TILES: usize = 1000;
         const SAMPLED_TILES: usize = 1000;

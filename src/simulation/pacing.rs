@@ -164,7 +164,8 @@ impl Pacer {
         }
         self.frame_rest = 0.0;
         let rate = self.rate(speed);
-        // A world that falls behind does not catch up later. But if one step takes long, the next may cover as much time.
+        // A world that falls behind does not catch up later. But if one step takes long, the next may cover as much
+        // time.
         let seconds = now.duration_since(self.last).as_secs_f64();
         let most_owed = rate * (2.0 * seconds).clamp(MIN_OWED_SECONDS, MAX_OWED_SECONDS) + 1.0;
         self.owed = (self.owed + rate * seconds).min(most_owed);

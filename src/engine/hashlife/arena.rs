@@ -22,8 +22,8 @@ const CHUNK: usize = 64;
 const RESERVE_DIVISOR: usize = 1024;
 const MAX_SPARE_INDICES: usize = 4096;
 
-/// Returns the SIMD instructions that every processor of this architecture has. Unlike `dispatch!`, this makes no copies
-/// of the calling code.
+/// Returns the SIMD instructions that every processor of this architecture has. Unlike `dispatch!`, this makes no
+/// copies of the calling code.
 #[inline(always)]
 pub(super) fn baseline_simd() -> impl Simd {
     #[cfg(target_arch = "aarch64")]

@@ -47,7 +47,8 @@ impl Worker<'_> {
         self.join_fours(depth)
     }
 
-    /// Under StreamLife the list holds the squares of one layer and then those of the other, which are resolved in pairs.
+    /// Under StreamLife the list holds the squares of one layer and then those of the other, which are resolved in
+    /// pairs.
     #[inline(always)]
     fn resolve_layers(&mut self, depth: usize, task: Task, span: Span) -> Result<(), Stop> {
         self.pair_up(depth, task.job)?;

@@ -1,8 +1,8 @@
 //! Chooses between plain HashLife and StreamLife, from measurements alone.
 //!
-//! While plain HashLife runs, it takes a sample of its work now and then. If most samples are streams of spaceships, and
-//! enough work is left, StreamLife takes over. At growing intervals plain HashLife is then measured again briefly. It
-//! keeps the world if it is the faster, or if its work is no longer mostly streams.
+//! While plain HashLife runs, it takes a sample of its work now and then. If most samples are streams of spaceships,
+//! and enough work is left, StreamLife takes over. At growing intervals plain HashLife is then measured again briefly.
+//! It keeps the world if it is the faster, or if its work is no longer mostly streams.
 
 /// The samples are this many seconds apart at first, and later this share of the time since plain HashLife took over.
 const MIN_SAMPLE_INTERVAL: f64 = 0.0005;

@@ -1,12 +1,12 @@
 //! The `hashlife` engine, which implements Gosper's algorithm on all cores.
 //!
-//! [`HashLife`] holds the [`Root`] of a quadtree. The [`store`] keeps each distinct square once, in an [`arena`], together
-//! with its cached result, and the [`collector`] frees those that are no longer needed. The smallest squares are
-//! [`leaves`], whose size depends on the rule.
+//! [`HashLife`] holds the [`Root`] of a quadtree. The [`store`] keeps each distinct square once, in an [`arena`],
+//! together with its cached result, and the [`collector`] frees those that are no longer needed. The smallest squares
+//! are [`leaves`], whose size depends on the rule.
 //!
 //! For each step, [`StepSizer`] chooses a power of two of generations, and [`MethodChooser`] chooses between plain
-//! HashLife and [`streams`]. The root is padded with empty space, and the [`leader`] computes its middle half after that
-//! many generations. Each thread that takes part is a [`worker`], and the recursion itself is in [`evolve`] and
+//! HashLife and [`streams`]. The root is padded with empty space, and the [`leader`] computes its middle half after
+//! that many generations. Each thread that takes part is a [`worker`], and the recursion itself is in [`evolve`] and
 //! [`short_steps`].
 
 mod arena;
@@ -149,8 +149,8 @@ impl HashLife {
         PoolSettings { threads, ..all }
     }
 
-    /// Pads the root until the pattern lies in its middle quarter and the step is at most an eighth of its side. Then no
-    /// cell can leave the middle half.
+    /// Pads the root until the pattern lies in its middle quarter and the step is at most an eighth of its side. Then
+    /// no cell can leave the middle half.
     fn pad_for(&mut self, length: u32) -> EngineResult<()> {
         let (mut builder, root) = self.builder();
         root.trim(&mut builder);

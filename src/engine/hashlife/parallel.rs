@@ -43,7 +43,8 @@ impl Threads {
         }
     }
 
-    /// Returns a vector of default values, in huge pages. Most of the time goes to page faults, which threads can share.
+    /// Returns a vector of default values, in huge pages. Most of the time goes to page faults, which threads can
+    /// share.
     pub(super) fn defaults<T: Default + Send>(&self, length: usize) -> Vec<T> {
         let mut values = Vec::with_capacity(length);
         hints::use_huge_pages(&mut values);

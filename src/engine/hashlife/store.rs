@@ -106,7 +106,8 @@ pub(super) struct Store {
     pub short_results: ShortResults,
     /// What StreamLife knows about each node, by its index. Plain HashLife has no such list.
     pub motions: Option<Vec<Motion>>,
-    /// The sets of lanes that StreamLife's streams use. They are quick to work out again, so a collection frees them all.
+    /// The sets of lanes that StreamLife's streams use. They are quick to work out again, so a collection frees them
+    /// all.
     pub lane_sets: Arena<u64>,
     /// The threads that rebuild tables and collect garbage.
     pub threads: Threads,

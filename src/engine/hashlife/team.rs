@@ -1,8 +1,8 @@
 //! What the workers of one step share: the store, the work that they offer to each other, and their pauses.
 //!
-//! A worker holds a read lock on the store for as long as it computes, and takes no other lock to look up or add a node.
-//! To grow the store or collect its garbage, one worker asks the others to pause. Each does so at its next *safe point*,
-//! where every id that it still needs is in its list of pinned ids.
+//! A worker holds a read lock on the store for as long as it computes, and takes no other lock to look up or add a
+//! node. To grow the store or collect its garbage, one worker asks the others to pause. Each does so at its next *safe
+//! point*, where every id that it still needs is in its list of pinned ids.
 
 use super::collector::Collector;
 use super::leaves::Id;
@@ -117,8 +117,8 @@ impl<'a> Team<'a> {
         self.ending.get().map_or(Ok(()), |&reason| Err(reason))
     }
 
-    /// Exchanges a worker's pinned ids with the list that the collector reads. A worker calls this before it gives up its
-    /// read lock, and again when it has the lock back.
+    /// Exchanges a worker's pinned ids with the list that the collector reads. A worker calls this before it gives up
+    /// its read lock, and again when it has the lock back.
     pub(super) fn swap_pinned(&self, worker: usize, pinned: &mut Vec<Id>) {
         std::mem::swap(&mut *lock(&self.members[worker].pinned), pinned);
     }

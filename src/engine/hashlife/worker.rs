@@ -59,8 +59,8 @@ pub(super) struct Worker<'a> {
     number: usize,
     pub access: Access<'a>,
     pub scratch: &'a mut Scratch,
-    /// The squares that the calls in progress still need. The collector keeps them. A call that takes a `depth` works on
-    /// the list from that index onwards.
+    /// The squares that the calls in progress still need. The collector keeps them. A call that takes a `depth` works
+    /// on the list from that index onwards.
     pub pinned: Vec<Id>,
     /// The children of the nodes that are about to be looked up.
     pub groups: Vec<[Id; 4]>,
@@ -203,8 +203,8 @@ impl<'a> Worker<'a> {
     }
 
     /// Returns how many nodes of a list to claim at a time. StreamLife's lists are short, because only the ends of the
-    /// streams need work, so they are halved while a worker is idle. Plain HashLife gains nothing from that, because the
-    /// squares of a short list mostly need the same parts.
+    /// streams need work, so they are halved while a worker is idle. Plain HashLife gains nothing from that, because
+    /// the squares of a short list mostly need the same parts.
     fn batch_size(&self, depth: usize, task: Task) -> usize {
         let is_large = task.job == Job::Pairs && task.level >= self.base_level + MIN_HALVED_HEIGHT;
         if !is_large || !self.team.has_idle_worker_for(task) {

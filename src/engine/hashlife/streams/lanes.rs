@@ -1,8 +1,8 @@
 //! Says which lanes a stream uses, and whether two streams are far enough apart to pass each other.
 //!
 //! A *lane* is a line of cells in the direction of travel. At every eighth generation the cells of a moving square are
-//! on the lanes that they are on now, and in between they are at most 7 cells from there. Two squares cannot affect each
-//! other unless a cell has a neighbour in both, which needs two live cells that are at most 2 cells apart.
+//! on the lanes that they are on now, and in between they are at most 7 cells from there. Two squares cannot affect
+//! each other unless a cell has a neighbour in both, which needs two live cells that are at most 2 cells apart.
 
 use super::motion::Axis;
 use crate::engine::hashlife::store::LANE_SET_WORDS;

@@ -5,8 +5,8 @@
 //! 8 generations its cells are then the present ones moved, apart from a rim of 8 cells. The same holds for the next 8
 //! generations, with another such rim, and so on. So its result is its present cells moved, whatever the rule is.
 
-/// The directions, in cells for each 8 generations. These are the speeds of the glider and of the lightweight spaceship.
-/// The second half is the reverse of the first.
+/// The directions, in cells for each 8 generations. These are the speeds of the glider and of the lightweight
+/// spaceship. The second half is the reverse of the first.
 pub(super) const VELOCITIES: [(i32, i32); 8] = [(4, 0), (0, 4), (2, 2), (2, -2), (-4, 0), (0, -4), (-2, -2), (-2, 2)];
 
 /// A set of [`VELOCITIES`]. A square with few or no cells can move with several.
