@@ -28,13 +28,19 @@ fn engine_of(measurement: &Measurement) -> Option<EngineKind> {
     EngineKind::ALL.into_iter().find(|kind| kind.to_string() == measurement.engine)
 }
 
+/// Without a graphics card, a figure for the GPU engine must not look like one for a GPU.
+fn measured_name(engine: EngineKind, has_graphics_card: bool) -> &'static str {
+    if engine == EngineKind::Gpu && !has_graphics_card { "Emulated GPU" } else { engine_name(engine) }
+}
+
 /// Shows one bar for each engine, as long as its speed.
-fn show_bars(ui: &mut Ui, measurements: &[Measurement]) {
+fn show_bars(ui: &mut Ui, measurements: &[Measurement], has_graphics_card: bool) {
     let fastest = measurements.iter().map(|measurement| measurement.cells_per_second).fold(0.0, f64::max);
     for measurement in measurements {
         let engine = engine_of(measurement);
         ui.horizontal(|ui| {
-            ui.add_sized([70.0, 22.0], Label::new(RichText::new(engine.map_or("", engine_name)).strong()));
+            let name = engine.map_or("", |engine| measured_name(engine, has_graphics_card));
+            ui.add_sized([100.0, 22.0], Label::new(RichText::new(name).strong()));
             let (room, _) = ui.allocate_exact_size(vec2(ui.available_width() - 200.0, 16.0), Sense::hover());
             let length = room.width() * (measurement.cells_per_second / fastest) as f32;
             ui.painter().rect_filled(room, 4.0, ui.visuals().extreme_bg_color);
@@ -51,20 +57,22 @@ fn show_bars(ui: &mut Ui, measurements: &[Measurement]) {
 }
 
 /// Returns a sentence that compares the GPU with the CPU, if both were measured.
-fn comparison(measurements: &[Measurement]) -> Option<String> {
+fn comparison(measurements: &[Measurement], has_graphics_card: bool) -> Option<String> {
     let measured = |kind| measurements.iter().find(|measurement| engine_of(measurement) == Some(kind));
     let gpu = measured(EngineKind::Gpu)?;
     let cpu = measured(EngineKind::Cpu)?;
     let ratio = gpu.cells_per_second / cpu.cells_per_second;
-    let (faster, slower, ratio) = if ratio >= 1.0 { ("GPU", "CPU", ratio) } else { ("CPU", "GPU", 1.0 / ratio) };
+    let gpu_name = if has_graphics_card { "GPU" } else { "emulated GPU" };
+    let (faster, slower, ratio) = if ratio >= 1.0 { (gpu_name, "CPU", ratio) } else { ("CPU", gpu_name, 1.0 / ratio) };
     Some(format!("The {faster} is {ratio:.1} times as fast as the {slower}. Both gave the same cells."))
 }
 
 fn show_verdict(ui: &mut Ui, report: &Report, has_graphics_card: bool) {
-    let mut sentences: Vec<String> = comparison(&report.measurements).into_iter().collect();
+    let mut sentences: Vec<String> = Vec::new();
     if !has_graphics_card && report.measurements.iter().any(|one| engine_of(one) == Some(EngineKind::Gpu)) {
-        sentences.push("No graphics card was found, so software ran the GPU engine on the processor.".into());
+        sentences.push("No graphics card was found, so software on the processor emulated one.".into());
     }
+    sentences.extend(comparison(&report.measurements, has_graphics_card));
     sentences.extend(report.kernel_summary());
     sentences.extend(report.skipped.iter().take(2).map(|why| format!("{}.", text::capitalised(why))));
     if !sentences.is_empty() {
@@ -117,18 +125,23 @@ impl Interface {
         ui.add(Label::new(RichText::new(headline).size(21.0).strong()).wrap());
         if let Some(share) = progress {
             ui.add(ProgressBar::new(share).desired_height(6.0));
+            // The button comes before the results, so that it stays in its place as they arrive.
+            if text_button(ui, Icon::Square, "Stop").clicked() {
+                self.perform(Command::StopBenchmark);
+            }
         }
-        show_bars(ui, &report.measurements);
+        show_bars(ui, &report.measurements, self.workspace.host.has_graphics_card);
         show_verdict(ui, &report, self.workspace.host.has_graphics_card);
         ui.separator();
-        ui.add_enabled_ui(progress.is_none(), |ui| self.show_benchmark_choices(ui));
-        ui.horizontal(|ui| {
-            if progress.is_some() {
-                if text_button(ui, Icon::Square, "Stop").clicked() {
-                    self.perform(Command::StopBenchmark);
-                }
-                return;
+        let has_choice_changed = self.show_benchmark_choices(ui);
+        if progress.is_some() {
+            if has_choice_changed {
+                self.perform(Command::StopBenchmark);
+                self.start_benchmark();
             }
+            return;
+        }
+        ui.horizontal(|ui| {
             let again = Button::new((glyph(Icon::Play).size(14.0), "Run again")).selected(true);
             if ui.add(again).accessible_name("Run again").clicked() {
                 self.start_benchmark();
@@ -139,7 +152,8 @@ impl Interface {
         });
     }
 
-    fn show_benchmark_choices(&mut self, ui: &mut Ui) {
+    /// Returns whether the user has changed a choice.
+    fn show_benchmark_choices(&mut self, ui: &mut Ui) -> bool {
         let chosen = self.benchmark_side();
         field(ui, "Grid size", |ui| {
             for side in SIDES.into_iter().filter(|&side| side <= self.workspace.largest_benchmark_side()) {
@@ -150,10 +164,11 @@ impl Interface {
                 }
             }
         });
-        ui.checkbox(
+        let checkbox = ui.checkbox(
             &mut self.forms.benchmark.checks_kernels,
             "Also check every GPU kernel, which takes up to five minutes",
         );
+        checkbox.changed() || self.benchmark_side() != chosen
     }
 
     /// Shows the whole grid and a close-up side by side, or their empty frames until there are pictures.

@@ -10,9 +10,9 @@ const KINDS: [(Boundary, &str, &str); 8] = [
     (Boundary::Dead, "Dead", "Every cell beyond the edge is dead."),
     (Boundary::Alive, "Alive", "Every cell beyond the edge is alive."),
     (Boundary::Mirror, "Mirror", "Each edge reflects the cells beside it."),
-    (Boundary::Klein, "Klein", "One pair of edges joins with a twist."),
-    (Boundary::Cross, "Cross", "Both pairs of edges join with a twist."),
-    (Boundary::Sphere, "Sphere", "Top joins left, and bottom joins right."),
+    (Boundary::Klein, "Klein", "Like Wrap, but one pair of edges flips what crosses."),
+    (Boundary::Cross, "Cross", "Like Wrap, but every edge flips what crosses."),
+    (Boundary::Sphere, "Sphere", "What leaves at the top comes in at the left."),
 ];
 
 /// Returns, for the top, bottom, left and right edge, which pair it belongs to and whether its arrow points left or up.

@@ -113,7 +113,11 @@ fn show_empty_hint(painter: &Painter, tab: &Tab) {
     let has_been_run = tab.age() > 0.0;
     let title = if has_been_run { "No cell is alive. Drag here to paint some" } else { "Drag here to paint cells" };
     painter.text(middle, Align2::CENTER_BOTTOM, title, FontId::proportional(21.0), ink(0.9));
-    let more = "Or click New soup, or pick a pattern from the Library.";
+    let more = if has_been_run {
+        "Crowded cells die, so try a thin brush or the spray can."
+    } else {
+        "Or click New soup, or pick a pattern from the Library."
+    };
     painter.text(middle + vec2(0.0, 8.0), Align2::CENTER_TOP, more, FontId::proportional(15.0), ink(0.7));
 }
 

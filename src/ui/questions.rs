@@ -102,6 +102,9 @@ fn wording<'a>(question: &'a Question, name: &str) -> (&'a str, String, &'static
         Question::Path(_, Purpose::Save, _) => {
             ("Save as", "The path, ending in .rle, .mc, .cells or .lif:".into(), &[("Save", Yes), ("Cancel", Cancel)])
         }
+        Question::Path(_, Purpose::Recording, _) => {
+            ("Save the recording", "The path, ending in .gif:".into(), &[("Save", Yes), ("Cancel", Cancel)])
+        }
         Question::Path(..) => ("Export", "The file's path:".into(), &[("Export", Yes), ("Cancel", Cancel)]),
     }
 }

@@ -84,7 +84,7 @@ impl Interface {
             Some(time) => {
                 ui.ctx().request_repaint_after(Duration::from_millis(250));
                 let stop = glyph(Icon::Square).size(14.0).color(Color32::WHITE);
-                let seconds = RichText::new(format!("Stop {} s", time.as_secs())).color(Color32::WHITE);
+                let seconds = RichText::new(format!("Stop ({} s)", time.as_secs())).color(Color32::WHITE);
                 Button::new((stop, seconds)).fill(RECORDING_RED)
             }
         };

@@ -132,6 +132,9 @@ impl Workspace {
     }
 
     pub(super) fn start_recording(&mut self) {
+        if !self.is_running() {
+            self.notices.show("recording. The world is paused, so click Run to see it move");
+        }
         let gpu = self.options.gpu.get().map_err(Into::into);
         match gpu.and_then(|gpu| Recorder::start(gpu, self.tab().view.camera.size)) {
             Ok(recorder) => self.exports.recorder = Some((recorder, Instant::now())),

@@ -155,7 +155,7 @@ impl Workspace {
                 workspace.host.has_file_dialogs = false;
                 workspace.choose_path(id, purpose);
             }
-            None => workspace.closing = None,
+            None => workspace.give_up_path(&purpose),
         });
     }
 
@@ -184,6 +184,14 @@ impl Workspace {
             Purpose::Picture(request) => self.export(id, &request, path),
             Purpose::Recording => self.save_recording(path),
             Purpose::Csv => self.export_graph(id, path),
+        }
+    }
+
+    /// The user has closed a dialog without choosing a path.
+    fn give_up_path(&mut self, purpose: &Purpose) {
+        self.closing = None;
+        if matches!(purpose, Purpose::Recording) {
+            self.notices.show("the recording is not lost. File > Save the last recording saves it");
         }
     }
 
@@ -237,6 +245,9 @@ impl Workspace {
             (Question::Path(id, purpose, _), Answer::Path(typed)) => {
                 let at_home = typed.trim().strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
                 self.use_path(id, purpose, at_home.unwrap_or_else(|| typed.trim().into()), false);
+            }
+            (Question::Path(_, purpose, _) | Question::Overwrite(_, purpose, _), Answer::Cancel) => {
+                self.give_up_path(&purpose)
             }
             (Question::Overwrite(id, purpose, path), Answer::Yes) => self.use_path(id, purpose, path, true),
             (Question::Pick { source, is_for_pasting, .. }, Answer::Pattern(number)) => {
