@@ -69,14 +69,24 @@ impl Batch {
         record: impl FnOnce(&mut wgpu::CommandEncoder),
     ) -> Result<(), GpuError> {
         let mut encoder = self.gpu.encoder();
-        self.gpu.work_counter()?.record_pass(&mut encoder, &self.pending, timestamp_writes);
+        // A software adapter leaves no work out, and each mark would make it wake its threads.
+        let marks = if self.gpu.is_software() {
+            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+            for task in &self.pending {
+                task.record(&mut pass);
+            }
+            0
+        } else {
+            self.gpu.work_counter()?.record_pass(&mut encoder, &self.pending, timestamp_writes);
+            WorkCounter::MARKS_PER_PASS
+        };
         record(&mut encoder);
         self.pending.clear();
         self.pending_work = 0;
         self.wait_until_in_flight(1)?;
         // This waits if the window is about to draw.
         drop(self.gpu.submission_lock());
-        self.in_flight.push_back(self.gpu.submit_marked([encoder.finish()], WorkCounter::MARKS_PER_PASS)?);
+        self.in_flight.push_back(self.gpu.submit_marked([encoder.finish()], marks)?);
         *lock(&self.gpu.last_computed) = Some(Instant::now());
         Ok(())
     }
