@@ -55,11 +55,11 @@ impl<'a> Monitor<'a> {
                 self.advance_to(fraction);
                 self.step.cancel.report(self.generations_done() / self.wanted_generations);
             }
-            Report::Sample { is_streams } => {
+            Report::Sample(sample) => {
                 let left =
                     if self.step.smooth { f64::INFINITY } else { self.wanted_generations - self.generations_done() };
                 if let Some(chooser) = &mut self.method_chooser {
-                    chooser.add_sample(is_streams, left);
+                    chooser.add_sample(sample, left);
                 }
             }
         }

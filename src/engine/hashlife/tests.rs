@@ -1,3 +1,4 @@
+use super::method::Sample;
 use super::worker::Report;
 use super::*;
 use crate::engine::tests::advance;
@@ -135,14 +136,17 @@ fn progress_rises_from_within_one_step() {
 
 #[test]
 fn samples_tell_streams_from_soups() {
-    let stream_share = |start: &Pattern, length| {
-        let sample = |report| if let Report::Sample { is_streams } = report { Some(is_streams) } else { None };
-        let samples: Vec<bool> = reports(start, length).into_iter().filter_map(sample).collect();
-        samples.iter().filter(|&&is_streams| is_streams).count() as f64 / samples.len() as f64
+    let share = |start: &Pattern, length, kind| {
+        let sample = |report| if let Report::Sample(sample) = report { Some(sample) } else { None };
+        let samples: Vec<Sample> = reports(start, length).into_iter().filter_map(sample).collect();
+        samples.iter().filter(|&&sample| sample == kind).count() as f64 / samples.len() as f64
     };
-    assert_eq!(stream_share(&opposite_streams(GLIDER, 100, 60, 1), 13), 1.0);
+    let passing = opposite_streams(GLIDER, 100, 60, 1);
+    assert_eq!(share(&passing, 13, Sample::Other), 0.0);
+    assert!(share(&passing, 13, Sample::TwoWay) > 0.4);
+    assert_eq!(share(&stream(GLIDER, 100, 1), 13, Sample::OneWay), 1.0);
     // Some of the soups' squares hold nothing but an escaping glider.
-    assert!(stream_share(&row_of_soups(2, 1), 9) < 0.4);
+    assert!(share(&row_of_soups(2, 1), 9, Sample::Other) > 0.6);
 }
 
 #[test]

@@ -6,6 +6,7 @@
 //! claim of such a rank itself, so workers can never wait for each other in a circle.
 
 use super::leaves::Id;
+use super::method::Sample;
 use super::stop::Stop;
 use super::store::{FIRST_CLAIM, Room, Scratch, Store, UNKNOWN};
 use super::task::{Job, Span, Task};
@@ -32,8 +33,7 @@ const MAX_SLEEP: Duration = Duration::from_millis(2);
 pub(super) enum Report {
     /// This fraction of the step is done.
     Progress(f64),
-    /// Whether a random sample of the work consists of nothing but parallel streams of spaceships.
-    Sample { is_streams: bool },
+    Sample(Sample),
 }
 
 /// Receives the leader's reports. It may stop the step, and otherwise says whether it wants a sample.

@@ -3,6 +3,7 @@
 use super::motion::Directions;
 use crate::engine::hashlife::arena::hash_words;
 use crate::engine::hashlife::leaves::{Id, LeafStep};
+use crate::engine::hashlife::method::Sample;
 use crate::engine::hashlife::stop::Stop;
 use crate::engine::hashlife::store::{Room, Store, four};
 use crate::engine::hashlife::worker::{Report, Worker};
@@ -22,7 +23,7 @@ fn random_descendant(store: &Store, mut id: Id, levels: u32, seed: u64) -> Id {
 }
 
 impl Worker<'_> {
-    /// Reports whether a random square of the batch holds only spaceships that fly along one axis.
+    /// Reports what a random square of the batch holds.
     #[cold]
     pub(in crate::engine::hashlife) fn take_sample(&mut self, batch: &[Id], level: u32) -> Result<(), Stop> {
         if level < self.base_level + MIN_SAMPLED_HEIGHT {
@@ -31,26 +32,30 @@ impl Worker<'_> {
         self.safe_point(Room::for_leaves(9 * PLACES_PER_SAMPLE as usize))?;
         let seed = hash_words(&[self.safe_points.into()]);
         let square = batch[seed as usize % batch.len()];
+        let mut common = Directions::ALL;
         let mut axes = Directions::ALL;
         for place in 0..PLACES_PER_SAMPLE {
             let part = random_descendant(self.access.store(), square, level - self.base_level - 1, seed ^ place);
-            axes = axes.and(self.axes_of(part));
+            for directions in self.directions_within(part) {
+                common = common.and(directions);
+                axes = axes.and(directions.both_ways());
+            }
             if axes == Directions::NONE {
-                break;
+                return self.report(Report::Sample(Sample::Other));
             }
         }
-        self.report(Report::Sample { is_streams: axes != Directions::NONE })
+        self.report(Report::Sample(if common == Directions::NONE { Sample::TwoWay } else { Sample::OneWay }))
     }
 
-    /// Returns the directions along or against which all base squares move, in a square of 4x4 leaves.
-    fn axes_of(&mut self, id: Id) -> Directions {
+    /// Returns the directions of the nine base squares in a square of 4x4 leaves.
+    fn directions_within(&mut self, id: Id) -> [Directions; 9] {
         let store = self.access.store();
         let leaves = store.grandchildren(id);
         let squares: [[Id; 4]; 9] = std::array::from_fn(|part| four::<4>(&leaves, part % 3, part / 3));
         let mut results = [0; 9];
         store.advance_leaves(self.scratch, &squares, LeafStep { generations: 8, phase: 0 }, &mut results);
-        squares.into_iter().zip(results).fold(Directions::ALL, |axes, (square, result)| {
-            axes.and(Directions::of_base_square(&store.base_rows(square), &store.leaf_rows(result)).both_ways())
+        std::array::from_fn(|part| {
+            Directions::of_base_square(&store.base_rows(squares[part]), &store.leaf_rows(results[part]))
         })
     }
 }
