@@ -84,7 +84,7 @@ fn without_a_display_the_world_plays_in_the_terminal_and_responds_to_keys() {
     terminal.press("\x1b[C");
     wait_until("it had panned", || column(&terminal) == Some(before - 8));
     terminal.press("+\r");
-    terminal.expect("60 a second");
+    terminal.expect("60 gen/s");
     terminal.press("q");
     terminal.expect_clean_end(0);
 }
