@@ -14,8 +14,6 @@ use std::time::{Duration, Instant};
 
 /// A step that is over within this time would not gain from starting a thread.
 const FIRST_HELPER_DELAY: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 1 });
-/// Each worker pins squares and reserves indices, so a low memory limit allows only one for each so many bytes.
-const BYTES_PER_WORKER: u64 = 128 << 10;
 /// The recursion goes down once for each level of the tree.
 const STACK_BYTES: usize = 16 << 20;
 /// A step that takes longer than this logs how busy it kept the threads.
@@ -40,8 +38,7 @@ pub(super) fn run(
     listener: &mut dyn FnMut(Report) -> Result<bool, Stop>,
 ) -> Result<Id, Stop> {
     let start = Instant::now();
-    let ceiling = Memory::read(memory).collector.ceiling;
-    let workers = settings.threads.min((ceiling / BYTES_PER_WORKER) as usize).clamp(1, MAX_WORKERS);
+    let workers = settings.threads.clamp(1, MAX_WORKERS);
     scratches.resize_with(workers.max(scratches.len()), Scratch::default);
     let (own_scratch, other_scratches) = scratches.split_at_mut(1);
     let team = &Team::new(memory, workers);

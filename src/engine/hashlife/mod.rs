@@ -67,6 +67,10 @@ const NODE_GENERATIONS: u64 = 8;
 /// finish.
 const MAX_SHORT_STEPS_LOG: u64 = 8;
 
+/// The system's allocator keeps some megabytes for each thread, so a low memory limit allows only one thread for each
+/// so many bytes. The tests need many threads in little memory.
+const BYTES_PER_THREAD: u64 = if cfg!(test) { 200 << 10 } else { 32 << 20 };
+
 /// Returns the reason why this engine cannot run a rule, or `None` if it can.
 pub(super) fn objection(rule: &Rule) -> Option<String> {
     if !rule.topology().is_plane() {
@@ -142,8 +146,9 @@ impl HashLife {
     /// Decides how many threads the next step may use, and returns their settings.
     fn choose_threads(&mut self) -> PoolSettings {
         let all = PoolSettings { threads: thread_count(&self.options), is_low_priority: self.options.is_interactive };
-        let threads = if self.is_on_trial { 1 } else { (all.threads - usize::from(self.leaves_core)).max(1) };
-        // Beside another engine, the pool's threads are busy with that engine's work.
+        let free_cores = if self.is_on_trial { 1 } else { all.threads - usize::from(self.leaves_core) };
+        let threads = free_cores.min((self.options.memory_limit / BYTES_PER_THREAD) as usize).max(1);
+        // The pool has all threads, so it is used only if this engine may have them all.
         self.memory().store.threads =
             if threads == all.threads { Threads::of(&self.options.pool, all) } else { Threads::ONE };
         PoolSettings { threads, ..all }
