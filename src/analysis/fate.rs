@@ -6,10 +6,10 @@
 use super::objects::{self, Object, Separation};
 use super::search::Search;
 use super::subject::AnalysedPattern;
-use crate::engine::{Result, Survey};
+use crate::engine::{Result, Survey, as_float};
 use crate::format::Document;
 use crate::pattern::Cell;
-use crate::simulation::{Limits, as_float};
+use crate::simulation::Limits;
 use crate::topology::{Edges, Topology};
 use crate::{BigInt, Pattern, Point, Simulation, text};
 use std::fmt;

@@ -1,10 +1,10 @@
 //! The standard statistics of a periodic pattern, such as heat and volatility.
 
 use super::objects::{Object, extent};
+use crate::engine::as_float;
 use crate::geometry::Area;
 use crate::pattern::Cell;
 use crate::rule::SeenNeighbourhoods;
-use crate::simulation::as_float;
 use crate::{Pattern, Point, Rule, text};
 use hashbrown::{HashMap, HashSet};
 

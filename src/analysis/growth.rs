@@ -6,10 +6,10 @@
 use super::collisions::{self, ObjectPath};
 use super::objects::{self, Object, Separation};
 use super::search::Search;
-use crate::engine::{Result, Survey};
+use crate::engine::{Result, Survey, as_float};
 use crate::format::Document;
 use crate::geometry::Area;
-use crate::simulation::{Limits, as_float};
+use crate::simulation::Limits;
 use crate::{Pattern, Point, Rule, Simulation};
 use hashbrown::HashSet;
 

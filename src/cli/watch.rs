@@ -1,10 +1,11 @@
 //! Plays a world in the terminal.
 
 use super::{console, raw_mode};
+use crate::engine::as_float;
 use crate::pattern::raster::View;
 use crate::render::{afterglow::Afterglow, palette::Palette, terminal, theme::Theme};
+use crate::simulation::Limits;
 use crate::simulation::pacing::{Pacer, Speed};
-use crate::simulation::{Limits, as_float};
 use crate::{BigInt, Point, Progress, Simulation, text};
 use anyhow::{Result, ensure};
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};

@@ -8,6 +8,7 @@ use crate::pattern::raster::{Raster, View};
 use crate::rule::Period;
 use crate::{Pattern, Progress, Soup};
 use num_bigint::{BigInt, BigUint};
+use num_traits::ToPrimitive;
 use std::sync::Arc;
 
 /// A request to an engine to advance.
@@ -28,6 +29,11 @@ impl Step<'_> {
     pub(super) fn capped(&self, most: u64) -> u64 {
         u64::try_from(self.at_most).map_or(most, |wanted| wanted.min(most))
     }
+}
+
+/// Converts a count to a float. A count that is too large gives the largest finite float.
+pub(crate) fn as_float(number: &BigUint) -> f64 {
+    number.to_f64().unwrap_or(f64::MAX).min(f64::MAX)
 }
 
 /// The population and the bounding box of an engine's cells.

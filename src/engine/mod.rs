@@ -35,6 +35,6 @@ pub(crate) use cpu::{SoupWorld, Trace};
 pub use error::SimulationError;
 pub(crate) use error::{EngineError, EngineResult, Result};
 pub(crate) use hints::lower_priority;
-pub(crate) use interface::{Engine, Picture, Step, Survey};
+pub(crate) use interface::{Engine, Picture, Step, Survey, as_float};
 pub use options::{EngineKind, Options};
 pub(crate) use options::{grid_name, thread_count};

@@ -122,7 +122,7 @@ impl Export {
         if self.extras.explains {
             overlay.add_prospects(&explain::prospects(world, &view.rect())?, view, painter);
         }
-        let age = self.extras.age + crate::simulation::as_float((&self.every * frame).magnitude());
+        let age = self.extras.age + crate::engine::as_float((&self.every * frame).magnitude());
         overlay.add_labels(&self.extras.labels, age, view, painter);
         Ok(overlay)
     }

@@ -2,8 +2,6 @@
 
 use super::pacing::{FRAME, Speed};
 use crate::Progress;
-use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 use std::time::Instant;
 
 /// Says when a run stops early, and who is waiting for it.
@@ -39,9 +37,4 @@ impl<'a> Limits<'a> {
             ..Self::part_of(progress)
         }
     }
-}
-
-/// Converts a count to a float. A count that is too large gives the largest finite float.
-pub(crate) fn as_float(number: &BigUint) -> f64 {
-    number.to_f64().unwrap_or(f64::MAX).min(f64::MAX)
 }

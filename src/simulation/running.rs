@@ -1,11 +1,11 @@
 //! Advances a world step by step.
 
-use super::limits::{Limits, as_float};
+use super::limits::Limits;
 use super::seed::Seed;
 use super::selector::Measurement;
 use super::world::Simulation;
 use crate::Progress;
-use crate::engine::{EngineError, EngineResult, Result, Step};
+use crate::engine::{EngineError, EngineResult, Result, Step, as_float};
 use num_bigint::{BigInt, BigUint};
 use num_traits::Signed;
 use std::time::{Duration, Instant};

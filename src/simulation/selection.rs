@@ -1,7 +1,7 @@
 //! Connects the selector to the world: takes the measurements that it needs, and carries out its decisions.
 
 use super::history::Origin;
-use super::limits::{Limits, as_float};
+use super::limits::Limits;
 use super::reason::EngineReason;
 use super::seed::Seed;
 use super::selector::{
@@ -10,7 +10,7 @@ use super::selector::{
 use super::world::Simulation;
 use super::{build, probe};
 use crate::engine::gpu::{self, trials};
-use crate::engine::{EngineError, EngineKind, EngineResult, Options, Result, choice};
+use crate::engine::{EngineError, EngineKind, EngineResult, Options, Result, as_float, choice};
 use crate::{BigInt, BigUint, Rule};
 use std::time::Duration;
 

@@ -1,9 +1,8 @@
 //! Owns a world's engines: the one that runs it, and at most one trial engine.
 
-use super::limits::as_float;
 use super::selector::{TrialProgress, TrialState};
 use super::trial::Trial;
-use crate::engine::{Engine, EngineError, EngineKind, EngineResult};
+use crate::engine::{Engine, EngineError, EngineKind, EngineResult, as_float};
 use crate::rule::Period;
 use crate::{BigInt, Pattern, Progress};
 use std::time::{Duration, Instant};

@@ -5,7 +5,7 @@ use super::commands::{Action, Dialog};
 use super::top_bar::is_window_wide;
 use super::widgets::{TOOL_SIZE, glyph};
 use crate::editor::command::Command;
-use crate::simulation::as_float;
+use crate::engine::as_float;
 use crate::{BigInt, text};
 use egui::{Align, Button, Color32, Label, Layout, Response, RichText, Shape, Slider, Stroke, Ui, pos2, vec2};
 use lucide_icons::Icon;

@@ -36,7 +36,7 @@ impl Tab {
 
     /// Returns the number of generations since the world's first.
     pub(crate) fn age(&self) -> f64 {
-        crate::simulation::as_float((&self.frame.generation - &self.frame.span.0).magnitude())
+        crate::engine::as_float((&self.frame.generation - &self.frame.span.0).magnitude())
     }
 
     pub(in crate::editor) fn jump_to(&mut self, view: Viewpoint) {

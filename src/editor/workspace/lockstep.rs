@@ -2,7 +2,7 @@
 //! finished.
 
 use crate::BigInt;
-use crate::simulation::as_float;
+use crate::engine::as_float;
 use crate::simulation::pacing::{FRAME, Pacer, Speed};
 use num_traits::Zero;
 use std::time::Instant;

@@ -43,11 +43,11 @@ impl Collector {
     /// little memory.
     pub(super) fn collect(&mut self, store: &mut Store, roots: &[Id]) -> Result<(), Stop> {
         self.collections += u64::from(self.threshold == self.ceiling);
-        let mut marks = Marks::of(store, roots, Follow::ChildrenAndResults);
+        let mut marks = Marks::of(store, roots, FollowedLinks::ChildrenAndResults);
         if marks.bytes_after_sweep(store) > self.ceiling / 3 * 2 {
             self.threshold = self.ceiling;
             drop(marks);
-            marks = Marks::of(store, roots, Follow::Children);
+            marks = Marks::of(store, roots, FollowedLinks::Children);
         }
         sweep(store, &marks);
         self.threshold = self.threshold.max(store.bytes() * 3).min(self.ceiling);
@@ -58,7 +58,7 @@ impl Collector {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Follow {
+enum FollowedLinks {
     Children,
     ChildrenAndResults,
 }
@@ -71,7 +71,7 @@ struct Marks {
 
 impl Marks {
     /// Searches breadth first, so that each round can be divided among threads and its nodes can be prefetched.
-    fn of(store: &Store, roots: &[Id], follow: Follow) -> Self {
+    fn of(store: &Store, roots: &[Id], follow: FollowedLinks) -> Self {
         const PREFETCH_DISTANCE: usize = 12;
         let threads = &store.threads;
         let marks = Self { nodes: threads.defaults(store.nodes.end()), leaves: threads.defaults(store.leaves.end()) };
@@ -90,7 +90,7 @@ impl Marks {
                         marks.mark(child, &mut found);
                     }
                     let result = store.result(round[place]);
-                    if follow == Follow::ChildrenAndResults && result < FIRST_CLAIM {
+                    if follow == FollowedLinks::ChildrenAndResults && result < FIRST_CLAIM {
                         marks.mark(result, &mut found);
                     }
                 }

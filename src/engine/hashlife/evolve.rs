@@ -3,7 +3,7 @@
 
 use super::leaves::{Id, LeafStep};
 use super::stop::Stop;
-use super::store::{Room, four, overlapping};
+use super::store::{NewEntries, four, overlapping};
 use super::task::{Job, Span, Task};
 use super::worker::{BATCH, Worker};
 
@@ -24,7 +24,7 @@ impl Worker<'_> {
     }
 
     fn compute_base_squares(&mut self, batch: &[Id]) -> Result<(), Stop> {
-        self.safe_point(Room::for_leaves(batch.len()))?;
+        self.safe_point(NewEntries::for_leaves(batch.len()))?;
         let store = self.access.store();
         self.groups.clear();
         self.groups.extend(batch.iter().map(|&id| store.children(id)));
@@ -69,7 +69,7 @@ impl Worker<'_> {
 
     /// Pins the nine overlapping parts of each square, which have half its side.
     pub(super) fn push_nine_parts(&mut self, squares: &[Id]) -> Result<(), Stop> {
-        self.safe_point(Room::for_nodes(5 * squares.len()))?;
+        self.safe_point(NewEntries::for_nodes(5 * squares.len()))?;
         let store = self.access.store();
         self.groups.clear();
         for &id in squares {
@@ -93,7 +93,7 @@ impl Worker<'_> {
 
     /// Replaces each 3x3 pinned squares with the four squares of twice their side that they form.
     pub(super) fn join_overlapping(&mut self, depth: usize) -> Result<(), Stop> {
-        self.safe_point(Room::for_nodes((self.pinned.len() - depth) / 9 * 4))?;
+        self.safe_point(NewEntries::for_nodes((self.pinned.len() - depth) / 9 * 4))?;
         self.groups.clear();
         for nine in self.pinned[depth..].as_chunks().0 {
             self.groups.extend(overlapping(nine));
@@ -104,7 +104,7 @@ impl Worker<'_> {
 
     /// Replaces each four pinned squares with the square that they form.
     pub(super) fn join_fours(&mut self, depth: usize) -> Result<(), Stop> {
-        self.safe_point(Room::for_nodes((self.pinned.len() - depth) / 4))?;
+        self.safe_point(NewEntries::for_nodes((self.pinned.len() - depth) / 4))?;
         self.groups.clear();
         self.groups.extend_from_slice(self.pinned[depth..].as_chunks().0);
         self.replace_with_groups(depth);

@@ -47,7 +47,7 @@ use method::{Method, MethodChooser};
 use monitor::Monitor;
 use num_bigint::BigUint;
 use parallel::Threads;
-use root::{Builder, Reader, Root};
+use root::{Root, TreeBuilder, TreeReader};
 use short_results::ShortStep;
 use std::sync::{PoisonError, RwLock, atomic};
 use step_sizer::StepSizer;
@@ -119,14 +119,14 @@ impl HashLife {
         self.memory.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn builder(&mut self) -> (Builder<'_>, &mut Root) {
+    fn builder(&mut self) -> (TreeBuilder<'_>, &mut Root) {
         let Memory { store, collector } = self.memory.get_mut().unwrap_or_else(PoisonError::into_inner);
-        (Builder { store, scratch: &mut self.scratches[0], ceiling: collector.ceiling }, &mut self.root)
+        (TreeBuilder { store, scratch: &mut self.scratches[0], ceiling: collector.ceiling }, &mut self.root)
     }
 
-    fn reader(&mut self) -> Reader<'_> {
+    fn reader(&mut self) -> TreeReader<'_> {
         let (builder, root) = self.builder();
-        Reader { store: builder.store, root }
+        TreeReader { store: builder.store, root }
     }
 
     fn method(&self) -> Method {

@@ -5,8 +5,7 @@ use super::method::{Method, MethodChooser, Work};
 use super::step_sizer::{Attempt, StepSizer};
 use super::stop::Stop;
 use super::worker::Report;
-use crate::engine::interface::Step;
-use num_traits::ToPrimitive;
+use crate::engine::interface::{Step, as_float};
 use std::time::{Duration, Instant};
 
 /// A step that is tried again first goes back over what is cached. That takes less than this, and says nothing about
@@ -41,7 +40,7 @@ impl<'a> Monitor<'a> {
             method_chooser,
             start: Instant::now(),
             generations: f64::from(length).exp2().min(f64::MAX),
-            wanted_generations: step.at_most.to_f64().unwrap_or(f64::MAX).min(f64::MAX),
+            wanted_generations: as_float(step.at_most),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::leaves::{Id, LEAF};
 use super::stop::Stop;
-use super::store::{Room, Scratch, Store, four};
+use super::store::{NewEntries, Scratch, Store, four};
 use super::streams;
 use crate::geometry::{Point, low_bits};
 use crate::pattern::Tile;
@@ -14,16 +14,16 @@ use num_bigint::{BigInt, BigUint};
 use std::borrow::Cow;
 
 /// Adds to the store while no step is running. It grows the store as needed and never collects, so no id is pinned.
-pub(super) struct Builder<'a> {
+pub(super) struct TreeBuilder<'a> {
     pub store: &'a mut Store,
     pub scratch: &'a mut Scratch,
     /// An edit fails if it takes the store past this many bytes.
     pub ceiling: u64,
 }
 
-impl Builder<'_> {
+impl TreeBuilder<'_> {
     pub(super) fn join(&mut self, children: [Id; 4]) -> Id {
-        self.store.reserve(self.scratch, Room::for_nodes(1));
+        self.store.reserve(self.scratch, NewEntries::for_nodes(1));
         self.store.join(self.scratch, children)
     }
 
@@ -49,7 +49,7 @@ impl Builder<'_> {
             return first | second;
         }
         if first & LEAF != 0 {
-            self.store.reserve(self.scratch, Room::for_leaves(1));
+            self.store.reserve(self.scratch, NewEntries::for_leaves(1));
             return streams::merged_leaf(self.store, self.scratch, first, second);
         }
         if let Some(&known) = memo.get(&(first, second)) {
@@ -101,7 +101,7 @@ impl Builder<'_> {
     fn add_tile(&mut self, tile: &Tile) -> Id {
         let leaf_side = 1 << (self.store.base_level - 1);
         let mut side = 64 / leaf_side;
-        self.store.reserve(self.scratch, Room { nodes: side * side / 3, leaves: side * side, lane_sets: 0 });
+        self.store.reserve(self.scratch, NewEntries { nodes: side * side / 3, leaves: side * side, lane_sets: 0 });
         let Self { store, scratch, .. } = self;
         let occupied = tile.occupied();
         let mut squares = Vec::with_capacity(side * side);
@@ -146,7 +146,7 @@ impl Root {
     }
 
     /// Doubles the side, and keeps the centre in place.
-    pub(super) fn pad(&mut self, builder: &mut Builder) {
+    pub(super) fn pad(&mut self, builder: &mut TreeBuilder) {
         self.id = builder.padded(self.id);
         self.layers = self.layers.map(|layers| layers.map(|layer| builder.padded(layer)));
         self.origin = &self.origin - &self.half_side();
@@ -162,7 +162,7 @@ impl Root {
     }
 
     /// Shrinks the root for as long as all cells lie in its middle half.
-    pub(super) fn trim(&mut self, builder: &mut Builder) {
+    pub(super) fn trim(&mut self, builder: &mut TreeBuilder) {
         while self.level > TILE_LEVEL {
             let cells = builder.store.grandchildren(self.id);
             if (0..16).any(|index| cells[index] != 0 && ![5, 6, 9, 10].contains(&index)) {
@@ -193,12 +193,12 @@ fn copy(store: &Store, id: Id, level: u32, tile: &mut Tile, (x, y): (usize, usiz
 }
 
 /// Reads the cells below a root.
-pub(super) struct Reader<'a> {
+pub(super) struct TreeReader<'a> {
     pub store: &'a Store,
     pub root: &'a Root,
 }
 
-impl Reader<'_> {
+impl TreeReader<'_> {
     pub(super) fn exported(&self, id: Id, level: u32, memo: &mut HashMap<Id, Tree>) -> Tree {
         if id == 0 {
             return None;
@@ -245,7 +245,7 @@ impl Reader<'_> {
     }
 }
 
-impl Quadtree for Reader<'_> {
+impl Quadtree for TreeReader<'_> {
     type Id = Id;
 
     fn root(&self) -> Option<Id> {

@@ -6,7 +6,7 @@
 use super::leaves::{Id, LeafStep};
 use super::short_results::ShortStep;
 use super::stop::Stop;
-use super::store::{Room, four};
+use super::store::{NewEntries, four};
 use super::task::{Span, Task};
 use super::worker::{BATCH, Worker};
 use hashbrown::HashMap;
@@ -66,7 +66,7 @@ impl Worker<'_> {
         let depth = self.pinned.len();
         self.pinned.extend_from_slice(batch);
         if task.level == self.base_level {
-            self.safe_point(Room::for_leaves(batch.len()))?;
+            self.safe_point(NewEntries::for_leaves(batch.len()))?;
             self.groups.clear();
             self.groups.extend(batch.iter().map(|&id| self.access.store().children(id)));
             self.replace_with_middles(depth, LeafStep { generations: 1 << step.length, phase: step.phase.into() });
@@ -86,7 +86,7 @@ impl Worker<'_> {
     fn replace_with_nine_middles(&mut self, depth: usize, level: u32) -> Result<(), Stop> {
         let count = 9 * (self.pinned.len() - depth);
         let are_leaves = level - 1 == self.base_level;
-        self.safe_point(if are_leaves { Room::for_leaves(count) } else { Room::for_nodes(count) })?;
+        self.safe_point(if are_leaves { NewEntries::for_leaves(count) } else { NewEntries::for_nodes(count) })?;
         let store = self.access.store();
         self.groups.clear();
         for &id in &self.pinned[depth..] {

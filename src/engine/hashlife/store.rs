@@ -1,7 +1,8 @@
 //! Stores each distinct square of cells once.
 //!
 //! Any number of threads can read a [`Store`] and add to it. Each needs its own [`Scratch`], which holds the unused
-//! indices that it has reserved. Before a thread adds anything, it makes sure that it has reserved enough [`Room`].
+//! indices that it has reserved. Before a thread adds anything, it makes sure that it has reserved room for its
+//! [`NewEntries`].
 
 use super::arena::{Arena, Item, Reserve, baseline_simd, hash_words};
 use super::leaves::{self, Id, LEAF, LeafFormat, LeafScratch, LeafStep};
@@ -54,13 +55,13 @@ pub(super) struct Motion {
 
 /// The most nodes, leaves and lane sets that a piece of work can add.
 #[derive(Clone, Copy)]
-pub(super) struct Room {
+pub(super) struct NewEntries {
     pub nodes: usize,
     pub leaves: usize,
     pub lane_sets: usize,
 }
 
-impl Room {
+impl NewEntries {
     pub(super) fn for_nodes(nodes: usize) -> Self {
         Self { nodes, leaves: 0, lane_sets: 0 }
     }
@@ -148,21 +149,21 @@ impl Store {
     }
 
     #[inline(always)]
-    pub(super) fn has_room(&self, scratch: &Scratch, room: Room) -> bool {
+    pub(super) fn has_room(&self, scratch: &Scratch, room: NewEntries) -> bool {
         self.nodes.has_reserved(&scratch.reserve, room.nodes)
             && self.leaves.has_reserved(&scratch.leaves.reserve, room.leaves)
             && self.lane_sets.has_reserved(&scratch.lane_set_reserve, room.lane_sets)
     }
 
     /// Returns false if the store must grow first.
-    pub(super) fn try_to_reserve(&self, scratch: &mut Scratch, room: Room) -> bool {
+    pub(super) fn try_to_reserve(&self, scratch: &mut Scratch, room: NewEntries) -> bool {
         self.nodes.refill(&mut scratch.reserve, room.nodes)
             && self.leaves.refill(&mut scratch.leaves.reserve, room.leaves)
             && self.lane_sets.refill(&mut scratch.lane_set_reserve, room.lane_sets)
     }
 
     /// Reserves room without collecting garbage, so every id stays valid.
-    pub(super) fn reserve(&mut self, scratch: &mut Scratch, room: Room) {
+    pub(super) fn reserve(&mut self, scratch: &mut Scratch, room: NewEntries) {
         while !self.try_to_reserve(scratch, room) {
             self.grow_if_full();
         }

@@ -39,7 +39,7 @@ struct Offer {
 
 /// What the others can see of one worker. It is aligned so that two workers never write to one cache line.
 #[repr(align(128))]
-struct Member {
+struct WorkerSlot {
     /// The worker's pinned ids, while it pauses.
     pinned: Mutex<Vec<Id>>,
     /// The offers of the calls in progress, from the outermost inwards, and so in order of falling rank.
@@ -50,7 +50,7 @@ struct Member {
     wanted_rank: AtomicU32,
 }
 
-impl Member {
+impl WorkerSlot {
     fn change_offers<T>(&self, change: impl FnOnce(&mut Vec<Offer>) -> T) -> T {
         let mut offers = lock(&self.offers);
         let outcome = change(&mut offers);
@@ -62,7 +62,7 @@ impl Member {
 
 pub(super) struct Team<'a> {
     memory: &'a RwLock<Memory>,
-    members: Vec<Member>,
+    members: Vec<WorkerSlot>,
     /// Whether the workers should look at `is_pausing` and `ending`. This is all that a safe point reads.
     needs_attention: AtomicBool,
     is_pausing: Mutex<bool>,
@@ -75,7 +75,7 @@ pub(super) struct Team<'a> {
 impl<'a> Team<'a> {
     pub(super) fn new(memory: &'a RwLock<Memory>, workers: usize) -> Self {
         // A helper that has not been started yet counts as idle.
-        let member = |worker| Member {
+        let member = |worker| WorkerSlot {
             pinned: Mutex::default(),
             offers: Mutex::default(),
             lowest_rank: u32::MAX.into(),

@@ -8,7 +8,7 @@
 use super::leaves::Id;
 use super::method::Sample;
 use super::stop::Stop;
-use super::store::{FIRST_CLAIM, Room, Scratch, Store, UNKNOWN};
+use super::store::{FIRST_CLAIM, NewEntries, Scratch, Store, UNKNOWN};
 use super::task::{Job, Span, Task};
 use super::team::{ANY_RANK, Memory, Team};
 use std::sync::RwLockReadGuard;
@@ -40,9 +40,9 @@ pub(super) enum Report {
 pub(super) type Listener<'a> = &'a mut dyn FnMut(Report, &Memory) -> Result<bool, Stop>;
 
 /// A worker's read lock on the store. It is missing only during a pause and while the worker sleeps.
-pub(super) struct Access<'a>(Option<RwLockReadGuard<'a, Memory>>);
+pub(super) struct StoreLock<'a>(Option<RwLockReadGuard<'a, Memory>>);
 
-impl Access<'_> {
+impl StoreLock<'_> {
     #[inline(always)]
     fn memory(&self) -> &Memory {
         self.0.as_ref().expect("a worker that computes has the lock")
@@ -57,7 +57,7 @@ impl Access<'_> {
 pub(super) struct Worker<'a> {
     team: &'a Team<'a>,
     number: usize,
-    pub access: Access<'a>,
+    pub access: StoreLock<'a>,
     pub scratch: &'a mut Scratch,
     /// The squares that the calls in progress still need. The collector keeps them. A call that takes a `depth` works
     /// on the list from that index onwards.
@@ -89,7 +89,7 @@ impl<'a> Worker<'a> {
             team,
             number,
             base_level: memory.store.base_level,
-            access: Access(Some(memory)),
+            access: StoreLock(Some(memory)),
             scratch,
             pinned: Vec::new(),
             groups: Vec::new(),
@@ -110,7 +110,7 @@ impl<'a> Worker<'a> {
     /// Makes sure that the worker can add this much to the store. Garbage may be collected here, so every id that is
     /// still needed must be pinned, or be a descendant of a pinned square.
     #[inline(always)]
-    pub(super) fn safe_point(&mut self, room: Room) -> Result<(), Stop> {
+    pub(super) fn safe_point(&mut self, room: NewEntries) -> Result<(), Stop> {
         self.safe_points = self.safe_points.wrapping_add(1);
         if self.safe_points.is_multiple_of(SAFE_POINTS_PER_REPORT) {
             self.report(Report::Progress(self.progress))?;
@@ -130,7 +130,7 @@ impl<'a> Worker<'a> {
     }
 
     #[cold]
-    fn wait_for_room(&mut self, room: Room) -> Result<(), Stop> {
+    fn wait_for_room(&mut self, room: NewEntries) -> Result<(), Stop> {
         loop {
             self.team.check_not_ended()?;
             let Memory { store, collector } = self.access.memory();
@@ -293,7 +293,7 @@ impl<'a> Worker<'a> {
 
     /// Does one batch of offered work, or else lets a moment pass. `waited` is the time since the worker last had work.
     fn help_or_wait(&mut self, max_rank: u32, waited: &mut Duration) -> Result<(), Stop> {
-        self.safe_point(Room::for_nodes(0))?;
+        self.safe_point(NewEntries::for_nodes(0))?;
         let depth = self.pinned.len();
         if let Some(task) = self.team.take(self.number, max_rank, BATCH, &mut self.pinned) {
             *waited = Duration::ZERO;

@@ -27,7 +27,7 @@ impl BitPlaneLeaves {
 }
 
 /// Everything that advancing a batch of squares needs. The number of planes is a constant in the usual case.
-struct Batch<'a, S: Simd> {
+struct LeafBatch<'a, S: Simd> {
     simd: S,
     planes: usize,
     kernel: &'a Kernel,
@@ -35,7 +35,7 @@ struct Batch<'a, S: Simd> {
     scratch: &'a mut LeafScratch,
 }
 
-impl<S: Simd> Batch<'_, S> {
+impl<S: Simd> LeafBatch<'_, S> {
     #[inline(always)]
     fn rows(&self, id: Id, plane: usize) -> u16x16<S> {
         let words = self.arena.value_of_width(id & !LEAF, WORDS * self.planes).as_chunks::<WORDS>().0[plane];
@@ -150,8 +150,8 @@ impl LeafFormat for BitPlaneLeaves {
     ) {
         let kernel = &self.kernel;
         dispatch!(self.simd, simd => match self.planes {
-            1 => Batch { simd, planes: 1, kernel, arena, scratch }.advance_all(squares, step, middles),
-            planes => Batch { simd, planes, kernel, arena, scratch }.advance_all(squares, step, middles),
+            1 => LeafBatch { simd, planes: 1, kernel, arena, scratch }.advance_all(squares, step, middles),
+            planes => LeafBatch { simd, planes, kernel, arena, scratch }.advance_all(squares, step, middles),
         });
     }
 

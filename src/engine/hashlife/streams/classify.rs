@@ -4,7 +4,7 @@ use super::lanes::{Lanes, lane};
 use super::motion::{Axis, Directions};
 use crate::engine::hashlife::leaves::Id;
 use crate::engine::hashlife::stop::Stop;
-use crate::engine::hashlife::store::{Motion, Room, Store};
+use crate::engine::hashlife::store::{Motion, NewEntries, Store};
 use crate::engine::hashlife::task::{Job, Task};
 use crate::engine::hashlife::worker::{BATCH, Worker};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -76,7 +76,7 @@ impl Worker<'_> {
             }
         }
         let words = own.to_words();
-        self.safe_point(Room::for_lane_sets(1))?;
+        self.safe_point(NewEntries::for_lane_sets(1))?;
         let store = self.access.store();
         store.motion(id).lane_set.store(store.add_lane_set(self.scratch, &words), Release);
         lanes.add_words(&words, offset);

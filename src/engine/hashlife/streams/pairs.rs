@@ -4,7 +4,7 @@ use super::lanes::MAX_LANE_LEVEL;
 use super::motion::Directions;
 use crate::engine::hashlife::leaves::{Id, LEAF};
 use crate::engine::hashlife::stop::Stop;
-use crate::engine::hashlife::store::{FIRST_CLAIM, Room, Scratch, Store};
+use crate::engine::hashlife::store::{FIRST_CLAIM, NewEntries, Scratch, Store};
 use crate::engine::hashlife::task::{Job, Span, Task};
 use crate::engine::hashlife::worker::Worker;
 
@@ -58,7 +58,7 @@ impl Worker<'_> {
             return Ok(());
         }
         let count = (self.pinned.len() - depth) / 2;
-        self.safe_point(Room::for_nodes(count))?;
+        self.safe_point(NewEntries::for_nodes(count))?;
         let (firsts, seconds) = self.pinned[depth..].split_at(count);
         self.groups.clear();
         self.groups.extend(firsts.iter().zip(seconds).map(|(&first, &second)| pair_children([first, second])));
@@ -183,7 +183,7 @@ impl Worker<'_> {
 
     /// Merges the layers of each pair of base squares, advances them, and sorts the result into a layer.
     fn push_merged_results(&mut self, pairs: &[Id]) -> Result<(), Stop> {
-        self.safe_point(Room { nodes: pairs.len(), leaves: 4 * pairs.len(), lane_sets: 0 })?;
+        self.safe_point(NewEntries { nodes: pairs.len(), leaves: 4 * pairs.len(), lane_sets: 0 })?;
         let depth = self.pinned.len();
         let store = self.access.store();
         self.groups.clear();

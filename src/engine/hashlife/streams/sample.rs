@@ -5,7 +5,7 @@ use crate::engine::hashlife::arena::hash_words;
 use crate::engine::hashlife::leaves::{Id, LeafStep};
 use crate::engine::hashlife::method::Sample;
 use crate::engine::hashlife::stop::Stop;
-use crate::engine::hashlife::store::{Room, Store, four};
+use crate::engine::hashlife::store::{NewEntries, Store, four};
 use crate::engine::hashlife::worker::{Report, Worker};
 
 /// Work on squares that are fewer levels than this above the base level counts towards the square that it is part of.
@@ -29,7 +29,7 @@ impl Worker<'_> {
         if level < self.base_level + MIN_SAMPLED_HEIGHT {
             return Ok(());
         }
-        self.safe_point(Room::for_leaves(9 * PLACES_PER_SAMPLE as usize))?;
+        self.safe_point(NewEntries::for_leaves(9 * PLACES_PER_SAMPLE as usize))?;
         let seed = hash_words(&[self.safe_points.into()]);
         let square = batch[seed as usize % batch.len()];
         let mut common = Directions::ALL;
