@@ -56,6 +56,7 @@ mod progress;
 mod render;
 mod reports;
 mod rule;
+mod runner;
 #[cfg(feature = "app")]
 mod script;
 mod search;

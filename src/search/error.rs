@@ -2,6 +2,7 @@
 
 use crate::engine::{EngineError, SimulationError};
 use crate::format::hashsoup::UnknownSymmetry;
+use crate::runner::RunError;
 use crate::{EngineKind, Rule, RuleError, text};
 
 #[derive(Debug, thiserror::Error)]
@@ -17,6 +18,12 @@ pub(crate) enum SearchError {
 impl From<EngineError> for SearchError {
     fn from(error: EngineError) -> Self {
         Self::Simulation(error.into())
+    }
+}
+
+impl RunError for SearchError {
+    fn is_cancellation(&self) -> bool {
+        matches!(self, Self::Simulation(SimulationError::Cancelled))
     }
 }
 

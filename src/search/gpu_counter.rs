@@ -2,12 +2,12 @@
 
 use super::catalogue::{self, Catalogue, Cluster, Species};
 use super::haul::Plan;
-use super::runner::CandidateQueue;
 use super::soup_runner::{SoupOutcome, SoupRunner};
 use super::trajectory::Trajectory;
 use crate::Options;
 use crate::engine::gpu::arenas::{self, Arenas, Record, RunningSoups, Template};
 use crate::engine::{EngineError, Result, Trace};
+use crate::runner::CandidateQueue;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;

@@ -3,9 +3,8 @@
 //! A [`Plan`] says which soups there are, and a [`Haul`] (Catagolue's term) holds what has been found in them. [`run`]
 //! adds a range of soups to a haul. Hauls can be saved, resumed and merged.
 //!
-//! The `runner` knows nothing of soups. It hands numbered candidates from a `CandidateQueue` to one `Evaluator` on
-//! each thread, and has each evaluator merge its findings into a shared total. For soups, the evaluator collects
-//! `PartialResults` and merges them into the haul.
+//! The [`crate::runner`] hands the numbers of the soups to one evaluator on each thread. That collects `PartialResults`
+//! and merges them into the haul.
 //!
 //! On the CPU a `SoupRunner` runs one soup at a time. Its `PeriodDetector` says when the soup may have settled, and
 //! its `Catalogue` remembers the clusters of cells that have been identified before. On the GPU a `GpuCounter` runs a
@@ -20,7 +19,6 @@ mod haul;
 mod haul_file;
 mod partial_results;
 mod period_detector;
-mod runner;
 mod soup_runner;
 mod soup_search;
 #[cfg(all(test, feature = "gpu"))]

@@ -2,10 +2,10 @@
 
 use super::catalogue::Species;
 use super::haul::Plan;
-use super::runner::CandidateQueue;
 use super::soup_runner::SoupRunner;
 use crate::Options;
 use crate::engine::{Result, gpu};
+use crate::runner::CandidateQueue;
 use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::Arc;

@@ -7,9 +7,9 @@ use super::error::SearchError;
 use super::gpu_counter::{GpuBatch, GpuCounter};
 use super::haul::{self, Growth, Haul, Plan};
 use super::partial_results::PartialResults;
-use super::runner::{self, CandidateQueue, Evaluator};
 use super::soup_runner::{SoupOutcome, SoupRunner};
 use crate::engine::{self, Result, SimulationError};
+use crate::runner::{self, CandidateQueue, Evaluator};
 use crate::sync::lock;
 use crate::{EngineKind, Options, Progress, text};
 use std::fmt::Write;
@@ -95,6 +95,7 @@ struct SoupEvaluator<'a> {
 
 impl Evaluator for SoupEvaluator<'_> {
     type Total = Haul;
+    type Error = SearchError;
 
     fn evaluate_batch(&mut self, candidates: &CandidateQueue) -> Result<bool, SearchError> {
         let start = Instant::now();

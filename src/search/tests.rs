@@ -1,3 +1,4 @@
+use super::error::SearchError;
 use super::gpu_counter::GpuCounter;
 use super::soup_runner::{SoupOutcome, SoupRunner};
 use super::*;
@@ -202,7 +203,7 @@ fn the_gpu_finds_what_the_cpu_does_and_counts_most_of_it_itself() {
     let options = Options::default();
     let mut runner = SoupRunner::new(&life.rule, &options, &Progress::default());
     let mut counter = GpuCounter::new(&life, &options, &mut runner).unwrap();
-    let candidates = super::runner::CandidateQueue::new(vec![0..50, 50..60]);
+    let candidates = crate::runner::CandidateQueue::new(vec![0..50, 50..60]);
     let batches = std::iter::from_fn(|| counter.next_batch(&life, &candidates, &mut runner).unwrap());
     assert!(batches.map(|(_, batch)| batch.soups().flatten().count()).sum::<usize>() > 30);
 }
@@ -216,7 +217,7 @@ fn wrong_counts_are_noticed_after_the_first_soups_too() {
         GpuCounter::new(&life, &options, &mut SoupRunner::new(&life.rule, &options, &Progress::default())).unwrap();
     // The CPU now runs another rule, so it disagrees with the device.
     let mut runner = SoupRunner::new(&plan("B36/S125", "C1").rule, &options, &Progress::default());
-    let candidates = super::runner::CandidateQueue::new(vec![0..12, 12..24]);
+    let candidates = crate::runner::CandidateQueue::new(vec![0..12, 12..24]);
     let error = counter.next_batch(&life, &candidates, &mut runner).err().unwrap();
     assert!(error.to_string().contains("counts objects wrongly"));
     assert_eq!([candidates.take(99), candidates.take(99)], [Some(12..24), Some(0..12)]);
