@@ -35,6 +35,7 @@ mod app;
 mod benchmark;
 #[cfg(feature = "app")]
 mod cli;
+mod construction;
 #[cfg(feature = "app")]
 mod editing;
 #[cfg(feature = "app")]

@@ -13,6 +13,9 @@ pub(crate) struct Entry {
     rule: String,
     /// An apgcode, or run-length encoded cells.
     cells: String,
+    /// For an eater, run-length encoded pictures of it with each spaceship that it eats on the way in.
+    #[serde(default)]
+    inputs: Vec<String>,
     /// The behaviour that the tests expect of the pattern.
     #[cfg(test)]
     behaviour: String,
@@ -32,6 +35,14 @@ impl Entry {
     pub(crate) fn period(&self) -> Option<u32> {
         let (prefix, _) = self.cells.strip_prefix('x')?.split_once('_')?;
         if prefix.starts_with('s') { Some(1) } else { prefix[1..].parse().ok() }
+    }
+
+    /// Returns a picture of each input of an eater or a reflector: the pattern, and one spaceship on its way in.
+    pub(crate) fn inputs(&self) -> Vec<Document> {
+        let options = ReadOptions { rule: Some(self.rule()), ..ReadOptions::default() };
+        let own = (self.category == "reflector").then_some(&self.cells);
+        let read = |cells: &String| format::read(cells.as_bytes(), &options).expect("the tests read every input");
+        own.into_iter().chain(&self.inputs).map(read).collect()
     }
 
     /// Returns the pattern, centred on the origin.

@@ -10,9 +10,6 @@ use crate::rule::Unmarked;
 use crate::{Pattern, Progress, Rect, text};
 use std::collections::BTreeMap;
 
-/// A tally records the positions of at most this many objects.
-const MAX_LOCATIONS: usize = 1000;
-
 /// One kind of object in a [`Census`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -25,40 +22,46 @@ pub struct Tally {
     pub count: u64,
     /// The cells of one such object.
     pub example: Pattern,
-    /// The bounding boxes of the first few objects, at the generation when the pattern has settled.
+    /// The bounding boxes of the first few objects, at the census's `age`.
     pub(crate) places: Vec<Rect>,
 }
 
 impl Tally {
-    /// Describes the tally, such as `4 gliders` or `2 copies of eater 1`.
+    /// A tally records the positions of at most this many objects.
+    pub(crate) const MAX_PLACES: usize = 1000;
+
     pub(super) fn count_and_name(&self) -> String {
-        /// Many names, such as `eater 1` or `boat on ship`, have no simple plural, so only these nouns get one.
-        const REGULAR_NOUNS: [&str; 12] = [
-            "barge",
-            "beacon",
-            "beehive",
-            "blinker",
-            "block",
-            "boat",
-            "glider",
-            "pond",
-            "ship",
-            "spaceship",
-            "toad",
-            "tub",
-        ];
-        let name = self.name.unwrap_or(&self.apgcode);
-        let noun = name.split_once(' ').map_or(name, |(_adjective, noun)| noun);
-        let count = text::grouped(self.count);
-        if self.count == 1 {
-            format!("1 {name}")
-        } else if name == "loaf" {
-            format!("{count} loaves")
-        } else if REGULAR_NOUNS.contains(&noun) {
-            format!("{count} {name}s")
-        } else {
-            format!("{count} copies of {name}")
-        }
+        count_and_name(self.count, self.name.unwrap_or(&self.apgcode))
+    }
+}
+
+/// Describes some objects of one kind, such as `4 gliders` or `2 copies of eater 1`.
+pub(crate) fn count_and_name(count: u64, name: &str) -> String {
+    /// Many names, such as `eater 1` or `boat on ship`, have no simple plural, so only these nouns get one.
+    const REGULAR_NOUNS: [&str; 12] = [
+        "barge",
+        "beacon",
+        "beehive",
+        "blinker",
+        "block",
+        "boat",
+        "glider",
+        "pond",
+        "ship",
+        "spaceship",
+        "toad",
+        "tub",
+    ];
+    let noun = name.split_once(' ').map_or(name, |(_adjective, noun)| noun);
+    let number = text::grouped(count);
+    if count == 1 {
+        format!("1 {name}")
+    } else if name == "loaf" {
+        format!("{number} loaves")
+    } else if REGULAR_NOUNS.contains(&noun) {
+        format!("{number} {name}s")
+    } else {
+        format!("{number} copies of {name}")
     }
 }
 
@@ -69,6 +72,8 @@ pub struct Census {
     /// The number of generations until the pattern settled. It is `None` if the effort ran out first, and `objects`
     /// then holds only the objects that had already separated.
     pub lifespan: Option<u64>,
+    /// The number of generations until the objects are at their places, whether or not the pattern has settled then.
+    pub(crate) age: u64,
     /// The kinds of object, with the most common first.
     pub objects: Vec<Tally>,
     /// The number of clusters of cells that are not periodic objects, and so are missing from `objects`.
@@ -91,24 +96,28 @@ impl Census {
 /// Runs a pattern until it settles, and counts the objects that remain or have flown off.
 pub fn census(document: &Document, search: &Search) -> Result<Census> {
     let subject = AnalysedPattern::of(document);
-    let (lifespan, separation) = remains_of(&subject, search)?;
+    let (lifespan, age, separation) = remains_of(&subject, search)?;
     let unresolved = separation.unresolved;
-    Ok(Census { lifespan, objects: tallies(separation, &subject, &search.progress)?, unresolved })
+    Ok(Census { lifespan, age, objects: tallies(separation, &subject, &search.progress)?, unresolved })
 }
 
 /// The lifespan and the objects of a [`census`], before they are tallied.
 pub(crate) fn remains(document: &Document, search: &Search) -> Result<(Option<u64>, Separation)> {
-    remains_of(&AnalysedPattern::of(document), search)
+    remains_of(&AnalysedPattern::of(document), search).map(|(lifespan, _, separation)| (lifespan, separation))
 }
 
-fn remains_of(subject: &AnalysedPattern, search: &Search) -> Result<(Option<u64>, Separation)> {
+/// Returns the lifespan, the age at which the objects were separated, and the objects.
+fn remains_of(subject: &AnalysedPattern, search: &Search) -> Result<(Option<u64>, u64, Separation)> {
     Ok(match fate::of_subject(subject, search)? {
-        Fate::Dies { lifespan } => (Some(lifespan), Separation::default()),
-        Fate::Scatters { lifespan, separation, .. } => (Some(lifespan), separation),
+        Fate::Dies { lifespan } => (Some(lifespan), lifespan, Separation::default()),
+        Fate::Scatters { lifespan, separation, .. } => (Some(lifespan), lifespan, separation),
         Fate::Repeats { lifespan, period, .. } => {
-            (Some(lifespan), fate::separate_after(&subject.document, lifespan, period, search)?)
+            (Some(lifespan), lifespan, fate::separate_after(&subject.document, lifespan, period, search)?)
         }
-        Fate::Unknown { last } => (None, fate::separate_after(&last, 0, fate::FALLBACK_PERIOD, search)?),
+        Fate::Unknown { last } => {
+            let age = u64::try_from(&last.generation - &subject.document.generation).unwrap_or(0);
+            (None, age, fate::separate_after(&last, 0, fate::FALLBACK_PERIOD, search)?)
+        }
     })
 }
 
@@ -134,7 +143,7 @@ pub(super) fn tallies(
         let first = || (0, Pattern::from_cells(object.shape()), Vec::new());
         let (count, _, places) = by_code.entry(code.clone()).or_insert_with(first);
         *count += 1;
-        if places.len() < MAX_LOCATIONS {
+        if places.len() < Tally::MAX_PLACES {
             places.extend(separation.bounds_of(&object));
         }
     }

@@ -26,8 +26,9 @@ mod subject;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use census::remains;
 pub use census::{Census, Tally, census};
+pub(crate) use census::{count_and_name, remains};
 pub use figures::Figures;
 pub use identity::{Identity, Kind, identify};
 pub use search::Search;
+pub(crate) use subject::AnalysedPattern;

@@ -24,7 +24,7 @@ pub(crate) struct Object {
 }
 
 /// The bounding box of some cells.
-pub(super) fn extent(cells: &[Cell]) -> Area {
+pub(crate) fn extent(cells: &[Cell]) -> Area {
     cells.iter().fold(Area::NOTHING, |area, &(x, y, _)| area.union(Area::sized(x, y, 1, 1)))
 }
 
@@ -113,7 +113,7 @@ impl Separation {
     }
 
     /// An object's cells, `generations` after the document. A negative number goes back in time.
-    fn cells_of(&self, object: &Object, generations: i64) -> impl Iterator<Item = Cell> {
+    pub(crate) fn cells_of(&self, object: &Object, generations: i64) -> impl Iterator<Item = Cell> {
         let time = generations - self.delay as i64;
         let period = object.phases.len() as i64;
         let periods = time.div_euclid(period);

@@ -4,7 +4,7 @@ use crate::format::Document;
 use crate::rule::Unmarked;
 use crate::{Pattern, Rule};
 
-pub(super) struct AnalysedPattern {
+pub(crate) struct AnalysedPattern {
     pub document: Document,
     /// Cells that never change and affect their neighbours, but do not count as objects.
     pub walls: Pattern,
@@ -13,7 +13,7 @@ pub(super) struct AnalysedPattern {
 }
 
 impl AnalysedPattern {
-    pub(super) fn of(document: &Document) -> Self {
+    pub(crate) fn of(document: &Document) -> Self {
         let cells = &document.pattern;
         let only = |cells: &Pattern, wanted: u8| cells.map_states(|state| if state == wanted { state } else { 0 });
         let naming_rule = document.rule.unmarked(|_| false).map_or_else(|| document.rule.clone(), |plain| plain.rule);
