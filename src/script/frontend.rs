@@ -4,6 +4,7 @@ use super::layer::{LayerKey, LayerView};
 use super::value::Interruption;
 use crate::editing::tools::Tool;
 use crate::format::{Document, Notes};
+use crate::simulation::TimelinePart;
 use crate::{Point, Rect, Simulation};
 
 /// The kind of a message from a script.
@@ -48,6 +49,8 @@ pub(crate) struct LayerUpdate {
     pub key: LayerKey,
     pub name: Option<String>,
     pub world: Option<Document>,
+    /// How the world has got from the last update to this one, if that is known.
+    pub timeline: Option<TimelinePart>,
     /// The new notes, if the script has replaced the layer's pattern with another.
     pub new_notes: Option<Notes>,
     pub selection: Option<Rect>,

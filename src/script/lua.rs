@@ -179,17 +179,11 @@ fn host(lua: &Lua, shared: &SharedSession, script: &Script) -> mlua::Result<mlua
     Ok(host)
 }
 
-fn execute(script: &Script, shared: &SharedSession, options: &Options) -> mlua::Result<()> {
+fn new_state(script: &Script, shared: &SharedSession) -> mlua::Result<Lua> {
     #[expect(unsafe_code, reason = "Golly's own modules need the debug library")]
     // SAFETY: the debug library lets a script break Lua's invariants, but a script can already do all that the user
     // can.
     let lua = unsafe { Lua::unsafe_new() };
-    lua.set_memory_limit(usize::try_from(options.available().max(MIN_MEMORY)).unwrap_or(usize::MAX))?;
-    let watched = shared.clone();
-    let check_stop = move |lua: &Lua, _: &mlua::debug::Debug| {
-        with_session(lua, &watched, Session::check_stop).map(|()| VmState::Continue)
-    };
-    lua.set_global_hook(HookTriggers::new().every_nth_instruction(HOOK_INTERVAL), check_stop)?;
     let host = host(&lua, shared, script)?;
     // A coroutine copies the hook when it is created, and a signal cannot reach it later, so it needs the hook on.
     let resume = |_: &Lua, ()| {
@@ -198,9 +192,23 @@ fn execute(script: &Script, shared: &SharedSession, options: &Options) -> mlua::
     };
     host.set("watch_coroutines", lua.create_function(resume)?)?;
     lua.load(PRELUDE).set_name("=prelude").call::<()>(host)?;
-    let progress = with_session(&lua, shared, |session| Ok(session.progress.clone()))?;
+    Ok(lua)
+}
+
+fn execute(script: &Script, shared: &SharedSession, options: &Options, state: &mut Option<Lua>) -> mlua::Result<()> {
+    let lua = match state {
+        Some(lua) => lua,
+        None => state.insert(new_state(script, shared)?),
+    };
+    lua.set_memory_limit(usize::try_from(options.available().max(MIN_MEMORY)).unwrap_or(usize::MAX))?;
+    let watched = shared.clone();
+    let check_stop = move |lua: &Lua, _: &mlua::debug::Debug| {
+        with_session(lua, &watched, Session::check_stop).map(|()| VmState::Continue)
+    };
+    lua.set_global_hook(HookTriggers::new().every_nth_instruction(HOOK_INTERVAL), check_stop)?;
+    let progress = with_session(lua, shared, |session| Ok(session.progress.clone()))?;
     lua_cells::set_session(shared);
-    lua_hook::run_suspended(&lua, &progress, || evaluate(&lua, script))
+    lua_hook::run_suspended(lua, &progress, || evaluate(lua, script))
 }
 
 fn evaluate(lua: &Lua, script: &Script) -> mlua::Result<()> {
@@ -211,19 +219,21 @@ fn evaluate(lua: &Lua, script: &Script) -> mlua::Result<()> {
         let skipped = if source.starts_with(b"#") { &b"--"[..] } else { b"" };
         return lua.load([skipped, source].concat()).set_name(name).set_mode(mlua::chunk::ChunkMode::Text).exec();
     }
-    lua.load("g = golly()").exec()?;
-    let results: MultiValue = lua.load(&script.source[..]).set_name(name).eval()?;
+    lua.load("g = g or golly()").exec()?;
+    // A local variable would end with its line.
+    let line = script.source.trim_ascii_start().strip_prefix(b"local ").unwrap_or(&script.source);
+    let results: MultiValue = lua.load(line).set_name(name).eval()?;
     if results.is_empty() { Ok(()) } else { lua.globals().get::<mlua::Function>("describe")?.call(results) }
 }
 
-/// Runs a script on the calling thread.
-pub(super) fn run(script: &Script, shared: &SharedSession) -> Result<()> {
+/// Runs a script on the calling thread, in the given Lua state. If there is none yet, it leaves a new one there.
+pub(super) fn run(script: &Script, shared: &SharedSession, state: &mut Option<Lua>) -> Result<()> {
     let name = &script.name;
     if let Some(line) = lua_overlay::first_use(&String::from_utf8_lossy(&script.source)) {
         return Err(script_error(format!("{name}:{line}: the script needs Golly's overlay, which Lifeloom lacks")));
     }
     let options = lock(shared).as_ref().ok_or(Interruption::Stopped)?.options.clone();
-    execute(script, shared, &options).map_err(|error| {
+    execute(script, shared, &options, state).map_err(|error| {
         if is_out_of_memory(&error) {
             memory::exceeded(&options, &format!("{name}: the script's data"))
         } else {

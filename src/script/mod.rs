@@ -17,6 +17,7 @@ mod frontend;
 mod layer;
 mod lua;
 mod lua_cells;
+mod lua_console;
 mod lua_hook;
 mod lua_overlay;
 mod lua_thread;
@@ -31,6 +32,7 @@ mod world;
 
 pub(crate) use frontend::{Controls, Frontend, LayerUpdate, MessageKind, Prompt, PromptKind, Update};
 pub(crate) use layer::{Layer, LayerKey, LayerView};
+pub(crate) use lua_console::ConsoleVariables;
 pub(crate) use program::{EXAMPLES, Language, Script};
 pub(crate) use session::Session;
 pub(crate) use value::Interruption;

@@ -2,6 +2,7 @@
 
 use super::frontend::{Controls, Frontend, LayerUpdate, MessageKind, Prompt, Update};
 use super::layer::{Layer, LayerKey, Stepping};
+use super::lua_console::ConsoleVariables;
 use super::value::{Interruption, Result};
 use super::world::World;
 use crate::format::{Document, ReadOptions};
@@ -52,6 +53,8 @@ pub(crate) struct Session {
     shown_warnings: HashSet<String>,
     /// The memory that Lua's values took at the script's last call.
     pub(super) lua_claim: Claim,
+    /// What a line of the console finds from the earlier lines.
+    pub console_variables: ConsoleVariables,
 }
 
 impl Session {
@@ -66,6 +69,7 @@ impl Session {
             next_key: layers.iter().map(|layer| layer.key + 1).max().unwrap_or(0),
             controls: frontend.view_and_controls().map(|(.., controls)| controls).unwrap_or_default(),
             lua_claim: options.empty_claim(),
+            console_variables: ConsoleVariables::default(),
             layers,
             current,
             frontend,
@@ -187,8 +191,10 @@ impl Session {
         let layer_update = |layer: &mut Layer| -> Result<LayerUpdate> {
             let changed = layer.world.as_mut().filter(|world| world.is_changed);
             let world = changed.map(|world| world.document().inspect(|_| world.is_changed = false)).transpose()?;
+            let timeline = layer.world.as_mut().filter(|_| world.is_some()).and_then(World::take_timeline);
             Ok(LayerUpdate {
                 key: layer.key,
+                timeline,
                 name: std::mem::take(&mut layer.is_renamed).then(|| layer.name.clone()),
                 world,
                 new_notes: std::mem::take(&mut layer.is_replaced).then(|| layer.notes.clone()),

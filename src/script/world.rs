@@ -9,7 +9,8 @@ use crate::editing::selection_edit::SelectionEdit;
 use crate::format::Document;
 use crate::memory::Claim;
 use crate::pattern::{Cell, PatternBuilder, Tile};
-use crate::simulation::{Edit, Limits};
+use crate::simulation::history::Moment;
+use crate::simulation::{Edit, Limits, TimelinePart};
 use crate::{BigInt, BigUint, Options, Pattern, Point, Progress, Rect, Rule, Simulation};
 use hashbrown::HashMap;
 
@@ -54,6 +55,8 @@ pub(super) struct World {
     options: Options,
     /// Whether the world has changed since the last update.
     pub is_changed: bool,
+    /// The moment in the simulation's history that the frontend has too.
+    shared_moment: Option<Moment>,
 }
 
 fn block_of(x: i64, y: i64) -> ((i64, i64), usize) {
@@ -80,6 +83,7 @@ impl World {
             reset_point: None,
             options: options.clone(),
             is_changed: true,
+            shared_moment: None,
         }
     }
 
@@ -95,6 +99,7 @@ impl World {
             squares: HashMap::new(),
             claim: simulation.options().empty_claim(),
             cells: None,
+            shared_moment: Some(simulation.history().now().clone()),
             simulation: Some(simulation),
             blocks: HashMap::new(),
             reset_point,
@@ -221,12 +226,14 @@ impl World {
 
     pub(super) fn edit_selection(&mut self, rect: &Rect, edit: &SelectionEdit) -> Result<()> {
         self.drop_history_of_many_edits()?;
-        self.simulate(|simulation| edit.apply(rect, simulation, &mut None))
+        self.simulate(|simulation| edit.apply(&rect.clone().into(), simulation, &mut None))
     }
 
     /// Changes the world through its simulation, which is made first if there is none.
     fn simulate(&mut self, change: impl FnOnce(&mut Simulation) -> crate::engine::Result<()>) -> Result<()> {
         self.apply_buffered_changes()?;
+        // A new simulation numbers its epochs afresh.
+        self.shared_moment.take_if(|_| self.simulation.is_none());
         let simulation = match self.simulation.take() {
             Some(simulation) => simulation,
             None => Simulation::new(&self.document()?, &self.options).map(|mut new| {
@@ -308,6 +315,12 @@ impl World {
 
     pub(super) fn document(&mut self) -> Result<Document> {
         Ok(Document { generation: self.generation.clone(), ..Document::new(self.pattern()?, self.rule.clone()) })
+    }
+
+    /// Returns what the simulation has gone through since the last call. Call it after [`Self::document`].
+    pub(super) fn take_timeline(&mut self) -> Option<TimelinePart> {
+        let simulation = self.simulation.as_ref()?;
+        simulation.timeline_since(self.shared_moment.replace(simulation.history().now().clone()).as_ref())
     }
 
     pub(super) fn cells_in(&mut self, rect: &Rect) -> Result<Pattern> {

@@ -7,6 +7,7 @@
 
 use super::seed::Seed;
 use super::stored::StoredCells;
+use crate::format::Notes;
 use crate::{Pattern, Rule};
 use num_bigint::BigInt;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -70,11 +71,26 @@ impl Epoch {
     }
 }
 
+/// The notes that belong to a world at some time. The history only keeps them, so that undo can bring them back.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct NotesVersion {
+    /// No other version of the same world's notes has this number.
+    pub number: u64,
+    pub notes: Arc<Notes>,
+}
+
+pub(crate) struct NotesChange {
+    pub before: NotesVersion,
+    pub after: NotesVersion,
+}
+
 /// The present moment, and the end of the timeline that it lies on.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct TimelinePosition {
     pub now: Moment,
     pub end: Moment,
+    /// It is `None` until the notes first change.
+    pub notes: Option<NotesVersion>,
 }
 
 #[derive(Clone, Copy)]
@@ -184,7 +200,13 @@ impl History {
     }
 
     pub(crate) fn finish_move(&mut self, direction: Direction) {
-        self.stacks(direction).0.pop_back();
+        if let Some(reached) = self.stacks(direction).0.pop_back() {
+            self.position.notes = reached.notes;
+        }
+    }
+
+    pub(crate) fn set_notes(&mut self, notes: NotesVersion) {
+        self.position.notes = Some(notes);
     }
 
     fn stacks(&mut self, direction: Direction) -> (&mut VecDeque<TimelinePosition>, &mut VecDeque<TimelinePosition>) {
@@ -269,7 +291,8 @@ impl History {
         let stored = BTreeMap::new();
         self.epochs.insert(id, Epoch { origin, rule, start: start.clone(), root, origin_bytes, checkpoints, stored });
         let now = Moment { epoch: id, generation: start };
-        self.position = TimelinePosition { end: now.clone(), now };
+        self.position.end = now.clone();
+        self.position.now = now;
     }
 
     /// Makes a checkpoint or a seed the present.
@@ -285,7 +308,7 @@ impl History {
 
     /// Moves the end of the timeline to the present, if a run has gone beyond it.
     pub(crate) fn extend_timeline(&mut self) {
-        let TimelinePosition { now, end } = &self.position;
+        let TimelinePosition { now, end, .. } = &self.position;
         if now.epoch == end.epoch && now.generation > end.generation {
             self.position.end = now.clone();
         }

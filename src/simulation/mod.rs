@@ -34,6 +34,7 @@ mod stored;
 mod suspending;
 #[cfg(test)]
 mod tests;
+mod timeline_part;
 mod travel;
 mod trial;
 mod world;
@@ -46,4 +47,5 @@ pub(crate) use reason::EngineReason;
 pub(crate) use seed::Seed;
 pub(crate) use slot::RecoveryWatcher;
 pub(crate) use start::Start;
+pub(crate) use timeline_part::TimelinePart;
 pub use world::Simulation;

@@ -63,6 +63,16 @@ impl Speed {
         count.map(Self::PerFrame).map_err(|_| "a frame takes less than 2^64 generations".into())
     }
 
+    /// Returns a text that parses as this speed. A doubling speed has none, and gives the rate that it starts with.
+    pub(crate) fn spelling(self) -> String {
+        match self {
+            Self::Steady(rate) => rate.to_string(),
+            Self::PerFrame(count) => format!("{count}/frame"),
+            Self::Doubling(_) => FIRST_DOUBLING.to_string(),
+            Self::Unlimited => "unlimited".into(),
+        }
+    }
+
     /// Returns the stops of the speed slider, slowest first.
     pub(crate) fn stops(is_infinite: bool) -> Vec<Self> {
         let rates = SLOW_STOPS.into_iter().chain(VAST_STOPS.into_iter().filter(|_| is_infinite));

@@ -58,8 +58,7 @@ impl Simulation {
 
     /// Moves to a generation on the timeline. The later part of the timeline is kept.
     pub(crate) fn rewind(&mut self, generation: &BigInt, progress: &Progress) -> Result<()> {
-        let target =
-            TimelinePosition { now: self.history.moment_at(generation), end: self.history.position().end.clone() };
+        let target = TimelinePosition { now: self.history.moment_at(generation), ..self.history.position().clone() };
         self.go_to(&target, progress)?;
         self.history.extend_timeline();
         Ok(())

@@ -161,7 +161,6 @@ impl Simulation {
         &self.history
     }
 
-    #[cfg(test)]
     pub(crate) fn history_mut(&mut self) -> &mut History {
         &mut self.history
     }

@@ -102,6 +102,23 @@ impl Notes {
         }
     }
 
+    /// Moves each of the labels with these numbers, which are in order, by a number of cells.
+    pub(crate) fn move_labels(&mut self, moves: &[(usize, Point)]) {
+        let labels = self.staging().labels;
+        let words = words(&self.comments);
+        let mut changes = Vec::new();
+        for (index, by) in moves {
+            let Some(label) = labels.get(*index) else { continue };
+            // The two words after LABEL are its position.
+            let position = words[label.words[0].clone()].iter().skip(1);
+            for (word, shift) in position.zip(offset_between(&Point::default(), by)) {
+                changes
+                    .extend(number(word).filter(|_| shift != 0.0).map(|value| (*word, format_number(value + shift))));
+            }
+        }
+        self.comments = replaced(&self.comments, &changes);
+    }
+
     fn camera_commands(&mut self, view: &Viewpoint) -> String {
         let Place { cell, offset } = &view.middle;
         let [x, y] = offset_between(&self.origins_or(cell).camera, cell);

@@ -76,6 +76,12 @@ impl Label {
         words: [0..0, 0..0],
     };
 
+    /// Returns the cell that the label starts on.
+    pub(crate) fn cell(&self) -> Point {
+        let [x, y] = self.place.offset.map(|cells| cells.floor() as i64);
+        self.place.cell.offset(x, y)
+    }
+
     /// Returns the label's offset `age` generations after the pattern's first.
     pub(crate) fn offset_at(&self, age: f64) -> [f64; 2] {
         let elapsed = age - self.time.map_or(0.0, |[first, ..]| first);
