@@ -19,6 +19,10 @@ pub(crate) fn recovery() -> Option<PathBuf> {
     Some(project()?.data_local_dir().join("recovery"))
 }
 
+pub(crate) fn searches() -> Option<PathBuf> {
+    Some(project()?.data_dir().join("searches"))
+}
+
 pub(crate) fn rules() -> Option<PathBuf> {
     Some(project()?.data_dir().join("rules"))
 }

@@ -167,6 +167,9 @@ impl OpenWindow {
         // The size that the system grants arrives with the next frame.
         let _ = window.request_inner_size(within_monitor(event_loop, workspace.settings().window_size));
         window.set_visible(true);
+        if workspace.settings().is_maximised {
+            window.set_maximized(true);
+        }
         let interface = Interface::new(workspace, &context);
         let now = Instant::now();
         let mut open_window = Self {
@@ -190,9 +193,12 @@ impl OpenWindow {
     fn store_settings(&mut self) {
         let window = &self.window;
         let workspace = &mut self.interface.workspace;
-        if !window.is_maximized() && window.fullscreen().is_none() && window.is_minimized() != Some(true) {
+        if window.fullscreen().is_none() && window.is_minimized() != Some(true) {
             let mut settings = workspace.settings().clone();
-            settings.window_size = window.inner_size().to_logical::<u32>(window.scale_factor()).into();
+            settings.is_maximised = window.is_maximized();
+            if !settings.is_maximised {
+                settings.window_size = window.inner_size().to_logical::<u32>(window.scale_factor()).into();
+            }
             workspace.perform(Command::SetSettings(Box::new(settings)));
         }
         workspace.store_settings();

@@ -71,6 +71,7 @@ impl Window {
             is_opening,
             settings_path: folders::settings(),
             recovery_folder: folders::recovery(),
+            search_folder: folders::searches(),
             has_file_dialogs: true,
         };
         let cause = match app::run(launch, console::interruption(), console::on_interrupt) {

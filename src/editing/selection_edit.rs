@@ -1,6 +1,7 @@
 //! Changes to the cells of a selection.
 
 use super::error::EditError;
+use super::selection::Selection;
 use super::symmetry::Symmetry;
 use crate::engine::{Options, Result};
 use crate::format::Document;
@@ -31,7 +32,7 @@ impl Fill {
     }
 }
 
-/// A change to the cells of a rectangle.
+/// A change to the cells of a selection.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum SelectionEdit {
     Clear,
@@ -53,25 +54,43 @@ fn advanced(cells: Pattern, world: &Simulation) -> Result<Pattern> {
 }
 
 impl SelectionEdit {
-    /// Returns where the rectangle lies after the edit.
-    pub(crate) fn moved(&self, rect: &Rect) -> Rect {
+    /// Returns where the selection lies after the edit.
+    pub(crate) fn moved(&self, selection: &Selection) -> Selection {
         match self {
-            Self::Turn(turn) => Pattern::default().turned_in(rect, *turn).1,
-            Self::Move(by) => rect.translated(by),
-            _ => rect.clone(),
+            Self::Turn(turn) => selection.turned(*turn),
+            Self::Move(by) => selection.translated(by),
+            _ => selection.clone(),
+        }
+    }
+
+    /// Returns where the edit takes cells that lie in a selection with these bounds.
+    pub(crate) fn carried_along(&self, cells: &Pattern, bounds: &Rect) -> Pattern {
+        match self {
+            Self::Turn(turn) => cells.turned_in(bounds, *turn).0,
+            Self::Move(by) => cells.translated(by),
+            _ => cells.clone(),
         }
     }
 
     /// Edits the world. `carried` holds the selection that the previous edit moved or turned, and is updated.
-    pub(crate) fn apply(&self, rect: &Rect, world: &mut Simulation, carried: &mut Option<Carried>) -> Result<()> {
-        let area = Pattern::solid(rect);
-        let earlier =
-            carried.take().filter(|carried| carried.rect == *rect && carried.moment == *world.history().now());
+    pub(crate) fn apply(
+        &self,
+        selection: &Selection,
+        world: &mut Simulation,
+        carried: &mut Option<Carried>,
+    ) -> Result<()> {
+        let area = selection.mask();
+        let earlier = carried
+            .take()
+            .filter(|carried| carried.selection == *selection && carried.moment == *world.history().now());
         let edit = match self {
             Self::Clear => Edit { cleared: area, ..Edit::default() },
             Self::ClearOutside => Edit { cleared: world.pattern()?.without(&area), ..Edit::default() },
             Self::Invert => Edit { cells: area.without(&world.read(&area)?), cleared: area, cancels: false },
-            Self::Fill(fill) => Edit { cells: fill.cells(rect, world.options())?, cleared: area, cancels: false },
+            Self::Fill(fill) => {
+                let soup = fill.cells(selection.bounds(), world.options())?;
+                Edit { cells: soup.within(&area), cleared: area, cancels: false }
+            }
             Self::Advance => {
                 let next = advanced(world.read(&area)?, world)?;
                 let lost = next.without(&area);
@@ -85,44 +104,33 @@ impl SelectionEdit {
                 let outside = world.pattern()?.without(&area);
                 Edit { cells: advanced(outside.clone(), world)?.without(&area), cleared: outside, cancels: false }
             }
-            Self::Turn(turn) => {
-                return self
-                    .carry(rect, world, earlier, |cells| cells.turned_in(rect, *turn).0)
-                    .map(|next| *carried = Some(next));
-            }
-            Self::Move(by) => {
-                return self
-                    .carry(rect, world, earlier, |cells| cells.translated(by))
-                    .map(|next| *carried = Some(next));
+            Self::Turn(_) | Self::Move(_) => {
+                *carried = Some(self.carry(selection, world, earlier)?);
+                return Ok(());
             }
         };
         world.edit(&edit)
     }
 
-    fn carry(
-        &self,
-        from: &Rect,
-        world: &mut Simulation,
-        earlier: Option<Carried>,
-        transform: impl Fn(&Pattern) -> Pattern,
-    ) -> Result<Carried> {
-        let rect = self.moved(from);
-        let vacated = Pattern::solid(from);
-        let reached = Pattern::solid(&rect);
+    fn carry(&self, from: &Selection, world: &mut Simulation, earlier: Option<Carried>) -> Result<Carried> {
+        let selection = self.moved(from);
+        let vacated = from.mask();
+        let reached = selection.mask();
+        let transform = |cells: &Pattern| self.carried_along(cells, from.bounds());
         let (cells, uncovered) = match earlier {
             Some(Carried { cells, covered, .. }) => (transform(&cells), covered),
             None => (transform(&world.read(&vacated)?), Pattern::default()),
         };
         let covered = world.read(&reached)?.without(&vacated).overlaid(&uncovered.within(&reached));
         world.edit(&Edit { cleared: vacated, cells: uncovered.overlaid(&cells), cancels: false })?;
-        Ok(Carried { moment: world.history().now().clone(), rect, cells, covered })
+        Ok(Carried { moment: world.history().now().clone(), selection, cells, covered })
     }
 }
 
 /// A selection that is being moved. It passes over other cells without taking them along.
 pub(crate) struct Carried {
     moment: Moment,
-    rect: Rect,
+    selection: Selection,
     cells: Pattern,
     /// The cells that it hides, which reappear when it moves on.
     covered: Pattern,

@@ -6,7 +6,8 @@ use crate::{BigInt, PasteMode, Pattern, Point, Soup};
 
 pub(crate) const LARGEST_BRUSH: u32 = 64;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Tool {
     #[default]
     Pencil,
@@ -16,6 +17,7 @@ pub(crate) enum Tool {
     Rectangle,
     Ellipse,
     Select,
+    Lasso,
     Pan,
     /// Takes the state to draw from a cell.
     Picker,
@@ -26,7 +28,11 @@ pub(crate) enum Tool {
 
 impl Tool {
     pub(crate) fn draws(self) -> bool {
-        !matches!(self, Self::Select | Self::Pan | Self::Picker | Self::Fill | Self::Ruler | Self::Label)
+        !self.selects() && !matches!(self, Self::Pan | Self::Picker | Self::Fill | Self::Ruler | Self::Label)
+    }
+
+    pub(crate) fn selects(self) -> bool {
+        matches!(self, Self::Select | Self::Lasso)
     }
 
     /// Whether it marks all of the pointer's path, rather than a shape between its ends.
@@ -51,7 +57,11 @@ pub(crate) struct Toolbox {
     pub paste_mode: PasteMode,
     /// Whether a ghost shows what the world would become with it.
     pub previews: bool,
+    /// A preview shows at least this many generations.
     pub preview_generations: u64,
+    pub shows_lanes: bool,
+    /// Whether an eater or a reflector from the library snaps to a lane near the pointer.
+    pub snaps: bool,
     /// The seed of the latest soup.
     pub seed: u64,
 }
@@ -65,6 +75,8 @@ impl Default for Toolbox {
             paste_mode: PasteMode::default(),
             previews: false,
             preview_generations: 200,
+            shows_lanes: false,
+            snaps: true,
             seed: Soup::fresh_seed(),
         }
     }
@@ -83,7 +95,7 @@ pub(crate) struct Pen {
 type Offset = (i64, i64);
 
 /// Returns the cells of a straight line. Each touches the one before, and both ends are included.
-fn line((x, y): Offset, (to_x, to_y): Offset) -> impl Iterator<Item = Offset> {
+pub(super) fn line((x, y): Offset, (to_x, to_y): Offset) -> impl Iterator<Item = Offset> {
     let steps = (to_x - x).abs().max((to_y - y).abs());
     let along = move |distance: i64, step: i64| (2 * distance * step + steps).div_euclid(2 * steps.max(1));
     (0..=steps).map(move |step| (x + along(to_x - x, step), y + along(to_y - y, step)))

@@ -5,6 +5,8 @@
 pub(super) enum ClipboardUse {
     #[default]
     Paste,
+    /// The text replaces the copies that have been found.
+    Replace,
     Open,
     Run,
     ForScript,
@@ -33,7 +35,12 @@ impl Clipboard {
         std::mem::take(&mut self.next_use)
     }
 
-    pub(crate) fn is_wanted_by_a_script(&self) -> bool {
+    /// Returns whether text has been asked for that is not simply to be pasted.
+    pub(crate) fn is_waiting(&self) -> bool {
+        self.next_use != ClipboardUse::Paste
+    }
+
+    pub(super) fn is_wanted_by_a_script(&self) -> bool {
         self.next_use == ClipboardUse::ForScript
     }
 

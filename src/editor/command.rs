@@ -9,6 +9,7 @@ use super::tab::{Modes, NotesEdit};
 use super::tab_id::TabId;
 use crate::benchmark::BenchmarkRequest;
 use crate::editing::camera::Pixel;
+use crate::editing::selection::{Combination, Selection};
 use crate::editing::selection_edit::SelectionEdit;
 use crate::editing::symmetry::Symmetry;
 use crate::editing::tools::{Button, Tool, Toolbox};
@@ -17,7 +18,7 @@ use crate::format::hashsoup::SoupForm;
 use crate::pattern::Turn;
 use crate::render::theme::Theme;
 use crate::script::Script;
-use crate::{BigInt, EngineKind, Point, Rect, Rule};
+use crate::{BigInt, EngineKind, Pattern, Point, Rect, Rule};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,6 +56,8 @@ pub(crate) enum Command {
         button: Button,
         is_shift_held: bool,
     },
+    /// Begins a drag of the selection tool or the lasso that adds to the selection, or subtracts from it.
+    PressToCombine(Pixel, Combination),
     /// The pointer has moved. The position is `None` once it has left the canvas.
     PointAt(Option<Pixel>),
     Release(Button),
@@ -78,7 +81,22 @@ pub(crate) enum Command {
     /// Advances the ghost, or else the selection.
     AdvancePart,
     TogglePreview,
+    ToggleLanes,
+    ToggleSnapping,
+    TryPlacements,
+    StopTryingPlacements,
+    /// Shows the ghost as these cells from the gallery of placements, or lets it follow the pointer again.
+    ShowPlacement(Option<Pattern>),
     Select(Rect),
+    SelectShape(Box<Selection>),
+    /// Selects the object under a pixel.
+    SelectObject(Pixel, Combination),
+    FindCopies,
+    ShowNextCopy,
+    /// Pastes the clipboard as a ghost that replaces the copies.
+    ReplaceCopies,
+    /// Chooses whether the ghost replaces the copies.
+    SetReplacing(bool),
     SelectAll,
     Deselect,
     Shrink,
@@ -150,11 +168,16 @@ pub(crate) enum Command {
     PreviewExport(Option<PictureRequest>),
 
     Identify,
+    /// Counts the objects as they are now.
+    CountObjects,
+    /// Counts the objects that are left once the pattern has settled.
     Census,
     /// Shows the next object of the kind in this row of the census.
     FindObject(usize),
     StartSearch(SoupForm),
+    ResumeSearch,
     StopSearch,
+    OpenSearch(PathBuf),
     Benchmark(BenchmarkRequest),
     StopBenchmark,
     ListFolders,

@@ -63,6 +63,8 @@ pub(crate) enum Purpose {
     Csv,
     Folder,
     Script,
+    OpenSearch,
+    SaveSearch,
 }
 
 impl Purpose {
@@ -82,7 +84,8 @@ impl Purpose {
     /// Returns the extensions of the file to write, the usual one first. There are none if no file is written.
     pub(super) fn extensions(&self) -> &'static [&'static str] {
         match self {
-            Self::Open | Self::Folder | Self::Script => &[],
+            Self::Open | Self::Folder | Self::Script | Self::OpenSearch => &[],
+            Self::SaveSearch => &["json"],
             Self::Save => &["rle", "mc", "cells", "lif", "gz"],
             Self::Picture(picture) if picture.is_animated => &["gif"],
             Self::Picture(_) => &["png"],
@@ -105,6 +108,9 @@ pub(super) fn ask_system(blank: AsyncFileDialog, purpose: &Purpose, suggestion: 
                 .pick_file(),
         ),
         Purpose::Script => pollster::block_on(dialog.add_filter("Scripts", &["lua", "py"]).pick_file()),
+        Purpose::OpenSearch => {
+            pollster::block_on(dialog.add_filter("Searches", &["json"]).add_filter("All files", &["*"]).pick_file())
+        }
         Purpose::Folder => pollster::block_on(dialog.pick_folder()),
         _ => pollster::block_on(
             dialog.add_filter(purpose.extensions().join(", "), purpose.extensions()).set_file_name(name).save_file(),

@@ -17,6 +17,7 @@ type Completion<Owner> = Box<dyn FnOnce(&mut Owner) + Send>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum JobPurpose {
     Opening,
+    OpeningSearch,
     Recovering,
     Duplicating,
     Pasting,
@@ -37,6 +38,13 @@ pub(super) enum JobPurpose {
     /// Advancing the ghost by some generations.
     AdvancingGhost,
     Previewing,
+    FindingLanes,
+    FindingLanesOfGhost,
+    TryingPlacements,
+    Selecting,
+    FindingCopies,
+    PreviewingReplacements,
+    Replacing,
     /// Reading cells for the clipboard or the selection.
     ReadingCells,
 }
@@ -45,13 +53,18 @@ impl JobPurpose {
     /// Returns the text beside the progress bar, or `None` if the job shows no progress.
     pub(super) fn words(self) -> Option<&'static str> {
         Some(match self {
-            Self::Opening => "Opening",
+            Self::Opening | Self::OpeningSearch => "Opening",
             Self::Recovering => "Restoring your work",
             Self::Duplicating => "Duplicating",
             Self::Pasting => "Reading what is pasted",
             Self::ReadingRule => "Reading the rule",
             Self::AdvancingGhost => "Advancing the ghost",
             Self::Previewing => "Looking ahead",
+            Self::TryingPlacements => "Trying placements",
+            Self::Selecting => "Finding the object",
+            Self::FindingCopies => "Finding copies",
+            Self::Replacing => "Replacing",
+            Self::FindingLanes | Self::FindingLanesOfGhost | Self::PreviewingReplacements => return None,
             Self::Saving => "Saving",
             Self::SavingGraph => "Saving the graph",
             Self::Exporting => "Exporting",

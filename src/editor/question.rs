@@ -44,6 +44,8 @@ pub(crate) enum Question {
     DiscardAll(Vec<(TabId, String)>),
     /// Whether to change to a grid that cuts off this many cells.
     Cut(TabId, Rule, BigUint),
+    /// Whether to save a search of this many soups, whose own file could not be written.
+    DiscardSearch(u64),
     Recover(Vec<Recovery>),
     /// Whether to save although the format cannot hold everything.
     Lossy(TabId, SaveRequest, String),
@@ -67,7 +69,12 @@ pub(crate) enum Question {
 impl Question {
     pub(crate) fn tab(&self) -> Option<TabId> {
         match *self {
-            Self::DiscardAll(_) | Self::Recover(_) | Self::Pick { .. } | Self::RunScript(_) | Self::Script(_) => None,
+            Self::DiscardAll(_)
+            | Self::DiscardSearch(_)
+            | Self::Recover(_)
+            | Self::Pick { .. }
+            | Self::RunScript(_)
+            | Self::Script(_) => None,
             Self::Discard(tab)
             | Self::InstallRule(tab, _)
             | Self::Cut(tab, ..)

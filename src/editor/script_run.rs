@@ -6,8 +6,8 @@
 use super::jobs::{Failure, Waker};
 use super::tab_id::TabId;
 use crate::rule::RuleSource;
+use crate::script::{ConsoleVariables, MessageKind, Script, Session};
 use crate::script::{Controls, Frontend, Interruption, Layer, LayerKey, LayerView, Prompt, PromptKind, Update};
-use crate::script::{MessageKind, Script, Session};
 use crate::sync::lock;
 use crate::{Options, Point, Progress, Simulation, text};
 use hashbrown::{HashMap, HashSet};
@@ -63,6 +63,7 @@ pub(super) struct Scripts {
     pub console: Arc<Mutex<Console>>,
     /// Whether a script has printed something since the console was last brought into view.
     pub has_new_output: bool,
+    pub variables: ConsoleVariables,
 }
 
 /// Values that the script and the window leave for each other, without waiting.
@@ -168,6 +169,7 @@ pub(super) struct ScriptSetup {
     pub options: Options,
     pub rules: RuleSource,
     pub console: Arc<Mutex<Console>>,
+    pub variables: ConsoleVariables,
     pub blank_dialog: Option<rfd::AsyncFileDialog>,
     pub waker: Waker,
 }
@@ -196,7 +198,7 @@ pub(crate) struct ScriptRun {
 
 impl ScriptRun {
     pub(super) fn start(script: Script, setup: ScriptSetup) -> std::io::Result<Self> {
-        let ScriptSetup { layers, tabs, shared, options, rules, console, blank_dialog, waker } = setup;
+        let ScriptSetup { layers, tabs, shared, options, rules, console, variables, blank_dialog, waker } = setup;
         let (sender, requests) = mpsc::channel();
         let shared = Arc::new(Mutex::new(shared));
         let progress = Progress::default();
@@ -211,7 +213,9 @@ impl ScriptRun {
         let is_console_line = script.is_console_line;
         let stopping = progress.clone();
         std::thread::Builder::new().name("script".into()).stack_size(64 << 20).spawn(move || {
-            let run = || script.run(Session::new(layers, Box::new(window), options, rules, stopping)).1;
+            let mut session = Session::new(layers, Box::new(window), options, rules, stopping);
+            session.console_variables = variables;
+            let run = || script.run(session).1;
             let internal =
                 |panic: Box<_>| Err(Interruption::Error(format!("internal error: {}", text::panic_message(&*panic))));
             sender.send(ScriptRequest::Ended(catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(internal))).ok();

@@ -1,5 +1,6 @@
 //! What the window remembers between runs.
 
+use super::session::Session;
 use crate::render::palette::{Colour, PickedColours};
 use crate::render::theme::Theme;
 use crate::{Rule, files};
@@ -9,6 +10,7 @@ use std::{fs, io};
 
 const VERSION: u32 = 1;
 pub(crate) const LARGEST_SOUP: u32 = 16_384;
+pub(crate) const MOST_SEARCH_THREADS: usize = 1024;
 const MOST_RECENT_FILES: usize = 10;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -19,6 +21,9 @@ pub(crate) enum Appearance {
     Dark,
     Light,
 }
+
+/// The keys of each command whose keys the user has changed, by the name of the command.
+pub(crate) type KeySettings = BTreeMap<String, Vec<String>>;
 
 /// The colours that the user has picked for one theme.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -57,12 +62,23 @@ pub(crate) struct Settings {
     pub has_seen_hints: bool,
     /// The width and height of the window, in points.
     pub window_size: [u32; 2],
+    pub is_maximised: bool,
     pub recent_files: Vec<PathBuf>,
     pub recent_scripts: Vec<PathBuf>,
+    pub recent_searches: Vec<PathBuf>,
+    /// The prefix of the IDs of a new search's soups. If it is empty, each search gets a new one.
+    pub search_root: String,
+    /// The threads that a search uses, or 0 for one on each core.
+    pub search_threads: usize,
     pub pattern_folders: Vec<PathBuf>,
-    /// Whether `open_files` are opened when the program starts without a pattern.
+    /// Whether a start brings back the `session`, and also the `open_files` if it is given no pattern.
     pub reopens_files: bool,
     pub open_files: Vec<PathBuf>,
+    pub session: Session,
+    /// The rule and the speed of a new tab. If one is empty, the new tab takes that of the active tab.
+    pub new_tab_rule: String,
+    pub new_tab_speed: String,
+    pub keys: KeySettings,
 }
 
 impl Default for Settings {
@@ -87,11 +103,19 @@ impl Default for Settings {
             history_mebibytes: 256,
             has_seen_hints: false,
             window_size: [1280, 800],
+            is_maximised: false,
             recent_files: Vec::new(),
             recent_scripts: Vec::new(),
+            recent_searches: Vec::new(),
+            search_root: String::new(),
+            search_threads: 0,
             pattern_folders: Vec::new(),
             reopens_files: false,
             open_files: Vec::new(),
+            session: Session::default(),
+            new_tab_rule: String::new(),
+            new_tab_speed: String::new(),
+            keys: KeySettings::new(),
         }
     }
 }
@@ -125,6 +149,7 @@ impl Settings {
         settings.density_percent = settings.density_percent.min(100);
         settings.soup_side = settings.soup_side.clamp(1, LARGEST_SOUP);
         settings.big_step = settings.big_step.max(1);
+        settings.search_threads = settings.search_threads.min(MOST_SEARCH_THREADS);
         settings.history_mebibytes = settings.history_mebibytes.max(1);
         settings.window_size = settings.window_size.map(|side| side.clamp(300, 8192));
         Ok((settings, invalid))
@@ -143,6 +168,10 @@ impl Settings {
 
     pub(crate) fn note_recent_script(&mut self, path: &Path) {
         put_first(&mut self.recent_scripts, path);
+    }
+
+    pub(crate) fn note_recent_search(&mut self, path: &Path) {
+        put_first(&mut self.recent_searches, path);
     }
 }
 
@@ -225,6 +254,10 @@ fn merged(
         ours.recent_scripts = merged_list(&before.recent_scripts, &ours.recent_scripts, &theirs.recent_scripts);
         ours.recent_scripts.truncate(MOST_RECENT_FILES);
     }
+    if ours.recent_searches != before.recent_searches {
+        ours.recent_searches = merged_list(&before.recent_searches, &ours.recent_searches, &theirs.recent_searches);
+        ours.recent_searches.truncate(MOST_RECENT_FILES);
+    }
     if ours.pattern_folders != before.pattern_folders {
         ours.pattern_folders = merged_list(&before.pattern_folders, &ours.pattern_folders, &theirs.pattern_folders);
     }
@@ -272,6 +305,22 @@ mod tests {
         assert_eq!((settings.trails, settings.glow, settings.reduce_flashing), (false, Some(true), true));
         let expected = PickedColours { background: Some([1, 2, 3]), live: None, states: [(2, [250, 0, 9])].into() };
         assert_eq!(settings.picked_colours(Theme::OneColour, &"/2/3".parse().unwrap()), expected);
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("settings.toml");
+        SettingsFile::open(path.clone()).0.store(&settings).unwrap();
+        assert_eq!(SettingsFile::open(path).0.stored, settings);
+    }
+
+    #[test]
+    fn keys_and_the_session_open_whole_and_are_written_back_the_same() {
+        let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/settings-v1-session.toml");
+        let (settings, invalid) = Settings::read(&sample).unwrap();
+        assert!(invalid.is_empty() && settings.is_maximised);
+        assert_eq!((&*settings.new_tab_rule, &*settings.new_tab_speed), ("HighLife", "8/frame"));
+        assert_eq!((&*settings.search_root, settings.search_threads, settings.recent_searches.len()), ("mine_", 3, 1));
+        assert_eq!(settings.keys["undo"], ["U", "Ctrl+Alt+Z"]);
+        assert_eq!(settings.session.tool, crate::editing::tools::Tool::Lasso);
+        assert_eq!(settings.session.tabs[0].view().unwrap().middle.cell, crate::Point::new(-10_i128.pow(30), 7));
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("settings.toml");
         SettingsFile::open(path.clone()).0.store(&settings).unwrap();

@@ -1,25 +1,84 @@
-//! A soup search that runs in the background until the user stops it.
+//! A soup search that runs in the background until the user stops it, and keeps its results in a file.
 
-use super::jobs::Waker;
-use crate::search::{self, Haul, Plan};
+use super::jobs::{Failure, Waker};
+use crate::search::{self, Haul};
 use crate::sync::lock;
-use crate::{Options, Progress, text};
+use crate::{Options, Progress, files, text};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+/// The results are saved this often, so a crash loses no more than this much work.
+const SAVE_INTERVAL: Duration = Duration::from_secs(30);
+
+/// Where the results are kept.
+struct SearchFile {
+    path: Option<PathBuf>,
+    /// The number of soups that the file holds.
+    saved_soups: u64,
+    /// The soups that the search was asked for. The command line goes on with these.
+    wanted: Range<u64>,
+}
+
+/// What the window and the search's thread share.
+pub(super) struct Results {
+    haul: Mutex<Haul>,
+    file: Mutex<SearchFile>,
+}
+
+impl Results {
+    /// Writes the results to another file, which is used from then on, or else to the usual one if that lacks any.
+    pub(super) fn save(&self, other_path: Option<PathBuf>) -> Result<(), Failure> {
+        let mut file = lock(&self.file);
+        let haul = lock(&self.haul).clone();
+        let Some(path) = other_path.or(file.path.clone().filter(|_| haul.soups() > file.saved_soups)) else {
+            return Ok(());
+        };
+        files::create_parent(&path)
+            .and_then(|()| haul.save(file.wanted.clone(), &path))
+            .map_err(|error| format!("cannot save the search in {}: {error}", path.display()))?;
+        file.path = Some(path);
+        file.saved_soups = haul.soups();
+        Ok(())
+    }
+}
 
 pub(crate) struct SoupSearch {
-    haul: Arc<Mutex<Haul>>,
+    pub(super) results: Arc<Results>,
     progress: Progress,
-    thread: Option<JoinHandle<Result<(), search::SearchError>>>,
+    thread: Option<JoinHandle<Result<(), Failure>>>,
 }
 
 impl SoupSearch {
-    pub(super) fn new(plan: Plan) -> Self {
-        Self { haul: Arc::new(Mutex::new(Haul::new(plan))), progress: Progress::default(), thread: None }
+    /// Takes results that the file at `path` holds already, or that are still empty.
+    pub(super) fn new(haul: Haul, wanted: Range<u64>, path: Option<PathBuf>) -> Self {
+        let file = SearchFile { path, saved_soups: haul.soups(), wanted };
+        let results = Arc::new(Results { haul: Mutex::new(haul), file: Mutex::new(file) });
+        Self { results, progress: Progress::default(), thread: None }
+    }
+
+    pub(super) fn open(path: &Path) -> Result<Self, Failure> {
+        let failed = |cause: &dyn std::error::Error| format!("cannot open {}: {cause}", path.display());
+        let file = std::fs::File::open(path).map_err(|cause| failed(&cause))?;
+        let (haul, wanted) = Haul::read(file).map_err(|cause| failed(&cause))?;
+        Ok(Self::new(haul, wanted, Some(path.into())))
     }
 
     pub(crate) fn haul(&self) -> MutexGuard<'_, Haul> {
-        lock(&self.haul)
+        lock(&self.results.haul)
+    }
+
+    /// Returns the file that holds the results, once there are any.
+    pub(crate) fn path(&self) -> Option<PathBuf> {
+        let file = lock(&self.results.file);
+        file.path.clone().filter(|_| file.saved_soups > 0)
+    }
+
+    pub(super) fn is_saved(&self) -> bool {
+        let saved_soups = lock(&self.results.file).saved_soups;
+        saved_soups == self.haul().soups()
     }
 
     pub(crate) fn is_running(&self) -> bool {
@@ -31,20 +90,37 @@ impl SoupSearch {
         self.thread.is_none()
     }
 
-    /// Starts the search, or continues it after the soups that are done.
+    /// Starts the search, or resumes it. It first finishes the soups that it was asked for, and stops there. If it is
+    /// started after that, it goes on without an end.
     pub(super) fn start(&mut self, options: Options, waker: Waker) -> std::io::Result<()> {
         self.progress = Progress::default();
-        let haul = self.haul.clone();
+        let results = self.results.clone();
         let progress = self.progress.clone();
+        let wanted = {
+            let mut file = lock(&results.file);
+            if self.haul().missing(file.wanted.clone()).is_empty() {
+                file.wanted.end = u64::MAX;
+            }
+            file.wanted.clone()
+        };
         self.thread = Some(std::thread::Builder::new().spawn(move || {
+            let mut saved_at = Instant::now();
             let tick = || {
-                Haul::measure_lifespans(&haul, &options, 1);
+                Haul::measure_lifespans(&results.haul, &options, 1);
+                // If saving fails, the search stops, and the last try below reports the cause.
+                if saved_at.elapsed() > SAVE_INTERVAL {
+                    if results.save(None).is_err() {
+                        progress.cancel();
+                    }
+                    saved_at = Instant::now();
+                }
                 waker();
             };
-            let outcome = search::run(&haul, 0..u64::MAX, &options, &progress, tick);
+            let outcome = search::run(&results.haul, wanted, &options, &progress, tick);
+            let saved = results.save(None);
             progress.cancel();
             waker();
-            outcome
+            saved.and(outcome.map_err(|error| format!("the search has ended: {error}").into()))
         })?);
         Ok(())
     }
@@ -53,12 +129,10 @@ impl SoupSearch {
         self.progress.cancel();
     }
 
-    /// Joins the thread if it has ended, and returns its error if it had one.
-    pub(super) fn take_failure(&mut self) -> Option<String> {
-        match self.thread.take_if(|thread| thread.is_finished())?.join() {
-            Ok(outcome) => outcome.err().map(|error| format!("the search has ended: {error}")),
-            Err(panic) => Some(format!("internal error: {}", text::panic_message(&*panic))),
-        }
+    /// Joins the thread if it has ended, and returns its outcome.
+    pub(super) fn take_outcome(&mut self) -> Option<Result<(), Failure>> {
+        let joined = self.thread.take_if(|thread| thread.is_finished())?.join();
+        Some(joined.unwrap_or_else(|panic| Err(format!("internal error: {}", text::panic_message(&*panic)).into())))
     }
 }
 

@@ -25,6 +25,5 @@ mod soup_search;
 mod tests;
 mod trajectory;
 
-pub(crate) use error::SearchError;
 pub(crate) use haul::{Find, Haul, Plan, describe_fate};
 pub(crate) use soup_search::run;

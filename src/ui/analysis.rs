@@ -2,14 +2,14 @@
 
 use super::Interface;
 use super::style::MARKER;
-use super::widgets::{icon_button, miniature, note, section, text_button, thumbnail};
+use super::widgets::{glyph, icon_button, miniature, note, section, text_button, thumbnail};
 use crate::analysis::Kind;
 use crate::editor::command::Command;
 use crate::editor::file_dialog::Purpose;
 use crate::editor::source::Source;
 use crate::format::Document;
 use crate::text;
-use egui::{Align, Label, Layout, Popup, RichText, Ui};
+use egui::{Align, Button, Label, Layout, Popup, RichText, Ui};
 use egui_plot::{AxisHints, GridMark, HoverPosition, Line, Plot, Points};
 use lucide_icons::Icon;
 use std::ops::RangeInclusive;
@@ -97,7 +97,7 @@ impl Interface {
         self.with_modes(|modes| ui.checkbox(&mut modes.stops_when_stable, "Stop when it dies or repeats"));
 
         section(ui, if self.workspace.tab().view.selection.is_some() { "The selection" } else { "The pattern" });
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             for (command, icon, label, about) in [
                 (
                     Command::Identify,
@@ -105,11 +105,23 @@ impl Interface {
                     "Identify",
                     "Is it a still life, an oscillator, a spaceship or a gun? How does it end?",
                 ),
-                (Command::Census, Icon::ListOrdered, "Census", "Run a copy until it settles, and count what is left"),
+                (
+                    Command::CountObjects,
+                    Icon::Tally5,
+                    "Count objects now",
+                    "Count the objects as they are, without running anything",
+                ),
+                (
+                    Command::Census,
+                    Icon::ListOrdered,
+                    "Census after settling",
+                    "Run a copy until it settles, and count what is left",
+                ),
             ] {
+                let button = Button::new((glyph(icon).size(14.0), label));
                 if ui
-                    .add_enabled_ui(self.workspace.can(&command), |ui| text_button(ui, icon, label))
-                    .inner
+                    .add_enabled(self.workspace.can(&command), button)
+                    .accessible_name(label)
                     .on_hover_text(about)
                     .clicked()
                 {
@@ -154,8 +166,15 @@ impl Interface {
 
     fn show_census(&mut self, ui: &mut Ui) {
         let Some((generation, census)) = &self.workspace.tab().findings.census else { return };
-        section(ui, &format!("Census from generation {}", text::grouped(generation)));
-        ui.add(Label::new(text::capitalised(&census.summary())).wrap());
+        if self.workspace.tab().findings.is_census_immediate {
+            section(ui, &format!("Objects at generation {}", text::grouped(generation)));
+            let objects = text::counted(census.objects.iter().map(|tally| tally.count).sum::<u64>(), "object");
+            let changing = format!(", and {} of changing cells", text::counted(census.unresolved, "group"));
+            ui.add(Label::new(objects + if census.unresolved > 0 { &changing } else { "" }).wrap());
+        } else {
+            section(ui, &format!("Left in the end, from generation {}", text::grouped(generation)));
+            ui.add(Label::new(text::capitalised(&census.summary())).wrap());
+        }
         let end = census.lifespan.filter(|&lifespan| lifespan > 0).map(|lifespan| generation + lifespan);
         let goes = end.is_some() && text_button(ui, Icon::Flag, "Go there").clicked();
         let rows = census.objects.len().min(MOST_ROWS);
@@ -189,10 +208,9 @@ impl Interface {
             let buttons = |ui: &mut Ui| {
                 ui.spacing_mut().item_spacing.x = 0.0;
                 let more = icon_button(ui, Icon::Ellipsis, &format!("More about {name}"), false);
-                is_sought = census.lifespan.is_some()
-                    && icon_button(ui, Icon::LocateFixed, &format!("Find {name}"), false)
-                        .on_hover_text("Show the next one on the canvas")
-                        .clicked();
+                is_sought = icon_button(ui, Icon::LocateFixed, &format!("Find {name}"), false)
+                    .on_hover_text("Show the next one on the canvas")
+                    .clicked();
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(&name).truncate()));
                 more
             };

@@ -65,13 +65,16 @@ impl Interface {
             self.show_canvas(ui, side, id, rect);
         }
         let Some(tab) = Some(self.workspace.tab()).filter(|tab| tab.view.pointer.is_some()) else { return };
-        let is_on_selection =
-            tab.view.shown_selection().zip(tab.view.pointed_cell()).is_some_and(|(rect, cell)| rect.contains(&cell));
+        let is_on_selection = tab
+            .view
+            .shown_selection()
+            .zip(tab.view.pointed_cell())
+            .is_some_and(|(selection, cell)| selection.contains(&cell));
         ui.ctx().set_cursor_icon(match self.workspace.toolbox().tool {
             _ if tab.view.ghost.is_some() => CursorIcon::Copy,
             Tool::Pan if tab.view.is_dragging() => CursorIcon::Grabbing,
             Tool::Pan => CursorIcon::Grab,
-            Tool::Select if is_on_selection => CursorIcon::Move,
+            Tool::Select | Tool::Lasso if is_on_selection => CursorIcon::Move,
             _ => CursorIcon::Crosshair,
         });
     }

@@ -6,7 +6,7 @@ use crate::editor::command::Command;
 use crate::editor::copy_form::CopyForm;
 use crate::editor::file_dialog::Purpose;
 use crate::pattern::Turn;
-use egui::{Context, Key, KeyboardShortcut, Modifiers};
+use egui::{Key, KeyboardShortcut, Modifiers};
 use lucide_icons::Icon;
 use std::sync::LazyLock;
 
@@ -18,11 +18,26 @@ pub(super) enum Page {
     Search,
     Look,
     Notes,
+    Placements,
+}
+
+impl Page {
+    /// The names under which the settings keep the side panel's page, or that the panel is closed.
+    pub(super) const NAMES: [(Option<Self>, &str); 7] = [
+        (None, "closed"),
+        (Some(Self::World), "world"),
+        (Some(Self::Library), "library"),
+        (Some(Self::Analyse), "analyse"),
+        (Some(Self::Search), "search"),
+        (Some(Self::Look), "look"),
+        (Some(Self::Notes), "notes"),
+    ];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Dialog {
     Help,
+    Keys,
     GoTo,
     Export,
     Benchmark,
@@ -56,7 +71,7 @@ pub(super) struct Entry {
     pub action: Action,
     pub label: &'static str,
     pub icon: Icon,
-    /// The keys for the action. Menus show the first.
+    /// The usual keys for the action. The `Keymap` has those in force.
     pub shortcuts: Vec<KeyboardShortcut>,
 }
 
@@ -195,6 +210,7 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
             entry(C::StartLesson(0), "Take the tour", Icon::GraduationCap, &[]),
             entry(Action::ShowRulesOfLife, "The rules of Life", Icon::BookOpen, &[]),
             entry(Action::Open(Dialog::Help), "Keys and mouse", Icon::Keyboard, &[(PLAIN, Key::F1)]),
+            entry(Action::Open(Dialog::Keys), "Change the keys…", Icon::Settings2, &[(SHIFT, Key::F1)]),
             entry(Action::Open(Dialog::Palette), "Find a command…", Icon::Command, &[(CTRL, Key::P), (CTRL_SHIFT, Key::P)]),
         ]]),
         Group { title: "Size of the controls", is_menu: false, sections: vec![vec![
@@ -208,6 +224,18 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
             entry(C::CopyAs(CopyForm::Plaintext), "Copy as plaintext", Icon::Type, &[]),
             entry(C::CopyAs(CopyForm::Apgcode), "Copy as an apgcode", Icon::Hash, &[]),
         ]] },
+        Group { title: "Copies and aiming", is_menu: false, sections: vec![
+            vec![
+                entry(C::FindCopies, "Find copies", Icon::ScanSearch, &[(PLAIN, Key::C)]),
+                entry(C::ShowNextCopy, "Show the next copy", Icon::LocateFixed, &[]),
+                entry(C::ReplaceCopies, "Replace with the clipboard", Icon::ReplaceAll, &[(SHIFT, Key::C)]),
+            ],
+            vec![
+                entry(C::ToggleLanes, "Lanes of spaceships", Icon::MoveDiagonal, &[(PLAIN, Key::D)]),
+                entry(C::ToggleSnapping, "Snap to lanes", Icon::Magnet, &[(SHIFT, Key::D)]),
+                entry(C::TryPlacements, "Try every placement", Icon::LayoutGrid, &[(PLAIN, Key::W)]),
+            ],
+        ] },
         Group { title: "Go to", is_menu: false, sections: vec![vec![
             entry(C::Retrace { is_forward: false }, "Previous view", Icon::ArrowLeft, &[(Modifiers::ALT, Key::ArrowLeft)]),
             entry(C::Retrace { is_forward: true }, "Next view", Icon::ArrowRight, &[(Modifiers::ALT, Key::ArrowRight)]),
@@ -216,7 +244,8 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
         ]] },
         Group { title: "Analysis", is_menu: false, sections: vec![vec![
             entry(C::Identify, "Identify", Icon::Microscope, &[]),
-            entry(C::Census, "Census", Icon::ListOrdered, &[]),
+            entry(C::CountObjects, "Count objects now", Icon::Tally5, &[]),
+            entry(C::Census, "Census after settling", Icon::ListOrdered, &[]),
             entry(C::Choose(Purpose::Csv), "Export the population graph…", Icon::Download, &[]),
         ]] },
         // These use Ctrl on macOS too, because the system takes Cmd+Tab.
@@ -230,6 +259,7 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
             entry(C::UseTool(Tool::Pencil), "Pencil", Icon::Pencil, &[(PLAIN, Key::F2)]),
             entry(C::UseTool(Tool::Eraser), "Eraser", Icon::Eraser, &[(PLAIN, Key::F3)]),
             entry(C::UseTool(Tool::Select), "Select", Icon::SquareDashed, &[(PLAIN, Key::F4)]),
+            entry(C::UseTool(Tool::Lasso), "Lasso", Icon::Lasso, &[(PLAIN, Key::Q)]),
             entry(C::UseTool(Tool::Pan), "Pan", Icon::Hand, &[(PLAIN, Key::F5)]),
             entry(C::UseTool(Tool::Spray), "Spray", Icon::SprayCan, &[(PLAIN, Key::F6)]),
             entry(C::UseTool(Tool::Line), "Line", Icon::Slash, &[(PLAIN, Key::F7)]),
@@ -273,53 +303,4 @@ pub(super) fn entries() -> impl Iterator<Item = &'static Entry> {
 
 pub(super) fn entry_for(action: &Action) -> &'static Entry {
     entries().find(|entry| entry.action == *action).expect("the tests show every button")
-}
-
-/// egui has no keys for `<` and `>`, and their place differs between keyboards, so they are read as text.
-pub(super) fn typed(text: &str) -> Option<Action> {
-    match text {
-        "<" | "," => Some(Command::Turn(Turn::Anticlockwise).into()),
-        ">" | "." => Some(Command::Turn(Turn::Clockwise).into()),
-        _ => None,
-    }
-}
-
-pub(super) fn is_digit(key: Key) -> bool {
-    key.name().parse::<u8>().is_ok()
-}
-
-pub(super) fn pressed(key: Key, held: Modifiers) -> Option<Action> {
-    // Many keyboards need Shift or AltGr to reach these at all.
-    let is_symbol = matches!(key, Key::Plus | Key::Equals | Key::OpenBracket | Key::CloseBracket);
-    let held = if is_digit(key) || is_symbol { Modifiers { shift: false, ..held } } else { held };
-    let matches = |shortcut: &KeyboardShortcut| {
-        shortcut.logical_key == key
-            && (held.matches_exact(shortcut.modifiers) || is_symbol && held.alt && shortcut.modifiers == PLAIN)
-    };
-    entries()
-        .find(|entry| entry.shortcuts.iter().any(matches))
-        .filter(|_| !matches!(key, Key::Comma | Key::Period))
-        .map(|entry| entry.action.clone())
-}
-
-impl Entry {
-    pub(super) fn keys(&self, context: &Context) -> String {
-        let Some(shortcut) = self.shortcuts.first() else { return String::new() };
-        match shortcut.logical_key {
-            _ if shortcut.modifiers != PLAIN => shortcut.format(&egui::ModifierNames::NAMES, context.os().is_mac()),
-            Key::Comma => "<".into(),
-            Key::Period => ">".into(),
-            Key::Minus => "-".into(),
-            Key::Escape => "Esc".into(),
-            key @ (Key::Plus | Key::OpenBracket | Key::CloseBracket) => key.symbol_or_name().into(),
-            _ => shortcut.format(&egui::ModifierNames::NAMES, context.os().is_mac()),
-        }
-    }
-}
-
-#[cfg(test)]
-#[test]
-fn no_shortcut_has_two_meanings() {
-    let shortcuts: Vec<_> = entries().flat_map(|entry| &entry.shortcuts).collect();
-    assert_eq!(shortcuts.iter().collect::<std::collections::HashSet<_>>().len(), shortcuts.len());
 }

@@ -24,6 +24,9 @@ pub(super) struct Forms {
     pub is_scrubbing: bool,
     /// Whether a control had the keyboard when the last frame ended.
     pub has_focus: bool,
+    /// The time and the place of the last press that may become a double click.
+    pub last_press: Option<(f64, egui::Pos2)>,
+    pub keys: super::keys::KeysForm,
 }
 
 impl Interface {
@@ -31,6 +34,7 @@ impl Interface {
     pub(super) fn set_dialog(&mut self, dialog: Option<Dialog>) {
         self.forms.typed.clear();
         self.palette = Default::default();
+        self.forms.keys = Default::default();
         match self.dialog.take() {
             Some(Dialog::Export) => self.close_export(),
             Some(Dialog::Benchmark) => self.close_benchmark(),
@@ -54,7 +58,8 @@ impl Interface {
         let mut chosen = None;
         let is_dismissed = match self.dialog {
             None => false,
-            Some(Dialog::Help) => modal(context, "Keys and mouse", 1140.0, super::help::show_keys),
+            Some(Dialog::Help) => modal(context, "Keys and mouse", 1140.0, |ui| self.show_help(ui)),
+            Some(Dialog::Keys) => modal(context, "Change the keys", 560.0, |ui| self.show_keys_dialog(ui)),
             Some(Dialog::GoTo) => modal(context, "Go to a generation", 360.0, |ui| self.show_go_to(ui)),
             Some(Dialog::Export) => modal(context, "Export a picture", 460.0, |ui| self.show_export(ui)),
             Some(Dialog::Benchmark) => modal(context, "Benchmark", 700.0, |ui| self.show_benchmark(ui)),

@@ -1,13 +1,18 @@
 //! The sheet that lists every key and what the mouse does.
 
-use super::commands::GROUPS;
+use super::Interface;
+use super::commands::{Action, Dialog};
+use super::keymap::Keymap;
 use super::widgets::section;
-use egui::{Context, RichText, ScrollArea, Ui};
+use egui::{RichText, ScrollArea, Ui};
 
-const MOUSE: [(&str, &str); 7] = [
+const MOUSE: [(&str, &str); 10] = [
     ("Use the tool", "Left drag"),
     ("Paint without running it", "Shift+drag"),
     ("Erase", "Right drag"),
+    ("Select an object", "Double click"),
+    ("Add to the selection", "Shift+drag"),
+    ("Subtract from the selection", "Ctrl+drag"),
     ("Pan", "Middle drag, two fingers"),
     ("Zoom", "Wheel, pinch"),
     ("Move into the controls", "Shift+Tab"),
@@ -17,29 +22,37 @@ const MOUSE: [(&str, &str); 7] = [
 /// A heading, and under it what can be done and how.
 struct Topic {
     title: &'static str,
-    lines: Vec<(&'static str, String)>,
+    lines: Vec<(String, String)>,
 }
 
-fn topics(context: &Context) -> Vec<Topic> {
+fn topics(keymap: &Keymap) -> Vec<Topic> {
     let mut topics =
-        vec![Topic { title: "Mouse and focus", lines: MOUSE.map(|(what, how)| (what, how.into())).into() }];
-    for group in GROUPS.iter() {
-        let with_keys = group.entries().filter(|entry| !entry.shortcuts.is_empty());
-        let lines: Vec<_> = with_keys.map(|entry| (entry.label.trim_end_matches('…'), entry.keys(context))).collect();
+        vec![Topic { title: "Mouse and focus", lines: MOUSE.map(|(what, how)| (what.into(), how.into())).into() }];
+    for group in keymap.bindings.chunk_by(|a, b| a.group == b.group) {
+        let lines = group.iter().map(|binding| (binding.label.clone(), keymap.key_for(&binding.action)));
+        let lines: Vec<_> = lines.filter(|(_, key)| !key.is_empty()).collect();
         if !lines.is_empty() {
-            topics.push(Topic { title: group.title, lines });
+            topics.push(Topic { title: group[0].group, lines });
         }
     }
     topics
 }
 
-pub(super) fn show_keys(ui: &mut Ui) {
+impl Interface {
+    pub(super) fn show_help(&mut self, ui: &mut Ui) {
+        show_keys(ui, &self.keymap);
+        self.button_for(ui, Action::Open(Dialog::Keys));
+    }
+}
+
+fn show_keys(ui: &mut Ui, keymap: &Keymap) {
     /// A heading takes as much room as this many lines.
     const HEADING_LINES: usize = 2;
-    let topics = topics(ui.ctx());
+    let topics = topics(keymap);
     let total_lines: usize = topics.iter().map(|topic| topic.lines.len() + HEADING_LINES).sum();
     ui.spacing_mut().scroll.floating_allocated_width = 16.0;
-    ScrollArea::vertical().min_scrolled_height((ui.content_rect().height() - 150.0).max(60.0)).show(ui, |ui| {
+    let height = (ui.content_rect().height() - 180.0).max(60.0);
+    ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing = egui::vec2(24.0, 0.0);
         ui.spacing_mut().interact_size.y = 22.0;
         ui.style_mut().override_font_id = Some(egui::FontId::proportional(15.0));
@@ -52,7 +65,7 @@ pub(super) fn show_keys(ui: &mut Ui) {
                 section(ui, title);
                 for (what, how) in lines {
                     let keys = RichText::new(how).color(ui.visuals().hyperlink_color);
-                    egui::Sides::new().shrink_left().truncate().show(ui, |ui| ui.label(*what), |ui| ui.label(keys));
+                    egui::Sides::new().shrink_left().truncate().show(ui, |ui| ui.label(what), |ui| ui.label(keys));
                 }
             }
         });

@@ -3,17 +3,24 @@
 //! It reads egui's raw events, so that a fast stroke loses none of its points.
 
 use super::Interface;
-use super::commands::{self, Action};
+use super::commands::{Action, Dialog};
+use super::keymap;
 use crate::editing::camera::Pixel;
+use crate::editing::selection::Combination;
 use crate::editing::tools::Button;
 use crate::editor::TabId;
 use crate::editor::command::Command;
+use crate::editor::file_dialog::Purpose;
 use crate::editor::source::Source;
 use crate::pattern::Turn;
 use egui::{Context, Event, FocusDirection, Key, Modifiers, MouseWheelUnit, Order, PointerButton, Popup, Pos2, Vec2};
 
 /// One notch of a mouse wheel zooms by this many doublings.
 const WHEEL_ZOOM: f64 = 0.125;
+
+/// Two presses make a double click if they are at most this many seconds and points apart.
+const DOUBLE_CLICK_SECONDS: f64 = 0.4;
+const DOUBLE_CLICK_POINTS: f32 = 5.0;
 
 impl Interface {
     pub(super) fn pixel(&self, context: &Context, position: Pos2) -> Pixel {
@@ -68,25 +75,22 @@ impl Interface {
                 continue;
             }
             let action = match event {
-                Event::Key { key: Key::F1, pressed: true, .. } if self.workspace.question().is_none() => {
-                    commands::pressed(Key::F1, Modifiers::NONE)
-                }
                 Event::Key { key: Key::Escape, .. } if had_focus => None,
-                Event::Key { key: key @ (Key::S | Key::J), pressed: true, modifiers, .. }
-                    if modifiers.command && !self.is_modal() =>
-                {
-                    commands::pressed(key, modifiers)
+                Event::Key { key, pressed: true, modifiers, .. } if is_typing => {
+                    self.action_while_typing(key, modifiers)
                 }
-                Event::Key { key, physical_key, pressed: true, repeat, modifiers } if !is_typing => {
+                Event::Key { key, physical_key, pressed: true, repeat, modifiers } => {
                     self.key_action(context, self.meant_key(context, key, physical_key, modifiers), modifiers, repeat)
                 }
-                Event::Text(text) if !is_typing => commands::typed(&text),
+                Event::Text(text) if !is_typing => self.keymap.typed(&text),
                 Event::Copy if !is_typing && self.workspace.script().is_some() => Some(Command::Stop.into()),
-                Event::Copy if !is_typing => Some(Command::Copy.into()),
-                Event::Cut if !is_typing => Some(Command::Cut.into()),
-                Event::Paste(text) if !is_typing || self.workspace.clipboard.is_wanted_by_a_script() => {
-                    Some(Command::PasteText(text).into())
-                }
+                Event::Copy if !is_typing => self.keymap.pressed(Key::C, Modifiers::COMMAND),
+                Event::Cut if !is_typing => self.keymap.pressed(Key::X, Modifiers::COMMAND),
+                Event::Paste(text) if self.workspace.clipboard.is_waiting() => Some(Command::PasteText(text).into()),
+                Event::Paste(text) if !is_typing => match self.keymap.pressed(Key::V, Modifiers::COMMAND) {
+                    Some(Action::Do(Command::Paste)) => Some(Command::PasteText(text).into()),
+                    action => action,
+                },
                 other => {
                     self.read_pointer(context, &other);
                     None
@@ -113,7 +117,7 @@ impl Interface {
                 Key::Delete
             }
             // On AZERTY the top row has signs, and gives digits only with Shift.
-            Some(digit) if commands::is_digit(digit) && !held.shift && commands::pressed(key, held).is_none() => digit,
+            Some(digit) if keymap::is_digit(digit) && !held.shift && self.keymap.pressed(key, held).is_none() => digit,
             _ => key,
         }
     }
@@ -128,7 +132,7 @@ impl Interface {
         if works_controls && context.memory(|memory| memory.focused().is_some()) || is_repeat && key == Key::Enter {
             return None;
         }
-        let action = match commands::pressed(key, modifiers)? {
+        let action = match self.keymap.pressed(key, modifiers)? {
             Action::Do(Command::RunOrPause) if self.workspace.tab().view.ghost.is_some() => Command::Place.into(),
             // While there is a ghost, R rotates it instead of starting a soup.
             Action::Do(Command::RandomFill { .. }) if self.workspace.tab().view.ghost.is_some() => {
@@ -140,6 +144,45 @@ impl Interface {
         context.memory_mut(|memory| memory.move_focus(FocusDirection::None));
         context.input_mut(|input| input.events.retain(|event| !matches!(event, Event::Key { .. } | Event::Text(_))));
         Some(action)
+    }
+
+    /// Returns what a key does even while a field has the keyboard. It must be a key that types nothing.
+    fn action_while_typing(&self, key: Key, held: Modifiers) -> Option<Action> {
+        let is_function_key = key.name().strip_prefix('F').is_some_and(|number| number.parse::<u8>().is_ok());
+        let action = self.keymap.pressed(key, held).filter(|_| held.command || is_function_key)?;
+        let applies = match action {
+            Action::Open(Dialog::Help | Dialog::Keys) => self.workspace.question().is_none(),
+            Action::Do(Command::Save | Command::Choose(Purpose::Save)) | Action::ToggleConsole => !self.is_modal(),
+            _ => false,
+        };
+        applies.then_some(action)
+    }
+
+    fn press_on_canvas(&mut self, context: &Context, position: Pos2, button: Button, held: Modifiers) -> Command {
+        let at = self.pixel(context, position);
+        let plain = Command::Press { at, button, is_shift_held: held.shift };
+        if button != Button::Left
+            || !self.workspace.toolbox().tool.selects()
+            || self.workspace.tab().view.ghost.is_some()
+        {
+            return plain;
+        }
+        let combination = if held.shift {
+            Combination::Add
+        } else if held.command || held.alt {
+            Combination::Subtract
+        } else {
+            Combination::Replace
+        };
+        let now = context.input(|input| input.time);
+        let is_close = |(time, earlier): (f64, Pos2)| {
+            now - time < DOUBLE_CLICK_SECONDS && earlier.distance(position) < DOUBLE_CLICK_POINTS
+        };
+        if self.forms.last_press.take().is_some_and(is_close) {
+            return Command::SelectObject(at, combination);
+        }
+        self.forms.last_press = Some((now, position));
+        if combination == Combination::Replace { plain } else { Command::PressToCombine(at, combination) }
     }
 
     fn read_pointer(&mut self, context: &Context, event: &Event) {
@@ -172,11 +215,8 @@ impl Interface {
                 } else if self.is_on_canvas(context, pos) && self.workspace.tab().view.labelled.is_some() {
                     self.end_label(true);
                 } else if self.is_on_canvas(context, pos) {
-                    self.perform(Command::Press {
-                        at: self.pixel(context, pos),
-                        button,
-                        is_shift_held: modifiers.shift,
-                    });
+                    let command = self.press_on_canvas(context, pos, button, modifiers);
+                    self.perform(command);
                     // After a click on the canvas, keys are commands again.
                     context.memory_mut(|memory| memory.focused().map(|id| memory.surrender_focus(id)));
                 }

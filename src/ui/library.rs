@@ -110,7 +110,8 @@ impl Interface {
                 }
             });
             picker.response.accessible_name("Category");
-            let field = TextEdit::singleline(&mut self.library.search).hint_text("Search  (Ctrl+F)");
+            let hint = self.keymap.with_key("Search", super::commands::Action::SearchLibrary);
+            let field = TextEdit::singleline(&mut self.library.search).hint_text(hint);
             ui.add(field.desired_width(f32::INFINITY).margin(vec2(6.0, 4.0))).accessible_name("Search the library")
         });
         if std::mem::take(&mut self.library.wants_keyboard) {

@@ -1,14 +1,16 @@
 //! The Look page: effects, themes, colours and the other settings.
 
-use super::widgets::{field, note, section};
+use super::commands::{Action, Dialog};
+use super::widgets::{fault, field, note, section};
 use super::{Interface, style};
 use crate::Rule;
 use crate::editor::command::Command;
 use crate::editor::settings::{Appearance, Settings};
 use crate::render::palette::Palette;
 use crate::render::theme::Theme;
+use crate::simulation::pacing::Speed;
 use clap::ValueEnum;
-use egui::{Atom, Button, DragValue, Rect, Ui, Vec2, vec2};
+use egui::{Atom, Button, DragValue, Rect, TextEdit, Ui, Vec2, vec2};
 use std::sync::LazyLock;
 
 static PALETTES: LazyLock<Vec<Palette>> = LazyLock::new(|| {
@@ -72,6 +74,38 @@ impl Interface {
             self.button_for(ui, Command::ToggleMinimap);
         });
         self.with_settings(|settings| show_settings(ui, settings));
+        self.show_new_tab_settings(ui);
+        section(ui, "Keys");
+        self.button_for(ui, Action::Open(Dialog::Keys));
+    }
+
+    fn show_new_tab_settings(&mut self, ui: &mut Ui) {
+        section(ui, "New tabs");
+        let mut is_rule_entered = false;
+        self.with_settings(|settings| {
+            for (title, typed) in [("Rule", &mut settings.new_tab_rule), ("Speed", &mut settings.new_tab_speed)] {
+                let input = TextEdit::singleline(typed).hint_text("As in the active tab").desired_width(f32::INFINITY);
+                let input = field(ui, title, |ui| {
+                    ui.add(input.margin(vec2(6.0, 4.0))).accessible_name(format!("{title} of a new tab"))
+                });
+                is_rule_entered |= title == "Rule" && input.lost_focus();
+            }
+        });
+        let settings = self.workspace.settings();
+        let speed = settings.new_tab_speed.trim();
+        if let Err(cause) = speed.parse::<Speed>()
+            && !speed.is_empty()
+        {
+            fault(ui, &cause);
+        }
+        // Finding a rule may read files, so it is checked only when the field is left.
+        let rule = settings.new_tab_rule.trim();
+        if is_rule_entered
+            && !rule.is_empty()
+            && let Err(cause) = Rule::find(rule, &self.workspace.rule_source())
+        {
+            self.workspace.notices.show_error(cause);
+        }
     }
 
     fn show_themes(&mut self, ui: &mut Ui) {
@@ -121,5 +155,7 @@ fn show_settings(ui: &mut Ui, settings: &mut Settings) {
     });
     note(ui, "All tabs share this memory. With less of it, rewinding takes longer, but is still exact.");
     section(ui, "At the start");
-    ui.checkbox(&mut settings.reopens_files, "Open the files that were open");
+    ui.checkbox(&mut settings.reopens_files, "Go on where I left off").on_hover_text(
+        "Bring back the open files with their views and speeds, the active tab, the tool and the side panel",
+    );
 }

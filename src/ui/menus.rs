@@ -27,7 +27,12 @@ impl Interface {
             for entry in section {
                 let icon = if self.is_on(&entry.action) { Icon::Check } else { entry.icon };
                 let button = Button::new((glyph(icon).size(14.0), entry.label));
-                self.add_button(ui, entry.action.clone(), button.gap(8.0).shortcut_text(entry.keys(ui.ctx())), false);
+                self.add_button(
+                    ui,
+                    entry.action.clone(),
+                    button.gap(8.0).shortcut_text(self.keymap.key_for(&entry.action)),
+                    false,
+                );
                 self.show_submenus_after(ui, &entry.action);
             }
         }
@@ -36,6 +41,7 @@ impl Interface {
     fn show_submenus_after(&mut self, ui: &mut Ui, action: &Action) {
         match action {
             Action::Do(Command::Copy) => self.show_group_as_submenu(ui, Icon::Copy, "Copy as"),
+            Action::Do(Command::Shrink) => self.show_group_as_submenu(ui, Icon::ScanSearch, "Copies and aiming"),
             Action::Do(Command::FitGrid) => submenu(ui, Icon::Locate, "Go to", |ui| self.show_places(ui)),
             Action::Do(Command::OpenClipboard) => {
                 ui.add_enabled_ui(!self.workspace.settings().recent_files.is_empty(), |ui| {

@@ -18,6 +18,8 @@ mod export;
 mod grid;
 mod help;
 mod input;
+mod keymap;
+mod keys;
 mod library;
 mod look;
 mod menus;
@@ -26,6 +28,7 @@ mod moving_picture;
 mod notes;
 mod overlays;
 mod palette;
+mod placements;
 mod questions;
 mod rule;
 mod rule_counts;
@@ -71,7 +74,9 @@ pub(crate) struct Interface {
     canvases: Vec<(TabId, egui::Rect)>,
     /// The tab that the strip has last brought into view.
     scrolled_to: Option<TabId>,
+    keymap: keymap::Keymap,
     forms: dialogs::Forms,
+    gallery: placements::GalleryForm,
     world: world::WorldForm,
     library: library::Browser,
     soup_form: crate::format::hashsoup::SoupForm,
@@ -85,9 +90,14 @@ pub(crate) struct Interface {
 impl Interface {
     pub(crate) fn new(workspace: Workspace, context: &Context) -> Self {
         style::install(context);
+        let settings = workspace.settings();
+        let last_page =
+            Page::NAMES.into_iter().find(|(_, name)| settings.reopens_files && *name == settings.session.side_panel);
         Self {
+            keymap: keymap::Keymap::new(&settings.keys),
+            gallery: Default::default(),
             workspace,
-            page: Some(Page::World),
+            page: last_page.map_or(Some(Page::World), |(page, _)| page),
             dialog: None,
             is_overlay_hidden: false,
             canvases: Vec::new(),
@@ -108,11 +118,19 @@ impl Interface {
         let context = ui.ctx().clone();
         style::apply(&context, self.workspace.settings().appearance);
         self.workspace.set_display_scale(context.pixels_per_point().into());
-        self.read_input(&context);
+        if !self.capture_key(&context) {
+            self.read_input(&context);
+        }
+        if self.keymap.settings != self.workspace.settings().keys {
+            self.keymap = keymap::Keymap::new(&self.workspace.settings().keys);
+        }
         let has_room = context.content_rect().size().min(SMALLEST_FOR_CONTROLS) == SMALLEST_FOR_CONTROLS;
         if has_room && !self.is_overlay_hidden {
             self.show_panels(ui);
         }
+        self.follow_gallery();
+        let page = Page::NAMES.into_iter().find(|(page, _)| *page == self.lasting_page());
+        self.workspace.host.side_panel = page.map_or("", |(_, name)| name);
         self.workspace.host.names_objects = self.page == Some(Page::Analyse) && !self.is_overlay_hidden;
         CentralPanel::no_frame().show(ui, |ui| self.show_canvases(ui));
         if has_room {
@@ -164,6 +182,7 @@ impl Interface {
                             Page::Search => self.show_search(ui),
                             Page::Notes => self.show_notes(ui),
                             Page::Look => self.show_look(ui),
+                            Page::Placements => self.show_placements(ui),
                         }
                         widgets::keep_focus_in_view(ui);
                     });
@@ -241,9 +260,13 @@ impl Interface {
 
     fn act(&mut self, action: Action, context: &Context) {
         match action {
-            Action::Do(command @ (Command::Identify | Command::Census)) => {
+            Action::Do(command @ (Command::Identify | Command::CountObjects | Command::Census)) => {
                 self.page = Some(Page::Analyse);
                 self.perform(command);
+            }
+            Action::Do(Command::TryPlacements) if self.workspace.can(&Command::TryPlacements) => {
+                self.open_gallery();
+                self.perform(Command::TryPlacements);
             }
             Action::Do(command) => self.perform(command),
             Action::Show(page) => {
@@ -270,9 +293,15 @@ impl Interface {
                 self.console.wants_keyboard = self.console.is_open;
             }
             Action::ToggleOverlay => {
-                self.is_overlay_hidden ^= true;
+                // Without a key, nothing could bring the controls back.
+                let key = self.keymap.key_for(&Action::ToggleOverlay);
+                self.is_overlay_hidden = !self.is_overlay_hidden && !key.is_empty();
                 if self.is_overlay_hidden {
-                    self.workspace.notices.show("press H to bring the controls back");
+                    self.workspace.notices.show(format!("press {key} to bring the controls back"));
+                } else if key.is_empty() {
+                    self.workspace
+                        .notices
+                        .show("give this command a key first, so that you can bring the controls back");
                 }
             }
             Action::ToggleFullScreen => {

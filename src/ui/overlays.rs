@@ -1,6 +1,7 @@
 //! Places what floats over the canvas, and shows the notices, progress and the welcome.
 
 use super::Interface;
+use super::commands::{Dialog, Page};
 use super::widgets::{glyph, icon_button};
 use crate::editor::command::Command;
 use crate::text;
@@ -94,16 +95,16 @@ impl Interface {
     }
 
     pub(super) fn show_activity(&mut self, ui: &mut Ui) {
-        let Some(activity) =
-            self.workspace.activity().filter(|_| self.dialog != Some(super::commands::Dialog::Benchmark))
-        else {
+        let has_own_bar = self.dialog == Some(Dialog::Benchmark)
+            || self.page == Some(Page::Placements) && self.workspace.is_trying_placements();
+        let Some(activity) = self.workspace.activity().filter(|_| !has_own_bar) else {
             return;
         };
         card(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.label(format!("{}…", activity.doing));
                 ui.add(ProgressBar::new(activity.fraction).desired_width(150.0).desired_height(8.0));
-                if activity.can_cancel && ui.button("Cancel (Esc)").clicked() {
+                if activity.can_cancel && ui.button(self.keymap.with_key("Cancel", Command::Stop)).clicked() {
                     self.perform(Command::CancelWork);
                 }
             });

@@ -34,7 +34,7 @@ impl Interface {
         for (index, row) in found.iter().enumerate().skip((self.palette.chosen + 1).saturating_sub(ROWS)).take(ROWS) {
             let entry = row.1;
             let size = egui::vec2(ui.available_width(), 26.0);
-            let keys = egui::RichText::new(entry.keys(ui.ctx()));
+            let keys = egui::RichText::new(self.keymap.key_for(&entry.action));
             let keys = if index == self.palette.chosen {
                 keys.color(ui.visuals().selection.stroke.color)
             } else {

@@ -38,6 +38,17 @@ fn wording<'a>(question: &'a Question, name: &str) -> (&'a str, String, &'static
                 &[("Save all", Yes), ("Discard all", No), ("Cancel", Cancel)],
             )
         }
+        Question::DiscardSearch(soups) => (
+            "Save the search?",
+            format!("The results of {} are in no file.", text::counted(soups, "soup")),
+            &[("Save it", Yes), ("Discard", No), ("Cancel", Cancel)],
+        ),
+        Question::Path(_, Purpose::OpenSearch, _) => {
+            ("Open a search", "The file's path:".into(), &[("Open", Yes), ("Cancel", Cancel)])
+        }
+        Question::Path(_, Purpose::SaveSearch, _) => {
+            ("Save the search", "The file's path:".into(), &[("Save", Yes), ("Cancel", Cancel)])
+        }
         Question::Cut(.., cells) => (
             "Cut cells off?",
             format!("{} would fall outside the new grid.", text::counted(cells, "live cell")),

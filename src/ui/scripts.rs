@@ -23,7 +23,7 @@ pub(super) struct ConsoleForm {
     last_line: String,
 }
 
-fn scripts_in(folder: &Path) -> Vec<PathBuf> {
+pub(super) fn scripts_in(folder: &Path) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut scripts: Vec<_> = paths.take(10 * MOST_LISTED).filter(|path| Language::of_path(path).is_some()).collect();
     scripts.sort();
@@ -117,8 +117,10 @@ impl Interface {
         ScrollArea::vertical().max_height(ui.content_rect().height() - 160.0).show(ui, |ui| {
             for path in paths {
                 let name = text::printable(&path.file_name().unwrap_or_default().to_string_lossy());
+                let key = self.keymap.key_for(&Command::RunScriptFile(path.clone()).into());
                 if ui
-                    .add(Button::new(name).min_size(egui::vec2(180.0, 0.0)))
+                    .add(Button::new(&name).shortcut_text(key).min_size(egui::vec2(180.0, 0.0)))
+                    .accessible_name(name)
                     .on_hover_text(path.to_string_lossy())
                     .clicked()
                 {
@@ -134,7 +136,7 @@ impl Interface {
         };
         ui.horizontal(|ui| {
             ui.label(format!("Running {name}…"));
-            if ui.button("Stop (Esc)").clicked() {
+            if ui.button(self.keymap.with_key("Stop", Command::Stop)).clicked() {
                 self.perform(Command::CancelWork);
             }
         });
@@ -160,7 +162,7 @@ impl Interface {
             let form = &mut self.console;
             let field = TextEdit::singleline(&mut form.typed)
                 .font(TextStyle::Monospace)
-                .hint_text("A line of Lua, such as g.getpop(). Each line starts afresh");
+                .hint_text("A line of Lua, such as g.getpop(). Variables last until you quit");
             let field =
                 ui.add(field.desired_width(ui.available_width() - 40.0).margin(5.0)).accessible_name("A line of Lua");
             if field.has_focus() && ui.input(|input| input.key_pressed(Key::ArrowUp)) {

@@ -1,16 +1,18 @@
 //! The Soup search page: a gallery of what random soups have left, the rarest first.
 
 use super::Interface;
-use super::widgets::{field, glyph, note, section, thumbnail};
+use super::widgets::{field, glyph, miniature, note, section, thumbnail};
 use crate::analysis::objects::Object;
 use crate::editor::command::Command;
+use crate::editor::file_dialog::Purpose;
+use crate::editor::settings::MOST_SEARCH_THREADS;
 use crate::editor::source::Source;
-use crate::format::Document;
 use crate::format::hashsoup::SoupForm;
+use crate::format::{self, Document, ReadOptions};
 use crate::pattern::raster::{Raster, View};
 use crate::search::{self, Find, Haul, Plan};
-use crate::{Pattern, text};
-use egui::{Button, ComboBox, Label, Popup, RichText, Sense, Ui, UiBuilder, vec2};
+use crate::text;
+use egui::{Button, ComboBox, DragValue, Label, Popup, RichText, Sense, TextEdit, Ui, UiBuilder, vec2};
 use lucide_icons::Icon;
 use std::time::Duration;
 
@@ -34,36 +36,41 @@ fn picture(object: &Object, tick: usize) -> Raster {
     Raster { view: View { width: width as u32, height: height as u32, ..View::default() }, values }
 }
 
+/// Returns an object in the phase and the orientation that its apgcode spells.
+fn decoded(apgcode: &str, plan: &Plan) -> Document {
+    let options = ReadOptions { rule: Some(plan.rule.clone()), ..ReadOptions::default() };
+    let cells = format::read(apgcode.as_bytes(), &options).map(|document| document.pattern).unwrap_or_default();
+    Document::new(cells, plan.rule.clone())
+}
+
 impl Interface {
     pub(super) fn show_search(&mut self, ui: &mut Ui) {
         let haul = self.workspace.search().map(|search| search.haul().clone());
-        let is_running = self.workspace.search().is_some_and(|search| search.is_running());
+        let start = Command::StartSearch(self.soup_form);
+        let start_label = if haul.is_some() { "New search" } else { "Start" };
+        let start_button = Button::new((glyph(Icon::Telescope).size(14.0), start_label)).selected(haul.is_none());
         section(ui, "Search soups");
         field(ui, "Symmetry", |ui| {
-            ui.add_enabled_ui(!is_running, |ui| {
-                let picker = ComboBox::from_id_salt("soup form").selected_text(self.soup_form.to_string()).width(80.0);
-                let picker = picker.show_ui(ui, |ui| {
-                    for form in SoupForm::all() {
-                        ui.selectable_value(&mut self.soup_form, form, form.to_string());
-                    }
-                });
-                picker.response.accessible_name("Soup symmetry").on_hover_text("Catagolue's names. C1 has no symmetry");
+            let picker = ComboBox::from_id_salt("soup form").selected_text(self.soup_form.to_string()).width(80.0);
+            let picker = picker.show_ui(ui, |ui| {
+                for form in SoupForm::all() {
+                    ui.selectable_value(&mut self.soup_form, form, form.to_string());
+                }
             });
-            let (icon, label, command) = match is_running {
-                true => (Icon::Square, "Stop", Command::StopSearch),
-                false => (Icon::Telescope, "Start", Command::StartSearch(self.soup_form)),
-            };
-            let button = Button::new((glyph(icon).size(14.0), label)).selected(true).min_size(vec2(80.0, 0.0));
-            if ui.add_enabled(self.workspace.can(&command), button).accessible_name(label).clicked() {
-                self.perform(command);
+            picker.response.accessible_name("Soup symmetry").on_hover_text("Catagolue's names. C1 has no symmetry");
+            if ui.add_enabled(self.workspace.can(&start), start_button).accessible_name(start_label).clicked() {
+                self.perform(start);
             }
         });
+        self.show_search_settings(ui);
+        self.show_search_files(ui);
         let Some(haul) = haul else {
             return note(
                 ui,
                 "A search runs small random soups under this tab's rule until they settle, and shows what they leave.",
             );
         };
+        self.show_search_state(ui);
         ui.strong(format!(
             "{}, {} a second",
             text::counted(haul.soups(), "soup"),
@@ -91,6 +98,70 @@ impl Interface {
         }
     }
 
+    fn show_search_settings(&mut self, ui: &mut Ui) {
+        self.with_settings(|settings| {
+            let root = TextEdit::singleline(&mut settings.search_root).hint_text("A new one each time");
+            field(ui, "Root", |ui| ui.add(root.desired_width(f32::INFINITY).margin(vec2(6.0, 4.0))))
+                .accessible_name("Soup root")
+                .on_hover_text(
+                    "The ID of each soup is this text followed by a number. The same root gives the same soups",
+                );
+            let words = |count: f64, _| if count == 0.0 { "All cores".into() } else { count.to_string() };
+            let threads = DragValue::new(&mut settings.search_threads).range(0..=MOST_SEARCH_THREADS).speed(0.05);
+            field(ui, "Threads", |ui| ui.add(threads.custom_formatter(words)))
+                .accessible_name("Search threads")
+                .on_hover_text("This applies from the next start or resumption. With 0, all cores search");
+        });
+    }
+
+    fn show_search_files(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            for (label, name, purpose) in [
+                ("Open…", "Open a search…", Purpose::OpenSearch),
+                ("Save as…", "Save the search as…", Purpose::SaveSearch),
+            ] {
+                let command = Command::Choose(purpose);
+                if ui.add_enabled(self.workspace.can(&command), Button::new(label)).accessible_name(name).clicked() {
+                    self.perform(command);
+                }
+            }
+            let recent = self.workspace.settings().recent_searches.clone();
+            let button = ui.add_enabled(!recent.is_empty(), Button::new("Recent")).accessible_name("Recent searches");
+            Popup::menu(&button).show(|ui| {
+                for path in recent {
+                    let name = text::printable(&path.file_name().unwrap_or_default().to_string_lossy());
+                    if ui.button(name).on_hover_text(path.to_string_lossy()).clicked() {
+                        self.perform(Command::OpenSearch(path));
+                    }
+                }
+            });
+        });
+    }
+
+    fn show_search_state(&mut self, ui: &mut Ui) {
+        let Some((is_running, path)) = self.workspace.search().map(|search| (search.is_running(), search.path()))
+        else {
+            return;
+        };
+        section(ui, "This search");
+        ui.horizontal(|ui| {
+            let (icon, label, command) = if is_running {
+                (Icon::Square, "Stop", Command::StopSearch)
+            } else {
+                (Icon::Play, "Resume", Command::ResumeSearch)
+            };
+            let button = Button::new((glyph(icon).size(14.0), label)).selected(true).min_size(vec2(90.0, 0.0));
+            if ui.add_enabled(self.workspace.can(&command), button).accessible_name(label).clicked() {
+                self.perform(command);
+            }
+            if let Some(path) = path {
+                let name = text::printable(&path.file_name().unwrap_or_default().to_string_lossy());
+                let words = Label::new(RichText::new(format!("Kept in {name}")).small().weak());
+                ui.add(words.truncate().show_tooltip_when_elided(false)).on_hover_text(path.to_string_lossy());
+            }
+        });
+    }
+
     fn show_notable_soups(&mut self, ui: &mut Ui, haul: &Haul) {
         let lives = haul.longest.iter().map(|life| (life.soup, text::counted(life.lifespan, "generation")));
         let unsettled = haul.unresolved.iter().map(|(&soup, &growth)| (soup, search::describe_fate(growth)));
@@ -110,7 +181,7 @@ impl Interface {
     }
 
     fn show_find(&mut self, ui: &mut Ui, find: &Find, plan: &Plan) {
-        let (species, Some(object)) = (&find.species, &find.species.object) else { return };
+        let species = &find.species;
         let name = species.name.unwrap_or(&species.apgcode);
         let room = egui::Rect::from_min_size(ui.cursor().min, vec2(TILE, TILE_HEIGHT));
         let builder = UiBuilder::new().max_rect(room).id_salt(&species.apgcode).sense(Sense::click());
@@ -118,10 +189,13 @@ impl Interface {
             ui.set_width(TILE);
             ui.spacing_mut().item_spacing.y = 1.0;
             let tick = ui.input(|input| input.time) / PHASE_TIME.as_secs_f64();
-            if object.phases.len() > 1 {
+            if species.object.as_ref().is_some_and(|object| object.phases.len() > 1) {
                 ui.ctx().request_repaint_after(PHASE_TIME.mul_f64(1.0 - tick.fract()));
             }
-            thumbnail(ui, &picture(object, tick as usize), self.workspace.tab().palette(), TILE);
+            // A search that was read from a file knows only the apgcodes of its finds.
+            let still = || miniature(&decoded(&species.apgcode, plan).pattern);
+            let raster = species.object.as_ref().map_or_else(still, |object| picture(object, tick as usize));
+            thumbnail(ui, &raster, self.workspace.tab().palette(), TILE);
             ui.add(Label::new(RichText::new(name).small()).truncate().show_tooltip_when_elided(false));
             ui.label(RichText::new(text::grouped(find.count)).small().strong());
         });
@@ -132,8 +206,7 @@ impl Interface {
         }
         // The tiles change places as the counts grow, and the menu stays with its object.
         Popup::menu(&tile).id(egui::Id::unique(&species.apgcode)).show(|ui| {
-            let cells = Pattern::from_cells(object.shape());
-            self.show_object_menu(ui, name, &species.apgcode, Document::new(cells, plan.rule.clone()));
+            self.show_object_menu(ui, name, &species.apgcode, decoded(&species.apgcode, plan));
             if let Some(&soup) = find.samples.first().filter(|_| ui.button("Open the soup that made it").clicked()) {
                 self.perform(Command::Open(Source::of(plan.document(soup))));
             }

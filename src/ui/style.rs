@@ -10,6 +10,7 @@ use egui::{
 /// The colour of outlines on the canvas, which is the same in every theme.
 pub(super) const MARKER: Color32 = Color32::from_rgb(0x4c, 0x9f, 0xff);
 
+pub(super) const LANE: Color32 = Color32::from_rgb(0x2f, 0xb8, 0x8f);
 pub(super) const ROTOR: Color32 = Color32::from_rgb(0xf0, 0x8a, 0x1c);
 pub(super) const STATOR: Color32 = Color32::from_rgb(0x3d, 0x7e, 0xd8);
 

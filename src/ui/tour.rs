@@ -43,7 +43,9 @@ impl Interface {
                 ui.add(Label::new(words).wrap());
             });
         }
-        note(ui, "Drag to paint cells. Enter runs and pauses, the wheel zooms, and F1 lists every key.");
+        let run = self.keymap.key_or(Command::RunOrPause, "The blue button");
+        let help = self.keymap.key_or(super::commands::Action::Open(super::commands::Dialog::Help), "Help");
+        note(ui, format!("Drag to paint cells. {run} runs and pauses, the wheel zooms, and {help} lists every key."));
         ui.horizontal(|ui| {
             if ui.add(Button::new("Start the tour").selected(true)).clicked() {
                 self.perform(Command::StartLesson(0));

@@ -229,6 +229,8 @@ impl Interface {
             Action::Do(Command::ToggleAxes) => workspace.settings().axes,
             Action::Do(Command::ToggleMinimap) => workspace.settings().minimap,
             Action::Do(Command::TogglePreview) => workspace.toolbox().previews,
+            Action::Do(Command::ToggleLanes) => workspace.toolbox().shows_lanes,
+            Action::Do(Command::ToggleSnapping) => workspace.toolbox().snaps,
             Action::Do(Command::ToggleSideBySide) => workspace.shown().len() > 1,
             Action::Do(Command::ToggleInStep) => workspace.is_in_step(),
             Action::Show(page) => self.page == Some(*page),
@@ -243,8 +245,7 @@ impl Interface {
         let entry = entry_for(&action);
         let mut response = ui.add_enabled(self.can(&action), button).accessible_name(entry.label);
         if has_tooltip {
-            let tooltip =
-                format!("{}  ({})", entry.label.trim_end_matches('…'), entry.keys(ui.ctx())).replace("  ()", "");
+            let tooltip = self.keymap.with_key(entry.label.trim_end_matches('…'), action.clone());
             response = response.on_hover_text(&tooltip).on_disabled_hover_text(tooltip);
         }
         if response.clicked() {

@@ -2,6 +2,7 @@
 
 use super::Interface;
 use super::widgets::{icon_button, note, number_field};
+use crate::construction::Preview;
 use crate::editing::selection_edit::SelectionEdit;
 use crate::editor::NotesEdit;
 use crate::editor::command::Command;
@@ -37,6 +38,19 @@ fn row(ui: &mut Ui, gap: f32, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
+fn counted_copies(count: usize) -> String {
+    if count == 1 { "1 copy".into() } else { format!("{} copies", text::grouped(count)) }
+}
+
+fn describe(preview: &Preview) -> String {
+    let after = |age: u64| text::counted(age, "generation");
+    match (preview.meeting, &preview.outcome) {
+        (None, _) => format!("It meets nothing within {}.", after(preview.horizon)),
+        (Some(meeting), None) => format!("It meets something after {}.", after(meeting)),
+        (Some(meeting), Some(outcome)) => format!("After {} it reacts, and {outcome}.", after(meeting)),
+    }
+}
+
 impl Interface {
     pub(super) fn show_paste_bar(&mut self, ui: &mut Ui) {
         let view = &self.workspace.tab().view;
@@ -65,7 +79,7 @@ impl Interface {
                     ui.add(DragValue::new(&mut toolbox.preview_generations).range(1..=100_000))
                 })
                 .accessible_name("Generations to preview")
-                .on_hover_text("The orange dots are the world this many generations later");
+                .on_hover_text("The orange dots are at least this many generations ahead");
             }
         });
         row(ui, 4.0, |ui| {
@@ -82,7 +96,8 @@ impl Interface {
             let [width, height] = size.unwrap_or_default();
             caption(ui, format!("{width} × {height}, {}", text::counted(population, "cell")));
         });
-        caption(ui, "Click or Enter places, Shift+click repeats. Arrows nudge, Esc cancels.");
+        self.show_aiming_row(ui);
+        self.show_ghost_hints(ui);
         if let Some(rule) = self.workspace.tab().offered_rule() {
             let name: String = rule.text_without_grid().chars().take(32).collect();
             if ui.button(format!("It was made for {name}: switch to that rule")).clicked() {
@@ -91,7 +106,63 @@ impl Interface {
         }
     }
 
+    fn show_aiming_row(&mut self, ui: &mut Ui) {
+        let tab = self.workspace.tab();
+        let is_device = tab.view.ghost.as_ref().is_some_and(|ghost| ghost.device.is_some());
+        let copies = tab.copies().map(|copies| copies.count());
+        row(ui, 2.0, |ui| {
+            self.icon_for(ui, Command::ToggleLanes);
+            if is_device {
+                self.icon_for(ui, Command::ToggleSnapping);
+            }
+            self.button_for(ui, Command::TryPlacements);
+            let mut replaces = self.workspace.is_replacing_copies();
+            if let Some(count) = copies
+                && ui.checkbox(&mut replaces, format!("Replace {}", counted_copies(count))).changed()
+            {
+                self.perform(Command::SetReplacing(replaces));
+            }
+        });
+    }
+
+    fn show_ghost_hints(&mut self, ui: &mut Ui) {
+        let place = match self.keymap.key_for(&Command::RunOrPause.into()) {
+            key if key.is_empty() => "Click".into(),
+            key => format!("Click or {key}"),
+        };
+        let cancel = self.keymap.key_or(Command::Stop, "a right click");
+        let is_on_a_lane = self.workspace.is_snapping()
+            && self.workspace.tab().view.ghost.as_ref().is_some_and(|ghost| ghost.aimed.is_some());
+        if self.workspace.is_replacing_copies() {
+            caption(ui, format!("Turn or nudge it on the selection. {place} replaces every copy."));
+        } else if is_on_a_lane {
+            let flip = self.keymap.key_or(Command::Turn(Turn::FlipX), "Flipping");
+            let removes = if self.workspace.tab().view.cells_in_the_way().is_empty() {
+                ""
+            } else {
+                ", in place of the ships there"
+            };
+            caption(ui, format!("It lies on the lane{removes}. {flip} takes the other side."));
+        } else {
+            caption(ui, format!("{place} places, Shift+click repeats. Arrows nudge, {cancel} cancels."));
+        }
+        if self.workspace.toolbox().previews && !self.workspace.is_replacing_copies() {
+            let words = match self.workspace.preview() {
+                None => "Looking ahead…".into(),
+                Some(Err(cause)) => format!("There is no preview, because {cause}."),
+                Some(Ok(preview)) => describe(preview),
+            };
+            // The line takes the width of the rows above it, so that the bar keeps its size while the ghost moves.
+            ui.set_max_width(ui.min_rect().width());
+            let line = ui.add(Label::new(RichText::new(words).small().strong()).wrap());
+            if let Some(Ok(preview)) = self.workspace.preview() {
+                line.on_hover_text(format!("The orange dots are {} ahead", text::counted(preview.age, "generation")));
+            }
+        }
+    }
+
     fn show_paste_modes(&mut self, ui: &mut Ui) {
+        let hint = self.keymap.with_key("How it meets the cells that are there", Command::NextPasteMode);
         self.with_toolbox(|toolbox| {
             let chosen = MODES.iter().find(|(mode, ..)| *mode == toolbox.paste_mode).map_or("", |(_, name, _)| name);
             let picker = ComboBox::from_id_salt("paste mode").selected_text(chosen).width(84.0).show_ui(ui, |ui| {
@@ -99,7 +170,7 @@ impl Interface {
                     ui.selectable_value(&mut toolbox.paste_mode, mode, name).on_hover_text(about);
                 }
             });
-            picker.response.accessible_name("Paste mode").on_hover_text("How it meets the cells that are there  (M)");
+            picker.response.accessible_name("Paste mode").on_hover_text(hint);
         });
     }
 
@@ -108,6 +179,7 @@ impl Interface {
         let Some(selection) = tab.view.selection.clone() else { return };
         let moved = tab.view.selection_moved();
         let population = tab.frame.selected_population.clone();
+        let copies = tab.copies().map(|copies| copies.count());
         let reworks =
             [SelectionEdit::Clear, SelectionEdit::ClearOutside, SelectionEdit::Invert].map(Command::EditSelection);
         let commands = [Command::Copy, Command::Cut].into_iter().chain(TURNS.map(Command::Turn)).chain(reworks);
@@ -119,19 +191,36 @@ impl Interface {
             }
         });
         row(ui, 3.0, |ui| {
-            let size = Point::new(selection.width(), selection.height());
-            let corner = pair(ui, "At", ["Selection x", "Selection y"], &selection.min);
-            let resized = pair(ui, "Size", ["Selection width", "Selection height"], &size);
-            if corner.is_some() || resized.is_some() {
-                let Point { x, y } = resized.unwrap_or(size);
+            let bounds = selection.bounds();
+            if let Some(corner) = pair(ui, "At", ["Selection x", "Selection y"], &bounds.min) {
+                self.perform(Command::SelectShape(selection.translated(&(&corner - &bounds.min)).into()));
+            }
+            let size = Point::new(bounds.width(), bounds.height());
+            if let Some(Point { x, y }) = pair(ui, "Size", ["Selection width", "Selection height"], &size) {
                 let [width, height] = [x, y].map(|side| side.max(BigInt::from(1)));
-                self.perform(Command::Select(Rect::sized(corner.unwrap_or(selection.min), width, height)));
+                let rect = Rect::sized(bounds.min.clone(), width, height);
+                // A shape is cut to the new size, because it has no natural way to grow.
+                self.perform(match selection.shape() {
+                    Some(_) => selection.cropped(&rect).map(Box::new).map_or(Command::Deselect, Command::SelectShape),
+                    None => Command::Select(rect),
+                });
             }
             if let Some(typed) = pair(ui, "Moved", ["Selection moved x", "Selection moved y"], &moved) {
                 self.perform(Command::EditSelection(SelectionEdit::Move(&typed - &moved)));
             }
             if let Some(cells) = population {
                 caption(ui, text::counted(cells, "cell"));
+            }
+        });
+        row(ui, 4.0, |ui| match copies {
+            None => {
+                self.button_for(ui, Command::FindCopies);
+                caption(ui, "Shift adds, Ctrl subtracts. Double-click an object.");
+            }
+            Some(count) => {
+                ui.strong(counted_copies(count));
+                self.icon_for(ui, Command::ShowNextCopy);
+                self.button_for(ui, Command::ReplaceCopies);
             }
         });
     }

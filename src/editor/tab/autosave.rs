@@ -14,7 +14,7 @@ pub(crate) struct Autosave {
     pub file: Option<Arc<Recovery>>,
     /// The epoch that the file holds.
     pub written_epoch: Option<EpochId>,
-    pub notes_changes: u64,
+    pub notes_version: u64,
     pub due: Option<Instant>,
     /// Whether the last write failed. The user is told only of the first failure in a row.
     pub has_failed: bool,

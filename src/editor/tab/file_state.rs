@@ -14,9 +14,9 @@ use std::path::PathBuf;
 pub(crate) struct FileState {
     pub path: Option<PathBuf>,
     pub notes: Notes,
-    /// How often the notes have been changed, and how many of those changes have been saved.
-    pub notes_changes: u64,
-    pub saved_notes_changes: u64,
+    /// The numbers of the present version of the notes, and of the one that has been saved.
+    pub notes_version: u64,
+    pub saved_notes_version: u64,
     /// The file as it was when it was last read or saved.
     pub stamp: Option<FileStamp>,
     /// The epoch that was last saved or opened. It is `None` for recovered work, which is in none of the user's files.

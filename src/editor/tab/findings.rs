@@ -1,14 +1,29 @@
 //! What analysis has found out about a tab's pattern.
 
 use crate::analysis::{Census, Identity};
-use crate::simulation::history::Moment;
+use crate::construction::Copies;
+use crate::editing::selection::Selection;
+use crate::simulation::history::{EpochId, Moment};
 use crate::{BigInt, Rect};
+use std::sync::Arc;
+
+/// The copies of a selection, at one moment.
+pub(crate) struct FoundCopies {
+    pub copies: Arc<Copies>,
+    pub selection: Selection,
+    pub epoch: EpochId,
+    pub generation: BigInt,
+    /// The number of the copy that the view has last moved to.
+    pub last_shown: Option<usize>,
+}
 
 /// The results of Identify and Census, each with the generation at which it was asked for.
 #[derive(Default)]
 pub(crate) struct Findings {
     pub identity: Option<(BigInt, Identity)>,
     pub census: Option<(BigInt, Census)>,
+    /// Whether the census counts the objects as they were, without running the pattern.
+    pub is_census_immediate: bool,
     /// The row of the census that is being looked for, and which of its objects was shown last.
     pub sought: Option<(usize, usize)>,
     pub clusters: Option<Clusters>,
@@ -23,10 +38,10 @@ pub(crate) struct Clusters {
 }
 
 impl Findings {
-    /// Returns the generation at which the pattern has settled, and where the objects of a row are then.
+    /// Returns the generation at which the objects of a row were counted, and where they are then.
     fn places(&self, row: usize) -> Option<(BigInt, &[Rect])> {
         let (start, census) = self.census.as_ref()?;
-        Some((start + census.lifespan?, &census.objects.get(row)?.places))
+        Some((start + census.age, &census.objects.get(row)?.places))
     }
 
     /// Moves on to the next object of a row, and returns its generation and its place.

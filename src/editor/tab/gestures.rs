@@ -4,6 +4,7 @@ use super::selection::kept_on_grid;
 use super::state::Tab;
 use super::viewport::{Gesture, GestureKind, Stroke};
 use crate::editing::camera::Pixel;
+use crate::editing::selection::{Combination, Selection};
 use crate::editing::selection_edit::SelectionEdit;
 use crate::editing::symmetry::Symmetry;
 use crate::editing::tools::{Button, Pen, Tool};
@@ -25,7 +26,7 @@ impl Tab {
     pub(crate) fn centre_symmetry(&mut self, may_stay: bool) {
         let view = &mut self.view;
         let grid = self.frame.rule.topology();
-        match view.selection.clone().or(grid.rect()) {
+        match view.selection.as_ref().map(|selection| selection.bounds().clone()).or(grid.rect()) {
             Some(rect) => view.symmetry_centre = rect.centre(),
             None if may_stay && view.camera.visible(0.0).contains(&view.symmetry_centre) => {}
             None => view.symmetry_centre = view.camera.cell_at(view.camera.middle()),
@@ -38,10 +39,17 @@ impl Tab {
         let grid = self.frame.rule.topology();
         let visible = self.view.camera.visible(0.0);
         let whole = grid.rect().filter(|rect| visible.covers(rect) || grid.cell_count() <= 1 << 22);
-        let wall = self.view.selection.clone().filter(|selection| selection.contains(&from)).or(whole);
+        let wall =
+            self.view.selection.clone().filter(|selection| selection.contains(&from)).or(whole.map(Selection::from));
         let is_walled = wall.is_some();
         let symmetry = (symmetry, self.view.symmetry_centre.clone());
-        self.send_edit(Order::Flood(Flood { from, state, within: wall.unwrap_or(visible), is_walled, symmetry }));
+        self.send_edit(Order::Flood(Flood {
+            from,
+            state,
+            within: wall.unwrap_or(visible.into()),
+            is_walled,
+            symmetry,
+        }));
     }
 
     pub(crate) fn pan(&mut self, by: Pixel) {
@@ -88,11 +96,13 @@ impl Tab {
             }
             (Button::Right, Tool::Fill) => return self.flood(from, 0, pen.symmetry),
             (_, Tool::Fill) => return self.flood(from, pen.brush.state, pen.symmetry),
-            (Button::Right, Tool::Select) => return self.view.selection = None,
-            (_, Tool::Select) if self.view.selection.as_ref().is_some_and(|selection| selection.contains(&from)) => {
+            (Button::Right, Tool::Select | Tool::Lasso) => return self.view.selection = None,
+            (_, Tool::Select | Tool::Lasso)
+                if self.view.selection.as_ref().is_some_and(|selection| selection.contains(&from)) =>
+            {
                 GestureKind::Move { from, by: Point::default(), cells: Pattern::default() }
             }
-            (_, Tool::Select) => GestureKind::Select { from, has_moved: false },
+            (_, Tool::Select | Tool::Lasso) => return self.begin_selecting(at, pen.brush.tool, Combination::Replace),
             _ => {
                 let erases = Arc::new(AtomicBool::new(button == Button::Right || pen.brush.tool == Tool::Eraser));
                 let is_live = pen.is_world_running && pen.brush.tool.is_freehand() && !is_shift_held;
@@ -108,6 +118,21 @@ impl Tab {
         };
         self.view.gesture = Some(Gesture { button, kind });
         self.move_to(at, pen.symmetry);
+    }
+
+    /// Begins a drag of the left button that draws a rectangle or a lasso.
+    pub(crate) fn begin_selecting(&mut self, at: Pixel, tool: Tool, combination: Combination) {
+        if self.view.gesture.is_some() {
+            return;
+        }
+        self.view.pointer = Some(at);
+        self.view.selection = combination.of(self.view.selection.as_ref(), None);
+        let from = self.view.camera.cell_at(at);
+        let kind = match tool {
+            Tool::Lasso => GestureKind::Lasso { path: vec![from], combination },
+            _ => GestureKind::Select { from, has_moved: false, before: self.view.selection.clone(), combination },
+        };
+        self.view.gesture = Some(Gesture { button: Button::Left, kind });
     }
 
     pub(crate) fn move_to(&mut self, at: Pixel, symmetry: Symmetry) {
@@ -140,17 +165,18 @@ impl Tab {
                     stroke.cells = cells;
                 }
             }
-            Some(GestureKind::Select { from, has_moved }) => {
+            Some(GestureKind::Select { from, has_moved, before: old, combination }) => {
                 *has_moved |= at != before;
-                self.view.selection =
-                    self.frame.rule.topology().clip(&Rect::spanning(from, &cell)).filter(|_| *has_moved);
+                let rect = self.frame.rule.topology().clip(&Rect::spanning(from, &cell)).filter(|_| *has_moved);
+                self.view.selection = combination.of(old.as_ref(), rect.map(Selection::from));
             }
+            Some(GestureKind::Lasso { path, .. }) if path.last() == Some(&cell) => {}
+            Some(GestureKind::Lasso { path, .. }) => path.push(cell),
             Some(GestureKind::Move { from, by, .. }) => {
                 let wanted = &cell - from;
-                *by =
-                    self.view.selection.as_ref().map_or(wanted.clone(), |selection| {
-                        kept_on_grid(selection, &wanted, self.frame.rule.topology())
-                    });
+                *by = self.view.selection.as_ref().map_or(wanted.clone(), |selection| {
+                    kept_on_grid(selection.bounds(), &wanted, self.frame.rule.topology())
+                });
             }
         }
     }
@@ -180,6 +206,11 @@ impl Tab {
             Some(GestureKind::Draw { stroke, .. }) => self.send_stroke(stroke, false),
             Some(GestureKind::Move { by, .. }) if by != Point::default() => {
                 self.edit_selection(SelectionEdit::Move(by), notices)
+            }
+            Some(GestureKind::Lasso { path, combination }) if path.len() > 1 => {
+                let enclosed = Selection::enclosed_by(&path, self.view.camera.shift());
+                let enclosed = enclosed.and_then(|enclosed| enclosed.clipped(self.frame.rule.topology()));
+                self.view.selection = combination.of(self.view.selection.as_ref(), enclosed);
             }
             _ => {}
         }

@@ -1,15 +1,17 @@
 //! The ghost: a pattern that follows the pointer until it is pasted.
 
+use crate::construction::Device;
 use crate::simulation::converted;
 use crate::topology::Topology;
 use crate::{BigInt, Pattern, Point, Rect, Rule, Turn};
+use std::sync::Arc;
 
 pub(crate) struct Ghost {
     /// The cells as they were read, after any rotations and flips.
     cells: Pattern,
     /// The rectangle around the cells. It stays fixed while they are advanced, so that they do not jump about under the
     /// pointer.
-    pub(super) frame: Rect,
+    pub frame: Rect,
     /// The rule that came with the cells.
     pub rule: Rule,
     /// The corner that the cells had in the pattern that they came from.
@@ -23,7 +25,17 @@ pub(crate) struct Ghost {
     /// The number of generations that the cells are advanced by before they are pasted.
     pub age: u64,
     /// The cells as they would be pasted.
-    pub(super) shown: Pattern,
+    pub shown: Pattern,
+    /// The eater or reflector that it is, if it can snap to a lane.
+    pub device: Option<Arc<Device>>,
+    /// Picks one of the ways in which the device fits on a lane.
+    pub lane_choice: usize,
+    /// The cells in their place, while the ghost lies on a lane or shows a placement from the gallery.
+    pub aimed: Option<Pattern>,
+    /// The spaceships that placing it on a lane removes.
+    pub in_the_way: Pattern,
+    /// Whether placing it replaces the copies of the selection.
+    pub replaces_copies: bool,
     /// The rule and the age for which `shown` was made.
     made_for: Option<(Rule, u64)>,
 }
@@ -41,17 +53,50 @@ impl Ghost {
         let home = frame.min.clone();
         let shown = cells.clone();
         let nudge = Point::default();
-        Self { cells, frame, rule, home, nudge, hover: None, is_pinned: false, age: 0, shown, made_for: None }
+        Self {
+            cells,
+            frame,
+            rule,
+            home,
+            nudge,
+            hover: None,
+            is_pinned: false,
+            age: 0,
+            shown,
+            device: None,
+            lane_choice: 0,
+            aimed: None,
+            in_the_way: Pattern::default(),
+            replaces_copies: false,
+            made_for: None,
+        }
     }
 
     pub(crate) fn population(&self) -> BigInt {
-        self.shown.population().into()
+        self.aimed.as_ref().unwrap_or(&self.shown).population().into()
     }
 
     pub(super) fn turn(&mut self, turn: Turn) {
+        if self.aimed.is_some() {
+            self.lane_choice += 1;
+            return;
+        }
         self.shown = self.shown.turned_in(&self.frame, turn).0;
         (self.cells, self.frame) = self.cells.turned_in(&self.frame, turn);
         self.made_for = None;
+    }
+
+    /// Makes the aimed cells its own, so that it keeps their orientation and phase when it is moved away.
+    pub(super) fn keep_aim(&mut self, rule: &Rule) {
+        if let Some(cells) = self.aimed.take()
+            && let Some(frame) = cells.bounds()
+        {
+            *self = Self {
+                device: self.device.take(),
+                home: self.home.clone(),
+                ..Self::new(cells, frame, rule.on_the_plane())
+            };
+        }
     }
 
     /// Converts the cells to a world's rule. If they also have to be advanced, this returns the request for that.

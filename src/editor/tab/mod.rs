@@ -16,7 +16,7 @@ mod state;
 mod viewport;
 
 pub(super) use file_state::FileState;
-pub(super) use findings::Clusters;
+pub(super) use findings::{Clusters, FoundCopies};
 pub(super) use ghost::{Ghost, GhostAdvance};
 pub(crate) use notes::NotesEdit;
 pub(super) use scene::DisplayOptions;

@@ -2,9 +2,13 @@
 
 use super::state::Tab;
 use super::viewport::CameraMove;
+use crate::editor::worker::Order;
+use crate::format::Notes;
 use crate::format::viewer::Viewpoint;
+use crate::simulation::history::{NotesChange, NotesVersion};
 use crate::simulation::pacing::Speed;
 use crate::{Point, text};
+use std::mem::discriminant;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum NotesEdit {
@@ -45,9 +49,13 @@ impl Tab {
     }
 
     pub(in crate::editor) fn edit_notes(&mut self, edit: NotesEdit, display_scale: f64) {
-        let notes = &mut self.file.notes;
+        // Each key that is typed in a field is an edit, and those in a row make one undo step.
+        let is_typing = matches!(edit, NotesEdit::Name(_) | NotesEdit::Author(_) | NotesEdit::Comments(_));
+        let continues = is_typing && self.last_typing == Some((discriminant(&edit), self.change_count()));
+        let field = discriminant(&edit);
+        let mut notes = self.file.notes.clone();
         let view = self.view.camera.viewpoint(display_scale);
-        let before = notes.clone();
+
         let line = |typed: &str| Some(text::printable(typed)).filter(|line| !line.trim().is_empty());
         match edit {
             NotesEdit::Name(name) => notes.name = line(&name),
@@ -64,12 +72,38 @@ impl Tab {
             NotesEdit::RemoveBookmark(index) => notes.remove_bookmark(index),
             NotesEdit::OpeningView(is_set) => notes.set_opening_view(is_set.then_some(&view)),
         }
-        if *notes != before {
-            // The positions in LifeViewer commands that the user has typed are relative to the world's origin.
-            notes.origins.get_or_insert_default();
-            self.staging = notes.staging().into();
-            self.file.notes_changes += 1;
-            self.mark_edited();
+        if let Some(change) = self.replace_notes(notes) {
+            self.send_change(Order::RecordNotes { change, continues });
+            self.last_typing = Some((field, self.change_count()));
         }
+    }
+
+    /// Takes new notes, and returns the change unless they are the same. The next order must record it for undo.
+    pub(in crate::editor) fn replace_notes(&mut self, mut notes: Notes) -> Option<NotesChange> {
+        if notes == self.file.notes {
+            return None;
+        }
+        // The positions in LifeViewer commands that the user has typed are relative to the world's origin.
+        notes.origins.get_or_insert_default();
+        let before = NotesVersion { number: self.file.notes_version, notes: self.file.notes.clone().into() };
+        let after = NotesVersion { number: self.worker.sent + 1, notes: notes.clone().into() };
+        self.staging = notes.staging().into();
+        self.file.notes = notes;
+        self.file.notes_version = after.number;
+        self.mark_edited();
+        Some(NotesChange { before, after })
+    }
+
+    /// Applies what an undo or a redo has changed. The rest stays, such as the name that a duplicate has been given.
+    pub(in crate::editor) fn restore_notes(&mut self, NotesChange { before, after }: NotesChange) {
+        let notes = &mut self.file.notes;
+        if before.notes.name != after.notes.name {
+            notes.name.clone_from(&after.notes.name);
+        }
+        notes.author.clone_from(&after.notes.author);
+        notes.comments.clone_from(&after.notes.comments);
+        notes.origins.clone_from(&after.notes.origins);
+        self.staging = notes.staging().into();
+        self.file.notes_version = after.number;
     }
 }

@@ -54,10 +54,23 @@ impl Tab {
     /// Centres the view on the next object of a row of the census. Returns the generation at which the object is there.
     pub(crate) fn show_counted_object(&mut self, row: usize, display_scale: f64) -> Option<BigInt> {
         let (generation, place) = self.findings.seek(row)?;
-        let scale = self.view.camera.scale().max(FOUND_CELL * display_scale);
-        self.view.camera.fit(&place, scale);
-        self.modes.follows = false;
+        self.show_place(&place, display_scale);
         Some(generation)
+    }
+
+    pub(crate) fn show_next_copy(&mut self, display_scale: f64) {
+        let Some(found) = &mut self.found_copies else { return };
+        let next = found.last_shown.map_or(0, |last| last + 1) % found.copies.count().max(1);
+        found.last_shown = Some(next);
+        if let Some(place) = found.copies.bounds_of(next) {
+            self.show_place(&place, display_scale);
+        }
+    }
+
+    fn show_place(&mut self, place: &Rect, display_scale: f64) {
+        let scale = self.view.camera.scale().max(FOUND_CELL * display_scale);
+        self.view.camera.fit(place, scale);
+        self.modes.follows = false;
     }
 
     /// Moves the camera for one frame, and returns whether it is still moving.
@@ -162,7 +175,9 @@ impl Tab {
             (Some(GestureKind::Move { by, cells, .. }), ..) => {
                 overlays.extend([(cells.clone(), Role::Erase), (cells.translated(by), Role::Paint)])
             }
-            (_, Some((cells, _))) => overlays.push((cells, Role::Ghost)),
+            (_, Some((cells, _))) => {
+                overlays.extend([(self.view.cells_in_the_way(), Role::Erase), (cells, Role::Ghost)])
+            }
             _ => {}
         }
         overlays

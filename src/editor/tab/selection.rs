@@ -1,12 +1,17 @@
 //! Changes the selection's cells, and pastes the ghost.
 
 use super::state::Tab;
+use super::viewport::MovedSelection;
+use crate::construction::Copies;
+use crate::editing::selection::Selection;
 use crate::editing::selection_edit::SelectionEdit;
 use crate::editor::notices::Notices;
 use crate::editor::worker::Order;
 use crate::simulation::Edit;
+use crate::simulation::history::NotesChange;
 use crate::topology::Topology;
-use crate::{BigInt, PasteMode, Point, Rect, Rule, Turn, text};
+use crate::{BigInt, PasteMode, Pattern, Point, Rect, Rule, Turn, text};
+use std::sync::Arc;
 
 /// Shortens a move so that `rect` stays on the grid.
 pub(super) fn kept_on_grid(rect: &Rect, by: &Point, grid: Topology) -> Point {
@@ -23,18 +28,63 @@ pub(super) fn kept_on_grid(rect: &Rect, by: &Point, grid: Topology) -> Point {
 impl Tab {
     pub(crate) fn edit_selection(&mut self, mut edit: SelectionEdit, notices: &mut Notices) {
         let grid = self.frame.rule.topology();
-        let Some(rect) = self.view.selection.as_ref().and_then(|selection| grid.clip(selection)) else { return };
+        let Some(selection) = self.view.selection.as_ref().and_then(|selection| selection.clipped(grid)) else {
+            return;
+        };
         if let SelectionEdit::Move(by) = &mut edit {
-            *by = kept_on_grid(&rect, &self.frame.rule.period().lengthened_move(by), grid);
+            *by = kept_on_grid(selection.bounds(), &self.frame.rule.period().lengthened_move(by), grid);
         }
-        let moved = edit.moved(&rect);
-        if grid.clip(&moved).as_ref() != Some(&moved) {
+        let moved = edit.moved(&selection);
+        if grid.clip(moved.bounds()).as_ref() != Some(moved.bounds()) {
             return notices.show("the selection would reach beyond the grid if it were turned here");
         }
         let by = if let SelectionEdit::Move(by) = &edit { by.clone() } else { Point::default() };
-        self.view.moved = Some((moved.clone(), &self.view.selection_moved() + &by));
+        let labels = self.labels_in(&selection);
+        let notes = self.move_labels(&labels, &edit, selection.bounds());
+        self.view.moved =
+            Some(MovedSelection { selection: moved.clone(), by: &self.view.selection_moved() + &by, labels });
         self.view.selection = Some(moved);
-        self.send_edit(Order::EditSelection(rect, edit));
+        self.send_edit(Order::EditSelection(selection, edit, notes));
+    }
+
+    /// Returns the numbers of the labels that belong to a selection.
+    fn labels_in(&self, selection: &Selection) -> Vec<usize> {
+        let is_carried = |index: &usize| self.view.last_move().is_none_or(|moved| moved.labels.contains(index));
+        let labels = &self.staging.labels;
+        (0..labels.len()).filter(|&index| selection.contains(&labels[index].cell())).filter(is_carried).collect()
+    }
+
+    fn move_labels(&mut self, labels: &[usize], edit: &SelectionEdit, bounds: &Rect) -> Option<NotesChange> {
+        let move_of = |&index: &usize| {
+            let cell = self.staging.labels[index].cell();
+            let reached = edit.carried_along(&Pattern::solid(&Rect::spanning(&cell, &cell)), bounds).bounds()?.min;
+            (reached != cell).then(|| (index, &reached - &cell))
+        };
+        let moves: Vec<_> = labels.iter().filter_map(move_of).collect();
+        if moves.is_empty() {
+            return None;
+        }
+        let mut notes = self.file.notes.clone();
+        notes.move_labels(&moves);
+        self.replace_notes(notes)
+    }
+
+    /// Returns the copies of the selection, if they have been found among the present cells.
+    pub(crate) fn copies(&self) -> Option<&Arc<Copies>> {
+        let found = self.found_copies.as_ref()?;
+        let is_present = found.epoch == self.frame.epoch && found.generation == self.frame.generation;
+        (is_present && self.view.selection.as_ref() == Some(&found.selection)).then_some(&found.copies)
+    }
+
+    /// Fixes the ghost's corner at a cell. With `None`, the ghost follows the pointer again.
+    pub(crate) fn pin_ghost(&mut self, corner: Option<Point>) {
+        let Some(ghost) = &mut self.view.ghost else { return };
+        ghost.keep_aim(&self.frame.rule);
+        ghost.is_pinned = corner.is_some();
+        if let Some(corner) = corner {
+            ghost.hover = Some(&corner + &(&ghost.frame.centre() - &ghost.frame.min));
+            ghost.nudge = Point::default();
+        }
     }
 
     pub(crate) fn turn(&mut self, turn: Turn, notices: &mut Notices) {
@@ -62,7 +112,8 @@ impl Tab {
         if lost > 0_u8.into() {
             notices.show(format!("left out {} outside the grid", text::counted(lost, "cell")));
         }
-        self.send_edit(Order::Edit(Edit::pasting(kept, &frame, mode)));
+        let edit = Edit::pasting(kept, &frame, mode);
+        self.send_edit(Order::Edit(Edit { cleared: edit.cleared.overlaid(&self.view.cells_in_the_way()), ..edit }));
         self.view.ghost.take_if(|_| !repeats);
         self.view.selection = None;
     }

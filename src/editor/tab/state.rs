@@ -2,8 +2,9 @@
 
 use super::autosave::Autosave;
 use super::file_state::FileState;
-use super::findings::Findings;
+use super::findings::{Findings, FoundCopies};
 use super::viewport::{CameraMove, Viewport};
+use crate::editing::selection::Selection;
 use crate::editor::jobs::{Failure, Waker};
 use crate::editor::tab_id::TabId;
 use crate::editor::worker::{Event, Frame, Order, ReplyTo, Snapshot, Worker};
@@ -15,6 +16,7 @@ use crate::simulation::history::EpochId;
 use crate::simulation::pacing::Speed;
 use crate::topology::Topology;
 use crate::{Rect, Rule, Simulation};
+use std::mem::Discriminant;
 use std::sync::{Arc, mpsc};
 
 /// How a tab runs and is shown.
@@ -59,6 +61,9 @@ pub(crate) struct Tab {
     pub modes: Modes,
     pub file: FileState,
     pub findings: Findings,
+    pub(in crate::editor) found_copies: Option<FoundCopies>,
+    /// The kind of the last edit of the notes, and the count of changes after it.
+    pub(super) last_typing: Option<(Discriminant<super::NotesEdit>, u64)>,
     /// The labels, views and speed that the pattern's notes ask for.
     pub staging: Arc<Staging>,
     pub(in crate::editor) autosave: Autosave,
@@ -97,6 +102,8 @@ impl Tab {
             staging: file.notes.staging().into(),
             file,
             findings: Findings::default(),
+            found_copies: None,
+            last_typing: None,
             autosave: Autosave::default(),
             is_placeholder: false,
             is_practice: false,
@@ -111,7 +118,7 @@ impl Tab {
     /// Returns whether closing the tab would lose edits or notes that have not been saved.
     pub(crate) fn is_unsaved(&self) -> bool {
         let Changes { is_edited, last_order, last_epoch, known_after, .. } = self.changes;
-        let Some(saved) = self.file.saved.filter(|_| self.file.saved_notes_changes == self.file.notes_changes) else {
+        let Some(saved) = self.file.saved.filter(|_| self.file.saved_notes_version == self.file.notes_version) else {
             return true;
         };
         // Trying rules and soups in a tab that has no file leaves nothing to save.
@@ -136,7 +143,12 @@ impl Tab {
 
     /// Returns a number that grows each time the user changes something.
     pub(in crate::editor) fn change_count(&self) -> u64 {
-        self.changes.last_order + self.file.notes_changes
+        self.changes.last_order
+    }
+
+    /// Returns whether the world is running, or has been sent a change that the last frame does not show yet.
+    pub(in crate::editor) fn is_changing(&self) -> bool {
+        self.is_running() || self.frame.serial < self.changes.last_order
     }
 
     /// Returns whether there is unsaved work that the recovery file does not have either.
@@ -146,8 +158,8 @@ impl Tab {
         if self.holds_no_work() && self.autosave.written_epoch.is_some() {
             return false;
         }
-        let holds = (self.autosave.written_epoch, self.autosave.notes_changes);
-        self.is_unsaved() && (known_after < last_order || holds != (Some(last_epoch), self.file.notes_changes))
+        let holds = (self.autosave.written_epoch, self.autosave.notes_version);
+        self.is_unsaved() && (known_after < last_order || holds != (Some(last_epoch), self.file.notes_version))
     }
 
     /// Records the epoch in which the timeline ended after this many orders, unless a later one is known.
@@ -255,6 +267,14 @@ impl Tab {
     pub(in crate::editor) fn snapshot(
         &mut self,
         region: Option<Rect>,
+    ) -> impl FnOnce() -> Result<Snapshot, Failure> + Send + use<> {
+        self.snapshot_of(region.map(Selection::from))
+    }
+
+    /// Like [`Self::snapshot`], for a selection of any shape.
+    pub(in crate::editor) fn snapshot_of(
+        &mut self,
+        region: Option<Selection>,
     ) -> impl FnOnce() -> Result<Snapshot, Failure> + Send + use<> {
         let notes = if region.is_none() { self.file.notes.clone() } else { Default::default() };
         let snapshot = self.ask(|tab, reply| tab.worker.send(Order::Snapshot(region, reply)));

@@ -2,6 +2,7 @@
 
 use super::ghost::Ghost;
 use crate::editing::camera::{Camera, Pixel};
+use crate::editing::selection::{Combination, Selection};
 use crate::editing::tools::{Brush, Button};
 use crate::editor::view_history::ViewHistory;
 use crate::editor::worker::Frame;
@@ -52,9 +53,16 @@ pub(super) enum GestureKind {
         /// Present while the stroke is painted into a running world: the parts that were drawn last.
         live_parts: Option<VecDeque<Pattern>>,
     },
+    /// `before` is the selection that the rectangle is combined with.
     Select {
         from: Point,
         has_moved: bool,
+        before: Option<Selection>,
+        combination: Combination,
+    },
+    Lasso {
+        path: Vec<Point>,
+        combination: Combination,
     },
     /// The selection is being dragged. `cells` are only drawn, and a job fills them in a moment after the drag begins.
     Move {
@@ -66,10 +74,19 @@ pub(super) enum GestureKind {
     Measure,
 }
 
+/// The selection after its last move or turn.
+pub(super) struct MovedSelection {
+    pub selection: Selection,
+    /// How far it has come since it was made.
+    pub by: Point,
+    /// The numbers of the labels that it carries. It passes over the others.
+    pub labels: Vec<usize>,
+}
+
 #[derive(Default)]
 pub(crate) struct Viewport {
     pub camera: Camera,
-    pub selection: Option<Rect>,
+    pub selection: Option<Selection>,
     pub ghost: Option<Ghost>,
     pub pointer: Option<Pixel>,
     /// Where the camera moves next, once the canvas has a size.
@@ -80,8 +97,7 @@ pub(crate) struct Viewport {
     /// Where a label is being typed.
     pub labelled: Option<Point>,
     pub history: ViewHistory,
-    /// The selection after its last move, and how far it has come.
-    pub(super) moved: Option<(Rect, Point)>,
+    pub(super) moved: Option<MovedSelection>,
     pub(super) gesture: Option<Gesture>,
     /// Strokes that have been sent to the worker, with the numbers of their orders. Each is drawn until a frame
     /// includes it.
@@ -118,7 +134,7 @@ impl Viewport {
     }
 
     /// Returns where the selection would be if it were dropped now.
-    pub(crate) fn shown_selection(&self) -> Option<Rect> {
+    pub(crate) fn shown_selection(&self) -> Option<Selection> {
         match self.gesture.as_ref().map(|gesture| &gesture.kind) {
             Some(GestureKind::Move { by, .. }) => Some(self.selection.as_ref()?.translated(by)),
             _ => self.selection.clone(),
@@ -127,15 +143,32 @@ impl Viewport {
 
     /// Returns how far the selection has been moved since it was made.
     pub(crate) fn selection_moved(&self) -> Point {
-        let moved = self.moved.as_ref().filter(|(rect, _)| self.selection.as_ref() == Some(rect));
-        moved.map(|(_, by)| by.clone()).unwrap_or_default()
+        self.last_move().map(|moved| moved.by.clone()).unwrap_or_default()
     }
 
-    /// Returns the move that centres the ghost's cells on the pointer, or else on the middle of the canvas.
-    fn ghost_offset(&self) -> Option<Point> {
+    pub(super) fn last_move(&self) -> Option<&MovedSelection> {
+        self.moved.as_ref().filter(|moved| self.selection.as_ref() == Some(&moved.selection))
+    }
+
+    /// Returns the path of the lasso while it is being drawn.
+    pub(crate) fn lasso(&self) -> Option<&[Point]> {
+        match &self.gesture.as_ref()?.kind {
+            GestureKind::Lasso { path, .. } => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Returns the cell that the ghost is centred on: the pointer's, or else the middle of the canvas.
+    pub(crate) fn ghost_middle(&self) -> Option<Point> {
         let ghost = self.ghost.as_ref()?;
         let pointed = self.pointed_cell().filter(|_| !ghost.is_pinned).or(ghost.hover.clone());
-        let middle = &pointed.unwrap_or_else(|| self.camera.cell_at(self.camera.middle())) + &ghost.nudge;
+        Some(&pointed.unwrap_or_else(|| self.camera.cell_at(self.camera.middle())) + &ghost.nudge)
+    }
+
+    /// Returns the move that takes the ghost's cells to its middle.
+    pub(crate) fn ghost_offset(&self) -> Option<Point> {
+        let ghost = self.ghost.as_ref()?;
+        let middle = self.ghost_middle()?;
         let by = &middle - &ghost.frame.centre();
         // Any other move would turn the triangles upside down.
         Some(if self.camera.lattice.is_triangular() {
@@ -146,22 +179,24 @@ impl Viewport {
     }
 
     pub(crate) fn ghost_corner(&self) -> Option<Point> {
-        Some(&self.ghost.as_ref()?.frame.min + &self.ghost_offset()?)
+        let ghost = self.ghost.as_ref()?;
+        match &ghost.aimed {
+            Some(cells) => Some(cells.bounds()?.min),
+            None => Some(&ghost.frame.min + &self.ghost_offset()?),
+        }
     }
 
-    /// Fixes the ghost's corner at a cell. With `None`, the ghost follows the pointer again.
-    pub(crate) fn pin_ghost(&mut self, corner: Option<Point>) {
-        let Some(ghost) = &mut self.ghost else { return };
-        ghost.is_pinned = corner.is_some();
-        if let Some(corner) = corner {
-            ghost.hover = Some(&corner + &(&ghost.frame.centre() - &ghost.frame.min));
-            ghost.nudge = Point::default();
-        }
+    /// Returns the cells that placing the ghost removes, besides those that the paste mode does.
+    pub(crate) fn cells_in_the_way(&self) -> Pattern {
+        self.ghost.as_ref().map(|ghost| ghost.in_the_way.clone()).unwrap_or_default()
     }
 
     /// Returns the ghost's cells where they would be pasted, and a rectangle around them.
     pub(crate) fn placed_ghost(&self) -> Option<(Pattern, Rect)> {
         let ghost = self.ghost.as_ref()?;
+        if let Some(cells) = &ghost.aimed {
+            return Some((cells.clone(), cells.bounds()?));
+        }
         let by = self.ghost_offset()?;
         let frame = ghost.shown.bounds().filter(|_| ghost.age > 0).unwrap_or(ghost.frame.clone());
         Some((ghost.shown.translated(&by), frame.translated(&by)))

@@ -35,6 +35,7 @@ pub(crate) fn launch(cells: Pattern, text: &str) -> Launch {
         is_opening: false,
         settings_path: None,
         recovery_folder: None,
+        search_folder: None,
         to_open: Vec::new(),
         rules: Default::default(),
         rule_folder: None,

@@ -24,6 +24,7 @@ fn deed() -> impl Strategy<Value = Deed> {
         Tool::Fill,
         Tool::Select,
         Tool::Select,
+        Tool::Lasso,
     ];
     let mut commands = vec![Command::Step, Command::BigStep, Command::StepBack, Command::Reset, Command::Clear];
     commands.extend([

@@ -63,3 +63,38 @@ fn an_opened_script_runs_only_after_a_question_and_can_ask_its_own() {
     assert_eq!(lines, ["Ada", "> g.getrect()", "{0, 0, 3, 3}"]);
     assert_eq!(workspace.settings().recent_scripts, [path]);
 }
+
+#[test]
+fn a_scripts_run_is_rewound_through_its_edits_and_into_the_time_before_it() {
+    for update in ["", "g.update() g.sleep(40)"] {
+        let mut by_hand = open(launch(pattern(R_PENTOMINO), "Life"));
+        let mut scripted = open(launch(pattern(R_PENTOMINO), "Life"));
+        by_hand.run_commands([Command::BigStep]);
+        for x in [1, 2] {
+            by_hand.run_commands([Command::BigStep, Command::Select(Rect::sized(Point::new(x, 0), 9, 9))]);
+            by_hand.run_commands([Command::EditSelection(crate::editing::selection_edit::SelectionEdit::Clear)]);
+        }
+        by_hand.run_commands([Command::BigStep]);
+        let script =
+            format!("for x = 1, 2 do g.run(100) {update} g.select({{x, 0, 9, 9}}) g.clear(0) {update} end g.run(100)");
+        scripted.run_commands([Command::BigStep, lua(&script)]);
+        for generation in [400, 350, 250, 200, 150, 50, 400] {
+            let go_to = Command::GoTo { generation: generation.into(), continues: true };
+            by_hand.run_commands([go_to.clone()]);
+            scripted.run_commands([go_to]);
+            assert_eq!(scripted.world(), by_hand.world(), "{generation}");
+        }
+        scripted.run_commands([Command::Undo]);
+        assert_eq!(scripted.world().2, 100.into());
+    }
+}
+
+#[test]
+fn a_run_under_a_rule_that_the_script_has_set_is_rewound_to_that_change() {
+    let mut workspace = open(launch(pattern(GLIDER), "Life"));
+    workspace.run_commands([
+        lua("g.setrule('B36/S23') g.run(40)"),
+        Command::GoTo { generation: 4.into(), continues: false },
+    ]);
+    assert_eq!(workspace.world(), (pattern(GLIDER).translated(&Point::new(1, 1)), rule("B36/S23"), 4.into()));
+}

@@ -3,6 +3,7 @@
 use super::frame::{Frame, FrameRequest};
 use super::order::Order;
 use crate::editor::graph::Graph;
+use crate::simulation::history::NotesChange;
 use crate::sync::lock;
 use crate::{BigUint, Progress, Rule};
 use std::collections::VecDeque;
@@ -16,6 +17,8 @@ pub(crate) enum Event {
     Halted(u64),
     /// The grid was not changed, because that would cut off this many cells.
     WouldCut(Rule, BigUint),
+    /// An undo or a redo has changed the notes.
+    NotesRestored(NotesChange),
 }
 
 /// The reason for waking the worker, from the least urgent to the most.

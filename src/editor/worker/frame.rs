@@ -1,6 +1,7 @@
 //! The [`FrameRequest`] says what the window wants to see of a world, and the [`Frame`] is the worker's answer.
 
 use crate::analysis::explain::Prospect;
+use crate::editing::selection::Selection;
 use crate::engine::{Picture, Survey};
 use crate::pattern::raster::{Raster, View};
 use crate::render::scene::MappedPicture;
@@ -22,8 +23,8 @@ pub(crate) struct FrameRequest {
     /// The cells in view, if some of them lie beyond the grid.
     pub beyond: Option<Rect>,
     pub explained: Option<Rect>,
-    /// The rectangle in which the cells are counted.
-    pub selection: Option<Rect>,
+    /// The selection, whose cells are counted.
+    pub selection: Option<Selection>,
     pub has_overview: bool,
     /// The run pauses `stop` generations after the first, and starts again after `repeat` generations.
     pub stop: Option<u64>,

@@ -2,6 +2,7 @@
 
 use super::frame::{Frame, FrameRequest};
 use crate::analysis::explain;
+use crate::editing::selection::Selection;
 use crate::editor::graph::Graph;
 use crate::engine::{Picture, Result, Survey};
 use crate::pattern::raster::{Raster, View};
@@ -51,7 +52,7 @@ pub(super) struct Framer {
     pub generated_roots: BTreeSet<EpochId>,
     /// The last picture for the minimap, with the earliest time at which a running world gets a new one.
     overview: Option<(Moment, Arc<Raster>, Instant)>,
-    counted: Option<((Moment, Rect), Option<BigUint>)>,
+    counted: Option<((Moment, Selection), Option<BigUint>)>,
     timeline: Option<Timeline>,
 }
 
@@ -135,18 +136,18 @@ impl Framer {
         Ok(raster)
     }
 
-    fn count(&mut self, world: &mut Simulation, selection: &Rect, is_running: bool) -> Result<Option<BigUint>> {
+    fn count(&mut self, world: &mut Simulation, selection: &Selection, is_running: bool) -> Result<Option<BigUint>> {
         let key = (world.history().now().clone(), selection.clone());
         let Survey { population, bounds } = self.known_survey();
         if let Some((_, count)) = self.counted.as_ref().filter(|(known, count)| *known == key && count.is_some()) {
             return Ok(count.clone());
         }
         let most: u64 = if is_running { 1 << 20 } else { 1 << 26 };
-        let count = match bounds.as_ref().and_then(|bounds| bounds.intersection(selection)) {
+        let count = match bounds.as_ref().and_then(|bounds| bounds.intersection(selection.bounds())) {
             None => Some(BigUint::ZERO),
-            shared if shared == bounds => Some(population),
+            shared if shared == bounds && selection.shape().is_none() => Some(population),
             Some(shared) if shared.width() * shared.height() > most.into() && population > (most / 16).into() => None,
-            Some(shared) => Some(world.cells_in(&shared)?.population()),
+            Some(shared) => Some(world.cells_in(&shared)?.within(&selection.mask()).population()),
         };
         Ok(self.counted.insert((key, count)).1.clone())
     }
@@ -175,7 +176,7 @@ impl Framer {
             selected_population: request
                 .selection
                 .as_ref()
-                .map(|rect| self.count(world, rect, is_running))
+                .map(|selection| self.count(world, selection, is_running))
                 .transpose()?
                 .flatten(),
             ..self.describe(world)

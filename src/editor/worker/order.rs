@@ -1,11 +1,12 @@
 //! What the worker can be told to do.
 
+use crate::editing::selection::Selection;
 use crate::editing::selection_edit::{Fill, SelectionEdit};
 use crate::editor::flood::Flood;
 use crate::engine::Result;
 use crate::format::Document;
-use crate::simulation::Edit;
-use crate::simulation::history::EpochId;
+use crate::simulation::history::{EpochId, NotesChange};
+use crate::simulation::{Edit, TimelinePart};
 use crate::{BigInt, EngineKind, Pattern, Point, Rect, Rule, Simulation};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -58,7 +59,13 @@ pub(crate) enum Order {
     },
     Flood(Flood),
     SetGeneration(BigInt),
-    EditSelection(Rect, SelectionEdit),
+    /// Edits a selection, together with the labels that move with it.
+    EditSelection(Selection, SelectionEdit, Option<NotesChange>),
+    /// Makes a change of the tab's notes an undo step. With `continues`, it joins the previous step.
+    RecordNotes {
+        change: NotesChange,
+        continues: bool,
+    },
     /// Starts again from generation 0, under the present rule unless another is given.
     Restart {
         rule: Option<Rule>,
@@ -68,6 +75,8 @@ pub(crate) enum Order {
     /// order.
     Become {
         document: Box<Document>,
+        /// How the script has got there since its last update.
+        timeline: Option<TimelinePart>,
         continues: bool,
     },
     SetRule {
@@ -77,13 +86,13 @@ pub(crate) enum Order {
     SetEngine(Option<EngineKind>),
     /// The window has a new device, so a world that was on the old one must be restored.
     UseNewDevice,
-    /// Returns all the cells, or those in a rectangle.
-    Snapshot(Option<Rect>, ReplyTo<Snapshot>),
+    /// Returns all the cells, or those in a selection.
+    Snapshot(Option<Selection>, ReplyTo<Snapshot>),
     /// Returns the present cells. If there are later edits on the timeline, it returns the cells after the last one.
     SnapshotWithAllEdits(ReplyTo<Snapshot>),
     /// Returns cells for the clipboard, and fails if there are too many.
     Copy {
-        region: Option<Rect>,
+        region: Option<Selection>,
         cuts: bool,
         reply: ReplyTo<Snapshot>,
     },

@@ -1,15 +1,14 @@
-//! The jobs that work on a copy of a world: analysis, a search and the benchmark.
+//! The jobs that work on a copy of a world: analysis and the benchmark.
 
 use super::state::Workspace;
 use crate::analysis::{self, Search};
 use crate::benchmark::{Benchmark, BenchmarkRequest};
 use crate::editor::jobs::JobPurpose;
-use crate::editor::soup_search::SoupSearch;
+
 use crate::editor::tab_id::TabId;
-use crate::format::hashsoup::SoupForm;
-use crate::search::Plan;
+
 use crate::sync::lock;
-use crate::{Options, Progress, files};
+use crate::{Options, Progress, construction, files};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -22,7 +21,7 @@ impl Workspace {
     pub(super) fn identify(&mut self) {
         let options = self.job_options();
         let selection = self.tab().view.selection.clone();
-        let snapshot = self.tab_mut().snapshot(selection);
+        let snapshot = self.tab_mut().snapshot_of(selection);
         let identify = move |progress: &Progress| {
             let document = snapshot()?.document;
             let search = Search { options, progress: progress.clone(), ..Search::default() };
@@ -31,36 +30,28 @@ impl Workspace {
         self.spawn_for_tab(JobPurpose::Identifying, identify, |tab, found| tab.findings.identity = Some(found));
     }
 
-    pub(super) fn census(&mut self) {
+    /// Counts the objects as they are if `is_immediate`, and otherwise those that are left in the end.
+    pub(super) fn census(&mut self, is_immediate: bool) {
+        if is_immediate {
+            self.set_running(false);
+        }
         let options = self.job_options();
         let selection = self.tab().view.selection.clone();
-        let snapshot = self.tab_mut().snapshot(selection);
+        let snapshot = self.tab_mut().snapshot_of(selection);
         let count = move |progress: &_| {
             let document = snapshot()?.document;
-            let census = analysis::census(&document, &Search::for_soup(&document, &options, progress))?;
+            let census = if is_immediate {
+                construction::count_objects(&document, progress)?
+            } else {
+                analysis::census(&document, &Search::for_soup(&document, &options, progress))?
+            };
             Ok((document.generation, census))
         };
-        self.spawn_for_tab(JobPurpose::Counting, count, |tab, found| {
+        self.spawn_for_tab(JobPurpose::Counting, count, move |tab, found| {
+            tab.findings.is_census_immediate = is_immediate;
             tab.findings.census = Some(found);
             tab.findings.sought = None;
         });
-    }
-
-    /// Continues the last search, or starts a new one if the rule or the symmetry has changed.
-    pub(super) fn start_search(&mut self, form: SoupForm) {
-        let plan = match Plan::new(&self.tab().frame.rule.on_the_plane(), form, None) {
-            Ok(plan) => plan,
-            Err(cause) => return self.notices.show_error(cause),
-        };
-        self.search.take_if(|search| {
-            let earlier = &search.haul().plan;
-            (&earlier.rule, earlier.form) != (&plan.rule, plan.form)
-        });
-        let options = self.job_options();
-        let waker = self.jobs.waker.clone();
-        if let Err(error) = self.search.get_or_insert_with(|| SoupSearch::new(plan)).start(options, waker) {
-            self.notices.show_error(format!("cannot start a thread: {error}"));
-        }
     }
 
     pub(super) fn export_graph(&mut self, id: TabId, path: PathBuf) {

@@ -44,7 +44,7 @@ impl Workspace {
         tab.autosave.due = None;
         let snapshot = tab.ask(|tab, reply| tab.worker.send(Order::SnapshotWithAllEdits(reply)));
         let orders = tab.worker.sent;
-        let notes_changes = tab.file.notes_changes;
+        let notes_version = tab.file.notes_version;
         let original = tab.file.clone();
         let write = move |_: &_| {
             let file = file?;
@@ -63,7 +63,7 @@ impl Workspace {
                     tab.note_timeline(orders, last_epoch);
                     tab.autosave.written_epoch = Some(epoch);
                     tab.autosave.has_failed = false;
-                    tab.autosave.notes_changes = notes_changes;
+                    tab.autosave.notes_version = notes_version;
                 }
                 Ok(_) => {}
                 Err(error) => {
@@ -80,6 +80,8 @@ impl Workspace {
 
     /// Waits until the recovery files have the latest work. This is for when the program is forced to end.
     pub(crate) fn finish_recovery_files(&mut self) {
+        self.remember_session();
+        self.store_settings();
         self.set_running(false);
         self.scripts.running = None;
         self.closing = None;

@@ -2,6 +2,7 @@
 
 use super::state::Workspace;
 use crate::analysis::Search;
+use crate::construction::Device;
 use crate::editing::camera::Pixel;
 use crate::editing::tools::{Tool, Toolbox};
 use crate::editor::clipboard::ClipboardUse;
@@ -14,33 +15,33 @@ use crate::editor::worker::Order;
 use crate::format::{Document, ReadOptions};
 use crate::script::Script;
 use crate::simulation::Seed;
-use crate::{Progress, Rect, text};
+use crate::{Progress, Rect, library, text};
+
+/// What a ghost is made for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum GhostUse {
+    Pasted,
+    /// It comes from the library, so an empty tab takes its rule.
+    Stamped,
+    /// It replaces the copies of the selection.
+    Replacement,
+}
 
 impl Workspace {
     pub(super) fn use_clipboard(&mut self, text: String) {
         match self.clipboard.take_use() {
-            ClipboardUse::Paste => self.stamp(Source::Text(text), false),
+            ClipboardUse::Paste => self.stamp(Source::Text(text), GhostUse::Pasted),
+            ClipboardUse::Replace => self.stamp(Source::Text(text), GhostUse::Replacement),
             ClipboardUse::Open => self.to_open.push_back(Source::Text(text)),
             ClipboardUse::Run => self.run_script(Script::of_text("the clipboard", &text)),
             ClipboardUse::ForScript => self.answer_script(Answer::Path(text)),
         }
     }
 
-    /// Selects the bounds of the cells in `region`, or of all cells.
-    pub(super) fn select_live_cells(&mut self, region: Option<Rect>) {
-        let tab = self.tab_mut();
-        if region.is_none() && !tab.is_working() && tab.frame.is_shown {
-            return tab.view.selection = tab.frame.survey.bounds.clone();
-        }
-        let snapshot = tab.snapshot(region);
-        let find = |_: &_| Ok(snapshot()?.document.pattern.bounds());
-        self.spawn_for_tab(JobPurpose::ReadingCells, find, |tab, bounds| tab.view.selection = bounds);
-    }
-
     /// Fetches the cells of a selection that has just been picked up, to show them on the move.
     pub(super) fn lift_selection(&mut self) {
         let tab = self.tab_mut();
-        let snapshot = tab.snapshot(tab.view.selection.clone());
+        let snapshot = tab.snapshot_of(tab.view.selection.clone());
         self.spawn_for_tab(
             JobPurpose::ReadingCells,
             |_| snapshot(),
@@ -102,9 +103,8 @@ impl Workspace {
         });
     }
 
-    /// Reads a pattern and makes it the ghost. A source that names no rule is read under the tab's rule. An empty tab
-    /// takes the rule of a pattern that `is_from_library`.
-    pub(super) fn stamp(&mut self, source: Source, is_from_library: bool) {
+    /// Reads a pattern and makes it the ghost. A source that names no rule is read under the tab's rule.
+    pub(super) fn stamp(&mut self, source: Source, purpose: GhostUse) {
         if source.is_rule() {
             return self.ask_to_install_rule(source);
         }
@@ -113,9 +113,11 @@ impl Workspace {
         let options = self.read_options_factory();
         self.jobs.cancel(|job| job.purpose == JobPurpose::Pasting);
         let read = move |progress: &_| {
-            source.read(&ReadOptions { keep_outside_cells: true, assumed_rule, ..options(progress) })
+            let device =
+                if let Source::Library(name) = source { library::find(name).and_then(Device::of) } else { None };
+            Ok((source.read(&ReadOptions { keep_outside_cells: true, assumed_rule, ..options(progress) })?, device))
         };
-        self.spawn(JobPurpose::Pasting, Some(id), read, move |workspace, found| {
+        self.spawn(JobPurpose::Pasting, Some(id), read, move |workspace, (found, device)| {
             let start = match found {
                 Found::One(start) => *start,
                 Found::Several(source, names) => {
@@ -125,16 +127,22 @@ impl Workspace {
             for warning in &start.warnings {
                 workspace.notices.show_error(warning);
             }
-            let ghost = match (start.seed.bounds(), start.seed) {
+            // A reflector comes without the glider that shows it at work.
+            let seed = device.as_ref().map_or(start.seed, |device| Seed::Cells(device.cells()));
+            let mut ghost = match (seed.bounds(), seed) {
                 (Some(frame), Seed::Cells(cells)) => Ghost::new(cells, frame, start.rule),
                 _ => return workspace.notices.show("there are no live cells to paste"),
             };
+            ghost.device = device.map(Into::into);
             if let Some(tab) = workspace.find_mut(id) {
                 tab.view.ghost = Some(ghost);
                 let is_empty = tab.frame.survey.bounds.is_none() && !tab.is_working();
-                if let Some(rule) = tab.offered_rule().filter(|_| is_from_library && is_empty) {
+                if let Some(rule) = tab.offered_rule().filter(|_| purpose == GhostUse::Stamped && is_empty) {
                     tab.change_rule(rule, false);
                 }
+            }
+            if purpose == GhostUse::Replacement && id == workspace.active {
+                workspace.set_replacing(true);
             }
         });
     }

@@ -1,5 +1,6 @@
 //! Carries commands out.
 
+use super::clipboard::GhostUse;
 use super::state::Workspace;
 use crate::editing::selection_edit::SelectionEdit;
 use crate::editing::tools::{Button, Tool, Toolbox};
@@ -32,15 +33,19 @@ impl Workspace {
             Command::AgeGhost(by) => tab.view.ghost.as_ref().is_some_and(|ghost| *by > 0 || ghost.age > 0),
             Command::Retrace { is_forward } => tab.view.history.can_go(*is_forward),
             Command::Turn(_) | Command::AdvancePart => has_selection || has_ghost,
-            Command::NextPasteMode | Command::Place => has_ghost,
+            Command::NextPasteMode | Command::Place | Command::TryPlacements => has_ghost,
+            Command::FindCopies => has_selection,
+            Command::ShowNextCopy | Command::ReplaceCopies => tab.copies().is_some_and(|copies| copies.count() > 0),
             Command::FitGrid => tab.frame.rule.topology().is_bounded(),
             Command::NextCluster => !self.jobs.has(JobPurpose::FindingClusters, Some(tab.id)),
             Command::NextTab(_) | Command::ShiftTab(_) => self.tabs.len() > 1,
             Command::ToggleInStep => self.pair.is_some(),
             Command::Answer(_) => self.question().is_some(),
             Command::Identify => !self.jobs.has(JobPurpose::Identifying, Some(tab.id)),
-            Command::Census => !self.jobs.has(JobPurpose::Counting, Some(tab.id)),
-            Command::StartSearch(_) => self.search.iter().all(|search| search.is_idle()),
+            Command::Census | Command::CountObjects => !self.jobs.has(JobPurpose::Counting, Some(tab.id)),
+            Command::StartSearch(_) => self.next_search.is_none(),
+            Command::ResumeSearch => self.search.as_ref().is_some_and(|search| search.is_idle()),
+            Command::Choose(Purpose::SaveSearch) => self.search.is_some(),
             Command::Benchmark(_) => !self.jobs.has(JobPurpose::Measuring, None),
             Command::Choose(Purpose::Recording) => self.exports.last_recording.is_some(),
             Command::ToggleRecording => !self.jobs.has(JobPurpose::FinishingRecording, None),
@@ -67,6 +72,7 @@ impl Workspace {
         let pen = self.pen();
         let display_scale = self.host.display_scale;
         let is_recording = self.recorded_time().is_some();
+        let is_replacing = self.is_replacing_copies();
         let (tab, notices) = self.tab_and_notices();
         let id = tab.id;
         let selection = tab.view.selection.clone();
@@ -114,6 +120,8 @@ impl Workspace {
             {
                 self.pick_state(at)
             }
+            Command::Press { button: Button::Left, .. } | Command::Place if is_replacing => self.replace_copies(),
+            Command::PressToCombine(at, combination) => tab.begin_selecting(at, pen.brush.tool, combination),
             Command::Press { at, button, is_shift_held } => {
                 tab.press(at, button, is_shift_held, pen, notices);
                 if tab.lifted_cells().is_some() {
@@ -136,10 +144,10 @@ impl Workspace {
             Command::Copy => self.copy(CopyForm::Rle, false),
             Command::CopyAs(form) => self.copy(form, false),
             Command::CopyDocument(document) => self.put_on_clipboard(move || Ok(*document), CopyForm::Rle, "copied"),
-            Command::Stamp(source) => self.stamp(source, true),
+            Command::Stamp(source) => self.stamp(source, GhostUse::Stamped),
             Command::NextPasteMode => self.toolbox.paste_mode = pen.paste_mode.next(),
             Command::Place => tab.place_ghost(false, pen.paste_mode, notices),
-            Command::PinGhost(corner) => tab.view.pin_ghost(corner),
+            Command::PinGhost(corner) => tab.pin_ghost(corner),
             Command::AgeGhost(by) => {
                 if let Some(ghost) = &mut tab.view.ghost {
                     ghost.age = ghost.age.saturating_add_signed(by);
@@ -148,7 +156,18 @@ impl Workspace {
             Command::AdvancePart if tab.view.ghost.is_some() => self.carry_out(Command::AgeGhost(1)),
             Command::AdvancePart => self.carry_out(Command::EditSelection(SelectionEdit::Advance)),
             Command::TogglePreview => self.toolbox.previews ^= true,
-            Command::Select(rect) => tab.view.selection = grid.clip(&rect).or(selection),
+            Command::ToggleLanes => self.toolbox.shows_lanes ^= true,
+            Command::ToggleSnapping => self.toolbox.snaps ^= true,
+            Command::TryPlacements => self.try_placements(),
+            Command::StopTryingPlacements => self.stop_trying_placements(),
+            Command::ShowPlacement(cells) => self.show_placement(cells),
+            Command::Select(rect) => tab.view.selection = grid.clip(&rect).map(Into::into).or(selection),
+            Command::SelectShape(new) => tab.view.selection = new.clipped(grid).or(selection),
+            Command::SelectObject(at, combination) => self.select_object(at, combination),
+            Command::FindCopies => self.find_copies(),
+            Command::ShowNextCopy => tab.show_next_copy(display_scale),
+            Command::ReplaceCopies => self.clipboard.ask_for_text(ClipboardUse::Replace),
+            Command::SetReplacing(replaces) => self.set_replacing(replaces),
             Command::SelectAll => self.select_live_cells(None),
             Command::Deselect => tab.view.selection = None,
             Command::Shrink => self.select_live_cells(selection),
@@ -243,13 +262,16 @@ impl Workspace {
             Command::SetTheme(theme) => (self.settings.theme, self.theme_override) = (theme, None),
 
             Command::Identify => self.identify(),
-            Command::Census => self.census(),
+            Command::CountObjects => self.census(true),
+            Command::Census => self.census(false),
             Command::FindObject(row) => {
                 if let Some(generation) = tab.show_counted_object(row, display_scale) {
                     self.carry_out(Command::GoTo { generation, continues: false });
                 }
             }
             Command::StartSearch(form) => self.start_search(form),
+            Command::ResumeSearch => self.resume_search(),
+            Command::OpenSearch(path) => self.open_search(path),
             Command::StopSearch => {
                 if let Some(search) = &self.search {
                     search.stop();
@@ -290,6 +312,9 @@ impl Workspace {
     }
 
     fn stop(&mut self) {
+        if self.is_trying_placements() {
+            return self.stop_trying_placements();
+        }
         let is_idle = !self.is_running() && !self.is_working();
         let (tab, notices) = self.tab_and_notices();
         if tab.view.abandon_gesture() || tab.view.ghost.take().is_some() {

@@ -44,8 +44,14 @@ impl Workspace {
         let region = match request.extent {
             Extent::Everything => None,
             Extent::View => grid.clip(&tab.view.camera.visible(0.0)),
-            Extent::Selection => tab.view.selection.clone(),
+            Extent::Selection => tab.view.selection.as_ref().map(|selection| selection.bounds().clone()),
         };
+        // The cells that lie around a selection of another shape would show in the corners of the picture.
+        let shaped = tab
+            .view
+            .selection
+            .clone()
+            .filter(|selection| request.extent == Extent::Selection && selection.shape().is_some());
         let shift = tab.view.camera.shift();
         let size_in_view = (request.extent == Extent::View && shift > 0).then(|| CellSize::zoomed_out(shift));
         let mut export = Export {
@@ -71,8 +77,9 @@ impl Workspace {
         };
         let finds_period = request.finds_period && request.is_animated;
         let needs_past = warm_up(display.theme, export.extras.effects) > 0 && grid.cell_count() <= MOST_REPLAYED_CELLS;
-        let past = needs_past.then(|| tab.ask(|tab, reply| tab.worker.send(Order::Duplicate(reply))));
-        let snapshot = tab.snapshot(None);
+        let past =
+            (needs_past && shaped.is_none()).then(|| tab.ask(|tab, reply| tab.worker.send(Order::Duplicate(reply))));
+        let snapshot = tab.snapshot_of(shaped);
         Some(move |progress: &Progress| {
             let mut world = Simulation::new(&snapshot()?.document, &options)?;
             let past = past.map(|past| past()).transpose()?;

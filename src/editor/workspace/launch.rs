@@ -22,6 +22,8 @@ pub(crate) struct Launch {
     pub is_opening: bool,
     pub settings_path: Option<PathBuf>,
     pub recovery_folder: Option<PathBuf>,
+    /// Where a new soup search keeps its results.
+    pub search_folder: Option<PathBuf>,
     /// Where rule files are looked for, and where a pasted one is kept.
     pub rules: RuleSource,
     pub rule_folder: Option<PathBuf>,

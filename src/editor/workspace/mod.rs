@@ -3,6 +3,7 @@
 //! `state` defines it, `commands` carries out each command, and `polling` collects results from other threads. The
 //! other files each add one group of commands, such as saving or exporting.
 
+mod aiming;
 mod analysis_jobs;
 mod autosaving;
 mod clipboard;
@@ -18,6 +19,9 @@ mod polling;
 mod rules;
 mod saving;
 mod scripting;
+mod searching;
+mod selecting;
+mod sessions;
 mod spawning;
 mod state;
 mod tabs;

@@ -1,4 +1,4 @@
-//! New tabs: for files, for an empty plane, and for work that a crash left behind.
+//! New tabs for files, and for work that a crash left behind.
 
 use super::state::Workspace;
 use crate::Progress;
@@ -11,7 +11,7 @@ use crate::editor::tab::{CameraMove, FileState, Tab};
 use crate::editor::tab_id::TabId;
 use crate::editor::{lexicon, pattern_folder};
 use crate::files;
-use crate::format::{Document, FormatError, ReadOptions};
+use crate::format::{FormatError, ReadOptions};
 use crate::script::Language;
 use crate::simulation::Start;
 use std::path::Path;
@@ -51,10 +51,6 @@ impl Workspace {
             self.notices.show(words);
         }
         self.find_mut(id)
-    }
-
-    pub(super) fn add_blank_tab(&mut self) {
-        self.open_in_new_tab(Document::new(Default::default(), self.tab().frame.rule.on_the_plane()).into());
     }
 
     fn tab_of(&self, path: &Path) -> Option<&Tab> {

@@ -47,12 +47,11 @@ impl Workspace {
         for complete in self.jobs.take_finished() {
             complete(self);
         }
-        if let Some(cause) = self.search.as_mut().and_then(|search| search.take_failure()) {
-            self.notices.show_error(cause);
-        }
+        self.watch_search();
         self.serve_script();
         self.watch_lesson();
         self.open_queued_patterns();
+        self.restore_tabs();
         self.continue_closing();
         self.look_ahead();
         let next_stride = self.run_in_step(now);
@@ -71,11 +70,16 @@ impl Workspace {
     fn handle_event(&mut self, id: TabId, event: Event) {
         let is_shown = self.shown().contains(&id);
         let name = self.find(id).filter(|_| id != self.active).map(|tab| format!("{}: ", tab.file.name()));
-        let about = |text| name.unwrap_or_default() + text;
-        match &event {
-            Event::Notice(text) => self.notices.show(about(text)),
-            Event::Failure(text) => self.notices.show_error(about(text)),
-            Event::WouldCut(rule, cells) => self.questions.push_back(Question::Cut(id, rule.clone(), cells.clone())),
+        let about = |text: &str| name.unwrap_or_default() + text;
+        match event {
+            Event::Notice(text) => self.notices.show(about(&text)),
+            Event::Failure(text) => self.notices.show_error(about(&text)),
+            Event::WouldCut(rule, cells) => self.questions.push_back(Question::Cut(id, rule, cells)),
+            Event::NotesRestored(change) => {
+                if let Some(tab) = self.find_mut(id) {
+                    tab.restore_notes(change);
+                }
+            }
             Event::Halted(_) => {
                 if let Some(pair) = self.pair.as_mut().filter(|_| is_shown) {
                     pair.lockstep = None;

@@ -1,5 +1,6 @@
 //! Choosing paths, saving, and acting on the answers to questions.
 
+use super::clipboard::GhostUse;
 use super::state::Workspace;
 use crate::editor::file_dialog::{self, Purpose, QUICKEST_CANCEL};
 use crate::editor::jobs::{Failure, JobPurpose};
@@ -68,10 +69,10 @@ impl Workspace {
         let snapshot = tab.snapshot(None);
         let orders = tab.worker.sent;
         let asked = request.clone();
-        let notes_changes = tab.file.notes_changes;
+        let notes_version = tab.file.notes_version;
         let work = move |_: &_| write(snapshot()?, &asked);
         self.attempt(JobPurpose::Saving, Some(id), work, move |workspace, outcome| {
-            workspace.end_save(id, request, [orders, notes_changes], outcome);
+            workspace.end_save(id, request, [orders, notes_version], outcome);
             if let Some(next) = workspace.find_mut(id).and_then(|tab| tab.file.next_saves.pop_front()) {
                 workspace.save_as(id, next);
             }
@@ -82,7 +83,7 @@ impl Workspace {
         &mut self,
         id: TabId,
         request: SaveRequest,
-        [orders, notes_changes]: [u64; 2],
+        [orders, notes_version]: [u64; 2],
         outcome: Result<Outcome, Failure>,
     ) {
         if let Some(tab) = self.find_mut(id) {
@@ -104,7 +105,7 @@ impl Workspace {
                 self.settings.note_recent(&path);
                 let Some(tab) = self.find_mut(id) else { return };
                 tab.note_timeline(orders, last_epoch);
-                tab.file.saved_notes_changes = notes_changes;
+                tab.file.saved_notes_version = notes_version;
                 tab.file.stamp = stamp;
                 tab.file.saved = Some(epoch);
                 tab.is_placeholder = false;
@@ -127,7 +128,11 @@ impl Workspace {
         let file = self.find(id).map(|tab| &tab.file);
         let known = file.and_then(|file| file.path.as_ref()).or(self.settings.recent_files.first());
         let folder = known.and_then(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
-        let name = file.map(|file| file.name()).unwrap_or_default();
+        let name = if *purpose == Purpose::SaveSearch {
+            "search".into()
+        } else {
+            file.map(|file| file.name()).unwrap_or_default()
+        };
         let stem: String =
             name.chars().take_while(|&c| c != '.').filter(|c| c.is_alphanumeric() || " -_'".contains(*c)).collect();
         let name = purpose.extensions().first().map_or(String::new(), |extension| format!("{stem}.{extension}"));
@@ -168,11 +173,12 @@ impl Workspace {
             Purpose::Open => self.to_open.push_back(Source::File(path)),
             Purpose::Folder => self.add_folder(&path),
             Purpose::Script => self.run_script_file(&path),
+            Purpose::OpenSearch => self.open_search(path),
             _ if self.find(id).is_none() => self.notices.show_error("that tab has been closed, so nothing was written"),
             _ if let Err(cause) = purpose.check(&path) => {
                 self.notices.add(format!("cannot save {}: {cause}", path.display()), NoticeKind::FailedSave);
                 match self.host.has_file_dialogs {
-                    true => self.closing = None,
+                    true => self.cancel_leaving(),
                     false => self.questions.push_front(Question::Path(id, purpose, path.to_string_lossy().into())),
                 }
             }
@@ -183,13 +189,14 @@ impl Workspace {
             }
             Purpose::Picture(request) => self.export(id, &request, path),
             Purpose::Recording => self.save_recording(path),
+            Purpose::SaveSearch => self.save_search_as(path),
             Purpose::Csv => self.export_graph(id, path),
         }
     }
 
     /// The user has closed a dialog without choosing a path.
     fn give_up_path(&mut self, purpose: &Purpose) {
-        self.closing = None;
+        self.cancel_leaving();
         if matches!(purpose, Purpose::Recording) {
             self.notices.show("the recording is not lost. File > Save the last recording saves it");
         }
@@ -214,6 +221,8 @@ impl Workspace {
             (Question::Script(_), answer) => self.answer_script(answer),
             (Question::Discard(id), Answer::Yes) => self.save(id),
             (Question::Discard(id), Answer::No) => self.discard_changes(id),
+            (Question::DiscardSearch(_), Answer::Yes) => self.choose_path(self.active, Purpose::SaveSearch),
+            (Question::DiscardSearch(_), Answer::No) => self.search = None,
             (Question::DiscardAll(tabs), Answer::Yes) => {
                 if let Some(closing) = &mut self.closing {
                     closing.to_save = tabs.into_iter().map(|(id, _)| id).collect();
@@ -252,7 +261,7 @@ impl Workspace {
             (Question::Overwrite(id, purpose, path), Answer::Yes) => self.use_path(id, purpose, path, true),
             (Question::Pick { source, is_for_pasting, .. }, Answer::Pattern(number)) => {
                 let picked = Source::Picked(Box::new(source), number);
-                if is_for_pasting { self.stamp(picked, false) } else { self.to_open.push_back(picked) }
+                if is_for_pasting { self.stamp(picked, GhostUse::Pasted) } else { self.to_open.push_back(picked) }
             }
             (Question::InstallRule(id, offer), answer @ (Answer::Yes | Answer::No)) => {
                 let is_installed = self.install_rule(&offer);
@@ -260,7 +269,7 @@ impl Workspace {
                     tab.change_rule(offer.rule, false);
                 }
             }
-            _ => self.closing = None,
+            _ => self.cancel_leaving(),
         }
     }
 }

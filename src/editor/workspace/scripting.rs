@@ -1,6 +1,7 @@
 //! Starts scripts, and applies their changes to the tabs.
 
 use super::state::Workspace;
+use crate::editing::selection::Selection;
 use crate::editor::clipboard::ClipboardUse;
 use crate::editor::command::Command;
 use crate::editor::question::{Answer, Question};
@@ -77,7 +78,7 @@ impl Workspace {
             let mut layer = Layer::new(key, tab.file.name(), tab.view.camera.clone());
             layer.path = tab.file.path.clone();
             layer.notes = tab.file.notes.clone();
-            layer.selection = tab.view.selection.clone();
+            layer.selection = tab.view.selection.as_ref().map(|selection| selection.bounds().clone());
             layer
         };
         let current = self.place_of(self.active).unwrap_or(0);
@@ -91,6 +92,7 @@ impl Workspace {
             options: crate::Options { is_interactive: false, ..self.job_options() },
             rules: self.rule_source(),
             console: self.scripts.console.clone(),
+            variables: self.scripts.variables.clone(),
             blank_dialog: self.host.has_file_dialogs.then(|| self.host.blank_dialog.clone()),
             waker: self.jobs.waker.clone(),
         };
@@ -215,7 +217,7 @@ impl Workspace {
     }
 
     fn apply_layer_update(&mut self, run: &mut ScriptRun, layer: LayerUpdate) -> Option<TabId> {
-        let LayerUpdate { key, name, mut world, new_notes, selection, view } = layer;
+        let LayerUpdate { key, name, mut world, timeline, new_notes, selection, view } = layer;
         // A pattern that the script opens gets a new tab, unless this tab has no name and none of the user's work.
         let may_stay = |tab: &&Tab| {
             new_notes.is_none() || run.made.contains(&tab.id) || tab.holds_no_work() || run.borrowed.contains(&tab.id)
@@ -235,12 +237,11 @@ impl Workspace {
         if tab.holds_no_work() {
             run.borrowed.insert(id);
         }
-        if let Some(document) = world.take() {
-            tab.send_edit(Order::Become { document: Box::new(document), continues: !run.changed.insert(id) });
+        if let Some(change) = new_notes.and_then(|notes| tab.replace_notes(notes)) {
+            tab.send_change(Order::RecordNotes { change, continues: !run.changed.insert(id) });
         }
-        if let Some(notes) = new_notes {
-            tab.staging = notes.staging().into();
-            tab.file.notes = notes;
+        if let Some(document) = world.take() {
+            tab.send_edit(Order::Become { document: Box::new(document), timeline, continues: !run.changed.insert(id) });
         }
         if let Some(name) = name.filter(|_| tab.file.path.is_none()) {
             tab.file.notes.name = Some(text::printable(&name));
@@ -249,7 +250,10 @@ impl Workspace {
             tab.view.next_camera_move = Some(CameraMove::View(view.viewpoint(display_scale)));
             tab.view.camera = view.resized(tab.view.camera.size);
         }
-        tab.view.selection = selection;
+        // A script sees only the bounds of a selection, so the shape stays unless the script changes those.
+        if tab.view.selection.as_ref().map(Selection::bounds) != selection.as_ref() {
+            tab.view.selection = selection.map(Selection::from);
+        }
         tab.is_placeholder = false;
         Some(id)
     }

@@ -2,20 +2,22 @@
 
 use super::launch::Launch;
 use super::lockstep::Lockstep;
+use super::searching::NextSearch;
 use crate::benchmark::Report;
 use crate::editing::camera::Pixel;
 use crate::editing::tools::{Brush, Pen, Toolbox};
 use crate::editor::clipboard::Clipboard;
 use crate::editor::export_state::Exports;
-use crate::editor::ghost_preview::GhostPreview;
 use crate::editor::jobs::{Jobs, Waker};
 use crate::editor::lesson::Tour;
 use crate::editor::lexicon::Term;
+use crate::editor::lookahead::Lookahead;
 use crate::editor::notices::Notices;
 use crate::editor::pattern_folder::{InstalledPatterns, PatternFolder};
 use crate::editor::question::Question;
 use crate::editor::recovery::Recovery;
 use crate::editor::script_run::Scripts;
+use crate::editor::session::SavedTab;
 use crate::editor::settings::{Settings, SettingsFile};
 use crate::editor::soup_search::SoupSearch;
 use crate::editor::source::Source;
@@ -40,6 +42,8 @@ pub(crate) struct Host {
     pub display_scale: f64,
     /// Whether a panel that names the object under the pointer is open.
     pub names_objects: bool,
+    /// The name of the side panel's page, which is kept for the next start.
+    pub side_panel: &'static str,
     /// Whether a graphics card draws the window, rather than a software adapter.
     pub has_graphics_card: bool,
     /// Whether the editor has finished, so that the window must close.
@@ -86,8 +90,10 @@ pub(crate) struct Workspace {
     pub(super) library: InstalledPatterns,
     /// The benchmark's results, which grow while it runs.
     pub(super) report: Arc<Mutex<Report>>,
-    pub(super) ghost_preview: GhostPreview,
+    pub(super) lookahead: Lookahead,
     pub(super) search: Option<SoupSearch>,
+    pub(super) next_search: Option<NextSearch>,
+    pub(super) search_folder: Option<PathBuf>,
     pub(super) scripts: Scripts,
     pub(super) tour: Option<Tour>,
     pub(super) exports: Exports,
@@ -95,6 +101,8 @@ pub(crate) struct Workspace {
     pub(super) questions: VecDeque<Question>,
     /// The patterns that wait to be opened. They are read one at a time, so that their tabs come in order.
     pub(super) to_open: VecDeque<Source>,
+    /// The last session's tabs, while their files are being opened.
+    pub(super) restored_tabs: Option<Vec<SavedTab>>,
     pub(super) closing: Option<Closing>,
     pub(super) jobs: Jobs<Self>,
     /// There is always at least one tab.
@@ -131,6 +139,7 @@ impl Workspace {
             host: Host {
                 display_scale: 1.0,
                 names_objects: false,
+                side_panel: "",
                 has_graphics_card: false,
                 must_quit: false,
                 has_file_dialogs: launch.has_file_dialogs,
@@ -148,13 +157,16 @@ impl Workspace {
             library: InstalledPatterns::default(),
             clipboard: Clipboard::default(),
             report: Arc::default(),
-            ghost_preview: GhostPreview::default(),
+            lookahead: Lookahead::default(),
             search: None,
+            next_search: None,
+            search_folder: launch.search_folder.clone(),
             scripts: Scripts::default(),
             tour: None,
             exports: Exports::default(),
             questions: VecDeque::new(),
             to_open: VecDeque::new(),
+            restored_tabs: None,
             closing: None,
             jobs: Jobs::new(waker),
             active: first.id,
@@ -191,9 +203,7 @@ impl Workspace {
         }
         self.show_tab(TabId::default());
         self.to_open.extend(launch.to_open.into_iter().map(Source::File));
-        if launch.is_opening && self.settings.reopens_files {
-            self.to_open.extend(self.settings.open_files.iter().cloned().map(Source::File));
-        }
+        self.restore_session(launch.is_opening, launch.speed != Speed::default());
         let abandoned = self.recovery_folder.as_deref().map(Recovery::find_abandoned).unwrap_or_default();
         self.questions.extend((!abandoned.is_empty()).then_some(Question::Recover(abandoned)));
         self.tab_mut().set_running(!launch.is_paused);

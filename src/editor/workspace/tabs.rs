@@ -188,7 +188,9 @@ impl Workspace {
                 }
             }
             (None, Some(id)) => self.close_tab(id),
+            (None, None) if !self.is_search_safe_to_drop() => self.closing = Some(closing),
             (None, None) => {
+                self.remember_session();
                 self.cancel_work();
                 for tab in &mut self.tabs {
                     tab.autosave.discard();

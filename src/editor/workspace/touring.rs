@@ -37,7 +37,8 @@ impl Workspace {
         tab.is_practice = true;
         tab.view.next_camera_move =
             Some(CameraMove::View(Viewpoint { middle: Place::default(), scale: Some(lesson.cell) }));
-        tab.view.selection = lesson.selects.map(|[x, y, width, height]| Rect::sized(Point::new(x, y), width, height));
+        tab.view.selection =
+            lesson.selects.map(|[x, y, width, height]| Rect::sized(Point::new(x, y), width, height).into());
         tab.modes.speed = lesson.speed.map(Speed::Steady).unwrap_or_default();
         tab.modes.explains = lesson.explains;
         let tour = Tour::new(number, tab, before);

@@ -4,6 +4,7 @@ mod annotator;
 mod edges;
 mod guides;
 mod labels;
+mod shapes;
 
 #[cfg(test)]
 pub(super) use guides::measure;
@@ -35,18 +36,24 @@ pub(super) fn draw(workspace: &Workspace, tab: &Tab, painter: &Painter, corner: 
     if workspace.pen().symmetry != Symmetry::NONE {
         annotator.mirrors();
     }
+    if tab.id == workspace.tab().id {
+        annotator.aiming();
+    }
     annotator.findings();
     annotator.labels();
     if let Some(ends) = &tab.view.ruler {
         annotator.ruler(ends);
     }
     if let Some(selection) = tab.view.shown_selection() {
-        annotator.outline(&selection, MARKER.gamma_multiply(0.14));
+        annotator.selection(&selection, MARKER.gamma_multiply(0.14));
+    }
+    if let Some(path) = tab.view.lasso() {
+        annotator.lasso(path);
     }
     if let Some((_, frame)) = tab.view.placed_ghost() {
         annotator.outline(&frame, Color32::TRANSPARENT);
         let dot = |middle, size: f32| Shape::circle_filled(middle, (0.26 * size).max(1.0), style::ROTOR);
-        if let Some(cells) = workspace.preview() {
+        if let Some(cells) = workspace.previewed_cells().or(workspace.replacements()) {
             annotator.mark_cells(cells, dot);
         }
     } else if let Some(cell) = tab.view.pointed_cell() {
@@ -58,6 +65,30 @@ pub(super) fn draw(workspace: &Workspace, tab: &Tab, painter: &Painter, corner: 
 }
 
 impl Annotator<'_> {
+    /// Draws the lanes, the copies of the selection, and the area in which placements are tried.
+    fn aiming(&self) {
+        const MOST_MARKED_COPIES: usize = 20_000;
+        let workspace = self.workspace;
+        match workspace.lanes() {
+            Some(Ok(lanes)) => self.lanes(lanes, &Point::default()),
+            Some(Err(cause)) if workspace.toolbox().shows_lanes => {
+                self.tag_at(format!("No lanes are shown, because {cause}"), self.painter.clip_rect().right_bottom());
+            }
+            _ => {}
+        }
+        if let Some((lanes, by)) = workspace.lanes_of_ghost() {
+            self.lanes(lanes, &by);
+        }
+        if let Some(copies) = self.tab.copies() {
+            for place in copies.bounds_in(&self.tab.view.camera.visible(0.0)).take(MOST_MARKED_COPIES) {
+                self.outline(&Rect::spanning(&place.min.offset(-1, -1), &place.end), MARKER.gamma_multiply(0.14));
+            }
+        }
+        if let Some(placements) = workspace.placements() {
+            self.selection(&placements.area, Color32::TRANSPARENT);
+        }
+    }
+
     /// Marks the results of analysis. The rotor has frames and the stator has squares, so that they differ without
     /// colour.
     fn findings(&self) {
@@ -155,9 +186,13 @@ impl Annotator<'_> {
         let tab = self.tab;
         let rule = &self.tab.frame.rule;
         if tab.view.is_dragging() {
-            let selection = tab.view.shown_selection().filter(|_| workspace.toolbox().tool == Tool::Select)?;
-            let moved =
-                tab.view.selection.as_ref().map(|before| &(&selection.min - &before.min) + &tab.view.selection_moved());
+            let is_sizing = workspace.toolbox().tool.selects() && tab.view.lasso().is_none();
+            let selection = tab.view.shown_selection().filter(|_| is_sizing)?.bounds().clone();
+            let moved = tab
+                .view
+                .selection
+                .as_ref()
+                .map(|before| &(&selection.min - &before.bounds().min) + &tab.view.selection_moved());
             return Some(match moved.filter(|by| *by != Point::default()) {
                 Some(by) => format!("moved {}, {}", text::grouped(by.x), text::grouped(by.y)),
                 None => format!("{} × {}", text::grouped(selection.width()), text::grouped(selection.height())),

@@ -1,8 +1,12 @@
 //! The whole interface, driven through its widgets and judged by the cells.
 
+mod aiming;
 mod first_minute;
 mod main_jobs;
 mod rules;
+mod searches;
+mod selections;
+mod set_up;
 mod workbench;
 
 use super::Interface;
@@ -22,6 +26,12 @@ struct User(Harness<'static, Option<Interface>>);
 
 impl User {
     fn with(launch: Launch, size: [f32; 2], scale: f32) -> Self {
+        let mut user = Self::before_the_hints(launch, size, scale);
+        user.click("Got it");
+        user
+    }
+
+    fn before_the_hints(launch: Launch, size: [f32; 2], scale: f32) -> Self {
         let mut workspace = Some(Workspace::new(launch, Arc::new(|| {})).unwrap());
         let show = move |ui: &mut egui::Ui, state: &mut Option<Interface>| match (workspace.take(), state) {
             // The fonts arrive with the next frame.
@@ -30,7 +40,6 @@ impl User {
         };
         let mut user = Self(Harness::builder().with_size(size).with_pixels_per_point(scale).build_ui_state(show, None));
         user.settle();
-        user.click("Got it");
         user
     }
 
@@ -310,7 +319,7 @@ fn the_library_stamps_and_the_analysis_names() {
     user.send(Event::Text("pulsar".into()));
     user.click("Stamp pulsar");
     user.drag((0, 0), (0, 0));
-    for label in ["Analyse", "Identify", "Census"] {
+    for label in ["Analyse", "Identify", "Census after settling"] {
         user.click(label);
     }
     assert!(user.0.query_by_label("Oscillator of period 3").is_some() && user.0.query_by_label("pulsar").is_some());

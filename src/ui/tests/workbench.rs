@@ -23,24 +23,24 @@ impl User {
         self.key(Key::Enter);
     }
 
-    fn by_name(&mut self, command: &str) {
+    pub(super) fn by_name(&mut self, command: &str) {
         self.press(Modifiers::COMMAND, Key::P);
         self.type_and_enter(command);
     }
 
-    fn middle(&mut self) -> Point {
+    pub(super) fn middle(&mut self) -> Point {
         let camera = &self.interface().workspace.tab().view.camera;
         camera.cell_at(camera.middle())
     }
 
-    fn choose_path(&mut self, purpose: Purpose, path: &std::path::Path) {
+    pub(super) fn choose_path(&mut self, purpose: Purpose, path: &std::path::Path) {
         for command in [Command::Choose(purpose), Command::Answer(Answer::Path(path.to_str().unwrap().into()))] {
             self.interface().perform(command);
         }
         self.settle();
     }
 
-    fn opening(text: &str) -> Self {
+    pub(super) fn opening(text: &str) -> Self {
         let start = format::read(text.as_bytes(), &ReadOptions::default()).unwrap().into();
         Self::with(Launch { start, ..launch(Pattern::default(), "Life") }, [1280.0, 800.0], 1.0)
     }
@@ -63,11 +63,16 @@ fn the_guides_two_guns_cancel_as_the_preview_says() {
         }
         user.fill_in("Ghost x", "-30");
         user.fill_in("Ghost y", y);
-        let foreseen = user.interface().workspace.preview().map(positions);
+        let foreseen = user
+            .interface()
+            .workspace
+            .preview()
+            .map(|preview| (positions(&preview.unwrap().cells), preview.unwrap().age));
+        assert_eq!(user.sees("and survives unchanged"), steps > 0);
         user.key(Key::Enter);
-        if let Some(foreseen) = foreseen {
+        if let Some((foreseen, age)) = foreseen {
             user.key(Key::G);
-            user.type_and_enter("200");
+            user.type_and_enter(&age.to_string());
             assert_eq!(user.cells(), foreseen);
         }
     }

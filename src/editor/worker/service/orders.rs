@@ -2,13 +2,15 @@
 
 use super::state::{Motion, Service};
 use crate::editing::error::EditError;
+use crate::editing::selection::Selection;
 use crate::editing::selection_edit::{Carried, SelectionEdit};
 use crate::editor::worker::exchange::Event;
 use crate::editor::worker::order::{Contents, Order, Snapshot};
 use crate::engine::Result;
 use crate::format::Document;
+use crate::simulation::history::NotesChange;
 use crate::simulation::pacing::Pacer;
-use crate::simulation::{Edit, Seed};
+use crate::simulation::{Edit, Seed, TimelinePart};
 use crate::{BigInt, Pattern, Progress, Rect, Rule, Simulation, text};
 use num_traits::Signed;
 use std::sync::Arc;
@@ -33,8 +35,8 @@ impl Service {
             Order::Stride { generations, continues } => self.stride(&generations, continues)?,
             Order::GoTo { generation, continues } => self.go_to(&generation, continues, &progress)?,
             Order::Reset => self.go_to(&self.world.history().first_generation().clone(), false, &progress)?,
-            Order::Undo => self.travel(|world| world.undo(&progress))?,
-            Order::Redo => self.travel(|world| world.redo(&progress))?,
+            Order::Undo => self.undo_or_redo(|world| world.undo(&progress))?,
+            Order::Redo => self.undo_or_redo(|world| world.redo(&progress))?,
             Order::Edit(edit) => self.change(|world, _| world.edit(&edit))?,
             Order::Probe(cell, state, erases) => {
                 erases.store(self.world.cells_in(&Rect::spanning(&cell, &cell))?.state(&cell) == state, Relaxed)
@@ -42,12 +44,17 @@ impl Service {
             Order::Stroke { cells, erases, .. } => self.paint(cells, erases)?,
             Order::Flood(flood) => self.change(|world, _| flood.edit(world).and_then(|edit| world.edit(&edit)))?,
             Order::SetGeneration(generation) => self.world.undoably(|world| world.set_generation(generation))?,
-            Order::EditSelection(rect, edit) => self.change(|world, carried| edit.apply(&rect, world, carried))?,
+            Order::EditSelection(selection, edit, labels) => self.edit_selection(&selection, &edit, labels)?,
+            Order::RecordNotes { change, continues } => {
+                self.world.history_mut().set_notes(change.before);
+                if !continues {
+                    self.world.add_undo_point();
+                }
+                self.world.history_mut().set_notes(change.after);
+            }
             Order::Restart { rule, contents } => self.restart(rule, contents)?,
-            Order::Become { document, continues: true } => self.world.turn_into(*document)?,
-            Order::Become { document, continues: false } => {
-                self.world.add_undo_point();
-                self.world.turn_into(*document)?
+            Order::Become { document, timeline, continues } => {
+                self.take_script_result(*document, timeline, continues)?
             }
             Order::SetRule { rule, may_cut } => self.set_rule(rule, may_cut)?,
             Order::SetEngine(engine) => self.world.set_engine(engine)?,
@@ -81,6 +88,53 @@ impl Service {
             self.last_stroke = Some(erases);
         }
         Ok(())
+    }
+
+    fn edit_selection(
+        &mut self,
+        selection: &Selection,
+        edit: &SelectionEdit,
+        labels: Option<NotesChange>,
+    ) -> Result<()> {
+        let Some(NotesChange { before, after }) = labels else {
+            return self.change(|world, carried| edit.apply(selection, world, carried));
+        };
+        self.world.history_mut().set_notes(before);
+        // The labels make an undo step even if no cell changes.
+        self.world.add_undo_point();
+        let outcome = self.change(|world, carried| edit.apply(selection, world, carried));
+        self.world.history_mut().set_notes(after);
+        outcome
+    }
+
+    fn undo_or_redo(&mut self, change: impl FnOnce(&mut Simulation) -> Result<()>) -> Result<()> {
+        let before = self.world.history().position().notes.clone();
+        self.travel(change)?;
+        if let Some((before, after)) = before.zip(self.world.history().position().notes.clone())
+            && before != after
+        {
+            self.emit(Event::NotesRestored(NotesChange { before, after }));
+        }
+        Ok(())
+    }
+
+    fn take_script_result(
+        &mut self,
+        document: Document,
+        timeline: Option<TimelinePart>,
+        continues: bool,
+    ) -> Result<()> {
+        if !continues {
+            self.world.add_undo_point();
+        }
+        // The timeline goes on from the script's last update, so it is of no use if that one has failed.
+        let has_run = document.generation != *self.world.generation();
+        let outcome = match timeline.filter(|_| has_run && !self.has_missed_an_update) {
+            Some(timeline) => self.world.take_over(timeline, document),
+            None => self.world.turn_into(document),
+        };
+        self.has_missed_an_update = outcome.is_err();
+        outcome
     }
 
     fn restart(&mut self, rule: Option<Rule>, contents: Contents) -> Result<()> {
@@ -136,7 +190,7 @@ impl Service {
         self.change(|world, _| world.set_rule(&rule))
     }
 
-    fn copy(&mut self, region: Option<Rect>, cuts: bool) -> Result<Snapshot> {
+    fn copy(&mut self, region: Option<Selection>, cuts: bool) -> Result<Snapshot> {
         /// With more tiles than this, the text would be too long for the programs that it is pasted into.
         const MOST_COPIED_TILES: u64 = 20_000;
         let snapshot = snapshot(&mut self.world, region.clone())?;
@@ -145,14 +199,14 @@ impl Service {
         }
         region
             .filter(|_| cuts)
-            .map_or(Ok(()), |rect| self.execute(Order::EditSelection(rect, SelectionEdit::Clear)))?;
+            .map_or(Ok(()), |selection| self.edit_selection(&selection, &SelectionEdit::Clear, None))?;
         Ok(snapshot)
     }
 }
 
-fn snapshot(world: &mut Simulation, region: Option<Rect>) -> Result<Snapshot> {
+fn snapshot(world: &mut Simulation, region: Option<Selection>) -> Result<Snapshot> {
     let cells = match region {
-        Some(rect) => world.cells_in(&rect)?,
+        Some(selection) => world.read(&selection.mask())?,
         None => world.pattern()?,
     };
     let document = Document { generation: world.generation().clone(), ..Document::new(cells, world.rule().clone()) };

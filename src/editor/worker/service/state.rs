@@ -57,6 +57,8 @@ pub(in crate::editor::worker) struct Service {
     pub carried: Option<Carried>,
     /// The flag of the stroke that already has its undo step.
     pub last_stroke: Option<Arc<AtomicBool>>,
+    /// Whether the last result from a script could not be applied.
+    pub has_missed_an_update: bool,
     pub framer: Framer,
     /// Whether the world or the request has changed since the last frame.
     pub is_stale: bool,
@@ -84,6 +86,7 @@ impl Service {
             settling: SettlingCheck::default(),
             carried: None,
             last_stroke: None,
+            has_missed_an_update: false,
             framer: Framer::default(),
             is_stale: true,
             next_frame: Instant::now(),
