@@ -6,8 +6,9 @@ use super::future::Future;
 use super::outcome::{Experiment, Outcome, STRIDE};
 use super::splitter::Splitter;
 use crate::analysis::AnalysedPattern;
+use crate::engine::as_float;
 use crate::format::Document;
-use crate::simulation::{Edit, as_float};
+use crate::simulation::Edit;
 use crate::{Options, Pattern, Point, Progress};
 
 /// The preview waits at least this long for a meeting, which allows for a path through several reflectors.
