@@ -62,6 +62,7 @@ mod runner;
 mod script;
 mod search;
 mod simulation;
+pub mod solve;
 mod sync;
 #[cfg(test)]
 mod testing;

@@ -1,0 +1,5 @@
+//! Finds patterns with a wanted behaviour.
+
+mod constraints;
+mod implications;
+mod propagation;
