@@ -3,3 +3,5 @@
 mod constraints;
 mod implications;
 mod propagation;
+mod backtracking;
+mod memo;
