@@ -5,3 +5,8 @@ mod implications;
 mod propagation;
 mod backtracking;
 mod memo;
+mod answer;
+mod error;
+mod limits;
+mod resources;
+mod symmetry;
