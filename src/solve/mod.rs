@@ -10,3 +10,6 @@ mod error;
 mod limits;
 mod resources;
 mod symmetry;
+mod parallel;
+mod sat;
+mod side_by_side;
