@@ -13,3 +13,7 @@ mod symmetry;
 mod parallel;
 mod sat;
 mod side_by_side;
+mod layout;
+mod periodic;
+mod periodic_box;
+mod reference;
