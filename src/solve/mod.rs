@@ -17,3 +17,7 @@ mod layout;
 mod periodic;
 mod periodic_box;
 mod reference;
+mod parent;
+mod parent_box;
+mod collisions;
+mod synthesis;
