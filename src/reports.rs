@@ -2,7 +2,9 @@
 //! removed or renamed.
 
 use crate::analysis::{Census, Figures, Identity, Tally};
+use crate::format::{self, Format, FormatError};
 use crate::search::Haul;
+use crate::solve::{Answer, Solution};
 use serde_json::{Value, json};
 
 fn as_json(tallies: &[Tally]) -> Value {
@@ -37,6 +39,40 @@ impl Identity {
 impl Census {
     pub(crate) fn as_json(&self) -> Value {
         json!({ "objects": as_json(&self.objects), "lifespan": self.lifespan, "unresolved": self.unresolved })
+    }
+}
+
+impl Solution {
+    pub(crate) fn as_rle(&self) -> Result<String, FormatError> {
+        let mut rle = Vec::new();
+        format::write(&self.document, Format::Rle, &mut rle)?;
+        Ok(String::from_utf8_lossy(&rle).into_owned())
+    }
+}
+
+impl Answer {
+    /// Returns the JSON as text, because a [`Value`] cannot hold a count of more than 64 bits.
+    pub(crate) fn as_json(&self) -> Result<String, FormatError> {
+        #[derive(serde::Serialize)]
+        struct Report<'a> {
+            outcome: String,
+            seconds: f64,
+            bounds: &'a str,
+            count: Option<u128>,
+            solutions: Vec<Value>,
+        }
+        let describe = |solution: &Solution| {
+            let population = solution.document.pattern.cells().count();
+            Ok(json!({ "rle": solution.as_rle()?, "population": population, "generations": solution.generations }))
+        };
+        let report = Report {
+            outcome: self.outcome.to_string(),
+            seconds: self.elapsed.as_secs_f64(),
+            bounds: &self.bounds,
+            count: self.count,
+            solutions: self.solutions.iter().map(describe).collect::<Result<_, FormatError>>()?,
+        };
+        Ok(serde_json::to_string(&report).map_err(std::io::Error::from)?)
     }
 }
 

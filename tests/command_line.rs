@@ -293,3 +293,29 @@ fn ctrl_c_stops_lua_inside_a_library_call_and_the_output_is_written() {
     assert_eq!(script.0.wait().unwrap().code(), Some(130));
     assert_eq!(common::cells(&sandbox.open("end.rle")), [(0, 0, 1)]);
 }
+
+#[test]
+fn solve_reports_each_outcome_and_writes_only_what_it_found() {
+    let sandbox = Sandbox::new();
+    let report = sandbox.json("solve periodic --size 5x5 --period 2 --count -o found.rle");
+    assert_eq!((&report["outcome"], &report["count"]), (&json!("found"), &json!(86)));
+    assert!(report["seconds"].is_f64());
+    assert_eq!(sandbox.json("identify found.rle")["period"], 2);
+
+    for (question, outcome) in [
+        ("periodic --size 3x3 --period 4 --shift -1,1", "none"),
+        ("periodic --size 40x40 --period 9 --shift 0,1 --time-limit 0", "unknown"),
+        ("synthesis xs4_252 --gliders 2", "none"),
+    ] {
+        assert_eq!(sandbox.json(&format!("solve {question} -o missing.rle"))["outcome"], outcome);
+        assert!(!sandbox.path("missing.rle").exists());
+    }
+
+    sandbox.write("child.rle", "#CXRLE Pos=-40,17\nx = 3, y = 3, rule = B36/S23\nb2o$2o$bo!");
+    sandbox.output("solve parent child.rle --generations 2 --margin 1 -o parent.rle");
+    sandbox.output("run parent.rle -g 2 -o again.rle");
+    assert_eq!(cells(&sandbox.open("again.rle")), cells(&sandbox.open("child.rle")));
+
+    let (status, message) = failure(&mut sandbox.lifeloom("solve periodic --size 300x300 --period 2"));
+    assert!(status == 1 && message.contains("65,536"), "{message}");
+}

@@ -31,7 +31,7 @@ pub(super) struct Machine {
     options: OnceLock<Options>,
 }
 
-fn parse_bytes(typed: &str) -> Result<u64, String> {
+pub(super) fn parse_bytes(typed: &str) -> Result<u64, String> {
     let upper = typed.trim().to_uppercase();
     let scaled = upper.trim_end_matches('B').trim_end_matches('I');
     let power = scaled.chars().last().and_then(|unit| "KMGT".find(unit)).map_or(0, |index| index as i32 + 1);

@@ -15,6 +15,7 @@ mod render;
 mod run;
 mod script;
 mod search;
+mod solve;
 mod watch;
 mod window;
 #[cfg(windows)]
@@ -48,6 +49,8 @@ enum Command {
     Census(analyse::Analyse),
     /// Run many random soups, and count the objects that they leave
     Search(search::SearchCommand),
+    /// Find a parent, a still life, an oscillator, a spaceship or a glider synthesis
+    Solve(solve::SolveCommand),
     /// Run a Golly script, in Lua or Python, without a window
     Script(script::ScriptCommand),
     /// Measure the engines on this machine
@@ -72,6 +75,7 @@ pub fn main() -> ExitCode {
         Some(Command::Identify(analyse)) => analyse.identify(),
         Some(Command::Census(analyse)) => analyse.census(),
         Some(Command::Search(search)) => search.perform(),
+        Some(Command::Solve(solve)) => solve.perform(),
         Some(Command::Script(script)) => script.perform(),
         Some(Command::Bench(bench)) => bench.perform(),
         Some(Command::Library) => list_library(),

@@ -52,7 +52,7 @@ pub(super) struct RunCommand {
     source: WorldSource,
 }
 
-fn is_stdout(path: &Path) -> bool {
+pub(super) fn is_stdout(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
@@ -299,7 +299,7 @@ impl RunCommand {
     }
 }
 
-fn save(document: &Document, path: &Path) -> Result<()> {
+pub(super) fn save(document: &Document, path: &Path) -> Result<()> {
     if is_stdout(path) {
         return Ok(format::write(document, Format::Rle, Piped(io::stdout().lock()))?);
     }

@@ -53,7 +53,7 @@ pub(super) struct WorldSource {
     pub world: WorldArguments,
 }
 
-fn parse_size(typed: &str) -> Result<(u32, u32), String> {
+pub(super) fn parse_size(typed: &str) -> Result<(u32, u32), String> {
     let side =
         |side: &str| side.trim().replace([',', '_'], "").parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
     let (width, height) = typed.split_once(['x', 'X', '×']).unwrap_or((typed, typed));
@@ -206,7 +206,7 @@ fn numbered(names: &[String]) -> String {
 }
 
 /// Returns the document, and the path of its file if it came from one.
-fn read(pattern: &Path, options: &ReadOptions) -> Result<(Document, Option<PathBuf>)> {
+pub(super) fn read(pattern: &Path, options: &ReadOptions) -> Result<(Document, Option<PathBuf>)> {
     let name = pattern.to_string_lossy();
     if name == "-" {
         return Ok((format::read(io::stdin().lock(), options).context("cannot read standard input")?, None));
