@@ -4,6 +4,7 @@ use super::copy_form::CopyForm;
 use super::file_dialog::{PictureRequest, Purpose};
 use super::question::Answer;
 use super::settings::Settings;
+use super::solver::{PeriodicForm, SolverJob};
 use super::source::Source;
 use super::tab::{Modes, NotesEdit};
 use super::tab_id::TabId;
@@ -178,6 +179,12 @@ pub(crate) enum Command {
     ResumeSearch,
     StopSearch,
     OpenSearch(PathBuf),
+    /// Asks the solver about the selection.
+    Solve(SolverJob),
+    SetPeriodicForm(Box<PeriodicForm>),
+    /// Starts the search that the solver's page describes.
+    FindPeriodic,
+    StopSolver,
     Benchmark(BenchmarkRequest),
     StopBenchmark,
     ListFolders,

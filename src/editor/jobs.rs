@@ -45,6 +45,12 @@ pub(super) enum JobPurpose {
     FindingCopies,
     PreviewingReplacements,
     Replacing,
+    FindingParent,
+    MakingStable,
+    /// Reading the selection for the solver's page.
+    ReadingBox,
+    /// Searching for the solutions that the solver's page shows.
+    FillingGallery,
     /// Reading cells for the clipboard or the selection.
     ReadingCells,
 }
@@ -65,6 +71,10 @@ impl JobPurpose {
             Self::FindingCopies => "Finding copies",
             Self::Replacing => "Replacing",
             Self::FindingLanes | Self::FindingLanesOfGhost | Self::PreviewingReplacements => return None,
+            Self::FindingParent => "Finding a parent",
+            Self::MakingStable => "Making it stable",
+            Self::FillingGallery => "Solving",
+            Self::ReadingBox => return None,
             Self::Saving => "Saving",
             Self::SavingGraph => "Saving the graph",
             Self::Exporting => "Exporting",

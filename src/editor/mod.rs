@@ -27,6 +27,7 @@ mod script_run;
 mod session;
 pub(crate) mod settings;
 pub(crate) mod showcase;
+pub(crate) mod solver;
 mod soup_search;
 pub(crate) mod source;
 mod tab;

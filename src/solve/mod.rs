@@ -27,7 +27,6 @@ mod constraints;
 mod error;
 mod implications;
 mod layout;
-#[allow(dead_code, reason = "only a window watches a search")]
 mod limits;
 mod memo;
 mod parallel;
@@ -48,6 +47,7 @@ mod tests;
 pub use answer::{Answer, Outcome, Solution};
 pub use error::SolveError;
 pub use limits::Limits;
+pub(crate) use limits::{PartialPattern, Watch};
 pub use parent::{Parent, Surroundings};
 pub use periodic::{Goal, Periodic};
 pub use symmetry::{Symmetry, UnknownSymmetry};

@@ -5,6 +5,7 @@ use crate::editing::tools::Tool;
 use crate::editor::command::Command;
 use crate::editor::copy_form::CopyForm;
 use crate::editor::file_dialog::Purpose;
+use crate::editor::solver::SolverJob;
 use crate::pattern::Turn;
 use egui::{Key, KeyboardShortcut, Modifiers};
 use lucide_icons::Icon;
@@ -19,6 +20,7 @@ pub(super) enum Page {
     Look,
     Notes,
     Placements,
+    Solver,
 }
 
 impl Page {
@@ -236,6 +238,12 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
                 entry(C::TryPlacements, "Try every placement", Icon::LayoutGrid, &[(PLAIN, Key::W)]),
             ],
         ] },
+        Group { title: "Solve", is_menu: false, sections: vec![vec![
+            entry(C::Solve(SolverJob::Parent), "Find a parent", Icon::History, &[]),
+            entry(C::Solve(SolverJob::StillLife), "Make it stable", Icon::Anchor, &[]),
+            entry(C::Solve(SolverJob::Periodic), "Find an oscillator or spaceship here", Icon::Repeat, &[]),
+            entry(C::Solve(SolverJob::Synthesis), "How can gliders make this?", Icon::Merge, &[]),
+        ]] },
         Group { title: "Go to", is_menu: false, sections: vec![vec![
             entry(C::Retrace { is_forward: false }, "Previous view", Icon::ArrowLeft, &[(Modifiers::ALT, Key::ArrowLeft)]),
             entry(C::Retrace { is_forward: true }, "Next view", Icon::ArrowRight, &[(Modifiers::ALT, Key::ArrowRight)]),

@@ -36,6 +36,7 @@ mod rule_design;
 mod rule_list;
 mod scripts;
 mod search;
+mod solver;
 mod speed;
 mod states;
 mod status_bar;
@@ -77,6 +78,7 @@ pub(crate) struct Interface {
     keymap: keymap::Keymap,
     forms: dialogs::Forms,
     gallery: placements::GalleryForm,
+    solver: solver::SolverControls,
     world: world::WorldForm,
     library: library::Browser,
     soup_form: crate::format::hashsoup::SoupForm,
@@ -103,6 +105,7 @@ impl Interface {
             canvases: Vec::new(),
             scrolled_to: None,
             forms: Default::default(),
+            solver: Default::default(),
             world: Default::default(),
             library: Default::default(),
             soup_form: Default::default(),
@@ -182,6 +185,7 @@ impl Interface {
                             Page::Search => self.show_search(ui),
                             Page::Notes => self.show_notes(ui),
                             Page::Look => self.show_look(ui),
+                            Page::Solver => self.show_solver(ui),
                             Page::Placements => self.show_placements(ui),
                         }
                         widgets::keep_focus_in_view(ui);
@@ -268,6 +272,7 @@ impl Interface {
                 self.open_gallery();
                 self.perform(Command::TryPlacements);
             }
+            Action::Do(Command::Solve(job)) => self.start_solver(job),
             Action::Do(command) => self.perform(command),
             Action::Show(page) => {
                 self.page = Some(page);

@@ -96,6 +96,7 @@ impl Interface {
 
     pub(super) fn show_activity(&mut self, ui: &mut Ui) {
         let has_own_bar = self.dialog == Some(Dialog::Benchmark)
+            || self.page == Some(Page::Solver) && self.workspace.solver_progress().is_some()
             || self.page == Some(Page::Placements) && self.workspace.is_trying_placements();
         let Some(activity) = self.workspace.activity().filter(|_| !has_own_bar) else {
             return;

@@ -23,7 +23,7 @@ const PHASE_TIME: Duration = Duration::from_millis(250);
 const MOST_LISTED: usize = 10;
 
 /// Returns one phase of an object, within the rectangle that holds all its phases.
-fn picture(object: &Object, tick: usize) -> Raster {
+pub(super) fn picture(object: &Object, tick: usize) -> Raster {
     let area = object.envelope();
     let cells = &object.phases[tick % object.phases.len()];
     let [width, height] = [area.width(), area.height()].map(|side| side.min(200));

@@ -212,15 +212,18 @@ impl Interface {
                 caption(ui, text::counted(cells, "cell"));
             }
         });
-        row(ui, 4.0, |ui| match copies {
-            None => {
-                self.button_for(ui, Command::FindCopies);
-                caption(ui, "Shift adds, Ctrl subtracts. Double-click an object.");
-            }
-            Some(count) => {
-                ui.strong(counted_copies(count));
-                self.icon_for(ui, Command::ShowNextCopy);
-                self.button_for(ui, Command::ReplaceCopies);
+        row(ui, 4.0, |ui| {
+            self.show_solver_menu(ui);
+            match copies {
+                None => {
+                    self.button_for(ui, Command::FindCopies);
+                    caption(ui, "Shift adds, Ctrl subtracts. Double-click an object.");
+                }
+                Some(count) => {
+                    ui.strong(counted_copies(count));
+                    self.icon_for(ui, Command::ShowNextCopy);
+                    self.button_for(ui, Command::ReplaceCopies);
+                }
             }
         });
     }

@@ -34,7 +34,7 @@ impl Workspace {
             Command::Retrace { is_forward } => tab.view.history.can_go(*is_forward),
             Command::Turn(_) | Command::AdvancePart => has_selection || has_ghost,
             Command::NextPasteMode | Command::Place | Command::TryPlacements => has_ghost,
-            Command::FindCopies => has_selection,
+            Command::FindCopies | Command::Solve(_) => has_selection,
             Command::ShowNextCopy | Command::ReplaceCopies => tab.copies().is_some_and(|copies| copies.count() > 0),
             Command::FitGrid => tab.frame.rule.topology().is_bounded(),
             Command::NextCluster => !self.jobs.has(JobPurpose::FindingClusters, Some(tab.id)),
@@ -277,6 +277,10 @@ impl Workspace {
                     search.stop();
                 }
             }
+            Command::Solve(job) => self.solve(job),
+            Command::SetPeriodicForm(form) => self.set_periodic_form(*form),
+            Command::FindPeriodic => self.find_periodic(),
+            Command::StopSolver => self.stop_solver(),
             Command::Benchmark(request) => self.benchmark(request),
             Command::StopBenchmark => self.jobs.cancel(|job| job.purpose == JobPurpose::Measuring),
             Command::ListFolders => self.list_folders(),

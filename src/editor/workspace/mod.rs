@@ -22,6 +22,7 @@ mod scripting;
 mod searching;
 mod selecting;
 mod sessions;
+mod solving;
 mod spawning;
 mod state;
 mod tabs;

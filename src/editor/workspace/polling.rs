@@ -48,6 +48,9 @@ impl Workspace {
             complete(self);
         }
         self.watch_search();
+        if let Some(page) = &mut self.solver_page {
+            page.collect_solutions();
+        }
         self.serve_script();
         self.watch_lesson();
         self.open_queued_patterns();

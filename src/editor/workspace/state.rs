@@ -19,6 +19,7 @@ use crate::editor::recovery::Recovery;
 use crate::editor::script_run::Scripts;
 use crate::editor::session::SavedTab;
 use crate::editor::settings::{Settings, SettingsFile};
+use crate::editor::solver::SolverPage;
 use crate::editor::soup_search::SoupSearch;
 use crate::editor::source::Source;
 use crate::editor::tab::{CameraMove, DisplayOptions, FileState, Tab};
@@ -94,6 +95,7 @@ pub(crate) struct Workspace {
     pub(super) search: Option<SoupSearch>,
     pub(super) next_search: Option<NextSearch>,
     pub(super) search_folder: Option<PathBuf>,
+    pub(super) solver_page: Option<SolverPage>,
     pub(super) scripts: Scripts,
     pub(super) tour: Option<Tour>,
     pub(super) exports: Exports,
@@ -161,6 +163,7 @@ impl Workspace {
             search: None,
             next_search: None,
             search_folder: launch.search_folder.clone(),
+            solver_page: None,
             scripts: Scripts::default(),
             tour: None,
             exports: Exports::default(),

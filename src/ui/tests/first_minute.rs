@@ -27,6 +27,7 @@ fn each_lesson_notices_when_its_task_is_done_and_no_sooner() {
         (200, vec![Command::Pinch(-2.5)], 201),
         (300, edit(-4, -4, 8, SelectionEdit::Clear), 390),
         (600, vec![Command::EditSelection(SelectionEdit::Clear)], 1200),
+        (2, vec![], 3),
         (1, vec![Command::SetGridSide(4096)], 1),
     ];
     assert_eq!(tasks.len(), lessons().len());

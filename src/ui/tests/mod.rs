@@ -7,6 +7,7 @@ mod rules;
 mod searches;
 mod selections;
 mod set_up;
+mod solver;
 mod workbench;
 
 use super::Interface;
