@@ -11,7 +11,11 @@ use crate::editor::soup_search::SoupSearch;
 use crate::format::hashsoup::SoupForm;
 use crate::search::{Haul, Plan};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
+
+/// This tells apart the searches that start in the same second. The earlier one may not have written its file yet.
+static SEARCHES_STARTED: AtomicU64 = AtomicU64::new(0);
 
 /// A search that takes the place of the present one, as soon as that has been saved.
 pub(super) struct NextSearch {
@@ -24,8 +28,8 @@ impl Workspace {
     fn new_search_path(&self) -> Option<PathBuf> {
         let folder = self.search_folder.as_ref()?;
         let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(':', "");
-        let names = (1..).map(|number| folder.join(format!("{time}-{}-{number}.json", std::process::id())));
-        names.into_iter().find(|path| !path.exists())
+        let number = SEARCHES_STARTED.fetch_add(1, Relaxed) + 1;
+        Some(folder.join(format!("{time}-{}-{number}.json", std::process::id())))
     }
 
     pub(super) fn start_search(&mut self, form: SoupForm) {
