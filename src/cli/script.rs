@@ -5,7 +5,9 @@ use super::error::is_closed_pipe;
 use super::run::{begin, cannot_write};
 use super::world::WorldSource;
 use crate::format::{self, Format};
-use crate::script::{Frontend, Interruption, Layer, LayerView, MessageKind, Prompt, PromptKind, Script, Session};
+use crate::script::{
+    ConsoleVariables, Frontend, Interruption, Layer, LayerView, MessageKind, Prompt, PromptKind, Script, Session,
+};
 use crate::{SimulationError, files, text};
 use anyhow::{Context, Result, anyhow};
 use std::io::{self, IsTerminal, Write};
@@ -95,7 +97,7 @@ impl ScriptCommand {
         let rules = self.source.world.rule_source();
         let session =
             Session::new((vec![layer], 0), Box::new(Terminal), options, rules, console::catch_interrupts().clone());
-        let (mut session, outcome) = script.run(session);
+        let (mut session, outcome) = script.run(session, &ConsoleVariables::default());
         io::stdout().flush().ok();
         match (&self.output, &outcome) {
             (None, _) | (_, Err(Interruption::Error(_))) => {}

@@ -213,9 +213,8 @@ impl ScriptRun {
         let is_console_line = script.is_console_line;
         let stopping = progress.clone();
         std::thread::Builder::new().name("script".into()).stack_size(64 << 20).spawn(move || {
-            let mut session = Session::new(layers, Box::new(window), options, rules, stopping);
-            session.console_variables = variables;
-            let run = || script.run(session).1;
+            let session = Session::new(layers, Box::new(window), options, rules, stopping);
+            let run = || script.run(session, &variables).1;
             let internal =
                 |panic: Box<_>| Err(Interruption::Error(format!("internal error: {}", text::panic_message(&*panic))));
             sender.send(ScriptRequest::Ended(catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(internal))).ok();

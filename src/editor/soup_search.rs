@@ -13,6 +13,12 @@ use std::time::{Duration, Instant};
 /// The results are saved this often, so a crash loses no more than this much work.
 const SAVE_INTERVAL: Duration = Duration::from_secs(30);
 
+/// A search that takes the place of the present one, as soon as that has been saved.
+pub(super) struct NextSearch {
+    pub search: SoupSearch,
+    pub starts: bool,
+}
+
 /// Where the results are kept.
 struct SearchFile {
     path: Option<PathBuf>,

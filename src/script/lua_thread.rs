@@ -7,7 +7,7 @@
 use super::calls::ABORT;
 use super::lua;
 use super::lua_cells::SharedSession;
-use super::lua_console::Interpreter;
+use super::lua_console::{ConsoleVariables, Interpreter};
 use super::program::Script;
 use super::session::{GRACE_PERIOD, Session};
 use super::value::{Interruption, Result, script_error};
@@ -75,9 +75,8 @@ fn run_script(script: Script, session: Session) -> (SharedSession, Result<()>) {
 }
 
 /// Runs a line in the console's Lua state. If the line has to be abandoned, the next one gets a new state.
-fn run_console_line(line: Script, session: Session) -> (SharedSession, Result<()>) {
+fn run_console_line(line: Script, session: Session, variables: &ConsoleVariables) -> (SharedSession, Result<()>) {
     let progress = session.progress.clone();
-    let variables = session.console_variables.clone();
     let interpreter = match variables.take().map_or_else(|| Interpreter::start(lua_thread()), Ok) {
         Ok(interpreter) => interpreter,
         Err(error) => return (Arc::new(Mutex::new(Some(session))), Err(thread_error(error))),
@@ -92,9 +91,9 @@ fn run_console_line(line: Script, session: Session) -> (SharedSession, Result<()
     (shared, outcome)
 }
 
-pub(super) fn run(script: &Script, session: Session) -> (Session, Result<()>) {
+pub(super) fn run(script: &Script, session: Session, variables: &ConsoleVariables) -> (Session, Result<()>) {
     let (shared, outcome) = if script.is_console_line {
-        run_console_line(script.clone(), session)
+        run_console_line(script.clone(), session, variables)
     } else {
         run_script(script.clone(), session)
     };

@@ -39,10 +39,15 @@ pub(crate) use value::Interruption;
 
 impl Script {
     /// Runs the script. However it ends, the frontend then receives the final state of the worlds.
-    pub(crate) fn run(&self, mut session: Session) -> (Session, Result<(), Interruption>) {
+    /// Only a line of the console reads and sets `variables`.
+    pub(crate) fn run(
+        &self,
+        mut session: Session,
+        variables: &ConsoleVariables,
+    ) -> (Session, Result<(), Interruption>) {
         session.folder = self.folder();
         let (mut session, outcome) = match self.language {
-            Language::Lua => lua_thread::run(self, session),
+            Language::Lua => lua_thread::run(self, session, variables),
             Language::Python => {
                 let outcome = python::run(self, &mut session);
                 (session, outcome)

@@ -2,7 +2,6 @@
 
 use super::frontend::{Controls, Frontend, LayerUpdate, MessageKind, Prompt, Update};
 use super::layer::{Layer, LayerKey, Stepping};
-use super::lua_console::ConsoleVariables;
 use super::value::{Interruption, Result};
 use super::world::World;
 use crate::format::{Document, ReadOptions};
@@ -53,8 +52,6 @@ pub(crate) struct Session {
     shown_warnings: HashSet<String>,
     /// The memory that Lua's values took at the script's last call.
     pub(super) lua_claim: Claim,
-    /// What a line of the console finds from the earlier lines.
-    pub console_variables: ConsoleVariables,
 }
 
 impl Session {
@@ -69,7 +66,6 @@ impl Session {
             next_key: layers.iter().map(|layer| layer.key + 1).max().unwrap_or(0),
             controls: frontend.view_and_controls().map(|(.., controls)| controls).unwrap_or_default(),
             lua_claim: options.empty_claim(),
-            console_variables: ConsoleVariables::default(),
             layers,
             current,
             frontend,

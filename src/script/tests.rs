@@ -37,7 +37,7 @@ fn run_with(name: &str, source: &str, options: Options) -> (String, Result<(), I
     layer.set_world(Simulation::new(&Document::new(pattern("b2o$2o$bo!"), rule("Life")), &options).unwrap()).unwrap();
     let recorder = Box::new(Recorder { messages: Arc::clone(&messages), progress: progress.clone() });
     let session = Session::new((vec![layer], 0), recorder, options, Default::default(), progress);
-    let (_, outcome) = Script::of_text(name, source).run(session);
+    let (_, outcome) = Script::of_text(name, source).run(session, &super::ConsoleVariables::default());
     (lock(&messages).trim().replace('\t', " "), outcome)
 }
 

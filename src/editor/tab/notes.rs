@@ -1,5 +1,6 @@
 //! Edits a tab's labels, bookmarks and other notes, and applies the view and the speed that they ask for.
 
+use super::notes_edit::NotesEdit;
 use super::state::Tab;
 use super::viewport::CameraMove;
 use crate::editor::worker::Order;
@@ -7,23 +8,8 @@ use crate::format::Notes;
 use crate::format::viewer::Viewpoint;
 use crate::simulation::history::{NotesChange, NotesVersion};
 use crate::simulation::pacing::Speed;
-use crate::{Point, text};
+use crate::text;
 use std::mem::discriminant;
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum NotesEdit {
-    Name(String),
-    Author(String),
-    /// Replaces the comments, with one for each line of the text.
-    Comments(String),
-    AddLabel(Point, String),
-    /// Changes the label with this number, or removes it if the text is empty.
-    SetLabel(usize, String),
-    AddBookmark(String),
-    RemoveBookmark(usize),
-    /// Makes the present view the one that the pattern opens with, or removes that view.
-    OpeningView(bool),
-}
 
 impl Tab {
     /// Applies the view, the speed and the grid lines that the notes ask for.

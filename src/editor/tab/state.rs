@@ -3,6 +3,7 @@
 use super::autosave::Autosave;
 use super::file_state::FileState;
 use super::findings::{Findings, FoundCopies};
+use super::notes_edit::NotesEdit;
 use super::viewport::{CameraMove, Viewport};
 use crate::editing::selection::Selection;
 use crate::editor::jobs::{Failure, Waker};
@@ -63,7 +64,7 @@ pub(crate) struct Tab {
     pub findings: Findings,
     pub(in crate::editor) found_copies: Option<FoundCopies>,
     /// The kind of the last edit of the notes, and the count of changes after it.
-    pub(super) last_typing: Option<(Discriminant<super::NotesEdit>, u64)>,
+    pub(super) last_typing: Option<(Discriminant<NotesEdit>, u64)>,
     /// The labels, views and speed that the pattern's notes ask for.
     pub staging: Arc<Staging>,
     pub(in crate::editor) autosave: Autosave,

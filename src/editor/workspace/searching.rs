@@ -7,7 +7,7 @@ use super::state::Workspace;
 use crate::Options;
 use crate::editor::jobs::JobPurpose;
 use crate::editor::question::Question;
-use crate::editor::soup_search::SoupSearch;
+use crate::editor::soup_search::{NextSearch, SoupSearch};
 use crate::format::hashsoup::SoupForm;
 use crate::search::{Haul, Plan};
 use std::path::PathBuf;
@@ -16,12 +16,6 @@ use std::time::SystemTime;
 
 /// This tells apart the searches that start in the same second. The earlier one may not have written its file yet.
 static SEARCHES_STARTED: AtomicU64 = AtomicU64::new(0);
-
-/// A search that takes the place of the present one, as soon as that has been saved.
-pub(super) struct NextSearch {
-    search: SoupSearch,
-    starts: bool,
-}
 
 impl Workspace {
     /// Returns a path for a new search, named after the time. The process's id keeps two windows apart.

@@ -2,7 +2,6 @@
 
 use super::launch::Launch;
 use super::lockstep::Lockstep;
-use super::searching::NextSearch;
 use crate::benchmark::Report;
 use crate::editing::camera::Pixel;
 use crate::editing::tools::{Brush, Pen, Toolbox};
@@ -20,7 +19,7 @@ use crate::editor::script_run::Scripts;
 use crate::editor::session::SavedTab;
 use crate::editor::settings::{Settings, SettingsFile};
 use crate::editor::solver::SolverPage;
-use crate::editor::soup_search::SoupSearch;
+use crate::editor::soup_search::{NextSearch, SoupSearch};
 use crate::editor::source::Source;
 use crate::editor::tab::{CameraMove, DisplayOptions, FileState, Tab};
 use crate::editor::tab_id::TabId;
