@@ -95,21 +95,36 @@ impl Purpose {
     }
 }
 
+/// Returns the name and the extensions of each kind of file that the dialog offers to open.
+///
+/// macOS merges the filters into one list and has no wildcard, so it would grey out every file with another extension.
+/// A pattern is recognised by its content, and so it gets no filters there.
+fn filters_for_opening(purpose: &Purpose, merges_filters: bool) -> Vec<(&'static str, &'static [&'static str])> {
+    const SCRIPTS: (&str, &[&str]) = ("Scripts", &["lua", "py"]);
+    const ALL: (&str, &[&str]) = ("All files", &["*"]);
+    match purpose {
+        Purpose::Script => vec![SCRIPTS],
+        _ if merges_filters => Vec::new(),
+        Purpose::OpenSearch => vec![("Searches", &["json"]), ALL],
+        _ => vec![
+            ("Patterns", &PATTERN_EXTENSIONS),
+            ("Images", &["png", "gif", "bmp", "jpg", "jpeg"]),
+            ("Rules", &["rule", "table", "tree"]),
+            SCRIPTS,
+            ALL,
+        ],
+    }
+}
+
 pub(super) fn ask_system(blank: AsyncFileDialog, purpose: &Purpose, suggestion: &Path) -> Option<PathBuf> {
     let dialog = blank.set_directory(suggestion.parent().unwrap_or(suggestion));
     let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
     let chosen = match purpose {
-        Purpose::Open => pollster::block_on(
-            dialog
-                .add_filter("Patterns", &PATTERN_EXTENSIONS)
-                .add_filter("Images", &["png", "gif", "bmp", "jpg", "jpeg"])
-                .add_filter("Rules", &["rule", "table", "tree"])
-                .add_filter("All files", &["*"])
-                .pick_file(),
-        ),
-        Purpose::Script => pollster::block_on(dialog.add_filter("Scripts", &["lua", "py"]).pick_file()),
-        Purpose::OpenSearch => {
-            pollster::block_on(dialog.add_filter("Searches", &["json"]).add_filter("All files", &["*"]).pick_file())
+        Purpose::Open | Purpose::Script | Purpose::OpenSearch => {
+            let filters = filters_for_opening(purpose, cfg!(target_os = "macos"));
+            let filtered =
+                filters.iter().fold(dialog, |dialog, (name, extensions)| dialog.add_filter(*name, extensions));
+            pollster::block_on(filtered.pick_file())
         }
         Purpose::Folder => pollster::block_on(dialog.pick_folder()),
         _ => pollster::block_on(
@@ -132,4 +147,17 @@ pub(super) fn ask_system_for_script(blank: AsyncFileDialog, prompt: &Prompt) -> 
         _ => pollster::block_on(dialog.pick_file()),
     };
     chosen.map(|file| file.path().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_open_dialog_lets_the_user_choose_any_file() {
+        for purpose in [Purpose::Open, Purpose::OpenSearch] {
+            assert!(filters_for_opening(&purpose, true).is_empty());
+            assert!(filters_for_opening(&purpose, false).iter().any(|(_, extensions)| extensions == &["*"]));
+        }
+    }
 }
