@@ -39,12 +39,13 @@ fn an_interrupted_search_resumes_from_its_file() {
     let sandbox = Sandbox::new();
     let mut search = sandbox
         .lifeloom("search --root k_b --soups 1e12 --engine cpu -o haul.json")
+        .env("RUST_LOG", "lifeloom=info")
         .stdout(std::process::Stdio::null())
+        .stderr(std::fs::File::create(sandbox.path("log")).unwrap())
         .spawn()
         .unwrap();
-    // The search starts its threads only after it has installed the signal handler.
-    let threads = || std::fs::read_dir(format!("/proc/{}/task", search.id())).map_or(usize::MAX, Iterator::count);
-    common::wait_until("it searches", || threads() > 2);
+    // The search logs this only after it has installed the signal handler.
+    common::wait_until("it searches", || sandbox.read("log").contains("searching from soup 0"));
     std::thread::sleep(std::time::Duration::from_millis(300));
     sandbox.command("kill").args(["-INT", &search.id().to_string()]).status().unwrap();
     assert_eq!(search.wait().unwrap().code(), Some(130));

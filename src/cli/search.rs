@@ -76,6 +76,7 @@ impl SearchCommand {
         let haul = Mutex::new(haul);
         let options = self.machine.options();
         let progress = console::catch_interrupts();
+        log::info!("searching from soup {}", wanted.start);
         let mut saved_at = Instant::now();
         let mut saving = Ok(());
         let save_when_due = || {
