@@ -37,8 +37,10 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - run: cargo test --locked
-      - run: cargo build --release --locked
-      - run: target/release/lifeloom census R-pentomino
+      - if: runner.os == 'Linux'
+        run: python3 -m venv "$RUNNER_TEMP/zig" && "$RUNNER_TEMP/zig/bin/pip" install cargo-zigbuild && echo "$RUNNER_TEMP/zig/bin" >>"$GITHUB_PATH"
+      - if: runner.os == 'macOS'
+        run: rustup target add aarch64-apple-darwin x86_64-apple-darwin
       - run: packaging/archive
       - uses: actions/upload-artifact@v4
         with:
