@@ -16,6 +16,8 @@ struct Job {
     // The phase of the pass's first generation, in the rule's period in time.
     phase: u32,
     every_fifth_bit: u32,
+    // See phases.wgsl.
+    phase_patterns: u32,
 }
 
 @group(0) @binding(0) var<uniform> job: Job;

@@ -1,4 +1,4 @@
-// Computes one generation of a rule that has no circuit. Each invocation works down a column of words.
+// Computes one generation of a rule that has no 3x3 circuit. Each invocation works down a column of words.
 //
 // The generated code above defines WORKGROUP and PLANES. `next_word`, which is defined below, writes the planes of a
 // word's next generation to `words`.
@@ -12,6 +12,8 @@ struct Job {
     strip_rows: i32,
     // The rule's phase in time, and its phase in space at the texture's corner.
     phase: u32, corner_phase: i32,
+    // See phases.wgsl.
+    phase_patterns: u32,
 }
 
 @group(0) @binding(2) var next: texture_storage_2d<rgba32uint, write>;

@@ -7,7 +7,7 @@ use crate::{EngineKind, Options, Progress, Rule, SimulationError};
 use std::time::Instant;
 
 /// One rule for each kind of kernel. Together they also cover every kind of edge.
-const FAMILIES: [(&str, &str); 11] = [
+const FAMILIES: [(&str, &str); 13] = [
     ("Life", "B3/S23:T64"),
     ("Dead edges", "B36/S23:P64"),
     ("B0, alive edges", "B013/S23:A64"),
@@ -19,6 +19,8 @@ const FAMILIES: [(&str, &str); 11] = [
     ("Second order", "B3/S23SecondOrder:T64"),
     ("Larger than Life, square", "Bosco:T64"),
     ("Larger than Life, round", "R4,C3,M1,S14..28,B15..21,NC:P64"),
+    ("Margolus", "Critters:T64"),
+    ("Cyclic, range 2", "R2/T3/C5/NN:T64"),
 ];
 const TIMED_RULES: [&str; 3] = ["B3/S23", "345/2/4", "Bosco"];
 /// The sides of the timed grids: one too small to keep a card busy, one that fits in its cache, and one that does not.

@@ -19,7 +19,7 @@ pub(crate) struct Fill {
 
 impl Fill {
     fn cells(&self, rect: &Rect, options: &Options) -> Result<Pattern> {
-        options.reserve("the soup", Soup::bytes(rect).saturating_mul(5))?;
+        options.reserve("the soup", self.soup.bytes(rect).saturating_mul(5))?;
         self.symmetry.soup(self.soup, rect, &self.centre).ok_or_else(|| EditError::SoupTooLarge.into())
     }
 

@@ -67,7 +67,7 @@ pub(crate) fn create(kind: EngineKind, rule: &Rule, options: &Options) -> Engine
         EngineKind::Cpu if rule.topology().is_bounded() => Box::new(Dense::new(rule, resources())?),
         EngineKind::Cpu => match rule.transition() {
             Transition::Circuit | Transition::Diagram(_) => Box::new(Sparse::new(rule, resources())),
-            Transition::Count(_) => Box::new(RangedPlane::new(rule, resources())),
+            Transition::Count(_) | Transition::RangedCircuit(_) => Box::new(RangedPlane::new(rule, resources())),
         },
     })
 }

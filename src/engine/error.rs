@@ -68,7 +68,10 @@ pub(crate) enum EngineError {
     UnboundedSoup,
     #[error("the pattern has states that the rule {rule} lacks")]
     UnknownStates { rule: String },
-    #[error("the rule {rule} cannot run backwards; only SecondOrder rules can")]
+    #[error(
+        "the rule {rule} cannot run backwards. Only SecondOrder rules can, and reversible Margolus rules on the plane \
+         or a torus"
+    )]
     Irreversible { rule: String },
     #[error("this rule repeats every {period} generations, so the generation has to change by a multiple of {period}")]
     GenerationOutOfPhase { period: usize },

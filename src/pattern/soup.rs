@@ -13,6 +13,8 @@ pub struct Soup {
     pub(crate) seed: u64,
     /// The hash of the seed.
     pub(crate) key: u32,
+    /// With more than two states, each state is equally likely and `chance` is ignored.
+    pub(crate) states: u16,
 }
 
 /// The 32-bit finaliser of MurmurHash3.
@@ -29,7 +31,11 @@ impl Soup {
     /// A soup in which about `density`, from 0 to 1, of the cells are alive.
     pub fn new(density: f64, seed: u64) -> Self {
         let key = mix(mix((seed as u32).wrapping_add(GOLDEN_RATIO)) ^ (seed >> 32) as u32);
-        Self { chance: (density.clamp(0.0, 1.0) * 65_536.0).round() as u32, seed, key }
+        Self { chance: (density.clamp(0.0, 1.0) * 65_536.0).round() as u32, seed, key, states: 2 }
+    }
+
+    pub(crate) fn with_states(self, states: u16) -> Self {
+        Self { states, ..self }
     }
 
     /// The density, rounded to the nearest percent.
@@ -58,10 +64,34 @@ impl Soup {
         })
     }
 
+    /// Returns the planes of 32 cells of a soup with more than two states, starting at x = `32 * column`.
+    fn state_words(self, column: u32, y: u32, planes: usize) -> [u32; 8] {
+        let place = mix(mix(self.key ^ y.wrapping_mul(GOLDEN_RATIO)) ^ mix(column.wrapping_add(self.key)));
+        let mut words = [0; 8];
+        let mut draws = 0_u32;
+        // A cell draws random bits again for as long as they give a state that is too high.
+        let mut pending = u32::MAX;
+        while pending != 0 {
+            let mut too_high = 0;
+            for (plane, word) in words[..planes].iter_mut().enumerate() {
+                draws += 1;
+                let random = mix(place.wrapping_add(draws.wrapping_mul(GOLDEN_RATIO)));
+                *word = *word & !pending | random & pending;
+                too_high = if (self.states - 1) >> plane & 1 == 1 { too_high & random } else { too_high | random };
+            }
+            pending &= too_high;
+        }
+        words
+    }
+
+    fn planes(self) -> usize {
+        (self.states - 1).ilog2() as usize + 1
+    }
+
     /// The memory that [`Self::pattern`] needs.
-    pub(crate) fn bytes(rect: &Rect) -> u64 {
+    pub(crate) fn bytes(self, rect: &Rect) -> u64 {
         let tiles = (rect.width() + 63) / 64 * ((rect.height() + 63) / 64);
-        u64::try_from(tiles * Tile::bytes(1)).unwrap_or(u64::MAX)
+        u64::try_from(tiles * Tile::bytes(self.planes())).unwrap_or(u64::MAX)
     }
 
     /// Fills a rectangle. Returns `None` if it is wider or taller than any grid can be.
@@ -69,10 +99,14 @@ impl Soup {
         u32::try_from(rect.longest_side()).ok()?;
         let area = rect.relative_to(&rect.min)?;
         let mut builder = PatternBuilder::default();
+        let word = |plane: usize, column: u32, y: u32| match self.states {
+            2 => self.word(column, y),
+            _ => self.state_words(column, y, self.planes())[plane],
+        };
         for (column, row) in area.blocks(64, 64).points() {
-            *builder.tile_mut((column, row)) = Tile::from_fn(1, |_, y| {
+            *builder.tile_mut((column, row)) = Tile::from_fn(self.planes(), |plane, y| {
                 let y = row * 64 + y as i64;
-                let [low, high] = [0, 1].map(|half| u64::from(self.word(column as u32 * 2 + half, y as u32)));
+                let [low, high] = [0, 1].map(|half| u64::from(word(plane, column as u32 * 2 + half, y as u32)));
                 if y < area.bottom { (low | high << 32) & area.column_mask(column * 64) } else { 0 }
             });
         }

@@ -70,6 +70,7 @@ impl Logic {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Gate {
     Zero,
+    /// One bit of the cell's state. If the rule varies in space, the bits of the cell's phase follow those of its state.
     Plane(usize),
     West(Wire),
     East(Wire),
@@ -117,6 +118,16 @@ impl Circuit {
             _ => 0,
         };
         self.gates.iter().map(cost).sum()
+    }
+
+    /// Returns a circuit that treats the bits of the phase in space as further planes of state, which never change.
+    pub(crate) fn keeping_phase(&self, phase_planes: usize) -> Self {
+        let mut circuit = self.clone();
+        for plane in self.outputs.len()..self.outputs.len() + phase_planes {
+            circuit.outputs.push(circuit.gates.len());
+            circuit.gates.push(Gate::Plane(plane));
+        }
+        circuit
     }
 
     /// The number of logic gates, which is the cost on hardware that runs any gate of three inputs as one instruction.
@@ -177,18 +188,15 @@ impl CircuitBuilder {
         adder.map(|logic| self.logic(logic, wires))
     }
 
-    /// The wire's value at a neighbouring cell.
-    pub(crate) fn at(&mut self, wire: Wire, (dx, dy): (i64, i64)) -> Wire {
-        let beside = match dx {
-            -1 => self.add(Gate::West(wire)),
-            1 => self.add(Gate::East(wire)),
-            _ => wire,
-        };
-        match dy {
-            -1 => self.add(Gate::North(beside)),
-            1 => self.add(Gate::South(beside)),
-            _ => beside,
+    /// The wire's value at another cell. Only a `RangedCircuit` can run shifts by more than one cell.
+    pub(crate) fn at(&mut self, mut wire: Wire, (dx, dy): (i64, i64)) -> Wire {
+        for _ in 0..dx.abs() {
+            wire = self.add(if dx < 0 { Gate::West(wire) } else { Gate::East(wire) });
         }
+        for _ in 0..dy.abs() {
+            wire = self.add(if dy < 0 { Gate::North(wire) } else { Gate::South(wire) });
+        }
+        wire
     }
 
     /// Returns a circuit with only the gates that the outputs need.

@@ -27,17 +27,26 @@ pub(super) fn circuit(base_rule: &ThreeByThree, phase: usize, family: Family, ef
         fires = builder.logic(Logic::AndNot, &[fires, killed]);
     }
     let outputs = match family {
-        Family::TwoState | Family::Generations(2) => vec![fires],
-        Family::Generations(states @ 17..) => decay_counter(builder, &planes, alive, fires, states),
+        Family::TwoState | Family::Generations(_) => generations(builder, &planes, fires, family.states()),
         Family::Super => super_states::outputs(builder, &planes, fires, base_rule.shape),
         _ => planes.next(builder, &[fires], |state, fires| Some(family.after(state, fires == 1))),
     };
     builder.finish(&outputs)
 }
 
+/// Builds the next state of a Generations rule. `fires` is true where a cell would be born or would survive.
+pub(super) fn generations(builder: &mut CircuitBuilder, planes: &Planes, fires: Wire, states: u16) -> Vec<Wire> {
+    match states {
+        2 => vec![fires],
+        17.. => decay_counter(builder, planes, fires, states),
+        _ => planes.next(builder, &[fires], |state, fires| Some(Family::Generations(states).after(state, fires == 1))),
+    }
+}
+
 /// Builds the decay of a Generations rule as a binary counter. For many states, that is smaller than what the minimiser
 /// finds.
-fn decay_counter(builder: &mut CircuitBuilder, planes: &Planes, alive: Wire, fires: Wire, states: u16) -> Vec<Wire> {
+fn decay_counter(builder: &mut CircuitBuilder, planes: &Planes, fires: Wire, states: u16) -> Vec<Wire> {
+    let alive = planes.is_state(builder, 1);
     let occupied = builder.reduce(Logic::Or, &planes.wires);
     let survives = builder.logic(Logic::And, &[alive, fires]);
     let last = planes.is_state(builder, states - 1);

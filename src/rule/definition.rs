@@ -1,15 +1,18 @@
 //! The [`Rule`] type, and the questions that the rest of the crate can ask about a rule.
 
 use super::circuit::{Circuit, Effort};
+use super::circuit_rules::CircuitRule;
 use super::diagram::Diagram;
 use super::family::Family;
 use super::look::Look;
 use super::neighbourhood::Neighbourhood;
 use super::period::{Period, Phase};
 use super::ranged::{Count, RangedRule};
+use super::ranged_circuit::RangedCircuit;
 use super::tabled::Tabled;
 use super::three_by_three::{self, ThreeByThree};
 use super::{compile, diagram_circuit};
+use crate::geometry::Point;
 use crate::topology::{GridError, Topology};
 use std::fmt;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -36,6 +39,7 @@ struct Automaton {
     /// The circuits, indexed by [`Effort`].
     circuits: [OnceLock<Vec<Circuit>>; 3],
     count: OnceLock<Count>,
+    ranged_circuits: OnceLock<Vec<RangedCircuit>>,
     look: OnceLock<Arc<Look>>,
 }
 
@@ -44,6 +48,7 @@ pub(super) enum Definition {
     ThreeByThree(ThreeByThree, Family),
     Ranged(RangedRule),
     Tabled(Arc<Tabled>),
+    Circuit(CircuitRule),
 }
 
 /// How an engine computes the next generation. Every phase of a rule's [`Period`] has the same kind of transition.
@@ -55,12 +60,27 @@ pub(crate) enum Transition<'a> {
     Diagram(&'a Diagram),
     /// A weighted count over a range, with the sums that give a live cell in each phase.
     Count(&'a Count),
+    /// Gates over the bit planes of cells that may be further away, with one circuit for each phase in time.
+    RangedCircuit(&'a [RangedCircuit]),
+}
+
+/// How a reversible rule runs backwards.
+pub(crate) enum Reversal {
+    /// Each cell's present and previous generation change places, and the same rule is run.
+    SwapGenerations,
+    /// This rule is run, starting at the negative of the present generation.
+    Inverse(Rule),
 }
 
 impl Rule {
     pub(super) fn from_definition(definition: Definition) -> Self {
-        let automaton =
-            Automaton { definition, circuits: Default::default(), count: OnceLock::new(), look: OnceLock::new() };
+        let automaton = Automaton {
+            definition,
+            circuits: Default::default(),
+            count: OnceLock::new(),
+            ranged_circuits: OnceLock::new(),
+            look: OnceLock::new(),
+        };
         Self { automaton: Arc::new(automaton), topology: Topology::PLANE }
     }
 
@@ -74,12 +94,42 @@ impl Rule {
             Definition::ThreeByThree(_, family) => family.states(),
             Definition::Ranged(range) => range.states,
             Definition::Tabled(tabled) => tabled.diagram.states,
+            Definition::Circuit(rule) => rule.family.states(),
         }
     }
 
     /// Whether a simulation can also run backwards.
     pub fn is_reversible(&self) -> bool {
-        matches!(self.definition(), Definition::ThreeByThree(_, Family::SecondOrder))
+        match self.definition() {
+            Definition::ThreeByThree(_, family) => *family == Family::SecondOrder,
+            // A block that crosses a dead or live edge loses the cells beyond it.
+            Definition::Circuit(rule) => {
+                rule.has_inverse && (self.topology.is_plane() || self.topology.wall().is_none())
+            }
+            Definition::Ranged(_) | Definition::Tabled(_) => false,
+        }
+    }
+
+    /// Returns how the rule runs backwards, or `None` if it cannot.
+    pub(crate) fn reversal(&self) -> Option<Reversal> {
+        match self.definition() {
+            _ if !self.is_reversible() => None,
+            Definition::Circuit(rule) => {
+                let inverse = Self::from_definition(Definition::Circuit(rule.inverse()?));
+                Some(Reversal::Inverse(inverse.on_unchecked(self.topology)))
+            }
+            _ => Some(Reversal::SwapGenerations),
+        }
+    }
+
+    /// The number of states that a soup is made of. It is more than two only where two states would not be active.
+    pub(crate) fn soup_states(&self) -> u16 {
+        if let Definition::Circuit(rule) = self.definition() { rule.family.soup_states() } else { 2 }
+    }
+
+    /// Returns the corner at which a pattern without a position is placed, if it would otherwise be at `corner`.
+    pub(crate) fn placement(&self, corner: Point) -> Point {
+        if let Definition::Circuit(rule) = self.definition() { rule.family.placement(corner) } else { corner }
     }
 
     /// The number of bits that a state needs.
@@ -89,7 +139,11 @@ impl Rule {
 
     /// The distance to the furthest neighbour that affects a cell.
     pub(crate) fn reach(&self) -> i64 {
-        if let Definition::Ranged(range) = self.definition() { range.reach() } else { 1 }
+        match self.definition() {
+            Definition::ThreeByThree(..) | Definition::Tabled(_) => 1,
+            Definition::Ranged(range) => range.reach(),
+            Definition::Circuit(rule) => rule.family.reach(),
+        }
     }
 
     pub(crate) fn period(&self) -> Period {
@@ -97,15 +151,21 @@ impl Rule {
             Definition::ThreeByThree(base_rule, _) => Period { time: base_rule.phases(), ..Period::UNIFORM },
             Definition::Ranged(range) => range.period(),
             Definition::Tabled(_) => Period::UNIFORM,
+            Definition::Circuit(rule) => rule.family.period(),
         }
     }
 
-    /// The transition in the form in which the rule defines it. Asking for it compiles no circuit.
+    /// The transition in the form in which the rule defines it. Asking for it compiles no 3x3 circuit.
     pub(crate) fn transition(&self) -> Transition<'_> {
         match self.definition() {
             Definition::ThreeByThree(..) => Transition::Circuit,
             Definition::Ranged(range) => Transition::Count(self.automaton.count.get_or_init(|| Count::new(range))),
             Definition::Tabled(tabled) => Transition::Diagram(&tabled.diagram),
+            Definition::Circuit(_) if self.reach() == 1 => Transition::Circuit,
+            Definition::Circuit(rule) => {
+                let compile = || rule.circuits(Effort::Thorough).iter().map(RangedCircuit::new).collect();
+                Transition::RangedCircuit(self.automaton.ranged_circuits.get_or_init(compile))
+            }
         }
     }
 
@@ -122,7 +182,7 @@ impl Rule {
         if let Definition::Tabled(tabled) = self.definition() { Some(&tabled.diagram) } else { None }
     }
 
-    /// One circuit for each phase in time. The list is empty if the transition cannot be a circuit.
+    /// One circuit for each phase in time. The list is empty if the transition cannot be a 3x3 circuit.
     pub(crate) fn circuits(&self) -> &[Circuit] {
         self.circuits_with(Effort::Thorough)
     }
@@ -140,7 +200,8 @@ impl Rule {
             Definition::ThreeByThree(base_rule, family) => {
                 (0..base_rule.phases()).map(|phase| compile::circuit(base_rule, phase, *family, effort)).collect()
             }
-            Definition::Ranged(_) => Vec::new(),
+            Definition::Circuit(rule) if self.reach() == 1 => rule.circuits(effort),
+            Definition::Ranged(_) | Definition::Circuit(_) => Vec::new(),
             Definition::Tabled(tabled) => {
                 diagram_circuit::compile_if_small(&tabled.diagram, effort).into_iter().collect()
             }
@@ -162,6 +223,7 @@ impl Rule {
             Definition::ThreeByThree(base_rule, family) => Arc::new(family.look(base_rule.shape.lattice())),
             Definition::Ranged(range) => Arc::new(Family::Generations(range.states).look(range.lattice())),
             Definition::Tabled(tabled) => tabled.look.clone(),
+            Definition::Circuit(rule) => Arc::new(rule.family.look()),
         })
     }
 
@@ -177,8 +239,12 @@ impl Rule {
                 Ok(Self::from_definition(Definition::Ranged(range)).on_unchecked(topology))
             }
             Definition::Tabled(tabled) if !tabled.keeps_empty() && !topology.is_bounded() => {
-                Err(GridError::TableFillsEmptySpace)
+                Err(GridError::RuleFillsEmptySpace)
             }
+            Definition::Circuit(rule) => match rule.on_grid(topology)? {
+                adapted if adapted == *rule => Ok(self.on_unchecked(topology)),
+                adapted => Ok(Self::from_definition(Definition::Circuit(adapted)).on_unchecked(topology)),
+            },
             _ => Ok(self.on_unchecked(topology)),
         }
     }
@@ -200,6 +266,8 @@ impl Rule {
             // These rules do not change, so cloning them keeps their compiled circuits.
             Definition::ThreeByThree(base_rule, _) if base_rule.is_own_transpose() => self.clone(),
             Definition::Tabled(tabled) if tabled.is_symmetric() => self.clone(),
+            Definition::Circuit(rule) if rule.family.is_symmetric() => self.clone(),
+            Definition::Circuit(rule) => Self::from_definition(Definition::Circuit(rule.transposed())),
             Definition::ThreeByThree(base_rule, family) => {
                 Self::from_definition(Definition::ThreeByThree(base_rule.transposed(), *family))
             }
@@ -240,7 +308,7 @@ impl Rule {
         let family = |rule: &Self| match rule.definition() {
             Definition::ThreeByThree(_, family) => Some(*family),
             Definition::Ranged(range) => Some(Family::Generations(range.states)),
-            Definition::Tabled(_) => None,
+            Definition::Tabled(_) | Definition::Circuit(_) => None,
         };
         let converted = |state: u8| match (family(self), family(other)) {
             (Some(from), Some(to)) => from.converted(state, to),
@@ -257,6 +325,7 @@ impl Rule {
             Definition::ThreeByThree(..) => true,
             Definition::Ranged(range) => range.keeps_empty(),
             Definition::Tabled(tabled) => tabled.keeps_empty(),
+            Definition::Circuit(rule) => rule.keeps_empty,
         };
         stays_empty && self.topology.wall() != Some(1)
     }
@@ -272,6 +341,7 @@ impl Rule {
                 }
                 Definition::Ranged(_) => true,
                 Definition::Tabled(tabled) => tabled.is_symmetric(),
+                Definition::Circuit(rule) => rule.family.is_symmetric(),
             }
     }
 
@@ -291,6 +361,7 @@ impl Rule {
             }
             Definition::Ranged(range) => range.next_state(phase, state_at),
             Definition::Tabled(tabled) => tabled.defined_state(state_at),
+            Definition::Circuit(rule) => rule.next_state(phase, &state_at),
         }
     }
 
@@ -306,6 +377,7 @@ impl Rule {
             Definition::ThreeByThree(base_rule, family) => family.spelling(base_rule),
             Definition::Ranged(range) => range.spelling(),
             Definition::Tabled(tabled) => tabled.name.clone(),
+            Definition::Circuit(rule) => rule.family.spelling(),
         }
     }
 
@@ -313,6 +385,7 @@ impl Rule {
     pub(crate) fn fingerprint(&self) -> String {
         match self.definition() {
             Definition::Tabled(tabled) => format!("{} {:x}", tabled.name, tabled.diagram.hash_value()),
+            Definition::Circuit(rule) => format!("{} {}", rule.fingerprint, self.keeps_empty()),
             _ => format!("{} {}", self.text_without_grid(), self.keeps_empty()),
         }
     }

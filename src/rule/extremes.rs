@@ -18,10 +18,14 @@ impl SeenNeighbourhoods {
 }
 
 impl Rule {
-    /// Returns whether the rule has two states, is isotropic on the Moore neighbourhood, and lacks B0.
+    /// Returns whether the rule has two states, is isotropic on the Moore neighbourhood, and neither alternates nor
+    /// has B0.
     pub(crate) fn has_extremes(&self) -> bool {
         matches!(self.definition(), Definition::ThreeByThree(base_rule, Family::TwoState | Family::Generations(2))
-            if base_rule.shape == Neighbourhood::Moore && base_rule.is_symmetric() && !base_rule.table().get(0))
+            if base_rule.shape == Neighbourhood::Moore
+                && base_rule.is_symmetric()
+                && base_rule.phases() == 1
+                && !base_rule.table().get(0))
     }
 
     /// The minimum and the maximum rule. Call it only if [`Self::has_extremes`] is true.

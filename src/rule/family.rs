@@ -29,6 +29,11 @@ pub(super) const SUFFIXES: [(&str, Family); 4] = [
 ];
 
 impl Family {
+    /// Returns Generations, or the plain family if there are only two states.
+    pub(super) fn with_states(states: u16) -> Self {
+        if states == 2 { Self::TwoState } else { Self::Generations(states) }
+    }
+
     pub(super) fn states(self) -> u16 {
         match self {
             Self::TwoState => 2,

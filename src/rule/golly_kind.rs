@@ -68,8 +68,10 @@ impl GollyAlgorithm {
             Definition::Tabled(tabled) if ["JvN29", "Nobili32", "Hutton32"].contains(&&*tabled.name) => {
                 Self::VonNeumann
             }
-            // Golly would need a table for a second-order rule.
-            Definition::Tabled(_) | Definition::ThreeByThree(_, Family::SecondOrder) => Self::RuleLoader,
+            // Golly would need a table for the families that it lacks.
+            Definition::Tabled(_) | Definition::Circuit(_) | Definition::ThreeByThree(_, Family::SecondOrder) => {
+                Self::RuleLoader
+            }
         }
     }
 
@@ -92,6 +94,7 @@ impl Rule {
             Definition::Ranged(range) => range.is_diamond(),
             // Golly gives a tree the square grid, whatever its neighbourhood.
             Definition::Tabled(tabled) => tabled.line_count() > 0 && tabled.diagram.offsets.len() == 5,
+            Definition::Circuit(_) => false,
         };
         match self.look().lattice {
             Lattice::Square if is_von_neumann => "von Neumann",

@@ -53,6 +53,13 @@ pub(crate) struct Look {
 }
 
 impl Look {
+    /// Returns the look of a rule on squares, from the name and the colour of each state.
+    pub(super) fn coloured(states: Vec<(String, Colour)>) -> Self {
+        let alive = (0..states.len()).map(|state| state > 0).collect();
+        let (names, colours) = states.into_iter().unzip();
+        Self { lattice: Lattice::Square, colouring: Colouring::Own(colours), icons: LazyIcons::default(), names, alive }
+    }
+
     pub(crate) fn states(&self) -> usize {
         self.alive.len()
     }

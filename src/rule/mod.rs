@@ -3,16 +3,17 @@
 //! A [`Rule`] is an automaton and the grid that it runs on. `parse` reads one from text, and a [`RuleError`] points at
 //! the part that is wrong. If the text names a rule file, a [`RuleSource`] says where to look for that [`RuleFile`].
 //!
-//! There are three kinds of definition. A 3x3 rule (`three_by_three`) is a two-state truth table, and its `family` may
+//! There are four kinds of definition. A 3x3 rule (`three_by_three`) is a two-state truth table, and its `family` may
 //! add states, as Generations and History do. A `ranged` rule is Larger than Life. A `tabled` rule comes from a
-//! transition table or tree.
+//! transition table or tree. The families in `circuit_rules`, such as Margolus and cyclic rules, build their own gates.
 //!
 //! Code outside this module does not see those kinds. An engine asks for the rule's [`Transition`], which is a
-//! [`circuit::Circuit`], a [`diagram::Diagram`] or a [`ranged::Count`]. Its [`Period`] says how the transition varies
-//! in time and space. The renderer asks for its [`look::Look`], which has the lattice and each state's colour, icon and
-//! name.
+//! [`circuit::Circuit`], a [`diagram::Diagram`], a [`ranged::Count`] or a [`ranged_circuit::RangedCircuit`]. Its
+//! [`Period`] says how the transition varies in time and space. The renderer asks for its [`look::Look`], which has the
+//! lattice and each state's colour, icon and name.
 
 pub(crate) mod circuit;
+mod circuit_rules;
 pub(crate) mod colour;
 mod compile;
 mod definition;
@@ -34,8 +35,10 @@ mod minimise;
 pub(crate) mod names;
 mod neighbourhood;
 mod parse;
+mod parts;
 mod period;
 pub(crate) mod ranged;
+pub(crate) mod ranged_circuit;
 mod reason;
 mod source;
 mod super_states;
@@ -47,7 +50,7 @@ mod three_input;
 mod truth_table;
 
 pub use definition::Rule;
-pub(crate) use definition::Transition;
+pub(crate) use definition::{Reversal, Transition};
 pub(crate) use design::{Arrangement, NeighbourhoodKind};
 pub use error::RuleError;
 pub(crate) use extremes::SeenNeighbourhoods;

@@ -122,12 +122,7 @@ pub(super) fn nearest<'a>(typed: &str, files: &'a [String]) -> Option<&'a str> {
         .map(|(_, name)| name)
 }
 
-/// Recognises a lower-case rule from a family that Lifeloom does not support, and returns the family's name.
-pub(super) fn unsupported_family(spelling: &str) -> Option<&'static str> {
-    let is_numbered = spelling.strip_prefix('m').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    match spelling {
-        _ if is_numbered || spelling.starts_with("ms,d") => Some("Margolus block rules"),
-        _ if spelling.contains('|') => Some("alternating rules"),
-        _ => None,
-    }
+/// Recognises LifeViewer's notation and names for partitioned cellular automata, in lower case.
+pub(super) fn is_partitioned(spelling: &str) -> bool {
+    ["2pca4", "pca_"].iter().any(|start| spelling.starts_with(start)) || ["model_1", "model_2"].contains(&spelling)
 }

@@ -4,12 +4,13 @@ use super::definition::{Definition, Rule};
 use super::error::{RuleError, SpellingError, number};
 use super::family::{Family, SUFFIXES};
 use super::neighbourhood::{CENTRE, Neighbourhood};
+use super::parts::sort_parts;
 use super::ranged::RangedRule;
 use super::source::RuleSource;
 use super::tabled::error::RuleFileError;
 use super::tabled::{self, Tabled};
 use super::three_by_three::ThreeByThree;
-use super::{hensel, names};
+use super::{circuit_rules, hensel, names};
 use crate::topology::Topology;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -144,7 +145,8 @@ fn find_definition<'a>(
 
 fn looks_like_name(spelling: &str) -> bool {
     let has_word = spelling.split(|c: char| !c.is_ascii_alphabetic()).next().is_some_and(|word| word.len() > 1);
-    has_word && !spelling.contains('/') && !spelling.starts_with("map") && names::unsupported_family(spelling).is_none()
+    let is_notation = spelling.contains(['/', '|']) || spelling.starts_with("map") || names::is_partitioned(spelling);
+    has_word && !is_notation && circuit_rules::parse(spelling).is_none()
 }
 
 /// Returns the spelling for a well-known name, which may be followed by a suffix such as `History`.
@@ -183,8 +185,14 @@ fn parse_without_suffix<'a>(spelling: &'a str, typed: &str) -> Result<Definition
     if spelling.is_empty() {
         return Err(SpellingError::new(spelling, "the rule is empty; try B3/S23"));
     }
-    if let Some(family) = names::unsupported_family(spelling) {
-        return Err(SpellingError::new(spelling, format!("{family} are not supported")));
+    if names::is_partitioned(spelling) {
+        return Err(SpellingError::new(spelling, "partitioned cellular automata (PCA) are not supported"));
+    }
+    if let Some(bar) = spelling.find('|') {
+        return parse_alternating(spelling, typed, bar);
+    }
+    if let Some(definition) = circuit_rules::parse(spelling) {
+        return definition;
     }
     let (base_rule, family) = if spelling.starts_with("map") {
         parse_map(spelling, typed)?
@@ -211,6 +219,33 @@ fn parse_without_suffix<'a>(spelling: &'a str, typed: &str) -> Result<Definition
         return Err(SpellingError::new(spelling, "only a two-state rule can have B0"));
     }
     Ok(Definition::ThreeByThree(base_rule, family))
+}
+
+/// Reads two rules with a `|` at index `bar`. The first advances the even generations, and the second the odd ones.
+fn parse_alternating<'a>(spelling: &'a str, typed: &str, bar: usize) -> Result<Definition, SpellingError<'a>> {
+    let read = |part: &'a str, typed: &str| {
+        if part.contains('|') {
+            return Err(SpellingError::new(part, "only two rules can alternate"));
+        }
+        let definition = match names::spelling_of(typed).filter(|named| !named.contains('|')) {
+            Some(named) => parse_spelling(&named.to_ascii_lowercase(), named)
+                .map_err(|error| SpellingError::new(part, error.cause))?,
+            None => parse_without_suffix(part, typed)?,
+        };
+        match definition {
+            Definition::ThreeByThree(rule, _) if rule.table().get(0) => {
+                Err(SpellingError::new(part, "a rule with B0 cannot alternate"))
+            }
+            Definition::ThreeByThree(rule, family @ (Family::TwoState | Family::Generations(_))) => Ok((rule, family)),
+            _ => Err(SpellingError::new(part, "only two-state and Generations rules on 3x3 cells can alternate")),
+        }
+    };
+    let (first, family) = read(&spelling[..bar], &typed[..bar])?;
+    let (second, second_family) = read(&spelling[bar + 1..], &typed[bar + 1..])?;
+    if family.states() != second_family.states() || first.shape != second.shape {
+        return Err(SpellingError::new(spelling, "alternating rules need the same neighbourhood and number of states"));
+    }
+    Ok(Definition::ThreeByThree(first.alternating_with(second), family))
 }
 
 fn generations(part: &str) -> Result<Family, SpellingError<'_>> {
@@ -251,31 +286,4 @@ fn parse_counts(spelling: &str) -> Result<(ThreeByThree, Family), SpellingError<
     let table = hensel::parse(birth, shape, 0)? | hensel::parse(survival, shape, CENTRE)?;
     let family = states.map_or(Ok(Family::TwoState), generations)?;
     Ok((ThreeByThree::new(shape, table), family))
-}
-
-/// Sorts the parts into survival, birth and states: by their letter, or else in that order.
-fn sort_parts<'a>(parts: &[&'a str]) -> Result<[Option<&'a str>; 3], SpellingError<'a>> {
-    let mut slots = [None; 3];
-    let mut unlabelled = Vec::new();
-    for &part in parts {
-        let mut rest = part;
-        if !part.starts_with(['s', 'b', 'g', 'c']) {
-            let (list, tail) = part.split_at(part.find(['s', 'b', 'g']).unwrap_or(part.len()));
-            unlabelled.push(list);
-            rest = tail;
-        }
-        while !rest.is_empty() {
-            let (key, tail) = rest.split_at(1);
-            let (list, tail) = tail.split_at(tail.find(['s', 'b', 'g']).unwrap_or(tail.len()));
-            if slots["sb".find(key).unwrap_or(2)].replace(list).is_some() {
-                return Err(SpellingError::new(key, "this part is given twice"));
-            }
-            rest = tail;
-        }
-    }
-    for list in unlabelled {
-        let free = slots.iter_mut().find(|slot| slot.is_none());
-        *free.ok_or_else(|| SpellingError::new(list, "a rule has at most three parts"))? = Some(list);
-    }
-    Ok(slots)
 }

@@ -1,8 +1,8 @@
 //! How a rule varies from one generation to the next, and from one cell to the next.
 //!
 //! Most rules treat every generation and every cell alike. The others have a [`Period`]. A B0 rule whose background
-//! blinks has a period of 2 in time, and a rule on triangles has a period of 2 in space. A [`Phase`] says where one
-//! cell in one generation is within those periods.
+//! blinks has a period of 2 in time, a rule on triangles has a period of 2 in space, and a Margolus rule has both. A
+//! [`Phase`] says where one cell in one generation is within those periods.
 
 use crate::geometry::Point;
 use num_bigint::BigInt;
@@ -31,11 +31,41 @@ pub(crate) struct Phase {
     pub cell: usize,
 }
 
+impl Default for Period {
+    fn default() -> Self {
+        Self::UNIFORM
+    }
+}
+
 impl Period {
     /// The period of a rule that treats every generation and every cell alike.
     pub(crate) const UNIFORM: Self = Self { time: 1, x: 1, y: 1, stagger: 0 };
     /// The period of a rule whose cells alternate as on a chessboard. A cell's phase is 1 if its x + y is odd.
     pub(crate) const CHESSBOARD: Self = Self { time: 1, x: 2, y: 1, stagger: 1 };
+    /// The period of a Margolus rule. Bit 0 of a cell's phase is the parity of its x, and bit 1 that of its y.
+    pub(crate) const BLOCKS: Self = Self { time: 2, x: 2, y: 2, stagger: 0 };
+
+    /// Lists every phase in time and space.
+    pub(super) fn phases(self) -> impl Iterator<Item = Phase> {
+        (0..self.time).flat_map(move |time| (0..(self.x * self.y) as usize).map(move |cell| Phase { time, cell }))
+    }
+
+    /// The number of bits that a phase in space needs.
+    pub(crate) fn phase_planes(self) -> usize {
+        ((self.x * self.y) as u64).next_power_of_two().ilog2() as usize
+    }
+
+    /// Returns one bit of the phases of 32 cells, which begin `dy` rows under a cell that has `phase`. The period must
+    /// divide 2 along each axis.
+    pub(crate) fn phase_word(self, phase: usize, bit: usize, dy: i64) -> u32 {
+        let [even, odd] = [0, 1].map(|dx| (self.cell_phase_beside(phase, (dx, dy)) >> bit & 1) as u32);
+        (even | odd << 1) * 0x5555_5555
+    }
+
+    /// Returns the phase that a cell has once x and y are swapped. The period must be the same along both axes.
+    pub(super) fn transposed_cell_phase(self, phase: usize) -> usize {
+        self.cell_phase_beside(0, (phase as i64 / self.x, phase as i64 % self.x))
+    }
 
     /// Returns the phase in time of a generation.
     pub(crate) fn phase_of(self, generation: &BigInt) -> usize {
@@ -111,7 +141,6 @@ mod tests {
     use super::*;
     use crate::geometry::Area;
 
-    const BLOCKS: Period = Period { time: 2, x: 2, y: 2, stagger: 0 };
     const BRICKS: Period = Period { time: 3, x: 3, y: 2, stagger: 1 };
 
     #[test]
@@ -130,7 +159,7 @@ mod tests {
 
     #[test]
     fn the_phase_of_a_cell_is_the_same_from_any_origin() {
-        for period in [Period::UNIFORM, Period::CHESSBOARD, BLOCKS, BRICKS] {
+        for period in [Period::UNIFORM, Period::CHESSBOARD, Period::BLOCKS, BRICKS] {
             for (x, y) in Area::sized(-7, -7, 15, 15).points() {
                 let origin = Point::new((BigInt::from(1) << 70) + x, y);
                 let beside = period.cell_phase_beside(period.cell_phase(&origin), (-5, 3));
@@ -146,7 +175,7 @@ mod tests {
             (Period::CHESSBOARD, (1, 1), (1, 1)),
             (Period::CHESSBOARD, (-2, 1), (-3, 1)),
             (Period::CHESSBOARD, (0, -1), (0, -2)),
-            (BLOCKS, (1, -1), (2, -2)),
+            (Period::BLOCKS, (1, -1), (2, -2)),
             (BRICKS, (0, 1), (0, 6)),
         ];
         for (period, (x, y), expected) in cases {

@@ -12,7 +12,7 @@ use crate::text;
 pub(crate) struct Surroundings {
     /// The 3x3 states, row by row.
     states: [u8; 9],
-    /// The number of live neighbours, or their total weight. It is `None` under a table, which does not count.
+    /// The number of live neighbours, or their total weight. It is `None` under a rule that does not count.
     pub count: Option<i32>,
     pub next: u8,
 }
@@ -39,6 +39,7 @@ impl Rule {
             }
             Definition::Ranged(range) => Some(range.count(phase, &state_at)),
             Definition::Tabled(_) => None,
+            Definition::Circuit(rule) => rule.family.count(phase, &state_at),
         };
         Surroundings { states: OFFSETS.map(|(dx, dy)| state_at(dx, dy)), count, next: self.next_state(phase, state_at) }
     }
@@ -47,13 +48,12 @@ impl Rule {
     pub(crate) fn reason(&self, seen: &Surroundings) -> String {
         let look = self.look();
         let state = seen.state();
+        let change = format!("{} {}", if seen.next == state { "stays" } else { "becomes" }, look.label(seen.next));
         let family = match self.definition() {
             Definition::ThreeByThree(_, family) => *family,
             Definition::Ranged(range) => Family::Generations(range.states),
-            Definition::Tabled(tabled) => {
-                let verb = if seen.next == state { "stays" } else { "becomes" };
-                return format!("{verb} {}{}", look.label(seen.next), tabled.cause(|dx, dy| seen.at(dx, dy)));
-            }
+            Definition::Tabled(tabled) => return change + &tabled.cause(|dx, dy| seen.at(dx, dy)),
+            Definition::Circuit(rule) => return change + &rule.family.cause(state, seen.count),
         };
         let is_alive = look.is_alive(state);
         let will_live = look.is_alive(seen.next);

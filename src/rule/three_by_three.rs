@@ -3,16 +3,19 @@
 use super::neighbourhood::{CENTRE, Neighbourhood};
 use super::{hensel, truth_table::TruthTable};
 use base64::Engine as _;
-use base64::engine::{GeneralPurpose, general_purpose::NO_PAD};
+use base64::engine::GeneralPurpose;
+use base64::engine::general_purpose::{NO_PAD, STANDARD_NO_PAD};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct ThreeByThree {
     pub shape: Neighbourhood,
     table: TruthTable,
-    /// The table for each phase in time. Only a B0 rule has other tables here than `table`.
+    /// The table for each phase in time. Only a B0 or alternating rule has other tables here than `table`.
     applied: Vec<TruthTable>,
     /// The spelling of a MAP or Wolfram rule, which is not written with counts.
     fixed_spelling: Option<String>,
+    /// The rule for the odd generations, if two rules alternate.
+    alternate: Option<Box<Self>>,
 }
 
 /// Why the base64 part of a MAP rule cannot be read.
@@ -36,13 +39,35 @@ impl ThreeByThree {
             (true, false) if !table == from_complement => vec![from_complement],
             (true, false) => vec![!table, from_complement],
         };
-        Self { shape, table, applied, fixed_spelling: None }
+        Self { shape, table, applied, fixed_spelling: None, alternate: None }
+    }
+
+    /// Returns the rule for any table. It is spelled with counts and letters if it can be, and otherwise as a MAP.
+    pub(super) fn from_table(table: TruthTable) -> Self {
+        let rule = Self::new(Neighbourhood::Moore, table);
+        if counts(&table, Neighbourhood::VonNeumann).is_some() {
+            return Self::new(Neighbourhood::VonNeumann, table);
+        }
+        if rule.is_symmetric() {
+            return rule;
+        }
+        let byte = |first: usize| (first..first + 8).fold(0, |byte, index| byte << 1 | u8::from(table.get(index)));
+        let bytes: Vec<u8> = (0..TruthTable::ENTRIES).step_by(8).map(byte).collect();
+        Self { fixed_spelling: Some(format!("MAP{}", STANDARD_NO_PAD.encode(bytes))), ..rule }
+    }
+
+    /// Returns the rule that applies this one in even generations and `other` in odd ones. Neither may have B0.
+    pub(super) fn alternating_with(self, other: Self) -> Self {
+        if other.table == self.table {
+            return self;
+        }
+        Self { applied: vec![self.table, other.table], alternate: Some(Box::new(other)), ..self }
     }
 
     #[cfg(test)]
     pub(super) fn cycling_through(applied: Vec<TruthTable>) -> Self {
         let fixed_spelling = Some(format!("a cycle of {applied:?}"));
-        Self { shape: Neighbourhood::Moore, table: applied[0], applied, fixed_spelling }
+        Self { shape: Neighbourhood::Moore, table: applied[0], applied, fixed_spelling, alternate: None }
     }
 
     /// Reads the base64 part of a MAP rule. Golly orders a hexagonal map differently for Generations.
@@ -78,6 +103,7 @@ impl ThreeByThree {
             table: transposed(&self.table),
             applied: self.applied.iter().map(transposed).collect(),
             fixed_spelling: self.fixed_spelling.as_ref().map(|text| format!("{text}, transposed")),
+            alternate: self.alternate.as_ref().map(|other| Box::new(other.transposed())),
         }
     }
 
@@ -90,7 +116,7 @@ impl ThreeByThree {
     }
 
     pub(crate) fn has_own_spelling(&self) -> bool {
-        self.fixed_spelling.is_some()
+        self.fixed_spelling.is_some() || self.alternate.is_some()
     }
 
     pub(crate) fn table(&self) -> TruthTable {
@@ -123,11 +149,15 @@ impl ThreeByThree {
     pub(crate) fn spelling(&self, states: Option<u16>) -> String {
         let [birth, survival] = [0, CENTRE].map(|centre| hensel::spell(&self.table, self.shape, centre));
         let letter = self.shape.letter();
-        match (&self.fixed_spelling, states) {
+        let own = match (&self.fixed_spelling, states) {
             (Some(fixed_spelling), None) => fixed_spelling.clone(),
             (Some(fixed_spelling), Some(states)) => format!("{fixed_spelling}/{states}"),
             (None, None) => format!("B{birth}/S{survival}{letter}"),
             (None, Some(states)) => format!("{survival}/{birth}/{states}{letter}"),
+        };
+        match &self.alternate {
+            Some(other) => format!("{own}|{}", other.spelling(states)),
+            None => own,
         }
     }
 }

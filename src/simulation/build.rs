@@ -22,9 +22,14 @@ fn create_and_fill(kind: EngineKind, rule: &Rule, seed: &Seed, options: &Options
     match seed {
         Seed::Cells(cells) => engine.toggle(cells)?,
         Seed::Stored(stored) => stored.load_into(&mut *engine)?,
+        // The engines generate only soups of two states in place.
+        Seed::Soup(soup, rect) if soup.states > 2 => {
+            options.reserve("the soup", soup.bytes(rect).saturating_mul(4))?;
+            engine.toggle(&soup.pattern(rect).unwrap_or_default())?;
+        }
         Seed::Soup(soup, rect) => {
             if !rule.topology().is_bounded() {
-                options.reserve("the soup", Soup::bytes(rect).saturating_mul(4))?;
+                options.reserve("the soup", soup.bytes(rect).saturating_mul(4))?;
             }
             engine.fill(*soup, rect)?;
         }

@@ -4,8 +4,9 @@ use super::limits::Limits;
 use super::seed::Seed;
 use super::selector::Measurement;
 use super::world::Simulation;
-use crate::Progress;
 use crate::engine::{EngineError, EngineResult, Result, Step, as_float};
+use crate::rule::Reversal;
+use crate::{Pattern, Progress, Rule};
 use num_bigint::{BigInt, BigUint};
 use num_traits::Signed;
 use std::time::{Duration, Instant};
@@ -117,17 +118,20 @@ impl Simulation {
         Ok((generations, work))
     }
 
-    /// A second-order world runs backwards when its present and its past change places.
+    /// Runs another world forwards, in which time is reversed, and then takes its cells.
     fn step_back(&mut self, generations: &BigUint, limits: Limits) -> EngineResult<()> {
-        if !self.rule().is_reversible() {
-            return Err(EngineError::Irreversible { rule: self.rule().text_without_grid() });
-        }
+        let (rule, reverse): (Rule, fn(&Pattern) -> Pattern) = match self.rule().reversal() {
+            Some(Reversal::SwapGenerations) => (self.rule().clone(), Pattern::time_reversed),
+            Some(Reversal::Inverse(inverse)) => (inverse, Pattern::clone),
+            None => return Err(EngineError::Irreversible { rule: self.rule().to_string() }),
+        };
         let now = self.read_all()?;
-        let mut reversed = Self::build(Seed::Cells(now.time_reversed()), self.rule(), BigInt::ZERO, &self.options)?;
-        let outcome = reversed.step_to(&generations.clone().into(), limits);
-        let change = now.toggled(&reversed.read_all()?.time_reversed());
+        let start = -self.generation();
+        let mut reversed = Self::build(Seed::Cells(reverse(&now)), &rule, start.clone(), &self.options)?;
+        let outcome = reversed.step_to(&(&start + BigInt::from(generations.clone())), limits);
+        let change = now.toggled(&reverse(&reversed.read_all()?));
         self.toggle(&change)?;
-        self.history.advance(&-reversed.generation(), Duration::ZERO);
+        self.history.advance(&(start - reversed.generation()), Duration::ZERO);
         outcome
     }
 }

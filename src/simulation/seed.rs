@@ -41,7 +41,7 @@ impl Seed {
             }
             Self::Cells(cells) => Ok(Self::Cells(cells.clipped(grid))),
             Self::Soup(soup, rect) => Ok(match grid.rect().or_else(|| grid.clip(&rect)) {
-                Some(rect) => Self::Soup(soup, rect),
+                Some(rect) => Self::Soup(soup.with_states(rule.soup_states()), rect),
                 None => Self::Cells(Pattern::default()),
             }),
             Self::Stored(_) => Ok(self),

@@ -27,9 +27,15 @@ pub(crate) enum GridError {
     #[error("a sphere needs a square grid")]
     SphereNotSquare,
     #[error("the rule gives birth to cells in empty space, so it needs a bounded grid")]
-    TableFillsEmptySpace,
+    RuleFillsEmptySpace,
     #[error("with more than two states, a Larger than Life rule with B0 needs a bounded grid")]
     RangedRuleFillsEmptySpace,
     #[error("Larger than Life runs on the infinite plane, with dead edges, or on a torus with no shift")]
     UnsupportedEdges,
+    #[error("a rule with a range above 1 runs on the infinite plane or a bounded grid, and not on a strip")]
+    RangeOnStrip,
+    #[error("on a wrapped grid, a rule on 2x2 blocks or on triangles needs even sides and an even shift")]
+    OddTorus,
+    #[error("a rule on 2x2 blocks or on triangles runs on the infinite plane, on a torus, or with dead or live edges")]
+    TwistedEdges,
 }

@@ -4,9 +4,9 @@
 use crate::Rule;
 use crate::engine::bitmap::Bitmap;
 use crate::engine::hints;
-use crate::engine::kernel::{Kernel, Layout, Line, RunOptions, Scratch, Walls, range};
+use crate::engine::kernel::{Kernel, Layout, Line, RangedScratch, RunOptions, Scratch, Walls, advance_ranged};
 use crate::geometry::Area;
-use crate::rule::{Phase, Transition};
+use crate::rule::Phase;
 use fearless_simd::{Level, Simd};
 
 /// The width of a block in 32-bit words. A line has 16 words, and one on each side is halo.
@@ -63,7 +63,7 @@ pub(super) struct BlockBuffers {
     block: Vec<Line>,
     open: Vec<Line>,
     scratch: Scratch,
-    ranged: range::RangeScratch,
+    ranged: RangedScratch,
 }
 
 /// What all blocks share during one pass.
@@ -74,8 +74,8 @@ pub(super) struct BlockPass<'a> {
     pub block_grid: BlockGrid,
     pub wall: Option<u8>,
     pub generations: usize,
-    /// The phase in time at which the pass starts.
-    pub phase: usize,
+    /// The phase of the grid's top-left cell when the pass starts.
+    pub phase: Phase,
 }
 
 impl BlockPass<'_> {
@@ -122,31 +122,23 @@ impl BlockPass<'_> {
             }
         };
         let prefetch = (self.front.planes[0].len() > CACHED_WORDS).then_some(&fetch as _);
-        kernel.run(
-            simd,
-            block,
-            RunOptions { layout: Layout::Wide, generations: self.generations, phase: self.phase, walls, prefetch },
-            scratch,
-        );
+        let corner_phase = self.rule.period().cell_phase_beside(self.phase.cell, (area.left - 32, seen.top));
+        let generations = self.generations;
+        let phase = self.phase.time;
+        let run_options = RunOptions { layout: Layout::Wide, generations, phase, corner_phase, walls, prefetch };
+        kernel.run(simd, block, run_options, scratch);
         self.store(area, band, &mask.0[1..=BLOCK_WORDS], |plane, y| {
             &block[plane * rows + (y - seen.top) as usize].0[1..=BLOCK_WORDS]
         })
     }
 
     #[inline(always)]
-    fn ranged_block(
-        &self,
-        level: Level,
-        area: Area,
-        band: &mut [&mut [u32]],
-        scratch: &mut range::RangeScratch,
-    ) -> Block {
-        let Transition::Count(count) = self.rule.transition() else { unreachable!("any other rule has a kernel") };
-        let phase = Phase { time: self.phase, cell: self.rule.period().cell_phase(&self.rule.topology().corner()) };
+    fn ranged_block(&self, level: Level, area: Area, band: &mut [&mut [u32]], scratch: &mut RangedScratch) -> Block {
+        let reach = self.rule.reach();
         let whole_words = |area: Area| Area { left: area.left & !31, right: (area.right + 31) & !31, ..area };
         let area = whole_words(area);
         let reached = if self.rule.keeps_empty() {
-            self.front.occupied_words(whole_words(area.grown(count.reach))).map(|cells| cells.grown(count.reach))
+            self.front.occupied_words(whole_words(area.grown(reach))).map(|cells| cells.grown(reach))
         } else {
             Some(area)
         };
@@ -155,7 +147,7 @@ impl BlockPass<'_> {
             .map(|reached| whole_words(reached).intersection(area))
             .filter(|reached_part| !reached_part.is_empty())
         {
-            next.copy_from(range::RangeKernel(count).run(level, self.front, reached_part, phase, scratch));
+            next.copy_from(advance_ranged(self.rule, level, self.front, reached_part, self.phase, scratch));
         }
         let mask = |word: i64| self.block_grid.inside.column_mask(area.left + 32 * word) as u32;
         let mask: Vec<u32> = (0..next.stride as i64).map(mask).collect();

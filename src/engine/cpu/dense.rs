@@ -15,8 +15,8 @@ use crate::engine::kernel::{Kernel, Layout};
 use crate::engine::options::{grid_name, total_bytes};
 use crate::geometry::{Area, Rect};
 use crate::pattern::{PatternBuilder, raster::View};
-use crate::rule::Transition;
 use crate::rule::circuit::Effort;
+use crate::rule::{Phase, Transition};
 use crate::topology::Topology;
 use crate::{Pattern, Rule, Soup};
 use fearless_simd::dispatch;
@@ -39,7 +39,7 @@ pub(in crate::engine) struct Dense {
     rule: Rule,
     grid: Topology,
     resources: CpuResources,
-    /// This is `None` for Larger than Life.
+    /// This is `None` for a rule that reaches beyond the 3x3 cells.
     kernel: Option<Kernel>,
     block_grid: BlockGrid,
     front: Bitmap,
@@ -68,7 +68,7 @@ impl Dense {
             Transition::Circuit | Transition::Diagram(_) => {
                 Some(Kernel::new(rule, Layout::Wide, resources.options.simd, effort))
             }
-            Transition::Count(_) => None,
+            Transition::Count(_) | Transition::RangedCircuit(_) => None,
         };
         let (depth, margin) = match (&kernel, rule.allows_deep_halo()) {
             (None, _) => (rule.reach(), (rule.reach() as u64).next_multiple_of(64) as i64),
@@ -148,7 +148,7 @@ impl Dense {
             block_grid,
             wall: self.grid.wall(),
             generations,
-            phase,
+            phase: Phase { time: phase, cell: self.rule.period().cell_phase(&self.grid.corner()) },
         };
         let mut blocks = self.blocks.clone();
         let advance_band = |buffers: &mut BlockBuffers, (row, (mut band, blocks)): (usize, (Vec<_>, &mut [Block]))| {

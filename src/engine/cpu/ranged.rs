@@ -1,16 +1,16 @@
-//! The `cpu` engine for Larger than Life on the infinite plane. Each generation computes only the cells that the
-//! previous generation's changes can reach. Once the whole pattern repeats, even in another position, whole periods are
-//! skipped.
+//! The `cpu` engine on the infinite plane for Larger than Life, and for other rules that reach beyond the 3x3 cells.
+//! Each generation computes only the cells that the previous generation's changes can reach. Once the whole pattern
+//! repeats, even in another position, whole periods are skipped.
 
 use super::resources::{CpuResources, check_reach};
 use crate::engine::bitmap::Bitmap;
 use crate::engine::error::{EngineError, EngineResult};
 use crate::engine::interface::{Engine, Picture, Step, Survey};
-use crate::engine::kernel::range::{RangeKernel, RangeScratch};
+use crate::engine::kernel::{RangedScratch, advance_ranged};
 use crate::engine::options::total_bytes;
 use crate::geometry::{Area, Point};
 use crate::pattern::{PatternBuilder, Tile, raster::View, tile, walk::Quadtree};
-use crate::rule::{Period, Phase, Transition};
+use crate::rule::{Period, Phase};
 use crate::{Pattern, Rule};
 use hashbrown::HashMap;
 use num_bigint::{BigInt, BigUint};
@@ -38,7 +38,7 @@ pub(in crate::engine) struct RangedPlane {
     /// The areas in which cells have just changed. Only cells within reach of them can change next.
     changes: Vec<Area>,
     repeat_state: RepeatState,
-    scratch: RangeScratch,
+    scratch: RangedScratch,
 }
 
 /// The state of Brent's algorithm for finding a repeat.
@@ -83,7 +83,7 @@ impl RangedPlane {
             population: 0,
             changes: Vec::new(),
             repeat_state: RepeatState::default(),
-            scratch: RangeScratch::default(),
+            scratch: RangedScratch::default(),
         }
     }
 
@@ -128,9 +128,8 @@ impl RangedPlane {
     }
 
     /// Returns the changes in an area, as tiles to combine with the cells by exclusive or.
-    fn changes_in(&self, area: Area, phase: Phase, scratch: &mut RangeScratch) -> Vec<(TilePosition, Tile)> {
-        let Transition::Count(count) = self.rule.transition() else { unreachable!("only a count runs here") };
-        let positions = area.grown(count.reach).blocks(64, 64);
+    fn changes_in(&self, area: Area, phase: Phase, scratch: &mut RangedScratch) -> Vec<(TilePosition, Tile)> {
+        let positions = area.grown(self.rule.reach()).blocks(64, 64);
         let seen =
             Area::sized(positions.left * 64, positions.top * 64, positions.width() * 64, positions.height() * 64);
         let mut source = Bitmap::new(seen, self.rule.planes());
@@ -139,7 +138,7 @@ impl RangedPlane {
                 source.toggle_tile(position.0, position.1, tile);
             }
         }
-        let next = RangeKernel(count).run(self.resources.options.simd, &source, area, phase, scratch);
+        let next = advance_ranged(&self.rule, self.resources.options.simd, &source, area, phase, scratch);
         let change = |(column, row): TilePosition| {
             let part = area.intersection(Area::sized(column * 64, row * 64, 64, 64));
             let mut tile = Tile::from_fn(next.planes.len(), |_, _| 0);
@@ -178,11 +177,11 @@ impl RangedPlane {
             .reserve("the pattern", self.tile_bytes((self.tiles.len() as u64).max(cells as u64 / 4096)))?;
         let phase = Phase { time, cell: self.period.cell_phase(&self.anchor) };
         let mut scratch = std::mem::take(&mut self.scratch);
-        let compute = |scratch: &mut RangeScratch, &area: &Area| {
+        let compute = |scratch: &mut RangedScratch, &area: &Area| {
             (!step.cancel.is_cancelled()).then(|| self.changes_in(area, phase, scratch))
         };
         let results: Option<Vec<_>> = if cells >= MIN_PARALLEL_CELLS && areas.len() > 1 {
-            self.resources.pool()?.install(|| areas.par_iter().map_init(RangeScratch::default, compute).collect())
+            self.resources.pool()?.install(|| areas.par_iter().map_init(RangedScratch::default, compute).collect())
         } else {
             areas.iter().map(|area| compute(&mut scratch, area)).collect()
         };

@@ -12,6 +12,7 @@ use crate::engine::kernel::{Kernel, Layout};
 use crate::geometry::{Area, Point, set_bits};
 use crate::pattern::raster::{RasterBuilder, View};
 use crate::pattern::{PatternBuilder, tile};
+use crate::rule::Phase;
 use crate::rule::circuit::Effort;
 use crate::{Pattern, Rule};
 use fearless_simd::{dispatch, prelude::*, u64x8};
@@ -126,6 +127,7 @@ impl Sparse {
             self.to_wake.resize(count, 0);
         }
         let kernel = self.kernel.get_or_init(|| Kernel::new(&self.rule, Layout::Square, level, Effort::Quick));
+        let phase = Phase { time: phase, cell: self.rule.period().cell_phase(&self.anchor) };
         let pass = PatchPass { patches: &self.patches, kernel, strip: self.strip, generations, phase };
         if count >= 2 * PATCHES_PER_TASK && is_parallel {
             let tasks = (

@@ -4,6 +4,7 @@
 use super::patches::{Id, OWN, Patches, RIM, Rows, SIDE};
 use super::strip::Strip;
 use crate::engine::kernel::{Kernel, Layout, Line, RunOptions, Scratch, Walls};
+use crate::rule::Phase;
 use fearless_simd::{Simd, prelude::*, u64x8};
 
 /// Working memory for one thread.
@@ -38,7 +39,8 @@ pub(super) struct PatchPass<'a> {
     pub kernel: &'a Kernel,
     pub strip: Option<Strip>,
     pub generations: usize,
-    pub phase: usize,
+    /// The phase of the anchor. The sides of patches and rims are even, so every square begins with that phase too.
+    pub phase: Phase,
 }
 
 impl PatchPass<'_> {
@@ -90,7 +92,8 @@ impl PatchPass<'_> {
             prefetch: None,
             layout: Layout::Square,
             generations: self.generations,
-            phase: self.phase,
+            phase: self.phase.time,
+            corner_phase: self.phase.cell,
             walls: None,
         };
         if let Some(strip) = self.strip.filter(|strip| strip.borders(patch.position)) {

@@ -1,6 +1,7 @@
 //! Generates the WGSL that depends on a rule's circuit and on the kernel's shape.
 
 use super::formulas::Gates;
+use super::ranged_circuit;
 use super::shaders::{self, wgsl};
 use super::shape::{Exchange, Shape};
 use super::shared_rows::{WORDS, most_shared_wires, shared_wires};
@@ -16,6 +17,7 @@ impl Shape {
             Transition::Circuit => step(rule, self),
             Transition::Diagram(diagram) => shaders::diagram(diagram, rule, self.workgroup),
             Transition::Count(count) => shaders::range(count, rule, self.workgroup),
+            Transition::RangedCircuit(circuits) => ranged_circuit::shader(circuits, rule, self.workgroup),
         }
     }
 }
@@ -43,6 +45,12 @@ fn step(rule: &Rule, shape: Shape) -> Shader {
     if wall.is_some() {
         loads += &format!("    let open = {interleave}(open_columns(lane));\n");
     }
+    for bit in 0..rule.period().phase_planes() {
+        for row in 0..2 {
+            let words = vec![format!("phase_word({bit}u, lane.y + {row})"); WORDS];
+            loads += &format!("    let phase{bit}_{row} = {interleave}(Ring({}));\n", words.join(", "));
+        }
+    }
     let words = if shape.is_interleaved { Words::Ring } else { Words::Plain };
     let has_quads = shape.exchange == Exchange::SharedMemory;
     let style = Style { rows: rows as i32, words, gates: shape.gates, has_quads };
@@ -58,7 +66,8 @@ fn step(rule: &Rule, shape: Shape) -> Shader {
         Exchange::Shuffles => wgsl!("step_shuffled"),
         _ => concat!(wgsl!("rows_shared"), wgsl!("step_shared")),
     };
-    Shader { workgroup_size: workgroup, ..Shader::new(&[&code, wgsl!("masks"), wgsl!("step"), entry]) }
+    let phases = if rule.period().varies_in_space() { wgsl!("phases") } else { "" };
+    Shader { workgroup_size: workgroup, ..Shader::new(&[&code, wgsl!("masks"), phases, wgsl!("step"), entry]) }
 }
 
 /// Returns the statements for one generation. `number` is a WGSL expression that gives the phase in time, modulo the
@@ -259,7 +268,10 @@ impl<'a> Generation<'a> {
         let expression = match (self.circuit.gates[wire], shared_index) {
             (_, Some(index)) if !(0..self.style.rows).contains(&row) => self.received(wire, index, row, word),
             (Gate::Zero, _) => "0u".into(),
-            (Gate::Plane(plane), _) => cell(plane, row, word),
+            (Gate::Plane(plane), _) => match plane.checked_sub(self.circuit.outputs.len()) {
+                Some(bit) => format!("phase{bit}_{}[{word}]", row.rem_euclid(2)),
+                None => cell(plane, row, word),
+            },
             (Gate::North(source), _) => return self.value(source, row - 1, word),
             (Gate::South(source), _) => return self.value(source, row + 1, word),
             (Gate::West(source), _) => {

@@ -21,6 +21,7 @@ mod halo;
 mod measure;
 mod passes;
 mod plane;
+mod ranged_circuit;
 mod raster_buffers;
 mod shaders;
 mod shape;
@@ -58,7 +59,7 @@ pub(super) fn objection(rule: &Rule) -> Option<String> {
         Transition::Count(count) if count.span_visits() > MAX_SPAN_VISITS => {
             Some(format!("runs neighbourhoods of up to {MAX_SPAN_VISITS} stretches of equal weight"))
         }
-        Transition::Circuit | Transition::Diagram(_) | Transition::Count(_) => None,
+        Transition::Circuit | Transition::Diagram(_) | Transition::Count(_) | Transition::RangedCircuit(_) => None,
     }
 }
 

@@ -7,9 +7,9 @@ use super::slices::Band;
 use crate::Rule;
 use crate::geometry::Area;
 use crate::gpu::{Binding, GpuError, Shader, Task};
-use crate::rule::Transition;
 use crate::rule::circuit::Effort;
 use crate::rule::ranged::Figure;
+use crate::rule::{Period, Transition};
 
 /// Estimates the cost of one cell update under a rule, relative to Life.
 pub(super) fn relative_cost(rule: &Rule) -> f64 {
@@ -18,12 +18,27 @@ pub(super) fn relative_cost(rule: &Rule) -> f64 {
         Transition::Circuit => {
             (rule.circuits()[0].cost() as f64 / Rule::default().circuits()[0].cost() as f64).max(1.0)
         }
+        Transition::RangedCircuit(circuits) => {
+            let ranged = &circuits[0];
+            (ranged.circuit.cost() + ranged.inputs.len() * ACCESS_WORK as usize) as f64 / 32.0
+        }
         Transition::Diagram(diagram) => (diagram.offsets.len() as i64 * (planes + ACCESS_WORK)) as f64,
         Transition::Count(count) => {
             let rows_added = if count.figure == Figure::Square { 3 } else { count.span_visits() as i64 };
             (rows_added.max(1) * (8 + rule.reach() / 8) * planes * ACCESS_WORK) as f64 / 32.0
         }
     }
+}
+
+/// Returns the value that phases.wgsl reads, for a texture whose first cell has this phase in space.
+fn phase_patterns(period: Period, corner_phase: usize) -> u32 {
+    let mut patterns = 0;
+    for bit in 0..period.phase_planes() {
+        for row in 0..2 {
+            patterns |= (period.phase_word(corner_phase, bit, row as i64) & 0b11) << (4 * bit + 2 * row);
+        }
+    }
+    patterns
 }
 
 impl GpuGrid {
@@ -57,6 +72,7 @@ impl GpuGrid {
                 ("generations", pass.generations.into()),
                 ("phase", pass.phase as i64),
                 ("corner_phase", corner_phase as i64),
+                ("phase_patterns", phase_patterns(self.rule.period(), corner_phase).into()),
                 ("word_columns", 4 * area.blocks(TEXEL_CELLS, 1).width()),
                 ("every_fifth_bit", 0x4210_8421),
                 ("strip_rows", shape.rows.into()),

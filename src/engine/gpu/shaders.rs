@@ -56,7 +56,7 @@ pub(super) fn helpers(with_rasters: bool) -> Vec<Shader> {
     shaders
 }
 
-fn strip(rule: &Rule, workgroup: u32, generated: &str, body: &str) -> Shader {
+pub(super) fn strip(rule: &Rule, workgroup: u32, generated: &str, body: &str) -> Shader {
     let sizes = format!("const WORKGROUP = {workgroup};\nconst PLANES = {};\n", rule.planes());
     Shader { workgroup_size: workgroup, ..reading_cells(&[&sizes, generated, wgsl!("strip"), body].concat()) }
 }
@@ -64,7 +64,7 @@ fn strip(rule: &Rule, workgroup: u32, generated: &str, body: &str) -> Shader {
 /// Returns the contents of the buffer that a rule's strip kernel reads, or `None` if the rule has a circuit.
 pub(super) fn strip_data(rule: &Rule) -> Option<Vec<u8>> {
     match rule.fastest_transition(Effort::Thorough) {
-        Transition::Circuit => None,
+        Transition::Circuit | Transition::RangedCircuit(_) => None,
         Transition::Diagram(diagram) => Some(bytemuck::cast_slice(&diagram.entries).into()),
         Transition::Count(count) => {
             // The extra zero is there because a buffer cannot be empty.

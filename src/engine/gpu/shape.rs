@@ -108,7 +108,7 @@ impl Shape {
     pub(super) fn all(rule: &Rule, target: &AdapterProfile) -> Vec<Self> {
         let mut listed = match rule.fastest_transition(Effort::Thorough) {
             Transition::Count(count) if count.figure == Figure::Square => square_strips(count.reach as u32, target),
-            Transition::Count(_) | Transition::Diagram(_) => single_rows(target),
+            Transition::Count(_) | Transition::Diagram(_) | Transition::RangedCircuit(_) => single_rows(target),
             Transition::Circuit if target.is_software => software_tiles(rule, target),
             Transition::Circuit => hardware_tiles(rule, target),
         };

@@ -21,12 +21,15 @@ pub(super) fn shared_wires(circuit: &Circuit) -> Vec<Wire> {
             }
         }
     }
-    let needed: Vec<Wire> = (0..circuit.gates.len()).filter(|&wire| is_needed[wire] && is_of_cell[wire]).collect();
+    // A lane knows the phases in space of the rows beside its own.
+    let is_phase = |wire: Wire| matches!(circuit.gates[wire], Gate::Plane(plane) if plane >= circuit.outputs.len());
+    let candidates = (0..circuit.gates.len()).filter(|&wire| is_of_cell[wire] && !is_phase(wire));
+    let needed: Vec<Wire> = candidates.clone().filter(|&wire| is_needed[wire]).collect();
     if needed.len() <= circuit.outputs.len() {
         return needed;
     }
     // There are fewer planes than wires, so it is cheaper to share the planes and compute the wires again.
-    (0..circuit.gates.len()).filter(|&wire| matches!(circuit.gates[wire], Gate::Plane(_))).collect()
+    candidates.filter(|&wire| matches!(circuit.gates[wire], Gate::Plane(_))).collect()
 }
 
 /// Returns how many wires a lane shares in each generation for its first row, and again for its last row.

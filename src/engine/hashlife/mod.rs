@@ -78,6 +78,7 @@ pub(super) fn objection(rule: &Rule) -> Option<String> {
     }
     match rule.transition() {
         Transition::Count(_) => Some("cannot run Larger than Life".into()),
+        Transition::RangedCircuit(_) => Some("runs only rules that reach one cell".into()),
         Transition::Circuit if !rule.period().repeats_after(NODE_GENERATIONS) => {
             Some(format!("runs only rules whose period in time divides {NODE_GENERATIONS}"))
         }
@@ -302,7 +303,8 @@ impl Engine for HashLife {
         let was_empty = self.root.id == 0;
         if was_empty {
             // Aligning the root with the pattern's own tree keeps its repeated parts identical.
-            self.root.origin = change.as_tree().origin().clone();
+            // Equal squares have equal futures only if they begin in the same phase in space.
+            self.root.origin = self.period.lengthened_move(change.as_tree().origin());
             self.root.level = change.as_tree().level();
         }
         self.root.layers = None;

@@ -32,6 +32,8 @@ pub(in crate::engine) struct RunOptions<'a> {
     pub generations: usize,
     /// The phase in time of the generation that the block starts at.
     pub phase: usize,
+    /// The phase in space of the block's first cell.
+    pub corner_phase: usize,
     pub walls: Option<Walls<'a>>,
     /// The kernel calls this before each generation, so that the caller can prefetch memory while it computes.
     pub prefetch: Option<&'a dyn Fn(usize)>,

@@ -6,24 +6,30 @@
 //!
 //! [`Kernel::new`] picks the fastest method for a 3x3 rule. Where it can, it compiles the rule's circuit to machine
 //! code, in `native`. Otherwise a rule that only counts neighbours runs in [`totalistic`], and any other circuit is
-//! interpreted by [`program`]. A rule table that is too large for a circuit runs in [`walk`]. Larger than Life has a
-//! separate kernel, in [`range`].
+//! interpreted by [`program`]. A rule table that is too large for a circuit runs in [`walk`]. If the rule varies in
+//! space, [`phased`] adds each cell's phase to the block. A rule that reaches further than the 3x3 cells is advanced by
+//! [`ranged`] instead, one generation at a time.
 
 mod block;
+mod count;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod native;
+mod phased;
 mod program;
-pub(super) mod range;
+mod ranged;
+mod ranged_circuit;
 mod totalistic;
 mod walk;
 
 pub(super) use block::{Layout, Line, RunOptions, Walls};
+pub(super) use ranged::{RangedScratch, advance_ranged};
 pub(super) use walk::SPREAD;
 
 use crate::Rule;
 use crate::rule::Transition;
 use crate::rule::circuit::Effort;
 use fearless_simd::{Level, Simd};
+use phased::PhasePlanes;
 use program::Program;
 use totalistic::{Counts, Life};
 
@@ -31,6 +37,8 @@ use totalistic::{Counts, Life};
 #[derive(Default)]
 pub(super) struct Scratch {
     slots: Vec<Line>,
+    /// A copy of the block, followed by the planes of its phases in space.
+    with_phases: Vec<Line>,
     walk: walk::DiagramScratch,
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     native: native::NativeScratch,
@@ -43,6 +51,8 @@ pub(super) enum Kernel {
     /// Walks the rule's decision diagram.
     Walk(Rule),
     Portable(Portable),
+    /// Runs another kernel on the block and the planes of its phases in space.
+    Phased(Box<Self>, PhasePlanes),
 }
 
 pub(super) struct Portable {
@@ -62,10 +72,15 @@ impl Kernel {
     pub(super) fn new(rule: &Rule, layout: Layout, level: Level, effort: Effort) -> Self {
         match rule.fastest_transition(effort.for_two_inputs()) {
             Transition::Circuit => {
-                Self::native(rule, layout, level, effort).unwrap_or_else(|| Self::portable(rule, effort))
+                let native = Self::native(rule, layout, level, effort);
+                // Generated code is compiled from the transposed rule.
+                let phases =
+                    PhasePlanes { period: rule.period(), state_planes: rule.planes(), is_transposed: native.is_some() };
+                let kernel = native.unwrap_or_else(|| Self::portable(rule, effort));
+                if rule.period().varies_in_space() { Self::Phased(Box::new(kernel), phases) } else { kernel }
             }
             Transition::Diagram(_) => Self::Walk(rule.clone()),
-            Transition::Count(_) => unreachable!("the engines run a count with the kernel in `range`"),
+            Transition::Count(_) | Transition::RangedCircuit(_) => unreachable!("such a rule runs in `ranged`"),
         }
     }
 
@@ -97,12 +112,18 @@ impl Kernel {
     }
 
     fn portable(rule: &Rule, effort: Effort) -> Self {
+        let phase_planes = rule.period().phase_planes();
         let method = |phase: usize| match rule.moore_counts(phase) {
             _ if rule.is_life() => Method::Life,
             Some(counts) => Method::Counts(Box::new(Counts::new(&counts))),
-            None => Method::Program(Program::new(&rule.circuits_with(effort.for_two_inputs())[phase])),
+            None => Method::Program(Program::new(
+                &rule.circuits_with(effort.for_two_inputs())[phase].keeping_phase(phase_planes),
+            )),
         };
-        Self::Portable(Portable { planes: rule.planes(), methods: (0..rule.period().time).map(method).collect() })
+        Self::Portable(Portable {
+            planes: rule.planes() + phase_planes,
+            methods: (0..rule.period().time).map(method).collect(),
+        })
     }
 
     /// Advances a block, which holds one plane after another.
@@ -124,7 +145,26 @@ impl Kernel {
                 totalistic::square(simd, &Life, block, run_options.generations)
             }
             Self::Portable(portable) => portable.run_by_generation(simd.level(), block, run_options, scratch),
+            Self::Phased(kernel, phases) => kernel.run_with_phases(simd.level(), phases, block, run_options, scratch),
         }
+    }
+
+    #[inline(never)]
+    fn run_with_phases(
+        &self,
+        level: Level,
+        phases: &PhasePlanes,
+        block: &mut [Line],
+        run_options: RunOptions,
+        scratch: &mut Scratch,
+    ) {
+        let mut extended = std::mem::take(&mut scratch.with_phases);
+        extended.clear();
+        extended.extend_from_slice(block);
+        phases.append(&mut extended, &run_options);
+        fearless_simd::dispatch!(level, simd => self.run(simd, &mut extended, run_options, scratch));
+        block.copy_from_slice(&extended[..block.len()]);
+        scratch.with_phases = extended;
     }
 }
 

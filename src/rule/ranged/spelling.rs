@@ -1,4 +1,4 @@
-//! The notations of Larger than Life: MCell's, Evans's, HROT lists, Catagolue's, and LifeViewer's triangles.
+//! The notations of Larger than Life: MCell's, Evans's, HROT lists and Catagolue's.
 
 use super::outline::{RangeShape, hexadecimal};
 use super::range::{Intervals, RangedRule};
@@ -53,7 +53,7 @@ impl RangedRule {
         if text.contains(',') && is_numbered {
             return Some(Self::parse_with_commas(text));
         }
-        Self::parse_catagolue(text).or_else(|| Self::parse_triangular(text))
+        Self::parse_catagolue(text)
     }
 
     fn parse_with_commas(text: &str) -> Result<Self, SpellingError<'_>> {
@@ -159,17 +159,23 @@ impl RangedRule {
         Some(read())
     }
 
-    /// `B4/S345L`, where X, Y and Z are 10, 11 and 12.
-    fn parse_triangular(text: &str) -> Option<Result<Self, SpellingError<'_>>> {
-        let (birth, survival) = text.strip_prefix('b')?.strip_suffix('l')?.split_once('s')?;
-        let counts = |list: &str| -> Option<Intervals> {
-            let count = |digit| "0123456789xyz".find(digit).map(|count| (count as i32, count as i32));
-            list.trim_end_matches('/').chars().map(count).collect::<Option<_>>().map(merged)
-        };
-        let mut range =
-            Self { outline: RangeShape::Triangle, birth: counts(birth)?, survival: counts(survival)?, ..Self::new(1) };
+    /// Returns the rule on the twelve triangles around a cell. `counts` says for each count whether a cell is born,
+    /// and then whether it survives.
+    pub(in crate::rule) fn on_triangles(counts: &[Vec<bool>; 2], states: u16) -> Self {
+        let [birth, survival] = counts.each_ref().map(|counts| {
+            merged((0..).zip(counts).filter(|(_, is_on)| **is_on).map(|(count, _)| (count, count)).collect())
+        });
+        let mut range = Self { outline: RangeShape::Triangle, birth, survival, states, ..Self::new(1) };
         range.sum_weights();
-        Some(Ok(range))
+        range
+    }
+
+    /// Returns the rule in which a cell is born with at least `threshold` neighbours, and never survives.
+    pub(in crate::rule) fn without_survival(radius: i64, is_diamond: bool, threshold: i32, states: u16) -> Self {
+        let outline = if is_diamond { RangeShape::Diamond } else { RangeShape::Square };
+        let mut range = Self { outline, states, ..Self::new(radius) };
+        range.birth = vec![(threshold, range.sum_weights())];
+        range
     }
 
     /// Stores the sum of the weights in `total`, and returns the highest count that the rule may use.

@@ -7,7 +7,7 @@ use super::{appearance, compile, tree};
 use crate::rule::colour::Colour;
 use crate::rule::diagram::Diagram;
 use crate::rule::icons::LazyIcons;
-use crate::rule::look::{Colouring, Lattice, Look};
+use crate::rule::look::{Lattice, Look};
 use crate::text;
 use std::sync::Arc;
 
@@ -68,10 +68,13 @@ impl Tabled {
         states: Vec<(String, Colour)>,
         icons: LazyIcons,
     ) -> Self {
-        let (names, colours) = states.into_iter().unzip();
-        let plain = appearance::plain(diagram.states, Lattice::Square);
-        let look = Look { names, colouring: Colouring::Own(colours), icons, ..plain };
-        Self { name, text: None, diagram, look: Arc::new(look), warning: None, table: None }
+        Self { look: Arc::new(Look { icons, ..Look::coloured(states) }), ..Self::spelled(name, diagram) }
+    }
+
+    /// Makes a rule whose name spells out its whole transition.
+    pub(in crate::rule) fn spelled(name: String, diagram: Diagram) -> Self {
+        let look = Arc::new(appearance::plain(diagram.states, Lattice::Square));
+        Self { name, text: None, diagram, look, warning: None, table: None }
     }
 
     /// Applies any colours, names and icons that these files define.

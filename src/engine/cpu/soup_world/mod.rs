@@ -65,7 +65,7 @@ pub(crate) struct SoupWorld {
 
 #[inline(always)]
 fn run_options(generations: usize, phase: usize) -> RunOptions<'static> {
-    RunOptions { layout: Layout::Square, generations, phase, walls: None, prefetch: None }
+    RunOptions { layout: Layout::Square, generations, phase, corner_phase: 0, walls: None, prefetch: None }
 }
 
 impl SoupWorld {

@@ -94,7 +94,9 @@ impl<S: Simd> LeafBatch<'_, S> {
         }
         let LeafScratch { words, square, kernel: kernel_scratch, .. } = self.scratch;
         if generations > 0 {
-            let run_options = RunOptions { prefetch: None, layout: Layout::Square, generations, phase, walls: None };
+            // The root is placed so that the corner of every leaf has phase 0.
+            let run_options =
+                RunOptions { prefetch: None, layout: Layout::Square, generations, phase, corner_phase: 0, walls: None };
             self.kernel.run(simd, square, run_options, kernel_scratch);
         }
         let new_leaves = words.as_chunks_mut::<WORDS>().0;

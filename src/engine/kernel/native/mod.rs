@@ -39,7 +39,7 @@ use x86_64::{Function, encode};
 
 use super::block::{Layout, Line, RunOptions, next_phase};
 use crate::Rule;
-use crate::rule::circuit::Effort;
+use crate::rule::circuit::{Circuit, Effort};
 use code::Code;
 use error::CompileError;
 use planes::{plane_lines, row_words};
@@ -74,8 +74,11 @@ impl NativeKernel {
         if circuits.is_empty() {
             return Err(CompileError::NoCircuit);
         }
-        let planes = rule.planes();
-        let phases = circuits.iter().map(|circuit| Code::compile(processor, circuit, planes, layout));
+        let phase_planes = rule.period().phase_planes();
+        let planes = rule.planes() + phase_planes;
+        let compile =
+            |circuit: &Circuit| Code::compile(processor, &circuit.keeping_phase(phase_planes), planes, layout);
+        let phases = circuits.iter().map(compile);
         Ok(Self {
             processor,
             layout,

@@ -85,8 +85,14 @@ fn assert_equals_portable(rule: &Rule, layout: Layout, generations: usize, start
             }
         }
         let walls = wall.map(|state| Walls { open: &open, state });
-        let options =
-            RunOptions { layout, generations, phase: rule.period().phase_after(0, start), walls, prefetch: None };
+        let options = RunOptions {
+            layout,
+            generations,
+            phase: rule.period().phase_after(0, start),
+            corner_phase: 0,
+            walls,
+            prefetch: None,
+        };
         dispatch!(avx2_level(), simd => kernel.run(simd, &mut block, options, &mut Scratch::default()));
         let mut valid = Vec::new();
         for plane in bytemuck::cast_slice::<_, u64>(&block).chunks(row_words * rows) {

@@ -43,7 +43,7 @@ lane!(u32, u32x16, 16);
 
 /// Working memory for one thread.
 #[derive(Default)]
-pub(crate) struct RangeScratch {
+pub(super) struct CountScratch {
     words: Vec<u32>,
     weights: Vec<u64>,
     sums: Vec<u32>,
@@ -92,18 +92,18 @@ fn add_difference<L: Lane>(counts: &mut [L], ends: &[L], starts: &[L]) {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct RangeKernel<'a>(pub &'a Count);
+pub(super) struct CountKernel<'a>(pub &'a Count);
 
-impl RangeKernel<'_> {
+impl CountKernel<'_> {
     /// Returns the next generation of `area`, whose left and right edges must be multiples of 32. Cells outside
     /// `source` count as empty. `phase` is the phase of the cell `(0, 0)`.
-    pub(crate) fn run(
+    pub(super) fn run(
         self,
         level: Level,
         source: &Bitmap,
         area: Area,
         phase: Phase,
-        scratch: &mut RangeScratch,
+        scratch: &mut CountScratch,
     ) -> Bitmap {
         let (least, most) = self.0.extremes;
         fearless_simd::dispatch!(level, simd => match most - least {
@@ -120,7 +120,7 @@ impl RangeKernel<'_> {
         source: &Bitmap,
         area: Area,
         phase: Phase,
-        scratch: &mut RangeScratch,
+        scratch: &mut CountScratch,
     ) -> Bitmap {
         let Count { reach, figure, flips, .. } = *self.0;
         let width = area.width() as usize;
