@@ -21,7 +21,7 @@ use std::time::Instant;
 
 #[derive(clap::Args)]
 pub(super) struct RunCommand {
-    /// Generations to advance by, such as 1000, 1e9 or 2^100; negative for a SecondOrder rule [default: 0]
+    /// Generations to advance by, such as 1000, 1e9 or 2^100; negative for a reversible rule [default: 0]
     #[arg(short, long, value_name = "N", allow_hyphen_values = true, value_parser = text::parse_count)]
     generations: Option<BigInt>,
     /// Save the result as .rle, .cells, .lif or .mc, with or without .gz; - is RLE on standard output

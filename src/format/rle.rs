@@ -102,7 +102,8 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     }
     let pattern = sink.finish();
     reader.document.positioned = position.is_some();
-    let corner = position.unwrap_or_else(|| placement(header.size, pattern.bounds(), reader.document.rule.topology()));
+    let rule = &reader.document.rule;
+    let corner = position.unwrap_or_else(|| rule.placement(placement(header.size, pattern.bounds(), rule.topology())));
     if let (width @ 1..=limits::EXTENT, height @ 1..=limits::EXTENT) = header.size {
         reader.document.frame = Some(Rect::sized(corner.clone(), width, height));
     }

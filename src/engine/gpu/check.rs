@@ -94,6 +94,9 @@ pub(super) fn is_right(gpu: &Arc<Gpu>, rule: &Rule, shape: Shape, options: &Opti
     let tall = shape.band_rows(&AdapterProfile::of(gpu)) as u32 + 9;
     let mut verdict = true;
     for (width, height) in [(thin + 140, thin), (thin, tall)] {
+        // A rule that varies in space needs even sides to wrap.
+        let multiple = if rule.period().varies_in_space() { 2 } else { 1 };
+        let [width, height] = [width, height].map(|side| side.next_multiple_of(multiple));
         let sample = rule.on_unchecked(Topology { width, height, edges: edges(rule) });
         verdict = verdict && agrees(gpu, &sample, shape, options)?;
     }

@@ -5,7 +5,9 @@
 //! The gates are made with [`wires::CellWires`], and may read cells at any distance and the cell's phase in space. A
 //! [`CircuitRule`] holds a rule of any such family, so the rest of the module needs no code for each.
 
+mod cyclic;
 mod family;
+mod margolus;
 mod triangles;
 mod wires;
 
@@ -16,5 +18,7 @@ use super::error::SpellingError;
 
 /// Reads a lower-case rule. Returns `None` if it does not look like the notation of any of these families.
 pub(super) fn parse(text: &str) -> Option<Result<Definition, SpellingError<'_>>> {
-    triangles::parse(text)
+    margolus::parse(text)
+        .or_else(|| cyclic::parse(text))
+        .or_else(|| triangles::parse(text))
 }
