@@ -8,7 +8,9 @@
 mod cyclic;
 mod family;
 mod margolus;
+mod one_dimensional;
 mod triangles;
+mod weighted_generations;
 mod wires;
 
 pub(super) use family::CircuitRule;
@@ -20,5 +22,7 @@ use super::error::SpellingError;
 pub(super) fn parse(text: &str) -> Option<Result<Definition, SpellingError<'_>>> {
     margolus::parse(text)
         .or_else(|| cyclic::parse(text))
+        .or_else(|| weighted_generations::parse(text))
+        .or_else(|| one_dimensional::parse(text))
         .or_else(|| triangles::parse(text))
 }
