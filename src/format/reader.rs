@@ -91,8 +91,13 @@ impl<'a> Reader<'a> {
         (rule.look().colouring == Colouring::Fading).then_some(rule.states())
     }
 
+    /// Returns whether the caller has given a rule, which replaces the file's.
+    pub(super) fn has_given_rule(&self) -> bool {
+        self.options.rule.is_some() || self.options.rule_name.is_some()
+    }
+
     pub(crate) fn set_rule(&mut self, line: &Line, spelling: &str) -> Result<(), FormatError> {
-        if self.options.rule.is_some() || self.options.rule_name.is_some() || spelling.trim().is_empty() {
+        if self.has_given_rule() || spelling.trim().is_empty() {
             return Ok(());
         }
         self.name_rule(spelling, Some(line))

@@ -109,7 +109,7 @@ fn a_damaged_file_is_refused_with_its_line_number() {
         ("#Life 1.06\n0 0\noops, sorry\n1 1", "line 3: unexpected"),
         ("[M2]\n*$\n5 1 0 0 0", "line 3: node 1 is of the wrong size"),
         ("[M2]\n2000 0 0 0 0", "line 2: a node's level"),
-        ("#MCell 4\n#GAME Weighted Life\n#L A", "line 2: MCell's rule family"),
+        ("#MCell 4\n#GAME User DLL\n#L A", "line 2: MCell's rule family"),
         ("x = 1, y = 1\n1000000000000000000o!", "line 2: the pattern has more than"),
         ("x = 1, y = 1\n1000000000o!", "line 2: the cells do not fit in the memory limit"),
         ("@RULE Wire\n@TABLE", "line 1: this is a rule table"),

@@ -31,6 +31,7 @@ pub(crate) mod icons;
 mod investigator;
 pub(crate) mod look;
 mod marks;
+mod mcell;
 mod minimise;
 pub(crate) mod names;
 mod neighbourhood;

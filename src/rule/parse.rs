@@ -10,7 +10,7 @@ use super::source::RuleSource;
 use super::tabled::error::RuleFileError;
 use super::tabled::{self, Tabled};
 use super::three_by_three::ThreeByThree;
-use super::{circuit_rules, hensel, names};
+use super::{circuit_rules, hensel, mcell, names};
 use crate::topology::Topology;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -146,7 +146,7 @@ fn find_definition<'a>(
 fn looks_like_name(spelling: &str) -> bool {
     let has_word = spelling.split(|c: char| !c.is_ascii_alphabetic()).next().is_some_and(|word| word.len() > 1);
     let is_notation = spelling.contains(['/', '|']) || spelling.starts_with("map") || names::is_partitioned(spelling);
-    has_word && !is_notation && circuit_rules::parse(spelling).is_none()
+    has_word && !is_notation && circuit_rules::parse(spelling).is_none() && mcell::parse(spelling).is_none()
 }
 
 /// Returns the spelling for a well-known name, which may be followed by a suffix such as `History`.
@@ -191,7 +191,7 @@ fn parse_without_suffix<'a>(spelling: &'a str, typed: &str) -> Result<Definition
     if let Some(bar) = spelling.find('|') {
         return parse_alternating(spelling, typed, bar);
     }
-    if let Some(definition) = circuit_rules::parse(spelling) {
+    if let Some(definition) = circuit_rules::parse(spelling).or_else(|| mcell::parse(spelling)) {
         return definition;
     }
     let (base_rule, family) = if spelling.starts_with("map") {
