@@ -58,7 +58,10 @@ impl Showcase {
     pub(super) fn cells(&self, rule: &Rule, seed: u64, side: u32) -> Pattern {
         let Some(pattern) = &self.pattern else {
             let square = square_at_the_origin(self.side.unwrap_or(side));
-            return self.soup(seed).and_then(|soup| soup.pattern(&square)).unwrap_or_default();
+            return self
+                .soup(seed)
+                .and_then(|soup| soup.with_states(rule.soup_states()).pattern(&square))
+                .unwrap_or_default();
         };
         let options = ReadOptions { rule: Some(rule.on_the_plane()), ..ReadOptions::default() };
         // A rule file of the same name may lack the pattern's states.
@@ -68,7 +71,8 @@ impl Showcase {
         };
         let Some(mut document) = document else { return Pattern::default() };
         document.centre();
-        crate::simulation::converted(&document.pattern, &document.rule, &rule.on_the_plane())
+        let cells = crate::simulation::converted(&document.pattern, &document.rule, &rule.on_the_plane());
+        cells.translated(&rule.placement(Point::default()))
     }
 
     pub(crate) fn thumbnail(&self) -> Option<Thumbnail> {

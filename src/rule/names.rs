@@ -55,6 +55,11 @@ pub(crate) const PRESETS: &[Preset] = &[
     preset(&["LifeInvestigator"], "LifeInvestigator", "Life among fixed cells that kill, lay eggs and catalyse."),
     preset(&["Wolfram's Rule 30"], "W30", "One row after another: chaos from a single cell."),
     preset(&["Triangular Life"], "R1,C2,S3-5,B4,NL", "On triangles, each with twelve neighbours."),
+    preset(&["Cyclic spirals"], "R3/T5/C8/NM", "Each colour eats the one before it, and noise winds into spirals."),
+    preset(&["Cyclic 313"], "R1/T3/C3/NM", "Rock, paper, scissors between three colours."),
+    preset(&["Critters"], "M15,14,13,3,11,5,6,1,7,9,10,2,12,4,8,0", "Small ships leave a cloud, and it all runs backwards too."),
+    preset(&["Billiard-ball machine", "BBM"], "M0,8,4,3,2,5,9,7,1,6,10,11,12,13,14,15", "Balls bounce off mirrors and each other, and can compute."),
+    preset(&["Sand with walls"], "M0,4,8,12,4,12,12,13,8,12,12,14,12,13,14,15Walls", "Grains fall, slide and pile up."),
     preset(&["Reversible Life"], "B3/S23SecondOrder", "Remembers one generation back, so it also runs in reverse."),
 ];
 

@@ -56,6 +56,9 @@ impl Interface {
             }
             TypedRule::Unchanged => caption(ui, super::rule_list::described(rule).map_or("", |(_, about)| about)),
         }
+        if rule.period().varies_in_space() {
+            caption(ui, "Under this rule, patterns are pasted and moved in even steps.");
+        }
         self.show_counts(ui, rule);
         self.show_rule_design(ui, rule);
         if rule.is_reversible() {

@@ -32,7 +32,17 @@ impl Tab {
             return;
         };
         if let SelectionEdit::Move(by) = &mut edit {
-            *by = kept_on_grid(selection.bounds(), &self.frame.rule.period().lengthened_move(by), grid);
+            let period = self.frame.rule.period();
+            let allowed = period.lengthened_move(by);
+            if allowed != *by {
+                notices
+                    .show("under this rule, cells move in even steps, because a step of one would change their future");
+            }
+            *by = kept_on_grid(selection.bounds(), &allowed, grid);
+            // An edge has cut the move short, so it ends one cell earlier if it would otherwise be odd.
+            if period.cell_phase(by) != 0 {
+                *by = Point::new(&by.x / 2 * 2, &by.y / 2 * 2);
+            }
         }
         let moved = edit.moved(&selection);
         if grid.clip(moved.bounds()).as_ref() != Some(moved.bounds()) {

@@ -291,7 +291,7 @@ impl Tab {
         let (frame, events) = self.worker.take_updates();
         if let Some(mut frame) = frame {
             self.view.drafts.retain(|(order, _)| *order > frame.serial);
-            self.view.camera.lattice = frame.rule.look().lattice;
+            self.view.adopt_rule(&frame.rule);
             if frame.epoch != self.frame.epoch {
                 self.findings = Findings::default();
             }

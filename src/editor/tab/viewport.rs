@@ -7,6 +7,7 @@ use crate::editing::tools::{Brush, Button};
 use crate::editor::view_history::ViewHistory;
 use crate::editor::worker::Frame;
 use crate::format::viewer::{Place, Viewpoint};
+use crate::rule::{Period, Rule};
 use crate::{Pattern, Point, Rect};
 use num_traits::Signed;
 use std::collections::VecDeque;
@@ -97,6 +98,8 @@ pub(crate) struct Viewport {
     /// Where a label is being typed.
     pub labelled: Option<Point>,
     pub history: ViewHistory,
+    /// The period of the rule, which limits how a ghost may move.
+    pub period: Period,
     pub(super) moved: Option<MovedSelection>,
     pub(super) gesture: Option<Gesture>,
     /// Strokes that have been sent to the worker, with the numbers of their orders. Each is drawn until a frame
@@ -108,6 +111,11 @@ impl Viewport {
     /// Returns a viewport with the same camera, for another world.
     pub(crate) fn for_another_world(&self) -> Self {
         Self { camera: self.camera.clone(), symmetry_centre: self.symmetry_centre.clone(), ..Self::default() }
+    }
+
+    pub(super) fn adopt_rule(&mut self, rule: &Rule) {
+        self.camera.lattice = rule.look().lattice;
+        self.period = rule.period();
     }
 
     pub(crate) fn is_dragging(&self) -> bool {
@@ -169,13 +177,7 @@ impl Viewport {
     pub(crate) fn ghost_offset(&self) -> Option<Point> {
         let ghost = self.ghost.as_ref()?;
         let middle = self.ghost_middle()?;
-        let by = &middle - &ghost.frame.centre();
-        // Any other move would turn the triangles upside down.
-        Some(if self.camera.lattice.is_triangular() {
-            crate::rule::Period::CHESSBOARD.lengthened_move(&by)
-        } else {
-            by
-        })
+        Some(self.period.lengthened_move(&(&middle - &ghost.frame.centre())))
     }
 
     pub(crate) fn ghost_corner(&self) -> Option<Point> {
@@ -240,7 +242,7 @@ impl Viewport {
     /// point.
     pub(super) fn move_camera(&mut self, frame: &Frame, follows: bool, scale: f64, seconds: f64) -> bool {
         let grid = frame.rule.topology();
-        self.camera.lattice = frame.rule.look().lattice;
+        self.adopt_rule(&frame.rule);
         let origin = Rect::sized(Default::default(), 1, 1);
         if self.next_camera_move.is_some() {
             self.history.expect_jump();

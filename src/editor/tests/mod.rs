@@ -50,7 +50,7 @@ fn open(launch: Launch) -> Workspace {
 }
 
 impl Workspace {
-    /// Returns the limit only turns a hang into a failure.
+    /// The time limit only turns a hang into a failure.
     pub(crate) fn wait_until(&mut self, is_done: impl Fn(&Self) -> bool) {
         let start = Instant::now();
         loop {

@@ -44,3 +44,14 @@ fn the_picker_takes_the_state_to_draw_with() {
     workspace.dot(0, 0);
     assert_eq!(workspace.world().0, pattern("x = 3, y = 1\nCBC!"));
 }
+
+#[test]
+fn a_selection_moves_in_even_steps_under_a_margolus_rule() {
+    let mut workspace = open(launch(pattern("o!"), "Critters:T20,20"));
+    workspace.run_commands([Command::Select(Rect::sized(Point::default(), 1, 1)), Command::Nudge(1, 0)]);
+    assert_eq!(workspace.world().0, Pattern::from_cells([(2, 0, 1)]));
+    assert!(workspace.notice_texts().contains("even steps"));
+    // The last column is an odd number of cells away, so the move ends before it.
+    workspace.run_commands([Command::Nudge(50, 0)]);
+    assert_eq!(workspace.world().0, Pattern::from_cells([(8, 0, 1)]));
+}

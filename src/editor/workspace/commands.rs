@@ -178,7 +178,9 @@ impl Workspace {
                 self.carry_out(Command::EditSelection(SelectionEdit::Fill(self.fill())));
             }
             Command::Turn(turn) => tab.turn(turn, notices),
-            Command::Nudge(dx, dy) if let Some(ghost) = &mut tab.view.ghost => ghost.nudge = ghost.nudge.offset(dx, dy),
+            Command::Nudge(dx, dy) if let Some(ghost) = &mut tab.view.ghost => {
+                ghost.nudge = &ghost.nudge + &tab.view.period.lengthened_move(&Point::new(dx, dy));
+            }
             Command::Nudge(dx, dy) if selection.is_some() => {
                 tab.edit_selection(SelectionEdit::Move(Point::new(dx, dy)), notices)
             }

@@ -20,6 +20,7 @@ const SHOWCASE_SIDE: u32 = 256;
 impl Workspace {
     pub(super) fn fill(&self) -> Fill {
         let soup = Soup::new(f64::from(self.settings.density_percent) / 100.0, self.toolbox.seed);
+        let soup = soup.with_states(self.tab().frame.rule.soup_states());
         Fill { soup, symmetry: self.pen().symmetry, centre: self.tab().view.symmetry_centre.clone() }
     }
 
