@@ -138,6 +138,23 @@ pub(crate) fn ranged_rule_text() -> impl Strategy<Value = String> {
     ]
 }
 
+/// Generates the name of a rule from one of MCell's or LifeViewer's other families, without a grid. Empty space stays
+/// empty under it.
+pub(crate) fn other_family_text() -> impl Strategy<Value = String> {
+    prop_oneof![
+        3 => "M(0(,([0-9]|1[0-5])){15}(Walls)?|15(,([0-9]|1[0-5])){14},0)",
+        2 => "R[123]/T[1-3]/C([2-9]|17)/N[MN]",
+        1 => "WeightedGen,C[2-7],SW0(;[0-3]){6},PW[1-9](;([0-3]|15)){7},RS[0-9](;1?[0-9]){4},RB[1-9](;[1-9]){3}",
+        1 => "R(1,W[1-9A-F]{2}|2,W[1-9A-F]{8}|4,W[0-9A-F]{128})",
+        1 => "1D,R([1-3]|10),C[0-5],M[01](,S[0-5]){0,3}(,B[0-5]){1,3}",
+        2 => "(B0?[1-3]{1,2}/S[0-3]{0,3}|[0-3]{2}/[12]/[35])L[EEEVIOBR]",
+        1 => "B[2-4]{2}/S[0-4]{2}\\|B[2-4]a?/S[0-4]{3}|[2-5]{2}/2/4\\|[2-5]/[23]/4",
+        1 => "NW-?[0-5],NN[0-3],EE[2-4],ME[01],HI[04],RS[0-4],RS[3-6],RB[1-4],RB[3-7]",
+        1 => "RulesTable,[12],[01],[01](,[0-3]){38}",
+        1 => "NeumannBinary,30[0-2]{242}",
+    ]
+}
+
 pub(crate) fn bounded_grid() -> impl Strategy<Value = Topology> {
     let edges = prop_oneof![
         Just(Edges::Dead),
@@ -162,6 +179,14 @@ pub(crate) fn bounded_rule() -> impl Strategy<Value = Rule> {
         6 => (three_by_three_rule(), bounded_grid()).prop_map(|(rule, grid)| rule.on(grid).unwrap()),
         2 => (ranged_rule_text(), "[PT]", 1..90, 1..40).prop_map(|(text, edges, width, height)| rule(&format!("{text}:{edges}{width},{height}"))),
     ]
+}
+
+/// Generates a rule of [`other_family_text`] on the plane, on a strip or on a bounded grid.
+pub(crate) fn other_family_rule() -> impl Strategy<Value = Rule> {
+    let endless = "P0,0|P0,0|[PT](0,[1-9][04]|[1-9][26],0)".prop_map(|suffix| suffix.parse().unwrap());
+    let even_torus = (1..250_u32, 1..35_u32).prop_map(|(width, height)| Topology::torus(2 * width, 2 * height));
+    let grid = prop_oneof![endless, even_torus, bounded_grid()];
+    (other_family_text(), grid).prop_filter_map("the grid must suit the rule", |(text, grid)| rule(&text).on(grid).ok())
 }
 
 /// Returns the number of cases for a fuzz test. `LIFELOOM_FUZZ_CASES` overrides the usual number.

@@ -116,6 +116,17 @@ proptest! {
     }
 
     #[test]
+    fn cpu_and_hashlife_equal_the_reference_under_the_other_families(
+        rule in testing::other_family_rule(), seed: u64, first in 1..4_u64, second in 1..36_u64, simd in prop::sample::select(simd_levels()),
+    ) {
+        let second = if rule.reach() == 1 { second } else { 2 };
+        prop_assert_eq!(choice::objection(EngineKind::HashLife, &rule).is_none(), rule.reach() == 1 && rule.topology().is_plane());
+        for kind in [EngineKind::Cpu, EngineKind::HashLife].into_iter().filter(|&kind| choice::objection(kind, &rule).is_none()) {
+            assert_equals_reference(&mut *engine(kind, &rule, simd), &rule, seed, &[first, second]);
+        }
+    }
+
+    #[test]
     fn advancing_in_two_parts_equals_advancing_at_once(seed: u64, a in 0..1500_u64, b in 0..1500_u64, text in "B3(6|8)?/S23(History)?") {
         let rule = rule(&text);
         let start = noise(&Rect::sized(Point::new(-9, 4), 40, 40), 2, seed);

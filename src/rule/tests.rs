@@ -196,7 +196,7 @@ proptest! {
     #![proptest_config(testing::seeded(3000))]
 
     #[test]
-    fn no_text_panics_the_parser(text in "(MAP|R|B|S|g|[0-9]{1,3}|[a-zé]|[/,:_*+=.-]|History|Super|T|K|NW|N@|r2b|W){0,12}") {
+    fn no_text_panics_the_parser(text in "(MAP|R|B|S|g|[0-9]{1,3}|[a-zé]|[/,:_*+=.-]|History|Super|T|K|NW|N@|r2b|W|[|;]|M0,|/T|1D,R|LE|WeightedGen,|RulesTable,|NeumannBinary,|C0,NM,){0,12}") {
         match text.parse::<Rule>() {
             Ok(read) => prop_assert_eq!(rule(&read.to_string()), read),
             Err(error) => prop_assert_eq!(error.parts().concat(), text),

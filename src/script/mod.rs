@@ -7,7 +7,7 @@
 //! that sends each call as a line of JSON.
 //!
 //! Messages, questions and updates go to the frontend, which is the window or the terminal and implements [`Frontend`].
-//! An update is a [`Update`]. A script that ends early, by exiting, being stopped or failing, gives an
+//! An [`Update`] has the layers that have changed. A script that ends early, by exiting, being stopped or failing, gives an
 //! [`Interruption`].
 
 mod call;

@@ -52,7 +52,8 @@ fn every_shader_translates_for_every_system() {
     for shader in shaders::helpers(true) {
         check(&shader.source);
     }
-    for rule in ["Life", "345/2/4", "B0/S2", "LifeHistory", "Bosco", "WireWorld", "Langtons-Loops"].map(rule) {
+    let texts = ["Life", "345/2/4", "B0/S2", "LifeHistory", "Bosco", "WireWorld", "Langtons-Loops", "Tron", "B1/S2LV"];
+    for rule in texts.map(rule) {
         let steps = step_shaders(&rule).into_iter().map(|(_, source)| source);
         for source in steps.chain(search_shader(&rule)) {
             check(&source);
@@ -346,6 +347,17 @@ proptest! {
     fn any_rule_and_boundary_equals_the_reference(rule in testing::bounded_rule(), seed: u64, first in 1..6_u64, second in 1..70_u64) {
         let second = if rule.reach() == 1 { second } else { 1 };
         assert_equals_reference(&mut TunedGrid::new(&rule, &Options::default()).unwrap(), &rule, seed, &[first, second]);
+    }
+}
+
+proptest! {
+    #![proptest_config(testing::seeded(40))]
+
+    #[test]
+    #[ignore = "needs a graphics adapter"]
+    fn the_other_families_equal_the_reference(rule in testing::other_family_rule(), seed: u64, first in 1..4_u64, second in 1..24_u64) {
+        let second = if rule.reach() == 1 { second } else { 2 };
+        assert_equals_reference(&mut *super::create(&rule, &Options::default()).unwrap(), &rule, seed, &[first, second]);
     }
 }
 

@@ -9,6 +9,8 @@ mod cyclic;
 mod family;
 mod margolus;
 mod one_dimensional;
+#[cfg(test)]
+mod tests;
 mod triangles;
 mod weighted_generations;
 mod wires;
