@@ -187,7 +187,7 @@ impl WorldSource {
         if rule != document.rule && !rule.topology().is_plane() {
             document.centre();
         }
-        document.rule = rule;
+        document.change_grid(rule);
         document.clip_to_grid();
         Ok(Start::of_file(document, path.map(|path| (path, stamp))))
     }

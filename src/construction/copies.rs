@@ -185,7 +185,7 @@ impl Copies {
             return Err(ConstructionError::TooWide { what: "the replacement", max_side: SizeLimit::WIDEST });
         }
         let planes = replacement.rule.planes();
-        let future = Future::new(Document { rule: replacement.rule.on_the_plane(), ..replacement }, options);
+        let future = Future::new(Document { rule: replacement.rule.without_edges(), ..replacement }, options);
         let places: Vec<_> = within.map_or(self.places.iter().collect(), |rect| self.places_in(rect).collect());
         let mut turned: HashMap<usize, Vec<Cell>> = HashMap::new();
         let mut cleared = PatternBuilder::default();

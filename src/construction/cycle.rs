@@ -23,7 +23,7 @@ pub(super) struct LocalRule {
 
 impl LocalRule {
     pub(super) fn of(document: &Document, anchor: &Point) -> Result<Self> {
-        let rule = document.rule.on_the_plane();
+        let rule = document.rule.without_edges();
         if rule.reach() > MAX_REACH {
             return Err(ConstructionError::RangeTooLong { max_reach: MAX_REACH });
         }

@@ -84,7 +84,7 @@ impl Neighbourhood {
         let (trail, samples) = Trail::record(world, (watched, anchor), options, progress)?;
         for margin in MARGINS {
             let Some(pattern) = cells_near(&world.pattern, watched, margin, anchor) else { break };
-            let document = Document { pattern, rule: world.rule.on_the_plane(), ..world.clone() };
+            let document = Document { pattern, rule: world.rule.without_edges(), ..world.clone() };
             if agrees(&document, watched, &samples, options, progress)? {
                 return Ok(Self { document, trail });
             }

@@ -131,7 +131,7 @@ impl PlacementSearch {
     fn variants(&self, anchor: &Point, options: &Options, progress: &Progress) -> Result<Vec<Variant>> {
         GHOST.anchor_of(&self.ghost)?;
         let bounds = self.ghost.bounds().ok_or(ConstructionError::NothingSought)?;
-        let on_the_plane = |pattern| Document { pattern, rule: self.world.rule.on_the_plane(), ..self.world.clone() };
+        let on_the_plane = |pattern| Document { pattern, rule: self.world.rule.without_edges(), ..self.world.clone() };
         let analysed = |pattern| AnalysedPattern::of(&on_the_plane(pattern)).document;
         let period = self.world.rule.period();
         let marked = self.ghost.translated(&period.lengthened_move(&(anchor - &bounds.centre())));

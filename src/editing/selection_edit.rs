@@ -8,7 +8,7 @@ use crate::format::Document;
 use crate::pattern::Turn;
 use crate::simulation::history::Moment;
 use crate::simulation::{Edit, Seed};
-use crate::{Pattern, Point, Rect, Simulation, Soup, text};
+use crate::{Pattern, Point, Rect, Rule, Simulation, Soup, text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Fill {
@@ -41,6 +41,8 @@ pub(crate) enum SelectionEdit {
     Fill(Fill),
     Turn(Turn),
     Move(Point),
+    /// A turn, and then the move from [`move_after_turn`].
+    TurnAndMove(Turn, Point),
     /// Advances the cells by one generation, as if the rest of the world were empty. The generation count stays.
     Advance,
     AdvanceOutside,
@@ -53,12 +55,25 @@ fn advanced(cells: Pattern, world: &Simulation) -> Result<Pattern> {
     part.advance(1).and_then(|()| part.pattern())
 }
 
+/// Returns the move by at most one cell that puts a Margolus rule's blocks back in line, once the cells in a frame have
+/// been turned.
+pub(crate) fn move_after_turn(rule: &Rule, frame: &Rect, turn: Turn) -> Point {
+    let block = Pattern::solid(&Rect::sized(rule.block_corner(frame.min.clone()), 2, 2));
+    let (block, turned_frame) = block.turned_in(frame, turn);
+    let Some(corner) = block.bounds().map(|bounds| bounds.min) else { return Point::default() };
+    let misfit = &corner - &rule.block_corner(corner.clone());
+    // The direction alternates with the frame's position, so that repeated turns do not drift away.
+    let signed = |is_odd: bool| if is_odd { -1 } else { 1 };
+    Point::new(misfit.x * signed(turned_frame.min.x.bit(0)), misfit.y * signed(turned_frame.min.y.bit(0)))
+}
+
 impl SelectionEdit {
     /// Returns where the selection lies after the edit.
     pub(crate) fn moved(&self, selection: &Selection) -> Selection {
         match self {
             Self::Turn(turn) => selection.turned(*turn),
             Self::Move(by) => selection.translated(by),
+            Self::TurnAndMove(turn, by) => selection.turned(*turn).translated(by),
             _ => selection.clone(),
         }
     }
@@ -68,6 +83,7 @@ impl SelectionEdit {
         match self {
             Self::Turn(turn) => cells.turned_in(bounds, *turn).0,
             Self::Move(by) => cells.translated(by),
+            Self::TurnAndMove(turn, by) => cells.turned_in(bounds, *turn).0.translated(by),
             _ => cells.clone(),
         }
     }
@@ -104,7 +120,7 @@ impl SelectionEdit {
                 let outside = world.pattern()?.without(&area);
                 Edit { cells: advanced(outside.clone(), world)?.without(&area), cleared: outside, cancels: false }
             }
-            Self::Turn(_) | Self::Move(_) => {
+            Self::Turn(_) | Self::Move(_) | Self::TurnAndMove(..) => {
                 *carried = Some(self.carry(selection, world, earlier)?);
                 return Ok(());
             }

@@ -72,7 +72,7 @@ impl Showcase {
         let Some(mut document) = document else { return Pattern::default() };
         document.centre();
         let cells = crate::simulation::converted(&document.pattern, &document.rule, &rule.on_the_plane());
-        cells.translated(&rule.placement(Point::default()))
+        cells.translated(&rule.on_the_plane().move_to_blocks_of(rule))
     }
 
     pub(crate) fn thumbnail(&self) -> Option<Thumbnail> {

@@ -66,13 +66,22 @@ impl Document {
             && let Some(bounds) = self.pattern.bounds()
         {
             let by = &crate::Point::default() - &bounds.centre();
-            let by = self.rule.period().lengthened_move(&by);
-            self.pattern = self.pattern.translated(&by);
-            if let Some(Origins { labels, camera }) = &mut self.notes.origins {
-                *labels = &*labels + &by;
-                *camera = &*camera + &by;
-            }
+            self.translate(&self.rule.period().lengthened_move(&by));
         }
+    }
+
+    fn translate(&mut self, by: &crate::Point) {
+        self.pattern = self.pattern.translated(by);
+        if let Some(Origins { labels, camera }) = &mut self.notes.origins {
+            *labels = &*labels + by;
+            *camera = &*camera + by;
+        }
+    }
+
+    /// Takes the same automaton on another grid. The cells keep their places in the blocks of a Margolus rule.
+    pub(crate) fn change_grid(&mut self, rule: Rule) {
+        self.translate(&self.rule.move_to_blocks_of(&rule));
+        self.rule = rule;
     }
 
     /// Leaves out the cells beyond the grid, with a warning.

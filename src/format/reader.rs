@@ -82,12 +82,17 @@ impl<'a> Reader<'a> {
         !matches!(self.rule_status, RuleStatus::Unnamed)
     }
 
+    /// Returns the rule, or for a name the rule that it means unless a table of that name turns up.
+    pub(super) fn expected_rule(&self) -> Option<&Rule> {
+        match &self.rule_status {
+            RuleStatus::Pending { known, .. } => known.as_ref(),
+            _ => Some(&self.document.rule),
+        }
+    }
+
     /// Returns the number of states if the rule's cells fade, as under Generations.
     pub(crate) fn fading_states(&self) -> Option<u16> {
-        let rule = match &self.rule_status {
-            RuleStatus::Pending { known, .. } => known.as_ref()?,
-            _ => &self.document.rule,
-        };
+        let rule = self.expected_rule()?;
         (rule.look().colouring == Colouring::Fading).then_some(rule.states())
     }
 

@@ -102,8 +102,10 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     }
     let pattern = sink.finish();
     reader.document.positioned = position.is_some();
-    let rule = &reader.document.rule;
-    let corner = position.unwrap_or_else(|| rule.placement(placement(header.size, pattern.bounds(), rule.topology())));
+    let rule = reader.expected_rule().unwrap_or(&reader.document.rule);
+    // As in LifeViewer, a pattern under a Margolus rule begins at the corner of a block.
+    let corner =
+        position.unwrap_or_else(|| rule.block_corner(placement(header.size, pattern.bounds(), rule.topology())));
     if let (width @ 1..=limits::EXTENT, height @ 1..=limits::EXTENT) = header.size {
         reader.document.frame = Some(Rect::sized(corner.clone(), width, height));
     }

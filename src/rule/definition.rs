@@ -12,7 +12,6 @@ use super::ranged_circuit::RangedCircuit;
 use super::tabled::Tabled;
 use super::three_by_three::{self, ThreeByThree};
 use super::{compile, diagram_circuit};
-use crate::geometry::Point;
 use crate::topology::{GridError, Topology};
 use std::fmt;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -127,9 +126,14 @@ impl Rule {
         if let Definition::Circuit(rule) = self.definition() { rule.family.soup_states() } else { 2 }
     }
 
-    /// Returns the corner at which a pattern without a position is placed, if it would otherwise be at `corner`.
-    pub(crate) fn placement(&self, corner: Point) -> Point {
-        if let Definition::Circuit(rule) = self.definition() { rule.family.placement(corner) } else { corner }
+    /// Whether empty space is alive in every other generation.
+    pub(crate) fn has_blinking_background(&self) -> bool {
+        match self.definition() {
+            Definition::ThreeByThree(base_rule, _) => base_rule.table().get(0) && base_rule.phases() > 1,
+            Definition::Ranged(range) => range.period().time > 1,
+            Definition::Tabled(_) => false,
+            Definition::Circuit(rule) => rule.family.has_blinking_background(),
+        }
     }
 
     /// The number of bits that a state needs.

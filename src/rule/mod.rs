@@ -12,6 +12,7 @@
 //! [`Period`] says how the transition varies in time and space. The renderer asks for its [`look::Look`], which has the
 //! lattice and each state's colour, icon and name.
 
+mod alignment;
 pub(crate) mod circuit;
 mod circuit_rules;
 pub(crate) mod colour;

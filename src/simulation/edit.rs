@@ -73,7 +73,7 @@ impl Edit {
 
 /// Converts cells to the states and the grid of another rule.
 pub(crate) fn converted(cells: &Pattern, from: &Rule, to: &Rule) -> Pattern {
-    let cells = cells.clipped(to.topology());
+    let cells = cells.translated(&from.move_to_blocks_of(to)).clipped(to.topology());
     match from.conversion_to(to) {
         Some(states) => cells.map_states(|state| states.get(usize::from(state)).copied().unwrap_or(1)),
         None => cells,

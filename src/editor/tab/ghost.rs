@@ -1,6 +1,7 @@
 //! The ghost: a pattern that follows the pointer until it is pasted.
 
 use crate::construction::Device;
+use crate::editing::selection_edit::move_after_turn;
 use crate::simulation::converted;
 use crate::topology::Topology;
 use crate::{BigInt, Pattern, Point, Rect, Rule, Turn};
@@ -22,6 +23,8 @@ pub(crate) struct Ghost {
     pub(super) hover: Option<Point>,
     /// Whether a position has been typed, so that the pointer no longer moves the ghost.
     pub is_pinned: bool,
+    /// The generation that the cells were copied in.
+    pub generation: BigInt,
     /// The number of generations that the cells are advanced by before they are pasted.
     pub age: u64,
     /// The cells as they would be pasted.
@@ -45,6 +48,8 @@ pub(crate) struct Ghost {
 pub(crate) struct GhostAdvance {
     pub cells: Pattern,
     pub rule: Rule,
+    /// The generation that the cells are from.
+    pub start: BigInt,
     pub generations: u64,
 }
 
@@ -61,6 +66,7 @@ impl Ghost {
             nudge,
             hover: None,
             is_pinned: false,
+            generation: BigInt::ZERO,
             age: 0,
             shown,
             device: None,
@@ -81,9 +87,23 @@ impl Ghost {
             self.lane_choice += 1;
             return;
         }
+        let by = move_after_turn(&self.rule, &self.frame, turn);
         self.shown = self.shown.turned_in(&self.frame, turn).0;
         (self.cells, self.frame) = self.cells.turned_in(&self.frame, turn);
+        self.translate(&by);
         self.made_for = None;
+    }
+
+    fn translate(&mut self, by: &Point) {
+        self.cells = self.cells.translated(by);
+        self.shown = self.shown.translated(by);
+        self.frame = self.frame.translated(by);
+    }
+
+    /// Returns false if the ghost is of this rule, but the rule is in another phase at this generation than the ghost.
+    pub(super) fn is_in_phase(&self, rule: &Rule, generation: &BigInt) -> bool {
+        let is_same_phase = rule.period().phase_of(&(&self.generation + self.age - generation)) == 0;
+        is_same_phase || !self.rule.has_same_live_cells(rule)
     }
 
     /// Makes the aimed cells its own, so that it keeps their orientation and phase when it is moved away.
@@ -94,7 +114,7 @@ impl Ghost {
             *self = Self {
                 device: self.device.take(),
                 home: self.home.clone(),
-                ..Self::new(cells, frame, rule.on_the_plane())
+                ..Self::new(cells, frame, rule.without_edges())
             };
         }
     }
@@ -105,8 +125,13 @@ impl Ghost {
         if self.made_for.as_ref() == Some(&(rule.clone(), self.age)) {
             return None;
         }
-        let advance_request =
-            GhostAdvance { cells: converted(&self.cells, &self.rule, &rule), rule, generations: self.age };
+        let by = self.rule.move_to_blocks_of(&rule);
+        if by != Point::default() {
+            self.translate(&by);
+            self.rule = self.rule.with_blocks_of(&rule);
+        }
+        let cells = converted(&self.cells, &self.rule, &rule);
+        let advance_request = GhostAdvance { cells, rule, start: self.generation.clone(), generations: self.age };
         if self.age > 0 {
             return Some(advance_request);
         }

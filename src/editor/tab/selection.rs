@@ -4,7 +4,7 @@ use super::state::Tab;
 use super::viewport::MovedSelection;
 use crate::construction::Copies;
 use crate::editing::selection::Selection;
-use crate::editing::selection_edit::SelectionEdit;
+use crate::editing::selection_edit::{SelectionEdit, move_after_turn};
 use crate::editor::notices::Notices;
 use crate::editor::worker::Order;
 use crate::simulation::Edit;
@@ -35,14 +35,20 @@ impl Tab {
             let period = self.frame.rule.period();
             let allowed = period.lengthened_move(by);
             if allowed != *by {
-                notices
-                    .show("under this rule, cells move in even steps, because a step of one would change their future");
+                notices.show(
+                    "under this rule a pattern moves in even steps, because one step would change how it evolves",
+                );
             }
             *by = kept_on_grid(selection.bounds(), &allowed, grid);
             // An edge has cut the move short, so it ends one cell earlier if it would otherwise be odd.
             if period.cell_phase(by) != 0 {
                 *by = Point::new(&by.x / 2 * 2, &by.y / 2 * 2);
             }
+        }
+        if let SelectionEdit::Turn(turn) = edit
+            && self.frame.rule.has_blocks()
+        {
+            edit = SelectionEdit::TurnAndMove(turn, move_after_turn(&self.frame.rule, selection.bounds(), turn));
         }
         let moved = edit.moved(&selection);
         if grid.clip(moved.bounds()).as_ref() != Some(moved.bounds()) {
@@ -117,6 +123,9 @@ impl Tab {
             return notices.show("the ghost is still being advanced");
         }
         let Some((cells, frame)) = self.view.placed_ghost() else { return };
+        if self.view.ghost.as_ref().is_some_and(|ghost| !ghost.is_in_phase(&self.frame.rule, &self.frame.generation)) {
+            notices.show("this pattern evolves as it did only if it is placed one generation earlier or later");
+        }
         let kept = cells.clipped(self.frame.rule.topology());
         let lost = cells.population() - kept.population();
         if lost > 0_u8.into() {

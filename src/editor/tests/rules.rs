@@ -1,6 +1,7 @@
 //! Rules with files and many states, and texts with several patterns.
 
 use super::*;
+use crate::Turn;
 use crate::editing::tools::{Tool, Toolbox};
 
 const SPREAD: &str = "@RULE Spread\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,2\n";
@@ -54,4 +55,31 @@ fn a_selection_moves_in_even_steps_under_a_margolus_rule() {
     // The last column is an odd number of cells away, so the move ends before it.
     workspace.run_commands([Command::Nudge(50, 0)]);
     assert_eq!(workspace.world().0, Pattern::from_cells([(8, 0, 1)]));
+}
+
+/// Returns how far the only live cell moves in two generations.
+fn move_of_the_ball(workspace: &mut Workspace) -> Point {
+    let before = workspace.world().0.bounds().unwrap().min;
+    workspace.run_commands([Command::Step, Command::Step]);
+    &workspace.world().0.bounds().unwrap().min - &before
+}
+
+#[test]
+fn a_billiard_ball_turns_with_its_selection() {
+    for (turn, expected) in [(Turn::FlipX, (-2, 2)), (Turn::Clockwise, (-2, 2)), (Turn::Anticlockwise, (2, -2))] {
+        let mut workspace = open(launch(Pattern::from_cells([(-1, 0, 1)]), "BBM:T22,20"));
+        workspace.run_commands([Command::Select(Rect::sized(Point::new(-2, -1), 3, 2)), Command::Turn(turn)]);
+        assert_eq!(move_of_the_ball(&mut workspace), Point::new(expected.0, expected.1), "{turn:?}");
+    }
+}
+
+#[test]
+fn a_pasted_billiard_ball_keeps_its_direction_or_brings_a_notice() {
+    for (generation, keeps_direction) in [(2, true), (1, false)] {
+        let mut workspace = open(launch(Pattern::default(), "BBM:T22,20"));
+        let ball = format!("#CXRLE Pos=0,0 Gen={generation}\nx = 1, y = 1, rule = BBM\no!");
+        workspace.run_commands([Command::PasteText(ball), Command::PlaceGhost { repeats: false }]);
+        assert_eq!(workspace.notice_texts().contains("one generation earlier or later"), !keeps_direction);
+        assert_eq!(move_of_the_ball(&mut workspace) == Point::new(2, 2), keeps_direction);
+    }
 }

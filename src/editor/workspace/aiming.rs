@@ -58,7 +58,7 @@ impl Workspace {
     pub(super) fn find_lanes_of_ghost(&mut self) {
         let tab = self.tab();
         let ghost = tab.view.ghost.as_ref().filter(|_| self.toolbox.shows_lanes);
-        let wanted = ghost.map(|ghost| (ghost.shown.clone(), tab.frame.rule.on_the_plane()));
+        let wanted = ghost.map(|ghost| (ghost.shown.clone(), tab.frame.rule.without_edges()));
         self.keep_current(
             JobPurpose::FindingLanesOfGhost,
             |lookahead| &mut lookahead.ghost_lanes,

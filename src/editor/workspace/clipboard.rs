@@ -77,8 +77,9 @@ impl Workspace {
             false => tab.worker.send(Order::Copy { region, cuts, reply }),
         });
         let read = || {
-            let document = snapshot()?.document;
-            Ok(Document { rule: document.rule.on_the_plane(), notes, ..document })
+            let mut document = Document { notes, ..snapshot()?.document };
+            document.change_grid(document.rule.on_the_plane());
+            Ok(document)
         };
         self.put_on_clipboard(read, form, if cuts { "cut" } else { "copied" });
     }
@@ -133,6 +134,7 @@ impl Workspace {
                 (Some(frame), Seed::Cells(cells)) => Ghost::new(cells, frame, start.rule),
                 _ => return workspace.notices.show("there are no live cells to paste"),
             };
+            ghost.generation = start.generation;
             ghost.device = device.map(Into::into);
             if let Some(tab) = workspace.find_mut(id) {
                 tab.view.ghost = Some(ghost);

@@ -69,8 +69,9 @@ impl Workspace {
         self.jobs.cancel(|job| job.purpose == JobPurpose::AdvancingGhost);
         let Some(advance_request) = wanted else { return };
         let advance = move |progress: &_| {
-            let mut world =
-                Simulation::new(&Document::new(advance_request.cells.clone(), advance_request.rule.clone()), &options)?;
+            let mut document = Document::new(advance_request.cells.clone(), advance_request.rule.clone());
+            document.generation = advance_request.start.clone();
+            let mut world = Simulation::new(&document, &options)?;
             world.advance_with(advance_request.generations, progress)?;
             Ok((advance_request, world.pattern()?))
         };

@@ -60,9 +60,14 @@ pub(in crate::rule) trait CircuitFamily: Debug + Send + Sync + RefUnwindSafe {
         None
     }
 
-    /// Returns the corner at which a pattern without a position is placed, if it would otherwise be at `corner`.
-    fn placement(&self, corner: Point) -> Point {
-        corner
+    /// Returns the corner of the block that holds a cell in even generations, if the family has blocks.
+    fn block_corner(&self, cell: Point) -> Point {
+        cell
+    }
+
+    /// Whether empty space is alive in every odd generation. Cells are then stored relative to it, as under a B0 rule.
+    fn has_blinking_background(&self) -> bool {
+        false
     }
 
     /// Returns the rule that takes generation `g` back to `g - 1` when it is run at generation `-g`, if there is one.
@@ -148,9 +153,14 @@ impl CircuitRule {
                 _ => return Err(GridError::TwistedEdges),
             }
         }
-        Ok(match self.family.starting_at(&grid.corner()) {
+        Ok(self.starting_at(&grid.corner()))
+    }
+
+    /// Returns the rule for a grid with this top-left cell.
+    pub(in crate::rule) fn starting_at(&self, corner: &Point) -> Self {
+        match self.family.starting_at(corner) {
             Some(family) => Self::of(family, self.is_transposed),
             None => self.clone(),
-        })
+        }
     }
 }

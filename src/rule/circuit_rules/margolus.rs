@@ -44,11 +44,6 @@ pub(super) fn parse(text: &str) -> Option<Result<Definition, SpellingError<'_>>>
 }
 
 impl Margolus {
-    /// Whether empty space is alive in every odd generation. Cells are then stored relative to it, as under a B0 rule.
-    fn has_blinking_background(&self) -> bool {
-        self.table[0] == FULL_BLOCK && self.table[usize::from(FULL_BLOCK)] == 0 && !self.has_walls
-    }
-
     /// Returns the table for the stored cells in one phase in time, and the `origin` of its blocks.
     fn step(&self, phase: usize) -> (Table, [bool; 2]) {
         // The inverse undoes the step that led to this generation.
@@ -131,9 +126,12 @@ impl CircuitFamily for Margolus {
         Some(Arc::new(Self { origin: [corner.x.bit(0), corner.y.bit(0)], ..self.clone() }))
     }
 
-    /// As in LifeViewer, a pattern begins at the corner of a block.
-    fn placement(&self, corner: Point) -> Point {
-        corner.offset(-i64::from(corner.x.bit(0) != self.origin[0]), -i64::from(corner.y.bit(0) != self.origin[1]))
+    fn block_corner(&self, cell: Point) -> Point {
+        cell.offset(-i64::from(cell.x.bit(0) != self.origin[0]), -i64::from(cell.y.bit(0) != self.origin[1]))
+    }
+
+    fn has_blinking_background(&self) -> bool {
+        self.table[0] == FULL_BLOCK && self.table[usize::from(FULL_BLOCK)] == 0 && !self.has_walls
     }
 
     fn inverse(&self) -> Option<Arc<dyn CircuitFamily>> {

@@ -87,6 +87,18 @@ fn a_billiard_ball_flies_away_from_its_corner_of_the_block() {
     for grid in ["T20,20", "T22,20", "P21,22"] {
         let start = document(&format!("x = 1, y = 1, rule = {BILLIARDS}:{grid}\no!"));
         assert_eq!(after(&start, 3), start.pattern.translated(&Point::new(3, 3)), "{grid}");
+        assert_eq!(document(&format!("x = 1, y = 1, rule = BBM:{grid}\no!")).pattern, start.pattern, "{grid}");
+    }
+}
+
+#[test]
+fn a_billiard_ball_keeps_its_direction_when_the_grid_changes() {
+    let mut world = Simulation::new(&document("x = 1, y = 1, rule = BBM\no!"), &Default::default()).unwrap();
+    for grid in [":T42,40", ":T44,42", ":P43,45", ""] {
+        world.set_rule(&rule(&format!("BBM{grid}"))).unwrap();
+        let before = world.pattern().unwrap();
+        world.advance(3).unwrap();
+        assert_eq!(world.pattern().unwrap(), before.translated(&Point::new(3, 3)), "{grid}");
     }
 }
 

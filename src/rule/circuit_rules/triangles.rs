@@ -162,6 +162,10 @@ impl CircuitFamily for Triangles {
     }
 
     /// The top-left triangle of a grid points down.
+    fn has_blinking_background(&self) -> bool {
+        self.period().time > 1
+    }
+
     fn starting_at(&self, corner: &Point) -> Option<Arc<dyn CircuitFamily>> {
         let lattice = if corner.is_odd() { Lattice::UpturnedTriangular } else { Lattice::Triangular };
         Some(Arc::new(Self { lattice, ..self.clone() }))

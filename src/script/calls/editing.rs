@@ -220,7 +220,9 @@ fn copy(session: &mut Session, _: &Arguments) -> Result<Value> {
     let world = session.world()?;
     let cells = world.cells_in(&rect)?;
     let (at_origin, size) = at_origin(&cells, &rect)?;
-    let text = format::framed_rle(&cells, &rect, &world.rule.on_the_plane())?;
+    let rule = world.rule.on_the_plane();
+    let by = world.rule.move_to_blocks_of(&rule);
+    let text = format::framed_rle(&cells.translated(&by), &rect.translated(&by), &rule)?;
     Ok(set_clipboard(session, ClipboardContent { text, cells: Some((at_origin, size)) }))
 }
 

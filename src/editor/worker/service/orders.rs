@@ -182,8 +182,10 @@ impl Service {
 
     fn set_rule(&mut self, rule: Rule, may_cut: bool) -> Result<()> {
         let grid = rule.topology();
-        if !may_cut && self.world.bounds()?.is_some_and(|bounds| grid.clip(&bounds) != Some(bounds)) {
-            let cells = self.world.pattern()?;
+        let by = self.world.rule().move_to_blocks_of(&rule);
+        let is_cut = |bounds: Rect| grid.clip(&bounds) != Some(bounds);
+        if !may_cut && self.world.bounds()?.is_some_and(|bounds| is_cut(bounds.translated(&by))) {
+            let cells = self.world.pattern()?.translated(&by);
             self.emit(Event::WouldCut(rule, cells.population() - cells.clipped(grid).population()));
             return Ok(());
         }
