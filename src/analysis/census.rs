@@ -1,7 +1,7 @@
 //! Counts the objects that a pattern leaves behind.
 
 use super::fate::{self, Fate};
-use super::objects::{Object, Separation};
+use super::objects::{Object, Separation, near_the_origin};
 use super::search::Search;
 use super::subject::AnalysedPattern;
 use crate::engine::{Result, SimulationError};
@@ -22,6 +22,8 @@ pub struct Tally {
     pub count: u64,
     /// The cells of one such object.
     pub example: Pattern,
+    /// The rule's phase in time that `example` is in.
+    pub(crate) example_phase: usize,
     /// The bounding boxes of the first few objects, at the census's `age`.
     pub(crate) places: Vec<Rect>,
 }
@@ -98,7 +100,7 @@ pub fn census(document: &Document, search: &Search) -> Result<Census> {
     let subject = AnalysedPattern::of(document);
     let (lifespan, age, separation) = remains_of(&subject, search)?;
     let unresolved = separation.unresolved;
-    Ok(Census { lifespan, age, objects: tallies(separation, &subject, &search.progress)?, unresolved })
+    Ok(Census { lifespan, age, objects: tallies(separation, age, &subject, &search.progress)?, unresolved })
 }
 
 /// The lifespan and the objects of a [`census`], before they are tallied.
@@ -121,9 +123,10 @@ fn remains_of(subject: &AnalysedPattern, search: &Search) -> Result<(Option<u64>
     })
 }
 
-/// Groups the objects by their apgcode, with the most common first.
+/// Groups the objects by their apgcode, with the most common first. They were separated after `age` generations.
 pub(super) fn tallies(
     mut separation: Separation,
+    age: u64,
     subject: &AnalysedPattern,
     progress: &Progress,
 ) -> Result<Vec<Tally>> {
@@ -140,16 +143,17 @@ pub(super) fn tallies(
         // The key includes the period, because the same shape can evolve differently next to a wall.
         let key = (object.shape(), object.phases.len());
         let code = codes.entry(key).or_insert_with(|| object.code(rule));
-        let first = || (0, Pattern::from_cells(object.shape()), Vec::new());
+        let first = || (0, near_the_origin(&object.phases[0], &separation.anchor, &subject.document.rule), Vec::new());
         let (count, _, places) = by_code.entry(code.clone()).or_insert_with(first);
         *count += 1;
         if places.len() < Tally::MAX_PLACES {
             places.extend(separation.bounds_of(&object));
         }
     }
+    let example_phase = rule.period().phase_of(&(&subject.document.generation + age + separation.delay));
     let tally = |(apgcode, (count, example, places)): (String, _)| {
         let name = crate::library::name_of(&apgcode, rule);
-        Tally { apgcode, name, count, example, places }
+        Tally { apgcode, name, count, example, example_phase, places }
     };
     let mut tallies: Vec<Tally> = by_code.into_iter().map(tally).collect();
     tallies.sort_by_key(|tally| (std::cmp::Reverse(tally.count), tally.name.is_none(), tally.name));

@@ -182,15 +182,16 @@ fn identify_periodic(
     displacement: (i64, i64),
     search: &Search,
 ) -> Result<Identity> {
+    let (mut object, anchor) = fate::as_object(&subject.document, period, displacement, search)?.unzip();
+    if !subject.walls.is_empty() {
+        object = object.and_then(|object| object.without_state(Unmarked::WALL));
+    }
+    let period = object.as_ref().filter(|object| object.period(&subject.naming_rule) == 1).map_or(period, |_| 1);
     let kind = match (displacement, period) {
         ((0, 0), 1) => Kind::StillLife,
         ((0, 0), _) => Kind::Oscillator,
         _ => Kind::Spaceship,
     };
-    let (mut object, anchor) = fate::as_object(&subject.document, period, displacement, search)?.unzip();
-    if !subject.walls.is_empty() {
-        object = object.and_then(|object| object.without_state(Unmarked::WALL));
-    }
     let apgcode = object.as_ref().map(|object| object.code(&subject.naming_rule));
     Ok(Identity {
         period: Some(period),
@@ -215,6 +216,7 @@ fn identify_growing(growth: PeriodicGrowth, subject: &AnalysedPattern, search: &
         displacement: Some(growth.displacement),
         output: census::tallies(
             Separation { objects: growth.output, ..Separation::default() },
+            0,
             subject,
             &search.progress,
         )?,

@@ -28,6 +28,15 @@ pub(crate) fn extent(cells: &[Cell]) -> Area {
     cells.iter().fold(Area::NOTHING, |area, &(x, y, _)| area.union(Area::sized(x, y, 1, 1)))
 }
 
+/// Moves cells that are relative to `anchor` as near to the origin as they can go and still evolve in the same way, under
+/// their rule on the infinite plane.
+pub(crate) fn near_the_origin(cells: &[Cell], anchor: &Point, rule: &Rule) -> Pattern {
+    let area = extent(cells);
+    let corner = &anchor.offset(area.left, area.top) + &rule.move_to_blocks_of(&rule.on_the_plane());
+    let place = &corner + &rule.period().lengthened_move(&(&Point::default() - &corner));
+    Pattern::from_cells(shifted(cells, -area.left, -area.top)).translated(&place)
+}
+
 fn shifted(cells: &[Cell], dx: i64, dy: i64) -> impl Iterator<Item = Cell> {
     cells.iter().map(move |&(x, y, state)| (x + dx, y + dy, state))
 }
@@ -39,9 +48,15 @@ impl Object {
         shifted(&self.phases[0], -area.left, -area.top).collect()
     }
 
+    /// The number of phases, or 1 if the cells never change. An object has a phase for each phase of its rule.
+    pub(super) fn period(&self, rule: &Rule) -> usize {
+        let is_still = self.displacement == (0, 0) && self.phases.iter().all(|cells| *cells == self.phases[0]);
+        if is_still && !rule.has_blinking_background() { 1 } else { self.phases.len() }
+    }
+
     /// The object's apgcode.
     pub(crate) fn code(&self, rule: &Rule) -> String {
-        let prefix = match (self.displacement, self.phases.len()) {
+        let prefix = match (self.displacement, self.period(rule)) {
             ((0, 0), 1) => format!("xs{}", self.phases[0].len()),
             ((0, 0), period) => format!("xp{period}"),
             (_, period) => format!("xq{period}"),

@@ -86,8 +86,15 @@ fn a_pattern_that_needs_no_time_to_settle_is_described_as_already_stable() {
 #[test]
 fn a_tally_uses_a_plural_only_where_the_name_has_one() {
     let described = |count, name| {
-        Tally { apgcode: "xs7_178c".into(), name, count, example: Pattern::default(), places: Vec::new() }
-            .count_and_name()
+        Tally {
+            apgcode: "xs7_178c".into(),
+            name,
+            count,
+            example: Pattern::default(),
+            example_phase: 0,
+            places: Vec::new(),
+        }
+        .count_and_name()
     };
     assert_eq!(described(1, Some("glider")), "1 glider");
     assert_eq!(described(4, Some("glider")), "4 gliders");

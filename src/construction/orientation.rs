@@ -31,8 +31,9 @@ impl Orientation {
                 let is_alive = hash % 8 <= sample % 7;
                 if is_alive { 1 + (hash / 8 % u64::from(rule.states() - 1)) as u8 } else { 0 }
             };
-            let plain = rule.next_state(Phase::default(), |dx, dy| state_at((dx, dy)));
-            plain == rule.next_state(Phase::default(), |dx, dy| state_at(self.of_offset((dx, dy))))
+            let phase = Phase { time: rule.period().phase_after(0, sample), cell: 0 };
+            let plain = rule.next_state(phase, |dx, dy| state_at((dx, dy)));
+            plain == rule.next_state(phase, |dx, dy| state_at(self.of_offset((dx, dy))))
         })
     }
 

@@ -4,7 +4,7 @@ use super::cells::{SizeLimit, around, cell_map, clusters, pattern_at, take_clust
 use super::cycle::LocalRule;
 use super::error::Result;
 use super::splitter::{Specimen, Splitter};
-use crate::analysis::objects::extent;
+use crate::analysis::objects::{extent, near_the_origin};
 use crate::analysis::{AnalysedPattern, Census, Tally};
 use crate::format::Document;
 use crate::pattern::Cell;
@@ -29,7 +29,8 @@ pub(crate) fn count_objects(document: &Document, progress: &Progress) -> Result<
             apgcode: species.apgcode.clone(),
             name: species.name,
             count: 0,
-            example: Pattern::from_cells(species.object.shape()),
+            example: near_the_origin(&specimen.cells(), &anchor, &document.rule),
+            example_phase: document.rule.period().phase_of(&document.generation),
             places: Vec::new(),
         });
         tally.count += 1;

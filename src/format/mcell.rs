@@ -18,7 +18,7 @@ enum Game {
     Plain,
     Vote,
     /// Weighted Life, General binary and Cyclic CA, whose spellings need no prefix.
-    Distinct,
+    Unprefixed,
     WeightedGenerations,
     RulesTable,
     NeumannBinary,
@@ -31,7 +31,7 @@ impl Game {
         Some(match name.to_lowercase().as_str() {
             "life" | "generations" | "larger than life" => Self::Plain,
             "vote for life" => Self::Vote,
-            "weighted life" | "general binary" | "cyclic ca" => Self::Distinct,
+            "weighted life" | "general binary" | "cyclic ca" => Self::Unprefixed,
             "weighted generations" => Self::WeightedGenerations,
             "rules table" => Self::RulesTable,
             "neumann binary" => Self::NeumannBinary,
@@ -44,7 +44,7 @@ impl Game {
     /// Returns Lifeloom's spelling of a rule, or `None` if it is not a Vote for Life rule but should be.
     fn spelling(self, rule: &str) -> Option<String> {
         Some(match self {
-            Self::Plain | Self::Distinct | Self::Margolus => rule.into(),
+            Self::Plain | Self::Unprefixed | Self::Margolus => rule.into(),
             Self::Vote => vote_rule(rule)?,
             Self::WeightedGenerations => format!("WeightedGen,{}", rule.trim_start_matches("WeightedGen,")),
             Self::RulesTable => format!("RulesTable,{rule}"),

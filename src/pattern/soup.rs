@@ -3,7 +3,8 @@
 use super::builder::PatternBuilder;
 use super::cells::Pattern;
 use super::tile::Tile;
-use crate::geometry::Rect;
+use crate::geometry::{Area, Rect};
+use std::ops::Range;
 
 /// A random fill: a hash of the seed and of the position within the filled rectangle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,16 +65,20 @@ impl Soup {
         })
     }
 
-    /// Returns the planes of 32 cells of a soup with more than two states, starting at x = `32 * column`.
-    fn state_words(self, column: u32, y: u32, planes: usize) -> [u32; 8] {
-        let place = mix(mix(self.key ^ y.wrapping_mul(GOLDEN_RATIO)) ^ mix(column.wrapping_add(self.key)));
+    /// Returns each plane of 32 cells, starting at x = `32 * column`.
+    fn plane_words(self, column: u32, y: u32) -> [u32; 8] {
         let mut words = [0; 8];
+        if self.states == 2 {
+            words[0] = self.word(column, y);
+            return words;
+        }
+        let place = mix(mix(self.key ^ y.wrapping_mul(GOLDEN_RATIO)) ^ mix(column.wrapping_add(self.key)));
         let mut draws = 0_u32;
         // A cell draws random bits again for as long as they give a state that is too high.
         let mut pending = u32::MAX;
         while pending != 0 {
             let mut too_high = 0;
-            for (plane, word) in words[..planes].iter_mut().enumerate() {
+            for (plane, word) in words[..self.planes()].iter_mut().enumerate() {
                 draws += 1;
                 let random = mix(place.wrapping_add(draws.wrapping_mul(GOLDEN_RATIO)));
                 *word = *word & !pending | random & pending;
@@ -96,19 +101,25 @@ impl Soup {
 
     /// Fills a rectangle. Returns `None` if it is wider or taller than any grid can be.
     pub(crate) fn pattern(self, rect: &Rect) -> Option<Pattern> {
+        self.rows(rect, 0..i64::MAX)
+    }
+
+    /// Fills some rows of a rectangle, which are counted from its top and must begin at a multiple of 64.
+    pub(crate) fn rows(self, rect: &Rect, rows: Range<i64>) -> Option<Pattern> {
         u32::try_from(rect.longest_side()).ok()?;
-        let area = rect.relative_to(&rect.min)?;
+        let whole = rect.relative_to(&rect.min)?;
+        let area = Area { top: rows.start, bottom: rows.end.min(whole.bottom), ..whole };
         let mut builder = PatternBuilder::default();
-        let word = |plane: usize, column: u32, y: u32| match self.states {
-            2 => self.word(column, y),
-            _ => self.state_words(column, y, self.planes())[plane],
-        };
         for (column, row) in area.blocks(64, 64).points() {
-            *builder.tile_mut((column, row)) = Tile::from_fn(self.planes(), |plane, y| {
-                let y = row * 64 + y as i64;
-                let [low, high] = [0, 1].map(|half| u64::from(word(plane, column as u32 * 2 + half, y as u32)));
-                if y < area.bottom { (low | high << 32) & area.column_mask(column * 64) } else { 0 }
-            });
+            let mut tile = Tile::from_fn(self.planes(), |_, _| 0);
+            for y in row * 64..area.bottom.min(row * 64 + 64) {
+                let [low, high] = [0, 1].map(|half| self.plane_words(column as u32 * 2 + half, y as u32));
+                for (index, plane) in tile.planes.iter_mut().enumerate() {
+                    let word = u64::from(low[index]) | u64::from(high[index]) << 32;
+                    plane[y as usize % 64] = word & area.column_mask(column * 64);
+                }
+            }
+            *builder.tile_mut((column, row)) = tile;
         }
         Some(builder.finish(&rect.min))
     }

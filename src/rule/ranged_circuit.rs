@@ -55,7 +55,8 @@ impl Converter<'_> {
             Gate::Zero => self.builder.add(Gate::Zero),
             Gate::Plane(plane) => {
                 self.inputs.push(match plane.checked_sub(self.source.outputs.len()) {
-                    Some(bit) => Input::Phase { bit },
+                    Some(bit) if (dx, dy) == (0, 0) => Input::Phase { bit },
+                    Some(_) => unreachable!("a circuit with a range above 1 reads only the cell's own phase"),
                     None => Input::Cell { plane, dx, dy },
                 });
                 self.builder.add(Gate::Plane(self.inputs.len() - 1))

@@ -24,8 +24,14 @@ fn create_and_fill(kind: EngineKind, rule: &Rule, seed: &Seed, options: &Options
         Seed::Stored(stored) => stored.load_into(&mut *engine)?,
         // The engines generate only soups of two states in place.
         Seed::Soup(soup, rect) if soup.states > 2 => {
-            options.reserve("the soup", soup.bytes(rect).saturating_mul(4))?;
-            engine.toggle(&soup.pattern(rect).unwrap_or_default())?;
+            const BAND_HEIGHT: i64 = 512;
+            if !rule.topology().is_bounded() {
+                options.reserve("the soup", soup.bytes(rect).saturating_mul(4))?;
+            }
+            let height = i64::try_from(rect.height()).unwrap_or(0);
+            for top in (0..height).step_by(BAND_HEIGHT as usize) {
+                engine.toggle(&soup.rows(rect, top..top + BAND_HEIGHT).unwrap_or_default())?;
+            }
         }
         Seed::Soup(soup, rect) => {
             if !rule.topology().is_bounded() {

@@ -120,13 +120,13 @@ impl Simulation {
 
     /// Runs another world forwards, in which time is reversed, and then takes its cells.
     fn step_back(&mut self, generations: &BigUint, limits: Limits) -> EngineResult<()> {
-        let (rule, reverse): (Rule, fn(&Pattern) -> Pattern) = match self.rule().reversal() {
-            Some(Reversal::SwapGenerations) => (self.rule().clone(), Pattern::time_reversed),
-            Some(Reversal::Inverse(inverse)) => (inverse, Pattern::clone),
+        let (rule, start, reverse): (Rule, BigInt, fn(&Pattern) -> Pattern) = match self.rule().reversal() {
+            // The first step back needs the phase of the generation before this one.
+            Some(Reversal::SwapGenerations) => (self.rule().clone(), 1 - self.generation(), Pattern::time_reversed),
+            Some(Reversal::Inverse(inverse)) => (inverse, -self.generation(), Pattern::clone),
             None => return Err(EngineError::Irreversible { rule: self.rule().to_string() }),
         };
         let now = self.read_all()?;
-        let start = -self.generation();
         let mut reversed = Self::build(Seed::Cells(reverse(&now)), &rule, start.clone(), &self.options)?;
         let outcome = reversed.step_to(&(&start + BigInt::from(generations.clone())), limits);
         let change = now.toggled(&reverse(&reversed.read_all()?));

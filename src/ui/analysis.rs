@@ -217,7 +217,8 @@ impl Interface {
             ui.with_layout(Layout::right_to_left(Align::Center), buttons).inner
         });
         let apgcode = tally.apgcode.clone();
-        let object = Document::new(tally.example.clone(), tab.frame.rule.on_the_plane());
+        let mut object = Document::new(tally.example.clone(), tab.frame.rule.on_the_plane());
+        object.generation = tally.example_phase.into();
         Popup::menu(&more.inner).show(|ui| self.show_object_menu(ui, &name, &apgcode, object));
         if is_sought {
             self.perform(Command::FindObject(row));

@@ -145,7 +145,8 @@ impl CircuitFamily for OneDimensional {
             _ if state == row_states + 1 => ("alive in an earlier row", fading(1)),
             _ => ("fading in an earlier row", fading(state - row_states)),
         };
-        Look::coloured((0..self.states()).map(described).map(|(name, colour)| (name.into(), colour)).collect())
+        let states = (0..self.states()).map(described).map(|(name, colour)| (name.into(), colour)).collect();
+        Look { alive: (0..self.states()).map(|state| state % row_states != 0).collect(), ..Look::coloured(states) }
     }
 
     fn next_state(&self, _: Phase, state_at: StateAt) -> u8 {

@@ -1,5 +1,6 @@
 //! Known results for these families. `engine::tests` compares their circuits with their definitions.
 
+use crate::analysis::{self, Kind};
 use crate::format::{self, Document, Format, ReadOptions};
 use crate::testing::{self, noise, positions, rule};
 use crate::{Pattern, Point, Rect, Rule, Simulation, Soup};
@@ -103,6 +104,25 @@ fn a_billiard_ball_keeps_its_direction_when_the_grid_changes() {
 }
 
 #[test]
+fn the_example_in_a_census_flies_in_the_direction_of_its_object() {
+    for (position, generation) in [("0,0", 0), ("5,2", 0), ("-3,7", 1), ("4,4", 1)] {
+        let ball = document(&format!("#CXRLE Pos={position} Gen={generation}\nx = 1, y = 1, rule = BBM\no!"));
+        let tally = &analysis::census(&ball, &Default::default()).unwrap().objects[0];
+        let example =
+            Document { pattern: tally.example.clone(), generation: tally.example_phase.into(), ..ball.clone() };
+        let travel = |start: &Document| &after(start, 2).bounds().unwrap().min - &start.pattern.bounds().unwrap().min;
+        assert_eq!(travel(&example), travel(&ball), "{position}");
+    }
+}
+
+#[test]
+fn a_pattern_that_never_changes_is_a_still_life_under_alternating_rules() {
+    let block = analysis::identify(&document("x = 2, y = 2, rule = B3/S23|B36/S23\n2o$2o!"), &Default::default());
+    let block = block.unwrap();
+    assert_eq!((block.kind, block.period, block.apgcode), (Kind::StillLife, Some(1), Some("xs4_33".into())));
+}
+
+#[test]
 fn sand_rests_on_a_wall() {
     let start =
         document("#MCell 4.00\n#GAME Margolus\n#RULE MS,D0;4;8;12;4;12;12;13;8;12;12;14;12;13;14;15\n#L .A4$4C");
@@ -116,8 +136,10 @@ fn mcells_diversities_bring_a_warning() {
 }
 
 #[test]
-fn a_reversible_margolus_rule_runs_backwards_from_any_generation() {
-    for text in ["Critters", "Critters:T30,22", "Tron:T20+2,20", "BBM:T0,12", &format!("{BILLIARDS}Walls")] {
+fn a_reversible_rule_runs_backwards_from_any_generation() {
+    let alternating = "B3/S23|B36/S125SecondOrder";
+    for text in [alternating, "Critters", "Critters:T30,22", "Tron:T20+2,20", "BBM:T0,12", &format!("{BILLIARDS}Walls")]
+    {
         let rule = rule(text);
         let start = Document::new(noise(&Rect::sized(Point::new(-5, -4), 10, 9), rule.states(), 3), rule);
         for generations in [1, 36, 37] {
@@ -138,7 +160,8 @@ fn a_cell_follows_its_neighbours_around_the_cycle() {
 
 #[test]
 fn a_soup_under_a_cyclic_rule_has_each_state_equally_often() {
-    let mut world = Simulation::from_soup(Soup::new(0.3, 1), &rule("R1/T3/C5/NM:T200"), &Default::default()).unwrap();
+    let mut world =
+        Simulation::from_soup(Soup::new(0.3, 1), &rule("R1/T3/C5/NM:T40,1000"), &Default::default()).unwrap();
     let soup = cells(&world.pattern().unwrap());
     let counts = [1, 2, 3, 4, 5].map(|state| soup.iter().filter(|cell| cell.2 == state).count());
     assert!(counts[..4].iter().all(|count| (7700..8300).contains(count)) && counts[4] == 0, "{counts:?}");

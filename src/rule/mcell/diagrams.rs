@@ -23,8 +23,8 @@ pub(super) fn rules_table(text: &str) -> Result<Definition, SpellingError<'_>> {
         return Err(SpellingError::new(text, "a Rules table begins with three numbers, as in 1,0,1"));
     };
     let neighbourhood = number(neighbourhood, "the neighbourhood", 1, 2)?;
-    let counts_centre = number(centre, "this switch", 0, 1)? == 1;
-    let counts_odd_states = number(odd, "this switch", 0, 1)? == 1;
+    let counts_centre = number(centre, "the switch for counting the centre", 0, 1)? == 1;
+    let counts_odd_states = number(odd, "the switch for counting odd states", 0, 1)? == 1;
     let entries = entries.iter().map(|part| Ok(number(part, "a state", 0, 255)? as u8));
     let mut entries: Vec<u8> = entries.collect::<Result<_, _>>()?;
     // MCell never lets empty space come alive.

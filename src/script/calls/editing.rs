@@ -194,7 +194,7 @@ fn rotate(session: &mut Session, arguments: &Arguments) -> Result<Value> {
 fn fill(session: &mut Session, arguments: &Arguments) -> Result<Value> {
     let rect = selection(session)?;
     let percent = arguments.integer_in_range(0, 1, 100)?;
-    let soup = Soup::new(percent as f64 / 100.0, fastrand::u64(..));
+    let soup = Soup::new(percent as f64 / 100.0, fastrand::u64(..)).with_states(session.world()?.rule.soup_states());
     let fill = Fill { soup, symmetry: Symmetry::NONE, centre: rect.centre() };
     session.world()?.edit_selection(&rect, &SelectionEdit::Fill(fill)).map(Value::from)
 }
