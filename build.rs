@@ -5,7 +5,7 @@ fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=packaging/lifeloom.manifest");
     #[cfg(feature = "app")]
     if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "windows") {
-        // As on the other systems. Windows gives the main thread an eighth of it.
+        // HashLife recurses deeply, and Windows gives the main thread only 1 MiB.
         let is_msvc = std::env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|linker| linker == "msvc");
         println!("cargo::rustc-link-arg-bins={}{}", if is_msvc { "/STACK:" } else { "-Wl,--stack," }, 8 << 20);
         embed_resources()?;

@@ -4,7 +4,7 @@
 //! [`Evaluator`], which takes batches from the queue and merges its results into a total that all threads share.
 
 use crate::engine::{self, EngineError, SimulationError};
-use crate::sync::lock;
+use crate::sync::{lock, thread_with_large_stack};
 use crate::{Options, Progress};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -97,7 +97,7 @@ pub(crate) fn run<E: Evaluator>(
     std::thread::scope(|scope| {
         for _ in 0..engine::thread_count(options) {
             let sender = sender.clone();
-            if let Err(error) = std::thread::Builder::new().spawn_scoped(scope, move || sender.send(work())) {
+            if let Err(error) = thread_with_large_stack("runner").spawn_scoped(scope, move || sender.send(work())) {
                 stop.cancel();
                 failure = Some(EngineError::ThreadStart(error.to_string()).into());
                 break;

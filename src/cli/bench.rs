@@ -1,6 +1,6 @@
 //! `lifeloom bench`
 
-use super::run::cannot_write;
+use super::output::cannot_write;
 use super::world::WorldArguments;
 use super::{Usage, console};
 use crate::benchmark::{Benchmark, Finding, QUICK_SIDE, Report, SWEEP_SIDES};

@@ -10,6 +10,7 @@ mod bench;
 mod console;
 mod error;
 mod machine;
+mod output;
 mod raw_mode;
 mod render;
 mod run;

@@ -1,6 +1,7 @@
 //! `lifeloom render`
 
-use super::run::{begin, cannot_write};
+use super::output::cannot_write;
+use super::run::begin;
 use super::world::WorldSource;
 use super::{Usage, console};
 use crate::render::afterglow::Afterglow;

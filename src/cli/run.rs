@@ -1,13 +1,13 @@
 //! The `lifeloom run` command.
 
 use super::error::{Usage, is_cancellation};
+use super::output::{cannot_write, check_pattern_path, is_stdout, save};
 use super::world::WorldSource;
 use super::{console, watch};
 use crate::analysis::Search;
 use crate::analysis::fate::{self, Ending};
 use crate::engine::{Survey, as_float};
 use crate::files::{self, Piped};
-use crate::format::{self, Document, Format};
 use crate::render::theme::Theme;
 use crate::simulation::pacing::Speed;
 use crate::simulation::{Limits, RecoveryWatcher, Start};
@@ -52,19 +52,8 @@ pub(super) struct RunCommand {
     source: WorldSource,
 }
 
-pub(super) fn is_stdout(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
 fn stopped_at(generation: &BigInt) -> String {
     format!("stopped at generation {}", text::grouped(generation))
-}
-
-pub(super) fn cannot_write(path: &Path) -> String {
-    format!(
-        "cannot write {}",
-        if is_stdout(path) { "to standard output".into() } else { text::printable(&path.to_string_lossy()) }
-    )
 }
 
 fn warn_of_notices(world: &mut Simulation) {
@@ -107,13 +96,7 @@ impl RunCommand {
             }
             files::check_writable(csv).with_context(|| cannot_write(csv))?;
         }
-        if let Some(path) = &self.output
-            && !is_stdout(path)
-        {
-            Format::for_path(path).with_context(|| cannot_write(path))?;
-            files::check_writable(path).with_context(|| cannot_write(path))?;
-        }
-        Ok(())
+        self.output.as_deref().map_or(Ok(()), check_pattern_path)
     }
 
     pub(super) fn perform(self) -> Result<()> {
@@ -297,15 +280,4 @@ impl RunCommand {
         }
         Ok(())
     }
-}
-
-pub(super) fn save(document: &Document, path: &Path) -> Result<()> {
-    if is_stdout(path) {
-        return Ok(format::write(document, Format::Rle, Piped(io::stdout().lock()))?);
-    }
-    let (format, _) = Format::for_path(path)?;
-    if let Some(warning) = format::losses(document, format)? {
-        console::warn(warning);
-    }
-    Ok(format::save(document, path)?)
 }

@@ -2,13 +2,13 @@
 
 use super::console;
 use super::error::is_closed_pipe;
-use super::run::{begin, cannot_write};
+use super::output::{cannot_write, check_pattern_path, save};
+use super::run::begin;
 use super::world::WorldSource;
-use crate::format::{self, Format};
 use crate::script::{
     ConsoleVariables, Frontend, Interruption, Layer, LayerView, MessageKind, Prompt, PromptKind, Script, Session,
 };
-use crate::{SimulationError, files, text};
+use crate::{SimulationError, text};
 use anyhow::{Context, Result, anyhow};
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
@@ -77,11 +77,7 @@ fn choose(Prompt { title, message, suggestion, labels, .. }: &Prompt) -> Option<
 
 impl ScriptCommand {
     pub(super) fn perform(self) -> Result<()> {
-        let file = self.output.as_ref().filter(|path| path.as_os_str() != "-");
-        if let Some(path) = file {
-            Format::for_path(path).with_context(|| cannot_write(path))?;
-            files::check_writable(path).with_context(|| cannot_write(path))?;
-        }
+        self.output.as_deref().map_or(Ok(()), check_pattern_path)?;
         let script = Script::open(&self.script)?;
         let start = self.source.start_or_blank()?;
         let name = start
@@ -103,11 +99,7 @@ impl ScriptCommand {
             (None, _) | (_, Err(Interruption::Error(_))) => {}
             (Some(path), _) => {
                 let document = session.document().map_err(failure)?;
-                let written = file.map_or_else(
-                    || format::write(&document, Format::Rle, io::stdout().lock()),
-                    |path| format::save(&document, path),
-                );
-                written.with_context(|| cannot_write(path))?;
+                save(&document, path).with_context(|| cannot_write(path))?;
             }
         }
         outcome.map_err(failure)

@@ -3,11 +3,11 @@
 use super::console;
 use super::error::Usage;
 use super::machine::parse_bytes;
-use super::run::{cannot_write, is_stdout, save};
+use super::output::{cannot_write, check_pattern_path, is_stdout, save};
 use super::world::{self, parse_size};
-use crate::format::{Document, Format, ReadOptions};
+use crate::format::{Document, ReadOptions};
 use crate::solve::{Answer, Goal, Limits, Outcome, Parent, Periodic, SolveError, Surroundings, Symmetry, Synthesis};
-use crate::{Options, Rule, files, text};
+use crate::{Options, Rule, text};
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -82,7 +82,7 @@ struct ParentArguments {
     /// How far the parent may reach beyond the pattern's bounding box [default: 3]
     #[arg(long, value_name = "N")]
     margin: Option<u32>,
-    /// Match only the cells in the bounding box; no parent then proves a Garden of Eden
+    /// Match only the cells in the bounding box; if there is no such parent, the pattern is a Garden of Eden
     #[arg(long, conflicts_with = "margin")]
     inside: bool,
     /// Find a parent with the fewest live cells
@@ -161,11 +161,8 @@ impl SolveCommand {
             Some(path) if is_stdout(path) && self.json => {
                 Err(Usage("only one of --json and -o - can write to standard output").into())
             }
-            Some(path) if !is_stdout(path) => {
-                Format::for_path(path).with_context(|| cannot_write(path))?;
-                files::check_writable(path).with_context(|| cannot_write(path))
-            }
-            _ => Ok(()),
+            Some(path) => check_pattern_path(path),
+            None => Ok(()),
         }
     }
 
@@ -198,15 +195,18 @@ impl SolveCommand {
         };
         if self.json {
             console::print(answer.as_json()?)?;
-        } else if self.output.as_deref().is_some_and(is_stdout) {
-            console::say(summary(answer));
+            return saved;
+        }
+        // A solution is printed unless it is in the file, so that none is lost.
+        let is_saved = self.output.is_some() && answer.outcome == Outcome::Found && saved.is_ok();
+        let mut parts = vec![summary(answer)];
+        for solution in answer.solutions.iter().skip(is_saved.into()) {
+            parts.push(solution.as_rle()?.trim_end().into());
+        }
+        if self.output.as_deref().is_some_and(is_stdout) {
+            console::say(parts.join("\n\n"));
         } else {
-            console::print(summary(answer))?;
-            // A solution is printed unless it is in the file, so that none is lost.
-            let is_saved = self.output.is_some() && answer.outcome == Outcome::Found && saved.is_ok();
-            for solution in answer.solutions.iter().skip(is_saved.into()) {
-                console::print(format_args!("\n{}", solution.as_rle()?.trim_end()))?;
-            }
+            console::print(parts.join("\n\n"))?;
         }
         saved
     }
@@ -220,8 +220,8 @@ fn summary(answer: &Answer) -> String {
         (Outcome::Unknown, _) if solutions.is_empty() => {
             format!("unknown: stopped after {seconds} without finding any {bounds}")
         }
-        (Outcome::Unknown, _) => format!("unknown: stopped after {seconds}; the best {bounds} so far follows"),
-        (Outcome::Found, Some(count)) => format!("found in {seconds}: {bounds}; there are {count} in all"),
+        (Outcome::Unknown, _) => format!("unknown: stopped after {seconds}; here is what it has found, for a {bounds}"),
+        (Outcome::Found, Some(count)) => format!("found in {seconds}: {bounds}; the count is {count}"),
         (Outcome::Found, None) if solutions.len() > 1 => {
             format!("found {} in {seconds}: {bounds}", text::grouped(solutions.len()))
         }

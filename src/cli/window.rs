@@ -66,7 +66,7 @@ impl Window {
             rule_folder: folders::rules(),
             options: self.source.world.options(),
             theme: self.theme,
-            speed: self.speed.unwrap_or_default(),
+            speed: self.speed,
             is_paused: self.paused,
             is_opening,
             settings_path: folders::settings(),

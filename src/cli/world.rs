@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 const OPENING_SIZE: (u32, u32) = (1024, 1024);
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "WorldArguments")]
+#[command(next_help_heading = "World")]
 pub(super) struct WorldArguments {
     /// The rule in any spelling or by name, with or without a grid such as :T640,480; it replaces the file's
     #[arg(long)]

@@ -2,6 +2,7 @@
 //! progress, and can be cancelled. [`Jobs`] holds the running ones, and hands their results to its owner.
 
 use super::tab_id::TabId;
+use crate::sync::thread_with_large_stack;
 use crate::{Progress, text};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -141,7 +142,7 @@ impl<Owner: 'static> Jobs<Owner> {
         let progress = Progress::default();
         let waker = self.waker.clone();
         let watched = progress.clone();
-        std::thread::Builder::new().stack_size(16 << 20).spawn(move || {
+        thread_with_large_stack("job").spawn(move || {
             let outcome = caught(|| work(&watched));
             sender.send(Box::new(move |owner| done(owner, outcome))).ok();
             waker();

@@ -8,7 +8,7 @@ use super::tab_id::TabId;
 use crate::rule::RuleSource;
 use crate::script::{ConsoleVariables, MessageKind, Script, Session};
 use crate::script::{Controls, Frontend, Interruption, Layer, LayerKey, LayerView, Prompt, PromptKind, Update};
-use crate::sync::lock;
+use crate::sync::{lock, thread_with_large_stack};
 use crate::{Options, Point, Progress, Simulation, text};
 use hashbrown::{HashMap, HashSet};
 use std::collections::VecDeque;
@@ -212,7 +212,7 @@ impl ScriptRun {
         let name = script.name.clone();
         let is_console_line = script.is_console_line;
         let stopping = progress.clone();
-        std::thread::Builder::new().name("script".into()).stack_size(64 << 20).spawn(move || {
+        thread_with_large_stack("script").spawn(move || {
             let session = Session::new(layers, Box::new(window), options, rules, stopping);
             let run = || script.run(session, &variables).1;
             let internal =

@@ -2,7 +2,7 @@
 
 use super::jobs::{Failure, Waker};
 use crate::search::{self, Haul};
-use crate::sync::lock;
+use crate::sync::{lock, thread_with_large_stack};
 use crate::{Options, Progress, files, text};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -109,7 +109,7 @@ impl SoupSearch {
             }
             file.wanted.clone()
         };
-        self.thread = Some(std::thread::Builder::new().spawn(move || {
+        self.thread = Some(thread_with_large_stack("soup search").spawn(move || {
             let mut saved_at = Instant::now();
             let tick = || {
                 Haul::measure_lifespans(&results.haul, &options, 1);

@@ -3,6 +3,7 @@
 use super::error::{EngineError, EngineResult};
 use super::options::Options;
 use crate::Progress;
+use crate::sync::thread_with_large_stack;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
@@ -34,7 +35,7 @@ impl<T: Send + 'static> BackgroundTask<T> {
         };
         if options.works_in_background {
             // If the thread cannot start, the sender is dropped, and `wait` reports that.
-            std::thread::Builder::new().name("background".into()).stack_size(16 << 20).spawn(run).ok();
+            thread_with_large_stack("background").spawn(run).ok();
         } else {
             run();
         }

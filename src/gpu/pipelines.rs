@@ -1,6 +1,7 @@
 //! Compiles each compute shader once, and keeps the driver's work between runs where wgpu can.
 
 use super::{Gpu, GpuError, Setup, Shader, lock};
+use crate::sync::thread_with_large_stack;
 use hashbrown::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -134,7 +135,7 @@ impl Gpu {
             std::thread::scope(|scope| {
                 for shader in shaders {
                     // If a thread fails, the loop below compiles its shader or reports the error.
-                    std::thread::Builder::new().stack_size(16 << 20).spawn_scoped(scope, || self.pipeline(shader)).ok();
+                    thread_with_large_stack("compiler").spawn_scoped(scope, || self.pipeline(shader)).ok();
                 }
             });
         }

@@ -6,6 +6,7 @@
 use super::canvas::OffscreenCanvas;
 use super::scene::{Role, Scene};
 use crate::gpu::{Gpu, GpuError};
+use crate::sync::thread_with_large_stack;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::{self, JoinHandle};
@@ -54,7 +55,7 @@ impl Recorder {
         let (scenes, scene_queue) = mpsc::sync_channel(2);
         let most_frames = (MOST_QUEUED_BYTES / (4 * size[0] * size[1])).min(1000);
         let (frames, frame_queue) = mpsc::sync_channel(most_frames as usize);
-        let drawing = thread::Builder::new().stack_size(16 << 20).spawn(move || draw(canvas, &scene_queue, &frames))?;
+        let drawing = thread_with_large_stack("recorder").spawn(move || draw(canvas, &scene_queue, &frames))?;
         let encoding = thread::Builder::new().spawn(move || encode(size, &frame_queue))?;
         Ok(Self { size, reduction: reduction as f32, scenes, drawing, encoding })
     }

@@ -2,14 +2,11 @@
 
 use crate::engine::{Engine, EngineError, EngineKind, EngineResult, Step};
 use crate::rule::Period;
-use crate::sync::lock;
+use crate::sync::{lock, thread_with_large_stack};
 use crate::{BigInt, Progress};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
-
-/// HashLife recurses once for each level of its tree.
-const STACK_BYTES: usize = 16 << 20;
 
 /// A trial engine and its thread. Dropping it cancels the work and waits until the engine has been freed.
 pub(super) struct Trial {
@@ -67,7 +64,7 @@ impl Trial {
                 None
             }
         };
-        let thread = std::thread::Builder::new().name("trial engine".into()).stack_size(STACK_BYTES).spawn(work)?;
+        let thread = thread_with_large_stack("trial engine").spawn(work)?;
         Ok(Self { kind, period, shared, thread: Some(thread) })
     }
 

@@ -4,6 +4,7 @@ use super::style::{self, MARKER};
 use super::{Interface, widgets};
 use crate::editor::command::Command;
 use crate::pattern::raster::Raster;
+use crate::render::palette::Palette;
 use crate::{BigInt, Point};
 use egui::{Rect, Sense, StrokeKind, TextureHandle, Ui, Vec2, vec2};
 use num_traits::ToPrimitive;
@@ -11,8 +12,8 @@ use std::sync::Arc;
 
 const SIDE: f32 = 140.0;
 
-/// The minimap's texture, with the raster and the theme that it was made from.
-pub(super) struct MinimapTexture(Arc<Raster>, crate::render::theme::Theme, TextureHandle);
+/// The minimap's texture, with the raster and the palette that it was made from.
+pub(super) struct MinimapTexture(Arc<Raster>, Arc<Palette>, TextureHandle);
 
 impl Interface {
     pub(super) fn show_minimap(&mut self, ui: &mut Ui) {
@@ -22,8 +23,10 @@ impl Interface {
         let tab = self.workspace.tab();
         let palette = tab.palette();
         let Some(raster) = tab.frame.overview.clone() else { return };
-        self.minimap.take_if(|MinimapTexture(shown, theme, _)| !Arc::ptr_eq(shown, &raster) || *theme != palette.theme);
-        let sheet = || MinimapTexture(raster.clone(), palette.theme, widgets::texture(ui, &raster, palette));
+        self.minimap.take_if(|MinimapTexture(shown, colours, _)| {
+            !Arc::ptr_eq(shown, &raster) || !Arc::ptr_eq(colours, palette)
+        });
+        let sheet = || MinimapTexture(raster.clone(), palette.clone(), widgets::texture(ui, &raster, palette));
         let view = &raster.view;
         let MinimapTexture(.., texture) = self.minimap.get_or_insert_with(sheet);
         let texels = vec2(view.width as f32, view.height as f32);

@@ -2,6 +2,7 @@
 
 use super::Interface;
 use super::widgets::{glyph, note};
+use crate::editor::command::Command;
 use crate::simulation::pacing::Speed;
 use crate::text;
 use egui::containers::menu::{MenuButton, MenuConfig};
@@ -47,7 +48,10 @@ impl Interface {
         let stops = Speed::stops(self.workspace.tab().frame.rule.topology().is_plane());
         let mut position = speed.at_present(self.workspace.speed_reached()).position(&stops);
         let slider = ui.add(Slider::new(&mut position, 0..=stops.len() - 1).show_value(false));
-        if slider.accessible_name("Speed").on_hover_text("Speed, in generations a second  (+ and -)").changed() {
+        let faster = self.keymap.with_key("Faster", Command::ChangeSpeed(1));
+        let slower = self.keymap.with_key("Slower", Command::ChangeSpeed(-1));
+        let tip = format!("Speed, in generations a second\n{faster}\n{slower}");
+        if slider.accessible_name("Speed").on_hover_text(tip).changed() {
             self.with_modes(|modes| modes.speed = stops[position]);
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

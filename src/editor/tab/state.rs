@@ -171,7 +171,7 @@ impl Tab {
         }
     }
 
-    pub(crate) fn palette(&self) -> &Palette {
+    pub(crate) fn palette(&self) -> &Arc<Palette> {
         &self.palette
     }
 

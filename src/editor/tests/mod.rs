@@ -30,7 +30,7 @@ pub(crate) fn launch(cells: Pattern, text: &str) -> Launch {
         more: Vec::new(),
         options: Options::default(),
         theme: None,
-        speed: Speed::default(),
+        speed: None,
         is_paused: true,
         is_opening: false,
         settings_path: None,

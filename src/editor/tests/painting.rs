@@ -61,7 +61,7 @@ fn a_world_that_has_settled_at_unlimited_speed_pauses_and_says_so() {
         (R_PENTOMINO, "B3/S23", "spaceships"),
         (BLOCK, "B3/S23:T40,40", "nothing changes"),
     ] {
-        let mut workspace = open(Launch { speed: Speed::Unlimited, ..launch(pattern(cells), spelling) });
+        let mut workspace = open(Launch { speed: Some(Speed::Unlimited), ..launch(pattern(cells), spelling) });
         workspace.perform(Command::RunOrPause);
         workspace.wait_until(|workspace| workspace.tab().frame.has_settled);
         assert!(workspace.notice_texts().contains(words), "{}", workspace.notice_texts());

@@ -7,7 +7,7 @@ use super::service::Service;
 use crate::editor::graph::Graph;
 use crate::editor::jobs::Waker;
 use crate::simulation::RecoveryWatcher;
-use crate::sync::lock;
+use crate::sync::{lock, thread_with_large_stack};
 use crate::{BigInt, Simulation};
 use std::sync::{Arc, MutexGuard};
 use std::thread::JoinHandle;
@@ -46,10 +46,7 @@ impl Worker {
         lock(&shared.exchange).request.is_shown = is_shown;
         let mut service = Service::new(world, is_shown, shared.clone(), waker);
         let frame = service.describe();
-        let thread = std::thread::Builder::new()
-            .name("simulation".into())
-            .stack_size(16 << 20)
-            .spawn(move || service.serve())?;
+        let thread = thread_with_large_stack("simulation").spawn(move || service.serve())?;
         Ok((Self { shared, thread: Some(thread), sent: 0 }, frame))
     }
 

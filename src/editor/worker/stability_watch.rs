@@ -2,8 +2,9 @@
 
 use crate::analysis::Search;
 use crate::analysis::fate::{self, Ending};
-use crate::engine::Result;
+use crate::engine::{EngineError, Result};
 use crate::simulation::history::EpochId;
+use crate::sync::thread_with_large_stack;
 use crate::{BigInt, Progress, Simulation};
 use std::sync::{Arc, OnceLock};
 
@@ -22,14 +23,17 @@ impl StabilityWatch {
         let found_ending = Arc::new(OnceLock::new());
         let search = Search::for_soup(&document, &world.options().with_engine(None), &progress);
         let seen = found_ending.clone();
-        std::thread::spawn(move || {
+        let watch = move || {
             if let Some(ending) = fate::find(&document, &search).ok().and_then(|fate| fate.ending(&document.generation))
             {
                 // A world that is stable already runs for one period before it stops.
                 let wait = if ending.generation == document.generation { ending.period.unwrap_or(0) } else { 0 };
                 seen.set((&ending.generation + wait, ending)).ok();
             }
-        });
+        };
+        thread_with_large_stack("stability watch")
+            .spawn(watch)
+            .map_err(|error| EngineError::ThreadStart(error.to_string()))?;
         Ok(Self { epoch: world.history().now().epoch, progress, found_ending, has_stopped_run: false })
     }
 

@@ -16,7 +16,8 @@ pub(crate) struct Launch {
     pub to_open: Vec<PathBuf>,
     pub options: Options,
     pub theme: Option<Theme>,
-    pub speed: Speed,
+    /// The speed that the user has asked for.
+    pub speed: Option<Speed>,
     pub is_paused: bool,
     /// Whether the world is the default soup, because the user named no pattern.
     pub is_opening: bool,

@@ -173,7 +173,7 @@ impl Workspace {
             Err(Interruption::Error(cause)) => {
                 lock(&self.scripts.console).write(&cause, true);
                 if !run.is_console_line {
-                    self.notices.show_error(format!("the script failed at {cause}"));
+                    self.notices.show_error(format!("the script failed: {cause}"));
                 }
             }
             Err(_) if run.is_stuck() => self

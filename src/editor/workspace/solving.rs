@@ -144,7 +144,7 @@ impl Workspace {
         self.spawn(JobPurpose::MakingStable, Some(id), complete, move |workspace, (moment, drawn, cells)| {
             let added = cells.without(&drawn).population();
             let Some(tab) = workspace.find_mut(id) else { return };
-            let words = if (tab.frame.epoch, tab.frame.generation.clone()) != moment {
+            let words = if tab.is_changing() || (tab.frame.epoch, tab.frame.generation.clone()) != moment {
                 "the cells have changed in the meantime, so nothing was added".into()
             } else if cells == drawn {
                 "these cells are already stable".into()

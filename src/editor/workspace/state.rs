@@ -129,12 +129,11 @@ impl Workspace {
             Tab::new(TabId::default(), start.simulation(options)?, FileState::of(start), true, waker.clone())
                 .map_err(|error| EngineError::ThreadStart(error.to_string()))?;
         first.is_placeholder = launch.is_opening;
-        first.modes.speed = launch.speed;
         first.view.next_camera_move =
             Some(if launch.is_opening { CameraMove::Close } else { CameraMove::Whole(start.seed.bounds()) });
         first.apply_view_from_notes();
-        if launch.speed != Speed::default() {
-            first.modes.speed = launch.speed;
+        if let Some(speed) = launch.speed {
+            first.modes.speed = speed;
         }
         let mut workspace = Self {
             host: Host {
@@ -205,7 +204,7 @@ impl Workspace {
         }
         self.show_tab(TabId::default());
         self.to_open.extend(launch.to_open.into_iter().map(Source::File));
-        self.restore_session(launch.is_opening, launch.speed != Speed::default());
+        self.restore_session(launch.is_opening, launch.speed.is_some());
         let abandoned = self.recovery_folder.as_deref().map(Recovery::find_abandoned).unwrap_or_default();
         self.questions.extend((!abandoned.is_empty()).then_some(Question::Recover(abandoned)));
         self.tab_mut().set_running(!launch.is_paused);

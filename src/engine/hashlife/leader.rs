@@ -9,13 +9,12 @@ use super::team::{Memory, Team};
 use super::worker::{Report, Worker};
 use crate::engine::hints;
 use crate::engine::threads::PoolSettings;
+use crate::sync::thread_with_large_stack;
 use std::sync::RwLock;
 use std::time::{Duration, Instant};
 
 /// A step that is over within this time would not gain from starting a thread.
 const FIRST_HELPER_DELAY: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 1 });
-/// The recursion goes down once for each level of the tree.
-const STACK_BYTES: usize = 16 << 20;
 /// A step that takes longer than this logs how busy it kept the threads.
 const MIN_LOGGED_TIME: Duration = Duration::from_millis(50);
 
@@ -57,7 +56,7 @@ pub(super) fn run(
                     }
                     Worker::new(team, number, scratch, None).help();
                 };
-                let builder = std::thread::Builder::new().name("hashlife helper".into()).stack_size(STACK_BYTES);
+                let builder = thread_with_large_stack("hashlife helper");
                 match builder.spawn_scoped(scope, help) {
                     Ok(helper) => helpers.push(helper),
                     Err(error) => log::warn!("HashLife goes on with fewer threads: {error}"),
