@@ -7,6 +7,10 @@ use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive};
 use std::ops::{Add, Sub};
 
+/// How far the glider and the lightweight spaceship move in four generations. The second half reverses the first.
+pub(crate) const SPACESHIP_MOVES: [(i32, i32); 8] =
+    [(2, 0), (0, 2), (1, 1), (1, -1), (-2, 0), (0, -2), (-1, -1), (-1, 1)];
+
 /// The position of a cell, at any distance from the origin.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Point {

@@ -3,14 +3,14 @@
 
 use crate::engine::Result;
 use crate::format::Document;
+use crate::geometry::SPACESHIP_MOVES;
 use crate::pattern::tile::{BLANK, Plane, Tile};
 use crate::pattern::walk::Quadtree;
 use crate::{BigInt, Options, Pattern, Point, Progress, Rect, Simulation};
 use std::collections::BTreeSet;
 
-/// The common spaceships of Life repeat after this many generations, and have then made one of these moves.
+/// The common spaceships of Life repeat after this many generations, and have then made one of the [`SPACESHIP_MOVES`].
 const SPACESHIP_PERIOD: u32 = 4;
-const SPACESHIP_MOVES: [(i64, i64); 8] = [(1, 1), (1, -1), (-1, 1), (-1, -1), (2, 0), (-2, 0), (0, 2), (0, -2)];
 /// The plane is divided into squares, and those that have cells and touch each other form a cluster. The squares have
 /// at least 256 cells a side. They are larger if there would be too many squares or clusters.
 const MIN_SQUARE_LEVEL: u32 = 8;
@@ -50,8 +50,8 @@ fn without_spaceships(document: &Document, options: &Options, progress: &Progres
     let both = document.pattern.map_states(|_| 1).toggled(&later.map_states(|_| 2));
     Ok(both.with_tiles(&|tile| {
         let mut kept = *tile.plane(0);
-        for movement in SPACESHIP_MOVES {
-            let differences = differences(tile.plane(0), tile.plane(1), movement);
+        for (dx, dy) in SPACESHIP_MOVES {
+            let differences = differences(tile.plane(0), tile.plane(1), (dx.into(), dy.into()));
             for (rows, differences) in kept.chunks_mut(16).zip(differences.chunks(16)) {
                 let columns = differences.iter().fold(0, |columns, row| columns | row);
                 let squares = [0, 16, 32, 48].map(|x| 0xffff_u64 << x);

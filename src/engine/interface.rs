@@ -19,7 +19,7 @@ pub(crate) struct Step<'a> {
     /// The phase of the current generation in the rule's [`Period`].
     pub phase: usize,
     /// Whether the user is watching, so that short steps matter more than throughput.
-    pub smooth: bool,
+    pub is_watched: bool,
     /// An engine whose steps can be long also reports to this which fraction of `at_most` it has done.
     pub cancel: &'a Progress,
 }
@@ -120,7 +120,7 @@ pub(crate) trait Engine: Send {
     fn set_memory_limit(&mut self, _bytes: u64) {}
 
     /// Tells the engine whether to leave one core free for another engine.
-    fn leave_core(&mut self, _leaves: bool) {}
+    fn keep_one_core_free(&mut self, _leaves: bool) {}
 
     /// Tells the engine whether it runs beside another one, so that their speeds can be compared. HashLife then uses
     /// one core, and takes short steps.
@@ -154,7 +154,7 @@ pub(super) fn advance(
     let cancel = &Progress::default();
     while done < wanted {
         let phase = period.phase_of(&BigInt::from(&done + from));
-        done += engine.step(Step { at_most: &(&wanted - &done), phase, smooth: false, cancel })?;
+        done += engine.step(Step { at_most: &(&wanted - &done), phase, is_watched: false, cancel })?;
     }
     Ok(())
 }

@@ -260,7 +260,7 @@ fn a_cancelled_step_changes_nothing() {
         cancelled.toggle(&start).unwrap();
         undisturbed.toggle(&start).unwrap();
         cancel.cancel();
-        let outcome = cancelled.step(Step { at_most: &16_u8.into(), phase: 0, smooth: false, cancel: &cancel });
+        let outcome = cancelled.step(Step { at_most: &16_u8.into(), phase: 0, is_watched: false, cancel: &cancel });
         assert_eq!((outcome, cancelled.read(None).unwrap()), (Err(EngineError::Cancelled), start));
         advance(&mut *cancelled, 16_u8);
         advance(&mut *undisturbed, 16_u8);

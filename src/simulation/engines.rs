@@ -83,7 +83,7 @@ impl Simulation {
             Ok(built) => {
                 // The measurements hold for as long as the rule, the grid and the user's choice stay the same.
                 if rule != self.rule() || options.engine != self.options.engine {
-                    self.restart_selection();
+                    self.reset_selector();
                 }
                 self.put_in_place(built);
                 Ok(())
@@ -101,7 +101,7 @@ impl Simulation {
         }
     }
 
-    fn restart_selection(&mut self) {
+    fn reset_selector(&mut self) {
         self.slot.end_trial();
         self.selector = Selector::default();
         self.probe = None;
@@ -154,7 +154,7 @@ impl Simulation {
         let stays_on_card =
             engine.is_none() && self.engine() == EngineKind::Gpu && gpu::is_hardware(&options) == Ok(true);
         if stays_on_card || kinds.contains(&self.engine()) {
-            self.restart_selection();
+            self.reset_selector();
         } else {
             self.move_to_first_of(&kinds, &options)?;
             self.selector.pattern_replaced(self.rule().topology().is_bounded());

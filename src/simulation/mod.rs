@@ -1,7 +1,7 @@
 //! Runs a world: its cells, its rule, its generation and its history. Every call here blocks until it is done.
 //!
 //! [`Simulation`] is the main type. It starts from a [`Seed`], advances within [`Limits`], and is changed by an
-//! [`Edit`]. It is defined in `world`, and each of `running`, `edit`, `travel`, `engines`, `selection`, `recovery` and
+//! [`Edit`]. It is defined in `world`, and each of `running`, `edit`, `travel`, `engines`, `engine_choice`, `recovery` and
 //! `suspending` adds the methods for one job.
 //!
 //! The cells are in an engine, which an `EngineSlot` owns together with at most one trial engine. After each step the
@@ -17,6 +17,7 @@ mod build;
 #[cfg(all(test, feature = "gpu"))]
 mod device_tests;
 mod edit;
+mod engine_choice;
 mod engines;
 pub(crate) mod history;
 mod limits;
@@ -26,7 +27,6 @@ mod reason;
 mod recovery;
 mod running;
 mod seed;
-mod selection;
 mod selector;
 mod slot;
 mod start;

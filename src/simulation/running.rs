@@ -41,7 +41,7 @@ impl Simulation {
 
     /// Compiles and tunes the engine now, so that no step has to.
     pub(crate) fn prepare(&mut self) -> Result<()> {
-        self.select_before_running()?;
+        self.choose_engine_before_running()?;
         Ok(self.with_any_engine(|engine| engine.prepare())?)
     }
 
@@ -56,7 +56,7 @@ impl Simulation {
     /// Advances without regard to the edits that lie ahead on the timeline.
     pub(super) fn step_by(&mut self, generations: &BigInt, limits: Limits) -> EngineResult<()> {
         let target = self.generation() + generations;
-        if limits.reports {
+        if limits.reports_progress {
             limits.progress.set_generations(self.generation().clone(), target.clone());
         }
         if generations.is_negative() {
@@ -65,7 +65,7 @@ impl Simulation {
         let outcome = self.step_to(&target, limits);
         self.slot.pause_trial();
         if *self.generation() == target {
-            self.select(Measurement::TargetReached, &target)?;
+            self.consult_selector(Measurement::TargetReached, &target)?;
         }
         outcome
     }
@@ -79,10 +79,10 @@ impl Simulation {
                 return Err(EngineError::Cancelled);
             }
             let done = 1.0 - as_float(&remaining) / total;
-            let cancel = if limits.reports { limits.progress.rest(done) } else { limits.progress.child() };
+            let cancel = if limits.reports_progress { limits.progress.rest(done) } else { limits.progress.child() };
             self.slot.begin_step(target, &cancel);
             let start = Instant::now();
-            let (generations, work) = match self.step_once(&remaining, limits.smooth, &cancel) {
+            let (generations, work) = match self.step_once(&remaining, limits.is_watched, &cancel) {
                 // The trial engine has reached the target first.
                 Err(EngineError::Cancelled) if cancel.is_cancelled() && !limits.progress.is_cancelled() => {
                     let work = start.elapsed();
@@ -91,9 +91,9 @@ impl Simulation {
                 }
                 outcome => outcome?,
             };
-            self.select_after_step(generations, work, target, limits)?;
+            self.choose_engine_after_step(generations, work, target, limits)?;
             remaining = generations_left(self);
-            if limits.reports {
+            if limits.reports_progress {
                 limits.progress.report(1.0 - as_float(&remaining) / total);
             }
             self.checkpoint_if_due(limits.progress)?;
@@ -108,10 +108,10 @@ impl Simulation {
     pub(super) fn step_once(
         &mut self,
         at_most: &BigUint,
-        smooth: bool,
+        is_watched: bool,
         cancel: &Progress,
     ) -> EngineResult<(f64, Duration)> {
-        let step = Step { at_most, phase: self.rule().period().phase_of(self.generation()), smooth, cancel };
+        let step = Step { at_most, phase: self.rule().period().phase_of(self.generation()), is_watched, cancel };
         let (done, work) = self.try_engines(|world| world.step_with_recovery(step))?;
         let generations = as_float(&done);
         self.history.advance(&done.into(), work);

@@ -194,7 +194,7 @@ impl EngineSlot {
     /// step by cancelling `step_progress`.
     pub(super) fn begin_step(&mut self, target: &BigInt, step_progress: &Progress) {
         if let Some(engine) = &mut self.engine {
-            engine.leave_core(matches!(self.trial, TrialSlot::Running(_)));
+            engine.keep_one_core_free(matches!(self.trial, TrialSlot::Running(_)));
         }
         let TrialSlot::Running(running) = &self.trial else { return };
         // A step on the GPU is short unless it includes a recovery, and a recovery must not be interrupted.

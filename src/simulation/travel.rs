@@ -110,7 +110,7 @@ impl Simulation {
                     continue;
                 }
             };
-            // The cache of the present engine serves best where the world has come from.
+            // When the world goes back, the engine is kept, because its cache covers those generations.
             let rule = epoch.rule.clone();
             let is_same_world = rule == *self.rule() && self.history.lineage(now.epoch).any(|earlier| earlier == id);
             match &seed {

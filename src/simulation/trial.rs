@@ -151,7 +151,7 @@ impl Shared {
             let step = Step {
                 at_most: remaining.magnitude(),
                 phase: period.phase_of(&generation),
-                smooth: false,
+                is_watched: false,
                 cancel: &self.interrupt,
             };
             match engine.step(step) {

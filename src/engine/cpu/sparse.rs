@@ -236,7 +236,7 @@ impl Engine for Sparse {
         self.resources.options.memory_limit = bytes;
     }
 
-    fn leave_core(&mut self, leaves: bool) {
+    fn keep_one_core_free(&mut self, leaves: bool) {
         self.leaves_core = leaves;
     }
 

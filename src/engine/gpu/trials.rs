@@ -66,7 +66,8 @@ pub(crate) fn generation_seconds(
         let start = Instant::now();
         let mut done = 0.0;
         while start.elapsed() < RUN {
-            let step = Step { at_most: &BigUint::from(64_u8), phase: 0, smooth: false, cancel: &Progress::default() };
+            let step =
+                Step { at_most: &BigUint::from(64_u8), phase: 0, is_watched: false, cancel: &Progress::default() };
             done += f64::from(u32::try_from(engine.step(step)?).unwrap_or(1));
         }
         engine.finish()?;

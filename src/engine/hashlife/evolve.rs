@@ -4,22 +4,22 @@
 use super::leaves::{Id, LeafStep};
 use super::stop::Stop;
 use super::store::{NewEntries, four, overlapping};
-use super::task::{Job, Span, Task};
+use super::task::{ProgressRange, Task, TaskKind};
 use super::worker::{BATCH, Worker};
 
 impl Worker<'_> {
     /// Computes and stores the result of each pinned square in a batch.
-    pub(super) fn compute_squares(&mut self, batch: &[Id], level: u32, span: Span) -> Result<(), Stop> {
+    pub(super) fn compute_squares(&mut self, batch: &[Id], level: u32, span: ProgressRange) -> Result<(), Stop> {
         if level == self.base_level {
             return self.compute_base_squares(batch);
         }
         if self.wants_sample {
             self.take_sample(batch, level)?;
         }
-        let depth = self.pinned.len();
+        let first_pinned = self.pinned.len();
         self.push_nine_parts(batch)?;
-        self.advance_parts(depth, Task { job: Job::Squares, level: level - 1 }, span)?;
-        self.store_results(batch, depth);
+        self.advance_parts(first_pinned, Task { kind: TaskKind::Squares, level: level - 1 }, span)?;
+        self.store_results(batch, first_pinned);
         Ok(())
     }
 
@@ -40,31 +40,31 @@ impl Worker<'_> {
     /// Replaces each nine pinned parts of a square with the square's result. The nine are advanced, joined into four,
     /// advanced again, and joined into one.
     #[inline(always)]
-    pub(super) fn advance_parts(&mut self, depth: usize, task: Task, span: Span) -> Result<(), Stop> {
-        self.resolve_layers(depth, task, span.part(0, 1, 2))?;
-        self.join_overlapping(depth)?;
-        self.resolve_layers(depth, task, span.part(1, 1, 2))?;
-        self.join_fours(depth)
+    pub(super) fn advance_parts(&mut self, first_pinned: usize, task: Task, span: ProgressRange) -> Result<(), Stop> {
+        self.resolve_layers(first_pinned, task, span.part(0, 1, 2))?;
+        self.join_overlapping(first_pinned)?;
+        self.resolve_layers(first_pinned, task, span.part(1, 1, 2))?;
+        self.join_fours(first_pinned)
     }
 
     /// Under StreamLife the list holds the squares of one layer and then those of the other, which are resolved in
     /// pairs.
     #[inline(always)]
-    fn resolve_layers(&mut self, depth: usize, task: Task, span: Span) -> Result<(), Stop> {
-        self.pair_up(depth, task.job)?;
-        self.resolve(depth, task, span)?;
-        self.split_pairs(depth, task.job);
+    fn resolve_layers(&mut self, first_pinned: usize, task: Task, span: ProgressRange) -> Result<(), Stop> {
+        self.pair_up(first_pinned, task.kind)?;
+        self.resolve(first_pinned, task, span)?;
+        self.split_pairs(first_pinned, task.kind);
         Ok(())
     }
 
     /// Unpins the results of a batch, and stores them in its nodes.
     #[inline(always)]
-    pub(super) fn store_results(&mut self, batch: &[Id], depth: usize) {
+    pub(super) fn store_results(&mut self, batch: &[Id], first_pinned: usize) {
         let store = self.access.store();
-        for (&id, &result) in batch.iter().zip(&self.pinned[depth..]) {
+        for (&id, &result) in batch.iter().zip(&self.pinned[first_pinned..]) {
             store.set_result(id, result);
         }
-        self.pinned.truncate(depth);
+        self.pinned.truncate(first_pinned);
     }
 
     /// Pins the nine overlapping parts of each square, which have half its side.
@@ -92,29 +92,29 @@ impl Worker<'_> {
     }
 
     /// Replaces each 3x3 pinned squares with the four squares of twice their side that they form.
-    pub(super) fn join_overlapping(&mut self, depth: usize) -> Result<(), Stop> {
-        self.safe_point(NewEntries::for_nodes((self.pinned.len() - depth) / 9 * 4))?;
+    pub(super) fn join_overlapping(&mut self, first_pinned: usize) -> Result<(), Stop> {
+        self.safe_point(NewEntries::for_nodes((self.pinned.len() - first_pinned) / 9 * 4))?;
         self.groups.clear();
-        for nine in self.pinned[depth..].as_chunks().0 {
+        for nine in self.pinned[first_pinned..].as_chunks().0 {
             self.groups.extend(overlapping(nine));
         }
-        self.replace_with_groups(depth);
+        self.replace_with_groups(first_pinned);
         Ok(())
     }
 
     /// Replaces each four pinned squares with the square that they form.
-    pub(super) fn join_fours(&mut self, depth: usize) -> Result<(), Stop> {
-        self.safe_point(NewEntries::for_nodes((self.pinned.len() - depth) / 4))?;
+    pub(super) fn join_fours(&mut self, first_pinned: usize) -> Result<(), Stop> {
+        self.safe_point(NewEntries::for_nodes((self.pinned.len() - first_pinned) / 4))?;
         self.groups.clear();
-        self.groups.extend_from_slice(self.pinned[depth..].as_chunks().0);
-        self.replace_with_groups(depth);
+        self.groups.extend_from_slice(self.pinned[first_pinned..].as_chunks().0);
+        self.replace_with_groups(first_pinned);
         Ok(())
     }
 
-    /// Replaces the pinned ids from `depth` onwards with the node of each group. There must be room for those nodes.
+    /// Replaces the pinned ids from `first_pinned` onwards with the node of each group. There must be room for those nodes.
     #[inline(always)]
-    pub(super) fn replace_with_groups(&mut self, depth: usize) {
-        self.pinned.truncate(depth);
+    pub(super) fn replace_with_groups(&mut self, first_pinned: usize) {
+        self.pinned.truncate(first_pinned);
         self.access.store().join_all(self.scratch, &self.groups, &mut self.pinned);
     }
 }

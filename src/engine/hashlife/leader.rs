@@ -1,11 +1,11 @@
 //! Runs one step on as many threads as it can keep busy.
 
 use super::leaves::Id;
+use super::shared_step::{SharedStep, Storage};
 use super::short_results::ShortStep;
 use super::stop::Stop;
 use super::store::{MAX_WORKERS, Scratch};
-use super::task::{Span, Task};
-use super::team::{Memory, Team};
+use super::task::{ProgressRange, Task};
 use super::worker::{Report, Worker};
 use crate::engine::hints;
 use crate::engine::threads::PoolSettings;
@@ -19,7 +19,7 @@ const FIRST_HELPER_DELAY: Duration = Duration::from_millis(if cfg!(test) { 0 } e
 const MIN_LOGGED_TIME: Duration = Duration::from_millis(50);
 
 /// What a step computes: the middle half of `root`, which is a square or a pair as the task says.
-pub(super) struct Goal {
+pub(super) struct StepRequest {
     pub root: Id,
     /// The square that has all of the root's live cells. The world keeps it if the step fails.
     pub merged_root: Id,
@@ -30,31 +30,31 @@ pub(super) struct Goal {
 /// Computes the goal on the calling thread and on helpers. There is a scratch for each thread, and more are added as
 /// needed. All helpers have ended when this returns.
 pub(super) fn run(
-    memory: &RwLock<Memory>,
+    storage: &RwLock<Storage>,
     scratches: &mut Vec<Scratch>,
     settings: PoolSettings,
-    goal: Goal,
+    request: StepRequest,
     listener: &mut dyn FnMut(Report) -> Result<bool, Stop>,
 ) -> Result<Id, Stop> {
     let start = Instant::now();
     let workers = settings.threads.clamp(1, MAX_WORKERS);
     scratches.resize_with(workers.max(scratches.len()), Scratch::default);
     let (own_scratch, other_scratches) = scratches.split_at_mut(1);
-    let team = &Team::new(memory, workers);
+    let shared = &SharedStep::new(storage, workers);
     let outcome = std::thread::scope(|scope| {
         let mut unstarted = (1..workers).zip(other_scratches);
         let mut helpers = Vec::new();
-        let mut listen = |report: Report, memory: &Memory| {
+        let mut listen = |report: Report, storage: &Storage| {
             if start.elapsed() > FIRST_HELPER_DELAY
-                && team.has_offers()
+                && shared.has_offers()
                 && let Some((number, scratch)) = unstarted.next()
             {
-                memory.store.set_shared(true);
+                storage.store.set_shared(true);
                 let help = move || {
                     if settings.is_low_priority {
                         hints::lower_priority();
                     }
-                    Worker::new(team, number, scratch, None).help();
+                    Worker::new(shared, number, scratch, None).help();
                 };
                 let builder = thread_with_large_stack("hashlife helper");
                 match builder.spawn_scoped(scope, help) {
@@ -64,24 +64,24 @@ pub(super) fn run(
             }
             listener(report)
         };
-        let outcome = lead(Worker::new(team, 0, &mut own_scratch[0], Some(&mut listen)), goal);
+        let outcome = lead(Worker::new(shared, 0, &mut own_scratch[0], Some(&mut listen)), request);
         for helper in helpers {
             helper.thread().unpark();
         }
         outcome
     });
-    Memory::read(memory).store.set_shared(false);
+    Storage::read(storage).store.set_shared(false);
     let time = start.elapsed();
     if time > MIN_LOGGED_TIME {
-        let busy = team.busy_time().div_duration_f64(time);
+        let busy = shared.busy_time().div_duration_f64(time);
         log::debug!("a step took {time:.3?}, and kept {busy:.2} of {workers} threads busy");
     }
     outcome
 }
 
-fn lead(mut leader: Worker, goal: Goal) -> Result<Id, Stop> {
+fn lead(mut leader: Worker, request: StepRequest) -> Result<Id, Stop> {
     // The last of these is replaced by its result.
-    leader.pinned = vec![goal.merged_root, goal.root, goal.root];
-    leader.advance(2, goal.task, goal.step, Span::WHOLE)?;
+    leader.pinned = vec![request.merged_root, request.root, request.root];
+    leader.advance(2, request.task, request.step, ProgressRange::WHOLE)?;
     Ok(leader.pinned[2])
 }

@@ -25,7 +25,7 @@ const MAX_TRIAL_SECONDS: f64 = 2.0;
 /// After a successful trial, StreamLife runs until the total time has grown by this factor.
 const CHECK_FACTOR: f64 = 8.0;
 
-/// What a random square holds that plain HashLife is computing.
+/// The contents of one square, picked at random from those that plain HashLife is computing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Sample {
     /// Only spaceships, which all fly in one direction.

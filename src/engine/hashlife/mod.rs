@@ -15,18 +15,18 @@ mod evolve;
 mod leader;
 mod leaves;
 mod method;
-mod monitor;
 mod parallel;
 mod root;
+mod shared_step;
 mod short_results;
 mod short_steps;
+mod step_observer;
 mod step_sizer;
 mod stop;
 mod store;
 mod streams;
 mod table;
 mod task;
-mod team;
 #[cfg(test)]
 mod tests;
 mod worker;
@@ -42,19 +42,19 @@ use crate::rule::{Period, Transition};
 use crate::{Pattern, Rule, text};
 use collector::Collector;
 use hashbrown::HashMap;
-use leader::Goal;
+use leader::StepRequest;
 use method::{Method, MethodChooser};
-use monitor::Monitor;
 use num_bigint::BigUint;
 use parallel::Threads;
 use root::{Root, TreeBuilder, TreeReader};
+use shared_step::Storage;
 use short_results::ShortStep;
 use std::sync::{PoisonError, RwLock, atomic};
+use step_observer::StepObserver;
 use step_sizer::StepSizer;
 use stop::Stop;
 use store::{Scratch, Store};
-use task::{Job, Task};
-use team::Memory;
+use task::{Task, TaskKind};
 
 /// This limit on the root's level also limits the depth of the recursion.
 const MAX_LEVEL: u32 = 1200;
@@ -87,7 +87,7 @@ pub(super) fn objection(rule: &Rule) -> Option<String> {
 }
 
 pub(super) struct HashLife {
-    memory: RwLock<Memory>,
+    storage: RwLock<Storage>,
     /// One for each thread that has taken part in a step. The first belongs to the calling thread.
     scratches: Vec<Scratch>,
     root: Root,
@@ -97,14 +97,14 @@ pub(super) struct HashLife {
     /// This is `None` under a rule that StreamLife cannot run.
     method_chooser: Option<MethodChooser>,
     is_on_trial: bool,
-    leaves_core: bool,
+    keeps_one_core_free: bool,
 }
 
 impl HashLife {
     pub(super) fn new(rule: &Rule, options: &Options) -> Self {
         let store = Store::new(rule, options.simd, options.memory_limit);
         Self {
-            memory: RwLock::new(Memory { store, collector: Collector::new(options.memory_limit) }),
+            storage: RwLock::new(Storage { store, collector: Collector::new(options.memory_limit) }),
             scratches: vec![Scratch::default()],
             root: Root::default(),
             period: rule.period(),
@@ -112,16 +112,16 @@ impl HashLife {
             step_sizer: StepSizer::default(),
             method_chooser: streams::suits(rule).then(MethodChooser::default),
             is_on_trial: false,
-            leaves_core: false,
+            keeps_one_core_free: false,
         }
     }
 
-    fn memory(&mut self) -> &mut Memory {
-        self.memory.get_mut().unwrap_or_else(PoisonError::into_inner)
+    fn storage(&mut self) -> &mut Storage {
+        self.storage.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn builder(&mut self) -> (TreeBuilder<'_>, &mut Root) {
-        let Memory { store, collector } = self.memory.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let Storage { store, collector } = self.storage.get_mut().unwrap_or_else(PoisonError::into_inner);
         (TreeBuilder { store, scratch: &mut self.scratches[0], ceiling: collector.ceiling }, &mut self.root)
     }
 
@@ -147,10 +147,10 @@ impl HashLife {
     /// Decides how many threads the next step may use, and returns their settings.
     fn choose_threads(&mut self) -> PoolSettings {
         let all = PoolSettings { threads: thread_count(&self.options), is_low_priority: self.options.is_interactive };
-        let free_cores = if self.is_on_trial { 1 } else { all.threads - usize::from(self.leaves_core) };
+        let free_cores = if self.is_on_trial { 1 } else { all.threads - usize::from(self.keeps_one_core_free) };
         let threads = free_cores.min((self.options.memory_limit / BYTES_PER_THREAD) as usize).max(1);
         // The pool has all threads, so it is used only if this engine may have them all.
-        self.memory().store.threads =
+        self.storage().store.threads =
             if threads == all.threads { Threads::of(&self.options.pool, all) } else { Threads::ONE };
         PoolSettings { threads, ..all }
     }
@@ -169,7 +169,7 @@ impl HashLife {
         Ok(())
     }
 
-    fn goal(&mut self, step: ShortStep) -> Goal {
+    fn request(&mut self, step: ShortStep) -> StepRequest {
         let uses_streams = self.method() == Method::Streams;
         let (mut builder, root) = self.builder();
         if uses_streams {
@@ -178,30 +178,40 @@ impl HashLife {
         // A pair has no result for fewer generations than a node's.
         if uses_streams && u32::from(step.length) >= NODE_GENERATIONS.ilog2() {
             let pair = builder.join(streams::pair_children(root.layers.unwrap_or([root.id, 0])));
-            return Goal { root: pair, merged_root: root.id, task: Task { job: Job::Pairs, level: root.level }, step };
+            return StepRequest {
+                root: pair,
+                merged_root: root.id,
+                task: Task { kind: TaskKind::Pairs, level: root.level },
+                step,
+            };
         }
         root.layers = None;
-        Goal { root: root.id, merged_root: root.id, task: Task { job: Job::Squares, level: root.level }, step }
+        StepRequest {
+            root: root.id,
+            merged_root: root.id,
+            task: Task { kind: TaskKind::Squares, level: root.level },
+            step,
+        }
     }
 
     /// Tries to advance the padded root by `2^length` generations.
     fn try_step(&mut self, step: Step, length: u32) -> Result<(), Stop> {
-        let goal = self.goal(ShortStep { length: length as u16, phase: step.phase as u16 });
-        let job = goal.task.job;
+        let request = self.request(ShortStep { length: length as u16, phase: step.phase as u16 });
+        let kind = request.task.kind;
         let threads = self.choose_threads();
-        self.memory().collector.collections = 0;
+        self.storage().collector.collections = 0;
         let method = self.method();
-        let mut monitor =
-            Monitor::new(step, length, self.is_on_trial, &mut self.step_sizer, self.method_chooser.as_mut());
+        let mut observer =
+            StepObserver::new(step, length, self.is_on_trial, &mut self.step_sizer, self.method_chooser.as_mut());
         let outcome =
-            leader::run(&self.memory, &mut self.scratches, threads, goal, &mut |report| monitor.listen(report));
-        monitor.finish(&outcome);
+            leader::run(&self.storage, &mut self.scratches, threads, request, &mut |report| observer.listen(report));
+        observer.finish(&outcome);
         if self.method() != method {
             log::debug!("HashLife changes its method to {:?}", self.method());
         }
         let result = outcome?;
         let (mut builder, root) = self.builder();
-        if job == Job::Pairs {
+        if kind == TaskKind::Pairs {
             let [first, second] = streams::layers_of(builder.store, result);
             root.narrow_to(builder.merged(first, second, &mut HashMap::new()), Some([first, second]));
         } else {
@@ -214,10 +224,11 @@ impl HashLife {
     fn save_memory(&mut self, step: Step, length: u32) -> bool {
         if let Some(chooser) = self.method_chooser.as_mut().filter(|chooser| chooser.method() == Method::Streams) {
             chooser.give_up_streams();
-            self.memory().store.keep_motions(false);
+            self.storage().store.keep_motions(false);
             return true;
         }
-        let can_shorten = length > 0 && (step.smooth || step.at_most.bits() <= u64::from(length) + MAX_SHORT_STEPS_LOG);
+        let can_shorten =
+            length > 0 && (step.is_watched || step.at_most.bits() <= u64::from(length) + MAX_SHORT_STEPS_LOG);
         if can_shorten {
             self.step_sizer.note_out_of_memory(length);
         }
@@ -227,7 +238,7 @@ impl HashLife {
     fn toggle_within_root(&mut self, change: &Pattern) -> Result<(), Stop> {
         self.choose_threads();
         let roots = [self.root.id];
-        let Memory { store, collector } = self.memory();
+        let Storage { store, collector } = self.storage();
         if collector.is_due(store) {
             collector.collections = 0;
             collector.collect(store, &roots)?;
@@ -245,7 +256,7 @@ fn too_wide() -> EngineError {
 
 impl Engine for HashLife {
     fn bytes(&self) -> u64 {
-        Memory::read(&self.memory).store.bytes()
+        Storage::read(&self.storage).store.bytes()
     }
 
     fn device(&self) -> String {
@@ -261,8 +272,8 @@ impl Engine for HashLife {
             self.pad_for(length)?;
             match self.try_step(step, length) {
                 Ok(()) => {
-                    let has_collected = self.memory().collector.collections > 0;
-                    self.step_sizer.complete(length, step.smooth, has_collected);
+                    let has_collected = self.storage().collector.collections > 0;
+                    self.step_sizer.complete(length, step.is_watched, has_collected);
                     return Ok(BigUint::from(1_u8) << length);
                 }
                 Err(Stop::Replanned) => {}
@@ -275,11 +286,11 @@ impl Engine for HashLife {
 
     fn set_memory_limit(&mut self, bytes: u64) {
         self.options.memory_limit = bytes;
-        self.memory().collector.set_memory_limit(bytes);
+        self.storage().collector.set_memory_limit(bytes);
     }
 
-    fn leave_core(&mut self, leaves: bool) {
-        self.leaves_core = leaves;
+    fn keep_one_core_free(&mut self, leaves: bool) {
+        self.keeps_one_core_free = leaves;
     }
 
     fn set_on_trial(&mut self, is_on_trial: bool) {

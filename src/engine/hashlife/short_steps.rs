@@ -7,7 +7,7 @@ use super::leaves::{Id, LeafStep};
 use super::short_results::ShortStep;
 use super::stop::Stop;
 use super::store::{NewEntries, four};
-use super::task::{Span, Task};
+use super::task::{ProgressRange, Task};
 use super::worker::{BATCH, Worker};
 use hashbrown::HashMap;
 
@@ -17,14 +17,20 @@ const MAX_SQUARES: u64 = 2048;
 const BYTES_PER_SQUARE: u64 = 64 << 10;
 
 impl Worker<'_> {
-    /// Replaces each pinned node from `depth` onwards with its middle half after a step. The step's length must be at
+    /// Replaces each pinned node from `first_pinned` onwards with its middle half after a step. The step's length must be at
     /// most the task's level minus 2. Pairs cannot take a step that is shorter than the result of a base square.
-    pub(super) fn advance(&mut self, depth: usize, task: Task, step: ShortStep, span: Span) -> Result<(), Stop> {
+    pub(super) fn advance(
+        &mut self,
+        first_pinned: usize,
+        task: Task,
+        step: ShortStep,
+        span: ProgressRange,
+    ) -> Result<(), Stop> {
         if u32::from(step.length) + 2 == task.level {
-            return self.resolve(depth, task, span);
+            return self.resolve(first_pinned, task, span);
         }
         let end = self.pinned.len();
-        let Missing { nodes, uses } = self.use_known_results(depth, step);
+        let Missing { nodes, uses } = self.use_known_results(first_pinned, step);
         let most = (self.memory_ceiling() / BYTES_PER_SQUARE).clamp(1, MAX_SQUARES) as usize;
         for batch in nodes.chunks(most) {
             let first = self.pinned.len();
@@ -41,11 +47,11 @@ impl Worker<'_> {
     }
 
     /// Replaces the pinned nodes whose results are remembered, and returns the others.
-    fn use_known_results(&mut self, depth: usize, step: ShortStep) -> Missing {
+    fn use_known_results(&mut self, first_pinned: usize, step: ShortStep) -> Missing {
         let mut missing = Missing::default();
         let mut positions = HashMap::new();
         self.access.store().short_results.with_map(|map| {
-            for (place, id) in self.pinned.iter_mut().enumerate().skip(depth).filter(|(_, id)| **id != 0) {
+            for (place, id) in self.pinned.iter_mut().enumerate().skip(first_pinned).filter(|(_, id)| **id != 0) {
                 if let Some(&result) = map.get(&(*id, step)) {
                     *id = result;
                     continue;
@@ -61,54 +67,57 @@ impl Worker<'_> {
     }
 
     /// Pins the result of each node in a batch.
-    fn advance_batch(&mut self, batch: &[Id], task: Task, step: ShortStep, span: Span) -> Result<(), Stop> {
+    fn advance_batch(&mut self, batch: &[Id], task: Task, step: ShortStep, span: ProgressRange) -> Result<(), Stop> {
         self.set_progress(span);
-        let depth = self.pinned.len();
+        let first_pinned = self.pinned.len();
         self.pinned.extend_from_slice(batch);
         if task.level == self.base_level {
             self.safe_point(NewEntries::for_leaves(batch.len()))?;
             self.groups.clear();
             self.groups.extend(batch.iter().map(|&id| self.access.store().children(id)));
-            self.replace_with_middles(depth, LeafStep { generations: 1 << step.length, phase: step.phase.into() });
+            self.replace_with_middles(
+                first_pinned,
+                LeafStep { generations: 1 << step.length, phase: step.phase.into() },
+            );
             return Ok(());
         }
-        self.split_pairs(depth, task.job);
-        self.replace_with_nine_middles(depth, task.level)?;
-        self.join_overlapping(depth)?;
-        self.pair_up(depth, task.job)?;
-        self.advance(depth, task.below(), step, span)?;
-        self.split_pairs(depth, task.job);
-        self.join_fours(depth)?;
-        self.pair_up(depth, task.job)
+        self.split_pairs(first_pinned, task.kind);
+        self.replace_with_nine_middles(first_pinned, task.level)?;
+        self.join_overlapping(first_pinned)?;
+        self.pair_up(first_pinned, task.kind)?;
+        self.advance(first_pinned, task.below(), step, span)?;
+        self.split_pairs(first_pinned, task.kind);
+        self.join_fours(first_pinned)?;
+        self.pair_up(first_pinned, task.kind)
     }
 
     /// Replaces each pinned square with the middle halves of its nine overlapping parts.
-    fn replace_with_nine_middles(&mut self, depth: usize, level: u32) -> Result<(), Stop> {
-        let count = 9 * (self.pinned.len() - depth);
+    fn replace_with_nine_middles(&mut self, first_pinned: usize, level: u32) -> Result<(), Stop> {
+        let count = 9 * (self.pinned.len() - first_pinned);
         let are_leaves = level - 1 == self.base_level;
         self.safe_point(if are_leaves { NewEntries::for_leaves(count) } else { NewEntries::for_nodes(count) })?;
         let store = self.access.store();
         self.groups.clear();
-        for &id in &self.pinned[depth..] {
+        for &id in &self.pinned[first_pinned..] {
             let cells = store.grandchildren(id);
             self.groups.extend((0..9).map(|part| four::<4>(&cells, part % 3, part / 3)));
         }
         if are_leaves {
-            self.replace_with_middles(depth, LeafStep { generations: 0, phase: 0 });
+            self.replace_with_middles(first_pinned, LeafStep { generations: 0, phase: 0 });
             return Ok(());
         }
         for part in &mut self.groups {
             *part = std::array::from_fn(|quadrant| store.children(part[quadrant])[3 - quadrant]);
         }
-        self.replace_with_groups(depth);
+        self.replace_with_groups(first_pinned);
         Ok(())
     }
 
-    /// Replaces the pinned ids from `depth` onwards with the middle of each group of leaves. There must be room for
+    /// Replaces the pinned ids from `first_pinned` onwards with the middle of each group of leaves. There must be room for
     /// those leaves.
-    fn replace_with_middles(&mut self, depth: usize, step: LeafStep) {
-        self.pinned.resize(depth + self.groups.len(), 0);
-        for (groups, middles) in self.groups.chunks(BATCH).zip(self.pinned[depth..].chunks_mut(BATCH)) {
+    fn replace_with_middles(&mut self, first_pinned: usize, step: LeafStep) {
+        self.pinned.resize(first_pinned + self.groups.len(), 0);
+        for (groups, middles) in self.groups.chunks(BATCH).zip(self.pinned[first_pinned..].chunks_mut(BATCH)) {
             self.access.store().advance_leaves(self.scratch, groups, step, middles);
         }
     }

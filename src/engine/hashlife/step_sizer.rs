@@ -92,7 +92,7 @@ impl StepSizer {
         let period_length = u64::from(phases.ilog2());
         let min_length = if step.at_most.bits() > period_length { period_length } else { 0 };
         let lowest_bit = (min_length..).find(|&bit| step.at_most.bit(bit)).unwrap_or(0);
-        let longest = if step.smooth {
+        let longest = if step.is_watched {
             u64::from(self.watched_length).min(step.at_most.bits() - 1)
         } else if self.may_leap && self.expects_cached_results {
             // Long steps come first, because those are the ones that start where earlier steps have started.
@@ -191,7 +191,7 @@ mod tests {
     /// Returns the length after many watched steps. `cost` gives the milliseconds that a step of each length takes.
     fn settled(step_sizer: &mut StepSizer, cost: impl Fn(u32) -> f64) -> u32 {
         let at_most = &(BigUint::from(1_u8) << 30_u8);
-        let step = Step { at_most, phase: 0, smooth: true, cancel: &Progress::default() };
+        let step = Step { at_most, phase: 0, is_watched: true, cancel: &Progress::default() };
         for _ in 0..500 {
             let length = step_sizer.length(step, 1);
             step_sizer.record_time(length, Duration::from_secs_f64(cost(length) / 1000.0));
@@ -211,8 +211,8 @@ mod tests {
         let mut at_most = BigUint::from(generations);
         let mut lengths = Vec::new();
         while at_most != BigUint::ZERO {
-            let length =
-                step_sizer.length(Step { at_most: &at_most, phase: 0, smooth: false, cancel: &Progress::default() }, 1);
+            let length = step_sizer
+                .length(Step { at_most: &at_most, phase: 0, is_watched: false, cancel: &Progress::default() }, 1);
             step_sizer.complete(length, false, false);
             at_most -= 1_u64 << length;
             lengths.push(length);

@@ -1,7 +1,7 @@
 //! Describes the work that is to be done on a list of nodes, and its share of the whole step.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Job {
+pub(super) enum TaskKind {
     /// Compute the results of squares.
     Squares,
     /// Find out which squares hold nothing but a stream of spaceships.
@@ -12,7 +12,7 @@ pub(super) enum Job {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Task {
-    pub job: Job,
+    pub kind: TaskKind,
     pub level: u32,
 }
 
@@ -23,18 +23,18 @@ impl Task {
 
     /// A task only ever needs the results of tasks of a lower rank.
     pub(super) fn rank(self) -> u32 {
-        3 * self.level + self.job as u32
+        3 * self.level + self.kind as u32
     }
 }
 
 /// The part of a step that a piece of work stands for, in fractions of the step.
 #[derive(Clone, Copy)]
-pub(super) struct Span {
+pub(super) struct ProgressRange {
     pub start: f64,
     width: f64,
 }
 
-impl Span {
+impl ProgressRange {
     pub(super) const WHOLE: Self = Self { start: 0.0, width: 1.0 };
 
     /// Returns the span of work that does not count as progress, such as work that is done for another worker.

@@ -80,7 +80,7 @@ fn threads_collect_garbage_together_under_a_tight_limit() {
         for threads in [1, 2, 16] {
             let mut engine = hashlife(&Rule::default(), &start, method, threads, TIGHT);
             assert_eq!(after(&mut engine, &[1024]), expected, "{method:?} on {threads} threads");
-            assert!(engine.memory().store.nodes.sweeps() > 0);
+            assert!(engine.storage().store.nodes.sweeps() > 0);
             assert!(engine.bytes() <= TIGHT);
         }
     }
@@ -94,14 +94,14 @@ fn a_step_that_is_stopped_part_of_the_way_changes_nothing() {
         let mut engine = hashlife(&Rule::default(), &start, method, threads, ROOMY);
         for reports in [1, 2, 3] {
             engine.pad_for(9).unwrap();
-            let goal = engine.goal(ShortStep { length: 9, phase: 0 });
+            let request = engine.request(ShortStep { length: 9, phase: 0 });
             let settings = engine.choose_threads();
             let mut left = reports;
             let mut listener = |_| {
                 left -= 1;
                 if left > 0 { Ok(false) } else { Err(Stop::Cancelled) }
             };
-            let outcome = leader::run(&engine.memory, &mut engine.scratches, settings, goal, &mut listener);
+            let outcome = leader::run(&engine.storage, &mut engine.scratches, settings, request, &mut listener);
             assert_eq!(outcome, Err(Stop::Cancelled));
             assert_eq!(engine.read(None).unwrap(), start);
         }
@@ -113,14 +113,14 @@ fn a_step_that_is_stopped_part_of_the_way_changes_nothing() {
 fn reports(start: &Pattern, length: u32) -> Vec<Report> {
     let mut engine = hashlife(&Rule::default(), start, Method::Plain, 1, ROOMY);
     engine.pad_for(length).unwrap();
-    let goal = engine.goal(ShortStep { length: length as u16, phase: 0 });
+    let request = engine.request(ShortStep { length: length as u16, phase: 0 });
     let settings = engine.choose_threads();
     let mut reports = Vec::new();
     let mut listener = |report| {
         reports.push(report);
         Ok(matches!(report, Report::Progress(_)))
     };
-    leader::run(&engine.memory, &mut engine.scratches, settings, goal, &mut listener).unwrap();
+    leader::run(&engine.storage, &mut engine.scratches, settings, request, &mut listener).unwrap();
     reports
 }
 
@@ -212,7 +212,7 @@ proptest! {
 fn going_back_to_earlier_cells_reuses_the_cache() {
     let start = row_of_soups(2, 2);
     let mut engine = hashlife(&Rule::default(), &start, Method::Plain, 1, ROOMY);
-    let step = Step { at_most: &16_u8.into(), phase: 0, smooth: false, cancel: &Progress::default() };
+    let step = Step { at_most: &16_u8.into(), phase: 0, is_watched: false, cancel: &Progress::default() };
     assert_eq!(engine.step(step), Ok(16_u8.into()));
     let expected = engine.read(None).unwrap();
     let bytes = engine.bytes();

@@ -7,10 +7,10 @@
 
 use super::leaves::Id;
 use super::method::Sample;
+use super::shared_step::{ANY_RANK, SharedStep, Storage};
 use super::stop::Stop;
 use super::store::{FIRST_CLAIM, NewEntries, Scratch, Store, UNKNOWN};
-use super::task::{Job, Span, Task};
-use super::team::{ANY_RANK, Memory, Team};
+use super::task::{ProgressRange, Task, TaskKind};
 use std::sync::RwLockReadGuard;
 use std::time::{Duration, Instant};
 
@@ -37,29 +37,29 @@ pub(super) enum Report {
 }
 
 /// Receives the leader's reports. It may stop the step, and otherwise says whether it wants a sample.
-pub(super) type Listener<'a> = &'a mut dyn FnMut(Report, &Memory) -> Result<bool, Stop>;
+pub(super) type Listener<'a> = &'a mut dyn FnMut(Report, &Storage) -> Result<bool, Stop>;
 
 /// A worker's read lock on the store. It is missing only during a pause and while the worker sleeps.
-pub(super) struct StoreLock<'a>(Option<RwLockReadGuard<'a, Memory>>);
+pub(super) struct StoreLock<'a>(Option<RwLockReadGuard<'a, Storage>>);
 
 impl StoreLock<'_> {
     #[inline(always)]
-    fn memory(&self) -> &Memory {
+    fn storage(&self) -> &Storage {
         self.0.as_ref().expect("a worker that computes has the lock")
     }
 
     #[inline(always)]
     pub(super) fn store(&self) -> &Store {
-        &self.memory().store
+        &self.storage().store
     }
 }
 
 pub(super) struct Worker<'a> {
-    team: &'a Team<'a>,
+    shared: &'a SharedStep<'a>,
     number: usize,
     pub access: StoreLock<'a>,
     pub scratch: &'a mut Scratch,
-    /// The squares that the calls in progress still need. The collector keeps them. A call that takes a `depth` works
+    /// The squares that the calls in progress still need. The collector keeps them. A call that takes a `first_pinned` works
     /// on the list from that index onwards.
     pub pinned: Vec<Id>,
     /// The children of the nodes that are about to be looked up.
@@ -79,17 +79,17 @@ pub(super) struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     pub(super) fn new(
-        team: &'a Team<'a>,
+        shared: &'a SharedStep<'a>,
         number: usize,
         scratch: &'a mut Scratch,
         listener: Option<Listener<'a>>,
     ) -> Self {
-        let memory = team.read_memory();
+        let storage = shared.read_storage();
         Self {
-            team,
+            shared,
             number,
-            base_level: memory.store.base_level,
-            access: StoreLock(Some(memory)),
+            base_level: storage.store.base_level,
+            access: StoreLock(Some(storage)),
             scratch,
             pinned: Vec::new(),
             groups: Vec::new(),
@@ -104,7 +104,7 @@ impl<'a> Worker<'a> {
     }
 
     pub(super) fn memory_ceiling(&self) -> u64 {
-        self.access.memory().collector.ceiling
+        self.access.storage().collector.ceiling
     }
 
     /// Makes sure that the worker can add this much to the store. Garbage may be collected here, so every id that is
@@ -115,7 +115,7 @@ impl<'a> Worker<'a> {
         if self.safe_points.is_multiple_of(SAFE_POINTS_PER_REPORT) {
             self.report(Report::Progress(self.progress))?;
         }
-        if self.team.needs_attention() || !self.access.store().has_room(self.scratch, room) {
+        if self.shared.is_pausing_or_ended() || !self.access.store().has_room(self.scratch, room) {
             return self.wait_for_room(room);
         }
         Ok(())
@@ -124,7 +124,7 @@ impl<'a> Worker<'a> {
     #[cold]
     pub(super) fn report(&mut self, report: Report) -> Result<(), Stop> {
         if let Some(listener) = &mut self.listener {
-            self.wants_sample = listener(report, self.access.memory())?;
+            self.wants_sample = listener(report, self.access.storage())?;
         }
         Ok(())
     }
@@ -132,40 +132,46 @@ impl<'a> Worker<'a> {
     #[cold]
     fn wait_for_room(&mut self, room: NewEntries) -> Result<(), Stop> {
         loop {
-            self.team.check_not_ended()?;
-            let Memory { store, collector } = self.access.memory();
+            self.shared.check_not_ended()?;
+            let Storage { store, collector } = self.access.storage();
             let needs_room = !store.has_room(self.scratch, room)
                 && (collector.is_due(store) || !store.try_to_reserve(self.scratch, room));
-            if !needs_room && !self.team.needs_attention() {
+            if !needs_room && !self.shared.is_pausing_or_ended() {
                 return Ok(());
             }
-            let team = self.team;
-            self.without_lock(|| team.pause(needs_room));
+            let shared = self.shared;
+            self.without_lock(|| shared.pause(needs_room));
         }
     }
 
     fn without_lock(&mut self, call: impl FnOnce()) {
-        self.team.swap_pinned(self.number, &mut self.pinned);
+        self.shared.swap_pinned(self.number, &mut self.pinned);
         self.access.0 = None;
         call();
-        self.access.0 = Some(self.team.read_memory());
-        self.team.swap_pinned(self.number, &mut self.pinned);
+        self.access.0 = Some(self.shared.read_storage());
+        self.shared.swap_pinned(self.number, &mut self.pinned);
     }
 
-    /// Replaces each pinned node from `depth` onwards with its result.
-    pub(super) fn resolve(&mut self, depth: usize, task: Task, span: Span) -> Result<(), Stop> {
+    /// Replaces each pinned node from `first_pinned` onwards with its result.
+    pub(super) fn resolve(&mut self, first_pinned: usize, task: Task, span: ProgressRange) -> Result<(), Stop> {
         let mut claimed_by_others = Vec::new();
-        self.resolve_unclaimed(depth, task, span, &mut claimed_by_others)?;
+        self.resolve_unclaimed(first_pinned, task, span, &mut claimed_by_others)?;
         if claimed_by_others.is_empty() { Ok(()) } else { self.wait_for_results(claimed_by_others, task) }
     }
 
     /// Works like [`Self::resolve`], but leaves the nodes that other workers have claimed, and lists their places.
-    fn resolve_unclaimed(&mut self, depth: usize, task: Task, span: Span, left: &mut Vec<usize>) -> Result<(), Stop> {
+    fn resolve_unclaimed(
+        &mut self,
+        first_pinned: usize,
+        task: Task,
+        span: ProgressRange,
+        left: &mut Vec<usize>,
+    ) -> Result<(), Stop> {
         let is_shared = self.shares(task);
         let end = self.pinned.len();
-        let batch_size = if is_shared { self.batch_size(depth, task) } else { BATCH };
+        let batch_size = if is_shared { self.batch_size(first_pinned, task) } else { BATCH };
         let mut has_offer = false;
-        let mut next = depth;
+        let mut next = first_pinned;
         while next < end {
             // This loop does not branch on the results that it finds, because such a branch would be unpredictable.
             // The claims of other workers are rare.
@@ -188,13 +194,13 @@ impl<'a> Worker<'a> {
                 }
                 next += 1;
             }
-            if is_shared && first == depth && next < end {
+            if is_shared && first == first_pinned && next < end {
                 let unknown = self.pinned[next..].iter().copied().filter(|&id| store.result(id) == UNKNOWN);
                 self.offer(task, unknown.collect());
                 has_offer = true;
             }
-            let done = first - depth + if has_offer { self.team.taken_from(self.number) } else { 0 };
-            self.resolve_batch(&places[..waiting], task, span.part(done, next - first, end - depth), left)?;
+            let done = first - first_pinned + if has_offer { self.shared.taken_from(self.number) } else { 0 };
+            self.resolve_batch(&places[..waiting], task, span.part(done, next - first, end - first_pinned), left)?;
         }
         if has_offer {
             self.withdraw_offer();
@@ -205,19 +211,25 @@ impl<'a> Worker<'a> {
     /// Returns how many nodes of a list to claim at a time. StreamLife's lists are short, because only the ends of the
     /// streams need work, so they are halved while a worker is idle. Plain HashLife gains nothing from that, because
     /// the squares of a short list mostly need the same parts.
-    fn batch_size(&self, depth: usize, task: Task) -> usize {
-        let is_large = task.job == Job::Pairs && task.level >= self.base_level + MIN_HALVED_HEIGHT;
-        if !is_large || !self.team.has_idle_worker_for(task) {
+    fn batch_size(&self, first_pinned: usize, task: Task) -> usize {
+        let is_large = task.kind == TaskKind::Pairs && task.level >= self.base_level + MIN_HALVED_HEIGHT;
+        if !is_large || !self.shared.has_idle_worker_for(task) {
             return BATCH;
         }
         let store = self.access.store();
-        let unknown = self.pinned[depth..].iter().filter(|&&id| store.result(id) == UNKNOWN).count();
+        let unknown = self.pinned[first_pinned..].iter().filter(|&&id| store.result(id) == UNKNOWN).count();
         unknown.div_ceil(2).clamp(1, BATCH)
     }
 
     /// Claims and computes the pinned nodes at these places, and replaces them with their results.
     #[inline(always)]
-    fn resolve_batch(&mut self, places: &[u32], task: Task, span: Span, left: &mut Vec<usize>) -> Result<(), Stop> {
+    fn resolve_batch(
+        &mut self,
+        places: &[u32],
+        task: Task,
+        span: ProgressRange,
+        left: &mut Vec<usize>,
+    ) -> Result<(), Stop> {
         // Two workers may claim a node at the same moment. Both then compute it, which costs less than ruling that out.
         let claim = FIRST_CLAIM + self.number as Id;
         let store = self.access.store();
@@ -234,9 +246,9 @@ impl<'a> Worker<'a> {
             return Ok(());
         }
         self.progress = span.start;
-        let outcome = match task.job {
-            Job::Pairs => self.compute_pairs(batch, task.level, span),
-            Job::Squares | Job::Motions => self.compute_squares(batch, task.level, span),
+        let outcome = match task.kind {
+            TaskKind::Pairs => self.compute_pairs(batch, task.level, span),
+            TaskKind::Squares | TaskKind::Motions => self.compute_squares(batch, task.level, span),
         };
         let store = self.access.store();
         if outcome.is_err() {
@@ -261,7 +273,7 @@ impl<'a> Worker<'a> {
         let mut waited = Duration::ZERO;
         loop {
             let store = self.access.store();
-            let depth = self.pinned.len();
+            let first_pinned = self.pinned.len();
             places.retain(|&place| {
                 let id = self.pinned[place];
                 let result = store.result(id);
@@ -274,11 +286,11 @@ impl<'a> Worker<'a> {
                 result >= FIRST_CLAIM
             });
             if places.is_empty() {
-                self.team.set_idle(self.number, None);
+                self.shared.set_idle(self.number, None);
                 return Ok(());
             }
-            if self.pinned.len() > depth {
-                self.do_and_unpin(depth, task)?;
+            if self.pinned.len() > first_pinned {
+                self.do_and_unpin(first_pinned, task)?;
             } else {
                 self.help_or_wait(task.rank(), &mut waited)?;
             }
@@ -294,12 +306,12 @@ impl<'a> Worker<'a> {
     /// Does one batch of offered work, or else lets a moment pass. `waited` is the time since the worker last had work.
     fn help_or_wait(&mut self, max_rank: u32, waited: &mut Duration) -> Result<(), Stop> {
         self.safe_point(NewEntries::for_nodes(0))?;
-        let depth = self.pinned.len();
-        if let Some(task) = self.team.take(self.number, max_rank, BATCH, &mut self.pinned) {
+        let first_pinned = self.pinned.len();
+        if let Some(task) = self.shared.take(self.number, max_rank, BATCH, &mut self.pinned) {
             *waited = Duration::ZERO;
-            return self.do_and_unpin(depth, task);
+            return self.do_and_unpin(first_pinned, task);
         }
-        self.team.set_idle(self.number, Some(max_rank));
+        self.shared.set_idle(self.number, Some(max_rank));
         let start = Instant::now();
         if *waited < MAX_BUSY_WAIT {
             // Yielding would give the core to any other program for a whole time slice.
@@ -314,39 +326,41 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
-    /// Does a task on the pinned nodes from `depth` onwards, only for what that leaves in the store.
-    fn do_and_unpin(&mut self, depth: usize, task: Task) -> Result<(), Stop> {
-        self.team.set_idle(self.number, None);
-        match task.job {
-            Job::Motions => self.find_motions(depth, task.level)?,
-            Job::Squares | Job::Pairs => self.resolve_unclaimed(depth, task, self.present_span(), &mut Vec::new())?,
+    /// Does a task on the pinned nodes from `first_pinned` onwards, only for what that leaves in the store.
+    fn do_and_unpin(&mut self, first_pinned: usize, task: Task) -> Result<(), Stop> {
+        self.shared.set_idle(self.number, None);
+        match task.kind {
+            TaskKind::Motions => self.find_motions(first_pinned, task.level)?,
+            TaskKind::Squares | TaskKind::Pairs => {
+                self.resolve_unclaimed(first_pinned, task, self.present_span(), &mut Vec::new())?
+            }
         }
-        self.pinned.truncate(depth);
+        self.pinned.truncate(first_pinned);
         Ok(())
     }
 
     /// Returns the span for work that does not count as progress.
-    pub(super) fn present_span(&self) -> Span {
-        Span::at(self.progress)
+    pub(super) fn present_span(&self) -> ProgressRange {
+        ProgressRange::at(self.progress)
     }
 
-    pub(super) fn set_progress(&mut self, span: Span) {
+    pub(super) fn set_progress(&mut self, span: ProgressRange) {
         self.progress = span.start;
     }
 
     /// Returns whether a task is large enough to be shared with other workers.
     #[inline(always)]
     pub(super) fn shares(&self, task: Task) -> bool {
-        self.team.size() > 1 && task.level >= self.base_level + MIN_SHARED_HEIGHT
+        self.shared.size() > 1 && task.level >= self.base_level + MIN_SHARED_HEIGHT
     }
 
     /// An offer need not be withdrawn after an error, because every error ends the step for all workers.
     pub(super) fn offer(&self, task: Task, ids: Vec<Id>) {
-        self.team.offer(self.number, task, ids);
+        self.shared.offer(self.number, task, ids);
     }
 
     pub(super) fn withdraw_offer(&self) {
-        self.team.withdraw(self.number);
+        self.shared.withdraw(self.number);
     }
 }
 
@@ -354,7 +368,7 @@ impl Drop for Worker<'_> {
     /// A worker stops only when the step is over or has failed. Either way, and also after a panic, the others must
     /// not wait for it. The step ends before the lock is released, so no collection can free the leader's result.
     fn drop(&mut self) {
-        self.team.end(Stop::Ended);
-        self.team.add_busy_time(self.start.elapsed().saturating_sub(self.waiting_time));
+        self.shared.end(Stop::Ended);
+        self.shared.add_busy_time(self.start.elapsed().saturating_sub(self.waiting_time));
     }
 }

@@ -5,7 +5,7 @@ use super::motion::{Axis, Directions};
 use crate::engine::hashlife::leaves::Id;
 use crate::engine::hashlife::stop::Stop;
 use crate::engine::hashlife::store::{Motion, NewEntries, Store};
-use crate::engine::hashlife::task::{Job, Task};
+use crate::engine::hashlife::task::{Task, TaskKind};
 use crate::engine::hashlife::worker::{BATCH, Worker};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
@@ -83,12 +83,12 @@ impl Worker<'_> {
         Ok(())
     }
 
-    /// Classifies the pinned squares from `depth` onwards. They stay pinned.
-    pub(in crate::engine::hashlife) fn find_motions(&mut self, depth: usize, level: u32) -> Result<(), Stop> {
-        let task = Task { job: Job::Motions, level };
+    /// Classifies the pinned squares from `first_pinned` onwards. They stay pinned.
+    pub(in crate::engine::hashlife) fn find_motions(&mut self, first_pinned: usize, level: u32) -> Result<(), Stop> {
+        let task = Task { kind: TaskKind::Motions, level };
         let store = self.access.store();
         let mut unknown: Vec<Id> =
-            self.pinned[depth..].iter().copied().filter(|&id| store.known_directions(id).is_none()).collect();
+            self.pinned[first_pinned..].iter().copied().filter(|&id| store.known_directions(id).is_none()).collect();
         unknown.sort_unstable();
         unknown.dedup();
         let has_offer = self.shares(task) && unknown.len() > BATCH;
@@ -111,11 +111,11 @@ impl Worker<'_> {
     }
 
     fn classify_base_squares(&mut self, batch: &[Id]) -> Result<(), Stop> {
-        let depth = self.pinned.len();
+        let first_pinned = self.pinned.len();
         self.pinned.extend_from_slice(batch);
-        self.resolve(depth, Task { job: Job::Squares, level: self.base_level }, self.present_span())?;
+        self.resolve(first_pinned, Task { kind: TaskKind::Squares, level: self.base_level }, self.present_span())?;
         let store = self.access.store();
-        for (&id, result) in batch.iter().zip(self.pinned.drain(depth..)) {
+        for (&id, result) in batch.iter().zip(self.pinned.drain(first_pinned..)) {
             let directions = Directions::of_base_square(&store.base_rows(store.children(id)), &store.leaf_rows(result));
             store.set_directions(id, directions);
         }
@@ -124,10 +124,10 @@ impl Worker<'_> {
 
     fn classify_larger_squares(&mut self, mut batch: Vec<Id>, level: u32) -> Result<(), Stop> {
         // The four children rule out most squares, and need no new nodes.
-        let depth = self.pinned.len();
+        let first_pinned = self.pinned.len();
         self.pinned.extend(batch.iter().flat_map(|&id| self.access.store().children(id)));
-        self.find_motions(depth, level - 1)?;
-        self.pinned.truncate(depth);
+        self.find_motions(first_pinned, level - 1)?;
+        self.pinned.truncate(first_pinned);
         let store = self.access.store();
         batch.retain(|&id| {
             let may_move = store.common_directions(&store.children(id)) != Directions::NONE;
@@ -138,12 +138,12 @@ impl Worker<'_> {
         });
 
         self.push_nine_parts(&batch)?;
-        self.find_motions(depth, level - 1)?;
+        self.find_motions(first_pinned, level - 1)?;
         let store = self.access.store();
-        for (&id, parts) in batch.iter().zip(self.pinned[depth..].chunks(9)) {
+        for (&id, parts) in batch.iter().zip(self.pinned[first_pinned..].chunks(9)) {
             store.set_directions(id, store.common_directions(parts));
         }
-        self.pinned.truncate(depth);
+        self.pinned.truncate(first_pinned);
         Ok(())
     }
 }

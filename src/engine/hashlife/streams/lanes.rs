@@ -108,12 +108,13 @@ impl Lanes {
 
 #[cfg(test)]
 mod tests {
-    use super::super::motion::{Directions, VELOCITIES};
+    use super::super::motion::{Directions, velocity};
     use super::*;
+    use crate::geometry::SPACESHIP_MOVES;
 
     #[test]
     fn a_spaceship_stays_on_its_lane() {
-        for (direction, (dx, dy)) in VELOCITIES.into_iter().enumerate() {
+        for (direction, (dx, dy)) in SPACESHIP_MOVES.map(velocity).into_iter().enumerate() {
             let directions = Directions(1 << direction);
             let axis = directions.common_axis(directions).unwrap();
             assert_eq!(lane(axis, (10 + dx) as u32, (10 + dy) as u32, 31), lane(axis, 10, 10, 31));

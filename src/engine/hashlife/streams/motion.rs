@@ -5,11 +5,14 @@
 //! 8 generations its cells are then the present ones moved, apart from a rim of 8 cells. The same holds for the next 8
 //! generations, with another such rim, and so on. So its result is its present cells moved, whatever the rule is.
 
-/// The directions, in cells for each 8 generations. These are the speeds of the glider and of the lightweight
-/// spaceship. The second half is the reverse of the first.
-pub(super) const VELOCITIES: [(i32, i32); 8] = [(4, 0), (0, 4), (2, 2), (2, -2), (-4, 0), (0, -4), (-2, -2), (-2, 2)];
+use crate::geometry::SPACESHIP_MOVES;
 
-/// A set of [`VELOCITIES`]. A square with few or no cells can move with several.
+/// Returns the velocity of one of the [`SPACESHIP_MOVES`], in cells for each 8 generations.
+pub(super) fn velocity((dx, dy): (i32, i32)) -> (i32, i32) {
+    (2 * dx, 2 * dy)
+}
+
+/// A set of [`SPACESHIP_MOVES`]. A square with few or no cells can move with several.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Directions(pub u8);
 
@@ -20,7 +23,7 @@ impl Directions {
     /// Returns the directions of a base square, given its rows and those of its result.
     pub(super) fn of_base_square(rows: &[u32; 32], result: &[u16; 16]) -> Self {
         let mut directions = 0;
-        for (direction, (dx, dy)) in VELOCITIES.into_iter().enumerate() {
+        for (direction, (dx, dy)) in SPACESHIP_MOVES.map(velocity).into_iter().enumerate() {
             let sources = &rows[(8 - dy) as usize..][..16];
             let differences =
                 sources.iter().zip(result).fold(0, |any, (row, next)| any | (row >> (8 - dx)) as u16 ^ next);
@@ -39,7 +42,7 @@ impl Directions {
     }
 
     pub(super) fn velocity(self) -> Option<(i32, i32)> {
-        VELOCITIES.get(self.0.trailing_zeros() as usize).copied()
+        SPACESHIP_MOVES.get(self.0.trailing_zeros() as usize).copied().map(velocity)
     }
 
     /// Returns the layer for cells that move like this.
@@ -53,7 +56,7 @@ impl Directions {
     }
 }
 
-/// The axes are in the order of the first four [`VELOCITIES`].
+/// The axes are in the order of the first four [`SPACESHIP_MOVES`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Axis {
     Horizontal,

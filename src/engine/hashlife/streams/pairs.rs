@@ -5,7 +5,7 @@ use super::motion::Directions;
 use crate::engine::hashlife::leaves::{Id, LEAF};
 use crate::engine::hashlife::stop::Stop;
 use crate::engine::hashlife::store::{FIRST_CLAIM, NewEntries, Scratch, Store};
-use crate::engine::hashlife::task::{Job, Span, Task};
+use crate::engine::hashlife::task::{ProgressRange, Task, TaskKind};
 use crate::engine::hashlife::worker::Worker;
 
 /// The third child of every pair. No leaf has this id, so no square has the same children as a pair.
@@ -53,27 +53,27 @@ fn sixteenth(store: &Store, mut id: Id, x: i32, y: i32) -> Id {
 impl Worker<'_> {
     /// Under StreamLife, replaces the pinned squares of the first and then the second layer with their pairs.
     #[inline(always)]
-    pub(in crate::engine::hashlife) fn pair_up(&mut self, depth: usize, job: Job) -> Result<(), Stop> {
-        if job != Job::Pairs {
+    pub(in crate::engine::hashlife) fn pair_up(&mut self, first_pinned: usize, kind: TaskKind) -> Result<(), Stop> {
+        if kind != TaskKind::Pairs {
             return Ok(());
         }
-        let count = (self.pinned.len() - depth) / 2;
+        let count = (self.pinned.len() - first_pinned) / 2;
         self.safe_point(NewEntries::for_nodes(count))?;
-        let (firsts, seconds) = self.pinned[depth..].split_at(count);
+        let (firsts, seconds) = self.pinned[first_pinned..].split_at(count);
         self.groups.clear();
         self.groups.extend(firsts.iter().zip(seconds).map(|(&first, &second)| pair_children([first, second])));
-        self.replace_with_groups(depth);
+        self.replace_with_groups(first_pinned);
         Ok(())
     }
 
     /// Undoes [`Self::pair_up`].
     #[inline(always)]
-    pub(in crate::engine::hashlife) fn split_pairs(&mut self, depth: usize, job: Job) {
-        if job != Job::Pairs {
+    pub(in crate::engine::hashlife) fn split_pairs(&mut self, first_pinned: usize, kind: TaskKind) {
+        if kind != TaskKind::Pairs {
             return;
         }
         let store = self.access.store();
-        for place in depth..self.pinned.len() {
+        for place in first_pinned..self.pinned.len() {
             let [first, second] = layers_of(store, self.pinned[place]);
             self.pinned[place] = first;
             self.pinned.push(second);
@@ -85,13 +85,13 @@ impl Worker<'_> {
         &mut self,
         batch: &[Id],
         level: u32,
-        span: Span,
+        span: ProgressRange,
     ) -> Result<(), Stop> {
         // The results stay pinned until the whole batch is done, so that the collector keeps them.
-        let depth = self.pinned.len();
+        let first_pinned = self.pinned.len();
         self.push_layers(batch);
-        self.find_motions(depth, level)?;
-        self.pinned.truncate(depth);
+        self.find_motions(first_pinned, level)?;
+        self.pinned.truncate(first_pinned);
         let mut separable = Vec::new();
         let mut mixed = Vec::new();
         for &pair in batch {
@@ -103,7 +103,7 @@ impl Worker<'_> {
         if !mixed.is_empty() {
             self.push_mixed_results(&mixed, level, span)?;
         }
-        self.store_results(&[separable, mixed].concat(), depth);
+        self.store_results(&[separable, mixed].concat(), first_pinned);
         Ok(())
     }
 
@@ -119,36 +119,36 @@ impl Worker<'_> {
     }
 
     fn push_layers(&mut self, pairs: &[Id]) {
-        let depth = self.pinned.len();
+        let first_pinned = self.pinned.len();
         self.pinned.extend_from_slice(pairs);
-        self.split_pairs(depth, Job::Pairs);
+        self.split_pairs(first_pinned, TaskKind::Pairs);
     }
 
     /// Pins the results of pairs whose squares cannot affect each other.
     fn push_separate_results(&mut self, pairs: &[Id], level: u32) -> Result<(), Stop> {
-        let depth = self.pinned.len();
+        let first_pinned = self.pinned.len();
         self.push_layers(pairs);
         if level >= self.base_level + MIN_MOVED_HEIGHT {
-            self.move_streams(depth)?;
+            self.move_streams(first_pinned)?;
         }
-        self.resolve(depth, Task { job: Job::Squares, level }, self.present_span())?;
+        self.resolve(first_pinned, Task { kind: TaskKind::Squares, level }, self.present_span())?;
         // A stream that is alone goes into the layer for its direction.
         let store = self.access.store();
-        let (firsts, seconds) = self.pinned[depth..].split_at_mut(pairs.len());
+        let (firsts, seconds) = self.pinned[first_pinned..].split_at_mut(pairs.len());
         for ((&pair, first), second) in pairs.iter().zip(firsts).zip(seconds) {
             if let [stream, 0] | [0, stream] = layers_of(store, pair) {
                 [*first, *second] = sorted(*first | *second, store.directions(stream));
             }
         }
-        self.pair_up(depth, Job::Pairs)
+        self.pair_up(first_pinned, TaskKind::Pairs)
     }
 
-    /// Stores the results of the pinned streams from `depth` onwards, without any recursion.
-    fn move_streams(&mut self, depth: usize) -> Result<(), Stop> {
+    /// Stores the results of the pinned streams from `first_pinned` onwards, without any recursion.
+    fn move_streams(&mut self, first_pinned: usize) -> Result<(), Stop> {
         let store = self.access.store();
         let end = self.pinned.len();
         let mut streams = Vec::new();
-        for place in depth..end {
+        for place in first_pinned..end {
             let id = self.pinned[place];
             let Some((dx, dy)) = store.directions(id).velocity().filter(|_| store.result(id) >= FIRST_CLAIM) else {
                 continue;
@@ -169,39 +169,39 @@ impl Worker<'_> {
     }
 
     /// Pins the results of pairs that hold more than separate streams.
-    fn push_mixed_results(&mut self, pairs: &[Id], level: u32, span: Span) -> Result<(), Stop> {
+    fn push_mixed_results(&mut self, pairs: &[Id], level: u32, span: ProgressRange) -> Result<(), Stop> {
         if level == self.base_level {
             return self.push_merged_results(pairs);
         }
-        let depth = self.pinned.len();
+        let first_pinned = self.pinned.len();
         self.push_layers(pairs);
-        let squares = self.pinned.split_off(depth);
+        let squares = self.pinned.split_off(first_pinned);
         self.push_nine_parts(&squares)?;
-        self.advance_parts(depth, Task { job: Job::Pairs, level: level - 1 }, span)?;
-        self.pair_up(depth, Job::Pairs)
+        self.advance_parts(first_pinned, Task { kind: TaskKind::Pairs, level: level - 1 }, span)?;
+        self.pair_up(first_pinned, TaskKind::Pairs)
     }
 
     /// Merges the layers of each pair of base squares, advances them, and sorts the result into a layer.
     fn push_merged_results(&mut self, pairs: &[Id]) -> Result<(), Stop> {
         self.safe_point(NewEntries { nodes: pairs.len(), leaves: 4 * pairs.len(), lane_sets: 0 })?;
-        let depth = self.pinned.len();
+        let first_pinned = self.pinned.len();
         let store = self.access.store();
         self.groups.clear();
         for &pair in pairs {
             let [first, second] = layers_of(store, pair).map(|id| store.children(id));
             self.groups.push(std::array::from_fn(|part| merged_leaf(store, self.scratch, first[part], second[part])));
         }
-        self.replace_with_groups(depth);
-        self.find_motions(depth, self.base_level)?;
+        self.replace_with_groups(first_pinned);
+        self.find_motions(first_pinned, self.base_level)?;
 
         let store = self.access.store();
-        let directions: Vec<Directions> = self.pinned[depth..].iter().map(|&id| store.directions(id)).collect();
-        self.resolve(depth, Task { job: Job::Squares, level: self.base_level }, self.present_span())?;
-        for (place, directions) in (depth..).zip(directions) {
+        let directions: Vec<Directions> = self.pinned[first_pinned..].iter().map(|&id| store.directions(id)).collect();
+        self.resolve(first_pinned, Task { kind: TaskKind::Squares, level: self.base_level }, self.present_span())?;
+        for (place, directions) in (first_pinned..).zip(directions) {
             let [first, second] = sorted(self.pinned[place], directions);
             self.pinned[place] = first;
             self.pinned.push(second);
         }
-        self.pair_up(depth, Job::Pairs)
+        self.pair_up(first_pinned, TaskKind::Pairs)
     }
 }

@@ -55,7 +55,7 @@ impl Simulation {
 
     /// Reports a step towards `target` to the selector, and does what it decides. If a trial engine takes over, the
     /// world moves on to that engine's generation, which is at most `target`.
-    pub(super) fn select_after_step(
+    pub(super) fn choose_engine_after_step(
         &mut self,
         generations: f64,
         work: Duration,
@@ -75,9 +75,9 @@ impl Simulation {
             seconds: work.as_secs_f64(),
             ended_at: self.created.elapsed().as_secs_f64(),
             run: RunTraits {
-                is_watched: limits.smooth,
+                is_watched: limits.is_watched,
                 wanted_speed: limits.wanted_speed,
-                is_whole_job: limits.reports,
+                is_whole_job: limits.reports_progress,
             },
             world: WorldTraits {
                 is_bounded: self.rule().topology().is_bounded(),
@@ -88,11 +88,11 @@ impl Simulation {
             trial: self.slot.poll_trial(generation, target),
             is_probing_gpu: self.probe.is_some(),
         };
-        self.select(Measurement::Step(report), target)
+        self.consult_selector(Measurement::Step(report), target)
     }
 
     /// Gives the selector a measurement, and then every further measurement that its decisions ask for.
-    pub(super) fn select(&mut self, measurement: Measurement, target: &BigInt) -> EngineResult<()> {
+    pub(super) fn consult_selector(&mut self, measurement: Measurement, target: &BigInt) -> EngineResult<()> {
         let mut next = Some(measurement);
         while let Some(measurement) = next {
             let decision = self.selector.observe(measurement);
@@ -189,7 +189,7 @@ impl Simulation {
     }
 
     /// Lets a huge grid wait briefly for the GPU probe, because a soup is cheapest to move before it has changed.
-    pub(super) fn select_before_running(&mut self) -> EngineResult<()> {
+    pub(super) fn choose_engine_before_running(&mut self) -> EngineResult<()> {
         let is_huge = self.rule().topology().cell_count() >= HUGE_CELLS;
         let is_on_automatic_cpu = self.options.engine.is_none() && self.engine() == EngineKind::Cpu;
         let needs_probe = self.probe.is_none() && self.selector.is_gpu_untried();
@@ -198,7 +198,7 @@ impl Simulation {
         }
         self.start_probe(self.rule().clone(), &[EngineKind::Gpu, EngineKind::Cpu]);
         if self.poll_probe(HUGE_GRID_TIMEOUT) && matches!(self.unchanged_seed(), Some(Seed::Soup(..))) {
-            self.select(Measurement::UnchangedSoup(grid_size(self.rule())), &self.generation().clone())?;
+            self.consult_selector(Measurement::UnchangedSoup(grid_size(self.rule())), &self.generation().clone())?;
         }
         Ok(())
     }

@@ -18,14 +18,14 @@ use std::time::Duration;
 pub(super) const ANY_RANK: u32 = u32::MAX - 1;
 
 /// The store, and the collector that keeps it within its limit.
-pub(super) struct Memory {
+pub(super) struct Storage {
     pub store: Store,
     pub collector: Collector,
 }
 
-impl Memory {
-    pub(super) fn read(memory: &RwLock<Self>) -> RwLockReadGuard<'_, Self> {
-        memory.read().unwrap_or_else(PoisonError::into_inner)
+impl Storage {
+    pub(super) fn read(storage: &RwLock<Self>) -> RwLockReadGuard<'_, Self> {
+        storage.read().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -60,11 +60,11 @@ impl WorkerSlot {
     }
 }
 
-pub(super) struct Team<'a> {
-    memory: &'a RwLock<Memory>,
-    members: Vec<WorkerSlot>,
+pub(super) struct SharedStep<'a> {
+    storage: &'a RwLock<Storage>,
+    slots: Vec<WorkerSlot>,
     /// Whether the workers should look at `is_pausing` and `ending`. This is all that a safe point reads.
-    needs_attention: AtomicBool,
+    is_pausing_or_ended: AtomicBool,
     is_pausing: Mutex<bool>,
     pause_ended: Condvar,
     /// Why the step has ended. The first reason counts.
@@ -72,19 +72,19 @@ pub(super) struct Team<'a> {
     busy_nanoseconds: AtomicU64,
 }
 
-impl<'a> Team<'a> {
-    pub(super) fn new(memory: &'a RwLock<Memory>, workers: usize) -> Self {
+impl<'a> SharedStep<'a> {
+    pub(super) fn new(storage: &'a RwLock<Storage>, workers: usize) -> Self {
         // A helper that has not been started yet counts as idle.
-        let member = |worker| WorkerSlot {
+        let slot = |worker| WorkerSlot {
             pinned: Mutex::default(),
             offers: Mutex::default(),
             lowest_rank: u32::MAX.into(),
             wanted_rank: if worker == 0 { 0 } else { ANY_RANK }.into(),
         };
         Self {
-            memory,
-            members: (0..workers).map(member).collect(),
-            needs_attention: AtomicBool::new(false),
+            storage,
+            slots: (0..workers).map(slot).collect(),
+            is_pausing_or_ended: AtomicBool::new(false),
             is_pausing: Mutex::new(false),
             pause_ended: Condvar::new(),
             ending: OnceLock::new(),
@@ -93,23 +93,23 @@ impl<'a> Team<'a> {
     }
 
     pub(super) fn size(&self) -> usize {
-        self.members.len()
+        self.slots.len()
     }
 
-    pub(super) fn read_memory(&self) -> RwLockReadGuard<'a, Memory> {
-        Memory::read(self.memory)
+    pub(super) fn read_storage(&self) -> RwLockReadGuard<'a, Storage> {
+        Storage::read(self.storage)
     }
 
     #[inline(always)]
-    pub(super) fn needs_attention(&self) -> bool {
-        self.needs_attention.load(Relaxed)
+    pub(super) fn is_pausing_or_ended(&self) -> bool {
+        self.is_pausing_or_ended.load(Relaxed)
     }
 
     /// Makes every worker stop at its next safe point.
     pub(super) fn end(&self, reason: Stop) {
         let _is_pausing = lock(&self.is_pausing);
         self.ending.get_or_init(|| reason);
-        self.needs_attention.store(true, Relaxed);
+        self.is_pausing_or_ended.store(true, Relaxed);
         self.pause_ended.notify_all();
     }
 
@@ -120,7 +120,7 @@ impl<'a> Team<'a> {
     /// Exchanges a worker's pinned ids with the list that the collector reads. A worker calls this before it gives up
     /// its read lock, and again when it has the lock back.
     pub(super) fn swap_pinned(&self, worker: usize, pinned: &mut Vec<Id>) {
-        std::mem::swap(&mut *lock(&self.members[worker].pinned), pinned);
+        std::mem::swap(&mut *lock(&self.slots[worker].pinned), pinned);
     }
 
     /// Waits for the end of the present pause. If there is none and the caller `needs_room`, the caller starts one, and
@@ -133,29 +133,29 @@ impl<'a> Team<'a> {
             return;
         }
         *is_pausing = true;
-        self.needs_attention.store(true, Relaxed);
+        self.is_pausing_or_ended.store(true, Relaxed);
         drop(is_pausing);
 
-        self.make_room(&mut self.memory.write().unwrap_or_else(PoisonError::into_inner));
+        self.make_room(&mut self.storage.write().unwrap_or_else(PoisonError::into_inner));
 
         let mut is_pausing = lock(&self.is_pausing);
         *is_pausing = false;
-        self.needs_attention.store(self.ending.get().is_some(), Relaxed);
+        self.is_pausing_or_ended.store(self.ending.get().is_some(), Relaxed);
         self.pause_ended.notify_all();
     }
 
-    fn make_room(&self, memory: &mut Memory) {
+    fn make_room(&self, storage: &mut Storage) {
         if self.ending.get().is_some() {
             return;
         }
-        let Memory { store, collector } = memory;
+        let Storage { store, collector } = storage;
         if !collector.is_due(store) {
             return store.grow_if_full();
         }
         let mut roots = Vec::new();
-        for member in &self.members {
-            roots.extend_from_slice(&lock(&member.pinned));
-            roots.extend(lock(&member.offers).iter().flat_map(|offer| &offer.ids));
+        for slot in &self.slots {
+            roots.extend_from_slice(&lock(&slot.pinned));
+            roots.extend(lock(&slot.offers).iter().flat_map(|offer| &offer.ids));
         }
         if let Err(reason) = collector.collect(store, &roots) {
             self.end(reason);
@@ -163,22 +163,22 @@ impl<'a> Team<'a> {
     }
 
     pub(super) fn offer(&self, worker: usize, task: Task, ids: Vec<Id>) {
-        self.members[worker].change_offers(|offers| offers.push(Offer { task, ids, taken: 0 }));
+        self.slots[worker].change_offers(|offers| offers.push(Offer { task, ids, taken: 0 }));
     }
 
     /// Returns how many ids the others have taken from a worker's latest offer.
     pub(super) fn taken_from(&self, worker: usize) -> usize {
-        lock(&self.members[worker].offers).last().map_or(0, |offer| offer.taken)
+        lock(&self.slots[worker].offers).last().map_or(0, |offer| offer.taken)
     }
 
     /// Removes a worker's latest offer.
     pub(super) fn withdraw(&self, worker: usize) {
-        self.members[worker].change_offers(Vec::pop);
+        self.slots[worker].change_offers(Vec::pop);
     }
 
     /// Says up to which rank a worker is waiting for work, if it is.
     pub(super) fn set_idle(&self, worker: usize, max_rank: Option<u32>) {
-        let wanted_rank = &self.members[worker].wanted_rank;
+        let wanted_rank = &self.slots[worker].wanted_rank;
         // A write would take the cache line away from the workers that read it.
         if wanted_rank.load(Relaxed) != max_rank.unwrap_or(0) {
             wanted_rank.store(max_rank.unwrap_or(0), Relaxed);
@@ -186,20 +186,20 @@ impl<'a> Team<'a> {
     }
 
     pub(super) fn has_idle_worker_for(&self, task: Task) -> bool {
-        self.members.iter().any(|member| member.wanted_rank.load(Relaxed) >= task.rank())
+        self.slots.iter().any(|slot| slot.wanted_rank.load(Relaxed) >= task.rank())
     }
 
     pub(super) fn has_offers(&self) -> bool {
-        self.members.iter().any(|member| member.lowest_rank.load(Relaxed) != u32::MAX)
+        self.slots.iter().any(|slot| slot.lowest_rank.load(Relaxed) != u32::MAX)
     }
 
     /// Moves up to `count` ids from another worker's largest task of at most `max_rank` to `pinned`. The caller must
     /// hold a read lock.
     pub(super) fn take(&self, worker: usize, max_rank: u32, count: usize, pinned: &mut Vec<Id>) -> Option<Task> {
         // Each worker starts with its neighbour, so that they do not all queue for one lock.
-        let others = self.members[worker + 1..].iter().chain(&self.members[..worker]);
-        others.filter(|member| member.lowest_rank.load(Relaxed) <= max_rank).find_map(|member| {
-            member.change_offers(|offers| {
+        let others = self.slots[worker + 1..].iter().chain(&self.slots[..worker]);
+        others.filter(|slot| slot.lowest_rank.load(Relaxed) <= max_rank).find_map(|slot| {
+            slot.change_offers(|offers| {
                 let offer = offers.iter_mut().find(|offer| offer.task.rank() <= max_rank && !offer.ids.is_empty())?;
                 let rest = offer.ids.len().saturating_sub(count);
                 offer.taken += offer.ids.len() - rest;

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 /// the method's speed.
 const CATCHING_UP_TIME: Duration = Duration::from_millis(2);
 
-pub(super) struct Monitor<'a> {
+pub(super) struct StepObserver<'a> {
     step: Step<'a>,
     step_sizer: &'a mut StepSizer,
     method_chooser: Option<&'a mut MethodChooser>,
@@ -24,7 +24,7 @@ pub(super) struct Monitor<'a> {
     wanted_generations: f64,
 }
 
-impl<'a> Monitor<'a> {
+impl<'a> StepObserver<'a> {
     pub(super) fn new(
         step: Step<'a>,
         length: u32,
@@ -34,7 +34,7 @@ impl<'a> Monitor<'a> {
     ) -> Self {
         Self {
             step,
-            attempt: Attempt { length, is_watched: step.smooth, is_on_trial, time: Duration::ZERO, fraction: 0.0 },
+            attempt: Attempt { length, is_watched: step.is_watched, is_on_trial, time: Duration::ZERO, fraction: 0.0 },
             step_sizer,
             method: method_chooser.as_ref().map_or(Method::Plain, |chooser| chooser.method()),
             method_chooser,
@@ -55,8 +55,11 @@ impl<'a> Monitor<'a> {
                 self.step.cancel.report(self.generations_done() / self.wanted_generations);
             }
             Report::Sample(sample) => {
-                let left =
-                    if self.step.smooth { f64::INFINITY } else { self.wanted_generations - self.generations_done() };
+                let left = if self.step.is_watched {
+                    f64::INFINITY
+                } else {
+                    self.wanted_generations - self.generations_done()
+                };
                 if let Some(chooser) = &mut self.method_chooser {
                     chooser.add_sample(sample, left);
                 }
