@@ -7,11 +7,12 @@ use super::cells::{Offset, SizeLimit, around, cell_map, normalised, shifted};
 use super::cycle::LocalRule;
 use super::error::{ConstructionError, Result, check_cancelled};
 use super::future::Future;
-use super::orientation::Orientation;
+use super::orientation::orientations_kept_by;
 use crate::analysis::AnalysedPattern;
 use crate::analysis::objects::extent;
 use crate::format::Document;
 use crate::geometry::Area;
+use crate::pattern::Orientation;
 use crate::pattern::{Cell, PatternBuilder, Tile};
 use crate::simulation::Edit;
 use crate::{Options, Pattern, Point, Progress, Rect};
@@ -98,7 +99,7 @@ impl Copies {
         let phases = rule.phases(&sought.cells_from(&sought_corner));
         let mut variants = Vec::new();
         let mut shapes = HashSet::new();
-        for orientation in Orientation::kept_by(&rule.rule) {
+        for orientation in orientations_kept_by(&rule.rule) {
             let all = phases.iter().map(|(age, cells)| Variant::new(orientation, *age, cells));
             variants.extend(all.filter(|variant| shapes.insert(variant.cells.clone())));
         }

@@ -6,11 +6,12 @@
 use super::cells::{Offset, normalised, pattern_at, shifted};
 use super::cycle::LocalRule;
 use super::lanes::{Lane, Lanes, Sighting};
-use super::orientation::Orientation;
+use super::orientation::orientations_kept_by;
 use super::splitter::{Specimen, Splitter};
 use crate::analysis::objects::extent;
 use crate::format::Document;
 use crate::pattern::Cell;
+use crate::pattern::Orientation;
 use crate::{Pattern, Point, Progress, Rule, library};
 
 /// A spaceship that is within this many cells of a device's bounding box is in its way.
@@ -95,10 +96,10 @@ fn inputs_in(picture: &Document) -> Option<Vec<Input>> {
         Input {
             body: body.phases.iter().map(|cells| orientation.of_cells(cells)).collect(),
             ship: ship_phases.map(|cells| normalised(&orientation.of_cells(&cells))).collect(),
-            displacement: orientation.of_offset(ship.species.object.displacement),
+            displacement: orientation.of(ship.species.object.displacement),
         }
     };
-    Some(Orientation::kept_by(&rule.rule).into_iter().map(turned).collect())
+    Some(orientations_kept_by(&rule.rule).into_iter().map(turned).collect())
 }
 
 impl Input {

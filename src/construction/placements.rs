@@ -6,7 +6,7 @@ use super::error::{ConstructionError, Result, check_cancelled};
 use super::future::Future;
 use super::gallery::{Gallery, Placement};
 use super::neighbourhood::{HORIZON, Neighbourhood, Trail};
-use super::orientation::Orientation;
+use super::orientation::orientations_kept_by;
 use super::outcome::{Experiment, STRIDE};
 use super::splitter::Splitter;
 use crate::analysis::AnalysedPattern;
@@ -147,16 +147,15 @@ impl PlacementSearch {
         let to_origin = &Point::default() - anchor;
         let mut shapes = HashSet::new();
         let mut variants = Vec::new();
-        for orientation in Orientation::kept_by(&rule.rule) {
+        for orientation in orientations_kept_by(&rule.rule) {
             for &age in &ages {
                 let marked =
                     orientation.of_pattern(&future.at(age, progress)?.translated(&to_origin)).translated(anchor);
                 let document = analysed(marked.clone());
                 let cells = document.pattern.cells_from(anchor);
                 if shapes.insert(normalised(&cells).0) {
-                    let turned = |(&position, first): (&Offset, &u64)| {
-                        (orientation.of_offset(position), first.saturating_sub(age))
-                    };
+                    let turned =
+                        |(&position, first): (&Offset, &u64)| (orientation.of(position), first.saturating_sub(age));
                     let trail = trail.0.iter().map(turned).collect();
                     variants.push(Variant { cells, marked, future: Future::new(document, options), trail });
                 }

@@ -1,5 +1,5 @@
 use super::cells::normalised;
-use super::orientation::Orientation;
+use super::orientation::orientations_kept_by;
 use super::*;
 use crate::format::Document;
 use crate::simulation::Edit;
@@ -63,7 +63,7 @@ fn gallery_of(world: Document, ghost: &str, area: Rect, threads: usize) -> Galle
 #[test]
 fn a_rule_keeps_only_its_own_symmetries() {
     for (text, count) in [("Life", 8), ("B2-a/S12", 8), ("345/2/4", 8), ("B2/S34H", 4), ("W110", 1), ("W90", 2)] {
-        assert_eq!(Orientation::kept_by(&rule(text)).len(), count, "{text}");
+        assert_eq!(orientations_kept_by(&rule(text)).len(), count, "{text}");
     }
 }
 
@@ -105,7 +105,7 @@ fn the_object_at_a_cell_comes_without_its_neighbours() {
 #[test]
 fn copies_are_found_in_every_orientation_and_phase_unless_something_touches_them() {
     let mut parts = Vec::new();
-    for (row, orientation) in (0..).zip(Orientation::kept_by(&Rule::default())) {
+    for (row, orientation) in (0..).zip(orientations_kept_by(&Rule::default())) {
         for age in 0..4 {
             let cells = orientation.of_pattern(&after(&pattern(GLIDER), age));
             parts.push(cells.translated(&Point::new(21 * age as i64 - 30, 21 * row - 70)));
@@ -157,9 +157,9 @@ fn every_device_works_wherever_it_snaps() {
         let device = Device::of(entry).unwrap_or_else(|| panic!("{} has an input that is not valid", entry.name));
         let expected =
             if entry.category == "reflector" { "survives, and leaves 1 glider" } else { "survives unchanged" };
-        for (choice, orientation) in Orientation::kept_by(&Rule::default()).into_iter().enumerate() {
+        for (choice, orientation) in orientations_kept_by(&Rule::default()).into_iter().enumerate() {
             let glider = orientation.of_pattern(&after(&pattern(GLIDER), choice as u64 / 2));
-            let (x, y) = orientation.of_offset((45 + choice as i64, 47));
+            let (x, y) = orientation.of((45 + choice as i64, 47));
             let cells = device.snapped(&lanes_of(&glider), &Point::new(x, y), 12.0, choice).unwrap().cells;
             assert_eq!(outcome_of(&glider, &cells), expected, "{} in {orientation:?}", entry.name);
         }
@@ -212,7 +212,7 @@ fn a_search_finds_every_placement_of_an_eater_that_running_them_all_finds() {
     assert_eq!((gallery.total, gallery.tried, grouped + gallery.untouched + gallery.blocked), (192, 192, 192));
 
     let mut surviving = 0;
-    for orientation in Orientation::kept_by(&Rule::default()) {
+    for orientation in orientations_kept_by(&Rule::default()) {
         for (position, _) in Pattern::solid(&area).cells() {
             let eater = orientation.of_pattern(&at(EATER, -2, -2)).translated(&position);
             surviving += u64::from(after(&world.overlaid(&eater), 300) == eater);

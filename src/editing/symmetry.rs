@@ -1,7 +1,7 @@
 //! Catagolue's symmetries, for drawing and for soups. Each [`Symmetry`] is a group of rotations and reflections about a
 //! centre cell. An odd symmetry is centred on the middle of that cell, and an even one on its top or left edge.
 
-use crate::pattern::{PatternBuilder, Turn};
+use crate::pattern::{Orientation, PatternBuilder};
 use crate::rule::look::Lattice;
 use crate::{Pattern, Point, Rect, Soup};
 
@@ -60,10 +60,9 @@ impl Transform {
             let image = |(x, y, state)| (self.of((x, y)).0, self.of((x, y)).1, state);
             return Pattern::from_cells(near.cells_from(&Point::default()).into_iter().map(image));
         }
-        let turns =
-            [(x_of_x == 0, Turn::Transpose), (x_of_x + x_of_y < 0, Turn::FlipX), (y_of_x + y_of_y < 0, Turn::FlipY)];
-        let turns = turns.into_iter().filter(|(applies, _)| *applies);
-        turns.fold(cells.clone(), |cells, (_, turn)| cells.turned(turn)).translated(&Point::new(dx, dy))
+        let orientation =
+            Orientation { transposes: x_of_x == 0, flips_x: x_of_x + x_of_y < 0, flips_y: y_of_x + y_of_y < 0 };
+        orientation.of_pattern(cells).translated(&Point::new(dx, dy))
     }
 }
 

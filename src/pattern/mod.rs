@@ -12,6 +12,7 @@
 
 mod builder;
 mod cells;
+mod orientation;
 pub(crate) mod raster;
 mod soup;
 #[cfg(test)]
@@ -24,6 +25,7 @@ pub(crate) mod walk;
 pub(crate) use builder::PatternBuilder;
 pub use cells::Pattern;
 pub(crate) use cells::{Cell, PlacedTile, grow_towards, level_for};
+pub(crate) use orientation::Orientation;
 pub use soup::Soup;
 pub(crate) use tile::Tile;
 pub use transform::Turn;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 /// How a search ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Outcome {
     /// There is a solution. If the fewest cells or a count was asked for, that has been proved too.
     Found,
@@ -45,7 +46,7 @@ pub struct Answer {
     pub solutions: Vec<Solution>,
     /// The number of solutions, if it was asked for and the search was completed.
     pub count: Option<u128>,
-    /// What was searched for, in words, such as "still life in a 5x5 box".
+    /// What was searched for, in words, such as "still life in a box of 5x5".
     pub bounds: String,
     /// How long the search took.
     pub elapsed: Duration,

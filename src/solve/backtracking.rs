@@ -220,7 +220,7 @@ impl<'a> Backtracker<'a> {
             Comparison::Greater => None,
             // The comparison is settled first, because the search below would otherwise be done for each image.
             Comparison::DependsOn(cell) if cell < end => Some(cell),
-            _ => Some(self.most_telling_cell(end)),
+            _ => Some(self.cell_with_most_implications(end)),
         }
     }
 
@@ -248,7 +248,7 @@ impl<'a> Backtracker<'a> {
     }
 
     /// Returns the unknown cell before `end` for which both values imply the most. Earlier cells are preferred.
-    fn most_telling_cell(&mut self, end: Variable) -> Variable {
+    fn cell_with_most_implications(&mut self, end: Variable) -> Variable {
         /// This is added to both scores, so that a cell with a score of 0 for one value is still ranked by the other.
         const BASE_SCORE: u32 = 16;
         /// No more cells than this are compared, however long the lines are.
@@ -266,7 +266,7 @@ impl<'a> Backtracker<'a> {
                 best = best.max((off * on * u64::from(nearness), cell));
             }
         }
-        // Comparing cells takes about as long as setting one for every eight of them.
+        // Comparing eight cells takes about as long as setting one cell.
         self.assignment.work += u64::from(end - start) / 8;
         best.1
     }

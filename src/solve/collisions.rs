@@ -6,9 +6,9 @@
 //! these, since two of the three must be the first to meet.
 
 use super::limits::Stop;
-use super::symmetry::Orientation;
 use crate::Rule;
 use crate::geometry::Area;
+use crate::pattern::Orientation;
 use crate::rule::Phase;
 use hashbrown::{HashMap, HashSet};
 use std::ops::Range;

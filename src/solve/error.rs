@@ -15,7 +15,7 @@ pub enum SolveError {
     #[error("the solver works on the infinite plane, and {0} has a grid")]
     BoundedGrid(Rule),
     /// The rule is neither a two-state 3x3 rule nor Generations.
-    #[error("the solver takes two-state 3x3 rules, and Generations for periodic patterns, and {0} is neither")]
+    #[error("the solver needs a two-state 3x3 rule, or Generations for a periodic pattern, and {0} is neither")]
     UnsuitableRule(Rule),
     /// A parent or a synthesis was asked for under Generations.
     #[error("parents and syntheses need a rule with two states, and {0} has {states}", states = .0.states())]
@@ -25,7 +25,8 @@ pub enum SolveError {
     Zero(&'static str),
     /// A side of the box, the period or the number of generations is too large.
     #[error("{what} must be at most {}", text::grouped(max))]
-    TooLong {
+    #[non_exhaustive]
+    TooLarge {
         /// What is too large.
         what: &'static str,
         /// Its limit.
@@ -37,6 +38,7 @@ pub enum SolveError {
         text::grouped(cells),
         text::grouped(max)
     )]
+    #[non_exhaustive]
     TooManyCells {
         /// The number of unknown cells.
         cells: u64,
@@ -60,7 +62,7 @@ pub enum SolveError {
     EmptyTarget,
     /// The number of gliders is not from 1 to 3.
     #[error("a synthesis can have 1, 2 or 3 gliders")]
-    GliderCount,
+    UnsupportedGliderCount,
     /// Life's glider does not work under the rule.
     #[error("the glider does not fly in all four directions under {0}")]
     NoGlider(Rule),
@@ -68,6 +70,7 @@ pub enum SolveError {
     #[error(
         "gliders can be asked to make a still life, an oscillator or a spaceship with at most {max_cells} cells and a period of at most {max_period}, and this pattern is none of those"
     )]
+    #[non_exhaustive]
     NotAnObject {
         /// The limit on the population.
         max_cells: usize,

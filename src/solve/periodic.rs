@@ -67,7 +67,7 @@ impl Periodic {
         let mut is_complete = if self.shift.0.unsigned_abs().max(self.shift.1.unsigned_abs()) > self.period {
             // Nothing moves faster than one cell in each generation.
             true
-        } else if whole.is_loose() || matches!(self.goal, Goal::Several(_)) {
+        } else if whole.suits_sat_solver() || matches!(self.goal, Goal::Several(_)) {
             self.search_side_by_side(&whole, &resources, &mut collection)?
         } else {
             self.search_in_parallel(&whole, &resources, &mut collection)?
@@ -174,7 +174,7 @@ impl Periodic {
     ) -> Result<bool, SolveError> {
         let is_list = matches!(self.goal, Goal::Several(_));
         let whole_layout = whole.layout();
-        let whole_constraints = whole.is_loose().then(|| whole.constraints(&whole_layout, self.equivalence()));
+        let whole_constraints = whole.suits_sat_solver().then(|| whole.constraints(&whole_layout, self.equivalence()));
         let mut searches = SideBySide::new(whole_constraints.as_ref(), resources);
         for part in whole.growing_boxes(is_list && self.shift == (0, 0)) {
             let layout = part.layout();

@@ -6,9 +6,10 @@
 use super::constraints::{ALWAYS_OFF, Constraints, FIRST_CELL, Variable};
 use super::implications::{Implications, NEIGHBOURHOOD};
 use super::layout::{Layout, Place};
-use super::symmetry::{Orientation, Symmetry};
+use super::symmetry::Symmetry;
 use crate::geometry::Area;
 use crate::pattern::Cell;
+use crate::pattern::Orientation;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -57,7 +58,7 @@ impl PeriodicBox {
 
     /// Returns whether the SAT solver should search beside backtracking. That pays if given cells constrain the middle
     /// of the box, or if a pattern that stays in place has far more room than backtracking could ever cover.
-    pub(super) fn is_loose(&self) -> bool {
+    pub(super) fn suits_sat_solver(&self) -> bool {
         const MIN_LOOSE_THICKNESS: i64 = 4 * 14;
         !self.given.is_empty() || self.shift == (0, 0) && self.thickness() >= MIN_LOOSE_THICKNESS
     }

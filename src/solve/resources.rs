@@ -41,7 +41,7 @@ pub(super) fn check_length(what: &'static str, length: u64) -> Result<(), SolveE
     match length {
         0 => Err(SolveError::Zero(what)),
         1..=MAX_LENGTH => Ok(()),
-        _ => Err(SolveError::TooLong { what, max: MAX_LENGTH }),
+        _ => Err(SolveError::TooLarge { what, max: MAX_LENGTH }),
     }
 }
 

@@ -20,7 +20,7 @@ const BYTES_PER_CLAUSE: u64 = 64;
 const BYTES_PER_LITERAL: u64 = 12;
 
 /// Counts the solver's conflicts and memory, and tells it when to pause.
-struct Monitor {
+struct SatCallbacks {
     stop: Stop,
     conflicts_left: u64,
     bytes: u64,
@@ -30,7 +30,7 @@ fn bytes_of(clause: &[Lit]) -> u64 {
     BYTES_PER_CLAUSE + BYTES_PER_LITERAL * clause.len() as u64
 }
 
-impl Callbacks for Monitor {
+impl Callbacks for SatCallbacks {
     fn on_new_clause(&mut self, clause: &[Lit], kind: ClauseKind) {
         if matches!(kind, ClauseKind::Learnt) {
             self.conflicts_left = self.conflicts_left.saturating_sub(1);
@@ -49,7 +49,7 @@ impl Callbacks for Monitor {
 
 pub(super) struct SatSearch<'a> {
     constraints: &'a Constraints,
-    solver: Solver<Monitor>,
+    solver: Solver<SatCallbacks>,
     /// The rule's clauses in each of its phases.
     templates: Vec<Vec<ClauseTemplate>>,
     /// How many of the transitions, and then of the clauses, the solver has been given.
@@ -62,10 +62,10 @@ pub(super) struct SatSearch<'a> {
 
 impl<'a> SatSearch<'a> {
     pub(super) fn new(constraints: &'a Constraints, stop: &Stop, max_bytes: u64) -> Self {
-        let monitor = Monitor { stop: stop.clone(), conflicts_left: 0, bytes: 0 };
+        let callbacks = SatCallbacks { stop: stop.clone(), conflicts_left: 0, bytes: 0 };
         let mut search = Self {
             constraints,
-            solver: Solver::new(SolverOpts::default(), monitor),
+            solver: Solver::new(SolverOpts::default(), callbacks),
             templates: (0..constraints.rule.phases()).map(|phase| constraints.rule.clauses(phase)).collect(),
             loaded: 0,
             more_than: Vec::new(),

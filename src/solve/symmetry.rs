@@ -1,6 +1,6 @@
 //! The symmetries that a periodic pattern can be required to have.
 
-use crate::geometry::Area;
+use crate::pattern::Orientation;
 use std::fmt;
 use std::str::FromStr;
 
@@ -36,36 +36,6 @@ pub enum Symmetry {
 #[error("the symmetries are {}", Symmetry::ALL.map(|symmetry| format!("{symmetry} ({})", symmetry.word())).join(", "))]
 #[non_exhaustive]
 pub struct UnknownSymmetry;
-
-/// One of the eight ways to flip and turn a square. It transposes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Orientation {
-    pub transposes: bool,
-    pub flips_x: bool,
-    pub flips_y: bool,
-}
-
-impl Orientation {
-    /// All eight, beginning with the one that changes nothing.
-    pub(super) fn all() -> impl Iterator<Item = Self> {
-        (0..8).map(|bits| Self { transposes: bits & 4 != 0, flips_x: bits & 1 != 0, flips_y: bits & 2 != 0 })
-    }
-
-    /// Turns a cell about the origin.
-    pub(super) fn of(self, (x, y): (i64, i64)) -> (i64, i64) {
-        let (x, y) = if self.transposes { (y, x) } else { (x, y) };
-        (if self.flips_x { -x } else { x }, if self.flips_y { -y } else { y })
-    }
-
-    /// Turns a cell about the centre of an area, which must be square if the orientation transposes.
-    pub(super) fn within(self, area: Area, (x, y): (i64, i64)) -> (i64, i64) {
-        let (x, y) = self.of((x - area.left, y - area.top));
-        (
-            x + if self.flips_x { area.right - 1 } else { area.left },
-            y + if self.flips_y { area.bottom - 1 } else { area.top },
-        )
-    }
-}
 
 impl Symmetry {
     pub(crate) const ALL: [Self; 10] = [

@@ -8,10 +8,10 @@ use super::answer::{Answer, Outcome, Solution};
 use super::collisions::{self, Cells, Glider, MAX_DELAY, MAX_POPULATION, Pair};
 use super::error::SolveError;
 use super::limits::{Limits, Stop};
-use super::symmetry::Orientation;
 use super::{reference, resources};
 use crate::engine::{self, SimulationError, SoupWorld, Trace};
 use crate::format::Document;
+use crate::pattern::Orientation;
 use crate::runner::{self, CandidateQueue, Evaluator};
 use crate::sync::lock;
 use crate::{Options, Pattern, Point, Rule, text};
@@ -23,7 +23,7 @@ use std::sync::Mutex;
 const MAX_GENERATIONS: u64 = 512;
 const MAX_PERIOD: usize = 256;
 /// A recipe begins this many generations before the first contact.
-const LEAD: i64 = 16;
+const GENERATIONS_BEFORE_CONTACT: i64 = 16;
 /// The delays of the third glider at which one group of collisions ends and the next begins.
 const GROUP_LIMITS: [i64; 9] = [0, 1, 2, 4, 8, 16, 32, 64, MAX_DELAY];
 /// The memory for one thread's world and lists.
@@ -207,7 +207,10 @@ impl Synthesis {
             let GroupResults { finished_pairs, mut recipes } = std::mem::take(&mut *lock(&results));
             recipes.sort_unstable();
             recipes.retain(|recipe| {
-                seen.insert(collisions::canonical_shape(&collisions::cells_of(&recipe.gliders, -LEAD), &orientations))
+                seen.insert(collisions::canonical_shape(
+                    &collisions::cells_of(&recipe.gliders, -GENERATIONS_BEFORE_CONTACT),
+                    &orientations,
+                ))
             });
             for recipe in recipes.iter().take(self.recipes - solutions.len()) {
                 if !solutions.is_empty() && stop.is_due() {
@@ -238,7 +241,7 @@ impl Synthesis {
             collisions::step(rule, &collisions::cells_of(&[glider], 0)) == collisions::cells_of(&[glider], 1)
         };
         if !(1..=3).contains(&self.gliders) {
-            Err(SolveError::GliderCount)
+            Err(SolveError::UnsupportedGliderCount)
         } else if self.recipes == 0 {
             Err(SolveError::Zero("the number of results"))
         } else if rule.period().time > 1 || !Glider::all_forms().all(flies) {
@@ -250,14 +253,15 @@ impl Synthesis {
 
     /// Runs a recipe on the reference engine, from before the first contact until only the object is left.
     fn confirm(&self, recipe: &Recipe, target: &Target) -> Result<Solution, SolveError> {
-        let cells = collisions::cells_of(&recipe.gliders, -LEAD).into_iter().map(|(x, y)| (x, y, 1));
+        let cells =
+            collisions::cells_of(&recipe.gliders, -GENERATIONS_BEFORE_CONTACT).into_iter().map(|(x, y)| (x, y, 1));
         let mut document = Document::new(Pattern::from_cells(cells), self.target.rule.clone());
         let gliders = text::counted(recipe.gliders.len(), "glider");
         let name = self.target.notes.name.as_ref();
         document.notes.name =
             Some(name.map_or(format!("Synthesis from {gliders}"), |name| format!("{name} from {gliders}")));
         let mut later = document.clone();
-        for generations in 0..=(LEAD + recipe.delay) as u64 + MAX_GENERATIONS {
+        for generations in 0..=(GENERATIONS_BEFORE_CONTACT + recipe.delay) as u64 + MAX_GENERATIONS {
             if target.shapes.contains(&positions(&later.pattern)) {
                 return Ok(Solution { document, generations });
             }

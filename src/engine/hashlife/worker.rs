@@ -59,8 +59,8 @@ pub(super) struct Worker<'a> {
     number: usize,
     pub access: StoreLock<'a>,
     pub scratch: &'a mut Scratch,
-    /// The squares that the calls in progress still need. The collector keeps them. A call that takes a `first_pinned` works
-    /// on the list from that index onwards.
+    /// The squares that the calls in progress still need. The collector keeps them. A call works on the list from
+    /// its `first_pinned` onwards.
     pub pinned: Vec<Id>,
     /// The children of the nodes that are about to be looked up.
     pub groups: Vec<[Id; 4]>,
