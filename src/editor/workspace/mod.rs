@@ -5,7 +5,10 @@
 
 mod aiming;
 mod analysis_jobs;
+mod answers;
 mod autosaving;
+mod benchmarking;
+mod choosing_paths;
 mod clipboard;
 mod clusters;
 mod commands;

@@ -1,20 +1,16 @@
-//! Choosing paths, saving, and acting on the answers to questions.
+//! Saves a tab's world to its file.
 
-use super::clipboard::GhostUse;
 use super::state::Workspace;
-use crate::editor::file_dialog::{self, Purpose, QUICKEST_CANCEL};
+use crate::editor::file_dialog::Purpose;
 use crate::editor::jobs::{Failure, JobPurpose};
 use crate::editor::notices::NoticeKind;
-use crate::editor::question::{Answer, Expected, Question, SaveRequest};
-use crate::editor::source::Source;
+use crate::editor::question::{Expected, Question, SaveRequest};
 use crate::editor::tab_id::TabId;
 use crate::editor::worker::Snapshot;
 use crate::files::{self, FileStamp};
 use crate::format::{self, Format};
 use crate::simulation::history::EpochId;
 use crate::text;
-use std::path::PathBuf;
-use std::time::Instant;
 
 enum Outcome {
     Saved {
@@ -54,7 +50,7 @@ impl Workspace {
         }
     }
 
-    fn save_as(&mut self, id: TabId, request: SaveRequest) {
+    pub(super) fn save_as(&mut self, id: TabId, request: SaveRequest) {
         let is_saving = self.jobs.has(JobPurpose::Saving, Some(id));
         // Another tab may be saving to the same path, and its file would not be there yet.
         let mut targets = self.tabs.iter().filter(|tab| tab.id != id).filter_map(|tab| tab.file.saving_to.as_ref());
@@ -124,152 +120,8 @@ impl Workspace {
         }
     }
 
-    fn suggested_path(&self, id: TabId, purpose: &Purpose) -> PathBuf {
-        let file = self.find(id).map(|tab| &tab.file);
-        let known = file.and_then(|file| file.path.as_ref()).or(self.settings.recent_files.first());
-        let folder = known.and_then(|path| Some(std::path::absolute(path).ok()?.parent()?.to_owned()));
-        let name = if *purpose == Purpose::SaveSearch {
-            "search".into()
-        } else {
-            file.map(|file| file.name()).unwrap_or_default()
-        };
-        let stem: String =
-            name.chars().take_while(|&c| c != '.').filter(|c| c.is_alphanumeric() || " -_'".contains(*c)).collect();
-        let name = purpose.extensions().first().map_or(String::new(), |extension| format!("{stem}.{extension}"));
-        folder.or(std::env::current_dir().ok()).unwrap_or_default().join(name)
-    }
-
-    pub(super) fn choose_path(&mut self, id: TabId, purpose: Purpose) {
-        let suggestion = self.suggested_path(id, &purpose);
-        if !self.host.has_file_dialogs {
-            return self.questions.push_back(Question::Path(id, purpose, suggestion.to_string_lossy().into()));
-        }
-        if self.jobs.has(JobPurpose::ChoosingPath, None) {
-            return;
-        }
-        let blank = self.host.blank_dialog.clone();
-        let ask = move |_: &_| {
-            let start = Instant::now();
-            let chosen =
-                std::panic::catch_unwind(|| file_dialog::ask_system(blank, &purpose, &suggestion)).ok().flatten();
-            Ok((purpose, chosen, start.elapsed()))
-        };
-        self.spawn(JobPurpose::ChoosingPath, None, ask, move |workspace, (purpose, chosen, took)| match chosen {
-            Some(path) => workspace.use_path(id, purpose, path, true),
-            None if took < QUICKEST_CANCEL => {
-                workspace.host.has_file_dialogs = false;
-                workspace.choose_path(id, purpose);
-            }
-            None => workspace.give_up_path(&purpose),
-        });
-    }
-
-    fn use_path(&mut self, id: TabId, purpose: Purpose, mut path: PathBuf, mut may_overwrite: bool) {
-        if let Some(extension) = purpose.extensions().first().filter(|_| path.extension().is_none()) {
-            path.set_extension(extension);
-            may_overwrite = false;
-        }
-        match purpose {
-            Purpose::Open => self.to_open.push_back(Source::File(path)),
-            Purpose::Folder => self.add_folder(&path),
-            Purpose::Script => self.run_script_file(&path),
-            Purpose::OpenSearch => self.open_search(path),
-            _ if self.find(id).is_none() => self.notices.show_error("that tab has been closed, so nothing was written"),
-            _ if let Err(cause) = purpose.check(&path) => {
-                self.notices.add(format!("cannot save {}: {cause}", path.display()), NoticeKind::FailedSave);
-                match self.host.has_file_dialogs {
-                    true => self.cancel_leaving(),
-                    false => self.questions.push_front(Question::Path(id, purpose, path.to_string_lossy().into())),
-                }
-            }
-            _ if !may_overwrite && path.exists() => self.questions.push_front(Question::Overwrite(id, purpose, path)),
-            Purpose::Save => {
-                let expected = if may_overwrite { Expected::Anything } else { Expected::NoFile };
-                self.save_as(id, SaveRequest { path, expected, may_lose: false });
-            }
-            Purpose::Picture(request) => self.export(id, &request, path),
-            Purpose::Recording => self.save_recording(path),
-            Purpose::SaveSearch => self.save_search_as(path),
-            Purpose::Csv => self.export_graph(id, path),
-        }
-    }
-
-    /// The user has closed a dialog without choosing a path.
-    fn give_up_path(&mut self, purpose: &Purpose) {
-        self.cancel_leaving();
-        if matches!(purpose, Purpose::Recording) {
-            self.notices.show("the recording is not lost. File > Save the last recording saves it");
-        }
-    }
-
-    fn discard_changes(&mut self, id: TabId) {
-        let changes = self.find(id).map_or(0, |tab| tab.change_count());
-        if let Some(closing) = &mut self.closing {
-            closing.discarded.push((id, changes));
-        }
-    }
-
     /// Returns whether a save is under way, or a path is being chosen for one.
     pub(super) fn is_saving(&self) -> bool {
         self.jobs.has(JobPurpose::Saving, None) || self.jobs.has(JobPurpose::ChoosingPath, None)
-    }
-
-    pub(super) fn answer(&mut self, answer: Answer) {
-        let Some(question) = self.questions.pop_front() else { return };
-        match (question, answer) {
-            (Question::RunScript(path), Answer::Yes) => self.run_script_file(&path),
-            (Question::Script(_), answer) => self.answer_script(answer),
-            (Question::Discard(id), Answer::Yes) => self.save(id),
-            (Question::Discard(id), Answer::No) => self.discard_changes(id),
-            (Question::DiscardSearch(_), Answer::Yes) => self.choose_path(self.active, Purpose::SaveSearch),
-            (Question::DiscardSearch(_), Answer::No) => self.search = None,
-            (Question::DiscardAll(tabs), Answer::Yes) => {
-                if let Some(closing) = &mut self.closing {
-                    closing.to_save = tabs.into_iter().map(|(id, _)| id).collect();
-                }
-            }
-            (Question::DiscardAll(tabs), Answer::No) => {
-                for (id, _) in tabs {
-                    self.discard_changes(id);
-                }
-            }
-            (Question::Cut(id, rule, _), Answer::Yes) => {
-                if let Some(tab) = self.find_mut(id) {
-                    tab.change_rule(rule, true);
-                }
-            }
-            (Question::Recover(files), Answer::Yes) => self.recover(files),
-            (Question::Recover(files), Answer::No) => {
-                for file in files {
-                    file.discard();
-                }
-            }
-            (Question::Lossy(id, request, _), Answer::Yes) => {
-                self.save_as(id, SaveRequest { may_lose: true, ..request })
-            }
-            (Question::Changed(id, request), Answer::Yes) => {
-                self.save_as(id, SaveRequest { expected: Expected::Anything, ..request })
-            }
-            (Question::Changed(id, _), Answer::No) => self.choose_path(id, Purpose::Save),
-            (Question::Path(id, purpose, _), Answer::Path(typed)) => {
-                let at_home = typed.trim().strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-                self.use_path(id, purpose, at_home.unwrap_or_else(|| typed.trim().into()), false);
-            }
-            (Question::Path(_, purpose, _) | Question::Overwrite(_, purpose, _), Answer::Cancel) => {
-                self.give_up_path(&purpose)
-            }
-            (Question::Overwrite(id, purpose, path), Answer::Yes) => self.use_path(id, purpose, path, true),
-            (Question::Pick { source, is_for_pasting, .. }, Answer::Pattern(number)) => {
-                let picked = Source::Picked(Box::new(source), number);
-                if is_for_pasting { self.stamp(picked, GhostUse::Pasted) } else { self.to_open.push_back(picked) }
-            }
-            (Question::InstallRule(id, offer), answer @ (Answer::Yes | Answer::No)) => {
-                let is_installed = self.install_rule(&offer);
-                if let Some(tab) = self.find_mut(id).filter(|_| is_installed && answer == Answer::Yes) {
-                    tab.change_rule(offer.rule, false);
-                }
-            }
-            _ => self.cancel_leaving(),
-        }
     }
 }

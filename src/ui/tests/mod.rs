@@ -1,6 +1,7 @@
 //! The whole interface, driven through its widgets and judged by the cells.
 
 mod aiming;
+mod construction;
 mod first_minute;
 mod main_jobs;
 mod rules;
@@ -8,7 +9,6 @@ mod searches;
 mod selections;
 mod set_up;
 mod solver;
-mod workbench;
 
 use super::Interface;
 use super::commands::{self, GROUPS};
