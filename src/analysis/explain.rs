@@ -11,13 +11,13 @@ pub(crate) const LONGEST_REACH: i64 = 10;
 
 /// A cell with its neighbours and its next state.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Prospect {
+pub(crate) struct CellExplanation {
     pub cell: Point,
     pub seen: Surroundings,
 }
 
 /// Predicts the cells of a small `rect` that are not empty, have a live neighbour, or will change.
-pub(crate) fn prospects(world: &mut Simulation, rect: &Rect) -> Result<Vec<Prospect>> {
+pub(crate) fn cell_explanations(world: &mut Simulation, rect: &Rect) -> Result<Vec<CellExplanation>> {
     let rule = world.rule().clone();
     let period = rule.period();
     let time = period.phase_of(world.generation());
@@ -43,7 +43,7 @@ pub(crate) fn prospects(world: &mut Simulation, rect: &Rect) -> Result<Vec<Prosp
             |dx: i64, dy: i64| states[((y + dy - around.top) * around.width() + x + dx - around.left) as usize];
         let cell = anchor.offset(x, y);
         let seen = rule.surroundings(Phase { time, cell: period.cell_phase(&cell) }, state_at);
-        (seen.state() != 0 || seen.count.unwrap_or(0) != 0 || seen.next != 0).then_some(Prospect { cell, seen })
+        (seen.state() != 0 || seen.count.unwrap_or(0) != 0 || seen.next != 0).then_some(CellExplanation { cell, seen })
     };
     Ok(area.points().filter_map(prospect).collect())
 }
@@ -63,7 +63,8 @@ mod tests {
     #[test]
     fn reasons_are_in_plain_words() {
         let seen =
-            prospects(&mut world(pattern("bo$3o$bo3bo!"), rule("Life")), &Rect::sized(Point::default(), 6, 3)).unwrap();
+            cell_explanations(&mut world(pattern("bo$3o$bo3bo!"), rule("Life")), &Rect::sized(Point::default(), 6, 3))
+                .unwrap();
         let reason =
             |x, y| rule("Life").reason(&seen.iter().find(|prospect| prospect.cell == Point::new(x, y)).unwrap().seen);
         assert_eq!(reason(1, 1), "dies: 4 neighbours, overcrowding");
@@ -81,7 +82,7 @@ mod tests {
         fn predicted_states_match_the_next_generation(rule in testing::bounded_rule(), seed: u64) {
             let rect = rule.topology().rect().unwrap();
             let mut world = world(noise(&rect, rule.states(), seed), rule);
-            let seen = prospects(&mut world, &rect).unwrap();
+            let seen = cell_explanations(&mut world, &rect).unwrap();
             let predicted = Pattern::from_cells(seen.iter().map(|prospect| {
                 let (x, y) = prospect.cell.relative_to(&Point::default()).unwrap();
                 (x, y, prospect.seen.next)

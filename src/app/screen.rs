@@ -13,7 +13,7 @@ use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 /// A device that fails this often without one frame shown in between will not recover.
-const MOST_FAILURES: u32 = 5;
+const MAX_FAILURES: u32 = 5;
 
 pub(super) struct Screen {
     pub gpu: Arc<Gpu>,
@@ -95,7 +95,7 @@ impl Screen {
     }
 
     pub(super) fn replace_device(&mut self, context: &egui::Context) -> Result<(), GpuError> {
-        if self.failures >= MOST_FAILURES {
+        if self.failures >= MAX_FAILURES {
             return Err(GpuError::Missing(format!("it kept failing; {DRIVER_ADVICE}")));
         }
         // A window can have only one surface.

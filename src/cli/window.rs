@@ -80,7 +80,7 @@ impl Window {
         };
         if !io::stdout().is_terminal() {
             bail!(
-                "cannot open a window: {cause}\nWithout a display, use `lifeloom run`, `render`, `identify`, `census` or `bench`; `lifeloom --help` explains them."
+                "cannot open a window: {cause}\nWithout a display, use a command such as `lifeloom run`; `lifeloom --help` lists them."
             );
         }
         console::warn(format_args!("playing in the terminal, since no window can be opened: {cause}"));

@@ -15,7 +15,7 @@ pub(crate) type Pixel = [f64; 2];
 /// still fits in an `f64`.
 const ZOOMS: std::ops::RangeInclusive<f64> = -1005.0..=8.0;
 /// Every adapter that Lifeloom supports allows textures of this size.
-const LONGEST_RASTER: f64 = 8192.0;
+const MAX_RASTER_SIDE: f64 = 8192.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Camera {
@@ -24,15 +24,15 @@ pub(crate) struct Camera {
     fraction: [f64; 2],
     zoom: f64,
     /// The zoom that is being eased towards, and the pixel that stays put meanwhile.
-    glide: Option<(f64, Pixel)>,
-    flight: Option<Flight>,
+    zoom_animation: Option<(f64, Pixel)>,
+    move_animation: Option<MoveAnimation>,
     pub size: Pixel,
     pub lattice: Lattice,
 }
 
 /// A smooth move to another view. Any other move of the camera ends it.
 #[derive(Clone, Debug, PartialEq)]
-struct Flight {
+struct MoveAnimation {
     target: Place,
     /// Where the middle of the canvas began, in cells from the target.
     start_offset: [f64; 2],
@@ -42,7 +42,7 @@ struct Flight {
     progress: f64,
 }
 
-impl Flight {
+impl MoveAnimation {
     /// Advances the flight, and gives the zoom and the middle of the canvas that it has reached.
     fn advance(&mut self, seconds: f64) -> (f64, Place) {
         let doublings = self.target_zoom - self.start_zoom;
@@ -64,8 +64,8 @@ impl Default for Camera {
             anchor: Point::default(),
             fraction: [0.0; 2],
             zoom: 3.0,
-            glide: None,
-            flight: None,
+            zoom_animation: None,
+            move_animation: None,
             size: [1.0; 2],
             lattice: Lattice::Square,
         }
@@ -132,7 +132,7 @@ impl Camera {
 
     /// Moves the world on the screen.
     pub(crate) fn pan(&mut self, by: Pixel) {
-        self.flight = None;
+        self.move_animation = None;
         let [x, y] = self.to_cells(by);
         let place = [self.fraction[0] - x, self.fraction[1] - y];
         self.anchor = &self.anchor + &Point::new(whole(place[0]), whole(place[1]));
@@ -148,19 +148,19 @@ impl Camera {
     }
 
     /// Like [`Self::zoom_by`], over the next few frames.
-    pub(crate) fn glide_by(&mut self, doublings: f64, pivot: Pixel) {
-        let target = self.glide.map_or(self.zoom, |(target, _)| target) + doublings;
-        self.glide = Some((target.clamp(*ZOOMS.start(), *ZOOMS.end()), pivot));
+    pub(crate) fn animate_zoom_by(&mut self, doublings: f64, pivot: Pixel) {
+        let target = self.zoom_animation.map_or(self.zoom, |(target, _)| target) + doublings;
+        self.zoom_animation = Some((target.clamp(*ZOOMS.start(), *ZOOMS.end()), pivot));
     }
 
     /// Moves smoothly to the view that `arrange` gives a camera at once.
-    pub(crate) fn fly(&mut self, arrange: impl FnOnce(&mut Self)) {
+    pub(crate) fn animate_to(&mut self, arrange: impl FnOnce(&mut Self)) {
         let mut target = self.clone();
         arrange(&mut target);
         let apart = &self.anchor - &target.anchor;
         let apart = [float(&apart.x), float(&apart.y)];
-        self.glide = None;
-        self.flight = Some(Flight {
+        self.zoom_animation = None;
+        self.move_animation = Some(MoveAnimation {
             start_offset: [0, 1].map(|axis| apart[axis] + self.fraction[axis] - target.fraction[axis]),
             target: Place { cell: target.anchor, offset: target.fraction },
             start_zoom: self.zoom,
@@ -171,25 +171,25 @@ impl Camera {
 
     /// Says whether the camera is still moving.
     pub(crate) fn animate(&mut self, seconds: f64) -> bool {
-        if let Some(mut flight) = self.flight.take().filter(|_| self.glide.is_none()) {
-            let (zoom, middle) = flight.advance(seconds);
+        if let Some(mut move_animation) = self.move_animation.take().filter(|_| self.zoom_animation.is_none()) {
+            let (zoom, middle) = move_animation.advance(seconds);
             self.zoom = zoom;
             self.look_at(&middle);
-            self.flight = (flight.progress < 1.0).then_some(flight);
+            self.move_animation = (move_animation.progress < 1.0).then_some(move_animation);
         }
-        if let Some((target, pivot)) = self.glide {
+        if let Some((target, pivot)) = self.zoom_animation {
             let rest = target - self.zoom;
             let has_arrived = rest.abs() < 0.003;
             self.zoom_by(if has_arrived { rest } else { rest * (1.0 - (-seconds * 15.0).exp()) }, pivot);
-            self.glide.take_if(|_| has_arrived);
+            self.zoom_animation.take_if(|_| has_arrived);
         }
-        self.glide.is_some() || self.flight.is_some()
+        self.zoom_animation.is_some() || self.move_animation.is_some()
     }
 
     pub(crate) fn set_scale(&mut self, pixels: f64) {
         self.zoom = pixels.log2().clamp(*ZOOMS.start(), *ZOOMS.end());
-        self.glide = None;
-        self.flight = None;
+        self.zoom_animation = None;
+        self.move_animation = None;
     }
 
     pub(crate) fn centre_on(&mut self, rect: &Rect) {
@@ -258,7 +258,7 @@ impl Camera {
     pub(crate) fn view_of(&self, rect: &Rect) -> View {
         let shift = self.shift();
         let [width, height] =
-            [rect.width(), rect.height()].map(|cells| (float(&(cells >> shift)) + 2.0).min(LONGEST_RASTER) as u32);
+            [rect.width(), rect.height()].map(|cells| (float(&(cells >> shift)) + 2.0).min(MAX_RASTER_SIDE) as u32);
         View { origin: rect.min.clone(), shift, width, height }
     }
 
@@ -337,7 +337,7 @@ mod tests {
         let pivot = [103.0, 517.0];
         let cell = camera.cell_at(pivot);
         for doublings in [2.5, -9.0, 6.5] {
-            camera.glide_by(doublings, pivot);
+            camera.animate_zoom_by(doublings, pivot);
             while camera.animate(0.016) {}
             assert_eq!(camera.cell_at(pivot), cell);
         }
@@ -349,7 +349,7 @@ mod tests {
         for mut camera in [far_camera(Lattice::Square), Camera::default().resized([800.0, 600.0])] {
             let mut target = camera.clone();
             target.fit(&grid, 20.0);
-            camera.fly(|camera| camera.fit(&grid, 20.0));
+            camera.animate_to(|camera| camera.fit(&grid, 20.0));
             let frames = (0..).take_while(|_| camera.animate(0.016)).count();
             assert!(frames > 30 && (camera.scale() / target.scale() - 1.0).abs() < 1e-9);
             assert_eq!(camera.anchor, target.anchor);

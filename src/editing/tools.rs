@@ -4,7 +4,7 @@ use super::symmetry::Symmetry;
 use crate::pattern::PatternBuilder;
 use crate::{BigInt, PasteMode, Pattern, Point, Soup};
 
-pub(crate) const LARGEST_BRUSH: u32 = 64;
+pub(crate) const MAX_BRUSH_SIZE: u32 = 64;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -4,7 +4,7 @@ use super::copy_form::CopyForm;
 use super::file_dialog::{PictureRequest, Purpose};
 use super::question::Answer;
 use super::settings::Settings;
-use super::solver::{PeriodicForm, SolverJob};
+use super::solver::{PeriodicForm, SolverQuestion};
 use super::source::Source;
 use super::tab::{Modes, NotesEdit};
 use super::tab_id::TabId;
@@ -78,9 +78,9 @@ pub(crate) enum Command {
     Place,
     /// Holds the ghost's corner at a cell, or lets it follow the pointer again.
     PinGhost(Option<Point>),
-    AgeGhost(i64),
+    StepGhost(i64),
     /// Advances the ghost, or else the selection.
-    AdvancePart,
+    StepGhostOrSelection,
     TogglePreview,
     ToggleLanes,
     ToggleSnapping,
@@ -152,7 +152,7 @@ pub(crate) enum Command {
     GoToCell(Point),
     GoToBookmark(usize),
     /// Goes forward or back through the earlier views.
-    Retrace {
+    GoThroughViewHistory {
         is_forward: bool,
     },
     ToggleMinimap,
@@ -180,7 +180,7 @@ pub(crate) enum Command {
     StopSearch,
     OpenSearch(PathBuf),
     /// Asks the solver about the selection.
-    Solve(SolverJob),
+    Solve(SolverQuestion),
     SetPeriodicForm(Box<PeriodicForm>),
     /// Starts the search that the solver's page describes.
     FindPeriodic,
@@ -198,7 +198,7 @@ pub(crate) enum Command {
     /// Runs a line of Lua from the console.
     RunLine(String),
     /// Sends the running script an event, written as Golly writes it.
-    TellScript(String),
+    SendScriptEvent(String),
 }
 
 /// What has become of a command by the time that it returns.

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// If a dialog returns faster than this, the user did not cancel it: the system has no file dialog.
-pub(super) const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
+pub(super) const MIN_TIME_TO_CANCEL: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Extent {

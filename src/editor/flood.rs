@@ -11,7 +11,7 @@ use crate::rule::look::Lattice;
 use crate::simulation::Edit;
 use crate::{Pattern, Point, Simulation};
 
-const MOST_CELLS: u32 = 1 << 24;
+const MAX_CELLS: u32 = 1 << 24;
 
 pub(crate) struct Flood {
     pub from: Point,
@@ -26,7 +26,7 @@ pub(crate) struct Flood {
 impl Flood {
     pub(crate) fn edit(&self, world: &mut Simulation) -> Result<Edit> {
         let bounds = self.within.bounds();
-        let is_small = bounds.width() * bounds.height() <= MOST_CELLS.into();
+        let is_small = bounds.width() * bounds.height() <= MAX_CELLS.into();
         let area = bounds.relative_to(&bounds.min).filter(|_| is_small).ok_or(EditError::FloodTooLarge)?;
         let Some((x, y)) = self.from.relative_to(&bounds.min).filter(|&(x, y)| area.contains(x, y)) else {
             return Ok(Edit::default());

@@ -5,7 +5,7 @@ use num_traits::ToPrimitive;
 use std::io::{self, Write};
 
 /// When there are this many samples, every other one is dropped.
-const MOST_SAMPLES: usize = 20_000;
+const MAX_SAMPLES: usize = 20_000;
 
 #[derive(Clone, Default)]
 pub(super) struct Graph {
@@ -16,7 +16,7 @@ impl Graph {
     /// Adds a sample, and drops the samples after `last`, which is where the timeline ends.
     pub(crate) fn note(&mut self, generation: &BigInt, population: &BigUint, last: &BigInt) {
         self.samples.truncate(self.samples.partition_point(|(earlier, _)| earlier <= last));
-        if self.samples.len() >= MOST_SAMPLES {
+        if self.samples.len() >= MAX_SAMPLES {
             self.samples = self.samples.drain(..).step_by(2).collect();
         }
         match self.samples.binary_search_by(|(other, _)| other.cmp(generation)) {

@@ -58,15 +58,16 @@ pub(crate) fn lessons() -> &'static [Lesson] {
     struct File {
         lesson: Vec<Lesson>,
     }
-    static FILE: LazyLock<File> =
-        LazyLock::new(|| toml::from_str(include_str!("../../assets/lessons.toml")).expect("the tests take the tour"));
+    static FILE: LazyLock<File> = LazyLock::new(|| {
+        toml::from_str(include_str!("../../assets/lessons.toml")).expect("assets/lessons.toml is valid")
+    });
     &FILE.lesson
 }
 
 impl Lesson {
     fn cells(&self) -> Pattern {
         let Some(pattern) = &self.pattern else { return Pattern::default() };
-        let read = || format::read(pattern.as_bytes(), &ReadOptions::default()).expect("the tests take the tour");
+        let read = || format::read(pattern.as_bytes(), &ReadOptions::default()).expect("assets/lessons.toml is valid");
         let mut document = library::find(pattern).map_or_else(read, |entry| entry.document());
         document.centre();
         document.pattern

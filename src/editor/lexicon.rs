@@ -4,7 +4,7 @@ use crate::{golly, text};
 use std::io::Read;
 
 /// The most bytes that are read from each page of the Lexicon.
-const MOST_BYTES: u64 = 4 << 20;
+const MAX_BYTES: u64 = 4 << 20;
 const LONGEST_ABOUT: usize = 80;
 
 pub(crate) struct Term {
@@ -51,7 +51,7 @@ pub(super) fn read() -> Vec<Term> {
     for letter in ['1'].into_iter().chain('a'..='z') {
         let file = std::fs::File::open(folder.join(format!("lex_{letter}.htm")));
         let mut page = Vec::new();
-        if file.and_then(|file| file.take(MOST_BYTES).read_to_end(&mut page)).is_ok() {
+        if file.and_then(|file| file.take(MAX_BYTES).read_to_end(&mut page)).is_ok() {
             terms.extend(terms_of(&String::from_utf8_lossy(&page)));
         }
     }

@@ -3,8 +3,8 @@
 use crate::text;
 use std::time::{Duration, Instant};
 
-const MOST_NOTICES: usize = 3;
-const LONGEST_TEXT: usize = 600;
+const MAX_NOTICES: usize = 3;
+const MAX_TEXT_LENGTH: usize = 600;
 const SHOWN_FOR: Duration = Duration::from_secs(7);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,10 +51,10 @@ impl Notices {
 
     pub(super) fn add(&mut self, text: impl ToString, kind: NoticeKind) {
         let text =
-            text::capitalised(&text::printable(&text.to_string()).chars().take(LONGEST_TEXT).collect::<String>());
+            text::capitalised(&text::printable(&text.to_string()).chars().take(MAX_TEXT_LENGTH).collect::<String>());
         self.0.retain(|notice| notice.text != text);
         self.0.push(Notice { text, kind });
-        self.0.drain(..self.0.len().saturating_sub(MOST_NOTICES));
+        self.0.drain(..self.0.len().saturating_sub(MAX_NOTICES));
     }
 
     pub(super) fn remove(&mut self, is_unwanted: impl Fn(&Notice) -> bool) {

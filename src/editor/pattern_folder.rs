@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 pub(crate) const PATTERN_EXTENSIONS: [&str; 10] = ["rle", "cells", "lif", "life", "mc", "mcl", "gz", "zip", "txt", "l"];
 /// Listing stops here, in case the folder is a whole disk.
-const MOST_ENTRIES: usize = 50_000;
+const MAX_ENTRIES: usize = 50_000;
 
 /// The patterns on disk that the Library page lists beside the built-in ones.
 #[derive(Default)]
@@ -29,7 +29,7 @@ impl PatternFolder {
     fn list(title: &str, folder: PathBuf, is_own: bool) -> Self {
         let mut files = Vec::new();
         let mut pending = vec![folder.clone()];
-        let mut budget = 0..MOST_ENTRIES;
+        let mut budget = 0..MAX_ENTRIES;
         while let Some(below) = pending.pop() {
             for (entry, _) in std::fs::read_dir(below).into_iter().flatten().flatten().zip(&mut budget) {
                 let path = entry.path();

@@ -17,9 +17,9 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-const MOST_LINES: usize = 2000;
-const LONGEST_LINE: usize = 2000;
-const MOST_EVENTS: usize = 256;
+const MAX_LINES: usize = 2000;
+const MAX_LINE_LENGTH: usize = 2000;
+const MAX_EVENTS: usize = 256;
 
 pub(super) type PendingWorld = Box<dyn FnOnce() -> Result<Simulation, Failure> + Send>;
 
@@ -46,12 +46,12 @@ impl Console {
             if !self.is_line_open || is_error {
                 self.lines.push_back((String::new(), is_error));
             }
-            if let Some((line, _)) = self.lines.back_mut().filter(|(line, _)| line.len() < LONGEST_LINE) {
+            if let Some((line, _)) = self.lines.back_mut().filter(|(line, _)| line.len() < MAX_LINE_LENGTH) {
                 let piece = piece.trim_end_matches(['\r', '\n']).replace('\t', "    ");
-                line.extend(text::printable(&piece).chars().take(LONGEST_LINE));
+                line.extend(text::printable(&piece).chars().take(MAX_LINE_LENGTH));
             }
             self.is_line_open = !piece.ends_with('\n') && !is_error;
-            self.lines.drain(..self.lines.len().saturating_sub(MOST_LINES));
+            self.lines.drain(..self.lines.len().saturating_sub(MAX_LINES));
         }
     }
 }
@@ -114,7 +114,7 @@ impl Frontend for WindowFrontend {
         {
             let start = Instant::now();
             match super::file_dialog::ask_system_for_script(blank, &prompt) {
-                None if start.elapsed() < super::file_dialog::QUICKEST_CANCEL => self.blank_dialog = None,
+                None if start.elapsed() < super::file_dialog::MIN_TIME_TO_CANCEL => self.blank_dialog = None,
                 chosen => return chosen.map(|path| path.to_string_lossy().into()),
             }
         }
@@ -266,7 +266,7 @@ impl ScriptRun {
     }
 
     pub(super) fn send_event(&self, event: &str) {
-        if let Some(events) = lock(&self.shared).events.as_mut().filter(|events| events.len() < MOST_EVENTS) {
+        if let Some(events) = lock(&self.shared).events.as_mut().filter(|events| events.len() < MAX_EVENTS) {
             events.push_back(event.into());
         }
     }

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 const VERSION: u32 = 1;
-pub(crate) const LARGEST_SOUP: u32 = 16_384;
-pub(crate) const MOST_SEARCH_THREADS: usize = 1024;
-const MOST_RECENT_FILES: usize = 10;
+pub(crate) const MAX_SOUP_SIDE: u32 = 16_384;
+pub(crate) const MAX_SEARCH_THREADS: usize = 1024;
+const MAX_RECENT_FILES: usize = 10;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -145,11 +145,11 @@ impl Settings {
         if settings.version > VERSION {
             return Err(SettingsError::LaterVersion);
         }
-        settings.brush_size = settings.brush_size.clamp(1, crate::editing::tools::LARGEST_BRUSH);
+        settings.brush_size = settings.brush_size.clamp(1, crate::editing::tools::MAX_BRUSH_SIZE);
         settings.density_percent = settings.density_percent.min(100);
-        settings.soup_side = settings.soup_side.clamp(1, LARGEST_SOUP);
+        settings.soup_side = settings.soup_side.clamp(1, MAX_SOUP_SIDE);
         settings.big_step = settings.big_step.max(1);
-        settings.search_threads = settings.search_threads.min(MOST_SEARCH_THREADS);
+        settings.search_threads = settings.search_threads.min(MAX_SEARCH_THREADS);
         settings.history_mebibytes = settings.history_mebibytes.max(1);
         settings.window_size = settings.window_size.map(|side| side.clamp(300, 8192));
         Ok((settings, invalid))
@@ -180,7 +180,7 @@ fn put_first(recent: &mut Vec<PathBuf>, path: &Path) {
     if let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) {
         recent.retain(|known| *known != path);
         recent.insert(0, path);
-        recent.truncate(MOST_RECENT_FILES);
+        recent.truncate(MAX_RECENT_FILES);
     }
 }
 
@@ -248,15 +248,15 @@ fn merged(
     let mut ours = ours.clone();
     if ours.recent_files != before.recent_files {
         ours.recent_files = merged_list(&before.recent_files, &ours.recent_files, &theirs.recent_files);
-        ours.recent_files.truncate(MOST_RECENT_FILES);
+        ours.recent_files.truncate(MAX_RECENT_FILES);
     }
     if ours.recent_scripts != before.recent_scripts {
         ours.recent_scripts = merged_list(&before.recent_scripts, &ours.recent_scripts, &theirs.recent_scripts);
-        ours.recent_scripts.truncate(MOST_RECENT_FILES);
+        ours.recent_scripts.truncate(MAX_RECENT_FILES);
     }
     if ours.recent_searches != before.recent_searches {
         ours.recent_searches = merged_list(&before.recent_searches, &ours.recent_searches, &theirs.recent_searches);
-        ours.recent_searches.truncate(MOST_RECENT_FILES);
+        ours.recent_searches.truncate(MAX_RECENT_FILES);
     }
     if ours.pattern_folders != before.pattern_folders {
         ours.pattern_folders = merged_list(&before.pattern_folders, &ours.pattern_folders, &theirs.pattern_folders);

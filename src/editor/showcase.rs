@@ -30,7 +30,7 @@ pub(crate) fn showcases() -> &'static [Showcase] {
         showcase: Vec<Showcase>,
     }
     static FILE: LazyLock<File> = LazyLock::new(|| {
-        toml::from_str(include_str!("../../assets/showcases.toml")).expect("the tests run every showcase")
+        toml::from_str(include_str!("../../assets/showcases.toml")).expect("assets/showcases.toml is valid")
     });
     &FILE.showcase
 }

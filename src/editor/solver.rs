@@ -21,7 +21,7 @@ const GENERATIONS_AFTER: u64 = 20;
 
 /// The questions that can be asked about a selection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum SolverJob {
+pub(crate) enum SolverQuestion {
     Parent,
     StillLife,
     Periodic,

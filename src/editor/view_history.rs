@@ -3,7 +3,7 @@
 use crate::format::viewer::Viewpoint;
 use std::time::{Duration, Instant};
 
-const MOST_VIEWS: usize = 100;
+const MAX_VIEWS: usize = 100;
 /// Two moves count as one if the pause between them is shorter than this.
 const REST: Duration = Duration::from_millis(700);
 
@@ -24,7 +24,7 @@ impl ViewHistory {
         let left = self.present.replace(view);
         if self.moved_at.is_none_or(|moved_at| now > moved_at + REST) && left.is_some() {
             self.behind.extend(left.clone());
-            self.behind.drain(..self.behind.len().saturating_sub(MOST_VIEWS));
+            self.behind.drain(..self.behind.len().saturating_sub(MAX_VIEWS));
             self.ahead.clear();
         }
         self.moved_at = left.map(|_| now);

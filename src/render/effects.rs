@@ -10,7 +10,7 @@ pub(super) const TRAIL_OPACITY: f32 = 0.42;
 pub(crate) const TRAIL_GENERATIONS: u32 = 32;
 const TRAIL_RETENTION_PER_GENERATION: f32 = 0.88;
 /// At a high speed, a frame fades a trail by no more than this many generations, or no trail would ever show.
-const MOST_GENERATIONS_PER_FRAME: u8 = 3;
+const MAX_GENERATIONS_PER_FRAME: u8 = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Effects {
@@ -22,7 +22,7 @@ pub(crate) struct Effects {
 
 /// Returns the share of a trail, out of 256, that remains after some generations.
 pub(super) fn trail_retention(elapsed: u8, is_running: bool) -> u32 {
-    let counted = if is_running { elapsed.min(MOST_GENERATIONS_PER_FRAME) } else { elapsed };
+    let counted = if is_running { elapsed.min(MAX_GENERATIONS_PER_FRAME) } else { elapsed };
     (256.0 * TRAIL_RETENTION_PER_GENERATION.powi(counted.into())) as u32
 }
 

@@ -18,8 +18,8 @@ use num_bigint::BigInt;
 use std::io;
 use std::path::{Path, PathBuf};
 
-const MOST_PNG_PIXELS: u64 = 1 << 28;
-const MOST_GIF_PIXELS: u64 = 1 << 24;
+const MAX_PNG_PIXELS: u64 = 1 << 28;
+const MAX_GIF_PIXELS: u64 = 1 << 24;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ExportError {
@@ -120,7 +120,7 @@ impl Export {
         let view = &View { origin: &view.origin + &self.drift_at(frame.into()), ..view.clone() };
         let mut overlay = Overlay::new(painter.size(view.width, view.height));
         if self.extras.explains {
-            overlay.add_prospects(&explain::prospects(world, &view.rect())?, view, painter);
+            overlay.add_prospects(&explain::cell_explanations(world, &view.rect())?, view, painter);
         }
         let age = self.extras.age + crate::engine::as_float((&self.every * frame).magnitude());
         overlay.add_labels(&self.extras.labels, age, view, painter);
@@ -145,7 +145,7 @@ impl Export {
     /// Returns the cell size to use for `rect`, or an error if the requested size makes too large a picture.
     pub(crate) fn size_for(&self, rect: &Rect, lattice: Lattice) -> Result<CellSize, ExportError> {
         let (handy_side, most_pixels) =
-            if is_animated(&self.path)? { (1024, MOST_GIF_PIXELS) } else { (8192, MOST_PNG_PIXELS) };
+            if is_animated(&self.path)? { (1024, MAX_GIF_PIXELS) } else { (8192, MAX_PNG_PIXELS) };
         let fits = |size: CellSize| size.fits(rect, lattice, LONGEST_SIDE, most_pixels);
         match self.cell_size {
             None => Ok(CellSize::fitting(if self.extras.explains { 32 } else { 16 }, |size| {

@@ -3,7 +3,7 @@
 use super::effects::Effects;
 use super::painter::Painter;
 use super::palette::{Colour, Palette, PickedColours, contrast, mix};
-use crate::analysis::explain::Prospect;
+use crate::analysis::explain::CellExplanation;
 use crate::format::viewer::Label;
 use crate::pattern::raster::View;
 use ab_glyph::{Font, FontRef, ScaleFont};
@@ -85,10 +85,10 @@ impl Overlay {
     }
 
     /// As in the window, a ring marks a birth and a disc a death.
-    pub(super) fn add_prospects(&mut self, prospects: &[Prospect], view: &View, painter: &Painter) {
+    pub(super) fn add_prospects(&mut self, cell_explanations: &[CellExplanation], view: &View, painter: &Painter) {
         let palette = &painter.palette;
         let size = painter.side as f32;
-        for Prospect { cell, seen } in prospects {
+        for CellExplanation { cell, seen } in cell_explanations {
             let Some((x, y)) = cell.relative_to(&view.origin) else { continue };
             let middle = painter.pixel_of([x as f64 + 0.5, y as f64 + 0.5], view);
             let Some(count) = seen.count.map(|count| count.to_string()) else {

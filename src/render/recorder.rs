@@ -12,12 +12,12 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-pub(crate) const LONGEST_RECORDING: Duration = Duration::from_secs(60);
+pub(crate) const MAX_RECORDING_TIME: Duration = Duration::from_secs(60);
 /// A canvas with a longer side than this is recorded at a half or a third of its size.
 const LONGEST_SIDE: f64 = 1280.0;
 const SHORTEST_FRAME: Duration = Duration::from_millis(45);
 /// The most memory for frames that wait for the encoder.
-const MOST_QUEUED_BYTES: u32 = 256 << 20;
+const MAX_QUEUED_BYTES: u32 = 256 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum RecordingError {
@@ -53,7 +53,7 @@ impl Recorder {
         let size = canvas_size.map(|pixels| ((pixels / reduction) as u32).max(1));
         let canvas = OffscreenCanvas::new(gpu, size)?;
         let (scenes, scene_queue) = mpsc::sync_channel(2);
-        let most_frames = (MOST_QUEUED_BYTES / (4 * size[0] * size[1])).min(1000);
+        let most_frames = (MAX_QUEUED_BYTES / (4 * size[0] * size[1])).min(1000);
         let (frames, frame_queue) = mpsc::sync_channel(most_frames as usize);
         let drawing = thread_with_large_stack("recorder").spawn(move || draw(canvas, &scene_queue, &frames))?;
         let encoding = thread::Builder::new().spawn(move || encode(size, &frame_queue))?;

@@ -42,7 +42,6 @@ mod world;
 pub use edit::PasteMode;
 pub(crate) use edit::{Edit, converted};
 pub(crate) use limits::Limits;
-#[allow(unused_imports)]
 pub(crate) use reason::EngineReason;
 pub(crate) use seed::Seed;
 pub(crate) use slot::RecoveryWatcher;

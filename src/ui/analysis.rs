@@ -15,7 +15,7 @@ use lucide_icons::Icon;
 use std::ops::RangeInclusive;
 
 /// A census of a large soup has many rare objects, and only this many kinds are listed.
-const MOST_ROWS: usize = 200;
+const MAX_ROWS: usize = 200;
 
 /// Returns a number that is short enough for an axis, such as `12k` or `3.4M`.
 fn compact(value: f64) -> String {
@@ -172,13 +172,13 @@ impl Interface {
             let changing = format!(", and {} of changing cells", text::counted(census.unresolved, "group"));
             ui.add(Label::new(objects + if census.unresolved > 0 { &changing } else { "" }).wrap());
         } else {
-            section(ui, &format!("Left in the end, from generation {}", text::grouped(generation)));
+            section(ui, &format!("Census after running from generation {}", text::grouped(generation)));
             ui.add(Label::new(text::capitalised(&census.summary())).wrap());
         }
         let end = census.lifespan.filter(|&lifespan| lifespan > 0).map(|lifespan| generation + lifespan);
         let goes = end.is_some() && text_button(ui, Icon::Flag, "Go there").clicked();
-        let rows = census.objects.len().min(MOST_ROWS);
-        let rarer = census.objects.len().saturating_sub(MOST_ROWS);
+        let rows = census.objects.len().min(MAX_ROWS);
+        let rarer = census.objects.len().saturating_sub(MAX_ROWS);
         for row in 0..rows {
             self.show_tally(ui, row);
         }

@@ -5,7 +5,7 @@ use crate::editing::tools::Tool;
 use crate::editor::command::Command;
 use crate::editor::copy_form::CopyForm;
 use crate::editor::file_dialog::Purpose;
-use crate::editor::solver::SolverJob;
+use crate::editor::solver::SolverQuestion;
 use crate::pattern::Turn;
 use egui::{Key, KeyboardShortcut, Modifiers};
 use lucide_icons::Icon;
@@ -165,9 +165,9 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
                 entry(C::Reset, "Reset", Icon::SkipBack, &[(CTRL, Key::R)]),
             ],
             vec![
-                entry(C::AdvancePart, "Step only the selection or ghost", Icon::SquareArrowRight, &[(Modifiers::CTRL, Key::Space)]),
+                entry(C::StepGhostOrSelection, "Step only the selection or ghost", Icon::SquareArrowRight, &[(Modifiers::CTRL, Key::Space)]),
                 entry(C::EditSelection(SelectionEdit::AdvanceOutside), "Step everything except the selection", Icon::SquareArrowOutUpRight, &[(SHIFT, Key::Space)]),
-                entry(C::AgeGhost(-1), "Step the ghost back", Icon::SquareArrowLeft, &[(Modifiers::CTRL, Key::Backspace)]),
+                entry(C::StepGhost(-1), "Step the ghost back", Icon::SquareArrowLeft, &[(Modifiers::CTRL, Key::Backspace)]),
                 entry(C::TogglePreview, "Preview with the ghost", Icon::Eye, &[(PLAIN, Key::V)]),
             ],
             vec![
@@ -239,14 +239,14 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
             ],
         ] },
         Group { title: "Solve", is_menu: false, sections: vec![vec![
-            entry(C::Solve(SolverJob::Parent), "Find a parent", Icon::History, &[]),
-            entry(C::Solve(SolverJob::StillLife), "Make it stable", Icon::Anchor, &[]),
-            entry(C::Solve(SolverJob::Periodic), "Find an oscillator or spaceship here", Icon::Repeat, &[]),
-            entry(C::Solve(SolverJob::Synthesis), "How can gliders make this?", Icon::Merge, &[]),
+            entry(C::Solve(SolverQuestion::Parent), "Find a parent", Icon::History, &[]),
+            entry(C::Solve(SolverQuestion::StillLife), "Make it stable", Icon::Anchor, &[]),
+            entry(C::Solve(SolverQuestion::Periodic), "Find an oscillator or spaceship here", Icon::Repeat, &[]),
+            entry(C::Solve(SolverQuestion::Synthesis), "How can gliders make this?", Icon::Merge, &[]),
         ]] },
         Group { title: "Go to", is_menu: false, sections: vec![vec![
-            entry(C::Retrace { is_forward: false }, "Previous view", Icon::ArrowLeft, &[(Modifiers::ALT, Key::ArrowLeft)]),
-            entry(C::Retrace { is_forward: true }, "Next view", Icon::ArrowRight, &[(Modifiers::ALT, Key::ArrowRight)]),
+            entry(C::GoThroughViewHistory { is_forward: false }, "Previous view", Icon::ArrowLeft, &[(Modifiers::ALT, Key::ArrowLeft)]),
+            entry(C::GoThroughViewHistory { is_forward: true }, "Next view", Icon::ArrowRight, &[(Modifiers::ALT, Key::ArrowRight)]),
             entry(Action::Open(Dialog::GoToCell), "Go to x, y…", Icon::Locate, &[(SHIFT, Key::G)]),
             entry(Action::Open(Dialog::Bookmark), "Bookmark this view…", Icon::Bookmark, &[(CTRL, Key::M)]),
         ]] },
@@ -297,7 +297,7 @@ pub(super) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
 
 impl Group {
     pub(super) fn named(title: &str) -> &'static Self {
-        GROUPS.iter().find(|group| group.title == title).expect("the tests show every group")
+        GROUPS.iter().find(|group| group.title == title).expect("the table has a group with this title")
     }
 
     pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
@@ -310,5 +310,5 @@ pub(super) fn entries() -> impl Iterator<Item = &'static Entry> {
 }
 
 pub(super) fn entry_for(action: &Action) -> &'static Entry {
-    entries().find(|entry| entry.action == *action).expect("the tests show every button")
+    entries().find(|entry| entry.action == *action).expect("the table has an entry for this action")
 }

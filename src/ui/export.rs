@@ -29,9 +29,10 @@ fn show_animation(ui: &mut Ui, picture: &mut PictureRequest) {
             .accessible_name("Generations a frame")
     });
     field(ui, "Frames", |ui| {
-        ui.checkbox(&mut picture.finds_period, "One period").on_hover_text("Then the loop does not jump");
+        ui.checkbox(&mut picture.finds_period, "One period")
+            .on_hover_text("Export exactly one period, so that the GIF loops smoothly");
         if picture.finds_period {
-            ui.weak("or if it has none,");
+            ui.weak("If it does not repeat:");
         }
         ui.add(DragValue::new(&mut picture.frames).range(1..=100_000)).accessible_name("Number of frames")
     });

@@ -204,7 +204,8 @@ impl Interface {
                     PointerButton::Secondary => Button::Right,
                     PointerButton::Middle => Button::Middle,
                     _ if pressed => {
-                        return self.perform(Command::Retrace { is_forward: button == PointerButton::Extra2 });
+                        return self
+                            .perform(Command::GoThroughViewHistory { is_forward: button == PointerButton::Extra2 });
                     }
                     _ => return,
                 };

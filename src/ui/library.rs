@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 /// A search shows no more than this many patterns.
-const MOST_MATCHES: usize = 120;
+const MAX_MATCHES: usize = 120;
 
 static MINIATURES: LazyLock<Vec<Raster>> =
     LazyLock::new(|| library::entries().iter().map(|entry| miniature(&entry.document().pattern)).collect());
@@ -150,11 +150,13 @@ impl Interface {
             ui,
             match found.len() {
                 0 => "Nothing matches.".into(),
-                _ if typed.is_empty() => format!("The first of {} terms. Search for the others.", found.len()),
+                _ if typed.is_empty() => {
+                    format!("These are the first of {} terms. Search to find the others.", found.len())
+                }
                 _ => "Enter stamps the first. Tab goes to the others.".to_owned(),
             },
         );
-        for (_, item) in found.into_iter().take(MOST_MATCHES) {
+        for (_, item) in found.into_iter().take(MAX_MATCHES) {
             self.show_item(ui, item);
         }
     }

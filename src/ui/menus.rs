@@ -9,7 +9,7 @@ use crate::text;
 use egui::{Button, Ui};
 use lucide_icons::Icon;
 
-const MOST_LISTED_BOOKMARKS: usize = 12;
+const MAX_LISTED_BOOKMARKS: usize = 12;
 
 pub(super) fn submenu(ui: &mut Ui, icon: Icon, title: &str, contents: impl FnOnce(&mut Ui)) {
     ui.menu_button((glyph(icon).size(14.0), format!(" {title}")), contents);
@@ -61,7 +61,7 @@ impl Interface {
     fn show_places(&mut self, ui: &mut Ui) {
         self.show_menu(ui, Group::named("Go to"));
         let staging = self.workspace.tab().staging.clone();
-        for (index, bookmark) in staging.bookmarks.iter().enumerate().take(MOST_LISTED_BOOKMARKS) {
+        for (index, bookmark) in staging.bookmarks.iter().enumerate().take(MAX_LISTED_BOOKMARKS) {
             let name: String = text::printable(&bookmark.name).chars().take(40).collect();
             if ui.add(Button::new((glyph(Icon::MapPin).size(14.0), &name)).gap(8.0)).accessible_name(name).clicked() {
                 self.perform(Command::GoToBookmark(index));

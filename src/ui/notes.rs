@@ -10,7 +10,7 @@ use egui::{Button, Label, RichText, ScrollArea, TextEdit, TextStyle, Ui};
 use lucide_icons::Icon;
 
 /// Laying out more than this for each key that is typed would hold up the window.
-const MOST_EDITED_BYTES: usize = 50_000;
+const MAX_EDITED_BYTES: usize = 50_000;
 
 impl Interface {
     /// Returns a width for the page that fits the longest line of the comments, within limits.
@@ -42,7 +42,7 @@ impl Interface {
             note(ui, text::printable(&path.to_string_lossy()));
         }
         section(ui, "Comments");
-        if notes.comments.iter().map(String::len).sum::<usize>() <= MOST_EDITED_BYTES {
+        if notes.comments.iter().map(String::len).sum::<usize>() <= MAX_EDITED_BYTES {
             let mut typed = notes.comments.join("\n");
             let field =
                 TextEdit::multiline(&mut typed).font(egui::FontId::monospace(12.0)).desired_width(f32::INFINITY);

@@ -41,12 +41,12 @@ impl Interface {
             }
             self.show_paste_modes(ui);
             ui.add_space(6.0);
-            self.icon_for(ui, Command::AgeGhost(-1));
+            self.icon_for(ui, Command::StepGhost(-1));
             if let Some(typed) = number_field(ui, "Generation of the ghost", &age.into()) {
                 let by = (typed - age).clamp(i64::MIN.into(), i64::MAX.into());
-                self.perform(Command::AgeGhost(by.try_into().unwrap_or(0)));
+                self.perform(Command::StepGhost(by.try_into().unwrap_or(0)));
             }
-            self.icon_for(ui, Command::AdvancePart);
+            self.icon_for(ui, Command::StepGhostOrSelection);
             self.icon_for(ui, Command::TogglePreview);
             if self.workspace.toolbox().previews {
                 self.with_toolbox(|toolbox| {

@@ -11,7 +11,7 @@ use egui::{Label, ProgressBar, RichText, Sense, Ui, UiBuilder};
 use lucide_icons::Icon;
 use std::collections::BTreeMap;
 
-const MOST_ROWS: usize = 200;
+const MAX_ROWS: usize = 200;
 
 #[derive(Default)]
 pub(super) struct GalleryForm {
@@ -65,9 +65,9 @@ impl Interface {
         note(
             ui,
             format!(
-                "{} meet nothing within {} generations, and {} have no room.",
-                text::grouped(gallery.untouched),
+                "Within {} generations, placements that meet nothing: {}. Placements that do not fit: {}.",
                 text::grouped(PlacementSearch::HORIZON),
+                text::grouped(gallery.untouched),
                 text::grouped(gallery.blocked)
             ),
         );
@@ -76,11 +76,11 @@ impl Interface {
             section(ui, "What becomes of the ghost");
             note(ui, "Point at a row to see it on the canvas. Click to place it.");
         }
-        for &(outcome, group) in groups.iter().take(MOST_ROWS) {
+        for &(outcome, group) in groups.iter().take(MAX_ROWS) {
             self.show_outcome(ui, outcome, group);
         }
-        if groups.len() > MOST_ROWS {
-            note(ui, format!("And {}.", text::counted(groups.len() - MOST_ROWS, "larger outcome")));
+        if groups.len() > MAX_ROWS {
+            note(ui, format!("And {}.", text::counted(groups.len() - MAX_ROWS, "larger outcome")));
         }
     }
 

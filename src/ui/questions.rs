@@ -40,7 +40,7 @@ fn wording<'a>(question: &'a Question, name: &str) -> (&'a str, String, &'static
         }
         Question::DiscardSearch(soups) => (
             "Save the search?",
-            format!("The results of {} are in no file.", text::counted(soups, "soup")),
+            format!("The results of {} have not been saved.", text::counted(soups, "soup")),
             &[("Save it", Yes), ("Discard", No), ("Cancel", Cancel)],
         ),
         Question::Path(_, Purpose::OpenSearch, _) => {
@@ -57,7 +57,7 @@ fn wording<'a>(question: &'a Question, name: &str) -> (&'a str, String, &'static
         Question::Recover(files) => (
             "Restore your work?",
             format!("Lifeloom ended with changes that were not saved, in {}.", text::counted(files.len(), "tab")),
-            &[("Restore", Yes), ("Delete them", No), ("Not now", Cancel)],
+            &[("Restore", Yes), ("Discard them", No), ("Not now", Cancel)],
         ),
         Question::Lossy(.., loss) => (
             "Save without the rule?",

@@ -117,7 +117,11 @@ impl Interface {
         }
         note(
             ui,
-            format!("Of {} cells{}.", bands.total, if bands.counts_centre { ", the middle one included" } else { "" }),
+            format!(
+                "The neighbourhood has {} cells{}.",
+                bands.total,
+                if bands.counts_centre { ", the middle one included" } else { "" }
+            ),
         );
         if (radius, outline) != (bands.radius, bands.outline) {
             changed = match bands.resized(radius, outline) {

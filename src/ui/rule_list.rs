@@ -18,7 +18,7 @@ use lucide_icons::Icon;
 use std::sync::LazyLock;
 
 /// A search shows no more than this many rules.
-const MOST_MATCHES: usize = 60;
+const MAX_MATCHES: usize = 60;
 const PICTURE_SIDE: f32 = 84.0;
 const WIDTH: f32 = 390.0;
 
@@ -89,7 +89,7 @@ fn matches<'a>(typed: &str, tables: &'a [String]) -> Vec<Row<'a>> {
     let rank = |row: Row<'a>| Some((match_rank(typed, row.name, &format!("{} {}", row.about, row.spelling))?, row));
     let mut ranked: Vec<_> = listed.chain(others).filter_map(rank).collect();
     ranked.sort_by_key(|(rank, _)| *rank);
-    ranked.into_iter().map(|(_, row)| row).take(MOST_MATCHES).collect()
+    ranked.into_iter().map(|(_, row)| row).take(MAX_MATCHES).collect()
 }
 
 /// Returns whether the row was clicked.

@@ -13,7 +13,7 @@ use lucide_icons::Icon;
 use std::path::{Path, PathBuf};
 
 /// A menu lists no more than this many scripts.
-const MOST_LISTED: usize = 200;
+const MAX_LISTED: usize = 200;
 
 #[derive(Default)]
 pub(super) struct ConsoleForm {
@@ -25,9 +25,9 @@ pub(super) struct ConsoleForm {
 
 pub(super) fn scripts_in(folder: &Path) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut scripts: Vec<_> = paths.take(10 * MOST_LISTED).filter(|path| Language::of_path(path).is_some()).collect();
+    let mut scripts: Vec<_> = paths.take(10 * MAX_LISTED).filter(|path| Language::of_path(path).is_some()).collect();
     scripts.sort();
-    scripts.truncate(MOST_LISTED);
+    scripts.truncate(MAX_LISTED);
     scripts
 }
 
@@ -78,7 +78,7 @@ impl Interface {
             _ => return false,
         };
         context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
-        self.perform(Command::TellScript(words));
+        self.perform(Command::SendScriptEvent(words));
         true
     }
 

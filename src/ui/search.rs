@@ -5,7 +5,7 @@ use super::widgets::{field, glyph, miniature, note, section, thumbnail};
 use crate::analysis::objects::Object;
 use crate::editor::command::Command;
 use crate::editor::file_dialog::Purpose;
-use crate::editor::settings::MOST_SEARCH_THREADS;
+use crate::editor::settings::MAX_SEARCH_THREADS;
 use crate::editor::source::Source;
 use crate::format::hashsoup::SoupForm;
 use crate::format::{self, Document, ReadOptions};
@@ -20,7 +20,7 @@ const COLUMNS: usize = 3;
 const TILE: f32 = 86.0;
 const TILE_HEIGHT: f32 = TILE + 36.0;
 const PHASE_TIME: Duration = Duration::from_millis(250);
-const MOST_LISTED: usize = 10;
+const MAX_LISTED: usize = 10;
 
 /// Returns one phase of an object, within the rectangle that holds all its phases.
 pub(super) fn picture(object: &Object, tick: usize) -> Raster {
@@ -107,7 +107,7 @@ impl Interface {
                     "The ID of each soup is this text followed by a number. The same root gives the same soups",
                 );
             let words = |count: f64, _| if count == 0.0 { "All cores".into() } else { count.to_string() };
-            let threads = DragValue::new(&mut settings.search_threads).range(0..=MOST_SEARCH_THREADS).speed(0.05);
+            let threads = DragValue::new(&mut settings.search_threads).range(0..=MAX_SEARCH_THREADS).speed(0.05);
             field(ui, "Threads", |ui| ui.add(threads.custom_formatter(words)))
                 .accessible_name("Search threads")
                 .on_hover_text("This applies from the next start or resumption. With 0, all cores search");
@@ -167,7 +167,7 @@ impl Interface {
         let unsettled = haul.unresolved.iter().map(|(&soup, &growth)| (soup, search::describe_fate(growth)));
         for (name, count, soups) in [
             ("Longest-lived soups", haul.longest.len(), lives.collect::<Vec<_>>()),
-            ("Never settled", haul.unresolved.len(), unsettled.rev().take(MOST_LISTED).collect()),
+            ("Never settled", haul.unresolved.len(), unsettled.rev().take(MAX_LISTED).collect()),
         ] {
             egui::CollapsingHeader::new(format!("{name} ({count})")).id_salt(name).show_unindented(ui, |ui| {
                 for (soup, words) in soups {

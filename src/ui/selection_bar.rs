@@ -19,7 +19,7 @@ impl Interface {
         let commands = [Command::Copy, Command::Cut].into_iter().chain(TURNS.map(Command::Turn)).chain(reworks);
         ui.spacing_mut().item_spacing.y = 3.0;
         row(ui, 0.0, |ui| {
-            let others = [Command::FillSelection, Command::AdvancePart, Command::Shrink, Command::Deselect];
+            let others = [Command::FillSelection, Command::StepGhostOrSelection, Command::Shrink, Command::Deselect];
             for command in commands.chain(others) {
                 self.icon_for(ui, command);
             }

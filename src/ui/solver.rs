@@ -6,7 +6,7 @@ use super::search::picture;
 use super::style::{self, MARKER};
 use super::widgets::{fault, field, glyph, icon_button, note, section, thumbnail};
 use crate::editor::command::Command;
-use crate::editor::solver::{GalleryItem, MAX_SIDE, PeriodicForm, SolverJob, Verdict};
+use crate::editor::solver::{GalleryItem, MAX_SIDE, PeriodicForm, SolverQuestion, Verdict};
 use crate::editor::source::Source;
 use crate::render::palette::Palette;
 use crate::solve::{PartialPattern, Symmetry};
@@ -154,9 +154,10 @@ impl Interface {
         Popup::menu(&button).show(|ui| self.show_menu(ui, Group::named("Solve")));
     }
 
-    pub(super) fn start_solver(&mut self, job: SolverJob) {
+    pub(super) fn start_solver(&mut self, job: SolverQuestion) {
         self.perform(Command::Solve(job));
-        let has_page = matches!(job, SolverJob::Periodic | SolverJob::Synthesis) && self.workspace.has_solver_page();
+        let has_page =
+            matches!(job, SolverQuestion::Periodic | SolverQuestion::Synthesis) && self.workspace.has_solver_page();
         if has_page && self.page != Some(Page::Solver) {
             self.solver.page_before = self.lasting_page();
             self.page = Some(Page::Solver);

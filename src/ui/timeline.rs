@@ -12,7 +12,7 @@ use lucide_icons::Icon;
 use std::time::Duration;
 
 /// The slider has one stop for each generation, up to this many.
-const MOST_STOPS: u32 = 1 << 20;
+const MAX_STOPS: u32 = 1 << 20;
 const RECORDING_RED: Color32 = Color32::from_rgb(0xc6, 0x28, 0x28);
 
 /// Returns how far along the timeline a generation is, from 0 to 1.
@@ -65,7 +65,7 @@ impl Interface {
 
     fn show_rewind_slider(&mut self, ui: &mut Ui, first: &BigInt, length: &BigInt) {
         let frame = &self.workspace.tab().frame;
-        let stops = u32::try_from(length).unwrap_or(u32::MAX).clamp(1, MOST_STOPS);
+        let stops = u32::try_from(length).unwrap_or(u32::MAX).clamp(1, MAX_STOPS);
         let mut stop = (share_of(&frame.generation, first, length) * f64::from(stops)).round() as u32;
         ui.spacing_mut().slider_width = (ui.available_width() - 4.0).max(16.0);
         let slider = Slider::new(&mut stop, 0..=stops).show_value(false).smart_aim(false);

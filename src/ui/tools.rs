@@ -5,7 +5,7 @@ use super::brush::paint_brush;
 use super::commands::Group;
 use super::widgets::{TOOL_SIZE, icon_button};
 use crate::editing::symmetry::Symmetry;
-use crate::editing::tools::{LARGEST_BRUSH, Tool};
+use crate::editing::tools::{MAX_BRUSH_SIZE, Tool};
 use crate::editor::command::Command;
 use egui::{Button, Popup, PopupCloseBehavior, RectAlign, Response, Slider, Ui};
 use lucide_icons::Icon;
@@ -49,7 +49,7 @@ impl Interface {
         paint_brush(ui.painter(), button.rect.center(), size, ink);
         flyout(&button, |ui| {
             self.with_settings(|settings| {
-                ui.add(Slider::new(&mut settings.brush_size, 1..=LARGEST_BRUSH).logarithmic(true).text("cells across"))
+                ui.add(Slider::new(&mut settings.brush_size, 1..=MAX_BRUSH_SIZE).logarithmic(true).text("cells across"))
             });
         });
     }

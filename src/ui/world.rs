@@ -5,7 +5,7 @@ use super::widgets::{field, section, text_button};
 use crate::Rule;
 use crate::editor::TabId;
 use crate::editor::command::Command;
-use crate::editor::settings::{LARGEST_SOUP, Settings};
+use crate::editor::settings::{MAX_SOUP_SIDE, Settings};
 use egui::{DragValue, Slider, Ui};
 use lucide_icons::Icon;
 
@@ -48,7 +48,7 @@ impl Interface {
         if !self.workspace.tab().frame.rule.topology().is_bounded() {
             field(ui, "Side", |ui| {
                 let side = |settings: &mut Settings| {
-                    ui.add(DragValue::new(&mut settings.soup_side).range(1..=LARGEST_SOUP).suffix(" cells"))
+                    ui.add(DragValue::new(&mut settings.soup_side).range(1..=MAX_SOUP_SIDE).suffix(" cells"))
                 };
                 self.with_settings(side).accessible_name("Side of a soup")
             });

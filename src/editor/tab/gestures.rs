@@ -110,7 +110,7 @@ impl Tab {
                 // hit.
                 let is_aimed = !is_live && self.view.camera.shift() == 0;
                 if (button, pen.brush.tool) == (Button::Left, Tool::Pencil) && is_aimed {
-                    self.worker.send(Order::Probe(from.clone(), pen.brush.state, erases.clone()));
+                    self.worker.send(Order::DecideIfStrokeErases(from.clone(), pen.brush.state, erases.clone()));
                 }
                 let stroke = Stroke { cells: Pattern::default(), erases };
                 GestureKind::Draw { brush: pen.brush, from, stroke, live_parts: is_live.then(VecDeque::new) }

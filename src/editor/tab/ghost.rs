@@ -107,7 +107,7 @@ impl Ghost {
     }
 
     /// Makes the aimed cells its own, so that it keeps their orientation and phase when it is moved away.
-    pub(super) fn keep_aim(&mut self, rule: &Rule) {
+    pub(super) fn keep_snapped_cells(&mut self, rule: &Rule) {
         if let Some(cells) = self.aimed.take()
             && let Some(frame) = cells.bounds()
         {
@@ -141,7 +141,7 @@ impl Ghost {
     }
 
     /// Stores the advanced cells, unless the ghost has changed since they were requested.
-    pub(crate) fn take_aged(&mut self, advance_request: GhostAdvance, cells: Pattern) {
+    pub(crate) fn set_advanced_cells(&mut self, advance_request: GhostAdvance, cells: Pattern) {
         if self.adapt_to(&advance_request.rule).as_ref() == Some(&advance_request) {
             self.shown = cells;
             self.made_for = Some((advance_request.rule, advance_request.generations));

@@ -47,7 +47,7 @@ impl Tab {
         self.modes.explains ^= true;
         let doublings = (2.0 * EXPLAINED_CELL * display_scale / self.view.camera.scale()).log2();
         if self.modes.explains && doublings > 0.0 {
-            self.view.camera.glide_by(doublings, self.view.focus());
+            self.view.camera.animate_zoom_by(doublings, self.view.focus());
         }
     }
 

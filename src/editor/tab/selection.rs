@@ -95,7 +95,7 @@ impl Tab {
     /// Fixes the ghost's corner at a cell. With `None`, the ghost follows the pointer again.
     pub(crate) fn pin_ghost(&mut self, corner: Option<Point>) {
         let Some(ghost) = &mut self.view.ghost else { return };
-        ghost.keep_aim(&self.frame.rule);
+        ghost.keep_snapped_cells(&self.frame.rule);
         ghost.is_pinned = corner.is_some();
         if let Some(corner) = corner {
             ghost.hover = Some(&corner + &(&ghost.frame.centre() - &ghost.frame.min));

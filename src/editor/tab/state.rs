@@ -135,7 +135,7 @@ impl Tab {
 
     /// Returns whether the tab is untitled, and shows only what the program has made: a soup, a showcase, or nothing.
     pub(crate) fn holds_no_work(&self) -> bool {
-        self.is_untitled() && self.frame.is_generated && self.frame.serial >= self.changes.last_edit_order
+        self.is_untitled() && self.frame.is_generated && self.frame.orders_done >= self.changes.last_edit_order
     }
 
     pub(in crate::editor) fn is_edited(&self) -> bool {
@@ -149,7 +149,7 @@ impl Tab {
 
     /// Returns whether the world is running, or has been sent a change that the last frame does not show yet.
     pub(in crate::editor) fn is_changing(&self) -> bool {
-        self.is_running() || self.frame.serial < self.changes.last_order
+        self.is_running() || self.frame.orders_done < self.changes.last_order
     }
 
     /// Returns whether there is unsaved work that the recovery file does not have either.
@@ -185,7 +185,7 @@ impl Tab {
 
     /// Returns whether the worker has unfinished orders, or is restoring the world.
     pub(in crate::editor) fn is_working(&self) -> bool {
-        self.frame.serial < self.worker.sent || self.worker.restoring().is_some()
+        self.frame.orders_done < self.worker.sent || self.worker.restoring().is_some()
     }
 
     pub(in crate::editor) fn set_running(&mut self, runs: bool) {
@@ -227,10 +227,10 @@ impl Tab {
         };
         if old.boundary() != new.boundary() {
             if let Some(edges) = new.rect().or(old.rect().filter(is_reached)) {
-                self.move_camera_after_change(new, CameraMove::GlideToEdge(edges));
+                self.move_camera_after_change(new, CameraMove::AnimateToEdge(edges));
             }
         } else if old.rect() != new.rect() {
-            self.move_camera_after_change(new, CameraMove::GlideToGrid);
+            self.move_camera_after_change(new, CameraMove::AnimateToGrid);
         }
     }
 
@@ -290,7 +290,7 @@ impl Tab {
     pub(in crate::editor) fn take_updates(&mut self) -> Vec<Event> {
         let (frame, events) = self.worker.take_updates();
         if let Some(mut frame) = frame {
-            self.view.drafts.retain(|(order, _)| *order > frame.serial);
+            self.view.drafts.retain(|(order, _)| *order > frame.orders_done);
             self.view.adopt_rule(&frame.rule);
             if frame.epoch != self.frame.epoch {
                 self.findings = Findings::default();
@@ -303,8 +303,8 @@ impl Tab {
                 // A hidden tab keeps its last picture to show when it returns, unless the picture takes video memory.
                 frame.picture = self.frame.picture.take().filter(|picture| matches!(picture, Picture::Memory(_)));
             }
-            self.note_timeline(frame.serial, frame.last_epoch);
-            if let Some(planned) = self.planned_camera_move.take_if(|planned| planned.order <= frame.serial)
+            self.note_timeline(frame.orders_done, frame.last_epoch);
+            if let Some(planned) = self.planned_camera_move.take_if(|planned| planned.order <= frame.orders_done)
                 && planned.grid == frame.rule.topology()
             {
                 self.modes.follows = false;

@@ -27,9 +27,9 @@ pub(crate) enum CameraMove {
     Exactly(Option<Rect>),
     View(Viewpoint),
     /// Moves smoothly until the whole grid shows.
-    GlideToGrid,
+    AnimateToGrid,
     /// Moves smoothly to an edge of this rectangle, unless one is in view.
-    GlideToEdge(Rect),
+    AnimateToEdge(Rect),
 }
 
 #[derive(Clone)]
@@ -218,7 +218,7 @@ impl Viewport {
         }
         let whole_grid_scale = GRID_SHARE * self.camera.scale_for(grid);
         if whole_grid_scale >= SMALLEST_CELL * display_scale {
-            self.camera.fly(|camera| camera.fit(grid, whole_grid_scale));
+            self.camera.animate_to(|camera| camera.fit(grid, whole_grid_scale));
             return;
         }
         let middle = self.camera.cell_at(self.camera.middle());
@@ -232,7 +232,7 @@ impl Viewport {
         ];
         let distance = |cell: &Point| (&cell.x - &middle.x).abs() + (&cell.y - &middle.y).abs();
         let Some((cell, outward)) = edges.into_iter().min_by_key(|(cell, _)| distance(cell)) else { return };
-        self.camera.fly(|camera| {
+        self.camera.animate_to(|camera| {
             camera.look_at(&Place { cell, offset: [0.0; 2] });
             camera.pan([0, 1].map(|axis| EDGE_OFFSET * outward[axis] * camera.size[axis]));
         });
@@ -256,12 +256,12 @@ impl Viewport {
                 }
                 self.camera.look_at(&view.middle);
             }
-            Some(CameraMove::GlideToGrid) => {
+            Some(CameraMove::AnimateToGrid) => {
                 if let Some(grid) = grid.rect() {
-                    self.camera.fly(|camera| camera.fit(&grid, LARGEST_FITTED_CELL * scale));
+                    self.camera.animate_to(|camera| camera.fit(&grid, LARGEST_FITTED_CELL * scale));
                 }
             }
-            Some(CameraMove::GlideToEdge(grid)) => self.glide_to_edge(&grid, scale),
+            Some(CameraMove::AnimateToEdge(grid)) => self.glide_to_edge(&grid, scale),
             Some(CameraMove::Close) => self.camera.fit(&origin, (CLOSE_CELL * scale).round()),
             Some(CameraMove::Exactly(rect)) => self.camera.fit(&rect.unwrap_or(origin), LARGEST_FITTED_CELL * scale),
             Some(CameraMove::Whole(bounds)) => {

@@ -1,6 +1,6 @@
 //! The [`FrameRequest`] says what the window wants to see of a world, and the [`Frame`] is the worker's answer.
 
-use crate::analysis::explain::Prospect;
+use crate::analysis::explain::CellExplanation;
 use crate::editing::selection::Selection;
 use crate::engine::{Picture, Survey};
 use crate::pattern::raster::{Raster, View};
@@ -39,7 +39,7 @@ pub(crate) struct FrameRequest {
 #[derive(Clone, Default)]
 pub(crate) struct Frame {
     /// The number of orders that had been carried out when it was made.
-    pub serial: u64,
+    pub orders_done: u64,
     /// The `is_shown` of the request that it answers.
     pub is_shown: bool,
     pub picture: Option<Picture>,
@@ -52,7 +52,7 @@ pub(crate) struct Frame {
     pub has_settled: bool,
     /// Pictures of what lies across the joined edges.
     pub beyond: Vec<MappedPicture>,
-    pub prospects: Arc<Vec<Prospect>>,
+    pub cell_explanations: Arc<Vec<CellExplanation>>,
     /// A small picture of the whole world, for the minimap.
     pub overview: Option<Arc<Raster>>,
     /// The live cells in the selection, unless counting them would slow the world down.

@@ -3,12 +3,12 @@
 //! The tab holds a [`Worker`], and sends each [`Order`] through its queue. It also sets a [`FrameRequest`], which the
 //! thread answers with a [`Frame`]. Those two are not queued: a newer one replaces an older one.
 //!
-//! On the thread, a `Service` executes the orders and runs the world, and its `Framer` makes the frames.
+//! On the thread, a `Service` executes the orders and runs the world, and its `FrameBuilder` makes the frames.
 
 mod beyond;
 mod exchange;
 mod frame;
-mod framer;
+mod frame_builder;
 mod handle;
 mod order;
 mod service;

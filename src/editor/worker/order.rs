@@ -35,7 +35,7 @@ pub(crate) enum Order {
     Step(BigInt),
     /// Runs in step with another world, and is therefore never cut short. With `continues`, it is one undo step
     /// together with the previous order.
-    Stride {
+    StepInLockstep {
         generations: BigInt,
         continues: bool,
     },
@@ -48,7 +48,7 @@ pub(crate) enum Order {
     Redo,
     Edit(Edit),
     /// Sets the flag if a cell has this state, so that a stroke that begins there erases.
-    Probe(Point, u8, Arc<AtomicBool>),
+    DecideIfStrokeErases(Point, u8, Arc<AtomicBool>),
     /// Draws the cells, or erases them if the flag is set by then. The parts of one stroke share their flag, and are
     /// one undo step together.
     Stroke {
@@ -73,7 +73,7 @@ pub(crate) enum Order {
     },
     /// Replaces the world with a script's result. With `continues`, it is one undo step together with the previous
     /// order.
-    Become {
+    ApplyScriptResult {
         document: Box<Document>,
         /// How the script has got there since its last update.
         timeline: Option<TimelinePart>,

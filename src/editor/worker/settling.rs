@@ -15,8 +15,8 @@ const DOUBLING_BITS: u64 = 32;
 /// periods.
 const SKIPPED_BITS: u64 = 48;
 /// Examining a larger world would hold the run up noticeably.
-const MOST_CELLS_ON_A_GRID: u64 = 1_000_000;
-const MOST_CELLS_ON_THE_PLANE: u64 = 200_000;
+const MAX_CELLS_ON_A_GRID: u64 = 1_000_000;
+const MAX_CELLS_ON_THE_PLANE: u64 = 200_000;
 /// This many generations are enough to find the periods that soups leave.
 const EXAMINED_GENERATIONS: u64 = 70;
 
@@ -34,7 +34,7 @@ impl SettlingCheck {
 
     pub(super) fn suits(world: &Simulation, population: &BigUint) -> bool {
         let is_bounded = world.rule().topology().is_bounded();
-        *population <= if is_bounded { MOST_CELLS_ON_A_GRID } else { MOST_CELLS_ON_THE_PLANE }.into()
+        *population <= if is_bounded { MAX_CELLS_ON_A_GRID } else { MAX_CELLS_ON_THE_PLANE }.into()
     }
 
     pub(super) fn forget_schedule(&mut self) {

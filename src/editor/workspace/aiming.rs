@@ -42,7 +42,7 @@ impl Workspace {
             };
             (self.world_key(), Rect { min: rounded(&visible.min, -1), end: rounded(&visible.end, 2) })
         });
-        self.keep_current(
+        self.spawn_if_request_changed(
             JobPurpose::FindingLanes,
             |lookahead| &mut lookahead.lanes,
             wanted,
@@ -59,7 +59,7 @@ impl Workspace {
         let tab = self.tab();
         let ghost = tab.view.ghost.as_ref().filter(|_| self.toolbox.shows_lanes);
         let wanted = ghost.map(|ghost| (ghost.shown.clone(), tab.frame.rule.without_edges()));
-        self.keep_current(
+        self.spawn_if_request_changed(
             JobPurpose::FindingLanesOfGhost,
             |lookahead| &mut lookahead.ghost_lanes,
             wanted,
@@ -167,7 +167,7 @@ impl Workspace {
         let options = self.job_options();
         let waker = self.jobs.waker.clone();
         let run = move |progress: &_| Ok(search.run(&gallery, &options, progress, || waker())?);
-        self.attempt(JobPurpose::TryingPlacements, Some(self.active), run, |workspace, outcome| {
+        self.spawn_with_outcome(JobPurpose::TryingPlacements, Some(self.active), run, |workspace, outcome| {
             if let Err(failure) = outcome {
                 workspace.lookahead.placements = None;
                 workspace.notices.show_error(failure);

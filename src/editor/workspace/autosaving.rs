@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// The longest wait for the recovery files when the program is forced to end.
-const LONGEST_RECOVERY_WAIT: Duration = Duration::from_secs(20);
+const MAX_RECOVERY_WAIT: Duration = Duration::from_secs(20);
 /// How long to wait after a write has failed, for example on a full disk.
 const RETRY_DELAY: Duration = Duration::from_secs(10);
 
@@ -53,7 +53,7 @@ impl Workspace {
             file.write(document, original.path.as_deref(), original.stamp)?;
             Ok((file, epoch, last_epoch))
         };
-        self.attempt(JobPurpose::Autosaving, Some(id), write, move |workspace, written| {
+        self.spawn_with_outcome(JobPurpose::Autosaving, Some(id), write, move |workspace, written| {
             let Some(tab) = workspace.find_mut(id) else { return };
             match written {
                 // If the file has been discarded meanwhile, the next edit needs another.
@@ -96,7 +96,7 @@ impl Workspace {
                 tab.worker.cancel_restoring();
             }
         }
-        let deadline = Instant::now() + LONGEST_RECOVERY_WAIT;
+        let deadline = Instant::now() + MAX_RECOVERY_WAIT;
         // Each file gets one more try, so that a full disk does not delay the end.
         let is_worth_writing = |tab: &Tab| tab.needs_autosave() && !tab.autosave.has_failed;
         // A save of an earlier generation may be about to replace the only copy of later edits.

@@ -33,7 +33,7 @@ impl Workspace {
                 Ok(benchmark.run(progress, report)?)
             }
         };
-        self.attempt(JobPurpose::Measuring, None, measure, |workspace, outcome| {
+        self.spawn_with_outcome(JobPurpose::Measuring, None, measure, |workspace, outcome| {
             let mut report = lock(&workspace.report);
             report.is_complete = true;
             if let Err(failure) = outcome {

@@ -1,7 +1,7 @@
 //! Asks the user for a path, and uses it for its purpose.
 
 use super::state::Workspace;
-use crate::editor::file_dialog::{self, Purpose, QUICKEST_CANCEL};
+use crate::editor::file_dialog::{self, MIN_TIME_TO_CANCEL, Purpose};
 use crate::editor::jobs::JobPurpose;
 use crate::editor::notices::NoticeKind;
 use crate::editor::question::{Expected, Question, SaveRequest};
@@ -44,7 +44,7 @@ impl Workspace {
         };
         self.spawn(JobPurpose::ChoosingPath, None, ask, move |workspace, (purpose, chosen, took)| match chosen {
             Some(path) => workspace.use_path(id, purpose, path, true),
-            None if took < QUICKEST_CANCEL => {
+            None if took < MIN_TIME_TO_CANCEL => {
                 workspace.host.has_file_dialogs = false;
                 workspace.choose_path(id, purpose);
             }

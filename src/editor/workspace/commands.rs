@@ -30,9 +30,9 @@ impl Workspace {
             Command::Cut | Command::Deselect | Command::Shrink | Command::EditSelection(_) | Command::FillSelection => {
                 has_selection
             }
-            Command::AgeGhost(by) => tab.view.ghost.as_ref().is_some_and(|ghost| *by > 0 || ghost.age > 0),
-            Command::Retrace { is_forward } => tab.view.history.can_go(*is_forward),
-            Command::Turn(_) | Command::AdvancePart => has_selection || has_ghost,
+            Command::StepGhost(by) => tab.view.ghost.as_ref().is_some_and(|ghost| *by > 0 || ghost.age > 0),
+            Command::GoThroughViewHistory { is_forward } => tab.view.history.can_go(*is_forward),
+            Command::Turn(_) | Command::StepGhostOrSelection => has_selection || has_ghost,
             Command::NextPasteMode | Command::Place | Command::TryPlacements => has_ghost,
             Command::FindCopies | Command::Solve(_) => has_selection,
             Command::ShowNextCopy | Command::ReplaceCopies => tab.copies().is_some_and(|copies| copies.count() > 0),
@@ -148,13 +148,13 @@ impl Workspace {
             Command::NextPasteMode => self.toolbox.paste_mode = pen.paste_mode.next(),
             Command::Place => tab.place_ghost(false, pen.paste_mode, notices),
             Command::PinGhost(corner) => tab.pin_ghost(corner),
-            Command::AgeGhost(by) => {
+            Command::StepGhost(by) => {
                 if let Some(ghost) = &mut tab.view.ghost {
                     ghost.age = ghost.age.saturating_add_signed(by);
                 }
             }
-            Command::AdvancePart if tab.view.ghost.is_some() => self.carry_out(Command::AgeGhost(1)),
-            Command::AdvancePart => self.carry_out(Command::EditSelection(SelectionEdit::Advance)),
+            Command::StepGhostOrSelection if tab.view.ghost.is_some() => self.carry_out(Command::StepGhost(1)),
+            Command::StepGhostOrSelection => self.carry_out(Command::EditSelection(SelectionEdit::Advance)),
             Command::TogglePreview => self.toolbox.previews ^= true,
             Command::ToggleLanes => self.toolbox.shows_lanes ^= true,
             Command::ToggleSnapping => self.toolbox.snaps ^= true,
@@ -231,7 +231,7 @@ impl Workspace {
             Command::SetEngine(engine) => tab.worker.send(Order::SetEngine(engine)),
 
             Command::Pan(by) => tab.pan(by),
-            Command::Zoom(doublings) => tab.view.camera.glide_by(doublings, tab.view.focus()),
+            Command::Zoom(doublings) => tab.view.camera.animate_zoom_by(doublings, tab.view.focus()),
             Command::Pinch(doublings) => tab.view.camera.zoom_by(doublings, tab.view.focus()),
             Command::Fit => {
                 tab.view.next_camera_move = Some(CameraMove::Exactly(tab.frame.survey.bounds.clone().or(grid.rect())))
@@ -247,7 +247,7 @@ impl Workspace {
                     tab.jump_to(bookmark.view.clone());
                 }
             }
-            Command::Retrace { is_forward } => {
+            Command::GoThroughViewHistory { is_forward } => {
                 if let Some(view) = tab.view.history.go(is_forward) {
                     tab.jump_to(view);
                 }
@@ -261,7 +261,10 @@ impl Workspace {
             Command::ToggleExplain => tab.toggle_explaining(display_scale),
             Command::ToggleTrails => self.settings.trails ^= true,
             Command::ToggleGlow => self.settings.glow = Some(!self.effects().glow),
-            Command::SetTheme(theme) => (self.settings.theme, self.theme_override) = (theme, None),
+            Command::SetTheme(theme) => {
+                self.settings.theme = theme;
+                self.theme_override = None;
+            }
 
             Command::Identify => self.identify(),
             Command::CountObjects => self.census(true),
@@ -292,7 +295,7 @@ impl Workspace {
             Command::RunScript(script) => self.run_script(script),
             Command::RunScriptFile(path) => self.run_script_file(&path),
             Command::RunLine(line) => self.run_line(&line),
-            Command::TellScript(event) => {
+            Command::SendScriptEvent(event) => {
                 if let Some(run) = &self.scripts.running {
                     run.send_event(&event);
                 }

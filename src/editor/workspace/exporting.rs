@@ -10,14 +10,14 @@ use crate::render::export::{CellSize, Export, warm_up};
 use crate::render::looping::{self, Cycle};
 use crate::render::overlay::Extras;
 use crate::render::preview::Preview;
-use crate::render::recorder::{LONGEST_RECORDING, Recorder};
+use crate::render::recorder::{MAX_RECORDING_TIME, Recorder};
 use crate::{Progress, Simulation, files, text};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// On a larger grid, replaying the past for its trails would take too long.
-const MOST_REPLAYED_CELLS: u64 = 1 << 24;
+const MAX_REPLAYED_CELLS: u64 = 1 << 24;
 
 /// An export with the worlds that it is made from.
 struct PreparedExport {
@@ -76,7 +76,7 @@ impl Workspace {
             drift: (0, 0),
         };
         let finds_period = request.finds_period && request.is_animated;
-        let needs_past = warm_up(display.theme, export.extras.effects) > 0 && grid.cell_count() <= MOST_REPLAYED_CELLS;
+        let needs_past = warm_up(display.theme, export.extras.effects) > 0 && grid.cell_count() <= MAX_REPLAYED_CELLS;
         let past =
             (needs_past && shaped.is_none()).then(|| tab.ask(|tab, reply| tab.worker.send(Order::Duplicate(reply))));
         let snapshot = tab.snapshot_of(shaped);
@@ -128,7 +128,7 @@ impl Workspace {
             let PreparedExport { export, mut world, past, .. } = prepare(progress)?;
             Ok(Preview::of(export, &mut world, past, progress)?)
         };
-        self.attempt(JobPurpose::PreviewingExport, Some(self.active), preview, |workspace, outcome| {
+        self.spawn_with_outcome(JobPurpose::PreviewingExport, Some(self.active), preview, |workspace, outcome| {
             workspace.exports.preview = Some(Arc::new(ExportPreview { request, outcome }));
         });
     }
@@ -163,11 +163,11 @@ impl Workspace {
 
     /// Stops a recording that has reached its limit. Otherwise this returns the time at which it will.
     pub(super) fn limit_recording(&mut self, now: Instant) -> Option<Instant> {
-        let end = self.exports.recorder.as_ref()?.1 + LONGEST_RECORDING;
+        let end = self.exports.recorder.as_ref()?.1 + MAX_RECORDING_TIME;
         if now < end {
             return Some(end);
         }
-        self.notices.show(format!("a recording can last {} seconds", LONGEST_RECORDING.as_secs()));
+        self.notices.show(format!("a recording can last {} seconds", MAX_RECORDING_TIME.as_secs()));
         self.stop_recording();
         None
     }

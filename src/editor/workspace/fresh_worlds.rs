@@ -86,7 +86,7 @@ impl Workspace {
         } else {
             self.tab_mut().change_rule(rule, false);
         }
-        self.tab_mut().move_camera_after_change(grid, CameraMove::GlideToGrid);
+        self.tab_mut().move_camera_after_change(grid, CameraMove::AnimateToGrid);
     }
 
     /// Changes a tab's rule. If the tab holds none of the user's work, the rule starts on its showcase.

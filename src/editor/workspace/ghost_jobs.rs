@@ -10,10 +10,10 @@ use crate::{Pattern, Progress, Simulation};
 use std::time::Duration;
 
 /// With more live cells than this, only the part of the world near the view is previewed.
-const MOST_PREVIEWED_CELLS: u32 = 200_000;
+const MAX_PREVIEWED_CELLS: u32 = 200_000;
 
 /// A preview that has taken this long is abandoned when the ghost moves on.
-const PATIENCE: Duration = Duration::from_millis(150);
+const MAX_STALE_PREVIEW_TIME: Duration = Duration::from_millis(150);
 
 impl Workspace {
     pub(super) fn look_ahead(&mut self) {
@@ -33,7 +33,7 @@ impl Workspace {
 
     /// Starts the job that `prepare` returns, unless one with this purpose is running or the request is the last one.
     /// A request that keeps changing therefore gets as many answers as there is time for.
-    pub(super) fn keep_current<Request, Found, Work>(
+    pub(super) fn spawn_if_request_changed<Request, Found, Work>(
         &mut self,
         purpose: JobPurpose,
         latest: fn(&mut Lookahead) -> &mut Latest<Request, Found>,
@@ -53,7 +53,7 @@ impl Workspace {
         }
         latest(&mut self.lookahead).request = Some(request.clone());
         let work = prepare(self, request.clone());
-        self.attempt(purpose, Some(self.active), work, move |workspace, found| {
+        self.spawn_with_outcome(purpose, Some(self.active), work, move |workspace, found| {
             latest(&mut workspace.lookahead).answer = Some((request, found.map_err(|failure| failure.to_string())));
         });
     }
@@ -77,7 +77,7 @@ impl Workspace {
         };
         self.spawn(JobPurpose::AdvancingGhost, None, advance, |workspace, (advance_request, cells)| {
             if let Some(ghost) = &mut workspace.tab_mut().view.ghost {
-                ghost.take_aged(advance_request, cells);
+                ghost.set_advanced_cells(advance_request, cells);
             }
         });
     }
@@ -89,7 +89,7 @@ impl Workspace {
         // Cells beyond this margin cannot affect the view within the generations that are always previewed.
         let margin = toolbox.preview_generations as f64 * tab.frame.rule.reach() as f64 * tab.view.camera.scale();
         let region =
-            (tab.frame.survey.population > MOST_PREVIEWED_CELLS.into()).then(|| tab.view.camera.visible(margin));
+            (tab.frame.survey.population > MAX_PREVIEWED_CELLS.into()).then(|| tab.view.camera.visible(margin));
         Some(PreviewRequest {
             world: self.world_key(),
             ghost,
@@ -105,9 +105,10 @@ impl Workspace {
         if let (Some(wanted), Some(last)) = (&wanted, &self.lookahead.preview.request)
             && wanted.ghost != last.ghost
         {
-            self.jobs.cancel(|job| job.purpose == JobPurpose::Previewing && job.since.elapsed() > PATIENCE);
+            self.jobs
+                .cancel(|job| job.purpose == JobPurpose::Previewing && job.since.elapsed() > MAX_STALE_PREVIEW_TIME);
         }
-        self.keep_current(
+        self.spawn_if_request_changed(
             JobPurpose::Previewing,
             |lookahead| &mut lookahead.preview,
             wanted,

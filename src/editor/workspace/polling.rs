@@ -102,7 +102,7 @@ impl Workspace {
         };
         let continues = std::mem::replace(&mut lockstep.has_begun, true);
         for tab in self.tabs_in_step() {
-            tab.worker.send(Order::Stride { generations: generations.clone(), continues });
+            tab.worker.send(Order::StepInLockstep { generations: generations.clone(), continues });
         }
         None
     }

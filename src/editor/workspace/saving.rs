@@ -67,7 +67,7 @@ impl Workspace {
         let asked = request.clone();
         let notes_version = tab.file.notes_version;
         let work = move |_: &_| write(snapshot()?, &asked);
-        self.attempt(JobPurpose::Saving, Some(id), work, move |workspace, outcome| {
+        self.spawn_with_outcome(JobPurpose::Saving, Some(id), work, move |workspace, outcome| {
             workspace.end_save(id, request, [orders, notes_version], outcome);
             if let Some(next) = workspace.find_mut(id).and_then(|tab| tab.file.next_saves.pop_front()) {
                 workspace.save_as(id, next);

@@ -22,7 +22,7 @@ impl Command {
     pub(super) fn is_allowed_during_a_script(&self) -> bool {
         use Command as C;
         let is_control =
-            matches!(self, C::Quit | C::Answer(_) | C::Dismiss(_) | C::Stop | C::CancelWork | C::TellScript(_));
+            matches!(self, C::Quit | C::Answer(_) | C::Dismiss(_) | C::Stop | C::CancelWork | C::SendScriptEvent(_));
         let is_setting =
             matches!(self, C::SetSettings(_) | C::SetToolbox(_) | C::SetTheme(_) | C::UseTool(_) | C::ListFolders);
         let is_view =
@@ -241,7 +241,11 @@ impl Workspace {
             tab.send_change(Order::RecordNotes { change, continues: !run.changed.insert(id) });
         }
         if let Some(document) = world.take() {
-            tab.send_edit(Order::Become { document: Box::new(document), timeline, continues: !run.changed.insert(id) });
+            tab.send_edit(Order::ApplyScriptResult {
+                document: Box::new(document),
+                timeline,
+                continues: !run.changed.insert(id),
+            });
         }
         if let Some(name) = name.filter(|_| tab.file.path.is_none()) {
             tab.file.notes.name = Some(text::printable(&name));

@@ -63,7 +63,7 @@ impl Workspace {
     pub(super) fn save_search_as(&mut self, path: PathBuf) {
         let Some(results) = self.search.as_ref().map(|search| search.results.clone()) else { return };
         let save = move |_: &_| results.save(Some(path.clone())).map(|()| path);
-        self.attempt(JobPurpose::Saving, None, save, |workspace, outcome| match outcome {
+        self.spawn_with_outcome(JobPurpose::Saving, None, save, |workspace, outcome| match outcome {
             Ok(path) => {
                 workspace.settings.note_recent_search(&path);
                 workspace.notices.show(format!("saved {}", path.display()));

@@ -86,7 +86,7 @@ impl Workspace {
         let replacement = self.replacement();
         let visible = self.tab().view.camera.visible(0.0);
         let wanted = replacement.as_ref().map(|(_, ghost)| (ghost.pattern.clone(), visible));
-        self.keep_current(
+        self.spawn_if_request_changed(
             JobPurpose::PreviewingReplacements,
             |lookahead| &mut lookahead.replacements,
             wanted,

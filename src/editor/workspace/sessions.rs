@@ -36,7 +36,7 @@ impl Workspace {
         };
     }
 
-    /// Sets up the first tab, which `is_opening` if the user has named no pattern. A speed that they named stays.
+    /// Restores the last session. Its files and speed apply only if the user has not named their own.
     pub(super) fn restore_session(&mut self, is_opening: bool, has_named_speed: bool) {
         let session = self.settings.reopens_files.then(|| self.settings.session.clone());
         if let Some(session) = &session {

@@ -3,7 +3,7 @@
 use super::state::Workspace;
 use crate::editing::selection::Selection;
 use crate::editor::jobs::{Failure, JobPurpose};
-use crate::editor::solver::{MAX_PATTERNS, MAX_RECIPES, MAX_SIDE, PeriodicForm, SolverJob, SolverPage, Verdict};
+use crate::editor::solver::{MAX_PATTERNS, MAX_RECIPES, MAX_SIDE, PeriodicForm, SolverPage, SolverQuestion, Verdict};
 use crate::editor::source::Source;
 use crate::editor::worker::Order;
 use crate::format::Document;
@@ -98,17 +98,17 @@ impl Workspace {
         self.jobs.cancel(|job| job.purpose == JobPurpose::FillingGallery);
     }
 
-    pub(super) fn solve(&mut self, job: SolverJob) {
+    pub(super) fn solve(&mut self, job: SolverQuestion) {
         let Some(selection) = self.tab().view.selection.clone() else { return };
         self.set_running(false);
         match (job, size_of_box(&selection)) {
-            (SolverJob::Parent, _) => self.open_parent(selection),
-            (SolverJob::Synthesis, _) => self.find_syntheses(selection),
-            (SolverJob::StillLife, Some(_)) => self.make_stable(selection),
-            (SolverJob::Periodic, Some(size)) => self.open_periodic_form(selection, size),
-            (_, None) => {
-                self.notices.show_error(format!("this takes a selection of at most {MAX_SIDE}x{MAX_SIDE} cells"))
-            }
+            (SolverQuestion::Parent, _) => self.open_parent(selection),
+            (SolverQuestion::Synthesis, _) => self.find_syntheses(selection),
+            (SolverQuestion::StillLife, Some(_)) => self.make_stable(selection),
+            (SolverQuestion::Periodic, Some(size)) => self.open_periodic_form(selection, size),
+            (_, None) => self
+                .notices
+                .show_error(format!("the selection is too large. Select at most {MAX_SIDE}x{MAX_SIDE} cells")),
         }
     }
 
@@ -219,7 +219,7 @@ impl Workspace {
         self.stop_solver();
         let options = self.job_options();
         let work = move |progress: &_| search(&Limits { watch, ..limits(&options, progress) });
-        self.attempt(JobPurpose::FillingGallery, None, work, move |workspace, outcome| {
+        self.spawn_with_outcome(JobPurpose::FillingGallery, None, work, move |workspace, outcome| {
             let Some(page) = &mut workspace.solver_page else { return };
             page.verdict = match outcome {
                 Ok(Answer { solutions, bounds, .. }) => Verdict::Concluded(match solutions.len() {

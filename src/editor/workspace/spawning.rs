@@ -8,7 +8,7 @@ use crate::editor::tab_id::TabId;
 
 impl Workspace {
     /// Runs `work` on a thread, and then `done` here, unless the job is cancelled or its tab has closed.
-    pub(super) fn attempt<T: Send + 'static>(
+    pub(super) fn spawn_with_outcome<T: Send + 'static>(
         &mut self,
         purpose: JobPurpose,
         tab: Option<TabId>,
@@ -26,7 +26,7 @@ impl Workspace {
         }
     }
 
-    /// Like [`Self::attempt`], but a failure is shown instead.
+    /// Like [`Self::spawn_with_outcome`], but a failure is shown instead.
     pub(super) fn spawn<T: Send + 'static>(
         &mut self,
         purpose: JobPurpose,
@@ -34,7 +34,7 @@ impl Workspace {
         work: impl FnOnce(&Progress) -> Result<T, Failure> + Send + 'static,
         done: impl FnOnce(&mut Self, T) + Send + 'static,
     ) {
-        self.attempt(purpose, tab, work, |workspace, outcome| match outcome {
+        self.spawn_with_outcome(purpose, tab, work, |workspace, outcome| match outcome {
             Ok(result) => done(workspace, result),
             Err(failure) => workspace.notices.show_error(failure),
         });

@@ -55,7 +55,7 @@ pub(crate) struct Host {
 }
 
 /// Two tabs side by side. The active tab is one of them.
-pub(super) struct Pair {
+pub(super) struct TabPair {
     pub tabs: [TabId; 2],
     pub is_in_step: bool,
     /// This is present while both tabs are running in step.
@@ -109,7 +109,7 @@ pub(crate) struct Workspace {
     /// There is always at least one tab.
     pub(super) tabs: Vec<Tab>,
     pub(super) active: TabId,
-    pub(super) pair: Option<Pair>,
+    pub(super) pair: Option<TabPair>,
     pub(super) last_id: TabId,
 }
 

@@ -1,7 +1,7 @@
 //! Showing, moving, pairing and closing tabs.
 
 use super::lockstep::Lockstep;
-use super::state::{Closing, Pair, Workspace};
+use super::state::{Closing, TabPair, Workspace};
 use crate::Simulation;
 use crate::editor::jobs::JobPurpose;
 use crate::editor::question::Question;
@@ -97,7 +97,7 @@ impl Workspace {
                 let copy = tab.id;
                 workspace.move_tab(copy, workspace.place_of(id).unwrap_or(0) + 1);
                 if beside && workspace.pair.is_none() {
-                    workspace.pair = Some(Pair { tabs: [id, copy], is_in_step: false, lockstep: None });
+                    workspace.pair = Some(TabPair { tabs: [id, copy], is_in_step: false, lockstep: None });
                 }
             },
         );
@@ -113,7 +113,7 @@ impl Workspace {
         }
         let right = self.place_of(self.active).unwrap_or(0).max(1);
         self.pair =
-            Some(Pair { tabs: [self.tabs[right - 1].id, self.tabs[right].id], is_in_step: false, lockstep: None });
+            Some(TabPair { tabs: [self.tabs[right - 1].id, self.tabs[right].id], is_in_step: false, lockstep: None });
     }
 
     fn unpair(&mut self) {
@@ -128,7 +128,8 @@ impl Workspace {
     pub(super) fn toggle_in_step(&mut self) {
         let runs = self.is_running();
         if let Some(pair) = &mut self.pair {
-            (pair.is_in_step, pair.lockstep) = (!pair.is_in_step, None);
+            pair.is_in_step = !pair.is_in_step;
+            pair.lockstep = None;
         }
         self.set_running(runs);
     }

@@ -89,7 +89,7 @@ impl Workspace {
         if let Some(id) = spent.filter(|_| self.tabs.len() > 1) {
             self.remove_tab(id);
         }
-        self.notices.show("the Library has more patterns to try, and the list of rules has other worlds");
+        self.notices.show("there are more patterns in the Library, and more rules on the World page");
     }
 
     fn add_running_soup(&mut self, speed: Speed) {

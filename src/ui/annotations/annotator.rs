@@ -49,10 +49,9 @@ impl Annotator<'_> {
 
     /// Draws a mark on each of the cells that are in view, up to a limit.
     pub(super) fn mark_cells(&self, cells: &Pattern, mark: impl Fn(Pos2, f32) -> Shape) {
-        const MOST_MARKS: usize = 20_000;
+        const MAX_MARKS: usize = 20_000;
         let cells = cells.cropped(&self.tab.view.camera.visible(0.0));
-        let marks =
-            cells.cells().take(MOST_MARKS).map(|(cell, _)| mark(self.at(&cell, 0.5), self.cell_size().max(1.5)));
+        let marks = cells.cells().take(MAX_MARKS).map(|(cell, _)| mark(self.at(&cell, 0.5), self.cell_size().max(1.5)));
         self.painter.extend(marks);
     }
 

@@ -13,7 +13,7 @@ pub(super) use labels::label_at;
 use self::annotator::Annotator;
 use super::style::{self, MARKER};
 use crate::analysis::Kind;
-use crate::analysis::explain::{LONGEST_REACH, Prospect};
+use crate::analysis::explain::{CellExplanation, LONGEST_REACH};
 use crate::editing::camera::Pixel;
 use crate::editing::symmetry::Symmetry;
 use crate::editing::tools::Tool;
@@ -29,7 +29,7 @@ pub(super) fn draw(workspace: &Workspace, tab: &Tab, painter: &Painter, corner: 
     annotator.grid();
     annotator.edges();
     if tab.is_explaining(workspace.host.display_scale) {
-        for prospect in tab.frame.prospects.iter() {
+        for prospect in tab.frame.cell_explanations.iter() {
             annotator.prospect(prospect);
         }
     }
@@ -67,7 +67,7 @@ pub(super) fn draw(workspace: &Workspace, tab: &Tab, painter: &Painter, corner: 
 impl Annotator<'_> {
     /// Draws the lanes, the copies of the selection, and the area in which placements are tried.
     fn aiming(&self) {
-        const MOST_MARKED_COPIES: usize = 20_000;
+        const MAX_MARKED_COPIES: usize = 20_000;
         let workspace = self.workspace;
         match workspace.lanes() {
             Some(Ok(lanes)) => self.lanes(lanes, &Point::default()),
@@ -80,7 +80,7 @@ impl Annotator<'_> {
             self.lanes(lanes, &by);
         }
         if let Some(copies) = self.tab.copies() {
-            for place in copies.bounds_in(&self.tab.view.camera.visible(0.0)).take(MOST_MARKED_COPIES) {
+            for place in copies.bounds_in(&self.tab.view.camera.visible(0.0)).take(MAX_MARKED_COPIES) {
                 self.outline(&Rect::spanning(&place.min.offset(-1, -1), &place.end), MARKER.gamma_multiply(0.14));
             }
         }
@@ -133,7 +133,7 @@ impl Annotator<'_> {
     }
 
     /// Shows what happens to a cell next. A ring marks a birth and a disc a death, so that they differ without colour.
-    fn prospect(&self, prospect: &Prospect) {
+    fn prospect(&self, prospect: &CellExplanation) {
         let palette = self.tab.palette();
         let look = self.tab.frame.rule.look();
         let seen = prospect.seen;
@@ -198,14 +198,15 @@ impl Annotator<'_> {
                 None => format!("{} × {}", text::grouped(selection.width()), text::grouped(selection.height())),
             });
         }
-        let reason =
-            tab.modes.explains.then(|| match tab.frame.prospects.iter().find(|prospect| prospect.cell == *cell) {
+        let reason = tab.modes.explains.then(|| {
+            match tab.frame.cell_explanations.iter().find(|prospect| prospect.cell == *cell) {
                 _ if rule.reach() > LONGEST_REACH => format!("ranges above {LONGEST_REACH} cannot be explained"),
                 _ if !tab.is_explaining(workspace.host.display_scale) => "zoom in to see why".into(),
                 Some(prospect) => rule.reason(&prospect.seen),
                 None if rule.topology().clip(&Rect::sized(cell.clone(), 1, 1)).is_none() => "beyond the grid".into(),
                 None => rule.reason(&rule.surroundings(Default::default(), |_, _| 0)),
-            });
+            }
+        });
         tab.pointed_object()
             .filter(|_| workspace.host.names_objects)
             .map(String::from)

@@ -10,8 +10,8 @@ use egui::{Color32, Mesh, Pos2, Shape, Stroke, Vec2};
 use std::ops::Range;
 
 /// A ragged selection is drawn with at most this many pieces.
-const MOST_PIECES: usize = 100_000;
-const MOST_LANES: usize = 500;
+const MAX_PIECES: usize = 100_000;
+const MAX_LANES: usize = 500;
 /// The points between the arrowheads on a lane.
 const ARROW_SPACING: f32 = 90.0;
 
@@ -42,7 +42,7 @@ impl Annotator<'_> {
             |x: i64, y: i64| self.position(camera.pixel_of(&raster.view.origin, [x as f64 * texel, y as f64 * texel]));
         let mut mesh = Mesh::default();
         let rows = (0..height).flat_map(|y| runs(width, |x| is_selected(x, y)).into_iter().map(move |run| (run, y)));
-        for (Range { start, end }, y) in rows.take(MOST_PIECES) {
+        for (Range { start, end }, y) in rows.take(MAX_PIECES) {
             let first = mesh.vertices.len() as u32;
             for (x, y) in [(start, y), (end, y), (end, y + 1), (start, y + 1)] {
                 mesh.colored_vertex(corner(x, y), fill);
@@ -59,7 +59,7 @@ impl Annotator<'_> {
             let edges = runs(height, |y| is_selected(x, y) != is_selected(x - 1, y));
             edges.into_iter().map(move |run| [corner(x, run.start), corner(x, run.end)])
         });
-        self.painter.extend(across.chain(down).take(MOST_PIECES).map(|ends| Shape::line_segment(ends, (1.5, MARKER))));
+        self.painter.extend(across.chain(down).take(MAX_PIECES).map(|ends| Shape::line_segment(ends, (1.5, MARKER))));
     }
 
     pub(super) fn lasso(&self, path: &[Point]) {
@@ -76,7 +76,7 @@ impl Annotator<'_> {
         let anchor = &lanes.anchor + by;
         let Some((x, y)) = camera.cell_at(camera.middle()).relative_to(&anchor) else { return };
         let cells_in_view = camera.size[0].hypot(camera.size[1]) / camera.scale();
-        for lane in lanes.all.iter().take(MOST_LANES) {
+        for lane in lanes.all.iter().take(MAX_LANES) {
             // Only the part near the view is drawn, because a lane may have no end.
             let middle = lane.distance_of([x as f64, y as f64]);
             let reach = cells_in_view / lane.direction()[0].hypot(lane.direction()[1]);

@@ -1,6 +1,6 @@
 //! Executes the orders that a tab sends to its worker.
 
-use super::state::{Motion, Service};
+use super::state::{RunState, Service};
 use crate::editing::error::EditError;
 use crate::editing::selection::Selection;
 use crate::editing::selection_edit::{Carried, SelectionEdit};
@@ -22,7 +22,7 @@ impl Service {
         let progress = self.shared.order_progress.clone();
         match order {
             Order::Run(runs) => {
-                self.motion = if runs { Motion::Starting(Pacer::start(Instant::now())) } else { Motion::Paused };
+                self.motion = if runs { RunState::Starting(Pacer::start(Instant::now())) } else { RunState::Paused };
                 self.settling.forget_schedule();
                 // The watch would keep a core busy during a pause, and the user may step past the ending that it has
                 // found.
@@ -32,13 +32,13 @@ impl Service {
                 self.go_to(&(self.world.generation() + by), false, &progress)?
             }
             Order::Step(by) => self.world.undoably(|world| world.advance_with(by, &progress))?,
-            Order::Stride { generations, continues } => self.stride(&generations, continues)?,
+            Order::StepInLockstep { generations, continues } => self.stride(&generations, continues)?,
             Order::GoTo { generation, continues } => self.go_to(&generation, continues, &progress)?,
             Order::Reset => self.go_to(&self.world.history().first_generation().clone(), false, &progress)?,
             Order::Undo => self.undo_or_redo(|world| world.undo(&progress))?,
             Order::Redo => self.undo_or_redo(|world| world.redo(&progress))?,
             Order::Edit(edit) => self.change(|world, _| world.edit(&edit))?,
-            Order::Probe(cell, state, erases) => {
+            Order::DecideIfStrokeErases(cell, state, erases) => {
                 erases.store(self.world.cells_in(&Rect::spanning(&cell, &cell))?.state(&cell) == state, Relaxed)
             }
             Order::Stroke { cells, erases, .. } => self.paint(cells, erases)?,
@@ -53,7 +53,7 @@ impl Service {
                 self.world.history_mut().set_notes(change.after);
             }
             Order::Restart { rule, contents } => self.restart(rule, contents)?,
-            Order::Become { document, timeline, continues } => {
+            Order::ApplyScriptResult { document, timeline, continues } => {
                 self.take_script_result(*document, timeline, continues)?
             }
             Order::SetRule { rule, may_cut } => self.set_rule(rule, may_cut)?,
@@ -145,7 +145,7 @@ impl Service {
             Contents::Cells(cells) => Seed::Cells(cells),
         };
         self.world.undoably(|world| world.load(seed, &rule, BigInt::ZERO))?;
-        self.framer.generated_roots.insert(self.world.history().root());
+        self.frame_builder.generated_roots.insert(self.world.history().root());
         Ok(())
     }
 
@@ -194,9 +194,9 @@ impl Service {
 
     fn copy(&mut self, region: Option<Selection>, cuts: bool) -> Result<Snapshot> {
         /// With more tiles than this, the text would be too long for the programs that it is pasted into.
-        const MOST_COPIED_TILES: u64 = 20_000;
+        const MAX_COPIED_TILES: u64 = 20_000;
         let snapshot = snapshot(&mut self.world, region.clone())?;
-        if snapshot.document.pattern.tile_count() > MOST_COPIED_TILES {
+        if snapshot.document.pattern.tile_count() > MAX_COPIED_TILES {
             return Err(EditError::TooLargeToCopy.into());
         }
         region

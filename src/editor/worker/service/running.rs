@@ -1,6 +1,6 @@
 //! Advances a running world at its speed, and pauses it when it should stop.
 
-use super::state::{Motion, Service};
+use super::state::{RunState, Service};
 use crate::editor::worker::exchange::Event;
 use crate::editor::worker::settling::SettlingCheck;
 use crate::editor::worker::stability_watch::StabilityWatch;
@@ -49,7 +49,7 @@ impl Service {
             && !self.request.stops_when_stable
             && self.request.repeat.is_none()
             && self.world.history().edits_ahead() == 0
-            && SettlingCheck::suits(&self.world, &self.framer.known_survey().population)
+            && SettlingCheck::suits(&self.world, &self.frame_builder.known_survey().population)
     }
 
     fn run_until_settled(&mut self, stride: BigInt) -> Result<()> {
@@ -87,10 +87,10 @@ impl Service {
         }
         let stop = stop.filter(|stop| *stop > before);
         stride = stop.iter().chain(&repeat).fold(stride, |stride, limit| stride.min(limit - &before));
-        self.motion = match std::mem::replace(&mut self.motion, Motion::Paused) {
-            Motion::Starting(pacer) if !stride.is_zero() => {
+        self.motion = match std::mem::replace(&mut self.motion, RunState::Paused) {
+            RunState::Starting(pacer) if !stride.is_zero() => {
                 self.world.add_undo_point();
-                Motion::Running(pacer)
+                RunState::Running(pacer)
             }
             motion => motion,
         };

@@ -4,7 +4,7 @@ use crate::editing::selection_edit::Carried;
 use crate::editor::jobs::Waker;
 use crate::editor::worker::exchange::{Event, Shared, Wakeup};
 use crate::editor::worker::frame::{Frame, FrameRequest};
-use crate::editor::worker::framer::Framer;
+use crate::editor::worker::frame_builder::FrameBuilder;
 use crate::editor::worker::order::Order;
 use crate::editor::worker::settling::SettlingCheck;
 use crate::editor::worker::stability_watch::StabilityWatch;
@@ -20,14 +20,14 @@ use std::time::{Duration, Instant};
 /// How often the worker checks whether the GPU is ready, while the CPU runs the world in its place.
 const GPU_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
-pub(super) enum Motion {
+pub(super) enum RunState {
     Paused,
     /// The run has started, but has not advanced yet. Its first step adds an undo point.
     Starting(Pacer),
     Running(Pacer),
 }
 
-impl Motion {
+impl RunState {
     pub(super) fn pacer(&mut self) -> Option<&mut Pacer> {
         match self {
             Self::Paused => None,
@@ -40,7 +40,7 @@ impl Motion {
 enum Task {
     Execute(u64, Box<Order>),
     /// The window needs a picture at once, even if the population is out of date.
-    Hurry,
+    PublishPictureNow,
     Run,
     Close,
 }
@@ -50,8 +50,8 @@ pub(in crate::editor::worker) struct Service {
     pub shared: Arc<Shared>,
     waker: Waker,
     pub request: FrameRequest,
-    serial: u64,
-    pub(super) motion: Motion,
+    orders_done: u64,
+    pub(super) motion: RunState,
     pub watch: Option<StabilityWatch>,
     pub settling: SettlingCheck,
     pub carried: Option<Carried>,
@@ -59,7 +59,7 @@ pub(in crate::editor::worker) struct Service {
     pub last_stroke: Option<Arc<AtomicBool>>,
     /// Whether the last result from a script could not be applied.
     pub has_missed_an_update: bool,
-    pub framer: Framer,
+    pub frame_builder: FrameBuilder,
     /// Whether the world or the request has changed since the last frame.
     pub is_stale: bool,
     /// A running world gets no frame before this time, so that frames take only a small share of the time.
@@ -80,14 +80,14 @@ impl Service {
             shared,
             waker,
             request: FrameRequest { is_shown, ..FrameRequest::default() },
-            serial: 0,
-            motion: Motion::Paused,
+            orders_done: 0,
+            motion: RunState::Paused,
             watch: None,
             settling: SettlingCheck::default(),
             carried: None,
             last_stroke: None,
             has_missed_an_update: false,
-            framer: Framer::default(),
+            frame_builder: FrameBuilder::default(),
             is_stale: true,
             next_frame: Instant::now(),
         }
@@ -97,12 +97,12 @@ impl Service {
         loop {
             let has_executed_an_order = match self.wait() {
                 Task::Close => return,
-                Task::Hurry => {
+                Task::PublishPictureNow => {
                     self.publish(true);
                     continue;
                 }
-                Task::Execute(serial, order) => {
-                    self.serial = serial;
+                Task::Execute(orders_done, order) => {
+                    self.orders_done = orders_done;
                     self.is_stale = true;
                     self.guarded(|service| service.execute(*order));
                     true
@@ -154,12 +154,12 @@ impl Service {
         self.shared.order_progress.report(0.0);
         exchange.busy_since = exchange.orders.front().map(|_| Instant::now());
         match exchange.orders.pop_front() {
-            Some((serial, order)) => Task::Execute(serial, Box::new(order)),
+            Some((orders_done, order)) => Task::Execute(orders_done, Box::new(order)),
             None if wakeup == Wakeup::Picture
                 && next_step.is_some_and(|due| !exchange.owes_step || due > Instant::now()) =>
             {
                 exchange.owes_step = true;
-                Task::Hurry
+                Task::PublishPictureNow
             }
             None => Task::Run,
         }
@@ -170,14 +170,14 @@ impl Service {
     }
 
     pub(in crate::editor::worker) fn describe(&mut self) -> Frame {
-        let frame = self.framer.describe(&self.world);
+        let frame = self.frame_builder.describe(&self.world);
         self.with_run_state(frame)
     }
 
     fn with_run_state(&mut self, frame: Frame) -> Frame {
         let reached = self.motion.pacer().and_then(|pacer| pacer.reached);
         Frame {
-            serial: self.serial,
+            orders_done: self.orders_done,
             is_shown: self.request.is_shown,
             is_running: self.motion.pacer().is_some(),
             has_settled: self.settling.has_settled(&self.world),
@@ -187,27 +187,27 @@ impl Service {
         }
     }
 
-    fn publish(&mut self, is_hurried: bool) {
+    fn publish(&mut self, may_reuse_count: bool) {
         // The GPU finishes its steps before the clock starts, so that they do not count as the cost of the frame.
         self.guarded(|service| if service.request.is_shown { service.world.finish() } else { service.world.suspend() });
         let start = Instant::now();
         let mut pictured = None;
         if self.request.is_shown {
-            self.guarded(|Self { framer, world, shared, request, motion, .. }| {
+            self.guarded(|Self { frame_builder, world, shared, request, motion, .. }| {
                 let is_running = motion.pacer().is_some();
-                framer.survey(
+                frame_builder.survey(
                     world,
                     &shared.graph,
-                    is_hurried || is_running && framer.can_skip_survey(world, request),
+                    may_reuse_count || is_running && frame_builder.can_skip_survey(world, request),
                 )?;
-                pictured = Some(framer.picture(world, request, is_running)?);
+                pictured = Some(frame_builder.picture(world, request, is_running)?);
                 Ok(())
             });
         }
-        let frame = pictured.unwrap_or_else(|| self.framer.describe(&self.world));
+        let frame = pictured.unwrap_or_else(|| self.frame_builder.describe(&self.world));
         let frame = self.with_run_state(frame);
         lock(&self.shared.exchange).frame = Some(frame);
-        if !is_hurried {
+        if !may_reuse_count {
             self.is_stale = false;
             self.next_frame = start + (FRAME * 3 / 4).max(4 * start.elapsed());
         }
@@ -221,8 +221,8 @@ impl Service {
 
     pub(super) fn halt(&mut self) {
         self.is_stale |= self.motion.pacer().is_some();
-        self.motion = Motion::Paused;
-        self.emit(Event::Halted(self.serial));
+        self.motion = RunState::Paused;
+        self.emit(Event::Halted(self.orders_done));
     }
 
     /// Turns an error or a panic into a message. After a panic the world is built again from its history.

@@ -42,7 +42,7 @@ impl Timeline {
 
 /// Remembers from frame to frame whatever is costly to find out again.
 #[derive(Default)]
-pub(super) struct Framer {
+pub(super) struct FrameBuilder {
     surveyed: Option<(Moment, Survey)>,
     surveyed_at: Option<Instant>,
     /// The epoch in which the world of the graph began, and the number that frames give that world.
@@ -56,7 +56,7 @@ pub(super) struct Framer {
     timeline: Option<Timeline>,
 }
 
-impl Framer {
+impl FrameBuilder {
     /// Returns a frame with no picture and no new count of the cells, which takes no time on the engine.
     pub(super) fn describe(&mut self, world: &Simulation) -> Frame {
         let history = world.history();
@@ -94,10 +94,14 @@ impl Framer {
         is_recent && world.engine() == EngineKind::Gpu && !request.needs_every_survey
     }
 
-    /// Counts the cells, and adds them to the graph. If `is_hurried`, an earlier count from the same run is kept.
-    pub(super) fn survey(&mut self, world: &mut Simulation, graph: &Mutex<Graph>, is_hurried: bool) -> Result<()> {
+    /// Counts the cells, and adds them to the graph. If `may_reuse_count`, an earlier count from the same run is kept.
+    pub(super) fn survey(&mut self, world: &mut Simulation, graph: &Mutex<Graph>, may_reuse_count: bool) -> Result<()> {
         let now = world.history().now();
-        if self.surveyed.as_ref().is_some_and(|(moment, _)| moment == now || is_hurried && moment.epoch == now.epoch) {
+        if self
+            .surveyed
+            .as_ref()
+            .is_some_and(|(moment, _)| moment == now || may_reuse_count && moment.epoch == now.epoch)
+        {
             return Ok(());
         }
         let survey = world.survey()?;
@@ -163,7 +167,8 @@ impl Framer {
         if *in_memory {
             picture = picture.map(|picture| picture.into_memory().map(Picture::from)).transpose()?;
         }
-        let prospects = explained.as_ref().map(|rect| explain::prospects(world, rect)).transpose()?.unwrap_or_default();
+        let cell_explanations =
+            explained.as_ref().map(|rect| explain::cell_explanations(world, rect)).transpose()?.unwrap_or_default();
         let beyond = match (&request.beyond, &picture) {
             (Some(visible), Some(picture)) => super::beyond::pictures(world, visible, picture)?,
             _ => Vec::new(),
@@ -171,7 +176,7 @@ impl Framer {
         Ok(Frame {
             beyond,
             picture,
-            prospects: Arc::new(prospects),
+            cell_explanations: Arc::new(cell_explanations),
             overview: request.has_overview.then(|| self.overview(world, is_running)).transpose()?,
             selected_population: request
                 .selection
