@@ -8,6 +8,7 @@ use crate::analysis::Search;
 use crate::analysis::fate::{self, Ending};
 use crate::engine::{Survey, as_float};
 use crate::files::{self, Piped};
+use crate::format::Document;
 use crate::render::theme::Theme;
 use crate::simulation::pacing::Speed;
 use crate::simulation::{Limits, RecoveryWatcher, Start};

@@ -83,7 +83,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Returns the rule, or for a name the rule that it means unless a table of that name turns up.
-    pub(super) fn expected_rule(&self) -> Option<&Rule> {
+    fn known_rule(&self) -> Option<&Rule> {
         match &self.rule_status {
             RuleStatus::Pending { known, .. } => known.as_ref(),
             _ => Some(&self.document.rule),
@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
 
     /// Returns the number of states if the rule's cells fade, as under Generations.
     pub(crate) fn fading_states(&self) -> Option<u16> {
-        let rule = self.expected_rule()?;
+        let rule = self.known_rule()?;
         (rule.look().colouring == Colouring::Fading).then_some(rule.states())
     }
 

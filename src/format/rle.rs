@@ -102,7 +102,7 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
     }
     let pattern = sink.finish();
     reader.document.positioned = position.is_some();
-    let rule = reader.expected_rule().unwrap_or(&reader.document.rule);
+    let rule = reader.expected_rule();
     // As in LifeViewer, a pattern under a Margolus rule begins at the corner of a block.
     let corner =
         position.unwrap_or_else(|| rule.block_corner(placement(header.size, pattern.bounds(), rule.topology())));

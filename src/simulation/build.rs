@@ -2,9 +2,9 @@
 
 use super::probe::{self, GpuProbe};
 use super::seed::Seed;
+use crate::Rule;
 use crate::engine::gpu::{self, trials};
 use crate::engine::{Engine, EngineError, EngineKind, EngineResult, Options, choice, grid_name};
-use crate::{Rule, Soup};
 use std::time::Duration;
 
 /// How long a window waits for the shader compiler before it starts the world on the CPU.

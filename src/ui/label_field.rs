@@ -2,10 +2,10 @@
 
 use super::Interface;
 use super::widgets::note;
+use crate::Point;
 use crate::editor::NotesEdit;
 use crate::editor::command::Command;
-use crate::{Point, text};
-use egui::{Label, Ui};
+use egui::Ui;
 
 impl Interface {
     /// The field for a label, where the label tool has clicked.

@@ -6,7 +6,6 @@ use crate::editor::file_dialog::Purpose;
 use crate::editor::question::{Answer, Expected, Question, SaveRequest};
 use crate::editor::source::Source;
 use crate::editor::tab_id::TabId;
-use crate::files;
 
 impl Workspace {
     fn discard_changes(&mut self, id: TabId) {

@@ -7,7 +7,6 @@ use crate::editor::notices::NoticeKind;
 use crate::editor::question::{Expected, Question, SaveRequest};
 use crate::editor::source::Source;
 use crate::editor::tab_id::TabId;
-use crate::format;
 use std::path::PathBuf;
 use std::time::Instant;
 

@@ -29,7 +29,6 @@ use crate::render::scene::Scene;
 use crate::render::theme::Theme;
 use crate::rule::RuleSource;
 use crate::simulation::Seed;
-use crate::simulation::pacing::Speed;
 use crate::sync::lock;
 use crate::{Options, SimulationError};
 use std::collections::VecDeque;

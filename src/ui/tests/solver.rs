@@ -8,7 +8,7 @@ use crate::ui::commands::Page;
 
 impl User {
     fn solve(&mut self, (x, y): Cell, (width, height): Cell, job: &str) {
-        self.interface().perform(Command::Select(Rect::sized(Point::new(x, y), width, height).into()));
+        self.interface().perform(Command::Select(Rect::sized(Point::new(x, y), width, height)));
         self.settle();
         self.click("Solve");
         self.click(job);
