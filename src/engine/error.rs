@@ -49,7 +49,10 @@ pub(crate) enum EngineError {
     /// There is no adapter that can run compute shaders.
     #[error("{0}")]
     NoAdapter(String),
-    /// The graphics driver cannot compile a kernel, or failed one of the checks of its results.
+    /// The graphics driver cannot compile a kernel.
+    #[error("{0}")]
+    KernelNotCompiled(String),
+    /// The graphics driver failed one of the checks of its results.
     #[error("{0}")]
     WrongGpuResult(String),
     #[error("{first} and {second} reached different cells under {rule}")]
@@ -87,6 +90,7 @@ impl EngineError {
             | Self::UnsuitableEngine(_)
             | Self::PatternTooWide { .. }
             | Self::NoAdapter(_)
+            | Self::KernelNotCompiled(_)
             | Self::WrongGpuResult(_)
             | Self::ThreadStart(_)
             | Self::BackgroundTaskLost => true,
@@ -126,7 +130,8 @@ impl From<GpuError> for EngineError {
             GpuError::Missing(cause) => Self::NoAdapter(cause),
             GpuError::Lost(cause) => Self::Device(cause),
             GpuError::Full(cause) => Self::OutOfMemory(cause),
-            GpuError::Shader(cause) => Self::WrongGpuResult(cause),
+            GpuError::NotCompiled(cause) => Self::KernelNotCompiled(cause),
+            GpuError::WrongCells(cause) => Self::WrongGpuResult(cause),
         }
     }
 }

@@ -50,9 +50,12 @@ pub enum GpuError {
     /// Video memory ran out. The device still works.
     #[error("{0}")]
     Full(String),
-    /// The driver cannot compile or run a shader. The device still works.
+    /// The driver cannot compile a shader. The device still works.
     #[error("{0}")]
-    Shader(String),
+    NotCompiled(String),
+    /// A shader runs, but gives wrong cells.
+    #[error("{0}")]
+    WrongCells(String),
 }
 
 /// Tells the user what to do about a missing adapter.
@@ -189,7 +192,7 @@ impl Gpu {
     }
 
     pub(crate) fn computes_wrongly(&self) -> GpuError {
-        GpuError::Shader(format!("the adapter {} computes wrong cells; try another driver", self.describe()))
+        GpuError::WrongCells(format!("the adapter {} computes wrong cells; try another driver", self.describe()))
     }
 
     /// Marks the device as failed, unless it has failed already, and gives the first cause.

@@ -107,7 +107,7 @@ impl Gpu {
     }
 
     pub(crate) fn cannot_compile(&self) -> GpuError {
-        GpuError::Shader(format!("the adapter {} cannot compile a kernel; try another driver", self.describe()))
+        GpuError::NotCompiled(format!("the adapter {} cannot compile a kernel; try another driver", self.describe()))
     }
 
     fn create_pipeline(&self, source: &str) -> wgpu::ComputePipeline {

@@ -35,7 +35,7 @@ impl EngineReason {
             EngineError::Device(_) => Self::GpuFailed,
             EngineError::OutOfMemory(_) => Self::GpuOutOfMemory,
             EngineError::Cancelled => Self::GpuCancelled,
-            EngineError::WrongGpuResult(_) => Self::GpuFailed,
+            EngineError::KernelNotCompiled(_) | EngineError::WrongGpuResult(_) => Self::GpuFailed,
             _ => Self::GpuCannotRunWorld,
         }
     }

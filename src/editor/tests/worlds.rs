@@ -165,3 +165,18 @@ fn a_benchmark_is_not_disturbed_by_frames_and_leaves_the_world() {
     workspace.perform(Command::CancelWork);
     assert_eq!(workspace.world(), before);
 }
+
+#[test]
+fn the_view_visits_each_cluster_in_turn() {
+    let corners = [Point::new(0, 0), Point::new(100_000, 50_000)];
+    let blocks = pattern("2o$2o!").overlaid(&pattern("2o$2o!").translated(&corners[1]));
+    let mut workspace = open(launch(blocks, "B3/S23"));
+    let mut visited = Vec::new();
+    for _ in 0..3 {
+        workspace.run_commands([Command::NextCluster]);
+        workspace.wait_until(|workspace| workspace.tab().view.next_camera_move.is_none());
+        let in_view = workspace.tab().view.camera.visible(0.0);
+        visited.push(corners.each_ref().map(|corner| in_view.contains(corner)));
+    }
+    assert_eq!(visited, [[true, false], [false, true], [true, false]]);
+}

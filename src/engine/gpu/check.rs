@@ -70,7 +70,7 @@ fn compiles(gpu: &Gpu, rule: &Rule, shape: Shape, options: &Options) -> Result<b
     gpu.check()?;
     match gpu.compile_all(&[vec![shape.shader(rule)], shaders::helpers(options.is_interactive)].concat()) {
         Ok(()) => Ok(true),
-        Err(GpuError::Shader(_)) => Ok(false),
+        Err(GpuError::NotCompiled(_)) => Ok(false),
         Err(error) => {
             // wgpu closes the device if a Vulkan driver's compiler returns an error code.
             options.gpu.suspect(name);

@@ -251,7 +251,7 @@ fn a_kernel_that_does_not_compile_leaves_the_device_working() {
     let rule = rule("B3/S23:T300");
     let options = Faults { miscompiles: Some(("job.generations", "job.missing")), ..Faults::card() }.options();
     let refusal = TunedGrid::new(&rule, &options).err();
-    assert!(matches!(refusal, Some(EngineError::WrongGpuResult(why)) if why.contains("cannot compile")));
+    assert!(matches!(refusal, Some(EngineError::KernelNotCompiled(why)) if why.contains("cannot compile")));
     // A rule with another kind of kernel still runs on the same device.
     let ranged = testing::rule("Bosco:T40");
     assert_equals_reference(&mut TunedGrid::new(&ranged, &options).unwrap(), &ranged, 1, &[1]);
