@@ -75,11 +75,12 @@ fn a_billiard_ball_turns_with_its_selection() {
 
 #[test]
 fn a_pasted_billiard_ball_keeps_its_direction_or_brings_a_notice() {
-    for (generation, keeps_direction) in [(2, true), (1, false)] {
+    // In an odd generation, the cell (0, 0) is at the bottom right of its block, so the ball flies up and to the left.
+    for (generation, own_move, keeps_direction) in [(2, Point::new(2, 2), true), (1, Point::new(-2, -2), false)] {
         let mut workspace = open(launch(Pattern::default(), "BBM:T22,20"));
         let ball = format!("#CXRLE Pos=0,0 Gen={generation}\nx = 1, y = 1, rule = BBM\no!");
         workspace.run_commands([Command::PasteText(ball), Command::Place]);
         assert_eq!(workspace.notice_texts().contains("one generation earlier or later"), !keeps_direction);
-        assert_eq!(move_of_the_ball(&mut workspace) == Point::new(2, 2), keeps_direction);
+        assert_eq!(move_of_the_ball(&mut workspace) == own_move, keeps_direction);
     }
 }

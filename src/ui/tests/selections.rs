@@ -182,7 +182,11 @@ fn the_objects_are_counted_now_or_after_settling_and_both_are_found() {
     user.click("Find glider");
     assert_eq!((user.middle(), user.rule_and_generation()), (Point::new(1, 1), "B3/S23 at 0".into()));
     user.click("Census after settling");
-    assert!(user.sees("LEFT IN THE END") && user.sees("2 objects after") && !user.sees("Find glider"));
+    assert!(
+        user.sees("CENSUS AFTER RUNNING FROM GENERATION 0")
+            && user.sees("2 objects after")
+            && !user.sees("Find glider")
+    );
 }
 
 #[test]
