@@ -41,6 +41,7 @@ pub(super) enum JobPurpose {
     Previewing,
     FindingLanes,
     FindingLanesOfGhost,
+    FindingLanesWithGhost,
     TryingPlacements,
     Selecting,
     FindingCopies,
@@ -71,7 +72,10 @@ impl JobPurpose {
             Self::Selecting => "Finding the object",
             Self::FindingCopies => "Finding copies",
             Self::Replacing => "Replacing",
-            Self::FindingLanes | Self::FindingLanesOfGhost | Self::PreviewingReplacements => return None,
+            Self::FindingLanes
+            | Self::FindingLanesOfGhost
+            | Self::FindingLanesWithGhost
+            | Self::PreviewingReplacements => return None,
             Self::FindingParent => "Finding a parent",
             Self::MakingStable => "Making it stable",
             Self::FillingGallery => "Solving",

@@ -75,6 +75,8 @@ pub(super) struct Lookahead {
     pub lanes_asked_at: Option<Instant>,
     /// The lanes of the ghost's own cells.
     pub ghost_lanes: Latest<(Pattern, Rule), Lanes>,
+    /// The lanes that the world would have with the ghost that is aimed, whose cells are the request.
+    pub aimed_lanes: Latest<Pattern, Lanes>,
     /// The cells that a ghost would put in the places of the copies within a rectangle.
     pub replacements: Latest<(Pattern, Rect), Pattern>,
     pub placements: Option<Placements>,

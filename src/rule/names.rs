@@ -14,9 +14,9 @@ const fn preset(names: &'static [&'static str], spelling: &'static str, about: &
 #[rustfmt::skip]
 pub(crate) const PRESETS: &[Preset] = &[
     preset(&["Life", "Conway", "Conway's Life", "Game of Life", "Conway's Game of Life"], "B3/S23", "Conway's original: gliders, guns and computers."),
-    preset(&["HighLife"], "B36/S23", "Close to Life, with a small pattern that copies itself."),
+    preset(&["HighLife"], "B36/S23", "Like Life, but a small pattern copies itself."),
     preset(&["Day & Night"], "B3678/S34678", "Live and dead regions behave exactly alike."),
-    preset(&["Seeds"], "B2/S", "No cell survives, yet nearly everything explodes."),
+    preset(&["Seeds"], "B2/S", "No cell survives, yet most patterns explode."),
     preset(&["Life without Death", "Inkspot", "Flakes"], "B3/S012345678", "Cells never die; ladders shoot out of the blot."),
     preset(&["Morley", "Move"], "B368/S245", "Settles fast, and is rich in slow spaceships."),
     preset(&["2x2"], "B36/S125", "Patterns of 2x2 blocks stay made of blocks."),
@@ -27,7 +27,7 @@ pub(crate) const PRESETS: &[Preset] = &[
     preset(&["Amoeba"], "B357/S1358", "Churning blobs that barely hold their size."),
     preset(&["Anneal", "Twisted Majority"], "B4678/S35678", "Regions smooth out like oil in water."),
     preset(&["Replicator"], "B1357/S1357", "Every pattern turns into copies of itself."),
-    preset(&["Fredkin"], "B1357/S02468", "A parity rule: copies appear, and the original stays."),
+    preset(&["Fredkin"], "B1357/S02468", "Copies appear, and the original stays."),
     preset(&["34 Life", "3-4 Life"], "B34/S34", "Small oscillators, and soups that explode."),
     preset(&["DryLife"], "B37/S23", "Like Life, but large soups keep growing."),
     preset(&["Pedestrian Life"], "B38/S23", "Like Life, with a natural oblique spaceship."),
@@ -51,8 +51,8 @@ pub(crate) const PRESETS: &[Preset] = &[
     preset(&["Waffle"], "R7,C0,M1,S100..200,B75..170,NM", "Range 7: grows a regular lattice."),
     preset(&["Globe"], "R8,C0,M0,S163..223,B74..252,NM", "Range 8: a slowly swelling planet."),
     preset(&["LifeHistory"], "LifeHistory", "Life that marks every cell that has ever lived."),
-    preset(&["LifeSuper"], "LifeSuper", "Life with coloured trails and labels, as the forums use it."),
-    preset(&["LifeInvestigator"], "LifeInvestigator", "Life among fixed cells that kill, lay eggs and catalyse."),
+    preset(&["LifeSuper"], "LifeSuper", "Life with coloured trails and labels."),
+    preset(&["LifeInvestigator"], "LifeInvestigator", "Life among fixed cells that act on it."),
     preset(&["Wolfram's Rule 30"], "W30", "One row after another: chaos from a single cell."),
     preset(&["Triangular Life"], "R1,C2,S3-5,B4,NL", "On triangles, each with twelve neighbours."),
     preset(&["Cyclic spirals"], "R3/T5/C8/NM", "Each colour eats the one before it, and noise winds into spirals."),
@@ -60,7 +60,7 @@ pub(crate) const PRESETS: &[Preset] = &[
     preset(&["Critters"], "M15,14,13,3,11,5,6,1,7,9,10,2,12,4,8,0", "Small ships leave a cloud, and it all runs backwards too."),
     preset(&["Billiard-ball machine", "BBM"], "M0,8,4,3,2,5,9,7,1,6,10,11,12,13,14,15", "Balls bounce off mirrors and each other, and can compute."),
     preset(&["Sand with walls"], "M0,4,8,12,4,12,12,13,8,12,12,14,12,13,14,15Walls", "Grains fall, slide and pile up."),
-    preset(&["Reversible Life"], "B3/S23SecondOrder", "Remembers one generation back, so it also runs in reverse."),
+    preset(&["Reversible Life"], "B3/S23SecondOrder", "A form of Life that also runs backwards."),
 ];
 
 /// More names, as `name = spelling`.

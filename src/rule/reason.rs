@@ -44,6 +44,11 @@ impl Rule {
         Surroundings { states: OFFSETS.map(|(dx, dy)| state_at(dx, dy)), count, next: self.next_state(phase, state_at) }
     }
 
+    /// Returns whether [`Surroundings::count`] has a value under this rule.
+    pub(crate) fn counts_neighbours(&self) -> bool {
+        self.surroundings(Phase::default(), |_, _| 0).count.is_some()
+    }
+
     /// Explains a cell's next state, such as `dies: 4 neighbours, overcrowding`.
     pub(crate) fn reason(&self, seen: &Surroundings) -> String {
         let look = self.look();

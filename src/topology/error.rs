@@ -36,6 +36,8 @@ pub(crate) enum GridError {
     RangeOnStrip,
     #[error("on a wrapped grid, a rule on 2x2 blocks or on triangles needs even sides and an even shift")]
     OddTorus,
-    #[error("a rule on 2x2 blocks or on triangles runs on the infinite plane, on a torus, or with dead or live edges")]
+    #[error(
+        "a rule on 2x2 blocks or on triangles runs on the infinite plane, or with edges that wrap, are dead or are alive"
+    )]
     TwistedEdges,
 }

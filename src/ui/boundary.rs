@@ -5,12 +5,12 @@ use crate::topology::{Boundary, Edges, Topology};
 use egui::{Align2, Button, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Ui, Vec2, vec2};
 
 const KINDS: [(Boundary, &str, &str); 8] = [
-    (Boundary::Infinite, "Infinite", "No edge: Life as Conway defined it."),
+    (Boundary::Infinite, "Infinite", "The world has no edge."),
     (Boundary::Wrap, "Wrap", "What leaves one side comes in at the other."),
     (Boundary::Dead, "Dead", "Every cell beyond the edge is dead."),
     (Boundary::Alive, "Alive", "Every cell beyond the edge is alive."),
     (Boundary::Mirror, "Mirror", "Each edge reflects the cells beside it."),
-    (Boundary::Klein, "Klein", "Like Wrap, but one pair of edges flips what crosses."),
+    (Boundary::Klein, "Klein", "Like Wrap, but two edges flip what crosses."),
     (Boundary::Cross, "Cross", "Like Wrap, but every edge flips what crosses."),
     (Boundary::Sphere, "Sphere", "What leaves at the top comes in at the left."),
 ];

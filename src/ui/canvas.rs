@@ -104,8 +104,10 @@ impl Interface {
     /// Returns whether a tab is empty, and the user has not begun to put anything in it.
     fn needs_empty_hint(&self, tab: &Tab) -> bool {
         let is_empty = tab.frame.picture.is_some() && tab.frame.survey.bounds.is_none();
-        let is_in_use = tab.view.is_dragging() || tab.view.ghost.is_some() || self.workspace.script().is_some();
-        is_empty && !is_in_use && !self.is_overlay_hidden && self.workspace.tour().is_none()
+        let has_ghost_or_selection = tab.view.ghost.is_some() || tab.view.selection.is_some();
+        let is_in_use = tab.view.is_dragging() || has_ghost_or_selection || self.workspace.script().is_some();
+        let can_paint = self.workspace.toolbox().tool.draws();
+        is_empty && can_paint && !is_in_use && !self.is_overlay_hidden && self.workspace.tour().is_none()
     }
 }
 

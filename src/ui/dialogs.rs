@@ -27,6 +27,8 @@ pub(super) struct Forms {
     /// The time and the place of the last press that may become a double click.
     pub last_press: Option<(f64, egui::Pos2)>,
     pub keys: super::keys::KeysForm,
+    /// How far the bar of the ghost or the selection has been dragged from the top of the canvas.
+    pub bar_offset: egui::Vec2,
 }
 
 impl Interface {

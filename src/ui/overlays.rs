@@ -5,7 +5,7 @@ use super::commands::{Dialog, Page};
 use super::widgets::{glyph, icon_button};
 use crate::editor::command::Command;
 use crate::text;
-use egui::{Align2, Area, Context, Frame, Label, ProgressBar, Ui, vec2};
+use egui::{Align2, Area, Context, CursorIcon, Frame, Label, ProgressBar, Sense, Ui, vec2};
 use lucide_icons::Icon;
 
 fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
@@ -13,22 +13,48 @@ fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
 }
 
 impl Interface {
+    /// Shows a bar at the top of the canvas, or wherever the user has dragged it by the grip at its left.
+    fn show_bar(&mut self, context: &Context, name: &str, contents: fn(&mut Self, &mut Ui)) {
+        let room = self.canvas().shrink(10.0);
+        let place = room.clamp(room.center_top() + self.forms.bar_offset);
+        let area = Area::new(egui::Id::unique(name)).pivot(Align2::CENTER_TOP).fixed_pos(place).constrain_to(room);
+        area.fade_in(false).show(context, |ui| {
+            let top_middle = ui.max_rect().center_top();
+            card(ui, |ui| {
+                ui.horizontal_top(|ui| {
+                    ui.spacing_mut().item_spacing.x = 2.0;
+                    let grip = Label::new(glyph(Icon::GripVertical).weak()).selectable(false).sense(Sense::drag());
+                    let grip = ui.add_sized([12.0, 28.0], grip).accessible_name("Move the bar");
+                    if grip.dragged() {
+                        self.forms.bar_offset = top_middle + grip.drag_delta() - room.center_top();
+                    }
+                    grip.on_hover_cursor(CursorIcon::Grab).on_hover_text("Drag the bar out of the way");
+                    ui.vertical(|ui| contents(self, ui));
+                });
+            });
+        });
+    }
+
     pub(super) fn show_overlays(&mut self, context: &Context) {
         let room = self.canvas().shrink(10.0);
         let float = |name: &str, pivot: Align2| {
             Area::new(egui::Id::unique(name)).pivot(pivot).fixed_pos(pivot.pos_in_rect(&room)).fade_in(false)
         };
+        // A lesson that has selected cells for the user needs none of the selection's controls.
+        let is_selected_by_a_lesson = self.workspace.tour().is_some() && !self.workspace.toolbox().tool.selects();
         if self.workspace.tab().view.ghost.is_some() {
-            float("paste", Align2::CENTER_TOP).show(context, |ui| card(ui, |ui| self.show_paste_bar(ui)));
+            self.show_bar(context, "paste", Self::show_paste_bar);
         } else if self.workspace.tab().view.selection.is_some()
             && !self.workspace.tab().view.is_dragging()
             && !self.is_overlay_hidden
+            && !is_selected_by_a_lesson
         {
-            float("selection", Align2::CENTER_TOP).show(context, |ui| card(ui, |ui| self.show_selection_bar(ui)));
+            self.show_bar(context, "selection", Self::show_selection_bar);
         } else if self.workspace.tab().is_explaining(self.workspace.host.display_scale) && !self.is_overlay_hidden {
-            let legend = match self.workspace.tab().frame.rule.diagram() {
-                Some(_) => "A disc has the colour that its cell takes next. Point at a cell to see why.",
-                None => "Numbers count live neighbours. Green rings are born next, and red discs die.",
+            let legend = if self.workspace.tab().frame.rule.counts_neighbours() {
+                "Numbers count live neighbours. Green rings are born next, and red discs die."
+            } else {
+                "A disc has the colour that its cell takes next. Point at a cell to see why."
             };
             float("legend", Align2::CENTER_TOP).interactable(false).show(context, |ui| {
                 ui.set_max_width(room.width());

@@ -21,7 +21,7 @@ fn describe(preview: &Preview) -> String {
     match (preview.meeting, &preview.outcome) {
         (None, _) => format!("It meets nothing within {}.", after(preview.horizon)),
         (Some(meeting), None) => format!("It meets something after {}.", after(meeting)),
-        (Some(meeting), Some(outcome)) => format!("After {} it reacts, and {outcome}.", after(meeting)),
+        (Some(meeting), Some(outcome)) => format!("After {} it reacts. It {outcome}.", after(meeting)),
     }
 }
 
@@ -105,7 +105,9 @@ impl Interface {
             key => format!("Click or {key}"),
         };
         let cancel = self.keymap.key_or(Command::Stop, "a right click");
+        let shows_placement = self.workspace.placements().is_some_and(|placements| placements.shown.is_some());
         let is_on_a_lane = self.workspace.is_snapping()
+            && !shows_placement
             && self.workspace.tab().view.ghost.as_ref().is_some_and(|ghost| ghost.aimed.is_some());
         if self.workspace.is_replacing_copies() {
             bar_label(ui, format!("Turn or nudge it on the selection. {place} replaces every copy."));

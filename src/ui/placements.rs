@@ -65,9 +65,9 @@ impl Interface {
         note(
             ui,
             format!(
-                "Within {} generations, placements that meet nothing: {}. Placements that do not fit: {}.",
-                text::grouped(PlacementSearch::HORIZON),
+                "Of these, {} met nothing within {} generations, and {} did not fit.",
                 text::grouped(gallery.untouched),
+                text::grouped(PlacementSearch::HORIZON),
                 text::grouped(gallery.blocked)
             ),
         );
@@ -102,7 +102,7 @@ impl Interface {
                         ui.set_width(ui.available_width() - 38.0);
                         ui.spacing_mut().item_spacing.y = 1.0;
                         ui.add(Label::new(RichText::new(text::capitalised(&words)).strong()).wrap());
-                        note(ui, format!("{} of {}", index + 1, text::counted(group.count, "placement")));
+                        note(ui, format!("Placement {} of {}", index + 1, text::grouped(group.count)));
                     });
                     let name = format!("Next placement that {words}");
                     let next =

@@ -1,7 +1,7 @@
 //! The field for typing a rule, which marks any fault in the text.
 
 use super::Interface;
-use super::widgets::{caption, line_that_wraps};
+use super::widgets::{caption, line_that_wraps, note};
 use crate::editor::command::Command;
 use crate::rule::names;
 use crate::{Rule, RuleError, text};
@@ -54,10 +54,14 @@ impl Interface {
                 let warning = ambiguity.map(|warning| format!(" {warning}.")).unwrap_or_default();
                 caption(ui, format!("Enter switches to {spelling}.{warning}"))
             }
-            TypedRule::Unchanged => caption(ui, super::rule_list::described(rule).map_or("", |(_, about)| about)),
+            TypedRule::Unchanged => {
+                let about = super::rule_list::described(rule).map_or("", |(_, about)| about);
+                // A click on a neighbour count changes the description, which must not move those buttons.
+                if rule.counts().is_some() { caption(ui, about) } else { note(ui, about) }
+            }
         }
         if rule.period().varies_in_space() {
-            caption(ui, "Under this rule, patterns are pasted and moved in even steps.");
+            note(ui, "Patterns are pasted and moved two cells at a time, so that they keep their behaviour.");
         }
         self.show_counts(ui, rule);
         self.show_rule_design(ui, rule);

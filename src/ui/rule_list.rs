@@ -87,7 +87,9 @@ fn matches<'a>(typed: &str, tables: &'a [String]) -> Vec<Row<'a>> {
     let listed = listed_groups(tables).into_iter().flat_map(|(_, rows)| rows);
     let others = names::more().map(|(name, spelling)| Row { name, about: spelling, spelling });
     let rank = |row: Row<'a>| Some((match_rank(typed, row.name, &format!("{} {}", row.about, row.spelling))?, row));
-    let mut ranked: Vec<_> = listed.chain(others).filter_map(rank).collect();
+    // Unless it is spelt exactly, a rare rule comes after the listed rules that begin with its name.
+    let demote = |(rank, row): (u8, Row<'a>)| (if row.name == typed { rank } else { rank.max(1) }, row);
+    let mut ranked: Vec<_> = listed.filter_map(rank).chain(others.filter_map(rank).map(demote)).collect();
     ranked.sort_by_key(|(rank, _)| *rank);
     ranked.into_iter().map(|(_, row)| row).take(MAX_MATCHES).collect()
 }
@@ -112,7 +114,8 @@ impl Interface {
     pub(super) fn show_rule_list(&mut self, ui: &mut Ui, rule: &Rule) {
         let spelling = rule.text_without_grid();
         let unnamed = if Rule::may_need_file(&spelling) { &spelling } else { "Your own" };
-        let name = described(rule).map_or(unnamed, |(name, _)| name);
+        let rarer_name = || names::more().find(|(_, known)| *known == spelling);
+        let name = described(rule).or_else(rarer_name).map_or(unnamed, |(name, _)| name);
         let picker = ComboBox::from_id_salt("presets")
             .selected_text(name)
             .width(ui.available_width())

@@ -170,7 +170,11 @@ impl Interface {
             }
             let is_entered =
                 field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !form.typed.trim().is_empty();
-            if is_entered || std::mem::take(&mut form.wants_keyboard) {
+            // The field keeps the keyboard while its line runs, so it is the field that gets Escape.
+            let stops = field.lost_focus()
+                && ui.input(|input| input.key_pressed(Key::Escape))
+                && self.workspace.script().is_some();
+            if is_entered || stops || std::mem::take(&mut form.wants_keyboard) {
                 field.request_focus();
             }
             form.is_open &= !icon_button(ui, Icon::X, "Close the console", false).clicked();
@@ -178,6 +182,8 @@ impl Interface {
                 form.last_line = std::mem::take(&mut form.typed);
                 let line = form.last_line.clone();
                 self.perform(Command::RunLine(line));
+            } else if stops {
+                self.perform(Command::Stop);
             }
         });
     }

@@ -79,7 +79,8 @@ impl Interface {
         let finds = haul.finds();
         let objects = text::counted(haul.objects(), "object");
         let kinds = text::counted(finds.len(), "kind");
-        note(ui, format!("{objects} of {kinds}, from {} soups of {}", haul.plan.form, haul.plan.rule));
+        let Plan { form, rule, root, .. } = &haul.plan;
+        note(ui, format!("{objects} of {kinds}, from {form} soups of {rule} with the root {}", text::printable(root)));
         self.show_notable_soups(ui, &haul);
         section(ui, "Finds, rarest first");
         let rarest_first: Vec<&Find> = finds.into_iter().rev().collect();
@@ -199,7 +200,7 @@ impl Interface {
             ui.add(Label::new(RichText::new(name).small()).truncate().show_tooltip_when_elided(false));
             ui.label(RichText::new(text::grouped(find.count)).small().strong());
         });
-        let tile = tile.response;
+        let tile = tile.response.on_hover_text(name);
         tile.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, format!("Found {name}")));
         if tile.hovered() || tile.has_focus() {
             ui.painter().rect_stroke(tile.rect, 6.0, (1.5, super::style::MARKER), egui::StrokeKind::Outside);

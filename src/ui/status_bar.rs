@@ -39,7 +39,9 @@ fn speed_in_words(workspace: &Workspace) -> String {
     if !workspace.is_running() {
         return if tab.frame.has_settled { "settled" } else { "paused" }.into();
     }
-    shown_rate(tab.modes.speed, workspace.speed_reached()).map_or(tab.modes.speed, Speed::Steady).in_words()
+    let speed =
+        shown_rate(tab.modes.speed, workspace.speed_reached()).map_or(tab.modes.speed, Speed::Steady).in_words();
+    if tab.modes.runs_backwards && tab.frame.rule.is_reversible() { format!("{speed} backwards") } else { speed }
 }
 
 fn zoom_in_words(pixels_per_cell: f64) -> String {

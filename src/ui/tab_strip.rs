@@ -2,6 +2,7 @@
 
 use super::Interface;
 use super::widgets::glyph;
+use crate::Rule;
 use crate::editor::command::Command;
 use crate::editor::{Tab, TabId};
 use egui::{
@@ -50,7 +51,7 @@ fn show_tab(ui: &mut Ui, tab: &Tab, state: TabState, commands: &mut Vec<Command>
                             .show_tooltip_when_elided(false),
                     );
                 });
-                let rule: String = super::rule_list::name_or_spelling(&tab.frame.rule).chars().take(20).collect();
+                let rule = short_rule_name(&tab.frame.rule);
                 ui.add_space(3.0);
                 ui.add(
                     Label::new(RichText::new(rule).small().color(ink.gamma_multiply(0.8))).selectable(false).extend(),
@@ -78,6 +79,15 @@ fn show_tab(ui: &mut Ui, tab: &Tab, state: TabState, commands: &mut Vec<Command>
         response.scroll_to_me(None);
     }
     (response.rect, response.dragged())
+}
+
+fn short_rule_name(rule: &Rule) -> String {
+    const MAX_LETTERS: usize = 22;
+    let name = super::rule_list::name_or_spelling(rule);
+    if name.chars().count() <= MAX_LETTERS {
+        return name;
+    }
+    name.chars().take(MAX_LETTERS - 1).chain(['…']).collect()
 }
 
 impl Interface {

@@ -219,6 +219,7 @@ impl Tab {
     pub(in crate::editor) fn change_rule(&mut self, rule: Rule, may_cut: bool) {
         let old = self.frame.rule.topology();
         let new = rule.topology();
+        self.modes.runs_backwards &= rule.text_without_grid() == self.frame.rule.text_without_grid();
         self.send_change(Order::SetRule { rule, may_cut });
         // When the grid becomes the infinite plane, the view moves to an old edge only if cells reach it.
         let is_reached = |grid: &Rect| {

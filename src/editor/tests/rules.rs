@@ -84,3 +84,18 @@ fn a_pasted_billiard_ball_keeps_its_direction_or_brings_a_notice() {
         assert_eq!(move_of_the_ball(&mut workspace) == own_move, keeps_direction);
     }
 }
+
+#[test]
+fn running_backwards_pauses_at_the_start_and_ends_with_the_rule() {
+    let mut workspace = open(launch(pattern(R_PENTOMINO), "Critters:T20,20"));
+    let start = workspace.world();
+    workspace.run_commands([Command::BigStep]);
+    workspace.tab_mut().modes.runs_backwards = true;
+    workspace.tab_mut().modes.speed = Speed::Unlimited;
+    workspace.request_frames();
+    workspace.perform(Command::RunOrPause);
+    workspace.wait_until(|workspace| workspace.notice_texts().contains("back at its start"));
+    assert_eq!(workspace.world(), start);
+    workspace.run_commands([Command::SetRule(rule("BBM:T20,20"))]);
+    assert!(!workspace.tab().modes.runs_backwards);
+}

@@ -70,6 +70,33 @@ impl Workspace {
         );
     }
 
+    /// Finds where the spaceships would go if the aimed ghost were placed, so that a reflector shows its way out.
+    pub(super) fn find_lanes_with_aimed_ghost(&mut self) {
+        let region = self.lookahead.lanes.request.as_ref().map(|(_, region)| region.clone());
+        let aimed = self.tab().view.ghost.as_ref().and_then(|ghost| ghost.aimed.clone());
+        self.spawn_if_request_changed(
+            JobPurpose::FindingLanesWithGhost,
+            |lookahead| &mut lookahead.aimed_lanes,
+            aimed.filter(|_| region.is_some() && !self.is_running()),
+            |workspace, cells| {
+                let options = workspace.job_options();
+                let in_the_way = workspace.tab().view.cells_in_the_way();
+                let snapshot = workspace.tab_mut().snapshot(region);
+                move |progress: &_| {
+                    let mut document = snapshot()?.document;
+                    document.pattern = document.pattern.without(&in_the_way).overlaid(&cells);
+                    Ok(Lanes::find(&document, &options, progress)?)
+                }
+            },
+        );
+    }
+
+    /// Returns the lanes that the world would have with the ghost where it is aimed now.
+    pub(crate) fn lanes_with_aimed_ghost(&self) -> Option<&Lanes> {
+        let aimed = self.tab().view.ghost.as_ref()?.aimed.as_ref()?;
+        self.lookahead.aimed_lanes.found(|cells| cells == aimed)?.ok()
+    }
+
     /// Returns the lanes around the active tab's view, or the reason why they cannot be found.
     pub(crate) fn lanes(&self) -> Option<Result<&Lanes, &str>> {
         self.lookahead.lanes.found(|(world, _)| world.tab == self.active)

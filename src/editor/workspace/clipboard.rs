@@ -30,6 +30,12 @@ pub(super) enum GhostUse {
 impl Workspace {
     pub(super) fn use_clipboard(&mut self, text: String) {
         match self.clipboard.take_use() {
+            ClipboardUse::Replace if text.trim().is_empty() => {
+                self.notices.show("the clipboard is empty. First copy the object that is to replace them");
+            }
+            ClipboardUse::Paste | ClipboardUse::Open if text.trim().is_empty() => {
+                self.notices.show("the clipboard holds no text");
+            }
             ClipboardUse::Paste => self.stamp(Source::Text(text), GhostUse::Pasted),
             ClipboardUse::Replace => self.stamp(Source::Text(text), GhostUse::Replacement),
             ClipboardUse::Open => self.to_open.push_back(Source::Text(text)),

@@ -113,6 +113,7 @@ impl Workspace {
             None => soup_of(usual_fill.soup),
         };
         tab.send_change(Order::Restart { rule: Some(rule), contents });
+        tab.modes.runs_backwards = false;
         tab.use_showcase_speed(showcase.and_then(|showcase| showcase.speed));
         if let Some(showcase) = showcase {
             let view = Viewpoint { middle: Place::default(), scale: Some(showcase.cell) };

@@ -22,6 +22,7 @@ impl Workspace {
         self.find_lanes();
         self.find_lanes_of_ghost();
         self.aim_ghost();
+        self.find_lanes_with_aimed_ghost();
         self.preview_ghost();
         self.preview_replacements();
     }

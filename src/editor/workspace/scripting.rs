@@ -179,6 +179,7 @@ impl Workspace {
             Err(_) if run.is_stuck() => self
                 .notices
                 .show_error(format!("{} could not be stopped. Changes that it had not shown yet are lost", run.name)),
+            Err(_) if run.is_console_line => lock(&self.scripts.console).write("The line was stopped.", true),
             Err(_) => self.notices.show(format!("stopped {}", run.name)),
             Ok(()) if run.status.is_empty() => {}
             Ok(()) => {

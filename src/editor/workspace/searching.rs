@@ -18,19 +18,21 @@ use std::time::SystemTime;
 static SEARCHES_STARTED: AtomicU64 = AtomicU64::new(0);
 
 impl Workspace {
-    /// Returns a path for a new search, named after the time. The process's id keeps two windows apart.
-    fn new_search_path(&self) -> Option<PathBuf> {
+    /// Returns a path for a new search, named after its rule, its symmetry and the time. The process's id keeps two windows apart.
+    fn new_search_path(&self, plan: &Plan) -> Option<PathBuf> {
         let folder = self.search_folder.as_ref()?;
         let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(':', "");
         let number = SEARCHES_STARTED.fetch_add(1, Relaxed) + 1;
-        Some(folder.join(format!("{time}-{}-{number}.json", std::process::id())))
+        let rule: String = plan.rule.to_string().chars().filter(char::is_ascii_alphanumeric).take(20).collect();
+        Some(folder.join(format!("{rule}-{}-{time}-{}-{number}.json", plan.form, std::process::id())))
     }
 
     pub(super) fn start_search(&mut self, form: SoupForm) {
         let root = Some(self.settings.search_root.trim()).filter(|root| !root.is_empty()).map(String::from);
         match Plan::new(&self.tab().frame.rule.on_the_plane(), form, root) {
             Ok(plan) => {
-                let search = SoupSearch::new(Haul::new(plan), 0..u64::MAX, self.new_search_path());
+                let path = self.new_search_path(&plan);
+                let search = SoupSearch::new(Haul::new(plan), 0..u64::MAX, path);
                 self.next_search = Some(NextSearch { search, starts: true });
                 self.change_search();
             }

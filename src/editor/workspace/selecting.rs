@@ -79,6 +79,9 @@ impl Workspace {
         ghost.replaces_copies = replaces;
         ghost.aimed = None;
         let corner = &ghost.frame.min + &(&selection.bounds().centre() - &ghost.frame.centre());
+        if replaces {
+            ghost.home = corner.clone();
+        }
         tab.pin_ghost(replaces.then_some(corner));
     }
 

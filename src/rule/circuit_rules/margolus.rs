@@ -80,7 +80,8 @@ impl CircuitFamily for Margolus {
 
     fn look(&self) -> Look {
         let names = ["dead", "alive", "wall"].map(String::from)[..self.states().into()].to_vec();
-        let colouring = if self.has_walls { Colouring::Marks } else { Colouring::Fading };
+        let colouring =
+            if self.has_walls { Colouring::own(&[0x0f_11_18, 0xe8_c1_70, 0x8a_93_a6]) } else { Colouring::Fading };
         let alive = (0..self.states()).map(|state| state == 1).collect();
         Look { lattice: Lattice::Square, colouring, icons: Default::default(), names, alive }
     }

@@ -55,7 +55,7 @@ fn a_mistake_is_named() {
         ("M1,8,4,3,2,5,9,7,1,6,10,11,12,13,14,15", "needs a bounded grid"),
         ("Critters:T31,30", "even sides"),
         ("Critters:T30+1,30", "even shift"),
-        ("Critters:K30*,30", "with dead or live edges"),
+        ("Critters:K30*,30", "edges that wrap"),
         ("R11/T1/C3/NM", "from 1 to 10"),
         ("R1/T5/C3/NN", "from 1 to 4"),
         ("R2/T5/C3/NM:T0,50", "not on a strip"),

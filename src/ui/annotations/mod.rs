@@ -69,7 +69,7 @@ impl Annotator<'_> {
     fn aiming(&self) {
         const MAX_MARKED_COPIES: usize = 20_000;
         let workspace = self.workspace;
-        match workspace.lanes() {
+        match workspace.lanes_with_aimed_ghost().map(Ok).or(workspace.lanes()) {
             Some(Ok(lanes)) => self.lanes(lanes, &Point::default()),
             Some(Err(cause)) if workspace.toolbox().shows_lanes => {
                 self.tag_at(format!("No lanes are shown, because {cause}"), self.painter.clip_rect().right_bottom());

@@ -3,6 +3,7 @@
 use super::selections::{EATER, at};
 use super::*;
 use crate::Rect;
+use crate::construction::Lanes;
 use crate::editor::command::Command;
 use crate::ui::commands::Page;
 
@@ -45,7 +46,10 @@ fn the_guides_gun_snark_and_eater_each_work_at_the_first_try() {
         user.take_from_library(name);
         user.point_at((cell.0 + 3, cell.1));
         assert!(user.sees("It lies on the lane") && user.sees(verdict), "{name}");
+        let directions = |lanes: &Lanes| lanes.all.iter().map(|lane| lane.direction()).collect::<Vec<_>>();
+        let foreseen = directions(user.interface().workspace.lanes_with_aimed_ghost().unwrap());
         user.key(Key::Enter);
+        assert_eq!(directions(user.interface().workspace.lanes().unwrap().unwrap()), foreseen);
     }
     assert!(user.open_lanes().is_empty());
     user.key(Key::G);

@@ -68,7 +68,7 @@ fn the_guides_two_guns_cancel_as_the_preview_says() {
             .workspace
             .preview()
             .map(|preview| (positions(&preview.unwrap().cells), preview.unwrap().age));
-        assert_eq!(user.sees("and survives unchanged"), steps > 0);
+        assert_eq!(user.sees("It survives unchanged"), steps > 0);
         user.key(Key::Enter);
         if let Some((foreseen, age)) = foreseen {
             user.key(Key::G);

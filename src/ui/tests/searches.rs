@@ -126,8 +126,8 @@ fn the_console_keeps_its_variables_through_errors_and_stops() {
     assert_eq!(user.interface().workspace.console().lines.back().unwrap().0, "40");
     user.interface().perform(Command::RunLine("n = n + 1 g.show('going') g.sleep(1000000)".into()));
     user.interface().workspace.wait_until(|workspace| workspace.script().is_some_and(|run| run.status == "going"));
-    user.interface().perform(Command::Stop);
-    user.settle();
+    user.key(Key::Escape);
+    assert_eq!(user.interface().workspace.console().lines.back().unwrap().0, "The line was stopped.");
     user.type_and_enter("twice(n) .. ' ' .. g.getpop()");
     assert_eq!(user.interface().workspace.console().lines.back().unwrap().0, "42 5");
 }

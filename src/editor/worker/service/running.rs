@@ -87,6 +87,10 @@ impl Service {
         }
         let stop = stop.filter(|stop| *stop > before);
         stride = stop.iter().chain(&repeat).fold(stride, |stride, limit| stride.min(limit - &before));
+        let returns_to_start = before > first && &before + &stride <= first;
+        if returns_to_start {
+            stride = &first - &before;
+        }
         self.motion = match std::mem::replace(&mut self.motion, RunState::Paused) {
             RunState::Starting(pacer) if !stride.is_zero() => {
                 self.world.add_undo_point();
@@ -99,6 +103,10 @@ impl Service {
         self.is_stale |= !done.is_zero();
         if let Some(pacer) = self.motion.pacer() {
             pacer.record(as_float(done.magnitude()), Instant::now());
+        }
+        if returns_to_start && *self.world.generation() == first {
+            self.halt();
+            self.emit(Event::Notice("the world is back at its start. Run again to go further back".into()));
         }
         if let Some(stop) = stop.filter(|stop| stop == self.world.generation()) {
             self.halt();
