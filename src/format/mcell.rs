@@ -53,9 +53,10 @@ impl Game {
         })
     }
 
-    /// Whether the cells may have higher states than the rule. MCell uses those for a cell's age, and for walls.
+    /// Whether the cells may have higher states than the rule. MCell uses those for a cell's age and for walls,
+    /// and leaves out the last rows of a Rules table if they are all 0.
     fn allows_higher_states(self) -> bool {
-        !matches!(self, Self::Plain | Self::Vote | Self::RulesTable)
+        !matches!(self, Self::Plain | Self::Vote)
     }
 }
 
@@ -67,6 +68,16 @@ fn vote_rule(totals: &str) -> Option<String> {
         (0..=8).filter(|count| totals.contains(&(count + own))).map(|count| count.to_string()).collect::<String>()
     };
     Some(format!("B{}/S{}", counts(0), counts(1)))
+}
+
+/// Returns the zeros that a Rules table needs to have a row for each state of the cells.
+fn missing_entries(table: &str, cells: &Pattern) -> String {
+    const SWITCHES: usize = 3;
+    const ROW_LENGTH: usize = 10;
+    let highest_state = (1..256).take_while(|&state| cells.has_states_from(state)).count();
+    let needed = SWITCHES + highest_state * ROW_LENGTH + 1;
+    let given = table.split(',').count();
+    if given < SWITCHES { String::new() } else { ",0".repeat(needed.saturating_sub(given)) }
 }
 
 #[derive(Default)]
@@ -87,14 +98,17 @@ impl RuleFields {
     }
 
     /// Sets the document's rule. Returns the family by which the cells are to be read.
-    fn apply(&self, reader: &mut Reader, current: &Line, has_walls: bool) -> Result<Game, FormatError> {
+    fn apply(&self, reader: &mut Reader, current: &Line, cells: &Pattern) -> Result<Game, FormatError> {
         let game = self.game()?;
         let given = self.golly.as_ref().or(self.rule.as_ref());
         let (line, rule) = given.map_or((current, "23/3"), |(line, rule)| (line, rule));
         let mut spelling =
             game.spelling(rule).ok_or_else(|| line.rule_error("a Vote for Life rule must be a list of digits"))?;
-        if game == Game::Margolus && has_walls {
+        if game == Game::Margolus && cells.has_states_from(2) {
             spelling += "Walls";
+        }
+        if game == Game::RulesTable {
+            spelling += &missing_entries(rule, cells);
         }
         if !spelling.contains(':')
             && let Some(board) = &self.board
@@ -136,7 +150,7 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
             "#L" => {
                 let sink = match &mut sink {
                     Some(sink) => sink,
-                    None if fields.apply(reader, &line, false)?.allows_higher_states() => {
+                    None if fields.apply(reader, &line, &Pattern::default())?.allows_higher_states() => {
                         sink.insert(reader.sink().with_any_state())
                     }
                     None => sink.insert(reader.sink()),
@@ -153,7 +167,7 @@ pub(super) fn read(reader: &mut Reader) -> Result<Pattern, FormatError> {
         runs.end(&mut sink).map_err(|cause| last.error(cause))?;
         pattern = sink.finish();
     }
-    let game = fields.apply(reader, &last, pattern.has_states_from(2))?;
+    let game = fields.apply(reader, &last, &pattern)?;
     Ok(placed(&pattern, game, reader.document.rule.states(), reader.document.rule.topology()))
 }
 

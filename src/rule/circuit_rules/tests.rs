@@ -209,6 +209,14 @@ fn mcells_tables_give_the_rules_that_they_stand_for() {
     assert_eq!(run("WeightedGen,C3,SW0;3;0,PW2;2;2;2;2;2;2;2,RS18,RB12"), run("3/2/3"));
 }
 
+#[test]
+fn a_state_beyond_a_rules_table_counts_if_it_is_odd_and_then_dies() {
+    let text = "#MCell 4.00\n#GAME Rules table\n#RULE 2,0,1,0,1\n#L E3.D";
+    let document = crate::format::read(text.as_bytes(), &Default::default()).unwrap();
+    assert_eq!(document.rule.states(), 6);
+    assert_eq!(after(&document, 1), Pattern::from_cells([(0, -1, 1), (-1, 0, 1), (1, 0, 1), (0, 1, 1)]));
+}
+
 proptest! {
     #![proptest_config(testing::seeded(100))]
 
