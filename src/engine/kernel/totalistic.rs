@@ -67,6 +67,7 @@ pub(super) struct Sums<S: Simd> {
     /// The two neighbours in the middle line.
     beside: Sum<S>,
     /// The middle line, including the cell itself.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "only the circuit for AVX-512 reads it"))]
     middle: Sum<S>,
     after: Sum<S>,
 }
