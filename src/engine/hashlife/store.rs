@@ -254,22 +254,17 @@ impl Store {
     #[inline(always)]
     fn join_some<S: Simd>(&self, simd: S, scratch: &mut Scratch, groups: &[[Id; 4]], ids: &mut [Id]) {
         let Scratch { reserve, hashes, places, .. } = scratch;
-        // In a sparse pattern many groups are empty. Their ids are 0 already.
-        let mut count = 0;
-        for (place, &children) in groups.iter().enumerate() {
-            hashes[place] = hash_children(children);
-            self.nodes.prefetch(hashes[place]);
-            places[count % MAX_JOINS] = place as u8;
-            count += usize::from(children != [0; 4]);
+        for (hash, &children) in hashes.iter_mut().zip(groups) {
+            *hash = hash_children(children);
+            self.nodes.prefetch(*hash);
         }
-        for &place in &places[..count] {
-            ids[usize::from(place)] = self.nodes.guess(simd, hashes[usize::from(place)], 1);
+        for (id, &hash) in ids.iter_mut().zip(&*hashes) {
+            *id = self.nodes.guess(simd, hash, 1);
         }
         let mut misses = 0;
-        for position in 0..count {
-            let place = places[position];
-            places[misses % MAX_JOINS] = place;
-            misses += usize::from(self.children(ids[usize::from(place)]) != groups[usize::from(place)]);
+        for (place, (&id, &children)) in ids.iter().zip(groups).enumerate() {
+            places[misses % MAX_JOINS] = place as u8;
+            misses += usize::from(self.children(id) != children);
         }
         for &place in &places[..misses] {
             let place = usize::from(place);
