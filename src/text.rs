@@ -16,8 +16,13 @@ pub(crate) fn printable(text: &str) -> String {
 /// Quotes a piece of input for a message, after shortening it and making it printable.
 pub(crate) fn quoted(text: &str) -> String {
     const LONGEST: usize = 100;
-    let start: String = text.chars().take(LONGEST).collect();
-    format!("\"{}{}\"", printable(&start), if start.len() < text.len() { "…" } else { "" })
+    format!("\"{}\"", printable(&shortened(text, LONGEST)))
+}
+
+/// Returns at most this many characters of a text, followed by an ellipsis if any were left out.
+pub(crate) fn shortened(text: &str, max_characters: usize) -> String {
+    let start: String = text.chars().take(max_characters).collect();
+    if start.len() < text.len() { start + "…" } else { start }
 }
 
 /// Formats a number as `1,234,567`, or as `1.235e30` if it has more than 15 digits.

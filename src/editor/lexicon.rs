@@ -31,7 +31,6 @@ fn terms_of(page: &str) -> impl Iterator<Item = Term> {
         let (about, picture) = rest.split_once("<a href=\"lexpatt:\">")?;
         let name = without_tags(name);
         let about = without_tags(about);
-        let cut = if about.chars().count() > LONGEST_ABOUT { "…" } else { "" };
         // The Lexicon marks the cells that its text refers to with letters. Capitals are live cells, and small letters
         // are dead.
         let plain = |mark: char| match mark {
@@ -41,7 +40,7 @@ fn terms_of(page: &str) -> impl Iterator<Item = Term> {
         };
         let rows: String = picture.split_once("</a>")?.0.trim().chars().map(plain).collect();
         let cells = format!("!Name: {name}\n{rows}");
-        Some(Term { name, about: about.chars().take(LONGEST_ABOUT).collect::<String>() + cut, cells })
+        Some(Term { name, about: text::shortened(&about, LONGEST_ABOUT), cells })
     })
 }
 

@@ -2,15 +2,16 @@
 
 use super::Interface;
 use super::widgets::glyph;
-use crate::Rule;
 use crate::editor::command::Command;
 use crate::editor::{Tab, TabId};
+use crate::text;
 use egui::{
     Align, Button, Frame, Label, Layout, PointerButton, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2,
 };
 use lucide_icons::Icon;
 
 const HEIGHT: f32 = 26.0;
+const MAX_RULE_CHARACTERS: usize = 22;
 const WIDEST_NAME: f32 = 170.0;
 
 /// What decides how a tab's button is drawn.
@@ -51,7 +52,7 @@ fn show_tab(ui: &mut Ui, tab: &Tab, state: TabState, commands: &mut Vec<Command>
                             .show_tooltip_when_elided(false),
                     );
                 });
-                let rule = short_rule_name(&tab.frame.rule);
+                let rule = text::shortened(&super::rule_list::name_or_spelling(&tab.frame.rule), MAX_RULE_CHARACTERS);
                 ui.add_space(3.0);
                 ui.add(
                     Label::new(RichText::new(rule).small().color(ink.gamma_multiply(0.8))).selectable(false).extend(),
@@ -63,7 +64,7 @@ fn show_tab(ui: &mut Ui, tab: &Tab, state: TabState, commands: &mut Vec<Command>
                 }
             });
     });
-    let path = tab.file.path.as_ref().map(|path| crate::text::printable(&path.to_string_lossy()));
+    let path = tab.file.path.as_ref().map(|path| text::printable(&path.to_string_lossy()));
     let response = shown.response.on_hover_text(path.unwrap_or(name.clone()));
     response.widget_info(|| {
         egui::WidgetInfo::selected(egui::accesskit::Role::Tab, true, state.is_active, format!("Tab {name}"))
@@ -79,15 +80,6 @@ fn show_tab(ui: &mut Ui, tab: &Tab, state: TabState, commands: &mut Vec<Command>
         response.scroll_to_me(None);
     }
     (response.rect, response.dragged())
-}
-
-fn short_rule_name(rule: &Rule) -> String {
-    const MAX_LETTERS: usize = 22;
-    let name = super::rule_list::name_or_spelling(rule);
-    if name.chars().count() <= MAX_LETTERS {
-        return name;
-    }
-    name.chars().take(MAX_LETTERS - 1).chain(['…']).collect()
 }
 
 impl Interface {
