@@ -38,14 +38,14 @@ pub(crate) fn cell_explanations(world: &mut Simulation, rect: &Rect) -> Result<V
         .iter()
         .map(|source| source.map_or(grid.wall(), |place| live.get(&place).copied()).unwrap_or(0))
         .collect();
-    let prospect = |(x, y): (i64, i64)| {
+    let explain = |(x, y): (i64, i64)| {
         let state_at =
             |dx: i64, dy: i64| states[((y + dy - around.top) * around.width() + x + dx - around.left) as usize];
         let cell = anchor.offset(x, y);
         let seen = rule.surroundings(Phase { time, cell: period.cell_phase(&cell) }, state_at);
         (seen.state() != 0 || seen.count.unwrap_or(0) != 0 || seen.next != 0).then_some(CellExplanation { cell, seen })
     };
-    Ok(area.points().filter_map(prospect).collect())
+    Ok(area.points().filter_map(explain).collect())
 }
 
 #[cfg(test)]
@@ -65,8 +65,9 @@ mod tests {
         let seen =
             cell_explanations(&mut world(pattern("bo$3o$bo3bo!"), rule("Life")), &Rect::sized(Point::default(), 6, 3))
                 .unwrap();
-        let reason =
-            |x, y| rule("Life").reason(&seen.iter().find(|prospect| prospect.cell == Point::new(x, y)).unwrap().seen);
+        let reason = |x, y| {
+            rule("Life").reason(&seen.iter().find(|explanation| explanation.cell == Point::new(x, y)).unwrap().seen)
+        };
         assert_eq!(reason(1, 1), "dies: 4 neighbours, overcrowding");
         assert_eq!(reason(5, 2), "dies: 0 neighbours, loneliness");
         assert_eq!(
@@ -83,9 +84,9 @@ mod tests {
             let rect = rule.topology().rect().unwrap();
             let mut world = world(noise(&rect, rule.states(), seed), rule);
             let seen = cell_explanations(&mut world, &rect).unwrap();
-            let predicted = Pattern::from_cells(seen.iter().map(|prospect| {
-                let (x, y) = prospect.cell.relative_to(&Point::default()).unwrap();
-                (x, y, prospect.seen.next)
+            let predicted = Pattern::from_cells(seen.iter().map(|explanation| {
+                let (x, y) = explanation.cell.relative_to(&Point::default()).unwrap();
+                (x, y, explanation.seen.next)
             }));
             world.advance(1).unwrap();
             prop_assert_eq!(world.pattern().unwrap(), predicted);

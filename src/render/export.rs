@@ -120,7 +120,7 @@ impl Export {
         let view = &View { origin: &view.origin + &self.drift_at(frame.into()), ..view.clone() };
         let mut overlay = Overlay::new(painter.size(view.width, view.height));
         if self.extras.explains {
-            overlay.add_prospects(&explain::cell_explanations(world, &view.rect())?, view, painter);
+            overlay.add_explanations(&explain::cell_explanations(world, &view.rect())?, view, painter);
         }
         let age = self.extras.age + crate::engine::as_float((&self.every * frame).magnitude());
         overlay.add_labels(&self.extras.labels, age, view, painter);

@@ -85,7 +85,7 @@ impl Overlay {
     }
 
     /// As in the window, a ring marks a birth and a disc a death.
-    pub(super) fn add_prospects(&mut self, cell_explanations: &[CellExplanation], view: &View, painter: &Painter) {
+    pub(super) fn add_explanations(&mut self, cell_explanations: &[CellExplanation], view: &View, painter: &Painter) {
         let palette = &painter.palette;
         let size = painter.side as f32;
         for CellExplanation { cell, seen } in cell_explanations {

@@ -29,8 +29,8 @@ pub(super) fn draw(workspace: &Workspace, tab: &Tab, painter: &Painter, corner: 
     annotator.grid();
     annotator.edges();
     if tab.is_explaining(workspace.host.display_scale) {
-        for prospect in tab.frame.cell_explanations.iter() {
-            annotator.prospect(prospect);
+        for explanation in tab.frame.cell_explanations.iter() {
+            annotator.explain_cell(explanation);
         }
     }
     if workspace.pen().symmetry != Symmetry::NONE {
@@ -133,15 +133,15 @@ impl Annotator<'_> {
     }
 
     /// Shows what happens to a cell next. A ring marks a birth and a disc a death, so that they differ without colour.
-    fn prospect(&self, prospect: &CellExplanation) {
+    fn explain_cell(&self, explanation: &CellExplanation) {
         let palette = self.tab.palette();
         let look = self.tab.frame.rule.look();
-        let seen = prospect.seen;
-        let mut middle = self.at(&prospect.cell, 0.5);
+        let seen = explanation.seen;
+        let mut middle = self.at(&explanation.cell, 0.5);
         let size = self.cell_size();
         if look.lattice.is_triangular() {
             // A triangle's middle is nearer to its base.
-            middle.y += 0.29 * if look.lattice.points_up(prospect.cell.is_odd()) { size } else { -size };
+            middle.y += 0.29 * if look.lattice.points_up(explanation.cell.is_odd()) { size } else { -size };
         }
         let Some(count) = seen.count else {
             // A rule table has no neighbour count, so a cell that is about to change shows the colour that it will
@@ -199,10 +199,10 @@ impl Annotator<'_> {
             });
         }
         let reason = tab.modes.explains.then(|| {
-            match tab.frame.cell_explanations.iter().find(|prospect| prospect.cell == *cell) {
+            match tab.frame.cell_explanations.iter().find(|explanation| explanation.cell == *cell) {
                 _ if rule.reach() > LONGEST_REACH => format!("ranges above {LONGEST_REACH} cannot be explained"),
                 _ if !tab.is_explaining(workspace.host.display_scale) => "zoom in to see why".into(),
-                Some(prospect) => rule.reason(&prospect.seen),
+                Some(explanation) => rule.reason(&explanation.seen),
                 None if rule.topology().clip(&Rect::sized(cell.clone(), 1, 1)).is_none() => "beyond the grid".into(),
                 None => rule.reason(&rule.surroundings(Default::default(), |_, _| 0)),
             }
